@@ -1,0 +1,91 @@
+package sim
+
+import "time"
+
+const (
+	localLatencyMin = 250 * time.Microsecond
+	localLatencyMax = 450 * time.Microsecond
+	wideLatencyMin  = 10 * time.Millisecond
+	wideLatencyMax  = 20 * time.Millisecond
+	jitterMax       = 150 * time.Microsecond
+)
+
+// Network joins named machines by one-way links. A link keeps its messages in order, as TCP does.
+type Network struct {
+	loop   *Loop
+	random *Random
+	sites  map[string]string
+	links  map[[2]string]*Link
+}
+
+// Link is one direction between two machines.
+type Link struct {
+	Fault
+	loop        *Loop
+	random      *Stream
+	base        time.Duration
+	lastArrival time.Duration
+}
+
+// Fault is what is wrong with a link. The zero value is a healthy one.
+type Fault struct {
+	Cut     bool
+	Latency time.Duration // replaces the link's own when set
+	Loss    float64
+}
+
+// NewNetwork makes a network with no faults.
+func NewNetwork(loop *Loop, random *Random) *Network {
+	return &Network{loop: loop, random: random, sites: map[string]string{}, links: map[[2]string]*Link{}}
+}
+
+// Place puts a machine at a site. Links between two different sites are slower.
+func (n *Network) Place(machine, site string) { n.sites[machine] = site }
+
+// Link returns the link from one machine to another.
+func (n *Network) Link(from, to string) *Link {
+	link, ok := n.links[[2]string{from, to}]
+	if ok {
+		return link
+	}
+	link = &Link{loop: n.loop, random: n.random.Stream("link " + from + ">" + to)}
+	if a, b := n.sites[from], n.sites[to]; a != "" && b != "" && a != b {
+		link.base = link.random.Between(wideLatencyMin, wideLatencyMax)
+	} else {
+		link.base = link.random.Between(localLatencyMin, localLatencyMax)
+	}
+	n.links[[2]string{from, to}] = link
+	return link
+}
+
+// Connected reports whether messages can pass both ways.
+func (n *Network) Connected(a, b string) bool { return n.Link(a, b).open() && n.Link(b, a).open() }
+
+func (l *Link) open() bool { return !l.Cut && l.Loss < 1 }
+
+// Send calls arrive after the returned flight time, unless the message is lost at the outset.
+// A steady message takes no jitter, which keeps an idle cluster periodic and its trace small.
+func (l *Link) Send(steady bool, arrive func()) (flight time.Duration, lost bool) {
+	flight = l.base
+	if l.Latency > 0 {
+		flight = l.Latency
+	}
+	if l.Cut || l.Loss > 0 && l.random.Chance(l.Loss) {
+		return flight, true
+	}
+	if !steady {
+		flight += l.random.Between(0, jitterMax)
+	}
+	l.lastArrival = max(l.lastArrival, l.loop.now+flight)
+	flight = l.lastArrival - l.loop.now
+	l.loop.After(flight, arrive)
+	return flight, false
+}
+
+// SetFault changes the link. Messages sent after a change of latency do not queue behind slow ones.
+func (l *Link) SetFault(fault Fault) {
+	if fault.Latency != l.Latency {
+		l.lastArrival = 0
+	}
+	l.Fault = fault
+}

@@ -1,0 +1,126 @@
+package sim
+
+import (
+	"iter"
+	"slices"
+	"time"
+)
+
+// Task is sequential code that can block in virtual time. It runs only when the loop resumes it.
+type Task struct {
+	loop    *Loop
+	resume  func() (struct{}, bool)
+	stop    func()
+	yield   func(struct{}) bool
+	waking  bool
+	killed  bool
+	done    bool
+	waiters []func()
+}
+
+// killSignal unwinds a killed task's stack, running its deferred calls.
+type killSignal struct{}
+
+// IsKill reports whether a recovered value is a task being killed. Such a panic must go on.
+func IsKill(recovered any) bool { return recovered == killSignal{} }
+
+// Go starts body as a task, later in this instant.
+func (l *Loop) Go(body func(*Task)) *Task {
+	t := &Task{loop: l}
+	t.resume, t.stop = iter.Pull(func(yield func(struct{}) bool) {
+		defer func() {
+			if recovered := recover(); recovered != nil && !IsKill(recovered) {
+				panic(recovered)
+			}
+		}()
+		t.yield = yield
+		if !t.killed {
+			body(t)
+		}
+	})
+	l.tasks = append(l.tasks, t)
+	t.Wake()
+	return t
+}
+
+// Wake makes a blocked task look at its condition again.
+func (t *Task) Wake() {
+	if t.waking || t.done {
+		return
+	}
+	t.waking = true
+	t.loop.After(0, func() {
+		t.waking = false
+		if _, blocked := t.resume(); !blocked {
+			t.finish()
+		}
+	})
+}
+
+// Await blocks until ready holds. Whoever makes it hold must call Wake.
+func (t *Task) Await(ready func() bool) {
+	for !t.killed && !ready() {
+		if !t.yield(struct{}{}) {
+			t.killed = true
+		}
+	}
+	if t.killed {
+		panic(killSignal{})
+	}
+}
+
+// Sleep blocks for d.
+func (t *Task) Sleep(d time.Duration) { t.SleepUntil(t.loop.now+min(d, forever), phaseWorld) }
+
+// SleepUntil blocks until a phase of an instant.
+func (t *Task) SleepUntil(at time.Duration, phase Phase) {
+	due := false
+	timer := t.loop.At(at, phase, func() {
+		due = true
+		t.Wake()
+	})
+	defer timer.Cancel()
+	t.Await(func() bool { return due })
+}
+
+// Now is the loop's time.
+func (t *Task) Now() time.Duration { return t.loop.now }
+
+// Kill ends the task where it is blocked.
+func (t *Task) Kill() {
+	t.killed = true
+	t.Wake()
+}
+
+// Done reports whether the task has ended.
+func (t *Task) Done() bool { return t.done }
+
+// OnDone calls notify when the task ends, or at once if it has.
+func (t *Task) OnDone(notify func()) {
+	if t.done {
+		notify()
+		return
+	}
+	t.waiters = append(t.waiters, notify)
+}
+
+// Join blocks until other has ended.
+func (t *Task) Join(other *Task) {
+	other.OnDone(t.Wake)
+	t.Await(other.Done)
+}
+
+func (t *Task) close() {
+	t.killed, t.waiters = true, nil
+	t.stop()
+	t.finish()
+}
+
+func (t *Task) finish() {
+	t.done = true
+	t.loop.tasks = slices.DeleteFunc(t.loop.tasks, func(other *Task) bool { return other == t })
+	for _, notify := range t.waiters {
+		notify()
+	}
+	t.waiters = nil
+}

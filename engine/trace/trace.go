@@ -1,0 +1,253 @@
+// Package trace defines what a run reports: a stream of typed events. The page draws these and
+// nothing else, and the checks judge from them alone. docs/architecture.md describes the format.
+//
+// Times are microseconds of simulated time. Keys and values are display text: as they are when
+// printable, otherwise quoted as in Go.
+package trace
+
+// Format is the version of the chunk format. A new event type or field does not change it;
+// readers pass over what they do not know.
+const Format = 1
+
+// Event is one of the types that Types lists. In JSON it gains "t", its time, and "type", its Go
+// name with a lower-case initial.
+type Event interface{ event() }
+
+// Types returns a zero value of every event type.
+func Types() []Event {
+	return []Event{
+		Keyframe{}, Cluster{}, Member{}, Role{}, Timer{}, Log{}, Keys{}, Link{}, Message{}, Drop{},
+		Entry{}, Applied{}, Request{}, Reply{}, Command{}, Output{}, Exit{}, Finding{},
+	}
+}
+
+// Keyframe opens a chunk. Its events rebuild the state from nothing.
+type Keyframe struct {
+	State []Event `json:"state"`
+}
+
+// Cluster announces a cluster before any of its members.
+type Cluster struct {
+	Name    string   `json:"name"`
+	Product string   `json:"product"`
+	Members []string `json:"members"`
+}
+
+// Member is the state of a member's process.
+type Member struct {
+	Member  string   `json:"member"`
+	Cluster string   `json:"cluster"`
+	Site    string   `json:"site,omitempty"`
+	Address string   `json:"address"`
+	ID      string   `json:"id"`
+	Version string   `json:"version"`
+	Bugs    []string `json:"bugs,omitempty"`
+	Status  string   `json:"status" enum:"running,paused,stopped,crashed"`
+	// Panic is the message of the panic that crashed it.
+	Panic string `json:"panic,omitempty"`
+	// Wiped holds from the erasing of its disk to its next start.
+	Wiped bool `json:"wiped,omitempty"`
+}
+
+// Role is a member's own view of the election.
+type Role struct {
+	Member string `json:"member"`
+	Role   string `json:"role" enum:"follower,pre-candidate,candidate,leader"`
+	Term   uint64 `json:"term"`
+	Leader string `json:"leader,omitempty"`
+	Vote   string `json:"vote,omitempty"`
+}
+
+// Timer is a member's election countdown as of this event. Timeout is zero when it has none.
+type Timer struct {
+	Member    string `json:"member"`
+	Timeout   int64  `json:"timeout"`
+	Remaining int64  `json:"remaining"`
+}
+
+// Log is the shape of a member's log. Entries before First are covered by a snapshot.
+type Log struct {
+	Member  string    `json:"member"`
+	First   uint64    `json:"first"`
+	Last    uint64    `json:"last"`
+	Synced  uint64    `json:"synced"`
+	Commit  uint64    `json:"commit"`
+	Applied uint64    `json:"applied"`
+	Terms   []TermRun `json:"terms,omitempty"`
+}
+
+// TermRun says that entries from an index up to the next run have one term.
+type TermRun struct {
+	From uint64 `json:"from"`
+	Term uint64 `json:"term"`
+}
+
+// Keys replaces all that is known of a member's store, as after a restart or a snapshot.
+type Keys struct {
+	Member string `json:"member"`
+	Store  Store  `json:"store"`
+	Keys   []Key  `json:"keys,omitempty"`
+}
+
+// Store sums up a member's data.
+type Store struct {
+	Revision  int64 `json:"revision"`
+	Compacted int64 `json:"compacted,omitempty"`
+	// Hash is what `etcdctl endpoint hashkv` would print. It is left out for large stores.
+	Hash uint32 `json:"hash,omitempty"`
+	// Fingerprint is equal on stores with equal data. Checks use it; it is not recorded.
+	Fingerprint uint64 `json:"-"`
+}
+
+// Key is a key's new state.
+type Key struct {
+	Key      string `json:"key"`
+	Value    string `json:"value"`
+	Revision int64  `json:"revision"`
+	Deleted  bool   `json:"deleted,omitempty"`
+	// Before is the value it replaced, if any. Checks use it; it is not recorded.
+	Before *string `json:"-"`
+}
+
+// Link is the state of one direction between two members.
+type Link struct {
+	From    string  `json:"from"`
+	To      string  `json:"to"`
+	Cut     bool    `json:"cut,omitempty"`
+	Latency int64   `json:"latency,omitempty"`
+	Loss    float64 `json:"loss,omitempty"`
+}
+
+// Message is a Raft message leaving a member.
+type Message struct {
+	From string `json:"from"`
+	To   string `json:"to"`
+	Kind string `json:"kind" enum:"heartbeat,confirm,append,commit,snapshot,pre-vote,vote,propose,read,transfer,other"`
+	// Answer marks the response to a message of that kind.
+	Answer  bool   `json:"answer,omitempty"`
+	Refused bool   `json:"refused,omitempty"`
+	Why     string `json:"why,omitempty"`
+	Term    uint64 `json:"term,omitempty"`
+	// Index is the last entry carried or acknowledged, and Count how many are carried.
+	Index  uint64 `json:"index,omitempty"`
+	Count  int    `json:"count,omitempty"`
+	Flight int64  `json:"flight"`
+	Lost   bool   `json:"lost,omitempty"`
+}
+
+// Drop is a message other than a heartbeat that set out and was then not delivered.
+type Drop struct {
+	From string `json:"from"`
+	To   string `json:"to"`
+	Why  string `json:"why"`
+}
+
+// Entry describes a log entry, once, when a member first holds it.
+type Entry struct {
+	Cluster string `json:"cluster"`
+	Index   uint64 `json:"index"`
+	Term    uint64 `json:"term"`
+	Kind    string `json:"kind"`
+	Label   string `json:"label"`
+	Text    string `json:"text"`
+	// Request is the ID of the client's request that it came from.
+	Request uint64 `json:"request,omitempty"`
+	Steps   []Step `json:"steps,omitempty"`
+}
+
+// Step is one line of an entry's work: a compare, the choice of a branch, or an operation.
+type Step struct {
+	Kind  string `json:"kind" enum:"if,branch,then,else,op"`
+	Depth int    `json:"depth,omitempty"`
+	Text  string `json:"text"`
+}
+
+// Applied is what one entry did on one member. Outcomes match the entry's Steps.
+type Applied struct {
+	Member   string    `json:"member"`
+	Index    uint64    `json:"index"`
+	Term     uint64    `json:"term"`
+	Store    Store     `json:"store"`
+	Error    string    `json:"error,omitempty"`
+	Outcomes []Outcome `json:"outcomes,omitempty"`
+	Changes  []Key     `json:"changes,omitempty"`
+	// Waiting says that a client was waiting for the result at this member.
+	Waiting bool `json:"waiting,omitempty"`
+	// Checksum is of the entry's bytes. Checks use it; it is not recorded.
+	Checksum uint32 `json:"-"`
+}
+
+// Outcome is what became of a Step.
+type Outcome struct {
+	Result string `json:"result" enum:"skipped,true,false,then,else,dropped,checked,executed,written,deleted,failed"`
+	Detail string `json:"detail,omitempty"`
+}
+
+// Request is a client's request leaving for a member.
+type Request struct {
+	ID     uint64 `json:"id"`
+	Client string `json:"client"`
+	Member string `json:"member"`
+	Label  string `json:"label"`
+	Flight int64  `json:"flight"`
+}
+
+// Reply ends a request. With GaveUp, no answer came and the outcome is unknown.
+type Reply struct {
+	ID     uint64 `json:"id"`
+	Member string `json:"member"`
+	Error  string `json:"error,omitempty"`
+	GaveUp bool   `json:"gaveUp,omitempty"`
+	// Index and Term name the entry of an acknowledged write.
+	Index  uint64 `json:"index,omitempty"`
+	Term   uint64 `json:"term,omitempty"`
+	Flight int64  `json:"flight"`
+}
+
+// Command is a command starting in the terminal. An Action ran beside the foreground command.
+type Command struct {
+	Text   string `json:"text"`
+	Action bool   `json:"action,omitempty"`
+}
+
+// Output is text in the terminal. The stream "input" echoes what was typed to a command.
+type Output struct {
+	Stream string `json:"stream" enum:"stdout,stderr,input"`
+	Text   string `json:"text"`
+}
+
+// Exit is the end of the foreground command.
+type Exit struct {
+	Status int `json:"status"`
+}
+
+// Finding is a broken check. A later one with the same ID replaces it.
+type Finding struct {
+	ID      int    `json:"id"`
+	Check   string `json:"check"`
+	Text    string `json:"text"`
+	Cluster string `json:"cluster"`
+	Index   uint64 `json:"index,omitempty"`
+	// Members are the odd ones out.
+	Members  []string `json:"members,omitempty"`
+	Repaired bool     `json:"repaired,omitempty"`
+}
+
+func (Keyframe) event() {}
+func (Cluster) event()  {}
+func (Member) event()   {}
+func (Role) event()     {}
+func (Timer) event()    {}
+func (Log) event()      {}
+func (Keys) event()     {}
+func (Link) event()     {}
+func (Message) event()  {}
+func (Drop) event()     {}
+func (Entry) event()    {}
+func (Applied) event()  {}
+func (Request) event()  {}
+func (Reply) event()    {}
+func (Command) event()  {}
+func (Output) event()   {}
+func (Exit) event()     {}
+func (Finding) event()  {}
