@@ -82,9 +82,11 @@ type TermRun struct {
 	Term uint64 `json:"term"`
 }
 
-// Keys replaces all that is known of a member's store, as after a restart or a snapshot.
+// Keys replaces all that is known of a member's store, as after a restart or a snapshot. Index is
+// the last entry applied to it.
 type Keys struct {
 	Member string `json:"member"`
+	Index  uint64 `json:"index"`
 	Store  Store  `json:"store"`
 	Keys   []Key  `json:"keys,omitempty"`
 }

@@ -1,13 +1,7 @@
 // Package record carries a run's events to whoever observes them, and packs them into chunks.
 package record
 
-import (
-	"strconv"
-	"strings"
-	"unicode/utf8"
-
-	"raftarium/engine/trace"
-)
+import "raftarium/engine/trace"
 
 // Bus hands each event to every observer, at once and in order.
 type Bus struct {
@@ -25,13 +19,4 @@ func (b *Bus) Emit(event trace.Event) {
 	for _, observer := range b.observers {
 		observer(event)
 	}
-}
-
-// Display turns any bytes into text for the trace, and different bytes into different text.
-func Display(s string) string {
-	unprintable := func(r rune) bool { return !strconv.IsPrint(r) }
-	if s == "" || s[0] == '"' || s != strings.TrimSpace(s) || !utf8.ValidString(s) || strings.ContainsFunc(s, unprintable) {
-		return strconv.Quote(s)
-	}
-	return s
 }

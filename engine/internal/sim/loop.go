@@ -16,6 +16,7 @@ const (
 	phaseWorld Phase = iota
 	PhaseAction
 	PhaseInput
+	PhaseCommand
 )
 
 // Loop is the clock and its queue of events.
@@ -41,11 +42,11 @@ func (l *Loop) Now() time.Duration { return l.now }
 
 // After schedules fire in d from now.
 func (l *Loop) After(d time.Duration, fire func()) *Timer {
-	return l.At(l.now+min(d, forever), phaseWorld, fire)
+	return l.At(l.now+min(d, Forever), phaseWorld, fire)
 }
 
-// forever caps delays so that adding one to the clock cannot overflow.
-const forever = 100 * 365 * 24 * time.Hour
+// Forever caps delays so that adding one to the clock cannot overflow.
+const Forever = 100 * 365 * 24 * time.Hour
 
 // At schedules fire at a time, or now if that has passed.
 func (l *Loop) At(at time.Duration, phase Phase, fire func()) *Timer {
@@ -89,6 +90,9 @@ func (l *Loop) Close() {
 func WholeMillisecond(t time.Duration) time.Duration {
 	return (t + time.Millisecond - 1).Truncate(time.Millisecond)
 }
+
+// NextMillisecond is the first point of that grid after t.
+func NextMillisecond(t time.Duration) time.Duration { return WholeMillisecond(t + 1) }
 
 type timerQueue []*Timer
 

@@ -51,10 +51,16 @@ func (t *Task) Wake() {
 	t.waking = true
 	t.loop.After(0, func() {
 		t.waking = false
-		if _, blocked := t.resume(); !blocked {
-			t.finish()
-		}
+		t.Resume()
 	})
+}
+
+// Resume runs a blocked task at once, ahead of all other events. Only code outside any task may
+// call it.
+func (t *Task) Resume() {
+	if _, blocked := t.resume(); !blocked && !t.done {
+		t.finish()
+	}
 }
 
 // Await blocks until ready holds. Whoever makes it hold must call Wake.
@@ -69,8 +75,27 @@ func (t *Task) Await(ready func() bool) {
 	}
 }
 
+// AwaitUntil is Await with a deadline. It reports whether ready came to hold.
+func (t *Task) AwaitUntil(deadline time.Duration, ready func() bool) bool {
+	timer := t.loop.At(deadline, phaseWorld, t.Wake)
+	defer timer.Cancel()
+	t.Await(func() bool { return ready() || t.loop.now >= deadline })
+	return ready()
+}
+
+// Poll looks at ready every millisecond until a deadline, and reports whether it came to hold.
+func (t *Task) Poll(deadline time.Duration, ready func() bool) bool {
+	for !ready() {
+		if t.loop.now >= deadline {
+			return false
+		}
+		t.Sleep(time.Millisecond)
+	}
+	return true
+}
+
 // Sleep blocks for d.
-func (t *Task) Sleep(d time.Duration) { t.SleepUntil(t.loop.now+min(d, forever), phaseWorld) }
+func (t *Task) Sleep(d time.Duration) { t.SleepUntil(t.loop.now+min(d, Forever), phaseWorld) }
 
 // SleepUntil blocks until a phase of an instant.
 func (t *Task) SleepUntil(at time.Duration, phase Phase) {
@@ -108,6 +133,22 @@ func (t *Task) OnDone(notify func()) {
 func (t *Task) Join(other *Task) {
 	other.OnDone(t.Wake)
 	t.Await(other.Done)
+}
+
+// Parallel runs bodies side by side, and blocks until all have ended. They die with this task.
+func (t *Task) Parallel(bodies []func(*Task)) {
+	var children []*Task
+	for _, body := range bodies {
+		children = append(children, t.loop.Go(body))
+	}
+	defer func() {
+		for _, child := range children {
+			child.Kill()
+		}
+	}()
+	for _, child := range children {
+		t.Join(child)
+	}
 }
 
 func (t *Task) close() {

@@ -1,0 +1,134 @@
+// Package engine runs clusters in simulated time. A seed and a list of commands give one run, the
+// same natively and in WebAssembly. A Run is not safe for concurrent use.
+package engine
+
+import (
+	"encoding/json"
+	"errors"
+	"time"
+
+	"raftarium/engine/internal/check"
+	"raftarium/engine/internal/cli/etcdctl"
+	"raftarium/engine/internal/cli/simctl"
+	"raftarium/engine/internal/client"
+	"raftarium/engine/internal/console"
+	"raftarium/engine/internal/etcd"
+	"raftarium/engine/internal/member"
+	"raftarium/engine/internal/record"
+	"raftarium/engine/internal/shell"
+	"raftarium/engine/internal/shell/tools"
+	"raftarium/engine/internal/sim"
+	"raftarium/engine/trace"
+)
+
+const (
+	defaultSeed = 1
+	// Execute gives up on a command after this much simulated time.
+	commandLimit = 6 * time.Hour
+)
+
+// ErrStuck is a command that was interrupted because it showed no sign of ending.
+var ErrStuck = errors.New("the command was still running after 6 simulated hours; put `timeout SECONDS` before it")
+
+// Options configure a run.
+type Options struct {
+	// Seed, if set, replaces the default and overrides every `sim seed`.
+	Seed *uint64
+	// Trace records events for Drain. It does not change the run.
+	Trace bool
+}
+
+// Exchange is a command, all that the terminal showed while it ran, and its exit status.
+type Exchange struct {
+	Command string
+	Output  string
+	Status  int
+}
+
+// Run is one simulation. Close it when done.
+type Run struct {
+	world    *member.World
+	console  *console.Console
+	checker  *check.Checker
+	digest   *digest
+	recorder *record.Recorder // nil without a trace
+	notable  bool             // something other than heartbeats has happened in this Advance
+}
+
+// New starts a run at time zero, with no cluster.
+func New(options Options) *Run {
+	bus, seed := &record.Bus{Detailed: options.Trace}, uint64(defaultSeed)
+	if options.Seed != nil {
+		seed = *options.Seed
+	}
+	world := member.NewWorld(seed, bus)
+	r := &Run{world: world, checker: check.New(world.Loop.Now, bus.Emit), digest: newDigest(world.Loop.Now)}
+	if options.Trace {
+		r.recorder = record.NewRecorder(world.Loop.Now)
+		bus.Observe(func(event trace.Event) {
+			r.recorder.Record(event)
+			r.notable = r.notable || !record.Idle(event)
+		})
+	}
+	bus.Observe(r.checker.Observe)
+	bus.Observe(r.digest.event)
+
+	operator := &simctl.Operator{World: world, Checker: r.checker, SeedFixed: options.Seed != nil}
+	programs := tools.All()
+	programs["sim"] = operator.Program()
+	programs["etcdctl"] = etcdctl.Program(func(task *sim.Task, endpoints []string) (client.Etcd, error) {
+		if err := operator.EnsureEtcd(task); err != nil {
+			return nil, err
+		}
+		return etcd.Dial(world, member.Caller{Task: task, Name: "etcdctl"}, endpoints)
+	})
+	sh := shell.New(world.Loop, programs)
+	sh.OnStart = r.digest.program
+	r.console = console.New(world.Loop, sh, bus, r.digest.output)
+	operator.Schedule = r.console.Schedule
+	return r
+}
+
+// Execute runs a command to its end, with no standard input. The only error is ErrStuck.
+func (r *Run) Execute(command string) (result Exchange, err error) {
+	r.console.Submit(command)
+	for limit := r.Now() + commandLimit; r.console.Busy(); r.step(sim.Forever) {
+		if err == nil && (r.Now() >= limit || r.console.Waiting()) {
+			r.console.Interrupt()
+			err = ErrStuck
+		}
+	}
+	return Exchange(r.console.Last()), err
+}
+
+// Now is the simulated time.
+func (r *Run) Now() time.Duration { return r.world.Loop.Now() }
+
+// Digest is a hash, in hexadecimal, of the programs run, their output and the entries applied,
+// each with its time. Equal digests mean equal runs.
+func (r *Run) Digest() string { return r.digest.sum() }
+
+// Check returns what `sim check` would print now, and whether that is "ok".
+func (r *Run) Check() (verdict string, ok bool) { return r.checker.Verdict() }
+
+// Drain returns the trace's events since the last call, and the gzipped chunks completed in that
+// time. Both are empty without Options.Trace.
+func (r *Run) Drain() (events []json.RawMessage, chunks [][]byte) {
+	if r.recorder == nil {
+		return nil, nil
+	}
+	return r.recorder.Drain()
+}
+
+// Close ends every job and frees the run.
+func (r *Run) Close() { r.world.Loop.Close() }
+
+// step fires the next event due by limit. A keyframe is cut only here, where state is consistent.
+func (r *Run) step(limit time.Duration) bool {
+	fired := r.world.Loop.Step(limit)
+	r.console.Flush()
+	if r.recorder != nil && r.recorder.Full() {
+		r.recorder.Cut(r.world.State())
+	}
+	return fired
+}

@@ -1,0 +1,161 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"raftarium/engine/internal/record"
+	"raftarium/engine/trace"
+)
+
+// States are remembered for this many entries. A member further behind is judged when it gets here.
+const agreementWindow = 8192
+
+// agreement holds what each member's data was after each recent entry.
+type agreement struct {
+	states map[uint64][]*state // by index, in the order of the cluster's members
+	newest uint64
+	splits []*finding // not yet repaired
+}
+
+type state struct {
+	store trace.Store
+	// applied says that changes is known: the member ran the entry, and did not load a copy.
+	applied bool
+	changes []trace.Key
+}
+
+// checkAgreement holds that members at the same applied index hold the same data. Once they differ
+// they go on differing, so a later entry is a new finding only if it too changed different keys.
+func (c *cluster) checkAgreement(member string, index uint64, now *state) {
+	if index == 0 || index+agreementWindow <= c.newest {
+		return
+	}
+	for ; c.newest < index; c.newest++ {
+		delete(c.states, c.newest+1-agreementWindow)
+	}
+	if c.states[index] == nil {
+		c.states[index] = make([]*state, len(c.members))
+	}
+	states, at := c.states[index], slices.Index(c.members, member)
+	if before := states[at]; before != nil && !now.applied && before.store.Fingerprint == now.store.Fingerprint {
+		return
+	}
+	states[at] = now
+
+	sides := c.sides(states, func(s *state) string { return fmt.Sprint(s.store.Fingerprint) })
+	if len(sides) == 1 {
+		if len(sides[0].members) == len(c.members) {
+			c.repairSplits(index)
+		}
+		return
+	}
+	what, keysDiffer := c.describeSplit(states)
+	known := slices.IndexFunc(c.splits, func(f *finding) bool { return f.Index == index })
+	if known < 0 {
+		followsOne := slices.ContainsFunc(c.splits, func(f *finding) bool { return f.Index < index })
+		if followsOne && !keysDiffer {
+			return
+		}
+		f := c.open("agreement", index)
+		if f == nil {
+			return
+		}
+		known, c.splits = len(c.splits), append(c.splits, f)
+	}
+	c.publish(c.splits[known], fmt.Sprintf("after entry %d, %s", index, what), minority(sides))
+}
+
+func (c *cluster) repairSplits(agreedAt uint64) {
+	c.splits = slices.DeleteFunc(c.splits, func(f *finding) bool {
+		if f.Index <= agreedAt {
+			c.repair(f)
+		}
+		return f.Repaired
+	})
+}
+
+// side is the members of which one thing is true.
+type side struct {
+	claim   string
+	members []string
+}
+
+// sides groups members by a claim about their state, smallest group first. An empty claim is none.
+func (c *cluster) sides(states []*state, claimOf func(*state) string) []side {
+	var sides []side
+	for i, s := range states {
+		if s == nil || claimOf(s) == "" {
+			continue
+		}
+		at := slices.IndexFunc(sides, func(other side) bool { return other.claim == claimOf(s) })
+		if at < 0 {
+			at, sides = len(sides), append(sides, side{claim: claimOf(s)})
+		}
+		sides[at].members = append(sides[at].members, c.members[i])
+	}
+	slices.SortStableFunc(sides, func(a, b side) int { return len(a.members) - len(b.members) })
+	return sides
+}
+
+// minority is everyone outside the largest side, or everyone if there is a tie for that.
+func minority(sides []side) []string {
+	if last := len(sides) - 1; len(sides[last].members) > len(sides[last-1].members) {
+		sides = sides[:last]
+	}
+	var members []string
+	for _, s := range sides {
+		members = append(members, s.members...)
+	}
+	return members
+}
+
+// describeSplit names a key that the entry left different, or failing that the revisions.
+func (c *cluster) describeSplit(states []*state) (what string, keysDiffer bool) {
+	for _, s := range states {
+		if s == nil {
+			continue
+		}
+		for _, change := range s.changes {
+			if sides := c.sides(states, func(other *state) string { return other.holding(change) }); len(sides) > 1 {
+				return sentence(sides, "holds", "hold"), true
+			}
+		}
+	}
+	sides := c.sides(states, func(s *state) string { return fmt.Sprintf("at revision %d", s.store.Revision) })
+	if len(sides) > 1 {
+		return sentence(sides, "is", "are"), false
+	}
+	return "members at the same revision hold different data", false
+}
+
+// holding says what became of a key that some member changed. One that left it alone still holds
+// what the other replaced.
+func (s *state) holding(change trace.Key) string {
+	if !s.applied {
+		return ""
+	}
+	value := change.Before
+	if at := slices.IndexFunc(s.changes, func(own trace.Key) bool { return own.Key == change.Key }); at >= 0 {
+		if value = &s.changes[at].Value; s.changes[at].Deleted {
+			value = nil
+		}
+	}
+	if value == nil {
+		return "no " + record.Brief(change.Key)
+	}
+	return record.Brief(change.Key) + " = " + record.Brief(*value)
+}
+
+func sentence(sides []side, singular, plural string) string {
+	var clauses []string
+	for _, s := range sides {
+		verb := plural
+		if len(s.members) == 1 {
+			verb = singular
+		}
+		clauses = append(clauses, record.List(s.members)+" "+verb+" "+s.claim)
+	}
+	return strings.Join(clauses, " while ")
+}

@@ -1,0 +1,169 @@
+package etcdctl
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"raftarium/engine/internal/shell"
+)
+
+// command is a leaf with an action, a group of commands, or a real command that we lack.
+type command struct {
+	name, arguments, summary string
+	// define declares the command's own flags, and returns the action that reads them.
+	define   func(*pflag.FlagSet) action
+	children []command
+	absent   string // why it is not supported
+}
+
+type action func(in *invocation, args []string) error
+
+const noAuth = "Raftarium does not model authentication"
+
+// root lists every real command, so that abbreviations and suggestions come out as they really do.
+func root() command {
+	lacking := func(name, what string) command {
+		return command{name: name, absent: "Raftarium does not model " + what}
+	}
+	return command{name: "etcdctl", summary: "A simple command line client for etcd3.", children: []command{
+		{name: "get", arguments: "KEY [RANGE_END]", summary: "Read a key or a range of keys.", define: defineGet},
+		{name: "put", arguments: "KEY [VALUE]", summary: "Write a key. With no VALUE, standard input is the value.", define: definePut},
+		{name: "del", arguments: "KEY [RANGE_END]", summary: "Delete a key or a range of keys.", define: defineDelete},
+		{name: "txn", summary: txnSummary, define: defineTxn},
+		{name: "compaction", arguments: "REVISION", summary: "Forget the history before a revision.", define: defineCompaction},
+		{name: "alarm", summary: "List or clear alarms.", children: []command{
+			{name: "disarm", summary: "Clear every alarm.", define: defineAlarm("disarm")},
+			{name: "list", summary: "List the alarms.", define: defineAlarm("list")},
+		}},
+		lacking("defrag", "the database file"),
+		{name: "endpoint", summary: "Ask each member about itself.", children: []command{
+			{name: "health", summary: "Check that each endpoint can read and commit.", define: defineHealth},
+			{name: "status", summary: "Print each endpoint's leader, term and indexes.", define: defineStatus},
+			{name: "hashkv", summary: "Print a hash of each endpoint's history.", define: defineHashKV},
+		}},
+		{name: "move-leader", absent: "use `sim elect`"},
+		lacking("watch", "watches"),
+		{name: "version", summary: "Print the client's version.", define: defineVersion},
+		lacking("lease", "leases"),
+		{name: "member", summary: "List the cluster's members.", children: []command{
+			lacking("add", "membership changes"), lacking("remove", "membership changes"), lacking("update", "membership changes"),
+			{name: "list", summary: "List the members.", define: defineMemberList},
+			lacking("promote", "membership changes"),
+		}},
+		lacking("snapshot", "backups"),
+		lacking("make-mirror", "watches"),
+		lacking("lock", "leases"),
+		lacking("elect", "leases"),
+		{name: "auth", absent: noAuth}, {name: "user", absent: noAuth}, {name: "role", absent: noAuth},
+		lacking("check", "performance"),
+		{name: "completion", absent: "this shell has no completion scripts"},
+		lacking("downgrade", "downgrades"),
+		{name: "options", summary: "List the flags that every command takes.", define: defineOptions},
+	}}
+}
+
+// child finds a subcommand by its name, or by a prefix that only it has.
+func (c command) child(typed string) (command, bool) {
+	matches := slices.DeleteFunc(slices.Clone(c.children), func(child command) bool { return !strings.HasPrefix(child.name, typed) })
+	if exact := slices.IndexFunc(matches, func(child command) bool { return child.name == typed }); exact >= 0 {
+		return matches[exact], true
+	}
+	if len(matches) == 1 {
+		return matches[0], true
+	}
+	return command{}, false
+}
+
+// resolve takes the command's words out of args, wherever they stand among the flags.
+func resolve(top command, flags *pflag.FlagSet, args []string) (chosen command, path string, rest []string, err error) {
+	chosen, path = top, top.name
+	for chosen.children != nil {
+		at := firstWord(flags, args)
+		if at < 0 {
+			break
+		}
+		typed, others := args[at], slices.Concat(args[:at], args[at+1:])
+		if typed == "help" && path == top.name {
+			args = append(others, "--help")
+			continue
+		}
+		child, ok := chosen.child(typed)
+		if !ok && path == top.name {
+			return chosen, path, nil, unknownCommand(top, typed)
+		}
+		if !ok {
+			break
+		}
+		chosen, path, args = child, path+" "+child.name, others
+	}
+	return chosen, path, args, nil
+}
+
+// firstWord follows cobra: a flag that is not known to be a switch takes the next word as its value.
+func firstWord(flags *pflag.FlagSet, args []string) int {
+	for i := 0; i < len(args) && args[i] != "--"; i++ {
+		arg := args[i]
+		if arg != "" && arg[0] != '-' {
+			return i
+		}
+		name, long := strings.CutPrefix(arg, "--")
+		flag := flags.Lookup(name)
+		isSwitch := flag != nil && flag.NoOptDefVal != "" || name == "help" || name == "cluster" || arg == "-h"
+		if (long || len(arg) == 2) && !strings.Contains(arg, "=") && !isSwitch {
+			i++
+		}
+	}
+	return -1
+}
+
+func unknownCommand(top command, typed string) error {
+	var names []string
+	for _, child := range top.children {
+		names = append(names, child.name)
+	}
+	hint := ""
+	if near := shell.Suggest(typed, names); len(near) > 0 {
+		hint = "\n\nDid you mean this?\n\t" + strings.Join(near, "\n\t") + "\n"
+	}
+	return fail(statusError, "unknown command %q for %q%s\nRun 'etcdctl --help' for usage.", typed, top.name, hint)
+}
+
+func (c command) help(path string, own *pflag.FlagSet) string {
+	return c.summary + "\n\n" + c.usage(path, own)
+}
+
+func (c command) usage(path string, own *pflag.FlagSet) string {
+	var text strings.Builder
+	if c.children == nil {
+		fmt.Fprintf(&text, "Usage:\n  %s\n", strings.TrimSpace(path+" [flags] "+c.arguments))
+	} else {
+		fmt.Fprintf(&text, "Usage:\n  %s COMMAND\n\nCommands:\n", path)
+	}
+	for _, child := range c.children {
+		if child.absent == "" {
+			summary, _, _ := strings.Cut(child.summary, "\n")
+			fmt.Fprintf(&text, "  %-12s %s\n", child.name, summary)
+		}
+	}
+	if own.HasFlags() {
+		fmt.Fprintf(&text, "\nFlags:\n%s", own.FlagUsages())
+	}
+	return text.String() + "\n`etcdctl options` lists the flags that every command takes.\n"
+}
+
+func defineOptions(*pflag.FlagSet) action {
+	return func(in *invocation, _ []string) error {
+		in.Printf("%s", new(invocation).globalFlags().FlagUsages())
+		return nil
+	}
+}
+
+func defineVersion(*pflag.FlagSet) action {
+	return func(in *invocation, _ []string) error {
+		in.Printf("etcdctl version: %s\nAPI version: %s\n", version, version[:len("3.x")])
+		return nil
+	}
+}

@@ -1,0 +1,180 @@
+// Package etcdctl is etcd's command-line client, as of release 3.7.4: the same flags, output and
+// exit statuses. Help texts are our own.
+package etcdctl
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"raftarium/engine/internal/client"
+	"raftarium/engine/internal/shell"
+	"raftarium/engine/internal/sim"
+)
+
+const (
+	version = "3.7.4"
+	// How long the real program takes to start and connect.
+	startUp = 20 * time.Millisecond
+)
+
+// The real program's exit statuses.
+const (
+	statusError        = 1
+	statusInvalidInput = 3
+	statusBadFeature   = 4
+	statusBadArguments = 128
+)
+
+// failure is an error with an exit status. One with no message has already said enough.
+type failure struct {
+	status  int
+	message string
+}
+
+func (f failure) Error() string { return f.message }
+
+func fail(status int, format string, args ...any) error {
+	return failure{status, fmt.Sprintf(format, args...)}
+}
+
+// invocation is one run of the program.
+type invocation struct {
+	*shell.Process
+	dial      client.EtcdDialer
+	endpoints []string
+	timeout   time.Duration
+	format    string
+	hex       bool
+}
+
+// Program returns etcdctl for a shell.
+func Program(dial client.EtcdDialer) shell.Program {
+	return shell.Program{Summary: "etcd's client: put, get, del, txn, compaction, endpoint, member", Run: func(p *shell.Process) int {
+		p.Task.Sleep(startUp)
+		err := (&invocation{Process: p, dial: dial}).run()
+		if err == nil {
+			return 0
+		}
+		exit := failure{statusError, err.Error()}
+		errors.As(err, &exit)
+		if exit.message != "" {
+			p.Errorf("Error: %s\n", exit.message)
+		}
+		return exit.status
+	}}
+}
+
+func (in *invocation) run() error {
+	globals := in.globalFlags()
+	flags := newFlags()
+	flags.AddFlagSet(globals)
+	chosen, path, args, err := resolve(root(), flags, in.Args[1:])
+	if err != nil {
+		return err
+	}
+	if chosen.absent != "" {
+		return fail(statusBadFeature, "`%s` is not supported: %s", path, chosen.absent)
+	}
+	own := newFlags()
+	var act action
+	if chosen.define != nil {
+		act = chosen.define(own)
+		flags.AddFlagSet(own)
+	}
+	// Only a command's own flags are known, so a group with a stray one still shows its help.
+	flags.ParseErrorsAllowlist.UnknownFlags = act == nil && path != "etcdctl"
+	switch err := flags.Parse(args); {
+	case errors.Is(err, pflag.ErrHelp) || err == nil && act == nil:
+		in.Printf("%s", chosen.help(path, own))
+		return nil
+	case err != nil:
+		return fail(statusError, "%v\n%s", err, strings.TrimSuffix(chosen.usage(path, own), "\n"))
+	}
+	if err := in.readEnvironment(globals); err != nil {
+		return err
+	}
+	return act(in, flags.Args())
+}
+
+func newFlags() *pflag.FlagSet {
+	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	return flags
+}
+
+const absentAnnotation = "absent"
+
+func (in *invocation) globalFlags() *pflag.FlagSet {
+	flags := newFlags()
+	flags.StringSliceVar(&in.endpoints, "endpoints", nil, "members to talk to, by address or name (default: the first member)")
+	flags.StringVarP(&in.format, "write-out", "w", "simple", "output format: simple, json, fields or table")
+	flags.BoolVar(&in.hex, "hex", false, "print keys, values and IDs in hexadecimal")
+	flags.DurationVar(&in.timeout, "command-timeout", 5*time.Second, "how long to wait for an answer")
+	for _, name := range []string{"dial-timeout", "keepalive-time", "keepalive-timeout"} {
+		flags.Duration(name, 0, "accepted; a simulated connection never stalls")
+	}
+	flags.Bool("insecure-transport", true, "accepted; no connection is encrypted")
+
+	absent := func(why string, names ...string) {
+		for _, name := range names {
+			if flags.Lookup(name) == nil {
+				flags.String(name, "", "")
+			}
+			flags.Lookup(name).Hidden, flags.Lookup(name).Annotations = true, map[string][]string{absentAnnotation: {why}}
+		}
+	}
+	flags.Bool("insecure-skip-tls-verify", false, "")
+	flags.Bool("insecure-discovery", true, "")
+	flags.Bool("debug", false, "")
+	flags.StringP("discovery-srv", "d", "", "")
+	absent("Raftarium does not model TLS", "cert", "key", "cacert", "insecure-skip-tls-verify")
+	absent(noAuth, "user", "password", "auth-jwt-token")
+	absent("Raftarium does not model DNS discovery", "discovery-srv", "discovery-srv-name", "insecure-discovery")
+	absent("Raftarium does not model the gRPC client", "debug", "max-request-bytes", "max-recv-bytes")
+	return flags
+}
+
+// readEnvironment lets ETCDCTL_ENDPOINTS and its like stand for global flags, then vets them all.
+func (in *invocation) readEnvironment(globals *pflag.FlagSet) (err error) {
+	if api := in.Getenv("ETCDCTL_API"); api != "" && api != "3" {
+		return fail(statusBadFeature, "ETCDCTL_API=%s is not supported: Raftarium has only the v3 API", api)
+	}
+	globals.VisitAll(func(flag *pflag.Flag) {
+		variable := "ETCDCTL_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
+		value := in.Getenv(variable)
+		switch why := flag.Annotations[absentAnnotation]; {
+		case err != nil:
+		case why != nil && (flag.Changed || value != ""):
+			err = fail(statusBadFeature, "--%s is not supported: %s", flag.Name, why[0])
+		case value != "" && flag.Changed:
+			err = fail(statusError, "conflicting environment variable %s is shadowed by corresponding command-line flag "+
+				"(either unset environment variable or disable flag)", variable)
+		case value != "":
+			if invalid := flag.Value.Set(value); invalid != nil {
+				err = fail(statusError, "invalid value %q for %s: %v", value, variable, invalid)
+			}
+		}
+	})
+	return err
+}
+
+// connect is also where the real program first looks at the output format.
+func (in *invocation) connect() (client.Etcd, error) {
+	if in.format == "protobuf" {
+		return nil, fail(statusBadFeature, "the output format protobuf is not supported: use json")
+	}
+	if !slices.Contains([]string{"simple", "json", "fields", "table"}, in.format) {
+		return nil, fail(statusBadFeature, "unsupported output format")
+	}
+	return in.dial(in.Task, in.endpoints)
+}
+
+func (in *invocation) deadline() time.Duration {
+	return in.Task.Now() + min(in.timeout, sim.Forever)
+}

@@ -1,0 +1,143 @@
+package etcdctl
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"raftarium/engine/internal/client"
+)
+
+// print writes an answer that has no table form.
+func (in *invocation) print(simple func(), asJSON any, asFields func() string) error {
+	switch in.format {
+	case "table":
+		return fail(statusBadFeature, "table not supported as output format")
+	case "json":
+		in.Printf("%s\n", toJSON(asJSON))
+	case "fields":
+		in.Printf("%s", asFields())
+	default:
+		simple()
+	}
+	return nil
+}
+
+func toJSON(value any) string {
+	encoded, err := json.Marshal(value)
+	if err != nil {
+		panic(err)
+	}
+	return string(encoded)
+}
+
+// report is an answer with rows, in every format.
+type report struct {
+	headings []string
+	rows     [][]string
+	json     any
+	fields   string
+	hexIDs   bool
+}
+
+var jsonID = regexp.MustCompile(`"(cluster_id|member_id|ID)":\d+`)
+
+func (in *invocation) printReport(r report) {
+	switch in.format {
+	case "table":
+		in.Printf("%s", table(r.headings, r.rows))
+	case "json":
+		encoded := toJSON(r.json)
+		if r.hexIDs {
+			encoded = jsonID.ReplaceAllStringFunc(encoded, func(pair string) string {
+				name, digits, _ := strings.Cut(pair, ":")
+				id, _ := strconv.ParseUint(digits, 10, 64) // it was a uint64
+				return fmt.Sprintf(`%s:"%x"`, name, id)
+			})
+		}
+		in.Printf("%s\n", encoded)
+	case "fields":
+		in.Printf("%s", r.fields)
+	default:
+		for _, row := range r.rows {
+			in.Printf("%s\n", strings.Join(row, ", "))
+		}
+	}
+}
+
+// bare is text that the fields format does not quote.
+type bare string
+
+// fields writes pairs of a name and a value.
+func fields(pairs ...any) string {
+	var text strings.Builder
+	for i := 0; i < len(pairs); i += 2 {
+		value := pairs[i+1]
+		if s, ok := value.(string); ok {
+			value = strconv.Quote(s)
+		}
+		fmt.Fprintf(&text, "%q : %v\n", pairs[i], value)
+	}
+	return text.String()
+}
+
+func (in *invocation) id(id uint64) any {
+	if in.hex {
+		return bare(strconv.FormatUint(id, 16))
+	}
+	return id
+}
+
+func (in *invocation) headerFields(h client.Header) string {
+	text := fields("ClusterID", in.id(h.ClusterID), "MemberID", in.id(h.MemberID))
+	if h.Revision > 0 {
+		text += fields("Revision", h.Revision)
+	}
+	return text + fields("RaftTerm", h.RaftTerm)
+}
+
+// table centres its headings and sets its rows to the right.
+func table(headings []string, rows [][]string) string {
+	widths := make([]int, len(headings))
+	for _, row := range append([][]string{headings}, rows...) {
+		for i, cell := range row {
+			widths[i] = max(widths[i], utf8.RuneCountInString(cell))
+		}
+	}
+	line := func(left, between, right string, cell func(i int) string) string {
+		var cells []string
+		for i := range widths {
+			cells = append(cells, cell(i))
+		}
+		return left + strings.Join(cells, between) + right + "\n"
+	}
+	rule := func(i int) string { return strings.Repeat("─", widths[i]+2) }
+
+	text := line("┌", "┬", "┐", rule) + line("│ ", " │ ", " │", func(i int) string {
+		spare := widths[i] - len(headings[i])
+		return strings.Repeat(" ", spare/2) + strings.ToUpper(headings[i]) + strings.Repeat(" ", spare-spare/2)
+	})
+	if len(rows) > 0 {
+		text += line("├", "┼", "┤", rule)
+	}
+	for _, row := range rows {
+		text += line("│ ", " │ ", " │", func(i int) string { return fmt.Sprintf("%*s", widths[i], row[i]) })
+	}
+	return text + line("└", "┴", "┘", rule)
+}
+
+// byteSize writes a size in powers of 1000, with a decimal below ten.
+func byteSize(bytes int64) string {
+	size, units := float64(bytes), []string{"B", "kB", "MB", "GB"}
+	for ; size >= 1000 && len(units) > 1; units = units[1:] {
+		size /= 1000
+	}
+	if size = math.Round(size*10) / 10; size < 10 && units[0] != "B" {
+		return fmt.Sprintf("%.1f %s", size, units[0])
+	}
+	return fmt.Sprintf("%.0f %s", size, units[0])
+}

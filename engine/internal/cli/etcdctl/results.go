@@ -1,0 +1,135 @@
+package etcdctl
+
+import (
+	"fmt"
+	"strings"
+
+	"raftarium/engine/internal/client"
+	"raftarium/engine/internal/mvcc"
+)
+
+// answer is the result of a put, get, del or txn, with the op that says which.
+type answer struct {
+	header client.Header
+	op     mvcc.Op
+	result mvcc.Result
+}
+
+// parts are the answers inside a transaction's. Their headers hold only a revision.
+func (a answer) parts() []answer {
+	var parts []answer
+	for i, result := range a.result.Results {
+		parts = append(parts, answer{client.Header{Revision: result.Revision}, a.op.Txn.Branch(a.result.Succeeded)[i], result})
+	}
+	return parts
+}
+
+func (in *invocation) printResult(a answer, valueOnly bool) error {
+	return in.print(func() { in.printSimple(a, valueOnly) }, a.asJSON(), func() string { return in.resultFields(a) })
+}
+
+func (in *invocation) printSimple(a answer, valueOnly bool) {
+	switch {
+	case a.op.Put != nil:
+		in.Printf("OK\n")
+	case a.op.Delete != nil:
+		in.Printf("%d\n", a.result.Count)
+	case a.op.Txn != nil && a.result.Succeeded:
+		in.Printf("SUCCESS\n")
+	case a.op.Txn != nil:
+		in.Printf("FAILURE\n")
+	}
+	for _, part := range a.parts() {
+		in.Printf("\n")
+		in.printSimple(part, false)
+	}
+	var lines strings.Builder
+	for _, kv := range a.result.KVs {
+		if !valueOnly {
+			lines.WriteString(in.bytes(kv.Key) + "\n")
+		}
+		lines.WriteString(in.bytes(kv.Value) + "\n")
+	}
+	in.Printf("%s", lines.String())
+}
+
+func (in *invocation) bytes(data mvcc.Bytes) string {
+	if !in.hex {
+		return string(data)
+	}
+	var escaped strings.Builder
+	for _, b := range []byte(data) {
+		fmt.Fprintf(&escaped, `\x%02x`, b)
+	}
+	return escaped.String()
+}
+
+func (in *invocation) resultFields(a answer) string {
+	var text strings.Builder
+	text.WriteString(in.headerFields(a.header))
+	prefix := "Prev"
+	switch {
+	case a.op.Range != nil:
+		prefix = ""
+	case a.op.Delete != nil:
+		text.WriteString(fields("Deleted", a.result.Count))
+	case a.op.Txn != nil:
+		text.WriteString(fields("Succeeded", a.result.Succeeded))
+	}
+	for _, part := range a.parts() {
+		text.WriteString(in.resultFields(part))
+	}
+	for _, kv := range a.result.KVs {
+		var lease any = kv.Lease
+		if in.hex {
+			lease = bare(fmt.Sprintf("%016x", kv.Lease))
+		}
+		text.WriteString(fields(
+			prefix+"Key", string(kv.Key), prefix+"CreateRevision", kv.CreateRevision, prefix+"ModRevision", kv.ModRevision,
+			prefix+"Version", kv.Version, prefix+"Value", string(kv.Value), prefix+"Lease", lease,
+		))
+	}
+	if a.op.Range != nil {
+		text.WriteString(fields("More", a.result.More, "Count", a.result.Count))
+	}
+	return text.String()
+}
+
+// responseJSON has the fields of all four kinds of response. Each kind leaves the others' empty.
+type responseJSON struct {
+	Header    client.Header   `json:"header"`
+	PrevKV    *mvcc.KeyValue  `json:"prev_kv,omitempty"`
+	KVs       []mvcc.KeyValue `json:"kvs,omitempty"`
+	More      bool            `json:"more,omitempty"`
+	Count     int64           `json:"count,omitempty"`
+	Deleted   int64           `json:"deleted,omitempty"`
+	PrevKVs   []mvcc.KeyValue `json:"prev_kvs,omitempty"`
+	Succeeded bool            `json:"succeeded,omitempty"`
+	Responses []partJSON      `json:"responses,omitempty"`
+}
+
+type partJSON struct {
+	Response map[string]responseJSON
+}
+
+func (a answer) asJSON() responseJSON {
+	response := responseJSON{Header: a.header, Succeeded: a.result.Succeeded}
+	switch {
+	case a.op.Range != nil:
+		response.KVs, response.More, response.Count = a.result.KVs, a.result.More, a.result.Count
+	case a.op.Delete != nil:
+		response.Deleted, response.PrevKVs = a.result.Count, a.result.KVs
+	case len(a.result.KVs) > 0:
+		response.PrevKV = &a.result.KVs[0]
+	}
+	for _, part := range a.parts() {
+		kind := "response_put"
+		if part.op.Range != nil {
+			kind = "response_range"
+		} else if part.op.Delete != nil {
+			kind = "response_delete_range"
+		}
+		response.Responses = append(response.Responses, partJSON{map[string]responseJSON{kind: part.asJSON()}})
+	}
+	return response
+}

@@ -1,0 +1,132 @@
+package simctl
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"raftarium/engine/internal/member"
+	"raftarium/engine/internal/record"
+)
+
+func timeout(c *call) error {
+	return c.each(func(m *member.Member) error {
+		if !m.Running() {
+			return notRunning(m)
+		}
+		if m.Node().IsLeader() {
+			return fmt.Errorf("%s is the leader, and a leader has no election timer", m.Name)
+		}
+		m.Node().Timeout()
+		return nil
+	})
+}
+
+func leader(c *call) error {
+	err := c.ensureCluster()
+	groups := c.World.Groups[:1]
+	if len(c.args) > 0 && err == nil {
+		var members []*member.Member
+		members, err = c.members(c.args...)
+		groups = nil
+		for _, m := range members {
+			groups = slices.Compact(append(groups, m.Group))
+		}
+	}
+	if err != nil {
+		return err
+	}
+	for _, group := range groups {
+		if group.Leader() == nil {
+			return fmt.Errorf("cluster %s has no leader", group.Name)
+		}
+		c.Printf("%s\n", group.Leader().Name)
+	}
+	return nil
+}
+
+// elect uses only what Raft allows: a transfer by the leader, or the member's own campaign.
+func elect(c *call) error {
+	members, err := c.members(c.args...)
+	if err != nil {
+		return err
+	}
+	for i, m := range members {
+		if at := slices.IndexFunc(members[:i], func(other *member.Member) bool { return other.Group == m.Group }); at >= 0 {
+			return fmt.Errorf("%s and %s cannot both lead cluster %s", members[at].Name, m.Name, m.Group.Name)
+		}
+	}
+	return c.each(c.elect)
+}
+
+func (c *call) elect(m *member.Member) error {
+	limit := patience * m.Settings.ElectionTimeout
+	for deadline := c.Task.Now() + limit; c.Task.Now() < deadline; {
+		if err := c.vetCandidate(m); err != nil {
+			return err
+		}
+		wait := m.Settings.Heartbeat
+		switch current := m.Group.Leader(); {
+		case c.established(m):
+			return nil
+		case current == m:
+		case current != nil && c.World.Network.Connected(m.Name, current.Name):
+			current.Node().TransferLeader(m)
+		default:
+			m.Node().Timeout()
+			// A slow link must get the time to bring the votes back.
+			wait += 4 * c.slowestLink(m)
+		}
+		c.within(wait, func() bool { return !m.Running() || c.established(m) })
+	}
+	return fmt.Errorf("%s did not win within %v; `sim logs %s` shows its attempts", m.Name, limit, m.Name)
+}
+
+// reachable lists the running members that m can talk with, itself included.
+func (c *call) reachable(m *member.Member) []*member.Member {
+	return slices.DeleteFunc(slices.Clone(m.Group.Members), func(peer *member.Member) bool {
+		return !peer.Running() || peer != m && !c.World.Network.Connected(m.Name, peer.Name)
+	})
+}
+
+func (c *call) slowestLink(m *member.Member) (slowest time.Duration) {
+	for _, peer := range c.reachable(m) {
+		slowest = max(slowest, c.World.Network.Link(m.Name, peer.Name).Latency, c.World.Network.Link(peer.Name, m.Name).Latency)
+	}
+	return slowest
+}
+
+// established reports whether m leads, has committed in its own term, and is followed by all it reaches.
+func (c *call) established(m *member.Member) bool {
+	if m.Group.Leader() != m {
+		return false
+	}
+	_, appliedTerm := m.Node().Applied()
+	return appliedTerm == m.Node().Term() &&
+		!slices.ContainsFunc(c.reachable(m), func(peer *member.Member) bool { return peer.Node().Leader() != m })
+}
+
+// vetCandidate says why m cannot become the leader as things stand.
+func (c *call) vetCandidate(m *member.Member) error {
+	if !m.Running() {
+		return notRunning(m)
+	}
+	peers, quorum := c.reachable(m), m.Group.Quorum()
+	if len(peers) < quorum {
+		return fmt.Errorf("%s reaches %d of %d members, counting itself, and needs %d", m.Name, len(peers), len(m.Group.Members), quorum)
+	}
+	if slices.Contains(peers, m.Group.Leader()) {
+		return nil
+	}
+	index, term := m.Node().LastEntry()
+	var ahead []string
+	for _, peer := range peers {
+		if peerIndex, peerTerm := peer.Node().LastEntry(); peerTerm > term || peerTerm == term && peerIndex > index {
+			ahead = append(ahead, peer.Name)
+		}
+	}
+	if len(peers)-len(ahead) < quorum {
+		return fmt.Errorf("%s would refuse %s: its log is behind, so it cannot get %d votes", record.List(ahead), m.Name, quorum)
+	}
+	return nil
+}

@@ -1,0 +1,164 @@
+package simctl
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"raftarium/engine/internal/member"
+	"raftarium/engine/internal/shell"
+	"raftarium/engine/internal/sim"
+)
+
+const maxLatency = time.Minute
+
+// change edits each link from some members to others.
+func (c *call) change(senders, receivers []*member.Member, edit func(*sim.Fault)) {
+	for _, from := range senders {
+		for _, to := range receivers {
+			if from != to {
+				fault := c.World.Network.Link(from.Name, to.Name).Fault
+				edit(&fault)
+				c.World.SetFault(from, to, fault)
+			}
+		}
+	}
+}
+
+func (c *call) changeBothWays(a, b []*member.Member, edit func(*sim.Fault)) {
+	c.change(a, b, edit)
+	c.change(b, a, edit)
+}
+
+func cut(fault *sim.Fault)  { fault.Cut = true }
+func mend(fault *sim.Fault) { *fault = sim.Fault{} }
+
+func (c *call) allBut(members []*member.Member) []*member.Member {
+	return slices.DeleteFunc(c.World.Members(), func(m *member.Member) bool { return slices.Contains(members, m) })
+}
+
+// groups resolves each argument to members, none of which may be in two.
+func (c *call) groups() ([][]*member.Member, error) {
+	if len(c.args) == 0 {
+		return nil, errUsage
+	}
+	var groups [][]*member.Member
+	for _, word := range c.args {
+		group, err := c.members(word)
+		if err != nil {
+			return nil, err
+		}
+		for _, m := range slices.Concat(groups...) {
+			if slices.Contains(group, m) {
+				return nil, fmt.Errorf("%s is on both sides", m.Name)
+			}
+		}
+		groups = append(groups, group)
+	}
+	return groups, nil
+}
+
+func partition(c *call) error {
+	groups, err := c.groups()
+	if len(groups) == 1 {
+		groups = append(groups, c.allBut(groups[0]))
+	}
+	for i, group := range groups {
+		c.changeBothWays(group, slices.Concat(groups[i+1:]...), cut)
+	}
+	return err
+}
+
+func isolate(c *call) error {
+	if _, err := c.members(c.args...); err != nil {
+		return err
+	}
+	// The members of a site stay in touch with each other.
+	for name := range strings.SplitSeq(strings.Join(c.args, ","), ",") {
+		island, _ := c.members(name) // vetted above
+		c.changeBothWays(island, c.allBut(island), cut)
+	}
+	return nil
+}
+
+func heal(c *call) (err error) {
+	members := c.World.Members()
+	if len(c.args) > 0 {
+		members, err = c.members(c.args...)
+	}
+	c.changeBothWays(members, c.World.Members(), mend)
+	return err
+}
+
+func defineLink(flags *pflag.FlagSet) action {
+	latencyText := flags.String("latency", "", "time that each message takes, such as 200ms")
+	lossText := flags.String("loss", "", "share of messages lost, such as 0.2 or 20%")
+	oneWay := flags.Bool("one-way", false, "alone: only messages from A to B get through; with another flag: change only that direction")
+	restore := flags.Bool("restore", false, "mend the link")
+	return func(c *call) error {
+		if len(c.args) != 2 || flags.NFlag() == 0 {
+			return errUsage
+		}
+		latency, latencyErr := parseLatency(*latencyText)
+		loss, lossErr := parseLoss(*lossText)
+		if err := errors.Join(latencyErr, lossErr); err != nil {
+			return err
+		}
+		ends, err := c.groups()
+		if err != nil {
+			return err
+		}
+		edit := func(fault *sim.Fault) {
+			if *restore {
+				mend(fault)
+			}
+			if *latencyText != "" {
+				fault.Latency = latency
+			}
+			if *lossText != "" {
+				fault.Loss = loss
+			}
+		}
+		switch {
+		case *oneWay && flags.NFlag() == 1:
+			c.change(ends[0], ends[1], func(fault *sim.Fault) { fault.Cut = false })
+			c.change(ends[1], ends[0], cut)
+		case *oneWay:
+			c.change(ends[0], ends[1], edit)
+		default:
+			c.changeBothWays(ends[0], ends[1], edit)
+		}
+		return nil
+	}
+}
+
+func parseLatency(text string) (time.Duration, error) {
+	if text == "" {
+		return 0, nil
+	}
+	latency, err := shell.ParseDuration(text)
+	if err == nil && latency > maxLatency {
+		err = fmt.Errorf("a latency of %s is over the limit of %v; a bare number is seconds", text, maxLatency)
+	}
+	return latency, err
+}
+
+func parseLoss(text string) (float64, error) {
+	if text == "" {
+		return 0, nil
+	}
+	number, percent := strings.CutSuffix(text, "%")
+	loss, err := strconv.ParseFloat(number, 64)
+	if percent {
+		loss /= 100
+	}
+	if inRange := loss >= 0 && loss <= 1; err != nil || !inRange {
+		return 0, fmt.Errorf("a loss of %q is not between 0 and 1, or 0%% and 100%%", text)
+	}
+	return loss, nil
+}

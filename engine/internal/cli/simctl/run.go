@@ -1,0 +1,88 @@
+package simctl
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"raftarium/engine/internal/record"
+	"raftarium/engine/internal/shell"
+	"raftarium/engine/internal/sim"
+)
+
+func seed(c *call) error {
+	if len(c.args) == 0 {
+		c.Printf("%d\n", c.World.Random.Seed())
+		return nil
+	}
+	value, err := strconv.ParseUint(c.args[0], 10, 64)
+	if err != nil || len(c.args) > 1 {
+		return fmt.Errorf("a seed is one whole number from 0 up, not %q", strings.Join(c.args, " "))
+	}
+	if !c.SeedFixed {
+		c.World.Random.Reseed(value)
+	}
+	return nil
+}
+
+func at(c *call) error {
+	if len(c.args) < 2 {
+		return errUsage
+	}
+	delay, relative := strings.CutPrefix(c.args[0], "+")
+	when, err := shell.ParseDuration(delay)
+	if err != nil {
+		return err
+	}
+	if relative {
+		when += c.Task.Now()
+	}
+	if when = sim.WholeMillisecond(when); when < c.Task.Now().Truncate(time.Millisecond) {
+		return fmt.Errorf("%s has passed: it is %s now. +%s would count from now", c.args[0], record.Seconds(c.Task.Now()), delay)
+	}
+	text := commandText(c.args[1:])
+	if text == "interrupt" {
+		return c.Schedule(when, text, nil)
+	}
+	script, problem := shell.Parse(text)
+	if problem != nil {
+		return fmt.Errorf("%s: %s", text, problem.Cause)
+	}
+	return c.Schedule(when, text, script)
+}
+
+// commandText takes one argument as a shell line, and several as the words of a command. A verb
+// needs no `sim` before it.
+func commandText(words []string) string {
+	text := words[0]
+	if len(words) > 1 {
+		var quoted []string
+		for _, word := range words {
+			quoted = append(quoted, shell.Quote(word))
+		}
+		text = strings.Join(quoted, " ")
+	}
+	first, rest, _ := strings.Cut(text, " ")
+	if _, err := lookup(first); err != nil {
+		return text
+	}
+	// `timeout` is also a program, which takes a duration.
+	limit, _, _ := strings.Cut(rest, " ")
+	if _, err := shell.ParseDuration(limit); first == "timeout" && err == nil {
+		return text
+	}
+	return "sim " + text
+}
+
+func checkRun(c *call) error {
+	if len(c.args) > 0 {
+		return errUsage
+	}
+	verdict, ok := c.Checker.Verdict()
+	c.Printf("%s", verdict)
+	if !ok {
+		return errSilent
+	}
+	return nil
+}

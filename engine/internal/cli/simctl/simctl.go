@@ -1,0 +1,190 @@
+// Package simctl is the `sim` command: what an operator does to machines and networks.
+package simctl
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"raftarium/engine/internal/check"
+	"raftarium/engine/internal/member"
+	"raftarium/engine/internal/shell"
+	"raftarium/engine/internal/sim"
+)
+
+// Operator carries out the verbs on one run.
+type Operator struct {
+	World   *member.World
+	Checker *check.Checker
+	// Schedule runs a script beside the foreground command at a time. A nil script interrupts it.
+	Schedule func(at time.Duration, text string, script *shell.Script) error
+	// SeedFixed makes `sim seed` yield to a seed given from outside.
+	SeedFixed bool
+}
+
+// call is one use of a verb.
+type call struct {
+	*Operator
+	*shell.Process
+	args []string
+}
+
+type verb struct {
+	name, arguments, summary string
+	// define declares the verb's flags, and returns the action that reads them.
+	define func(*pflag.FlagSet) action
+}
+
+type action func(*call) error
+
+// errUsage is answered with the verb's usage.
+var errUsage = errors.New("wrong arguments")
+
+// errSilent fails a verb that has already printed its verdict.
+var errSilent = errors.New("")
+
+func plain(act action) func(*pflag.FlagSet) action { return func(*pflag.FlagSet) action { return act } }
+
+func verbs() []verb {
+	return []verb{
+		{"cluster", "etcd [NAME]", "start a cluster and wait for a leader", defineCluster},
+		{"crash", "MEMBER...", "kill with SIGKILL: memory and unsynced writes are lost", onEach((*member.Member).Crash)},
+		{"stop", "MEMBER...", "stop with SIGTERM: a leader hands over first", plain(stop)},
+		{"start", "MEMBER...", "start from what the disk holds", defineStart},
+		{"pause", "MEMBER...", "freeze with SIGSTOP", plain(pause)},
+		{"resume", "MEMBER...", "thaw with SIGCONT", onEach((*member.Member).Resume)},
+		{"wipe", "MEMBER...", "kill, and erase the disk", onEach((*member.Member).Wipe)},
+		{"partition", "a,b c...", "cut the links between groups of members or sites", plain(partition)},
+		{"isolate", "MEMBER...", "cut every link of each member or site", plain(isolate)},
+		{"heal", "[MEMBER...]", "mend every link, or those of some members", plain(heal)},
+		{"link", "A B", "slow, thin out or mend one link", defineLink},
+		{"elect", "MEMBER", "make a member the leader, or say why it cannot be", plain(elect)},
+		{"timeout", "MEMBER...", "fire the election timer now", plain(timeout)},
+		{"leader", "[CLUSTER...]", "print the leader", plain(leader)},
+		{"bug", "on|off NAME [MEMBER...] | list", "bring back a historical bug", plain(switchBug)},
+		{"seed", "[N]", "set or print the seed", plain(seed)},
+		{"at", "TIME|+DELAY COMMAND|interrupt", "do something later, even while another command runs", plain(at)},
+		{"logs", "MEMBER...", "print recent log lines", plain(logs)},
+		{"check", "", "say whether any invariant has been broken", plain(checkRun)},
+	}
+}
+
+// Program returns `sim` for a shell.
+func (o *Operator) Program() shell.Program {
+	return shell.Program{Summary: "start clusters, and break machines and links: try `sim help`", Run: o.run}
+}
+
+func (o *Operator) run(p *shell.Process) int {
+	if len(p.Args) == 1 || slices.Contains([]string{"help", "--help", "-h"}, p.Args[1]) {
+		p.Printf("Usage: sim VERB [ARGUMENT...]. `sim VERB --help` says more.\n\n")
+		for _, v := range verbs() {
+			p.Printf("  %-10s %s\n", v.name, v.summary)
+		}
+		return 0
+	}
+	v, err := lookup(p.Args[1])
+	if err != nil {
+		return p.Fail(shell.StatusUsage, "%v", err)
+	}
+	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	// What follows a time belongs to the command being scheduled.
+	flags.SetInterspersed(v.name != "at")
+	act := v.define(flags)
+	usage := strings.TrimSpace(fmt.Sprintf("usage: sim %s %s\n%s", v.name, v.arguments, flags.FlagUsages()))
+	if err := flags.Parse(p.Args[2:]); errors.Is(err, pflag.ErrHelp) {
+		p.Printf("sim %s: %s\n%s\n", v.name, v.summary, usage)
+		return 0
+	} else if err != nil {
+		p.Errorf("sim %s: %v\n%s\n", v.name, err, usage)
+		return shell.StatusUsage
+	}
+	switch err := act(&call{o, p, flags.Args()}); {
+	case err == nil:
+		return 0
+	case errors.Is(err, errUsage):
+		p.Errorf("sim %s: %v\n%s\n", v.name, err, usage)
+		return shell.StatusUsage
+	case !errors.Is(err, errSilent):
+		p.Errorf("sim %s: %v\n", v.name, err)
+	}
+	return 1
+}
+
+func lookup(name string) (verb, error) {
+	var names []string
+	for _, v := range verbs() {
+		if v.name == name {
+			return v, nil
+		}
+		names = append(names, v.name)
+	}
+	if near := shell.Suggest(name, names); len(near) > 0 {
+		return verb{}, fmt.Errorf("no verb is named %q; did you mean %s?", name, strings.Join(near, " or ")) //nolint:staticcheck // It is a question.
+	}
+	return verb{}, fmt.Errorf("no verb is named %q; `sim help` lists them", name)
+}
+
+// members resolves names of members, sites and clusters, given apart or joined by commas. It makes
+// the default cluster if the run has none.
+func (c *call) members(words ...string) ([]*member.Member, error) {
+	if len(words) == 0 {
+		return nil, errUsage
+	}
+	if err := c.ensureCluster(); err != nil {
+		return nil, err
+	}
+	var found []*member.Member
+	for name := range strings.SplitSeq(strings.Join(words, ","), ",") {
+		named := slices.DeleteFunc(c.World.Members(), func(m *member.Member) bool {
+			return name == "" || m.Site != name && m.Group.Name != name
+		})
+		if m, err := c.World.Lookup(name); err == nil {
+			named = []*member.Member{m}
+		} else if len(named) == 0 {
+			return nil, err
+		}
+		for _, m := range named {
+			if !slices.Contains(found, m) {
+				found = append(found, m)
+			}
+		}
+	}
+	return found, nil
+}
+
+func (c *call) ensureCluster() error {
+	if len(c.World.Groups) > 0 {
+		return nil
+	}
+	return c.EnsureEtcd(c.Task)
+}
+
+// each applies a verb to every member named, once all the names have proved good.
+func (c *call) each(do func(*member.Member) error) error {
+	members, err := c.members(c.args...)
+	for _, m := range members {
+		if err := do(m); err != nil {
+			return err
+		}
+	}
+	return err
+}
+
+func onEach(do func(*member.Member)) func(*pflag.FlagSet) action {
+	return plain(func(c *call) error {
+		return c.each(func(m *member.Member) error {
+			do(m)
+			return nil
+		})
+	})
+}
+
+func (c *call) within(d time.Duration, ready func() bool) bool {
+	return c.Task.Poll(c.Task.Now()+min(d, sim.Forever), ready)
+}

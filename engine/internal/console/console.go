@@ -1,0 +1,191 @@
+// Package console is the terminal in front of the shell. It lets outside input in only at instants
+// that a scenario file can name, so that any run can be saved and replayed exactly.
+package console
+
+import (
+	"fmt"
+	"time"
+
+	"raftarium/engine/internal/record"
+	"raftarium/engine/internal/shell"
+	"raftarium/engine/internal/sim"
+	"raftarium/engine/trace"
+)
+
+const maxPendingActions = 10_000
+
+// Console runs one command at a time in the foreground, and actions beside it.
+type Console struct {
+	loop     *sim.Loop
+	shell    *shell.Shell
+	bus      *record.Bus
+	screen   *screen
+	keyboard keyboard
+	history  history
+	current  *foreground
+	next     *sim.Timer // that will look at the keyboard
+	actions  int        // scheduled and not yet begun
+}
+
+// foreground is the command that has the terminal.
+type foreground struct {
+	task   *sim.Task
+	status int
+	input  *terminalInput
+}
+
+// New makes an idle console. OnOutput hears every write to the terminal.
+func New(loop *sim.Loop, sh *shell.Shell, bus *record.Bus, onOutput func(text []byte)) *Console {
+	c := &Console{loop: loop, shell: sh, bus: bus}
+	c.screen = &screen{bus: bus, onOutput: func(text []byte) {
+		c.history.write(text)
+		onOutput(text)
+	}}
+	return c
+}
+
+// Busy reports whether a command is running or about to.
+func (c *Console) Busy() bool { return c.current != nil || c.next != nil }
+
+// Waiting reports whether the foreground command is blocked on the keyboard. The clock must stand
+// still while it is: a saved run supplies the same input at once, from a here-document.
+func (c *Console) Waiting() bool { return c.current != nil && c.current.input.reader != nil }
+
+// Unfinished returns the lines typed so far, if they are only the start of a command.
+func (c *Console) Unfinished() string { return c.keyboard.draft.Text() }
+
+// Flush emits the output gathered since the last call.
+func (c *Console) Flush() { c.screen.flush() }
+
+// Submit queues a whole command, whose standard input is empty.
+func (c *Console) Submit(command string) {
+	c.keyboard.lines = append(c.keyboard.lines, line{command, whole})
+	c.attend()
+}
+
+// Type takes what was typed or pasted before Enter.
+func (c *Console) Type(text string) {
+	c.keyboard.add(text)
+	c.attend()
+}
+
+// Act runs a command now: in the foreground if that is free, else beside it.
+func (c *Console) Act(command string) {
+	script, problem := shell.Parse(command)
+	if !c.Busy() || problem != nil {
+		c.Submit(command)
+		return
+	}
+	at := sim.NextMillisecond(c.loop.Now())
+	c.history.addAction(at, shell.Quote(command))
+	c.loop.At(at, sim.PhaseAction, func() { c.runAside(command, script) })
+}
+
+// Interrupt is Ctrl-C. It also throws away what was typed ahead.
+func (c *Console) Interrupt() {
+	c.keyboard = keyboard{}
+	command := c.current
+	if command == nil {
+		return
+	}
+	c.loop.At(sim.NextMillisecond(c.loop.Now()), sim.PhaseAction, func() {
+		if !command.task.Done() {
+			c.history.addAction(c.loop.Now(), "interrupt")
+			c.interrupt()
+		}
+	})
+	command.input.ended = true
+	c.attend()
+}
+
+// EndInput is Ctrl-D.
+func (c *Console) EndInput() {
+	if c.Waiting() {
+		c.current.input.ended = true
+		c.attend()
+	}
+}
+
+// Schedule runs a script beside the foreground command at a time. A nil script interrupts it.
+func (c *Console) Schedule(at time.Duration, text string, script *shell.Script) error {
+	if c.actions >= maxPendingActions {
+		return fmt.Errorf("%d actions are already waiting", c.actions)
+	}
+	c.actions++
+	c.loop.At(max(at, sim.NextMillisecond(c.loop.Now())), sim.PhaseAction, func() {
+		c.actions--
+		if script == nil {
+			c.interrupt()
+		} else {
+			c.runAside(text, script)
+		}
+	})
+	return nil
+}
+
+func (c *Console) interrupt() {
+	switch {
+	case c.current == nil:
+		// Saved idle time is a sleep, which must end here so as not to be interrupted.
+		c.history.idleUntil(c.loop.Now())
+	case !c.current.task.Done():
+		c.screen.echo("^C\n")
+		c.current.task.Kill()
+	}
+}
+
+func (c *Console) runAside(text string, script *shell.Script) {
+	c.screen.flush()
+	c.bus.Emit(trace.Command{Text: text, Action: true})
+	c.loop.Go(func(task *sim.Task) { c.shell.RunAside(task, script, c.screen.streams(shell.TextInput(""))) })
+}
+
+// attend hands new input to whoever wants it.
+func (c *Console) attend() {
+	switch {
+	case c.Waiting():
+		c.current.input.reader.Resume()
+		c.screen.flush()
+	case !c.Busy() && len(c.keyboard.lines) > 0:
+		c.next = c.loop.At(sim.WholeMillisecond(c.loop.Now()), sim.PhaseCommand, func() {
+			c.next = nil
+			if command, typed, ok := c.keyboard.takeCommand(); ok {
+				c.start(command, typed)
+			}
+		})
+	}
+}
+
+func (c *Console) start(text string, typed bool) {
+	script, problem := shell.Parse(text)
+	command := &foreground{status: shell.StatusInterrupted, input: &terminalInput{console: c}}
+	var input shell.Input = command.input
+	if !typed {
+		input = shell.TextInput("")
+	}
+	c.current = command
+	c.history.begin(c.loop.Now(), text)
+	c.screen.flush()
+	c.bus.Emit(trace.Command{Text: text})
+
+	streams := c.screen.streams(input)
+	command.task = c.loop.Go(func(task *sim.Task) {
+		if problem != nil {
+			_, _ = fmt.Fprintf(streams.Err, "sh: %v\n", problem)
+			command.status = shell.StatusUsage
+			return
+		}
+		command.status = c.shell.Run(task, script, streams)
+	})
+	command.task.OnDone(func() { c.loop.At(sim.WholeMillisecond(c.loop.Now()), sim.PhaseCommand, c.finish) })
+}
+
+func (c *Console) finish() {
+	command := c.current
+	c.current = nil
+	c.shell.SetStatus(command.status)
+	c.history.end(c.loop.Now(), command.status, command.input)
+	c.screen.flush()
+	c.bus.Emit(trace.Exit{Status: command.status})
+	c.attend()
+}

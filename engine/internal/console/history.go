@@ -1,0 +1,113 @@
+package console
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"raftarium/engine/internal/record"
+	"raftarium/engine/internal/shell"
+	"raftarium/engine/internal/sim"
+)
+
+// Exchange is a command with all that the terminal showed while it ran.
+type Exchange struct {
+	Command string
+	Output  string
+	Status  int
+}
+
+// history is the run so far, as commands that would replay it.
+type history struct {
+	entries []entry
+	actions []action
+	output  []byte        // since the last entry ended
+	ended   time.Duration // when that was
+}
+
+type entry struct {
+	Exchange
+	start time.Duration
+	idle  bool
+}
+
+// action is something done from outside while a command ran.
+type action struct {
+	at   time.Duration
+	word string // what follows the time in `sim at`
+}
+
+func (h *history) write(text []byte) { h.output = append(h.output, text...) }
+
+func (h *history) addAction(at time.Duration, word string) {
+	h.actions = append(h.actions, action{at, word})
+}
+
+func (h *history) idleUntil(now time.Duration) {
+	if now > h.ended {
+		sleep := Exchange{Command: "sleep " + strings.TrimSuffix(record.Seconds(now-h.ended), "s")}
+		h.entries = append(h.entries, entry{sleep, h.ended, true})
+		h.end(now, 0, nil)
+	}
+}
+
+func (h *history) begin(now time.Duration, command string) {
+	h.idleUntil(now)
+	h.entries = append(h.entries, entry{Exchange: Exchange{Command: command}, start: now})
+}
+
+func (h *history) end(now time.Duration, status int, input *terminalInput) {
+	last := &h.entries[len(h.entries)-1]
+	last.Output, last.Status = string(h.output), status
+	h.output, h.ended = nil, now
+	if input != nil && input.used {
+		script, _ := shell.Parse(last.Command) // it ran, so it parses
+		last.Command = script.WithInput(input.text.String())
+	}
+}
+
+// Last returns the command that ended last.
+func (c *Console) Last() Exchange { return c.history.entries[len(c.history.entries)-1].Exchange }
+
+// Transcript returns commands that replay the run up to now, which should be a whole millisecond.
+// A command that is still running is interrupted there.
+func (c *Console) Transcript() []Exchange {
+	h, now := c.history, sim.WholeMillisecond(c.loop.Now())
+	h.entries, h.actions = slices.Clone(h.entries), slices.Clone(h.actions)
+	if c.Waiting() {
+		now = sim.NextMillisecond(c.loop.Now())
+	}
+	switch {
+	case c.current == nil:
+		h.idleUntil(now)
+	case h.entries[len(h.entries)-1].start == now:
+		h.entries = h.entries[:len(h.entries)-1]
+	default:
+		h.addAction(now, "interrupt")
+		h.end(now, shell.StatusInterrupted, c.current.input)
+	}
+	return h.replay()
+}
+
+func (h *history) replay() []Exchange {
+	var exchanges []Exchange
+	// What $? was in the run, and what it would be in the replay.
+	liveStatus, replayStatus := 0, 0
+	for i, e := range h.entries {
+		for _, a := range h.actions {
+			if a.at > e.start && (i == len(h.entries)-1 || a.at <= h.entries[i+1].start) {
+				exchanges, replayStatus = append(exchanges, Exchange{Command: "sim at " + record.Seconds(a.at) + " " + a.word}), 0
+			}
+		}
+		readsStatus := strings.Contains(e.Command, "?") || strings.Contains(e.Command, "exit")
+		if readsStatus && liveStatus != replayStatus {
+			exchanges = append(exchanges, Exchange{Command: fmt.Sprintf("(exit %d)", liveStatus), Status: liveStatus})
+		}
+		exchanges, replayStatus = append(exchanges, e.Exchange), e.Status
+		if !e.idle {
+			liveStatus = e.Status
+		}
+	}
+	return exchanges
+}

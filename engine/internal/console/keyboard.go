@@ -1,0 +1,116 @@
+package console
+
+import (
+	"slices"
+	"strings"
+
+	"raftarium/engine/internal/shell"
+	"raftarium/engine/internal/sim"
+)
+
+// keyboard holds the lines that have been entered and not yet read.
+type keyboard struct {
+	lines         []line
+	draft         shell.Draft // the start of a command that needs more
+	draftPrompted bool
+}
+
+type line struct {
+	text string
+	kind lineKind
+}
+
+type lineKind int
+
+const (
+	// typed is for whoever reads next.
+	typed lineKind = iota
+	// whole is a complete command from a button or a story.
+	whole
+	// prompted stood after "$ ", so it starts a command.
+	prompted
+	// loose stood among prompted lines. Unless something is reading, it was that session's output.
+	loose
+)
+
+func (k *keyboard) add(text string) {
+	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ").Replace(text), "\n")
+	indent := ""
+	session := slices.ContainsFunc(lines, func(text string) bool {
+		rest := strings.TrimLeft(text, " \t")
+		indent = text[:len(text)-len(rest)]
+		return strings.HasPrefix(rest, "$ ")
+	})
+	for _, text := range lines {
+		if !session {
+			k.lines = append(k.lines, line{text, typed})
+		} else if command, ok := strings.CutPrefix(text, indent+"$ "); ok {
+			k.lines = append(k.lines, line{command, prompted})
+		} else {
+			k.lines = append(k.lines, line{strings.TrimPrefix(text, indent), loose})
+		}
+	}
+}
+
+// takeCommand reads lines until they make a command, and says whether it may read the keyboard.
+func (k *keyboard) takeCommand() (command string, interactive, ok bool) {
+	for len(k.lines) > 0 {
+		next := k.lines[0]
+		if next.kind == prompted && k.draft.Open() {
+			return k.takeDraft(), false, true
+		}
+		k.lines = k.lines[1:]
+		switch {
+		case next.kind == whole:
+			return next.text, false, true
+		case next.kind == loose && !k.draft.Open():
+			continue
+		case !k.draft.Open():
+			k.draftPrompted = next.kind == prompted
+		case k.draftPrompted:
+			next.text, _ = shell.CutContinuationPrompt(next.text)
+		}
+		if k.draft.Add(next.text); !k.draft.Open() {
+			if empty, command := k.draft.Empty(), k.takeDraft(); !empty {
+				return command, true, true
+			}
+		}
+	}
+	return "", false, false
+}
+
+func (k *keyboard) takeDraft() string {
+	text := k.draft.Text()
+	k.draft = shell.Draft{}
+	return text
+}
+
+// terminalInput is the keyboard as one command's standard input.
+type terminalInput struct {
+	console *Console
+	reader  *sim.Task // while it is blocked
+	ended   bool
+	used    bool
+	text    strings.Builder // all that was read
+}
+
+func (t *terminalInput) ReadLine(task *sim.Task) string {
+	keys, screen := &t.console.keyboard, t.console.screen
+	t.used, t.reader = true, task
+	defer func() { t.reader = nil }()
+	for {
+		task.Await(func() bool { return t.ended || len(keys.lines) > 0 })
+		if t.ended = t.ended || keys.lines[0].kind == prompted || keys.lines[0].kind == whole; t.ended {
+			t.reader = nil
+			shell.EndTypedInput(task)
+			return ""
+		}
+		text := keys.lines[0].text
+		keys.lines = keys.lines[1:]
+		if pastedPrompt := strings.HasSuffix(text, ":") && text == screen.lastLine && screen.stream != "input"; !pastedPrompt {
+			screen.echo(text + "\n")
+			t.text.WriteString(text + "\n")
+			return text + "\n"
+		}
+	}
+}

@@ -1,0 +1,182 @@
+package etcd
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"raftarium/engine/internal/mvcc"
+	"raftarium/engine/internal/record"
+	"raftarium/engine/trace"
+)
+
+func (s *server) Describe(entry []byte) trace.Entry {
+	c := decode(entry)
+	event := trace.Entry{Request: c.Request}
+	switch {
+	case c.Op != nil:
+		event.Kind, event.Label, event.Steps = kindOf(*c.Op), label(*c.Op), explain(*c.Op, &mvcc.Report{}, nil).steps
+		if event.Text = "A transaction."; c.Op.Txn == nil {
+			event.Text = event.Steps[0].Text
+		}
+	case c.Compact != nil:
+		event.Kind, event.Label, event.Text = "compaction", "compact", fmt.Sprintf("Forget the history before revision %d.", *c.Compact)
+	case c.Publish != nil:
+		name := s.node.Group.ByID(c.Publish.ID).Name
+		event.Kind, event.Label, event.Text = "publish", name+" up", name+" has started, and publishes its name and client URL."
+	case c.ClusterVersion != "":
+		event.Kind, event.Label, event.Text = "version", "v"+seriesOf(c.ClusterVersion), "The leader sets the cluster version to "+c.ClusterVersion+"."
+	default:
+		event.Kind, event.Label, event.Text = "alarm", "alarms", "List the alarms. etcd sends even this through the log."
+	}
+	return event
+}
+
+func kindOf(op mvcc.Op) string {
+	switch {
+	case op.Txn != nil:
+		return "transaction"
+	case op.Put != nil:
+		return "put"
+	case op.Delete != nil:
+		return "delete"
+	default:
+		return "read"
+	}
+}
+
+// label names an op in a word or two.
+func label(op mvcc.Op) string {
+	switch {
+	case op.Txn != nil:
+		return "txn"
+	case op.Put != nil:
+		return "put " + show(op.Put.Key)
+	case op.Delete != nil:
+		return "del " + showSpan(op.Delete.Span)
+	default:
+		return "get " + showSpan(op.Range.Span)
+	}
+}
+
+func show(b mvcc.Bytes) string { return record.Brief(record.Display(string(b))) }
+
+func showSpan(span mvcc.Span) string {
+	switch {
+	case span.End == "":
+		return show(span.Key)
+	case span == mvcc.Prefix(""):
+		return "*"
+	case span == mvcc.Prefix(span.Key):
+		return show(span.Key) + "*"
+	case span.End == mvcc.Unbounded:
+		return show(span.Key) + "…"
+	default:
+		return show(span.Key) + "…" + show(span.End)
+	}
+}
+
+// explanation lays an op out as steps, each with its outcome on one member.
+type explanation struct {
+	work     *mvcc.Report
+	err      error
+	steps    []trace.Step
+	outcomes []trace.Outcome
+}
+
+func explain(op mvcc.Op, work *mvcc.Report, err error) *explanation {
+	e := &explanation{work: work, err: err}
+	if op.Txn != nil {
+		e.addTxn(op.Txn, 0)
+	} else {
+		e.addOp(op, "op", 0)
+	}
+	return e
+}
+
+func (e *explanation) add(step trace.Step, result, detail string) {
+	e.steps, e.outcomes = append(e.steps, step), append(e.outcomes, trace.Outcome{Result: result, Detail: detail})
+}
+
+func (e *explanation) addTxn(txn *mvcc.Txn, depth int) {
+	for i := range txn.If {
+		result := "skipped"
+		if held, reached := e.work.Compares[&txn.If[i]]; reached {
+			result = strconv.FormatBool(held)
+		}
+		e.add(trace.Step{Kind: "if", Depth: depth, Text: showCompare(txn.If[i])}, result, "")
+	}
+	branch := "skipped"
+	if succeeded, reached := e.work.Branches[txn]; succeeded {
+		branch = "then"
+	} else if reached {
+		branch = "else"
+	}
+	e.add(trace.Step{Kind: "branch", Depth: depth, Text: "branch"}, branch, "")
+	for _, op := range txn.Then {
+		e.addOp(op, "then", depth)
+	}
+	for _, op := range txn.Else {
+		e.addOp(op, "else", depth)
+	}
+}
+
+func (e *explanation) addOp(op mvcc.Op, kind string, depth int) {
+	step := trace.Step{Kind: kind, Depth: depth, Text: label(op)}
+	switch {
+	case op.Txn != nil:
+		result := "skipped"
+		if _, reached := e.work.Branches[op.Txn]; reached && e.err == nil {
+			result = "executed"
+		}
+		e.add(step, result, "")
+		e.addTxn(op.Txn, depth+1)
+		return
+	case op.Put != nil && !op.Put.IgnoreValue:
+		step.Text += " " + show(op.Put.Value)
+	case op.Range != nil && op.Range.Revision != 0:
+		step.Text += fmt.Sprintf(" @%d", op.Range.Revision)
+	}
+	result, detail := e.outcomeOf(op)
+	e.add(step, result, detail)
+}
+
+func (e *explanation) outcomeOf(op mvcc.Op) (result, detail string) {
+	count, ran := e.work.Counts[op]
+	reads, weighed := e.work.Reads[op.Range]
+	switch {
+	case op == e.work.Failed:
+		return "failed", briefError(e.err)
+	case ran && op.Put != nil:
+		return "written", ""
+	case ran && op.Delete != nil:
+		return "deleted", record.Count(int(count), "key")
+	case ran:
+		return "executed", record.Count(int(count), "key")
+	case weighed && reads == mvcc.DropReads:
+		return "dropped", ""
+	case weighed:
+		return "checked", ""
+	default:
+		return "skipped", ""
+	}
+}
+
+func briefError(err error) string {
+	switch {
+	case errors.Is(err, mvcc.ErrCompacted):
+		return "compacted"
+	case errors.Is(err, mvcc.ErrFutureRevision):
+		return "future revision"
+	default:
+		return strings.TrimPrefix(err.Error(), "etcdserver: ")
+	}
+}
+
+func showCompare(c mvcc.Compare) string {
+	if c.Field == mvcc.FieldValue {
+		return fmt.Sprintf("%s %s %s", showSpan(c.Span), c.Operator, show(c.Value))
+	}
+	return fmt.Sprintf("%s(%s) %s %d", c.Field, showSpan(c.Span), c.Operator, c.Number)
+}

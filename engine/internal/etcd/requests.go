@@ -1,0 +1,203 @@
+package etcd
+
+import (
+	"cmp"
+	"encoding/binary"
+	"errors"
+	"slices"
+	"time"
+
+	"raftarium/engine/internal/client"
+	"raftarium/engine/internal/member"
+	"raftarium/engine/internal/mvcc"
+)
+
+// The texts are etcd's.
+var (
+	errTimeout         = errors.New("etcdserver: request timed out")
+	errTimeoutLeader   = errors.New("etcdserver: request timed out, possibly due to previous leader failure")
+	errNoLeader        = errors.New("etcdserver: no leader")
+	errProposalDropped = errors.New("rpc error: code = Unknown desc = raft proposal dropped")
+)
+
+const (
+	readIndexRetry = 500 * time.Millisecond
+	quotaBytes     = 2 << 30
+	pageBytes      = 4096
+	// An empty database file has this many pages in use, and one free.
+	emptyPages = 4
+)
+
+// requests are those that a server has taken and not yet answered.
+type requests struct {
+	waiting       map[uint64]*member.Call // for their entries to be applied, by ID
+	held          []heldProposal          // until there is a leader
+	reads         []*read
+	leader        *member.Member
+	leaderElected time.Duration
+}
+
+type heldProposal struct {
+	call    *member.Call
+	command command
+}
+
+// read is a linearizable read. It may run once the entry at index is applied.
+type read struct {
+	call      *member.Call
+	run       func()
+	confirmed bool
+	index     uint64
+}
+
+// reply answers a request that went through the store or the log.
+type reply struct {
+	header client.Header
+	result mvcc.Result
+}
+
+func (s *server) timeout() time.Duration { return 5*time.Second + 2*s.node.Settings.ElectionTimeout }
+
+// Settle moves on whatever was waiting for a leader or for an entry to be applied.
+func (s *server) Settle() {
+	if leader := s.node.Leader(); leader != s.leader {
+		if s.leader = leader; leader != nil {
+			s.leaderElected = s.node.Now()
+			for _, r := range s.reads {
+				s.askReadIndex(r)
+			}
+		}
+	}
+	if s.leader != nil {
+		s.announce()
+		held := s.held
+		s.held = nil
+		for _, proposal := range held {
+			s.propose(proposal.call, proposal.command)
+		}
+	}
+	applied, _ := s.node.Applied()
+	s.reads = slices.DeleteFunc(s.reads, func(r *read) bool {
+		if r.call.Open() && r.confirmed && r.index <= applied {
+			r.run()
+		}
+		return !r.call.Open()
+	})
+}
+
+func (s *server) do(call *member.Call, op mvcc.Op) {
+	if err := validate(op); err != nil {
+		call.Answer(nil, err)
+		return
+	}
+	if !op.ReadOnly() {
+		s.propose(call, command{Op: &op})
+		return
+	}
+	s.read(call, op.Serializable(), func() {
+		result, _, err := s.store.Apply(op, mvcc.ExecuteReads)
+		call.Answer(reply{s.header(), result}, err)
+	})
+	// The real client tries a plain read again after this error, so only a transaction shows it.
+	if op.Txn != nil && call.Open() {
+		call.WhenDone(s.node.After(s.timeout(), func() { call.Answer(nil, errTimeout) }).Cancel)
+	}
+}
+
+func (s *server) propose(call *member.Call, c command) {
+	if !call.Open() {
+		return
+	}
+	if s.node.Leader() == nil {
+		s.held = append(s.held, heldProposal{call, c})
+		return
+	}
+	c.Request = call.ID
+	if err := s.node.Propose(encode(c)); err != nil {
+		call.Answer(nil, errProposalDropped)
+		return
+	}
+	start := s.node.Now()
+	timer := s.node.After(s.timeout(), func() {
+		if start < s.leaderElected && start > s.leaderElected-2*s.node.Settings.ElectionTimeout {
+			call.Answer(nil, errTimeoutLeader)
+		} else {
+			call.Answer(nil, errTimeout)
+		}
+	})
+	s.waiting[call.ID] = call
+	call.WhenDone(func() {
+		timer.Cancel()
+		delete(s.waiting, call.ID)
+	})
+}
+
+// read runs a read at once if it is serializable, and otherwise once this member has all that the
+// leader had committed when the read began.
+func (s *server) read(call *member.Call, serializable bool, run func()) {
+	if serializable {
+		run()
+		return
+	}
+	r := &read{call: call, run: run}
+	s.reads = append(s.reads, r)
+	var retry func()
+	retry = func() {
+		if call.Open() && !r.confirmed {
+			s.askReadIndex(r)
+			s.node.After(readIndexRetry, retry)
+		}
+	}
+	retry()
+}
+
+func (s *server) askReadIndex(r *read) {
+	if !r.confirmed && s.node.Leader() != nil {
+		s.node.ReadIndex(binary.BigEndian.AppendUint64(nil, r.call.ID))
+	}
+}
+
+func (s *server) ReadIndex(context []byte, index uint64) {
+	for _, r := range s.reads {
+		if r.call.ID == binary.BigEndian.Uint64(context) && !r.confirmed {
+			r.confirmed, r.index = true, index
+		}
+	}
+}
+
+func (s *server) status() client.Status {
+	applied, _ := s.node.Applied()
+	inUse := (emptyPages + s.store.Size()/(pageBytes/2)) * pageBytes
+	status := client.Status{
+		Header: s.header(), Version: s.node.Version, DBSize: inUse + pageBytes, DBSizeInUse: inUse,
+		RaftIndex: s.node.Commit(), RaftTerm: s.node.Term(), RaftAppliedIndex: applied,
+	}
+	if leader := s.node.Leader(); leader != nil {
+		status.Leader = leader.ID
+	} else {
+		status.Errors = []string{errNoLeader.Error()}
+	}
+	if seriesOf(s.node.Version) >= "3.6" {
+		status.StorageVersion, status.DBSizeQuota, status.DowngradeInfo = s.clusterVersion, quotaBytes, &struct{}{}
+	}
+	return status
+}
+
+func (s *server) hashKV(revision int64) (client.HashKV, error) {
+	hash, err := s.store.Hash(revision)
+	return client.HashKV{Header: s.header(), Hash: hash.Sum, CompactRevision: hash.Compacted, HashRevision: hash.Revision}, err
+}
+
+func (s *server) members() client.Members {
+	list := client.Members{Header: s.header()}
+	list.Header.Revision = 0
+	for _, m := range s.node.Group.Members {
+		entry := client.Member{ID: m.ID, Name: m.Name, PeerURLs: []string{peerURL(m)}}
+		if s.published[m.ID] {
+			entry.ClientURLs = []string{"http://" + m.Address}
+		}
+		list.Members = append(list.Members, entry)
+	}
+	slices.SortFunc(list.Members, func(a, b client.Member) int { return cmp.Compare(a.ID, b.ID) })
+	return list
+}

@@ -1,0 +1,145 @@
+package etcd
+
+import (
+	"errors"
+	"slices"
+
+	"raftarium/engine/internal/mvcc"
+)
+
+// The texts are etcd's.
+var (
+	errEmptyKey      = errors.New("etcdserver: key is not provided")
+	errValueProvided = errors.New("etcdserver: value is provided")
+	errLeaseProvided = errors.New("etcdserver: lease is provided")
+	errTooManyOps    = errors.New("etcdserver: too many operations in txn request")
+	errDuplicateKey  = errors.New("etcdserver: duplicate key given in txn request")
+	errTooLarge      = errors.New("etcdserver: request is too large")
+)
+
+const (
+	maxTxnOps       = 128
+	maxRequestBytes = 1536 << 10
+	// What framing adds to a request's keys and values, roughly.
+	requestOverheadBytes = 24
+)
+
+// validate makes the checks that etcd makes before a request reaches the log.
+func validate(op mvcc.Op) error {
+	if err := validateShape(op, maxTxnOps); err != nil {
+		return err
+	}
+	if op.Txn != nil {
+		for _, branch := range [][]mvcc.Op{op.Txn.Then, op.Txn.Else} {
+			if _, ok := collectWrites(branch); !ok {
+				return errDuplicateKey
+			}
+		}
+	}
+	if !op.ReadOnly() && payloadBytes(op)+requestOverheadBytes > maxRequestBytes {
+		return errTooLarge
+	}
+	return nil
+}
+
+// validateShape gives a nested transaction what its parent leaves of the budget.
+func validateShape(op mvcc.Op, budget int) error {
+	switch {
+	case op.Txn != nil:
+		budget -= max(len(op.Txn.If), len(op.Txn.Then), len(op.Txn.Else))
+		if budget < 0 {
+			return errTooManyOps
+		}
+		if slices.ContainsFunc(op.Txn.If, func(c mvcc.Compare) bool { return c.Key == "" }) {
+			return errEmptyKey
+		}
+		for _, inner := range slices.Concat(op.Txn.Then, op.Txn.Else) {
+			if err := validateShape(inner, budget); err != nil {
+				return err
+			}
+		}
+	case spanOf(op).Key == "":
+		return errEmptyKey
+	case op.Put != nil && op.Put.IgnoreValue && op.Put.Value != "":
+		return errValueProvided
+	case op.Put != nil && op.Put.IgnoreLease && op.Put.Lease != 0:
+		return errLeaseProvided
+	}
+	return nil
+}
+
+// spanOf is the keys that an op other than a transaction touches.
+func spanOf(op mvcc.Op) mvcc.Span {
+	switch {
+	case op.Range != nil:
+		return op.Range.Span
+	case op.Delete != nil:
+		return op.Delete.Span
+	default:
+		return mvcc.Span{Key: op.Put.Key}
+	}
+}
+
+func payloadBytes(op mvcc.Op) int {
+	if op.Txn == nil {
+		span := spanOf(op)
+		size := len(span.Key) + len(span.End)
+		if op.Put != nil {
+			size += len(op.Put.Value)
+		}
+		return size
+	}
+	size := 0
+	for _, compare := range op.Txn.If {
+		size += len(compare.Key) + len(compare.End) + len(compare.Value)
+	}
+	for _, inner := range slices.Concat(op.Txn.Then, op.Txn.Else) {
+		size += payloadBytes(inner)
+	}
+	return size
+}
+
+// writes is what a branch may put and delete.
+type writes struct {
+	puts    []mvcc.Bytes
+	deletes []mvcc.Span
+}
+
+// clashes reports whether a key is already written. As in etcd, a span's end is taken literally
+// here, so a delete with --from-key covers nothing.
+func (w *writes) clashes(key mvcc.Bytes) bool {
+	return slices.Contains(w.puts, key) || slices.ContainsFunc(w.deletes, func(span mvcc.Span) bool {
+		return span.End == "" && key == span.Key || span.Key <= key && key < span.End
+	})
+}
+
+// collectWrites fails if a key may be put twice, or both put and deleted. It goes in etcd's order,
+// which misses a nested delete that comes after a nested put: deletes, nested branches, puts.
+func collectWrites(branch []mvcc.Op) (all writes, ok bool) {
+	for _, op := range branch {
+		if op.Delete != nil {
+			all.deletes = append(all.deletes, op.Delete.Span)
+		}
+	}
+	for _, op := range branch {
+		if op.Txn == nil {
+			continue
+		}
+		then, thenOK := collectWrites(op.Txn.Then)
+		otherwise, elseOK := collectWrites(op.Txn.Else)
+		puts := slices.Concat(then.puts, otherwise.puts)
+		if !thenOK || !elseOK || slices.ContainsFunc(puts, all.clashes) {
+			return all, false
+		}
+		all.puts, all.deletes = append(all.puts, puts...), slices.Concat(all.deletes, then.deletes, otherwise.deletes)
+	}
+	for _, op := range branch {
+		if op.Put != nil {
+			if all.clashes(op.Put.Key) {
+				return all, false
+			}
+			all.puts = append(all.puts, op.Put.Key)
+		}
+	}
+	return all, true
+}

@@ -1,0 +1,111 @@
+package member
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	"raftarium/engine/internal/sim"
+	"raftarium/engine/trace"
+)
+
+// How a call can end without an answer. The request may have taken effect all the same.
+var (
+	ErrDeadline       = errors.New("context deadline exceeded")
+	ErrConnectionLost = errors.New("connection lost")
+)
+
+// Caller is a client program. Clients reach every member, whatever the partitions between them.
+type Caller struct {
+	Task *sim.Task
+	Name string
+}
+
+// Call is a client's request at the member that serves it.
+type Call struct {
+	ID       uint64
+	node     *Node
+	caller   Caller
+	open     bool // the member believes that the client is waiting
+	arrived  bool // the answer has reached the client
+	left     bool // the client has stopped waiting
+	value    any
+	err      error
+	index    uint64
+	term     uint64
+	whenDone []func()
+}
+
+// Call sends a request to a member that is up, and blocks until its answer or the deadline. Serve
+// runs in the member's process, and must see to it that the call is answered.
+func (m *Member) Call(caller Caller, label string, deadline time.Duration, serve func(*Call)) (any, error) {
+	m.world.requests++
+	node, link := m.node, m.world.Network.Link(caller.link(), m.Name)
+	call := &Call{ID: m.world.requests, node: node, caller: caller, open: true}
+	node.calls = append(node.calls, call)
+	flight, _ := link.Send(false, func() { node.process.Do(func() { serve(call) }) })
+	m.world.Bus.Emit(trace.Request{ID: call.ID, Client: caller.Name, Member: m.Name, Label: label, Flight: flight.Microseconds()})
+
+	// This also runs when the client is killed.
+	defer func() {
+		if call.left = true; call.open {
+			m.world.Bus.Emit(trace.Reply{ID: call.ID, Member: m.Name, GaveUp: true})
+			link.Send(false, func() { node.process.Do(call.close) })
+		}
+	}()
+	if !caller.Task.AwaitUntil(deadline, func() bool { return call.arrived }) {
+		return nil, ErrDeadline
+	}
+	return call.value, call.err
+}
+
+// link keeps a client's name apart from the members' in the network.
+func (c Caller) link() string { return "client " + c.Name }
+
+// Open reports whether the call still wants an answer.
+func (c *Call) Open() bool { return c.open }
+
+// WhenDone runs cleanUp once the call is answered or abandoned.
+func (c *Call) WhenDone(cleanUp func()) { c.whenDone = append(c.whenDone, cleanUp) }
+
+// Acknowledge marks the coming answer as a promise that the entry being applied is durable.
+func (c *Call) Acknowledge() { c.index, c.term = c.node.Applied() }
+
+// Answer sends the result, unless the call is over.
+func (c *Call) Answer(value any, err error) {
+	if !c.open {
+		return
+	}
+	c.close()
+	if c.left {
+		return
+	}
+	c.value, c.err = value, err
+	flight, _ := c.node.world.Network.Link(c.node.Name, c.caller.link()).Send(false, func() {
+		c.arrived = true
+		c.caller.Task.Wake()
+	})
+	reply := trace.Reply{ID: c.ID, Member: c.node.Name, Index: c.index, Term: c.term, Flight: flight.Microseconds()}
+	if err != nil {
+		reply.Error, reply.GaveUp = err.Error(), errors.Is(err, ErrConnectionLost)
+	}
+	c.node.Bus().Emit(reply)
+}
+
+func (c *Call) close() {
+	if !c.open {
+		return
+	}
+	c.open = false
+	c.node.calls = slices.DeleteFunc(c.node.calls, func(other *Call) bool { return other == c })
+	for _, cleanUp := range c.whenDone {
+		cleanUp()
+	}
+}
+
+// dropCalls closes the connections of a process that has ended.
+func (n *Node) dropCalls() {
+	for len(n.calls) > 0 {
+		n.calls[0].Answer(nil, ErrConnectionLost)
+	}
+}

@@ -1,0 +1,117 @@
+package member
+
+import (
+	"slices"
+
+	"go.etcd.io/raft/v3"
+	pb "go.etcd.io/raft/v3/raftpb"
+
+	"raftarium/engine/trace"
+)
+
+// durable is what a member's disk holds. It changes only when a sync completes.
+type durable struct {
+	log   *raft.MemoryStorage
+	terms termRuns
+	hard  *pb.HardState
+	// store is the state machine's last commit. The log is never cut beyond it.
+	store checkpoint
+	// snapshotIndex is where the count towards the next snapshot began.
+	snapshotIndex uint64
+}
+
+// checkpoint is the state machine and the configuration as of one entry.
+type checkpoint struct {
+	index, term uint64
+	config      *pb.ConfState
+	image       Image
+}
+
+func newDurable() *durable { return &durable{log: raft.NewMemoryStorage()} }
+
+func (d *durable) empty() bool { return d.shape("").Last == 0 && d.hard.GetTerm() == 0 }
+
+// save stores a Ready as one atomic write. Snapshot is the content of the Ready's, if it has one.
+func (d *durable) save(ready *raft.Ready, snapshot *checkpoint) {
+	if snapshot != nil {
+		must(d.log.ApplySnapshot(ready.Snapshot))
+		d.store, d.snapshotIndex, d.terms = *snapshot, snapshot.index, nil
+	}
+	must(d.log.Append(ready.Entries))
+	d.terms = d.terms.with(ready.Entries)
+	if !raft.IsEmptyHardState(ready.HardState) {
+		d.hard = ready.HardState
+	}
+}
+
+// truncate forgets the entries up to an index.
+func (d *durable) truncate(index uint64) {
+	if index >= d.shape("").First {
+		must(d.log.Compact(index))
+		d.terms = d.terms.from(index + 1)
+	}
+}
+
+func (d *durable) shape(member string) trace.Log {
+	// MemoryStorage never fails these.
+	first, _ := d.log.FirstIndex()
+	last, _ := d.log.LastIndex()
+	return trace.Log{Member: member, First: first, Last: last, Synced: last, Terms: d.terms}
+}
+
+// storage is the library's view of the disk.
+type storage struct {
+	*raft.MemoryStorage
+	node *Node
+}
+
+// InitialState resumes from the store's last commit, which may be ahead of an unsynced commit index.
+func (s storage) InitialState() (*pb.HardState, *pb.ConfState, error) {
+	disk := s.node.durable
+	hard := &pb.HardState{
+		Term: new(disk.hard.GetTerm()), Vote: new(disk.hard.GetVote()),
+		Commit: new(max(disk.hard.GetCommit(), disk.store.index)),
+	}
+	return hard, pb.EnsureConfState(disk.store.config), nil
+}
+
+// Snapshot is of the present, as in etcd, so it always names a newly added member.
+func (s storage) Snapshot() (*pb.Snapshot, error) { return s.node.position().snapshot(), nil }
+
+func (c checkpoint) snapshot() *pb.Snapshot {
+	return &pb.Snapshot{Metadata: &pb.SnapshotMetadata{Index: new(c.index), Term: new(c.term), ConfState: c.config}}
+}
+
+// termRuns is shared with events already emitted, so it is never changed in place.
+type termRuns []trace.TermRun
+
+// with returns the runs after entries are appended, replacing any that they overlap.
+func (runs termRuns) with(entries []*pb.Entry) termRuns {
+	if len(entries) == 0 {
+		return runs
+	}
+	for len(runs) > 0 && runs[len(runs)-1].From >= entries[0].GetIndex() {
+		runs = runs[:len(runs)-1]
+	}
+	for _, entry := range entries {
+		if len(runs) == 0 || runs[len(runs)-1].Term != entry.GetTerm() {
+			runs = append(slices.Clip(runs), trace.TermRun{From: entry.GetIndex(), Term: entry.GetTerm()})
+		}
+	}
+	return runs
+}
+
+// from leaves out the runs that end before an index.
+func (runs termRuns) from(index uint64) termRuns {
+	for len(runs) > 1 && runs[1].From <= index {
+		runs = runs[1:]
+	}
+	return runs
+}
+
+// must turns a broken storage invariant into a crash of the member.
+func must(err error) {
+	if err != nil {
+		panic(err)
+	}
+}

@@ -1,0 +1,110 @@
+package member
+
+import (
+	"time"
+
+	"go.etcd.io/raft/v3"
+	"go.etcd.io/raft/v3/tracker"
+
+	"raftarium/engine/internal/sim"
+	"raftarium/engine/trace"
+)
+
+// election is our own copy of the library's election timer. The library draws its timeout from
+// crypto/rand, so it is never allowed to reach it: only a leader gets a real Tick.
+type election struct {
+	elapsed, timeout int // in ticks
+	nextTick         time.Duration
+}
+
+// etcd skips all but this many ticks of the first timeout after a start.
+const ticksLeftAtStart = 2
+
+func (n *Node) electionTicks() int { return int(n.Settings.ElectionTimeout / n.Settings.Heartbeat) }
+
+func (n *Node) random() *sim.Stream { return n.world.Random.Stream("election " + n.Name) }
+
+func (n *Node) startClock() {
+	n.scheduleTick(n.random().Between(time.Microsecond, n.Settings.Heartbeat))
+	n.status = n.raft.BasicStatus()
+	n.restartTimer(true)
+	n.election.elapsed = n.electionTicks() - ticksLeftAtStart
+	n.reportTimer()
+}
+
+func (n *Node) scheduleTick(in time.Duration) {
+	n.election.nextTick = n.Now() + in
+	n.After(in, n.tick)
+}
+
+func (n *Node) tick() {
+	n.scheduleTick(n.Settings.Heartbeat)
+	if n.IsLeader() {
+		n.raft.Tick()
+		return
+	}
+	// This ages the lease under which a follower ignores candidates, and does nothing else.
+	n.raft.TickQuiesced() //nolint:staticcheck // Deprecated, but the only way to tick without the random timeout.
+	if n.election.elapsed++; n.election.elapsed >= n.election.timeout {
+		n.campaign()
+	}
+}
+
+func (n *Node) campaign() {
+	n.restartTimer(false)
+	must(n.raft.Campaign())
+}
+
+// restartTimer mirrors the library, which draws a new timeout only on a change of term or role.
+func (n *Node) restartTimer(redraw bool) {
+	n.election.elapsed = 0
+	if redraw {
+		n.election.timeout = n.electionTicks() + n.random().Below(n.electionTicks())
+	}
+	n.reportTimer()
+}
+
+func (n *Node) reportTimer() {
+	if n.Bus().Detailed {
+		n.Bus().Emit(n.timerEvent())
+	}
+}
+
+func (n *Node) timerEvent() trace.Timer {
+	if n.IsLeader() || !n.Running() {
+		return trace.Timer{Member: n.Name}
+	}
+	e, tick := n.election, n.Settings.Heartbeat
+	remaining := e.nextTick - n.Now() + time.Duration(e.timeout-e.elapsed-1)*tick
+	return trace.Timer{Member: n.Name, Timeout: (time.Duration(e.timeout) * tick).Microseconds(), Remaining: remaining.Microseconds()}
+}
+
+// Timeout fires the election timer now.
+func (n *Node) Timeout() { n.process.Do(n.campaign) }
+
+// TransferLeader asks a leader to hand over to another member.
+func (n *Node) TransferLeader(to *Member) { n.process.Do(func() { n.raft.TransferLeader(to.ID) }) }
+
+// LastEntry is the index and term of the last entry in its log.
+func (n *Node) LastEntry() (index, term uint64) {
+	if runs := n.shape.Terms; len(runs) > 0 {
+		return n.shape.Last, runs[len(runs)-1].Term
+	}
+	term, _ = n.durable.log.Term(n.shape.Last) // the log is empty, or all in a snapshot
+	return n.shape.Last, term
+}
+
+// heir is the reachable follower that a stopping leader hands over to, or nil.
+func (n *Node) heir() *Member {
+	var best *Member
+	var bestMatch uint64
+	if n.IsLeader() {
+		n.raft.WithProgress(func(id uint64, _ raft.ProgressType, progress tracker.Progress) {
+			peer := n.Group.ByID(id)
+			if peer != n.Member && peer.Running() && n.world.Network.Connected(n.Name, peer.Name) && progress.Match > bestMatch {
+				best, bestMatch = peer, progress.Match
+			}
+		})
+	}
+	return best
+}

@@ -1,0 +1,40 @@
+package member
+
+import (
+	"fmt"
+
+	"raftarium/engine/internal/record"
+)
+
+const journalLines = 1000
+
+// journal is the tail of a member's log lines, over all its lives.
+type journal []string
+
+// Logf adds a line to what `sim logs` prints.
+func (m *Member) Logf(level, format string, args ...any) {
+	m.journal = append(m.journal, record.Seconds(m.world.Loop.Now())+" "+level+" "+fmt.Sprintf(format, args...))
+	if len(m.journal) > journalLines {
+		m.journal = m.journal[1:]
+	}
+}
+
+// Journal returns its most recent log lines.
+func (m *Member) Journal() []string { return m.journal }
+
+// logger gives the library a member's journal. The library carries on after Panicf returns, so
+// the fatal levels must really panic.
+type logger struct{ *Member }
+
+func (logger) Debug(...any)                       {}
+func (logger) Debugf(string, ...any)              {}
+func (l logger) Info(v ...any)                    { l.Logf("INFO", "%s", fmt.Sprint(v...)) }
+func (l logger) Infof(format string, v ...any)    { l.Logf("INFO", format, v...) }
+func (l logger) Warning(v ...any)                 { l.Logf("WARN", "%s", fmt.Sprint(v...)) }
+func (l logger) Warningf(format string, v ...any) { l.Logf("WARN", format, v...) }
+func (l logger) Error(v ...any)                   { l.Logf("ERROR", "%s", fmt.Sprint(v...)) }
+func (l logger) Errorf(format string, v ...any)   { l.Logf("ERROR", format, v...) }
+func (logger) Fatal(v ...any)                     { panic(fmt.Sprint(v...)) }
+func (logger) Fatalf(format string, v ...any)     { panic(fmt.Sprintf(format, v...)) }
+func (logger) Panic(v ...any)                     { panic(fmt.Sprint(v...)) }
+func (logger) Panicf(format string, v ...any)     { panic(fmt.Sprintf(format, v...)) }

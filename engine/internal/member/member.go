@@ -1,0 +1,212 @@
+package member
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"raftarium/engine/internal/bug"
+	"raftarium/engine/internal/sim"
+	"raftarium/engine/trace"
+)
+
+// Status is the state of a member's process.
+type Status string
+
+// The statuses.
+const (
+	Running Status = "running"
+	Paused  Status = "paused"
+	Stopped Status = "stopped"
+	Crashed Status = "crashed"
+)
+
+// Settings are a member's Raft options. A change takes effect at its next start.
+type Settings struct {
+	Heartbeat       time.Duration
+	ElectionTimeout time.Duration
+	PreVote         bool
+	CheckQuorum     bool
+	SnapshotCount   uint64
+	CatchUpEntries  uint64
+}
+
+// Member is one machine: a disk, and a process that may be running on it.
+type Member struct {
+	Name     string
+	Site     string
+	Address  string // for clients
+	ID       uint64
+	Version  string
+	Settings Settings
+	Bugs     bug.Set
+	Group    *Group
+
+	world   *World
+	disk    *sim.Disk
+	durable *durable
+	node    *Node // nil while it is down
+	status  Status
+	panic   string
+	wiped   bool
+	journal journal
+
+	// What was last reported. A member that is down is shown as it was left.
+	role trace.Role
+	log  trace.Log
+	keys func() trace.Keys
+}
+
+// Status is the state of its process.
+func (m *Member) Status() Status { return m.status }
+
+// Running reports whether its process is up and not paused.
+func (m *Member) Running() bool { return m.status == Running }
+
+// Node is its process, or nil while it is down.
+func (m *Member) Node() *Node { return m.node }
+
+// Panic is the message of the panic that crashed it, if one did.
+func (m *Member) Panic() string { return m.panic }
+
+// Start runs the member from what its disk holds. It does nothing to one that is up.
+func (m *Member) Start() {
+	if m.node != nil {
+		return
+	}
+	// Founders write the first configuration together. Later, an empty disk must learn it.
+	founding := m.durable.empty() && !slices.ContainsFunc(m.Group.Members, func(other *Member) bool {
+		return other.durable.hard.GetTerm() > 1
+	})
+	m.node = newNode(m)
+	m.status, m.panic, m.wiped = Running, "", false
+	m.report()
+	m.Logf("INFO", "starting %s %s as member %x", m.Group.Product, m.Version, m.ID)
+	m.node.process.Do(func() { m.node.boot(founding) })
+}
+
+// Crash is SIGKILL: memory and unsynced writes are lost.
+func (m *Member) Crash() { m.halt(Crashed, "") }
+
+// Pause is SIGSTOP.
+func (m *Member) Pause() {
+	if m.status == Running {
+		m.node.process.Pause()
+		m.status = Paused
+		m.report()
+		m.node.reportTimer()
+	}
+}
+
+// Resume is SIGCONT.
+func (m *Member) Resume() {
+	if m.status == Paused {
+		m.status = Running
+		m.report()
+		m.node.process.Resume()
+		if m.node != nil {
+			m.node.reportTimer()
+		}
+	}
+}
+
+// Stop is SIGTERM: a leader hands over first, and the store is committed. Call it from a task.
+func (m *Member) Stop(task *sim.Task) {
+	m.Resume()
+	node := m.node
+	if node == nil {
+		return
+	}
+	if heir := node.heir(); heir != nil {
+		node.TransferLeader(heir)
+		task.Poll(task.Now()+m.Settings.ElectionTimeout, func() bool { return m.node != node || node.Leader() == heir })
+	}
+	node.process.Do(func() { node.checkpoint(func() { m.halt(Stopped, "") }) })
+	task.Poll(task.Now()+m.Settings.ElectionTimeout, func() bool { return m.node != node })
+}
+
+// Wipe erases the disk, killing the process first if need be.
+func (m *Member) Wipe() {
+	m.Crash()
+	m.durable, m.wiped = newDurable(), true
+	m.keys = func() trace.Keys { return trace.Keys{Member: m.Name} }
+	m.report()
+	m.setRole(trace.Role{Member: m.Name, Role: "follower"})
+	m.setLog(trace.Log{Member: m.Name, First: 1})
+	m.world.Bus.Emit(m.keys())
+}
+
+// SetBug turns a switch on or off, at once.
+func (m *Member) SetBug(name bug.Name, on bool) {
+	if m.Bugs[name] != on {
+		m.Bugs[name] = on
+		m.report()
+	}
+}
+
+func (m *Member) halt(status Status, panicked string) {
+	node := m.node
+	if node == nil {
+		return
+	}
+	node.process.Kill()
+	m.disk.Crash()
+	m.node, m.status, m.panic = nil, status, panicked
+	m.report()
+	m.world.Bus.Emit(trace.Timer{Member: m.Name})
+	hard := m.durable.hard
+	m.setRole(trace.Role{Member: m.Name, Role: "follower", Term: hard.GetTerm(), Vote: m.Group.nameOf(hard.GetVote())})
+	left := m.durable.shape(m.Name)
+	left.Commit, left.Applied = m.log.Commit, m.log.Applied
+	left.Commit = min(left.Commit, left.Last)
+	m.setLog(left)
+	node.dropCalls()
+}
+
+// guard runs a piece of the process's work. A panic in it kills this member and nothing else.
+func (m *Member) guard(work func()) {
+	defer func() {
+		if recovered := recover(); recovered != nil {
+			m.Logf("PANIC", "%v", recovered)
+			m.halt(Crashed, fmt.Sprint(recovered))
+		}
+	}()
+	node := m.node
+	work()
+	if m.node == node {
+		node.pump()
+	}
+}
+
+func (m *Member) event() trace.Member {
+	return trace.Member{
+		Member: m.Name, Cluster: m.Group.Name, Site: m.Site, Address: m.Address, ID: fmt.Sprintf("%x", m.ID),
+		Version: m.Version, Bugs: m.Bugs.Names(), Status: string(m.status), Panic: m.panic, Wiped: m.wiped,
+	}
+}
+
+func (m *Member) report() { m.world.Bus.Emit(m.event()) }
+
+func (m *Member) setRole(role trace.Role) {
+	if role != m.role {
+		m.role = role
+		m.world.Bus.Emit(role)
+	}
+}
+
+func (m *Member) setLog(log trace.Log) {
+	old := m.log
+	if log.First != old.First || log.Last != old.Last || log.Synced != old.Synced || log.Commit != old.Commit ||
+		log.Applied != old.Applied || !slices.Equal(log.Terms, old.Terms) {
+		m.log = log
+		m.world.Bus.Emit(log)
+	}
+}
+
+func (m *Member) state() []trace.Event {
+	events := []trace.Event{m.event(), m.role, m.log, m.keys()}
+	if m.node != nil {
+		events = append(events, m.node.timerEvent())
+	}
+	return events
+}

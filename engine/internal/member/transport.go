@@ -1,0 +1,171 @@
+package member
+
+import (
+	"fmt"
+	"slices"
+
+	"go.etcd.io/raft/v3"
+	pb "go.etcd.io/raft/v3/raftpb"
+
+	"raftarium/engine/trace"
+)
+
+func (n *Node) sendAll(messages []*pb.Message) {
+	for _, message := range messages {
+		n.send(message)
+	}
+}
+
+func (n *Node) send(original *pb.Message) {
+	message, peer := copyMessage(original), n.Group.ByID(original.GetTo())
+	var snapshot *checkpoint
+	if message.GetType() == pb.MsgSnap {
+		snapshot = new(n.capture())
+		message.Snapshot = snapshot.snapshot()
+	}
+	event := n.describeMessage(message, peer)
+	idle := event.Kind == "heartbeat"
+
+	// A connection belongs to one life of the peer: a restarted process gets nothing sent before.
+	receiver, link := peer.node, n.world.Network.Link(n.Name, peer.Name)
+	flight, lost := link.Send(idle, func() {
+		delivered := receiver != nil && receiver == peer.node && !link.Cut
+		switch {
+		case delivered:
+			receiver.process.Do(func() { receiver.receive(message, snapshot) })
+		case receiver == nil || idle:
+		case link.Cut:
+			n.drop(n.Member, peer, "the link was cut")
+		default:
+			n.drop(n.Member, peer, peer.Name+" went down")
+		}
+		if snapshot != nil {
+			n.process.Do(func() { n.reportSnapshot(peer, delivered) })
+		}
+	})
+	if n.Bus().Detailed {
+		event.Flight, event.Lost = flight.Microseconds(), lost || receiver == nil
+		n.Bus().Emit(event)
+	}
+	if snapshot != nil && lost {
+		n.After(flight, func() { n.reportSnapshot(peer, false) })
+	}
+	if link.Cut || receiver == nil {
+		n.raft.ReportUnreachable(peer.ID)
+	}
+}
+
+// reportSnapshot must follow every snapshot: until it does, the leader sends that follower nothing.
+func (n *Node) reportSnapshot(to *Member, delivered bool) {
+	status := raft.SnapshotFailure
+	if delivered {
+		status = raft.SnapshotFinish
+	}
+	n.raft.ReportSnapshot(to.ID, status)
+}
+
+// copyMessage is needed because Step changes its argument. Entries are shared and never modified.
+func copyMessage(m *pb.Message) *pb.Message {
+	return &pb.Message{
+		Type: m.Type, To: m.To, From: m.From, Term: m.Term, LogTerm: m.LogTerm, Index: m.Index,
+		Entries: slices.Clone(m.Entries), Commit: m.Commit, Vote: m.Vote, Snapshot: m.Snapshot,
+		Reject: m.Reject, RejectHint: m.RejectHint, Context: m.Context,
+	}
+}
+
+func (n *Node) receive(message *pb.Message, snapshot *checkpoint) {
+	kind, from, term := message.GetType(), message.GetFrom(), message.GetTerm()
+	if snapshot != nil {
+		n.offered[snapshot.index] = *snapshot
+	}
+	if kind == pb.MsgVote || kind == pb.MsgPreVote {
+		n.weighCandidate(message)
+	}
+	// Step refuses stray responses and proposals with no leader. Both are routine.
+	if err := n.raft.Step(message); err != nil && kind == pb.MsgProp {
+		n.drop(n.Group.ByID(from), n.Member, "it is not taking proposals")
+	}
+	n.observe()
+
+	fromLeader := kind == pb.MsgApp || kind == pb.MsgHeartbeat || kind == pb.MsgSnap
+	votedFor := kind == pb.MsgVote && n.status.GetVote() == from
+	if term == n.Term() && (fromLeader || votedFor) {
+		n.restartTimer(false)
+	}
+}
+
+// weighCandidate words the reason for a refusal that the library may be about to make.
+func (n *Node) weighCandidate(request *pb.Message) {
+	candidate, leader := n.Group.ByID(request.GetFrom()), n.Leader()
+	index, term := n.LastEntry()
+	transfer := len(request.Context) > 0
+	why := ""
+	switch vote := n.status.GetVote(); {
+	case request.GetTerm() < n.Term():
+		why = fmt.Sprintf("its term is behind term %d", n.Term())
+	case request.GetTerm() > n.Term() && !transfer && n.Settings.CheckQuorum && n.IsLeader():
+		n.drop(candidate, n.Member, n.Name+" is still the leader")
+	case request.GetTerm() > n.Term() && !transfer && n.Settings.CheckQuorum && leader != nil && n.election.elapsed < n.electionTicks():
+		n.drop(candidate, n.Member, fmt.Sprintf("%s heard from leader %s too recently", n.Name, leader.Name))
+	case request.GetTerm() == n.Term() && vote != raft.None && vote != candidate.ID:
+		why = fmt.Sprintf("%s already voted for %s in term %d", n.Name, n.Group.nameOf(vote), n.Term())
+	case request.GetLogTerm() < term:
+		why = "its log ends in an older term"
+	case request.GetLogTerm() == term && request.GetIndex() < index:
+		why = "its log is shorter"
+	case leader != nil:
+		why = fmt.Sprintf("term %d already has leader %s", n.Term(), leader.Name)
+	}
+	n.refusals[candidate.ID] = why
+}
+
+func (n *Node) drop(from, to *Member, why string) {
+	if n.Bus().Detailed {
+		n.Bus().Emit(trace.Drop{From: from.Name, To: to.Name, Why: why})
+	}
+}
+
+func (n *Node) describeMessage(m *pb.Message, to *Member) trace.Message {
+	event := trace.Message{
+		From: n.Name, To: to.Name, Kind: "other", Term: m.GetTerm(),
+		Answer: raft.IsResponseMsg(m.GetType()), Refused: m.GetReject(),
+	}
+	switch m.GetType() {
+	case pb.MsgHeartbeat, pb.MsgHeartbeatResp:
+		event.Kind = "heartbeat"
+		if len(m.Context) > 0 {
+			event.Kind = "confirm"
+		}
+	case pb.MsgApp:
+		event.Kind, event.Index, event.Count = "append", m.GetIndex()+uint64(len(m.Entries)), len(m.Entries)
+		if len(m.Entries) == 0 {
+			event.Kind, event.Index = "commit", m.GetCommit()
+		}
+	case pb.MsgAppResp:
+		event.Kind, event.Index = "append", m.GetIndex()
+		if m.GetReject() {
+			event.Why = fmt.Sprintf("%s has no entry %d of that term", n.Name, m.GetIndex())
+		} else if m.GetIndex() == n.acknowledged {
+			event.Kind = "commit"
+		} else {
+			n.acknowledged = m.GetIndex()
+		}
+	case pb.MsgSnap:
+		event.Kind, event.Index = "snapshot", m.Snapshot.GetMetadata().GetIndex()
+	case pb.MsgPreVote, pb.MsgPreVoteResp:
+		event.Kind = "pre-vote"
+	case pb.MsgVote, pb.MsgVoteResp:
+		event.Kind = "vote"
+	case pb.MsgProp:
+		event.Kind, event.Count = "propose", len(m.Entries)
+	case pb.MsgReadIndex, pb.MsgReadIndexResp:
+		event.Kind, event.Index = "read", m.GetIndex()
+	case pb.MsgTransferLeader, pb.MsgTimeoutNow:
+		event.Kind = "transfer"
+	default:
+	}
+	if event.Refused && event.Why == "" {
+		event.Why = n.refusals[to.ID]
+	}
+	return event
+}

@@ -1,0 +1,160 @@
+// Package member runs Raft processes in the simulated world: raft.RawNode, its log on disk,
+// snapshots and the apply loop. What an entry means is left to a product's Machine.
+package member
+
+import (
+	"fmt"
+	"strings"
+
+	"raftarium/engine/internal/bug"
+	"raftarium/engine/internal/record"
+	"raftarium/engine/internal/sim"
+	"raftarium/engine/trace"
+)
+
+// World holds every cluster of a run, and what they share.
+type World struct {
+	Loop    *sim.Loop
+	Random  *sim.Random
+	Network *sim.Network
+	Bus     *record.Bus
+	Groups  []*Group
+	// Bugs are the switches set for the whole run. They override a release's own.
+	Bugs     bug.Set
+	requests uint64
+}
+
+// Group is one Raft cluster.
+type Group struct {
+	Name    string
+	Product string
+	Members []*Member
+	// NewMachine makes the state machine for one life of a member.
+	NewMachine func(*Node) Machine
+	world      *World
+	described  map[uint64]uint64 // by term, the last index given an Entry event
+}
+
+// NewWorld makes a world with no clusters.
+func NewWorld(seed uint64, bus *record.Bus) *World {
+	loop, random := &sim.Loop{}, sim.NewRandom(seed)
+	return &World{Loop: loop, Random: random, Network: sim.NewNetwork(loop, random), Bus: bus, Bugs: bug.Set{}}
+}
+
+// Found adds a cluster and starts its members.
+func (w *World) Found(group *Group) {
+	group.world, group.described = w, map[uint64]uint64{}
+	w.Groups = append(w.Groups, group)
+	w.Bus.Emit(group.event())
+	for _, m := range group.Members {
+		m.Group, m.world, m.durable = group, w, newDurable()
+		m.disk = sim.NewDisk(w.Loop, w.Random.Stream("disk "+m.Name))
+		w.Network.Place(m.Name, m.Site)
+	}
+	for _, m := range group.Members {
+		m.Start()
+	}
+}
+
+// Members lists the members of every cluster, in the order they were made.
+func (w *World) Members() []*Member {
+	var all []*Member
+	for _, group := range w.Groups {
+		all = append(all, group.Members...)
+	}
+	return all
+}
+
+// Lookup finds a member by name.
+func (w *World) Lookup(name string) (*Member, error) {
+	var names []string
+	for _, m := range w.Members() {
+		if m.Name == name {
+			return m, nil
+		}
+		names = append(names, m.Name)
+	}
+	return nil, fmt.Errorf("no member is named %q; there are %s", name, strings.Join(names, ", "))
+}
+
+// SetFault changes the link from one member to another.
+func (w *World) SetFault(from, to *Member, fault sim.Fault) {
+	if link := w.Network.Link(from.Name, to.Name); link.Fault != fault {
+		link.SetFault(fault)
+		w.Bus.Emit(linkEvent(from, to, fault))
+	}
+}
+
+// State returns events that rebuild the present from nothing.
+func (w *World) State() []trace.Event {
+	var events []trace.Event
+	for _, group := range w.Groups {
+		events = append(events, group.event())
+	}
+	members := w.Members()
+	for _, m := range members {
+		events = append(events, m.state()...)
+		for _, to := range members {
+			if fault := w.Network.Link(m.Name, to.Name).Fault; fault != (sim.Fault{}) {
+				events = append(events, linkEvent(m, to, fault))
+			}
+		}
+	}
+	return events
+}
+
+func linkEvent(from, to *Member, fault sim.Fault) trace.Link {
+	return trace.Link{From: from.Name, To: to.Name, Cut: fault.Cut, Latency: fault.Latency.Microseconds(), Loss: fault.Loss}
+}
+
+// Leader is the running member that leads in the highest term, unless a majority has moved past
+// that term. An isolated old leader counts until then.
+func (g *Group) Leader() *Member {
+	var leader *Member
+	for _, m := range g.Members {
+		if m.Running() && m.node.IsLeader() && (leader == nil || m.node.Term() > leader.node.Term()) {
+			leader = m
+		}
+	}
+	if leader == nil {
+		return nil
+	}
+	ahead := 0
+	for _, m := range g.Members {
+		if m.role.Term > leader.node.Term() {
+			ahead++
+		}
+	}
+	if ahead >= g.Quorum() {
+		return nil
+	}
+	return leader
+}
+
+// Quorum is the size of a majority.
+func (g *Group) Quorum() int { return len(g.Members)/2 + 1 }
+
+// ByID finds a member by its Raft ID, or returns nil.
+func (g *Group) ByID(id uint64) *Member {
+	for _, m := range g.Members {
+		if m.ID == id {
+			return m
+		}
+	}
+	return nil
+}
+
+func (g *Group) nameOf(id uint64) string {
+	if m := g.ByID(id); m != nil {
+		return m.Name
+	}
+	return ""
+}
+
+func (g *Group) event() trace.Cluster {
+	event := trace.Cluster{Name: g.Name, Product: g.Product}
+	for _, m := range g.Members {
+		event.Members = append(event.Members, m.Name)
+	}
+	return event
+}

@@ -1,0 +1,49 @@
+package record
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+)
+
+const briefRunes = 60
+
+// Display turns any bytes into text for the trace, and different bytes into different text.
+func Display(s string) string {
+	unprintable := func(r rune) bool { return !strconv.IsPrint(r) }
+	if s == "" || s[0] == '"' || s != strings.TrimSpace(s) || !utf8.ValidString(s) || strings.ContainsFunc(s, unprintable) {
+		return strconv.Quote(s)
+	}
+	return s
+}
+
+// Brief shortens text that is to go in a label or a sentence.
+func Brief(s string) string {
+	if utf8.RuneCountInString(s) <= briefRunes {
+		return s
+	}
+	return string([]rune(s)[:briefRunes-1]) + "…"
+}
+
+// Count writes "1 key" or "2 keys".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// List writes "a", "a and b" or "a, b and c".
+func List(items []string) string {
+	if len(items) < 2 {
+		return strings.Join(items, "")
+	}
+	return strings.Join(items[:len(items)-1], ", ") + " and " + items[len(items)-1]
+}
+
+// Seconds writes a time to the millisecond, as "1.250s".
+func Seconds(t time.Duration) string {
+	return fmt.Sprintf("%d.%03ds", t/time.Second, t%time.Second/time.Millisecond)
+}

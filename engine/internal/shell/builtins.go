@@ -1,0 +1,121 @@
+package shell
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// builtins are the programs that need the shell's insides. One with no summary is left out of help.
+func builtins() map[string]Program {
+	return map[string]Program{
+		"break":    {"leave a loop", leaveLoop},
+		"continue": {"start a loop's next turn", leaveLoop},
+		"exit":     {"end the command line with a status", exit},
+		"help":     {"list the commands", help},
+		"jobs":     {"list background jobs", listJobs},
+		"kill":     {"end a background job", kill},
+		"read":     {"read a line into variables", read},
+		"timeout":  {"run a command for a limited time", timeout},
+		"unset":    {"remove variables", unset},
+		"wait":     {"wait for background jobs", wait},
+		"env":      {"", prefixed},
+		"sudo":     {"", prefixed},
+	}
+}
+
+func numberArgument(p *Process, fallback int) (int, bool) {
+	if len(p.Args) == 1 {
+		return fallback, true
+	}
+	n, err := strconv.Atoi(p.Args[1])
+	return n, err == nil && len(p.Args) == 2
+}
+
+func leaveLoop(p *Process) int {
+	levels, ok := numberArgument(p, 1)
+	if !ok || levels < 1 {
+		return p.Fail(StatusUsage, "expected a number of loops")
+	}
+	if p.runner.loops == 0 {
+		return p.Fail(0, "only meaningful in a loop")
+	}
+	p.runner.unwinding, p.runner.continuing = min(levels, p.runner.loops), p.Args[0] == "continue"
+	return 0
+}
+
+func exit(p *Process) int {
+	status, ok := numberArgument(p, p.runner.scope.status)
+	if !ok {
+		return p.Fail(StatusUsage, "expected a number")
+	}
+	p.runner.exiting = true
+	return status & 0xff
+}
+
+func unset(p *Process) int {
+	for _, name := range p.Args[1:] {
+		if !syntax.ValidName(name) {
+			return p.Fail(StatusUsage, "%q is not a variable's name", name)
+		}
+		delete(p.runner.scope.variables, name)
+	}
+	return 0
+}
+
+func read(p *Process) int {
+	names := p.Args[1:]
+	raw := len(names) > 0 && names[0] == "-r"
+	if raw {
+		names = names[1:]
+	}
+	if len(names) == 0 {
+		names = []string{"REPLY"}
+	}
+	if at := slices.IndexFunc(names, func(name string) bool { return !syntax.ValidName(name) }); at >= 0 {
+		return p.Fail(StatusUsage, "%s is not supported; usage: read [-r] NAME...", names[at])
+	}
+	line, whole := strings.CutSuffix(p.ReadLine(), "\n")
+	splitting := p.runner.scope.clone()
+	if separators, ok := p.env["IFS"]; ok {
+		splitting.assign("IFS", separators)
+	}
+	fields := append(expand.ReadFields(&expand.Config{Env: splitting}, line, len(names), raw), make([]string, len(names))...)
+	for i, name := range names {
+		p.runner.scope.assign(name, fields[i])
+	}
+	return statusOf(whole)
+}
+
+// prefixed runs the command that follows sudo or env, with any assignments before it.
+func prefixed(p *Process) int {
+	args, env := p.Args[1:], maps.Clone(p.env)
+	for ; len(args) > 0; args = args[1:] {
+		name, value, assigns := strings.Cut(args[0], "=")
+		switch {
+		case assigns && syntax.ValidName(name):
+			env[name] = value
+		case p.Args[0] == "sudo" && args[0] == "-E":
+		case strings.HasPrefix(args[0], "-"):
+			return p.Fail(StatusUsage, "the option %s is not supported", args[0])
+		default:
+			return p.runner.execute(args, env)
+		}
+	}
+	return p.Fail(StatusUsage, "expected a command")
+}
+
+func help(p *Process) int {
+	programs := p.runner.shell.programs
+	p.Printf("This is a small shell with variables, loops, pipes, here-documents and jobs. Time is simulated.\n\n")
+	for _, name := range slices.Sorted(maps.Keys(programs)) {
+		if summary := programs[name].Summary; summary != "" {
+			p.Printf("  %-9s %s\n", name, summary)
+		}
+	}
+	return 0
+}

@@ -1,0 +1,38 @@
+package shell
+
+import "strings"
+
+// Draft gathers lines until they make a command.
+type Draft struct {
+	lines   []string
+	script  *Script
+	problem *SyntaxError
+}
+
+// Add takes the next line.
+func (d *Draft) Add(line string) {
+	d.lines = append(d.lines, line)
+	// Only the word that the error names can end a here-document, so a long one is parsed once.
+	word := strings.TrimSpace(line)
+	if d.Open() && strings.Contains(d.problem.Cause, "unclosed here-document") && !strings.Contains(d.problem.Cause, "`"+word+"`") {
+		return
+	}
+	d.script, d.problem = Parse(d.Text())
+}
+
+// Text is the lines so far.
+func (d *Draft) Text() string { return strings.Join(d.lines, "\n") }
+
+// Open reports whether the command needs more lines.
+func (d *Draft) Open() bool { return d.problem != nil && d.problem.Incomplete }
+
+// Empty reports whether there is nothing to run, as in a comment.
+func (d *Draft) Empty() bool { return d.script != nil && len(d.script.statements) == 0 }
+
+// CutContinuationPrompt strips the "> " that a terminal shows before a command's later lines.
+func CutContinuationPrompt(line string) (rest string, found bool) {
+	if line == ">" {
+		return "", true
+	}
+	return strings.CutPrefix(line, "> ")
+}

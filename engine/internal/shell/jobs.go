@@ -1,0 +1,210 @@
+package shell
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"raftarium/engine/internal/sim"
+)
+
+const (
+	firstPID       = shellPID + 1
+	maxJobs        = 1000
+	statusSignaled = 128
+	statusTimedOut = 124
+	// timeout's status for its own errors.
+	statusBadTimeout = 125
+)
+
+// job is a command in the background.
+type job struct {
+	number, pid int
+	text        string
+	task        *sim.Task
+	status      int
+	reported    bool // its end has been shown or waited for
+}
+
+func (r *runner) startJob(statement *syntax.Stmt) {
+	s := r.shell
+	j := &job{number: 1}
+	running := 0
+	for _, other := range s.jobs {
+		if !other.reported {
+			j.number = other.number + 1
+		}
+		if !other.task.Done() {
+			running++
+		}
+	}
+	if running >= maxJobs {
+		r.abort(fmt.Errorf("cannot start a job: %d are running", running))
+		return
+	}
+	if len(s.jobs) >= 2*maxJobs {
+		s.jobs = slices.DeleteFunc(s.jobs, func(old *job) bool { return old.task.Done() })
+	}
+
+	foreground := *statement
+	foreground.Background = false
+	var text strings.Builder
+	_ = syntax.NewPrinter(syntax.SingleLine(true)).Print(&text, &foreground) // a builder cannot fail
+	child := r.subshell(nil)
+	child.In = TextInput("")
+	s.lastPID++
+	j.pid, j.text = s.lastPID, text.String()
+	j.task = s.loop.Go(func(task *sim.Task) {
+		child.task = task
+		j.status = child.statement(&foreground)
+	})
+	s.jobs, r.scope.lastJob = append(s.jobs, j), j.pid
+}
+
+// findJob takes a process ID, %NUMBER, or %% or %+ for the newest job.
+func (s *Shell) findJob(id string) *job {
+	for _, j := range slices.Backward(s.jobs) {
+		if id == strconv.Itoa(j.pid) || !j.reported && slices.Contains([]string{"%%", "%+", "%" + strconv.Itoa(j.number)}, id) {
+			return j
+		}
+	}
+	return nil
+}
+
+func listJobs(p *Process) int {
+	if len(p.Args) > 1 && p.Args[1] != "-p" {
+		return p.Fail(StatusUsage, "only the option -p is supported")
+	}
+	listed := slices.DeleteFunc(slices.Clone(p.runner.shell.jobs), func(j *job) bool { return j.reported })
+	for i, j := range listed {
+		if len(p.Args) > 1 {
+			p.Printf("%d\n", j.pid)
+			continue
+		}
+		mark := map[int]string{len(listed) - 1: "+", len(listed) - 2: "-"}[i]
+		state, suffix := "Running", " &"
+		if j.reported = j.task.Done(); j.reported {
+			state, suffix = endOf(j.status), ""
+		}
+		p.Printf("[%d]%1s  %-24s%s%s\n", j.number, mark, state, j.text, suffix)
+	}
+	return 0
+}
+
+type signal struct {
+	name, effect string
+	number       int
+}
+
+func signals() []signal {
+	return []signal{{"HUP", "Hangup", 1}, {"INT", "Interrupt", 2}, {"QUIT", "Quit", 3}, {"KILL", "Killed", 9}, {"TERM", "Terminated", 15}}
+}
+
+func endOf(status int) string {
+	for _, s := range signals() {
+		if status == statusSignaled+s.number {
+			return s.effect
+		}
+	}
+	if status != 0 {
+		return fmt.Sprintf("Exit %d", status)
+	}
+	return "Done"
+}
+
+func kill(p *Process) int {
+	ids, name := p.Args[1:], "TERM"
+	switch {
+	case len(ids) > 1 && ids[0] == "-s":
+		name, ids = ids[1], ids[2:]
+	case len(ids) > 0 && strings.HasPrefix(ids[0], "-"):
+		name, ids = ids[0][1:], ids[1:]
+	}
+	at := slices.IndexFunc(signals(), func(s signal) bool {
+		return s.name == strings.TrimPrefix(strings.ToUpper(name), "SIG") || strconv.Itoa(s.number) == name
+	})
+	if at < 0 {
+		return p.Fail(StatusUsage, "signal %s is not supported; use HUP, INT, QUIT, KILL or TERM", name)
+	}
+	if len(ids) == 0 {
+		return p.Fail(StatusUsage, "usage: kill [-SIGNAL] PID|%%JOB...")
+	}
+	status := 0
+	for _, id := range ids {
+		j := p.runner.shell.findJob(id)
+		if j == nil || j.task.Done() {
+			status = p.Fail(1, "%s: no such job (to kill a member, use `sim crash`)", id)
+			continue
+		}
+		j.task.Kill()
+		p.Task.Join(j.task)
+		j.status = statusSignaled + signals()[at].number
+	}
+	return status
+}
+
+func wait(p *Process) (status int) {
+	for _, id := range p.Args[1:] {
+		j := p.runner.shell.findJob(id)
+		if j == nil {
+			status = p.Fail(StatusNotFound, "%s: no such job", id)
+			continue
+		}
+		p.Task.Join(j.task)
+		status, j.reported = j.status, true
+	}
+	if len(p.Args) == 1 {
+		for _, j := range slices.Clone(p.runner.shell.jobs) {
+			if j.task != p.Task {
+				p.Task.Join(j.task)
+				j.reported = true
+			}
+		}
+	}
+	return status
+}
+
+func timeout(p *Process) int {
+	if len(p.Args) < 3 {
+		return p.Fail(statusBadTimeout, "usage: timeout DURATION COMMAND...")
+	}
+	limit, err := ParseDuration(p.Args[1])
+	if err != nil {
+		return p.Fail(statusBadTimeout, "%v", err)
+	}
+	if limit == 0 {
+		limit = sim.Forever
+	}
+	status := statusTimedOut
+	child := p.runner.shell.loop.Go(func(task *sim.Task) { status = p.runner.subshell(task).execute(p.Args[2:], p.env) })
+	defer child.Kill()
+	child.OnDone(p.Task.Wake)
+	p.Task.AwaitUntil(p.Task.Now()+limit, child.Done)
+	return status
+}
+
+// ParseDuration reads seconds, as sleep does, or a number with a unit, such as 250ms or 1m30s.
+func ParseDuration(text string) (time.Duration, error) {
+	spelled := text
+	if strings.Trim(text, "0123456789.") == "" {
+		spelled += "s"
+	}
+	d, err := time.ParseDuration(spelled)
+	if days, isDays := strings.CutSuffix(text, "d"); isDays {
+		d, err = time.ParseDuration(days + "h")
+		d = min(d, math.MaxInt64/24) * 24
+	}
+	if text == "infinity" {
+		return sim.Forever, nil
+	}
+	if err != nil || d < 0 {
+		return 0, errors.New("invalid time interval " + strconv.Quote(text) + "; write it like 2, 0.5 or 250ms")
+	}
+	return min(d, sim.Forever).Truncate(time.Microsecond), nil
+}

@@ -1,0 +1,349 @@
+package shell
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/syntax"
+
+	"raftarium/engine/internal/sim"
+)
+
+const (
+	// A turn of a loop takes time, so that one that polls lets the world move on.
+	iterationCost = 10 * time.Microsecond
+	maxIterations = 250_000
+	// How deep programs that run programs, such as timeout and sudo, may stack.
+	maxWrappers = 16
+)
+
+// runner interprets syntax on one task. Copying it changes streams for a part of a script.
+type runner struct {
+	shell *Shell
+	task  *sim.Task
+	scope *scope
+	Streams
+	*thread
+}
+
+// thread is the control flow of one shell or subshell.
+type thread struct {
+	loops       int // that enclose the present command
+	unwinding   int // loops still to leave, for break and continue
+	continuing  bool
+	exiting     bool
+	substituted bool // the present command has run a $(...)
+	wrappers    int
+	iterations  int
+	parent      *thread
+}
+
+func (t *thread) diverted() bool { return t.unwinding > 0 || t.exiting }
+
+// subshell returns a runner whose changes to variables and control flow stay its own.
+func (r *runner) subshell(task *sim.Task) *runner {
+	return &runner{r.shell, task, r.scope.clone(), r.Streams, &thread{parent: r.thread, wrappers: r.wrappers}}
+}
+
+func (r *runner) complain(format string, args ...any) {
+	_, _ = fmt.Fprintf(r.Err, "sh: "+format+"\n", args...)
+}
+
+// abort ends the whole command line, as a failed expansion does in a real shell.
+func (r *runner) abort(err error) int {
+	r.complain("%v", err)
+	r.exiting = true
+	return 1
+}
+
+func (r *runner) expansion() *expand.Config {
+	return &expand.Config{Env: r.scope, ReadDir2: r.shell.files.readDir, CmdSubst: func(out io.Writer, inner *syntax.CmdSubst) error {
+		child := r.subshell(r.task)
+		child.Out = out
+		r.scope.status, r.substituted = child.statements(inner.Stmts), true
+		return nil
+	}}
+}
+
+func (r *runner) statements(statements []*syntax.Stmt) int {
+	status := 0
+	for _, statement := range statements {
+		if r.diverted() {
+			break
+		}
+		if statement.Background {
+			r.startJob(statement)
+			status = 0
+		} else {
+			status = r.statement(statement)
+		}
+		r.scope.status = status
+	}
+	return status
+}
+
+func (r *runner) statement(statement *syntax.Stmt) (status int) {
+	// A fault of ours in one command must not take the run with it.
+	defer func() {
+		if recovered := recover(); sim.IsKill(recovered) {
+			panic(recovered)
+		} else if recovered != nil {
+			status = r.abort(fmt.Errorf("internal error: %v", recovered))
+		}
+	}()
+	inner := *r
+	var files []*fileWriter
+	for _, redirect := range statement.Redirs {
+		file, err := inner.redirect(redirect)
+		if err != nil {
+			inner.complain("%v", err)
+			return 1
+		}
+		files = append(files, file)
+	}
+	status = inner.command(statement.Cmd)
+	for _, file := range files {
+		if file != nil && file.err != nil {
+			r.complain("%s: %v", file.name, file.err)
+			status = 1
+		}
+	}
+	if statement.Negated {
+		return statusOf(status != 0)
+	}
+	return status
+}
+
+func statusOf(succeeded bool) int {
+	if succeeded {
+		return 0
+	}
+	return 1
+}
+
+func (r *runner) command(command syntax.Command) int {
+	switch c := command.(type) {
+	case *syntax.CallExpr:
+		return r.call(c)
+	case *syntax.Block:
+		return r.statements(c.Stmts)
+	case *syntax.Subshell:
+		return r.subshell(r.task).statements(c.Stmts)
+	case *syntax.BinaryCmd:
+		if c.Op == syntax.Pipe || c.Op == syntax.PipeAll {
+			return r.pipeline(c)
+		}
+		r.scope.status = r.statement(c.X)
+		if r.diverted() || (r.scope.status == 0) != (c.Op == syntax.AndStmt) {
+			return r.scope.status
+		}
+		return r.statement(c.Y)
+	case *syntax.IfClause:
+		for ; c != nil; c = c.Else {
+			if status := r.statements(c.Cond); r.diverted() {
+				return status
+			} else if status == 0 {
+				return r.statements(c.Then)
+			}
+		}
+	case *syntax.WhileClause:
+		return r.loop(func() bool { return (r.statements(c.Cond) == 0) != c.Until }, c.Do)
+	case *syntax.ForClause:
+		return r.forLoop(c)
+	case *syntax.ArithmCmd:
+		return statusOf(r.arithmetic(c.X))
+	case *syntax.DeclClause:
+		return r.export(c)
+	case *syntax.TimeClause:
+		return r.timed(c.Stmt)
+	}
+	return 0
+}
+
+func (r *runner) arithmetic(expression syntax.ArithmExpr) (nonZero bool) {
+	if expression == nil {
+		return true
+	}
+	value, err := expand.Arithm(r.expansion(), expression)
+	if err != nil {
+		r.abort(err)
+	}
+	return value != 0
+}
+
+func (r *runner) timed(statement *syntax.Stmt) (status int) {
+	start := r.task.Now()
+	if statement != nil {
+		status = r.statement(statement)
+	}
+	took := r.task.Now() - start
+	_, _ = fmt.Fprintf(r.Err, "\nreal\t%dm%.3fs\n", took/time.Minute, (took % time.Minute).Seconds())
+	return status
+}
+
+func (r *runner) pipeline(c *syntax.BinaryCmd) int {
+	joint := &pipe{}
+	left, right := r.subshell(nil), r.subshell(r.task)
+	left.Out, right.In = joint, joint
+	if c.Op == syntax.PipeAll {
+		left.Err = joint
+	}
+	joint.writer = r.shell.loop.Go(func(task *sim.Task) {
+		left.task = task
+		left.statement(c.X)
+	})
+	joint.writer.OnDone(joint.close)
+	defer joint.writer.Kill()
+
+	status := right.statement(c.Y)
+	joint.broken = true
+	r.task.Join(joint.writer)
+	return status
+}
+
+func (r *runner) forLoop(c *syntax.ForClause) int {
+	if counted, ok := c.Loop.(*syntax.CStyleLoop); ok {
+		step := counted.Init
+		return r.loop(func() bool {
+			r.arithmetic(step)
+			step = counted.Post
+			return r.arithmetic(counted.Cond)
+		}, c.Do)
+	}
+	listed := c.Loop.(*syntax.WordIter)
+	items, err := expand.Fields(r.expansion(), listed.Items...)
+	if err != nil {
+		return r.abort(err)
+	}
+	return r.loop(func() bool {
+		if len(items) == 0 {
+			return false
+		}
+		r.scope.assign(listed.Name.Value, items[0])
+		items = items[1:]
+		return true
+	}, c.Do)
+}
+
+func (r *runner) loop(next func() bool, body []*syntax.Stmt) (status int) {
+	r.loops++
+	defer func() { r.loops-- }()
+	for {
+		if more := next(); !r.diverted() {
+			if !more {
+				return status
+			}
+			status = r.statements(body)
+		}
+		if r.exiting {
+			return r.scope.status
+		}
+		if r.unwinding > 0 {
+			if r.unwinding--; r.unwinding > 0 || !r.continuing {
+				return status
+			}
+		}
+		if !r.spendIteration() {
+			return r.abort(fmt.Errorf("stopped a loop after %d turns", maxIterations))
+		}
+		r.task.Sleep(iterationCost)
+	}
+}
+
+// spendIteration charges the whole command line, so that subshells do not multiply the budget.
+func (r *runner) spendIteration() bool {
+	top := r.thread
+	for top.parent != nil {
+		top = top.parent
+	}
+	top.iterations++
+	return top.iterations < maxIterations
+}
+
+func (r *runner) assignedValue(assign *syntax.Assign) (string, error) {
+	value, err := expand.AssignValue(r.expansion(), assign.Value)
+	if assign.Append {
+		value = r.scope.Get(assign.Name.Value).Str + value
+	}
+	if len(value) > maxFileBytes {
+		return "", fmt.Errorf("%s: the value is too large", assign.Name.Value)
+	}
+	return value, err
+}
+
+func (r *runner) export(c *syntax.DeclClause) int {
+	for _, assign := range c.Args {
+		if assign.Name == nil {
+			r.complain("export: only NAME and NAME=VALUE are supported")
+			return StatusUsage
+		}
+		if !assign.Naked {
+			value, err := r.assignedValue(assign)
+			if err != nil {
+				return r.abort(err)
+			}
+			r.scope.assign(assign.Name.Value, value)
+		}
+		r.scope.export(assign.Name.Value)
+	}
+	return 0
+}
+
+func (r *runner) call(c *syntax.CallExpr) int {
+	r.substituted = false
+	args, err := expand.Fields(r.expansion(), c.Args...)
+	if err != nil {
+		return r.abort(err)
+	}
+	env := map[string]string{}
+	for _, assign := range c.Assigns {
+		value, err := r.assignedValue(assign)
+		if err != nil {
+			return r.abort(err)
+		}
+		if env[assign.Name.Value] = value; len(args) == 0 {
+			r.scope.assign(assign.Name.Value, value)
+		}
+	}
+	switch {
+	case len(args) > 0:
+		return r.execute(args, env)
+	case r.substituted:
+		return r.scope.status
+	default:
+		return 0
+	}
+}
+
+// execute runs a program. Any path before its name is passed over, as people paste ./etcdctl.
+func (r *runner) execute(args []string, env map[string]string) int {
+	name := path.Base(args[0])
+	program, ok := r.shell.programs[name]
+	if !ok {
+		r.complain("%s: command not found%s", args[0], r.shell.hint(name))
+		return StatusNotFound
+	}
+	if r.wrappers++; r.wrappers > maxWrappers {
+		return r.abort(errTooDeep)
+	}
+	defer func() { r.wrappers-- }()
+	args = append([]string{name}, args[1:]...)
+	if r.shell.OnStart != nil {
+		r.shell.OnStart(args)
+	}
+	return program.Run(&Process{Args: args, Streams: r.Streams, Task: r.task, Files: r.shell.files, runner: r, env: env})
+}
+
+func (s *Shell) hint(typed string) string {
+	const shortestGuess = 5 // any two short words are a couple of edits apart
+	if near := Suggest(typed, slices.Sorted(maps.Keys(s.programs))); len(near) > 0 && len(typed) >= shortestGuess {
+		return fmt.Sprintf(" (did you mean %s?)", strings.Join(near, " or "))
+	}
+	return " (`help` lists the commands)"
+}

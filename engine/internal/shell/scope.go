@@ -1,0 +1,83 @@
+package shell
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"mvdan.cc/sh/v3/expand"
+)
+
+const shellPID = 100
+
+// scope is a shell's variables. It implements expand.WriteEnviron.
+type scope struct {
+	variables map[string]expand.Variable
+	status    int
+	lastJob   int // the process ID behind $!
+}
+
+func newScope() *scope {
+	s := &scope{variables: map[string]expand.Variable{}}
+	s.assign("HOME", home)
+	s.assign("PWD", home)
+	return s
+}
+
+func (s *scope) clone() *scope { return &scope{maps.Clone(s.variables), s.status, s.lastJob} }
+
+func text(value string) expand.Variable {
+	return expand.Variable{Set: true, Kind: expand.String, Str: value}
+}
+
+func (s *scope) Get(name string) expand.Variable {
+	// Left unanswered, ~name would be looked up on the real machine.
+	if user, ok := strings.CutPrefix(name, "HOME "); ok {
+		return text("~" + user)
+	}
+	switch name {
+	case "?":
+		return text(strconv.Itoa(s.status))
+	case "$":
+		return text(strconv.Itoa(shellPID))
+	case "#":
+		return text("0")
+	case "0":
+		return text("sh")
+	case "!":
+		if s.lastJob != 0 {
+			return text(strconv.Itoa(s.lastJob))
+		}
+	}
+	return s.variables[name]
+}
+
+func (s *scope) Each(visit func(string, expand.Variable) bool) {
+	for _, name := range slices.Sorted(maps.Keys(s.variables)) {
+		if !visit(name, s.variables[name]) {
+			return
+		}
+	}
+}
+
+func (s *scope) Set(name string, variable expand.Variable) error {
+	if variable.Kind != expand.String {
+		return errors.New("this shell does not support arrays")
+	}
+	s.assign(name, variable.Str)
+	return nil
+}
+
+func (s *scope) assign(name, value string) {
+	variable := text(value)
+	variable.Exported = s.variables[name].Exported
+	s.variables[name] = variable
+}
+
+func (s *scope) export(name string) {
+	variable := s.variables[name]
+	variable.Exported = true
+	s.variables[name] = variable
+}

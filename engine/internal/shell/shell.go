@@ -1,0 +1,138 @@
+// Package shell is a small POSIX-style shell whose commands block in virtual time. It has jobs,
+// pipes and in-memory files, and knows no cluster.
+package shell
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"raftarium/engine/internal/sim"
+)
+
+// Exit statuses that the shell itself gives.
+const (
+	StatusUsage       = 2
+	StatusNotFound    = 127
+	StatusInterrupted = 130
+)
+
+// Program is a command that the shell can run.
+type Program struct {
+	Summary string
+	Run     func(*Process) int
+}
+
+// Streams are a command's standard input, output and error.
+type Streams struct {
+	In       Input
+	Out, Err io.Writer
+}
+
+// Shell holds what outlives one command: variables, files and jobs.
+type Shell struct {
+	// OnStart, if set, hears of every program that is about to run.
+	OnStart  func(args []string)
+	loop     *sim.Loop
+	programs map[string]Program
+	files    Files
+	scope    *scope
+	jobs     []*job
+	lastPID  int
+}
+
+// New makes a shell with its builtins and these programs.
+func New(loop *sim.Loop, programs map[string]Program) *Shell {
+	s := &Shell{loop: loop, programs: builtins(), files: Files{}, scope: newScope(), lastPID: firstPID - 1}
+	maps.Copy(s.programs, programs)
+	return s
+}
+
+// Run carries out a script in the shell's own scope, and returns its status.
+func (s *Shell) Run(task *sim.Task, script *Script, streams Streams) int {
+	r := &runner{shell: s, task: task, scope: s.scope, Streams: streams, thread: &thread{}}
+	r.statements(script.statements)
+	return s.scope.status
+}
+
+// RunAside is Run in a copy of the scope, as for a subshell.
+func (s *Shell) RunAside(task *sim.Task, script *Script, streams Streams) {
+	r := &runner{shell: s, task: task, scope: s.scope.clone(), Streams: streams, thread: &thread{}}
+	r.statements(script.statements)
+}
+
+// SetStatus sets $?.
+func (s *Shell) SetStatus(status int) { s.scope.status = status }
+
+// Process is what a running program sees.
+type Process struct {
+	// Args[0] is the program's name.
+	Args []string
+	Streams
+	Task   *sim.Task
+	Files  Files
+	runner *runner
+	env    map[string]string // assignments before the command
+}
+
+// Getenv returns an exported variable, or "".
+func (p *Process) Getenv(name string) string {
+	if value, ok := p.env[name]; ok {
+		return value
+	}
+	if variable := p.runner.scope.variables[name]; variable.Exported {
+		return variable.Str
+	}
+	return ""
+}
+
+// ReadLine blocks for the next line of input, with its newline. At the end it returns "".
+func (p *Process) ReadLine() string { return p.In.ReadLine(p.Task) }
+
+// ReadAll blocks until the input ends.
+func (p *Process) ReadAll() string {
+	var all strings.Builder
+	for line := p.ReadLine(); line != ""; line = p.ReadLine() {
+		all.WriteString(line)
+	}
+	return all.String()
+}
+
+// Printf writes to standard output. Like a real program, it takes no notice of a closed pipe.
+func (p *Process) Printf(format string, args ...any) { _, _ = fmt.Fprintf(p.Out, format, args...) }
+
+// Errorf writes to standard error.
+func (p *Process) Errorf(format string, args ...any) { _, _ = fmt.Fprintf(p.Err, format, args...) }
+
+// Fail prints a line with the program's name to standard error, and returns status.
+func (p *Process) Fail(status int, format string, args ...any) int {
+	p.Errorf("%s: %s\n", p.Args[0], fmt.Sprintf(format, args...))
+	return status
+}
+
+// Suggest returns the names that a mistyped one may have been meant for, as cobra would.
+func Suggest(typed string, names []string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		return editDistance(strings.ToLower(typed), name) > 2 && !strings.HasPrefix(name, strings.ToLower(typed))
+	})
+}
+
+func editDistance(a, b string) int {
+	row := make([]int, len(b)+1)
+	for j := range row {
+		row[j] = j
+	}
+	for i := range len(a) {
+		diagonal := row[0]
+		row[0] = i + 1
+		for j := range len(b) {
+			if a[i] != b[j] {
+				diagonal++
+			}
+			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
+		}
+	}
+	return row[len(b)]
+}

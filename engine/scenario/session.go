@@ -1,0 +1,148 @@
+package scenario
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"raftarium/engine/internal/cli/etcdctl"
+	"raftarium/engine/internal/shell"
+)
+
+var (
+	promptPattern = regexp.MustCompile(`^([ \t]*)\$[ \t\x{a0}]`)
+	statusPattern = regexp.MustCompile(`^\[(\d+)\]\s*$`)
+)
+
+func isComment(text string) bool { return text == "#" || strings.HasPrefix(text, "# ") }
+
+// parseSession reads a transcript if any line has a prompt, and otherwise a plain script.
+func (s *Scenario) parseSession(lines []line) error {
+	known := len(s.commands)
+	if at := slices.IndexFunc(lines, func(l line) bool { return promptPattern.MatchString(l.text) }); at < 0 {
+		s.parseScript(lines)
+	} else if err := s.parseTranscript(unindent(lines, promptPattern.FindStringSubmatch(lines[at].text)[1])); err != nil {
+		return err
+	}
+	for _, c := range s.commands[known:] {
+		// A transcript may show a syntax error on purpose, by expecting its status.
+		if script, problem := shell.Parse(c.text); problem != nil && c.status == 0 {
+			return s.errorAt(min(c.first+problem.Line-1, c.last), "%s", problem.Cause)
+		} else if problem == nil {
+			c.liftDialogue(script)
+		}
+	}
+	return nil
+}
+
+func unindent(lines []line, indent string) []line {
+	for i, l := range lines {
+		if rest, ok := strings.CutPrefix(l.text, indent); ok {
+			lines[i].text, lines[i].margin = rest, l.margin+indent
+		}
+	}
+	return lines
+}
+
+func (s *Scenario) parseScript(lines []line) {
+	for len(lines) > 0 {
+		var draft shell.Draft
+		c := &command{first: lines[0].index}
+		for more := true; more && len(lines) > 0; more = draft.Open() {
+			draft.Add(lines[0].text)
+			c.last, lines = lines[0].index, lines[1:]
+		}
+		if c.text = draft.Text(); !draft.Empty() {
+			s.commands = append(s.commands, c)
+		}
+	}
+}
+
+func (s *Scenario) parseTranscript(lines []line) error {
+	var current *command
+	var blanks []line // not output, unless more output follows
+	ended := false    // by a status
+	for len(lines) > 0 {
+		l := lines[0]
+		lines = lines[1:]
+		status := statusPattern.FindStringSubmatch(l.text)
+		switch {
+		case strings.TrimSpace(l.text) == "":
+			blanks = append(blanks, l)
+			continue
+		case isComment(l.text) || strings.TrimSpace(l.text) == "$":
+			continue
+		case isPrompted(l.text):
+			current, lines = readCommand(l, lines)
+			s.commands, blanks, ended = append(s.commands, current), nil, false
+			continue
+		case current == nil:
+			return s.errorAt(l.index, "%q comes before any command; a command starts with \"$ \" and a comment with \"# \"", l.text)
+		case ended:
+			return s.errorAt(l.index, "%q follows an exit status, which must come last; a command starts with \"$ \"", l.text)
+		}
+		for _, blank := range blanks {
+			current.expect(blank)
+		}
+		if blanks = nil; status == nil {
+			current.expect(l)
+			continue
+		}
+		code, err := strconv.ParseUint(status[1], 10, 8)
+		if err != nil {
+			return s.errorAt(l.index, "%s is not an exit status from 0 to 255; for output, write \\%s", l.text, l.text)
+		}
+		current.status, current.resultLines, ended = int(code), append(current.resultLines, l.index), true
+	}
+	return nil
+}
+
+func isPrompted(text string) bool {
+	return strings.HasPrefix(text, "$") && promptPattern.MatchString(text)
+}
+
+// readCommand takes the lines marked "> ", and unmarked ones for as long as the shell needs more.
+func readCommand(start line, rest []line) (*command, []line) {
+	c := &command{first: start.index, last: start.index, margin: start.margin, checked: true}
+	var draft shell.Draft
+	draft.Add(promptPattern.ReplaceAllString(start.text, ""))
+	for ; len(rest) > 0 && rest[0].index == c.last+1; rest = rest[1:] {
+		text, marked := shell.CutContinuationPrompt(rest[0].text)
+		if !marked && (!draft.Open() || isPrompted(text)) {
+			break
+		}
+		draft.Add(text)
+		c.last++
+	}
+	c.text = draft.Text()
+	return c, rest
+}
+
+func (c *command) expect(l line) {
+	c.expected, c.resultLines = append(c.expected, readExpectation(l.text)), append(c.resultLines, l.index)
+}
+
+// liftDialogue handles `etcdctl txn -i` as people copy it from a terminal, with their answers
+// between its prompts. The answers become a here-document.
+func (c *command) liftDialogue(script *shell.Script) {
+	prompts := etcdctl.TxnPrompts()
+	if script.Words() == nil || len(c.expected) == 0 || c.expected[0].text != prompts[0] {
+		return
+	}
+	var input strings.Builder
+	var output []expectation
+	rest := c.expected
+	for _, prompt := range prompts {
+		if len(rest) == 0 || rest[0].text != prompt {
+			return
+		}
+		output = append(output, rest[0])
+		for rest = rest[1:]; len(rest) > 0 && rest[0].text != ""; rest = rest[1:] {
+			input.WriteString(rest[0].source + "\n")
+		}
+		input.WriteString("\n")
+		rest = rest[min(1, len(rest)):]
+	}
+	c.text, c.expected, c.dialogue = script.WithInput(input.String()), append(output, rest...), true
+}

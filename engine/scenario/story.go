@@ -1,0 +1,123 @@
+package scenario
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var (
+	fencePattern     = regexp.MustCompile("^([ \t>]*)((?:[-*+]|\\d+[.)]) +)?(`{3,}|~{3,})[ \t]*([^`\\s]*)[^`]*$")
+	headingPattern   = regexp.MustCompile(`^ {0,3}#{1,6}[ \t]+(.*?)(?:[ \t]+#+)?[ \t]*$`)
+	underlinePattern = regexp.MustCompile(`^ {0,3}(=+|-{3,})[ \t]*$`)
+)
+
+// fence is a code block. Its first and last lines are the fences themselves.
+type fence struct {
+	language    string
+	first, last int
+	lines       []line
+}
+
+func (s *Scenario) parseStory() error {
+	fences, err := s.findFences()
+	if err != nil {
+		return err
+	}
+	var transcript []line
+	languages := []string{"sh", "bash", "shell"}
+	if slices.ContainsFunc(fences, func(f fence) bool { return f.language == "console" }) {
+		languages = []string{"console"}
+	}
+	for _, f := range fences {
+		if f.language == "console" {
+			transcript = append(transcript, f.lines...)
+		} else if slices.Contains(languages, f.language) {
+			if err := s.parseSession(f.lines); err != nil {
+				return err
+			}
+		}
+	}
+	if err := s.parseSession(transcript); err != nil {
+		return err
+	}
+	s.divide(fences, languages)
+	return nil
+}
+
+func (s *Scenario) findFences() ([]fence, error) {
+	var fences []fence
+	for i := 0; i < len(s.source); i++ {
+		opening := fencePattern.FindStringSubmatch(s.source[i])
+		if opening == nil {
+			continue
+		}
+		margin, marker := opening[1]+strings.Repeat(" ", len(opening[2])), opening[3]
+		f := fence{language: strings.ToLower(opening[4]), first: i}
+		for i++; f.last == 0; i++ {
+			if i == len(s.source) {
+				return nil, s.errorAt(f.first, "this code block is never closed with %s", marker)
+			}
+			text := withoutMargin(s.source[i], margin)
+			if bare := strings.TrimSpace(text); strings.HasPrefix(bare, marker) && strings.Trim(bare, marker[:1]) == "" {
+				f.last = i
+			} else {
+				f.lines = append(f.lines, line{text, margin, i})
+			}
+		}
+		fences, i = append(fences, f), f.last
+	}
+	return fences, nil
+}
+
+// withoutMargin strips as much of the margin as the line has.
+func withoutMargin(text, margin string) string {
+	for margin != "" && text != "" && text[0] == margin[0] {
+		text, margin = text[1:], margin[1:]
+	}
+	return text
+}
+
+// divide cuts the story into steps at its headings. The blocks that run are left out of the prose.
+func (s *Scenario) divide(fences []fence, run []string) {
+	steps, commands := []Step{{}}, s.commands
+	for i := 0; i < len(s.source); i++ {
+		step := &steps[len(steps)-1]
+		if len(fences) > 0 && fences[0].first == i {
+			f := fences[0]
+			if !slices.Contains(run, f.language) {
+				step.Prose += strings.Join(s.source[f.first:f.last+1], "\n") + "\n"
+			}
+			for ; len(commands) > 0 && commands[0].first < f.last; commands = commands[1:] {
+				step.Commands = append(step.Commands, commands[0].text)
+			}
+			fences, i = fences[1:], f.last
+		} else if title, height := s.headingAt(i); height > 0 {
+			steps, i = append(steps, Step{Title: title}), i+height-1
+		} else {
+			step.Prose += s.source[i] + "\n"
+		}
+	}
+	for i := range steps {
+		steps[i].Prose = strings.TrimSpace(steps[i].Prose)
+	}
+	// A heading that opens the file is the story's title, and what follows it the introduction.
+	if len(steps) > 1 && steps[0].Prose == "" && len(steps[0].Commands) == 0 {
+		s.Title, steps = steps[1].Title, steps[1:]
+		steps[0].Title = ""
+	}
+	s.Steps = steps
+}
+
+// headingAt returns the heading that starts at a line, and how many lines it takes.
+func (s *Scenario) headingAt(i int) (title string, height int) {
+	if match := headingPattern.FindStringSubmatch(s.source[i]); match != nil {
+		return match[1], 1
+	}
+	title = strings.TrimSpace(s.source[i])
+	startsParagraph := i == 0 || strings.TrimSpace(s.source[i-1]) == ""
+	if title != "" && startsParagraph && i+1 < len(s.source) && underlinePattern.MatchString(s.source[i+1]) {
+		return title, 2
+	}
+	return "", 0
+}

@@ -1,0 +1,69 @@
+package engine
+
+import (
+	"time"
+
+	"raftarium/engine/internal/sim"
+)
+
+// Terminal drives a run as a person does: input comes at any moment, and time moves only when
+// Advance is called.
+type Terminal struct{ run *Run }
+
+// TerminalState says what the terminal is doing.
+type TerminalState struct {
+	// Busy holds while a command is running or queued.
+	Busy bool
+	// Waiting holds while that command is blocked on typed input. The clock stands still meanwhile.
+	Waiting bool
+	// Unfinished is what has been typed of a command that needs more lines.
+	Unfinished string
+}
+
+// Terminal returns the run's terminal.
+func (r *Run) Terminal() Terminal { return Terminal{r} }
+
+// State says what the terminal is doing.
+func (t Terminal) State() TerminalState {
+	c := t.run.console
+	return TerminalState{Busy: c.Busy(), Waiting: c.Waiting(), Unfinished: c.Unfinished()}
+}
+
+// Type enters a line, or several pasted ones. If any starts with "$ ", they are taken as a copied
+// session: prompts are stripped and old output is passed over.
+func (t Terminal) Type(text string) { t.run.console.Type(text) }
+
+// Submit queues a whole command, with no standard input.
+func (t Terminal) Submit(command string) { t.run.console.Submit(command) }
+
+// Act runs a command at the next millisecond, even if another is running.
+func (t Terminal) Act(command string) { t.run.console.Act(command) }
+
+// Interrupt is Ctrl-C.
+func (t Terminal) Interrupt() { t.run.console.Interrupt() }
+
+// EndInput is Ctrl-D.
+func (t Terminal) EndInput() { t.run.console.EndInput() }
+
+// Advance moves the clock to until. It stops sooner when the terminal falls idle or waits for
+// input, and with toEvent after the first instant in which more than heartbeats happened.
+func (t Terminal) Advance(until time.Duration, toEvent bool) {
+	r := t.run
+	r.notable = false
+	for wasBusy := r.console.Busy(); !r.console.Waiting() && r.step(until); {
+		if toEvent && r.notable || wasBusy && !r.console.Busy() {
+			until = r.Now()
+		}
+	}
+}
+
+// Transcript moves the clock to a whole millisecond, and returns commands that replay the run up to
+// there with the same digest. A command that is still running is interrupted in the replay.
+func (t Terminal) Transcript() []Exchange {
+	t.Advance(sim.WholeMillisecond(t.run.Now()), false)
+	var exchanges []Exchange
+	for _, exchange := range t.run.console.Transcript() {
+		exchanges = append(exchanges, Exchange(exchange))
+	}
+	return exchanges
+}

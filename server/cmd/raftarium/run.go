@@ -1,0 +1,165 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"raftarium/engine"
+	"raftarium/engine/scenario"
+	"raftarium/scenarios"
+)
+
+// runner holds the flags of `raftarium run`.
+type runner struct {
+	cmd                           *cobra.Command
+	seed                          uint64
+	print, update, digest, checks bool
+}
+
+func runCommand() *cobra.Command {
+	r := &runner{}
+	r.cmd = &cobra.Command{
+		Use:   "run NAME|FILE...",
+		Short: "Run scenarios and compare their output with what they expect",
+		Long: "Run scenarios and compare their output with what they expect.\n\n" +
+			"The exit status is 0 if all outputs match, 1 if one differs, and 2 if an input is unusable.",
+		RunE: func(_ *cobra.Command, names []string) error { return r.runAll(names) },
+	}
+	flags := r.cmd.Flags()
+	flags.Uint64Var(&r.seed, "seed", 1, "use this seed, whatever the scenario sets")
+	flags.BoolVar(&r.print, "print", false, "print the transcript as it ran")
+	flags.BoolVar(&r.update, "update", false, "rewrite the file's expected output, keeping globs that still match")
+	flags.BoolVar(&r.digest, "digest", false, "print the run's digest")
+	flags.BoolVar(&r.checks, "checks", false, "print the verdict of the checks at the end")
+	return r.cmd
+}
+
+func (r *runner) runAll(names []string) error {
+	if len(names) == 0 {
+		return errors.New("run needs a scenario: a file, or a name from `raftarium list`")
+	}
+	var worst exitStatus
+	for _, name := range names {
+		if len(names) > 1 && r.reporting() {
+			r.cmd.Printf("# %s\n", name)
+		}
+		status, err := r.run(name)
+		if err != nil {
+			r.cmd.PrintErrln("raftarium:", err)
+			status = statusUnusable
+		}
+		worst = max(worst, status)
+	}
+	if worst != 0 {
+		return worst
+	}
+	return nil
+}
+
+// reporting says that standard output is taken by something that a script may want to read.
+func (r *runner) reporting() bool { return r.print || r.digest || r.checks }
+
+func (r *runner) run(name string) (exitStatus, error) {
+	source, builtIn, err := load(name)
+	if err != nil {
+		return 0, err
+	}
+	if builtIn && r.update {
+		return 0, fmt.Errorf("%s is built in, so --update has no file to rewrite; give a file's path", name)
+	}
+	parsed, err := scenario.Parse(source.Path, source.Content)
+	if err != nil {
+		return 0, err
+	}
+	var options engine.Options
+	if r.cmd.Flags().Changed("seed") {
+		options.Seed = &r.seed
+	}
+	run := engine.New(options)
+	defer run.Close()
+	result, err := parsed.Play(run)
+	if r.print {
+		r.cmd.Print(result.Transcript())
+	}
+	if err != nil {
+		return 0, err
+	}
+	if r.checks {
+		verdict, _ := run.Check()
+		r.cmd.Print(verdict)
+	}
+	if r.digest {
+		r.cmd.Println(run.Digest())
+	}
+	r.cmd.PrintErr(result.Warnings())
+	return r.judge(name, source.Content, result)
+}
+
+func (r *runner) judge(name string, content []byte, result *scenario.Result) (exitStatus, error) {
+	say := r.cmd.Print
+	if r.reporting() {
+		say = r.cmd.PrintErr
+	}
+	if updated := result.Updated(); r.update && !bytes.Equal(updated, content) {
+		if err := replaceFile(name, updated); err != nil {
+			return 0, fmt.Errorf("%s was not updated: %w", name, err)
+		}
+		say("updated " + name + "\n")
+	} else if diff := result.Diff(); diff != "" {
+		say(diff + "FAIL " + name + "\n")
+		return statusDiffers, nil
+	} else if !r.reporting() {
+		say("ok " + name + "\n")
+	}
+	return 0, nil
+}
+
+// load prefers a file to a story of the same name.
+func load(name string) (source scenarios.Entry, builtIn bool, err error) {
+	content, err := os.ReadFile(name) //nolint:gosec // The user names the file.
+	if err == nil {
+		return scenarios.Entry{Path: name, Content: content}, false, nil
+	}
+	for _, entry := range scenarios.Catalogue() {
+		if entry.Name == name {
+			return entry, true, nil
+		}
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		err = fmt.Errorf("%s is neither a file nor a name from `raftarium list`", name)
+	}
+	return source, false, err
+}
+
+// replaceFile swaps the content in at once, so that a failure leaves the old file whole.
+func replaceFile(name string, content []byte) error {
+	name, err := filepath.EvalSymlinks(name)
+	if err != nil {
+		return err
+	}
+	info, err := os.Stat(name)
+	if err != nil {
+		return err
+	}
+	if !info.Mode().IsRegular() {
+		return errors.New("it is not a regular file")
+	}
+	draft, err := os.CreateTemp(filepath.Dir(name), ".raftarium-*")
+	if err != nil {
+		return err
+	}
+	_, err = draft.Write(content)
+	if err = errors.Join(err, draft.Chmod(info.Mode()), draft.Close()); err == nil {
+		err = os.Rename(draft.Name(), name)
+	}
+	if err != nil {
+		return errors.Join(err, os.Remove(draft.Name()))
+	}
+	return nil
+}
