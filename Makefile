@@ -1,0 +1,66 @@
+GO_SOURCES := go.mod go.sum $(shell find engine wasm scenarios -type f -not -name '*_test.go')
+UI_SOURCES := $(wildcard ui/*.json ui/*.ts static/*.html static/*.svg) $(shell find ui/src -type f -not -path 'ui/src/generated/*')
+GENERATED  := ui/src/generated/protocol.ts ui/src/generated/wasm_exec.js ui/src/generated/engine.wasm
+PACKAGES   := ui/node_modules/.package-lock.json
+SITE       := static/site/index.html
+LINTER     := .tools/golangci-lint-2.15.0/golangci-lint
+
+.PHONY: run build site test test-go test-ui test-browser lint format bench clean
+.DELETE_ON_ERROR:
+
+run: build
+	bin/raftarium serve
+
+build: $(SITE)
+	go build -trimpath -o bin/raftarium ./server/cmd/raftarium
+
+site: $(SITE)
+
+test: test-go test-ui test-browser
+
+test-go: $(SITE)
+	go test ./...
+
+test-ui: $(PACKAGES) $(GENERATED)
+	cd ui && npx vitest run
+
+test-browser: build
+	cd ui && node e2e/ensure-chromium.mjs && npx playwright test
+
+lint: $(LINTER) $(PACKAGES) $(GENERATED)
+	go vet ./...
+	GOOS=js GOARCH=wasm go vet ./wasm/... ./engine/...
+	$(LINTER) run
+	GOOS=js GOARCH=wasm $(LINTER) run ./wasm
+	cd ui && npx biome ci --error-on-warnings && npx tsc
+
+format: $(LINTER) $(PACKAGES)
+	$(LINTER) fmt
+	cd ui && npx biome check --write
+
+bench:
+	go test -run '^$$' -bench . -benchmem ./engine
+
+clean:
+	rm -rf bin static/site ui/src/generated ui/test-results
+
+# The type check is part of the build, so that the page cannot drift from the engine's types.
+$(SITE): $(PACKAGES) $(GENERATED) $(UI_SOURCES)
+	cd ui && npx tsc && npx vite build --logLevel warn
+
+$(PACKAGES): ui/package.json ui/package-lock.json
+	cd ui && npm ci --no-audit --no-fund
+
+ui/src/generated/protocol.ts: $(GO_SOURCES)
+	mkdir -p $(@D)
+	go run ./wasm/internal/typescript > $@
+
+ui/src/generated/engine.wasm: $(GO_SOURCES)
+	GOOS=js GOARCH=wasm go build -trimpath -ldflags='-s -w' -o $@ ./wasm
+	touch $@
+
+ui/src/generated/wasm_exec.js: ui/src/generated/engine.wasm
+	cat "$$(go env GOROOT)/lib/wasm/wasm_exec.js" > $@
+
+$(LINTER):
+	GOBIN="$(abspath $(@D))" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0

@@ -1,0 +1,87 @@
+// Command typescript prints the trace's events and the engine's protocol as TypeScript types. The
+// page is type-checked against its output on every build, so the two sides cannot drift.
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"reflect"
+	"strings"
+
+	"raftarium/engine/trace"
+	"raftarium/wasm/internal/protocol"
+)
+
+func main() {
+	if _, err := os.Stdout.WriteString(generate()); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+type generator struct {
+	declared map[reflect.Type]bool
+	text     string
+}
+
+func generate() string {
+	g := &generator{declared: map[reflect.Type]bool{}}
+	var events []string
+	for _, event := range trace.Types() {
+		events = append(events, g.declare(reflect.TypeOf(event)))
+	}
+	g.declare(reflect.TypeFor[protocol.Request]())
+	g.declare(reflect.TypeFor[protocol.Response]())
+	return fmt.Sprintf("// Generated from the Go types. Do not edit.\n\nexport const traceFormat = %d;\n\n%sexport type TraceEvent =\n  | %s;\n",
+		trace.Format, g.text, strings.Join(events, "\n  | "))
+}
+
+func (g *generator) declare(t reflect.Type) string {
+	name, body := t.Name(), ""
+	if t.Implements(reflect.TypeFor[trace.Event]()) {
+		body = fmt.Sprintf("  t: number;\n  type: %q;\n", strings.ToLower(name[:1])+name[1:])
+		name += "Event"
+	} else if t.PkgPath() == reflect.TypeFor[protocol.Request]().PkgPath() && !strings.HasPrefix(name, "Story") {
+		name = "Engine" + name // Request and Response are the browser's
+	}
+	if g.declared[t] {
+		return name
+	}
+	g.declared[t] = true
+	for field := range t.Fields() {
+		key, options, _ := strings.Cut(field.Tag.Get("json"), ",")
+		if key == "-" {
+			continue
+		}
+		if options == "omitempty" {
+			key += "?"
+		}
+		kind := g.typeOf(field.Type)
+		if values := field.Tag.Get("enum"); values != "" {
+			kind = `"` + strings.ReplaceAll(values, ",", `" | "`) + `"`
+		}
+		body += fmt.Sprintf("  %s: %s;\n", key, kind)
+	}
+	g.text += fmt.Sprintf("export interface %s {\n%s}\n\n", name, body)
+	return name
+}
+
+func (g *generator) typeOf(t reflect.Type) string {
+	switch kind := t.Kind(); {
+	case t == reflect.TypeFor[trace.Event]() || t == reflect.TypeFor[json.RawMessage]():
+		return "TraceEvent"
+	case kind == reflect.String || t == reflect.TypeFor[[]byte]():
+		return "string"
+	case kind == reflect.Bool:
+		return "boolean"
+	case kind == reflect.Slice:
+		return g.typeOf(t.Elem()) + "[]"
+	case kind == reflect.Struct:
+		return g.declare(t)
+	case kind >= reflect.Int && kind <= reflect.Float64:
+		return "number"
+	default:
+		panic("no TypeScript type for " + t.String())
+	}
+}
