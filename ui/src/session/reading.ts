@@ -1,0 +1,66 @@
+import { signal } from "@preact/signals";
+import type { Story, StoryStep } from "../generated/protocol";
+import type { Player } from "./player";
+
+/** A reader's place in a story. Step 0 is the introduction, which sets the stage at once. */
+export class Reading {
+  readonly steps: StoryStep[];
+  readonly current = signal(0);
+  /** The run's digest at the end of the last step. */
+  readonly digest = signal<string | undefined>(undefined);
+  /** When each step that has been played ended. */
+  private readonly endings: number[] = [];
+  private started = -1;
+  private moves: Promise<void> = Promise.resolve();
+
+  constructor(
+    readonly story: Story,
+    private readonly player: Player,
+  ) {
+    this.steps = story.steps.length > 1 ? story.steps : stepPerCommand(story);
+  }
+
+  /** Plays a step for the first time, after any before it, or goes back to where it ended. */
+  goTo(step: number, instantly = false): Promise<void> {
+    this.current.value = step;
+    this.moves = this.moves.then(async () => {
+      if (this.endings.length <= this.started) await this.player.fastForward();
+      const ending = this.endings[step];
+      if (ending !== undefined) return this.player.seek(ending);
+      while (this.started < step) {
+        await this.play(++this.started);
+        if (this.started < step || instantly) await this.player.fastForward();
+      }
+    });
+    return this.moves;
+  }
+
+  private play(step: number): Promise<void> {
+    return this.player.perform(this.steps[step]?.commands ?? [], (time) => {
+      this.endings[step] = time;
+      if (step === this.steps.length - 1) void this.readDigest();
+    });
+  }
+
+  private async readDigest(): Promise<void> {
+    this.digest.value = (await this.player.ask("digest"))?.digest;
+  }
+}
+
+/** A file with no headings still reads a step at a time. */
+function stepPerCommand({ steps: [whole] }: Story): StoryStep[] {
+  const commands = whole?.commands ?? [];
+  const firstOther = commands.findIndex((command) => !/^sim (cluster|seed|bug) /.test(command));
+  const setUp = firstOther < 0 ? commands.length : firstOther;
+  return [
+    { title: "", prose: whole?.prose ?? "", commands: commands.slice(0, setUp) },
+    ...commands.slice(setUp).map((command) => ({ title: asCode(command), prose: "", commands: [command] })),
+  ];
+}
+
+/** Titles are Markdown, and a command may hold backticks of its own. */
+function asCode(command: string): string {
+  const [line = ""] = command.split("\n");
+  const fence = "`".repeat(1 + Math.max(0, ...(line.match(/`+/g) ?? []).map((run) => run.length)));
+  return `${fence} ${line} ${fence}`;
+}

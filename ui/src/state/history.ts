@@ -1,0 +1,124 @@
+import type {
+  AppliedEvent,
+  CommandEvent,
+  EntryEvent,
+  FindingEvent,
+  OutputEvent,
+  ReplyEvent,
+  RequestEvent,
+  RoleEvent,
+  TraceEvent,
+} from "../generated/protocol";
+import { type Moment, Narrator } from "./narrator";
+
+const maxMoments = 50_000;
+
+export interface EntryId {
+  cluster: string;
+  index: number;
+  term: number;
+}
+
+export interface Exchange {
+  request: RequestEvent;
+  reply?: ReplyEvent;
+}
+
+/** What has happened in a run, each thing with its time. A view reads it up to the cursor. */
+export class History {
+  readonly entries: EntryEvent[] = [];
+  readonly requests: RequestEvent[] = [];
+  readonly terminal: (CommandEvent | OutputEvent)[] = [];
+  readonly elections: RoleEvent[] = [];
+  readonly moments: Moment[] = [];
+  /** The few things worth a mark on a timeline. */
+  readonly landmarks: { t: number; kind: "command" | "fault" | "broken" }[] = [];
+  private readonly findings: FindingEvent[] = [];
+  private readonly entriesById = new Map<string, EntryEvent>();
+  private readonly applications = new Map<string, AppliedEvent[]>();
+  private readonly exchanges = new Map<number, Exchange>();
+  private readonly clusterOf = new Map<string, string>();
+  private readonly narrator = new Narrator(
+    (member, index, term) => this.entry({ cluster: this.clusterOf.get(member) ?? "", index, term })?.label,
+  );
+
+  add(event: TraceEvent): void {
+    this.keep(event);
+    const moment = this.narrator.tell(event);
+    if (moment) this.moments.push(moment);
+    const kind = event.type === "command" ? event.type : moment?.weight;
+    if (kind && kind !== "detail" && kind !== "news") this.landmarks.push({ t: event.t, kind });
+    if (this.moments.length > maxMoments) this.moments.splice(0, maxMoments / 5);
+  }
+
+  entry({ cluster, index, term }: EntryId): EntryEvent | undefined {
+    return this.entriesById.get(`${cluster} ${index} ${term}`);
+  }
+
+  exchange(id: number | undefined): Exchange | undefined {
+    return this.exchanges.get(id ?? 0);
+  }
+
+  /** Each time a member applied an entry. A restart can make it do so again. */
+  appliedBy(member: string, { index, term }: EntryId, time: number): AppliedEvent[] {
+    return this.applications.get(`${member} ${index} ${term}`)?.filter(({ t }) => t <= time) ?? [];
+  }
+
+  /** The findings as they stood at a time, oldest first. */
+  findingsAt(time: number): FindingEvent[] {
+    return [...new Map(upTo(this.findings, time).map((finding) => [finding.id, finding])).values()];
+  }
+
+  private keep(event: TraceEvent): void {
+    switch (event.type) {
+      case "member":
+        this.clusterOf.set(event.member, event.cluster);
+        break;
+      case "entry":
+        this.entries.push(event);
+        this.entriesById.set(`${event.cluster} ${event.index} ${event.term}`, event);
+        break;
+      case "applied": {
+        const id = `${event.member} ${event.index} ${event.term}`;
+        this.applications.set(id, [...(this.applications.get(id) ?? []), event]);
+        break;
+      }
+      case "request":
+        this.requests.push(event);
+        this.exchanges.set(event.id, { request: event });
+        break;
+      case "reply": {
+        const exchange = this.exchanges.get(event.id);
+        if (exchange) exchange.reply = event;
+        break;
+      }
+      case "role":
+        if (event.role === "leader") this.elections.push(event);
+        break;
+      case "command":
+      case "output":
+        this.terminal.push(event);
+        break;
+      case "finding":
+        this.findings.push(event);
+        break;
+    }
+  }
+}
+
+/** How many items of a list in time order have happened by a time. */
+export function countUpTo(items: readonly { t: number }[], time: number): number {
+  let [low, high] = [0, items.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if ((items[middle]?.t ?? 0) <= time) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+/** The items that have happened by a time, or only the most recent of them. */
+export function upTo<Item extends { t: number }>(items: readonly Item[], time: number, most = items.length): Item[] {
+  const count = countUpTo(items, time);
+  return items.slice(Math.max(0, count - most), count);
+}

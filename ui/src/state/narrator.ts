@@ -1,0 +1,181 @@
+import type {
+  LinkEvent,
+  LogEvent,
+  MemberEvent,
+  MessageEvent,
+  ReplyEvent,
+  RoleEvent,
+  TraceEvent,
+} from "../generated/protocol";
+import { briefError, duration } from "./words";
+
+/** An event worth a sentence. Stepping goes from one to the next. */
+export interface Moment {
+  t: number;
+  text: string;
+  /** A detail is told only while the run is paused. */
+  weight: "detail" | "news" | "fault" | "broken";
+}
+
+type Telling = Omit<Moment, "t"> | undefined;
+
+const detail = (text: string): Telling => ({ text, weight: "detail" });
+const news = (text: string): Telling => ({ text, weight: "news" });
+const fault = (text: string): Telling => ({ text, weight: "fault" });
+
+/** Puts events into words. It remembers each member's last state, to tell what changed. */
+export class Narrator {
+  private readonly processes = new Map<string, MemberEvent>();
+  private readonly roles = new Map<string, RoleEvent>();
+  private readonly logs = new Map<string, LogEvent>();
+
+  constructor(private readonly labelOf: (member: string, index: number, term: number) => string | undefined) {}
+
+  tell(event: TraceEvent): Moment | undefined {
+    const telling = this.words(event);
+    return telling && { t: event.t, ...telling };
+  }
+
+  private words(event: TraceEvent): Telling {
+    switch (event.type) {
+      case "member":
+        return tellProcess(event, swap(this.processes, event));
+      case "role":
+        return tellRole(event, swap(this.roles, event), this.isRunning(event.member));
+      case "log": {
+        const before = swap(this.logs, event);
+        if (!before || !this.isRunning(event.member)) return undefined;
+        return tellLog(event, before, this.roles.get(event.member)?.role === "leader");
+      }
+      case "entry":
+        return detail(`Entry ${event.index} joins the log: ${event.label}.`);
+      case "applied": {
+        const what = `entry ${event.index} (${this.labelOf(event.member, event.index, event.term)})`;
+        if (event.error) return news(`${event.member} applies ${what}, and it fails: ${briefError(event.error)}.`);
+        return detail(`${event.member} applies ${what}.`);
+      }
+      case "message":
+        return tellMessage(event);
+      case "drop":
+        return news(`A message from ${event.from} had no effect on ${event.to}: ${event.why}.`);
+      case "link":
+        return fault(`The link from ${event.from} to ${event.to} ${describeLink(event)}.`);
+      case "request":
+        return news(`${event.client} sends “${event.label}” to ${event.member}.`);
+      case "reply":
+        return tellReply(event);
+      case "finding":
+        return event.repaired
+          ? news(`Repaired: ${event.text}.`)
+          : { text: `The ${event.check} check is broken: ${event.text}.`, weight: "broken" };
+      default:
+        return undefined;
+    }
+  }
+
+  private isRunning(member: string): boolean {
+    return this.processes.get(member)?.status === "running";
+  }
+}
+
+function swap<Event extends { member: string }>(last: Map<string, Event>, event: Event): Event | undefined {
+  const before = last.get(event.member);
+  last.set(event.member, event);
+  return before;
+}
+
+function tellProcess(now: MemberEvent, before: MemberEvent | undefined): Telling {
+  const { member } = now;
+  if (!before) return news(`${member} starts.`);
+  if (now.wiped && !before.wiped) return fault(`${member}’s disk is erased.`);
+  if (now.status === before.status) return news(`${member}’s bug switches are now: ${now.bugs?.join(", ") ?? "none"}.`);
+  switch (now.status) {
+    case "running":
+      if (before.status === "paused") return news(`${member} wakes up, unaware that time has passed.`);
+      return news(`${member} starts again, ${before.wiped ? "with an empty disk" : "from what its disk holds"}.`);
+    case "paused":
+      return fault(`${member} is frozen. Its messages wait for it.`);
+    case "stopped":
+      return fault(`${member} shuts down cleanly.`);
+    case "crashed":
+      return fault(now.panic ? `${member} panics: ${now.panic}` : `${member} is killed. Only its disk survives.`);
+  }
+}
+
+function tellRole(now: RoleEvent, before: RoleEvent | undefined, running: boolean): Telling {
+  const { member, term } = now;
+  if (!before || !running) return undefined;
+  switch (now.role) {
+    case "leader":
+      return news(`${member} has a majority of the votes, and leads term ${term}.`);
+    case "candidate":
+      return news(`${member} stands for election in term ${term}, and votes for itself.`);
+    case "pre-candidate":
+      return news(`${member}’s election timer has run out. It asks whether it could win.`);
+    case "follower":
+      if (before.role === "leader") {
+        return news(
+          `${member} steps down: ${term > before.term ? `term ${term} has begun` : "it cannot hear a majority"}.`,
+        );
+      }
+      return now.leader && now.leader !== before.leader ? detail(`${member} follows ${now.leader}.`) : undefined;
+  }
+}
+
+function tellLog(now: LogEvent, before: LogEvent, leads: boolean): Telling {
+  const { member } = now;
+  if (now.first > before.first) return news(`${member}’s log now starts at ${now.first}. A snapshot holds the rest.`);
+  if (now.synced < before.synced)
+    return news(`${member} replaces its entries from ${now.synced + 1} on with the leader’s.`);
+  if (leads && now.commit > before.commit)
+    return detail(`A majority has entry ${now.commit} on disk: it is committed.`);
+  return now.synced > before.synced ? detail(`${member} has entry ${now.synced} on disk.`) : undefined;
+}
+
+function tellMessage(message: MessageEvent): Telling {
+  const { from, to, kind } = message;
+  if (kind === "heartbeat" || (kind === "commit" && message.answer)) return undefined;
+  if (message.refused) return news(`${from} refuses ${to}${message.why ? `: ${message.why}` : ""}.`);
+  const sentence = message.answer ? describeAnswer(message) : describeQuestion(message);
+  return detail(message.lost ? `${sentence}, but the message is lost.` : `${sentence}.`);
+}
+
+function describeQuestion({ from, to, kind, index = 0, count = 0 }: MessageEvent): string {
+  const entries = count > 1 ? `entries ${index - count + 1} to ${index}` : `entry ${index}`;
+  const sentences: Partial<Record<MessageEvent["kind"], string>> = {
+    append: `${from} sends ${entries} to ${to}`,
+    commit: `${from} tells ${to} that the log is committed up to ${index}`,
+    snapshot: `${from} no longer has the entries that ${to} needs, so it sends a snapshot`,
+    "pre-vote": `${from} asks whether ${to} would vote for it`,
+    vote: `${from} asks ${to} for its vote`,
+    propose: `${from} is not the leader, so it passes the write to ${to}`,
+    read: `${from} asks ${to} how far the log is committed, before it answers a read`,
+    confirm: `${from} checks with ${to} that it is still the leader`,
+    transfer: `${from} asks ${to} to take over at once`,
+  };
+  return sentences[kind] ?? `${from} sends ${to} a message`;
+}
+
+function describeAnswer({ from, to, kind, index = 0 }: MessageEvent): string {
+  const sentences: Partial<Record<MessageEvent["kind"], string>> = {
+    append: `${from} tells ${to} that its log matches up to ${index}`,
+    "pre-vote": `${from} would vote for ${to}`,
+    vote: `${from} votes for ${to}`,
+    read: `${from} tells ${to} to answer once it has applied entry ${index}`,
+    confirm: `${from} confirms that ${to} still leads`,
+  };
+  return sentences[kind] ?? `${from} answers ${to}`;
+}
+
+function tellReply({ member, gaveUp, error }: ReplyEvent): Telling {
+  if (gaveUp) return news(`The client gets no answer from ${member}. It cannot know whether its request took effect.`);
+  return error
+    ? detail(`${member} answers the client with an error: ${briefError(error)}.`)
+    : news(`${member} answers the client.`);
+}
+
+function describeLink({ cut, latency, loss }: LinkEvent): string {
+  if (cut) return "is cut";
+  const faults = [latency && `takes ${duration(latency)}`, loss && `loses ${Math.round(loss * 100)}% of messages`];
+  return faults.filter(Boolean).join(" and ") || "is mended";
+}

@@ -1,0 +1,37 @@
+/** Writes a span of simulated microseconds. */
+export function duration(microseconds: number): string {
+  if (microseconds >= 1_000_000) return `${Number((microseconds / 1_000_000).toFixed(2))} s`;
+  return `${Number((microseconds / 1000).toFixed(1))} ms`;
+}
+
+export function clockTime(microseconds: number): string {
+  return `${(Math.floor(microseconds / 1000) / 1000).toFixed(3)} s`;
+}
+
+export function listOf(names: readonly string[]): string {
+  return names.length < 2 ? names.join("") : `${names.slice(0, -1).join(", ")} and ${names.at(-1)}`;
+}
+
+export function briefError(error: string): string {
+  return error.replace(/^(etcdserver: |mvcc: |rpc error: code = \w+ desc = )+/, "");
+}
+
+export function clip(text: string, length: number): string {
+  const characters = [...text.slice(0, 2 * length + 2)];
+  return characters.length > length ? `${characters.slice(0, length - 1).join("")}…` : text;
+}
+
+export function capitalised(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+const headlines: Record<string, string> = {
+  agreement: "Members disagree",
+  durability: "A write was lost",
+  election: "Two leaders in one term",
+  log: "A committed entry changed",
+};
+
+export function headlineOf(check: string): string {
+  return headlines[check] ?? `Broken: ${check}`;
+}

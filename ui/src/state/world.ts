@@ -1,0 +1,118 @@
+import type {
+  ClusterEvent,
+  Key,
+  LinkEvent,
+  LogEvent,
+  MemberEvent,
+  MessageEvent,
+  RoleEvent,
+  Store,
+  TimerEvent,
+  TraceEvent,
+} from "../generated/protocol";
+
+/** A message is kept this long after it lands, so that a view can draw it for longer than it flew. */
+export const afterglow = 100_000;
+
+export interface MemberState {
+  name: string;
+  process: MemberEvent;
+  role?: RoleEvent;
+  timer?: TimerEvent;
+  log?: LogEvent;
+  store?: Store;
+  keys: Map<string, Key>;
+}
+
+/** Every cluster at one moment: the fold of the trace since its last keyframe. */
+export class World {
+  readonly clusters: ClusterEvent[] = [];
+  readonly members = new Map<string, MemberState>();
+  readonly messages: MessageEvent[] = [];
+  /** When something other than a heartbeat last happened. */
+  lastActivity = Number.NEGATIVE_INFINITY;
+  /** Counts those happenings, so that views can skip the frames in which there were none. */
+  changes = 0;
+  private readonly links = new Map<string, LinkEvent>();
+
+  apply(event: TraceEvent): void {
+    if (event.type === "keyframe") {
+      for (const part of event.state) this.fold(part);
+      return;
+    }
+    this.fold(event);
+    if (!isIdle(event)) {
+      this.lastActivity = event.t;
+      this.changes++;
+    }
+  }
+
+  link(from: string, to: string): LinkEvent | undefined {
+    return this.links.get(`${from} ${to}`);
+  }
+
+  membersOf(cluster: ClusterEvent): MemberState[] {
+    return cluster.members.flatMap((name) => this.members.get(name) ?? []);
+  }
+
+  private fold(event: TraceEvent): void {
+    if (event.type === "cluster") {
+      this.clusters.push(event);
+    } else if (event.type === "member") {
+      const known = this.members.get(event.member) ?? { name: event.member, keys: new Map<string, Key>() };
+      this.members.set(event.member, { ...known, process: event });
+    } else if (event.type === "link") {
+      this.links.set(`${event.from} ${event.to}`, event);
+    } else if (event.type === "message") {
+      const stale = this.messages.findIndex(({ t, flight }) => t + flight + afterglow >= event.t);
+      this.messages.splice(0, stale < 0 ? this.messages.length : stale);
+      this.messages.push(event);
+    } else if ("member" in event) {
+      const member = this.members.get(event.member);
+      if (member) foldMember(member, event);
+    }
+  }
+}
+
+function foldMember(member: MemberState, event: TraceEvent): void {
+  switch (event.type) {
+    case "role":
+      member.role = event;
+      break;
+    case "timer":
+      member.timer = event;
+      break;
+    case "log":
+      member.log = event;
+      break;
+    case "keys":
+      member.store = event.store;
+      member.keys = new Map(event.keys?.map((key) => [key.key, key]));
+      break;
+    case "applied":
+      member.store = event.store;
+      for (const change of event.changes ?? []) {
+        if (change.deleted) member.keys.delete(change.key);
+        else member.keys.set(change.key, change);
+      }
+      break;
+  }
+}
+
+export function isIdle(event: TraceEvent): boolean {
+  return event.type === "timer" || (event.type === "message" && event.kind === "heartbeat");
+}
+
+export function isUp({ process }: MemberState): boolean {
+  return process.status === "running";
+}
+
+export function isLeader(member: MemberState): boolean {
+  return isUp(member) && member.role?.role === "leader";
+}
+
+/** The term of the entry that a log holds at an index, if it holds one. */
+export function termAt(log: LogEvent | undefined, index: number): number | undefined {
+  if (!log || index < log.first || index > log.last) return undefined;
+  return log.terms?.findLast(({ from }) => from <= index)?.term;
+}

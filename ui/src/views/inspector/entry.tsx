@@ -1,0 +1,158 @@
+import type { JSX } from "preact";
+import type { AppliedEvent, EntryEvent, FindingEvent, Outcome, Step } from "../../generated/protocol";
+import type { Scene } from "../../session/player";
+import { briefError, capitalised, duration, listOf } from "../../state/words";
+import { type MemberState, termAt } from "../../state/world";
+import { MemberTable } from "./member-table";
+
+interface EntryProps {
+  scene: Scene;
+  entry: EntryEvent;
+  members: MemberState[];
+}
+
+/** What an entry did on a member, or why it has done nothing there. */
+function resultOn({ history, time }: Scene, entry: EntryEvent, { name, log }: MemberState): AppliedEvent | string {
+  const held = termAt(log, entry.index);
+  if (held !== undefined && held !== entry.term) return "other entry";
+  if (!log || log.applied < entry.index) return held === undefined ? "not held" : "not yet";
+  return history.appliedBy(name, entry, time).at(-1) ?? "by snapshot";
+}
+
+export function EntryDetails({
+  scene,
+  entry,
+  members,
+  findings,
+}: EntryProps & { findings: FindingEvent[] }): JSX.Element {
+  const split = findings.find(
+    ({ check, cluster, index, repaired }) =>
+      check === "agreement" && !repaired && cluster === entry.cluster && index === entry.index,
+  );
+  const results = members.map((member) => ({ name: member.name, result: resultOn(scene, entry, member) }));
+  const row = (heading: JSX.Element, show: (applied: AppliedEvent) => [text: string, tone?: string]): JSX.Element => {
+    const cells = results.map(({ name, result }) => {
+      const [text, tone = ""] = typeof result === "string" ? [result, "muted"] : show(result);
+      return { name, text, tone };
+    });
+    const varies = cells.some(({ text }) => text !== cells[0]?.text);
+    return (
+      <tr>
+        {heading}
+        {cells.map(({ name, text, tone }) => (
+          <td key={name} class={varies && split?.members?.includes(name) ? "odd" : tone}>
+            {text}
+          </td>
+        ))}
+      </tr>
+    );
+  };
+  const isTransaction = entry.steps?.some(({ kind }) => kind === "branch");
+
+  return (
+    <>
+      <p class="eyebrow">
+        Entry {entry.index} · term {entry.term}
+        {entry.steps && ` · ${entry.kind}`}
+      </p>
+      <h2>{split ? "Same entry, different results" : titleOf(entry)}</h2>
+      {!entry.steps && <p class="summary">{entry.text}</p>}
+      <MemberTable label="Result on each member" corner="Step" members={members}>
+        <tbody>
+          {entry.steps?.map((step, position) =>
+            row(<StepHeading step={step} />, ({ outcomes }) => describe(outcomes?.[position])),
+          )}
+          {!entry.steps &&
+            row(<th scope="row">Result</th>, ({ error }) =>
+              error ? [`✕ ${briefError(error)}`, "bad"] : ["applied", "good"],
+            )}
+          {row(<th scope="row">Revision after</th>, ({ store }) => [String(store.revision)])}
+          {isTransaction && row(<th scope="row">Client waiting</th>, ({ waiting }) => [waiting ? "yes" : "no"])}
+        </tbody>
+      </MemberTable>
+    </>
+  );
+}
+
+function titleOf({ steps, kind, label }: EntryEvent): string {
+  if (!steps) return capitalised(kind);
+  return steps.length > 1 ? "What each member did" : label;
+}
+
+function StepHeading({ step: { kind, depth = 0, text } }: { step: Step }): JSX.Element {
+  return (
+    <th scope="row" style={{ paddingLeft: `${4 + 10 * depth}px` }}>
+      {kind === "branch" ? (
+        "Branch"
+      ) : (
+        <code class="step-text">
+          {kind !== "op" && <span class="muted">{kind} </span>}
+          {text}
+        </code>
+      )}
+    </th>
+  );
+}
+
+function describe(outcome: Outcome | undefined): [text: string, tone?: string] {
+  switch (outcome?.result) {
+    case "true":
+      return ["✓ true", "good"];
+    case "false":
+      return ["✕ false"];
+    case "failed":
+      return [`✕ checked: ${outcome.detail}`, "bad"];
+    case "written":
+    case "deleted":
+    case "executed":
+      return [outcome.detail ? `${outcome.result}: ${outcome.detail}` : outcome.result, "good"];
+    case "dropped":
+      return ["dropped", "warn"];
+    case "skipped":
+    case undefined:
+      return ["not run", "muted"];
+    default:
+      return [outcome?.result ?? ""];
+  }
+}
+
+/** The way of a client's write through the cluster, timed from when it was sent. */
+export function Journey({ scene: { history, time }, entry, members }: EntryProps): JSX.Element | null {
+  const exchange = history.exchange(entry.request);
+  if (!exchange) return null;
+  const { request, reply } = exchange;
+  const applications = members
+    .flatMap(({ name }) => history.appliedBy(name, entry, time)[0] ?? [])
+    .sort((a, b) => a.t - b.t);
+  const [first, last] = [applications[0], applications.at(-1)];
+  const others = applications.slice(1).map(({ member }) => member);
+  const told = reply?.gaveUp
+    ? "Client got no answer"
+    : reply?.error
+      ? "Client told it failed"
+      : "Client told it worked";
+  const legs = [
+    { t: request.t, text: `Sent to ${request.member}` },
+    { t: entry.t, text: "In the leader’s log" },
+    first && { t: first.t, text: `Committed, and applied on ${first.member}` },
+    last && others.length > 0 && { t: last.t, text: `Applied on ${listOf(others)}` },
+    reply && reply.t <= time && { t: reply.t + reply.flight, text: told },
+  ].flatMap((leg) => leg || []);
+  return (
+    <>
+      <h3 class="eyebrow">Journey of this entry</h3>
+      <table class="facts" aria-label="Journey of this entry">
+        <tbody>
+          {legs
+            .sort((a, b) => a.t - b.t)
+            .map(({ t, text }) => (
+              <tr key={text}>
+                <th scope="row">{text}</th>
+                <td>+{duration(t - request.t)}</td>
+              </tr>
+            ))}
+        </tbody>
+      </table>
+    </>
+  );
+}

@@ -1,0 +1,63 @@
+import type { JSX } from "preact";
+import type { FindingEvent } from "../../generated/protocol";
+import type { App } from "../../session/app";
+import type { Player } from "../../session/player";
+import { capitalised, headlineOf } from "../../state/words";
+import type { MemberState } from "../../state/world";
+import { focusedEntry } from "../shared/selection";
+import { EntryDetails, Journey } from "./entry";
+import "./inspector.css";
+import { Keys } from "./keys";
+import { MemberDetails } from "./member";
+
+export function Inspector({ app, player }: { app: App; player: Player }): JSX.Element {
+  const [scene, selection] = [player.scene.value, app.selection.value];
+  const { world, history, time } = scene;
+  const member = selection && "member" in selection ? world.members.get(selection.member) : undefined;
+  const focus = member ? undefined : focusedEntry(scene, selection);
+  const entry = focus && history.entry(focus);
+  const cluster = world.clusters.find(({ name }) => name === (member?.process.cluster ?? entry?.cluster));
+  const members = cluster ? world.membersOf(cluster) : [];
+  const findings = history.findingsAt(time);
+
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it
+    <section class="side inspector" aria-label="Inspector" tabIndex={0}>
+      {selection && (
+        <button type="button" class="release" onClick={() => (app.selection.value = undefined)}>
+          Follow latest
+        </button>
+      )}
+      {member && <MemberDetails member={member} />}
+      {entry && <EntryDetails scene={scene} entry={entry} members={members} findings={findings} />}
+      {!cluster && <p class="muted">Log entries and keys will be shown here.</p>}
+      {[...world.members.values()].map((other) => other.process.panic && <Panic key={other.name} member={other} />)}
+      {findings.map((finding) => (
+        <Finding key={finding.id} finding={finding} />
+      ))}
+      {cluster && <Keys members={members} findings={findings} />}
+      {entry && <Journey scene={scene} entry={entry} members={members} />}
+    </section>
+  );
+}
+
+function Panic({ member: { name, process } }: { member: MemberState }): JSX.Element {
+  return (
+    <div class="callout">
+      <h3>✕ {name} crashed with a panic</h3>
+      <p>{process.panic}</p>
+    </div>
+  );
+}
+
+function Finding({ finding: { check, text, repaired } }: { finding: FindingEvent }): JSX.Element {
+  return (
+    <div class={repaired ? "callout repaired" : "callout"}>
+      <h3>
+        {repaired ? "Repaired: " : "✕ "}
+        {headlineOf(check)}
+      </h3>
+      <p>{/^(after|the) /.test(text) ? capitalised(text) : text}.</p>
+    </div>
+  );
+}

@@ -1,0 +1,40 @@
+import type { JSX } from "preact";
+import { isUp, type MemberState } from "../../state/world";
+
+const downWords = { running: "", paused: "is paused", stopped: "has stopped", crashed: "has crashed" };
+
+export function MemberDetails({ member }: { member: MemberState }): JSX.Element {
+  const { name, process, role, log } = member;
+  const facts: [string, string | number | undefined][] = [
+    ["Address", process.address],
+    ["ID", process.id],
+    ["Site", process.site],
+    ["Bug switches", process.bugs?.join(", ") ?? "none"],
+    ["Term", role?.term],
+    ["Voted for", role?.vote ?? "nobody"],
+    ["Follows", isUp(member) && role?.role !== "leader" ? (role?.leader ?? "nobody") : undefined],
+    ["Log", log && (log.last < log.first ? "no entries" : `${log.first} to ${log.last}`)],
+    ["Committed up to", log?.commit],
+    ["Applied up to", log?.applied],
+  ];
+  return (
+    <>
+      <p class="eyebrow">Member · version {process.version}</p>
+      <h2>
+        {name} {isUp(member) ? `is ${role?.role === "leader" ? "the" : "a"} ${role?.role}` : downWords[process.status]}
+      </h2>
+      <table class="facts" aria-label={`Facts about ${name}`}>
+        <tbody>
+          {facts
+            .filter(([, value]) => value !== undefined)
+            .map(([label, value]) => (
+              <tr key={label}>
+                <th scope="row">{label}</th>
+                <td>{value}</td>
+              </tr>
+            ))}
+        </tbody>
+      </table>
+    </>
+  );
+}

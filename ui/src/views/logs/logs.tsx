@@ -1,0 +1,160 @@
+import type { JSX } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import type { ClusterEvent, LogEvent } from "../../generated/protocol";
+import type { App } from "../../session/app";
+import type { Player, Scene } from "../../session/player";
+import type { EntryId } from "../../state/history";
+import { clip } from "../../state/words";
+import { isLeader, isUp, type MemberState, termAt } from "../../state/world";
+import { focusedEntry } from "../shared/selection";
+import { useSize } from "../shared/use-size";
+import "./logs.css";
+
+const columnWidth = 68;
+const nameWidth = 64;
+const stages = ["in memory", "stored", "committed", "applied", "differs"] as const;
+type Stage = (typeof stages)[number];
+
+const classOf = (stage: Stage): string => stage.replace(" ", "-");
+
+export function Logs({ app, player }: { app: App; player: Player }): JSX.Element {
+  const scene = player.scene.value;
+  const [frame, { width }] = useSize<HTMLDivElement>();
+  const columns = Math.max(2, Math.floor((width - nameWidth) / columnWidth));
+  return (
+    <section class="card logs" aria-label="Raft logs">
+      <div class="logs-heading">
+        <h2 class="eyebrow">Raft logs</h2>
+        <ul class="legend" aria-label="Legend">
+          {stages.map((stage) => (
+            <li key={stage}>
+              <span class={`swatch ${classOf(stage)}`} />
+              {stage}
+            </li>
+          ))}
+        </ul>
+      </div>
+      <div class="grids" ref={frame}>
+        {scene.world.clusters.map((cluster) => (
+          <Grid key={cluster.name} app={app} scene={scene} cluster={cluster} columns={columns} />
+        ))}
+      </div>
+    </section>
+  );
+}
+
+interface GridProps {
+  app: App;
+  scene: Scene;
+  cluster: ClusterEvent;
+  columns: number;
+}
+
+function Grid({ app, scene, cluster, columns }: GridProps): JSX.Element {
+  const members = scene.world.membersOf(cluster);
+  const newest = Math.max(1, ...members.map(({ log }) => log?.last ?? 0));
+  // The last column shown, once the user has left the end of the log.
+  const [pinned, setPinned] = useState<number>();
+  const last = Math.max(Math.min(pinned ?? newest, newest), columns);
+  const first = last - columns + 1;
+  const indexes = Array.from({ length: columns }, (_, offset) => first + offset);
+  const selection = app.selection.value;
+  const focus = selection && "member" in selection ? undefined : focusedEntry(scene, selection);
+  const showUpTo = (index: number): void => setPinned(index >= newest ? undefined : Math.max(index, columns));
+
+  useEffect(() => {
+    if (!selection) setPinned(undefined);
+    const chosen =
+      selection && "entry" in selection && selection.entry.cluster === cluster.name && selection.entry.index;
+    if (chosen && (chosen < first || chosen > last)) showUpTo(chosen + Math.floor(columns / 2));
+  }, [selection]);
+
+  return (
+    <table class="grid">
+      <caption class={scene.world.clusters.length > 1 ? "eyebrow" : "unseen"}>Cluster {cluster.name}</caption>
+      <thead>
+        <tr>
+          <td class="pager" style={{ width: nameWidth }}>
+            <button type="button" aria-label="Earlier entries" disabled={first === 1} onClick={() => showUpTo(first)}>
+              ‹
+            </button>
+            <button
+              type="button"
+              aria-label="Later entries"
+              disabled={last >= newest}
+              onClick={() => showUpTo(last + columns - 1)}
+            >
+              ›
+            </button>
+          </td>
+          {indexes.map((index) => (
+            <th key={index} scope="col">
+              {index}
+            </th>
+          ))}
+        </tr>
+      </thead>
+      <tbody>
+        {members.map((member) => (
+          <tr key={member.name} class={isUp(member) ? undefined : "down"}>
+            <th scope="row">
+              {clip(member.name, 6)}
+              {isLeader(member) && (
+                <span role="img" aria-label="leader">
+                  {" "}
+                  ★
+                </span>
+              )}
+            </th>
+            {indexes.map((index) => (
+              <td key={index}>
+                <Cell app={app} scene={scene} member={member} index={index} focus={focus} />
+              </td>
+            ))}
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}
+
+interface CellProps {
+  app: App;
+  scene: Scene;
+  member: MemberState;
+  index: number;
+  focus: EntryId | undefined;
+}
+
+function Cell({ app, scene: { history, time }, member, index, focus }: CellProps): JSX.Element | null {
+  const { log, name, process } = member;
+  const term = termAt(log, index);
+  if (!log || term === undefined) return log && index < log.first ? <span class="cell covered">snapshot</span> : null;
+  const entry: EntryId = { cluster: process.cluster, index, term };
+  const differs = history
+    .findingsAt(time)
+    .some((finding) => !finding.repaired && finding.index === index && finding.members?.includes(name));
+  const stage = differs ? "differs" : stageOf(log, index);
+  const label = history.entry(entry)?.label ?? "";
+  return (
+    <button
+      type="button"
+      class={`cell ${classOf(stage)}`}
+      aria-label={`${name}, entry ${index}, term ${term}: ${label}, ${stage}`}
+      aria-pressed={focus?.cluster === entry.cluster && focus.index === index && focus.term === term}
+      onClick={() => (app.selection.value = { entry })}
+    >
+      <small>t{term}</small>
+      <span>
+        {clip(label, 20)}
+        {differs && " ✕"}
+      </span>
+    </button>
+  );
+}
+
+function stageOf({ applied, commit, synced }: LogEvent, index: number): Stage {
+  if (index <= applied) return "applied";
+  if (index > synced) return "in memory";
+  return index <= commit ? "committed" : "stored";
+}

@@ -1,0 +1,51 @@
+import type { JSX } from "preact";
+import type { App } from "../../session/app";
+import type { Player } from "../../session/player";
+import "./story.css";
+
+const suggestions = [
+  { title: "Write a key, and watch it spread", command: "etcdctl put greeting hello" },
+  { title: "Read it back from another member", command: "etcdctl --endpoints=m3 get greeting" },
+  { title: "Kill the leader, and watch the election", command: "sim crash $(sim leader)" },
+  { title: "Bring it back", command: "sim start m1 m2 m3" },
+  { title: "See what else there is", command: "help" },
+];
+
+export function Playground({ app, player }: { app: App; player: Player }): JSX.Element {
+  return (
+    <section class="side story" aria-label="Story">
+      <div class="story-text">
+        <h1>A cluster to break</h1>
+        <div class="introduction prose">
+          <p>
+            These members run etcd’s real Raft library, here in your browser. Type <code>etcdctl</code> commands, or
+            click a member or a link to give it a fault.
+          </p>
+        </div>
+        <h2 class="eyebrow">Try this</h2>
+        <ul class="suggestions">
+          {suggestions.map(({ title, command }) => (
+            <li key={command}>
+              <button type="button" onClick={() => void player.input({ op: "submit", text: command })}>
+                {title}
+                <code>{command}</code>
+              </button>
+            </li>
+          ))}
+        </ul>
+        <h2 class="eyebrow">Replay a real incident</h2>
+        <ul class="suggestions">
+          {app.catalogue.value
+            .filter(({ name }) => !name.endsWith(".fixed"))
+            .map(({ name, title }) => (
+              <li key={name}>
+                <a href={`#${name}`}>
+                  {title} →<code>{name}</code>
+                </a>
+              </li>
+            ))}
+        </ul>
+      </div>
+    </section>
+  );
+}

@@ -1,0 +1,96 @@
+import type { JSX, SVGAttributes } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import type { Player } from "../../session/player";
+import { linkFaults, memberFaults } from "./faults";
+
+/** One member, or the link between two, with the element that was picked. */
+export interface Target {
+  members: [string] | [string, string];
+  element: SVGGElement;
+}
+
+/** Makes a part of the picture work as a button. */
+export function pickable(
+  label: string,
+  members: Target["members"],
+  onPick: (target: Target) => void,
+): SVGAttributes<SVGGElement> {
+  return {
+    role: "button",
+    tabindex: 0,
+    "aria-label": label,
+    "aria-haspopup": "menu",
+    onClick: ({ currentTarget }) => onPick({ members, element: currentTarget }),
+    onKeyDown: (event) => {
+      if (event.key !== "Enter" && event.key !== " ") return;
+      event.preventDefault();
+      onPick({ members, element: event.currentTarget });
+    },
+  };
+}
+
+interface FaultMenuProps {
+  target: Target;
+  player: Player;
+  onClose: () => void;
+}
+
+export function FaultMenu({ target, player, onClose }: FaultMenuProps): JSX.Element {
+  const menu = useRef<HTMLDivElement>(null);
+  const { world } = player.scene.value;
+  const [a, b] = target.members;
+  const member = world.members.get(a);
+  const faults = b ? linkFaults(world, a, b) : member ? memberFaults(world, member) : [];
+  const title = b ? `Link between ${a} and ${b}` : `Member ${a}`;
+
+  useLayoutEffect(() => {
+    if (!menu.current) return;
+    menu.current.showPopover();
+    placeBeside(menu.current, target.element.getBoundingClientRect(), Boolean(b));
+    menu.current.querySelector("button")?.focus({ preventScroll: true });
+  }, [target, b]);
+
+  const moveFocus = (event: KeyboardEvent): void => {
+    const items = [...(menu.current?.querySelectorAll("button") ?? [])];
+    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    if (!step) return;
+    event.preventDefault();
+    items.at((items.indexOf(document.activeElement as HTMLButtonElement) + step) % items.length)?.focus();
+  };
+  const choose = (command: string): void => {
+    void player.input({ op: "act", text: command });
+    target.element.focus({ preventScroll: true });
+    onClose();
+  };
+
+  return (
+    <div
+      ref={menu}
+      class="card fault-menu"
+      popover="auto"
+      role="menu"
+      aria-label={title}
+      onKeyDown={moveFocus}
+      onToggle={({ newState }) => newState === "closed" && onClose()}
+    >
+      <p class="eyebrow" aria-hidden="true">
+        {title}
+      </p>
+      {faults.map(({ label, command }) => (
+        <button key={command} type="button" role="menuitem" onClick={() => choose(command)}>
+          {label} <code>{command}</code>
+        </button>
+      ))}
+    </div>
+  );
+}
+
+function placeBeside(menu: HTMLElement, anchor: DOMRect, atMiddle: boolean): void {
+  const gap = 8;
+  const fit = (wanted: number, room: number): string => `${Math.max(gap, Math.min(wanted, room - gap))}px`;
+  const { clientWidth, clientHeight } = document.documentElement;
+  const left = atMiddle ? anchor.left + anchor.width / 2 : anchor.right;
+  const top = atMiddle ? anchor.top + anchor.height / 2 : anchor.top;
+  menu.style.left = fit(left + gap, clientWidth - menu.offsetWidth);
+  menu.style.top = fit(top + gap, clientHeight - menu.offsetHeight);
+}
