@@ -144,5 +144,5 @@ func (c *command) liftDialogue(script *shell.Script) {
 		input.WriteString("\n")
 		rest = rest[min(1, len(rest)):]
 	}
-	c.text, c.expected, c.dialogue = script.WithInput(input.String()), append(output, rest...), true
+	c.text, c.expected, c.dialogue = script.WithInput(input.String()), slices.Concat(output, rest), true
 }

@@ -16,8 +16,24 @@ type Event interface{ event() }
 // Types returns a zero value of every event type.
 func Types() []Event {
 	return []Event{
-		Keyframe{}, Cluster{}, Member{}, Role{}, Timer{}, Log{}, Keys{}, Link{}, Message{}, Drop{},
-		Entry{}, Applied{}, Request{}, Reply{}, Command{}, Output{}, Exit{}, Finding{},
+		Keyframe{},
+		Cluster{},
+		Member{},
+		Role{},
+		Timer{},
+		Log{},
+		Keys{},
+		Link{},
+		Message{},
+		Drop{},
+		Entry{},
+		Applied{},
+		Request{},
+		Reply{},
+		Command{},
+		Output{},
+		Exit{},
+		Finding{},
 	}
 }
 

@@ -94,13 +94,12 @@ func (c *Checker) Verdict() (text string, ok bool) {
 
 // open starts a finding, to be published once it is worded. It returns nil past the limit.
 func (c *cluster) open(check string, index uint64) *finding {
-	all := c.checker.findings
-	same := slices.DeleteFunc(slices.Clone(all), func(f *finding) bool { return f.Check != check || f.Cluster != c.name })
+	same := slices.DeleteFunc(slices.Clone(c.checker.findings), func(f *finding) bool { return f.Check != check || f.Cluster != c.name })
 	if len(same) >= maxFindingsPerCheck {
 		return nil
 	}
-	f := &finding{Finding: trace.Finding{ID: len(all) + 1, Check: check, Cluster: c.name, Index: index}, found: c.checker.now()}
-	c.checker.findings = append(all, f)
+	f := &finding{Finding: trace.Finding{ID: len(c.checker.findings) + 1, Check: check, Cluster: c.name, Index: index}, found: c.checker.now()}
+	c.checker.findings = append(c.checker.findings, f)
 	return f
 }
 

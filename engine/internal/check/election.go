@@ -16,9 +16,8 @@ func (c *cluster) checkElection(role trace.Role) {
 	if role.Role != "leader" || slices.Contains(c.election[role.Term], role.Member) {
 		return
 	}
-	leaders := append(c.election[role.Term], role.Member)
-	c.election[role.Term] = leaders
-	if len(leaders) > 1 {
+	c.election[role.Term] = append(c.election[role.Term], role.Member)
+	if leaders := c.election[role.Term]; len(leaders) > 1 {
 		c.publish(c.open("election", 0), fmt.Sprintf("%s each led term %d", record.List(leaders), role.Term), leaders)
 	}
 }

@@ -24,11 +24,11 @@ func (s *server) Describe(entry []byte) trace.Entry {
 		event.Kind, event.Label, event.Text = "compaction", "compact", fmt.Sprintf("Forget the history before revision %d.", *c.Compact)
 	case c.Publish != nil:
 		name := s.node.Group.ByID(c.Publish.ID).Name
-		event.Kind, event.Label, event.Text = "publish", name+" up", name+" has started, and publishes its name and client URL."
+		event.Kind, event.Label, event.Text = "announcement", name+" up", name+" has started, and publishes its name and client URL."
 	case c.ClusterVersion != "":
-		event.Kind, event.Label, event.Text = "version", "v"+seriesOf(c.ClusterVersion), "The leader sets the cluster version to "+c.ClusterVersion+"."
+		event.Kind, event.Label, event.Text = "cluster version", "v"+seriesOf(c.ClusterVersion), "The leader sets the cluster version to "+c.ClusterVersion+"."
 	default:
-		event.Kind, event.Label, event.Text = "alarm", "alarms", "List the alarms. etcd sends even this through the log."
+		event.Kind, event.Label, event.Text = "alarm query", "alarms", "List the alarms. etcd sends even this through the log."
 	}
 	return event
 }

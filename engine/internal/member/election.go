@@ -43,8 +43,9 @@ func (n *Node) tick() {
 		n.raft.Tick()
 		return
 	}
-	// This ages the lease under which a follower ignores candidates, and does nothing else.
-	n.raft.TickQuiesced() //nolint:staticcheck // Deprecated, but the only way to tick without the random timeout.
+	// This only ages the lease under which a follower ignores candidates. It is deprecated, which is
+	// why go.mod pins the library.
+	n.raft.TickQuiesced()
 	if n.election.elapsed++; n.election.elapsed >= n.election.timeout {
 		n.campaign()
 	}

@@ -190,9 +190,9 @@ func (n *Node) describe(entry *pb.Entry) trace.Entry {
 	switch {
 	case entry.GetType() == pb.EntryConfChange:
 		name := n.Group.nameOf(confChange(entry).GetNodeId())
-		event = trace.Entry{Kind: "membership", Label: "add " + name, Text: name + " becomes a voter."}
+		event = trace.Entry{Kind: "membership change", Label: "add " + name, Text: name + " becomes a voter."}
 	case len(entry.Data) == 0:
-		event = trace.Entry{Kind: "empty", Label: "no-op", Text: "A new leader adds an empty entry. Committing it commits all that came before."}
+		event = trace.Entry{Kind: "empty entry", Label: "no-op", Text: "A new leader adds an empty entry. Committing it commits all that came before."}
 	default:
 		event = n.Machine.Describe(entry.Data)
 	}

@@ -143,11 +143,12 @@ func (n *Node) describeMessage(m *pb.Message, to *Member) trace.Message {
 		}
 	case pb.MsgAppResp:
 		event.Kind, event.Index = "append", m.GetIndex()
-		if m.GetReject() {
+		switch {
+		case m.GetReject():
 			event.Why = fmt.Sprintf("%s has no entry %d of that term", n.Name, m.GetIndex())
-		} else if m.GetIndex() == n.acknowledged {
+		case m.GetIndex() == n.acknowledged:
 			event.Kind = "commit"
-		} else {
+		default:
 			n.acknowledged = m.GetIndex()
 		}
 	case pb.MsgSnap:

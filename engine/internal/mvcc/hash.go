@@ -76,7 +76,7 @@ func (s *Store) Fingerprint() uint64 {
 
 func (kv KeyValue) fingerprint() uint64 {
 	sum := fnv.New64a()
-	sum.Write(kv.appendTo(nil))
+	_, _ = sum.Write(kv.appendTo(nil))
 	// FNV is nearly linear in its last bytes, so sums of it would collide without this mixing.
 	mixed := sum.Sum64()
 	mixed = (mixed ^ mixed>>32) * 0x9e3779b97f4a7c15

@@ -1,6 +1,9 @@
 package shell
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Draft gathers lines until they make a command.
 type Draft struct {
@@ -12,9 +15,8 @@ type Draft struct {
 // Add takes the next line.
 func (d *Draft) Add(line string) {
 	d.lines = append(d.lines, line)
-	// Only the word that the error names can end a here-document, so a long one is parsed once.
-	word := strings.TrimSpace(line)
-	if d.Open() && strings.Contains(d.problem.Cause, "unclosed here-document") && !strings.Contains(d.problem.Cause, "`"+word+"`") {
+	// A long here-document is parsed once, not at every line.
+	if d.Open() && d.problem.closers != nil && !slices.Contains(d.problem.closers, strings.TrimSpace(line)) {
 		return
 	}
 	d.script, d.problem = Parse(d.Text())

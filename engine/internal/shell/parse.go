@@ -31,6 +31,7 @@ type SyntaxError struct {
 	Cause string
 	// Incomplete says that more lines could mend it.
 	Incomplete bool
+	closers    []string // the lines that could end an open here-document
 }
 
 func (e *SyntaxError) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Cause) }
@@ -39,12 +40,13 @@ var errTooDeep = errors.New("the command is nested too deeply")
 
 // Parse reads shell text, and refuses by name whatever syntax is not supported.
 func Parse(text string) (*Script, *SyntaxError) {
-	file, err := syntax.NewParser().Parse(&shallowReader{text: strings.NewReader(text + "\n")}, "")
+	reader := &feeder{parser: syntax.NewParser(), text: strings.NewReader(text + "\n")}
+	file, err := reader.parser.Parse(reader, "")
 	var parseError syntax.ParseError
 	var languageError syntax.LangError
 	switch {
 	case errors.As(err, &parseError):
-		return nil, &SyntaxError{int(parseError.Pos.Line()), "syntax error: " + parseError.Text, parseError.Incomplete}
+		return nil, &SyntaxError{Line: int(parseError.Pos.Line()), Cause: "syntax error: " + parseError.Text, Incomplete: parseError.Incomplete}
 	case errors.As(err, &languageError):
 		return nil, &SyntaxError{Line: int(languageError.Pos.Line()), Cause: "this shell does not support " + languageError.Feature}
 	case err != nil:
@@ -53,20 +55,24 @@ func Parse(text string) (*Script, *SyntaxError) {
 	if refusal := vet(file); refusal != nil {
 		return nil, refusal
 	}
-	if endsInContinuation(text, file) {
-		return nil, &SyntaxError{strings.Count(text, "\n") + 1, "syntax error: the line ends in a backslash, but nothing follows", true}
+	if reader.wantedMore {
+		return nil, unfinished(text, file)
 	}
 	return &Script{text, file.Stmts}, nil
 }
 
-// endsInContinuation tells a final backslash from one that is escaped or in a comment, by seeing
-// whether a word on the next line would join the last command.
-func endsInContinuation(text string, file *syntax.File) bool {
-	if !strings.HasSuffix(text, `\`) {
-		return false
+// unfinished explains text that the parser accepts only by letting its end close what is open.
+func unfinished(text string, file *syntax.File) *SyntaxError {
+	problem := &SyntaxError{Line: strings.Count(text, "\n") + 1, Incomplete: true}
+	problem.Cause = "syntax error: the line ends in a backslash, but nothing follows"
+	for node := range syntax.Preorder(file) {
+		if r, ok := node.(*syntax.Redirect); ok && (r.Op == syntax.Hdoc || r.Op == syntax.DashHdoc) && !strings.HasSuffix(text, `\`) {
+			closer := strings.NewReplacer(`'`, "", `"`, "", `\`, "").Replace(text[r.Word.Pos().Offset():r.Word.End().Offset()])
+			problem.Line, problem.closers = int(r.Pos().Line()), append(problem.closers, strings.TrimSpace(closer))
+			problem.Cause = "syntax error: the here-document is never closed by a line that says " + closer
+		}
 	}
-	longer, err := syntax.NewParser().Parse(strings.NewReader(text+"\nx\n"), "")
-	return err != nil || len(longer.Stmts) == len(file.Stmts)
+	return problem
 }
 
 // Words returns the arguments of a script that is one plain command with no expansion, else nil.
@@ -109,13 +115,19 @@ func Quote(text string) string {
 	return quoted
 }
 
-// shallowReader feeds the parser a little at a time, and stops it when its stack has grown deep.
-type shallowReader struct {
-	text *strings.Reader
-	base int
+// feeder gives the parser a little text at a time, and stops it when its stack has grown deep.
+type feeder struct {
+	parser *syntax.Parser
+	text   *strings.Reader
+	base   int // stack frames at the first read
+	// wantedMore says that the text ran out in the middle of a command.
+	wantedMore, ranOut bool
 }
 
-func (r *shallowReader) Read(buffer []byte) (int, error) {
+func (r *feeder) Read(buffer []byte) (int, error) {
+	if r.text.Len() == 0 && !r.ranOut {
+		r.ranOut, r.wantedMore = true, r.parser.Incomplete()
+	}
 	if r.base == 0 {
 		r.base = runtime.Callers(0, make([]uintptr, maxParserFrames))
 	}

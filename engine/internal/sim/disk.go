@@ -3,8 +3,8 @@ package sim
 import "time"
 
 const (
-	syncLatencyMin = 600 * time.Microsecond
-	syncLatencyMax = 1200 * time.Microsecond
+	syncFastest = 600 * time.Microsecond
+	syncSlowest = 1200 * time.Microsecond
 )
 
 // Disk decides when writes become durable. A write is a function that changes its owner's durable
@@ -27,7 +27,7 @@ func (d *Disk) Write(change func()) { d.unsynced = append(d.unsynced, change) }
 func (d *Disk) Sync(done func()) {
 	batch := d.unsynced
 	d.unsynced = nil
-	d.busyUntil = max(d.busyUntil, d.loop.now) + d.random.Between(syncLatencyMin, syncLatencyMax)
+	d.busyUntil = max(d.busyUntil, d.loop.now) + d.random.Between(syncFastest, syncSlowest)
 	d.syncs = append(d.syncs, d.loop.After(d.busyUntil-d.loop.now, func() {
 		d.syncs = d.syncs[1:]
 		for _, change := range batch {

@@ -3,11 +3,11 @@ package sim
 import "time"
 
 const (
-	localLatencyMin = 250 * time.Microsecond
-	localLatencyMax = 450 * time.Microsecond
-	wideLatencyMin  = 10 * time.Millisecond
-	wideLatencyMax  = 20 * time.Millisecond
-	jitterMax       = 150 * time.Microsecond
+	localFastest = 250 * time.Microsecond
+	localSlowest = 450 * time.Microsecond
+	wideFastest  = 10 * time.Millisecond
+	wideSlowest  = 20 * time.Millisecond
+	jitterMax    = 150 * time.Microsecond
 )
 
 // Network joins named machines by one-way links. A link keeps its messages in order, as TCP does.
@@ -50,9 +50,9 @@ func (n *Network) Link(from, to string) *Link {
 	}
 	link = &Link{loop: n.loop, random: n.random.Stream("link " + from + ">" + to)}
 	if a, b := n.sites[from], n.sites[to]; a != "" && b != "" && a != b {
-		link.base = link.random.Between(wideLatencyMin, wideLatencyMax)
+		link.base = link.random.Between(wideFastest, wideSlowest)
 	} else {
-		link.base = link.random.Between(localLatencyMin, localLatencyMax)
+		link.base = link.random.Between(localFastest, localSlowest)
 	}
 	n.links[[2]string{from, to}] = link
 	return link

@@ -57,7 +57,9 @@ func root() command {
 		lacking("make-mirror", "watches"),
 		lacking("lock", "leases"),
 		lacking("elect", "leases"),
-		{name: "auth", absent: noAuth}, {name: "user", absent: noAuth}, {name: "role", absent: noAuth},
+		{name: "auth", absent: noAuth},
+		{name: "user", absent: noAuth},
+		{name: "role", absent: noAuth},
 		lacking("check", "performance"),
 		{name: "completion", absent: "this shell has no completion scripts"},
 		lacking("downgrade", "downgrades"),
@@ -87,7 +89,7 @@ func resolve(top command, flags *pflag.FlagSet, args []string) (chosen command, 
 		}
 		typed, others := args[at], slices.Concat(args[:at], args[at+1:])
 		if typed == "help" && path == top.name {
-			args = append(others, "--help")
+			args = slices.Concat(others, []string{"--help"})
 			continue
 		}
 		child, ok := chosen.child(typed)

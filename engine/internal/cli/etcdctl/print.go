@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -75,12 +76,12 @@ type bare string
 // fields writes pairs of a name and a value.
 func fields(pairs ...any) string {
 	var text strings.Builder
-	for i := 0; i < len(pairs); i += 2 {
-		value := pairs[i+1]
+	for pair := range slices.Chunk(pairs, 2) {
+		value := pair[1]
 		if s, ok := value.(string); ok {
 			value = strconv.Quote(s)
 		}
-		fmt.Fprintf(&text, "%q : %v\n", pairs[i], value)
+		fmt.Fprintf(&text, "%q : %v\n", pair[0], value)
 	}
 	return text.String()
 }

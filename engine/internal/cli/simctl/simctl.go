@@ -125,7 +125,7 @@ func lookup(name string) (verb, error) {
 		names = append(names, v.name)
 	}
 	if near := shell.Suggest(name, names); len(near) > 0 {
-		return verb{}, fmt.Errorf("no verb is named %q; did you mean %s?", name, strings.Join(near, " or ")) //nolint:staticcheck // It is a question.
+		return verb{}, fmt.Errorf("no verb is named %q; did you mean %s?", name, strings.Join(near, " or "))
 	}
 	return verb{}, fmt.Errorf("no verb is named %q; `sim help` lists them", name)
 }

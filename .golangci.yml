@@ -1,0 +1,88 @@
+version: "2"
+
+formatters:
+  enable: [gofmt, gci]
+  settings:
+    gci:
+      sections: [standard, default, localmodule]
+
+linters:
+  default: standard
+  enable: [bodyclose, depguard, errorlint, forbidigo, gocritic, gosec, misspell, nolintlint, revive, unconvert, unparam, usetesting]
+  settings:
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+    gocritic:
+      disabled-checks: [argOrder]
+    gosec:
+      # Integer conversions: the engine mixes the library's uint64 with etcd's int64 throughout.
+      excludes: [G115]
+    forbidigo:
+      forbid:
+        - pattern: ^time\.(Now|Sleep|After|AfterFunc|Since|Until|Tick|NewTimer|NewTicker)$
+          msg: the engine has only the simulated clock
+    depguard:
+      # Imports point down the table in docs/architecture.md.
+      rules:
+        engine-is-pure:
+          files: ["**/engine/**", "!$test"]
+          deny:
+            - { pkg: os, desc: the engine does no I/O }
+            - { pkg: net, desc: the engine does no I/O }
+            - { pkg: sync, desc: the engine has no racing goroutines }
+            - { pkg: crypto/rand, desc: randomness comes from the seed }
+            - { pkg: raftarium/server, desc: imports point down }
+            - { pkg: raftarium/wasm, desc: imports point down }
+            - { pkg: github.com/spf13/cobra, desc: it is too large for WebAssembly }
+        safejs-only-in-wasm:
+          files: ["!**/wasm/*.go"]
+          deny:
+            - { pkg: github.com/hack-pad/safejs, desc: only the adapter talks to JavaScript }
+            - { pkg: syscall/js, desc: only the adapter talks to JavaScript }
+        base:
+          files: ["**/engine/trace/*.go", "**/engine/internal/{sim,mvcc,bug,record}/*.go", "!$test"]
+          list-mode: lax
+          allow: [raftarium/engine/trace]
+          deny: [{ pkg: raftarium, desc: imports point down }]
+        member:
+          files: ["**/engine/internal/member/*.go", "!$test"]
+          list-mode: lax
+          allow: [raftarium/engine/trace, raftarium/engine/internal/bug, raftarium/engine/internal/record, raftarium/engine/internal/sim]
+          deny: [{ pkg: raftarium, desc: a member knows no product }]
+        client:
+          files: ["**/engine/internal/client/*.go", "!$test"]
+          list-mode: lax
+          allow: [raftarium/engine/internal/mvcc, raftarium/engine/internal/sim]
+          deny: [{ pkg: raftarium, desc: client interfaces know no member }]
+        product:
+          files: ["**/engine/internal/etcd/*.go", "!$test"]
+          deny:
+            - { pkg: raftarium/engine/internal/check, desc: imports point down }
+            - { pkg: raftarium/engine/internal/cli/, desc: imports point down }
+            - { pkg: raftarium/engine/internal/console, desc: imports point down }
+            - { pkg: raftarium/engine/internal/shell, desc: imports point down }
+        check:
+          files: ["**/engine/internal/check/*.go", "!$test"]
+          list-mode: lax
+          allow: [raftarium/engine/trace, raftarium/engine/internal/record]
+          deny: [{ pkg: raftarium, desc: "checks see only events, and never the bug switches" }]
+        shell:
+          files: ["**/engine/internal/{shell,console}/**", "!$test"]
+          list-mode: lax
+          allow: [raftarium/engine/trace, raftarium/engine/internal/record, raftarium/engine/internal/shell, raftarium/engine/internal/sim]
+          deny: [{ pkg: raftarium, desc: the shell knows no cluster }]
+        etcdctl:
+          files: ["**/engine/internal/cli/etcdctl/*.go", "!$test"]
+          list-mode: lax
+          allow: [raftarium/engine/internal/client, raftarium/engine/internal/mvcc, raftarium/engine/internal/shell, raftarium/engine/internal/sim]
+          deny: [{ pkg: raftarium, desc: a client sees only the client interfaces }]
+  exclusions:
+    presets: [std-error-handling]
+    rules:
+      - linters: [forbidigo]
+        path-except: ^engine/
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
