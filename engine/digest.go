@@ -30,10 +30,11 @@ func (d *digest) mark(format string, args ...any) {
 	_, _ = fmt.Fprintf(d.hash, format, args...)
 }
 
-// program leaves out the commands that a saved run adds to stand for idle time and clicks.
+// program leaves out the commands that a saved run adds to stand for idle time and clicks, and
+// `sim seed`, whose effect shows in all that follows.
 func (d *digest) program(args []string) {
-	scheduling := args[0] == "sim" && len(args) > 1 && args[1] == "at"
-	if args[0] != "sleep" && args[0] != "exit" && !scheduling {
+	setUp := args[0] == "sim" && len(args) > 1 && (args[1] == "at" || args[1] == "seed")
+	if args[0] != "sleep" && args[0] != "exit" && !setUp {
 		d.mark("run %q", args)
 	}
 }

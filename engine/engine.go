@@ -92,10 +92,10 @@ func New(options Options) *Run {
 // Execute runs a command to its end, with no standard input. The only error is ErrStuck.
 func (r *Run) Execute(command string) (result Exchange, err error) {
 	r.console.Submit(command)
-	for limit := r.Now() + commandLimit; r.console.Busy(); r.step(sim.Forever) {
-		if err == nil && (r.Now() >= limit || r.console.Waiting()) {
+	for limit := r.Now() + commandLimit; r.console.Busy(); {
+		if r.console.Waiting() || !r.step(limit) {
 			r.console.Interrupt()
-			err = ErrStuck
+			limit, err = limit+time.Second, ErrStuck
 		}
 	}
 	return Exchange(r.console.Last()), err

@@ -71,7 +71,7 @@ func (s *Scenario) parseTranscript(lines []line) error {
 		case strings.TrimSpace(l.text) == "":
 			blanks = append(blanks, l)
 			continue
-		case isComment(l.text) || strings.TrimSpace(l.text) == "$":
+		case isComment(l.text) || l.text == "$":
 			continue
 		case isPrompted(l.text):
 			current, lines = readCommand(l, lines)
@@ -102,21 +102,26 @@ func isPrompted(text string) bool {
 	return strings.HasPrefix(text, "$") && promptPattern.MatchString(text)
 }
 
-// readCommand takes the lines marked "> ", and unmarked ones for as long as the shell needs more.
+// readCommand takes the lines marked "> ". It takes unmarked ones too if they finish the command,
+// as when a here-document is copied from a script.
 func readCommand(start line, rest []line) (*command, []line) {
 	c := &command{first: start.index, last: start.index, margin: start.margin, checked: true}
 	var draft shell.Draft
 	draft.Add(promptPattern.ReplaceAllString(start.text, ""))
-	for ; len(rest) > 0 && rest[0].index == c.last+1; rest = rest[1:] {
-		text, marked := shell.CutContinuationPrompt(rest[0].text)
-		if !marked && (!draft.Open() || isPrompted(text)) {
+	unmarked := false
+	for i, l := range rest {
+		text, marked := shell.CutContinuationPrompt(l.text)
+		if l.index != c.first+i+1 || !marked && (!draft.Open() || isPrompted(text)) {
 			break
 		}
 		draft.Add(text)
-		c.last++
+		if unmarked = unmarked || !marked; !unmarked || draft.Valid() {
+			c.last = l.index
+		}
 	}
-	c.text = draft.Text()
-	return c, rest
+	lines := strings.Split(draft.Text(), "\n")
+	c.text = strings.Join(lines[:c.last-c.first+1], "\n")
+	return c, rest[c.last-c.first:]
 }
 
 func (c *command) expect(l line) {

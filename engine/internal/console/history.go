@@ -70,20 +70,23 @@ func (h *history) end(now time.Duration, status int, input *terminalInput) {
 // Last returns the command that ended last.
 func (c *Console) Last() Exchange { return c.history.entries[len(c.history.entries)-1].Exchange }
 
-// Transcript returns commands that replay the run up to now, which should be a whole millisecond.
-// A command that is still running is interrupted there.
+// JustStarted reports whether the foreground command began at this instant. No interrupt could
+// be timed to end it here.
+func (c *Console) JustStarted() bool {
+	return c.current != nil && c.history.entries[len(c.history.entries)-1].start == c.loop.Now()
+}
+
+// Transcript returns commands that replay the run up to now, which should be a whole millisecond
+// at which no command has just started. One that is still running is interrupted there.
 func (c *Console) Transcript() []Exchange {
 	h, now := c.history, sim.WholeMillisecond(c.loop.Now())
 	h.entries, h.actions = slices.Clone(h.entries), slices.Clone(h.actions)
 	if c.Waiting() {
 		now = sim.NextMillisecond(c.loop.Now())
 	}
-	switch {
-	case c.current == nil:
+	if c.current == nil {
 		h.idleUntil(now)
-	case h.entries[len(h.entries)-1].start == now:
-		h.entries = h.entries[:len(h.entries)-1]
-	default:
+	} else {
 		h.addAction(now, "interrupt")
 		h.end(now, shell.StatusInterrupted, c.current.input)
 	}

@@ -28,8 +28,11 @@ func (d *Draft) Text() string { return strings.Join(d.lines, "\n") }
 // Open reports whether the command needs more lines.
 func (d *Draft) Open() bool { return d.problem != nil && d.problem.Incomplete }
 
+// Valid reports whether the lines so far can be run.
+func (d *Draft) Valid() bool { return d.script != nil }
+
 // Empty reports whether there is nothing to run, as in a comment.
-func (d *Draft) Empty() bool { return d.script != nil && len(d.script.statements) == 0 }
+func (d *Draft) Empty() bool { return d.Valid() && len(d.script.statements) == 0 }
 
 // CutContinuationPrompt strips the "> " that a terminal shows before a command's later lines.
 func CutContinuationPrompt(line string) (rest string, found bool) {

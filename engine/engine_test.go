@@ -1,0 +1,184 @@
+package engine_test
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"raftarium/engine"
+	"raftarium/engine/scenario"
+)
+
+func newRun(t testing.TB, options engine.Options) *engine.Run {
+	run := engine.New(options)
+	t.Cleanup(run.Close)
+	return run
+}
+
+// execute runs commands, and returns the last one's output.
+func execute(t testing.TB, run *engine.Run, commands ...string) (output string) {
+	t.Helper()
+	for _, command := range commands {
+		result, err := run.Execute(command)
+		if err != nil {
+			t.Fatalf("%s: %v", command, err)
+		}
+		output = result.Output
+	}
+	return output
+}
+
+func playFile(t testing.TB, path string, options engine.Options) *engine.Run {
+	t.Helper()
+	content, err := os.ReadFile(filepath.Clean(path))
+	if err != nil {
+		t.Fatal(err)
+	}
+	parsed, err := scenario.Parse(path, content)
+	if err != nil {
+		t.Fatal(err)
+	}
+	run := newRun(t, options)
+	result, err := parsed.Play(run)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if diff := result.Diff(); diff != "" {
+		t.Fatal(diff)
+	}
+	return run
+}
+
+// To rewrite one after a deliberate change: raftarium run --update FILE, then read the diff.
+func TestScripts(t *testing.T) {
+	paths, err := filepath.Glob("testdata/*.t")
+	if err != nil || len(paths) == 0 {
+		t.Fatalf("no scripts found: %v", err)
+	}
+	for _, path := range paths {
+		t.Run(filepath.Base(path), func(t *testing.T) { playFile(t, path, engine.Options{}) })
+	}
+}
+
+func TestSeedAndCommandsFixTheDigest(t *testing.T) {
+	digest := func(options engine.Options) string { return playFile(t, "testdata/faults.t", options).Digest() }
+	first := digest(engine.Options{})
+	if again := digest(engine.Options{}); again != first {
+		t.Errorf("a second run gave %s, not %s", again, first)
+	}
+	if traced := digest(engine.Options{Trace: true}); traced != first {
+		t.Errorf("recording a trace changed the digest to %s from %s", traced, first)
+	}
+}
+
+func TestSeeds(t *testing.T) {
+	digest := func(seed *uint64, commands ...string) string {
+		run := newRun(t, engine.Options{Seed: seed})
+		execute(t, run, append(commands, "etcdctl put a 1")...)
+		return run.Digest()
+	}
+	if digest(nil) != digest(new(uint64(1))) {
+		t.Error("the default seed is not 1")
+	}
+	if digest(nil) == digest(new(uint64(2))) {
+		t.Error("seeds 1 and 2 gave one run")
+	}
+	if digest(nil, "sim seed 7") != digest(new(uint64(7))) {
+		t.Error("`sim seed 7` and a seed of 7 gave different runs")
+	}
+	if digest(new(uint64(3)), "sim seed 7") != digest(new(uint64(3))) {
+		t.Error("a seed from outside did not override `sim seed`")
+	}
+}
+
+func TestASecondClusterDoesNotReshuffleTheFirst(t *testing.T) {
+	journal := func(extra string) string {
+		return execute(t, newRun(t, engine.Options{}), extra, "sim cluster etcd first --members a,b,c", "sim crash $(sim leader first); sleep 5", "sim logs a")
+	}
+	if alone, beside := journal(":"), journal("sim at 2 'sim cluster etcd second'"); alone != beside || !strings.Contains(alone, "term 3") {
+		t.Errorf("alone:\n%s\nbeside another:\n%s", alone, beside)
+	}
+}
+
+func TestACommandThatNeverEndsIsReported(t *testing.T) {
+	run := newRun(t, engine.Options{})
+	if result, err := run.Execute("sleep infinity"); !errors.Is(err, engine.ErrStuck) || result.Status != 130 {
+		t.Errorf("got %+v, %v", result, err)
+	}
+	if got := execute(t, run, "echo alive"); got != "alive\n" {
+		t.Errorf("afterwards: %q", got)
+	}
+}
+
+func TestDeepNestingIsRefusedBeforeItCanOverflowAStack(t *testing.T) {
+	const depth = 3000
+	nest := func(open, middle, shut string) string {
+		return strings.Repeat(open, depth) + middle + strings.Repeat(shut, depth)
+	}
+	run := newRun(t, engine.Options{})
+	for _, command := range []string{
+		"echo " + nest("$(", "echo", ")"), "echo $((" + nest("(", "1", ")") + "))", "echo " + nest("${a:-", "x", "}"),
+		"echo " + nest("{a,", "b", "}"), nest("if true; then ", ":", "; fi"), nest("true | ", "true", ""),
+		"echo $((" + nest("1+", "1", "") + "))",
+	} {
+		if got := execute(t, run, command); !strings.Contains(got, "nested too deeply") {
+			t.Errorf("%.30s… gave %.80q", command, got)
+		}
+	}
+	if got := execute(t, run, "echo $(echo $(echo $(echo $(echo $(echo $((((((1+2))))))))))) {a,{b,c}}"); got != "3 a b c\n" {
+		t.Errorf("modest nesting gave %q", got)
+	}
+}
+
+func TestCloseEndsEveryJob(t *testing.T) {
+	before := runtime.NumGoroutine()
+	run := engine.New(engine.Options{})
+	execute(t, run, "for i in {1..20}; do while true; do etcdctl put a $i | cat; done >/dev/null & done; sleep 0.5")
+	if during := runtime.NumGoroutine(); during < before+20 {
+		t.Fatalf("only %d coroutines were running", during-before)
+	}
+	run.Close()
+	if after := runtime.NumGoroutine(); after > before {
+		t.Errorf("%d coroutines outlived the run", after-before)
+	}
+}
+
+func FuzzAnyCommandLeavesTheRunUsable(f *testing.F) {
+	for _, command := range []string{
+		"etcdctl put a 1 -w json", "echo ${a:1:2} $((1<<3)) {1..3}", "for i in a; do break 2; done", "sim link m1 m2 --loss 1%",
+		"cat <<E | grep -o 'a*' | awk '{print $1}'\nx\nE", "printf '%5s %d' a 1 > f; sort -k2 f", "sim at +1 crash m1; sleep 2 & wait",
+		"printf 'c(\"a\") = \"0\"\n\nput a 1\n\n\n' | etcdctl txn", "echo ${!a*} ${a@Q} ${a/x/y} ${a[0]} $'\\x00' \"$@\"",
+	} {
+		f.Add(command)
+	}
+	f.Fuzz(func(t *testing.T, command string) {
+		run := newRun(t, engine.Options{})
+		terminal := run.Terminal()
+		terminal.Submit(command)
+		terminal.Advance(3e9, false)
+		terminal.Interrupt()
+		terminal.Advance(4e9, false)
+		for _, exchange := range terminal.Transcript() {
+			if strings.Contains(exchange.Output, "sh: internal error") && !strings.Contains(command, "internal error") {
+				t.Fatal(exchange.Output)
+			}
+		}
+		if terminal.State().Busy {
+			t.Fatal("the terminal is still busy after Ctrl-C")
+		}
+	})
+}
+
+// The trace's cost is the ratio of the two results.
+func BenchmarkFaultScenario(b *testing.B) {
+	for _, mode := range []string{"plain", "traced"} {
+		b.Run(mode, func(b *testing.B) {
+			for b.Loop() {
+				playFile(b, "testdata/faults.t", engine.Options{Trace: mode == "traced"}).Drain()
+			}
+		})
+	}
+}

@@ -1,0 +1,171 @@
+package scenario_test
+
+import (
+	"reflect"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"raftarium/engine"
+	"raftarium/engine/scenario"
+)
+
+// fenced lets a raw string hold code fences.
+func fenced(text string) string { return strings.ReplaceAll(text, "'''", "```") }
+
+func play(t rapid.TB, name, content string) *scenario.Result {
+	t.Helper()
+	parsed, err := scenario.Parse(name, []byte(content))
+	if err != nil {
+		t.Fatal(err)
+	}
+	run := engine.New(engine.Options{})
+	defer run.Close()
+	result, err := parsed.Play(run)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result
+}
+
+func TestMalformedFilesNameTheLineAndTheCause(t *testing.T) {
+	for _, test := range []struct{ name, content, want string }{
+		{"a.t", "hello\n$ echo\n", `a.t:1: "hello" comes before any command`},
+		{"a.t", "$ false\n[1]\nmore\n", `a.t:3: "more" follows an exit status`},
+		{"a.t", "$ false\n[999]\n", "a.t:2: [999] is not an exit status"},
+		{"a.t", "$ true\n$ echo 'open\nopen\n$ true\n", "a.t:2: syntax error: reached EOF without closing quote"},
+		{"a.t", "$ true\n$ cat <<EOF\n> text\n", "a.t:2: syntax error: the here-document is never closed by a line that says EOF"},
+		{"a.t", "$ for i in 1; do\n> echo\n> fi\n", "a.t:3: syntax error: `fi`"},
+		{"a.sh", "echo\n\ncase a in a) ;; esac\n", "a.sh:3: this shell does not support case"},
+		{"a.sh", "echo \\", "a.sh:1: syntax error: the line ends in a backslash"},
+		{"a.md", fenced("# T\n\n'''console\n$ echo\n"), "a.md:3: this code block is never closed"},
+		{"a.md", fenced("# T\n\n'''console\n$ echo (\n'''\n"), "a.md:4: syntax error"},
+		{"a.md", "# Only prose\n", "a.md: there are no commands in it"},
+		{"a.t", "", "a.t: there are no commands in it"},
+		{"a.t", "\xff\xfe$\x00 \x00", "a.t:1: this is UTF-16 or binary data"},
+		{"a.t", "# Raftarium scenario, format 2\n$ true\n", "a.t:1: this file is in a newer format"},
+	} {
+		if _, err := scenario.Parse(test.name, []byte(test.content)); err == nil || !strings.HasPrefix(err.Error(), test.want) {
+			t.Errorf("%q: got %v, want %s", test.content, err, test.want)
+		}
+	}
+}
+
+func TestComparison(t *testing.T) {
+	for content, matches := range map[string]bool{
+		"$ echo 'a  '; echo; echo\na\n":                       true,
+		"$ echo a\na  \n\n\n# note\n\n$ true\n":               true,
+		"$ echo; echo a\na\n":                                 false,
+		"$ echo a\n":                                          false,
+		"$ true\na\n":                                         false,
+		"$ false\n":                                           false,
+		"$ true\n[1]\n":                                       false,
+		"$ echo a.b.c\na*b* (glob)\n":                         true,
+		"$ echo a.b.c\na*b (glob)\n":                          false,
+		"$ echo ab\na? (glob)\n":                              false,
+		"$ echo aba\nab*ba (glob)\n":                          false,
+		"$ echo ab\na*\n":                                     false,
+		"$ echo '$ x'; echo '[1]'\n\\$ x\n\\[1]\n":            true,
+		"$ echo '# a b'\n\\# a * (glob)\n":                    true,
+		"$ echo ab\n\\a* (glob)\n":                            false,
+		"$ echo '\\x66'\n\\x66\n":                             true,
+		"\ufeff$ echo a\r\na\r\n":                             true,
+		"$ echo a\ra\r":                                       true,
+		"    $ echo a\n    a\n":                               true,
+		"$ cat <<EOF\na\n\nb\nEOF\na\n\nb\n":                  true,
+		"#!/bin/sh\nfalse\nfor i in 1\ndo echo $i\ndone\n":    true,
+		"$ echo 'open\nsh: line 1: syntax error* (glob)\n[2]": true,
+		"$ etcdctl txn -i\ncompares:\n\nsuccess requests (get, put, del):\nput a 1\n\nfailure requests (get, put, del):\n\nSUCCESS\n\nOK\n": true,
+	} {
+		if diff := play(t, "a.t", content).Diff(); (diff == "") != matches {
+			t.Errorf("%q: should match: %t; diff:\n%s", content, matches, diff)
+		}
+	}
+}
+
+func TestADiffShowsTheLineAndWhatChanged(t *testing.T) {
+	got := play(t, "a.t", "$ true\n$ seq 3; false\n1\nx\n3\n").Diff()
+	if want := "a.t:2: not as expected (- expected, + actual)\n  $ seq 3; false\n  1\n- x\n+ 2\n  3\n- [0]\n+ [1]\n"; got != want {
+		t.Errorf("got\n%s", got)
+	}
+}
+
+func TestAPlainScriptWarnsOfAMistypedCommand(t *testing.T) {
+	result := play(t, "a.sh", "true\n\netcdclt get a\n")
+	if got := result.Warnings(); result.Diff() != "" || got != "a.sh:3: sh: etcdclt: command not found (did you mean etcdctl?)\n" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestStories(t *testing.T) {
+	story := fenced("# Title #\n\nIntro.\n\n'''console\n$ echo a\n# not a heading\na\n'''\n\nFirst\n-----\n\n" +
+		"'''sh\n# shown, not run\n'''\n\n1. Then:\n\n   ~~~~ console title\n   $ echo b\n   ~~~~\n\n> '''console\n> b\n> $ echo c\n> c\n> '''\n\n## Last\n")
+	parsed, err := scenario.Parse("dir/a.md", []byte(story))
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := []scenario.Step{
+		{Prose: "Intro.", Commands: []string{"echo a"}},
+		{Title: "First", Prose: fenced("'''sh\n# shown, not run\n'''\n\n1. Then:"), Commands: []string{"echo b", "echo c"}},
+		{Title: "Last"},
+	}
+	if parsed.Title != "Title" || !reflect.DeepEqual(parsed.Steps, want) {
+		t.Errorf("got %q, %q", parsed.Title, parsed.Steps)
+	}
+	if diff := play(t, "a.md", story).Diff(); diff != "" {
+		t.Error(diff)
+	}
+	withoutConsole := fenced("'''bash\necho a\n'''\n'''text\necho no\n'''\n'''shell\n$ echo b\nb\n'''\n")
+	if got := play(t, "a.md", withoutConsole).Transcript(); got != "$ echo a\na\n$ echo b\nb\n" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestUpdateRewritesOnlyWhatDiffered(t *testing.T) {
+	for _, test := range []struct{ name, before, after string }{
+		{
+			"a.t", "# why\n$ echo new; echo id 7\nold\nid * (glob)\nx* (glob)\n[3]\n\n# next\n$ echo same\nsame  \n$ echo '# x'; false",
+			"# why\n$ echo new; echo id 7\nnew\nid * (glob)\n\n# next\n$ echo same\nsame  \n$ echo '# x'; false\n\\# x\n[1]",
+		},
+		{"a.t", "\ufeff$ echo a\r\nb\r\n", "\ufeff$ echo a\r\na\r\n"},
+		{"a.md", fenced("Prose\n\n- '''console\n  $ echo a\n  '''\n\nMore\n"), fenced("Prose\n\n- '''console\n  $ echo a\n  a\n  '''\n\nMore\n")},
+		{"a.sh", "echo a\n", "echo a\n"},
+		{
+			"a.t", "$ etcdctl txn -i\ncompares:\n\nsuccess requests (get, put, del):\ndel a\n\nfailure requests (get, put, del):\n\nFAILURE\n",
+			"$ etcdctl txn -i <<'EOF'\n> \n> del a\n> \n> \n> EOF\ncompares:\nsuccess requests (get, put, del):\nfailure requests (get, put, del):\nSUCCESS\n\n0\n",
+		},
+	} {
+		got := string(play(t, test.name, test.before).Updated())
+		if got != test.after {
+			t.Errorf("%q became\n%q, not\n%q", test.before, got, test.after)
+		}
+		if diff := play(t, test.name, got).Diff(); diff != "" {
+			t.Errorf("after updating %q:\n%s", test.before, diff)
+		}
+	}
+}
+
+func TestAnyOutputReadsBackAsItself(t *testing.T) {
+	pieces := rapid.SampledFrom([]string{"$", ">", "#", " ", "\t", "\\", "[1]", "*", " (glob)", "```", "~~~", "a", "\n"})
+	rapid.Check(t, func(t *rapid.T) {
+		output := strings.Join(rapid.SliceOf(pieces).Draw(t, "output"), "")
+		printed := play(t, "a.sh", "printf %s '"+strings.ReplaceAll(output, "\n", "'$'\\n''")+"'").Transcript()
+		for name, content := range map[string]string{"a.t": printed, "a.md": "```console\n" + printed + "```\n"} {
+			if diff := play(t, name, content).Diff(); diff != "" {
+				t.Fatalf("%s\n%s", content, diff)
+			}
+		}
+	})
+}
+
+func FuzzParseNeverPanics(f *testing.F) {
+	f.Add("$ cat <<E\n> a\n> E\na\n[1]\n", false)
+	f.Add(fenced("# T\n> '''console\n> $ etcdctl txn -i\n> compares:\n> '''\n"), true)
+	f.Fuzz(func(t *testing.T, content string, markdown bool) {
+		name := map[bool]string{true: "a.md", false: "a.t"}[markdown]
+		if _, err := scenario.Parse(name, []byte(content)); err != nil && !strings.HasPrefix(err.Error(), name+":") {
+			t.Errorf("the error does not name the file: %v", err)
+		}
+	})
+}

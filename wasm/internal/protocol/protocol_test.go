@@ -1,0 +1,40 @@
+package protocol_test
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"raftarium/wasm/internal/protocol"
+)
+
+func TestABadRequestGetsAnErrorAndLeavesTheRun(t *testing.T) {
+	var host protocol.Host
+	send := func(request string) (response protocol.Response) {
+		if err := json.Unmarshal(host.Handle([]byte(request)), &response); err != nil {
+			t.Fatal(err)
+		}
+		return response
+	}
+	if got := send(`{"op":"advance"}`).Error; !strings.Contains(got, "needs a run") {
+		t.Errorf("before any run: %q", got)
+	}
+	send(`{"op":"new"}`)
+	send(`{"op":"type","text":"etcdctl put a 1"}`)
+	for request, want := range map[string]string{
+		`{`:                            "not JSON",
+		`{"op":"explode"}`:             `no request is named "explode"`,
+		`{"op":"parse","text":"!"}`:    "base64",
+		`{"op":"parse","name":"a.md"}`: "a.md: there are no commands",
+	} {
+		if response := send(request); !strings.Contains(response.Error, want) || !response.Busy {
+			t.Errorf("%s: %+v", request, response)
+		}
+	}
+	if response := send(`{"op":"advance","until":9000000}`); response.Busy || len(response.Events) == 0 || response.Now >= 9000000 {
+		t.Errorf("the command did not end: busy %t at %d", response.Busy, response.Now)
+	}
+	if saved := send(`{"op":"save"}`); !strings.HasSuffix(saved.Scenario, "$ etcdctl put a 1\nOK\n") || len(saved.Digest) != 64 {
+		t.Errorf("saved %+v", saved)
+	}
+}
