@@ -122,7 +122,8 @@ func TestDeepNestingIsRefusedBeforeItCanOverflowAStack(t *testing.T) {
 	for _, command := range []string{
 		"echo " + nest("$(", "echo", ")"), "echo $((" + nest("(", "1", ")") + "))", "echo " + nest("${a:-", "x", "}"),
 		"echo " + nest("{a,", "b", "}"), nest("if true; then ", ":", "; fi"), nest("true | ", "true", ""),
-		"echo $((" + nest("1+", "1", "") + "))",
+		"echo $((" + nest("1+", "1", "") + "))", "a=a; echo $((a))", "a=a; ((a++))", "a=a; echo ${a:a}",
+		"a='" + nest("(", "1", ")") + "'; echo $(($a))",
 	} {
 		if got := execute(t, run, command); !strings.Contains(got, "nested too deeply") {
 			t.Errorf("%.30s… gave %.80q", command, got)

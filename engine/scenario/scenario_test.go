@@ -72,6 +72,7 @@ func TestComparison(t *testing.T) {
 		"$ echo '\\x66'\n\\x66\n":                             true,
 		"\ufeff$ echo a\r\na\r\n":                             true,
 		"$ echo a\ra\r":                                       true,
+		"$ cat <<EOF  \n> a\n> EOF  \na  \n":                  true,
 		"    $ echo a\n    a\n":                               true,
 		"$ cat <<EOF\na\n\nb\nEOF\na\n\nb\n":                  true,
 		"#!/bin/sh\nfalse\nfor i in 1\ndo echo $i\ndone\n":    true,

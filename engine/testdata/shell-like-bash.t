@@ -3,6 +3,8 @@ $ x=5; echo "$x" '$x' $((x * 2 + 1)) ${x:-no} ${none:-default} ${#x}
 5 $x 11 5 default 1
 $ echo {1..3} {a,b}{x,y} "{1..3}" {08..10}
 1 2 3 ax ay bx by {1..3} 08 09 10
+$ e=1+2; s=abcdef; echo $((e * 2)) $(($x + $(echo 1))) $((u++)) $u $((1 ? 0x10 : 0)) ${s:u:e} "$((-x))"
+6 6 0 1 16 bcd -5
 $ false; echo $?; true; echo $?
 1
 0

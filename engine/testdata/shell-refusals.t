@@ -61,7 +61,7 @@ $ seq 99999999999
 seq: that is more than 1000000 numbers
 [1]
 $ a=a; echo $((a))
-sh: a: expression recursion level exceeded
+sh: an operand of the arithmetic is nested too deeply, or is not an expression
 [1]
 $ sudo sudo sudo sudo sudo sudo sudo sudo sudo sudo sudo sudo sudo sudo sudo sudo sudo true
 sh: the command is nested too deeply

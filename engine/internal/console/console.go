@@ -100,8 +100,8 @@ func (c *Console) Interrupt() {
 
 // EndInput is Ctrl-D.
 func (c *Console) EndInput() {
-	if c.Waiting() {
-		c.current.input.ended = true
+	if c.Busy() {
+		c.keyboard.lines = append(c.keyboard.lines, line{kind: endOfInput})
 		c.attend()
 	}
 }

@@ -31,6 +31,8 @@ const (
 	prompted
 	// loose stood among prompted lines. Unless something is reading, it was that session's output.
 	loose
+	// endOfInput is Ctrl-D. It means nothing unless a command is reading.
+	endOfInput
 )
 
 func (k *keyboard) add(text string) {
@@ -63,7 +65,7 @@ func (k *keyboard) takeCommand() (command string, interactive, ok bool) {
 		switch {
 		case next.kind == whole:
 			return next.text, false, true
-		case next.kind == loose && !k.draft.Open():
+		case next.kind == endOfInput || next.kind == loose && !k.draft.Open():
 			continue
 		case !k.draft.Open():
 			k.draftPrompted = next.kind == prompted
@@ -100,7 +102,7 @@ func (t *terminalInput) ReadLine(task *sim.Task) string {
 	defer func() { t.reader = nil }()
 	for {
 		task.Await(func() bool { return t.ended || len(keys.lines) > 0 })
-		if t.ended = t.ended || keys.lines[0].kind == prompted || keys.lines[0].kind == whole; t.ended {
+		if t.ended = t.ended || keys.lines[0].kind != typed && keys.lines[0].kind != loose; t.ended {
 			t.reader = nil
 			shell.EndTypedInput(task)
 			return ""

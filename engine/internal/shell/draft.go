@@ -14,11 +14,16 @@ type Draft struct {
 
 // Add takes the next line.
 func (d *Draft) Add(line string) {
-	d.lines = append(d.lines, line)
-	// A long here-document is parsed once, not at every line.
-	if d.Open() && d.problem.closers != nil && !slices.Contains(d.problem.closers, strings.TrimSpace(line)) {
-		return
+	if d.Open() && d.problem.closers != nil {
+		if !slices.Contains(d.problem.closers, strings.TrimSpace(line)) {
+			// A long here-document is parsed once, not at every line.
+			d.lines = append(d.lines, line)
+			return
+		}
+		// Copied text often gains trailing spaces, which nobody can see.
+		line = strings.TrimRight(line, " \t")
 	}
+	d.lines = append(d.lines, line)
 	d.script, d.problem = Parse(d.Text())
 }
 

@@ -54,12 +54,13 @@ func (r *runner) startJob(statement *syntax.Stmt) {
 
 	foreground := *statement
 	foreground.Background = false
-	var text strings.Builder
-	_ = syntax.NewPrinter(syntax.SingleLine(true)).Print(&text, &foreground) // a builder cannot fail
+	// Inside backquotes, positions are only approximate.
+	source := r.source[min(int(statement.Pos().Offset()), len(r.source)):]
+	text, _, _ := strings.Cut(source[:min(int(statement.End().Offset()-statement.Pos().Offset()), len(source))], "\n")
 	child := r.subshell(nil)
 	child.In = TextInput("")
 	s.lastPID++
-	j.pid, j.text = s.lastPID, text.String()
+	j.pid, j.text = s.lastPID, strings.TrimRight(text, " &")
 	j.task = s.loop.Go(func(task *sim.Task) {
 		child.task = task
 		j.status = child.statement(&foreground)

@@ -58,6 +58,7 @@ func Parse(text string) (*Script, *SyntaxError) {
 	if reader.wantedMore {
 		return nil, unfinished(text, file)
 	}
+	reroute(file)
 	return &Script{text, file.Stmts}, nil
 }
 
@@ -193,6 +194,14 @@ func unsupported(node syntax.Node) string {
 		return "process substitution; use a pipe or a file"
 	case *syntax.ExtGlob:
 		return "extended globs"
+	case *syntax.CmdSubst:
+		if n.TempFile || n.ReplyVar {
+			return "${ command; }; use $(command)"
+		}
+	case *syntax.ParamExp:
+		if n.Index != nil {
+			return "arrays"
+		}
 	case *syntax.Assign:
 		if n.Array != nil || n.Index != nil {
 			return "arrays"

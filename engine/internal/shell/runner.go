@@ -42,13 +42,14 @@ type thread struct {
 	wrappers    int
 	iterations  int
 	parent      *thread
+	source      string // of the script being run
 }
 
 func (t *thread) diverted() bool { return t.unwinding > 0 || t.exiting }
 
 // subshell returns a runner whose changes to variables and control flow stay its own.
 func (r *runner) subshell(task *sim.Task) *runner {
-	return &runner{r.shell, task, r.scope.clone(), r.Streams, &thread{parent: r.thread, wrappers: r.wrappers}}
+	return &runner{r.shell, task, r.scope.clone(), r.Streams, &thread{parent: r.thread, wrappers: r.wrappers, source: r.source}}
 }
 
 func (r *runner) complain(format string, args ...any) {
@@ -64,6 +65,11 @@ func (r *runner) abort(err error) int {
 
 func (r *runner) expansion() *expand.Config {
 	return &expand.Config{Env: r.scope, ReadDir2: r.shell.files.readDir, CmdSubst: func(out io.Writer, inner *syntax.CmdSubst) error {
+		if expression, ok := rerouted(inner); ok {
+			value, err := r.evaluate(expression)
+			_, _ = fmt.Fprint(out, value)
+			return err
+		}
 		child := r.subshell(r.task)
 		child.Out = out
 		r.scope.status, r.substituted = child.statements(inner.Stmts), true
@@ -170,7 +176,7 @@ func (r *runner) arithmetic(expression syntax.ArithmExpr) (nonZero bool) {
 	if expression == nil {
 		return true
 	}
-	value, err := expand.Arithm(r.expansion(), expression)
+	value, err := r.evaluate(expression)
 	if err != nil {
 		r.abort(err)
 	}

@@ -52,14 +52,14 @@ func New(loop *sim.Loop, programs map[string]Program) *Shell {
 
 // Run carries out a script in the shell's own scope, and returns its status.
 func (s *Shell) Run(task *sim.Task, script *Script, streams Streams) int {
-	r := &runner{shell: s, task: task, scope: s.scope, Streams: streams, thread: &thread{}}
+	r := &runner{shell: s, task: task, scope: s.scope, Streams: streams, thread: &thread{source: script.text}}
 	r.statements(script.statements)
 	return s.scope.status
 }
 
 // RunAside is Run in a copy of the scope, as for a subshell.
 func (s *Shell) RunAside(task *sim.Task, script *Script, streams Streams) {
-	r := &runner{shell: s, task: task, scope: s.scope.clone(), Streams: streams, thread: &thread{}}
+	r := &runner{shell: s, task: task, scope: s.scope.clone(), Streams: streams, thread: &thread{source: script.text}}
 	r.statements(script.statements)
 }
 

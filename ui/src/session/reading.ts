@@ -8,8 +8,8 @@ export class Reading {
   readonly current = signal(0);
   /** The run's digest at the end of the last step. */
   readonly digest = signal<string | undefined>(undefined);
-  /** When each step that has been played ended. */
-  private readonly endings: number[] = [];
+  /** When each step that has been played ended, and the last time that shows nothing of the next. */
+  private readonly endings: { time: number; beforeNext: number }[] = [];
   private started = -1;
   private moves: Promise<void> = Promise.resolve();
 
@@ -26,7 +26,7 @@ export class Reading {
     this.moves = this.moves.then(async () => {
       if (this.endings.length <= this.started) await this.player.fastForward();
       const ending = this.endings[step];
-      if (ending !== undefined) return this.player.seek(ending);
+      if (ending !== undefined) return this.player.seek(step < this.started ? ending.beforeNext : ending.time);
       while (this.started < step) {
         await this.play(++this.started);
         if (this.started < step || instantly) await this.player.fastForward();
@@ -37,7 +37,11 @@ export class Reading {
 
   private play(step: number): Promise<void> {
     return this.player.perform(this.steps[step]?.commands ?? [], (time) => {
-      this.endings[step] = time;
+      // The next step starts in this same instant. If this one did nothing in it, it can be left out.
+      this.endings[step] = {
+        time,
+        beforeNext: this.player.scene.value.history.terminal.at(-1)?.t === time ? time : time - 1,
+      };
       if (step === this.steps.length - 1) void this.readDigest();
     });
   }

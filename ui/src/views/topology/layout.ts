@@ -24,7 +24,7 @@ const margin = 12;
 const clientSize: Size = { width: 100, height: 44 };
 /** Below this width the client sits under the clusters, not beside them. */
 const narrow = 520;
-const narrowestBox = 265;
+const smallestScale = 0.75;
 
 /** Places the client and each cluster's box. The result is taller than the space if it must be. */
 export function layOut(clusters: readonly ClusterEvent[], space: Size): Layout {
@@ -32,21 +32,25 @@ export function layOut(clusters: readonly ClusterEvent[], space: Size): Layout {
   const left = beside ? Math.min(clientSize.width + 90, space.width * 0.25) : margin;
   const below = beside ? 0 : clientSize.height + margin;
   const room = space.width - left - margin;
-  const columns = Math.max(1, Math.min(clusters.length, Math.floor(room / narrowestBox)));
-  const rows = Array.from({ length: Math.ceil(clusters.length / columns) }, (_, row) =>
-    clusters.slice(row * columns, (row + 1) * columns),
-  );
+  const rows: ClusterEvent[][] = [];
+  for (const cluster of clusters) {
+    const row = rows.at(-1);
+    if (row && leastWidth([...row, cluster]) <= room + margin) row.push(cluster);
+    else rows.push([cluster]);
+  }
   const least = rows.map((row) => Math.max(...row.map(({ members }) => leastHeight(members.length))));
   const needed = least.reduce((sum, height) => sum + height + margin, margin + below);
   const spare = Math.max(0, space.height - needed) / rows.length;
-  const width = (room + margin) / columns - margin;
 
   const [boxes, seats] = [new Map<string, Box>(), new Map<string, Seat>()];
   let y = margin;
   for (const [number, row] of rows.entries()) {
     const height = (least[number] ?? 0) + spare;
-    for (const [column, { name, members }] of row.entries()) {
-      const box = { x: left + column * (width + margin), y, width, height };
+    let x = left;
+    for (const cluster of row) {
+      const { name, members } = cluster;
+      const box = { x, y, width: ((room + margin) * leastWidth([cluster])) / leastWidth(row) - margin, height };
+      x += box.width + margin;
       boxes.set(name, box);
       for (const [place, member] of members.entries()) seats.set(member, seat(box, place, members.length));
     }
@@ -58,21 +62,36 @@ export function layOut(clusters: readonly ClusterEvent[], space: Size): Layout {
   return { width: space.width, height: y + below, client: { ...clientSize, ...client }, boxes, seats };
 }
 
+/** Shrinks the picture a little, if that saves scrolling it. */
+export function fitted(clusters: readonly ClusterEvent[], space: Size): { layout: Layout; scale: number } {
+  for (let scale = 1; ; scale -= 0.02) {
+    const layout = layOut(clusters, { width: space.width / scale, height: space.height / scale });
+    if (layout.height * scale <= space.height + 0.5 || scale <= smallestScale) return { layout, scale };
+  }
+}
+
 function leastHeight(members: number): number {
   if (members <= 2) return 140;
   return members <= 4 ? 200 : members <= 6 ? 240 : 280;
 }
 
+function leastWidth(row: readonly ClusterEvent[]): number {
+  return row.reduce((sum, { members }) => sum + (members.length <= 4 ? 250 : members.length <= 6 ? 320 : 400), 0);
+}
+
 /** Members sit on a ring with a flat bottom, clockwise from the lower left. */
 function seat(box: Box, place: number, count: number): Seat {
-  const radius = count > 6 || box.width < 360 ? 21 : 26;
+  const radius = count > 6 || box.width < (count > 4 ? 480 : 360) ? 21 : 26;
   const angleOf = (index: number): number => Math.PI / 2 + ((2 * index + 1) * Math.PI) / count;
   const angles = Array.from({ length: count }, (_, index) => angleOf(index));
   const [highest, lowest] = [Math.min(...angles.map(Math.sin)), Math.max(...angles.map(Math.sin))];
   const widest = Math.max(...angles.map(Math.cos), 0.01);
   const [top, bottom] = [box.y + 46 + radius, box.y + box.height - 30 - radius];
-  const sideLabels = count > 4 && box.width >= 480;
-  const reach = Math.min(box.width / 2 - radius - (sideLabels ? 115 : 40), (bottom - top) * 1.25 + 20);
+  const sideLabels = count > 4 && box.width >= 385;
+  const reach = Math.min(
+    box.width / 2 - radius - (sideLabels ? (radius > 21 ? 115 : 70) : 40),
+    (bottom - top) * 1.25 + 20,
+  );
   const [sin, cos] = [Math.sin(angleOf(place)), Math.cos(angleOf(place))];
   const down = count <= 2 ? 0.5 : (sin - highest) / (lowest - highest);
   const vertical = down < 0.5 ? "above" : "below";

@@ -8,7 +8,7 @@ import { duration } from "../../state/words";
 import { isLeader, isUp, type MemberState } from "../../state/world";
 import { useSize } from "../shared/use-size";
 import { FaultMenu, type Target } from "./fault-menu";
-import { type Box, layOut } from "./layout";
+import { type Box, fitted, layOut } from "./layout";
 import { Link } from "./link";
 import { Countdowns, Member } from "./member";
 import "./topology.css";
@@ -18,7 +18,7 @@ export function Topology({ app, player }: { app: App; player: Player }): JSX.Ele
   const { world, history, time } = player.scene.value;
   const [frame, size] = useSize<HTMLDivElement>();
   const [target, setTarget] = useState<Target>();
-  const layout = layOut(world.clusters, size);
+  const { layout, scale } = fitted(world.clusters, size);
   const odd = history.findingsAt(time).flatMap(({ members = [], repaired }) => (repaired ? [] : members));
   const pick = (picked: Target): void => {
     setTarget(picked);
@@ -37,7 +37,12 @@ export function Topology({ app, player }: { app: App; player: Player }): JSX.Ele
           <p class="empty muted">No cluster yet. The first command that needs one makes it.</p>
         )}
         {size.width > 0 && world.clusters.length > 0 && (
-          <svg width={layout.width} height={Math.floor(layout.height)} aria-label="Members and the links between them">
+          <svg
+            width={size.width}
+            height={Math.floor(layout.height * scale)}
+            viewBox={`0 0 ${layout.width} ${layout.height}`}
+            aria-label="Members and the links between them"
+          >
             {world.clusters.map((cluster) => {
               const [box, members] = [layout.boxes.get(cluster.name), world.membersOf(cluster)];
               return (

@@ -1,0 +1,113 @@
+package shell
+
+import (
+	"errors"
+	"strconv"
+	"strings"
+
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// Arithmetic evaluates a variable's text as an expression, and so on without end. The library
+// bounds that far too deep for the JavaScript stack, so all arithmetic is routed through here.
+const (
+	maxOperandBytes     = 100
+	maxInnerExpressions = 16
+)
+
+var errOperand = errors.New("an operand of the arithmetic is nested too deeply, or is not an expression")
+
+// reroute turns each $((...)) into a command substitution, which the library hands back to us.
+func reroute(file *syntax.File) {
+	detour := func(expression syntax.ArithmExpr) *syntax.CmdSubst {
+		return &syntax.CmdSubst{TempFile: true, Stmts: []*syntax.Stmt{{Cmd: &syntax.ArithmCmd{X: expression}}}}
+	}
+	inParts := func(parts []syntax.WordPart) {
+		for i, part := range parts {
+			if arithmetic, ok := part.(*syntax.ArithmExp); ok {
+				parts[i] = detour(arithmetic.X)
+			}
+		}
+	}
+	for node := range syntax.Preorder(file) {
+		switch n := node.(type) {
+		case *syntax.Word:
+			inParts(n.Parts)
+		case *syntax.DblQuoted:
+			inParts(n.Parts)
+		case *syntax.ParamExp:
+			if n.Slice == nil {
+				continue
+			}
+			for _, bound := range []*syntax.ArithmExpr{&n.Slice.Offset, &n.Slice.Length} {
+				if *bound != nil {
+					*bound = &syntax.Word{Parts: []syntax.WordPart{detour(*bound)}}
+				}
+			}
+		}
+	}
+}
+
+// rerouted returns the arithmetic that a substitution stands for. A real TempFile one is refused.
+func rerouted(substitution *syntax.CmdSubst) (syntax.ArithmExpr, bool) {
+	if !substitution.TempFile {
+		return nil, false
+	}
+	return substitution.Stmts[0].Cmd.(*syntax.ArithmCmd).X, true
+}
+
+// operands is a scope that vets what arithmetic reads from it.
+type operands struct {
+	*scope
+	inner int
+	err   error
+}
+
+func (o *operands) Get(name string) expand.Variable { return text(o.vet(o.scope.Get(name).Str)) }
+
+func (o *operands) vet(operand string) string {
+	if _, err := strconv.Atoi(operand); err == nil || operand == "" {
+		return operand
+	}
+	if o.inner++; o.inner > maxInnerExpressions || len(operand) > maxOperandBytes || strings.ContainsAny(operand, "$`") {
+		o.err = errOperand
+		return "0"
+	}
+	return operand
+}
+
+// expanded copies an expression with each $x or $(command) in it replaced by its vetted text.
+func (o *operands) expanded(r *runner, expression syntax.ArithmExpr) syntax.ArithmExpr {
+	switch e := expression.(type) {
+	case *syntax.BinaryArithm:
+		return &syntax.BinaryArithm{Op: e.Op, X: o.expanded(r, e.X), Y: o.expanded(r, e.Y)}
+	case *syntax.UnaryArithm:
+		return &syntax.UnaryArithm{Op: e.Op, Post: e.Post, X: o.expanded(r, e.X)}
+	case *syntax.ParenArithm:
+		return &syntax.ParenArithm{X: o.expanded(r, e.X)}
+	case *syntax.Word:
+		if syntax.ValidName(e.Lit()) {
+			return e
+		}
+		operand, err := expand.Literal(r.expansion(), e)
+		if err != nil {
+			o.err = err
+		}
+		return &syntax.Word{Parts: []syntax.WordPart{&syntax.Lit{Value: o.vet(operand)}}}
+	default:
+		return expression
+	}
+}
+
+func (r *runner) evaluate(expression syntax.ArithmExpr) (int, error) {
+	if expression == nil {
+		return 0, nil
+	}
+	vetted := &operands{scope: r.scope}
+	value, err := expand.Arithm(&expand.Config{Env: vetted}, vetted.expanded(r, expression))
+	if vetted.err != nil {
+		return 0, vetted.err
+	}
+	return value, err
+}

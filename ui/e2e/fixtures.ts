@@ -1,0 +1,72 @@
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { fileURLToPath } from "node:url";
+import { test as base, expect, type Page } from "@playwright/test";
+
+export const inRepository = (path: string) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
+const binary = inRepository("bin/raftarium");
+
+/** Runs the native binary. It throws unless the status is 0. */
+export const raftarium = (...args: string[]) => execFileSync(binary, args, { encoding: "utf8" }).trim();
+
+function drive(page: Page, url: string) {
+  const input = page.getByRole("textbox", { name: "Terminal" });
+  const log = page.getByRole("log");
+  const idle = () => expect(page.locator(".prompt .sign")).toHaveText("$ ");
+  const enter = async (text: string) => {
+    await input.fill(text);
+    await input.press("Enter");
+  };
+  return {
+    input,
+    log,
+    idle,
+    enter,
+    inspector: page.getByRole("region", { name: "Inspector" }),
+    button: (name: string | RegExp) => page.getByRole("button", { name, exact: true }),
+    async open(name = "") {
+      await page.goto(`${url}${name && `#${name}`}`);
+      await idle();
+    },
+    /** Types a command, waits for its end, and returns what it printed. */
+    async run(command: string) {
+      const commands = log.locator(".command");
+      const before = await commands.count();
+      await enter(command);
+      await expect(commands).toHaveCount(before + 1);
+      await idle();
+      return (await log.locator(".command:last-of-type ~ span").allTextContents()).join("");
+    },
+    choose: (name: string, content: string | Buffer) =>
+      page.locator("input[type=file]").setInputFiles({ name, mimeType: "text/plain", buffer: Buffer.from(content) }),
+  };
+}
+
+export const test = base.extend<{ site: ReturnType<typeof drive> }, { url: string }>({
+  url: [
+    // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
+    async ({}, use) => {
+      const server = spawn(binary, ["serve", "--listen", "127.0.0.1:0"]);
+      const [printed] = await once(server.stdout, "data");
+      await use(String(printed).match(/http\S+/)[0]);
+      server.kill();
+    },
+    { scope: "worker" },
+  ],
+  // Every test also holds that the page throws nothing and asks no other host for anything.
+  site: async ({ page, url }, use) => {
+    const problems: string[] = [];
+    page.on("pageerror", (error) => problems.push(error.message));
+    await page.route(
+      (target) => !target.href.startsWith(url),
+      (route) => {
+        problems.push(`requested ${route.request().url()}`);
+        return route.abort();
+      },
+    );
+    await use(drive(page, url));
+    expect(problems).toEqual([]);
+  },
+});
+
+export { expect };
