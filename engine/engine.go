@@ -8,10 +8,13 @@ import (
 	"time"
 
 	"raftarium/engine/internal/check"
+	"raftarium/engine/internal/cli/consulctl"
 	"raftarium/engine/internal/cli/etcdctl"
+	"raftarium/engine/internal/cli/replicate"
 	"raftarium/engine/internal/cli/simctl"
 	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/console"
+	"raftarium/engine/internal/consul"
 	"raftarium/engine/internal/etcd"
 	"raftarium/engine/internal/member"
 	"raftarium/engine/internal/record"
@@ -62,7 +65,7 @@ func New(options Options) *Run {
 		seed = *options.Seed
 	}
 	world := member.NewWorld(seed, bus)
-	r := &Run{world: world, checker: check.New(world.Loop.Now, bus.Emit), digest: newDigest(world.Loop.Now)}
+	r := &Run{world: world, checker: check.New(world.Loop, bus.Emit), digest: newDigest(world.Loop.Now)}
 	if options.Trace {
 		r.recorder = record.NewRecorder(world.Loop.Now)
 		bus.Observe(func(event trace.Event) {
@@ -73,16 +76,26 @@ func New(options Options) *Run {
 	bus.Observe(r.checker.Observe)
 	bus.Observe(r.digest.event)
 
-	operator := &simctl.Operator{World: world, Checker: r.checker, SeedFixed: options.Seed != nil}
+	files := shell.Files{}
+	operator := &simctl.Operator{World: world, Checker: r.checker, Files: files, SeedFixed: options.Seed != nil}
 	programs := tools.All()
 	programs["sim"] = operator.Program()
 	programs["etcdctl"] = etcdctl.Program(func(task *sim.Task, endpoints []string) (client.Etcd, error) {
-		if err := operator.EnsureEtcd(task); err != nil {
+		if err := operator.Ensure(task, etcd.Product); err != nil {
 			return nil, err
 		}
 		return etcd.Dial(world, member.Caller{Task: task, Name: "etcdctl"}, endpoints)
 	})
-	sh := shell.New(world.Loop, programs)
+	dialConsul := func(task *sim.Task, program, address, token string) (client.Consul, error) {
+		if err := operator.Ensure(task, consul.Product); err != nil {
+			return nil, err
+		}
+		return consul.Dial(world, member.Caller{Task: task, Name: program}, address, token)
+	}
+	programs["consul"] = consulctl.Program(dialConsul)
+	programs["consul-replicate"] = replicate.Replicator(dialConsul, bus)
+	programs["consul-template"] = replicate.Templater(dialConsul, bus)
+	sh := shell.New(world.Loop, files, programs)
 	sh.OnStart = r.digest.program
 	r.console = console.New(world.Loop, sh, bus, r.digest.output)
 	operator.Schedule = r.console.Schedule

@@ -63,6 +63,22 @@ func TestScripts(t *testing.T) {
 	}
 }
 
+// These hold the outcomes that were seen on real Consul, so they must not depend on the seed.
+func TestConsulScriptsUnderEverySeed(t *testing.T) {
+	paths, err := filepath.Glob("testdata/consul/*.t")
+	if err != nil || len(paths) == 0 {
+		t.Fatalf("no scripts found: %v", err)
+	}
+	for _, path := range paths {
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			for seed := range uint64(20) {
+				t.Logf("seed %d", seed+1)
+				playFile(t, path, engine.Options{Seed: new(seed + 1)})
+			}
+		})
+	}
+}
+
 func TestSeedAndCommandsFixTheDigest(t *testing.T) {
 	digest := func(options engine.Options) string { return playFile(t, "testdata/faults.t", options).Digest() }
 	first := digest(engine.Options{})
@@ -151,6 +167,7 @@ func FuzzAnyCommandLeavesTheRunUsable(f *testing.F) {
 	for _, command := range []string{
 		"etcdctl put a 1 -w json", "echo ${a:1:2} $((1<<3)) {1..3}", "for i in a; do break 2; done", "sim link m1 m2 --loss 1%",
 		"cat <<E | grep -o 'a*' | awk '{print $1}'\nx\nE", "printf '%5s %d' a 1 > f; sort -k2 f", "sim at +1 crash m1; sleep 2 & wait",
+		"consul kv put -cas -modify-index 4 a @f", "echo '{{ ls \"a\" }}' >t; consul-template -dry -template t", "consul-replicate -prefix a@b:c",
 		"printf 'c(\"a\") = \"0\"\n\nput a 1\n\n\n' | etcdctl txn", "echo ${!a*} ${a@Q} ${a/x/y} ${a[0]} $'\\x00' \"$@\"",
 	} {
 		f.Add(command)

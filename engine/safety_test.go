@@ -85,6 +85,45 @@ func TestNoCheckBreaksUnderRandomFaults(t *testing.T) {
 	}
 }
 
+// Servers come and go here, so a cluster may rightly be stuck for a while. All else must hold.
+func TestConsulStaysSafeAndReplicatesUnderRandomFaults(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		run := engine.New(engine.Options{Seed: new(rapid.Uint64().Draw(t, "seed"))})
+		defer run.Close()
+		do := func(format string, args ...any) string {
+			result, err := run.Execute(fmt.Sprintf(format, args...))
+			if err != nil {
+				t.Fatal(err)
+			}
+			t.Logf("$ %s\n%s", result.Command, result.Output)
+			return result.Output
+		}
+		do("sim cluster consul dc1 --snapshot-count %d --snapshot-catchup-entries 2", rapid.SampledFrom([]int{5, 1000}).Draw(t, "snapshots"))
+		do("sim start s4 s5 --cluster dc1; sim cluster consul dc2 --members t1")
+		do("while true; do consul-replicate -consul-addr t1 -prefix k@dc1 -max-stale 0s; done 2>/dev/null &")
+		members := strings.Fields("s1 s2 s3 s4 s5")
+		for step := range rapid.IntRange(5, 30).Draw(t, "steps") {
+			via := rapid.SampledFrom(members).Draw(t, "via")
+			do("consul kv put -http-addr %s k%d %d >/dev/null 2>&1 &", via, step%7, step)
+			do("sleep %s", rapid.SampledFrom([]string{"0.021", "0.023", "1", "6", "25"}).Draw(t, "delay"))
+			do("%s", rapid.SampledFrom([]string{
+				"sim " + randomFault(t, members), "sim " + randomFault(t, members), "consul leave -http-addr " + via + " &",
+				"sim partition dc1 dc2", "consul kv delete -http-addr " + via + " k3 &", "sim start " + via,
+			}).Draw(t, "fault"))
+		}
+		do("sim heal; sim resume dc1; sleep 30; sim start dc1; sleep 240")
+		if got := do("consul kv put k-last 1; sleep 70; consul operator raft list-peers | grep -c true"); got != "Success! Data written to: k-last\n5\n" {
+			t.Fatalf("the healed cluster is not whole: %s", got)
+		}
+		if got := do("sim check | grep -v -e '^ok' -e 'availability.*repaired'; sim logs dc1 | grep PANIC"); got != "" {
+			t.Fatal(got)
+		}
+		if source, replica := do("consul kv get -recurse k"), do("consul kv get -http-addr t1 -recurse k"); source != replica {
+			t.Fatal("the replica differs from its source")
+		}
+	})
+}
+
 // Raft assumes that disks keep what was synced. Each of these breaks that, or turns on a bug.
 func TestEachCheckTrips(t *testing.T) {
 	// m1 commits with m2 alone. m2 forgets, and helps m3 to lead without the entry.
@@ -95,7 +134,16 @@ func TestEachCheckTrips(t *testing.T) {
 			"after entry 9, m1 holds no a while m2 and m3 hold a = 1",
 		},
 		{"durability", "etcdctl put a 1; sim wipe m1 m2 m3", "the acknowledged write `put a` (entry 9) is lost: no disk holds it"},
-		{"durability", forgetfulVoter, "committed other entries in its place, and 1 later write went with it"},
+		{"durability", forgetfulVoter, "is lost: m3 leads and commits without it, and 1 later write went with it"},
+		{
+			"availability", "sim wipe m1 m2; sim crash m3; sim start m1 m2; sleep 31",
+			"m1 and m2, 2 of the 3 machines, ran and were connected for 30s with no leader that could commit",
+		},
+		{
+			"replica", "sim cluster consul etcd --members a; sim cluster consul --members b; consul kv put -http-addr b k 1; " +
+				"consul-replicate -prefix k@dc1 & sleep 1; consul kv delete k; sleep 6",
+			"etcd differs from dc1 in 1 key that no later pass will copy",
+		},
 		{"log", forgetfulVoter, "m1 committed entry 10 of term 3, then m3 committed a different one"},
 		{
 			// m1 wins term 4 with the vote of m2, which forgets it and votes for m3 in the same term.

@@ -53,17 +53,25 @@ func TestRecordingsOfRealSystemsMatchUnderEverySeed(t *testing.T) {
 }
 
 func TestIncidentsBreakACheckAndTheirTwinsDoNot(t *testing.T) {
-	names := map[string]bool{}
-	for _, entry := range scenarios.Catalogue() {
-		names[entry.Name] = true
-		for seed := range uint64(seeds) {
-			verdict := play(t, entry.Path, entry.Content, seed+1)
-			if fixed := strings.HasSuffix(entry.Name, ".fixed"); fixed != (verdict == "ok\n") {
-				t.Errorf("%s, seed %d: the checks say %q", entry.Name, seed+1, verdict)
-			}
-		}
+	want := map[string]string{}
+	for name, check := range map[string]string{
+		"etcd-18667": "agreement", "consul-8351": "replica", "consul-8351-restore": "replica",
+		"consul-leave": "availability", "consul-leave-0.5": "availability",
+	} {
+		want[name], want[name+".fixed"] = "broken: "+check+": ", "ok\n"
 	}
-	if !names["etcd-18667"] || !names["etcd-18667.fixed"] {
-		t.Errorf("the catalogue has only %v", names)
+	catalogue := scenarios.Catalogue()
+	if len(catalogue) != len(want) {
+		t.Errorf("the catalogue has %d stories, and this test knows %d", len(catalogue), len(want))
+	}
+	for _, entry := range catalogue {
+		t.Run(entry.Name, func(t *testing.T) {
+			t.Parallel()
+			for seed := range uint64(seeds) {
+				if verdict := play(t, entry.Path, entry.Content, seed+1); want[entry.Name] == "" || !strings.HasPrefix(verdict, want[entry.Name]) {
+					t.Errorf("seed %d: the checks say %q", seed+1, verdict)
+				}
+			}
+		})
 	}
 }

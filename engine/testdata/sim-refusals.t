@@ -6,7 +6,7 @@ $ sim cluster etcd --members 10
 sim cluster: a cluster has 1 to 9 members, not 10
 [1]
 $ sim cluster etcd --members a,a
-sim cluster: there is already a member or cluster named a
+sim cluster: there is already a member named a
 [1]
 $ sim cluster etcd --members 'a,<b>'
 sim cluster: "<b>" cannot be a name: start with a letter, and use up to 32 letters, digits, dots, dashes and underscores
@@ -15,7 +15,7 @@ $ sim cluster etcd --election-timeout 200
 sim cluster: --election-timeout[200ms] should be at least as 5 times as --heartbeat-interval[100ms]
 [1]
 $ sim cluster zookeeper
-sim cluster: "zookeeper" is not a kind of cluster that Raftarium has; use etcd
+sim cluster: "zookeeper" is not a kind of cluster that Raftarium has; use etcd or consul
 [1]
 $ sim cluster etcd
 $ sim cluster etcd etcd

@@ -19,7 +19,7 @@ func Types() []Event {
 		Keyframe{},
 		Cluster{},
 		Member{},
-		Role{},
+		Role{}, Peers{},
 		Timer{},
 		Log{},
 		Keys{},
@@ -34,6 +34,7 @@ func Types() []Event {
 		Output{},
 		Exit{},
 		Finding{},
+		Gossip{}, Replicator{}, Pass{}, Decision{}, Checkpoint{}, Render{},
 	}
 }
 
@@ -42,7 +43,7 @@ type Keyframe struct {
 	State []Event `json:"state"`
 }
 
-// Cluster announces a cluster before any of its members.
+// Cluster lists a cluster's machines, before any other event of theirs. It comes again when there are more.
 type Cluster struct {
 	Name    string   `json:"name"`
 	Product string   `json:"product"`
@@ -62,7 +63,8 @@ type Member struct {
 	// Panic is the message of the panic that crashed it.
 	Panic string `json:"panic,omitempty"`
 	// Wiped holds from the erasing of its disk to its next start.
-	Wiped bool `json:"wiped,omitempty"`
+	Wiped           bool  `json:"wiped,omitempty"`
+	ElectionTimeout int64 `json:"electionTimeout"`
 }
 
 // Role is a member's own view of the election.
@@ -72,6 +74,13 @@ type Role struct {
 	Term   uint64 `json:"term"`
 	Leader string `json:"leader,omitempty"`
 	Vote   string `json:"vote,omitempty"`
+}
+
+// Peers is a member's own view of the configuration. An ID that has been retired reads "old NAME".
+type Peers struct {
+	Member   string   `json:"member"`
+	Voters   []string `json:"voters,omitempty"`
+	Learners []string `json:"learners,omitempty"`
 }
 
 // Timer is a member's election countdown as of this event. Timeout is zero when it has none.
@@ -136,16 +145,17 @@ type Link struct {
 	Loss    float64 `json:"loss,omitempty"`
 }
 
-// Message is a Raft message leaving a member.
+// Message is a Raft message leaving a member, or a client's request that one forwards.
 type Message struct {
 	From string `json:"from"`
 	To   string `json:"to"`
-	Kind string `json:"kind" enum:"heartbeat,confirm,append,commit,snapshot,pre-vote,vote,propose,read,transfer,other"`
+	Kind string `json:"kind" enum:"heartbeat,confirm,append,commit,snapshot,pre-vote,vote,propose,read,transfer,forward,other"`
 	// Answer marks the response to a message of that kind.
-	Answer  bool   `json:"answer,omitempty"`
-	Refused bool   `json:"refused,omitempty"`
-	Why     string `json:"why,omitempty"`
-	Term    uint64 `json:"term,omitempty"`
+	Answer  bool `json:"answer,omitempty"`
+	Refused bool `json:"refused,omitempty"`
+	// Why is the reason for a refusal, or the label of a forwarded request.
+	Why  string `json:"why,omitempty"`
+	Term uint64 `json:"term,omitempty"`
 	// Index is the last entry carried or acknowledged, and Count how many are carried.
 	Index  uint64 `json:"index,omitempty"`
 	Count  int    `json:"count,omitempty"`
@@ -216,10 +226,11 @@ type Reply struct {
 	Member string `json:"member"`
 	Error  string `json:"error,omitempty"`
 	GaveUp bool   `json:"gaveUp,omitempty"`
-	// Index and Term name the entry of an acknowledged write.
-	Index  uint64 `json:"index,omitempty"`
-	Term   uint64 `json:"term,omitempty"`
-	Flight int64  `json:"flight"`
+	// Cluster, Index and Term name the entry of an acknowledged write.
+	Cluster string `json:"cluster,omitempty"`
+	Index   uint64 `json:"index,omitempty"`
+	Term    uint64 `json:"term,omitempty"`
+	Flight  int64  `json:"flight"`
 }
 
 // Command is a command starting in the terminal. An Action ran beside the foreground command.
@@ -247,14 +258,17 @@ type Finding struct {
 	Cluster string `json:"cluster"`
 	Index   uint64 `json:"index,omitempty"`
 	// Members are the odd ones out.
-	Members  []string `json:"members,omitempty"`
-	Repaired bool     `json:"repaired,omitempty"`
+	Members []string `json:"members,omitempty"`
+	// Replica is the Route of the replica concerned.
+	Replica  string `json:"replica,omitempty"`
+	Repaired bool   `json:"repaired,omitempty"`
 }
 
 func (Keyframe) event() {}
 func (Cluster) event()  {}
 func (Member) event()   {}
 func (Role) event()     {}
+func (Peers) event()    {}
 func (Timer) event()    {}
 func (Log) event()      {}
 func (Keys) event()     {}

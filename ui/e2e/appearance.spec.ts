@@ -16,11 +16,14 @@ test("markup in a key, a value or a story stays text", async ({ site, page }) =>
 });
 
 for (const colorScheme of ["light", "dark"] as const) {
-  for (const width of [1440, 360]) {
-    test(`the ${colorScheme} page at ${width} px passes axe and fits`, async ({ site, page }) => {
+  for (const [width, story] of [1440, 360].flatMap((width) => [
+    [width, "etcd-18667"],
+    [width, "consul-8351"],
+  ])) {
+    test(`${story}, ${colorScheme}, at ${width} px passes axe and fits`, async ({ site, page }) => {
       await page.emulateMedia({ colorScheme });
       await page.setViewportSize({ width, height: 900 });
-      await site.open("etcd-18667");
+      await site.open(story);
       await site.button("Run all").click();
       await expect(page.locator(".digest")).toBeVisible();
       const { violations } = await new AxeBuilder({ page }).analyze();

@@ -41,7 +41,7 @@ test("the report's steps split the members of the opening cluster", async ({ sit
 
 test("on 3.7 the same steps leave them in agreement", async ({ site, page }) => {
   await site.open();
-  await page.getByLabel("etcd version").selectOption("3.7.4");
+  await page.getByLabel("Version", { exact: true }).selectOption("3.7.4");
   await expect(page.getByRole("region", { name: "Topology" })).toContainText("etcd 3.7.4");
 
   expect(await typeTheReport(site)).toEqual(["v2", "v2", "v2"]);

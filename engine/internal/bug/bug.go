@@ -5,13 +5,23 @@ package bug
 import (
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // Name identifies a switch.
 type Name string
 
-// DropUnwantedReads makes a member with no waiting client strip the reads from a transaction.
-const DropUnwantedReads Name = "etcd-18667"
+// The switches. All says what each does.
+const (
+	DropUnwantedReads  Name = "etcd-18667"
+	ForgetPeersOnLeave Name = "consul-750"
+)
+
+// Product is the one that has the bug.
+func (n Name) Product() string {
+	product, _, _ := strings.Cut(string(n), "-")
+	return product
+}
 
 // Switch describes one fault.
 type Switch struct {
@@ -26,6 +36,10 @@ func All() []Switch {
 		Name:     DropUnwantedReads,
 		Summary:  "a member with no waiting client drops a transaction's reads, so it never checks them",
 		Versions: "etcd before 3.7.0-rc.0",
+	}, {
+		Name:     ForgetPeersOnLeave,
+		Summary:  "a server that leaves blanks its own list of peers, so it can never campaign again",
+		Versions: "Consul before 0.7",
 	}}
 }
 

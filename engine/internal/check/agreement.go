@@ -35,20 +35,22 @@ func (c *cluster) checkAgreement(member string, index uint64, now *state) {
 	for ; c.newest < index; c.newest++ {
 		delete(c.states, c.newest+1-agreementWindow)
 	}
-	if c.states[index] == nil {
-		c.states[index] = make([]*state, len(c.members))
-	}
+	c.states[index] = append(c.states[index], make([]*state, len(c.members)-len(c.states[index]))...)
 	states, at := c.states[index], slices.Index(c.members, member)
 	if before := states[at]; before != nil && !now.applied && before.store.Fingerprint == now.store.Fingerprint {
 		return
 	}
 	states[at] = now
+	// Where the logs have forked, the entries differ, and that is the log check's finding.
+	for i, other := range c.members {
+		if c.forked[member] && !c.forked[other] {
+			states[i] = nil
+		}
+	}
 
 	sides := c.sides(states, func(s *state) string { return fmt.Sprint(s.store.Fingerprint) })
 	if len(sides) == 1 {
-		if len(sides[0].members) == len(c.members) {
-			c.repairSplits(index)
-		}
+		c.repairSplits(index, sides[0].members)
 		return
 	}
 	what, keysDiffer := c.describeSplit(states)
@@ -67,7 +69,12 @@ func (c *cluster) checkAgreement(member string, index uint64, now *state) {
 	c.publish(c.splits[known], fmt.Sprintf("after entry %d, %s", index, what), minority(sides))
 }
 
-func (c *cluster) repairSplits(agreedAt uint64) {
+// repairSplits closes each split once every member of the configuration has got past it alike.
+func (c *cluster) repairSplits(agreedAt uint64, agreeing []string) {
+	voters := c.peers[agreeing[0]].Voters
+	if len(voters) == 0 || slices.ContainsFunc(voters, func(m string) bool { return !slices.Contains(agreeing, m) }) {
+		return
+	}
 	c.splits = slices.DeleteFunc(c.splits, func(f *finding) bool {
 		if f.Index <= agreedAt {
 			c.repair(f)

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"raftarium/engine/internal/record"
+	"raftarium/engine/internal/sim"
 	"raftarium/engine/trace"
 )
 
@@ -16,10 +17,13 @@ const maxFindingsPerCheck = 20
 
 // Checker watches a run.
 type Checker struct {
-	now      func() time.Duration
+	loop     *sim.Loop // for its clock and timers only
 	emit     func(trace.Event)
 	clusters map[string]*cluster // by member
-	requests map[uint64]string   // labels of those under way
+	named    map[string]*cluster
+	replicas []*replica
+	passes   map[int]*pass     // under way
+	requests map[uint64]string // labels of those under way
 	findings []*finding
 }
 
@@ -32,6 +36,8 @@ type cluster struct {
 	history
 	agreement
 	durability
+	availability
+	contents
 }
 
 type finding struct {
@@ -41,29 +47,38 @@ type finding struct {
 }
 
 // New makes a checker, which emits a Finding whenever it finds or amends one.
-func New(now func() time.Duration, emit func(trace.Event)) *Checker {
-	return &Checker{now: now, emit: emit, clusters: map[string]*cluster{}, requests: map[uint64]string{}}
+func New(loop *sim.Loop, emit func(trace.Event)) *Checker {
+	return &Checker{
+		loop: loop, emit: emit, clusters: map[string]*cluster{}, named: map[string]*cluster{},
+		passes: map[int]*pass{}, requests: map[uint64]string{},
+	}
 }
 
 // Observe takes the run's next event.
 func (c *Checker) Observe(event trace.Event) {
 	switch e := event.(type) {
 	case trace.Cluster:
-		watched := &cluster{
-			checker: c, name: e.Name, members: e.Members, election: election{},
-			history:    history{forked: map[string]bool{}},
-			agreement:  agreement{states: map[uint64][]*state{}},
-			durability: durability{logs: map[string]trace.Log{}},
-		}
-		for _, member := range e.Members {
-			c.clusters[member] = watched
-		}
+		c.watch(e)
+	case trace.Member:
+		c.clusters[e.Member].processes[e.Member] = e
+		c.clusters[e.Member].checkAvailability()
+	case trace.Peers:
+		c.clusters[e.Member].peers[e.Member] = e
+		c.clusters[e.Member].checkAvailability()
+	case trace.Link:
+		c.clusters[e.From].links[[2]string{e.From, e.To}] = e
+		c.clusters[e.From].checkAvailability()
 	case trace.Role:
 		c.clusters[e.Member].checkElection(e)
+		c.clusters[e.Member].roles[e.Member], c.clusters[e.Member].unproven[e.Member] = e, c.loop.Now()
+		c.clusters[e.Member].checkAvailability()
 	case trace.Applied:
+		c.clusters[e.Member].applyChanges(e)
+		c.clusters[e.Member].checkLeader(e)
 		c.clusters[e.Member].checkLog(e)
 		c.clusters[e.Member].checkAgreement(e.Member, e.Index, &state{store: e.Store, changes: e.Changes, applied: true})
 	case trace.Keys:
+		c.clusters[e.Member].loadKeys(e)
 		c.clusters[e.Member].checkAgreement(e.Member, e.Index, &state{store: e.Store})
 	case trace.Log:
 		c.clusters[e.Member].checkDisks(e)
@@ -71,9 +86,28 @@ func (c *Checker) Observe(event trace.Event) {
 		c.requests[e.ID] = e.Label
 	case trace.Reply:
 		if e.Index > 0 {
-			c.clusters[e.Member].promise(write{c.requests[e.ID], e.Index, e.Term})
+			c.named[e.Cluster].promise(write{c.requests[e.ID], e.Index, e.Term, c.loop.Now()})
 		}
 		delete(c.requests, e.ID)
+	default:
+		c.observeReplication(event)
+	}
+}
+
+func (c *Checker) watch(e trace.Cluster) {
+	if c.named[e.Name] == nil {
+		c.named[e.Name] = &cluster{
+			checker: c, name: e.Name, election: election{},
+			history:      history{forked: map[string]bool{}},
+			agreement:    agreement{states: map[uint64][]*state{}},
+			durability:   durability{logs: map[string]trace.Log{}, unproven: map[string]time.Duration{}},
+			availability: newAvailability(len(e.Members)),
+			contents:     contents{keys: map[string]keySet{}},
+		}
+	}
+	c.named[e.Name].members = e.Members
+	for _, member := range e.Members {
+		c.clusters[member] = c.named[e.Name]
 	}
 }
 
@@ -98,7 +132,7 @@ func (c *cluster) open(check string, index uint64) *finding {
 	if len(same) >= maxFindingsPerCheck {
 		return nil
 	}
-	f := &finding{Finding: trace.Finding{ID: len(c.checker.findings) + 1, Check: check, Cluster: c.name, Index: index}, found: c.checker.now()}
+	f := &finding{Finding: trace.Finding{ID: len(c.checker.findings) + 1, Check: check, Cluster: c.name, Index: index}, found: c.checker.loop.Now()}
 	c.checker.findings = append(c.checker.findings, f)
 	return f
 }
@@ -111,6 +145,6 @@ func (c *cluster) publish(f *finding, what string, members []string) {
 }
 
 func (c *cluster) repair(f *finding) {
-	f.Repaired, f.repairedAt = true, c.checker.now()
+	f.Repaired, f.repairedAt = true, c.checker.loop.Now()
 	c.checker.emit(f.Finding)
 }

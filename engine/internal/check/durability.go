@@ -3,6 +3,7 @@ package check
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"raftarium/engine/internal/record"
 	"raftarium/engine/trace"
@@ -12,11 +13,14 @@ import (
 type durability struct {
 	promised []write
 	logs     map[string]trace.Log
+	// unproven is when each leader was elected, until it first commits.
+	unproven map[string]time.Duration
 }
 
 type write struct {
 	label       string
 	index, term uint64
+	at          time.Duration
 }
 
 func (c *cluster) promise(w write) {
@@ -37,6 +41,18 @@ func (c *cluster) checkDisks(log trace.Log) {
 	}
 	if held < len(c.promised) {
 		c.loseWrites(c.promised[held].index, "no disk holds it")
+	}
+}
+
+// checkLeader holds that a leader that can commit has every write acknowledged before its election.
+func (c *cluster) checkLeader(applied trace.Applied) {
+	elected, unproven := c.unproven[applied.Member]
+	if role := c.roles[applied.Member]; !unproven || role.Role != "leader" || role.Term != applied.Term {
+		return
+	}
+	delete(c.unproven, applied.Member)
+	if at := slices.IndexFunc(c.promised, func(w write) bool { return w.at < elected && !holds(c.logs[applied.Member], w) }); at >= 0 {
+		c.loseWrites(c.promised[at].index, applied.Member+" leads and commits without it")
 	}
 }
 

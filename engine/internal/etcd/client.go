@@ -29,7 +29,7 @@ type connection struct {
 
 // Dial connects a client to endpoints. With none, it talks to the first etcd member of the run.
 func Dial(world *member.World, caller member.Caller, endpoints []string) (client.Etcd, error) {
-	all, c := Members(world), &connection{caller: caller}
+	all, c := world.MembersOf(Product), &connection{caller: caller}
 	if len(endpoints) == 0 {
 		endpoints = []string{all[0].Address}
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"raftarium/engine/internal/member"
+	"raftarium/engine/internal/sim"
 )
 
 // Product names etcd in the trace and in commands.
@@ -20,7 +21,7 @@ const DefaultToken = "etcd-cluster"
 
 // NewGroup gives members their addresses and IDs, and returns their cluster, ready to be founded.
 func NewGroup(world *member.World, name, token string, members []*member.Member) *member.Group {
-	taken := len(Members(world))
+	taken := len(world.MembersOf(Product))
 	var ids []uint64
 	for i, m := range members {
 		m.Address = clientAddress(taken + i + 1)
@@ -33,19 +34,26 @@ func NewGroup(world *member.World, name, token string, members []*member.Member)
 		joined = binary.BigEndian.AppendUint64(joined, id)
 	}
 	clusterID := sha1Prefix(joined)
-	return &member.Group{
-		Name: name, Product: Product, Members: members,
+	group := &member.Group{
+		Name: name, Product: Product, Members: members, Terminate: terminate,
 		NewMachine: func(node *member.Node) member.Machine { return newServer(node, clusterID) },
 	}
+	group.Settled = func() bool { return settled(group) }
+	return group
 }
 
-// Members lists every etcd member of a run.
-func Members(world *member.World) []*member.Member {
-	return slices.DeleteFunc(world.Members(), func(m *member.Member) bool { return m.Group.Product != Product })
+// terminate has a leader hand over before it goes.
+func terminate(task *sim.Task, m *member.Member, _ bool) {
+	node := m.Node()
+	if heir := node.Heir(); heir != nil {
+		node.TransferLeader(heir)
+		task.Poll(task.Now()+m.Settings.ElectionTimeout, func() bool { return !node.Alive() || node.Leader() == heir })
+	}
+	node.Exit(func() {})
 }
 
-// Settled reports whether every member serves clients and has applied all of the cluster's start-up.
-func Settled(group *member.Group) bool {
+// settled reports whether every member serves clients and has applied all of the cluster's start-up.
+func settled(group *member.Group) bool {
 	leader := group.Leader()
 	return leader != nil && !slices.ContainsFunc(group.Members, func(m *member.Member) bool {
 		s := serving(m)

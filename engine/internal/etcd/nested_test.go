@@ -25,9 +25,11 @@ func withCluster(t *testing.T, version string, body func(clients []client.Etcd))
 		if err != nil {
 			t.Fatal(err)
 		}
-		members = append(members, &member.Member{Name: name, Version: release.Version, Settings: release.Settings, Bugs: release.Bugs})
+		members = append(members, &member.Member{Name: name, Release: release})
 	}
-	world.Found(etcd.NewGroup(world, "etcd", etcd.DefaultToken, members))
+	if err := world.Found(etcd.NewGroup(world, "etcd", etcd.DefaultToken, members)); err != nil {
+		t.Fatal(err)
+	}
 	task := world.Loop.Go(func(task *sim.Task) {
 		var clients []client.Etcd
 		for _, m := range members {

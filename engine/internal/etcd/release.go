@@ -15,18 +15,11 @@ const DefaultVersion = "3.7.4"
 
 var versionPattern = regexp.MustCompile(`^v?(3\.[4-7])(\.\d{1,3}(-(alpha|beta|rc)\.\d)?)?$`)
 
-// Release is a version of etcd, with its defaults and its bugs.
-type Release struct {
-	Version  string
-	Settings member.Settings
-	Bugs     bug.Set
-}
-
 // ParseRelease reads a version such as 3.6.17. A bare series stands for its reference patch.
-func ParseRelease(text string) (Release, error) {
+func ParseRelease(text string) (member.Release, error) {
 	parts := versionPattern.FindStringSubmatch(text)
 	if parts == nil {
-		return Release{}, fmt.Errorf("etcd %q is not modelled; use a version from 3.4 to 3.7, such as 3.6.17", text)
+		return member.Release{}, fmt.Errorf("etcd %q is not modelled; use a version from 3.4 to 3.7, such as 3.6.17", text)
 	}
 	series, version := parts[1], parts[1]+parts[2]
 	if parts[2] == "" {
@@ -34,13 +27,13 @@ func ParseRelease(text string) (Release, error) {
 	}
 	settings := member.Settings{
 		Heartbeat: 100 * time.Millisecond, ElectionTimeout: time.Second,
-		PreVote: series >= "3.5", CheckQuorum: true, SnapshotCount: 10_000, CatchUpEntries: 5_000,
+		PreVote: series >= "3.5", CheckQuorum: true, SnapshotCount: 10_000, CatchUpEntries: 5_000, HeadStart: true,
 	}
 	if series < "3.6" {
 		settings.SnapshotCount = 100_000
 	}
 	beforeFix := series < "3.7" || strings.HasPrefix(version, "3.7.0-alpha") || strings.HasPrefix(version, "3.7.0-beta")
-	return Release{Version: version, Settings: settings, Bugs: bug.Set{bug.DropUnwantedReads: beforeFix}}, nil
+	return member.Release{Version: version, Settings: settings, Bugs: bug.Set{bug.DropUnwantedReads: beforeFix}}, nil
 }
 
 // seriesOf turns 3.6.17 into 3.6.

@@ -3,6 +3,7 @@ package etcd
 import (
 	"encoding/json"
 	"maps"
+	"slices"
 	"time"
 
 	"raftarium/engine/internal/bug"
@@ -72,6 +73,16 @@ func serving(m *member.Member) *server {
 	return nil
 }
 
+func (s *server) Open() {}
+
+// Start has the founders write the first configuration together. Later, an empty disk must learn it.
+func (s *server) Start() {
+	founders := s.node.Group.Members
+	if s.node.Blank() && !slices.ContainsFunc(founders, func(m *member.Member) bool { return m.StoredTerm() > 1 }) {
+		s.node.Bootstrap(founders)
+	}
+}
+
 func (s *server) Image() member.Image { return s.clone() }
 
 func (s *server) Restore(image member.Image) { s.data = image.(data).clone() }
@@ -109,7 +120,7 @@ func (s *server) Apply(entry []byte, report *trace.Applied) bool {
 	}
 	if call != nil {
 		if changed {
-			call.Acknowledge()
+			call.Acknowledge(s.node.Receipt())
 		}
 		call.Answer(reply{s.header(), result}, err)
 	}

@@ -31,8 +31,7 @@ type Call struct {
 	left     bool // the client has stopped waiting
 	value    any
 	err      error
-	index    uint64
-	term     uint64
+	receipt  Receipt
 	whenDone []func()
 }
 
@@ -68,8 +67,17 @@ func (c *Call) Open() bool { return c.open }
 // WhenDone runs cleanUp once the call is answered or abandoned.
 func (c *Call) WhenDone(cleanUp func()) { c.whenDone = append(c.whenDone, cleanUp) }
 
-// Acknowledge marks the coming answer as a promise that the entry being applied is durable.
-func (c *Call) Acknowledge() { c.index, c.term = c.node.Applied() }
+// Receipt names the entry that a write became.
+type Receipt struct {
+	Cluster     string
+	Index, Term uint64
+}
+
+// Receipt is for the entry being applied.
+func (n *Node) Receipt() Receipt { return Receipt{n.Group.Name, n.applied, n.appliedTerm} }
+
+// Acknowledge marks the coming answer as a promise that an entry is durable.
+func (c *Call) Acknowledge(receipt Receipt) { c.receipt = receipt }
 
 // Answer sends the result, unless the call is over.
 func (c *Call) Answer(value any, err error) {
@@ -85,7 +93,8 @@ func (c *Call) Answer(value any, err error) {
 		c.arrived = true
 		c.caller.Task.Wake()
 	})
-	reply := trace.Reply{ID: c.ID, Member: c.node.Name, Index: c.index, Term: c.term, Flight: flight.Microseconds()}
+	reply := trace.Reply{ID: c.ID, Member: c.node.Name, Flight: flight.Microseconds()}
+	reply.Cluster, reply.Index, reply.Term = c.receipt.Cluster, c.receipt.Index, c.receipt.Term
 	if err != nil {
 		reply.Error, reply.GaveUp = err.Error(), errors.Is(err, ErrConnectionLost)
 	}

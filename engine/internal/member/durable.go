@@ -29,8 +29,6 @@ type checkpoint struct {
 
 func newDurable() *durable { return &durable{log: raft.NewMemoryStorage()} }
 
-func (d *durable) empty() bool { return d.shape("").Last == 0 && d.hard.GetTerm() == 0 }
-
 // save stores a Ready as one atomic write. Snapshot is the content of the Ready's, if it has one.
 func (d *durable) save(ready *raft.Ready, snapshot *checkpoint) {
 	if snapshot != nil {

@@ -1,6 +1,7 @@
 package member
 
 import (
+	"slices"
 	"time"
 
 	"go.etcd.io/raft/v3"
@@ -28,8 +29,16 @@ func (n *Node) startClock() {
 	n.scheduleTick(n.random().Between(time.Microsecond, n.Settings.Heartbeat))
 	n.status = n.raft.BasicStatus()
 	n.restartTimer(true)
-	n.election.elapsed = n.electionTicks() - ticksLeftAtStart
-	n.reportTimer()
+	if n.Settings.HeadStart {
+		n.election.elapsed = n.electionTicks() - ticksLeftAtStart
+		n.reportTimer()
+	}
+}
+
+// keepsTimer reports whether a new term leaves the timer running. Hearing from a leader or granting
+// a vote restarts it all the same.
+func (n *Node) keepsTimer(before raft.BasicStatus) bool {
+	return n.Settings.SteadyTimer && before.RaftState == raft.StateFollower && n.status.RaftState == raft.StateFollower
 }
 
 func (n *Node) scheduleTick(in time.Duration) {
@@ -72,7 +81,7 @@ func (n *Node) reportTimer() {
 }
 
 func (n *Node) timerEvent() trace.Timer {
-	if n.IsLeader() || !n.Running() {
+	if n.IsLeader() || !n.Running() || !slices.Contains(n.config.GetVoters(), n.ID) {
 		return trace.Timer{Member: n.Name}
 	}
 	e, tick := n.election, n.Settings.Heartbeat
@@ -95,14 +104,14 @@ func (n *Node) LastEntry() (index, term uint64) {
 	return n.shape.Last, term
 }
 
-// heir is the reachable follower that a stopping leader hands over to, or nil.
-func (n *Node) heir() *Member {
+// Heir is the reachable follower that a stopping leader hands over to, or nil.
+func (n *Node) Heir() *Member {
 	var best *Member
 	var bestMatch uint64
 	if n.IsLeader() {
 		n.raft.WithProgress(func(id uint64, _ raft.ProgressType, progress tracker.Progress) {
 			peer := n.Group.ByID(id)
-			if peer != n.Member && peer.Running() && n.world.Network.Connected(n.Name, peer.Name) && progress.Match > bestMatch {
+			if peer != n.Member && peer.Running() && n.world.Network.Connected(n.Name, peer.Name) && !progress.IsLearner && progress.Match > bestMatch {
 				best, bestMatch = peer, progress.Match
 			}
 		})

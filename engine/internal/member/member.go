@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	pb "go.etcd.io/raft/v3/raftpb"
+
 	"raftarium/engine/internal/bug"
 	"raftarium/engine/internal/sim"
 	"raftarium/engine/trace"
@@ -29,18 +31,34 @@ type Settings struct {
 	CheckQuorum     bool
 	SnapshotCount   uint64
 	CatchUpEntries  uint64
+	// SnapshotInstall is how long this member takes to receive a snapshot. Setting it stands for a
+	// large store, whose log no longer reaches back to its first entry.
+	SnapshotInstall time.Duration
+	// HeadStart skips most of the first election timeout after a start, as etcd does.
+	HeadStart bool
+	// EagerConfig has a follower obey a membership entry as soon as it holds it, as in Consul.
+	EagerConfig bool
+	// SteadyTimer keeps a follower's timer running when it refuses a candidate, as in Consul.
+	SteadyTimer bool
+}
+
+// Release is a version of a product, with its defaults and its bugs.
+type Release struct {
+	Version  string
+	Settings Settings
+	Bugs     bug.Set
+	// Options are the product's own settings.
+	Options any
 }
 
 // Member is one machine: a disk, and a process that may be running on it.
 type Member struct {
-	Name     string
-	Site     string
-	Address  string // for clients
-	ID       uint64
-	Version  string
-	Settings Settings
-	Bugs     bug.Set
-	Group    *Group
+	Name    string
+	Site    string
+	Address string // for clients
+	ID      uint64
+	Release
+	Group *Group
 
 	world   *World
 	disk    *sim.Disk
@@ -50,6 +68,7 @@ type Member struct {
 	panic   string
 	wiped   bool
 	journal journal
+	config  *pb.ConfState
 
 	// What was last reported. A member that is down is shown as it was left.
 	role trace.Role
@@ -70,20 +89,27 @@ func (m *Member) Node() *Node { return m.node }
 func (m *Member) Panic() string { return m.panic }
 
 // Start runs the member from what its disk holds. It does nothing to one that is up.
-func (m *Member) Start() {
+func (m *Member) Start() error {
 	if m.node != nil {
-		return
+		return nil
 	}
-	// Founders write the first configuration together. Later, an empty disk must learn it.
-	founding := m.durable.empty() && !slices.ContainsFunc(m.Group.Members, func(other *Member) bool {
-		return other.durable.hard.GetTerm() > 1
-	})
+	if m.Group.Prepare != nil {
+		if err := m.Group.Prepare(m); err != nil {
+			m.Logf("ERROR", "%v", err)
+			m.report()
+			return fmt.Errorf("%s did not start: %w", m.Name, err)
+		}
+	}
 	m.node = newNode(m)
 	m.status, m.panic, m.wiped = Running, "", false
 	m.report()
 	m.Logf("INFO", "starting %s %s as member %x", m.Group.Product, m.Version, m.ID)
-	m.node.process.Do(func() { m.node.boot(founding) })
+	m.node.process.Do(m.node.boot)
+	return nil
 }
+
+// StoredTerm is the term on its disk, which is 0 if that is empty.
+func (m *Member) StoredTerm() uint64 { return m.durable.hard.GetTerm() }
 
 // Crash is SIGKILL: memory and unsynced writes are lost.
 func (m *Member) Crash() { m.halt(Crashed, "") }
@@ -110,24 +136,37 @@ func (m *Member) Resume() {
 	}
 }
 
-// Stop is SIGTERM: a leader hands over first, and the store is committed. Call it from a task.
-func (m *Member) Stop(task *sim.Task) {
+// Terminate is SIGTERM or SIGINT. It blocks the task until the process has ended.
+func (m *Member) Terminate(task *sim.Task, interrupt bool) {
 	m.Resume()
-	node := m.node
-	if node == nil {
-		return
+	if node := m.node; node != nil {
+		m.Group.Terminate(task, m, interrupt)
+		task.Poll(task.Now()+time.Minute, func() bool { return m.node != node })
 	}
-	if heir := node.heir(); heir != nil {
-		node.TransferLeader(heir)
-		task.Poll(task.Now()+m.Settings.ElectionTimeout, func() bool { return m.node != node || node.Leader() == heir })
-	}
-	node.process.Do(func() { node.checkpoint(func() { m.halt(Stopped, "") }) })
-	task.Poll(task.Now()+m.Settings.ElectionTimeout, func() bool { return m.node != node })
+}
+
+// Exit commits the store, calls lastly, and ends the process cleanly.
+func (n *Node) Exit(lastly func()) {
+	n.Do(func() {
+		n.checkpoint(func() {
+			lastly()
+			n.halt(Stopped, "")
+		})
+	})
 }
 
 // Wipe erases the disk, killing the process first if need be.
 func (m *Member) Wipe() {
+	m.WipeRaft()
+	if m.Group.Erase != nil {
+		m.Group.Erase(m)
+	}
+}
+
+// WipeRaft is Wipe for the Raft state alone.
+func (m *Member) WipeRaft() {
 	m.Crash()
+	m.setConfig(nil)
 	m.durable, m.wiped = newDurable(), true
 	m.keys = func() trace.Keys { return trace.Keys{Member: m.Name} }
 	m.report()
@@ -182,6 +221,7 @@ func (m *Member) event() trace.Member {
 	return trace.Member{
 		Member: m.Name, Cluster: m.Group.Name, Site: m.Site, Address: m.Address, ID: fmt.Sprintf("%x", m.ID),
 		Version: m.Version, Bugs: m.Bugs.Names(), Status: string(m.status), Panic: m.panic, Wiped: m.wiped,
+		ElectionTimeout: m.Settings.ElectionTimeout.Microseconds(),
 	}
 }
 
@@ -204,7 +244,7 @@ func (m *Member) setLog(log trace.Log) {
 }
 
 func (m *Member) state() []trace.Event {
-	events := []trace.Event{m.event(), m.role, m.log, m.keys()}
+	events := []trace.Event{m.event(), m.role, m.peersEvent(), m.log, m.keys()}
 	if m.node != nil {
 		events = append(events, m.node.timerEvent())
 	}

@@ -6,7 +6,6 @@ import (
 
 	"go.etcd.io/raft/v3"
 	pb "go.etcd.io/raft/v3/raftpb"
-	"google.golang.org/protobuf/proto"
 
 	"raftarium/engine/internal/record"
 	"raftarium/engine/internal/sim"
@@ -25,6 +24,9 @@ type Image any
 
 // Machine is a product's state machine, for one life of a member.
 type Machine interface {
+	// Open is called once the store is loaded and before Raft starts, and Start after it has.
+	Open()
+	Start()
 	// Describe labels an entry's data for the trace.
 	Describe(data []byte) trace.Entry
 	// Apply carries out a committed entry and fills in the report. It says whether the store changed.
@@ -53,7 +55,10 @@ type Node struct {
 	shape    trace.Log
 
 	applied, appliedTerm uint64
-	config               *pb.ConfState
+	reconfigured         uint64        // the index of the last membership entry that it holds
+	lastContact          time.Duration // from a leader; 0 if there has been none
+	adopted              Config        // what the library has
+	pending              []*pb.Entry   // membership entries held and not applied
 	snapshotIndex        uint64
 	commitTimer          *sim.Timer
 
@@ -70,13 +75,16 @@ func newNode(m *Member) *Node {
 	}
 }
 
-func (n *Node) boot(founding bool) {
+func (n *Node) boot() {
 	n.Machine = n.Group.NewMachine(n)
 	n.keys = func() trace.Keys {
 		return trace.Keys{Member: n.Name, Index: n.applied, Store: n.Machine.Summary(), Keys: n.Machine.Keys()}
 	}
 	n.shape, n.snapshotIndex = n.durable.shape(n.Name), n.durable.snapshotIndex
 	n.restore(n.durable.store)
+	n.Machine.Open()
+	n.adopted = n.Config()
+	n.notePending(n.unapplied())
 
 	var err error
 	n.raft, err = raft.NewRawNode(&raft.Config{
@@ -86,14 +94,8 @@ func (n *Node) boot(founding bool) {
 		Logger: logger{n.Member},
 	})
 	must(err)
-	if founding {
-		var peers []raft.Peer
-		for _, founder := range n.Group.Members {
-			peers = append(peers, raft.Peer{ID: founder.ID})
-		}
-		must(n.raft.Bootstrap(peers))
-	}
 	n.startClock()
+	n.Machine.Start()
 }
 
 // Bus is where the run's events go.
@@ -104,6 +106,20 @@ func (n *Node) Now() time.Duration { return n.world.Loop.Now() }
 
 // After runs work later, as part of this process.
 func (n *Node) After(d time.Duration, work func()) *sim.Timer { return n.process.After(d, work) }
+
+// Do runs work now, as part of this process.
+func (n *Node) Do(work func()) { n.process.Do(work) }
+
+// Alive reports whether this life of the member goes on.
+func (n *Node) Alive() bool { return n.node == n }
+
+// World is where it lives.
+func (n *Node) World() *World { return n.world }
+
+// LastContact is how long ago it heard from a leader or was one, if it ever has in this life.
+func (n *Node) LastContact() (ago time.Duration, ever bool) {
+	return n.Now() - n.lastContact, n.lastContact > 0
+}
 
 // Term is its current term.
 func (n *Node) Term() uint64 { return n.status.GetTerm() }
@@ -130,6 +146,9 @@ func (n *Node) ReadIndex(context []byte) { n.raft.ReadIndex(context) }
 func (n *Node) pump() {
 	for n.observe(); !n.writing; n.observe() {
 		if !n.raft.HasReady() {
+			if n.Settings.EagerConfig {
+				n.adoptConfig()
+			}
 			if n.Machine.Settle(); !n.raft.HasReady() {
 				return
 			}
@@ -143,8 +162,10 @@ func (n *Node) handle(ready raft.Ready) {
 	if !raft.IsEmptySnap(ready.Snapshot) {
 		snapshot = new(n.offered[ready.Snapshot.GetMetadata().GetIndex()])
 		n.shape.First, n.shape.Last, n.shape.Terms = snapshot.index+1, snapshot.index, nil
+		n.pending = nil
 	}
 	n.hold(ready.Entries)
+	n.notePending(ready.Entries)
 	// As in etcd, a leader's followers write at the same time as it does.
 	if n.IsLeader() {
 		n.sendAll(ready.Messages)
@@ -176,6 +197,7 @@ func (n *Node) hold(entries []*pb.Entry) {
 	n.shape.Synced = min(n.shape.Synced, entries[0].GetIndex()-1)
 	n.shape.Last = entries[len(entries)-1].GetIndex()
 	n.shape.Terms = termRuns(n.shape.Terms).with(entries)
+	n.reconfigured = min(n.reconfigured, n.shape.Last)
 	for _, entry := range entries {
 		if n.Bus().Detailed && entry.GetIndex() > n.Group.described[entry.GetTerm()] {
 			n.Group.described[entry.GetTerm()] = entry.GetIndex()
@@ -189,8 +211,8 @@ func (n *Node) describe(entry *pb.Entry) trace.Entry {
 	var event trace.Entry
 	switch {
 	case entry.GetType() == pb.EntryConfChange:
-		name := n.Group.nameOf(confChange(entry).GetNodeId())
-		event = trace.Entry{Kind: "membership change", Label: "add " + name, Text: name + " becomes a voter."}
+		change := n.readChange(entry)
+		event = trace.Entry{Kind: "membership change", Label: change.Label, Text: change.Text}
 	case len(entry.Data) == 0:
 		event = trace.Entry{Kind: "empty entry", Label: "no-op", Text: "A new leader adds an empty entry. Committing it commits all that came before."}
 	default:
@@ -198,12 +220,6 @@ func (n *Node) describe(entry *pb.Entry) trace.Entry {
 	}
 	event.Cluster, event.Index, event.Term = n.Group.Name, entry.GetIndex(), entry.GetTerm()
 	return event
-}
-
-func confChange(entry *pb.Entry) *pb.ConfChange {
-	change := &pb.ConfChange{}
-	must(proto.Unmarshal(entry.Data, change))
-	return change
 }
 
 // finish does the part of a Ready that must wait for the disk.
@@ -217,6 +233,7 @@ func (n *Node) finish(ready *raft.Ready, snapshot *checkpoint) {
 		}
 		n.snapshotIndex = snapshot.index
 		n.restore(*snapshot)
+		n.adopted = n.Config()
 	}
 	for _, entry := range ready.CommittedEntries {
 		n.apply(entry)
@@ -234,7 +251,8 @@ func (n *Node) apply(entry *pb.Entry) {
 	changed := false
 	switch {
 	case entry.GetType() == pb.EntryConfChange:
-		n.config, changed = n.raft.ApplyConfChange(confChange(entry)), true
+		n.applyChange(entry)
+		changed = true
 	case len(entry.Data) > 0:
 		changed = n.Machine.Apply(entry.Data, &report)
 	}
@@ -256,7 +274,8 @@ func (n *Node) capture() checkpoint {
 }
 
 func (n *Node) restore(from checkpoint) {
-	n.applied, n.appliedTerm, n.config = from.index, from.term, from.config
+	n.applied, n.appliedTerm = from.index, from.term
+	n.setConfig(from.config)
 	if from.image != nil {
 		n.Machine.Restore(from.image)
 	}
@@ -280,14 +299,15 @@ func (n *Node) checkpoint(done func()) {
 // maybeSnapshot commits the store and cuts the log behind it, keeping a tail for slow followers.
 func (n *Node) maybeSnapshot() {
 	index := n.applied
-	if index-n.snapshotIndex <= n.Settings.SnapshotCount {
+	large := n.Settings.SnapshotInstall > 0 && n.snapshotIndex == 0 && n.appliedTerm > 1
+	if index-n.snapshotIndex <= n.Settings.SnapshotCount && !large {
 		return
 	}
 	n.snapshotIndex = index
 	n.checkpoint(func() {
 		n.Logf("INFO", "saved snapshot at index %d", index)
 		n.durable.snapshotIndex = max(n.durable.snapshotIndex, index)
-		if cut := index - min(index, n.Settings.CatchUpEntries); cut >= n.shape.First {
+		if cut := index - min(index-1, n.Settings.CatchUpEntries); cut >= n.shape.First && (large || cut > 1) {
 			n.durable.truncate(cut)
 			n.shape.First, n.shape.Terms = cut+1, termRuns(n.shape.Terms).from(cut+1)
 		}
@@ -299,7 +319,10 @@ func (n *Node) observe() {
 	before := n.status
 	n.status = n.raft.BasicStatus()
 	state := n.status.RaftState
-	if n.Term() != before.GetTerm() || state != before.RaftState && state != raft.StatePreCandidate {
+	if state == raft.StateLeader {
+		n.lastContact = n.Now()
+	}
+	if n.Term() != before.GetTerm() && !n.keepsTimer(before) || state != before.RaftState && state != raft.StatePreCandidate {
 		n.restartTimer(true)
 	}
 	n.setRole(trace.Role{

@@ -3,6 +3,7 @@ package member
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"go.etcd.io/raft/v3"
 	pb "go.etcd.io/raft/v3/raftpb"
@@ -28,7 +29,10 @@ func (n *Node) send(original *pb.Message) {
 
 	// A connection belongs to one life of the peer: a restarted process gets nothing sent before.
 	receiver, link := peer.node, n.world.Network.Link(n.Name, peer.Name)
-	flight, lost := link.Send(idle, func() {
+	if peer.ID != message.GetTo() {
+		receiver = nil
+	}
+	arrive := func() {
 		delivered := receiver != nil && receiver == peer.node && !link.Cut
 		switch {
 		case delivered:
@@ -40,28 +44,40 @@ func (n *Node) send(original *pb.Message) {
 			n.drop(n.Member, peer, peer.Name+" went down")
 		}
 		if snapshot != nil {
-			n.process.Do(func() { n.reportSnapshot(peer, delivered) })
+			n.process.Do(func() { n.reportSnapshot(message.GetTo(), delivered) })
+		}
+	}
+	// A snapshot goes by a connection of its own, so heartbeats are not held up behind it.
+	var transfer time.Duration
+	if snapshot != nil && receiver != nil {
+		transfer = peer.Settings.SnapshotInstall
+	}
+	flight, lost := link.Send(idle, func() {
+		if transfer > 0 {
+			n.world.Loop.After(transfer, arrive)
+		} else {
+			arrive()
 		}
 	})
 	if n.Bus().Detailed {
-		event.Flight, event.Lost = flight.Microseconds(), lost || receiver == nil
+		event.Flight, event.Lost = (flight + transfer).Microseconds(), lost || receiver == nil
 		n.Bus().Emit(event)
 	}
 	if snapshot != nil && lost {
-		n.After(flight, func() { n.reportSnapshot(peer, false) })
+		n.After(flight, func() { n.reportSnapshot(message.GetTo(), false) })
 	}
 	if link.Cut || receiver == nil {
-		n.raft.ReportUnreachable(peer.ID)
+		n.raft.ReportUnreachable(message.GetTo())
 	}
 }
 
 // reportSnapshot must follow every snapshot: until it does, the leader sends that follower nothing.
-func (n *Node) reportSnapshot(to *Member, delivered bool) {
+func (n *Node) reportSnapshot(to uint64, delivered bool) {
 	status := raft.SnapshotFailure
 	if delivered {
 		status = raft.SnapshotFinish
 	}
-	n.raft.ReportSnapshot(to.ID, status)
+	n.raft.ReportSnapshot(to, status)
 }
 
 // copyMessage is needed because Step changes its argument. Entries are shared and never modified.
@@ -92,6 +108,21 @@ func (n *Node) receive(message *pb.Message, snapshot *checkpoint) {
 	if term == n.Term() && (fromLeader || votedFor) {
 		n.restartTimer(false)
 	}
+	if term == n.Term() && fromLeader {
+		n.lastContact = n.Now()
+	}
+}
+
+// Forward sends one half of a product's own request to another process. It reports whether the
+// message set out; one that did is still lost if the receiver ends first.
+func (n *Node) Forward(to *Node, label string, answer bool, deliver func()) bool {
+	flight, lost := n.world.Network.Link(n.Name, to.Name).Send(false, func() { to.process.Do(deliver) })
+	if n.Bus().Detailed {
+		n.Bus().Emit(trace.Message{
+			From: n.Name, To: to.Name, Kind: "forward", Answer: answer, Why: label, Flight: flight.Microseconds(), Lost: lost,
+		})
+	}
+	return !lost
 }
 
 // weighCandidate words the reason for a refusal that the library may be about to make.

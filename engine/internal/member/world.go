@@ -3,7 +3,9 @@
 package member
 
 import (
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"raftarium/engine/internal/bug"
@@ -31,8 +33,18 @@ type Group struct {
 	Members []*Member
 	// NewMachine makes the state machine for one life of a member.
 	NewMachine func(*Node) Machine
-	world      *World
-	described  map[uint64]uint64 // by term, the last index given an Entry event
+	// Prepare, if set, comes before each start, and may refuse it.
+	Prepare func(*Member) error
+	// Terminate is what SIGINT or SIGTERM does. It blocks the task until the process has ended.
+	Terminate func(task *sim.Task, m *Member, interrupt bool)
+	// Erase, if set, removes what a wipe must besides the Raft state.
+	Erase func(*Member)
+	// Settled reports whether a new cluster has finished starting.
+	Settled func() bool
+
+	world     *World
+	retired   map[uint64]*Member // IDs that no process answers to
+	described map[uint64]uint64  // by term, the last index given an Entry event
 }
 
 // NewWorld makes a world with no clusters.
@@ -42,18 +54,47 @@ func NewWorld(seed uint64, bus *record.Bus) *World {
 }
 
 // Found adds a cluster and starts its members.
-func (w *World) Found(group *Group) {
-	group.world, group.described = w, map[uint64]uint64{}
+func (w *World) Found(group *Group) (err error) {
+	founders := group.Members
+	group.world, group.described, group.retired, group.Members = w, map[uint64]uint64{}, map[uint64]*Member{}, nil
 	w.Groups = append(w.Groups, group)
-	w.Bus.Emit(group.event())
-	for _, m := range group.Members {
-		m.Group, m.world, m.durable = group, w, newDurable()
+	group.Add(founders...)
+	for _, m := range founders {
+		err = errors.Join(err, m.Start())
+	}
+	return err
+}
+
+// Add gives a cluster more machines, which are not yet started and not in its configuration.
+func (g *Group) Add(members ...*Member) {
+	w := g.world
+	g.Members = append(g.Members, members...)
+	w.Bus.Emit(g.event())
+	for _, m := range members {
+		m.Group, m.world, m.durable, m.status = g, w, newDurable(), Stopped
 		m.disk = sim.NewDisk(w.Loop, w.Random.Stream("disk "+m.Name))
+		m.keys = func() trace.Keys { return trace.Keys{Member: m.Name} }
+		m.role, m.log = trace.Role{Member: m.Name, Role: "follower"}, trace.Log{Member: m.Name, First: 1}
 		w.Network.Place(m.Name, m.Site)
+		// A newcomer to a site is behind the same faults as the machines that are there.
+		if at := slices.IndexFunc(g.Members, func(old *Member) bool { return old.Site == m.Site }); m.Site != "" {
+			w.copyFaults(g.Members[at], m)
+		}
 	}
-	for _, m := range group.Members {
-		m.Start()
+}
+
+func (w *World) copyFaults(neighbour, newcomer *Member) {
+	for _, far := range w.Members() {
+		if far.Site != newcomer.Site {
+			w.SetFault(newcomer, far, w.Network.Link(neighbour.Name, far.Name).Fault)
+			w.SetFault(far, newcomer, w.Network.Link(far.Name, neighbour.Name).Fault)
+		}
 	}
+}
+
+// MembersOf lists the members of every cluster of one product.
+func (w *World) MembersOf(product string) []*Member {
+	return slices.DeleteFunc(w.Members(), func(m *Member) bool { return m.Group.Product != product })
 }
 
 // Members lists the members of every cluster, in the order they were made.
@@ -120,35 +161,39 @@ func (g *Group) Leader() *Member {
 		return nil
 	}
 	ahead := 0
-	for _, m := range g.Members {
+	for _, m := range leader.Voters() {
 		if m.role.Term > leader.node.Term() {
 			ahead++
 		}
 	}
-	if ahead >= g.Quorum() {
+	if ahead >= leader.Quorum() {
 		return nil
 	}
 	return leader
 }
 
-// Quorum is the size of a majority.
-func (g *Group) Quorum() int { return len(g.Members)/2 + 1 }
+// Retire ties an ID that no process answers to, to the machine that it stands for.
+func (g *Group) Retire(id uint64, m *Member) { g.retired[id] = m }
 
-// ByID finds a member by its Raft ID, or returns nil.
+// ByID finds the machine that has or once had a Raft ID, or returns nil.
 func (g *Group) ByID(id uint64) *Member {
 	for _, m := range g.Members {
 		if m.ID == id {
 			return m
 		}
 	}
-	return nil
+	return g.retired[id]
 }
 
 func (g *Group) nameOf(id uint64) string {
-	if m := g.ByID(id); m != nil {
+	switch m := g.ByID(id); {
+	case m == nil:
+		return ""
+	case m.ID != id:
+		return "old " + m.Name
+	default:
 		return m.Name
 	}
-	return ""
 }
 
 func (g *Group) event() trace.Cluster {

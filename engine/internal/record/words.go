@@ -19,6 +19,14 @@ func Display(s string) string {
 	return s
 }
 
+// Raw undoes Display.
+func Raw(display string) string {
+	if raw, err := strconv.Unquote(display); err == nil && display[0] == '"' {
+		return raw
+	}
+	return display
+}
+
 // Brief shortens text that is to go in a label or a sentence.
 func Brief(s string) string {
 	if utf8.RuneCountInString(s) <= briefRunes {

@@ -44,6 +44,15 @@ func (f Files) Read(name string) (string, error) {
 	}
 }
 
+// Write replaces a file's content.
+func (f Files) Write(name, content string) error {
+	file, err := f.open(name, false)
+	if err == nil {
+		_, err = file.Write([]byte(content))
+	}
+	return err
+}
+
 // Remove deletes a file, or with recursive a directory and all in it.
 func (f Files) Remove(name string, recursive bool) error {
 	if _, err := f.Read(name); err != nil && (!recursive || !errors.Is(err, errDirectory)) {

@@ -44,8 +44,8 @@ type Shell struct {
 }
 
 // New makes a shell with its builtins and these programs.
-func New(loop *sim.Loop, programs map[string]Program) *Shell {
-	s := &Shell{loop: loop, programs: builtins(), files: Files{}, scope: newScope(), lastPID: firstPID - 1}
+func New(loop *sim.Loop, files Files, programs map[string]Program) *Shell {
+	s := &Shell{loop: loop, programs: builtins(), files: files, scope: newScope(), lastPID: firstPID - 1}
 	maps.Copy(s.programs, programs)
 	return s
 }

@@ -135,6 +135,9 @@ func (t *Task) Join(other *Task) {
 	t.Await(other.Done)
 }
 
+// Go starts another task on the same loop. Its caller must see to its end.
+func (t *Task) Go(body func(*Task)) *Task { return t.loop.Go(body) }
+
 // Parallel runs bodies side by side, and blocks until all have ended. They die with this task.
 func (t *Task) Parallel(bodies []func(*Task)) {
 	var children []*Task

@@ -5,12 +5,22 @@ import type { EntryId } from "../state/history";
 import { Player } from "./player";
 import { Reading } from "./reading";
 
-export const versions = ["3.4.23", "3.5.37", "3.6.17", "3.7.4"] as const;
+const twoDatacenters = "sim cluster consul dc1 --members s1,s2,s3; sim cluster consul dc2 --members t1,t2,t3";
+
+/** What the playground can start, by version. */
+export const playgrounds = [
+  ...["3.4.23", "3.5.37", "3.6.17", "3.7.4"].map((version) => ({
+    version,
+    label: `etcd ${version}`,
+    command: `sim cluster etcd --version ${version}`,
+  })),
+  { version: "1.7.3", label: "Consul 1.7.3 (model)", command: twoDatacenters },
+];
 /** The last series with the founding bug, so that the report's steps work as typed. */
 const firstVersion = "3.6.17";
 const maxFileBytes = 16 << 20;
 
-export type Selection = { entry: EntryId } | { member: string };
+export type Selection = { entry: EntryId } | { member: string } | { route: string; pass?: number };
 
 export interface Notice {
   text: string;
@@ -59,7 +69,7 @@ export class App {
   async openPlayground(version: string): Promise<void> {
     this.version.value = version;
     const player = this.newPlayer();
-    await player.input({ op: "submit", text: `sim cluster etcd --version ${version}` });
+    await player.input({ op: "submit", text: playgrounds.find((known) => known.version === version)?.command });
     await player.fastForward();
     this.present({ player });
   }

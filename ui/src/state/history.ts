@@ -9,7 +9,8 @@ import type {
   RoleEvent,
   TraceEvent,
 } from "../generated/protocol";
-import { type Moment, Narrator } from "./narrator";
+import { isDaemon, type Moment, Narrator } from "./narrator";
+import { Replication } from "./replication";
 
 const maxMoments = 50_000;
 
@@ -27,10 +28,12 @@ export interface Exchange {
 /** What has happened in a run, each thing with its time. A view reads it up to the cursor. */
 export class History {
   readonly entries: EntryEvent[] = [];
+  /** Those of the commands that a person runs, and not of programs in the background. */
   readonly requests: RequestEvent[] = [];
   readonly terminal: (CommandEvent | OutputEvent)[] = [];
   readonly elections: RoleEvent[] = [];
   readonly moments: Moment[] = [];
+  readonly replication = new Replication();
   /** The few things worth a mark on a timeline. */
   readonly landmarks: { t: number; kind: "command" | "fault" | "broken" }[] = [];
   private readonly findings: FindingEvent[] = [];
@@ -44,6 +47,7 @@ export class History {
 
   add(event: TraceEvent): void {
     this.keep(event);
+    this.replication.add(event);
     const moment = this.narrator.tell(event);
     if (moment) this.moments.push(moment);
     const kind = event.type === "command" ? event.type : moment?.weight;
@@ -84,7 +88,7 @@ export class History {
         break;
       }
       case "request":
-        this.requests.push(event);
+        if (!isDaemon(event.client)) this.requests.push(event);
         this.exchanges.set(event.id, { request: event });
         break;
       case "reply": {

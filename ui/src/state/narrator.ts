@@ -1,13 +1,16 @@
 import type {
+  DecisionEvent,
+  GossipEvent,
   LinkEvent,
   LogEvent,
   MemberEvent,
   MessageEvent,
+  PeersEvent,
   ReplyEvent,
   RoleEvent,
   TraceEvent,
 } from "../generated/protocol";
-import { briefError, duration } from "./words";
+import { briefError, count, duration, listOf } from "./words";
 
 /** An event worth a sentence. Stepping goes from one to the next. */
 export interface Moment {
@@ -28,6 +31,8 @@ export class Narrator {
   private readonly processes = new Map<string, MemberEvent>();
   private readonly roles = new Map<string, RoleEvent>();
   private readonly logs = new Map<string, LogEvent>();
+  private readonly peers = new Map<string, PeersEvent>();
+  private readonly clients = new Map<number, string>();
 
   constructor(private readonly labelOf: (member: string, index: number, term: number) => string | undefined) {}
 
@@ -61,9 +66,37 @@ export class Narrator {
       case "link":
         return fault(`The link from ${event.from} to ${event.to} ${describeLink(event)}.`);
       case "request":
-        return news(`${event.client} sends “${event.label}” to ${event.member}.`);
-      case "reply":
-        return tellReply(event);
+        this.clients.set(event.id, event.client);
+        return (isDaemon(event.client) ? detail : news)(`${event.client} sends “${event.label}” to ${event.member}.`);
+      case "reply": {
+        const client = this.clients.get(event.id) ?? "";
+        this.clients.delete(event.id);
+        return isDaemon(client) ? undefined : tellReply(event);
+      }
+      case "peers": {
+        const before = swap(this.peers, event);
+        return before && this.roles.get(event.member)?.role === "leader" ? tellPeers(event, before) : undefined;
+      }
+      case "gossip":
+        return tellGossip(event);
+      case "replicator":
+        return news(
+          `${event.program} on ${event.member} ${event.running ? "starts" : "stops"} copying from ${event.source}.`,
+        );
+      case "pass":
+        return news(
+          `The replicator on ${event.member} has a listing of ${count(event.listed, "key")} at index ${event.index}. Its checkpoint is ${event.checkpoint}.`,
+        );
+      case "decision":
+        return tellDecision(event);
+      case "checkpoint":
+        return news(
+          event.saved
+            ? `The replicator saves checkpoint ${event.index}.`
+            : `The pass is cut short, and the checkpoint stays at ${event.index}.`,
+        );
+      case "render":
+        return news(`consul-template on ${event.member} renders ${event.path || "its template"}.`);
       case "finding":
         return event.repaired
           ? news(`Repaired: ${event.text}.`)
@@ -76,6 +109,39 @@ export class Narrator {
   private isRunning(member: string): boolean {
     return this.processes.get(member)?.status === "running";
   }
+}
+
+/** Programs that make requests by themselves, which are not each worth a headline. */
+export function isDaemon(client: string): boolean {
+  return client.includes("-");
+}
+
+function tellPeers({ voters = [], learners = [] }: PeersEvent, before: PeersEvent): Telling {
+  const joined = learners.filter((name) => !before.learners?.includes(name));
+  if (joined.length > 0) return news(`${listOf(joined)} joins as a non-voter. The quorum does not change.`);
+  if (voters.join() === before.voters?.join()) return undefined;
+  const quorum = Math.floor(voters.length / 2) + 1;
+  return fault(`The configuration is now ${listOf(voters)}. The quorum is ${quorum} of ${voters.length}.`);
+}
+
+function tellGossip({ member, status }: GossipEvent): Telling {
+  const sentences = {
+    alive: `Gossip finds ${member} alive again.`,
+    leaving: `${member} begins to leave. It asks to be taken out of the configuration.`,
+    left: `${member} has left.`,
+    failed: `Gossip has not reached ${member} for a while, and marks it as failed.`,
+  };
+  return news(sentences[status]);
+}
+
+function tellDecision({ key, action, index }: DecisionEvent): Telling {
+  const sentences = {
+    copy: `The replicator copies ${key}: its index, ${index}, is above the checkpoint.`,
+    skip: `The replicator skips ${key}: its index, ${index}, is not above the checkpoint.`,
+    exclude: `The replicator leaves out ${key}, which is excluded.`,
+    delete: `The replicator deletes ${key}, which is not in the listing.`,
+  };
+  return detail(sentences[action]);
 }
 
 function swap<Event extends { member: string }>(last: Map<string, Event>, event: Event): Event | undefined {
@@ -140,8 +206,8 @@ function tellMessage(message: MessageEvent): Telling {
   return detail(message.lost ? `${sentence}, but the message is lost.` : `${sentence}.`);
 }
 
-function describeQuestion({ from, to, kind, index = 0, count = 0 }: MessageEvent): string {
-  const entries = count > 1 ? `entries ${index - count + 1} to ${index}` : `entry ${index}`;
+function describeQuestion({ from, to, kind, why, index = 0, count: carried = 0 }: MessageEvent): string {
+  const entries = carried > 1 ? `entries ${index - carried + 1} to ${index}` : `entry ${index}`;
   const sentences: Partial<Record<MessageEvent["kind"], string>> = {
     append: `${from} sends ${entries} to ${to}`,
     commit: `${from} tells ${to} that the log is committed up to ${index}`,
@@ -151,6 +217,7 @@ function describeQuestion({ from, to, kind, index = 0, count = 0 }: MessageEvent
     propose: `${from} is not the leader, so it passes the write to ${to}`,
     read: `${from} asks ${to} how far the log is committed, before it answers a read`,
     confirm: `${from} checks with ${to} that it is still the leader`,
+    forward: `${from} forwards “${why}” to ${to}`,
     transfer: `${from} asks ${to} to take over at once`,
   };
   return sentences[kind] ?? `${from} sends ${to} a message`;
@@ -170,7 +237,7 @@ function describeAnswer({ from, to, kind, index = 0 }: MessageEvent): string {
 function tellReply({ member, gaveUp, error }: ReplyEvent): Telling {
   if (gaveUp) return news(`The client gets no answer from ${member}. It cannot know whether its request took effect.`);
   return error
-    ? detail(`${member} answers the client with an error: ${briefError(error)}.`)
+    ? news(`${member} answers the client with an error: ${briefError(error)}.`)
     : news(`${member} answers the client.`);
 }
 

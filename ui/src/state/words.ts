@@ -8,6 +8,15 @@ export function clockTime(microseconds: number): string {
   return `${(Math.floor(microseconds / 1000) / 1000).toFixed(3)} s`;
 }
 
+export function count(number: number, noun: string): string {
+  return `${number} ${noun}${number === 1 ? "" : "s"}`;
+}
+
+/** Consul has indexes where etcd has revisions. */
+export function counterOf(product: string | undefined): string {
+  return product === "consul" ? "Index" : "Revision";
+}
+
 export function listOf(names: readonly string[]): string {
   return names.length < 2 ? names.join("") : `${names.slice(0, -1).join(", ")} and ${names.at(-1)}`;
 }
@@ -27,6 +36,8 @@ export function capitalised(text: string): string {
 
 const headlines: Record<string, string> = {
   agreement: "Members disagree",
+  availability: "A majority cannot commit",
+  replica: "Replica drifted",
   durability: "A write was lost",
   election: "Two leaders in one term",
   log: "A committed entry changed",

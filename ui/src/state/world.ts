@@ -5,6 +5,7 @@ import type {
   LogEvent,
   MemberEvent,
   MessageEvent,
+  PeersEvent,
   RoleEvent,
   Store,
   TimerEvent,
@@ -17,7 +18,9 @@ export const afterglow = 100_000;
 export interface MemberState {
   name: string;
   process: MemberEvent;
+  product: string;
   role?: RoleEvent;
+  peers?: PeersEvent;
   timer?: TimerEvent;
   log?: LogEvent;
   store?: Store;
@@ -47,8 +50,30 @@ export class World {
     }
   }
 
+  /** Either end may be a cluster, for which its first member stands. */
   link(from: string, to: string): LinkEvent | undefined {
-    return this.links.get(`${from} ${to}`);
+    const end = (name: string): string => (this.members.has(name) ? name : (this.cluster(name)?.members[0] ?? name));
+    return this.links.get(`${end(from)} ${end(to)}`);
+  }
+
+  cluster(name: string | undefined): ClusterEvent | undefined {
+    return this.clusters.find((cluster) => cluster.name === name);
+  }
+
+  /** The member whose view stands for its cluster's: the leader, or else the one furthest on. */
+  spokesman(name: string): MemberState | undefined {
+    const rank = (member: MemberState): number[] => [
+      isLeader(member) ? (member.role?.term ?? 0) : 0,
+      Number(isUp(member)),
+      member.log?.applied ?? 0,
+    ];
+    const cluster = this.cluster(name);
+    return (cluster ? this.membersOf(cluster) : []).toSorted(
+      (a, b) =>
+        rank(b)
+          .map((value, place) => value - (rank(a)[place] ?? 0))
+          .find(Boolean) ?? 0,
+    )[0];
   }
 
   membersOf(cluster: ClusterEvent): MemberState[] {
@@ -57,10 +82,11 @@ export class World {
 
   private fold(event: TraceEvent): void {
     if (event.type === "cluster") {
-      this.clusters.push(event);
+      const known = this.clusters.findIndex(({ name }) => name === event.name);
+      this.clusters.splice(known < 0 ? this.clusters.length : known, 1, event);
     } else if (event.type === "member") {
       const known = this.members.get(event.member) ?? { name: event.member, keys: new Map<string, Key>() };
-      this.members.set(event.member, { ...known, process: event });
+      this.members.set(event.member, { ...known, process: event, product: this.cluster(event.cluster)?.product ?? "" });
     } else if (event.type === "link") {
       this.links.set(`${event.from} ${event.to}`, event);
     } else if (event.type === "message") {
@@ -78,6 +104,9 @@ function foldMember(member: MemberState, event: TraceEvent): void {
   switch (event.type) {
     case "role":
       member.role = event;
+      break;
+    case "peers":
+      member.peers = event;
       break;
     case "timer":
       member.timer = event;

@@ -1,148 +1,72 @@
 package simctl
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
-	"maps"
 	"regexp"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/spf13/pflag"
 
+	"raftarium/engine/internal/consul"
 	"raftarium/engine/internal/etcd"
 	"raftarium/engine/internal/member"
 	"raftarium/engine/internal/sim"
 )
 
 const (
-	defaultMembers    = 3
-	maxClusterMembers = 9
-	maxRunMembers     = 250 // each takes one loopback address
+	defaultMembers     = 3
+	maxClusterMembers  = 9
+	maxClusterMachines = 15  // with those that joined later
+	maxRunMembers      = 250 // each takes one loopback address
 	// A cluster gets this many election timeouts to start, or a member to be elected.
 	patience = 30
 )
 
 var validName = regexp.MustCompile(`^[A-Za-z][\w.-]{0,31}$`)
 
-// configuration is a release and the server settings that override its defaults.
-type configuration struct {
-	flags               *pflag.FlagSet
-	version             string
-	settings            member.Settings
-	heartbeat, election milliseconds
-}
-
-// milliseconds is a flag that etcd takes as a bare number. A unit is welcome too.
-type milliseconds time.Duration
-
-func (m *milliseconds) String() string {
-	return strconv.FormatInt(time.Duration(*m).Milliseconds(), 10)
-}
-func (m *milliseconds) Type() string { return "ms" }
-
-func (m *milliseconds) Set(text string) error {
-	if _, err := strconv.Atoi(text); err == nil {
-		text += "ms"
-	}
-	d, err := time.ParseDuration(text)
-	*m = milliseconds(d)
-	return err
-}
-
-func declareConfiguration(flags *pflag.FlagSet) *configuration {
-	c := &configuration{flags: flags}
-	flags.StringVar(&c.version, "version", "", "the etcd release, 3.4 to 3.7, with its defaults and bugs")
-	flags.BoolVar(&c.settings.PreVote, "pre-vote", false, "poll the others before starting an election (on from 3.5)")
-	flags.BoolVar(&c.settings.CheckQuorum, "check-quorum", false, "a leader that hears no majority steps down (on)")
-	flags.Uint64Var(&c.settings.SnapshotCount, "snapshot-count", 0, "entries between snapshots (10000 from 3.6)")
-	flags.Uint64Var(&c.settings.CatchUpEntries, "snapshot-catchup-entries", 0, "entries kept behind a snapshot (5000)")
-	flags.Var(&c.heartbeat, "heartbeat-interval", "time between heartbeats (100)")
-	flags.Var(&c.election, "election-timeout", "the shortest wait before an election (1000)")
-	return c
-}
-
-// configure sets a member's release, if one is given or it has none, and then any settings given.
-// It changes nothing if they do not hold together.
-func (c *configuration) configure(world *member.World, m *member.Member) error {
-	release := etcd.Release{Version: m.Version, Settings: m.Settings, Bugs: m.Bugs}
-	if c.flags.Changed("version") || m.Version == "" {
-		version := etcd.DefaultVersion
-		if c.flags.Changed("version") {
-			version = c.version
-		}
-		var err error
-		if release, err = etcd.ParseRelease(version); err != nil {
-			return err
-		}
-		maps.Copy(release.Bugs, world.Bugs)
-	}
-	s := &release.Settings
-	c.flags.Visit(func(flag *pflag.Flag) {
-		switch flag.Name {
-		case "pre-vote":
-			s.PreVote = c.settings.PreVote
-		case "check-quorum":
-			s.CheckQuorum = c.settings.CheckQuorum
-		case "snapshot-count":
-			s.SnapshotCount = c.settings.SnapshotCount
-		case "snapshot-catchup-entries":
-			s.CatchUpEntries = c.settings.CatchUpEntries
-		case "heartbeat-interval":
-			s.Heartbeat = time.Duration(c.heartbeat)
-		case "election-timeout":
-			s.ElectionTimeout = time.Duration(c.election)
-		}
-	})
-	switch {
-	case s.Heartbeat < time.Millisecond:
-		return errors.New("--heartbeat-interval must be at least 1ms")
-	case s.ElectionTimeout > 50*time.Second:
-		return fmt.Errorf("--election-timeout[%v] is too long, and should be set less than 50s", s.ElectionTimeout)
-	case s.ElectionTimeout/5 < s.Heartbeat:
-		return fmt.Errorf("--election-timeout[%v] should be at least as 5 times as --heartbeat-interval[%v]", s.ElectionTimeout, s.Heartbeat)
-	}
-	m.Version, m.Settings, m.Bugs = release.Version, release.Settings, release.Bugs
-	return nil
-}
-
 func defineCluster(flags *pflag.FlagSet) action {
 	config := declareConfiguration(flags)
 	names := flags.StringSlice("members", nil, "their names, as a,b,c or a@east,b@west; or how many (3)")
-	token := flags.String("initial-cluster-token", etcd.DefaultToken, "mixed into the IDs")
+	token := flags.String("initial-cluster-token", etcd.DefaultToken, "etcd: mixed into the IDs")
 	return func(c *call) error {
 		if len(c.args) == 0 || len(c.args) > 2 {
 			return errUsage
 		}
-		if c.args[0] != etcd.Product {
-			return fmt.Errorf("%q is not a kind of cluster that Raftarium has; use etcd", c.args[0])
+		if c.args[0] != etcd.Product && c.args[0] != consul.Product {
+			return fmt.Errorf("%q is not a kind of cluster that Raftarium has; use etcd or consul", c.args[0])
 		}
-		name := ""
-		if len(c.args) == 2 {
-			name = c.args[1]
-		}
-		return c.found(c.Task, name, *token, *names, config)
+		return c.found(c.Task, blueprint{c.args[0], strings.Join(c.args[1:], ""), *token, *names, config})
 	}
 }
 
-// EnsureEtcd makes the default cluster if the run has no etcd yet.
-func (o *Operator) EnsureEtcd(task *sim.Task) error {
-	if len(etcd.Members(o.World)) > 0 {
+// blueprint is a cluster to be made. An empty name, or no members, stands for the default.
+type blueprint struct {
+	product, name, token string
+	members              []string
+	config               *configuration
+}
+
+// Ensure makes a product's default cluster, if the run has none of that product.
+func (o *Operator) Ensure(task *sim.Task, product string) error {
+	if len(o.World.MembersOf(product)) > 0 {
 		return nil
 	}
-	return o.found(task, "", etcd.DefaultToken, nil, declareConfiguration(pflag.NewFlagSet("", pflag.ContinueOnError)))
+	config := declareConfiguration(pflag.NewFlagSet("", pflag.ContinueOnError))
+	return o.found(task, blueprint{product: product, token: etcd.DefaultToken, config: config})
 }
 
-func (o *Operator) found(task *sim.Task, name, token string, specs []string, config *configuration) error {
-	taken := o.takenNames()
-	if name == "" {
-		name = unusedName(taken, etcd.Product, etcd.Product, 2)
+func (o *Operator) found(task *sim.Task, plan blueprint) error {
+	taken, stem, name := o.takenNames(), "m", plan.name
+	if plan.product == consul.Product {
+		stem, name = "s", cmp.Or(name, unusedName(taken, "dc1", "dc"))
 	}
-	if err := claim(taken, name); err != nil {
+	name = cmp.Or(name, unusedName(taken, etcd.Product, etcd.Product))
+	if err := claim(taken, name, "cluster"); err != nil {
 		return err
 	}
-	members, err := newMembers(taken, specs)
+	members, err := newMembers(taken, plan.members, stem)
 	if err != nil {
 		return err
 	}
@@ -150,14 +74,23 @@ func (o *Operator) found(task *sim.Task, name, token string, specs []string, con
 		return fmt.Errorf("a run can have at most %d members", maxRunMembers)
 	}
 	for _, m := range members {
-		if err := config.configure(o.World, m); err != nil {
+		if err := plan.config.configure(o.World, plan.product, m); err != nil {
 			return err
 		}
 	}
-	group := etcd.NewGroup(o.World, name, token, members)
-	o.World.Found(group)
+	var group *member.Group
+	canElect := true
+	if plan.product == consul.Product {
+		canElect = plan.config.chooseFounders(members)
+		group = consul.NewGroup(o.World, o.Files, name, members)
+	} else {
+		group = etcd.NewGroup(o.World, name, plan.token, members)
+	}
+	if err := o.World.Found(group); err != nil || !canElect {
+		return err
+	}
 	limit := patience * members[0].Settings.ElectionTimeout
-	if !task.Poll(task.Now()+limit, func() bool { return etcd.Settled(group) }) && group.Leader() == nil {
+	if !task.Poll(task.Now()+limit, group.Settled) && group.Leader() == nil {
 		return fmt.Errorf("cluster %s elected no leader in %v", name, limit)
 	}
 	return nil
@@ -167,35 +100,35 @@ func (o *Operator) found(task *sim.Task, name, token string, specs []string, con
 func (o *Operator) takenNames() map[string]string {
 	taken := map[string]string{}
 	for _, m := range o.World.Members() {
-		taken[m.Name], taken[m.Group.Name], taken[m.Site] = "member", "cluster", "site"
+		taken[m.Site], taken[m.Name], taken[m.Group.Name] = "site", "member", "cluster"
 	}
 	return taken
 }
 
-func unusedName(taken map[string]string, first, stem string, number int) string {
-	for name := first; ; name, number = stem+strconv.Itoa(number), number+1 {
+func unusedName(taken map[string]string, first, stem string) string {
+	for name, number := first, 2; ; name, number = stem+strconv.Itoa(number), number+1 {
 		if taken[name] == "" {
 			return name
 		}
 	}
 }
 
-func claim(taken map[string]string, name string) error {
+func claim(taken map[string]string, name, kind string) error {
 	if !validName.MatchString(name) {
 		return fmt.Errorf("%q cannot be a name: start with a letter, and use up to 32 letters, digits, dots, dashes and underscores", name)
 	}
 	if taken[name] != "" {
 		return fmt.Errorf("there is already a %s named %s", taken[name], name)
 	}
-	taken[name] = "member or cluster"
+	taken[name] = kind
 	return nil
 }
 
-func newMembers(taken map[string]string, specs []string) ([]*member.Member, error) {
+func newMembers(taken map[string]string, specs []string, stem string) ([]*member.Member, error) {
 	count := len(specs)
 	if count == 0 {
 		count = defaultMembers
-	} else if n, err := strconv.Atoi(specs[0]); err == nil && count == 1 {
+	} else if n, err := strconv.Atoi(specs[0]); err == nil && count == 1 && stem != "" {
 		count, specs = n, nil
 	}
 	if count < 1 || count > maxClusterMembers {
@@ -203,16 +136,16 @@ func newMembers(taken map[string]string, specs []string) ([]*member.Member, erro
 	}
 	var members []*member.Member
 	for i := range count {
-		spec := unusedName(taken, "m1", "m", 2)
+		spec := unusedName(taken, stem+"1", stem)
 		if specs != nil {
 			spec = specs[i]
 		}
 		name, site, placed := strings.Cut(spec, "@")
-		if err := claim(taken, name); err != nil {
+		if err := claim(taken, name, "member"); err != nil {
 			return nil, err
 		}
 		if placed && taken[site] != "site" && taken[site] != "cluster" {
-			if !validName.MatchString(site) || site == name || taken[site] == "member" {
+			if !validName.MatchString(site) || taken[site] == "member" {
 				return nil, fmt.Errorf("%q cannot be the name of a site", site)
 			}
 			taken[site] = "site"

@@ -82,9 +82,9 @@ func (c *call) elect(m *member.Member) error {
 	return fmt.Errorf("%s did not win within %v; `sim logs %s` shows its attempts", m.Name, limit, m.Name)
 }
 
-// reachable lists the running members that m can talk with, itself included.
+// reachable lists the running voters that m can talk with, itself included.
 func (c *call) reachable(m *member.Member) []*member.Member {
-	return slices.DeleteFunc(slices.Clone(m.Group.Members), func(peer *member.Member) bool {
+	return slices.DeleteFunc(m.Voters(), func(peer *member.Member) bool {
 		return !peer.Running() || peer != m && !c.World.Network.Connected(m.Name, peer.Name)
 	})
 }
@@ -111,9 +111,12 @@ func (c *call) vetCandidate(m *member.Member) error {
 	if !m.Running() {
 		return notRunning(m)
 	}
-	peers, quorum := c.reachable(m), m.Group.Quorum()
+	if !slices.Contains(m.Voters(), m) {
+		return fmt.Errorf("%s is not a voter in its own configuration", m.Name)
+	}
+	peers, quorum := c.reachable(m), m.Quorum()
 	if len(peers) < quorum {
-		return fmt.Errorf("%s reaches %d of %d members, counting itself, and needs %d", m.Name, len(peers), len(m.Group.Members), quorum)
+		return fmt.Errorf("%s reaches %d of %d members, counting itself, and needs %d", m.Name, len(peers), len(m.Config().Voters), quorum)
 	}
 	if slices.Contains(peers, m.Group.Leader()) {
 		return nil

@@ -2,30 +2,47 @@ package simctl
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
 
 	"raftarium/engine/internal/bug"
+	"raftarium/engine/internal/consul"
 	"raftarium/engine/internal/member"
+	"raftarium/engine/internal/sim"
 )
 
-func stop(c *call) error {
-	return c.each(func(m *member.Member) error {
-		m.Stop(c.Task)
-		return nil
-	})
+func signal(c *call) error {
+	if len(c.args) == 0 {
+		return errUsage
+	}
+	return c.signal(strings.TrimPrefix(strings.ToUpper(c.args[0]), "SIG"), c.args[1:])
 }
 
-func pause(c *call) error {
-	return c.each(func(m *member.Member) error {
-		if m.Node() == nil {
+// signal reaches all the members at once.
+func (c *call) signal(name string, names []string) error {
+	effect := map[string]func(*member.Member, *sim.Task){
+		"INT":  func(m *member.Member, task *sim.Task) { m.Terminate(task, true) },
+		"TERM": func(m *member.Member, task *sim.Task) { m.Terminate(task, false) },
+		"KILL": func(m *member.Member, _ *sim.Task) { m.Crash() },
+		"STOP": func(m *member.Member, _ *sim.Task) { m.Pause() },
+		"CONT": func(m *member.Member, _ *sim.Task) { m.Resume() },
+	}[name]
+	if effect == nil {
+		return fmt.Errorf("signal %s is not modelled; use INT, TERM, KILL, STOP or CONT", name)
+	}
+	members, err := c.members(names...)
+	var deliveries []func(*sim.Task)
+	for _, m := range members {
+		if name == "STOP" && m.Node() == nil {
 			return notRunning(m)
 		}
-		m.Pause()
-		return nil
-	})
+		deliveries = append(deliveries, func(task *sim.Task) { effect(m, task) })
+	}
+	c.Task.Parallel(deliveries)
+	return err
 }
 
 func notRunning(m *member.Member) error {
@@ -38,22 +55,87 @@ func notRunning(m *member.Member) error {
 
 func defineStart(flags *pflag.FlagSet) action {
 	config := declareConfiguration(flags)
+	cluster := flags.String("cluster", "", "the Consul datacenter of a newcomer")
 	return func(c *call) error {
-		reconfigured := slices.ContainsFunc(c.Args[2:], func(arg string) bool { return !slices.Contains(c.args, arg) })
+		if len(c.args) == 0 {
+			return errUsage
+		}
+		if err := c.ensureCluster(); err != nil {
+			return err
+		}
+		if err := c.addNewcomers(*cluster, config); err != nil {
+			return err
+		}
 		return c.each(func(m *member.Member) error {
 			switch {
 			case m.Status() == member.Paused:
 				return notRunning(m)
-			case m.Running() && reconfigured:
+			case *cluster != "" && *cluster != m.Group.Name:
+				return fmt.Errorf("%s belongs to %s, not %s", m.Name, m.Group.Name, *cluster)
+			case m.Running() && flags.NFlag() > 0:
 				return fmt.Errorf("%s is running, so its settings cannot change; `sim stop %s` first", m.Name, m.Name)
 			}
-			err := config.configure(c.World, m)
-			if err == nil {
-				m.Start()
+			if err := config.configure(c.World, m.Group.Product, m); err != nil {
+				return err
 			}
-			return err
+			return m.Start()
 		})
 	}
+}
+
+// addNewcomers makes a machine for each name that is new, with the settings of the cluster's first.
+func (c *call) addNewcomers(cluster string, config *configuration) error {
+	taken, names := c.takenNames(), strings.Split(strings.Join(c.args, ","), ",")
+	specs := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return taken[name] != "" })
+	if len(specs) == 0 {
+		return nil
+	}
+	group, err := c.groupToJoin(specs[0], cluster, config.join)
+	if err != nil {
+		return err
+	}
+	members, err := newMembers(taken, specs, "")
+	if err != nil {
+		return err
+	}
+	if len(group.Members)+len(members) > maxClusterMachines || len(c.World.Members())+len(members) > maxRunMembers {
+		return fmt.Errorf("a cluster can have at most %d machines over its life, and a run %d", maxClusterMachines, maxRunMembers)
+	}
+	for _, m := range members {
+		m.Release = group.Members[0].Release
+		m.Bugs = maps.Clone(m.Bugs)
+		options := m.Options.(consul.Options)
+		options.Bootstrap, options.Join = false, nil
+		m.Options = options
+		if err := config.configure(c.World, group.Product, m); err != nil {
+			return err
+		}
+	}
+	consul.Place(c.World, group.Name, members)
+	group.Add(members...)
+	for i, name := range names {
+		names[i], _, _ = strings.Cut(name, "@")
+	}
+	c.args = names
+	return nil
+}
+
+// groupToJoin needs to be told, so that a mistyped name does not make a machine.
+func (c *call) groupToJoin(newcomer, cluster string, join []string) (*member.Group, error) {
+	for _, m := range c.World.Members() {
+		if m.Group.Name != cluster && (cluster != "" || !slices.Contains(join, m.Name)) {
+			continue
+		}
+		if m.Group.Product != consul.Product {
+			return nil, fmt.Errorf("%s cannot join %s: Raftarium does not model etcd's membership changes", newcomer, m.Group.Name)
+		}
+		return m.Group, nil
+	}
+	if cluster != "" {
+		return nil, fmt.Errorf("no cluster is named %q", cluster)
+	}
+	_, err := c.World.Lookup(newcomer)
+	return nil, fmt.Errorf("%w. A newcomer needs --cluster or --join", err)
 }
 
 func logs(c *call) error {
@@ -84,7 +166,11 @@ func switchBug(c *call) error {
 		return err
 	}
 	for _, m := range members {
-		m.SetBug(name, on)
+		if m.Group.Product == name.Product() {
+			m.SetBug(name, on)
+		} else if len(c.args) > 2 {
+			return fmt.Errorf("%s runs %s, which does not have %s", m.Name, m.Group.Product, name)
+		}
 	}
 	return nil
 }

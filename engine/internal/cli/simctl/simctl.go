@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"raftarium/engine/internal/check"
+	"raftarium/engine/internal/etcd"
 	"raftarium/engine/internal/member"
 	"raftarium/engine/internal/shell"
 	"raftarium/engine/internal/sim"
@@ -21,6 +22,7 @@ import (
 type Operator struct {
 	World   *member.World
 	Checker *check.Checker
+	Files   shell.Files
 	// Schedule runs a script beside the foreground command at a time. A nil script interrupts it.
 	Schedule func(at time.Duration, text string, script *shell.Script) error
 	// SeedFixed makes `sim seed` yield to a seed given from outside.
@@ -52,11 +54,12 @@ func plain(act action) func(*pflag.FlagSet) action { return func(*pflag.FlagSet)
 
 func verbs() []verb {
 	return []verb{
-		{"cluster", "etcd [NAME]", "start a cluster and wait for a leader", defineCluster},
+		{"cluster", "etcd|consul [NAME]", "start a cluster and wait for a leader", defineCluster},
 		{"crash", "MEMBER...", "kill with SIGKILL: memory and unsynced writes are lost", onEach((*member.Member).Crash)},
-		{"stop", "MEMBER...", "stop with SIGTERM: a leader hands over first", plain(stop)},
-		{"start", "MEMBER...", "start from what the disk holds", defineStart},
-		{"pause", "MEMBER...", "freeze with SIGSTOP", plain(pause)},
+		{"stop", "MEMBER...", "stop with SIGTERM", plain(func(c *call) error { return c.signal("TERM", c.args) })},
+		{"signal", "INT|TERM|KILL|STOP|CONT MEMBER...", "send a signal, and wait for its effect", plain(signal)},
+		{"start", "MEMBER...", "start from what the disk holds, or start a newcomer", defineStart},
+		{"pause", "MEMBER...", "freeze with SIGSTOP", plain(func(c *call) error { return c.signal("STOP", c.args) })},
 		{"resume", "MEMBER...", "thaw with SIGCONT", onEach((*member.Member).Resume)},
 		{"wipe", "MEMBER...", "kill, and erase the disk", onEach((*member.Member).Wipe)},
 		{"partition", "a,b c...", "cut the links between groups of members or sites", plain(partition)},
@@ -162,7 +165,7 @@ func (c *call) ensureCluster() error {
 	if len(c.World.Groups) > 0 {
 		return nil
 	}
-	return c.EnsureEtcd(c.Task)
+	return c.Ensure(c.Task, etcd.Product)
 }
 
 // each applies a verb to every member named, once all the names have proved good.

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useRef } from "preact/hooks";
 import iconUrl from "../../../../static/icon.svg";
-import { type App, type Stage, versions } from "../../session/app";
+import { type App, playgrounds, type Stage } from "../../session/app";
 import { headlineOf } from "../../state/words";
 import { entryOf } from "../shared/selection";
 import "./header.css";
@@ -64,14 +64,14 @@ function Chooser({ app, stage }: { app: App; stage: Stage }): JSX.Element {
       </select>
       {!story && (
         <select
-          aria-label="etcd version"
+          aria-label="Version"
           title="Starts a new cluster"
           value={app.version.value}
           onChange={({ currentTarget }) => void app.openPlayground(currentTarget.value)}
         >
-          {versions.map((version) => (
+          {playgrounds.map(({ version, label }) => (
             <option key={version} value={version}>
-              etcd {version}
+              {label}
             </option>
           ))}
         </select>
@@ -97,7 +97,7 @@ function Verdict({ app, stage }: { app: App; stage: Stage }): JSX.Element {
   if (!finding) return <span class="verdict good">✓ All checks hold</span>;
   const show = (): void => {
     const entry = entryOf(scene, finding);
-    app.selection.value = entry && { entry };
+    app.selection.value = finding.replica ? { route: finding.replica } : entry && { entry };
   };
   return (
     <button type="button" class={finding.repaired ? "verdict repaired" : "verdict bad"} onClick={show}>

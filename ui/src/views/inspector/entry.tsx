@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import type { AppliedEvent, EntryEvent, FindingEvent, Outcome, Step } from "../../generated/protocol";
 import type { Scene } from "../../session/player";
-import { briefError, capitalised, duration, listOf } from "../../state/words";
+import { briefError, capitalised, counterOf, duration, listOf } from "../../state/words";
 import { type MemberState, termAt } from "../../state/world";
 import { MemberTable } from "./member-table";
 
@@ -60,13 +60,13 @@ export function EntryDetails({
       <MemberTable label="Result on each member" corner="Step" members={members}>
         <tbody>
           {entry.steps?.map((step, position) =>
-            row(<StepHeading step={step} />, ({ outcomes }) => describe(outcomes?.[position])),
+            row(<StepHeading step={step} />, ({ outcomes }) => describe(step, outcomes?.[position])),
           )}
           {!entry.steps &&
             row(<th scope="row">Result</th>, ({ error }) =>
               error ? [`✕ ${briefError(error)}`, "bad"] : ["applied", "good"],
             )}
-          {row(<th scope="row">Revision after</th>, ({ store }) => [String(store.revision)])}
+          {row(<th scope="row">{counterOf(members[0]?.product)} after</th>, ({ store }) => [String(store.revision)])}
           {isTransaction && row(<th scope="row">Client waiting</th>, ({ waiting }) => [waiting ? "yes" : "no"])}
         </tbody>
       </MemberTable>
@@ -94,14 +94,14 @@ function StepHeading({ step: { kind, depth = 0, text } }: { step: Step }): JSX.E
   );
 }
 
-function describe(outcome: Outcome | undefined): [text: string, tone?: string] {
+function describe(step: Step, outcome: Outcome | undefined): [text: string, tone?: string] {
   switch (outcome?.result) {
     case "true":
       return ["✓ true", "good"];
     case "false":
       return ["✕ false"];
     case "failed":
-      return [`✕ checked: ${outcome.detail}`, "bad"];
+      return [`✕ ${step.text.startsWith("get ") ? "checked: " : ""}${outcome.detail}`, "bad"];
     case "written":
     case "deleted":
     case "executed":

@@ -4,19 +4,21 @@ import type { App } from "../../session/app";
 import type { Player } from "../../session/player";
 import { capitalised, headlineOf } from "../../state/words";
 import type { MemberState } from "../../state/world";
-import { focusedEntry } from "../shared/selection";
+import { focusedEntry, focusedReplica } from "../shared/selection";
 import { EntryDetails, Journey } from "./entry";
 import "./inspector.css";
 import { Keys } from "./keys";
 import { MemberDetails } from "./member";
+import { Passes, Renders, ReplicaDetails } from "./replica";
 
 export function Inspector({ app, player }: { app: App; player: Player }): JSX.Element {
   const [scene, selection] = [player.scene.value, app.selection.value];
   const { world, history, time } = scene;
   const member = selection && "member" in selection ? world.members.get(selection.member) : undefined;
-  const focus = member ? undefined : focusedEntry(scene, selection);
+  const focus = focusedEntry(scene, selection);
+  const replica = focusedReplica(scene, selection);
   const entry = focus && history.entry(focus);
-  const cluster = world.clusters.find(({ name }) => name === (member?.process.cluster ?? entry?.cluster));
+  const cluster = world.cluster(member?.process.cluster ?? entry?.cluster);
   const members = cluster ? world.membersOf(cluster) : [];
   const findings = history.findingsAt(time);
 
@@ -30,11 +32,14 @@ export function Inspector({ app, player }: { app: App; player: Player }): JSX.El
       )}
       {member && <MemberDetails member={member} />}
       {entry && <EntryDetails scene={scene} entry={entry} members={members} findings={findings} />}
-      {!cluster && <p class="muted">Log entries and keys will be shown here.</p>}
+      {replica && <ReplicaDetails app={app} scene={scene} replica={replica} />}
+      {!cluster && !replica && <p class="muted">Log entries and keys will be shown here.</p>}
       {[...world.members.values()].map((other) => other.process.panic && <Panic key={other.name} member={other} />)}
       {findings.map((finding) => (
         <Finding key={finding.id} finding={finding} />
       ))}
+      {replica && <Passes app={app} replica={replica} />}
+      <Renders scene={scene} />
       {cluster && <Keys members={members} findings={findings} />}
       {entry && <Journey scene={scene} entry={entry} members={members} />}
     </section>

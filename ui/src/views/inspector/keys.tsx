@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { FindingEvent } from "../../generated/protocol";
-import { clip } from "../../state/words";
+import { clip, counterOf } from "../../state/words";
 import type { MemberState } from "../../state/world";
 import { MemberTable } from "./member-table";
 
@@ -65,7 +65,7 @@ export function Keys({ members, findings }: { members: MemberState[]; findings: 
           )}
         </tbody>
         <tfoot>
-          {row("Revision", ({ store }) => store?.revision || undefined)}
+          {row(counterOf(members[0]?.product), ({ store }) => store?.revision || undefined)}
           {members.some(({ store }) => store?.hash) && row("Hash", ({ store }) => store?.hash)}
         </tfoot>
       </MemberTable>

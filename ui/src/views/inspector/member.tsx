@@ -4,12 +4,14 @@ import { isUp, type MemberState } from "../../state/world";
 const downWords = { running: "", paused: "is paused", stopped: "has stopped", crashed: "has crashed" };
 
 export function MemberDetails({ member }: { member: MemberState }): JSX.Element {
-  const { name, process, role, log } = member;
+  const { name, process, product, role, peers, log } = member;
   const facts: [string, string | number | undefined][] = [
     ["Address", process.address],
     ["ID", process.id],
     ["Site", process.site],
     ["Bug switches", process.bugs?.join(", ") ?? "none"],
+    ["Voters, in its view", peers?.voters?.join(", ") ?? "none"],
+    ["Non-voters", peers?.learners?.join(", ")],
     ["Term", role?.term],
     ["Voted for", role?.vote ?? "nobody"],
     ["Follows", isUp(member) && role?.role !== "leader" ? (role?.leader ?? "nobody") : undefined],
@@ -19,7 +21,9 @@ export function MemberDetails({ member }: { member: MemberState }): JSX.Element 
   ];
   return (
     <>
-      <p class="eyebrow">Member · version {process.version}</p>
+      <p class="eyebrow">
+        Member · {product === "consul" ? "a model of Consul" : product} {process.version}
+      </p>
       <h2>
         {name} {isUp(member) ? `is ${role?.role === "leader" ? "the" : "a"} ${role?.role}` : downWords[process.status]}
       </h2>

@@ -6,7 +6,7 @@ import type { Player, Scene } from "../../session/player";
 import type { EntryId } from "../../state/history";
 import { clip } from "../../state/words";
 import { isLeader, isUp, type MemberState, termAt } from "../../state/world";
-import { focusedEntry } from "../shared/selection";
+import { focusedCluster, focusedEntry } from "../shared/selection";
 import { useSize } from "../shared/use-size";
 import "./logs.css";
 
@@ -21,10 +21,30 @@ export function Logs({ app, player }: { app: App; player: Player }): JSX.Element
   const scene = player.scene.value;
   const [frame, { width }] = useSize<HTMLDivElement>();
   const columns = Math.max(2, Math.floor((width - nameWidth) / columnWidth));
+  const selection = app.selection.value;
+  // A cluster chosen here holds until something is selected elsewhere.
+  const [chosen, setChosen] = useState<{ name: string; during: typeof selection }>();
+  const shown = scene.world.cluster(
+    chosen?.during === selection && chosen ? chosen.name : focusedCluster(scene, selection),
+  );
   return (
     <section class="card logs" aria-label="Raft logs">
       <div class="logs-heading">
         <h2 class="eyebrow">Raft logs</h2>
+        {scene.world.clusters.length > 1 && (
+          <div class="cluster-tabs">
+            {scene.world.clusters.map(({ name }) => (
+              <button
+                key={name}
+                type="button"
+                aria-pressed={name === shown?.name}
+                onClick={() => setChosen({ name, during: selection })}
+              >
+                {name}
+              </button>
+            ))}
+          </div>
+        )}
         <ul class="legend" aria-label="Legend">
           {stages.map((stage) => (
             <li key={stage}>
@@ -35,9 +55,7 @@ export function Logs({ app, player }: { app: App; player: Player }): JSX.Element
         </ul>
       </div>
       <div class="grids" ref={frame}>
-        {scene.world.clusters.map((cluster) => (
-          <Grid key={cluster.name} app={app} scene={scene} cluster={cluster} columns={columns} />
-        ))}
+        {shown && <Grid key={shown.name} app={app} scene={scene} cluster={shown} columns={columns} />}
       </div>
     </section>
   );
@@ -59,7 +77,7 @@ function Grid({ app, scene, cluster, columns }: GridProps): JSX.Element {
   const first = last - columns + 1;
   const indexes = Array.from({ length: columns }, (_, offset) => first + offset);
   const selection = app.selection.value;
-  const focus = selection && "member" in selection ? undefined : focusedEntry(scene, selection);
+  const focus = focusedEntry(scene, selection);
   const showUpTo = (index: number): void => setPinned(index >= newest ? undefined : Math.max(index, columns));
 
   useEffect(() => {
@@ -71,7 +89,7 @@ function Grid({ app, scene, cluster, columns }: GridProps): JSX.Element {
 
   return (
     <table class="grid">
-      <caption class={scene.world.clusters.length > 1 ? "eyebrow" : "unseen"}>Cluster {cluster.name}</caption>
+      <caption class="unseen">Cluster {cluster.name}</caption>
       <thead>
         <tr>
           <td class="pager" style={{ width: nameWidth }}>
@@ -146,7 +164,7 @@ function Cell({ app, scene: { history, time }, member, index, focus }: CellProps
     >
       <small>t{term}</small>
       <span>
-        {clip(label, 20)}
+        {clip(label.replace(/ \S*\/(?=[^/*])/, " "), 20)}
         {differs && " ✕"}
       </span>
     </button>

@@ -3,7 +3,14 @@ import type { App } from "../../session/app";
 import type { Player } from "../../session/player";
 import "./story.css";
 
-const suggestions = [
+const consulSuggestions = [
+  { title: "Write a key in dc2", command: "consul kv put -datacenter dc2 apps/a 1" },
+  { title: "Keep a copy of it in dc1", command: "consul-replicate -prefix apps@dc2 &" },
+  { title: "Have a server leave, and watch the quorum", command: "consul leave -http-addr s3" },
+  { title: "See what else there is", command: "help" },
+];
+
+const etcdSuggestions = [
   { title: "Write a key, and watch it spread", command: "etcdctl put greeting hello" },
   { title: "Read it back from another member", command: "etcdctl --endpoints=m3 get greeting" },
   { title: "Kill the leader, and watch the election", command: "sim crash $(sim leader)" },
@@ -12,14 +19,18 @@ const suggestions = [
 ];
 
 export function Playground({ app, player }: { app: App; player: Player }): JSX.Element {
+  const consul = player.scene.value.world.clusters[0]?.product === "consul";
+  const suggestions = consul ? consulSuggestions : etcdSuggestions;
   return (
     <section class="side story" aria-label="Story">
       <div class="story-text">
         <h1>A cluster to break</h1>
         <div class="introduction prose">
           <p>
-            These members run etcd’s real Raft library, here in your browser. Type <code>etcdctl</code> commands, or
-            click a member or a link to give it a fault.
+            {consul
+              ? "These servers are a model of Consul, on etcd’s Raft library. "
+              : "These members run etcd’s real Raft library, here in your browser. "}
+            Type <code>{consul ? "consul" : "etcdctl"}</code> commands, or click a member or a link to give it a fault.
           </p>
         </div>
         <h2 class="eyebrow">Try this</h2>

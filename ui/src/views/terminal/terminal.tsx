@@ -147,7 +147,7 @@ function Prompt({ app: { entered, selection }, player, input, onEdit }: PromptPr
           autocapitalize="off"
           autocomplete="off"
           autocorrect="off"
-          placeholder={entered.length === 0 && !busy ? "Type or paste a command, such as etcdctl put k v" : undefined}
+          placeholder={entered.length === 0 && !busy ? "Type or paste a command. Try help" : undefined}
           onInput={({ currentTarget }) => setText(currentTarget.value)}
           onKeyDown={onKeyDown}
         />

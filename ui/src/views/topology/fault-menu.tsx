@@ -10,23 +10,27 @@ export interface Target {
 }
 
 /** Makes a part of the picture work as a button. */
+export function asButton(label: string, onPress: (element: SVGGElement) => void): SVGAttributes<SVGGElement> {
+  return {
+    role: "button",
+    tabindex: 0,
+    "aria-label": label,
+    onClick: ({ currentTarget }) => onPress(currentTarget),
+    onKeyDown: (event) => {
+      if (event.key !== "Enter" && event.key !== " ") return;
+      event.preventDefault();
+      onPress(event.currentTarget);
+    },
+  };
+}
+
+/** A button that opens the menu of faults. */
 export function pickable(
   label: string,
   members: Target["members"],
   onPick: (target: Target) => void,
 ): SVGAttributes<SVGGElement> {
-  return {
-    role: "button",
-    tabindex: 0,
-    "aria-label": label,
-    "aria-haspopup": "menu",
-    onClick: ({ currentTarget }) => onPick({ members, element: currentTarget }),
-    onKeyDown: (event) => {
-      if (event.key !== "Enter" && event.key !== " ") return;
-      event.preventDefault();
-      onPick({ members, element: event.currentTarget });
-    },
-  };
+  return { ...asButton(label, (element) => onPick({ members, element })), "aria-haspopup": "menu" };
 }
 
 interface FaultMenuProps {

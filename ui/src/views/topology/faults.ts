@@ -23,7 +23,12 @@ export function memberFaults(world: World, member: MemberState): Fault[] {
     [up && !isLeader(member), "Fire its election timer", "timeout"],
     [!process.wiped, "Wipe its disk", "wipe"],
   ];
-  return offers.filter(([offered]) => offered).map(([, label, verb]) => ({ label, command: `sim ${verb} ${name}` }));
+  const faults = offers
+    .filter(([offered]) => offered)
+    .map(([, label, verb]) => ({ label, command: `sim ${verb} ${name}` }));
+  return up && member.product === "consul"
+    ? [{ label: "Leave", command: `consul leave -http-addr ${name}` }, ...faults]
+    : faults;
 }
 
 export function linkFaults(world: World, a: string, b: string): Fault[] {

@@ -18,13 +18,15 @@ export interface Layout extends Size {
   client: Box;
   boxes: Map<string, Box>;
   seats: Map<string, Seat>;
+  /** The links between datacenters, and the cards of replicators by route. */
+  wans: { a: string; b: string; ends: [Point, Point] }[];
+  cards: Map<string, Box>;
 }
 
-const margin = 12;
-const clientSize: Size = { width: 100, height: 44 };
+export const margin = 12;
+export const clientSize: Size = { width: 100, height: 44 };
 /** Below this width the client sits under the clusters, not beside them. */
 const narrow = 520;
-const smallestScale = 0.75;
 
 /** Places the client and each cluster's box. The result is taller than the space if it must be. */
 export function layOut(clusters: readonly ClusterEvent[], space: Size): Layout {
@@ -59,15 +61,15 @@ export function layOut(clusters: readonly ClusterEvent[], space: Size): Layout {
   const client = beside
     ? { x: margin + 4, y: margin + ((least[0] ?? 0) + spare) * 0.47 - clientSize.height / 2 }
     : { x: (space.width - clientSize.width) / 2, y };
-  return { width: space.width, height: y + below, client: { ...clientSize, ...client }, boxes, seats };
-}
-
-/** Shrinks the picture a little, if that saves scrolling it. */
-export function fitted(clusters: readonly ClusterEvent[], space: Size): { layout: Layout; scale: number } {
-  for (let scale = 1; ; scale -= 0.02) {
-    const layout = layOut(clusters, { width: space.width / scale, height: space.height / scale });
-    if (layout.height * scale <= space.height + 0.5 || scale <= smallestScale) return { layout, scale };
-  }
+  return {
+    width: space.width,
+    height: y + below,
+    client: { ...clientSize, ...client },
+    boxes,
+    seats,
+    wans: [],
+    cards: new Map(),
+  };
 }
 
 function leastHeight(members: number): number {
@@ -80,16 +82,17 @@ function leastWidth(row: readonly ClusterEvent[]): number {
 }
 
 /** Members sit on a ring with a flat bottom, clockwise from the lower left. */
-function seat(box: Box, place: number, count: number): Seat {
-  const radius = count > 6 || box.width < (count > 4 ? 480 : 360) ? 21 : 26;
+export function seat(box: Box, place: number, count: number): Seat {
+  const cramped = count > 6 || box.width < (count > 4 ? 480 : 360);
+  const radius = box.height < leastHeight(count) ? 17 : cramped ? 21 : 26;
   const angleOf = (index: number): number => Math.PI / 2 + ((2 * index + 1) * Math.PI) / count;
   const angles = Array.from({ length: count }, (_, index) => angleOf(index));
   const [highest, lowest] = [Math.min(...angles.map(Math.sin)), Math.max(...angles.map(Math.sin))];
   const widest = Math.max(...angles.map(Math.cos), 0.01);
-  const [top, bottom] = [box.y + 46 + radius, box.y + box.height - 30 - radius];
-  const sideLabels = count > 4 && box.width >= 385;
+  const [top, bottom] = [box.y + 46 + radius, box.y + box.height - (radius > 17 ? 30 : 26) - radius];
+  const sideLabels = count > 4 && box.width >= (radius > 17 ? 385 : 280);
   const reach = Math.min(
-    box.width / 2 - radius - (sideLabels ? (radius > 21 ? 115 : 70) : 40),
+    box.width / 2 - radius - (sideLabels ? (radius > 21 ? 115 : 72) : 40),
     (bottom - top) * 1.25 + 20,
   );
   const [sin, cos] = [Math.sin(angleOf(place)), Math.cos(angleOf(place))];
@@ -112,4 +115,11 @@ export function trimmed(from: Point, to: Point, atStart: number, atEnd: number):
   const length = Math.hypot(to.x - from.x, to.y - from.y) || 1;
   const scale = Math.min(1, (length * 0.8) / (atStart + atEnd));
   return [between(from, to, (atStart * scale) / length), between(from, to, 1 - (atEnd * scale) / length)];
+}
+
+/** Where a line from the middle of a box to a point leaves the box. */
+export function edgeTowards(box: Box, point: Point): Point {
+  const centre = { x: box.x + box.width / 2, y: box.y + box.height / 2 };
+  const share = Math.min(box.width / 2 / Math.abs(point.x - centre.x), box.height / 2 / Math.abs(point.y - centre.y));
+  return between(centre, point, Math.min(share, 1));
 }

@@ -3,20 +3,19 @@ import type { LinkEvent } from "../../generated/protocol";
 import { duration } from "../../state/words";
 import type { World } from "../../state/world";
 import { pickable, type Target } from "./fault-menu";
-import { between, type Layout, type Point, trimmed } from "./layout";
+import { between, type Point } from "./layout";
 
 interface LinkProps {
   a: string;
   b: string;
   world: World;
-  layout: Layout;
+  ends: [Point, Point];
+  /** What to write on it while it is healthy. */
+  name?: string;
   onPick: (target: Target) => void;
 }
 
-export function Link({ a, b, world, layout, onPick }: LinkProps): JSX.Element | null {
-  const [seatA, seatB] = [layout.seats.get(a), layout.seats.get(b)];
-  if (!seatA || !seatB) return null;
-  const [from, to] = trimmed(seatA, seatB, seatA.radius, seatB.radius);
+export function Link({ a, b, world, ends: [from, to], name, onPick }: LinkProps): JSX.Element {
   const [forward, backward] = [world.link(a, b), world.link(b, a)];
   const cut = forward?.cut && backward?.cut;
   const fault = cut ? "cut" : describe(a, b, forward, backward);
@@ -36,7 +35,8 @@ export function Link({ a, b, world, layout, onPick }: LinkProps): JSX.Element | 
         transform={`translate(${from.x} ${from.y}) rotate(${angle})`}
       />
       <line x1={from.x} y1={from.y} x2={to.x} y2={to.y} />
-      {cut && (
+      {name && (cut || !fault) && <Pill at={middle} text={cut ? "✕ cut" : name} tone={cut ? "bad" : "plain"} />}
+      {cut && !name && (
         <text class="scissors" x={middle.x} y={middle.y + 4.5}>
           ✕
         </text>

@@ -1,4 +1,5 @@
 import type { JSX, SVGAttributes } from "preact";
+import type { PeersEvent } from "../../generated/protocol";
 import type { Player } from "../../session/player";
 import { clip } from "../../state/words";
 import { isLeader, isUp, type MemberState } from "../../state/world";
@@ -9,16 +10,26 @@ interface MemberProps {
   member: MemberState;
   /** A check has found it to be the odd one out. */
   odd: boolean;
+  /** Its cluster's configuration. */
+  peers: PeersEvent | undefined;
   layout: Layout;
   onPick: (target: Target) => void;
 }
 
-export function Member({ member, odd, layout, onPick }: MemberProps): JSX.Element | null {
+export function Member({ member, odd, peers, layout, onPick }: MemberProps): JSX.Element | null {
   const seat = layout.seats.get(member.name);
   if (!seat) return null;
   const { name, process, role } = member;
-  const standing = standingOf(member, seat.radius > 21);
-  const looks = [isUp(member) ? role?.role : process.status, odd && "odd"].filter(Boolean).join(" ");
+  const standing = standingOf(member, peers, seat.radius > 21);
+  const votes = peers?.voters?.includes(name) ?? true;
+  const looks = [
+    isUp(member) ? role?.role : process.status,
+    odd && "odd",
+    !votes && "voteless",
+    seat.radius < 21 && "small",
+  ]
+    .filter(Boolean)
+    .join(" ");
   const label = `${name}: ${standing}${odd ? ", differs from the others" : ""}`;
   return (
     <g class={`member ${looks}`} transform={`translate(${seat.x} ${seat.y})`} {...pickable(label, [name], onPick)}>
@@ -27,8 +38,9 @@ export function Member({ member, odd, layout, onPick }: MemberProps): JSX.Elemen
       <text class="name" y="-1" style={name.length > 4 ? { fontSize: "10.5px" } : undefined}>
         {clip(name, 8)}
       </text>
-      <text class="term" y="12">
-        term {role?.term ?? 0}
+      <text class="term" y={seat.radius < 21 ? 10 : 12}>
+        {seat.radius < 21 ? "t" : "term "}
+        {role?.term ?? 0}
       </text>
       <text class="standing" {...labelPlace(seat)}>
         {odd || process.status === "crashed" ? "✕ " : isLeader(member) ? "★ " : ""}
@@ -38,12 +50,15 @@ export function Member({ member, odd, layout, onPick }: MemberProps): JSX.Elemen
   );
 }
 
-function standingOf(member: MemberState, roomy: boolean): string {
-  const { process, role, store } = member;
-  const site = process.site && `@${clip(process.site, 10)}`;
+function standingOf(member: MemberState, peers: PeersEvent | undefined, roomy: boolean): string {
+  const { name, process, product, role, store } = member;
+  const site = process.site && process.site !== process.cluster ? `@${clip(process.site, 10)}` : undefined;
+  const outside = peers?.learners?.includes(name) ? "non-voter" : !peers?.voters?.includes(name) && "not a peer";
+  const progress = roomy && store && `${product === "consul" ? "index" : "rev"} ${store.revision}`;
+  const down = process.status === "stopped" && outside === "not a peer" && peers?.voters ? "removed" : process.status;
   const parts = isUp(member)
-    ? [role?.role, site ?? (roomy && store && `rev ${store.revision}`)]
-    : [process.status, process.panic ? "panic" : process.wiped ? "wiped" : site];
+    ? [(role?.role === "follower" && outside) || role?.role, site ?? progress]
+    : [down, process.panic ? "panic" : process.wiped ? "wiped" : site];
   return parts.filter(Boolean).join(" · ");
 }
 

@@ -4,21 +4,25 @@ import type { ClusterEvent } from "../../generated/protocol";
 import type { App } from "../../session/app";
 import type { Player } from "../../session/player";
 import { upTo } from "../../state/history";
-import { duration } from "../../state/words";
-import { isLeader, isUp, type MemberState } from "../../state/world";
+import { clip, duration } from "../../state/words";
+import { isLeader, isUp, type World } from "../../state/world";
 import { useSize } from "../shared/use-size";
 import { FaultMenu, type Target } from "./fault-menu";
-import { type Box, fitted, layOut } from "./layout";
+import { arrange, fitted } from "./federation";
+import { type Box, trimmed } from "./layout";
 import { Link } from "./link";
 import { Countdowns, Member } from "./member";
+import { ReplicaCard } from "./replica-card";
 import "./topology.css";
 import { Client, Messages } from "./traffic";
 
 export function Topology({ app, player }: { app: App; player: Player }): JSX.Element {
-  const { world, history, time } = player.scene.value;
+  const scene = player.scene.value;
+  const { world, history, time } = scene;
+  const replicas = history.replication.replicasAt(time);
   const [frame, size] = useSize<HTMLDivElement>();
   const [target, setTarget] = useState<Target>();
-  const { layout, scale } = fitted(world.clusters, size);
+  const { layout, scale } = fitted(world.clusters, replicas, size);
   const odd = history.findingsAt(time).flatMap(({ members = [], repaired }) => (repaired ? [] : members));
   const pick = (picked: Target): void => {
     setTarget(picked);
@@ -30,7 +34,7 @@ export function Topology({ app, player }: { app: App; player: Player }): JSX.Ele
     <section
       class="card topology"
       aria-label="Topology"
-      style={{ "--least": `${layOut(world.clusters, { ...size, height: 0 }).height}px` }}
+      style={{ "--least": `${arrange(world.clusters, replicas, { ...size, height: 0 }).height}px` }}
     >
       <div class="picture" ref={frame}>
         {world.clusters.length === 0 && (
@@ -44,21 +48,41 @@ export function Topology({ app, player }: { app: App; player: Player }): JSX.Ele
             aria-label="Members and the links between them"
           >
             {world.clusters.map((cluster) => {
-              const [box, members] = [layout.boxes.get(cluster.name), world.membersOf(cluster)];
+              const box = layout.boxes.get(cluster.name);
               return (
                 <g key={cluster.name}>
-                  {box && <ClusterBox cluster={cluster} members={members} box={box} />}
+                  {box && <ClusterBox cluster={cluster} world={world} box={box} />}
                   {cluster.members.flatMap((a, place) =>
-                    cluster.members
-                      .slice(place + 1)
-                      .map((b) => <Link key={`${a} ${b}`} a={a} b={b} world={world} layout={layout} onPick={pick} />),
+                    cluster.members.slice(place + 1).map((b) => {
+                      const [from, to] = [layout.seats.get(a), layout.seats.get(b)];
+                      const ends =
+                        from &&
+                        to &&
+                        !hasGone(world, a) &&
+                        !hasGone(world, b) &&
+                        trimmed(from, to, from.radius, to.radius);
+                      return ends && <Link key={`${a} ${b}`} a={a} b={b} world={world} ends={ends} onPick={pick} />;
+                    }),
                   )}
                 </g>
               );
             })}
+            {layout.wans.map(({ a, b, ends }) => (
+              <Link key={`${a} ${b}`} a={a} b={b} world={world} ends={ends} name="WAN" onPick={pick} />
+            ))}
+            {replicas.map((replica) => (
+              <ReplicaCard key={replica.route} app={app} scene={scene} replica={replica} layout={layout} />
+            ))}
             <Client player={player} layout={layout} />
             {[...world.members.values()].map((member) => (
-              <Member key={member.name} member={member} odd={odd.includes(member.name)} layout={layout} onPick={pick} />
+              <Member
+                key={member.name}
+                member={member}
+                odd={odd.includes(member.name)}
+                peers={world.spokesman(member.process.cluster)?.peers}
+                layout={layout}
+                onPick={pick}
+              />
             ))}
             <Countdowns player={player} layout={layout} />
             <Messages player={player} layout={layout} />
@@ -71,29 +95,42 @@ export function Topology({ app, player }: { app: App; player: Player }): JSX.Ele
   );
 }
 
-function ClusterBox({
-  cluster,
-  members,
-  box,
-}: {
-  cluster: ClusterEvent;
-  members: MemberState[];
-  box: Box;
-}): JSX.Element {
+/** A server that is down and out of the configuration has no links worth drawing. */
+function hasGone(world: World, name: string): boolean {
+  const process = world.members.get(name)?.process;
+  const { voters, learners = [] } = world.spokesman(process?.cluster ?? "")?.peers ?? {};
+  return process?.status === "stopped" && voters !== undefined && ![...voters, ...learners].includes(name);
+}
+
+function ClusterBox({ cluster, world, box }: { cluster: ClusterEvent; world: World; box: Box }): JSX.Element {
+  const members = world.membersOf(cluster);
+  const voters = world.spokesman(cluster.name)?.peers?.voters ?? [];
+  const up = members.filter((member) => isUp(member) && voters.includes(member.name)).length;
+  const quorum = Math.floor(voters.length / 2) + 1;
+  const problem = voters.length > 0 && up < quorum ? "no quorum" : !members.some(isLeader) && "no leader";
+  const roomy = box.width > 420;
+  const tally =
+    voters.length > 0
+      ? `${up} of ${voters.length}${roomy && !problem ? ` voters up, quorum is ${quorum}` : ""}`
+      : "no voters";
+
   const versions = [...new Set(members.map(({ process }) => process.version))].join(" / ");
-  const name = cluster.name === cluster.product ? "" : `${cluster.name} · `;
-  const [up, quorum] = [members.filter(isUp).length, Math.floor(members.length / 2) + 1];
-  const count = `${up} of ${members.length} up${box.width > 400 ? `, quorum is ${quorum}` : ""}`;
-  const problem = up < quorum ? "no quorum" : !members.some(isLeader) && "no leader";
+  const isModel = cluster.product === "consul";
+  const product = isModel ? `Consul ${versions}, modelled` : `${cluster.product} ${versions}`;
+  const named = cluster.name !== cluster.product;
   return (
     <g class="cluster">
       <rect x={box.x} y={box.y} width={box.width} height={box.height} rx="9" />
       <text class="cluster-name" x={box.x + 12} y={box.y + 20}>
-        {name}
-        {cluster.product} {versions}
+        {named ? clip(cluster.name, 16) : product}
       </text>
+      {named && (
+        <text class="product" x={box.x + 12} y={box.y + 33}>
+          {roomy || !isModel ? product : "Consul model"}
+        </text>
+      )}
       <text class={problem ? "quorum bad" : "quorum good"} x={box.x + box.width - 12} y={box.y + 20}>
-        {problem ? `✕ ${problem} · ${count}` : `✓ ${count}`}
+        {problem ? `✕ ${problem} · ${tally}` : `✓ ${tally}`}
       </text>
     </g>
   );
@@ -104,7 +141,9 @@ function Caption({ player }: { player: Player }): JSX.Element {
   const { history, time } = player.scene.value;
   const recent = upTo(history.moments, time, 200);
   const stepping = player.stepping.value;
-  const lastNews = recent.findLast(({ weight }) => weight !== "detail");
+  const lastNews =
+    recent.findLast(({ t, weight }) => weight === "broken" && t > time - 10_000) ??
+    recent.findLast(({ weight }) => weight !== "detail");
   const instant = stepping ? recent.at(-1)?.t : lastNews?.t;
   const told = recent.filter(({ t, weight }) => t === instant && (stepping || weight !== "detail"));
   const gravest = told.findLast(({ weight }) => weight === "broken" || weight === "fault");

@@ -4,7 +4,7 @@ import type { Player } from "../../session/player";
 import { upTo } from "../../state/history";
 import { briefError, clip } from "../../state/words";
 import { afterglow } from "../../state/world";
-import { between, type Layout, type Point, trimmed } from "./layout";
+import { between, edgeTowards, type Layout, type Point, trimmed } from "./layout";
 import { Pill, type Tone } from "./link";
 
 interface TrafficProps {
@@ -51,8 +51,9 @@ export function Messages({ player, layout }: TrafficProps): JSX.Element {
   );
 }
 
-function labelOf({ kind, answer, refused, index = 0, count = 0 }: MessageEvent): string {
+function labelOf({ kind, answer, refused, why = "", index = 0, count = 0 }: MessageEvent): string {
   if (refused) return "✕ no";
+  if (kind === "forward") return answer ? "answer" : clip(why, 14);
   if (answer && kind === "read") return `wait for ${index}`;
   if (answer) return kind === "append" ? `✓ has ${index}` : kind.endsWith("vote") ? "✓ yes" : "✓";
   const labels: Partial<Record<MessageEvent["kind"], string>> = {
@@ -75,7 +76,7 @@ function toneOf({ refused, lost, answer, kind }: MessageEvent): Tone {
 
 /** The client, with its latest request and what became of it. */
 export function Client({ player, layout }: TrafficProps): JSX.Element {
-  const [now, { history }] = [player.cursor.value, player.scene.value];
+  const [now, { history, world }] = [player.cursor.value, player.scene.value];
   const [request] = upTo(history.requests, now, 1);
   const reply = history.exchange(request?.id)?.reply;
   const box = layout.client;
@@ -83,10 +84,7 @@ export function Client({ player, layout }: TrafficProps): JSX.Element {
   const centre: Point = { x: box.x + box.width / 2, y: box.y + box.height / 2 };
   let wire: JSX.Element | undefined;
   if (request && seat) {
-    const door =
-      seat.y < box.y - 40 && seat.x < box.x + 3 * box.width && box.x > 40
-        ? { ...centre, y: box.y }
-        : { ...centre, x: box.x + box.width };
+    const door = edgeTowards(box, seat);
     const [from, to] = trimmed(door, seat, 0, seat.radius + 7);
     const answered = reply && reply.t <= now ? reply : undefined;
     // It rests near the client, where no member can be in the way.
@@ -97,7 +95,11 @@ export function Client({ player, layout }: TrafficProps): JSX.Element {
       answered ? (now - answered.t + 1) / (answered.flight + 1) : (now - request.t) / request.flight,
     );
     const share = rest + (Math.max(rest, 0.72) - rest) * (answered ? 1 - progress : progress);
-    wire = (
+    // Among several clusters the wire must cross other things, so it goes once it has done its work.
+    const retracted = answered && progress === 1 && world.clusters.length > 1;
+    wire = retracted ? (
+      <Pill at={{ x: centre.x, y: box.y + box.height + 13 }} text={text} tone={tone} />
+    ) : (
       <>
         <line class={`wire ${tone}`} x1={from.x} y1={from.y} x2={to.x} y2={to.y} />
         <Pill at={between(from, to, share)} text={text} tone={tone} />
@@ -109,10 +111,10 @@ export function Client({ player, layout }: TrafficProps): JSX.Element {
       {wire}
       <rect x={box.x} y={box.y} width={box.width} height={box.height} rx="8" />
       <text class="name" x={centre.x} y={centre.y - 2}>
-        {request?.client ?? "etcdctl"}
+        {request?.client ?? (world.clusters[0]?.product === "consul" ? "consul" : "etcdctl")}
       </text>
       <text class="term" x={centre.x} y={centre.y + 13}>
-        {request ? `${request.label.split(" ")[0]} → ${clip(request.member, 7)}` : "no request yet"}
+        {request ? `${clip(request.label.split(" ")[0] ?? "", 8)} → ${clip(request.member, 7)}` : "no request yet"}
       </text>
     </g>
   );
@@ -121,5 +123,8 @@ export function Client({ player, layout }: TrafficProps): JSX.Element {
 function outcomeOf({ gaveUp, error }: ReplyEvent): [string, Tone] {
   if (gaveUp) return ["? no answer", "warn"];
   if (!error) return ["✓ ok", "good"];
-  return [`✕ ${/compacted|future revision|timed out/.exec(error)?.[0] ?? clip(briefError(error), 14)}`, "bad"];
+  return [
+    `✕ ${/compacted|future revision|timed out|No cluster leader/.exec(error)?.[0] ?? clip(briefError(error), 14)}`,
+    "bad",
+  ];
 }

@@ -1,0 +1,219 @@
+// Package consulctl is the `consul` command, as of release 1.7.3: the same flags, output and exit
+// statuses. Help texts are our own.
+package consulctl
+
+import (
+	"cmp"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"raftarium/engine/internal/client"
+	"raftarium/engine/internal/shell"
+)
+
+const (
+	version = "1.7.3"
+	// How long the real program takes to start and connect.
+	startUp = 20 * time.Millisecond
+)
+
+// command is named by one to three words.
+type command struct {
+	name, arguments, summary string
+	// define declares the command's own flags, and returns the action that reads them.
+	define func(*flag.FlagSet) action
+}
+
+type action func(in *invocation, args []string) error
+
+// exitStatus ends a command that has nothing to say.
+type exitStatus int
+
+func (exitStatus) Error() string { return "" }
+
+// invocation is one run of the program.
+type invocation struct {
+	*shell.Process
+	dial           client.ConsulDialer
+	address, token string
+	query          client.Query
+}
+
+func commands() []command {
+	return []command{
+		{"catalog datacenters", "", "List the known datacenters.", plain(listDatacenters)},
+		{"force-leave", "NAME", "Mark a failed server as having left.", defineForceLeave},
+		{"join", "ADDRESS...", "Tell the agent to join other servers.", defineJoin},
+		{"kv delete", "KEY", "Delete a key, or a prefix.", defineDelete},
+		{"kv export", "[PREFIX]", "Print keys as JSON.", plain(export)},
+		{"kv get", "[KEY]", "Read a key, or list a prefix.", defineGet},
+		{"kv import", "JSON|@FILE|-", "Write the keys that export printed.", plain(importKeys)},
+		{"kv put", "KEY [VALUE|@FILE|-]", "Write a key.", definePut},
+		{"leave", "", "Take the agent out of its cluster, and stop it.", plain(leave)},
+		{"members", "", "List the servers that the agent knows by gossip.", defineMembers},
+		{"operator raft list-peers", "", "Print the Raft configuration.", plain(listPeers)},
+		{"operator raft remove-peer", "", "Remove a server from the Raft configuration.", defineRemovePeer},
+		{"snapshot inspect", "FILE", "Describe a snapshot.", plain(inspectSnapshot)},
+		{"snapshot restore", "FILE", "Replace all keys with those of a snapshot.", plain(restoreSnapshot)},
+		{"snapshot save", "FILE", "Save all keys to a file.", plain(saveSnapshot)},
+		{"version", "", "Print the version.", plain(func(in *invocation, _ []string) error {
+			in.Printf("Consul v%s\nProtocol 2 spoken by default, understands 2 to 3 (agent will automatically use protocol >2 when speaking to compatible agents)\n", version)
+			return nil
+		})},
+	}
+}
+
+// absent says why a real command is not here, or is empty.
+func absent(name string) string {
+	switch name {
+	case "agent":
+		return "start servers with `sim cluster consul` and `sim start`"
+	case "acl":
+		return "the only ACL is the token of `sim cluster consul --acl-token`"
+	case "operator autopilot":
+		return "set autopilot with `sim cluster consul --cleanup-dead-servers`"
+	case "catalog nodes", "catalog services", "config", "connect", "debug", "event", "exec", "info", "intention", "keygen", "keyring",
+		"lock", "login", "logout", "maint", "monitor", "reload", "rtt", "services", "tls", "validate", "watch":
+		return "Raftarium models only Consul's keys, servers and snapshots"
+	default:
+		return ""
+	}
+}
+
+func plain(act action) func(*flag.FlagSet) action { return func(*flag.FlagSet) action { return act } }
+
+// Program returns consul for a shell.
+func Program(dial client.ConsulDialer) shell.Program {
+	return shell.Program{Summary: "Consul's client: kv, members, operator raft, join, leave, snapshot", Run: func(p *shell.Process) int {
+		p.Task.Sleep(startUp)
+		err := (&invocation{Process: p, dial: dial}).run()
+		status := exitStatus(1)
+		if err == nil {
+			return 0
+		}
+		if !errors.As(err, &status) {
+			p.Errorf("%v\n", err)
+		}
+		return int(status)
+	}}
+}
+
+func (in *invocation) run() error {
+	words := in.Args[1:]
+	if slices.Equal(words, []string{"-v"}) || slices.Equal(words, []string{"--version"}) || slices.Equal(words, []string{"-version"}) {
+		words = []string{"version"}
+	}
+	// group is the longest run of words that some command starts with.
+	group, rest := "", words
+	for len(rest) > 0 {
+		name := strings.TrimSpace(group + " " + rest[0])
+		if why := absent(name); why != "" {
+			return fmt.Errorf("`consul %s` is not supported: %s", name, why)
+		}
+		at := slices.IndexFunc(commands(), func(c command) bool { return strings.HasPrefix(c.name+" ", name+" ") })
+		if at < 0 {
+			break
+		}
+		if group, rest = name, rest[1:]; commands()[at].name == name {
+			return in.runCommand(commands()[at], rest)
+		}
+	}
+	return in.listCommands(group, rest)
+}
+
+func (in *invocation) listCommands(group string, rest []string) error {
+	asked := len(rest) > 0 && slices.Contains([]string{"-h", "-help", "--help", "help"}, rest[0])
+	text := fmt.Sprintf("Usage: %s COMMAND [options] [args]\n\n", strings.TrimSpace("consul "+group))
+	if len(rest) > 0 && !asked {
+		text = fmt.Sprintf("%q is not a command of `%s`.\n", rest[0], strings.TrimSpace("consul "+group)) + text
+	}
+	for _, c := range commands() {
+		if name, ok := strings.CutPrefix(c.name, group); ok {
+			text += fmt.Sprintf("    %-27s%s\n", strings.TrimSpace(name), c.summary)
+		}
+	}
+	switch {
+	case asked:
+		in.Printf("%s", text)
+		return nil
+	case group == "":
+		in.Errorf("%s", text)
+		return exitStatus(shell.StatusNotFound)
+	default:
+		in.Errorf("%s", text)
+		return exitStatus(1)
+	}
+}
+
+func (in *invocation) runCommand(c command, args []string) error {
+	flags := flag.NewFlagSet("", flag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	flags.StringVar(&in.address, "http-addr", "", "the agent, by address or name (default: $CONSUL_HTTP_ADDR, or the first server)")
+	flags.StringVar(&in.token, "token", "", "the ACL token (default: $CONSUL_HTTP_TOKEN)")
+	if !slices.Contains([]string{"force-leave", "join", "leave", "members"}, c.name) {
+		flags.StringVar(&in.query.Datacenter, "datacenter", "", "forward the request to this datacenter")
+		flags.BoolVar(&in.query.Stale, "stale", false, "let any server that has heard from a leader answer")
+	}
+	for _, name := range []string{"ca-file", "ca-path", "client-cert", "client-key", "tls-server-name"} {
+		flags.Func(name, "not supported", func(string) error { return errors.New("TLS is not modelled by Raftarium") })
+	}
+	act := c.define(flags)
+	usage := func() string {
+		text := fmt.Sprintf("Usage: %s\n\n  %s\n\n", strings.TrimSpace("consul "+c.name+" [options] "+c.arguments), c.summary)
+		flags.VisitAll(func(f *flag.Flag) {
+			if f.Usage != "not supported" {
+				text += fmt.Sprintf("  -%-14s%s\n", f.Name, f.Usage)
+			}
+		})
+		return text
+	}
+	switch err := flags.Parse(args); {
+	case errors.Is(err, flag.ErrHelp):
+		in.Printf("%s", usage())
+		return nil
+	case err != nil:
+		return fmt.Errorf("%w\n%s", err, strings.TrimSuffix(usage(), "\n"))
+	}
+	return act(in, flags.Args())
+}
+
+// ask connects and makes a request. An error from it gets the real program's words in front.
+func (in *invocation) ask(failure string, request func(client.Consul) error) error {
+	consul, err := in.dial(in.Task, "consul", cmp.Or(in.address, in.Getenv("CONSUL_HTTP_ADDR")), cmp.Or(in.token, in.Getenv("CONSUL_HTTP_TOKEN")))
+	if err != nil {
+		failure = "Error connecting to Consul agent"
+	} else {
+		err = request(consul)
+	}
+	if err != nil {
+		return say("%s: %v", failure, err)
+	}
+	return nil
+}
+
+// say is an error in the real program's words, which are whole sentences.
+func say(format string, args ...any) error { return errors.New(fmt.Sprintf(format, args...)) } //nolint:revive,staticcheck // Errorf would be linted as Go error text.
+
+func atMost(count int, args []string) error {
+	if len(args) > count {
+		return say("Too many arguments (expected %d, got %d)", count, len(args))
+	}
+	return nil
+}
+
+// printColumns pads each column but the last to its widest cell, with two spaces between.
+func (in *invocation) printColumns(rows [][]string) {
+	var text strings.Builder
+	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		_, _ = fmt.Fprintln(table, strings.Join(row, "\t"))
+	}
+	_ = table.Flush() // a builder cannot fail
+	in.Printf("%s", text.String())
+}

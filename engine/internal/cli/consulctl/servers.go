@@ -1,0 +1,134 @@
+package consulctl
+
+import (
+	"flag"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"raftarium/engine/internal/client"
+)
+
+const statusNoMembers = 2
+
+func listDatacenters(in *invocation, args []string) error {
+	if err := atMost(0, args); err != nil {
+		return err
+	}
+	return in.ask("Error listing datacenters", func(consul client.Consul) error {
+		names, err := consul.Datacenters()
+		if err == nil {
+			in.Printf("%s\n", strings.Join(names, "\n"))
+		}
+		return err
+	})
+}
+
+func defineMembers(flags *flag.FlagSet) action {
+	wan := flags.Bool("wan", false, "list the servers of every datacenter")
+	filter := flags.String("status", ".*", "a pattern that the status must match")
+	return func(in *invocation, _ []string) error {
+		pattern, err := regexp.Compile(*filter)
+		if err != nil {
+			return say("Failed to compile status regexp: %v", err)
+		}
+		rows := [][]string{{"Node", "Address", "Status", "Type", "Build", "Protocol", "DC", "Segment"}}
+		err = in.ask("Error retrieving members", func(consul client.Consul) error {
+			members, err := consul.Members(*wan)
+			for _, m := range members {
+				if pattern.MatchString(m.Status) {
+					rows = append(rows, []string{m.Name, m.Address, m.Status, "server", m.Version, "2", m.Datacenter, "<all>"})
+				}
+			}
+			return err
+		})
+		if err == nil && len(rows) == 1 {
+			return exitStatus(statusNoMembers)
+		}
+		if err == nil {
+			in.printColumns(rows)
+		}
+		return err
+	}
+}
+
+func defineJoin(flags *flag.FlagSet) action {
+	wan := flags.Bool("wan", false, "join the WAN pool, where every datacenter is already")
+	return func(in *invocation, addresses []string) error {
+		if len(addresses) == 0 {
+			return say("At least one address to join must be specified.")
+		}
+		joined := 0
+		for _, address := range addresses {
+			if err := in.ask("Error joining address '"+address+"'", func(consul client.Consul) error { return consul.Join(address, *wan) }); err != nil {
+				in.Errorf("%v\n", err)
+			} else {
+				joined++
+			}
+		}
+		if joined == 0 {
+			return say("Failed to join any nodes.")
+		}
+		in.Printf("Successfully joined cluster by contacting %d nodes.\n", joined)
+		return nil
+	}
+}
+
+func leave(in *invocation, args []string) error {
+	if len(args) > 0 {
+		return say("Error found unexpected args: %v", args)
+	}
+	err := in.ask("Error leaving", client.Consul.Leave)
+	if err == nil {
+		in.Printf("Graceful leave complete\n")
+	}
+	return err
+}
+
+func defineForceLeave(flags *flag.FlagSet) action {
+	prune := flags.Bool("prune", false, "also drop it from the list of members")
+	return func(in *invocation, args []string) error {
+		if len(args) != 1 {
+			return say("A single node name must be specified to force leave.")
+		}
+		return in.ask("Error force leaving", func(consul client.Consul) error { return consul.ForceLeave(args[0], *prune) })
+	}
+}
+
+func listPeers(in *invocation, _ []string) error {
+	return in.ask("Error getting peers: Failed to retrieve raft configuration", func(consul client.Consul) error {
+		peers, err := consul.Peers(in.query)
+		rows := [][]string{{"Node", "ID", "Address", "State", "Voter", "RaftProtocol"}}
+		for _, peer := range peers {
+			state := "follower"
+			if peer.Leader {
+				state = "leader"
+			}
+			rows = append(rows, []string{peer.Node, peer.ID, peer.Address, state, strconv.FormatBool(peer.Voter), peer.Protocol})
+		}
+		if err == nil {
+			in.printColumns(rows)
+		}
+		return err
+	})
+}
+
+func defineRemovePeer(flags *flag.FlagSet) action {
+	address := flags.String("address", "", "the server's Raft address, or its name")
+	id := flags.String("id", "", "the server's node ID")
+	return func(in *invocation, _ []string) error {
+		switch {
+		case *address == "" && *id == "":
+			return say("Error removing peer: an address or id is required for the peer to remove")
+		case *address != "" && *id != "":
+			return say("Error removing peer: cannot give both an address and id")
+		}
+		err := in.ask("Error removing peer", func(consul client.Consul) error { return consul.RemovePeer(in.query.Datacenter, *id, *address) })
+		if err == nil && *id == "" {
+			in.Printf("Removed peer with address %q\n", *address)
+		} else if err == nil {
+			in.Printf("Removed peer with id %q\n", *id)
+		}
+		return err
+	}
+}

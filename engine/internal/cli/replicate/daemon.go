@@ -1,0 +1,203 @@
+// Package replicate holds consul-replicate 0.4.0 and consul-template 0.25.0. They are ordinary
+// clients, and share their flags, their log and the way they watch Consul.
+package replicate
+
+import (
+	"cmp"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"raftarium/engine/internal/client"
+	"raftarium/engine/internal/record"
+	"raftarium/engine/internal/shell"
+	"raftarium/engine/internal/sim"
+)
+
+// The real programs' exit statuses.
+const (
+	statusBadFlags    = 13
+	statusRunnerError = 14
+)
+
+const (
+	startUp      = 20 * time.Millisecond
+	blockingWait = time.Minute
+	retries      = 12
+	firstRetry   = 250 * time.Millisecond
+	longestRetry = time.Minute
+)
+
+// daemon is one process of either program.
+type daemon struct {
+	*shell.Process
+	dial           client.ConsulDialer
+	bus            *record.Bus
+	flags          *flag.FlagSet
+	address, token string
+	maxStale       time.Duration
+	once           bool
+	level          int
+	// pace is the least time that a view spends on each answer.
+	pace  time.Duration
+	views []*view
+	news  bool // some view has data that the runner has not seen
+	err   error
+}
+
+func levels() []string { return []string{"TRACE", "DEBUG", "INFO", "WARN", "ERR"} }
+
+func newDaemon(p *shell.Process, dial client.ConsulDialer, bus *record.Bus) *daemon {
+	d := &daemon{Process: p, dial: dial, bus: bus, flags: flag.NewFlagSet("", flag.ContinueOnError), level: slices.Index(levels(), "WARN")}
+	d.flags.SetOutput(io.Discard)
+	d.flags.StringVar(&d.address, "consul-addr", p.Getenv("CONSUL_HTTP_ADDR"), "the agent, by address or name")
+	d.flags.StringVar(&d.token, "consul-token", cmp.Or(p.Getenv("CONSUL_TOKEN"), p.Getenv("CONSUL_HTTP_TOKEN")), "the ACL token")
+	d.flags.DurationVar(&d.maxStale, "max-stale", 2*time.Second, "how long ago a server may have heard from its leader; 0s asks the leader")
+	d.flags.BoolVar(&d.once, "once", false, "do the work once, and exit")
+	d.flags.Func("log-level", "debug, info, warn (the default) or err", func(name string) error {
+		if d.level = slices.Index(levels(), strings.ToUpper(name)); d.level < 0 {
+			return fmt.Errorf("valid log levels are %s", strings.Join(levels(), ", "))
+		}
+		return nil
+	})
+	d.flags.Func("config", "not supported", func(string) error { return errors.New("configuration files are not supported by Raftarium; use flags") })
+	return d
+}
+
+// run parses the flags, and then has work go on until it ends or the process is killed.
+func (d *daemon) run(work func(client.Consul) error) int {
+	d.Task.Sleep(startUp)
+	switch err := d.flags.Parse(d.Args[1:]); {
+	case errors.Is(err, flag.ErrHelp):
+		d.Printf("Usage: %s [options]\n\n", d.Args[0])
+		d.flags.VisitAll(func(f *flag.Flag) { d.Printf("  -%-14s%s\n", f.Name, f.Usage) })
+		return 0
+	case err != nil:
+		d.Errorf("%v\n", err)
+		return statusBadFlags
+	case d.flags.NArg() > 0:
+		d.Errorf("cli: extra args: %q\n", d.flags.Args())
+		return statusBadFlags
+	}
+	defer func() {
+		for _, v := range d.views {
+			v.task.Kill()
+		}
+	}()
+	consul, err := d.dial(d.Task, d.Args[0], d.address, d.token)
+	if err == nil {
+		d.logf("INFO", "(runner) starting")
+		err = work(consul)
+	}
+	if err != nil {
+		d.logf("ERR", "(cli) %v", err)
+		return statusRunnerError
+	}
+	return 0
+}
+
+// logf stamps a line as the real programs do. The run's clock starts on the day of their incident.
+func (d *daemon) logf(level, format string, args ...any) {
+	if slices.Index(levels(), level) >= d.level {
+		now := time.Date(2020, time.July, 21, 0, 0, 0, 0, time.UTC).Add(d.Task.Now())
+		d.Errorf("%s [%s] %s\n", now.Format("2006/01/02 15:04:05.000000"), level, fmt.Sprintf(format, args...))
+	}
+}
+
+// awaitNews blocks until a view has new data, or has given up.
+func (d *daemon) awaitNews() error {
+	d.Task.Await(func() bool { return d.news || d.err != nil })
+	d.news = false
+	return d.err
+}
+
+// dependency is something to watch.
+type dependency struct {
+	// kind is "list", "get", or "block" for a key that has no data until it exists.
+	kind, key, datacenter string
+}
+
+func (w dependency) String() string {
+	if w.datacenter != "" {
+		return fmt.Sprintf("kv.%s(%s@%s)", w.kind, w.key, w.datacenter)
+	}
+	return fmt.Sprintf("kv.%s(%s)", w.kind, w.key)
+}
+
+// view is the latest data of one dependency, kept fresh by a task of its own.
+type view struct {
+	dependency
+	task     *sim.Task
+	received bool
+	pairs    []client.Pair
+	index    uint64
+}
+
+func (d *daemon) watch(wanted dependency) *view {
+	if at := slices.IndexFunc(d.views, func(v *view) bool { return v.dependency == wanted }); at >= 0 {
+		return d.views[at]
+	}
+	v := &view{dependency: wanted}
+	v.task = d.Task.Go(func(task *sim.Task) {
+		consul, err := d.dial(task, d.Args[0], d.address, d.token)
+		if err == nil {
+			err = d.poll(consul, v)
+		}
+		d.err = cmp.Or(d.err, err)
+		d.Task.Wake()
+	})
+	d.views = append(d.views, v)
+	return v
+}
+
+func (d *daemon) poll(consul client.Consul, v *view) error {
+	fetch := consul.Get
+	if v.kind == "list" {
+		fetch = consul.List
+	}
+	for failures, stale := 0, d.maxStale != 0; !d.once || !v.received; {
+		start := v.task.Now()
+		pairs, meta, err := fetch(client.Query{Datacenter: v.datacenter, Stale: stale, WaitIndex: v.index, Wait: blockingWait}, v.key)
+		switch {
+		case err != nil && failures == retries:
+			d.logf("ERR", "(view) %v: %v (exceeded maximum retries)", v, err)
+			return fmt.Errorf("%v: %w", v, err)
+		case err != nil:
+			delay := min(firstRetry<<failures, longestRetry)
+			failures++
+			d.logf("WARN", "(view) %v: %v (retry attempt %d after %q)", v, err, failures, delay)
+			v.task.Sleep(delay)
+		case stale && meta.LastContact > d.maxStale:
+			failures, stale = 0, false
+		default:
+			failures, stale = 0, d.maxStale != 0
+			v.task.Sleep(start + d.pace - v.task.Now())
+			if v.accept(pairs, meta.Index) {
+				d.news = true
+				d.Task.Wake()
+			}
+		}
+	}
+	return nil
+}
+
+// accept reports whether an answer is news. After a lower index the next is taken, whatever it holds.
+func (v *view) accept(pairs []client.Pair, index uint64) bool {
+	if index <= v.index {
+		if index < v.index {
+			v.index = 0
+		}
+		return false
+	}
+	v.index = index
+	if v.received && reflect.DeepEqual(pairs, v.pairs) || v.kind == "block" && len(pairs) == 0 {
+		return false
+	}
+	v.pairs, v.received = pairs, true
+	return true
+}

@@ -1,0 +1,219 @@
+package replicate
+
+import (
+	"cmp"
+	"crypto/md5" //nolint:gosec // The real program names its checkpoint with it.
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"raftarium/engine/internal/client"
+	"raftarium/engine/internal/record"
+	"raftarium/engine/internal/shell"
+	"raftarium/engine/trace"
+)
+
+// prefix is one thing to copy. Prefixes are plain strings, not folders.
+type prefix struct{ source, datacenter, destination string }
+
+// checkpoint is the value of the status key.
+type checkpoint struct {
+	LastReplicated      uint64
+	Source, Destination string
+}
+
+type replicator struct {
+	*daemon
+	prefixes  []prefix
+	excludes  []string
+	statusDir string
+	passes    *int // of the whole run
+}
+
+// Replicator returns consul-replicate for a shell.
+func Replicator(dial client.ConsulDialer, bus *record.Bus) shell.Program {
+	passes := 0
+	return shell.Program{Summary: "copy a prefix from another Consul datacenter", Run: func(p *shell.Process) int {
+		r := &replicator{daemon: newDaemon(p, dial, bus), passes: &passes}
+		r.flags.Func("prefix", "SOURCE@DATACENTER[:DESTINATION]; may be repeated", r.addPrefix)
+		r.flags.Func("exclude", "a source prefix to leave alone; may be repeated", func(text string) error {
+			r.excludes = append(r.excludes, text)
+			return nil
+		})
+		r.flags.StringVar(&r.statusDir, "status-dir", "service/consul-replicate/statuses", "where the checkpoints are kept")
+		return r.run(r.work)
+	}}
+}
+
+func (r *replicator) addPrefix(text string) error {
+	source, destination, _ := strings.Cut(text, ":")
+	source, datacenter, _ := strings.Cut(source, "@")
+	switch source = strings.TrimPrefix(source, "/"); {
+	case strings.Count(text, ":") > 1:
+		return fmt.Errorf("invalid format: %q", text)
+	case datacenter == "":
+		return errors.New("missing datacenter")
+	case source == "":
+		return errors.New("missing prefix")
+	}
+	r.prefixes = append(r.prefixes, prefix{source, datacenter, cmp.Or(destination, source)})
+	return nil
+}
+
+func (r *replicator) work(consul client.Consul) error {
+	if len(r.prefixes) == 0 {
+		return errors.New("there is nothing to replicate; give -prefix SOURCE@DATACENTER")
+	}
+	for _, p := range r.prefixes {
+		r.watch(dependency{"list", p.source, p.datacenter})
+		if event := r.describe(consul.Agent(), p); event.Destination != "" && event.Destination != event.Source {
+			r.bus.Emit(event)
+			event.Running = false
+			defer r.bus.Emit(event)
+		}
+	}
+	for {
+		if err := r.awaitNews(); err != nil {
+			r.logf("ERR", "(runner) watcher reported error: %v", err)
+			return err
+		}
+		if r.once && slices.ContainsFunc(r.views, func(v *view) bool { return !v.received }) {
+			continue
+		}
+		r.logf("INFO", "(runner) running")
+		var failures []string
+		for _, p := range r.prefixes {
+			if err := r.pass(consul, p); err != nil {
+				failures = append(failures, "* "+err.Error())
+			}
+		}
+		if failures != nil {
+			return fmt.Errorf("%s occurred:\n\n%s", record.Count(len(failures), "error"), strings.Join(failures, "\n"))
+		}
+		if r.once {
+			return nil
+		}
+	}
+}
+
+func (r *replicator) describe(agent client.Agent, p prefix) trace.Replicator {
+	return trace.Replicator{
+		Route:   fmt.Sprintf("%s@%s>%s@%s", p.source, p.datacenter, p.destination, agent.Datacenter),
+		Program: r.Args[0], Running: true, Member: agent.Name, Excludes: r.excludes,
+		Source: p.datacenter, SourcePrefix: p.source, Destination: agent.Datacenter, DestinationPrefix: p.destination,
+	}
+}
+
+// pass copies what is newer than the checkpoint, deletes what the listing lacks, and only then
+// saves the listing's index. It never compares the destination's values, and takes no lock.
+func (r *replicator) pass(consul client.Consul, p prefix) error {
+	if consul.Agent().Datacenter == p.datacenter {
+		return errors.New("local datacenter cannot be the source datacenter")
+	}
+	key := path.Join(r.statusDir, fmt.Sprintf("%x", md5.Sum([]byte(p.source+"-"+p.destination)))) //nolint:gosec // See the import.
+	var status checkpoint
+	stored, _, err := consul.Get(client.Query{}, key)
+	if err == nil && len(stored) > 0 {
+		err = json.Unmarshal(stored[0].Value, &status)
+	}
+	if err != nil {
+		return fmt.Errorf("failed to read replication status: %w", err)
+	}
+	listing := *r.watch(dependency{"list", p.source, p.datacenter})
+	if !listing.received {
+		r.logf("INFO", "(runner) no data for %q", listing.dependency)
+		return nil
+	}
+
+	*r.passes++
+	work := &pass{replicator: r, prefix: p, consul: consul, id: *r.passes, wanted: map[string]bool{}}
+	r.bus.Emit(trace.Pass{
+		ID: work.id, Route: r.describe(consul.Agent(), p).Route, Member: consul.Agent().Name,
+		Listed: len(listing.pairs), Index: listing.index, Checkpoint: status.LastReplicated,
+	})
+	end := trace.Checkpoint{Pass: work.id, Index: status.LastReplicated}
+	defer func() { r.bus.Emit(end) }()
+	if err := work.copyNewer(listing.pairs, status.LastReplicated); err != nil {
+		return err
+	}
+	if err := work.deleteUnwanted(); err != nil {
+		return err
+	}
+	value, _ := json.MarshalIndent(checkpoint{listing.index, p.source, p.destination}, "", "  ") // it holds only plain data
+	if _, err := consul.Write("", client.Write{Key: key, Value: value}); err != nil {
+		return fmt.Errorf("failed to checkpoint status: %w", err)
+	}
+	end.Saved, end.Index = true, listing.index
+	if work.updates+work.deletes > 0 {
+		r.logf("INFO", "(runner) replicated %d updates, %d deletes", work.updates, work.deletes)
+	}
+	return nil
+}
+
+// pass is the work on one listing.
+type pass struct {
+	*replicator
+	prefix
+	consul           client.Consul
+	id               int
+	wanted           map[string]bool
+	updates, deletes int
+}
+
+func (w *pass) decide(key, action string, index uint64) {
+	w.bus.Emit(trace.Decision{Pass: w.id, Key: record.Display(key), Action: action, Index: index})
+}
+
+func (w *pass) exclusionOf(sourceKey string) (string, bool) {
+	at := slices.IndexFunc(w.excludes, func(excluded string) bool { return strings.HasPrefix(sourceKey, excluded) })
+	if at < 0 {
+		return "", false
+	}
+	return w.excludes[at], true
+}
+
+func (w *pass) copyNewer(pairs []client.Pair, lastReplicated uint64) error {
+	for _, pair := range pairs {
+		key := w.destination + strings.TrimPrefix(pair.Key, w.source)
+		w.wanted[key] = true
+		if excluded, ok := w.exclusionOf(pair.Key); ok {
+			w.logf("DEBUG", "(runner) key %q has prefix %q, excluding", pair.Key, excluded)
+			w.decide(key, "exclude", pair.ModifyIndex)
+			continue
+		}
+		if pair.ModifyIndex <= lastReplicated {
+			w.logf("DEBUG", "(runner) skipping because %q is already replicated", key)
+			w.decide(key, "skip", pair.ModifyIndex)
+			continue
+		}
+		if _, err := w.consul.Write("", client.Write{Key: key, Value: pair.Value, Flags: pair.Flags}); err != nil {
+			return fmt.Errorf("failed to write %q: %w", key, err)
+		}
+		w.logf("DEBUG", "(runner) updated key %q", key)
+		w.decide(key, "copy", pair.ModifyIndex)
+		w.updates++
+	}
+	return nil
+}
+
+func (w *pass) deleteUnwanted() error {
+	present, _, err := w.consul.List(client.Query{}, w.destination)
+	if err != nil {
+		return fmt.Errorf("failed to list keys: %w", err)
+	}
+	for _, pair := range present {
+		if _, excluded := w.exclusionOf(w.source + strings.TrimPrefix(pair.Key, w.destination)); excluded || w.wanted[pair.Key] {
+			continue
+		}
+		if _, err := w.consul.Write("", client.Write{Key: pair.Key, Delete: true}); err != nil {
+			return fmt.Errorf("failed to delete %q: %w", pair.Key, err)
+		}
+		w.logf("DEBUG", "(runner) deleted %q", pair.Key)
+		w.decide(pair.Key, "delete", 0)
+		w.deletes++
+	}
+	return nil
+}

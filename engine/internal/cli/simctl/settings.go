@@ -1,0 +1,196 @@
+package simctl
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"raftarium/engine/internal/consul"
+	"raftarium/engine/internal/etcd"
+	"raftarium/engine/internal/member"
+)
+
+// configuration is a release, and the server settings that override its defaults.
+type configuration struct {
+	flags    *pflag.FlagSet
+	version  string
+	join     []string
+	settings []setting
+}
+
+// setting is a flag, and what it changes. Only Consul has options.
+type setting struct {
+	flag  string
+	apply func(*member.Settings, *consul.Options)
+}
+
+const consulOnly = "Consul: "
+
+// milliseconds is a flag that etcd takes as a bare number. A unit is welcome too.
+type milliseconds time.Duration
+
+func (m *milliseconds) String() string {
+	return strconv.FormatInt(time.Duration(*m).Milliseconds(), 10)
+}
+func (m *milliseconds) Type() string { return "ms" }
+
+func (m *milliseconds) Set(text string) error {
+	if _, err := strconv.Atoi(text); err == nil {
+		text += "ms"
+	}
+	d, err := time.ParseDuration(text)
+	*m = milliseconds(d)
+	return err
+}
+
+// bind makes a flag's value go to a field, if the flag is given.
+func bind[T any](c *configuration, declare func(string, T, string) *T, name, usage string, field func(*member.Settings, *consul.Options) *T) {
+	value := declare(name, *new(T), usage)
+	c.settings = append(c.settings, setting{name, func(s *member.Settings, o *consul.Options) { *field(s, o) = *value }})
+}
+
+func declareConfiguration(flags *pflag.FlagSet) *configuration {
+	type raft = member.Settings
+	type agent = consul.Options
+	c := &configuration{flags: flags}
+	// Consul spells its settings with underscores, and has other names for two of them.
+	flags.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
+		name = strings.ReplaceAll(name, "_", "-")
+		if other, ok := map[string]string{
+			"raft-snapshot-threshold": "snapshot-count", "raft-trailing-logs": "snapshot-catchup-entries",
+			"trailing-logs": "snapshot-catchup-entries", "retry-join": "join",
+		}[name]; ok {
+			name = other
+		}
+		return pflag.NormalizedName(name)
+	})
+	millis := func(name string, _ time.Duration, usage string) *time.Duration {
+		value := new(time.Duration)
+		flags.Var((*milliseconds)(value), name, usage)
+		return value
+	}
+	flags.StringVar(&c.version, "version", "", "the release, with its defaults and bugs: etcd 3.4 to 3.7, or Consul 0.5 to 1.x")
+	bind(c, flags.Bool, "pre-vote", "poll the others before starting an election", func(s *raft, _ *agent) *bool { return &s.PreVote })
+	bind(c, flags.Bool, "check-quorum", "a leader that hears no majority steps down", func(s *raft, _ *agent) *bool { return &s.CheckQuorum })
+	bind(c, flags.Uint64, "snapshot-count", "entries between snapshots", func(s *raft, _ *agent) *uint64 { return &s.SnapshotCount })
+	bind(c, flags.Uint64, "snapshot-catchup-entries", "entries kept behind a snapshot", func(s *raft, _ *agent) *uint64 { return &s.CatchUpEntries })
+	bind(c, flags.Duration, "snapshot-install", "how long a member takes to receive a snapshot", func(s *raft, _ *agent) *time.Duration { return &s.SnapshotInstall })
+	bind(c, millis, "heartbeat-interval", "time between heartbeats", func(s *raft, _ *agent) *time.Duration { return &s.Heartbeat })
+	bind(c, millis, "election-timeout", "the shortest wait before an election", func(s *raft, _ *agent) *time.Duration { return &s.ElectionTimeout })
+
+	bind(c, flags.Int, "bootstrap-expect", consulOnly+"servers that must meet to form a cluster", func(_ *raft, o *agent) *int { return &o.BootstrapExpect })
+	bind(c, flags.Bool, "bootstrap", consulOnly+"form a cluster alone", func(_ *raft, o *agent) *bool { return &o.Bootstrap })
+	bind(c, flags.Bool, "leave-on-terminate", consulOnly+"leave on SIGTERM", func(_ *raft, o *agent) *bool { return &o.LeaveOnTerminate })
+	bind(c, flags.Bool, "skip-leave-on-interrupt", consulOnly+"do not leave on SIGINT", func(_ *raft, o *agent) *bool { return &o.SkipLeaveOnInterrupt })
+	bind(c, flags.Bool, "cleanup-dead-servers", consulOnly+"autopilot removes failed servers", func(_ *raft, o *agent) *bool { return &o.CleanUp })
+	bind(c, flags.String, "acl-token", consulOnly+"deny every request without this token", func(_ *raft, o *agent) *string { return &o.ACLToken })
+	flags.StringSliceVar(&c.join, "join", nil, consulOnly+"servers to keep trying to join, or none (default: all of its datacenter)")
+	c.settings = append(c.settings, setting{"join", func(_ *raft, o *agent) { o.Join = append([]string{}, c.join...) }})
+	return c
+}
+
+// configure sets a member's release, if one is given or it has none, and then any settings given.
+// It changes nothing if they do not hold together.
+func (c *configuration) configure(world *member.World, product string, m *member.Member) (err error) {
+	release := m.Release
+	if c.flags.Changed("version") || m.Version == "" {
+		if release, err = c.newRelease(world, product, m.Release); err != nil {
+			return err
+		}
+	}
+	options, isConsul := release.Options.(consul.Options)
+	for _, s := range c.settings {
+		if flag := c.flags.Lookup(s.flag); flag.Changed && !isConsul && strings.HasPrefix(flag.Usage, consulOnly) {
+			return fmt.Errorf("--%s is a setting of Consul, not of %s", s.flag, product)
+		} else if flag.Changed {
+			s.apply(&release.Settings, &options)
+		}
+	}
+	if isConsul {
+		release.Options = options
+	}
+	for _, name := range c.join {
+		if _, err := world.Lookup(name); err != nil && name != "none" && m.Group != nil {
+			return err
+		}
+	}
+	if err := vetSettings(release.Settings); err != nil {
+		return err
+	}
+	m.Release = release
+	return nil
+}
+
+// newRelease keeps what an operator had set, which is whatever differs from the old release's defaults.
+func (c *configuration) newRelease(world *member.World, product string, old member.Release) (member.Release, error) {
+	parse, version := etcd.ParseRelease, etcd.DefaultVersion
+	if product == consul.Product {
+		parse, version = consul.ParseRelease, consul.DefaultVersion
+	}
+	if c.flags.Changed("version") {
+		version = c.version
+	}
+	release, err := parse(version)
+	if err != nil {
+		return release, err
+	}
+	for name, on := range world.Bugs {
+		if name.Product() == product {
+			release.Bugs[name] = on
+		}
+	}
+	if defaults, err := parse(old.Version); err == nil {
+		release.Settings = carryOver(release.Settings, defaults.Settings, old.Settings)
+		if options, ok := release.Options.(consul.Options); ok {
+			release.Options = carryOver(options, defaults.Options.(consul.Options), old.Options.(consul.Options))
+		}
+	}
+	return release, nil
+}
+
+// carryOver returns fresh, with each field in which chosen differs from defaults taken from chosen.
+func carryOver[T any](fresh, defaults, chosen T) T {
+	to, was, is := reflect.ValueOf(&fresh).Elem(), reflect.ValueOf(defaults), reflect.ValueOf(chosen)
+	for i := range to.NumField() {
+		if !reflect.DeepEqual(was.Field(i).Interface(), is.Field(i).Interface()) {
+			to.Field(i).Set(is.Field(i))
+		}
+	}
+	return fresh
+}
+
+func vetSettings(s member.Settings) error {
+	switch {
+	case s.Heartbeat < time.Millisecond:
+		return errors.New("--heartbeat-interval must be at least 1ms")
+	case s.ElectionTimeout > 50*time.Second:
+		return fmt.Errorf("--election-timeout[%v] is too long, and should be set less than 50s", s.ElectionTimeout)
+	case s.ElectionTimeout/5 < s.Heartbeat:
+		return fmt.Errorf("--election-timeout[%v] should be at least as 5 times as --heartbeat-interval[%v]", s.ElectionTimeout, s.Heartbeat)
+	case s.SnapshotInstall < 0:
+		return errors.New("--snapshot-install cannot be negative")
+	}
+	return nil
+}
+
+// chooseFounders has new Consul servers expect each other, or with --bootstrap the first go ahead
+// alone. It reports whether they will elect a leader with no further help.
+func (c *configuration) chooseFounders(members []*member.Member) bool {
+	var first consul.Options
+	for i, m := range slices.Backward(members) {
+		first = m.Options.(consul.Options)
+		if !c.flags.Changed("bootstrap-expect") && !first.Bootstrap {
+			first.BootstrapExpect = len(members)
+		}
+		first.Bootstrap = first.Bootstrap && i == 0
+		m.Options = first
+	}
+	alone := slices.Contains(first.Join, "none") && len(members) > 1
+	return !alone && (first.Bootstrap || first.BootstrapExpect > 0 && first.BootstrapExpect <= len(members))
+}

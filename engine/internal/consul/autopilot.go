@@ -1,0 +1,151 @@
+package consul
+
+import (
+	"slices"
+	"time"
+
+	"raftarium/engine/internal/member"
+	"raftarium/engine/trace"
+)
+
+// Consul's defaults.
+const (
+	autopilotInterval = 10 * time.Second
+	// The stabilization time, and the 2 s before a health check first sees the server.
+	promoteAfter      = 12 * time.Second
+	maxTrailingLogs   = 250
+	reconcileInterval = time.Minute
+)
+
+// autopilot is a leader's care of the configuration, for one term. It makes one change at a time.
+type autopilot struct {
+	*server
+	term, ticks  uint64
+	handled      map[*member.Member]sighting // as last acted on
+	healthySince map[uint64]time.Duration
+	due          []uint64 // non-voters to promote
+	stale        []uint64 // peers that gossip does not know, to remove
+}
+
+func newAutopilot(s *server) *autopilot {
+	return &autopilot{server: s, term: s.node.Term(), handled: map[*member.Member]sighting{}, healthySince: map[uint64]time.Duration{}}
+}
+
+func (a *autopilot) tick() {
+	a.ticks++
+	if a.ticks%uint64(reconcileInterval/tickInterval) == 0 {
+		for m, known := range a.handled {
+			a.handled[m] = sighting{status: known.status}
+		}
+	}
+	config := a.node.Config()
+	for _, id := range config.Learners {
+		lag, receiving := a.node.Lag(id)
+		if _, was := a.healthySince[id]; !receiving || lag > maxTrailingLogs || a.reach(a.node.Group.ByID(id)) == nil {
+			delete(a.healthySince, id)
+		} else if !was {
+			a.healthySince[id] = a.node.Now()
+		}
+	}
+	if a.ticks%uint64(autopilotInterval/tickInterval) != 0 || a.departure.begun {
+		return
+	}
+	a.due = slices.DeleteFunc(slices.Clone(config.Learners), func(id uint64) bool {
+		since, healthy := a.healthySince[id]
+		return !healthy || a.node.Now()-since < promoteAfter
+	})
+	if a.options.CleanUp {
+		a.pruneDeadServers(config)
+	}
+}
+
+// pruneDeadServers marks failed servers as left, but only while they are a minority of the voters.
+func (a *autopilot) pruneDeadServers(config member.Config) {
+	var dead []*member.Member
+	forceLeave := func(m *member.Member) {
+		a.node.Logf("INFO", "autopilot: Attempting removal of failed server node: name=%s", m.Name)
+		a.announceLAN(m, false)
+		a.announceWAN(m, false)
+	}
+	for _, m := range a.node.Group.Members {
+		if a.lan.status(m) == failed && slices.Contains(config.Learners, m.ID) {
+			forceLeave(m)
+		} else if a.lan.status(m) == failed {
+			dead = append(dead, m)
+		}
+	}
+	stale := slices.DeleteFunc(slices.Concat(config.Voters, config.Learners), func(id uint64) bool {
+		return a.lan[a.node.Group.ByID(id)] != nil
+	})
+	if len(dead)+len(stale) <= (len(config.Voters)-1)/2 {
+		a.stale = stale
+		for _, m := range dead {
+			forceLeave(m)
+		}
+	}
+}
+
+// reconcile brings the configuration into line with gossip, a step each time it is called.
+func (a *autopilot) reconcile() {
+	if !a.node.Steady() || a.departure.begun {
+		return
+	}
+	config := a.node.Config()
+	for _, m := range a.node.Group.Members {
+		known := a.lan[m]
+		if known == nil || m == a.node.Member || known.life == a.handled[m].life && known.status == a.handled[m].status {
+			continue
+		}
+		if a.changeFor(m, *known, config) {
+			return
+		}
+		if was, ok := a.handled[m]; ok && was.status != known.status && known.status != leaving {
+			a.node.Bus().Emit(trace.Gossip{Member: m.Name, Status: string(known.status)})
+		}
+		a.handled[m] = *known
+	}
+	for ; len(a.due) > 0; a.due = a.due[1:] {
+		if id := a.due[0]; slices.Contains(config.Learners, id) {
+			name := a.node.Group.ByID(id).Name
+			a.node.Logf("INFO", "autopilot: Promoting server to voter: name=%s", name)
+			a.node.Reconfigure(config.With(id, true), name+" votes", name+" has been healthy for long enough, and becomes a voter.")
+			return
+		}
+	}
+	for ; len(a.stale) > 0; a.stale = a.stale[1:] {
+		if config.Has(a.stale[0]) {
+			a.remove(a.stale[0], "gossip does not know it")
+			return
+		}
+	}
+}
+
+// changeFor proposes the next change that one server's status calls for, if any.
+func (a *autopilot) changeFor(m *member.Member, known sighting, config member.Config) bool {
+	for _, id := range slices.Concat(config.Voters, config.Learners) {
+		switch {
+		case a.node.Group.ByID(id) != m:
+		case known.status == left:
+			a.remove(id, "it has left")
+			return true
+		case known.status == alive && id != m.ID && known.life.node.Alive():
+			a.remove(id, "it has come back with an empty disk")
+			return true
+		}
+	}
+	if known.status != alive || config.Has(m.ID) || !known.life.node.Alive() || known.life.departure.begun {
+		return false
+	}
+	text := m.Name + " joins as a voter."
+	if a.options.Autopilot {
+		text = m.Name + " joins as a non-voter. It gets the log, and does not count towards the quorum."
+	}
+	a.node.Reconfigure(config.With(m.ID, !a.options.Autopilot), "add "+m.Name, text)
+	return true
+}
+
+func (s *server) remove(id uint64, why string) {
+	name := s.node.Group.ByID(id).Name
+	s.node.Logf("INFO", "removing server: name=%s", name)
+	s.node.Reconfigure(s.node.Config().Without(id), "drop "+name, name+" is removed from the configuration: "+why+".")
+}

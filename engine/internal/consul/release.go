@@ -1,0 +1,65 @@
+package consul
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"time"
+
+	"raftarium/engine/internal/bug"
+	"raftarium/engine/internal/member"
+)
+
+// DefaultVersion is the release that the model was compared with.
+const DefaultVersion = "1.7.3"
+
+var versionPattern = regexp.MustCompile(`^v?([01])\.(\d{1,2})(\.\d{1,2})?$`)
+
+// Options are a server's settings beyond Raft's.
+type Options struct {
+	// BootstrapExpect is how many servers must meet before they form a cluster. Bootstrap makes
+	// this one form it alone. Both are ignored once there is Raft data.
+	BootstrapExpect int
+	Bootstrap       bool
+	// Join lists the servers to contact, again and again. Nil is all those of its datacenter.
+	Join                 []string
+	LeaveOnTerminate     bool
+	SkipLeaveOnInterrupt bool
+	// Autopilot stages a new server as a non-voter. CleanUp also has it remove dead ones.
+	Autopilot, CleanUp bool
+	// ACLToken, if set, is the one token that is not denied everything.
+	ACLToken string
+	// Legacy is a release before 0.7, in which Bootstrap overrides existing data.
+	Legacy bool
+}
+
+// ParseRelease reads a version from 0.5 to 1.x.
+func ParseRelease(text string) (member.Release, error) {
+	parts := versionPattern.FindStringSubmatch(text)
+	series := 0 // 107 for 1.7
+	if parts != nil {
+		major, _ := strconv.Atoi(parts[1])
+		minor, _ := strconv.Atoi(parts[2])
+		series = major*100 + minor
+	}
+	if series < 5 {
+		return member.Release{}, fmt.Errorf("version %q of Consul is not modelled; use one from 0.5 to 1.x, such as %s", text, DefaultVersion)
+	}
+	version := parts[1] + "." + parts[2] + parts[3]
+	if parts[3] == "" {
+		version += ".0"
+		if series == 107 {
+			version = DefaultVersion
+		}
+	}
+	legacy := series < 7
+	return member.Release{
+		Version: version,
+		Settings: member.Settings{
+			Heartbeat: 500 * time.Millisecond, ElectionTimeout: 5 * time.Second, CheckQuorum: true, SteadyTimer: true, EagerConfig: true,
+			SnapshotCount: 16_384, CatchUpEntries: 10_240,
+		},
+		Bugs:    bug.Set{bug.ForgetPeersOnLeave: legacy},
+		Options: Options{SkipLeaveOnInterrupt: !legacy, Autopilot: series >= 8, CleanUp: series >= 8, Legacy: legacy},
+	}, nil
+}

@@ -1,0 +1,40 @@
+# What each function renders when its key is missing, and when it is deleted under a running template.
+$ sim cluster consul dc1 --members s1; consul kv put apps/web/port 80
+Success! Data written to: apps/web/port
+$ echo '{{ key "apps/web/port" }}' >key.tpl
+$ echo '[{{ keyOrDefault "apps/web/port" "" }}] [{{ if keyExists "apps/web/port" }}yes{{ end }}]' >default.tpl
+$ echo '[{{ range ls "apps/web" }}{{ .Key }}={{ .Value }} at {{ .Path }}{{ end }}]' >ls.tpl
+$ echo '{{ tree "apps" | explode | toJSON }} {{ (tree "apps" | explode).web | toJSON }}' >tree.tpl
+$ all='-template key.tpl:1 -template default.tpl:2 -template ls.tpl:3 -template tree.tpl:4'
+$ consul-template $all & sleep 1; cat 1 2 3 4
+80
+[80] [yes]
+[port=80 at apps/web/port]
+{"web":{"port":"80"}} {"port":"80"}
+$ consul kv delete apps/web/port; sleep 1; cat 1 2 3 4
+Success! Deleted key: apps/web/port
+80
+[] []
+[]
+{} null
+$ kill %1; rm 1 2 3 4; timeout 600 consul-template -once $all; echo $?; cat 1 2 3 4
+124
+cat: 1: No such file or directory
+[] []
+[]
+{} null
+[1]
+$ consul kv put apps/web/port 81; consul-template -once -log-level info -template key.tpl:o.out 2>&1 | grep 'rendered "' | cut -d' ' -f3-
+Success! Data written to: apps/web/port
+[INFO] (runner) rendered "key.tpl" => "o.out"
+# Mistakes, and templates that would never end.
+$ try='consul-template -once -dry -template t:o'
+$ for t in '{{ key }' '{{ service "web" }}' '{{ range 99999999999 }}{{ end }}' '{{ define "a" }}{{ template "a" }}{{ end }}'; do echo "$t" >t; $try 2>&1 | cut -d' ' -f3-; done
+[ERR] (cli) t: parse: template: :1: unexpected "}" in operand
+[ERR] (cli) t: parse: template: :1: function "service" not defined
+[ERR] (cli) t: execute: template: :1:2: executing "" at <turn>: error calling turn: its loops have turned 100000 times
+[ERR] (cli) t: define and block are not supported by Raftarium
+$ echo '{{ $x := "a" }}{{ range 99 }}{{ $x = print $x $x }}{{ end }}' >t; $try 2>&1 | grep -o 'over 1 MiB'
+over 1 MiB
+$ consul-template -once -template missing:o 2>&1 | cut -d' ' -f3-
+[ERR] (cli) failed to read template: open missing: no such file or directory

@@ -1,0 +1,170 @@
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import type { DecisionEvent } from "../../generated/protocol";
+import type { App, Selection } from "../../session/app";
+import type { Scene } from "../../session/player";
+import { differs, type Pairing, type Pass, pairings, type Replica } from "../../state/replication";
+import { clip, count } from "../../state/words";
+
+const firstRows = 6;
+const moreRows = 100;
+const mostPasses = 6;
+
+function chosenPass({ passes }: Replica, selection: Selection | undefined): Pass | undefined {
+  const id = selection && "route" in selection ? selection.pass : undefined;
+  return passes.find(({ start }) => start.id === id) ?? passes.at(-1);
+}
+
+/** The source beside the replica, with what one pass decided about each key. */
+export function ReplicaDetails({ app, scene, replica }: { app: App; scene: Scene; replica: Replica }): JSX.Element {
+  const [limit, setLimit] = useState(firstRows);
+  const pass = chosenPass(replica, app.selection.value);
+  const decisions = new Map(pass?.decisions.map((decision) => [decision.key, decision]));
+  const held = pairings(scene.world, replica);
+  const gone = [...decisions.keys()].filter((key) => !held.some((pair) => pair.key === key));
+  const rows = [...held, ...gone.map((key): Pairing => ({ key }))].sort(
+    (a, b) => Number(differs(b)) - Number(differs(a)) || a.key.localeCompare(b.key, "en", { numeric: true }),
+  );
+  const folder = commonFolder(rows.map(({ key }) => key));
+  const broken = scene.history
+    .findingsAt(scene.time)
+    .some((finding) => finding.replica === replica.route && !finding.repaired);
+
+  return (
+    <>
+      <p class="eyebrow">
+        {replica.source} → {replica.destination}
+      </p>
+      <h2>{headline(rows, decisions)}</h2>
+      {pass && (
+        <p class="summary muted">
+          This pass copies a key only if its index is above {pass.start.checkpoint}, and deletes any that its listing
+          lacks. It never compares values.
+        </p>
+      )}
+      <table aria-label="Source against replica">
+        <thead>
+          <tr>
+            <th scope="col">{clip(folder, 22) || "Key"}</th>
+            <th scope="col">Source</th>
+            <th scope="col">Pass</th>
+            <th scope="col">Replica</th>
+          </tr>
+        </thead>
+        <tbody>
+          {rows.slice(0, limit).map((row) => (
+            <tr key={row.key}>
+              <th scope="row">
+                <code>{clip(row.key.slice(folder.length), 60)}</code>
+              </th>
+              <td>
+                <code>{row.source ? clip(row.source.value, 40) : "—"}</code>
+                {row.source && <small class="muted">index {row.source.revision}</small>}
+              </td>
+              <td>{decisions.get(row.key)?.action ?? "—"}</td>
+              <td class={!differs(row) ? "" : broken ? "odd" : "behind"}>
+                {row.copy ? <code>{clip(row.copy.value, 40)}</code> : row.source ? "missing" : "—"}
+              </td>
+            </tr>
+          ))}
+          {rows.length > limit && (
+            <tr>
+              <td colSpan={4}>
+                <button type="button" class="more" onClick={() => setLimit(limit + moreRows)}>
+                  Show more ({rows.length - limit} left)
+                </button>
+              </td>
+            </tr>
+          )}
+        </tbody>
+      </table>
+    </>
+  );
+}
+
+function headline(rows: Pairing[], decisions: Map<string, DecisionEvent>): string {
+  const wrong = rows.filter(differs);
+  const skipped = wrong.filter(
+    ({ key, source }) => decisions.get(key)?.action === "skip" && decisions.get(key)?.index === source?.revision,
+  );
+  if (wrong.length === 0) return "The replica equals its source";
+  if (skipped.length > 0) return `Skipped, though ${skipped.some(({ copy }) => !copy) ? "missing" : "outdated"}`;
+  if (wrong.some(({ key, source }) => source && decisions.get(key)?.action === "delete"))
+    return "Deleted, though the source has them";
+  return `The replica differs in ${count(wrong.length, "key")}`;
+}
+
+function commonFolder([first = "", ...others]: string[]): string {
+  let folder = first.slice(0, first.lastIndexOf("/") + 1);
+  while (others.some((key) => !key.startsWith(folder)))
+    folder = folder.slice(0, folder.slice(0, -1).lastIndexOf("/") + 1);
+  return folder;
+}
+
+export function Passes({ app, replica }: { app: App; replica: Replica }): JSX.Element | null {
+  const chosen = chosenPass(replica, app.selection.value);
+  if (!chosen) return null;
+  return (
+    <>
+      <h3 class="eyebrow">Passes{replica.passes.length > mostPasses && ` · the last ${mostPasses}`}</h3>
+      <table aria-label="Passes">
+        <thead>
+          <tr>
+            {["Listing", "Copied", "Deleted", "Checkpoint"].map((heading) => (
+              <th key={heading} scope="col">
+                {heading}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {replica.passes.slice(-mostPasses).map(({ start, decisions, end }) => {
+            const [copied, deleted] = ["copy", "delete"].map(
+              (kind) => decisions.filter(({ action }) => action === kind).length,
+            );
+            const after = !end
+              ? " → …"
+              : !end.saved
+                ? ", cut short"
+                : end.index !== start.checkpoint && ` → ${end.index}`;
+            return (
+              <tr key={start.id} class={start === chosen.start ? "chosen" : undefined}>
+                <th scope="row" class={start.listed === 0 && deleted ? "warn" : undefined}>
+                  <button
+                    type="button"
+                    class="choose"
+                    aria-pressed={start === chosen.start}
+                    onClick={() => (app.selection.value = { route: replica.route, pass: start.id })}
+                  >
+                    {start.listed === 0 ? "empty" : count(start.listed, "key")} via {start.member}
+                  </button>
+                </th>
+                <td>{copied}</td>
+                <td class={start.listed === 0 && deleted ? "warn" : undefined}>{deleted}</td>
+                <td>
+                  {start.checkpoint}
+                  {after}
+                </td>
+              </tr>
+            );
+          })}
+        </tbody>
+      </table>
+    </>
+  );
+}
+
+export function Renders({ scene: { history, time } }: { scene: Scene }): JSX.Element {
+  return (
+    <>
+      {history.replication.rendersAt(time).map(({ path, member, text }) => (
+        <section key={path} aria-label={`Rendered ${path}`} class="render">
+          <h3 class="eyebrow">
+            {clip(path, 30)} · rendered through {member}
+          </h3>
+          <pre class="rendered">{clip(text, 2000)}</pre>
+        </section>
+      ))}
+    </>
+  );
+}

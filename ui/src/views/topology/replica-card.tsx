@@ -1,0 +1,57 @@
+import type { JSX } from "preact";
+import type { App } from "../../session/app";
+import type { Scene } from "../../session/player";
+import { differs, pairings, type Replica } from "../../state/replication";
+import { count } from "../../state/words";
+import { asButton } from "./fault-menu";
+import type { Layout } from "./layout";
+import { Pill } from "./link";
+
+interface ReplicaCardProps {
+  app: App;
+  scene: Scene;
+  replica: Replica;
+  layout: Layout;
+}
+
+export function ReplicaCard({
+  app,
+  scene: { world, history, time },
+  replica,
+  layout,
+}: ReplicaCardProps): JSX.Element | null {
+  const [card, destination] = [layout.cards.get(replica.route), layout.boxes.get(replica.destination)];
+  if (!card) return null;
+  const { route, program, through, checkpoint } = replica;
+  const broken = history.findingsAt(time).some((finding) => finding.replica === route && !finding.repaired);
+  const wrong = pairings(world, replica).filter(differs);
+  const missing = wrong.every(({ copy }) => !copy);
+  const lag = `${count(wrong.length, "key")} ${!broken ? "behind" : missing ? "missing" : "wrong"}`;
+  const state = wrong.length === 0 ? "✓ in sync" : broken ? `✕ ${lag}` : lag;
+  const progress = `${through.length === 0 ? "stopped · " : ""}checkpoint ${checkpoint ?? "—"}`;
+  const [middle, centre] = [card.y + card.height / 2, card.x + card.width / 2];
+  const label = `Replica of ${replica.sourcePrefix} in ${replica.destination}: ${progress}, ${state}`;
+  return (
+    <g
+      class={`replica ${broken ? "broken" : ""} ${through.length === 0 ? "stopped" : ""}`}
+      {...asButton(label, () => (app.selection.value = { route }))}
+    >
+      {destination && destination.x > card.x && (
+        <line x1={card.x + card.width} y1={middle} x2={destination.x} y2={middle} />
+      )}
+      <rect x={card.x} y={card.y} width={card.width} height={card.height} rx="8" />
+      <text class="name" x={centre} y={middle - 3}>
+        {program}
+        {through.length > 1 && ` ×${through.length}`}
+      </text>
+      <text class="term" x={centre} y={middle + 12}>
+        {progress}
+      </text>
+      <Pill
+        at={{ x: centre, y: card.y + card.height + 13 }}
+        text={state}
+        tone={wrong.length === 0 ? "good" : broken ? "bad" : "warn"}
+      />
+    </g>
+  );
+}
