@@ -56,8 +56,10 @@ linters:
           allow: [raftarium/engine/internal/mvcc, raftarium/engine/internal/sim]
           deny: [{ pkg: raftarium, desc: client interfaces know no member }]
         product:
-          files: ["**/engine/internal/etcd/*.go", "!$test"]
+          files: ["**/engine/internal/{etcd,consul}/*.go", "!$test"]
           deny:
+            - { pkg: raftarium/engine/internal/consul, desc: no product imports another }
+            - { pkg: raftarium/engine/internal/etcd, desc: no product imports another }
             - { pkg: raftarium/engine/internal/check, desc: imports point down }
             - { pkg: raftarium/engine/internal/cli/, desc: imports point down }
             - { pkg: raftarium/engine/internal/console, desc: imports point down }
@@ -65,17 +67,23 @@ linters:
         check:
           files: ["**/engine/internal/check/*.go", "!$test"]
           list-mode: lax
-          allow: [raftarium/engine/trace, raftarium/engine/internal/record]
+          allow: [raftarium/engine/trace, raftarium/engine/internal/record, raftarium/engine/internal/sim]
           deny: [{ pkg: raftarium, desc: "checks see only events, and never the bug switches" }]
         shell:
           files: ["**/engine/internal/{shell,console}/**", "!$test"]
           list-mode: lax
           allow: [raftarium/engine/trace, raftarium/engine/internal/record, raftarium/engine/internal/shell, raftarium/engine/internal/sim]
           deny: [{ pkg: raftarium, desc: the shell knows no cluster }]
-        etcdctl:
-          files: ["**/engine/internal/cli/etcdctl/*.go", "!$test"]
+        clients:
+          files: ["**/engine/internal/cli/{etcdctl,consulctl,replicate}/*.go", "!$test"]
           list-mode: lax
-          allow: [raftarium/engine/internal/client, raftarium/engine/internal/mvcc, raftarium/engine/internal/shell, raftarium/engine/internal/sim]
+          allow:
+            - raftarium/engine/internal/client
+            - raftarium/engine/internal/mvcc
+            - raftarium/engine/internal/record
+            - raftarium/engine/internal/shell
+            - raftarium/engine/internal/sim
+            - raftarium/engine/trace
           deny: [{ pkg: raftarium, desc: a client sees only the client interfaces }]
   exclusions:
     presets: [std-error-handling]

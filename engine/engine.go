@@ -46,6 +46,12 @@ type Exchange struct {
 	Command string
 	Output  string
 	Status  int
+	// Complaint is its first line on standard error, if any. ComplaintLine is the line of the
+	// command, from 1, that was running then.
+	Complaint     string
+	ComplaintLine int
+	// Exited says that `exit` ended it. The run goes on all the same.
+	Exited bool
 }
 
 // Run is one simulation. Close it when done.
@@ -95,7 +101,7 @@ func New(options Options) *Run {
 	programs["consul"] = consulctl.Program(dialConsul)
 	programs["consul-replicate"] = replicate.Replicator(dialConsul, bus)
 	programs["consul-template"] = replicate.Templater(dialConsul, bus)
-	sh := shell.New(world.Loop, files, programs)
+	sh := shell.New(world.Loop, world.Random.Stream("shell"), files, programs)
 	sh.OnStart = r.digest.program
 	r.console = console.New(world.Loop, sh, bus, r.digest.output)
 	operator.Schedule = r.console.Schedule

@@ -144,6 +144,12 @@ func TestEachCheckTrips(t *testing.T) {
 				"consul-replicate -prefix k@dc1 & sleep 1; consul kv delete k; sleep 6",
 			"etcd differs from dc1 in 1 key that no later pass will copy",
 		},
+		{
+			// Only m1, which has diverged, takes the branch that writes. It then replays both entries as the others did.
+			"durability", `sim cluster etcd --version 3.6; etcdctl put a 1; sleep 1; printf '\nput a 2\nget a --rev=99\n\n\n' | etcdctl txn; ` +
+				`printf 'value("a") = "1"\n\nput x 1\n\n\n' | etcdctl txn; sim crash m1; sim start m1; sleep 3`,
+			"`txn` (entry 11) is lost: every member has now applied that entry another way",
+		},
 		{"log", forgetfulVoter, "m1 committed entry 10 of term 3, then m3 committed a different one"},
 		{
 			// m1 wins term 4 with the vote of m2, which forgets it and votes for m3 in the same term.
@@ -172,5 +178,12 @@ func TestASplitIsOneFindingUntilAnotherEntrySplitsTheMembersAgain(t *testing.T) 
 	}
 	if n := findings(fmt.Sprintf(split, "b", "m2")); n != 2 {
 		t.Errorf("%d findings after a second split", n)
+	}
+}
+
+func TestAClusterFoundedAgainOnEmptyDisksStartsANewHistory(t *testing.T) {
+	got := execute(t, newRun(t, engine.Options{}), "etcdctl put old 1; sim wipe etcd; sim start etcd; sleep 3; etcdctl put new 2; sleep 1", "sim check")
+	if strings.Count(got, "broken") != 1 || !strings.Contains(got, "`put old` (entry 9) is lost") {
+		t.Error(got)
 	}
 }

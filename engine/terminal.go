@@ -18,6 +18,8 @@ type TerminalState struct {
 	Waiting bool
 	// Unfinished is what has been typed of a command that needs more lines.
 	Unfinished string
+	// Queued is the first few lines that have been entered and not yet begun.
+	Queued string
 }
 
 // Terminal returns the run's terminal.
@@ -26,7 +28,7 @@ func (r *Run) Terminal() Terminal { return Terminal{r} }
 // State says what the terminal is doing.
 func (t Terminal) State() TerminalState {
 	c := t.run.console
-	return TerminalState{Busy: c.Busy(), Waiting: c.Waiting(), Unfinished: c.Unfinished()}
+	return TerminalState{Busy: c.Busy(), Waiting: c.Waiting(), Unfinished: c.Unfinished(), Queued: c.Queued()}
 }
 
 // Type enters a line, or several pasted ones. If any starts with "$ ", they are taken as a copied

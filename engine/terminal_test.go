@@ -53,6 +53,10 @@ func TestPastes(t *testing.T) {
 				"failure requests (get, put, del):\n\nSUCCESS\n\nOK\n$ etcdctl get a\na\n1",
 			prompts + "SUCCESS\n\nOK\na\n1\n",
 		},
+		"as etcd's manual shows it": {
+			"etcdctl txn -i\n\ncompares:\nver(\"a\") = \"1\"\n\nsuccess requests (get, put, delete):\n\nfailure requests (get, put, delete):\ndel a\n",
+			prompts + "FAILURE\n\n0\n",
+		},
 		"the next prompt ends input": {"$ etcdctl txn\n$ echo after", "Error: EOF\nafter\n"},
 		"a mistake in the middle":    {"echo a\ndone\necho b", "a\nsh: line 1: syntax error: `done` can only be used to end a loop\nb\n"},
 	} {
@@ -71,6 +75,15 @@ func TestAnUnfinishedCommandWaitsForMoreOrForCtrlC(t *testing.T) {
 	run.Terminal().Interrupt()
 	if got := typeAndWait(run, "echo b"); got != "b\n" {
 		t.Fatalf("got %q", got)
+	}
+}
+
+func TestWhatIsWaitingItsTurnIsShown(t *testing.T) {
+	run := newRun(t, engine.Options{})
+	typeAndWait(run, "sleep 600\necho ahead")
+	run.Terminal().Act("echo clicked")
+	if got := run.Terminal().State().Queued; got != "echo clicked\necho ahead" {
+		t.Errorf("got %q", got)
 	}
 }
 

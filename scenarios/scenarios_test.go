@@ -75,3 +75,13 @@ func TestIncidentsBreakACheckAndTheirTwinsDoNot(t *testing.T) {
 		})
 	}
 }
+
+func TestTheExamplesInTheDocsRun(t *testing.T) {
+	for path, setUp := range map[string]string{"../README.md": "sim cluster etcd --version 3.6", "../docs/consul.md": "true"} {
+		content, err := os.ReadFile(filepath.Clean(path))
+		if err != nil {
+			t.Fatal(err)
+		}
+		play(t, path, append([]byte("```console\n$ "+setUp+"\n```\n"), content...), 1)
+	}
+}

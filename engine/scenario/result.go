@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"raftarium/engine"
-	"raftarium/engine/internal/shell"
 )
 
 // Result is what a scenario's commands did.
@@ -23,6 +22,9 @@ func (s *Scenario) Play(run *engine.Run) (*Result, error) {
 		result.exchanges = append(result.exchanges, exchange)
 		if err != nil {
 			return result, fmt.Errorf("%s:%d: %w", s.name, c.first+1, err)
+		}
+		if exchange.Exited && !c.checked {
+			break
 		}
 	}
 	return result, nil
@@ -78,14 +80,13 @@ func (r *Result) Diff() string {
 	return text.String()
 }
 
-// Warnings names the commands of a plain script that could not be run at all. A script expects
+// Warnings gives the first error of each command of a plain script, with its line. A script expects
 // nothing, so these are no diff.
 func (r *Result) Warnings() string {
 	var text strings.Builder
 	for i, exchange := range r.exchanges {
-		c, lines := r.scenario.commands[i], outputLines(exchange.Output)
-		if !c.checked && len(lines) > 0 && (exchange.Status == shell.StatusNotFound || exchange.Status == shell.StatusUsage) {
-			fmt.Fprintf(&text, "%s:%d: %s\n", r.scenario.name, c.first+1, lines[0])
+		if c := r.scenario.commands[i]; !c.checked && exchange.Complaint != "" {
+			fmt.Fprintf(&text, "%s:%d: %s\n", r.scenario.name, min(c.first+exchange.ComplaintLine, c.last+1), exchange.Complaint)
 		}
 	}
 	return text.String()

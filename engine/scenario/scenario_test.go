@@ -77,6 +77,7 @@ func TestComparison(t *testing.T) {
 		"$ cat <<EOF\na\n\nb\nEOF\na\n\nb\n":                  true,
 		"#!/bin/sh\nfalse\nfor i in 1\ndo echo $i\ndone\n":    true,
 		"$ echo 'open\nsh: line 1: syntax error* (glob)\n[2]": true,
+		"$ etcdctl txn -i\n\ncompares:\n\nsuccess requests (get, put, delete):\n\nfailure requests (get, put, delete):\n\nSUCCESS\n":        true,
 		"$ etcdctl txn -i\ncompares:\n\nsuccess requests (get, put, del):\nput a 1\n\nfailure requests (get, put, del):\n\nSUCCESS\n\nOK\n": true,
 	} {
 		if diff := play(t, "a.t", content).Diff(); (diff == "") != matches {
@@ -92,9 +93,11 @@ func TestADiffShowsTheLineAndWhatChanged(t *testing.T) {
 	}
 }
 
-func TestAPlainScriptWarnsOfAMistypedCommand(t *testing.T) {
-	result := play(t, "a.sh", "true\n\netcdclt get a\n")
-	if got := result.Warnings(); result.Diff() != "" || got != "a.sh:3: sh: etcdclt: command not found (did you mean etcdctl?)\n" {
+func TestAPlainScriptWarnsOfErrorsAtTheirLinesAndStopsAtExit(t *testing.T) {
+	result := play(t, "a.sh", "echo a; etcdclt get a | wc -l\n\nfor i in 1; do\n  echo $i\n  sim crash m9\ndone\ncat none 2>/dev/null\n(exit 1)\nexit 0\njq\n")
+	want := "a.sh:1: sh: etcdclt: command not found (did you mean etcdctl?)\n" +
+		"a.sh:5: sim crash: no member is named \"m9\"; there are m1, m2, m3\n"
+	if got := result.Warnings(); result.Diff() != "" || got != want || !strings.HasSuffix(result.Transcript(), "$ exit 0\n") {
 		t.Errorf("got %q", got)
 	}
 }

@@ -131,18 +131,20 @@ func (c *command) expect(l line) {
 // liftDialogue handles `etcdctl txn -i` as people copy it from a terminal, with their answers
 // between its prompts. The answers become a here-document.
 func (c *command) liftDialogue(script *shell.Script) {
-	prompts := etcdctl.TxnPrompts()
-	if script.Words() == nil || len(c.expected) == 0 || c.expected[0].text != prompts[0] {
+	if script.Words() == nil {
 		return
 	}
 	var input strings.Builder
 	var output []expectation
 	rest := c.expected
-	for _, prompt := range prompts {
-		if len(rest) == 0 || rest[0].text != prompt {
+	for len(rest) > 0 && rest[0].text == "" {
+		rest = rest[1:]
+	}
+	for _, prompt := range etcdctl.TxnPrompts() {
+		if len(rest) == 0 || etcdctl.TxnPromptIn(rest[0].text) != prompt {
 			return
 		}
-		output = append(output, rest[0])
+		output = append(output, readExpectation(prompt))
 		for rest = rest[1:]; len(rest) > 0 && rest[0].text != ""; rest = rest[1:] {
 			input.WriteString(rest[0].source + "\n")
 		}

@@ -92,3 +92,8 @@ Read a key or a range of keys.
 
 Usage:
   etcdctl get [flags] KEY [RANGE_END]
+# A name with a port must have the right port.
+$ etcdctl --endpoints m2:22379 put a 1; etcdctl --endpoints m1:2380 get a
+OK
+Error: context deadline exceeded
+[1]

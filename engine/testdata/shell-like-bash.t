@@ -185,3 +185,6 @@ $ timeout 0.1 sleep 5; echo $?; timeout 5 false; echo $?
 1
 $ export E=1; unset E; echo "[$E]" ~nobody-at-all
 [] ~nobody-at-all
+$ echo a > g; echo "[$(<g)]"; [ $RANDOM -lt 32768 -a $SECONDS -ge 0 ] && echo numbers
+[a]
+numbers

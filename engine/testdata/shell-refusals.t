@@ -84,3 +84,7 @@ $ sleep 2; jobs
 [2]+  Done                    sleep 1
 $ kill %1; jobs; jobs
 [1]+  Terminated              sleep 100
+$ printf '%.2f' 1.5; printf '%d%%' abc
+printf: %.2f is not supported; there are %s %b %c %d %i %u %o %x, with a width
+printf: abc: invalid number
+[1]

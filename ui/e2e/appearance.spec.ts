@@ -33,7 +33,8 @@ for (const colorScheme of ["light", "dark"] as const) {
   }
 }
 
-test("the terminal stays on screen beside two clusters, one of nine", async ({ site }) => {
+test("the terminal stays on a small screen beside two clusters, one of nine", async ({ site, page }) => {
+  await page.setViewportSize({ width: 1280, height: 720 });
   await site.open();
   await site.run("sim cluster etcd big --members 9");
   await expect(site.button(/^m\d+: (★ )?(leader|follower)/)).toHaveCount(12);

@@ -94,3 +94,19 @@ test("the story plays step by step to the native digest, and can go back", async
   await expect(page.locator(".digest code")).toHaveText(raftarium("run", "--digest", "etcd-18667.fixed"));
   await expect(cellsOf(site, "get k1 @21")).toHaveText(["executed: 1 key", "checked", "checked"]);
 });
+
+test("a story that the reader has broken can be paused and left", async ({ site, page }) => {
+  await site.open("etcd-18667");
+  await site.run("sim crash m1");
+  await expect(page.getByText("You have changed this run")).toBeVisible();
+  await site.button("Run all").click();
+  // With m1 down, the transaction waits for ever.
+  await expect(site.log).toContainText("failure requests");
+  await site.button("Pause").click();
+  await expect(site.button(/reads the past$/)).toHaveAttribute("aria-current", "step");
+  const clock = await page.getByRole("timer").innerText();
+  await page.waitForTimeout(500);
+  await expect(page.getByRole("timer")).toHaveText(clock);
+  await site.button("← Back").click();
+  await expect(site.log).not.toContainText("failure requests");
+});

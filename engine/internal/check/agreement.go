@@ -53,11 +53,14 @@ func (c *cluster) checkAgreement(member string, index uint64, now *state) {
 		c.repairSplits(index, sides[0].members)
 		return
 	}
-	what, keysDiffer := c.describeSplit(states)
+	what, byKey := c.describeSplit(states)
+	if byKey != nil {
+		sides = byKey
+	}
 	known := slices.IndexFunc(c.splits, func(f *finding) bool { return f.Index == index })
 	if known < 0 {
 		followsOne := slices.ContainsFunc(c.splits, func(f *finding) bool { return f.Index < index })
-		if followsOne && !keysDiffer {
+		if followsOne && byKey == nil {
 			return
 		}
 		f := c.open("agreement", index)
@@ -119,22 +122,22 @@ func minority(sides []side) []string {
 }
 
 // describeSplit names a key that the entry left different, or failing that the revisions.
-func (c *cluster) describeSplit(states []*state) (what string, keysDiffer bool) {
+func (c *cluster) describeSplit(states []*state) (what string, byKey []side) {
 	for _, s := range states {
 		if s == nil {
 			continue
 		}
 		for _, change := range s.changes {
 			if sides := c.sides(states, func(other *state) string { return other.holding(change) }); len(sides) > 1 {
-				return sentence(sides, "holds", "hold"), true
+				return sentence(sides, "holds", "hold"), sides
 			}
 		}
 	}
 	sides := c.sides(states, func(s *state) string { return fmt.Sprintf("at revision %d", s.store.Revision) })
 	if len(sides) > 1 {
-		return sentence(sides, "is", "are"), false
+		return sentence(sides, "is", "are"), nil
 	}
-	return "members at the same revision hold different data", false
+	return "members at the same revision hold different data", nil
 }
 
 // holding says what became of a key that some member changed. One that left it alone still holds

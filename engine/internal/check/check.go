@@ -77,6 +77,7 @@ func (c *Checker) Observe(event trace.Event) {
 		c.clusters[e.Member].checkLeader(e)
 		c.clusters[e.Member].checkLog(e)
 		c.clusters[e.Member].checkAgreement(e.Member, e.Index, &state{store: e.Store, changes: e.Changes, applied: true})
+		c.clusters[e.Member].checkEffect(e)
 	case trace.Keys:
 		c.clusters[e.Member].loadKeys(e)
 		c.clusters[e.Member].checkAgreement(e.Member, e.Index, &state{store: e.Store})
@@ -86,7 +87,7 @@ func (c *Checker) Observe(event trace.Event) {
 		c.requests[e.ID] = e.Label
 	case trace.Reply:
 		if e.Index > 0 {
-			c.named[e.Cluster].promise(write{c.requests[e.ID], e.Index, e.Term, c.loop.Now()})
+			c.named[e.Cluster].promise(write{label: c.requests[e.ID], index: e.Index, term: e.Term, at: c.loop.Now()})
 		}
 		delete(c.requests, e.ID)
 	default:
@@ -108,6 +109,19 @@ func (c *Checker) watch(e trace.Cluster) {
 	c.named[e.Name].members = e.Members
 	for _, member := range e.Members {
 		c.clusters[member] = c.named[e.Name]
+	}
+}
+
+// forget drops what a wiped member held. Once every disk is empty, a new history may begin.
+func (c *cluster) forget(member string) {
+	for _, states := range c.states {
+		if at := slices.Index(c.members, member); at < len(states) {
+			states[at] = nil
+		}
+	}
+	if !slices.ContainsFunc(c.members, func(m string) bool { return c.logs[m].Last > 0 }) {
+		c.election, c.history = election{}, history{forked: map[string]bool{}}
+		c.agreement = agreement{states: map[uint64][]*state{}}
 	}
 }
 

@@ -1,7 +1,9 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
+	"hash/crc32"
 	"slices"
 	"time"
 
@@ -21,6 +23,7 @@ type write struct {
 	label       string
 	index, term uint64
 	at          time.Duration
+	effect      *uint32 // a checksum of its changes, once it is seen applied
 }
 
 func (c *cluster) promise(w write) {
@@ -34,7 +37,9 @@ func (c *cluster) promise(w write) {
 // checkDisks holds that some disk has every acknowledged write. A log that has one entry has all
 // those before it, so the search can stop at the newest that is still held.
 func (c *cluster) checkDisks(log trace.Log) {
-	c.logs[log.Member] = log
+	if c.logs[log.Member] = log; log.Last == 0 {
+		defer c.forget(log.Member)
+	}
 	held := len(c.promised)
 	for held > 0 && !slices.ContainsFunc(c.members, func(m string) bool { return holds(c.logs[m], c.promised[held-1]) }) {
 		held--
@@ -71,12 +76,45 @@ func holds(log trace.Log, w write) bool {
 
 // loseWrites reports every acknowledged write from an index on.
 func (c *cluster) loseWrites(from uint64, why string) {
-	at := slices.IndexFunc(c.promised, func(w write) bool { return w.index >= from })
+	at := slices.IndexFunc(c.promised, func(w write) bool { return w.index >= from && !w.justMade(c) })
 	if at < 0 {
 		return
 	}
-	first, later := c.promised[at], len(c.promised)-at-1
-	c.promised = c.promised[:at]
+	first, before := c.promised[at], len(c.promised)
+	c.promised = slices.DeleteFunc(c.promised, func(w write) bool { return w.index >= from && !w.justMade(c) })
+	c.reportLoss(first, before-len(c.promised)-1, why)
+}
+
+// justMade holds for the write being applied. It is acknowledged before the checks see it applied.
+func (w write) justMade(c *cluster) bool { return w.effect == nil && w.at == c.checker.loop.Now() }
+
+// checkEffect holds that what an acknowledged entry did stays done on some member. The entry can
+// survive without it, if every member comes to apply it another way.
+func (c *cluster) checkEffect(applied trace.Applied) {
+	at, found := slices.BinarySearchFunc(c.promised, applied.Index, func(w write, index uint64) int { return cmp.Compare(w.index, index) })
+	if !found || c.promised[at].term != applied.Term {
+		return
+	}
+	w := &c.promised[at]
+	if w.effect == nil {
+		w.effect = new(effectOf(applied.Changes))
+	}
+	kept := func(s *state) bool { return s == nil || !s.applied || effectOf(s.changes) == *w.effect }
+	if states := c.states[applied.Index]; len(states) > 0 && !slices.ContainsFunc(states, kept) {
+		c.reportLoss(*w, 0, "every member has now applied that entry another way")
+		c.promised = slices.Delete(c.promised, at, at+1)
+	}
+}
+
+func effectOf(changes []trace.Key) uint32 {
+	sum := crc32.NewIEEE()
+	for _, change := range changes {
+		_, _ = fmt.Fprintln(sum, change.Key, change.Value, change.Deleted)
+	}
+	return sum.Sum32()
+}
+
+func (c *cluster) reportLoss(first write, later int, why string) {
 	what := fmt.Sprintf("the acknowledged write `%s` (entry %d) is lost: %s", first.label, first.index, why)
 	if later > 0 {
 		what += ", and " + record.Count(later, "later write") + " went with it"

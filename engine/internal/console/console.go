@@ -4,6 +4,9 @@ package console
 
 import (
 	"fmt"
+	"io"
+	"slices"
+	"strings"
 	"time"
 
 	"raftarium/engine/internal/record"
@@ -24,6 +27,7 @@ type Console struct {
 	history  history
 	current  *foreground
 	next     *sim.Timer // that will look at the keyboard
+	clicked  []string   // actions from outside that are waiting for their millisecond
 	actions  int        // scheduled and not yet begun
 }
 
@@ -54,6 +58,18 @@ func (c *Console) Waiting() bool { return c.current != nil && c.current.input.re
 // Unfinished returns the lines typed so far, if they are only the start of a command.
 func (c *Console) Unfinished() string { return c.keyboard.draft.Text() }
 
+// Queued returns the first few lines of what has been entered and not yet begun.
+func (c *Console) Queued() string {
+	const most = 5
+	queued := slices.Clone(c.clicked)
+	for _, l := range c.keyboard.lines[:min(len(c.keyboard.lines), 10*most)] {
+		if first, _, _ := strings.Cut(l.text, "\n"); l.kind != loose && first != "" {
+			queued = append(queued, first)
+		}
+	}
+	return strings.Join(queued[:min(len(queued), most)], "\n")
+}
+
 // Flush emits the output gathered since the last call.
 func (c *Console) Flush() { c.screen.flush() }
 
@@ -78,7 +94,11 @@ func (c *Console) Act(command string) {
 	}
 	at := sim.NextMillisecond(c.loop.Now())
 	c.history.addAction(at, shell.Quote(command))
-	c.loop.At(at, sim.PhaseAction, func() { c.runAside(command, script) })
+	c.clicked = append(c.clicked, command)
+	c.loop.At(at, sim.PhaseAction, func() {
+		c.clicked = c.clicked[1:]
+		c.runAside(command, script)
+	})
 }
 
 // Interrupt is Ctrl-C. It also throws away what was typed ahead.
@@ -169,13 +189,15 @@ func (c *Console) start(text string, typed bool) {
 	c.bus.Emit(trace.Command{Text: text})
 
 	streams := c.screen.streams(input)
+	streams.Err = io.MultiWriter(streams.Err, complaintWriter{c, len(c.history.entries) - 1})
 	command.task = c.loop.Go(func(task *sim.Task) {
 		if problem != nil {
 			_, _ = fmt.Fprintf(streams.Err, "sh: %v\n", problem)
 			command.status = shell.StatusUsage
 			return
 		}
-		command.status = c.shell.Run(task, script, streams)
+		status, exited := c.shell.Run(task, script, streams)
+		command.status, c.history.entries[len(c.history.entries)-1].Exited = status, exited
 	})
 	command.task.OnDone(func() { c.loop.At(sim.WholeMillisecond(c.loop.Now()), sim.PhaseCommand, c.finish) })
 }

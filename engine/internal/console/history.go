@@ -16,6 +16,25 @@ type Exchange struct {
 	Command string
 	Output  string
 	Status  int
+	// Complaint is its first line on standard error, and ComplaintLine the line of it that was running.
+	Complaint     string
+	ComplaintLine int
+	Exited        bool
+}
+
+// complaintWriter notes the first error of one entry, for as long as that is the newest.
+type complaintWriter struct {
+	console *Console
+	entry   int
+}
+
+func (w complaintWriter) Write(text []byte) (int, error) {
+	if entries := w.console.history.entries; w.entry == len(entries)-1 && entries[w.entry].Complaint == "" {
+		e := &entries[w.entry]
+		e.Complaint, _, _ = strings.Cut(string(text), "\n")
+		e.ComplaintLine = w.console.shell.Line()
+	}
+	return len(text), nil
 }
 
 // history is the run so far, as commands that would replay it.

@@ -107,12 +107,16 @@ func (t *terminalInput) ReadLine(task *sim.Task) string {
 			shell.EndTypedInput(task)
 			return ""
 		}
-		text := keys.lines[0].text
-		keys.lines = keys.lines[1:]
-		if pastedPrompt := strings.HasSuffix(text, ":") && text == screen.lastLine && screen.stream != "input"; !pastedPrompt {
-			screen.echo(text + "\n")
-			t.text.WriteString(text + "\n")
-			return text + "\n"
+		// A pasted copy of the prompt just printed is not input, and nor are blank lines before it.
+		next := max(slices.IndexFunc(keys.lines, func(l line) bool { return l.text != "" }), 0)
+		if copied := keys.lines[next].text; strings.HasSuffix(copied, ":") && copied == screen.lastLine && screen.stream != "input" {
+			keys.lines = keys.lines[next+1:]
+			continue
 		}
+		text := keys.lines[0].text + "\n"
+		keys.lines = keys.lines[1:]
+		screen.echo(text)
+		t.text.WriteString(text)
+		return text
 	}
 }

@@ -42,7 +42,9 @@ func Dial(world *member.World, caller member.Caller, endpoints []string) (client
 		if host == "localhost" || host == "" || host == "0.0.0.0" {
 			address = "127.0.0.1:" + port
 		}
-		at := slices.IndexFunc(all, func(m *member.Member) bool { return m.Address == address || m.Name == host })
+		at := slices.IndexFunc(all, func(m *member.Member) bool {
+			return m.Address == address || m.Name == host && (port == "" || strings.HasSuffix(m.Address, ":"+port))
+		})
 		if _, err := strconv.ParseUint(port, 10, 16); err != nil {
 			if at < 0 {
 				return nil, fmt.Errorf("endpoint %q is neither HOST:PORT nor the name of an etcd member", endpoint)

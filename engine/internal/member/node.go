@@ -199,7 +199,8 @@ func (n *Node) hold(entries []*pb.Entry) {
 	n.shape.Terms = termRuns(n.shape.Terms).with(entries)
 	n.reconfigured = min(n.reconfigured, n.shape.Last)
 	for _, entry := range entries {
-		if n.Bus().Detailed && entry.GetIndex() > n.Group.described[entry.GetTerm()] {
+		// A leader's entry is new even at a known index and term, as after disks are wiped.
+		if n.Bus().Detailed && (n.IsLeader() || entry.GetIndex() > n.Group.described[entry.GetTerm()]) {
 			n.Group.described[entry.GetTerm()] = entry.GetIndex()
 			n.Bus().Emit(n.describe(entry))
 		}

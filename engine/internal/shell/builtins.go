@@ -53,7 +53,7 @@ func exit(p *Process) int {
 	if !ok {
 		return p.Fail(StatusUsage, "expected a number")
 	}
-	p.runner.exiting = true
+	p.runner.exiting, p.runner.exited = true, true
 	return status & 0xff
 }
 

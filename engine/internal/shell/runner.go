@@ -38,6 +38,8 @@ type thread struct {
 	unwinding   int // loops still to leave, for break and continue
 	continuing  bool
 	exiting     bool
+	exited      bool // by the builtin, and not by an error
+	line        int  // of the command begun last
 	substituted bool // the present command has run a $(...)
 	wrappers    int
 	iterations  int
@@ -72,7 +74,15 @@ func (r *runner) expansion() *expand.Config {
 		}
 		child := r.subshell(r.task)
 		child.Out = out
-		r.scope.status, r.substituted = child.statements(inner.Stmts), true
+		statements := inner.Stmts
+		if len(statements) == 1 && statements[0].Cmd == nil && len(statements[0].Redirs) == 1 { // $(<file)
+			reading := *statements[0]
+			reading.Cmd = &syntax.CallExpr{Args: []*syntax.Word{{Parts: []syntax.WordPart{&syntax.Lit{Value: "cat"}}}}}
+			if reading.Redirs[0].Op == syntax.RdrIn {
+				statements = []*syntax.Stmt{&reading}
+			}
+		}
+		r.scope.status, r.substituted = child.statements(statements), true
 		return nil
 	}}
 }
@@ -264,12 +274,15 @@ func (r *runner) loop(next func() bool, body []*syntax.Stmt) (status int) {
 
 // spendIteration charges the whole command line, so that subshells do not multiply the budget.
 func (r *runner) spendIteration() bool {
-	top := r.thread
-	for top.parent != nil {
-		top = top.parent
+	r.top().iterations++
+	return r.top().iterations < maxIterations
+}
+
+func (t *thread) top() *thread {
+	for t.parent != nil {
+		t = t.parent
 	}
-	top.iterations++
-	return top.iterations < maxIterations
+	return t
 }
 
 func (r *runner) assignedValue(assign *syntax.Assign) (string, error) {
@@ -302,7 +315,7 @@ func (r *runner) export(c *syntax.DeclClause) int {
 }
 
 func (r *runner) call(c *syntax.CallExpr) int {
-	r.substituted = false
+	r.substituted, r.top().line = false, int(c.Pos().Line())
 	args, err := expand.Fields(r.expansion(), c.Args...)
 	if err != nil {
 		return r.abort(err)

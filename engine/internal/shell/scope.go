@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/expand"
+
+	"raftarium/engine/internal/sim"
 )
 
 const shellPID = 100
@@ -17,16 +19,22 @@ type scope struct {
 	variables map[string]expand.Variable
 	status    int
 	lastJob   int // the process ID behind $!
+	loop      *sim.Loop
+	random    *sim.Stream
 }
 
-func newScope() *scope {
-	s := &scope{variables: map[string]expand.Variable{}}
+func newScope(loop *sim.Loop, random *sim.Stream) *scope {
+	s := &scope{variables: map[string]expand.Variable{}, loop: loop, random: random}
 	s.assign("HOME", home)
 	s.assign("PWD", home)
 	return s
 }
 
-func (s *scope) clone() *scope { return &scope{maps.Clone(s.variables), s.status, s.lastJob} }
+func (s *scope) clone() *scope {
+	clone := *s
+	clone.variables = maps.Clone(s.variables)
+	return &clone
+}
 
 func text(value string) expand.Variable {
 	return expand.Variable{Set: true, Kind: expand.String, Str: value}
@@ -42,6 +50,10 @@ func (s *scope) Get(name string) expand.Variable {
 		return text(strconv.Itoa(s.status))
 	case "$":
 		return text(strconv.Itoa(shellPID))
+	case "RANDOM":
+		return text(strconv.Itoa(s.random.Below(1 << 15)))
+	case "SECONDS":
+		return text(strconv.Itoa(int(s.loop.Now().Seconds())))
 	case "#":
 		return text("0")
 	case "0":

@@ -34,27 +34,37 @@ type Streams struct {
 // Shell holds what outlives one command: variables, files and jobs.
 type Shell struct {
 	// OnStart, if set, hears of every program that is about to run.
-	OnStart  func(args []string)
-	loop     *sim.Loop
-	programs map[string]Program
-	files    Files
-	scope    *scope
-	jobs     []*job
-	lastPID  int
+	OnStart    func(args []string)
+	loop       *sim.Loop
+	programs   map[string]Program
+	files      Files
+	scope      *scope
+	jobs       []*job
+	lastPID    int
+	foreground *thread
 }
 
 // New makes a shell with its builtins and these programs.
-func New(loop *sim.Loop, files Files, programs map[string]Program) *Shell {
-	s := &Shell{loop: loop, programs: builtins(), files: files, scope: newScope(), lastPID: firstPID - 1}
+func New(loop *sim.Loop, random *sim.Stream, files Files, programs map[string]Program) *Shell {
+	s := &Shell{loop: loop, programs: builtins(), files: files, scope: newScope(loop, random), lastPID: firstPID - 1}
 	maps.Copy(s.programs, programs)
 	return s
 }
 
-// Run carries out a script in the shell's own scope, and returns its status.
-func (s *Shell) Run(task *sim.Task, script *Script, streams Streams) int {
+// Run carries out a script in the shell's own scope. It also says whether `exit` ended it.
+func (s *Shell) Run(task *sim.Task, script *Script, streams Streams) (status int, exited bool) {
 	r := &runner{shell: s, task: task, scope: s.scope, Streams: streams, thread: &thread{source: script.text}}
+	s.foreground = r.thread
 	r.statements(script.statements)
-	return s.scope.status
+	return s.scope.status, r.exited
+}
+
+// Line is the line, from 1, of the last command that Run's script began.
+func (s *Shell) Line() int {
+	if s.foreground == nil {
+		return 1
+	}
+	return max(s.foreground.line, 1)
 }
 
 // RunAside is Run in a copy of the scope, as for a subshell.

@@ -11,7 +11,7 @@ const longestFrame = 100;
 /** How far one step looks for an event, and one request of a fast-forward goes. */
 const stepReach = 5_000_000;
 
-export type TerminalState = Pick<EngineResponse, "busy" | "waiting" | "unfinished">;
+export type TerminalState = Pick<EngineResponse, "busy" | "waiting" | "unfinished" | "queued">;
 
 /** What changes only when something happens. Views that read it skip the frames between. */
 export interface Scene {
@@ -29,8 +29,10 @@ export class Player {
   readonly playing = signal(true);
   /** The user has paused, and not a story at the end of a step. Input then does not start the clock. */
   readonly stepping = signal(false);
+  /** The user has given input, so a story may no longer go as written. */
+  readonly touched = signal(false);
   readonly speed = signal<Speed>("auto");
-  readonly terminal = signal<TerminalState>({ busy: false, waiting: false, unfinished: "" });
+  readonly terminal = signal<TerminalState>({ busy: false, waiting: false, unfinished: "", queued: "" });
   readonly scene = signal<Scene>({ world: new World(), history: new History(), time: 0 });
 
   private readonly tape = new Tape();
@@ -104,6 +106,7 @@ export class Player {
   async input(request: EngineRequest): Promise<void> {
     await this.inTurn(async () => {
       if (!this.terminal.value.busy) this.pace.refresh();
+      this.touched.value = true;
       await this.send(request);
       // Input lands on the next millisecond. Going there shows its effect even while paused.
       await this.advance(this.stepping.value ? this.end.value - (this.end.value % 1000) + 1000 : this.end.value, false);
@@ -122,13 +125,17 @@ export class Player {
     });
   }
 
-  /** Runs whatever is queued to its end at full speed. */
-  async fastForward(): Promise<void> {
-    const unfinished = (): boolean => this.terminal.value.busy && !this.terminal.value.waiting && !this.closed;
-    // Each stretch takes its own turn, so that Ctrl-C gets in between.
-    while (await this.inTurn(async () => unfinished())) {
-      await this.inTurn(async () => unfinished() && this.advance(this.end.value + stepReach, false));
-    }
+  /** Runs whatever is queued at full speed. It reports whether that ended before the user paused. */
+  async fastForward(): Promise<boolean> {
+    const stretch = async (): Promise<boolean> => {
+      const { busy, waiting } = this.terminal.value;
+      const goOn = busy && !waiting && this.playing.value && !this.closed;
+      if (goOn) await this.advance(this.end.value + stepReach, false);
+      return goOn;
+    };
+    // Each stretch takes its own turn, so that Ctrl-C and Pause get in between.
+    for (let more = true; more; ) more = (await this.inTurn(stretch)) ?? false;
+    return !this.terminal.value.busy;
   }
 
   async ask(op: "save" | "digest"): Promise<EngineResponse | undefined> {
@@ -156,14 +163,12 @@ export class Player {
   private async send(request: EngineRequest): Promise<EngineResponse | undefined> {
     if (this.closed) return undefined;
     const response = await this.engine(request);
-    const { events = [], chunks = [], busy, waiting, unfinished } = response;
+    const { events = [], chunks = [], busy, waiting, unfinished, queued } = response;
     this.tape.append(events, chunks);
     for (const event of events) this.scene.value.history.add(event);
     this.end.value = response.now;
-    const before = this.terminal.value;
-    if (before.busy !== busy || before.waiting !== waiting || before.unfinished !== unfinished) {
-      this.terminal.value = { busy, waiting, unfinished };
-    }
+    const terminal = { busy, waiting, unfinished, queued };
+    if (JSON.stringify(terminal) !== JSON.stringify(this.terminal.value)) this.terminal.value = terminal;
     if (response.error) throw new Error(response.error);
     return response;
   }

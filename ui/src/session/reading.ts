@@ -15,7 +15,7 @@ export class Reading {
 
   constructor(
     readonly story: Story,
-    private readonly player: Player,
+    readonly player: Player,
   ) {
     this.steps = story.steps.length > 1 ? story.steps : stepPerCommand(story);
   }
@@ -23,13 +23,16 @@ export class Reading {
   /** Plays a step for the first time, after any before it, or goes back to where it ended. */
   goTo(step: number, instantly = false): Promise<void> {
     this.current.value = step;
+    const ending = this.endings[step];
+    if (ending) return this.player.seek(step < this.started ? ending.beforeNext : ending.time);
+    this.player.setPlaying(true);
     this.moves = this.moves.then(async () => {
-      if (this.endings.length <= this.started) await this.player.fastForward();
-      const ending = this.endings[step];
-      if (ending !== undefined) return this.player.seek(step < this.started ? ending.beforeNext : ending.time);
-      while (this.started < step) {
-        await this.play(++this.started);
-        if (this.started < step || instantly) await this.player.fastForward();
+      while (this.current.value === step && (this.started < step || (instantly && !this.endings[step]))) {
+        if (this.endings.length <= this.started && !(await this.player.fastForward())) {
+          if (this.current.value === step) this.current.value = this.started;
+          return;
+        }
+        if (this.started < step) await this.play(++this.started);
       }
     });
     return this.moves;

@@ -33,6 +33,7 @@ type Response struct {
 	Busy       bool              `json:"busy"`
 	Waiting    bool              `json:"waiting"`
 	Unfinished string            `json:"unfinished"`
+	Queued     string            `json:"queued"`
 	Events     []json.RawMessage `json:"events,omitempty"`
 	Chunks     [][]byte          `json:"chunks,omitempty"`
 	Digest     string            `json:"digest,omitempty"`
@@ -66,6 +67,7 @@ func (h *Host) Handle(encoded []byte) []byte {
 	if h.run != nil {
 		state := h.run.Terminal().State()
 		response.Now, response.Busy, response.Waiting, response.Unfinished = h.run.Now().Microseconds(), state.Busy, state.Waiting, state.Unfinished
+		response.Queued = state.Queued
 		response.Events, response.Chunks = h.run.Drain()
 	}
 	answer, _ := json.Marshal(response) // it holds only plain data

@@ -31,6 +31,14 @@ func TxnPrompts() []string {
 	return []string{"compares:", "success requests (get, put, del):", "failure requests (get, put, del):"}
 }
 
+// TxnPromptIn returns the prompt that a line is, in today's wording or an older one, or "".
+func TxnPromptIn(line string) string {
+	if prompt := strings.Replace(strings.TrimPrefix(line, "# "), "delete)", "del)", 1); slices.Contains(TxnPrompts(), prompt) {
+		return prompt
+	}
+	return ""
+}
+
 func defineTxn(flags *pflag.FlagSet) action {
 	interactive := flags.BoolP("interactive", "i", false, "prompt for each part")
 	return func(in *invocation, args []string) error {
@@ -79,7 +87,7 @@ func (in *invocation) readPart(take func(line string) error) error {
 			return fail(statusInvalidInput, "EOF")
 		case line == "":
 			return nil
-		case !slices.Contains(TxnPrompts(), strings.Replace(strings.TrimPrefix(line, "# "), "delete)", "del)", 1)):
+		case TxnPromptIn(line) == "":
 			if err := take(line); err != nil {
 				return err
 			}

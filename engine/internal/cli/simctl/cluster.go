@@ -127,7 +127,7 @@ func claim(taken map[string]string, name, kind string) error {
 func newMembers(taken map[string]string, specs []string, stem string) ([]*member.Member, error) {
 	count := len(specs)
 	if count == 0 {
-		count = defaultMembers
+		count, specs = defaultMembers, nil
 	} else if n, err := strconv.Atoi(specs[0]); err == nil && count == 1 && stem != "" {
 		count, specs = n, nil
 	}

@@ -1,8 +1,10 @@
 package tools
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -14,7 +16,10 @@ import (
 
 const maxSequence = 1_000_000
 
-var echoOptions = regexp.MustCompile(`^-[neE]+$`)
+var (
+	echoOptions = regexp.MustCompile(`^-[neE]+$`)
+	conversion  = regexp.MustCompile(`%[-+ #\d.*]*[a-zA-Z%]`)
+)
 
 func echo(p *shell.Process) int {
 	words, end, escapes := p.Args[1:], "\n", false
@@ -47,6 +52,18 @@ func printf(p *shell.Process) int {
 	}
 	if len(args) == 0 {
 		return p.Fail(shell.StatusUsage, "usage: printf FORMAT [ARGUMENT...]")
+	}
+	conversions := slices.DeleteFunc(conversion.FindAllString(args[0], -1), func(found string) bool { return found == "%%" })
+	for _, found := range conversions {
+		if strings.ContainsAny(found, ".*efgEFGq") {
+			return p.Fail(1, "%s is not supported; there are %%s %%b %%c %%d %%i %%u %%o %%x, with a width", found)
+		}
+	}
+	for i, arg := range args[1:] {
+		_, err := strconv.ParseInt(cmp.Or(strings.TrimSpace(arg), "0"), 0, 64)
+		if len(conversions) > 0 && strings.ContainsAny(conversions[i%len(conversions)], "diuox") && err != nil {
+			return p.Fail(1, "%s: invalid number", arg)
+		}
 	}
 	for format, rest := args[0], args[1:]; ; {
 		text, used, err := expand.Format(nil, format, rest)

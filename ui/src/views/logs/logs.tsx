@@ -27,8 +27,9 @@ export function Logs({ app, player }: { app: App; player: Player }): JSX.Element
   const shown = scene.world.cluster(
     chosen?.during === selection && chosen ? chosen.name : focusedCluster(scene, selection),
   );
+  const rows = shown?.members.length ?? 0;
   return (
-    <section class="card logs" aria-label="Raft logs">
+    <section class="card logs" aria-label="Raft logs" style={{ "--least": `${79 + rows * (rows > 3 ? 24 : 35)}px` }}>
       <div class="logs-heading">
         <h2 class="eyebrow">Raft logs</h2>
         {scene.world.clusters.length > 1 && (
@@ -88,7 +89,7 @@ function Grid({ app, scene, cluster, columns }: GridProps): JSX.Element {
   }, [selection]);
 
   return (
-    <table class="grid">
+    <table class={members.length > 3 ? "grid dense" : "grid"}>
       <caption class="unseen">Cluster {cluster.name}</caption>
       <thead>
         <tr>
@@ -157,7 +158,7 @@ function Cell({ app, scene: { history, time }, member, index, focus }: CellProps
   return (
     <button
       type="button"
-      class={`cell ${classOf(stage)}`}
+      class={`cell ${classOf(stage)} ${termAt(log, index - 1) === term ? "" : "opens-term"}`}
       aria-label={`${name}, entry ${index}, term ${term}: ${label}, ${stage}`}
       aria-pressed={focus?.cluster === entry.cluster && focus.index === index && focus.term === term}
       onClick={() => (app.selection.value = { entry })}

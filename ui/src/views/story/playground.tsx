@@ -20,6 +20,7 @@ const etcdSuggestions = [
 
 export function Playground({ app, player }: { app: App; player: Player }): JSX.Element {
   const consul = player.scene.value.world.clusters[0]?.product === "consul";
+  const later = player.scene.value.world.clusters.filter(({ product }) => product === "etcd")[1];
   const suggestions = consul ? consulSuggestions : etcdSuggestions;
   return (
     <section class="side story" aria-label="Story">
@@ -33,6 +34,12 @@ export function Playground({ app, player }: { app: App; player: Player }): JSX.E
             Type <code>{consul ? "consul" : "etcdctl"}</code> commands, or click a member or a link to give it a fault.
           </p>
         </div>
+        {later && (
+          <p class="callout repaired">
+            <code>etcdctl</code> still talks to the first cluster. Add <code>--endpoints={later.members[0]}</code> to
+            reach {later.name}, or pick a version above to start afresh.
+          </p>
+        )}
         <h2 class="eyebrow">Try this</h2>
         <ul class="suggestions">
           {suggestions.map(({ title, command }) => (

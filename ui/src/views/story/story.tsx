@@ -45,6 +45,14 @@ export function StoryPanel({ app, reading }: { app: App; reading: Reading }): JS
             );
           })}
         </ol>
+        {reading.player.touched.value && (
+          <p class="digest">
+            You have changed this run, so it may not go as the story says.{" "}
+            <button type="button" onClick={() => void app.openStory(story)}>
+              Start again
+            </button>
+          </p>
+        )}
         {reading.digest.value && (
           <p class="digest">
             Digest of this run: <code>{reading.digest.value}</code>

@@ -87,7 +87,7 @@ interface PromptProps {
 }
 
 function Prompt({ app: { entered, selection }, player, input, onEdit }: PromptProps): JSX.Element {
-  const { busy, unfinished } = player.terminal.value;
+  const { busy, unfinished, queued } = player.terminal.value;
   const [text, setText] = useState("");
   // How far back in the history the user has gone, and what was being typed before.
   const recall = useRef({ depth: 0, draft: "" });
@@ -137,6 +137,7 @@ function Prompt({ app: { entered, selection }, player, input, onEdit }: PromptPr
   return (
     <>
       {unfinished && <Entered text={unfinished} />}
+      {busy && queued && <div class="note queued">{queued.replaceAll(/^/gm, "next: ")}</div>}
       <div class="prompt">
         {!busy && <span class="sign">{unfinished ? "> " : "$ "}</span>}
         <textarea
