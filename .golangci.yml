@@ -27,6 +27,8 @@ linters:
       rules:
         engine-is-pure:
           files: ["**/engine/**", "!$test"]
+          list-mode: lax
+          allow: [net/url]
           deny:
             - { pkg: os, desc: the engine does no I/O }
             - { pkg: net, desc: the engine does no I/O }

@@ -55,7 +55,7 @@ interface Spoke {
 }
 
 function leastHeight({ members }: ClusterEvent): number {
-  return members.length <= 2 ? 118 : members.length <= 4 ? 146 : members.length <= 6 ? 180 : 270;
+  return members.length <= 2 ? 118 : members.length === 3 ? 146 : members.length <= 6 ? 184 : 290;
 }
 
 function emptyLayout(width: number, client: Point): Layout {
