@@ -84,7 +84,7 @@ function leastWidth(row: readonly ClusterEvent[]): number {
 /** Members sit on a ring with a flat bottom, clockwise from the lower left. */
 export function seat(box: Box, place: number, count: number): Seat {
   const cramped = count > 6 || box.width < (count > 4 ? 480 : 360);
-  const radius = box.height < leastHeight(count) ? 17 : cramped ? 21 : 26;
+  const radius = box.height < leastHeight(count) || (count > 6 && box.width < 300) ? 17 : cramped ? 21 : 26;
   const angleOf = (index: number): number => Math.PI / 2 + ((2 * index + 1) * Math.PI) / count;
   const angles = Array.from({ length: count }, (_, index) => angleOf(index));
   const [highest, lowest] = [Math.min(...angles.map(Math.sin)), Math.max(...angles.map(Math.sin))];
