@@ -86,12 +86,13 @@ func New(options Options) *Run {
 	operator := &simctl.Operator{World: world, Checker: r.checker, Files: files, SeedFixed: options.Seed != nil}
 	programs := tools.All()
 	programs["sim"] = operator.Program()
-	programs["etcdctl"] = etcdctl.Program(func(task *sim.Task, endpoints []string) (client.Etcd, error) {
+	dialEtcd := func(task *sim.Task, endpoints []string) (client.Etcd, error) {
 		if err := operator.Ensure(task, etcd.Product); err != nil {
 			return nil, err
 		}
 		return etcd.Dial(world, member.Caller{Task: task, Name: "etcdctl"}, endpoints)
-	})
+	}
+	programs["etcdctl"], programs["etcdutl"] = etcdctl.Program(dialEtcd, world.NextID, bus), etcdctl.Utility()
 	dialConsul := func(task *sim.Task, program, address, token string) (client.Consul, error) {
 		if err := operator.Ensure(task, consul.Product); err != nil {
 			return nil, err
@@ -99,7 +100,7 @@ func New(options Options) *Run {
 		return consul.Dial(world, member.Caller{Task: task, Name: program}, address, token)
 	}
 	programs["consul"] = consulctl.Program(dialConsul)
-	programs["consul-replicate"] = replicate.Replicator(dialConsul, bus)
+	programs["consul-replicate"] = replicate.Replicator(dialConsul, world.NextID, bus)
 	programs["consul-template"] = replicate.Templater(dialConsul, bus)
 	sh := shell.New(world.Loop, world.Random.Stream("shell"), files, programs)
 	sh.OnStart = r.digest.program

@@ -142,7 +142,7 @@ func TestEachCheckTrips(t *testing.T) {
 		{
 			"replica", "sim cluster consul etcd --members a; sim cluster consul --members b; consul kv put -http-addr b k 1; " +
 				"consul-replicate -prefix k@dc1 & sleep 1; consul kv delete k; sleep 6",
-			"etcd differs from dc1 in 1 key that no later pass will copy",
+			"etcd differs from dc1 in 1 key that no later pass will mend",
 		},
 		{
 			// Only m1, which has diverged, takes the branch that writes. It then replays both entries as the others did.

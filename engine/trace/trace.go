@@ -34,7 +34,7 @@ func Types() []Event {
 		Output{},
 		Exit{},
 		Finding{},
-		Gossip{}, Replicator{}, Pass{}, Decision{}, Checkpoint{}, Render{},
+		Gossip{}, Replicator{}, Pass{}, Decision{}, Checkpoint{}, Render{}, Lease{}, Watcher{}, Refound{},
 	}
 }
 
@@ -132,6 +132,7 @@ type Key struct {
 	Value    string `json:"value"`
 	Revision int64  `json:"revision"`
 	Deleted  bool   `json:"deleted,omitempty"`
+	Lease    string `json:"lease,omitempty"`
 	// Before is the value it replaced, if any. Checks use it; it is not recorded.
 	Before *string `json:"-"`
 }

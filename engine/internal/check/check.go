@@ -81,6 +81,8 @@ func (c *Checker) Observe(event trace.Event) {
 	case trace.Keys:
 		c.clusters[e.Member].loadKeys(e)
 		c.clusters[e.Member].checkAgreement(e.Member, e.Index, &state{store: e.Store})
+	case trace.Refound:
+		c.named[e.Cluster].refound(e)
 	case trace.Log:
 		c.clusters[e.Member].checkDisks(e)
 	case trace.Request:
@@ -120,9 +122,22 @@ func (c *cluster) forget(member string) {
 		}
 	}
 	if !slices.ContainsFunc(c.members, func(m string) bool { return c.logs[m].Last > 0 }) {
-		c.election, c.history = election{}, history{forked: map[string]bool{}}
-		c.agreement = agreement{states: map[uint64][]*state{}}
+		c.startHistory()
 	}
+}
+
+func (c *cluster) startHistory() {
+	c.election, c.history = election{}, history{forked: map[string]bool{}}
+	c.agreement = agreement{states: map[uint64][]*state{}}
+}
+
+// refound lets the old history go. An operator has chosen which data to keep.
+func (c *cluster) refound(e trace.Refound) {
+	for _, split := range c.splits {
+		c.repair(split)
+	}
+	c.startHistory()
+	c.promised, c.founders, c.lastConfig = nil, e.Size, trace.Peers{}
 }
 
 // Verdict is "ok", or a line for each finding, oldest first.

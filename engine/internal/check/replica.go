@@ -44,6 +44,11 @@ func (c *cluster) applyChanges(e trace.Applied) {
 	}
 	c.head = keys
 	for _, r := range c.checker.replicas {
+		for _, change := range e.Changes {
+			if r.source == c && change.Deleted {
+				r.deletedAt[record.Raw(change.Key)] = uint64(e.Store.Revision)
+			}
+		}
 		if len(e.Changes) > 0 && r.review == nil && (r.source == c || r.destination == c) {
 			r.review = c.checker.loop.After(settleTime, r.judge)
 		}
@@ -61,7 +66,9 @@ type replica struct {
 	// wronglyDeleted are source keys. They and the drift are findings until the replica has them right.
 	wronglyDeleted  []string
 	deletion, drift *finding
-	mostStuck       int
+	// deletedAt is when the source deleted each key, since the replica was first seen.
+	deletedAt map[string]uint64
+	mostStuck int
 }
 
 type pass struct {
@@ -81,7 +88,7 @@ func (c *Checker) observeReplication(event trace.Event) {
 	case trace.Replicator:
 		source, destination := c.named[e.Source], c.named[e.Destination]
 		if c.replicaOn(e.Route) == nil && source != nil && destination != nil {
-			c.replicas = append(c.replicas, &replica{source: source, destination: destination, Replicator: e})
+			c.replicas = append(c.replicas, &replica{source: source, destination: destination, Replicator: e, deletedAt: map[string]uint64{}})
 		}
 		if r := c.replicaOn(e.Route); r != nil && e.Running {
 			r.Replicator, r.current = e, false
@@ -135,6 +142,15 @@ func (r *replica) judge() {
 			stuck = append(stuck, name)
 		}
 	}
+	for name, revision := range r.deletedAt {
+		rest, copied := strings.CutPrefix(name, r.SourcePrefix)
+		_, back := r.source.head[name]
+		if _, lingers := r.destination.head[r.DestinationPrefix+rest]; back || !copied || !lingers || r.excludes(name) {
+			delete(r.deletedAt, name)
+		} else if revision <= r.checkpoint {
+			stuck = append(stuck, name)
+		}
+	}
 	if r.deletion != nil && !slices.ContainsFunc(r.wronglyDeleted, r.isWrong) {
 		r.destination.repair(r.deletion)
 		r.deletion, r.wronglyDeleted = nil, nil
@@ -145,7 +161,7 @@ func (r *replica) judge() {
 		r.drift, r.mostStuck = nil, 0
 	case len(stuck) > r.mostStuck && r.running > 0 && r.current:
 		r.mostStuck = len(stuck)
-		r.report(&r.drift, fmt.Sprintf("%s differs from %s in %s that no later pass will copy, first %s",
+		r.report(&r.drift, fmt.Sprintf("%s differs from %s in %s that no later pass will mend, first %s",
 			r.Destination, r.Source, record.Count(len(stuck), "key"), record.Brief(record.Display(slices.Min(stuck)))))
 	}
 }
@@ -154,11 +170,15 @@ func (r *replica) judge() {
 func (r *replica) isWrong(name string) bool {
 	rest, copied := strings.CutPrefix(name, r.SourcePrefix)
 	original, held := r.source.head[name]
-	if !copied || !held || slices.ContainsFunc(r.Excludes, func(prefix string) bool { return strings.HasPrefix(name, prefix) }) {
+	if !copied || !held || r.excludes(name) {
 		return false
 	}
 	duplicate, ok := r.destination.head[r.DestinationPrefix+rest]
 	return !ok || duplicate.Value != original.Value
+}
+
+func (r *replica) excludes(name string) bool {
+	return slices.ContainsFunc(r.Excludes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 }
 
 func (r *replica) report(open **finding, what string) {

@@ -3,6 +3,7 @@
 package client
 
 import (
+	"fmt"
 	"time"
 
 	"raftarium/engine/internal/mvcc"
@@ -23,7 +24,26 @@ type Etcd interface {
 	Status(deadline time.Duration) (Status, error)
 	HashKV(deadline time.Duration, revision int64) (HashKV, error)
 	Members(deadline time.Duration, serializable bool) (Members, error)
-	Alarms(deadline time.Duration) (Header, error)
+	Alarms(deadline time.Duration) (Alarms, error)
+	Disarm(deadline time.Duration, alarm Alarm) (Header, error)
+	Defragment(deadline time.Duration) error
+	Snapshot(deadline time.Duration) (Snapshot, error)
+
+	// Watch passes responses to visit, on whichever member is up, until visit returns false or the
+	// server cancels the watch.
+	Watch(watch Watch, visit func(WatchResponse) bool) error
+
+	// Grant with an ID of 0 lets the server choose one.
+	Grant(deadline time.Duration, id, ttl int64) (Lease, error)
+	Revoke(deadline time.Duration, id int64) (Header, error)
+	KeepAlive(deadline time.Duration, id int64) (Lease, error)
+	TimeToLive(deadline time.Duration, id int64) (Lease, error)
+	Leases(deadline time.Duration) (Header, []int64, error)
+
+	ChangeMember(deadline time.Duration, change MemberChange) (Members, error)
+	MoveLeader(deadline time.Duration, to uint64) (Header, error)
+	// Place names the member and the cluster at its first endpoint, for the trace.
+	Place() (member, cluster string)
 }
 
 // Header opens every reply. The JSON of these types is etcd's.
@@ -62,7 +82,9 @@ type HashKV struct {
 
 // Members is a cluster's membership, in order of ID.
 type Members struct {
-	Header  Header   `json:"header"`
+	Header Header `json:"header"`
+	// Member is the one that a change added.
+	Member  *Member  `json:"member,omitempty"`
 	Members []Member `json:"members,omitempty"`
 }
 
@@ -74,3 +96,83 @@ type Member struct {
 	ClientURLs []string `json:"clientURLs,omitempty"`
 	IsLearner  bool     `json:"isLearner,omitempty"`
 }
+
+// MemberChange adds a member, or removes, promotes or updates the one with ID.
+type MemberChange struct {
+	Verb     string
+	ID       uint64   `json:",omitempty"`
+	PeerURLs []string `json:",omitempty"`
+	Learner  bool     `json:",omitempty"`
+	// Name is what the operator will start the new member as.
+	Name string `json:",omitempty"`
+}
+
+// Alarms are those that are raised.
+type Alarms struct {
+	Header Header  `json:"header,omitzero"`
+	Alarms []Alarm `json:"alarms,omitempty"`
+}
+
+// Alarm is raised against one member, and affects all.
+type Alarm struct {
+	MemberID uint64    `json:"memberID,omitempty"`
+	Type     AlarmType `json:"alarm,omitempty"`
+}
+
+// AlarmType has etcd's numbers.
+type AlarmType int
+
+// The alarms.
+const (
+	NoSpace AlarmType = 1
+	Corrupt AlarmType = 2
+)
+
+func (t AlarmType) String() string {
+	return map[AlarmType]string{NoSpace: "NOSPACE", Corrupt: "CORRUPT"}[t]
+}
+
+func (a Alarm) String() string { return fmt.Sprintf("memberID:%d  alarm:%v", a.MemberID, a.Type) }
+
+// Lease has TTLs in seconds. TTL is -1 for one that does not exist.
+type Lease struct {
+	Header              Header
+	ID, TTL, GrantedTTL int64
+	Keys                []mvcc.Bytes
+}
+
+// Watch asks for the changes to a span from a revision on, or with none from now.
+type Watch struct {
+	mvcc.Span
+	Revision int64
+	// NeedsLeader cancels the watch when its member has no leader.
+	NeedsLeader bool
+}
+
+// WatchResponse holds changes, or with CompactRevision says that they are gone.
+type WatchResponse struct {
+	Header          Header
+	Changes         []mvcc.Change
+	CompactRevision int64
+}
+
+// Snapshot is the content of a backup file.
+type Snapshot struct {
+	Version string
+	Size    int64
+	Store   mvcc.Dump
+}
+
+// Restoration is what `snapshot restore` leaves in a data folder, as RestorationFile.
+type Restoration struct {
+	Snapshot
+	// Founders maps each member's name to its peer URL.
+	Founders map[string]string
+	Token    string
+}
+
+// Files of an etcd member's data folder.
+const (
+	RestorationFile = "member/snap/db"
+	LogFile         = "member/wal/0.wal"
+)

@@ -26,17 +26,10 @@ const (
 	portHTTP = ":8500"
 )
 
-// Files is the operator's view of the servers' data folders.
-type Files interface {
-	Read(name string) (string, error)
-	Write(name, content string) error
-	Remove(name string, recursive bool) error
-}
-
 // datacenter is what outlives any one server's process.
 type datacenter struct {
 	group *member.Group
-	files Files
+	files member.Files
 	// nodeIDs maps each Raft ID that there has been to its node ID. The two differ because the Raft
 	// library cannot take back a member that has lost its log, while Consul can.
 	nodeIDs  map[uint64]string
@@ -44,12 +37,12 @@ type datacenter struct {
 }
 
 // NewGroup returns a datacenter, ready to be founded.
-func NewGroup(world *member.World, files Files, name string, members []*member.Member) *member.Group {
+func NewGroup(world *member.World, files member.Files, name string, members []*member.Member) *member.Group {
 	d := &datacenter{files: files, nodeIDs: map[uint64]string{}, recovery: map[*member.Member]member.Config{}}
 	d.group = &member.Group{
 		Name: name, Product: Product, Members: members, Prepare: d.prepare, Terminate: terminate, Settled: d.settled,
 		NewMachine: func(node *member.Node) member.Machine { return newServer(node, d) },
-		Erase:      func(m *member.Member) { _ = files.Remove(dataPath(m, ""), true) }, // it may be gone already
+		Erase:      func(m *member.Member) { _ = files.Remove(m.DataPath(""), true) }, // it may be gone already
 	}
 	Place(world, name, members)
 	return d.group
@@ -80,8 +73,6 @@ func lookup(members []*member.Member, address string) *member.Member {
 	return nil
 }
 
-func dataPath(m *member.Member, file string) string { return "/data/" + m.Name + "/" + file }
-
 // newID makes a Raft ID and a node ID that no earlier call has.
 func (d *datacenter) newID(m *member.Member) (raftID uint64, nodeID string) {
 	sum := sha256.Sum256(fmt.Appendf(nil, "%s %d", m.Name, len(d.nodeIDs)))
@@ -91,22 +82,22 @@ func (d *datacenter) newID(m *member.Member) (raftID uint64, nodeID string) {
 // prepare reads a server's data folder, and writes what a first start puts there.
 func (d *datacenter) prepare(m *member.Member) error {
 	const marker = "raft/raft.db"
-	if _, err := d.files.Read(dataPath(m, marker)); err != nil {
+	if _, err := d.files.Read(m.DataPath(marker)); err != nil {
 		if m.StoredTerm() > 0 {
 			m.WipeRaft()
 		}
 		raftID, nodeID := d.newID(m)
-		if kept, err := d.files.Read(dataPath(m, "node-id")); err == nil {
+		if kept, err := d.files.Read(m.DataPath("node-id")); err == nil {
 			nodeID = strings.TrimSpace(kept)
 		}
 		d.nodeIDs[raftID] = nodeID
 		m.Renumber(raftID)
 	}
 	err := errors.Join(
-		d.files.Write(dataPath(m, "node-id"), d.nodeIDs[m.ID]),
-		d.files.Write(dataPath(m, marker), "This stands for the server's Raft log. Removing it erases the log at the next start.\n"),
+		d.files.Write(m.DataPath("node-id"), d.nodeIDs[m.ID]),
+		d.files.Write(m.DataPath(marker), "This stands for the server's Raft log. Removing it erases the log at the next start.\n"),
 	)
-	if peers, missing := d.files.Read(dataPath(m, "raft/peers.json")); missing == nil && err == nil {
+	if peers, missing := d.files.Read(m.DataPath("raft/peers.json")); missing == nil && err == nil {
 		m.Logf("INFO", "found peers.json file, recovering Raft configuration...")
 		config, err := d.parsePeers(peers)
 		if err != nil {

@@ -64,7 +64,7 @@ func (s *server) Open() {
 	if config, asked := d.recovery[m]; asked {
 		delete(d.recovery, m)
 		s.node.Recover(config)
-		_ = d.files.Remove(dataPath(m, "raft/peers.json"), false) // it was read a moment ago
+		_ = d.files.Remove(m.DataPath("raft/peers.json"), false) // it was read a moment ago
 		m.Logf("INFO", "deleted peers.json file after successful recovery")
 	} else if s.options.Legacy && s.options.Bootstrap && m.StoredTerm() > 0 && !m.Config().Has(m.ID) {
 		s.node.Recover(m.Config().With(m.ID, true))

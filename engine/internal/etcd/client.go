@@ -17,11 +17,15 @@ import (
 const (
 	firstRedial = time.Second
 	lastRedial  = 2 * time.Minute
+	// The client's own limit on a request, and roughly what framing adds.
+	maxClientBytes      = 2 << 20
+	clientOverheadBytes = 7
 )
 
 var errConnectionLost = errors.New("rpc error: code = Unavailable desc = error reading from server: EOF")
 
 type connection struct {
+	world     *member.World
 	caller    member.Caller
 	endpoints []string
 	members   []*member.Member // those of the endpoints at which a machine exists
@@ -29,7 +33,7 @@ type connection struct {
 
 // Dial connects a client to endpoints. With none, it talks to the first etcd member of the run.
 func Dial(world *member.World, caller member.Caller, endpoints []string) (client.Etcd, error) {
-	all, c := world.MembersOf(Product), &connection{caller: caller}
+	all, c := world.MembersOf(Product), &connection{world: world, caller: caller}
 	if len(endpoints) == 0 {
 		endpoints = []string{all[0].Address}
 	}
@@ -65,6 +69,7 @@ func (c *connection) Endpoints() []string { return c.endpoints }
 type request struct {
 	label      string
 	repeatable bool
+	learner    bool // a learner may answer it
 	serve      func(*server, *member.Call)
 }
 
@@ -75,7 +80,13 @@ func send[T any](c *connection, deadline time.Duration, r request) (T, error) {
 		if s == nil {
 			return none, member.ErrDeadline
 		}
-		value, err := s.node.Call(c.caller, r.label, deadline, func(call *member.Call) { r.serve(s, call) })
+		value, err := s.node.Call(c.caller, r.label, deadline, func(call *member.Call) {
+			if s.isLearner() && !r.learner {
+				call.Answer(nil, errLearner)
+			} else {
+				r.serve(s, call)
+			}
+		})
 		switch {
 		case err == nil:
 			return value.(T), nil
@@ -101,39 +112,127 @@ func (c *connection) connect(deadline time.Duration) *server {
 	return nil
 }
 
+func (c *connection) Place() (member, cluster string) {
+	if len(c.members) == 0 {
+		return "", ""
+	}
+	return c.members[0].Name, c.members[0].Group.Name
+}
+
 func (c *connection) Do(deadline time.Duration, op mvcc.Op) (client.Header, mvcc.Result, error) {
-	r, err := send[reply](c, deadline, request{label(op), op.Range != nil, func(s *server, call *member.Call) { s.do(call, op) }})
+	if size := payloadBytes(op) + clientOverheadBytes; size > maxClientBytes {
+		return client.Header{}, mvcc.Result{}, fmt.Errorf("rpc error: code = ResourceExhausted desc = trying to send message larger than max (%d vs. %d)", size, maxClientBytes)
+	}
+	r, err := send[reply](c, deadline, request{
+		label: label(op), repeatable: op.Range != nil, learner: op.Range != nil && op.Range.Serializable,
+		serve: func(s *server, call *member.Call) { s.do(call, op) },
+	})
 	return r.header, r.result, err
 }
 
+// commit sends a command through the log.
+func (c *connection) commit(deadline time.Duration, label string, repeatable bool, entry command) (reply, error) {
+	return send[reply](c, deadline, request{label: label, repeatable: repeatable, serve: func(s *server, call *member.Call) { s.propose(call, entry) }})
+}
+
+// ask has a member answer from what it knows.
+func ask[T any](c *connection, deadline time.Duration, label string, learner bool, answer func(*server) (T, error)) (T, error) {
+	return send[T](c, deadline, request{label, true, learner, func(s *server, call *member.Call) { call.Answer(answer(s)) }})
+}
+
 func (c *connection) Compact(deadline time.Duration, revision int64) (client.Header, error) {
-	r, err := send[reply](c, deadline, request{"compact", false, func(s *server, call *member.Call) {
-		s.propose(call, command{Compact: &revision})
-	}})
+	r, err := c.commit(deadline, "compact", false, command{Compact: &revision})
 	return r.header, err
 }
 
-func (c *connection) Alarms(deadline time.Duration) (client.Header, error) {
-	r, err := send[reply](c, deadline, request{"alarm list", true, func(s *server, call *member.Call) {
-		s.propose(call, command{ListAlarms: true})
-	}})
+func (c *connection) Alarms(deadline time.Duration) (client.Alarms, error) {
+	r, err := c.commit(deadline, "alarm list", true, command{ListAlarms: true})
+	return client.Alarms{Header: r.header, Alarms: r.alarms}, err
+}
+
+func (c *connection) Disarm(deadline time.Duration, alarm client.Alarm) (client.Header, error) {
+	r, err := c.commit(deadline, "alarm disarm", true, command{Alarm: &alarm, Disarm: true})
 	return r.header, err
 }
 
 func (c *connection) Status(deadline time.Duration) (client.Status, error) {
-	return send[client.Status](c, deadline, request{"status", true, func(s *server, call *member.Call) {
-		call.Answer(s.status(), nil)
-	}})
+	return ask(c, deadline, "status", true, (*server).status)
 }
 
 func (c *connection) HashKV(deadline time.Duration, revision int64) (client.HashKV, error) {
-	return send[client.HashKV](c, deadline, request{"hashkv", true, func(s *server, call *member.Call) {
-		call.Answer(s.hashKV(revision))
-	}})
+	return ask(c, deadline, "hashkv", false, func(s *server) (client.HashKV, error) { return s.hashKV(revision) })
+}
+
+func (c *connection) Defragment(deadline time.Duration) error {
+	_, err := ask(c, deadline, "defrag", false, (*server).defragment)
+	return err
+}
+
+func (c *connection) Snapshot(deadline time.Duration) (client.Snapshot, error) {
+	return ask(c, deadline, "snapshot", true, (*server).snapshot)
 }
 
 func (c *connection) Members(deadline time.Duration, serializable bool) (client.Members, error) {
-	return send[client.Members](c, deadline, request{"member list", true, func(s *server, call *member.Call) {
-		s.read(call, serializable, func() { call.Answer(s.members(), nil) })
+	return send[client.Members](c, deadline, request{"member list", true, false, func(s *server, call *member.Call) {
+		s.read(call, serializable, func() { call.Answer(s.memberList(), nil) })
 	}})
+}
+
+func (c *connection) ChangeMember(deadline time.Duration, change client.MemberChange) (client.Members, error) {
+	return send[client.Members](c, deadline, request{"member " + change.Verb, false, false, func(s *server, call *member.Call) {
+		s.changeMember(call, change)
+	}})
+}
+
+func (c *connection) MoveLeader(deadline time.Duration, to uint64) (client.Header, error) {
+	return send[client.Header](c, deadline, request{"move-leader", true, false, func(s *server, call *member.Call) { s.moveLeader(call, to) }})
+}
+
+func (c *connection) Grant(deadline time.Duration, id, ttl int64) (client.Lease, error) {
+	var lease client.Lease
+	r, err := send[reply](c, deadline, request{"lease grant", true, false, func(s *server, call *member.Call) {
+		if lease = s.newLease(id, ttl, call.ID); ttl > maxLeaseTTL {
+			call.Answer(nil, errLeaseTTL)
+		}
+		s.propose(call, command{Grant: &client.Lease{ID: lease.ID, TTL: lease.TTL}})
+	}})
+	lease.Header = r.header
+	return lease, err
+}
+
+func (c *connection) Revoke(deadline time.Duration, id int64) (client.Header, error) {
+	r, err := c.commit(deadline, "lease revoke", true, command{Revoke: &id})
+	return r.header, err
+}
+
+func (c *connection) KeepAlive(deadline time.Duration, id int64) (client.Lease, error) {
+	return c.askLessor(deadline, "keep-alive", id, (*server).renew)
+}
+
+func (c *connection) TimeToLive(deadline time.Duration, id int64) (client.Lease, error) {
+	return c.askLessor(deadline, "timetolive", id, (*server).timeToLive)
+}
+
+// askLessor goes to the leader, which alone runs the leases' clocks.
+func (c *connection) askLessor(deadline time.Duration, label string, id int64, answer func(*server, int64) (client.Lease, error)) (client.Lease, error) {
+	var header client.Header
+	lease, err := send[client.Lease](c, deadline, request{label, true, false, func(s *server, call *member.Call) {
+		header = s.header()
+		s.atLeader(call, label, func(leader *server, respond func(any, error)) {
+			if leader.expiries != nil {
+				respond(answer(leader, id))
+			}
+		})
+	}})
+	lease.Header = header
+	return lease, err
+}
+
+func (c *connection) Leases(deadline time.Duration) (client.Header, []int64, error) {
+	var ids []int64
+	header, err := ask(c, deadline, "lease list", false, func(s *server) (client.Header, error) {
+		ids = s.store.Leases()
+		return s.header(), nil
+	})
+	return header, ids, err
 }

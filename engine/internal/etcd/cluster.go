@@ -5,12 +5,19 @@ package etcd
 import (
 	"crypto/sha1" //nolint:gosec // etcd derives its IDs with it.
 	"encoding/binary"
+	"encoding/json"
+	"errors"
 	"fmt"
+	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
+	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/member"
+	"raftarium/engine/internal/mvcc"
 	"raftarium/engine/internal/sim"
+	"raftarium/engine/trace"
 )
 
 // Product names etcd in the trace and in commands.
@@ -19,27 +26,135 @@ const Product = "etcd"
 // DefaultToken is etcd's --initial-cluster-token.
 const DefaultToken = "etcd-cluster"
 
+const maxMachines = 15
+
+var machineName = regexp.MustCompile(`^[A-Za-z][\w.-]{0,31}$`)
+
+// cluster is what outlives any one server's process.
+type cluster struct {
+	group *member.Group
+	world *member.World
+	files member.Files
+	// origin is the state before the first entry, which a member with an empty log starts from.
+	origin   data
+	founders []*member.Member
+	// restorations are read from data folders, for the starts under way.
+	restorations map[*member.Member]data
+	lastRestored string
+}
+
 // NewGroup gives members their addresses and IDs, and returns their cluster, ready to be founded.
-func NewGroup(world *member.World, name, token string, members []*member.Member) *member.Group {
-	taken := len(world.MembersOf(Product))
-	var ids []uint64
-	for i, m := range members {
-		m.Address = clientAddress(taken + i + 1)
-		m.ID = sha1Prefix([]byte(peerURL(m) + token))
-		ids = append(ids, m.ID)
+func NewGroup(world *member.World, files member.Files, name, token string, members []*member.Member) *member.Group {
+	c := &cluster{world: world, files: files, founders: members, restorations: map[*member.Member]data{}}
+	urls := map[string]string{}
+	for _, m := range members {
+		m.Address = freeAddress(world, members)
+		m.ID, urls[m.Name] = sha1Prefix([]byte(peerURL(m)+token)), peerURL(m)
 	}
-	slices.Sort(ids)
+	c.origin = founding(mvcc.New(), urls, token)
+	c.group = &member.Group{
+		Name: name, Product: Product, Members: members, Terminate: terminate, Prepare: c.prepare,
+		NewMachine: func(node *member.Node) member.Machine { return newServer(node, c) },
+		Erase:      func(m *member.Member) { _ = files.Remove(m.DataPath(""), true) }, // it may be gone already
+		Settled:    func() bool { return settled(c.group) },
+	}
+	return c.group
+}
+
+// founding is the first state of a cluster, given its founders' peer URLs by name.
+func founding(store *mvcc.Store, urls map[string]string, token string) data {
+	d := data{store: store}
+	for name, url := range urls {
+		d.members = append(d.members, client.Member{ID: sha1Prefix([]byte(url + token)), Name: name, PeerURLs: []string{url}})
+	}
+	d.sortMembers()
 	var joined []byte
-	for _, id := range ids {
-		joined = binary.BigEndian.AppendUint64(joined, id)
+	for _, m := range d.members {
+		joined = binary.BigEndian.AppendUint64(joined, m.ID)
 	}
-	clusterID := sha1Prefix(joined)
-	group := &member.Group{
-		Name: name, Product: Product, Members: members, Terminate: terminate,
-		NewMachine: func(node *member.Node) member.Machine { return newServer(node, clusterID) },
+	d.clusterID = sha1Prefix(joined)
+	return d
+}
+
+// prepare reads a member's data folder, and writes what a first start puts there.
+func (c *cluster) prepare(m *member.Member) error {
+	if _, err := c.files.Read(m.DataPath(client.LogFile)); err != nil && m.StoredTerm() > 0 {
+		m.WipeRaft()
 	}
-	group.Settled = func() bool { return settled(group) }
-	return group
+	if text, err := c.files.Read(m.DataPath(client.RestorationFile)); err == nil {
+		if err := c.prepareRestored(m, text); err != nil {
+			return err
+		}
+	} else if m.StoredTerm() == 0 && m.Awaited != 0 {
+		m.Renumber(m.Awaited)
+	}
+	if m.Options.(Options).ForceNewCluster && m.StoredTerm() == 0 {
+		return errors.New("--force-new-cluster needs a member that has data")
+	}
+	for _, peer := range c.group.Members {
+		if s := serving(peer); s != nil && peer != m && slices.Contains(s.removed, m.ID) && !m.Options.(Options).ForceNewCluster {
+			return fmt.Errorf("%w; `etcdctl member add` it again, and wipe it", errRemoved)
+		}
+	}
+	return c.files.Write(m.DataPath(client.LogFile), "This stands for the member's Raft log. Removing it erases the member's data at the next start.\n")
+}
+
+func (c *cluster) prepareRestored(m *member.Member, text string) error {
+	var restored client.Restoration
+	if err := json.Unmarshal([]byte(text), &restored); err != nil {
+		return fmt.Errorf("%s was not written by `snapshot restore`", m.DataPath(client.RestorationFile))
+	}
+	state := founding(mvcc.Load(restored.Store), restored.Founders, restored.Token)
+	for _, founder := range state.members {
+		at := slices.IndexFunc(c.group.Members, func(other *member.Member) bool { return other.Name == founder.Name })
+		if at < 0 {
+			return fmt.Errorf("its --initial-cluster names %s, which is not a machine of cluster %s", founder.Name, c.group.Name)
+		}
+		c.group.Retire(founder.ID, c.group.Members[at])
+		c.group.Members[at].Awaited = founder.ID
+	}
+	m.Renumber(m.Awaited)
+	c.restorations[m], c.founders = state, nil
+	// The founders of one restore start one after another, and make one new history.
+	if text != c.lastRestored || c.group.Leader() == nil {
+		c.world.Bus.Emit(trace.Refound{Cluster: c.group.Name, Member: m.Name, Size: len(state.members)})
+	}
+	c.lastRestored = text
+	return c.files.Remove(m.DataPath(client.RestorationFile), false)
+}
+
+// await ties a new member's ID to a machine: the one with that peer URL or name, or a new one.
+func (c *cluster) await(id uint64, name, url string) error {
+	at := slices.IndexFunc(c.group.Members, func(m *member.Member) bool { return m.Name == name || peerURL(m) == url })
+	if at < 0 {
+		if _, err := c.world.Lookup(name); err == nil || !machineName.MatchString(name) || len(c.group.Members) >= maxMachines {
+			return fmt.Errorf("no machine can be made for %q: it needs a plain name that no other cluster uses, and at most %d may be made", name, maxMachines)
+		}
+		m := &member.Member{Name: name, Release: c.group.Members[0].Release, Address: freeAddress(c.world, nil)}
+		m.Bugs = maps.Clone(m.Bugs)
+		wanted := strings.TrimSuffix(strings.TrimPrefix(url, "http://"), "80") + "79"
+		if strings.HasSuffix(url, "80") && !addressTaken(c.world.MembersOf(Product), wanted) {
+			m.Address = wanted
+		}
+		at = len(c.group.Members)
+		c.group.Add(m)
+		m.Report()
+	}
+	c.group.Members[at].Awaited = id
+	c.group.Retire(id, c.group.Members[at])
+	return nil
+}
+
+func addressTaken(members []*member.Member, address string) bool {
+	return slices.ContainsFunc(members, func(m *member.Member) bool { return m.Address == address })
+}
+
+func freeAddress(world *member.World, coming []*member.Member) string {
+	for number := 1; ; number++ {
+		if address := clientAddress(number); !addressTaken(slices.Concat(world.MembersOf(Product), coming), address) {
+			return address
+		}
+	}
 }
 
 // terminate has a leader hand over before it goes.

@@ -22,8 +22,18 @@ func (s *server) Describe(entry []byte) trace.Entry {
 		}
 	case c.Compact != nil:
 		event.Kind, event.Label, event.Text = "compaction", "compact", fmt.Sprintf("Forget the history before revision %d.", *c.Compact)
+	case c.Grant != nil:
+		event.Kind, event.Label, event.Text = "lease grant", "grant", fmt.Sprintf("Grant lease %s for %d s.", leaseName(c.Grant.ID), c.Grant.TTL)
+	case c.Revoke != nil && c.Request == 0:
+		event.Kind, event.Label, event.Text = "lease expiry", "expire", "Lease "+leaseName(*c.Revoke)+" has run out at the leader. Delete its keys."
+	case c.Revoke != nil:
+		event.Kind, event.Label, event.Text = "lease revocation", "revoke", "End lease "+leaseName(*c.Revoke)+", and delete its keys."
+	case c.Alarm != nil && c.Disarm:
+		event.Kind, event.Label, event.Text = "alarm", "disarm", fmt.Sprintf("Clear the alarm %v.", c.Alarm.Type)
+	case c.Alarm != nil:
+		event.Kind, event.Label, event.Text = "alarm", c.Alarm.Type.String(), fmt.Sprintf("Raise %v against member %x.", c.Alarm.Type, c.Alarm.MemberID)
 	case c.Publish != nil:
-		name := s.node.Group.ByID(c.Publish.ID).Name
+		name := c.Publish.Name
 		event.Kind, event.Label, event.Text = "announcement", name+" up", name+" has started, and publishes its name and client URL."
 	case c.ClusterVersion != "":
 		event.Kind, event.Label, event.Text = "cluster version", "v"+seriesOf(c.ClusterVersion), "The leader sets the cluster version to "+c.ClusterVersion+"."

@@ -11,6 +11,7 @@ import (
 	"raftarium/engine/internal/member"
 	"raftarium/engine/internal/mvcc"
 	"raftarium/engine/internal/record"
+	"raftarium/engine/internal/shell"
 	"raftarium/engine/internal/sim"
 )
 
@@ -27,7 +28,7 @@ func withCluster(t *testing.T, version string, body func(clients []client.Etcd))
 		}
 		members = append(members, &member.Member{Name: name, Release: release})
 	}
-	if err := world.Found(etcd.NewGroup(world, "etcd", etcd.DefaultToken, members)); err != nil {
+	if err := world.Found(etcd.NewGroup(world, shell.Files{}, "etcd", etcd.DefaultToken, members)); err != nil {
 		t.Fatal(err)
 	}
 	task := world.Loop.Go(func(task *sim.Task) {

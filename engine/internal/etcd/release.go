@@ -15,6 +15,16 @@ const DefaultVersion = "3.7.4"
 
 var versionPattern = regexp.MustCompile(`^v?(3\.[4-7])(\.\d{1,3}(-(alpha|beta|rc)\.\d)?)?$`)
 
+// Options are a server's settings beyond Raft's.
+type Options struct {
+	// Quota is the size that its database may reach, in bytes. 0 is 2 GiB.
+	Quota int64
+	// CorruptCheck is how often a leader compares hashes. 0 is never.
+	CorruptCheck time.Duration
+	// ForceNewCluster holds for one start.
+	ForceNewCluster bool
+}
+
 // ParseRelease reads a version such as 3.6.17. A bare series stands for its reference patch.
 func ParseRelease(text string) (member.Release, error) {
 	parts := versionPattern.FindStringSubmatch(text)
@@ -33,7 +43,7 @@ func ParseRelease(text string) (member.Release, error) {
 		settings.SnapshotCount = 100_000
 	}
 	beforeFix := series < "3.7" || strings.HasPrefix(version, "3.7.0-alpha") || strings.HasPrefix(version, "3.7.0-beta")
-	return member.Release{Version: version, Settings: settings, Bugs: bug.Set{bug.DropUnwantedReads: beforeFix}}, nil
+	return member.Release{Version: version, Settings: settings, Bugs: bug.Set{bug.DropUnwantedReads: beforeFix}, Options: Options{}}, nil
 }
 
 // seriesOf turns 3.6.17 into 3.6.

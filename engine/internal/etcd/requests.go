@@ -1,7 +1,6 @@
 package etcd
 
 import (
-	"cmp"
 	"encoding/binary"
 	"errors"
 	"slices"
@@ -22,17 +21,16 @@ var (
 
 const (
 	readIndexRetry = 500 * time.Millisecond
-	quotaBytes     = 2 << 30
-	pageBytes      = 4096
-	// An empty database file has this many pages in use, and one free.
-	emptyPages = 4
 )
 
 // requests are those that a server has taken and not yet answered.
 type requests struct {
-	waiting       map[uint64]*member.Call // for their entries to be applied, by ID
-	held          []heldProposal          // until there is a leader
-	reads         []*read
+	waiting map[uint64]*member.Call // for their entries to be applied, by ID
+	held    []heldProposal          // until there is a leader
+	reads   []*read
+	// waiters look at the server after each batch of work, until they say that they are done.
+	waiters       []func() (done bool)
+	leaderLost    time.Duration
 	leader        *member.Member
 	leaderElected time.Duration
 }
@@ -54,6 +52,7 @@ type read struct {
 type reply struct {
 	header client.Header
 	result mvcc.Result
+	alarms []client.Alarm
 }
 
 func (s *server) timeout() time.Duration { return 5*time.Second + 2*s.node.Settings.ElectionTimeout }
@@ -61,7 +60,7 @@ func (s *server) timeout() time.Duration { return 5*time.Second + 2*s.node.Setti
 // Settle moves on whatever was waiting for a leader or for an entry to be applied.
 func (s *server) Settle() {
 	if leader := s.node.Leader(); leader != s.leader {
-		if s.leader = leader; leader != nil {
+		if s.leader, s.leaderLost = leader, s.node.Now(); leader != nil {
 			s.leaderElected = s.node.Now()
 			for _, r := range s.reads {
 				s.askReadIndex(r)
@@ -76,12 +75,50 @@ func (s *server) Settle() {
 			s.propose(proposal.call, proposal.command)
 		}
 	}
+	s.timeLeases()
+	waiters := s.waiters
+	s.waiters = nil
+	for _, check := range waiters {
+		s.await(check)
+	}
 	applied, _ := s.node.Applied()
 	s.reads = slices.DeleteFunc(s.reads, func(r *read) bool {
 		if r.call.Open() && r.confirmed && r.index <= applied {
 			r.run()
 		}
 		return !r.call.Open()
+	})
+}
+
+// await runs check after each batch of work until it is done, starting now.
+func (s *server) await(check func() (done bool)) {
+	if !check() {
+		s.waiters = append(s.waiters, check)
+	}
+}
+
+// atLeader has the leader do some work for a call, and answers with its result. It asks again for as
+// long as the client waits, so work must be safe to repeat. Work may answer later.
+func (s *server) atLeader(call *member.Call, label string, work func(leader *server, answer func(any, error))) {
+	if !call.Open() {
+		return
+	}
+	call.WhenDone(s.node.After(s.node.Settings.ElectionTimeout, func() { s.atLeader(call, label, work) }).Cancel)
+	s.await(func() bool {
+		leader := s.node.Leader()
+		switch {
+		case !call.Open():
+		case leader == s.node.Member:
+			work(s, call.Answer)
+		case leader != nil && leader.Node() != nil:
+			at := leader.Node().Machine.(*server)
+			s.node.Forward(at.node, label, false, func() {
+				if at.node.IsLeader() {
+					work(at, func(value any, err error) { at.node.Forward(s.node, label, true, func() { call.Answer(value, err) }) })
+				}
+			})
+		}
+		return true
 	})
 }
 
@@ -96,7 +133,7 @@ func (s *server) do(call *member.Call, op mvcc.Op) {
 	}
 	s.read(call, op.Serializable(), func() {
 		result, _, err := s.store.Apply(op, mvcc.ExecuteReads)
-		call.Answer(reply{s.header(), result}, err)
+		call.Answer(reply{header: s.header(), result: result}, err)
 	})
 	// The real client tries a plain read again after this error, so only a transaction shows it.
 	if op.Txn != nil && call.Open() {
@@ -110,6 +147,16 @@ func (s *server) propose(call *member.Call, c command) {
 	}
 	if s.node.Leader() == nil {
 		s.held = append(s.held, heldProposal{call, c})
+		return
+	}
+	if s.overQuota(c) {
+		s.raise(client.Alarm{MemberID: s.node.ID, Type: client.NoSpace})
+		s.await(func() bool {
+			if s.alarmed(client.NoSpace) {
+				call.Answer(nil, errNoSpace)
+			}
+			return !call.Open()
+		})
 		return
 	}
 	c.Request = call.ID
@@ -163,41 +210,4 @@ func (s *server) ReadIndex(context []byte, index uint64) {
 			r.confirmed, r.index = true, index
 		}
 	}
-}
-
-func (s *server) status() client.Status {
-	applied, _ := s.node.Applied()
-	inUse := (emptyPages + s.store.Size()/(pageBytes/2)) * pageBytes
-	status := client.Status{
-		Header: s.header(), Version: s.node.Version, DBSize: inUse + pageBytes, DBSizeInUse: inUse,
-		RaftIndex: s.node.Commit(), RaftTerm: s.node.Term(), RaftAppliedIndex: applied,
-	}
-	if leader := s.node.Leader(); leader != nil {
-		status.Leader = leader.ID
-	} else {
-		status.Errors = []string{errNoLeader.Error()}
-	}
-	if seriesOf(s.node.Version) >= "3.6" {
-		status.StorageVersion, status.DBSizeQuota, status.DowngradeInfo = s.clusterVersion, quotaBytes, &struct{}{}
-	}
-	return status
-}
-
-func (s *server) hashKV(revision int64) (client.HashKV, error) {
-	hash, err := s.store.Hash(revision)
-	return client.HashKV{Header: s.header(), Hash: hash.Sum, CompactRevision: hash.Compacted, HashRevision: hash.Revision}, err
-}
-
-func (s *server) members() client.Members {
-	list := client.Members{Header: s.header()}
-	list.Header.Revision = 0
-	for _, m := range s.node.Group.Members {
-		entry := client.Member{ID: m.ID, Name: m.Name, PeerURLs: []string{peerURL(m)}}
-		if s.published[m.ID] {
-			entry.ClientURLs = []string{"http://" + m.Address}
-		}
-		list.Members = append(list.Members, entry)
-	}
-	slices.SortFunc(list.Members, func(a, b client.Member) int { return cmp.Compare(a.ID, b.ID) })
-	return list
 }

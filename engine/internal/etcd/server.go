@@ -2,7 +2,6 @@ package etcd
 
 import (
 	"encoding/json"
-	"maps"
 	"slices"
 	"time"
 
@@ -17,48 +16,70 @@ import (
 // Hashing is linear in the store, so the trace carries the hash of small ones only.
 const maxRowsHashedInTrace = 1000
 
+const tickInterval = 500 * time.Millisecond
+
 // command is the content of a log entry: exactly one of the fields after Request.
 type command struct {
-	Request        uint64     `json:",omitempty"`
-	Op             *mvcc.Op   `json:",omitempty"`
-	Compact        *int64     `json:",omitempty"`
-	Publish        *publisher `json:",omitempty"`
-	ClusterVersion string     `json:",omitempty"`
-	ListAlarms     bool       `json:",omitempty"`
+	Request        uint64               `json:",omitempty"`
+	Op             *mvcc.Op             `json:",omitempty"`
+	Compact        *int64               `json:",omitempty"`
+	Publish        *publisher           `json:",omitempty"`
+	ClusterVersion string               `json:",omitempty"`
+	Grant          *client.Lease        `json:",omitempty"`
+	Revoke         *int64               `json:",omitempty"`
+	Member         *client.MemberChange `json:",omitempty"`
+	Alarm          *client.Alarm        `json:",omitempty"`
+	Disarm         bool                 `json:",omitempty"` // with Alarm
+	ListAlarms     bool                 `json:",omitempty"`
 }
 
 // publisher is a member announcing itself after a start.
 type publisher struct {
-	ID      uint64
-	Started time.Duration
+	ID        uint64
+	Name, URL string
+	Started   time.Duration
 }
 
-// data is the replicated state.
+// data is the replicated state. Its slices are replaced, never changed in place.
 type data struct {
 	store          *mvcc.Store
-	published      map[uint64]bool
+	clusterID      uint64
+	members        []client.Member // in order of ID
+	removed        []uint64
+	alarms         []client.Alarm
 	clusterVersion string
+	// fileSize is the most that the store has taken since it was last defragmented.
+	fileSize int64
 }
 
-func (d data) clone() data { return data{d.store.Clone(), maps.Clone(d.published), d.clusterVersion} }
+func (d data) clone() data {
+	d.store = d.store.Clone()
+	return d
+}
 
 // server is one life of an etcd member.
 type server struct {
 	data
 	requests
-	node      *member.Node
-	clusterID uint64
-	self      publisher
+	lessor
+	node    *member.Node
+	cluster *cluster
+	options Options
+	self    publisher
 	// ready holds once its own announcement is applied. Until then etcd serves no client.
 	ready          bool
 	publishDue     bool
 	versionSetTerm uint64
+	// connectedSince is when each peer that it can reach became so.
+	connectedSince map[*member.Member]time.Duration
 }
 
-func newServer(node *member.Node, clusterID uint64) *server {
+func newServer(node *member.Node, c *cluster) *server {
 	return &server{
-		data: data{store: mvcc.New(), published: map[uint64]bool{}}, requests: requests{waiting: map[uint64]*member.Call{}},
-		node: node, clusterID: clusterID, self: publisher{node.ID, node.Now()}, publishDue: true,
+		data: c.origin.clone(), requests: requests{waiting: map[uint64]*member.Call{}},
+		node: node, cluster: c, options: node.Options.(Options), publishDue: true,
+		self:           publisher{node.ID, node.Name, "http://" + node.Address, node.Now()},
+		connectedSince: map[*member.Member]time.Duration{},
 	}
 }
 
@@ -73,14 +94,36 @@ func serving(m *member.Member) *server {
 	return nil
 }
 
-func (s *server) Open() {}
+func (s *server) Open() {
+	if restored, ok := s.cluster.restorations[s.node.Member]; ok {
+		delete(s.cluster.restorations, s.node.Member)
+		s.data = restored
+		s.node.Seed(s.config())
+	}
+	if s.options.ForceNewCluster {
+		s.options.ForceNewCluster = false
+		s.node.Options, s.cluster.founders = s.options, nil
+		s.node.Bus().Emit(trace.Refound{Cluster: s.node.Group.Name, Member: s.node.Name, Size: 1})
+		s.node.ForceAlone(encode(command{Member: &client.MemberChange{Verb: "force", ID: s.node.ID}}))
+	}
+}
 
 // Start has the founders write the first configuration together. Later, an empty disk must learn it.
 func (s *server) Start() {
-	founders := s.node.Group.Members
-	if s.node.Blank() && !slices.ContainsFunc(founders, func(m *member.Member) bool { return m.StoredTerm() > 1 }) {
+	founders := s.cluster.founders
+	begun := slices.ContainsFunc(s.node.Group.Members, func(m *member.Member) bool { return m.StoredTerm() > 1 || m.Awaited != 0 })
+	if s.node.Blank() && !begun && slices.Contains(founders, s.node.Member) {
 		s.node.Bootstrap(founders)
 	}
+	s.tick()
+	s.scheduleCorruptCheck()
+}
+
+// tick does what etcd does twice a second.
+func (s *server) tick() {
+	s.node.After(tickInterval, s.tick)
+	s.watchPeers()
+	s.expireLeases()
 }
 
 func (s *server) Image() member.Image { return s.clone() }
@@ -96,6 +139,8 @@ func (s *server) Apply(entry []byte, report *trace.Applied) bool {
 	var err error
 	changed := true
 	switch {
+	case s.refusal(c) != nil:
+		changed, err = false, s.refusal(c)
 	case c.Op != nil:
 		var work *mvcc.Report
 		result, work, err = s.store.Apply(*c.Op, s.readsFor(call))
@@ -103,11 +148,21 @@ func (s *server) Apply(entry []byte, report *trace.Applied) bool {
 		if s.node.Bus().Detailed {
 			report.Outcomes = explain(*c.Op, work, err).outcomes
 		}
+	case c.Grant != nil:
+		err = s.applyGrant(*c.Grant)
+		changed = err == nil
+	case c.Revoke != nil:
+		report.Changes, err = s.applyRevoke(*c.Revoke)
+		changed = err == nil
+	case c.Member != nil:
+		s.applyMemberChange(*c.Member, call)
+	case c.Alarm != nil:
+		s.applyAlarm(*c.Alarm, c.Disarm)
 	case c.Compact != nil:
 		err = s.store.Compact(*c.Compact)
 		changed = err == nil
 	case c.Publish != nil:
-		s.published[c.Publish.ID] = true
+		s.editMember(c.Publish.ID, func(m *client.Member) { m.Name, m.ClientURLs = c.Publish.Name, []string{c.Publish.URL} })
 		s.ready = s.ready || *c.Publish == s.self
 	case c.ClusterVersion != "":
 		s.clusterVersion = c.ClusterVersion
@@ -115,6 +170,7 @@ func (s *server) Apply(entry []byte, report *trace.Applied) bool {
 		changed = false
 	}
 
+	s.fileSize = max(s.fileSize, s.bytesInUse())
 	if err != nil {
 		report.Error = err.Error()
 	}
@@ -122,7 +178,7 @@ func (s *server) Apply(entry []byte, report *trace.Applied) bool {
 		if changed {
 			call.Acknowledge(s.node.Receipt())
 		}
-		call.Answer(reply{s.header(), result}, err)
+		call.Answer(reply{s.header(), result, s.alarms}, err)
 	}
 	return changed
 }
@@ -152,7 +208,7 @@ func (s *server) announce() {
 		return
 	}
 	oldest := seriesOf(s.node.Version)
-	for _, m := range s.node.Group.Members {
+	for _, m := range s.node.Voters() {
 		oldest = min(oldest, seriesOf(m.Version))
 	}
 	if oldest += ".0"; oldest > s.clusterVersion {
@@ -183,7 +239,11 @@ func (s *server) Keys() []trace.Key {
 }
 
 func traceKey(kv mvcc.KeyValue) trace.Key {
-	return trace.Key{Key: record.Display(string(kv.Key)), Value: record.Display(string(kv.Value)), Revision: kv.ModRevision}
+	key := trace.Key{Key: record.Display(string(kv.Key)), Value: record.Display(string(kv.Value)), Revision: kv.ModRevision}
+	if kv.Lease != 0 {
+		key.Lease = leaseName(kv.Lease)
+	}
+	return key
 }
 
 func traceChanges(changes []mvcc.Change) []trace.Key {

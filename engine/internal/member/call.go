@@ -38,9 +38,8 @@ type Call struct {
 // Call sends a request to a member that is up, and blocks until its answer or the deadline. Serve
 // runs in the member's process, and must see to it that the call is answered.
 func (m *Member) Call(caller Caller, label string, deadline time.Duration, serve func(*Call)) (any, error) {
-	m.world.requests++
 	node, link := m.node, m.world.Network.Link(caller.link(), m.Name)
-	call := &Call{ID: m.world.requests, node: node, caller: caller, open: true}
+	call := &Call{ID: m.world.NextID(), node: node, caller: caller, open: true}
 	node.calls = append(node.calls, call)
 	flight, _ := link.Send(false, func() { node.process.Do(func() { serve(call) }) })
 	m.world.Bus.Emit(trace.Request{ID: call.ID, Client: caller.Name, Member: m.Name, Label: label, Flight: flight.Microseconds()})

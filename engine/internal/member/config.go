@@ -45,6 +45,8 @@ func (c Config) With(id uint64, voter bool) Config {
 type reconfiguration struct {
 	Config
 	Label, Text string
+	// Data, if any, is applied to the state machine along with it.
+	Data []byte `json:",omitempty"`
 }
 
 // Config is the last configuration that the member applied.
@@ -105,8 +107,8 @@ func (n *Node) Bootstrap(founders []*Member) {
 
 // Reconfigure proposes a configuration that differs by one member. The library quietly turns it
 // into an empty entry unless Steady holds.
-func (n *Node) Reconfigure(to Config, label, text string) {
-	content, err := json.Marshal(reconfiguration{to, label, text})
+func (n *Node) Reconfigure(to Config, label, text string, data ...byte) {
+	content, err := json.Marshal(reconfiguration{to, label, text, data})
 	must(err)
 	if n.raft.ProposeConfChange(&pb.ConfChange{Context: content}) == nil {
 		n.reconfigured = math.MaxUint64 // until the entry is in the log, where its index is known
@@ -134,15 +136,18 @@ func (n *Node) readChange(entry *pb.Entry) reconfiguration {
 	must(proto.Unmarshal(entry.Data, change))
 	if id := change.GetNodeId(); id != raft.None {
 		name := n.Group.nameOf(id)
-		return reconfiguration{n.Config().With(id, true), "add " + name, name + " is a founding voter."}
+		return reconfiguration{Config: n.Config().With(id, true), Label: "add " + name, Text: name + " is a founding voter."}
 	}
 	var content reconfiguration
 	must(json.Unmarshal(change.Context, &content))
 	return content
 }
 
-func (n *Node) applyChange(entry *pb.Entry) {
-	to := n.readChange(entry).Config
+func (n *Node) applyChange(entry *pb.Entry, report *trace.Applied) {
+	to := n.readChange(entry)
+	if len(to.Data) > 0 {
+		n.Machine.Apply(to.Data, report)
+	}
 	n.setConfig(&pb.ConfState{Voters: slices.Sorted(slices.Values(to.Voters)), Learners: slices.Sorted(slices.Values(to.Learners))})
 	n.adoptConfig()
 	n.reportTimer()
@@ -213,6 +218,33 @@ func (n *Node) Recover(config Config) {
 	disk.truncate(n.applied)
 	n.shape, n.snapshotIndex = disk.shape(n.Name), n.applied
 	n.Bus().Emit(n.keys())
+}
+
+// Seed gives an opening member with an empty disk a log that starts after its founders, as if its
+// store were a snapshot. Anyone who joins later must be sent that store.
+func (n *Node) Seed(config Config) {
+	n.applied, n.appliedTerm = uint64(len(config.Voters)), 1
+	n.setConfig(&pb.ConfState{Voters: slices.Sorted(slices.Values(config.Voters))})
+	hard := &pb.HardState{Term: new(n.appliedTerm), Commit: new(n.applied)}
+	n.durable.save(&raft.Ready{Snapshot: n.position().snapshot(), HardState: hard}, new(n.capture()))
+	n.shape, n.snapshotIndex = n.durable.shape(n.Name), n.applied
+	n.Bus().Emit(n.keys())
+}
+
+// ForceAlone makes an opening member the only voter. What was not committed is dropped, and an entry
+// that removes the others is written as if it had been. The rest of the log stays.
+func (n *Node) ForceAlone(data []byte) {
+	disk, index := n.durable, max(n.durable.hard.GetCommit(), n.applied)+1
+	content, err := json.Marshal(reconfiguration{Config{Voters: []uint64{n.ID}}, "force", n.Name + " is forced to be a cluster of one.", data})
+	must(err)
+	change, err := proto.Marshal(&pb.ConfChange{Context: content})
+	must(err)
+	entries := []*pb.Entry{{Type: pb.EntryConfChange.Enum(), Index: new(index), Term: disk.hard.Term, Data: change}}
+	disk.save(&raft.Ready{Entries: entries, HardState: &pb.HardState{Term: disk.hard.Term, Vote: disk.hard.Vote, Commit: new(index)}}, nil)
+	n.shape = disk.shape(n.Name)
+	if n.Bus().Detailed {
+		n.Bus().Emit(n.describe(entries[0]))
+	}
 }
 
 // ForgetPeers blanks the stored configuration of a member that is down, and leaves its log.

@@ -12,6 +12,16 @@ import (
 	"raftarium/engine/trace"
 )
 
+// Files is the operator's view of the members' data folders.
+type Files interface {
+	Read(name string) (string, error)
+	Write(name, content string) error
+	Remove(name string, recursive bool) error
+}
+
+// DataPath is where a file of this member's data folder is.
+func (m *Member) DataPath(file string) string { return "/data/" + m.Name + "/" + file }
+
 // Status is the state of a member's process.
 type Status string
 
@@ -57,6 +67,8 @@ type Member struct {
 	Site    string
 	Address string // for clients
 	ID      uint64
+	// Awaited is an ID that the cluster has given it, and that it takes at its next start on an empty disk.
+	Awaited uint64
 	Release
 	Group *Group
 
@@ -224,6 +236,9 @@ func (m *Member) event() trace.Member {
 		ElectionTimeout: m.Settings.ElectionTimeout.Microseconds(),
 	}
 }
+
+// Report emits the state of its process.
+func (m *Member) Report() { m.report() }
 
 func (m *Member) report() { m.world.Bus.Emit(m.event()) }
 

@@ -252,7 +252,7 @@ func (n *Node) apply(entry *pb.Entry) {
 	changed := false
 	switch {
 	case entry.GetType() == pb.EntryConfChange:
-		n.applyChange(entry)
+		n.applyChange(entry, &report)
 		changed = true
 	case len(entry.Data) > 0:
 		changed = n.Machine.Apply(entry.Data, &report)

@@ -97,6 +97,12 @@ func (w *World) MembersOf(product string) []*Member {
 	return slices.DeleteFunc(w.Members(), func(m *Member) bool { return m.Group.Product != product })
 }
 
+// NextID is a number that nothing else in the run has.
+func (w *World) NextID() uint64 {
+	w.requests++
+	return w.requests
+}
+
 // Members lists the members of every cluster, in the order they were made.
 func (w *World) Members() []*Member {
 	var all []*Member
@@ -189,7 +195,7 @@ func (g *Group) nameOf(id uint64) string {
 	switch m := g.ByID(id); {
 	case m == nil:
 		return ""
-	case m.ID != id:
+	case m.ID != id && m.Awaited != id:
 		return "old " + m.Name
 	default:
 		return m.Name

@@ -109,8 +109,7 @@ func (a *application) check(op Op) error {
 	case op.Range != nil && a.Reads[op.Range] != DropReads:
 		a.Reads[op.Range] = CheckReads
 		err = a.store.checkRevision(op.Range.Revision)
-	case op.Put != nil && op.Put.Lease != 0:
-		// Nothing grants leases, so no lease exists.
+	case op.Put != nil && op.Put.Lease != 0 && a.store.leases[op.Put.Lease] == 0:
 		err = ErrLeaseNotFound
 	case op.Put != nil && (op.Put.IgnoreValue || op.Put.IgnoreLease) && a.store.current(op.Put.Key) == nil:
 		err = ErrKeyNotFound

@@ -5,6 +5,7 @@ package mvcc
 import (
 	"encoding/base64"
 	"errors"
+	"maps"
 	"math"
 
 	"github.com/google/btree"
@@ -58,6 +59,7 @@ type Store struct {
 	compacted   int64 // -1 before the first compaction, as in etcd
 	liveSum     uint64
 	size        int64
+	leases      map[int64]int64 // TTLs by ID
 	pastHashes  []Hash
 	uncommitted []Change // of the transaction under way, which will be revision+1
 }
@@ -90,6 +92,7 @@ func New() *Store {
 		byRevision: btree.NewG(treeDegree, earlier),
 		revision:   1,
 		compacted:  -1,
+		leases:     map[int64]int64{},
 	}
 }
 
@@ -97,6 +100,7 @@ func New() *Store {
 func (s *Store) Clone() *Store {
 	clone := *s
 	clone.byKey, clone.byRevision, clone.pastHashes = s.byKey.Clone(), s.byRevision.Clone(), nil
+	clone.leases = maps.Clone(s.leases)
 	return &clone
 }
 
@@ -170,10 +174,7 @@ func (s *Store) collect(span Span, revision int64) []KeyValue {
 // write adds a row to the transaction under way.
 func (s *Store) write(kv KeyValue, deleted bool, before *KeyValue) {
 	kv.ModRevision = s.revision + 1
-	r := &row{KeyValue: kv, position: int64(len(s.uncommitted)), deleted: deleted}
-	s.byKey.ReplaceOrInsert(r)
-	s.byRevision.ReplaceOrInsert(r)
-	s.size += r.size()
+	s.insert(&row{KeyValue: kv, position: int64(len(s.uncommitted)), deleted: deleted})
 	if before != nil {
 		s.liveSum -= before.fingerprint()
 	}
@@ -181,6 +182,12 @@ func (s *Store) write(kv KeyValue, deleted bool, before *KeyValue) {
 		s.liveSum += kv.fingerprint()
 	}
 	s.uncommitted = append(s.uncommitted, Change{KeyValue: kv, Deleted: deleted, Before: before})
+}
+
+func (s *Store) insert(r *row) {
+	s.byKey.ReplaceOrInsert(r)
+	s.byRevision.ReplaceOrInsert(r)
+	s.size += r.size()
 }
 
 // commit ends the transaction under way and returns its changes.

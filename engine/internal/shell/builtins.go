@@ -24,6 +24,7 @@ func builtins() map[string]Program {
 		"unset":    {"remove variables", unset},
 		"wait":     {"wait for background jobs", wait},
 		"env":      {"", prefixed},
+		"printenv": {"print exported variables by name", printenv},
 		"sudo":     {"", prefixed},
 	}
 }
@@ -107,6 +108,20 @@ func prefixed(p *Process) int {
 		}
 	}
 	return p.Fail(StatusUsage, "expected a command")
+}
+
+func printenv(p *Process) (status int) {
+	if len(p.Args) == 1 {
+		return p.Fail(StatusUsage, "usage: printenv NAME...")
+	}
+	for _, name := range p.Args[1:] {
+		if value := p.Getenv(name); value != "" {
+			p.Printf("%s\n", value)
+		} else {
+			status = 1
+		}
+	}
+	return status
 }
 
 func help(p *Process) int {

@@ -143,6 +143,7 @@ func kill(p *Process) int {
 			status = p.Fail(1, "%s: no such job (to kill a member, use `sim crash`)", id)
 			continue
 		}
+		j.task.Forced = signals()[at].name == "KILL"
 		j.task.Kill()
 		p.Task.Join(j.task)
 		j.status = statusSignaled + signals()[at].number

@@ -98,6 +98,13 @@ func (p *Process) Getenv(name string) string {
 	return ""
 }
 
+// Exec runs another program with more variables, and returns its status.
+func (p *Process) Exec(args []string, env map[string]string) int {
+	all := maps.Clone(p.env)
+	maps.Copy(all, env)
+	return p.runner.execute(args, all)
+}
+
 // ReadLine blocks for the next line of input, with its newline. At the end it returns "".
 func (p *Process) ReadLine() string { return p.In.ReadLine(p.Task) }
 

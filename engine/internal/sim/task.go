@@ -16,6 +16,8 @@ type Task struct {
 	killed  bool
 	done    bool
 	waiters []func()
+	// Forced marks a kill that leaves no time to clean up, as SIGKILL does.
+	Forced bool
 }
 
 // killSignal unwinds a killed task's stack, running its deferred calls.
@@ -116,6 +118,9 @@ func (t *Task) Kill() {
 	t.killed = true
 	t.Wake()
 }
+
+// Killed reports whether the task is being ended from outside.
+func (t *Task) Killed() bool { return t.killed }
 
 // Done reports whether the task has ended.
 func (t *Task) Done() bool { return t.done }

@@ -33,5 +33,5 @@ Success! Data written to: apps/new
 201
 $ sim check | cut -d, -f1-2; sim check | grep -c repaired
 broken: replica: consul-replicate deleted 200 keys from dc2 that dc1 still holds, first apps/k1
-broken: replica: dc2 differs from dc1 in 200 keys that no later pass will copy, first apps/k1
+broken: replica: dc2 differs from dc1 in 200 keys that no later pass will mend, first apps/k1
 2

@@ -103,8 +103,13 @@ func (in *invocation) probe(task *sim.Task, endpoint string) health {
 	result := health{Endpoint: endpoint, Took: (task.Now() - start).String()}
 	if err != nil {
 		result.Error = err.Error()
-	} else if _, err := etcd.Alarms(deadline); err != nil {
+	} else if list, err := etcd.Alarms(deadline); err != nil {
 		result.Error = "Unable to fetch the alarm list"
+	} else if len(list.Alarms) > 0 {
+		result.Error = "Active Alarm(s): "
+		for _, alarm := range list.Alarms {
+			result.Error += alarm.Type.String() + " "
+		}
 	}
 	result.Health = result.Error == ""
 	return result
@@ -212,7 +217,7 @@ func defineMemberList(flags *pflag.FlagSet) action {
 		}
 		for _, m := range list.Members {
 			out.rows = append(out.rows, []string{
-				fmt.Sprintf("%x", m.ID), "started", m.Name,
+				fmt.Sprintf("%x", m.ID), map[bool]string{true: "unstarted", false: "started"}[m.Name == ""], m.Name,
 				strings.Join(m.PeerURLs, ","), strings.Join(m.ClientURLs, ","), strconv.FormatBool(m.IsLearner),
 			})
 			out.fields += fields("ID", in.id(m.ID), "Name", m.Name)
@@ -227,28 +232,4 @@ func defineMemberList(flags *pflag.FlagSet) action {
 		in.printReport(out)
 		return nil
 	}
-}
-
-// defineAlarm serves both verbs. Nothing raises an alarm, so disarming ends after its listing.
-func defineAlarm(verb string) func(*pflag.FlagSet) action {
-	act := func(in *invocation, args []string) error {
-		if len(args) != 0 {
-			return fail(statusBadArguments, "alarm %s command accepts no arguments", verb)
-		}
-		etcd, err := in.connect()
-		if err != nil {
-			return err
-		}
-		header, err := etcd.Alarms(in.deadline())
-		if err != nil {
-			return err
-		}
-		if verb == "disarm" {
-			header = client.Header{}
-		}
-		return in.print(func() {}, struct {
-			Header client.Header `json:"header,omitzero"`
-		}{header}, func() string { return in.headerFields(header) })
-	}
-	return func(*pflag.FlagSet) action { return act }
 }

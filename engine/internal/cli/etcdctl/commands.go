@@ -38,25 +38,35 @@ func root() command {
 			{name: "disarm", summary: "Clear every alarm.", define: defineAlarm("disarm")},
 			{name: "list", summary: "List the alarms.", define: defineAlarm("list")},
 		}},
-		lacking("defrag", "the database file"),
+		{name: "defrag", summary: "Give back the space that compaction has freed.", define: defineDefrag},
 		{name: "endpoint", summary: "Ask each member about itself.", children: []command{
 			{name: "health", summary: "Check that each endpoint can read and commit.", define: defineHealth},
 			{name: "status", summary: "Print each endpoint's leader, term and indexes.", define: defineStatus},
 			{name: "hashkv", summary: "Print a hash of each endpoint's history.", define: defineHashKV},
 		}},
-		{name: "move-leader", absent: "use `sim elect`"},
-		lacking("watch", "watches"),
+		{name: "move-leader", arguments: "ID", summary: "Hand the leadership to another member.", define: defineMoveLeader},
+		{name: "watch", arguments: "KEY [RANGE_END] [-- COMMAND...]", summary: "Print changes as they happen, or from a past revision.", define: defineWatch},
 		{name: "version", summary: "Print the client's version.", define: defineVersion},
-		lacking("lease", "leases"),
-		{name: "member", summary: "List the cluster's members.", children: []command{
-			lacking("add", "membership changes"), lacking("remove", "membership changes"), lacking("update", "membership changes"),
-			{name: "list", summary: "List the members.", define: defineMemberList},
-			lacking("promote", "membership changes"),
+		{name: "lease", summary: "Keys that live only as long as someone renews them.", children: []command{
+			{name: "grant", arguments: "TTL", summary: "Make a lease that lasts TTL seconds.", define: defineGrant},
+			{name: "revoke", arguments: "ID", summary: "End a lease, and delete its keys.", define: defineRevoke},
+			{name: "timetolive", arguments: "ID", summary: "Ask the leader how long a lease has left.", define: defineTimeToLive},
+			{name: "list", summary: "List the leases.", define: defineLeaseList},
+			{name: "keep-alive", arguments: "ID", summary: "Keep renewing a lease.", define: defineKeepAlive},
 		}},
-		lacking("snapshot", "backups"),
-		lacking("make-mirror", "watches"),
-		lacking("lock", "leases"),
-		lacking("elect", "leases"),
+		{name: "member", summary: "List or change the cluster's members.", children: []command{
+			{name: "add", arguments: "NAME", summary: "Announce a member, for `sim start NAME` to start.", define: defineMemberAdd},
+			{name: "remove", arguments: "ID", summary: "Remove a member for good.", define: defineMemberChange("remove", "removed from")},
+			{name: "update", arguments: "ID", summary: "Change a member's peer URLs.", define: defineMemberChange("update", "updated in")},
+			{name: "list", summary: "List the members.", define: defineMemberList},
+			{name: "promote", arguments: "ID", summary: "Give a learner a vote.", define: defineMemberChange("promote", "promoted in")},
+		}},
+		{name: "snapshot", summary: "Save, inspect or restore a backup.", children: append([]command{
+			{name: "save", arguments: "FILE", summary: "Save one member's store to a file.", define: defineSnapshotSave},
+		}, offlineCommands()...)},
+		{name: "make-mirror", arguments: "DESTINATION", summary: "Copy keys to another cluster, and keep copying.", define: defineMirror},
+		{name: "lock", arguments: "NAME [COMMAND...]", summary: "Hold a lock until ended, or while a command runs.", define: defineLock},
+		{name: "elect", arguments: "NAME [PROPOSAL]", summary: "Stand in an election, or observe it.", define: defineElect},
 		{name: "auth", absent: noAuth},
 		{name: "user", absent: noAuth},
 		{name: "role", absent: noAuth},
@@ -64,6 +74,21 @@ func root() command {
 		{name: "completion", absent: "this shell has no completion scripts"},
 		lacking("downgrade", "downgrades"),
 		{name: "options", summary: "List the flags that every command takes.", define: defineOptions},
+	}}
+}
+
+// offlineCommands are etcdutl's. etcdctl had them too before 3.6, and runbooks still say so.
+func offlineCommands() []command {
+	return []command{
+		{name: "restore", arguments: "FILE", summary: "Fill a member's empty data folder from a backup.", define: defineSnapshotRestore},
+		{name: "status", arguments: "FILE", summary: "Describe a backup.", define: defineSnapshotStatus},
+	}
+}
+
+func utilityRoot() command {
+	return command{name: "etcdutl", summary: "Work on etcd's files, with no cluster.", children: []command{
+		{name: "snapshot", summary: "Inspect or restore a backup.", children: offlineCommands()},
+		{name: "defrag", absent: "use `etcdctl defrag`"},
 	}}
 }
 
@@ -130,7 +155,7 @@ func unknownCommand(top command, typed string) error {
 	if near := shell.Suggest(typed, names); len(near) > 0 {
 		hint = "\n\nDid you mean this?\n\t" + strings.Join(near, "\n\t") + "\n"
 	}
-	return fail(statusError, "unknown command %q for %q%s\nRun 'etcdctl --help' for usage.", typed, top.name, hint)
+	return fail(statusError, "unknown command %q for %q%s\nRun '%[2]s --help' for usage.", typed, top.name, hint)
 }
 
 func (c command) help(path string, own *pflag.FlagSet) string {

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"raftarium/engine/internal/client"
+	"raftarium/engine/internal/record"
 	"raftarium/engine/internal/shell"
 	"raftarium/engine/internal/sim"
 )
@@ -25,10 +26,12 @@ const (
 
 // The real program's exit statuses.
 const (
-	statusError        = 1
-	statusInvalidInput = 3
-	statusBadFeature   = 4
-	statusBadArguments = 128
+	statusError         = 1
+	statusBadConnection = 2
+	statusInvalidInput  = 3
+	statusBadFeature    = 4
+	statusInterrupted   = 5
+	statusBadArguments  = 128
 )
 
 // failure is an error with an exit status. One with no message has already said enough.
@@ -46,18 +49,34 @@ func fail(status int, format string, args ...any) error {
 // invocation is one run of the program.
 type invocation struct {
 	*shell.Process
-	dial      client.EtcdDialer
-	endpoints []string
-	timeout   time.Duration
-	format    string
-	hex       bool
+	dial         client.EtcdDialer
+	endpoints    []string
+	timeout      time.Duration
+	format       string
+	hex          bool
+	timeoutGiven bool
+	dash         int // how many arguments came before --, or -1
+	// make-mirror reports its work with these.
+	nextID func() uint64
+	bus    *record.Bus
 }
 
 // Program returns etcdctl for a shell.
-func Program(dial client.EtcdDialer) shell.Program {
-	return shell.Program{Summary: "etcd's client: put, get, del, txn, compaction, endpoint, member", Run: func(p *shell.Process) int {
+func Program(dial client.EtcdDialer, nextID func() uint64, bus *record.Bus) shell.Program {
+	return program("etcd's client: put, get, txn, watch, lease, lock, member, snapshot and more", root(), invocation{dial: dial, nextID: nextID, bus: bus})
+}
+
+// Utility returns etcdutl, which works on files and talks to no member.
+func Utility() shell.Program {
+	return program("inspect or restore an etcd snapshot", utilityRoot(), invocation{})
+}
+
+func program(summary string, top command, template invocation) shell.Program {
+	return shell.Program{Summary: summary, Run: func(p *shell.Process) int {
 		p.Task.Sleep(startUp)
-		err := (&invocation{Process: p, dial: dial}).run()
+		in := template
+		in.Process = p
+		err := in.run(top)
 		if err == nil {
 			return 0
 		}
@@ -70,11 +89,11 @@ func Program(dial client.EtcdDialer) shell.Program {
 	}}
 }
 
-func (in *invocation) run() error {
+func (in *invocation) run(top command) error {
 	globals := in.globalFlags()
 	flags := newFlags()
 	flags.AddFlagSet(globals)
-	chosen, path, args, err := resolve(root(), flags, in.Args[1:])
+	chosen, path, args, err := resolve(top, flags, in.Args[1:])
 	if err != nil {
 		return err
 	}
@@ -88,7 +107,7 @@ func (in *invocation) run() error {
 		flags.AddFlagSet(own)
 	}
 	// Only a command's own flags are known, so a group with a stray one still shows its help.
-	flags.ParseErrorsAllowlist.UnknownFlags = act == nil && path != "etcdctl"
+	flags.ParseErrorsAllowlist.UnknownFlags = act == nil && path != top.name
 	switch err := flags.Parse(args); {
 	case errors.Is(err, pflag.ErrHelp) || err == nil && act == nil:
 		in.Printf("%s", chosen.help(path, own))
@@ -99,6 +118,7 @@ func (in *invocation) run() error {
 	if err := in.readEnvironment(globals); err != nil {
 		return err
 	}
+	in.timeoutGiven, in.dash = globals.Changed("command-timeout"), flags.ArgsLenAtDash()
 	return act(in, flags.Args())
 }
 
@@ -166,13 +186,20 @@ func (in *invocation) readEnvironment(globals *pflag.FlagSet) (err error) {
 
 // connect is also where the real program first looks at the output format.
 func (in *invocation) connect() (client.Etcd, error) {
-	if in.format == "protobuf" {
-		return nil, fail(statusBadFeature, "the output format protobuf is not supported: use json")
-	}
-	if !slices.Contains([]string{"simple", "json", "fields", "table"}, in.format) {
-		return nil, fail(statusBadFeature, "unsupported output format")
+	if err := in.vetFormat(); err != nil {
+		return nil, err
 	}
 	return in.dial(in.Task, in.endpoints)
+}
+
+func (in *invocation) vetFormat() error {
+	if in.format == "protobuf" {
+		return fail(statusBadFeature, "the output format protobuf is not supported: use json")
+	}
+	if !slices.Contains([]string{"simple", "json", "fields", "table"}, in.format) {
+		return fail(statusBadFeature, "unsupported output format")
+	}
+	return nil
 }
 
 func (in *invocation) deadline() time.Duration {

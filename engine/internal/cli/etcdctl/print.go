@@ -28,6 +28,11 @@ func (in *invocation) print(simple func(), asJSON any, asFields func() string) e
 	return nil
 }
 
+// printAs is print for an answer that is short in every form.
+func (in *invocation) printAs(simple string, asJSON any, asFields string) error {
+	return in.print(func() { in.Printf("%s", simple) }, asJSON, func() string { return asFields })
+}
+
 func toJSON(value any) string {
 	encoded, err := json.Marshal(value)
 	if err != nil {

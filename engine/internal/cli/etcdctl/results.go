@@ -80,19 +80,23 @@ func (in *invocation) resultFields(a answer) string {
 		text.WriteString(in.resultFields(part))
 	}
 	for _, kv := range a.result.KVs {
-		var lease any = kv.Lease
-		if in.hex {
-			lease = bare(fmt.Sprintf("%016x", kv.Lease))
-		}
-		text.WriteString(fields(
-			prefix+"Key", string(kv.Key), prefix+"CreateRevision", kv.CreateRevision, prefix+"ModRevision", kv.ModRevision,
-			prefix+"Version", kv.Version, prefix+"Value", string(kv.Value), prefix+"Lease", lease,
-		))
+		text.WriteString(in.pairFields(prefix, kv))
 	}
 	if a.op.Range != nil {
 		text.WriteString(fields("More", a.result.More, "Count", a.result.Count))
 	}
 	return text.String()
+}
+
+func (in *invocation) pairFields(prefix string, kv mvcc.KeyValue) string {
+	return fields(
+		prefix+"Key", string(kv.Key), prefix+"CreateRevision", kv.CreateRevision, prefix+"ModRevision", kv.ModRevision,
+		prefix+"Version", kv.Version, prefix+"Value", string(kv.Value), prefix+"Lease", in.leaseID(kv.Lease),
+	)
+}
+
+func (in *invocation) pairLines(kv mvcc.KeyValue) string {
+	return in.bytes(kv.Key) + "\n" + in.bytes(kv.Value) + "\n"
 }
 
 // responseJSON has the fields of all four kinds of response. Each kind leaves the others' empty.

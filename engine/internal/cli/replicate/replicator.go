@@ -30,14 +30,13 @@ type replicator struct {
 	prefixes  []prefix
 	excludes  []string
 	statusDir string
-	passes    *int // of the whole run
+	nextID    func() uint64
 }
 
 // Replicator returns consul-replicate for a shell.
-func Replicator(dial client.ConsulDialer, bus *record.Bus) shell.Program {
-	passes := 0
+func Replicator(dial client.ConsulDialer, nextID func() uint64, bus *record.Bus) shell.Program {
 	return shell.Program{Summary: "copy a prefix from another Consul datacenter", Run: func(p *shell.Process) int {
-		r := &replicator{daemon: newDaemon(p, dial, bus), passes: &passes}
+		r := &replicator{daemon: newDaemon(p, dial, bus), nextID: nextID}
 		r.flags.Func("prefix", "SOURCE@DATACENTER[:DESTINATION]; may be repeated", r.addPrefix)
 		r.flags.Func("exclude", "a source prefix to leave alone; may be repeated", func(text string) error {
 			r.excludes = append(r.excludes, text)
@@ -128,8 +127,7 @@ func (r *replicator) pass(consul client.Consul, p prefix) error {
 		return nil
 	}
 
-	*r.passes++
-	work := &pass{replicator: r, prefix: p, consul: consul, id: *r.passes, wanted: map[string]bool{}}
+	work := &pass{replicator: r, prefix: p, consul: consul, id: int(r.nextID()), wanted: map[string]bool{}}
 	r.bus.Emit(trace.Pass{
 		ID: work.id, Route: r.describe(consul.Agent(), p).Route, Member: consul.Agent().Name,
 		Listed: len(listing.pairs), Index: listing.index, Checkpoint: status.LastReplicated,

@@ -84,7 +84,7 @@ func (o *Operator) found(task *sim.Task, plan blueprint) error {
 		canElect = plan.config.chooseFounders(members)
 		group = consul.NewGroup(o.World, o.Files, name, members)
 	} else {
-		group = etcd.NewGroup(o.World, name, plan.token, members)
+		group = etcd.NewGroup(o.World, o.Files, name, plan.token, members)
 	}
 	if err := o.World.Found(group); err != nil || !canElect {
 		return err

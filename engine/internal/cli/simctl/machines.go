@@ -55,7 +55,7 @@ func notRunning(m *member.Member) error {
 
 func defineStart(flags *pflag.FlagSet) action {
 	config := declareConfiguration(flags)
-	cluster := flags.String("cluster", "", "the Consul datacenter of a newcomer")
+	cluster := flags.String("cluster", "", "the cluster of a newcomer")
 	return func(c *call) error {
 		if len(c.args) == 0 {
 			return errUsage
@@ -127,7 +127,7 @@ func (c *call) groupToJoin(newcomer, cluster string, join []string) (*member.Gro
 			continue
 		}
 		if m.Group.Product != consul.Product {
-			return nil, fmt.Errorf("%s cannot join %s: Raftarium does not model etcd's membership changes", newcomer, m.Group.Name)
+			return nil, fmt.Errorf("%s cannot join %s until `etcdctl member add %[1]s --peer-urls=URL` has announced it", newcomer, m.Group.Name)
 		}
 		return m.Group, nil
 	}

@@ -24,13 +24,24 @@ type configuration struct {
 	settings []setting
 }
 
-// setting is a flag, and what it changes. Only Consul has options.
-type setting struct {
-	flag  string
-	apply func(*member.Settings, *consul.Options)
+// values is all that flags can set. Only one product's options are used.
+type values struct {
+	member.Settings
+	consul consul.Options
+	etcd   etcd.Options
 }
 
-const consulOnly = "Consul: "
+// setting is a flag, and what it changes.
+type setting struct {
+	flag  string
+	apply func(*values)
+}
+
+// A flag's usage starts with one of these if only that product has it.
+const (
+	consulOnly = "Consul: "
+	etcdOnly   = "etcd: "
+)
 
 // milliseconds is a flag that etcd takes as a bare number. A unit is welcome too.
 type milliseconds time.Duration
@@ -50,14 +61,12 @@ func (m *milliseconds) Set(text string) error {
 }
 
 // bind makes a flag's value go to a field, if the flag is given.
-func bind[T any](c *configuration, declare func(string, T, string) *T, name, usage string, field func(*member.Settings, *consul.Options) *T) {
+func bind[T any](c *configuration, declare func(string, T, string) *T, name, usage string, field func(*values) *T) {
 	value := declare(name, *new(T), usage)
-	c.settings = append(c.settings, setting{name, func(s *member.Settings, o *consul.Options) { *field(s, o) = *value }})
+	c.settings = append(c.settings, setting{name, func(v *values) { *field(v) = *value }})
 }
 
 func declareConfiguration(flags *pflag.FlagSet) *configuration {
-	type raft = member.Settings
-	type agent = consul.Options
 	c := &configuration{flags: flags}
 	// Consul spells its settings with underscores, and has other names for two of them.
 	flags.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
@@ -76,22 +85,26 @@ func declareConfiguration(flags *pflag.FlagSet) *configuration {
 		return value
 	}
 	flags.StringVar(&c.version, "version", "", "the release, with its defaults and bugs: etcd 3.4 to 3.7, or Consul 0.5 to 1.x")
-	bind(c, flags.Bool, "pre-vote", "poll the others before starting an election", func(s *raft, _ *agent) *bool { return &s.PreVote })
-	bind(c, flags.Bool, "check-quorum", "a leader that hears no majority steps down", func(s *raft, _ *agent) *bool { return &s.CheckQuorum })
-	bind(c, flags.Uint64, "snapshot-count", "entries between snapshots", func(s *raft, _ *agent) *uint64 { return &s.SnapshotCount })
-	bind(c, flags.Uint64, "snapshot-catchup-entries", "entries kept behind a snapshot", func(s *raft, _ *agent) *uint64 { return &s.CatchUpEntries })
-	bind(c, flags.Duration, "snapshot-install", "how long a member takes to receive a snapshot", func(s *raft, _ *agent) *time.Duration { return &s.SnapshotInstall })
-	bind(c, millis, "heartbeat-interval", "time between heartbeats", func(s *raft, _ *agent) *time.Duration { return &s.Heartbeat })
-	bind(c, millis, "election-timeout", "the shortest wait before an election", func(s *raft, _ *agent) *time.Duration { return &s.ElectionTimeout })
+	bind(c, flags.Bool, "pre-vote", "poll the others before starting an election", func(v *values) *bool { return &v.PreVote })
+	bind(c, flags.Bool, "check-quorum", "a leader that hears no majority steps down", func(v *values) *bool { return &v.CheckQuorum })
+	bind(c, flags.Uint64, "snapshot-count", "entries between snapshots", func(v *values) *uint64 { return &v.SnapshotCount })
+	bind(c, flags.Uint64, "snapshot-catchup-entries", "entries kept behind a snapshot", func(v *values) *uint64 { return &v.CatchUpEntries })
+	bind(c, flags.Duration, "snapshot-install", "how long a member takes to receive a snapshot", func(v *values) *time.Duration { return &v.SnapshotInstall })
+	bind(c, millis, "heartbeat-interval", "time between heartbeats", func(v *values) *time.Duration { return &v.Heartbeat })
+	bind(c, millis, "election-timeout", "the shortest wait before an election", func(v *values) *time.Duration { return &v.ElectionTimeout })
 
-	bind(c, flags.Int, "bootstrap-expect", consulOnly+"servers that must meet to form a cluster", func(_ *raft, o *agent) *int { return &o.BootstrapExpect })
-	bind(c, flags.Bool, "bootstrap", consulOnly+"form a cluster alone", func(_ *raft, o *agent) *bool { return &o.Bootstrap })
-	bind(c, flags.Bool, "leave-on-terminate", consulOnly+"leave on SIGTERM", func(_ *raft, o *agent) *bool { return &o.LeaveOnTerminate })
-	bind(c, flags.Bool, "skip-leave-on-interrupt", consulOnly+"do not leave on SIGINT", func(_ *raft, o *agent) *bool { return &o.SkipLeaveOnInterrupt })
-	bind(c, flags.Bool, "cleanup-dead-servers", consulOnly+"autopilot removes failed servers", func(_ *raft, o *agent) *bool { return &o.CleanUp })
-	bind(c, flags.String, "acl-token", consulOnly+"deny every request without this token", func(_ *raft, o *agent) *string { return &o.ACLToken })
-	flags.StringSliceVar(&c.join, "join", nil, consulOnly+"servers to keep trying to join, or none (default: all of its datacenter)")
-	c.settings = append(c.settings, setting{"join", func(_ *raft, o *agent) { o.Join = append([]string{}, c.join...) }})
+	bind(c, flags.Int64, "quota-backend-bytes", etcdOnly+"the size that the database may reach", func(v *values) *int64 { return &v.etcd.Quota })
+	bind(c, flags.Duration, "corrupt-check-time", etcdOnly+"how often the leader compares hashes", func(v *values) *time.Duration { return &v.etcd.CorruptCheck })
+	bind(c, flags.Bool, "force-new-cluster", etcdOnly+"start as a cluster of one, with this member's data", func(v *values) *bool { return &v.etcd.ForceNewCluster })
+	flags.String("initial-cluster-state", "", etcdOnly+"accepted; a member that was added starts as existing")
+	bind(c, flags.Int, "bootstrap-expect", consulOnly+"servers that must meet to form a cluster", func(v *values) *int { return &v.consul.BootstrapExpect })
+	bind(c, flags.Bool, "bootstrap", consulOnly+"form a cluster alone", func(v *values) *bool { return &v.consul.Bootstrap })
+	bind(c, flags.Bool, "leave-on-terminate", consulOnly+"leave on SIGTERM", func(v *values) *bool { return &v.consul.LeaveOnTerminate })
+	bind(c, flags.Bool, "skip-leave-on-interrupt", consulOnly+"do not leave on SIGINT", func(v *values) *bool { return &v.consul.SkipLeaveOnInterrupt })
+	bind(c, flags.Bool, "cleanup-dead-servers", consulOnly+"autopilot removes failed servers", func(v *values) *bool { return &v.consul.CleanUp })
+	bind(c, flags.String, "acl-token", consulOnly+"deny every request without this token", func(v *values) *string { return &v.consul.ACLToken })
+	flags.StringSliceVar(&c.join, "join", nil, "Consul servers to keep trying to join, or none (default: all of its datacenter)")
+	c.settings = append(c.settings, setting{"join", func(v *values) { v.consul.Join = append([]string{}, c.join...) }})
 	return c
 }
 
@@ -104,16 +117,20 @@ func (c *configuration) configure(world *member.World, product string, m *member
 			return err
 		}
 	}
-	options, isConsul := release.Options.(consul.Options)
+	chosen, foreign := values{Settings: release.Settings}, consulOnly
+	chosen.etcd, _ = release.Options.(etcd.Options)
+	if product == consul.Product {
+		chosen.consul, foreign = release.Options.(consul.Options), etcdOnly
+	}
 	for _, s := range c.settings {
-		if flag := c.flags.Lookup(s.flag); flag.Changed && !isConsul && strings.HasPrefix(flag.Usage, consulOnly) {
-			return fmt.Errorf("--%s is a setting of Consul, not of %s", s.flag, product)
+		if flag := c.flags.Lookup(s.flag); flag.Changed && strings.HasPrefix(flag.Usage, foreign) {
+			return fmt.Errorf("--%s is a setting of %s, not of %s", s.flag, strings.TrimSuffix(foreign, ": "), product)
 		} else if flag.Changed {
-			s.apply(&release.Settings, &options)
+			s.apply(&chosen)
 		}
 	}
-	if isConsul {
-		release.Options = options
+	if release.Settings, release.Options = chosen.Settings, chosen.etcd; product == consul.Product {
+		release.Options = chosen.consul
 	}
 	for _, name := range c.join {
 		if _, err := world.Lookup(name); err != nil && name != "none" && m.Group != nil {
@@ -149,6 +166,8 @@ func (c *configuration) newRelease(world *member.World, product string, old memb
 		release.Settings = carryOver(release.Settings, defaults.Settings, old.Settings)
 		if options, ok := release.Options.(consul.Options); ok {
 			release.Options = carryOver(options, defaults.Options.(consul.Options), old.Options.(consul.Options))
+		} else {
+			release.Options = old.Options
 		}
 	}
 	return release, nil

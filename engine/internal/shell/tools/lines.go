@@ -12,6 +12,8 @@ import (
 	"raftarium/engine/internal/shell"
 )
 
+const maxZeros = 16 << 20
+
 var (
 	bareCount     = regexp.MustCompile(`^-\d+$`)
 	leadingNumber = regexp.MustCompile(`^\s*-?\d*\.?\d+`)
@@ -37,6 +39,10 @@ func head(p *shell.Process) int {
 	byBytes, left := flags.Changed("bytes"), *lines
 	if byBytes {
 		left = *bytes
+	}
+	if byBytes && flags.Arg(0) == "/dev/zero" && left <= maxZeros {
+		p.Printf("%s", make([]byte, left))
+		return 0
 	}
 	if left == 0 {
 		return 0

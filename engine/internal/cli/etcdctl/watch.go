@@ -1,0 +1,111 @@
+package etcdctl
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+
+	"github.com/spf13/pflag"
+
+	"raftarium/engine/internal/client"
+	"raftarium/engine/internal/mvcc"
+)
+
+func defineWatch(flags *pflag.FlagSet) action {
+	prefix := flags.Bool("prefix", false, "watch every key that starts with KEY")
+	revision := flags.Int64("rev", 0, "start at this revision, past or future")
+	prevKV := flags.Bool("prev-kv", false, "also print what each key held before")
+	interactive := flags.BoolP("interactive", "i", false, "not supported: start one watch for each key, with &")
+	progress := flags.Bool("progress-notify", false, "not supported")
+	return func(in *invocation, args []string) error {
+		var command []string
+		if at := in.dash; at >= 0 {
+			if args, command = args[:at], args[at:]; len(command) == 0 {
+				return fail(statusBadArguments, "bad number of arguments (found separator --, but no commands)")
+			}
+		}
+		switch {
+		case *interactive || *progress:
+			return fail(statusBadFeature, "watch --interactive and --progress-notify are not supported by Raftarium")
+		case len(args) == 0 || len(args) > 2:
+			return fail(statusBadArguments, "bad number of arguments")
+		case len(args) == 2 && *prefix:
+			return fail(statusBadArguments, "`range_end` and `--prefix` are mutually exclusive")
+		}
+		span, _ := (&spanFlags{prefix: *prefix}).span(args) // its conflicts are ruled out above
+		etcd, err := in.connect()
+		if err != nil {
+			return err
+		}
+		var failed error
+		err = etcd.Watch(client.Watch{Span: span, Revision: *revision, NeedsLeader: true}, func(response client.WatchResponse) bool {
+			if response.CompactRevision != 0 {
+				in.Errorf("watch was canceled (%v)\n", mvcc.ErrCompacted)
+			}
+			if failed = in.printChanges(response, *prevKV); failed == nil {
+				failed = in.runForEach(command, response)
+			}
+			return failed == nil
+		})
+		if failed != nil {
+			return failed
+		}
+		if !errors.Is(err, mvcc.ErrCompacted) {
+			in.Errorf("watch was canceled (%v)\n", err)
+		}
+		return fail(statusInterrupted, "watch is canceled by the server")
+	}
+}
+
+func eventType(change mvcc.Change) string {
+	if change.Deleted {
+		return "DELETE"
+	}
+	return "PUT"
+}
+
+func (in *invocation) runForEach(command []string, response client.WatchResponse) error {
+	for _, change := range response.Changes {
+		if command == nil {
+			break
+		}
+		if status := in.Exec(command, map[string]string{
+			"ETCD_WATCH_REVISION": fmt.Sprint(response.Header.Revision), "ETCD_WATCH_EVENT_TYPE": strconv.Quote(eventType(change)),
+			"ETCD_WATCH_KEY": strconv.Quote(string(change.Key)), "ETCD_WATCH_VALUE": strconv.Quote(string(change.Value)),
+		}); status != 0 {
+			in.Errorf("command %q error (exit status %d)\n", command, status)
+			return failure{status: statusError}
+		}
+	}
+	return nil
+}
+
+func (in *invocation) printChanges(response client.WatchResponse, prevKV bool) error {
+	type eventJSON struct {
+		Type   int            `json:"type,omitempty"`
+		KV     mvcc.KeyValue  `json:"kv"`
+		PrevKV *mvcc.KeyValue `json:"prev_kv,omitempty"`
+	}
+	asJSON := struct {
+		Header            client.Header
+		Events            []eventJSON
+		CompactRevision   int64
+		Canceled, Created bool
+		CancelReason      string
+	}{Header: response.Header, CompactRevision: response.CompactRevision, Canceled: response.CompactRevision != 0}
+	simple, asFields := "", in.headerFields(response.Header)
+	for _, change := range response.Changes {
+		event := eventJSON{KV: change.KeyValue}
+		if change.Deleted {
+			event.Type = 1
+		}
+		simple, asFields = simple+eventType(change)+"\n", asFields+fields("Type", bare(eventType(change)))
+		if prevKV && change.Before != nil {
+			event.PrevKV = change.Before
+			simple, asFields = simple+in.pairLines(*change.Before), asFields+in.pairFields("Prev", *change.Before)
+		}
+		simple, asFields = simple+in.pairLines(change.KeyValue), asFields+in.pairFields("", change.KeyValue)
+		asJSON.Events = append(asJSON.Events, event)
+	}
+	return in.printAs(simple, asJSON, asFields)
+}

@@ -1,0 +1,113 @@
+package etcd
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"time"
+
+	"raftarium/engine/internal/client"
+	"raftarium/engine/internal/mvcc"
+	"raftarium/engine/internal/sim"
+	"raftarium/engine/trace"
+)
+
+const (
+	maxLeaseTTL = 9_000_000_000
+	// An expiry that was proposed and has not been applied is proposed again after this long.
+	expiryRetry = 3 * time.Second
+)
+
+var errLeaseTTL = errors.New("etcdserver: too large lease TTL") // etcd's text
+
+// lessor is the leases' clocks. They are not replicated: only a leader has them.
+type lessor struct {
+	expiries map[int64]time.Duration // nil unless it leads
+	revoking map[int64]time.Duration // when each expiry was last proposed
+	term     uint64
+}
+
+func leaseName(id int64) string { return fmt.Sprintf("%016x", id) }
+
+// newLease chooses an ID as etcd does, from the member's and a counter, and raises a short TTL to
+// one and a half election timeouts.
+func (s *server) newLease(id, ttl int64, counter uint64) client.Lease {
+	if id == 0 {
+		id = int64((s.node.ID<<48 | uint64(s.self.Started.Milliseconds())<<24 | counter&(1<<24-1)) & math.MaxInt64)
+	}
+	return client.Lease{ID: id, TTL: max(ttl, int64(math.Ceil(1.5*s.node.Settings.ElectionTimeout.Seconds())))}
+}
+
+// timeLeases has a new leader refill every lease, since it cannot know how much was left.
+func (s *server) timeLeases() {
+	_, appliedTerm := s.node.Applied()
+	if !s.node.IsLeader() || appliedTerm != s.node.Term() {
+		s.lessor = lessor{}
+	} else if s.term != appliedTerm {
+		s.lessor = lessor{map[int64]time.Duration{}, map[int64]time.Duration{}, appliedTerm}
+		for _, id := range s.store.Leases() {
+			s.refill(id, s.node.Settings.ElectionTimeout)
+		}
+	}
+}
+
+func (s *server) refill(id int64, extra time.Duration) {
+	ttl, _ := s.store.TTL(id)
+	left := time.Duration(min(ttl, int64(sim.Forever/time.Second)))*time.Second + extra
+	s.expiries[id] = s.node.Now() + left
+	s.node.Bus().Emit(trace.Lease{Cluster: s.node.Group.Name, ID: leaseName(id), TTL: ttl, Remaining: left.Microseconds()})
+}
+
+func (s *server) applyGrant(lease client.Lease) error {
+	err := s.store.Grant(lease.ID, lease.TTL)
+	if err == nil && s.expiries != nil {
+		s.refill(lease.ID, 0)
+	}
+	return err
+}
+
+func (s *server) applyRevoke(id int64) ([]trace.Key, error) {
+	changes, err := s.store.Revoke(id)
+	delete(s.expiries, id)
+	delete(s.revoking, id)
+	if err == nil && s.node.IsLeader() {
+		s.node.Bus().Emit(trace.Lease{Cluster: s.node.Group.Name, ID: leaseName(id), Gone: true})
+	}
+	return traceChanges(changes), err
+}
+
+func (s *server) expireLeases() {
+	if len(s.expiries) == 0 {
+		return
+	}
+	for _, id := range s.store.Leases() {
+		asked, pending := s.revoking[id]
+		if now := s.node.Now(); now >= s.expiries[id] && (!pending || now-asked >= expiryRetry) {
+			s.revoking[id] = now
+			_ = s.node.Propose(encode(command{Revoke: &id})) // if dropped, it is proposed again
+		}
+	}
+}
+
+func (s *server) renew(id int64) (client.Lease, error) {
+	ttl, exists := s.store.TTL(id)
+	if !exists || s.node.Now() >= s.expiries[id] {
+		return client.Lease{}, mvcc.ErrLeaseNotFound
+	}
+	s.refill(id, 0)
+	return client.Lease{ID: id, TTL: ttl}, nil
+}
+
+func (s *server) timeToLive(id int64) (client.Lease, error) {
+	ttl, exists := s.store.TTL(id)
+	if !exists {
+		return client.Lease{ID: id, TTL: -1}, nil
+	}
+	// A TTL beyond the simulated clock's reach is counted from what was cut off it.
+	beyond := max(ttl-int64(sim.Forever/time.Second), 0)
+	lease := client.Lease{ID: id, GrantedTTL: ttl, TTL: beyond + int64((s.expiries[id]-s.node.Now())/time.Second)}
+	for _, kv := range s.store.Attached(id) {
+		lease.Keys = append(lease.Keys, kv.Key)
+	}
+	return lease, nil
+}

@@ -1,0 +1,264 @@
+package etcd
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"raftarium/engine/internal/client"
+	"raftarium/engine/internal/member"
+)
+
+// The texts are etcd's.
+var (
+	errMemberNotFound  = errors.New("etcdserver: member not found")
+	errPeerURLExists   = errors.New("etcdserver: Peer URLs already exists")
+	errTooManyLearners = errors.New("etcdserver: too many learner members in cluster")
+	errNotLearner      = errors.New("etcdserver: can only promote a learner member")
+	errLearnerBehind   = errors.New("etcdserver: can only promote a learner member which is in sync with leader")
+	errNotStarted      = errors.New("etcdserver: re-configuration failed due to not enough started members")
+	errUnhealthy       = errors.New("etcdserver: unhealthy cluster")
+	errLearner         = errors.New("etcdserver: rpc not supported for learner")
+	errNotLeader       = errors.New("etcdserver: not leader")
+	errBadTransferee   = errors.New("etcdserver: bad leader transferee")
+	errTransferTimeout = errors.New("etcdserver: request timed out, leader transfer took too long")
+	errRemoved         = errors.New("the member has been permanently removed from the cluster")
+)
+
+const (
+	// A peer counts towards a healthy quorum once it has been connected for this long.
+	healthInterval = 5 * time.Second
+	// A learner may lack this share of the leader's log, and still be promoted.
+	learnerLag = 0.1
+	// A removed member stays up this long, so that its last answers get out.
+	removalGrace = time.Second
+)
+
+func (d *data) sortMembers() {
+	slices.SortFunc(d.members, func(a, b client.Member) int { return cmp.Compare(a.ID, b.ID) })
+}
+
+func (d *data) member(id uint64) (client.Member, bool) {
+	if at := slices.IndexFunc(d.members, func(m client.Member) bool { return m.ID == id }); at >= 0 {
+		return d.members[at], true
+	}
+	return client.Member{}, false
+}
+
+func (d *data) editMember(id uint64, edit func(*client.Member)) {
+	d.members = slices.Clone(d.members)
+	for i := range d.members {
+		if d.members[i].ID == id {
+			edit(&d.members[i])
+		}
+	}
+}
+
+func (d *data) config() (config member.Config) {
+	for _, m := range d.members {
+		config = config.With(m.ID, !m.IsLearner)
+	}
+	return config
+}
+
+func (d *data) change(c client.MemberChange) {
+	switch c.Verb {
+	case "add":
+		d.members = append(slices.Clone(d.members), client.Member{ID: c.ID, PeerURLs: c.PeerURLs, IsLearner: c.Learner})
+		d.sortMembers()
+	case "promote":
+		d.editMember(c.ID, func(m *client.Member) { m.IsLearner = false })
+	case "update":
+		d.editMember(c.ID, func(m *client.Member) { m.PeerURLs = c.PeerURLs })
+	default: // remove one, or by force all the others
+		d.members = slices.DeleteFunc(slices.Clone(d.members), func(m client.Member) bool {
+			goes := (m.ID == c.ID) == (c.Verb == "remove")
+			if goes {
+				d.removed = append(slices.Clip(d.removed), m.ID)
+			}
+			return goes
+		})
+		d.editMember(c.ID, func(m *client.Member) { m.IsLearner = false })
+	}
+}
+
+func (s *server) applyMemberChange(c client.MemberChange, waiting *member.Call) {
+	if s.change(c); slices.Contains(s.removed, s.node.ID) {
+		s.node.After(removalGrace, s.exitRemoved)
+	}
+	if waiting != nil {
+		list := s.memberList()
+		if added, _ := s.member(c.ID); c.Verb == "add" {
+			list.Member = &added
+		}
+		waiting.Answer(list, nil)
+	}
+}
+
+func (s *server) exitRemoved() {
+	s.node.Logf("WARN", "%v", errRemoved)
+	s.node.Exit(func() {})
+}
+
+func (s *server) isLearner() bool {
+	self, _ := s.member(s.node.ID)
+	return self.IsLearner
+}
+
+// watchPeers notes who can be reached. Any of them may turn this member away as removed.
+func (s *server) watchPeers() {
+	for _, m := range s.node.Group.Members {
+		if m == s.node.Member {
+			continue
+		}
+		if !m.Running() || !s.node.World().Network.Connected(s.node.Name, m.Name) {
+			delete(s.connectedSince, m)
+			continue
+		}
+		if _, was := s.connectedSince[m]; !was {
+			s.connectedSince[m] = s.node.Now()
+		}
+		if peer := serving(m); peer != nil && slices.Contains(peer.removed, s.node.ID) && !slices.Contains(s.removed, s.node.ID) {
+			s.exitRemoved()
+			return
+		}
+	}
+}
+
+func (s *server) memberList() client.Members {
+	list := client.Members{Header: s.header(), Members: s.members}
+	list.Header.Revision = 0
+	return list
+}
+
+// tally counts the voters, those that have ever started, and those connected for long enough.
+func (s *server) tally(except uint64) (voters, started, healthy int) {
+	for _, m := range s.members {
+		if m.IsLearner || m.ID == except {
+			continue
+		}
+		if voters++; m.Name != "" {
+			started++
+		}
+		if since, connected := s.connectedTo(m.ID); m.ID == s.node.ID || connected && s.node.Now()-since >= healthInterval {
+			healthy++
+		}
+	}
+	return voters, started, healthy
+}
+
+func (s *server) connectedTo(id uint64) (since time.Duration, connected bool) {
+	m := s.node.Group.ByID(id)
+	since, connected = s.connectedSince[m]
+	return since, connected && m.ID == id && m.Running()
+}
+
+// vetStrictly refuses a change after which the members that are up would not be a quorum.
+func (s *server) vetStrictly(c client.MemberChange) error {
+	target, known := s.member(c.ID)
+	voters, started, healthy := s.tally(0)
+	switch c.Verb {
+	case "add":
+		if quorum := (voters+1)/2 + 1; voters > 1 && started < quorum && !c.Learner {
+			return errNotStarted
+		} else if voters > 1 && healthy < quorum {
+			return errUnhealthy
+		}
+	case "remove":
+		remaining, stillStarted, _ := s.tally(c.ID)
+		if _, connected := s.connectedTo(c.ID); known && !target.IsLearner && stillStarted < remaining/2+1 {
+			return errNotStarted
+		} else if known && !target.IsLearner && (connected || c.ID == s.node.ID) && healthy-1 < remaining/2+1 {
+			return errUnhealthy
+		}
+	}
+	return nil
+}
+
+// vetAtLeader makes the checks that need the latest membership.
+func (s *server) vetAtLeader(c client.MemberChange) error {
+	target, known := s.member(c.ID)
+	urlTaken := slices.ContainsFunc(s.members, func(m client.Member) bool {
+		return m.ID != c.ID && slices.ContainsFunc(m.PeerURLs, func(url string) bool { return slices.Contains(c.PeerURLs, url) })
+	})
+	lag, _ := s.node.Lag(c.ID)
+	last, _ := s.node.LastEntry()
+	switch {
+	case !known && c.Verb != "add":
+		return errMemberNotFound
+	case urlTaken:
+		return errPeerURLExists
+	case c.Learner && len(s.config().Learners) > 0:
+		return errTooManyLearners
+	case c.Verb == "promote" && !target.IsLearner:
+		return errNotLearner
+	case c.Verb == "promote" && float64(lag) > learnerLag*float64(last):
+		return errLearnerBehind
+	case c.Verb == "add":
+		return s.cluster.await(c.ID, c.Name, c.PeerURLs[0])
+	default:
+		return nil
+	}
+}
+
+func (s *server) changeMember(call *member.Call, c client.MemberChange) {
+	if c.Verb == "add" {
+		c.ID = sha1Prefix(fmt.Appendf(nil, "%s%d %d", strings.Join(c.PeerURLs, ""), s.node.Now(), call.ID))
+	}
+	if err := s.vetStrictly(c); err != nil {
+		call.Answer(nil, err)
+		return
+	}
+	call.WhenDone(s.node.After(s.timeout(), func() { call.Answer(nil, errTimeout) }).Cancel)
+	// The member that was asked answers once it has applied the change itself.
+	s.waiting[call.ID] = call
+	call.WhenDone(func() { delete(s.waiting, call.ID) })
+	proposed := false
+	s.atLeader(call, "member "+c.Verb, func(leader *server, respond func(any, error)) {
+		leader.await(func() bool {
+			if !proposed && call.Open() && leader.node.Steady() {
+				proposed = true
+				leader.proposeChange(call.ID, c, respond)
+			}
+			return proposed || !call.Open() || !leader.node.IsLeader()
+		})
+	})
+}
+
+func (s *server) proposeChange(request uint64, c client.MemberChange, respond func(any, error)) {
+	if err := s.vetAtLeader(c); err != nil {
+		respond(nil, err)
+		return
+	}
+	next, name := s.data, s.node.Group.ByID(c.ID).Name
+	next.change(c)
+	words := map[string][2]string{
+		"add":     {"add " + name, name + " joins. As a voter it counts towards the quorum at once, started or not; as a learner it does not."},
+		"remove":  {"drop " + name, name + " is removed for good. Its ID can never be used again."},
+		"promote": {name + " votes", name + " has caught up, and becomes a voter."},
+		"update":  {"move " + name, name + " has new peer URLs."},
+	}[c.Verb]
+	s.node.Reconfigure(next.config(), words[0], words[1], encode(command{Request: request, Member: &c})...)
+}
+
+func (s *server) moveLeader(call *member.Call, to uint64) {
+	switch target, known := s.member(to); {
+	case !s.node.IsLeader():
+		call.Answer(nil, errNotLeader)
+	case !known || target.IsLearner:
+		call.Answer(nil, errBadTransferee)
+	default:
+		heir := s.node.Group.ByID(to)
+		s.node.After(0, func() { s.node.TransferLeader(heir) })
+		call.WhenDone(s.node.After(s.timeout(), func() { call.Answer(nil, errTransferTimeout) }).Cancel)
+		s.await(func() bool {
+			if s.node.Leader() == heir {
+				call.Answer(s.header(), nil)
+			}
+			return !call.Open()
+		})
+	}
+}

@@ -1,0 +1,31 @@
+package trace
+
+// Lease is a lease's countdown at the leader, as of this event. Its keys name it by ID.
+type Lease struct {
+	Cluster   string `json:"cluster"`
+	ID        string `json:"id"`
+	TTL       int64  `json:"ttl"`
+	Remaining int64  `json:"remaining"`
+	Gone      bool   `json:"gone,omitempty"`
+}
+
+// Watcher is where a watch stands. Next is the first revision that it has not been told about.
+type Watcher struct {
+	ID     uint64 `json:"id"`
+	Member string `json:"member"`
+	Span   string `json:"span"`
+	Next   int64  `json:"next"`
+	Ended  bool   `json:"ended,omitempty"`
+}
+
+// Refound is a cluster starting its history afresh, by a restore or a forced new cluster.
+type Refound struct {
+	Cluster string `json:"cluster"`
+	Member  string `json:"member"`
+	// Size is the number of its founders.
+	Size int `json:"size"`
+}
+
+func (Lease) event()   {}
+func (Watcher) event() {}
+func (Refound) event() {}
