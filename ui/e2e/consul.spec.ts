@@ -41,7 +41,7 @@ test("cutting the WAN makes a replica lag, and a leave moves the quorum", async 
   await site.button("Link between dc1 and dc2: healthy").click();
   await page.getByRole("menuitem", { name: /^Cut/ }).click();
   await expect(site.log).toContainText("$ sim partition dc1 dc2");
-  await site.run("consul-replicate -prefix apps@dc2 -log-level err & consul kv put -http-addr t1 apps/a 1");
+  await site.run("consul-replicate -prefix apps@dc2 -log-level err & consul kv put -http-addr r1 apps/a 1");
   await expect(site.button(/^Replica of apps in dc1: .* 1 key behind$/)).toBeVisible();
   await site.run("sim heal; sleep 30");
   await expect(site.button(/^Replica of apps in dc1: .* in sync$/)).toBeVisible();

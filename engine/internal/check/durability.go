@@ -77,12 +77,19 @@ func holds(log trace.Log, w write) bool {
 // loseWrites reports every acknowledged write from an index on.
 func (c *cluster) loseWrites(from uint64, why string) {
 	at := slices.IndexFunc(c.promised, func(w write) bool { return w.index >= from && !w.justMade(c) })
-	if at < 0 {
+	if at < 0 || c.mostHold(c.promised[at]) {
 		return
 	}
 	first, before := c.promised[at], len(c.promised)
 	c.promised = slices.DeleteFunc(c.promised, func(w write) bool { return w.index >= from && !w.justMade(c) })
 	c.reportLoss(first, before-len(c.promised)-1, why)
+}
+
+// mostHold reports whether most members still have a write. One that has gone its own way beside
+// them breaks the log check, and loses nothing.
+func (c *cluster) mostHold(w write) bool {
+	holders := slices.DeleteFunc(slices.Clone(c.members), func(m string) bool { return !holds(c.logs[m], w) })
+	return len(holders) > len(c.members)/2
 }
 
 // justMade holds for the write being applied. It is acknowledged before the checks see it applied.

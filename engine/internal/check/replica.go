@@ -123,7 +123,7 @@ func (p *pass) checkDeletion(key string) {
 		r.Program, record.Count(len(r.wronglyDeleted), "key"), r.Destination, r.Source, record.Brief(record.Display(r.wronglyDeleted[0]))))
 }
 
-// judge holds that a settled replica equals its source. A key above the checkpoint is still to come.
+// judge holds that a settled replica has its source's values. A key above the checkpoint is still to come.
 func (r *replica) judge() {
 	r.review.Cancel()
 	if r.review = nil; r.passes > 0 {

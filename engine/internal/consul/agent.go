@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"raftarium/engine/internal/client"
-	"raftarium/engine/internal/member"
 )
 
 // These are the endpoints about membership.
@@ -98,7 +97,7 @@ func (s *server) removePeer(nodeID, address string, respond responder) {
 	config := s.node.Config()
 	ids := slices.Concat(config.Voters, config.Learners)
 	at := slices.IndexFunc(ids, func(id uint64) bool {
-		return s.datacenter.nodeIDs[id] == nodeID || address != "" && lookup([]*member.Member{s.node.Group.ByID(id)}, address) != nil
+		return s.datacenter.nodeIDs[id] == nodeID || hasRaftAddress(s.node.Group.ByID(id), address)
 	})
 	switch {
 	case at < 0 && address != "":

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 
 	"raftarium/engine/internal/client"
@@ -151,7 +152,7 @@ func (c *connection) Write(datacenter string, w client.Write) (bool, error) {
 		return false, fmt.Errorf("Invalid key. Key must not begin with a '/': %s", w.Key) //nolint:staticcheck // Consul's text.
 	case w.Key == "" && !w.Recurse:
 		return false, client.StatusError{Code: badRequest, Body: "Missing key name"}
-	case strings.Contains(w.Key, "//"): // it is redirected, and the client does not follow as a write
+	case isUnclean(w.Key): // it is redirected, and the client does not follow as a write
 		return false, fmt.Errorf("%w ()", client.StatusError{Code: notFound})
 	case len(w.Value) > maxValueBytes:
 		return false, client.StatusError{Code: tooLarge, Body: fmt.Sprintf("Request body(%d bytes) too large, max size: %d bytes. "+
@@ -162,6 +163,11 @@ func (c *connection) Write(datacenter string, w client.Write) (bool, error) {
 		serve: guarded(func(s *server, r request, respond responder) { s.propose(command{Request: r.id, Write: &w}, respond) }),
 	})
 	return answer.ok, err
+}
+
+// isUnclean reports whether Go's HTTP server would redirect a key's URL to a tidier one.
+func isUnclean(key string) bool {
+	return strings.Contains(key, "//") || slices.ContainsFunc(strings.Split(key, "/"), func(part string) bool { return part == "." || part == ".." })
 }
 
 func (c *connection) Datacenters() ([]string, error) {

@@ -80,6 +80,11 @@ func lookup(members []*member.Member, address string) *member.Member {
 	return nil
 }
 
+// hasRaftAddress reports whether an address is a server's Raft address. Raft compares the port too.
+func hasRaftAddress(m *member.Member, address string) bool {
+	return address == host(m)+portRaft || address == m.Name+portRaft || address == m.Name
+}
+
 func dataPath(m *member.Member, file string) string { return "/data/" + m.Name + "/" + file }
 
 // newID makes a Raft ID and a node ID that no earlier call has.
@@ -129,11 +134,20 @@ func (d *datacenter) parsePeers(text string) (config member.Config, err error) {
 	if json.Unmarshal([]byte(text), &peers) != nil {
 		return config, errors.New(`it must be an array of objects, each with "id", "address" and optionally "non_voter"`)
 	}
+	seen := map[string]bool{}
 	for _, peer := range peers {
 		m := lookup(d.group.Members, peer.Address)
-		if m == nil || peer.ID == "" {
+		switch {
+		case m == nil || peer.ID == "":
 			return config, fmt.Errorf("id %q at address %q is not a server of %s", peer.ID, peer.Address, d.group.Name)
+		case !hasRaftAddress(m, peer.Address):
+			return config, fmt.Errorf("%q is not a Raft address; that of %s is %s", peer.Address, m.Name, host(m)+portRaft)
+		case seen[peer.ID]:
+			return config, fmt.Errorf("found duplicate ID in configuration: %s", peer.ID)
+		case seen[m.Address]:
+			return config, fmt.Errorf("found duplicate address in configuration: %s", peer.Address)
 		}
+		seen[peer.ID], seen[m.Address] = true, true
 		id := m.ID
 		if d.nodeIDs[id] != peer.ID { // Consul takes a wrong ID as given, and nothing ever answers to it
 			sum := sha256.Sum256([]byte(peer.ID))

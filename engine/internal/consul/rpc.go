@@ -9,6 +9,7 @@ import (
 
 	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/member"
+	"raftarium/engine/internal/sim"
 )
 
 // The texts are Consul's.
@@ -195,12 +196,13 @@ func (s *server) readKeys(r request, key string, recurse bool, respond responder
 		return
 	}
 	expired, reloads, changes := r.WaitIndex == 0, s.reloads, -1
+	var expiry *sim.Timer
 	if !expired {
 		wait := min(r.Wait, longestWait)
 		if wait <= 0 {
 			wait = defaultWait
 		}
-		s.node.After(wait+s.random().Between(0, wait/jitterFraction), func() { expired = true })
+		expiry = s.node.After(wait+s.random().Between(0, wait/jitterFraction), func() { expired = true })
 	}
 	s.afterConfirming(r, respond, func() bool {
 		if changes == s.changes && !expired {
@@ -214,6 +216,7 @@ func (s *server) readKeys(r request, key string, recurse bool, respond responder
 		if denied != nil {
 			pairs = nil
 		}
+		expiry.Cancel()
 		lastContact, _ := s.node.LastContact()
 		respond(listing{pairs, client.Meta{Index: index, LastContact: lastContact}}, nil)
 		return true

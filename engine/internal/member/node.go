@@ -62,8 +62,10 @@ type Node struct {
 	snapshotIndex        uint64
 	commitTimer          *sim.Timer
 
-	offered      map[uint64]checkpoint // snapshots received and not yet installed, by index
-	refusals     map[uint64]string     // why each candidate's last request would be refused
+	offered      map[uint64]checkpoint    // snapshots received and not yet installed, by index
+	refusals     map[uint64]string        // why each candidate's last request would be refused
+	lastRefused  map[uint64]refusal       // by leader
+	lastSnapshot map[uint64]time.Duration // by follower
 	acknowledged uint64
 	calls        []*Call
 }
@@ -72,6 +74,7 @@ func newNode(m *Member) *Node {
 	return &Node{
 		Member: m, process: sim.NewProcess(m.world.Loop, m.guard),
 		offered: map[uint64]checkpoint{}, refusals: map[uint64]string{},
+		lastRefused: map[uint64]refusal{}, lastSnapshot: map[uint64]time.Duration{},
 	}
 }
 

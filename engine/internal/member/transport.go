@@ -13,8 +13,30 @@ import (
 
 func (n *Node) sendAll(messages []*pb.Message) {
 	for _, message := range messages {
-		n.send(message)
+		if !n.repeatsRefusal(message) {
+			n.send(message)
+		}
 	}
+}
+
+// refusal is an append that a member turned down.
+type refusal struct {
+	index, term uint64
+	at          time.Duration
+}
+
+// repeatsRefusal holds for a refusal that was only just sent. Where histories have forked, a leader
+// answers it with the same append at once, and each heartbeat would start one more such loop.
+func (n *Node) repeatsRefusal(message *pb.Message) bool {
+	if message.GetType() != pb.MsgAppResp || !message.GetReject() {
+		return false
+	}
+	last, now := n.lastRefused[message.GetTo()], refusal{message.GetIndex(), message.GetTerm(), n.Now()}
+	if last.index == now.index && last.term == now.term && now.at-last.at < n.Settings.Heartbeat/2 {
+		return true
+	}
+	n.lastRefused[message.GetTo()] = now
+	return false
 }
 
 func (n *Node) send(original *pb.Message) {
@@ -50,7 +72,7 @@ func (n *Node) send(original *pb.Message) {
 	// A snapshot goes by a connection of its own, so heartbeats are not held up behind it.
 	var transfer time.Duration
 	if snapshot != nil && receiver != nil {
-		transfer = peer.Settings.SnapshotInstall
+		transfer = max(peer.Settings.SnapshotInstall, n.snapshotBackoff(peer.ID))
 	}
 	flight, lost := link.Send(idle, func() {
 		if transfer > 0 {
@@ -69,6 +91,16 @@ func (n *Node) send(original *pb.Message) {
 	if link.Cut || receiver == nil {
 		n.raft.ReportUnreachable(message.GetTo())
 	}
+}
+
+// snapshotBackoff holds up a snapshot that follows another closely. A follower with a forked history
+// ignores each, and would be sent the next at once.
+func (n *Node) snapshotBackoff(to uint64) time.Duration {
+	last, repeated := n.lastSnapshot[to]
+	if n.lastSnapshot[to] = n.Now(); repeated && n.Now()-last < 2*n.Settings.Heartbeat {
+		return n.Settings.Heartbeat
+	}
+	return 0
 }
 
 // reportSnapshot must follow every snapshot: until it does, the leader sends that follower nothing.

@@ -5,7 +5,7 @@ import type { EntryId } from "../state/history";
 import { Player } from "./player";
 import { Reading } from "./reading";
 
-const twoDatacenters = "sim cluster consul dc1 --members s1,s2,s3; sim cluster consul dc2 --members t1,t2,t3";
+const twoDatacenters = "sim cluster consul dc1 --members s1,s2,s3; sim cluster consul dc2 --members r1,r2,r3";
 
 /** What the playground can start, by version. */
 export const playgrounds = [

@@ -1,6 +1,7 @@
 package consulctl
 
 import (
+	"errors"
 	"flag"
 	"regexp"
 	"strconv"
@@ -25,9 +26,13 @@ func listDatacenters(in *invocation, args []string) error {
 }
 
 func defineMembers(flags *flag.FlagSet) action {
+	detailed := flags.Bool("detailed", false, "not supported")
 	wan := flags.Bool("wan", false, "list the servers of every datacenter")
 	filter := flags.String("status", ".*", "a pattern that the status must match")
 	return func(in *invocation, _ []string) error {
+		if *detailed {
+			return errors.New("-detailed is not supported: Raftarium does not model gossip tags")
+		}
 		pattern, err := regexp.Compile(*filter)
 		if err != nil {
 			return say("Failed to compile status regexp: %v", err)

@@ -79,6 +79,9 @@ func (d *daemon) run(work func(client.Consul) error) int {
 		return 0
 	case err != nil:
 		d.Errorf("%v\n", err)
+		if strings.HasPrefix(err.Error(), "flag provided but not defined") {
+			d.Errorf("Raftarium has only the flags that `%s -help` lists.\n", d.Args[0])
+		}
 		return statusBadFlags
 	case d.flags.NArg() > 0:
 		d.Errorf("cli: extra args: %q\n", d.flags.Args())

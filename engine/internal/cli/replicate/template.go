@@ -44,7 +44,9 @@ func (e *execution) execute(text string) (string, error) {
 		return "", fmt.Errorf("a template may have at most %d actions and %d parentheses", maxActions, maxParentheses)
 	}
 	parsed, err := template.New("").Option("missingkey=zero").Funcs(e.functions()).Parse(text)
-	if err != nil {
+	if err != nil && strings.HasSuffix(err.Error(), "not defined") {
+		return "", fmt.Errorf("parse: %w; Raftarium has only key, keyOrDefault, keyExists, ls, tree, explode and toJSON", err)
+	} else if err != nil {
 		return "", fmt.Errorf("parse: %w", err)
 	}
 	if len(parsed.Templates()) > 1 {

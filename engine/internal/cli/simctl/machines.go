@@ -94,6 +94,11 @@ func (c *call) addNewcomers(cluster string, config *configuration) error {
 	if err != nil {
 		return err
 	}
+	for _, name := range config.join {
+		if peer, err := c.World.Lookup(name); err == nil && peer.Group != group {
+			return joinsElsewhere(peer, group)
+		}
+	}
 	members, err := newMembers(taken, specs, "")
 	if err != nil {
 		return err
@@ -133,6 +138,10 @@ func (c *call) groupToJoin(newcomer, cluster string, join []string) (*member.Gro
 	}
 	if cluster != "" {
 		return nil, fmt.Errorf("no cluster is named %q", cluster)
+	}
+	if len(join) > 0 {
+		_, err := c.World.Lookup(join[0])
+		return nil, fmt.Errorf("--join: %w", err)
 	}
 	_, err := c.World.Lookup(newcomer)
 	return nil, fmt.Errorf("%w. A newcomer needs --cluster or --join", err)

@@ -112,12 +112,19 @@ func (c *configuration) configure(world *member.World, product string, m *member
 			s.apply(&release.Settings, &options)
 		}
 	}
+	if options.Bootstrap && options.BootstrapExpect > 0 && c.flags.Changed("bootstrap") && c.flags.Changed("bootstrap-expect") {
+		return errors.New("'bootstrap_expect > 0' and 'bootstrap = true' are mutually exclusive")
+	}
 	if isConsul {
 		release.Options = options
 	}
 	for _, name := range c.join {
-		if _, err := world.Lookup(name); err != nil && name != "none" && m.Group != nil {
+		switch peer, err := world.Lookup(name); {
+		case name == "none" || m.Group == nil:
+		case err != nil:
 			return err
+		case peer.Group != m.Group:
+			return joinsElsewhere(peer, m.Group)
 		}
 	}
 	if err := vetSettings(release.Settings); err != nil {
@@ -125,6 +132,10 @@ func (c *configuration) configure(world *member.World, product string, m *member
 	}
 	m.Release = release
 	return nil
+}
+
+func joinsElsewhere(peer *member.Member, group *member.Group) error {
+	return fmt.Errorf("--join: %s belongs to %s, not %s", peer.Name, peer.Group.Name, group.Name)
 }
 
 // newRelease keeps what an operator had set, which is whatever differs from the old release's defaults.

@@ -52,6 +52,7 @@ function Track({ player }: { player: Player }): JSX.Element {
   const { history, world } = player.scene.value;
   const along = (time: number): string => `${((100 * time) / (end || 1)).toFixed(2)}%`;
   const first = world.clusters[0];
+  const label = world.clusters.length > 1 ? `${first?.name} · ` : "";
   const terms = history.elections.filter(({ member }) => first?.members.includes(member)).slice(-mostMarks);
   return (
     <div class="clockwork">
@@ -59,7 +60,7 @@ function Track({ player }: { player: Player }): JSX.Element {
         <div class="terms" aria-hidden="true">
           {terms.map(({ t, term, member }, position) => (
             <span key={t} style={{ left: along(t), width: along((terms[position + 1]?.t ?? end) - t) }}>
-              term {term} · {member}
+              {label}term {term} · {member}
             </span>
           ))}
         </div>
