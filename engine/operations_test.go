@@ -1,0 +1,73 @@
+package engine_test
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"raftarium/engine"
+)
+
+// Members come, go and fail at random. A watch must still see each write once, in order.
+func TestAWatchMissesNothingWhileMembersChangeAndFail(t *testing.T) {
+	acknowledged, watched := regexp.MustCompile(`(?m)^acknowledged (\S+)$`), regexp.MustCompile(`(?m)^w\d+$`)
+	rapid.Check(t, func(t *rapid.T) {
+		run := engine.New(engine.Options{Seed: new(rapid.Uint64().Draw(t, "seed"))})
+		defer run.Close()
+		var shown strings.Builder
+		do := func(format string, args ...any) string {
+			result, err := run.Execute(fmt.Sprintf(format, args...))
+			if err != nil {
+				t.Fatal(err)
+			}
+			t.Logf("$ %s\n%s", result.Command, result.Output)
+			shown.WriteString(result.Output)
+			return result.Output
+		}
+		founders := []string{"m1", "m2", "m3"}
+		do("sim cluster etcd --snapshot-count %d --snapshot-catchup-entries 2; sleep 6", rapid.SampledFrom([]int{10000, 5}).Draw(t, "snapshots"))
+		do("export ETCDCTL_ENDPOINTS=m1,m2,m3; while true; do etcdctl lock mutex sleep 2; sleep 1; done >/dev/null 2>&1 &")
+		do("etcdctl watch --prefix w >events 2>&1 & sleep 1")
+		for step := range rapid.IntRange(5, 25).Draw(t, "steps") {
+			do("etcdctl put w%d v >/dev/null && echo acknowledged w%[1]d &", step)
+			newcomer := rapid.IntRange(4, 5).Draw(t, "newcomer")
+			do(rapid.SampledFrom([]string{
+				"etcdctl member add m%d --peer-urls=http://127.0.0.1:%[1]d2380 && sim start m%[1]d &",
+				"etcdctl member add m%d --learner --peer-urls=http://127.0.0.1:%[1]d2380 && sim start m%[1]d &",
+				"etcdctl member promote $(etcdctl member list | grep :%d2380 | cut -d, -f1) &",
+				"etcdctl member remove $(etcdctl member list | grep :%d2380 | cut -d, -f1) && sim wipe m%[1]d &",
+				"etcdctl put leased v --lease=$(etcdctl lease grant %d | cut -d' ' -f2) &",
+			}).Draw(t, "operation"), newcomer)
+			do("sleep %dms", rapid.SampledFrom([]int{22, 23, 46, 150, 2500, 6000}).Draw(t, "delay"))
+			if rapid.Bool().Draw(t, "faulty") {
+				do("sim %s", randomFault(t, founders))
+			}
+		}
+		do("sim heal; for m in m1 m2 m3 m4 m5; do sim resume $m; sim start $m; done; sleep 45")
+		if verdict, ok := run.Check(); !ok {
+			t.Fatal(verdict)
+		}
+		events := do("cat events")
+		seen := watched.FindAllString(events, -1)
+		stored := strings.Fields(do("etcdctl get --prefix w --keys-only --sort-by=MODIFY"))
+		due := stored
+		if strings.Contains(events, "watch was canceled (etcdserver: no leader)") { // as the real one is
+			due = stored[:min(len(seen), len(stored))]
+		}
+		if !slices.Equal(seen, due) {
+			t.Fatalf("the watch saw %v, and the store has %v", seen, stored)
+		}
+		for _, match := range acknowledged.FindAllStringSubmatch(shown.String(), -1) {
+			if !slices.Contains(stored, match[1]) {
+				t.Fatalf("the store lacks %s", match[1])
+			}
+		}
+		if left := do("etcdctl get leased"); left != "" {
+			t.Fatalf("a key outlived its lease: %s", left)
+		}
+	})
+}
