@@ -55,7 +55,8 @@ func TestRecordingsOfRealSystemsMatchUnderEverySeed(t *testing.T) {
 func TestIncidentsBreakACheckAndTheirTwinsDoNot(t *testing.T) {
 	want := map[string]string{}
 	for name, check := range map[string]string{
-		"etcd-18667": "agreement", "consul-8351": "replica", "consul-8351-restore": "replica",
+		"etcd-18667": "agreement", "etcd-18667-repair": "agreement",
+		"consul-8351": "replica", "consul-8351-restore": "replica",
 		"consul-leave": "availability", "consul-leave-0.5": "availability",
 	} {
 		want[name], want[name+".fixed"] = "broken: "+check+": ", "ok\n"

@@ -37,7 +37,7 @@ func TestCommands(t *testing.T) {
 		status         int
 		stdout, stderr string // patterns
 	}{
-		{[]string{"list"}, 0, `(?m)^etcd-18667 +One transaction, two answers\netcd-18667.fixed +`, `^$`},
+		{[]string{"list"}, 0, `(?m)^etcd-18667 +One transaction, two answers\n(.*\n)*etcd-18667.fixed +`, `^$`},
 		{[]string{"run", "etcd-18667", "etcd-18667.fixed", good}, 0, `^(ok .*\n){3}$`, `^$`},
 		{[]string{"run", differs, good}, 1, `a.t:1: not as expected(.*\n)+- b\n\+ a\nFAIL .*\nok `, `^$`},
 		{[]string{"run", malformed, differs}, 2, `FAIL`, `^raftarium: .*a.t:2: syntax error`},
