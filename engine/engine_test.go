@@ -63,14 +63,14 @@ func TestScripts(t *testing.T) {
 	}
 }
 
-// These hold the outcomes that were seen on real Consul, so they must not depend on the seed.
-func TestConsulScriptsUnderEverySeed(t *testing.T) {
-	paths, err := filepath.Glob("testdata/consul/*.t")
+// These hold the outcomes that were seen on the real systems, so they must not depend on the seed.
+func TestProductScriptsUnderEverySeed(t *testing.T) {
+	paths, err := filepath.Glob("testdata/*/*.t")
 	if err != nil || len(paths) == 0 {
 		t.Fatalf("no scripts found: %v", err)
 	}
 	for _, path := range paths {
-		t.Run(filepath.Base(path), func(t *testing.T) {
+		t.Run(strings.TrimPrefix(filepath.ToSlash(path), "testdata/"), func(t *testing.T) {
 			for seed := range uint64(20) {
 				t.Logf("seed %d", seed+1)
 				playFile(t, path, engine.Options{Seed: new(seed + 1)})

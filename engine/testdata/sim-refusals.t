@@ -77,7 +77,7 @@ $ sim check
 ok
 $ sim start m4; sim start m4 --cluster etcd; sim start m3 --bootstrap; sim signal HUP m1; sim bug on consul-750 m1
 sim start: no member is named "m4"; there are m1, m2, m3. A newcomer needs --cluster or --join
-sim start: m4 cannot join etcd: Raftarium does not model etcd's membership changes
+sim start: m4 cannot join etcd until `etcdctl member add m4 --peer-urls=URL` has announced it
 sim start: --bootstrap is a setting of Consul, not of etcd
 sim signal: signal HUP is not modelled; use INT, TERM, KILL, STOP or CONT
 sim bug: m1 runs etcd, which does not have consul-750

@@ -127,15 +127,15 @@ func (c *cluster) forget(member string) {
 }
 
 func (c *cluster) startHistory() {
+	for _, split := range c.splits {
+		c.repair(split)
+	}
 	c.election, c.history = election{}, history{forked: map[string]bool{}}
 	c.agreement = agreement{states: map[uint64][]*state{}}
 }
 
 // refound lets the old history go. An operator has chosen which data to keep.
 func (c *cluster) refound(e trace.Refound) {
-	for _, split := range c.splits {
-		c.repair(split)
-	}
 	c.startHistory()
 	c.promised, c.founders, c.lastConfig = nil, e.Size, trace.Peers{}
 }

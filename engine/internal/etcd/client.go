@@ -164,7 +164,7 @@ func (c *connection) HashKV(deadline time.Duration, revision int64) (client.Hash
 }
 
 func (c *connection) Defragment(deadline time.Duration) error {
-	_, err := ask(c, deadline, "defrag", false, (*server).defragment)
+	_, err := send[client.Header](c, deadline, request{"defrag", true, false, (*server).defragment})
 	return err
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"raftarium/engine/internal/client"
+	"raftarium/engine/internal/member"
 	"raftarium/engine/internal/mvcc"
 )
 
@@ -140,9 +141,9 @@ func (s *server) hashKV(revision int64) (client.HashKV, error) {
 }
 
 // defragment gives back the space that compaction has freed, on this member alone.
-func (s *server) defragment() (client.Header, error) {
-	s.fileSize = 0
-	return s.header(), nil
+func (s *server) defragment(call *member.Call) {
+	s.fileSize = s.bytesInUse()
+	s.node.CommitStore(func() { call.Answer(s.header(), nil) })
 }
 
 func (s *server) snapshot() (client.Snapshot, error) {

@@ -108,8 +108,8 @@ func (s *server) isLearner() bool {
 	return self.IsLearner
 }
 
-// watchPeers notes who can be reached. Any of them may turn this member away as removed.
-func (s *server) watchPeers() {
+// notePeers notes who can be reached.
+func (s *server) notePeers() {
 	for _, m := range s.node.Group.Members {
 		if m == s.node.Member {
 			continue
@@ -121,7 +121,15 @@ func (s *server) watchPeers() {
 		if _, was := s.connectedSince[m]; !was {
 			s.connectedSince[m] = s.node.Now()
 		}
-		if peer := serving(m); peer != nil && slices.Contains(peer.removed, s.node.ID) && !slices.Contains(s.removed, s.node.ID) {
+	}
+}
+
+// watchPeers lets any peer that can be reached turn this member away as removed.
+func (s *server) watchPeers() {
+	s.notePeers()
+	for _, m := range s.node.Group.Members {
+		_, connected := s.connectedSince[m]
+		if peer := serving(m); connected && peer != nil && slices.Contains(peer.removed, s.node.ID) && !slices.Contains(s.removed, s.node.ID) {
 			s.exitRemoved()
 			return
 		}
@@ -158,6 +166,7 @@ func (s *server) connectedTo(id uint64) (since time.Duration, connected bool) {
 
 // vetStrictly refuses a change after which the members that are up would not be a quorum.
 func (s *server) vetStrictly(c client.MemberChange) error {
+	s.notePeers() // a peer may have connected since the last tick
 	target, known := s.member(c.ID)
 	voters, started, healthy := s.tally(0)
 	switch c.Verb {

@@ -283,6 +283,9 @@ func (n *Node) restore(from checkpoint) {
 	n.Bus().Emit(n.keys())
 }
 
+// CommitStore makes a change to the store that no entry made durable, then calls done.
+func (n *Node) CommitStore(done func()) { n.checkpoint(done) }
+
 // checkpoint commits the store, then calls done.
 func (n *Node) checkpoint(done func()) {
 	n.commitTimer.Cancel()
@@ -290,7 +293,7 @@ func (n *Node) checkpoint(done func()) {
 	disk, now := n.durable, n.capture()
 	n.disk.Write(func() {
 		// A snapshot from the leader may have overtaken it.
-		if now.index > disk.store.index {
+		if now.index >= disk.store.index {
 			disk.store = now
 		}
 	})

@@ -21,7 +21,10 @@ type command struct {
 
 type action func(in *invocation, args []string) error
 
-const noAuth = "Raftarium does not model authentication"
+const (
+	noAuth = "Raftarium does not model authentication"
+	noTLS  = "Raftarium does not model TLS"
+)
 
 // root lists every real command, so that abbreviations and suggestions come out as they really do.
 func root() command {

@@ -3,6 +3,7 @@
 package etcdctl
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -115,7 +116,7 @@ func (in *invocation) run(top command) error {
 	case err != nil:
 		return fail(statusError, "%v\n%s", err, strings.TrimSuffix(chosen.usage(path, own), "\n"))
 	}
-	if err := in.readEnvironment(globals); err != nil {
+	if err := cmp.Or(in.readEnvironment(globals), refuseAbsent(own)); err != nil {
 		return err
 	}
 	in.timeoutGiven, in.dash = globals.Changed("command-timeout"), flags.ArgsLenAtDash()
@@ -130,6 +131,25 @@ func newFlags() *pflag.FlagSet {
 
 const absentAnnotation = "absent"
 
+// absent declares real flags that we lack, so that they are refused with a reason.
+func absent(flags *pflag.FlagSet, why string, names ...string) {
+	for _, name := range names {
+		if flags.Lookup(name) == nil {
+			flags.String(name, "", "")
+		}
+		flags.Lookup(name).Hidden, flags.Lookup(name).Annotations = true, map[string][]string{absentAnnotation: {why}}
+	}
+}
+
+func refuseAbsent(flags *pflag.FlagSet) (err error) {
+	flags.VisitAll(func(flag *pflag.Flag) {
+		if why := flag.Annotations[absentAnnotation]; why != nil && flag.Changed && err == nil {
+			err = fail(statusBadFeature, "--%s is not supported: %s", flag.Name, why[0])
+		}
+	})
+	return err
+}
+
 func (in *invocation) globalFlags() *pflag.FlagSet {
 	flags := newFlags()
 	flags.StringSliceVar(&in.endpoints, "endpoints", nil, "members to talk to, by address or name (default: the first member)")
@@ -141,22 +161,14 @@ func (in *invocation) globalFlags() *pflag.FlagSet {
 	}
 	flags.Bool("insecure-transport", true, "accepted; no connection is encrypted")
 
-	absent := func(why string, names ...string) {
-		for _, name := range names {
-			if flags.Lookup(name) == nil {
-				flags.String(name, "", "")
-			}
-			flags.Lookup(name).Hidden, flags.Lookup(name).Annotations = true, map[string][]string{absentAnnotation: {why}}
-		}
-	}
 	flags.Bool("insecure-skip-tls-verify", false, "")
 	flags.Bool("insecure-discovery", true, "")
 	flags.Bool("debug", false, "")
 	flags.StringP("discovery-srv", "d", "", "")
-	absent("Raftarium does not model TLS", "cert", "key", "cacert", "insecure-skip-tls-verify")
-	absent(noAuth, "user", "password", "auth-jwt-token")
-	absent("Raftarium does not model DNS discovery", "discovery-srv", "discovery-srv-name", "insecure-discovery")
-	absent("Raftarium does not model the gRPC client", "debug", "max-request-bytes", "max-recv-bytes")
+	absent(flags, noTLS, "cert", "key", "cacert", "insecure-skip-tls-verify")
+	absent(flags, noAuth, "user", "password", "auth-jwt-token")
+	absent(flags, "Raftarium does not model DNS discovery", "discovery-srv", "discovery-srv-name", "insecure-discovery")
+	absent(flags, "Raftarium does not model the gRPC client", "debug", "max-request-bytes", "max-recv-bytes")
 	return flags
 }
 

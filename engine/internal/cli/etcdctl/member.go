@@ -21,6 +21,8 @@ func parsePeerURLs(text string) ([]string, error) {
 			return nil, err
 		case !slices.Contains([]string{"http", "https", "unix", "unixs"}, parsed.Scheme):
 			return nil, fmt.Errorf("URL scheme must be http, https, unix, or unixs: %s", raw)
+		case parsed.Scheme == "https" || parsed.Scheme == "unixs":
+			return nil, fmt.Errorf("peer URL %s needs TLS, which Raftarium does not model; use http://", raw)
 		case parsed.Port() == "":
 			return nil, fmt.Errorf(`URL address does not have the form "host:port": %s`, raw)
 		case parsed.Path != "":

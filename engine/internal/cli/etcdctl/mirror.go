@@ -38,6 +38,9 @@ func defineMirror(flags *pflag.FlagSet) action {
 	noPrefix := flags.Bool("no-dest-prefix", false, "leave the prefix off")
 	from := flags.Int64("rev", 0, "skip the first copy, and follow from this revision")
 	maxOps := flags.Int("max-txn-ops", 128, "split a revision's changes into transactions of this size")
+	flags.Bool("dest-insecure-transport", true, "accepted; no connection is encrypted")
+	absent(flags, noTLS, "dest-cert", "dest-key", "dest-cacert")
+	absent(flags, noAuth, "dest-user", "dest-password")
 	return func(in *invocation, args []string) (err error) {
 		if len(args) != 1 {
 			return fail(statusBadArguments, "make-mirror takes one destination argument")

@@ -1,0 +1,28 @@
+# A watch whose member dies goes on at another, with nothing missed or repeated.
+$ sim elect m1; etcdctl --endpoints=m2,m3 watch k --prefix > seen &
+$ sleep 1; etcdctl put k1 a; sleep 1; sim pause m2; etcdctl put k2 b; sim crash m2; etcdctl del k1
+OK
+OK
+1
+$ sleep 3; kill $!; grep . seen
+PUT
+k1
+a
+PUT
+k2
+b
+DELETE
+k1
+# It cannot go on if the history that it missed has been compacted.
+$ sim start m2; sleep 3; etcdctl --endpoints=m3 watch k --prefix > seen 2>&1 &
+$ sleep 1; sim crash m3; for v in c d e; do etcdctl put k2 $v; done | grep -c OK; etcdctl compact 7
+3
+compacted revision 7
+$ sim start m3; sleep 10; cat seen
+watch was canceled (etcdserver: mvcc: required revision has been compacted)
+Error: watch is canceled by the server
+# A member with no leader ends its watches.
+$ sim at +1s isolate m3; etcdctl --endpoints=m3 watch k2
+watch was canceled (etcdserver: no leader)
+Error: watch is canceled by the server
+[5]
