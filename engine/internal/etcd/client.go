@@ -76,7 +76,7 @@ type request struct {
 func send[T any](c *connection, deadline time.Duration, r request) (T, error) {
 	var none T
 	for {
-		s := c.connect(deadline)
+		s := c.connect(deadline, r.learner)
 		if s == nil {
 			return none, member.ErrDeadline
 		}
@@ -99,13 +99,20 @@ func send[T any](c *connection, deadline time.Duration, r request) (T, error) {
 }
 
 // connect waits for the first endpoint that takes a connection, or returns nil at the deadline.
-func (c *connection) connect(deadline time.Duration) *server {
+// Given several, the real client tries the next when a learner turns it away.
+func (c *connection) connect(deadline time.Duration, learnerWillDo bool) *server {
 	task := c.caller.Task
 	for wait := firstRedial; task.Now() < deadline; wait = min(wait*8/5, lastRedial) {
+		var learner *server
 		for _, m := range c.members {
-			if s := serving(m); s != nil {
+			if s := serving(m); s != nil && (learnerWillDo || !s.isLearner()) {
 				return s
+			} else if s != nil {
+				learner = s
 			}
+		}
+		if learner != nil {
+			return learner
 		}
 		task.Sleep(min(wait, deadline-task.Now()))
 	}

@@ -3,6 +3,7 @@
 package etcd
 
 import (
+	"cmp"
 	"crypto/sha1" //nolint:gosec // etcd derives its IDs with it.
 	"encoding/binary"
 	"encoding/json"
@@ -88,7 +89,9 @@ func (c *cluster) prepare(m *member.Member) error {
 	} else if m.StoredTerm() == 0 && m.Awaited != 0 {
 		m.Renumber(m.Awaited)
 	}
-	if m.Options.(Options).ForceNewCluster && m.StoredTerm() == 0 {
+	if options := m.Options.(Options); options.ForceNewCluster && m.StoredTerm() == 0 {
+		options.ForceNewCluster = false // it holds for one start, even one that fails
+		m.Options = options
 		return errors.New("--force-new-cluster needs a member that has data")
 	}
 	for _, peer := range c.group.Members {
@@ -124,8 +127,14 @@ func (c *cluster) prepareRestored(m *member.Member, text string) error {
 }
 
 // await ties a new member's ID to a machine: the one with that peer URL or name, or a new one.
-func (c *cluster) await(id uint64, name, url string) error {
+func (c *cluster) await(id uint64, name, url string, current *data) error {
 	at := slices.IndexFunc(c.group.Members, func(m *member.Member) bool { return m.Name == name || peerURL(m) == url })
+	if at >= 0 {
+		m := c.group.Members[at]
+		if held, taken := current.member(cmp.Or(m.Awaited, m.ID)); taken {
+			return fmt.Errorf("the machine %s is already member %x; remove that first, or choose another name and URL", m.Name, held.ID)
+		}
+	}
 	if at < 0 {
 		if _, err := c.world.Lookup(name); err == nil || !machineName.MatchString(name) || len(c.group.Members) >= maxMachines {
 			return fmt.Errorf("no machine can be made for %q: it needs a plain name that no other cluster uses, and at most %d may be made", name, maxMachines)

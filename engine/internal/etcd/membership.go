@@ -207,7 +207,7 @@ func (s *server) vetAtLeader(c client.MemberChange) error {
 	case c.Verb == "promote" && float64(lag) > learnerLag*float64(last):
 		return errLearnerBehind
 	case c.Verb == "add":
-		return s.cluster.await(c.ID, c.Name, c.PeerURLs[0])
+		return s.cluster.await(c.ID, c.Name, c.PeerURLs[0], &s.data)
 	default:
 		return nil
 	}

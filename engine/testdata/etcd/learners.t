@@ -32,6 +32,8 @@ $ etcdctl --endpoints=m2 get colour; etcdctl --endpoints=m2 put colour blue
 Error: etcdserver: rpc not supported for learner
 Error: etcdserver: rpc not supported for learner
 [1]
+$ etcdctl --endpoints=m2,m1 put colour pink
+OK
 $ etcdctl --endpoints=m2 watch colour
 watch was canceled (etcdserver: rpc not supported for learner)
 Error: watch is canceled by the server

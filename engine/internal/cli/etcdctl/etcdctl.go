@@ -91,6 +91,10 @@ func program(summary string, top command, template invocation) shell.Program {
 }
 
 func (in *invocation) run(top command) error {
+	// This comes first, since the commands of v2 are unknown to v3.
+	if api := in.Getenv("ETCDCTL_API"); api != "" && api != "3" {
+		return fail(statusBadFeature, "ETCDCTL_API=%s is not supported: Raftarium has only the v3 API", api)
+	}
 	globals := in.globalFlags()
 	flags := newFlags()
 	flags.AddFlagSet(globals)
@@ -174,9 +178,6 @@ func (in *invocation) globalFlags() *pflag.FlagSet {
 
 // readEnvironment lets ETCDCTL_ENDPOINTS and its like stand for global flags, then vets them all.
 func (in *invocation) readEnvironment(globals *pflag.FlagSet) (err error) {
-	if api := in.Getenv("ETCDCTL_API"); api != "" && api != "3" {
-		return fail(statusBadFeature, "ETCDCTL_API=%s is not supported: Raftarium has only the v3 API", api)
-	}
 	globals.VisitAll(func(flag *pflag.Flag) {
 		variable := "ETCDCTL_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
 		value := in.Getenv(variable)

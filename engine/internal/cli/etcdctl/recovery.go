@@ -18,6 +18,9 @@ import (
 // A snapshot file is this line and then JSON. It lives only inside one run.
 const snapshotHeader = "Raftarium etcd snapshot\n"
 
+// A revision bumped by more than this could overflow.
+const maxBump = 1 << 60
+
 func defineSnapshotSave(*pflag.FlagSet) action {
 	return func(in *invocation, args []string) error {
 		if len(args) != 1 {
@@ -108,6 +111,9 @@ func defineSnapshotRestore(flags *pflag.FlagSet) action {
 		}
 		if (*bump > 0) != *markCompacted || *bump < 0 {
 			return fail(statusBadArguments, "--mark-compacted required if --revision-bump > 0")
+		}
+		if *bump > maxBump {
+			return fail(statusBadArguments, "--bump-revision may be at most %d", int64(maxBump))
 		}
 		member := cmp.Or(*name, path.Base(*folder))
 		dataPath := "/data/" + member + "/"

@@ -16,3 +16,6 @@ Error: --dest-user is not supported: Raftarium does not model authentication
 $ etcdctl member add m4 --peer-urls=https://127.0.0.1:42380
 Error: peer URL https://127.0.0.1:42380 needs TLS, which Raftarium does not model; use http://
 [1]
+$ ETCDCTL_API=2 etcdctl ls
+Error: ETCDCTL_API=2 is not supported: Raftarium has only the v3 API
+[4]
