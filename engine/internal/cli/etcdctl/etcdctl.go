@@ -3,6 +3,7 @@
 package etcdctl
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -90,6 +91,10 @@ func program(summary string, top command, template invocation) shell.Program {
 }
 
 func (in *invocation) run(top command) error {
+	// This comes first, since the commands of v2 are unknown to v3.
+	if api := in.Getenv("ETCDCTL_API"); api != "" && api != "3" {
+		return fail(statusBadFeature, "ETCDCTL_API=%s is not supported: Raftarium has only the v3 API", api)
+	}
 	globals := in.globalFlags()
 	flags := newFlags()
 	flags.AddFlagSet(globals)
@@ -115,7 +120,7 @@ func (in *invocation) run(top command) error {
 	case err != nil:
 		return fail(statusError, "%v\n%s", err, strings.TrimSuffix(chosen.usage(path, own), "\n"))
 	}
-	if err := in.readEnvironment(globals); err != nil {
+	if err := cmp.Or(in.readEnvironment(globals), refuseAbsent(own)); err != nil {
 		return err
 	}
 	in.timeoutGiven, in.dash = globals.Changed("command-timeout"), flags.ArgsLenAtDash()
@@ -130,6 +135,25 @@ func newFlags() *pflag.FlagSet {
 
 const absentAnnotation = "absent"
 
+// absent declares real flags that we lack, so that they are refused with a reason.
+func absent(flags *pflag.FlagSet, why string, names ...string) {
+	for _, name := range names {
+		if flags.Lookup(name) == nil {
+			flags.String(name, "", "")
+		}
+		flags.Lookup(name).Hidden, flags.Lookup(name).Annotations = true, map[string][]string{absentAnnotation: {why}}
+	}
+}
+
+func refuseAbsent(flags *pflag.FlagSet) (err error) {
+	flags.VisitAll(func(flag *pflag.Flag) {
+		if why := flag.Annotations[absentAnnotation]; why != nil && flag.Changed && err == nil {
+			err = fail(statusBadFeature, "--%s is not supported: %s", flag.Name, why[0])
+		}
+	})
+	return err
+}
+
 func (in *invocation) globalFlags() *pflag.FlagSet {
 	flags := newFlags()
 	flags.StringSliceVar(&in.endpoints, "endpoints", nil, "members to talk to, by address or name (default: the first member)")
@@ -141,30 +165,19 @@ func (in *invocation) globalFlags() *pflag.FlagSet {
 	}
 	flags.Bool("insecure-transport", true, "accepted; no connection is encrypted")
 
-	absent := func(why string, names ...string) {
-		for _, name := range names {
-			if flags.Lookup(name) == nil {
-				flags.String(name, "", "")
-			}
-			flags.Lookup(name).Hidden, flags.Lookup(name).Annotations = true, map[string][]string{absentAnnotation: {why}}
-		}
-	}
 	flags.Bool("insecure-skip-tls-verify", false, "")
 	flags.Bool("insecure-discovery", true, "")
 	flags.Bool("debug", false, "")
 	flags.StringP("discovery-srv", "d", "", "")
-	absent("Raftarium does not model TLS", "cert", "key", "cacert", "insecure-skip-tls-verify")
-	absent(noAuth, "user", "password", "auth-jwt-token")
-	absent("Raftarium does not model DNS discovery", "discovery-srv", "discovery-srv-name", "insecure-discovery")
-	absent("Raftarium does not model the gRPC client", "debug", "max-request-bytes", "max-recv-bytes")
+	absent(flags, noTLS, "cert", "key", "cacert", "insecure-skip-tls-verify")
+	absent(flags, noAuth, "user", "password", "auth-jwt-token")
+	absent(flags, "Raftarium does not model DNS discovery", "discovery-srv", "discovery-srv-name", "insecure-discovery")
+	absent(flags, "Raftarium does not model the gRPC client", "debug", "max-request-bytes", "max-recv-bytes")
 	return flags
 }
 
 // readEnvironment lets ETCDCTL_ENDPOINTS and its like stand for global flags, then vets them all.
 func (in *invocation) readEnvironment(globals *pflag.FlagSet) (err error) {
-	if api := in.Getenv("ETCDCTL_API"); api != "" && api != "3" {
-		return fail(statusBadFeature, "ETCDCTL_API=%s is not supported: Raftarium has only the v3 API", api)
-	}
 	globals.VisitAll(func(flag *pflag.Flag) {
 		variable := "ETCDCTL_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
 		value := in.Getenv(variable)
