@@ -24,8 +24,19 @@ type Refound struct {
 	Member  string `json:"member"`
 	// Size is the number of its founders.
 	Size int `json:"size"`
+	// Kept is the last entry of the old history whose effect survives. Backup is the one restored, if any.
+	Kept   uint64 `json:"kept"`
+	Backup uint64 `json:"backup,omitempty"`
+}
+
+// Backup is a copy of a store, made after entry Index. A later one has a higher ID.
+type Backup struct {
+	Cluster string `json:"cluster"`
+	ID      uint64 `json:"id"`
+	Index   uint64 `json:"index"`
 }
 
 func (Lease) event()   {}
 func (Watcher) event() {}
 func (Refound) event() {}
+func (Backup) event()  {}

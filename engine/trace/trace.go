@@ -34,7 +34,7 @@ func Types() []Event {
 		Output{},
 		Exit{},
 		Finding{},
-		Gossip{}, Replicator{}, Pass{}, Decision{}, Checkpoint{}, Render{}, Lease{}, Watcher{}, Refound{},
+		Gossip{}, Replicator{}, Pass{}, Decision{}, Checkpoint{}, Render{}, Lease{}, Watcher{}, Refound{}, Backup{},
 	}
 }
 

@@ -17,6 +17,19 @@ type agreement struct {
 	states map[uint64][]*state // by index, in the order of the cluster's members
 	newest uint64
 	splits []*finding // not yet repaired
+	// departed have applied their own removal. What they hold is no longer the cluster's.
+	departed map[string]bool
+}
+
+func newAgreement() agreement {
+	return agreement{states: map[uint64][]*state{}, departed: map[string]bool{}}
+}
+
+func (c *cluster) noteDeparture(now trace.Peers) {
+	has := func(peers trace.Peers) bool {
+		return slices.Contains(slices.Concat(peers.Voters, peers.Learners), now.Member)
+	}
+	c.departed[now.Member] = len(now.Voters) > 0 && !has(now) && (has(c.peers[now.Member]) || c.departed[now.Member])
 }
 
 type state struct {
@@ -29,7 +42,7 @@ type state struct {
 // checkAgreement holds that members at the same applied index hold the same data. Once they differ
 // they go on differing, so a later entry is a new finding only if it too changed different keys.
 func (c *cluster) checkAgreement(member string, index uint64, now *state) {
-	if index == 0 || index+agreementWindow <= c.newest {
+	if index == 0 || index+agreementWindow <= c.newest || c.departed[member] {
 		return
 	}
 	for ; c.newest < index; c.newest++ {

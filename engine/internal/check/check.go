@@ -63,6 +63,7 @@ func (c *Checker) Observe(event trace.Event) {
 		c.clusters[e.Member].processes[e.Member] = e
 		c.clusters[e.Member].checkAvailability()
 	case trace.Peers:
+		c.clusters[e.Member].noteDeparture(e)
 		c.clusters[e.Member].peers[e.Member] = e
 		c.clusters[e.Member].checkAvailability()
 	case trace.Link:
@@ -83,6 +84,8 @@ func (c *Checker) Observe(event trace.Event) {
 		c.clusters[e.Member].checkAgreement(e.Member, e.Index, &state{store: e.Store})
 	case trace.Refound:
 		c.named[e.Cluster].refound(e)
+	case trace.Backup:
+		c.named[e.Cluster].noteBackup(e)
 	case trace.Log:
 		c.clusters[e.Member].checkDisks(e)
 	case trace.Request:
@@ -102,7 +105,7 @@ func (c *Checker) watch(e trace.Cluster) {
 		c.named[e.Name] = &cluster{
 			checker: c, name: e.Name, election: election{},
 			history:      history{forked: map[string]bool{}},
-			agreement:    agreement{states: map[uint64][]*state{}},
+			agreement:    newAgreement(),
 			durability:   durability{logs: map[string]trace.Log{}, unproven: map[string]time.Duration{}},
 			availability: newAvailability(len(e.Members)),
 			contents:     contents{keys: map[string]keySet{}},
@@ -131,11 +134,12 @@ func (c *cluster) startHistory() {
 		c.repair(split)
 	}
 	c.election, c.history = election{}, history{forked: map[string]bool{}}
-	c.agreement = agreement{states: map[uint64][]*state{}}
+	c.agreement = newAgreement()
 }
 
 // refound lets the old history go. An operator has chosen which data to keep.
 func (c *cluster) refound(e trace.Refound) {
+	c.checkRefounding(e)
 	c.startHistory()
 	c.promised, c.founders, c.lastConfig = nil, e.Size, trace.Peers{}
 }

@@ -24,6 +24,7 @@ type write struct {
 	index, term uint64
 	at          time.Duration
 	effect      *uint32 // a checksum of its changes, once it is seen applied
+	backup      uint64  // the first that has it, if any
 }
 
 func (c *cluster) promise(w write) {
@@ -34,14 +35,32 @@ func (c *cluster) promise(w write) {
 	c.promised = slices.Insert(c.promised, at, w)
 }
 
-// checkDisks holds that some disk has every acknowledged write. A log that has one entry has all
+func (c *cluster) noteBackup(e trace.Backup) {
+	for i := range c.promised {
+		if w := &c.promised[i]; w.index <= e.Index && w.backup == 0 {
+			w.backup = e.ID
+		}
+	}
+}
+
+// checkRefounding holds that a restore or a forced new cluster keeps every acknowledged write.
+func (c *cluster) checkRefounding(e trace.Refound) {
+	lost := slices.DeleteFunc(slices.Clone(c.promised), func(w write) bool {
+		return w.index <= e.Kept && (e.Backup == 0 || w.backup != 0 && w.backup <= e.Backup)
+	})
+	if len(lost) > 0 {
+		c.reportLoss(lost[0], len(lost)-1, e.Member+" founded the cluster again without it")
+	}
+}
+
+// checkDisks holds that some disk or backup has every acknowledged write. A log that has one entry has all
 // those before it, so the search can stop at the newest that is still held.
 func (c *cluster) checkDisks(log trace.Log) {
 	if c.logs[log.Member] = log; log.Last == 0 {
 		defer c.forget(log.Member)
 	}
 	held := len(c.promised)
-	for held > 0 && !slices.ContainsFunc(c.members, func(m string) bool { return holds(c.logs[m], c.promised[held-1]) }) {
+	for held > 0 && c.promised[held-1].backup == 0 && !slices.ContainsFunc(c.members, func(m string) bool { return holds(c.logs[m], c.promised[held-1]) }) {
 		held--
 	}
 	if held < len(c.promised) {

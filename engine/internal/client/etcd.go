@@ -161,6 +161,9 @@ type Snapshot struct {
 	Version string
 	Size    int64
 	Store   mvcc.Dump
+	// These say where in a run it was taken, so that the checks can tell what a restore loses.
+	Cluster   string
+	ID, Index uint64
 }
 
 // Restoration is what `snapshot restore` leaves in a data folder, as RestorationFile.

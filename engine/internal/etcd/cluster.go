@@ -120,7 +120,11 @@ func (c *cluster) prepareRestored(m *member.Member, text string) error {
 	c.restorations[m], c.founders = state, nil
 	// The founders of one restore start one after another, and make one new history.
 	if text != c.lastRestored || c.group.Leader() == nil {
-		c.world.Bus.Emit(trace.Refound{Cluster: c.group.Name, Member: m.Name, Size: len(state.members)})
+		event := trace.Refound{Cluster: c.group.Name, Member: m.Name, Size: len(state.members), Backup: restored.ID}
+		if restored.Cluster == c.group.Name {
+			event.Kept = restored.Index
+		}
+		c.world.Bus.Emit(event)
 	}
 	c.lastRestored = text
 	return c.files.Remove(m.DataPath(client.RestorationFile), false)

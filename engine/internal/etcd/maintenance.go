@@ -8,6 +8,7 @@ import (
 	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/member"
 	"raftarium/engine/internal/mvcc"
+	"raftarium/engine/trace"
 )
 
 // The texts are etcd's.
@@ -148,5 +149,9 @@ func (s *server) defragment(call *member.Call) {
 
 func (s *server) snapshot() (client.Snapshot, error) {
 	status, err := s.status()
-	return client.Snapshot{Version: status.StorageVersion, Size: status.DBSize, Store: s.store.Dump()}, err
+	backup := trace.Backup{Cluster: s.node.Group.Name, ID: s.node.World().NextID(), Index: status.RaftAppliedIndex}
+	s.node.Bus().Emit(backup)
+	return client.Snapshot{
+		Version: status.StorageVersion, Size: status.DBSize, Store: s.store.Dump(), Cluster: backup.Cluster, ID: backup.ID, Index: backup.Index,
+	}, err
 }

@@ -103,7 +103,7 @@ func (s *server) Open() {
 	if s.options.ForceNewCluster {
 		s.options.ForceNewCluster = false
 		s.node.Options, s.cluster.founders = s.options, nil
-		s.node.Bus().Emit(trace.Refound{Cluster: s.node.Group.Name, Member: s.node.Name, Size: 1})
+		s.node.Bus().Emit(trace.Refound{Cluster: s.node.Group.Name, Member: s.node.Name, Size: 1, Kept: s.node.KnownCommitted()})
 		s.node.ForceAlone(encode(command{Member: &client.MemberChange{Verb: "force", ID: s.node.ID}}))
 	}
 }

@@ -231,10 +231,13 @@ func (n *Node) Seed(config Config) {
 	n.Bus().Emit(n.keys())
 }
 
+// KnownCommitted is the last entry that an opening member's disk shows to be committed.
+func (n *Node) KnownCommitted() uint64 { return max(n.durable.hard.GetCommit(), n.applied) }
+
 // ForceAlone makes an opening member the only voter. What was not committed is dropped, and an entry
 // that removes the others is written as if it had been. The rest of the log stays.
 func (n *Node) ForceAlone(data []byte) {
-	disk, index := n.durable, max(n.durable.hard.GetCommit(), n.applied)+1
+	disk, index := n.durable, n.KnownCommitted()+1
 	content, err := json.Marshal(reconfiguration{Config{Voters: []uint64{n.ID}}, "force", n.Name + " is forced to be a cluster of one.", data})
 	must(err)
 	change, err := proto.Marshal(&pb.ConfChange{Context: content})
