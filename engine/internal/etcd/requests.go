@@ -132,13 +132,22 @@ func (s *server) do(call *member.Call, op mvcc.Op) {
 		return
 	}
 	s.read(call, op.Serializable(), func() {
-		result, _, err := s.store.Apply(op, mvcc.ExecuteReads)
+		result, _, err := s.execute(op, mvcc.ExecuteReads)
 		call.Answer(reply{header: s.header(), result: result}, err)
 	})
 	// The real client tries a plain read again after this error, so only a transaction shows it.
 	if op.Txn != nil && call.Open() {
 		call.WhenDone(s.node.After(s.timeout(), func() { call.Answer(nil, errTimeout) }).Cancel)
 	}
+}
+
+// execute runs an op on the store as this member's release does.
+func (s *server) execute(op mvcc.Op, reads mvcc.Reads) (mvcc.Result, *mvcc.Report, error) {
+	result, work, err := s.store.Apply(op, reads)
+	if seriesOf(s.node.Version) >= "3.7" {
+		result.DropKeysOnlyLeases(op)
+	}
+	return result, work, err
 }
 
 func (s *server) propose(call *member.Call, c command) {

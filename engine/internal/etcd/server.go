@@ -143,7 +143,7 @@ func (s *server) Apply(entry []byte, report *trace.Applied) bool {
 		changed, err = false, s.refusal(c)
 	case c.Op != nil:
 		var work *mvcc.Report
-		result, work, err = s.store.Apply(*c.Op, s.readsFor(call))
+		result, work, err = s.execute(*c.Op, s.readsFor(call))
 		changed, report.Changes = len(work.Changes) > 0, traceChanges(work.Changes)
 		if s.node.Bus().Detailed {
 			report.Outcomes = explain(*c.Op, work, err).outcomes

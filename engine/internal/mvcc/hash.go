@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"hash/crc32"
 	"hash/fnv"
+	"maps"
 
 	"google.golang.org/protobuf/encoding/protowire"
 )
@@ -36,8 +37,19 @@ func (s *Store) Hash(revision int64) (Hash, error) {
 	var live map[*row]bool
 	if s.compacted > 0 {
 		live = s.newestRows(revision, func(*row) bool { return false })
+		// For a key deleted and put again at this very revision, etcd's index finds the deletion.
+		maps.DeleteFunc(live, func(r *row, _ bool) bool { return r.ModRevision == revision && s.followsDeletion(r) })
 	}
 	return s.hash(revision, live), nil
+}
+
+// followsDeletion reports whether a row's key was deleted earlier in the same revision.
+func (s *Store) followsDeletion(r *row) (follows bool) {
+	s.byKey.AscendRange(&row{KeyValue: KeyValue{Key: r.Key, ModRevision: r.ModRevision}}, r, func(earlier *row) bool {
+		follows = earlier.deleted
+		return !follows
+	})
+	return follows
 }
 
 // hash runs over the rows as etcd's database file lays them out. Of the rows up to the last

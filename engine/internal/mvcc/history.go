@@ -20,7 +20,9 @@ func (s *Store) Since(span Span, from int64, revisions int) (changes []Change, n
 			}
 		}
 		change := Change{KeyValue: r.KeyValue, Deleted: r.deleted}
-		if before := s.rowAt(r.Key, r.ModRevision-1); before != nil && !before.deleted && r.ModRevision > s.compacted {
+		// A key that is deleted and put in one revision is new, whatever the revision before held.
+		created := r.CreateRevision == r.ModRevision
+		if before := s.rowAt(r.Key, r.ModRevision-1); before != nil && !before.deleted && !created && r.ModRevision > s.compacted {
 			change.Before = &before.KeyValue
 		}
 		changes = append(changes, change)

@@ -51,4 +51,17 @@ func (s *Store) read(r *Range) Result {
 	return result
 }
 
+// DropKeysOnlyLeases makes the result of op that of etcd 3.7. It answers a keys-only range from its
+// index, which has no leases, unless it must fetch the values to sort by them.
+func (r Result) DropKeysOnlyLeases(op Op) {
+	if op.Range != nil && op.Range.KeysOnly && op.Range.SortBy != FieldValue {
+		for i := range r.KVs {
+			r.KVs[i].Lease = 0
+		}
+	}
+	for i, inner := range r.Results {
+		inner.DropKeysOnlyLeases(op.Txn.Branch(r.Succeeded)[i])
+	}
+}
+
 func outside(n, low, high int64) bool { return low != 0 && n < low || high != 0 && n > high }
