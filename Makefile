@@ -4,6 +4,7 @@ GENERATED  := ui/src/generated/protocol.ts ui/src/generated/wasm_exec.js ui/src/
 PACKAGES   := ui/node_modules/.package-lock.json
 SITE       := static/site/index.html
 LINTER     := .tools/golangci-lint-2.15.0/golangci-lint
+REAL_ETCD  := .tools/etcd
 
 .PHONY: run build site test test-go test-ui test-browser lint format bench clean
 .DELETE_ON_ERROR:
@@ -18,7 +19,7 @@ site: $(SITE)
 
 test: test-go test-ui test-browser
 
-test-go: $(SITE)
+test-go: $(SITE) $(REAL_ETCD)
 	go test ./...
 
 test-ui: $(PACKAGES) $(GENERATED)
@@ -64,3 +65,7 @@ ui/src/generated/wasm_exec.js: ui/src/generated/engine.wasm
 
 $(LINTER):
 	GOBIN="$(abspath $(@D))" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+
+$(REAL_ETCD): tools/etcd/go.mod tools/etcd/go.sum
+	go build -C tools/etcd -o "$(abspath $@)" go.etcd.io/etcd/server/v3
+	touch $@

@@ -1,0 +1,129 @@
+// Package differential sends the same random requests to the engine and to a real etcd, and
+// compares the answers.
+package differential
+
+import (
+	"encoding/json"
+	"flag"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"raftarium/engine/internal/client"
+	"raftarium/engine/internal/etcd"
+	"raftarium/engine/internal/member"
+	"raftarium/engine/internal/mvcc"
+	"raftarium/engine/internal/record"
+	"raftarium/engine/internal/shell"
+	"raftarium/engine/internal/sim"
+)
+
+var (
+	operations = flag.Int("operations", 4000, "how many requests to compare")
+	firstSeed  = flag.Uint64("seed", 1, "the seed of the first sequence")
+)
+
+// Each sequence starts from an empty store, so that a failure can be replayed alone.
+const sequenceLength = 2000
+
+// server is the part of client.Etcd that is compared.
+type server interface {
+	Do(deadline time.Duration, op mvcc.Op) (client.Header, mvcc.Result, error)
+	Compact(deadline time.Duration, revision int64) (client.Header, error)
+	HashKV(deadline time.Duration, revision int64) (client.HashKV, error)
+	Watch(watch client.Watch, visit func(client.WatchResponse) bool) error
+	Grant(deadline time.Duration, id, ttl int64) (client.Lease, error)
+	Revoke(deadline time.Duration, id int64) (client.Header, error)
+	TimeToLive(deadline time.Duration, id int64) (client.Lease, error)
+	Leases(deadline time.Duration) (client.Header, []int64, error)
+}
+
+func TestTheEngineAnswersAsRealEtcdDoes(t *testing.T) {
+	binary := buildEtcd(t)
+	for done, seed := 0, *firstSeed; done < *operations; done, seed = done+sequenceLength, seed+1 {
+		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
+			t.Parallel()
+			reference := startEtcd(t, binary)
+			var failure error
+			withEngine(t, seed, func(engine server) {
+				failure = compare(t, seed, min(sequenceLength, *operations-done), engine, reference)
+			})
+			if failure != nil {
+				t.Fatalf("%v\nreplay with -seed %d -operations %d", failure, seed, sequenceLength)
+			}
+		})
+	}
+}
+
+// compare stops at the first difference, since the stores may differ from there on.
+func compare(t *testing.T, seed uint64, count int, engine, reference server) error {
+	requests, outcomes := newGenerator(seed), map[string]int{}
+	for i := range count {
+		r := requests.next()
+		want := r.askOf(reference)
+		if difference := differ(r.askOf(engine), want); difference != "" {
+			return fmt.Errorf("request %d, with keys and values in base64: %s %s\n%s", i+1, r.kind, show(r.arguments), difference)
+		}
+		requests.observe(r, want)
+		outcomes[strings.TrimSpace(r.kind+" "+want.Error)]++
+	}
+	for _, outcome := range slices.Sorted(maps.Keys(outcomes)) {
+		t.Logf("%5d %s", outcomes[outcome], outcome)
+	}
+	return nil
+}
+
+// differ shows where two answers part, if they do. As on the wire, an empty list is a missing one.
+func differ(engine, reference answer) string {
+	got, want := strings.ReplaceAll(show(engine), "[]", "null"), strings.ReplaceAll(show(reference), "[]", "null")
+	if got == want {
+		return ""
+	}
+	at := 0
+	for got[at] == want[at] {
+		at++
+	}
+	const margin = 250
+	around := func(text string) string { return text[max(at-margin, 0):min(at+margin, len(text))] }
+	return fmt.Sprintf("the answers part at byte %d\nengine: %s\netcd:   %s", at, around(got), around(want))
+}
+
+func show(value any) string {
+	text, err := json.Marshal(value)
+	if err != nil {
+		panic(err)
+	}
+	return string(text)
+}
+
+// withEngine runs body as a client of one of three members. It stays with that member, as another
+// could rightly give a stale answer to a serializable read.
+func withEngine(t *testing.T, seed uint64, body func(server)) {
+	t.Helper()
+	release, err := etcd.ParseRelease("3.7")
+	if err != nil {
+		t.Fatal(err)
+	}
+	world := member.NewWorld(seed, &record.Bus{})
+	defer world.Loop.Close()
+	members := []*member.Member{{Name: "m1", Release: release}, {Name: "m2", Release: release}, {Name: "m3", Release: release}}
+	if err := world.Found(etcd.NewGroup(world, shell.Files{}, "etcd", etcd.DefaultToken, members)); err != nil {
+		t.Fatal(err)
+	}
+	task := world.Loop.Go(func(task *sim.Task) {
+		connection, err := etcd.Dial(world, member.Caller{Task: task, Name: "test"}, []string{members[seed%3].Name})
+		if err != nil {
+			t.Error(err)
+			return
+		}
+		body(connection)
+	})
+	for !task.Done() {
+		if !world.Loop.Step(10 * time.Minute) {
+			t.Fatal("the engine never answered a request")
+		}
+	}
+}
