@@ -2,7 +2,8 @@ import { batch, signal } from "@preact/signals";
 import type { EngineRequest, EngineResponse } from "../generated/protocol";
 import type { Engine } from "../sources/engine";
 import { Tape } from "../sources/tape";
-import { countUpTo, History } from "../state/history";
+import { History } from "../state/history";
+import { countUpTo } from "../state/timed";
 import { World } from "../state/world";
 import { Pace, type Speed } from "./pace";
 

@@ -9,8 +9,12 @@ import type {
   RoleEvent,
   TraceEvent,
 } from "../generated/protocol";
-import { isDaemon, type Moment, Narrator } from "./narrator";
+import { Leases } from "./leases";
+import { isBackground, type Moment, Narrator } from "./narrator";
 import { Replication } from "./replication";
+import { Revisions } from "./revisions";
+import { upTo } from "./timed";
+import { Watchers } from "./watchers";
 
 const maxMoments = 50_000;
 
@@ -34,6 +38,9 @@ export class History {
   readonly elections: RoleEvent[] = [];
   readonly moments: Moment[] = [];
   readonly replication = new Replication();
+  readonly leases = new Leases();
+  readonly watchers = new Watchers();
+  readonly revisions = new Revisions();
   /** The few things worth a mark on a timeline. */
   readonly landmarks: { t: number; kind: "command" | "fault" | "broken" }[] = [];
   private readonly findings: FindingEvent[] = [];
@@ -47,7 +54,7 @@ export class History {
 
   add(event: TraceEvent): void {
     this.keep(event);
-    this.replication.add(event);
+    for (const part of [this.replication, this.leases, this.watchers, this.revisions]) part.add(event);
     const moment = this.narrator.tell(event);
     if (moment) this.moments.push(moment);
     const kind = event.type === "command" ? event.type : moment?.weight;
@@ -88,7 +95,7 @@ export class History {
         break;
       }
       case "request":
-        if (!isDaemon(event.client)) this.requests.push(event);
+        if (!isBackground(event)) this.requests.push(event);
         this.exchanges.set(event.id, { request: event });
         break;
       case "reply": {
@@ -108,21 +115,4 @@ export class History {
         break;
     }
   }
-}
-
-/** How many items of a list in time order have happened by a time. */
-export function countUpTo(items: readonly { t: number }[], time: number): number {
-  let [low, high] = [0, items.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if ((items[middle]?.t ?? 0) <= time) low = middle + 1;
-    else high = middle;
-  }
-  return low;
-}
-
-/** The items that have happened by a time, or only the most recent of them. */
-export function upTo<Item extends { t: number }>(items: readonly Item[], time: number, most = items.length): Item[] {
-  const count = countUpTo(items, time);
-  return items.slice(Math.max(0, count - most), count);
 }

@@ -1,16 +1,22 @@
 import type {
+  CheckpointEvent,
   DecisionEvent,
   GossipEvent,
+  LeaseEvent,
   LinkEvent,
   LogEvent,
   MemberEvent,
   MessageEvent,
+  PassEvent,
   PeersEvent,
   ReplyEvent,
+  RequestEvent,
   RoleEvent,
   TraceEvent,
+  WatcherEvent,
 } from "../generated/protocol";
-import { briefError, count, duration, listOf } from "./words";
+import { isMirror } from "./replication";
+import { briefError, count, duration, learnerOf, listOf } from "./words";
 
 /** An event worth a sentence. Stepping goes from one to the next. */
 export interface Moment {
@@ -32,7 +38,13 @@ export class Narrator {
   private readonly roles = new Map<string, RoleEvent>();
   private readonly logs = new Map<string, LogEvent>();
   private readonly peers = new Map<string, PeersEvent>();
-  private readonly clients = new Map<number, string>();
+  private readonly products = new Map<string, string>();
+  private readonly leases = new Map<string, LeaseEvent>();
+  private readonly watchers = new Map<number, WatcherEvent>();
+  /** The requests whose replies are worth telling. */
+  private readonly awaited = new Set<number>();
+  private readonly mirrorRoutes = new Set<string>();
+  private readonly mirrorPasses = new Set<number>();
 
   constructor(private readonly labelOf: (member: string, index: number, term: number) => string | undefined) {}
 
@@ -43,6 +55,9 @@ export class Narrator {
 
   private words(event: TraceEvent): Telling {
     switch (event.type) {
+      case "cluster":
+        for (const member of event.members) this.products.set(member, event.product);
+        return undefined;
       case "member":
         return tellProcess(event, swap(this.processes, event));
       case "role":
@@ -66,30 +81,53 @@ export class Narrator {
       case "link":
         return fault(`The link from ${event.from} to ${event.to} ${describeLink(event)}.`);
       case "request":
-        this.clients.set(event.id, event.client);
-        return (isDaemon(event.client) ? detail : news)(`${event.client} sends “${event.label}” to ${event.member}.`);
-      case "reply": {
-        const client = this.clients.get(event.id) ?? "";
-        this.clients.delete(event.id);
-        return isDaemon(client) ? undefined : tellReply(event);
-      }
+        if (isPoll(event)) return undefined;
+        if (!isBackground(event)) this.awaited.add(event.id);
+        return (isBackground(event) ? detail : news)(`${event.client} sends “${event.label}” to ${event.member}.`);
+      case "reply":
+        return this.awaited.delete(event.id) ? tellReply(event) : undefined;
       case "peers": {
         const before = swap(this.peers, event);
-        return before && this.roles.get(event.member)?.role === "leader" ? tellPeers(event, before) : undefined;
+        return before && this.roles.get(event.member)?.role === "leader"
+          ? tellPeers(event, before, this.products.get(event.member))
+          : undefined;
       }
       case "gossip":
         return tellGossip(event);
+      case "lease": {
+        const before = this.leases.get(`${event.cluster} ${event.id}`);
+        this.leases.set(`${event.cluster} ${event.id}`, event);
+        return tellLease(event, before);
+      }
+      case "watcher": {
+        const before = this.watchers.get(event.id);
+        this.watchers.set(event.id, event);
+        return tellWatcher(event, before);
+      }
+      case "refound":
+        return fault(`${event.member} starts a new history for ${event.cluster}, with ${count(event.size, "member")}.`);
       case "replicator":
+        if (isMirror(event)) {
+          this.mirrorRoutes.add(event.route);
+          return news(
+            `make-mirror ${event.running ? "starts" : "stops"} copying ${event.source} to ${event.destination}.`,
+          );
+        }
         return news(
           `${event.program} on ${event.member} ${event.running ? "starts" : "stops"} copying from ${event.source}.`,
         );
       case "pass":
+        if (this.mirrorRoutes.has(event.route)) {
+          this.mirrorPasses.add(event.id);
+          return tellMirror(event);
+        }
         return news(
           `The replicator on ${event.member} has a listing of ${count(event.listed, "key")} at index ${event.index}. Its checkpoint is ${event.checkpoint}.`,
         );
       case "decision":
-        return tellDecision(event);
+        return this.mirrorPasses.has(event.pass) ? tellMirror(event) : tellDecision(event);
       case "checkpoint":
+        if (this.mirrorPasses.delete(event.pass)) return tellMirror(event);
         return news(
           event.saved
             ? `The replicator saves checkpoint ${event.index}.`
@@ -111,14 +149,49 @@ export class Narrator {
   }
 }
 
-/** Programs that make requests by themselves, which are not each worth a headline. */
-export function isDaemon(client: string): boolean {
-  return client.includes("-");
+/** The engine makes a watch of one request after another. Its watcher events tell it better. */
+function isPoll({ label }: RequestEvent): boolean {
+  return label.startsWith("watch ");
 }
 
-function tellPeers({ voters = [], learners = [] }: PeersEvent, before: PeersEvent): Telling {
+/** Requests that programs make by themselves, which are not each worth a headline. */
+export function isBackground(request: RequestEvent): boolean {
+  return request.client.includes("-") || isPoll(request) || request.label === "keep-alive";
+}
+
+function tellLease({ t, id, ttl, remaining, gone }: LeaseEvent, before: LeaseEvent | undefined): Telling {
+  if (gone) {
+    const expired = before && t >= before.t + before.remaining;
+    return news(`Lease ${id} ${expired ? "has run out" : "is revoked"}. Any keys on it are deleted.`);
+  }
+  if (!before || before.gone) return news(`Lease ${id} is granted for ${ttl} s.`);
+  return remaining > ttl * 1_000_000
+    ? detail(`The new leader starts lease ${id} afresh, with ${duration(remaining)}.`)
+    : detail(`Lease ${id} is renewed.`);
+}
+
+function tellWatcher({ span, member, next, ended }: WatcherEvent, before: WatcherEvent | undefined): Telling {
+  if (ended) return news(`The watch on ${span} ends.`);
+  if (!before) return news(`A watch on ${span} starts at ${member}.`);
+  if (member !== before.member) return news(`The watch on ${span} moves to ${member}, from revision ${before.next}.`);
+  return detail(`${member} has told the watch on ${span} of every change up to revision ${next - 1}.`);
+}
+
+/** make-mirror compares nothing, and keeps its position only in memory. */
+function tellMirror(event: PassEvent | DecisionEvent | CheckpointEvent): Telling {
+  switch (event.type) {
+    case "pass":
+      return news(`make-mirror has ${count(event.listed, "key")} to write as of revision ${event.index}.`);
+    case "decision":
+      return detail(`make-mirror ${event.action === "delete" ? "deletes" : "copies"} ${event.key}.`);
+    case "checkpoint":
+      return news(`make-mirror ${event.saved ? "has copied up to" : "is cut short after"} revision ${event.index}.`);
+  }
+}
+
+function tellPeers({ voters = [], learners = [] }: PeersEvent, before: PeersEvent, product?: string): Telling {
   const joined = learners.filter((name) => !before.learners?.includes(name));
-  if (joined.length > 0) return news(`${listOf(joined)} joins as a non-voter. The quorum does not change.`);
+  if (joined.length > 0) return news(`${listOf(joined)} joins as a ${learnerOf(product)}. The quorum does not change.`);
   if (voters.join() === before.voters?.join()) return undefined;
   const quorum = Math.floor(voters.length / 2) + 1;
   return fault(`The configuration is now ${listOf(voters)}. The quorum is ${quorum} of ${voters.length}.`);
@@ -152,7 +225,8 @@ function swap<Event extends { member: string }>(last: Map<string, Event>, event:
 
 function tellProcess(now: MemberEvent, before: MemberEvent | undefined): Telling {
   const { member } = now;
-  if (!before) return news(`${member} starts.`);
+  if (!before)
+    return news(now.status === "running" ? `${member} starts.` : `${member} is expected, but has not started.`);
   if (now.wiped && !before.wiped) return fault(`${member}’s disk is erased.`);
   if (now.status === before.status) return news(`${member}’s bug switches are now: ${now.bugs?.join(", ") ?? "none"}.`);
   switch (now.status) {

@@ -23,6 +23,11 @@ export interface Replica extends Omit<ReplicatorEvent, "running"> {
   checkpoint?: number;
 }
 
+/** etcd's make-mirror follows a watch, where consul-replicate compares listings with a checkpoint. */
+export function isMirror({ program }: Pick<ReplicatorEvent, "program">): boolean {
+  return program === "make-mirror";
+}
+
 /** What replicators and templates have done in a run. */
 export class Replication {
   private readonly processes: ReplicatorEvent[] = [];

@@ -17,6 +17,11 @@ export function counterOf(product: string | undefined): string {
   return product === "consul" ? "Index" : "Revision";
 }
 
+/** What each product calls a member that gets the log and has no vote. */
+export function learnerOf(product: string | undefined): string {
+  return product === "consul" ? "non-voter" : "learner";
+}
+
 export function listOf(names: readonly string[]): string {
   return names.length < 2 ? names.join("") : `${names.slice(0, -1).join(", ")} and ${names.at(-1)}`;
 }

@@ -8,8 +8,10 @@ import { focusedEntry, focusedReplica } from "../shared/selection";
 import { EntryDetails, Journey } from "./entry";
 import "./inspector.css";
 import { Keys } from "./keys";
+import { Leases } from "./leases";
 import { MemberDetails } from "./member";
 import { Passes, Renders, ReplicaDetails } from "./replica";
+import { Watchers } from "./watchers";
 
 export function Inspector({ app, player }: { app: App; player: Player }): JSX.Element {
   const [scene, selection] = [player.scene.value, app.selection.value];
@@ -40,7 +42,9 @@ export function Inspector({ app, player }: { app: App; player: Player }): JSX.El
       ))}
       {replica && <Passes app={app} replica={replica} />}
       <Renders scene={scene} />
-      {cluster && <Keys members={members} findings={findings} />}
+      <Leases player={player} />
+      <Watchers scene={scene} />
+      {cluster && <Keys scene={scene} members={members} findings={findings} />}
       {entry && <Journey scene={scene} entry={entry} members={members} />}
     </section>
   );

@@ -1,18 +1,26 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { FindingEvent } from "../../generated/protocol";
+import type { Scene } from "../../session/player";
 import { clip, counterOf } from "../../state/words";
 import type { MemberState } from "../../state/world";
+import { KeyHistory } from "./key-history";
 import { MemberTable } from "./member-table";
+import { useRows } from "./rows";
 
-const firstRows = 5;
-const moreRows = 100;
 const collator = new Intl.Collator("en", { numeric: true });
 
 type Reading = (member: MemberState) => string | number | undefined;
 
-export function Keys({ members, findings }: { members: MemberState[]; findings: FindingEvent[] }): JSX.Element {
-  const [limit, setLimit] = useState(firstRows);
+interface KeysProps {
+  scene: Scene;
+  members: MemberState[];
+  findings: FindingEvent[];
+}
+
+export function Keys({ scene, members, findings }: KeysProps): JSX.Element {
+  const [chosen, setChosen] = useState<string>();
+  const keepsHistory = members[0]?.product === "etcd";
   const varies = (read: Reading): boolean => new Set(members.map(read)).size > 1;
   const readerOf =
     (key: string): Reading =>
@@ -21,16 +29,31 @@ export function Keys({ members, findings }: { members: MemberState[]; findings: 
   const all = [...new Set(members.flatMap(({ keys }) => [...keys.keys()]))].sort(collator.compare);
   const differing = new Set(all.filter((key) => varies(readerOf(key))));
   const ordered = [...differing, ...all.filter((key) => !differing.has(key))];
+  const [shown, more] = useRows(ordered, members.length + 1);
+  const heading = (key: string): JSX.Element =>
+    keepsHistory ? (
+      <button
+        type="button"
+        class="choose key"
+        title="Show its history"
+        aria-pressed={key === chosen}
+        onClick={() => setChosen(key === chosen ? undefined : key)}
+      >
+        <code>{clip(key, 80)}</code>
+      </button>
+    ) : (
+      <code>{clip(key, 80)}</code>
+    );
 
   // A member can differ because it is wrong, or only because it has not caught up.
   const odd = findings.flatMap(({ members: named = [], repaired }) => (repaired ? [] : named));
   const furthest = Math.max(...members.map(({ log }) => log?.applied ?? 0));
   const isBehind = ({ log }: MemberState): boolean => (log?.applied ?? 0) < furthest;
-  const row = (heading: JSX.Element | string, read: Reading): JSX.Element => {
+  const row = (title: JSX.Element | string, read: Reading, isChosen = false): JSX.Element => {
     const marked = varies(read);
     return (
-      <tr>
-        <th scope="row">{heading}</th>
+      <tr class={isChosen ? "chosen" : undefined}>
+        <th scope="row">{title}</th>
         {members.map((member) => (
           <td
             key={member.name}
@@ -49,20 +72,15 @@ export function Keys({ members, findings }: { members: MemberState[]; findings: 
       <h3 class="eyebrow">Keys · differences first</h3>
       <MemberTable label="Keys on each member" corner="Key" members={members}>
         <tbody>
-          {ordered.slice(0, limit).map((key) => row(<code>{clip(key, 80)}</code>, readerOf(key)))}
-          {(all.length === 0 || all.length > limit) && (
+          {shown.map((key) => row(heading(key), readerOf(key), key === chosen))}
+          {all.length === 0 && (
             <tr>
               <td colSpan={members.length + 1} class="muted">
-                {all.length === 0 ? (
-                  "No keys yet."
-                ) : (
-                  <button type="button" class="more" onClick={() => setLimit(limit + moreRows)}>
-                    Show more ({all.length - limit} left)
-                  </button>
-                )}
+                No keys yet.
               </td>
             </tr>
           )}
+          {more}
         </tbody>
         <tfoot>
           {row(counterOf(members[0]?.product), ({ store }) => store?.revision || undefined)}
@@ -70,6 +88,9 @@ export function Keys({ members, findings }: { members: MemberState[]; findings: 
         </tfoot>
       </MemberTable>
       {lagging.length > 0 && <p class="footnote">Behind the others, and shown in italics: {lagging.join(", ")}.</p>}
+      {keepsHistory && chosen !== undefined && (
+        <KeyHistory key={chosen} scene={scene} name={chosen} members={members} onClose={() => setChosen(undefined)} />
+      )}
     </>
   );
 }

@@ -1,17 +1,19 @@
 import type { JSX } from "preact";
+import { capitalised, learnerOf } from "../../state/words";
 import { isUp, type MemberState } from "../../state/world";
 
 const downWords = { running: "", paused: "is paused", stopped: "has stopped", crashed: "has crashed" };
 
 export function MemberDetails({ member }: { member: MemberState }): JSX.Element {
   const { name, process, product, role, peers, log } = member;
+  const standing = peers?.learners?.includes(name) ? learnerOf(product) : role?.role;
   const facts: [string, string | number | undefined][] = [
     ["Address", process.address],
     ["ID", process.id],
     ["Site", process.site],
     ["Bug switches", process.bugs?.join(", ") ?? "none"],
     ["Voters, in its view", peers?.voters?.join(", ") ?? "none"],
-    ["Non-voters", peers?.learners?.join(", ")],
+    [`${capitalised(learnerOf(product))}s`, peers?.learners?.join(", ")],
     ["Term", role?.term],
     ["Voted for", role?.vote ?? "nobody"],
     ["Follows", isUp(member) && role?.role !== "leader" ? (role?.leader ?? "nobody") : undefined],
@@ -25,7 +27,7 @@ export function MemberDetails({ member }: { member: MemberState }): JSX.Element 
         Member · {product === "consul" ? "a model of Consul" : product} {process.version}
       </p>
       <h2>
-        {name} {isUp(member) ? `is ${role?.role === "leader" ? "the" : "a"} ${role?.role}` : downWords[process.status]}
+        {name} {isUp(member) ? `is ${role?.role === "leader" ? "the" : "a"} ${standing}` : downWords[process.status]}
       </h2>
       <table class="facts" aria-label={`Facts about ${name}`}>
         <tbody>

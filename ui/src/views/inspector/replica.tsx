@@ -1,13 +1,12 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
 import type { DecisionEvent } from "../../generated/protocol";
 import type { App, Selection } from "../../session/app";
 import type { Scene } from "../../session/player";
-import { differs, type Pairing, type Pass, pairings, type Replica } from "../../state/replication";
+import { differs, isMirror, type Pairing, type Pass, pairings, type Replica } from "../../state/replication";
 import { clip, count } from "../../state/words";
+import { useRows } from "./rows";
 
 const firstRows = 6;
-const moreRows = 100;
 const mostPasses = 6;
 
 function chosenPass({ passes }: Replica, selection: Selection | undefined): Pass | undefined {
@@ -17,7 +16,7 @@ function chosenPass({ passes }: Replica, selection: Selection | undefined): Pass
 
 /** The source beside the replica, with what one pass decided about each key. */
 export function ReplicaDetails({ app, scene, replica }: { app: App; scene: Scene; replica: Replica }): JSX.Element {
-  const [limit, setLimit] = useState(firstRows);
+  const mirror = isMirror(replica);
   const pass = chosenPass(replica, app.selection.value);
   const decisions = new Map(pass?.decisions.map((decision) => [decision.key, decision]));
   const held = pairings(scene.world, replica);
@@ -25,6 +24,7 @@ export function ReplicaDetails({ app, scene, replica }: { app: App; scene: Scene
   const rows = [...held, ...gone.map((key): Pairing => ({ key }))].sort(
     (a, b) => Number(differs(b)) - Number(differs(a)) || a.key.localeCompare(b.key, "en", { numeric: true }),
   );
+  const [shown, more] = useRows(rows, 4, firstRows);
   const folder = commonFolder(rows.map(({ key }) => key));
   const broken = scene.history
     .findingsAt(scene.time)
@@ -35,8 +35,14 @@ export function ReplicaDetails({ app, scene, replica }: { app: App; scene: Scene
       <p class="eyebrow">
         {replica.source} → {replica.destination}
       </p>
-      <h2>{headline(rows, decisions)}</h2>
-      {pass && (
+      <h2>{headline(rows, mirror ? new Map() : decisions)}</h2>
+      {mirror && (
+        <p class="summary muted">
+          make-mirror copies the live keys once, and then each change. It saves no position, and leaves alone any key
+          that only the replica has.
+        </p>
+      )}
+      {pass && !mirror && (
         <p class="summary muted">
           This pass copies a key only if its index is above {pass.start.checkpoint}, and deletes any that its listing
           lacks. It never compares values.
@@ -52,14 +58,18 @@ export function ReplicaDetails({ app, scene, replica }: { app: App; scene: Scene
           </tr>
         </thead>
         <tbody>
-          {rows.slice(0, limit).map((row) => (
+          {shown.map((row) => (
             <tr key={row.key}>
               <th scope="row">
                 <code>{clip(row.key.slice(folder.length), 60)}</code>
               </th>
               <td>
                 <code>{row.source ? clip(row.source.value, 40) : "—"}</code>
-                {row.source && <small class="muted">index {row.source.revision}</small>}
+                {row.source && (
+                  <small class="muted">
+                    {mirror ? "revision" : "index"} {row.source.revision}
+                  </small>
+                )}
               </td>
               <td>{decisions.get(row.key)?.action ?? "—"}</td>
               <td class={!differs(row) ? "" : broken ? "odd" : "behind"}>
@@ -67,15 +77,7 @@ export function ReplicaDetails({ app, scene, replica }: { app: App; scene: Scene
               </td>
             </tr>
           ))}
-          {rows.length > limit && (
-            <tr>
-              <td colSpan={4}>
-                <button type="button" class="more" onClick={() => setLimit(limit + moreRows)}>
-                  Show more ({rows.length - limit} left)
-                </button>
-              </td>
-            </tr>
-          )}
+          {more}
         </tbody>
       </table>
     </>
@@ -104,17 +106,20 @@ function commonFolder([first = "", ...others]: string[]): string {
 export function Passes({ app, replica }: { app: App; replica: Replica }): JSX.Element | null {
   const chosen = chosenPass(replica, app.selection.value);
   if (!chosen) return null;
+  const mirror = isMirror(replica);
   return (
     <>
       <h3 class="eyebrow">Passes{replica.passes.length > mostPasses && ` · the last ${mostPasses}`}</h3>
       <table aria-label="Passes">
         <thead>
           <tr>
-            {["Listing", "Copied", "Deleted", "Checkpoint"].map((heading) => (
-              <th key={heading} scope="col">
-                {heading}
-              </th>
-            ))}
+            {[mirror ? "Changes" : "Listing", "Copied", "Deleted", mirror ? "Revision" : "Checkpoint"].map(
+              (heading) => (
+                <th key={heading} scope="col">
+                  {heading}
+                </th>
+              ),
+            )}
           </tr>
         </thead>
         <tbody>

@@ -1,8 +1,9 @@
 import type { FindingEvent } from "../../generated/protocol";
 import type { Selection } from "../../session/app";
 import type { Scene } from "../../session/player";
-import { countUpTo, type EntryId } from "../../state/history";
+import type { EntryId } from "../../state/history";
 import type { Replica } from "../../state/replication";
+import { countUpTo } from "../../state/timed";
 
 /** The entry that a finding is about, if it is about one. */
 export function entryOf({ history, time }: Scene, { cluster, index }: FindingEvent): EntryId | undefined {

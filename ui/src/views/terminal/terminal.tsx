@@ -3,7 +3,7 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { CommandEvent, OutputEvent } from "../../generated/protocol";
 import type { App } from "../../session/app";
 import type { Player } from "../../session/player";
-import { upTo } from "../../state/history";
+import { upTo } from "../../state/timed";
 import "./terminal.css";
 
 const mostBlocks = 1500;

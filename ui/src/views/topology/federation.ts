@@ -25,11 +25,13 @@ export function fitted(
   }
 }
 
-/** Federated datacenters stand round a hub, which is the source if anything is replicated. */
+/** Federated datacenters and mirrored clusters stand round a hub, which is the source if anything is replicated. */
 export function arrange(clusters: readonly ClusterEvent[], routes: readonly Route[], space: Size): Layout {
   const datacenters = clusters.filter(({ product }) => product === "consul");
-  const hub = datacenters.find(({ name }) => name === routes[0]?.source) ?? datacenters[0];
-  if (!hub || datacenters.length < 2) return layOut(clusters, space);
+  const isFederation = datacenters.length > 1;
+  const candidates = isFederation ? datacenters : clusters.filter(({ product }) => product !== "consul");
+  const hub = candidates.find(({ name }) => name === routes[0]?.source) ?? (isFederation ? datacenters[0] : undefined);
+  if (!hub) return layOut(clusters, space);
 
   const spokes = clusters
     .filter((cluster) => cluster !== hub)
@@ -46,7 +48,13 @@ export function arrange(clusters: readonly ClusterEvent[], routes: readonly Rout
       if (box) layout.seats.set(member, seat(box, place, members.length));
   }
   const federated = (name: string): boolean => datacenters.some((datacenter) => datacenter.name === name);
-  return { ...layout, wans: layout.wans.filter(({ a, b }) => federated(a) && federated(b)) };
+  const joined = (...ends: string[]): boolean =>
+    routes.some(({ source, destination }) => ends.includes(source) && ends.includes(destination));
+  return {
+    ...layout,
+    wans: layout.wans.filter(({ a, b }) => federated(a) && federated(b)),
+    feeds: layout.wans.filter(({ a, b }) => !federated(a) && joined(a, b)),
+  };
 }
 
 interface Spoke {
@@ -66,6 +74,7 @@ function emptyLayout(width: number, client: Point): Layout {
     boxes: new Map(),
     seats: new Map(),
     wans: [],
+    feeds: [],
     cards: new Map(),
   };
 }

@@ -21,6 +21,8 @@ export interface Layout extends Size {
   /** The links between datacenters, and the cards of replicators by route. */
   wans: { a: string; b: string; ends: [Point, Point] }[];
   cards: Map<string, Box>;
+  /** The lines that join mirrored clusters. A mirror is a client, so they take no faults. */
+  feeds: Layout["wans"];
 }
 
 export const margin = 12;
@@ -68,6 +70,7 @@ export function layOut(clusters: readonly ClusterEvent[], space: Size): Layout {
     boxes,
     seats,
     wans: [],
+    feeds: [],
     cards: new Map(),
   };
 }

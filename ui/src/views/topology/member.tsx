@@ -1,7 +1,7 @@
 import type { JSX, SVGAttributes } from "preact";
 import type { PeersEvent } from "../../generated/protocol";
 import type { Player } from "../../session/player";
-import { clip } from "../../state/words";
+import { clip, learnerOf } from "../../state/words";
 import { isLeader, isUp, type MemberState } from "../../state/world";
 import { pickable, type Target } from "./fault-menu";
 import type { Layout, Seat } from "./layout";
@@ -53,7 +53,7 @@ export function Member({ member, odd, peers, layout, onPick }: MemberProps): JSX
 function standingOf(member: MemberState, peers: PeersEvent | undefined, roomy: boolean): string {
   const { name, process, product, role, store } = member;
   const site = process.site && process.site !== process.cluster ? `@${clip(process.site, 10)}` : undefined;
-  const outside = peers?.learners?.includes(name) ? "non-voter" : !peers?.voters?.includes(name) && "not a peer";
+  const outside = peers?.learners?.includes(name) ? learnerOf(product) : !peers?.voters?.includes(name) && "not a peer";
   const progress = roomy && store && `${product === "consul" ? "index" : "rev"} ${store.revision}`;
   const down = process.status === "stopped" && outside === "not a peer" && peers?.voters ? "removed" : process.status;
   const parts = isUp(member)

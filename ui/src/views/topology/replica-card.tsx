@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import type { App } from "../../session/app";
 import type { Scene } from "../../session/player";
-import { differs, pairings, type Replica } from "../../state/replication";
+import { differs, isMirror, pairings, type Replica } from "../../state/replication";
 import { count } from "../../state/words";
 import { asButton } from "./fault-menu";
 import type { Layout } from "./layout";
@@ -28,9 +28,9 @@ export function ReplicaCard({
   const missing = wrong.every(({ copy }) => !copy);
   const lag = `${count(wrong.length, "key")} ${!broken ? "behind" : missing ? "missing" : "wrong"}`;
   const state = wrong.length === 0 ? "✓ in sync" : broken ? `✕ ${lag}` : lag;
-  const progress = `${through.length === 0 ? "stopped · " : ""}checkpoint ${checkpoint ?? "—"}`;
+  const progress = `${through.length === 0 ? "stopped · " : ""}${isMirror(replica) ? "revision" : "checkpoint"} ${checkpoint ?? "—"}`;
   const [middle, centre] = [card.y + card.height / 2, card.x + card.width / 2];
-  const label = `Replica of ${replica.sourcePrefix} in ${replica.destination}: ${progress}, ${state}`;
+  const label = `Replica of ${replica.sourcePrefix || "every key"} in ${replica.destination}: ${progress}, ${state}`;
   return (
     <g
       class={`replica ${broken ? "broken" : ""} ${through.length === 0 ? "stopped" : ""}`}

@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import type { ClusterEvent } from "../../generated/protocol";
 import type { App } from "../../session/app";
 import type { Player } from "../../session/player";
-import { upTo } from "../../state/history";
+import { upTo } from "../../state/timed";
 import { clip, duration } from "../../state/words";
 import { isLeader, isUp, type World } from "../../state/world";
 import { useSize } from "../shared/use-size";
@@ -69,6 +69,9 @@ export function Topology({ app, player }: { app: App; player: Player }): JSX.Ele
             })}
             {layout.wans.map(({ a, b, ends }) => (
               <Link key={`${a} ${b}`} a={a} b={b} world={world} ends={ends} name="WAN" onPick={pick} />
+            ))}
+            {layout.feeds.map(({ a, b, ends: [from, to] }) => (
+              <line key={`${a} ${b}`} class="feed" x1={from.x} y1={from.y} x2={to.x} y2={to.y} />
             ))}
             {replicas.map((replica) => (
               <ReplicaCard key={replica.route} app={app} scene={scene} replica={replica} layout={layout} />

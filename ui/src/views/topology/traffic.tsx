@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import type { MessageEvent, ReplyEvent } from "../../generated/protocol";
 import type { Player } from "../../session/player";
-import { upTo } from "../../state/history";
+import { upTo } from "../../state/timed";
 import { briefError, clip } from "../../state/words";
 import { afterglow } from "../../state/world";
 import { between, edgeTowards, type Layout, type Point, trimmed } from "./layout";
@@ -37,9 +37,17 @@ export function Messages({ player, layout }: TrafficProps): JSX.Element {
           to.radius + (beat ? 0 : clearance),
         );
         const at = between(start, end, message.lost ? Math.min(share, 0.4) : share);
+        // A snapshot is rare and large. It keeps its label at any speed, and marks its whole way.
+        const isSnapshot = message.kind === "snapshot" && !message.answer;
+        const way = trimmed(from, to, from.radius + 9, to.radius + 9);
         return (
-          <g key={message} opacity={message.lost ? Math.min(1, 2 - 2 * share) : 1}>
-            {beat || stretch > 4 * message.flight ? (
+          <g
+            class={isSnapshot ? "snapshot" : undefined}
+            key={message}
+            opacity={message.lost ? Math.min(1, 2 - 2 * share) : 1}
+          >
+            {isSnapshot && <line x1={way[0].x} y1={way[0].y} x2={way[1].x} y2={way[1].y} />}
+            {beat || (!isSnapshot && stretch > 4 * message.flight) ? (
               <circle class={beat ? "beat" : "beat busy"} cx={at.x} cy={at.y} r={message.answer ? 2.5 : 4} />
             ) : (
               <Pill at={at} text={labelOf(message) + (message.lost ? " ✕" : "")} tone={toneOf(message)} />
@@ -59,6 +67,7 @@ function labelOf({ kind, answer, refused, why = "", index = 0, count = 0 }: Mess
   const labels: Partial<Record<MessageEvent["kind"], string>> = {
     append: count > 1 ? `entries ${index - count + 1}–${index}` : `entry ${index}`,
     commit: `commit ${index}`,
+    snapshot: `snapshot to ${index}`,
     "pre-vote": "pre-vote?",
     vote: "vote?",
     read: "read index?",
