@@ -277,7 +277,8 @@ function tellMessage(message: MessageEvent): Telling {
   if (kind === "heartbeat" || (kind === "commit" && message.answer)) return undefined;
   if (message.refused) return news(`${from} refuses ${to}${message.why ? `: ${message.why}` : ""}.`);
   const sentence = message.answer ? describeAnswer(message) : describeQuestion(message);
-  return detail(message.lost ? `${sentence}, but the message is lost.` : `${sentence}.`);
+  const tell = kind === "snapshot" && !message.lost ? news : detail;
+  return tell(message.lost ? `${sentence}, but the message is lost.` : `${sentence}.`);
 }
 
 function describeQuestion({ from, to, kind, why, index = 0, count: carried = 0 }: MessageEvent): string {

@@ -9,7 +9,7 @@ const mostKeys = 3;
 export function Leases({ player }: { player: Player }): JSX.Element | null {
   const { world, history, time } = player.scene.value;
   const leases = history.leases.at(time, world, history.elections);
-  const [shown, more] = useRows(leases, 3);
+  const [shown, more] = useRows(leases, 2);
   if (leases.length === 0) return null;
   return (
     <>
@@ -17,8 +17,7 @@ export function Leases({ player }: { player: Player }): JSX.Element | null {
       <table class="leases" aria-label="Leases">
         <thead>
           <tr>
-            <th scope="col">ID</th>
-            <th scope="col">Keys</th>
+            <th scope="col">ID and keys</th>
             <th scope="col">Time left</th>
           </tr>
         </thead>
@@ -26,16 +25,18 @@ export function Leases({ player }: { player: Player }): JSX.Element | null {
           {shown.map((lease) => (
             <tr key={`${lease.cluster} ${lease.id}`}>
               <th scope="row">
-                <code>{lease.id}</code>
-                {world.clusters.length > 1 && <small class="muted">in {clip(lease.cluster, 16)}</small>}
+                <code>
+                  {lease.id}
+                  {world.clusters.length > 1 && <span class="muted"> in {clip(lease.cluster, 16)}</span>}
+                </code>
+                <div class="attached muted">
+                  {lease.keys.slice(0, mostKeys).map((key) => (
+                    <code key={key}>{clip(key, 40)}</code>
+                  ))}
+                  {lease.keys.length > mostKeys && `and ${lease.keys.length - mostKeys} more`}
+                  {lease.keys.length === 0 && "no keys"}
+                </div>
               </th>
-              <td>
-                {lease.keys.slice(0, mostKeys).map((key) => (
-                  <code key={key}>{clip(key, 40)}</code>
-                ))}
-                {lease.keys.length > mostKeys && <small class="muted">and {lease.keys.length - mostKeys} more</small>}
-                {lease.keys.length === 0 && <span class="muted">none</span>}
-              </td>
               <TimeLeft player={player} lease={lease} />
             </tr>
           ))}

@@ -139,7 +139,8 @@ function stack(hub: ClusterEvent, spokes: Spoke[], space: Size): Layout {
   let [y, above] = [clientSize.height + 3 * margin, ""];
   for (const { cluster, routes } of [{ cluster: hub, routes: [] }, ...spokes]) {
     if (above) {
-      const [top, x] = [y, margin + width * 0.2];
+      // A mirror has no link of its own, so its line runs through its card.
+      const [top, x] = [y, margin + (cluster.product === "consul" ? width * 0.2 : width * 0.45 + cardSize.width / 2)];
       for (const [place, { route }] of routes.entries()) {
         layout.cards.set(route, { ...cardSize, x: margin + width * 0.45, y: y + 8 + place * cardPitch });
       }

@@ -26,7 +26,8 @@ export function ReplicaCard({
   const broken = history.findingsAt(time).some((finding) => finding.replica === route && !finding.repaired);
   const wrong = pairings(world, replica).filter(differs);
   const missing = wrong.every(({ copy }) => !copy);
-  const lag = `${count(wrong.length, "key")} ${!broken ? "behind" : missing ? "missing" : "wrong"}`;
+  const extra = isMirror(replica) && wrong.every(({ source }) => !source);
+  const lag = `${count(wrong.length, "key")} ${extra ? "extra" : !broken ? "behind" : missing ? "missing" : "wrong"}`;
   const state = wrong.length === 0 ? "✓ in sync" : broken ? `✕ ${lag}` : lag;
   const progress = `${through.length === 0 ? "stopped · " : ""}${isMirror(replica) ? "revision" : "checkpoint"} ${checkpoint ?? "—"}`;
   const [middle, centre] = [card.y + card.height / 2, card.x + card.width / 2];

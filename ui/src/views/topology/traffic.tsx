@@ -21,9 +21,15 @@ const clearance = 30;
 export function Messages({ player, layout }: TrafficProps): JSX.Element {
   const now = player.cursor.value;
   const stretch = player.playing.value ? Math.min(player.pace.rate * shortestSighting * 1000, afterglow * 0.4) : 0;
+  const { messages } = player.scene.value.world;
+  // A snapshot can fly for so long that any number of heartbeats set out after it.
+  const drawn = [
+    ...messages.slice(-mostMessagesDrawn).filter(({ kind }) => kind !== "snapshot"),
+    ...messages.filter(({ kind }) => kind === "snapshot"),
+  ];
   return (
     <g class="messages">
-      {player.scene.value.world.messages.slice(-mostMessagesDrawn).map((message) => {
+      {drawn.map((message) => {
         const [from, to] = [layout.seats.get(message.from), layout.seats.get(message.to)];
         const flight = Math.max(message.flight, stretch);
         // An answer waits until its stretched question has arrived.
@@ -38,7 +44,7 @@ export function Messages({ player, layout }: TrafficProps): JSX.Element {
         );
         const at = between(start, end, message.lost ? Math.min(share, 0.4) : share);
         // A snapshot is rare and large. It keeps its label at any speed, and marks its whole way.
-        const isSnapshot = message.kind === "snapshot" && !message.answer;
+        const isSnapshot = message.kind === "snapshot";
         const way = trimmed(from, to, from.radius + 9, to.radius + 9);
         return (
           <g
