@@ -44,7 +44,7 @@ export class History {
   /** The few things worth a mark on a timeline. */
   readonly landmarks: { t: number; kind: "command" | "fault" | "broken" }[] = [];
   private readonly findings: FindingEvent[] = [];
-  private readonly entriesById = new Map<string, EntryEvent>();
+  private readonly entriesById = new Map<string, EntryEvent[]>();
   private readonly applications = new Map<string, AppliedEvent[]>();
   private readonly exchanges = new Map<number, Exchange>();
   private readonly clusterOf = new Map<string, string>();
@@ -62,8 +62,9 @@ export class History {
     if (this.moments.length > maxMoments) this.moments.splice(0, maxMoments / 5);
   }
 
-  entry({ cluster, index, term }: EntryId): EntryEvent | undefined {
-    return this.entriesById.get(`${cluster} ${index} ${term}`);
+  /** A restored cluster uses its indexes and terms again, so which entry they name depends on the time. */
+  entry({ cluster, index, term }: EntryId, time = Number.POSITIVE_INFINITY): EntryEvent | undefined {
+    return this.entriesById.get(`${cluster} ${index} ${term}`)?.findLast(({ t }) => t <= time);
   }
 
   exchange(id: number | undefined): Exchange | undefined {
@@ -71,8 +72,8 @@ export class History {
   }
 
   /** Each time a member applied an entry. A restart can make it do so again. */
-  appliedBy(member: string, { index, term }: EntryId, time: number): AppliedEvent[] {
-    return this.applications.get(`${member} ${index} ${term}`)?.filter(({ t }) => t <= time) ?? [];
+  appliedBy(member: string, { t: made, index, term }: EntryEvent, time: number): AppliedEvent[] {
+    return this.applications.get(`${member} ${index} ${term}`)?.filter(({ t }) => made <= t && t <= time) ?? [];
   }
 
   /** The findings as they stood at a time, oldest first. */
@@ -85,10 +86,12 @@ export class History {
       case "member":
         this.clusterOf.set(event.member, event.cluster);
         break;
-      case "entry":
+      case "entry": {
+        const id = `${event.cluster} ${event.index} ${event.term}`;
         this.entries.push(event);
-        this.entriesById.set(`${event.cluster} ${event.index} ${event.term}`, event);
+        this.entriesById.set(id, [...(this.entriesById.get(id) ?? []), event]);
         break;
+      }
       case "applied": {
         const id = `${event.member} ${event.index} ${event.term}`;
         this.applications.set(id, [...(this.applications.get(id) ?? []), event]);

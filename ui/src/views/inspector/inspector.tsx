@@ -19,7 +19,7 @@ export function Inspector({ app, player }: { app: App; player: Player }): JSX.El
   const member = selection && "member" in selection ? world.members.get(selection.member) : undefined;
   const focus = focusedEntry(scene, selection);
   const replica = focusedReplica(scene, selection);
-  const entry = focus && history.entry(focus);
+  const entry = focus && history.entry(focus, time);
   const cluster = world.cluster(member?.process.cluster ?? entry?.cluster);
   const members = cluster ? world.membersOf(cluster) : [];
   const findings = history.findingsAt(time);

@@ -154,7 +154,7 @@ function Cell({ app, scene: { history, time }, member, index, focus }: CellProps
     .findingsAt(time)
     .some((finding) => !finding.repaired && finding.index === index && finding.members?.includes(name));
   const stage = differs ? "differs" : stageOf(log, index);
-  const label = history.entry(entry)?.label ?? "";
+  const label = history.entry(entry, time)?.label ?? "";
   return (
     <button
       type="button"

@@ -35,7 +35,7 @@ export function focusedCluster(scene: Scene, selection: Selection | undefined): 
 export function focusedEntry(scene: Scene, selection: Selection | undefined): EntryId | undefined {
   const { history, time } = scene;
   if ((selection && "member" in selection) || focusedReplica(scene, selection)) return undefined;
-  if (selection && "entry" in selection && (history.entry(selection.entry)?.t ?? time + 1) <= time) {
+  if (selection && "entry" in selection && history.entry(selection.entry, time)) {
     return selection.entry;
   }
   const broken = history.findingsAt(time).findLast(({ repaired, index }) => !repaired && index);
