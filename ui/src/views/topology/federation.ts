@@ -140,9 +140,11 @@ function stack(hub: ClusterEvent, spokes: Spoke[], space: Size): Layout {
   for (const { cluster, routes } of [{ cluster: hub, routes: [] }, ...spokes]) {
     if (above) {
       // A mirror has no link of its own, so its line runs through its card.
-      const [top, x] = [y, margin + (cluster.product === "consul" ? width * 0.2 : width * 0.45 + cardSize.width / 2)];
+      const linked = cluster.product === "consul";
+      const [top, x] = [y, margin + width * (linked ? 0.2 : 0.5)];
+      const left = linked ? margin + width * 0.45 : x - cardSize.width / 2;
       for (const [place, { route }] of routes.entries()) {
-        layout.cards.set(route, { ...cardSize, x: margin + width * 0.45, y: y + 8 + place * cardPitch });
+        layout.cards.set(route, { ...cardSize, x: left, y: y + 8 + place * cardPitch });
       }
       y += Math.max(34, routes.length * cardPitch + 8);
       layout.wans.push({
