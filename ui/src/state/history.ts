@@ -9,8 +9,12 @@ import type {
   RoleEvent,
   TraceEvent,
 } from "../generated/protocol";
-import { isDaemon, type Moment, Narrator } from "./narrator";
+import { Leases } from "./leases";
+import { isBackground, type Moment, Narrator } from "./narrator";
 import { Replication } from "./replication";
+import { Revisions } from "./revisions";
+import { upTo } from "./timed";
+import { Watchers } from "./watchers";
 
 const maxMoments = 50_000;
 
@@ -34,10 +38,13 @@ export class History {
   readonly elections: RoleEvent[] = [];
   readonly moments: Moment[] = [];
   readonly replication = new Replication();
+  readonly leases = new Leases();
+  readonly watchers = new Watchers();
+  readonly revisions = new Revisions();
   /** The few things worth a mark on a timeline. */
   readonly landmarks: { t: number; kind: "command" | "fault" | "broken" }[] = [];
   private readonly findings: FindingEvent[] = [];
-  private readonly entriesById = new Map<string, EntryEvent>();
+  private readonly entriesById = new Map<string, EntryEvent[]>();
   private readonly applications = new Map<string, AppliedEvent[]>();
   private readonly exchanges = new Map<number, Exchange>();
   private readonly clusterOf = new Map<string, string>();
@@ -47,7 +54,7 @@ export class History {
 
   add(event: TraceEvent): void {
     this.keep(event);
-    this.replication.add(event);
+    for (const part of [this.replication, this.leases, this.watchers, this.revisions]) part.add(event);
     const moment = this.narrator.tell(event);
     if (moment) this.moments.push(moment);
     const kind = event.type === "command" ? event.type : moment?.weight;
@@ -55,8 +62,9 @@ export class History {
     if (this.moments.length > maxMoments) this.moments.splice(0, maxMoments / 5);
   }
 
-  entry({ cluster, index, term }: EntryId): EntryEvent | undefined {
-    return this.entriesById.get(`${cluster} ${index} ${term}`);
+  /** A restored cluster uses its indexes and terms again, so which entry they name depends on the time. */
+  entry({ cluster, index, term }: EntryId, time = Number.POSITIVE_INFINITY): EntryEvent | undefined {
+    return this.entriesById.get(`${cluster} ${index} ${term}`)?.findLast(({ t }) => t <= time);
   }
 
   exchange(id: number | undefined): Exchange | undefined {
@@ -64,8 +72,8 @@ export class History {
   }
 
   /** Each time a member applied an entry. A restart can make it do so again. */
-  appliedBy(member: string, { index, term }: EntryId, time: number): AppliedEvent[] {
-    return this.applications.get(`${member} ${index} ${term}`)?.filter(({ t }) => t <= time) ?? [];
+  appliedBy(member: string, { t: made, index, term }: EntryEvent, time: number): AppliedEvent[] {
+    return this.applications.get(`${member} ${index} ${term}`)?.filter(({ t }) => made <= t && t <= time) ?? [];
   }
 
   /** The findings as they stood at a time, oldest first. */
@@ -78,17 +86,19 @@ export class History {
       case "member":
         this.clusterOf.set(event.member, event.cluster);
         break;
-      case "entry":
+      case "entry": {
+        const id = `${event.cluster} ${event.index} ${event.term}`;
         this.entries.push(event);
-        this.entriesById.set(`${event.cluster} ${event.index} ${event.term}`, event);
+        this.entriesById.set(id, [...(this.entriesById.get(id) ?? []), event]);
         break;
+      }
       case "applied": {
         const id = `${event.member} ${event.index} ${event.term}`;
         this.applications.set(id, [...(this.applications.get(id) ?? []), event]);
         break;
       }
       case "request":
-        if (!isDaemon(event.client)) this.requests.push(event);
+        if (!isBackground(event)) this.requests.push(event);
         this.exchanges.set(event.id, { request: event });
         break;
       case "reply": {
@@ -108,21 +118,4 @@ export class History {
         break;
     }
   }
-}
-
-/** How many items of a list in time order have happened by a time. */
-export function countUpTo(items: readonly { t: number }[], time: number): number {
-  let [low, high] = [0, items.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if ((items[middle]?.t ?? 0) <= time) low = middle + 1;
-    else high = middle;
-  }
-  return low;
-}
-
-/** The items that have happened by a time, or only the most recent of them. */
-export function upTo<Item extends { t: number }>(items: readonly Item[], time: number, most = items.length): Item[] {
-  const count = countUpTo(items, time);
-  return items.slice(Math.max(0, count - most), count);
 }

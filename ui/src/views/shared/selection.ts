@@ -1,8 +1,9 @@
 import type { FindingEvent } from "../../generated/protocol";
 import type { Selection } from "../../session/app";
 import type { Scene } from "../../session/player";
-import { countUpTo, type EntryId } from "../../state/history";
+import type { EntryId } from "../../state/history";
 import type { Replica } from "../../state/replication";
+import { countUpTo } from "../../state/timed";
 
 /** The entry that a finding is about, if it is about one. */
 export function entryOf({ history, time }: Scene, { cluster, index }: FindingEvent): EntryId | undefined {
@@ -34,7 +35,7 @@ export function focusedCluster(scene: Scene, selection: Selection | undefined): 
 export function focusedEntry(scene: Scene, selection: Selection | undefined): EntryId | undefined {
   const { history, time } = scene;
   if ((selection && "member" in selection) || focusedReplica(scene, selection)) return undefined;
-  if (selection && "entry" in selection && (history.entry(selection.entry)?.t ?? time + 1) <= time) {
+  if (selection && "entry" in selection && history.entry(selection.entry, time)) {
     return selection.entry;
   }
   const broken = history.findingsAt(time).findLast(({ repaired, index }) => !repaired && index);

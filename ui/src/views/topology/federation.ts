@@ -25,11 +25,13 @@ export function fitted(
   }
 }
 
-/** Federated datacenters stand round a hub, which is the source if anything is replicated. */
+/** Federated datacenters and mirrored clusters stand round a hub, which is the source if anything is replicated. */
 export function arrange(clusters: readonly ClusterEvent[], routes: readonly Route[], space: Size): Layout {
   const datacenters = clusters.filter(({ product }) => product === "consul");
-  const hub = datacenters.find(({ name }) => name === routes[0]?.source) ?? datacenters[0];
-  if (!hub || datacenters.length < 2) return layOut(clusters, space);
+  const isFederation = datacenters.length > 1;
+  const candidates = isFederation ? datacenters : clusters.filter(({ product }) => product !== "consul");
+  const hub = candidates.find(({ name }) => name === routes[0]?.source) ?? (isFederation ? datacenters[0] : undefined);
+  if (!hub) return layOut(clusters, space);
 
   const spokes = clusters
     .filter((cluster) => cluster !== hub)
@@ -46,7 +48,13 @@ export function arrange(clusters: readonly ClusterEvent[], routes: readonly Rout
       if (box) layout.seats.set(member, seat(box, place, members.length));
   }
   const federated = (name: string): boolean => datacenters.some((datacenter) => datacenter.name === name);
-  return { ...layout, wans: layout.wans.filter(({ a, b }) => federated(a) && federated(b)) };
+  const joined = (...ends: string[]): boolean =>
+    routes.some(({ source, destination }) => ends.includes(source) && ends.includes(destination));
+  return {
+    ...layout,
+    wans: layout.wans.filter(({ a, b }) => federated(a) && federated(b)),
+    feeds: layout.wans.filter(({ a, b }) => !federated(a) && joined(a, b)),
+  };
 }
 
 interface Spoke {
@@ -66,6 +74,7 @@ function emptyLayout(width: number, client: Point): Layout {
     boxes: new Map(),
     seats: new Map(),
     wans: [],
+    feeds: [],
     cards: new Map(),
   };
 }
@@ -130,9 +139,12 @@ function stack(hub: ClusterEvent, spokes: Spoke[], space: Size): Layout {
   let [y, above] = [clientSize.height + 3 * margin, ""];
   for (const { cluster, routes } of [{ cluster: hub, routes: [] }, ...spokes]) {
     if (above) {
-      const [top, x] = [y, margin + width * 0.2];
+      // A mirror has no link of its own, so its line runs through its card.
+      const linked = cluster.product === "consul";
+      const [top, x] = [y, margin + width * (linked ? 0.2 : 0.5)];
+      const left = linked ? margin + width * 0.45 : x - cardSize.width / 2;
       for (const [place, { route }] of routes.entries()) {
-        layout.cards.set(route, { ...cardSize, x: margin + width * 0.45, y: y + 8 + place * cardPitch });
+        layout.cards.set(route, { ...cardSize, x: left, y: y + 8 + place * cardPitch });
       }
       y += Math.max(34, routes.length * cardPitch + 8);
       layout.wans.push({
