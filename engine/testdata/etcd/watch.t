@@ -26,3 +26,11 @@ $ sim at +1s isolate m3; etcdctl --endpoints=m3 watch k2
 watch was canceled (etcdserver: no leader)
 Error: watch is canceled by the server
 [5]
+# Given three arguments, etcdctl watches the first and ignores the rest.
+$ etcdctl --endpoints=m2 put x1 v; etcdctl --endpoints=m2 put x2 v; timeout 1 etcdctl --endpoints=m2 watch x1 x9 extra --rev=$(etcdctl --endpoints=m2 get x1 -w fields | awk '/ModRevision/ {print $3}')
+OK
+OK
+PUT
+x1
+v
+[124]

@@ -27,10 +27,12 @@ func defineWatch(flags *pflag.FlagSet) action {
 		switch {
 		case *interactive || *progress:
 			return fail(statusBadFeature, "watch --interactive and --progress-notify are not supported by Raftarium")
-		case len(args) == 0 || len(args) > 2:
+		case len(args) == 0:
 			return fail(statusBadArguments, "bad number of arguments")
 		case len(args) == 2 && *prefix:
 			return fail(statusBadArguments, "`range_end` and `--prefix` are mutually exclusive")
+		case len(args) > 2: // the real program sees a range only in exactly two
+			args = args[:1]
 		}
 		span, _ := (&spanFlags{prefix: *prefix}).span(args) // its conflicts are ruled out above
 		etcd, err := in.connect()
