@@ -86,11 +86,11 @@ func New(options Options) *Run {
 	operator := &simctl.Operator{World: world, Checker: r.checker, Files: files, SeedFixed: options.Seed != nil}
 	programs := tools.All()
 	programs["sim"] = operator.Program()
-	dialEtcd := func(task *sim.Task, endpoints []string) (client.Etcd, error) {
+	dialEtcd := func(task *sim.Task, program string, endpoints []string) (client.Etcd, error) {
 		if err := operator.Ensure(task, etcd.Product); err != nil {
 			return nil, err
 		}
-		return etcd.Dial(world, member.Caller{Task: task, Name: "etcdctl"}, endpoints)
+		return etcd.Dial(world, member.Caller{Task: task, Name: program}, endpoints)
 	}
 	programs["etcdctl"], programs["etcdutl"] = etcdctl.Program(dialEtcd, world.NextID, bus), etcdctl.Utility()
 	dialConsul := func(task *sim.Task, program, address, token string) (client.Consul, error) {

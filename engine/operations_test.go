@@ -1,33 +1,19 @@
 package engine_test
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
-
-	"raftarium/engine"
 )
 
 // Members come, go and fail at random. A watch must still see each write once, in order.
 func TestAWatchMissesNothingWhileMembersChangeAndFail(t *testing.T) {
 	acknowledged, watched := regexp.MustCompile(`(?m)^acknowledged (\S+)$`), regexp.MustCompile(`(?m)^w\d+$`)
 	rapid.Check(t, func(t *rapid.T) {
-		run := engine.New(engine.Options{Seed: new(rapid.Uint64().Draw(t, "seed"))})
-		defer run.Close()
-		var shown strings.Builder
-		do := func(format string, args ...any) string {
-			result, err := run.Execute(fmt.Sprintf(format, args...))
-			if err != nil {
-				t.Fatal(err)
-			}
-			t.Logf("$ %s\n%s", result.Command, result.Output)
-			shown.WriteString(result.Output)
-			return result.Output
-		}
+		run, do, shown := randomRun(t)
 		founders := []string{"m1", "m2", "m3"}
 		do("sim cluster etcd --snapshot-count %d --snapshot-catchup-entries 2; sleep 6", rapid.SampledFrom([]int{10000, 5}).Draw(t, "snapshots"))
 		do("export ETCDCTL_ENDPOINTS=m1,m2,m3; while true; do etcdctl lock mutex sleep 2; sleep 1; done >/dev/null 2>&1 &")

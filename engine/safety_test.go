@@ -24,22 +24,26 @@ func randomFault(t *rapid.T, members []string) string {
 	}).Draw(t, "fault")
 }
 
+// randomRun returns a run with a drawn seed, a way to give it commands, and all that they have printed.
+func randomRun(t *rapid.T) (run *engine.Run, do func(string, ...any) string, shown *strings.Builder) {
+	run, shown = engine.New(engine.Options{Seed: new(rapid.Uint64().Draw(t, "seed"))}), &strings.Builder{}
+	t.Cleanup(run.Close)
+	return run, func(format string, args ...any) string {
+		result, err := run.Execute(fmt.Sprintf(format, args...))
+		if err != nil {
+			t.Fatal(err)
+		}
+		t.Logf("$ %s\n%s", result.Command, result.Output)
+		shown.WriteString(result.Output)
+		return result.Output
+	}, shown
+}
+
 func TestNoCheckBreaksUnderRandomFaults(t *testing.T) {
 	acknowledged := regexp.MustCompile(`(?m)^acknowledged (\S+)$`)
 	writes := 0
 	rapid.Check(t, func(t *rapid.T) {
-		run := engine.New(engine.Options{Seed: new(rapid.Uint64().Draw(t, "seed"))})
-		defer run.Close()
-		var shown strings.Builder
-		do := func(format string, args ...any) string {
-			result, err := run.Execute(fmt.Sprintf(format, args...))
-			if err != nil {
-				t.Fatal(err)
-			}
-			t.Logf("$ %s\n%s", result.Command, result.Output)
-			shown.WriteString(result.Output)
-			return result.Output
-		}
+		run, do, shown := randomRun(t)
 		members := strings.Fields("m1 m2 m3 m4 m5 m6 m7 m8 m9")[:rapid.SampledFrom([]int{3, 3, 5, 1, 2, 4, 9}).Draw(t, "size")]
 		all := strings.Join(members, ",")
 		do("sim cluster etcd --members %s --pre-vote=%t --check-quorum=%t --snapshot-count %d --snapshot-catchup-entries %d", all,
@@ -88,16 +92,7 @@ func TestNoCheckBreaksUnderRandomFaults(t *testing.T) {
 // Servers come and go here, so a cluster may rightly be stuck for a while. All else must hold.
 func TestConsulStaysSafeAndReplicatesUnderRandomFaults(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		run := engine.New(engine.Options{Seed: new(rapid.Uint64().Draw(t, "seed"))})
-		defer run.Close()
-		do := func(format string, args ...any) string {
-			result, err := run.Execute(fmt.Sprintf(format, args...))
-			if err != nil {
-				t.Fatal(err)
-			}
-			t.Logf("$ %s\n%s", result.Command, result.Output)
-			return result.Output
-		}
+		_, do, _ := randomRun(t)
 		do("sim cluster consul dc1 --snapshot-count %d --snapshot-catchup-entries 2", rapid.SampledFrom([]int{5, 1000}).Draw(t, "snapshots"))
 		do("sim start s4 s5 --cluster dc1; sim cluster consul dc2 --members t1")
 		do("while true; do consul-replicate -consul-addr t1 -prefix k@dc1 -max-stale 0s; done 2>/dev/null &")

@@ -12,7 +12,7 @@ import (
 
 // EtcdDialer connects a task to endpoints, each an address or a member's name. With none it uses
 // the default.
-type EtcdDialer func(task *sim.Task, endpoints []string) (Etcd, error)
+type EtcdDialer func(task *sim.Task, program string, endpoints []string) (Etcd, error)
 
 // Etcd is a connection to one or more members of an etcd cluster. A request blocks the task until
 // its answer or its deadline, which is a time on the task's clock.

@@ -50,7 +50,8 @@ func fail(status int, format string, args ...any) error {
 // invocation is one run of the program.
 type invocation struct {
 	*shell.Process
-	dial         client.EtcdDialer
+	dialer       client.EtcdDialer
+	caller       string // its name in the trace, if not etcdctl
 	endpoints    []string
 	timeout      time.Duration
 	format       string
@@ -64,7 +65,7 @@ type invocation struct {
 
 // Program returns etcdctl for a shell.
 func Program(dial client.EtcdDialer, nextID func() uint64, bus *record.Bus) shell.Program {
-	return program("etcd's client: put, get, txn, watch, lease, lock, member, snapshot and more", root(), invocation{dial: dial, nextID: nextID, bus: bus})
+	return program("etcd's client: put, get, txn, watch, lease, lock, member, snapshot and more", root(), invocation{dialer: dial, nextID: nextID, bus: bus})
 }
 
 // Utility returns etcdutl, which works on files and talks to no member.
@@ -203,6 +204,10 @@ func (in *invocation) connect() (client.Etcd, error) {
 		return nil, err
 	}
 	return in.dial(in.Task, in.endpoints)
+}
+
+func (in *invocation) dial(task *sim.Task, endpoints []string) (client.Etcd, error) {
+	return in.dialer(task, cmp.Or(in.caller, "etcdctl"), endpoints)
 }
 
 func (in *invocation) vetFormat() error {

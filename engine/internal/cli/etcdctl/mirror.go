@@ -48,6 +48,7 @@ func defineMirror(flags *pflag.FlagSet) action {
 		if *noPrefix && *destinationPrefix != "" {
 			return fail(statusBadArguments, "`--dest-prefix` and `--no-dest-prefix` cannot be set at the same time, choose one")
 		}
+		in.caller = "make-mirror"
 		m := &mirror{invocation: in, maxOps: max(*maxOps, 1), revision: max(*from-1, 0)}
 		if m.source, err = in.connect(); err != nil {
 			return err
