@@ -20,7 +20,9 @@ const (
 
 // availability holds who is running, who can talk to whom, and who leads.
 type availability struct {
-	founders  int
+	founders int
+	// promotes says that non-voters are due a vote, as under Consul's autopilot. A learner is not.
+	promotes  bool
 	processes map[string]trace.Member
 	roles     map[string]trace.Role
 	peers     map[string]trace.Peers
@@ -31,9 +33,9 @@ type availability struct {
 	outage     *finding
 }
 
-func newAvailability(founders int) availability {
+func newAvailability(e trace.Cluster) availability {
 	return availability{
-		founders: founders, processes: map[string]trace.Member{}, roles: map[string]trace.Role{},
+		founders: len(e.Members), promotes: e.Product == "consul", processes: map[string]trace.Member{}, roles: map[string]trace.Role{},
 		peers: map[string]trace.Peers{}, links: map[[2]string]trace.Link{},
 	}
 }
@@ -94,13 +96,18 @@ func (c *cluster) leadsAQuorum(member string) bool {
 // machines counts those ever started and not replaced. Each newcomer replaces one machine that is
 // down and out of the configuration.
 func (c *cluster) machines() int {
-	gone := 0
-	for _, member := range c.members {
+	gone, all := 0, c.counted()
+	for _, member := range all {
 		if !c.running(member) && !slices.Contains(c.lastConfig.Voters, member) && !slices.Contains(c.lastConfig.Learners, member) {
 			gone++
 		}
 	}
-	return len(c.members) - min(gone, len(c.members)-c.founders)
+	return len(all) - min(gone, max(len(all)-c.founders, 0))
+}
+
+// counted leaves out learners, which an operator chose to give no vote.
+func (c *cluster) counted() []string {
+	return slices.DeleteFunc(slices.Clone(c.members), func(m string) bool { return !c.promotes && slices.Contains(c.lastConfig.Learners, m) })
 }
 
 // healthyMajority finds more than half of the machines, all running and with sound links among
@@ -125,5 +132,5 @@ func (c *cluster) healthyMajority() []string {
 		}
 		return grow(chosen, rest[1:])
 	}
-	return grow(nil, slices.DeleteFunc(slices.Clone(c.members), func(m string) bool { return !c.running(m) }))
+	return grow(nil, slices.DeleteFunc(c.counted(), func(m string) bool { return !c.running(m) }))
 }

@@ -107,7 +107,7 @@ func (c *Checker) watch(e trace.Cluster) {
 			history:      history{forked: map[string]bool{}},
 			agreement:    newAgreement(),
 			durability:   durability{logs: map[string]trace.Log{}, unproven: map[string]time.Duration{}},
-			availability: newAvailability(len(e.Members)),
+			availability: newAvailability(e),
 			contents:     contents{keys: map[string]keySet{}},
 		}
 	}
