@@ -2,6 +2,7 @@
 package scenarios
 
 import (
+	"cmp"
 	"embed"
 	"io/fs"
 	"path"
@@ -9,7 +10,7 @@ import (
 	"strings"
 )
 
-//go:embed all:incidents
+//go:embed all:incidents all:lessons
 var files embed.FS
 
 // Entry is a story of the catalogue.
@@ -21,7 +22,14 @@ type Entry struct {
 	Content []byte
 }
 
-// Catalogue lists the stories by name.
+// course is the order in which to read the lessons and drills.
+var course = []string{
+	"election", "split-vote", "log-replication", "partitioned-leader", "overwritten-entry", "timeouts", "stale-reads",
+	"quorum", "membership", "snapshots", "revisions", "watches-and-leases", "datacenters",
+	"drill-dead-member", "drill-no-space", "drill-lost-quorum",
+}
+
+// Catalogue lists the incidents by name, and then the lessons in the order of the course.
 func Catalogue() []Entry {
 	// Neither a fixed pattern nor an embedded file can fail.
 	paths, _ := fs.Glob(files, "*/*.md")
@@ -30,6 +38,8 @@ func Catalogue() []Entry {
 		content, _ := files.ReadFile(file)
 		entries = append(entries, Entry{strings.TrimSuffix(path.Base(file), ".md"), file, content})
 	}
-	slices.SortFunc(entries, func(a, b Entry) int { return strings.Compare(a.Name, b.Name) })
+	slices.SortFunc(entries, func(a, b Entry) int {
+		return cmp.Or(slices.Index(course, a.Name)-slices.Index(course, b.Name), strings.Compare(a.Name, b.Name))
+	})
 	return entries
 }

@@ -21,11 +21,11 @@ func Types() []Event {
 		Member{},
 		Role{}, Peers{},
 		Timer{},
-		Log{},
+		Log{}, Disk{}, Progress{},
 		Keys{},
 		Link{},
 		Message{},
-		Drop{},
+		Drop{}, Gate{}, Catch{},
 		Entry{},
 		Applied{},
 		Request{},
@@ -99,6 +99,26 @@ type Log struct {
 	Commit  uint64    `json:"commit"`
 	Applied uint64    `json:"applied"`
 	Terms   []TermRun `json:"terms,omitempty"`
+	// SyncedCommit is the commit index on its disk. That needs no sync of its own, so it lags.
+	SyncedCommit uint64 `json:"syncedCommit,omitempty"`
+}
+
+// Disk is what a member would restart with, besides its log.
+type Disk struct {
+	Member string `json:"member"`
+	Term   uint64 `json:"term"`
+	Vote   string `json:"vote,omitempty"`
+	// Store is the last entry in its store's last commit.
+	Store uint64 `json:"store"`
+}
+
+// Progress is what a leader knows of one follower's log. It holds until that leader's next Role.
+type Progress struct {
+	Member   string `json:"member"`
+	Follower string `json:"follower"`
+	Match    uint64 `json:"match"`
+	Next     uint64 `json:"next"`
+	Mode     string `json:"mode" enum:"probe,replicate,snapshot"`
 }
 
 // TermRun says that entries from an index up to the next run have one term.
@@ -135,40 +155,6 @@ type Key struct {
 	Lease    string `json:"lease,omitempty"`
 	// Before is the value it replaced, if any. Checks use it; it is not recorded.
 	Before *string `json:"-"`
-}
-
-// Link is the state of one direction between two members.
-type Link struct {
-	From    string  `json:"from"`
-	To      string  `json:"to"`
-	Cut     bool    `json:"cut,omitempty"`
-	Latency int64   `json:"latency,omitempty"`
-	Loss    float64 `json:"loss,omitempty"`
-}
-
-// Message is a Raft message leaving a member, or a client's request that one forwards.
-type Message struct {
-	From string `json:"from"`
-	To   string `json:"to"`
-	Kind string `json:"kind" enum:"heartbeat,confirm,append,commit,snapshot,pre-vote,vote,propose,read,transfer,forward,other"`
-	// Answer marks the response to a message of that kind.
-	Answer  bool `json:"answer,omitempty"`
-	Refused bool `json:"refused,omitempty"`
-	// Why is the reason for a refusal, or the label of a forwarded request.
-	Why  string `json:"why,omitempty"`
-	Term uint64 `json:"term,omitempty"`
-	// Index is the last entry carried or acknowledged, and Count how many are carried.
-	Index  uint64 `json:"index,omitempty"`
-	Count  int    `json:"count,omitempty"`
-	Flight int64  `json:"flight"`
-	Lost   bool   `json:"lost,omitempty"`
-}
-
-// Drop is a message other than a heartbeat that set out and was then not delivered.
-type Drop struct {
-	From string `json:"from"`
-	To   string `json:"to"`
-	Why  string `json:"why"`
 }
 
 // Entry describes a log entry, once, when a member first holds it.
@@ -272,10 +258,9 @@ func (Role) event()     {}
 func (Peers) event()    {}
 func (Timer) event()    {}
 func (Log) event()      {}
+func (Disk) event()     {}
+func (Progress) event() {}
 func (Keys) event()     {}
-func (Link) event()     {}
-func (Message) event()  {}
-func (Drop) event()     {}
 func (Entry) event()    {}
 func (Applied) event()  {}
 func (Request) event()  {}

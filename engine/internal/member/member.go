@@ -83,9 +83,10 @@ type Member struct {
 	config  *pb.ConfState
 
 	// What was last reported. A member that is down is shown as it was left.
-	role trace.Role
-	log  trace.Log
-	keys func() trace.Keys
+	role   trace.Role
+	log    trace.Log
+	stored trace.Disk
+	keys   func() trace.Keys
 }
 
 // Status is the state of its process.
@@ -251,17 +252,32 @@ func (m *Member) setRole(role trace.Role) {
 
 func (m *Member) setLog(log trace.Log) {
 	old := m.log
+	log.SyncedCommit = m.durable.hard.GetCommit()
 	if log.First != old.First || log.Last != old.Last || log.Synced != old.Synced || log.Commit != old.Commit ||
-		log.Applied != old.Applied || !slices.Equal(log.Terms, old.Terms) {
+		log.Applied != old.Applied || log.SyncedCommit != old.SyncedCommit || !slices.Equal(log.Terms, old.Terms) {
 		m.log = log
 		m.world.Bus.Emit(log)
 	}
+	if m.world.Bus.Detailed {
+		if stored := m.diskEvent(); stored != m.stored {
+			m.stored = stored
+			m.world.Bus.Emit(stored)
+		}
+	}
+}
+
+func (m *Member) diskEvent() trace.Disk {
+	hard := m.durable.hard
+	return trace.Disk{Member: m.Name, Term: hard.GetTerm(), Vote: m.Group.nameOf(hard.GetVote()), Store: m.durable.store.index}
 }
 
 func (m *Member) state() []trace.Event {
-	events := []trace.Event{m.event(), m.role, m.peersEvent(), m.log, m.keys()}
+	events := []trace.Event{m.event(), m.role, m.peersEvent(), m.log, m.stored, m.keys()}
 	if m.node != nil {
 		events = append(events, m.node.timerEvent())
+		for _, progress := range m.node.reported {
+			events = append(events, progress)
+		}
 	}
 	return events
 }

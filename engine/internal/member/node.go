@@ -53,6 +53,7 @@ type Node struct {
 	election election
 	writing  bool // a Ready is waiting for the disk
 	shape    trace.Log
+	reported []trace.Progress
 
 	applied, appliedTerm uint64
 	reconfigured         uint64        // the index of the last membership entry that it holds
@@ -337,6 +338,7 @@ func (n *Node) observe() {
 		Leader: n.Group.nameOf(n.status.Lead), Vote: n.Group.nameOf(n.status.GetVote()),
 	})
 	n.reportLog()
+	n.reportProgress()
 }
 
 func (n *Node) reportLog() {

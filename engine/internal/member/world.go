@@ -75,6 +75,7 @@ func (g *Group) Add(members ...*Member) {
 		m.disk = sim.NewDisk(w.Loop, w.Random.Stream("disk "+m.Name))
 		m.keys = func() trace.Keys { return trace.Keys{Member: m.Name} }
 		m.role, m.log = trace.Role{Member: m.Name, Role: "follower"}, trace.Log{Member: m.Name, First: 1}
+		m.stored = m.diskEvent()
 		w.Network.Place(m.Name, m.Site)
 		// A newcomer to a site is behind the same faults as the machines that are there.
 		if at := slices.IndexFunc(g.Members, func(old *Member) bool { return old.Site == m.Site }); m.Site != "" {

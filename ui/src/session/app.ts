@@ -1,7 +1,6 @@
 import { batch, signal } from "@preact/signals";
 import type { Story } from "../generated/protocol";
 import type { Engine } from "../sources/engine";
-import type { EntryId } from "../state/history";
 import { Player } from "./player";
 import { Reading } from "./reading";
 
@@ -20,8 +19,6 @@ export const playgrounds = [
 const firstVersion = "3.6.17";
 const maxFileBytes = 16 << 20;
 
-export type Selection = { entry: EntryId } | { member: string } | { route: string; pass?: number };
-
 export interface Notice {
   text: string;
   bad: boolean;
@@ -38,10 +35,7 @@ export class App {
   readonly stage = signal<Stage | undefined>(undefined);
   readonly catalogue = signal<Story[]>([]);
   readonly version = signal<string>(firstVersion);
-  readonly selection = signal<Selection | undefined>(undefined);
   readonly notice = signal<Notice | undefined>(undefined);
-  /** What has been entered in the terminal. It outlives a run, so that it can be tried on another. */
-  readonly entered: string[] = [];
   private newest?: Player;
 
   constructor(private readonly engine: Engine) {}
@@ -106,7 +100,6 @@ export class App {
     if (stage.player !== this.newest) return;
     batch(() => {
       this.stage.value = stage;
-      this.selection.value = undefined;
       this.notice.value = undefined;
     });
   }

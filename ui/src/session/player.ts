@@ -6,6 +6,7 @@ import { History } from "../state/history";
 import { countUpTo } from "../state/timed";
 import { World } from "../state/world";
 import { Pace, type Speed } from "./pace";
+import type { Selection } from "./selection";
 
 /** A slow frame moves the clock no further than one of this many milliseconds would. */
 const longestFrame = 100;
@@ -32,6 +33,7 @@ export class Player {
   readonly stepping = signal(false);
   /** The user has given input, so a story may no longer go as written. */
   readonly touched = signal(false);
+  readonly selection = signal<Selection | undefined>(undefined);
   readonly speed = signal<Speed>("auto");
   readonly terminal = signal<TerminalState>({ busy: false, waiting: false, unfinished: "", queued: "" });
   readonly scene = signal<Scene>({ world: new World(), history: new History(), time: 0 });
@@ -113,6 +115,16 @@ export class Player {
       await this.advance(this.stepping.value ? this.end.value - (this.end.value % 1000) + 1000 : this.end.value, false);
       this.playing.value ||= !this.stepping.value;
     });
+  }
+
+  /** Runs a command early enough to act on something that happens at a time, such as a message's arrival. */
+  actBefore(_time: number, text: string): Promise<void> {
+    return this.input({ op: "act", text });
+  }
+
+  /** The words that could finish the last one of a line. */
+  async complete(text: string): Promise<string[]> {
+    return (await this.inTurn(() => this.send({ op: "complete", text })))?.completions ?? [];
   }
 
   /** Queues commands and plays them. The clock stops the instant they end, as between a file's commands. */

@@ -1,11 +1,14 @@
 import type {
   ClusterEvent,
+  DiskEvent,
+  GateEvent,
   Key,
   LinkEvent,
   LogEvent,
   MemberEvent,
   MessageEvent,
   PeersEvent,
+  ProgressEvent,
   RoleEvent,
   Store,
   TimerEvent,
@@ -23,6 +26,9 @@ export interface MemberState {
   peers?: PeersEvent;
   timer?: TimerEvent;
   log?: LogEvent;
+  disk?: DiskEvent;
+  /** While it leads, what it knows of each follower. */
+  progress?: ReadonlyMap<string, ProgressEvent>;
   store?: Store;
   keys: Map<string, Key>;
 }
@@ -36,6 +42,8 @@ export class World {
   lastActivity = Number.NEGATIVE_INFINITY;
   /** Counts those happenings, so that views can skip the frames in which there were none. */
   changes = 0;
+  /** By "FROM TO". */
+  readonly gates = new Map<string, GateEvent>();
   private readonly links = new Map<string, LinkEvent>();
 
   apply(event: TraceEvent): void {
@@ -45,7 +53,8 @@ export class World {
     }
     this.fold(event);
     if (!isIdle(event)) {
-      this.lastActivity = event.t;
+      // A store commits by itself, long after the write. That is not worth slowing down for.
+      if (event.type !== "disk") this.lastActivity = event.t;
       this.changes++;
     }
   }
@@ -89,6 +98,8 @@ export class World {
       this.members.set(event.member, { ...known, process: event, product: this.cluster(event.cluster)?.product ?? "" });
     } else if (event.type === "link") {
       this.links.set(`${event.from} ${event.to}`, event);
+    } else if (event.type === "gate") {
+      this.gates.set(`${event.from} ${event.to}`, event);
     } else if (event.type === "message") {
       const stale = this.messages.findIndex(({ t, flight }) => t + flight + afterglow >= event.t);
       this.messages.splice(0, stale < 0 ? this.messages.length : stale);
@@ -104,6 +115,13 @@ function foldMember(member: MemberState, event: TraceEvent): void {
   switch (event.type) {
     case "role":
       member.role = event;
+      member.progress = undefined;
+      break;
+    case "progress":
+      member.progress = new Map(member.progress).set(event.follower, event);
+      break;
+    case "disk":
+      member.disk = event;
       break;
     case "peers":
       member.peers = event;

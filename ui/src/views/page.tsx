@@ -4,9 +4,9 @@ import { Header } from "./header/header";
 import { Inspector } from "./inspector/inspector";
 import { Logs } from "./logs/logs";
 import "./page.css";
+import { Dock } from "./dock/dock";
 import { Playground } from "./story/playground";
 import { StoryPanel } from "./story/story";
-import { Terminal } from "./terminal/terminal";
 import { Timeline } from "./timeline/timeline";
 import { Topology } from "./topology/topology";
 
@@ -34,11 +34,11 @@ function Panes({ app, stage: { player, reading } }: { app: App; stage: Stage }):
       <main class="panes">
         {reading ? <StoryPanel app={app} reading={reading} /> : <Playground app={app} player={player} />}
         <div class="centre">
-          <Topology app={app} player={player} />
-          <Logs app={app} player={player} />
-          <Terminal app={app} player={player} />
+          <Topology player={player} />
+          <Logs player={player} />
+          <Dock player={player} />
         </div>
-        <Inspector app={app} player={player} />
+        <Inspector player={player} />
       </main>
       <Timeline player={player} />
     </>

@@ -16,7 +16,7 @@ import (
 
 // Request is one thing for the engine to do.
 type Request struct {
-	Op string `json:"op" enum:"new,type,submit,act,interrupt,endInput,advance,digest,save,parse,catalogue"`
+	Op string `json:"op" enum:"new,type,submit,act,interrupt,endInput,advance,digest,save,parse,catalogue,complete"`
 	// Text is a command, typed input, or for parse a file's content in base64.
 	Text string `json:"text,omitempty"`
 	// Name is the name of the file to parse.
@@ -39,13 +39,18 @@ type Response struct {
 	Digest     string            `json:"digest,omitempty"`
 	Scenario   string            `json:"scenario,omitempty"`
 	Stories    []Story           `json:"stories,omitempty"`
+	// Completions are the words that could finish the last one of a line.
+	Completions []string `json:"completions,omitempty"`
 }
 
 // Story is a parsed scenario.
 type Story struct {
-	Name  string      `json:"name"`
-	Title string      `json:"title"`
-	Steps []StoryStep `json:"steps"`
+	Name  string `json:"name"`
+	Title string `json:"title"`
+	// Path says where it is in the catalogue, or is the name of its file. Source is its text.
+	Path   string      `json:"path"`
+	Source string      `json:"source"`
+	Steps  []StoryStep `json:"steps"`
 }
 
 // StoryStep is scenario.Step for the page.
@@ -139,7 +144,7 @@ func (r *Response) addStory(entry scenarios.Entry) error {
 	if err != nil {
 		return err
 	}
-	story := Story{Name: entry.Name, Title: parsed.Title}
+	story := Story{Name: entry.Name, Title: parsed.Title, Path: entry.Path, Source: string(entry.Content)}
 	for _, step := range parsed.Steps {
 		story.Steps = append(story.Steps, StoryStep(step))
 	}

@@ -23,7 +23,7 @@ export function Header({ app }: { app: App }): JSX.Element {
             <Chooser app={app} stage={stage} />
           </div>
           <div class="actions">
-            <Verdict app={app} stage={stage} />
+            <Verdict stage={stage} />
             <OpenButton app={app} />
             <button type="button" onClick={() => void save(app, stage)}>
               Save run
@@ -90,14 +90,14 @@ function Chooser({ app, stage }: { app: App; stage: Stage }): JSX.Element {
   );
 }
 
-function Verdict({ app, stage }: { app: App; stage: Stage }): JSX.Element {
+function Verdict({ stage }: { stage: Stage }): JSX.Element {
   const scene = stage.player.scene.value;
   const findings = scene.history.findingsAt(scene.time);
   const finding = findings.find(({ repaired }) => !repaired) ?? findings[0];
   if (!finding) return <span class="verdict good">✓ All checks hold</span>;
   const show = (): void => {
     const entry = entryOf(scene, finding);
-    app.selection.value = finding.replica ? { route: finding.replica } : entry && { entry };
+    stage.player.selection.value = finding.replica ? { route: finding.replica } : entry && { entry };
   };
   return (
     <button type="button" class={finding.repaired ? "verdict repaired" : "verdict bad"} onClick={show}>

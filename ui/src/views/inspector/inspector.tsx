@@ -1,6 +1,5 @@
 import type { JSX } from "preact";
 import type { FindingEvent } from "../../generated/protocol";
-import type { App } from "../../session/app";
 import type { Player } from "../../session/player";
 import { capitalised, headlineOf } from "../../state/words";
 import type { MemberState } from "../../state/world";
@@ -13,8 +12,8 @@ import { MemberDetails } from "./member";
 import { Passes, Renders, ReplicaDetails } from "./replica";
 import { Watchers } from "./watchers";
 
-export function Inspector({ app, player }: { app: App; player: Player }): JSX.Element {
-  const [scene, selection] = [player.scene.value, app.selection.value];
+export function Inspector({ player }: { player: Player }): JSX.Element {
+  const [scene, selection] = [player.scene.value, player.selection.value];
   const { world, history, time } = scene;
   const member = selection && "member" in selection ? world.members.get(selection.member) : undefined;
   const focus = focusedEntry(scene, selection);
@@ -28,19 +27,19 @@ export function Inspector({ app, player }: { app: App; player: Player }): JSX.El
     // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it
     <section class="side inspector" aria-label="Inspector" tabIndex={0}>
       {selection && (
-        <button type="button" class="release" onClick={() => (app.selection.value = undefined)}>
+        <button type="button" class="release" onClick={() => (player.selection.value = undefined)}>
           Follow latest
         </button>
       )}
       {member && <MemberDetails member={member} />}
       {entry && <EntryDetails scene={scene} entry={entry} members={members} findings={findings} />}
-      {replica && <ReplicaDetails app={app} scene={scene} replica={replica} />}
+      {replica && <ReplicaDetails player={player} scene={scene} replica={replica} />}
       {!cluster && !replica && <p class="muted">Log entries and keys will be shown here.</p>}
       {[...world.members.values()].map((other) => other.process.panic && <Panic key={other.name} member={other} />)}
       {findings.map((finding) => (
         <Finding key={finding.id} finding={finding} />
       ))}
-      {replica && <Passes app={app} replica={replica} />}
+      {replica && <Passes player={player} replica={replica} />}
       <Renders scene={scene} />
       <Leases player={player} />
       <Watchers scene={scene} />

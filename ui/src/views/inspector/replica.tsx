@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import type { DecisionEvent } from "../../generated/protocol";
-import type { App, Selection } from "../../session/app";
-import type { Scene } from "../../session/player";
+import type { Player, Scene } from "../../session/player";
+import type { Selection } from "../../session/selection";
 import { differs, isMirror, type Pairing, type Pass, pairings, type Replica } from "../../state/replication";
 import { clip, count } from "../../state/words";
 import { useRows } from "./rows";
@@ -15,9 +15,17 @@ function chosenPass({ passes }: Replica, selection: Selection | undefined): Pass
 }
 
 /** The source beside the replica, with what one pass decided about each key. */
-export function ReplicaDetails({ app, scene, replica }: { app: App; scene: Scene; replica: Replica }): JSX.Element {
+export function ReplicaDetails({
+  player,
+  scene,
+  replica,
+}: {
+  player: Player;
+  scene: Scene;
+  replica: Replica;
+}): JSX.Element {
   const mirror = isMirror(replica);
-  const pass = chosenPass(replica, app.selection.value);
+  const pass = chosenPass(replica, player.selection.value);
   const decisions = new Map(pass?.decisions.map((decision) => [decision.key, decision]));
   const held = pairings(scene.world, replica);
   const gone = [...decisions.keys()].filter((key) => !held.some((pair) => pair.key === key));
@@ -103,8 +111,8 @@ function commonFolder([first = "", ...others]: string[]): string {
   return folder;
 }
 
-export function Passes({ app, replica }: { app: App; replica: Replica }): JSX.Element | null {
-  const chosen = chosenPass(replica, app.selection.value);
+export function Passes({ player, replica }: { player: Player; replica: Replica }): JSX.Element | null {
+  const chosen = chosenPass(replica, player.selection.value);
   if (!chosen) return null;
   const mirror = isMirror(replica);
   return (
@@ -139,7 +147,7 @@ export function Passes({ app, replica }: { app: App; replica: Replica }): JSX.El
                     type="button"
                     class="choose"
                     aria-pressed={start === chosen.start}
-                    onClick={() => (app.selection.value = { route: replica.route, pass: start.id })}
+                    onClick={() => (player.selection.value = { route: replica.route, pass: start.id })}
                   >
                     {start.listed === 0 ? "empty" : count(start.listed, "key")} via {start.member}
                   </button>

@@ -1,7 +1,6 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type { ClusterEvent, LogEvent } from "../../generated/protocol";
-import type { App } from "../../session/app";
 import type { Player, Scene } from "../../session/player";
 import type { EntryId } from "../../state/history";
 import { clip } from "../../state/words";
@@ -17,11 +16,11 @@ type Stage = (typeof stages)[number];
 
 const classOf = (stage: Stage): string => stage.replace(" ", "-");
 
-export function Logs({ app, player }: { app: App; player: Player }): JSX.Element {
+export function Logs({ player }: { player: Player }): JSX.Element {
   const scene = player.scene.value;
   const [frame, { width }] = useSize<HTMLDivElement>();
   const columns = Math.max(2, Math.floor((width - nameWidth) / columnWidth));
-  const selection = app.selection.value;
+  const selection = player.selection.value;
   // A cluster chosen here holds until something is selected elsewhere.
   const [chosen, setChosen] = useState<{ name: string; during: typeof selection }>();
   const shown = scene.world.cluster(
@@ -56,20 +55,20 @@ export function Logs({ app, player }: { app: App; player: Player }): JSX.Element
         </ul>
       </div>
       <div class="grids" ref={frame}>
-        {shown && <Grid key={shown.name} app={app} scene={scene} cluster={shown} columns={columns} />}
+        {shown && <Grid key={shown.name} player={player} scene={scene} cluster={shown} columns={columns} />}
       </div>
     </section>
   );
 }
 
 interface GridProps {
-  app: App;
+  player: Player;
   scene: Scene;
   cluster: ClusterEvent;
   columns: number;
 }
 
-function Grid({ app, scene, cluster, columns }: GridProps): JSX.Element {
+function Grid({ player, scene, cluster, columns }: GridProps): JSX.Element {
   const members = scene.world.membersOf(cluster);
   const newest = Math.max(1, ...members.map(({ log }) => log?.last ?? 0));
   // The last column shown, once the user has left the end of the log.
@@ -77,7 +76,7 @@ function Grid({ app, scene, cluster, columns }: GridProps): JSX.Element {
   const last = Math.max(Math.min(pinned ?? newest, newest), columns);
   const first = last - columns + 1;
   const indexes = Array.from({ length: columns }, (_, offset) => first + offset);
-  const selection = app.selection.value;
+  const selection = player.selection.value;
   const focus = focusedEntry(scene, selection);
   const showUpTo = (index: number): void => setPinned(index >= newest ? undefined : Math.max(index, columns));
 
@@ -127,7 +126,7 @@ function Grid({ app, scene, cluster, columns }: GridProps): JSX.Element {
             </th>
             {indexes.map((index) => (
               <td key={index}>
-                <Cell app={app} scene={scene} member={member} index={index} focus={focus} />
+                <Cell player={player} scene={scene} member={member} index={index} focus={focus} />
               </td>
             ))}
           </tr>
@@ -138,14 +137,14 @@ function Grid({ app, scene, cluster, columns }: GridProps): JSX.Element {
 }
 
 interface CellProps {
-  app: App;
+  player: Player;
   scene: Scene;
   member: MemberState;
   index: number;
   focus: EntryId | undefined;
 }
 
-function Cell({ app, scene: { history, time }, member, index, focus }: CellProps): JSX.Element | null {
+function Cell({ player, scene: { history, time }, member, index, focus }: CellProps): JSX.Element | null {
   const { log, name, process } = member;
   const term = termAt(log, index);
   if (!log || term === undefined) return log && index < log.first ? <span class="cell covered">snapshot</span> : null;
@@ -161,7 +160,7 @@ function Cell({ app, scene: { history, time }, member, index, focus }: CellProps
       class={`cell ${classOf(stage)} ${termAt(log, index - 1) === term ? "" : "opens-term"}`}
       aria-label={`${name}, entry ${index}, term ${term}: ${label}, ${stage}`}
       aria-pressed={focus?.cluster === entry.cluster && focus.index === index && focus.term === term}
-      onClick={() => (app.selection.value = { entry })}
+      onClick={() => (player.selection.value = { entry })}
     >
       <small>t{term}</small>
       <span>

@@ -1,6 +1,6 @@
 import type { FindingEvent } from "../../generated/protocol";
-import type { Selection } from "../../session/app";
 import type { Scene } from "../../session/player";
+import type { Selection } from "../../session/selection";
 import type { EntryId } from "../../state/history";
 import type { Replica } from "../../state/replication";
 import { countUpTo } from "../../state/timed";

@@ -10,7 +10,7 @@ export function StoryPanel({ app, reading }: { app: App; reading: Reading }): JS
   const [current, last] = [reading.current.value, steps.length - 1];
   const scroller = useRef<HTMLDivElement>(null);
   const goTo = (step: number, instantly = false): void => {
-    app.selection.value = undefined;
+    reading.player.selection.value = undefined;
     void reading.goTo(step, instantly);
   };
   useEffect(() => {

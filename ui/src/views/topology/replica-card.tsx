@@ -1,6 +1,5 @@
 import type { JSX } from "preact";
-import type { App } from "../../session/app";
-import type { Scene } from "../../session/player";
+import type { Player, Scene } from "../../session/player";
 import { differs, isMirror, pairings, type Replica } from "../../state/replication";
 import { count } from "../../state/words";
 import { asButton } from "./fault-menu";
@@ -8,14 +7,14 @@ import type { Layout } from "./layout";
 import { Pill } from "./link";
 
 interface ReplicaCardProps {
-  app: App;
+  player: Player;
   scene: Scene;
   replica: Replica;
   layout: Layout;
 }
 
 export function ReplicaCard({
-  app,
+  player,
   scene: { world, history, time },
   replica,
   layout,
@@ -35,7 +34,7 @@ export function ReplicaCard({
   return (
     <g
       class={`replica ${broken ? "broken" : ""} ${through.length === 0 ? "stopped" : ""}`}
-      {...asButton(label, () => (app.selection.value = { route }))}
+      {...asButton(label, () => (player.selection.value = { route }))}
     >
       {destination && destination.x > card.x && (
         <line x1={card.x + card.width} y1={middle} x2={destination.x} y2={middle} />

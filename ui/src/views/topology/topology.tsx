@@ -1,7 +1,6 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { ClusterEvent } from "../../generated/protocol";
-import type { App } from "../../session/app";
 import type { Player } from "../../session/player";
 import { upTo } from "../../state/timed";
 import { clip, duration } from "../../state/words";
@@ -16,7 +15,7 @@ import { ReplicaCard } from "./replica-card";
 import "./topology.css";
 import { Client, Messages } from "./traffic";
 
-export function Topology({ app, player }: { app: App; player: Player }): JSX.Element {
+export function Topology({ player }: { player: Player }): JSX.Element {
   const scene = player.scene.value;
   const { world, history, time } = scene;
   const replicas = history.replication.replicasAt(time);
@@ -27,7 +26,7 @@ export function Topology({ app, player }: { app: App; player: Player }): JSX.Ele
   const pick = (picked: Target): void => {
     setTarget(picked);
     const [member, other] = picked.members;
-    if (!other) app.selection.value = { member };
+    if (!other) player.selection.value = { member };
   };
 
   return (
@@ -74,7 +73,7 @@ export function Topology({ app, player }: { app: App; player: Player }): JSX.Ele
               <line key={`${a} ${b}`} class="feed" x1={from.x} y1={from.y} x2={to.x} y2={to.y} />
             ))}
             {replicas.map((replica) => (
-              <ReplicaCard key={replica.route} app={app} scene={scene} replica={replica} layout={layout} />
+              <ReplicaCard key={replica.route} player={player} scene={scene} replica={replica} layout={layout} />
             ))}
             <Client player={player} layout={layout} />
             {[...world.members.values()].map((member) => (

@@ -1,0 +1,35 @@
+package member
+
+import (
+	"go.etcd.io/raft/v3"
+	"go.etcd.io/raft/v3/tracker"
+
+	"raftarium/engine/trace"
+)
+
+// progress is a leader's view of each of its followers. Any other member has none.
+func (n *Node) progress() []trace.Progress {
+	var all []trace.Progress
+	if n.IsLeader() {
+		n.raft.WithProgress(func(id uint64, _ raft.ProgressType, p tracker.Progress) {
+			if id != n.ID {
+				mode := [...]string{tracker.StateProbe: "probe", tracker.StateReplicate: "replicate", tracker.StateSnapshot: "snapshot"}[p.State]
+				all = append(all, trace.Progress{Member: n.Name, Follower: n.Group.nameOf(id), Match: p.Match, Next: p.Next, Mode: mode})
+			}
+		})
+	}
+	return all
+}
+
+func (n *Node) reportProgress() {
+	if !n.Bus().Detailed {
+		return
+	}
+	before := n.reported
+	n.reported = n.progress()
+	for i, now := range n.reported {
+		if i >= len(before) || before[i] != now {
+			n.Bus().Emit(now)
+		}
+	}
+}

@@ -1,0 +1,6 @@
+import type { JSX } from "preact";
+import type { Player } from "../../session/player";
+
+export function MessageDiagram(_: { player: Player }): JSX.Element | null {
+  return null;
+}
