@@ -140,6 +140,13 @@ func (r *Run) Drain() (events []json.RawMessage, chunks [][]byte) {
 	return r.recorder.Drain()
 }
 
+// Cut completes the open chunk for Drain, and begins the next with a keyframe of the present.
+func (r *Run) Cut() {
+	if r.recorder != nil {
+		r.recorder.Cut(r.world.State())
+	}
+}
+
 // Close ends every job and frees the run.
 func (r *Run) Close() { r.world.Loop.Close() }
 
@@ -148,7 +155,7 @@ func (r *Run) step(limit time.Duration) bool {
 	fired := r.world.Loop.Step(limit)
 	r.console.Flush()
 	if r.recorder != nil && r.recorder.Full() {
-		r.recorder.Cut(r.world.State())
+		r.Cut()
 	}
 	return fired
 }

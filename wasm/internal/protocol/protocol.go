@@ -16,11 +16,17 @@ import (
 
 // Request is one thing for the engine to do.
 type Request struct {
-	Op string `json:"op" enum:"new,type,submit,act,interrupt,endInput,advance,digest,save,parse,catalogue,complete"`
-	// Text is a command, typed input, or for parse a file's content in base64.
+	Op string `json:"op" enum:"new,close,type,submit,act,interrupt,endInput,advance,cut,digest,save,complete,compare,judge,parse,catalogue"`
+	// Run is the page's name for a run. Several can be open at once.
+	Run int `json:"run,omitempty"`
+	// Untraced makes a new run that is not to be drawn.
+	Untraced bool `json:"untraced,omitempty"`
+	// Text is a command or typed input. For parse it is a file's content in base64, and for compare
+	// and judge a file's text.
 	Text string `json:"text,omitempty"`
-	// Name is the name of the file to parse.
+	// Name is the name of that file, and Step the one to judge.
 	Name string `json:"name,omitempty"`
+	Step int    `json:"step,omitempty"`
 	// Until, in microseconds, and ToEvent say how far to advance.
 	Until   int64 `json:"until,omitempty"`
 	ToEvent bool  `json:"toEvent,omitempty"`
@@ -39,6 +45,8 @@ type Response struct {
 	Digest     string            `json:"digest,omitempty"`
 	Scenario   string            `json:"scenario,omitempty"`
 	Stories    []Story           `json:"stories,omitempty"`
+	Mismatches []StoryMismatch   `json:"mismatches,omitempty"`
+	Met        bool              `json:"met,omitempty"`
 	// Completions are the words that could finish the last one of a line.
 	Completions []string `json:"completions,omitempty"`
 }
@@ -60,41 +68,50 @@ type StoryStep struct {
 	Commands []string `json:"commands,omitempty"`
 }
 
-// Host holds the run that requests act on.
-type Host struct{ run *engine.Run }
+// StoryMismatch is scenario.Mismatch for the page.
+type StoryMismatch struct {
+	Step int    `json:"step"`
+	Line int    `json:"line"`
+	Diff string `json:"diff"`
+}
+
+// Host holds the runs that requests act on.
+type Host struct{ runs map[int]*engine.Run }
 
 // Handle answers a request. It never panics: in WebAssembly that would end the engine.
 func (h *Host) Handle(encoded []byte) []byte {
+	var request Request
 	var response Response
-	if err := h.serve(encoded, &response); err != nil {
+	if err := json.Unmarshal(encoded, &request); err != nil {
+		response.Error = "the request is not JSON: " + err.Error()
+	} else if err := h.serve(request, &response); err != nil {
 		response.Error = err.Error()
 	}
-	if h.run != nil {
-		state := h.run.Terminal().State()
-		response.Now, response.Busy, response.Waiting, response.Unfinished = h.run.Now().Microseconds(), state.Busy, state.Waiting, state.Unfinished
+	if run := h.runs[request.Run]; run != nil {
+		state := run.Terminal().State()
+		response.Now, response.Busy, response.Waiting, response.Unfinished = run.Now().Microseconds(), state.Busy, state.Waiting, state.Unfinished
 		response.Queued = state.Queued
-		response.Events, response.Chunks = h.run.Drain()
+		response.Events, response.Chunks = run.Drain()
 	}
 	answer, _ := json.Marshal(response) // it holds only plain data
 	return answer
 }
 
-func (h *Host) serve(encoded []byte, response *Response) (err error) {
+func (h *Host) serve(request Request, response *Response) (err error) {
 	defer func() {
 		if recovered := recover(); recovered != nil {
 			err = fmt.Errorf("internal error: %v", recovered)
 		}
 	}()
-	var request Request
-	if err := json.Unmarshal(encoded, &request); err != nil {
-		return fmt.Errorf("the request is not JSON: %w", err)
-	}
 	switch request.Op {
 	case "new":
-		if h.run != nil {
-			h.run.Close()
+		if h.close(request.Run); h.runs == nil {
+			h.runs = map[int]*engine.Run{}
 		}
-		h.run = engine.New(engine.Options{Trace: true})
+		h.runs[request.Run] = engine.New(engine.Options{Trace: !request.Untraced})
+		return nil
+	case "close":
+		h.close(request.Run)
 		return nil
 	case "catalogue":
 		for _, entry := range scenarios.Catalogue() {
@@ -108,14 +125,21 @@ func (h *Host) serve(encoded []byte, response *Response) (err error) {
 		}
 		return response.addStory(scenarios.Entry{Name: request.Name, Path: request.Name, Content: content})
 	}
-	if h.run == nil {
+	if h.runs[request.Run] == nil {
 		return fmt.Errorf("%q needs a run; send \"new\" first", request.Op)
 	}
-	return h.drive(request, response)
+	return drive(h.runs[request.Run], request, response)
 }
 
-func (h *Host) drive(request Request, response *Response) error {
-	switch terminal := h.run.Terminal(); request.Op {
+func (h *Host) close(id int) {
+	if run := h.runs[id]; run != nil {
+		run.Close()
+		delete(h.runs, id)
+	}
+}
+
+func drive(run *engine.Run, request Request, response *Response) error {
+	switch terminal := run.Terminal(); request.Op {
 	case "type":
 		terminal.Type(request.Text)
 	case "submit":
@@ -128,13 +152,33 @@ func (h *Host) drive(request Request, response *Response) error {
 		terminal.EndInput()
 	case "advance":
 		terminal.Advance(time.Duration(request.Until)*time.Microsecond, request.ToEvent)
+	case "cut":
+		run.Cut()
 	case "save":
 		response.Scenario = scenario.Format(terminal.Transcript())
-		response.Digest = h.run.Digest()
+		response.Digest = run.Digest()
 	case "digest":
-		response.Digest = h.run.Digest()
+		response.Digest = run.Digest()
+	case "compare", "judge":
+		return holdAgainst(run, request, response)
 	default:
 		return fmt.Errorf("no request is named %q", request.Op)
+	}
+	return nil
+}
+
+// holdAgainst sets a run against what a file expects.
+func holdAgainst(run *engine.Run, request Request, response *Response) error {
+	parsed, err := scenario.Parse(request.Name, []byte(request.Text))
+	if err != nil {
+		return err
+	}
+	if request.Op == "judge" {
+		response.Met = parsed.Meets(run, request.Step)
+		return nil
+	}
+	for _, mismatch := range parsed.Mismatches(run.Terminal().Transcript()) {
+		response.Mismatches = append(response.Mismatches, StoryMismatch(mismatch))
 	}
 	return nil
 }

@@ -31,6 +31,11 @@ func TestABadRequestGetsAnErrorAndLeavesTheRun(t *testing.T) {
 			t.Errorf("%s: %+v", request, response)
 		}
 	}
+	send(`{"op":"new","run":2}`)
+	send(`{"op":"close","run":2}`)
+	if got := send(`{"op":"digest","run":2}`).Error; !strings.Contains(got, "needs a run") {
+		t.Errorf("after a close: %q", got)
+	}
 	if response := send(`{"op":"advance","until":9000000}`); response.Busy || len(response.Events) == 0 || response.Now >= 9000000 {
 		t.Errorf("the command did not end: busy %t at %d", response.Busy, response.Now)
 	}

@@ -1,0 +1,34 @@
+package scenario_test
+
+import (
+	"reflect"
+	"testing"
+
+	"raftarium/engine"
+	"raftarium/engine/scenario"
+)
+
+func TestAStepIsMetByStateAndNotByTheStepsBefore(t *testing.T) {
+	parsed, err := scenario.Parse("a.md", []byte("# Title\n\n## Set\n```console\n$ a=1\n```\n## Read\n```console\n$ echo a$a\na* (glob)\n$ echo $a\n1\n```\n"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for before, want := range map[string]bool{"true": false, "a=2": false, "a=$((3-2))": true} {
+		run := engine.New(engine.Options{})
+		if _, err := run.Execute(before); err != nil || parsed.Meets(run, 2) != want || parsed.Meets(run, 3) {
+			t.Errorf("after %q, want %t: %v", before, want, err)
+		}
+		run.Close()
+	}
+}
+
+func TestMismatchesNameTheStepAndTheLine(t *testing.T) {
+	parsed, err := scenario.Parse("a.md", []byte("# Title\n\n## Set\n```console\n$ a=1\n```\n## Read\n```console\n$ echo $a\n2\n$ false\n```\n"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := parsed.Mismatches([]engine.Exchange{{Command: "a=1"}, {Command: "echo $a", Output: "1\n"}, {Command: "sleep 1", Status: 1}})
+	if want := []scenario.Mismatch{{Step: 2, Line: 9, Diff: "- 2\n+ 1"}}; !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v", got)
+	}
+}
