@@ -1,8 +1,9 @@
 import { batch, signal } from "@preact/signals";
 import type { EngineRequest, EngineResponse } from "../generated/protocol";
 import type { Engine } from "../sources/engine";
-import { Tape } from "../sources/tape";
-import { History } from "../state/history";
+import { type Action, type Input, idleTerminal, longestStride, Run } from "../sources/run";
+import type { History } from "../state/history";
+import type { Outline } from "../state/outline";
 import { countUpTo } from "../state/timed";
 import { World } from "../state/world";
 import { Pace, type Speed } from "./pace";
@@ -10,19 +11,33 @@ import type { Selection } from "./selection";
 
 /** A slow frame moves the clock no further than one of this many milliseconds would. */
 const longestFrame = 100;
-/** How far one step looks for an event, and one request of a fast-forward goes. */
+/** How far one step looks for an event. */
 const stepReach = 5_000_000;
-
-export type TerminalState = Pick<EngineResponse, "busy" | "waiting" | "unfinished" | "queued">;
 
 /** What changes only when something happens. Views that read it skip the frames between. */
 export interface Scene {
   world: World;
   history: History;
+  outline: Outline;
   time: number;
 }
 
-/** Plays one run: it keeps the engine's clock in step with the screen, and one cursor on its trace. */
+/** One way that the run went. Only the branch on show is in the engine; the others are replayed when wanted. */
+export interface Branch {
+  inputs: readonly Input[];
+  end: number;
+  cursor: number;
+  /** The input with which it left its parent. The first branch has none. */
+  fork?: Input;
+}
+
+/** A story. The first branch is kept for it, and there the clock does not run between its steps. */
+export interface Script {
+  hasMore(): boolean;
+  goOn(): Promise<void>;
+}
+
+/** Plays a run and its branches: it keeps the engine's clock in step with the screen, and one cursor on the trace. */
 export class Player {
   readonly pace = new Pace();
   readonly cursor = signal(0);
@@ -31,72 +46,91 @@ export class Player {
   readonly playing = signal(true);
   /** The user has paused, and not a story at the end of a step. Input then does not start the clock. */
   readonly stepping = signal(false);
-  /** The user has given input, so a story may no longer go as written. */
-  readonly touched = signal(false);
-  readonly selection = signal<Selection | undefined>(undefined);
   readonly speed = signal<Speed>("auto");
-  readonly terminal = signal<TerminalState>({ busy: false, waiting: false, unfinished: "", queued: "" });
-  readonly scene = signal<Scene>({ world: new World(), history: new History(), time: 0 });
+  readonly selection = signal<Selection | undefined>(undefined);
+  /** As it was at the cursor. */
+  readonly terminal = signal(idleTerminal);
+  readonly inputs = signal<readonly Input[]>([]);
+  /** The entry of the branch on show is out of date; `allBranches` brings it up to date. */
+  readonly branches = signal<readonly Branch[]>([{ inputs: [], end: 0, cursor: 0 }]);
+  readonly branch = signal(0);
+  /** The share of a replay that is done, while one is under way. */
+  readonly replaying = signal<number | undefined>(undefined);
+  readonly scene;
+  script?: Script;
 
-  private readonly tape = new Tape();
+  private run: Run;
   private work: Promise<unknown> = Promise.resolve();
   private pending = 0;
   private closed = false;
   private changesShown = 0;
-  /** Set while a story wants the clock stopped at the end of its commands. */
-  private onIdle?: () => void;
+  /** Where playing the past is to pause. */
+  private stopAt = Number.POSITIVE_INFINITY;
 
   constructor(
-    private readonly engine: Engine,
+    readonly engine: Engine,
     private readonly onFailure: (reason: string) => void,
   ) {
-    void this.inTurn(() => this.send({ op: "new" }));
+    this.run = new Run(engine);
+    this.scene = signal<Scene>({ world: new World(), history: this.run.history, outline: this.run.outline, time: 0 });
   }
 
   close(): void {
     this.closed = true;
+    this.run.close();
+  }
+
+  /** Whether a command is running at the end of the run, wherever the cursor is. */
+  get busyAtEnd(): boolean {
+    return this.run.terminal.busy;
   }
 
   /** Moves the run on by one frame that took so many real milliseconds. */
   async frame(elapsed: number): Promise<void> {
-    const live = this.cursor.value === this.end.value;
-    if (!this.playing.value || this.pending > 0 || (live && this.terminal.value.waiting)) return;
+    if (!this.playing.value || this.pending > 0 || this.terminal.value.waiting) return;
     await this.inTurn(async () => {
-      const [now, { world, history }] = [this.cursor.value, this.scene.value];
-      const busy = live && this.terminal.value.busy;
+      const [now, { world, history }, { busy }] = [this.cursor.value, this.scene.value, this.terminal.value];
       const { span, toEvent } = this.pace.stride(this.speed.value, Math.min(elapsed, longestFrame), world, now, busy);
-      if (live) return this.advance(now + span, toEvent);
-      const next = toEvent ? history.moments[countUpTo(history.moments, now)]?.t : undefined;
-      return this.show(Math.min(now + span, next ?? Number.POSITIVE_INFINITY));
+      if (now >= this.stopAt || this.isBetweenSteps) this.playing.value = false;
+      else if (now === this.run.end) await this.advance(now + span, toEvent);
+      else {
+        const next = toEvent ? history.moments[countUpTo(history.moments, now)]?.t : undefined;
+        await this.show(Math.min(now + span, next ?? Number.POSITIVE_INFINITY, this.stopAt));
+      }
     });
   }
 
   setPlaying(playing: boolean): void {
+    this.stopAt = Number.POSITIVE_INFINITY;
     this.playing.value = playing;
     this.stepping.value = !playing;
+    if (playing && this.isBetweenSteps) void this.script?.goOn();
   }
 
   /** Pauses at the next event that has a sentence. */
   async stepForward(): Promise<void> {
     this.setPlaying(false);
+    const from = this.cursor.value;
+    if (this.isBetweenSteps) await this.script?.goOn();
     await this.inTurn(async () => {
-      const from = this.cursor.value;
-      const { moments } = this.scene.value.history;
-      const upcoming = (): number | undefined => moments[countUpTo(moments, from)]?.t;
-      const wasBusy = this.terminal.value.busy;
-      while (upcoming() === undefined && this.end.value < from + stepReach && !this.terminal.value.waiting) {
-        await this.advance(from + stepReach, true);
-        if (this.closed || wasBusy !== this.terminal.value.busy) break;
+      const { moments } = this.run.history;
+      const start = this.cursor.value === this.run.end ? Math.min(from, this.cursor.value) : this.cursor.value;
+      const upcoming = (): number | undefined => moments[countUpTo(moments, start)]?.t;
+      const wasBusy = this.busyAtEnd;
+      const canGoOn = (): boolean => !this.run.terminal.waiting && !this.storyWaits && !this.closed;
+      while (upcoming() === undefined && this.run.end < Math.floor(start + stepReach) && canGoOn()) {
+        await this.advance(start + stepReach, true);
+        if (wasBusy !== this.busyAtEnd) break;
       }
-      await this.show(upcoming() ?? this.end.value);
+      await this.show(upcoming() ?? this.run.end);
     });
   }
 
   async stepBack(): Promise<void> {
     this.setPlaying(false);
     await this.inTurn(() => {
-      const { moments } = this.scene.value.history;
-      return this.show(moments[countUpTo(moments, this.cursor.value - 1) - 1]?.t ?? 0);
+      const { moments } = this.run.history;
+      return this.show(moments[countUpTo(moments, this.cursor.value - 1e-4) - 1]?.t ?? 0);
     });
   }
 
@@ -105,97 +139,175 @@ export class Player {
     await this.inTurn(() => this.show(time));
   }
 
-  /** Gives the terminal some input. It always acts on the present. */
-  async input(request: EngineRequest): Promise<void> {
+  /** Plays again a stretch that has already happened. */
+  async playBetween(from: number, to: number): Promise<void> {
+    await this.seek(from);
+    this.pace.refresh();
+    this.stopAt = to;
+    this.playing.value = !this.stepping.value;
+  }
+
+  /** Gives the terminal some input at the cursor. In the past, or in a story, that starts a branch. */
+  async input(action: Action): Promise<void> {
+    await this.inTurn(() => this.giveAtCursor(action));
+  }
+
+  /** Runs a command early enough to act on something that happens at a time, and shows that time. */
+  async actBefore(time: number, text: string): Promise<void> {
+    this.setPlaying(false);
     await this.inTurn(async () => {
-      if (!this.terminal.value.busy) this.pace.refresh();
-      this.touched.value = true;
-      await this.send(request);
-      // Input lands on the next millisecond. Going there shows its effect even while paused.
-      await this.advance(this.stepping.value ? this.end.value - (this.end.value % 1000) + 1000 : this.end.value, false);
-      this.playing.value ||= !this.stepping.value;
+      // An action lands on the first whole millisecond after it is given.
+      const latest = Math.ceil(Math.floor(time) / 1000) * 1000 - 1001;
+      const at = Math.min(this.cursor.value, latest);
+      const fork: Input = { op: "act", text, t: at };
+      const before = this.run.inputs.filter(({ t }) => t <= at);
+      const after = this.run.inputs.filter(({ t }) => t > at && t < time);
+      const run = await this.replay([...before, fork, ...after], time);
+      if (run) await this.split(fork, run, run.end);
     });
   }
 
-  /** Runs a command early enough to act on something that happens at a time, such as a message's arrival. */
-  actBefore(_time: number, text: string): Promise<void> {
-    return this.input({ op: "act", text });
-  }
-
-  /** The words that could finish the last one of a line. */
-  async complete(text: string): Promise<string[]> {
-    return (await this.inTurn(() => this.send({ op: "complete", text })))?.completions ?? [];
-  }
-
-  /** Queues commands and plays them. The clock stops the instant they end, as between a file's commands. */
-  async perform(commands: readonly string[], onDone: (time: number) => void): Promise<void> {
+  /** Queues a story's step. The clock stops the instant it ends, as between a file's commands. */
+  async perform(step: number, commands: string[]): Promise<void> {
     await this.inTurn(async () => {
-      for (const text of commands) await this.send({ op: "submit", text });
       this.pace.refresh();
-      this.setPlaying(true);
-      this.onIdle = () => onDone(this.end.value);
-      await this.advance(this.end.value, false);
+      this.stopAt = Number.POSITIVE_INFINITY;
+      await this.run.give({ op: "step", step, commands });
+      this.playing.value = this.busyAtEnd && !this.stepping.value;
+      await this.show(this.run.end);
     });
   }
 
   /** Runs whatever is queued at full speed. It reports whether that ended before the user paused. */
   async fastForward(): Promise<boolean> {
     const stretch = async (): Promise<boolean> => {
-      const { busy, waiting } = this.terminal.value;
-      const goOn = busy && !waiting && this.playing.value && !this.closed;
-      if (goOn) await this.advance(this.end.value + stepReach, false);
+      const { busy, waiting } = this.run.terminal;
+      const goOn = busy && !waiting && !this.stepping.value && !this.closed;
+      if (goOn) await this.advance(this.run.end + longestStride, false);
       return goOn;
     };
     // Each stretch takes its own turn, so that Ctrl-C and Pause get in between.
     for (let more = true; more; ) more = (await this.inTurn(stretch)) ?? false;
-    return !this.terminal.value.busy;
+    return !this.busyAtEnd;
   }
 
-  async ask(op: "save" | "digest"): Promise<EngineResponse | undefined> {
+  allBranches(): Branch[] {
+    const now = { inputs: this.run.inputs, end: this.run.end, cursor: this.cursor.value };
+    return this.branches.value.map((branch, index) => (index === this.branch.value ? { ...branch, ...now } : branch));
+  }
+
+  /** Shows one of its own branches, or of a saved run's. It says false if the replay was cancelled. */
+  async switchTo(index: number, saved?: readonly Branch[]): Promise<boolean> {
+    const switched = await this.inTurn(async () => {
+      if (!saved && index === this.branch.value) return true;
+      const branches = saved ?? this.allBranches();
+      const branch = branches[index];
+      const run = branch && (await this.replay(branch.inputs, branch.end));
+      if (!branch || !run) return false;
+      this.playing.value = false;
+      await this.adopt(branches, index, run, branch.cursor);
+      return true;
+    });
+    return switched ?? false;
+  }
+
+  cancelReplay(): void {
+    this.replaying.value = undefined;
+  }
+
+  /** The words that could finish the last one of a line. */
+  async complete(text: string): Promise<string[]> {
+    return (await this.ask({ op: "complete", text }))?.completions ?? [];
+  }
+
+  /** Asks about the whole of the branch on show. Saving may move its clock to a whole millisecond. */
+  async ask(request: EngineRequest): Promise<EngineResponse | undefined> {
     return this.inTurn(async () => {
-      const live = this.cursor.value === this.end.value;
-      const response = await this.send({ op });
-      if (live) await this.show(this.end.value);
+      const live = this.cursor.value === this.run.end;
+      const response = await this.run.ask(request);
+      await this.show(live ? this.run.end : this.cursor.value);
       return response;
     });
   }
 
+  private get storyWaits(): boolean {
+    return this.branch.value === 0 && !this.busyAtEnd && (this.script?.hasMore() ?? false);
+  }
+
+  private get isBetweenSteps(): boolean {
+    return this.storyWaits && this.cursor.value === this.run.end;
+  }
+
+  private async giveAtCursor(action: Action): Promise<void> {
+    const at = this.cursor.value;
+    const earlier = this.run.inputs.filter(({ t }) => t < at);
+    const run = at < this.run.end ? await this.replay(earlier, at) : this.run;
+    if (!run) return;
+    if (run !== this.run || (this.script && this.branch.value === 0)) await this.split({ ...action, t: at }, run, at);
+    if (!this.busyAtEnd) this.pace.refresh();
+    await run.give(action);
+    // Input lands on the next millisecond. Going there shows its effect even while paused.
+    await this.advance(this.stepping.value ? run.end - (run.end % 1000) + 1000 : run.end, false);
+    this.stopAt = Number.POSITIVE_INFINITY;
+    this.playing.value ||= !this.stepping.value;
+  }
+
+  private async replay(inputs: readonly Input[], until: number): Promise<Run | undefined> {
+    const run = new Run(this.engine);
+    this.replaying.value = 0;
+    try {
+      const done = await run.replay(inputs, until, () => {
+        if (this.replaying.value === undefined || this.closed) return false;
+        this.replaying.value = run.end / (until || 1);
+        return true;
+      });
+      if (!done) run.close();
+      return done ? run : undefined;
+    } finally {
+      this.replaying.value = undefined;
+    }
+  }
+
+  private split(fork: Input, run: Run, cursor: number): Promise<void> {
+    const branches = [...this.allBranches(), { inputs: run.inputs, end: run.end, cursor, fork }];
+    return this.adopt(branches, branches.length - 1, run, cursor);
+  }
+
+  private async adopt(branches: readonly Branch[], index: number, run: Run, cursor: number): Promise<void> {
+    const world = await run.tape.worldAt(Math.min(cursor, run.end));
+    if (run !== this.run) this.run.close();
+    this.run = run;
+    batch(() => {
+      this.branches.value = branches;
+      this.branch.value = index;
+      this.publish(world, Math.min(cursor, run.end));
+    });
+  }
+
   private async advance(until: number, toEvent: boolean): Promise<void> {
-    await this.send({ op: "advance", until, toEvent });
-    await this.show(this.end.value);
-    if (!this.terminal.value.busy) this.release();
-  }
-
-  private release(): void {
-    const notify = this.onIdle;
-    this.onIdle = undefined;
-    if (notify) this.playing.value = false;
-    notify?.();
-  }
-
-  private async send(request: EngineRequest): Promise<EngineResponse | undefined> {
-    if (this.closed) return undefined;
-    const response = await this.engine(request);
-    const { events = [], chunks = [], busy, waiting, unfinished, queued } = response;
-    this.tape.append(events, chunks);
-    for (const event of events) this.scene.value.history.add(event);
-    this.end.value = response.now;
-    const terminal = { busy, waiting, unfinished, queued };
-    if (JSON.stringify(terminal) !== JSON.stringify(this.terminal.value)) this.terminal.value = terminal;
-    if (response.error) throw new Error(response.error);
-    return response;
+    const wasBusy = this.busyAtEnd;
+    await this.run.advance(until, toEvent);
+    if (wasBusy && !this.busyAtEnd && this.run.inputs.at(-1)?.op === "step") this.playing.value = false;
+    await this.show(this.run.end);
   }
 
   private async show(wanted: number): Promise<void> {
-    const time = Math.min(Math.max(wanted, 0), this.end.value);
-    const world = await this.tape.worldAt(time);
-    batch(() => {
-      this.cursor.value = time;
-      if (world !== this.scene.value.world || world.changes !== this.changesShown) {
-        this.scene.value = { ...this.scene.value, world, time };
-        this.changesShown = world.changes;
-      }
-    });
+    const time = Math.min(Math.max(wanted, 0), this.run.end);
+    const world = await this.run.tape.worldAt(time);
+    batch(() => this.publish(world, time));
+  }
+
+  private publish(world: World, time: number): void {
+    const { history, outline, inputs, end } = this.run;
+    const terminal = time === end ? this.run.terminal : { ...idleTerminal, busy: outline.isBusyAt(time) };
+    this.cursor.value = time;
+    this.end.value = end;
+    this.inputs.value = inputs;
+    if (JSON.stringify(terminal) !== JSON.stringify(this.terminal.value)) this.terminal.value = terminal;
+    if (world !== this.scene.value.world || world.changes !== this.changesShown) {
+      this.scene.value = { world, history, outline, time };
+      this.changesShown = world.changes;
+    }
   }
 
   /** Runs tasks one at a time, so that each sees the engine and the cursor at rest. */
@@ -204,12 +316,16 @@ export class Player {
     const result = this.work
       .then(task)
       .catch((error: unknown) => {
-        if (!this.closed) this.onFailure(error instanceof Error ? error.message : String(error));
-        this.closed = true;
+        if (!this.closed) this.onFailure(reasonOf(error));
+        this.close();
         return undefined;
       })
       .finally(() => this.pending--);
     this.work = result;
     return result;
   }
+}
+
+export function reasonOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
 }

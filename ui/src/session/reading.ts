@@ -1,73 +1,156 @@
-import { signal } from "@preact/signals";
-import type { Story, StoryStep } from "../generated/protocol";
-import type { Player } from "./player";
+import { batch, effect, signal } from "@preact/signals";
+import type { Story, StoryMismatch } from "../generated/protocol";
+import type { Input } from "../sources/run";
+import type { Player, Script } from "./player";
+import { type Step, stepsOf } from "./steps";
+
+/** The answer of a reader who did not want to guess. */
+export const noGuess = -1;
+
+export interface Move {
+  /** Show where the step ends, with no question and no animation. */
+  instantly?: boolean;
+  /** Play it on top of the reader's changes, and not as it was written. */
+  keepChanges?: boolean;
+}
+
+type StepInput = Extract<Input, { op: "step" }>;
 
 /** A reader's place in a story. Step 0 is the introduction, which sets the stage at once. */
-export class Reading {
-  readonly steps: StoryStep[];
+export class Reading implements Script {
+  readonly steps: Step[];
+  /** The last step that Next leads to. A drill has only its introduction. */
+  readonly last: number;
   readonly current = signal(0);
+  /** The current step waits for the reader's prediction. */
+  readonly asking = signal(false);
+  readonly answers = signal<Readonly<Record<number, number>>>({});
   /** The run's digest at the end of the last step. */
   readonly digest = signal<string | undefined>(undefined);
-  /** When each step that has been played ended, and the last time that shows nothing of the next. */
-  private readonly endings: { time: number; beforeNext: number }[] = [];
-  private started = -1;
+  /** Where the story, played as written, did not print what its file expects. */
+  readonly mismatches = signal<StoryMismatch[]>([]);
   private moves: Promise<void> = Promise.resolve();
+  private movesLeft = 0;
+  private compared = -1;
 
   constructor(
     readonly story: Story,
     readonly player: Player,
   ) {
-    this.steps = story.steps.length > 1 ? story.steps : stepPerCommand(story);
+    this.steps = stepsOf(story);
+    this.last = this.steps.some(({ part }) => part === "goal") ? 0 : this.steps.length - 1;
+    player.script = this;
+    effect(() => this.follow(player.cursor.value));
+    effect(() => {
+      const atRest = !player.terminal.value.busy && player.branch.value === 0 && !player.busyAtEnd;
+      const started = lastOf(player.inputs.value);
+      if (atRest && started > this.compared) void this.review(started);
+    });
   }
 
-  /** Plays a step for the first time, after any before it, or goes back to where it ended. */
-  goTo(step: number, instantly = false): Promise<void> {
-    this.current.value = step;
-    const ending = this.endings[step];
-    if (ending) return this.player.seek(step < this.started ? ending.beforeNext : ending.time);
-    this.player.setPlaying(true);
+  hasMore(): boolean {
+    return this.started < this.last;
+  }
+
+  goOn(): Promise<void> {
+    return this.move(this.started + 1, {});
+  }
+
+  /** Plays the next step, or shows where any other ended. A step with a question asks it first. */
+  goTo(step: number, how: Move = {}): Promise<void> {
+    this.player.stepping.value = false;
+    return this.move(step, how);
+  }
+
+  answer(choice: number): Promise<void> {
+    this.answers.value = { ...this.answers.value, [this.current.value]: choice };
+    return this.goTo(this.current.value, { keepChanges: true });
+  }
+
+  /** When a step began and ended on the branch on show, as far as it has. */
+  span(step: number): { start?: number; end?: number } {
+    const played = this.player.inputs.peek().filter(isStep);
+    const start = played.find((input) => input.step === step)?.t;
+    const next = played.find((input) => input.step > step)?.t;
+    if (start === undefined || next !== undefined || this.player.busyAtEnd) return { start, end: next };
+    return { start, end: Math.max(start, this.player.scene.peek().outline.activity.at(-1)?.t ?? 0) };
+  }
+
+  private get started(): number {
+    return lastOf(this.player.inputs.peek());
+  }
+
+  private move(step: number, { instantly = false, keepChanges = false }: Move): Promise<void> {
+    const isNext = step > this.current.value || (step === this.current.value && this.asking.value);
+    const asks = isNext && !instantly && this.steps[step]?.question !== undefined && !(step in this.answers.value);
+    batch(() => {
+      this.current.value = step;
+      this.asking.value = asks;
+    });
+    this.movesLeft++;
     this.moves = this.moves.then(async () => {
-      while (this.current.value === step && (this.started < step || (instantly && !this.endings[step]))) {
-        if (this.endings.length <= this.started && !(await this.player.fastForward())) {
-          if (this.current.value === step) this.current.value = this.started;
-          return;
-        }
-        if (this.started < step) await this.play(++this.started);
-      }
+      const wanted = (): boolean => this.current.value === step && this.asking.value === asks;
+      const arrived =
+        !wanted() ||
+        ((keepChanges || (await this.player.switchTo(0))) &&
+          (await this.reach(asks ? step - 1 : step, isNext && !asks && !instantly, wanted)));
+      this.movesLeft--;
+      if (!arrived && wanted()) this.settleOn(this.stepAt(this.player.cursor.value));
     });
     return this.moves;
   }
 
-  private play(step: number): Promise<void> {
-    return this.player.perform(this.steps[step]?.commands ?? [], (time) => {
-      // The next step starts in this same instant. If this one did nothing in it, it can be left out.
-      this.endings[step] = {
-        time,
-        beforeNext: this.player.scene.value.history.terminal.at(-1)?.t === time ? time : time - 1,
-      };
-      if (step === this.steps.length - 1) void this.readDigest();
+  /** It says false if the reader stopped it on the way. */
+  private async reach(step: number, animated: boolean, wanted: () => boolean): Promise<boolean> {
+    const { player } = this;
+    const { start, end } = this.span(step);
+    if (start !== undefined && animated) await player.playBetween(start, end ?? Number.POSITIVE_INFINITY);
+    else if (end !== undefined) await player.seek(end);
+    else {
+      while (wanted() && (this.started < step || (!animated && player.busyAtEnd))) {
+        if (!(await player.fastForward())) return false;
+        const [next, before] = [this.started + 1, player.inputs.value];
+        if (next > step || !wanted()) break;
+        await player.perform(next, this.steps[next]?.commands ?? []);
+        if (player.inputs.value === before) return false;
+      }
+    }
+    return true;
+  }
+
+  /** Dragging the timeline moves the story too. */
+  private follow(cursor: number): void {
+    if (this.movesLeft > 0) return;
+    const current = this.current.peek();
+    const from = this.asking.peek() ? this.span(current - 1).end : this.span(current).start;
+    const to = this.asking.peek() ? this.span(current).start : this.span(current + 1).start;
+    if (from === undefined || cursor < from || (to !== undefined && cursor > to)) this.settleOn(this.stepAt(cursor));
+  }
+
+  private stepAt(time: number): number {
+    return Math.max(0, lastOf(this.player.inputs.peek().filter(({ t }) => t < time)));
+  }
+
+  private settleOn(step: number): void {
+    batch(() => {
+      this.current.value = step;
+      this.asking.value = false;
     });
   }
 
-  private async readDigest(): Promise<void> {
-    this.digest.value = (await this.player.ask("digest"))?.digest;
+  private async review(step: number): Promise<void> {
+    this.compared = step;
+    const response = await this.player.ask({ op: "compare", name: this.story.path, text: this.story.source });
+    if (this.player.branch.value !== 0) return;
+    this.mismatches.value = response?.mismatches ?? [];
+    if (step === this.steps.length - 1) this.digest.value = (await this.player.ask({ op: "digest" }))?.digest;
   }
 }
 
-/** A file with no headings still reads a step at a time. */
-function stepPerCommand({ steps: [whole] }: Story): StoryStep[] {
-  const commands = whole?.commands ?? [];
-  const firstOther = commands.findIndex((command) => !/^sim (cluster|seed|bug) /.test(command));
-  const setUp = firstOther < 0 ? commands.length : firstOther;
-  return [
-    { title: "", prose: whole?.prose ?? "", commands: commands.slice(0, setUp) },
-    ...commands.slice(setUp).map((command) => ({ title: asCode(command), prose: "", commands: [command] })),
-  ];
+function isStep(input: Input): input is StepInput {
+  return input.op === "step";
 }
 
-/** Titles are Markdown, and a command may hold backticks of its own. */
-function asCode(command: string): string {
-  const [line = ""] = command.split("\n");
-  const fence = "`".repeat(1 + Math.max(0, ...(line.match(/`+/g) ?? []).map((run) => run.length)));
-  return `${fence} ${line} ${fence}`;
+function lastOf(inputs: readonly Input[]): number {
+  return inputs.findLast(isStep)?.step ?? -1;
 }

@@ -1,0 +1,73 @@
+import type { Story } from "../generated/protocol";
+import { toBase64 } from "../sources/base64";
+import type { Engine } from "../sources/engine";
+import { Run } from "../sources/run";
+import { reasonOf } from "./player";
+import { unknownViews, views } from "./steps";
+
+const maxFileBytes = 16 << 20;
+/** How much of a file the editor plays to check its output, in simulated time and in real milliseconds. */
+const checkedSpan = 3_600_000_000;
+const checkingTime = 4000;
+
+export interface TextFile {
+  name: string;
+  text: string;
+}
+
+export interface Problem {
+  /** From 1. A problem of the whole file has 0. */
+  line: number;
+  message: string;
+  severity: "error" | "warning";
+}
+
+/** The engine gets the bytes, not text, so that it can name a wrong encoding. It throws the cause of a refusal. */
+export async function parse(engine: Engine, name: string, content: Blob): Promise<Story> {
+  if (content.size > maxFileBytes) throw new Error(`${name} is over ${maxFileBytes >> 20} MiB`);
+  const text = toBase64(new Uint8Array(await content.arrayBuffer()));
+  const { stories, error } = await engine({ op: "parse", name, text });
+  if (!stories?.[0]) throw new Error(error);
+  return stories[0];
+}
+
+/** A name for pasted text, whose ending says how to read it. */
+export function nameFor(text: string): string {
+  return /^\s*(```|~~~)\s*(console|sh|bash|shell)\b/m.test(text) ? "pasted.md" : "pasted.t";
+}
+
+/** What stops a file from running, or else where it does not do as it says. */
+export async function findProblems(engine: Engine, { name, text }: TextFile): Promise<Problem[]> {
+  let story: Story;
+  try {
+    story = await parse(engine, name, new Blob([text]));
+  } catch (error) {
+    const reason = reasonOf(error);
+    const [, line = "0", message = reason] = /^(?::(\d+))?: (.*)$/s.exec(reason.slice(name.length)) ?? [];
+    return [{ line: Number(line), message, severity: "error" }];
+  }
+  const warnings = unknownViews(text).map(({ line, view }) => ({
+    line,
+    message: `No view is named “${view}”. There are: ${views.join(", ")}.`,
+  }));
+  return [...warnings, ...(await wrongOutputs(engine, story))].map((found) => ({ ...found, severity: "warning" }));
+}
+
+async function wrongOutputs(engine: Engine, story: Story): Promise<Omit<Problem, "severity">[]> {
+  const run = new Run(engine, true);
+  const deadline = performance.now() + checkingTime;
+  const commands = story.steps.flatMap((step) => step.commands ?? []);
+  try {
+    await run.give({ op: "step", step: 0, commands });
+    await run.replay([], checkedSpan, () => run.terminal.busy && performance.now() < deadline);
+    const unchecked = run.terminal.busy;
+    const { mismatches = [] } = (await run.ask({ op: "compare", name: story.path, text: story.source })) ?? {};
+    const found = mismatches.map(({ line, diff }) => ({
+      line,
+      message: `Not as expected (- expected, + actual):\n${diff}`,
+    }));
+    return unchecked ? [...found, { line: 0, message: "It runs too long for all its output to be checked here." }] : found;
+  } finally {
+    run.close();
+  }
+}

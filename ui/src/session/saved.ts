@@ -1,0 +1,48 @@
+// The stored form of a stage, in a link and in the tab's storage. Every release must open format 1.
+import * as v from "valibot";
+import { views } from "./steps";
+
+export const savedFormat = 1;
+
+const time = v.pipe(v.number(), v.minValue(0), v.maxValue(Number.MAX_SAFE_INTEGER));
+const whole = v.pipe(v.number(), v.integer(), v.minValue(0));
+
+const input = v.variant("op", [
+  v.object({ t: time, op: v.picklist(["type", "submit", "act"]), text: v.string() }),
+  v.object({ t: time, op: v.picklist(["interrupt", "endInput"]) }),
+  v.object({ t: time, op: v.literal("step"), step: whole, commands: v.array(v.string()) }),
+]);
+
+const selection = v.union([
+  v.object({ entry: v.object({ cluster: v.string(), index: whole, term: whole }) }),
+  v.object({ member: v.string() }),
+  v.object({ route: v.string(), pass: v.optional(whole) }),
+  v.object({ request: whole }),
+]);
+
+const schema = v.pipe(
+  v.object({
+    format: v.literal(savedFormat),
+    story: v.optional(v.object({ path: v.string(), source: v.string() })),
+    branches: v.array(v.object({ inputs: v.array(input), end: time, cursor: time, fork: v.optional(input) })),
+    branch: whole,
+    /** Of that branch, at its end. */
+    digest: v.optional(v.string()),
+    step: v.optional(whole, 0),
+    asking: v.optional(v.boolean(), false),
+    answers: v.optional(v.record(v.string(), v.number()), {}),
+    selection: v.fallback(v.optional(selection), undefined),
+    view: v.fallback(v.optional(v.picklist(views)), undefined),
+  }),
+  v.check(({ branch, branches }) => branch < branches.length, "it has no such branch"),
+);
+
+export type Saved = v.InferOutput<typeof schema>;
+
+/** Checks what came from a link or from storage. It throws the reason that it is no use. */
+export function readSaved(data: unknown): Saved {
+  const { success, output, issues } = v.safeParse(schema, data, { abortEarly: true });
+  if (success) return output;
+  const place = v.getDotPath(issues[0]);
+  throw new Error(place ? `its ${place} is not valid` : "it does not hold a run");
+}

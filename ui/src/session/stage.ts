@@ -1,0 +1,100 @@
+import { batch, effect, signal, untracked } from "@preact/signals";
+import type { Story } from "../generated/protocol";
+import type { Engine } from "../sources/engine";
+import { Drill } from "./drill";
+import { Player } from "./player";
+import { Reading } from "./reading";
+import { type Saved, savedFormat } from "./saved";
+import type { View } from "./steps";
+
+const docked = ["terminal", "events", "messages", "clients"] as const;
+export type DockedView = (typeof docked)[number];
+
+export function isDocked(view: string): view is DockedView {
+  return docked.some((name) => name === view);
+}
+
+/** One run on the page, with its story if it has one, and the view that it is being seen in. */
+export class Stage {
+  readonly player: Player;
+  readonly reading?: Reading;
+  readonly drill?: Drill;
+  /** What a narrow screen shows. */
+  readonly view = signal<View | "story">("topology");
+  readonly dock = signal<DockedView>("terminal");
+
+  constructor(engine: Engine, onFailure: (reason: string) => void, story?: Story) {
+    this.player = new Player(engine, onFailure);
+    if (!story) return;
+    const reading = new Reading(story, this.player);
+    this.reading = reading;
+    if (reading.steps.some(({ part }) => part === "goal")) this.drill = new Drill(reading);
+    effect(() => {
+      const [step, asking] = [reading.current.value, reading.asking.value];
+      untracked(() => this.direct(reading, step, asking));
+    });
+  }
+
+  /** Whether the reader has done anything but turn pages. A playground's first input builds its cluster. */
+  get isChanged(): boolean {
+    return this.player.branches.value.length > 1 || (!this.reading && this.player.inputs.value.length > 1);
+  }
+
+  show(view: View | "story"): void {
+    batch(() => {
+      this.view.value = view;
+      if (isDocked(view)) this.dock.value = view;
+    });
+  }
+
+  save(): Saved {
+    const { player, reading } = this;
+    const [selection, view] = [player.selection.value, this.view.value];
+    return {
+      format: savedFormat,
+      story: reading && { path: reading.story.path, source: reading.story.source },
+      branches: player.allBranches().map((branch) => ({ ...branch, inputs: [...branch.inputs] })),
+      branch: player.branch.value,
+      step: reading?.current.value ?? 0,
+      asking: reading?.asking.value ?? false,
+      answers: reading?.answers.value ?? {},
+      selection: selection && "message" in selection ? undefined : selection,
+      view: view === "story" ? undefined : view,
+    };
+  }
+
+  /** What a link holds: the branch on show with its digest, and a story's own, but no other and no guesses. */
+  async share(): Promise<Saved> {
+    this.player.playing.value = false;
+    const digest = (await this.player.ask({ op: "digest" }))?.digest;
+    const saved = this.save();
+    const branches = saved.branches.filter((_, index) => index === saved.branch || (index === 0 && saved.story));
+    if (!saved.story) delete branches[0]?.fork;
+    return { ...saved, branches, branch: branches.length - 1, answers: {}, digest };
+  }
+
+  /** It says false if the replay was cancelled. */
+  async restore(saved: Saved): Promise<boolean> {
+    const { player, reading } = this;
+    if (!(await player.switchTo(saved.branch, saved.branches))) return false;
+    batch(() => {
+      if (!reading) return;
+      reading.answers.value = saved.answers;
+      reading.current.value = Math.min(saved.step, reading.steps.length - 1);
+      reading.asking.value = saved.asking;
+    });
+    player.selection.value = saved.selection;
+    if (saved.view) this.show(saved.view);
+    return true;
+  }
+
+  private direct({ steps }: Reading, step: number, asking: boolean): void {
+    const { view, member } = steps[step]?.focus ?? {};
+    this.player.selection.value = member && !asking ? { member } : undefined;
+    if (asking || (step === 0 && !view)) this.view.value = "story";
+    else {
+      this.dock.value = "terminal";
+      this.show(view ?? (this.view.value === "story" || isDocked(this.view.value) ? "topology" : this.view.value));
+    }
+  }
+}

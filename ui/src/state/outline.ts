@@ -1,0 +1,63 @@
+import type { TraceEvent } from "../generated/protocol";
+import { countUpTo } from "./timed";
+import { isIdle } from "./world";
+
+/** From this time on, a cluster's newest leader is this member, or it has none. */
+export interface Reign {
+  t: number;
+  leader?: string;
+  term: number;
+}
+
+/** Events closer than this share a knot of the scale. */
+const finestGap = 200;
+/** A gap's length on the timeline is its duration to this power, so that a write shows beside a minute's wait. */
+const squeeze = 0.4;
+
+/** The shape of a whole run, for its timeline. */
+export class Outline {
+  readonly reigns = new Map<string, Reign[]>();
+  /** When the terminal became busy, and when it fell idle. */
+  readonly activity: { t: number; busy: boolean }[] = [];
+  /** The scale's knots, twice: as times, and as positions. */
+  private readonly times = [{ t: 0 }];
+  private readonly positions = [{ t: 0 }];
+  private readonly clusterOf = new Map<string, string>();
+
+  add(event: TraceEvent): void {
+    if (isIdle(event) || event.type === "keyframe") return;
+    if (event.t - (this.times.at(-1)?.t ?? 0) >= finestGap) {
+      this.positions.push({ t: this.positionOf(event.t) });
+      this.times.push({ t: event.t });
+    }
+    if (event.type === "member") this.clusterOf.set(event.member, event.cluster);
+    else if (event.type === "exit") this.activity.push({ t: event.t, busy: false });
+    else if (event.type === "command" && !event.action) this.activity.push({ t: event.t, busy: true });
+    else if (event.type === "role") {
+      const { t, member, role, term } = event;
+      const cluster = this.clusterOf.get(member) ?? "";
+      const reigns = this.reigns.get(cluster) ?? [];
+      this.reigns.set(cluster, reigns);
+      if (role === "leader") reigns.push({ t, leader: member, term });
+      else if (reigns.at(-1)?.leader === member) reigns.push({ t, term });
+    }
+  }
+
+  isBusyAt(time: number): boolean {
+    return this.activity[countUpTo(this.activity, time) - 1]?.busy ?? false;
+  }
+
+  /** Where a time lies on the timeline, in units of its own. */
+  positionOf(time: number): number {
+    return convert(time, this.times, this.positions, squeeze);
+  }
+
+  timeAt(position: number): number {
+    return Math.round(convert(position, this.positions, this.times, 1 / squeeze));
+  }
+}
+
+function convert(value: number, from: { t: number }[], to: { t: number }[], power: number): number {
+  const knot = countUpTo(from, value) - 1;
+  return (to[knot]?.t ?? 0) + Math.max(value - (from[knot]?.t ?? 0), 0) ** power;
+}
