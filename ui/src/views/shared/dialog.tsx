@@ -1,0 +1,45 @@
+import type { ComponentChildren, JSX } from "preact";
+import { useId, useLayoutEffect, useRef } from "preact/hooks";
+import "./dialog.css";
+
+interface DialogProps {
+  title: string;
+  /** Called for Close, Escape and a click outside. The dialog stays until its owner removes it. */
+  onClose(): void;
+  class?: string;
+  children: ComponentChildren;
+}
+
+/** A modal dialog, open while it is rendered. It fills a phone's screen. Its children are a column. */
+export function Dialog({ title, onClose, class: extra = "", children }: DialogProps): JSX.Element {
+  const [frame, heading] = [useRef<HTMLDialogElement>(null), useId()];
+  // A selection that is dragged out of the dialog also ends in a click on it.
+  const pressedOutside = useRef(false);
+  useLayoutEffect(() => {
+    const dialog = frame.current;
+    dialog?.showModal();
+    // Closing, unlike removal, gives the focus back to whatever had it.
+    return () => dialog?.close();
+  }, []);
+  return (
+    // biome-ignore lint/a11y/useKeyWithClickEvents: Escape is the keyboard's way, and the browser handles it
+    <dialog
+      ref={frame}
+      class={`dialog ${extra}`}
+      aria-labelledby={heading}
+      onClose={({ currentTarget }) => currentTarget.isConnected && onClose()}
+      onPointerDown={({ target }) => (pressedOutside.current = target === frame.current)}
+      onClick={({ target }) => pressedOutside.current && target === frame.current && onClose()}
+      // The page's shortcuts must not act behind it.
+      onKeyDown={(event) => event.stopPropagation()}
+    >
+      <div class="dialog-bar">
+        <h2 id={heading}>{title}</h2>
+        <button type="button" onClick={onClose}>
+          Close
+        </button>
+      </div>
+      <div class="dialog-body">{children}</div>
+    </dialog>
+  );
+}
