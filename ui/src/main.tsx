@@ -1,26 +1,27 @@
+import { effect } from "@preact/signals";
 import { render } from "preact";
 import { App } from "./session/app";
+import { shownTheme } from "./session/preferences";
+import { attach } from "./session/tab";
 import { startEngine } from "./sources/engine";
 import "./views/shared/base.css";
+import { acceptFiles } from "./views/files";
 import { Page } from "./views/page";
-
-function nameInUrl(): string {
-  try {
-    return decodeURIComponent(location.hash.slice(1));
-  } catch {
-    return location.hash.slice(1);
-  }
-}
+import { listenForKeys } from "./views/shortcuts";
 
 const app = new App(startEngine());
+effect(() => {
+  document.documentElement.dataset.theme = shownTheme.value;
+});
 const root = document.getElementById("app");
 if (root) render(<Page app={app} />, root);
-const started = app.start(nameInUrl());
-addEventListener("hashchange", () => void started.then(() => app.open(nameInUrl())));
+void attach(app);
+listenForKeys(app);
+acceptFiles(app);
 
 let lastFrame = performance.now();
 requestAnimationFrame(function onFrame(now) {
-  void app.stage.value?.player.frame(Math.max(now - lastFrame, 0));
+  for (const player of app.players) void player.frame(Math.max(now - lastFrame, 0));
   lastFrame = now;
   requestAnimationFrame(onFrame);
 });

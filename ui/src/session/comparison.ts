@@ -54,12 +54,13 @@ export class Comparison {
   }
 
   async goTo(row: number): Promise<void> {
+    if (!this.rows.value[row]) return;
     const instantly = row !== this.current.value + 1;
     this.current.value = row;
-    const moves = this.rows.value[row]?.map(({ step, waits }, side) =>
+    const moves = this.rows.value[row].map(({ step, waits }, side) =>
       this.sides[side]?.reading.goTo(step, { instantly: instantly || waits }),
     );
-    await Promise.all(moves ?? []);
+    await Promise.all(moves);
   }
 }
 
@@ -67,7 +68,7 @@ function cellOf(reading: Reading, step: number, waits: boolean): Cell {
   const { history } = reading.player.scene.value;
   const { start = 0, end = 0 } = reading.span(step);
   const blocks = waits ? [] : history.terminal.filter(({ t }) => t > start && t <= end);
-  const text = blocks.map(({ type, text }) => (type === "command" ? `\0${text.replaceAll("\n", "\n\0")}\n` : text));
+  const text = blocks.map(({ type, text }) => (type === "command" ? `\0$ ${text.replaceAll("\n", "\n\0> ")}\n` : text));
   const lines = text.join("").split("\n").slice(0, -1).slice(0, mostLinesCompared);
   return {
     step,

@@ -62,9 +62,16 @@ export class Reading implements Script {
     return this.move(step, how);
   }
 
+  /** Next or Back. Next at a question reveals its answer. */
+  async turn(by: 1 | -1): Promise<void> {
+    const step = this.current.value + by;
+    if (by > 0 && this.asking.value) await this.answer(noGuess);
+    else if (step >= 0 && step <= this.last) await this.goTo(step);
+  }
+
   answer(choice: number): Promise<void> {
     this.answers.value = { ...this.answers.value, [this.current.value]: choice };
-    return this.goTo(this.current.value, { keepChanges: true });
+    return this.goTo(this.current.value);
   }
 
   /** When a step began and ended on the branch on show, as far as it has. */
@@ -82,7 +89,8 @@ export class Reading implements Script {
 
   private move(step: number, { instantly = false, keepChanges = false }: Move): Promise<void> {
     const isNext = step > this.current.value || (step === this.current.value && this.asking.value);
-    const asks = isNext && !instantly && this.steps[step]?.question !== undefined && !(step in this.answers.value);
+    // The answer that a story gives may be wrong once the reader has changed the run.
+    const asks = isNext && !instantly && !keepChanges && !!this.steps[step]?.question && !(step in this.answers.value);
     batch(() => {
       this.current.value = step;
       this.asking.value = asks;

@@ -1,47 +1,97 @@
 import type { JSX } from "preact";
-import type { App, Stage } from "../session/app";
+import type { App, Notice } from "../session/app";
+import { Comparison } from "../session/comparison";
+import { presenting } from "../session/preferences";
+import { isDocked, type Stage } from "../session/stage";
+import { SideBySide } from "./compare/compare";
+import { Dialogs } from "./dialogs";
+import { Dock } from "./dock/dock";
 import { Header } from "./header/header";
 import { Inspector } from "./inspector/inspector";
 import { Logs } from "./logs/logs";
-import "./page.css";
-import { Dock } from "./dock/dock";
+import { Tabs } from "./shared/tabs";
+import { DrillPanel } from "./story/drill";
 import { Playground } from "./story/playground";
 import { StoryPanel } from "./story/story";
+import { Replay } from "./timeline/replay";
 import { Timeline } from "./timeline/timeline";
 import { Topology } from "./topology/topology";
+import "./page.css";
+import "./page-phone.css";
+
+const phoneTabs = { story: "Story", topology: "Cluster", logs: "Logs", dock: "Terminal", inspector: "Inspector" };
 
 export function Page({ app }: { app: App }): JSX.Element {
-  const [stage, notice] = [app.stage.value, app.notice.value];
+  const [shown, notice] = [app.shown.value, app.notice.value];
+  const replayer = app.arriving.value?.player ?? app.stage?.player;
   return (
-    <div class="page">
+    <div class={presenting.value ? "page presenting" : "page"}>
       <Header app={app} />
-      {notice && (
-        <div class={notice.bad ? "notice bad" : "notice"} role={notice.bad ? "alert" : "status"}>
-          <p>{notice.text}</p>
-          <button type="button" onClick={() => (app.notice.value = undefined)}>
-            Dismiss
-          </button>
-        </div>
+      {notice && <NoticeBar notice={notice} onDismiss={() => (app.notice.value = undefined)} />}
+      {shown instanceof Comparison ? (
+        <SideBySide key={shown} comparison={shown} />
+      ) : shown ? (
+        <Panes key={shown} app={app} stage={shown} />
+      ) : (
+        !notice && <Loading />
       )}
-      {stage ? <Panes key={stage} app={app} stage={stage} /> : !notice && <Loading />}
+      {replayer && <Replay player={replayer} />}
+      <Dialogs app={app} />
     </div>
   );
 }
 
-function Panes({ app, stage: { player, reading } }: { app: App; stage: Stage }): JSX.Element {
+function NoticeBar({ notice, onDismiss }: { notice: Notice; onDismiss: () => void }): JSX.Element {
+  const { text, bad, action } = notice;
   return (
-    <>
-      <main class="panes">
-        {reading ? <StoryPanel app={app} reading={reading} /> : <Playground app={app} player={player} />}
-        <div class="centre">
-          <Topology player={player} />
-          <Logs player={player} />
-          <Dock player={player} />
-        </div>
-        <Inspector player={player} />
-      </main>
+    <div class={bad ? "notice bad" : "notice"} role={bad ? "alert" : "status"}>
+      <p>{text}</p>
+      {action && (
+        <button type="button" onClick={action.run}>
+          {action.label}
+        </button>
+      )}
+      <button type="button" onClick={onDismiss}>
+        Dismiss
+      </button>
+    </div>
+  );
+}
+
+function Panes({ app, stage }: { app: App; stage: Stage }): JSX.Element {
+  const { player, reading, drill } = stage;
+  const paneOf = (view: string): string => (isDocked(view) ? "dock" : view);
+  const pane = paneOf(stage.view.value) as keyof typeof phoneTabs;
+  const focus = reading?.asking.value ? undefined : reading?.steps[reading.current.value]?.focus?.view;
+  return (
+    <main
+      class="panes"
+      data-pane={pane}
+      data-focus={focus && paneOf(focus)}
+      data-inspecting={focus === "inspector" || player.selection.value !== undefined}
+    >
+      {reading && drill ? (
+        <DrillPanel app={app} reading={reading} drill={drill} />
+      ) : reading ? (
+        <StoryPanel app={app} reading={reading} />
+      ) : (
+        <Playground app={app} player={player} />
+      )}
+      <div class="centre">
+        <Topology player={player} />
+        <Logs player={player} />
+        <Dock stage={stage} />
+      </div>
+      <Inspector player={player} />
       <Timeline player={player} />
-    </>
+      <Tabs
+        label="Views"
+        class="phone-tabs"
+        tabs={phoneTabs}
+        chosen={pane}
+        onChoose={(name) => stage.show(name === "dock" ? stage.dock.value : name)}
+      />
+    </main>
   );
 }
 

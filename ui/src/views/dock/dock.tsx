@@ -1,29 +1,48 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { Player } from "../../session/player";
+import type { DockedView, Stage } from "../../session/stage";
 import { ClientHistory } from "../clients/clients";
 import { Events } from "../events/events";
 import { MessageDiagram } from "../messages/messages";
-import { Terminal } from "../terminal/terminal";
+import { Tabs } from "../shared/tabs";
+import { Terminal, TerminalStatus } from "../terminal/terminal";
 import "./dock.css";
 
-const tabs = { terminal: "Terminal", events: "Events", messages: "Messages", clients: "Client history" };
+const tabs: Record<DockedView, string> = {
+  terminal: "Terminal",
+  events: "Events",
+  messages: "Messages",
+  clients: "Client history",
+};
 
-export function Dock({ player }: { player: Player }): JSX.Element {
-  const [tab, setTab] = useState("terminal");
+/** The terminal, and the three views that take turns in its place. */
+export function Dock({ stage }: { stage: Stage }): JSX.Element {
+  const [{ player }, tab] = [stage, stage.dock.value];
+  const [large, setLarge] = useState(false);
   return (
-    <div class="card dock">
-      <div class="dock-tabs" role="tablist">
-        {Object.entries(tabs).map(([name, label]) => (
-          <button key={name} type="button" role="tab" aria-selected={name === tab} onClick={() => setTab(name)}>
-            {label}
-          </button>
-        ))}
+    <section
+      class={large ? "card dock large" : "card dock"}
+      aria-label="Shell and histories"
+      data-theme={tab === "terminal" ? "dark" : undefined}
+    >
+      <div class="dock-bar">
+        <Tabs label="Histories" class="dock-tabs" tabs={tabs} chosen={tab} onChoose={(name) => stage.show(name)} />
+        <div class="dock-status">{tab === "terminal" && <TerminalStatus player={player} />}</div>
+        <button type="button" class="wide-only" onClick={() => setLarge(!large)}>
+          {large ? "Shrink" : "Enlarge"}
+        </button>
       </div>
-      {tab === "terminal" && <Terminal player={player} />}
-      {tab === "events" && <Events player={player} />}
-      {tab === "messages" && <MessageDiagram player={player} />}
-      {tab === "clients" && <ClientHistory player={player} />}
-    </div>
+      {/* The terminal stays, so that what has been typed in it does. */}
+      <div class="dock-panel" role="tabpanel" hidden={tab !== "terminal"}>
+        <Terminal player={player} />
+      </div>
+      {tab !== "terminal" && (
+        <div class="dock-panel" role="tabpanel" aria-label={tabs[tab]}>
+          {tab === "events" && <Events player={player} />}
+          {tab === "messages" && <MessageDiagram player={player} />}
+          {tab === "clients" && <ClientHistory player={player} />}
+        </div>
+      )}
+    </section>
   );
 }

@@ -1,33 +1,47 @@
 import type { JSX } from "preact";
-import { useRef } from "preact/hooks";
 import iconUrl from "../../../../static/icon.svg";
-import { type App, playgrounds, type Stage } from "../../session/app";
-import { headlineOf } from "../../state/words";
-import { entryOf } from "../shared/selection";
+import type { Story } from "../../generated/protocol";
+import { type App, comparePrefix, playgrounds, twinSuffix } from "../../session/app";
+import { Comparison } from "../../session/comparison";
+import { present, presenting } from "../../session/preferences";
+import type { Stage } from "../../session/stage";
+import { go, setFragment } from "../../session/tab";
 import "./header.css";
+import { Menu } from "./menu";
+import { Verdict } from "./verdict";
 
-const twinSuffix = ".fixed";
 const openedFile = "/file";
+const shelves: [label: string, holds: (story: Story) => boolean][] = [
+  ["Lessons", ({ path }) => /^lessons\/(?!drill-)/.test(path)],
+  ["Drills", ({ path }) => path.startsWith("lessons/drill-")],
+  ["Incidents", ({ path, name }) => path.startsWith("incidents/") && !name.endsWith(twinSuffix)],
+];
 
 export function Header({ app }: { app: App }): JSX.Element {
-  const stage = app.stage.value;
+  const [shown, { stage }] = [app.shown.value, app];
+  const opener = (label: string, dialog: App["dialog"]["value"], extra = ""): JSX.Element => (
+    <button type="button" class={`wide-only backstage ${extra}`} onClick={() => (app.dialog.value = dialog)}>
+      {label}
+    </button>
+  );
   return (
     <header class="header">
       <div class="brand">
         <img src={iconUrl} alt="" width="22" height="22" />
-        Raftarium
+        <span class="wide-words">Raftarium</span>
+        {shown && opener("Gallery", "gallery")}
       </div>
-      {stage && (
+      {shown && (
         <>
-          <div class="choices">
-            <Chooser app={app} stage={stage} />
-          </div>
+          <Chooser app={app} shown={shown} />
           <div class="actions">
-            <Verdict stage={stage} />
-            <OpenButton app={app} />
-            <button type="button" onClick={() => void save(app, stage)}>
-              Save run
+            {stage && <Verdict player={stage.player} onShow={() => stage.show("inspector")} />}
+            <button type="button" class="wide-only presenter" onClick={() => present(!presenting.value)}>
+              {presenting.value ? "Stop presenting" : "Present"}
             </button>
+            {stage && opener("Edit", "editor")}
+            <Menu app={app} />
+            {stage && opener("Share", "share", "primary")}
           </div>
         </>
       )}
@@ -35,106 +49,74 @@ export function Header({ app }: { app: App }): JSX.Element {
   );
 }
 
-function go(app: App, name: string): void {
-  if (location.hash.slice(1) === name) void app.open(name);
-  else location.hash = name;
-}
-
-function Chooser({ app, stage }: { app: App; stage: Stage }): JSX.Element {
-  const [catalogue, story] = [app.catalogue.value, stage.reading?.story];
+function Chooser({ app, shown }: { app: App; shown: Stage | Comparison }): JSX.Element {
+  const comparing = shown instanceof Comparison;
+  const [catalogue, story] = [app.catalogue.value, (comparing ? shown.sides[0] : shown).reading?.story];
   const listed = story && catalogue.includes(story);
   const incident = listed ? story.name.replace(/\.fixed$/, "") : "";
-  const hasTwin = catalogue.some(({ name }) => name === incident + twinSuffix);
+  const versions: [label: string, fragment: string][] = [
+    ["As it happened", incident],
+    ["Fixed", incident + twinSuffix],
+    ["Side by side", comparePrefix + incident],
+  ];
   return (
     <>
       <select
+        class="chooser"
         aria-label="Scenario"
         value={story && !listed ? openedFile : incident}
         onChange={({ currentTarget }) => go(app, currentTarget.value)}
       >
         <option value="">Playground</option>
-        {catalogue
-          .filter(({ name }) => !name.endsWith(twinSuffix))
-          .map(({ name, title }) => (
-            <option key={name} value={name}>
-              Incident: {title}
-            </option>
-          ))}
+        {shelves.map(([label, holds]) => (
+          <optgroup key={label} label={label}>
+            {catalogue.filter(holds).map(({ name, title }) => (
+              <option key={name} value={name}>
+                {title}
+              </option>
+            ))}
+          </optgroup>
+        ))}
         {story && !listed && <option value={openedFile}>File: {story.name}</option>}
       </select>
-      {!story && (
-        <select
-          aria-label="Version"
-          title="Starts a new cluster"
-          value={app.version.value}
-          onChange={({ currentTarget }) => void app.openPlayground(currentTarget.value)}
-        >
-          {playgrounds.map(({ version, label }) => (
-            <option key={version} value={version}>
-              {label}
-            </option>
-          ))}
-        </select>
-      )}
-      {hasTwin && (
+      {!story && !comparing && <VersionPicker app={app} stage={shown} />}
+      {app.story(incident + twinSuffix) && (
         <nav class="twins" aria-label="Version of the story">
-          <a href={`#${incident}`} aria-current={story?.name === incident && "page"}>
-            As it happened
-          </a>
-          <a href={`#${incident}${twinSuffix}`} aria-current={story?.name !== incident && "page"}>
-            Fixed
-          </a>
+          {versions.map(([label, fragment]) => (
+            <a key={label} href={`#${fragment}`} aria-current={fragment === (comparing ? comparePrefix : "") + story?.name && "page"}>
+              {label}
+            </a>
+          ))}
         </nav>
       )}
     </>
   );
 }
 
-function Verdict({ stage }: { stage: Stage }): JSX.Element {
-  const scene = stage.player.scene.value;
-  const findings = scene.history.findingsAt(scene.time);
-  const finding = findings.find(({ repaired }) => !repaired) ?? findings[0];
-  if (!finding) return <span class="verdict good">✓ All checks hold</span>;
-  const show = (): void => {
-    const entry = entryOf(scene, finding);
-    stage.player.selection.value = finding.replica ? { route: finding.replica } : entry && { entry };
+function VersionPicker({ app, stage }: { app: App; stage: Stage }): JSX.Element {
+  const [first] = stage.player.inputs.value;
+  const known = playgrounds.find(({ command }) => first && "text" in first && first.text === command);
+  const start = (picker: HTMLSelectElement): void => {
+    const chosen = playgrounds.find(({ version }) => version === picker.value);
+    picker.value = known?.version ?? "own";
+    if (!chosen) app.dialog.value = "sandbox";
+    else void app.openPlayground(chosen.command).then(() => setFragment(""));
   };
   return (
-    <button type="button" class={finding.repaired ? "verdict repaired" : "verdict bad"} onClick={show}>
-      {finding.repaired ? "Repaired: " : "✕ "}
-      {headlineOf(finding.check)}
-      {findings.length > 1 && ` +${findings.length - 1}`}
-    </button>
+    <select
+      class="chooser"
+      aria-label="Version"
+      title="Starts a new cluster"
+      value={known?.version ?? "own"}
+      onChange={({ currentTarget }) => start(currentTarget)}
+    >
+      {playgrounds.map(({ version, label }) => (
+        <option key={version} value={version}>
+          {label}
+        </option>
+      ))}
+      {!known && <option value="own">Your own cluster</option>}
+      <option value="build">Build a cluster…</option>
+    </select>
   );
-}
-
-function OpenButton({ app }: { app: App }): JSX.Element {
-  const picker = useRef<HTMLInputElement>(null);
-  const open = async (input: HTMLInputElement): Promise<void> => {
-    const file = input.files?.[0];
-    if (file && (await app.openFile(file))) history.replaceState(null, "", location.pathname + location.search);
-    input.value = "";
-  };
-  return (
-    <>
-      <button type="button" onClick={() => picker.current?.click()}>
-        Open…
-      </button>
-      <input ref={picker} type="file" hidden onChange={({ currentTarget }) => void open(currentTarget)} />
-    </>
-  );
-}
-
-async function save(app: App, { player }: Stage): Promise<void> {
-  const saved = await player.ask("save");
-  if (!saved?.scenario) return;
-  const link = document.createElement("a");
-  link.href = URL.createObjectURL(new Blob([saved.scenario], { type: "application/octet-stream" }));
-  link.download = "run.t";
-  link.click();
-  URL.revokeObjectURL(link.href);
-  app.notice.value = {
-    text: `Saved as run.t. Open it here, or replay it with “raftarium run run.t”. Its digest is ${saved.digest}.`,
-    bad: false,
-  };
 }

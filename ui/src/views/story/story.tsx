@@ -1,83 +1,130 @@
 import type { JSX } from "preact";
-import { useEffect, useRef } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import type { App } from "../../session/app";
 import type { Reading } from "../../session/reading";
 import { InlineMarkdown, Markdown } from "./markdown";
+import { Question } from "./question";
 import "./story.css";
 
-export function StoryPanel({ app, reading }: { app: App; reading: Reading }): JSX.Element {
-  const { story, steps } = reading;
-  const [current, last] = [reading.current.value, steps.length - 1];
+interface StoryProps {
+  app: App;
+  reading: Reading;
+}
+
+export function StoryPanel({ app, reading }: StoryProps): JSX.Element {
+  const { story, steps, player } = reading;
+  const [current, asking, changed] = [reading.current.value, reading.asking.value, player.branch.value > 0];
   const scroller = useRef<HTMLDivElement>(null);
-  const goTo = (step: number, instantly = false): void => {
-    reading.player.selection.value = undefined;
-    void reading.goTo(step, instantly);
-  };
-  useEffect(() => {
-    const step = scroller.current?.querySelectorAll<HTMLElement>(".step")[current - 1];
-    if (!scroller.current || !step) return;
-    const hidden = step.offsetTop + step.offsetHeight - scroller.current.clientHeight + 16;
-    scroller.current.scrollTop = Math.min(step.offsetTop - 8, Math.max(scroller.current.scrollTop, hidden));
-  }, [current]);
+  const view = app.stage?.view.value;
+  useLayoutEffect(() => scrollToCurrent(scroller.current), [current, asking, view]);
+  const differing = new Set(changed ? [] : reading.mismatches.value.map(({ step }) => step));
 
   return (
-    <section class="side story" aria-label="Story">
-      <div class="story-text" ref={scroller}>
+    <section class={current === 0 ? "side story opening" : "side story"} aria-label="Story">
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it */}
+      <div class="story-text" ref={scroller} tabIndex={0}>
         <h1>
           <InlineMarkdown text={story.title} />
         </h1>
         <div class="introduction">
           <Markdown text={steps[0]?.prose ?? ""} />
+          {differing.has(0) && <Mismatches reading={reading} step={0} />}
         </div>
-        <ol class="steps">
-          {steps.slice(1).map(({ title, prose }, offset) => {
+        <ol class="steps" aria-live="polite" aria-relevant="additions">
+          {steps.slice(1).map(({ title, prose, question }, offset) => {
             const number = offset + 1;
             return (
               <li key={number} class={number === current ? "step current" : "step"}>
-                <button type="button" aria-current={number === current && "step"} onClick={() => goTo(number)}>
-                  <span class="bead">{number < current ? "✓" : number}</span>
+                <button type="button" aria-current={number === current && "step"} onClick={() => void reading.goTo(number)}>
+                  <span class={differing.has(number) ? "bead odd" : "bead"}>
+                    {differing.has(number) ? "≠" : number < current ? "✓" : number}
+                  </span>
                   <span>
                     <InlineMarkdown text={title} />
                   </span>
                 </button>
-                {number === current && <Markdown text={prose} />}
+                {number === current && (
+                  <div class="step-body">
+                    <Markdown text={prose} />
+                    {question && <Question reading={reading} question={question} />}
+                    {differing.has(number) && <Mismatches reading={reading} step={number} />}
+                  </div>
+                )}
               </li>
             );
           })}
         </ol>
-        {reading.player.touched.value && (
-          <p class="digest">
-            You have changed this run, so it may not go as the story says.{" "}
-            <button type="button" onClick={() => void app.openStory(story)}>
-              Start again
-            </button>
-          </p>
-        )}
-        {reading.digest.value && (
+        {reading.digest.value && !changed && (
           <p class="digest">
             Digest of this run: <code>{reading.digest.value}</code>
           </p>
         )}
       </div>
-      <div class="story-buttons">
-        <button type="button" disabled={current === 0} onClick={() => goTo(current - 1)}>
-          ← Back
-        </button>
-        {current < last ? (
-          <>
-            <button type="button" class="primary" onClick={() => goTo(current + 1)}>
-              Next →
-            </button>
-            <button type="button" onClick={() => goTo(last, true)}>
-              Run all
-            </button>
-          </>
-        ) : (
-          <button type="button" onClick={() => void app.openStory(story)}>
-            Start over
-          </button>
-        )}
-      </div>
+      {changed ? <Resume reading={reading} /> : <Turns app={app} reading={reading} />}
     </section>
+  );
+}
+
+export function scrollToCurrent(scroller: HTMLElement | null): void {
+  if (!scroller) return;
+  const step = scroller.querySelector<HTMLElement>(".step.current");
+  const hidden = step ? step.offsetTop + step.offsetHeight - scroller.clientHeight + 16 : 0;
+  scroller.scrollTop = step ? Math.min(step.offsetTop - 8, Math.max(scroller.scrollTop, hidden)) : 0;
+}
+
+function Mismatches({ reading, step }: { reading: Reading; step: number }): JSX.Element {
+  return (
+    <>
+      {reading.mismatches.value
+        .filter((mismatch) => mismatch.step === step)
+        .map(({ line, diff }) => (
+          <div key={line} class="aside mismatch">
+            The command on line {line} did not print what the file expects (- expected, + actual):
+            <pre>{diff}</pre>
+          </div>
+        ))}
+    </>
+  );
+}
+
+function Turns({ app, reading }: StoryProps): JSX.Element {
+  const [current, asking] = [reading.current.value, reading.asking.value];
+  const ended = current === reading.last && !asking;
+  return (
+    <div class="story-buttons">
+      <button type="button" disabled={current === 0} onClick={() => void reading.turn(-1)}>
+        ← Back
+      </button>
+      <button
+        type="button"
+        class={ended || asking ? undefined : "primary"}
+        onClick={() => void (ended ? app.openStory(reading.story) : reading.turn(1))}
+      >
+        {ended ? "Start over" : asking ? "Just show me" : "Next →"}
+      </button>
+      {!ended && (
+        <button type="button" onClick={() => void reading.goTo(reading.last, { instantly: true })}>
+          Run all
+        </button>
+      )}
+    </div>
+  );
+}
+
+function Resume({ reading }: { reading: Reading }): JSX.Element {
+  const current = reading.current.value;
+  const next = reading.asking.value ? current : current + 1;
+  return (
+    <div class="story-buttons changed">
+      <p class="wide-only">You have changed this run. The story’s own is kept on another branch.</p>
+      <button type="button" class="primary" onClick={() => void reading.goTo(current)}>
+        Resume the story
+      </button>
+      {next <= reading.last && (
+        <button type="button" onClick={() => void reading.goTo(next, { keepChanges: true })}>
+          Next, with my changes
+        </button>
+      )}
+    </div>
   );
 }

@@ -1,3 +1,4 @@
+import { useComputed } from "@preact/signals";
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { CommandEvent, OutputEvent } from "../../generated/protocol";
@@ -11,7 +12,6 @@ const mostCharacters = 200_000;
 
 export function Terminal({ player }: { player: Player }): JSX.Element {
   const { history, time } = player.scene.value;
-  const { busy, waiting } = player.terminal.value;
   const [screen, input] = [useRef<HTMLDivElement>(null), useRef<HTMLTextAreaElement>(null)];
   const following = useRef(true);
   const follow = (): void => {
@@ -19,20 +19,8 @@ export function Terminal({ player }: { player: Player }): JSX.Element {
   };
   useLayoutEffect(follow);
 
-  const hint = waiting
-    ? "Reading your input; the clock waits. Ctrl-D ends it."
-    : busy && (player.playing.value ? "Running…" : "Paused. Press Play or Step to go on.");
   return (
-    <section class="terminal" aria-label="Shell">
-      <div class="terminal-bar">
-        <h2>Terminal</h2>
-        <span>{hint}</span>
-        {busy && (
-          <button type="button" onClick={() => void player.input({ op: "interrupt" })}>
-            Ctrl-C
-          </button>
-        )}
-      </div>
+    <>
       {/* biome-ignore lint/a11y: a click is only a shortcut to the input, which the keyboard reaches anyway */}
       <div
         class="screen"
@@ -56,7 +44,27 @@ export function Terminal({ player }: { player: Player }): JSX.Element {
           }}
         />
       </div>
-    </section>
+    </>
+  );
+}
+
+/** What the terminal is doing, for the bar above it. */
+export function TerminalStatus({ player }: { player: Player }): JSX.Element {
+  const { busy, waiting } = player.terminal.value;
+  const inThePast = useComputed(() => player.cursor.value < player.end.value).value;
+  let hint = "";
+  if (waiting) hint = "Reading your input; the clock waits. Ctrl-D ends it.";
+  else if (busy) hint = player.playing.value ? "Running…" : "Paused. Press Play or Step to go on.";
+  else if (inThePast) hint = "In the past. A command starts a branch.";
+  return (
+    <>
+      <span class="terminal-hint">{hint}</span>
+      {busy && (
+        <button type="button" onClick={() => void player.input({ op: "interrupt" })}>
+          Ctrl-C
+        </button>
+      )}
+    </>
   );
 }
 

@@ -1,7 +1,9 @@
 import type { JSX } from "preact";
-import type { Player } from "../../session/player";
-import { clockTime } from "../../state/words";
+import type { Branch, Player } from "../../session/player";
+import { clip, clockTime } from "../../state/words";
 import "./timeline.css";
+import { Track } from "./track";
+import { firstViolation, showFirstViolation } from "./violation";
 
 const speeds: [label: string, value: string][] = [
   ["Auto speed", "auto"],
@@ -11,7 +13,6 @@ const speeds: [label: string, value: string][] = [
   ["Real time", "1"],
   ["10× faster", "10"],
 ];
-const mostMarks = 200;
 
 export function Timeline({ player }: { player: Player }): JSX.Element {
   const playing = player.playing.value;
@@ -19,73 +20,87 @@ export function Timeline({ player }: { player: Player }): JSX.Element {
     <footer class="timeline">
       <div class="transport">
         <button type="button" aria-label="Step back" onClick={() => void player.stepBack()}>
-          ‹ Step
+          ‹<span class="wide-only"> Step</span>
         </button>
         <button type="button" class="primary play" onClick={() => player.setPlaying(!playing)}>
           <svg aria-hidden="true" width="10" height="11" viewBox="0 0 10 11" fill="currentColor">
             <path d={playing ? "M1 0h3v11H1zM6 0h3v11H6z" : "M1 0l9 5.5L1 11z"} />
           </svg>
-          {playing ? "Pause" : "Play"}
+          <span class="wide-words">{playing ? "Pause" : "Play"}</span>
         </button>
         <button type="button" aria-label="Step forward" onClick={() => void player.stepForward()}>
-          Step ›
+          <span class="wide-only">Step </span>›
         </button>
-        <select
-          aria-label="Speed"
-          value={String(player.speed.value)}
-          onChange={({ currentTarget: { value } }) => (player.speed.value = value === "auto" ? value : Number(value))}
-        >
-          {speeds.map(([label, value]) => (
-            <option key={value} value={value}>
-              {label}
-            </option>
-          ))}
-        </select>
       </div>
+      <SpeedPicker player={player} class="wide-only" />
       <Track player={player} />
+      <Clock player={player} />
+      <div class="jumps">
+        {firstViolation(player) !== undefined && (
+          <button type="button" class="to-violation" onClick={() => void showFirstViolation(player)}>
+            First violation
+          </button>
+        )}
+        <Branches player={player} />
+      </div>
     </footer>
   );
 }
 
-function Track({ player }: { player: Player }): JSX.Element {
-  const [now, end] = [player.cursor.value, player.end.value];
-  const { history, world } = player.scene.value;
-  const along = (time: number): string => `${((100 * time) / (end || 1)).toFixed(2)}%`;
-  const first = world.clusters[0];
-  const label = world.clusters.length > 1 ? `${first?.name} · ` : "";
-  const terms = history.elections.filter(({ member }) => first?.members.includes(member)).slice(-mostMarks);
+export function SpeedPicker({ player, class: extra }: { player: Player; class?: string }): JSX.Element {
   return (
-    <div class="clockwork">
-      <div class="track">
-        <div class="terms" aria-hidden="true">
-          {terms.map(({ t, term, member }, position) => (
-            <span key={t} style={{ left: along(t), width: along((terms[position + 1]?.t ?? end) - t) }}>
-              {label}term {term} · {member}
-            </span>
-          ))}
-        </div>
-        {history.landmarks.slice(-mostMarks).map((mark) => (
-          <i key={mark} class={`mark ${mark.kind}`} style={{ left: along(mark.t) }} />
-        ))}
-        <i class="needle" style={{ left: along(now) }} />
-        <input
-          type="range"
-          aria-label="Time"
-          aria-valuetext={clockTime(now)}
-          min={0}
-          max={1000}
-          value={end ? Math.round((1000 * now) / end) : 1000}
-          onInput={({ currentTarget }) => void player.seek(Math.round((end * currentTarget.valueAsNumber) / 1000))}
-        />
-      </div>
-      {now < end && !player.playing.value && (
-        <button type="button" onClick={() => void player.seek(end)}>
-          To now
-        </button>
-      )}
+    <select
+      class={extra}
+      aria-label="Speed"
+      value={String(player.speed.value)}
+      onChange={({ currentTarget: { value } }) => (player.speed.value = value === "auto" ? value : Number(value))}
+    >
+      {speeds.map(([label, value]) => (
+        <option key={value} value={value}>
+          {label}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+export function Clock({ player }: { player: Player }): JSX.Element {
+  const [now, end] = [player.cursor.value, player.end.value];
+  return (
+    <>
       <span class="clock" role="timer" aria-label="Simulated time">
         {clockTime(now)}
       </span>
-    </div>
+      <button type="button" class="wide-only" disabled={now === end} onClick={() => void player.seek(end)}>
+        To now
+      </button>
+    </>
   );
+}
+
+function Branches({ player }: { player: Player }): JSX.Element | null {
+  const branches = player.branches.value;
+  if (branches.length < 2) return null;
+  return (
+    <select
+      aria-label="Branch"
+      class="branches"
+      value={player.branch.value}
+      onChange={async ({ currentTarget }) => {
+        if (!(await player.switchTo(Number(currentTarget.value)))) currentTarget.value = String(player.branch.value);
+      }}
+    >
+      {branches.map((branch, index) => (
+        <option key={index} value={index}>
+          Branch {index + 1}: {describe(branch) ?? (player.script ? "the story" : "the first run")}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+function describe({ fork }: Branch): string | undefined {
+  if (!fork) return undefined;
+  const what = "text" in fork ? fork.text : fork.op === "interrupt" ? "Ctrl-C" : "Ctrl-D";
+  return `${clip(what.split("\n")[0] || "Enter", 32)}, at ${clockTime(fork.t)}`;
 }

@@ -1,0 +1,23 @@
+import { computed, signal } from "@preact/signals";
+import { keep, recall } from "./storage";
+
+export const themes = ["system", "light", "dark"] as const;
+export type Theme = (typeof themes)[number];
+
+const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
+const systemTheme = signal<Theme>(systemIsDark.matches ? "dark" : "light");
+systemIsDark.addEventListener("change", ({ matches }) => (systemTheme.value = matches ? "dark" : "light"));
+
+export const theme = signal<Theme>(themes.find((known) => known === recall("localStorage", "theme")) ?? "system");
+export const shownTheme = computed(() => (theme.value === "system" ? systemTheme.value : theme.value));
+export const presenting = signal(recall("sessionStorage", "presenting") === true);
+
+export function chooseTheme(chosen: Theme): void {
+  theme.value = chosen;
+  keep("localStorage", "theme", chosen);
+}
+
+export function present(on: boolean): void {
+  presenting.value = on;
+  keep("sessionStorage", "presenting", on);
+}

@@ -1,0 +1,87 @@
+// Ties the app to its browser tab: the URL's fragment, and what is kept across a reload.
+import { effect, untracked } from "@preact/signals";
+import * as v from "valibot";
+import type { App } from "./app";
+import { Comparison } from "./comparison";
+import { readSaved, type Saved } from "./saved";
+import { keep, recall } from "./storage";
+
+const keptShape = v.object({
+  fragment: v.string(),
+  stage: v.optional(v.unknown()),
+  aside: v.optional(v.unknown()),
+  row: v.optional(v.number(), 0),
+  editing: v.optional(v.boolean(), false),
+});
+
+function fragment(): string {
+  try {
+    return decodeURIComponent(location.hash.slice(1));
+  } catch {
+    return location.hash.slice(1);
+  }
+}
+
+/** Opens a fragment, even if it is the present one. */
+export function go(app: App, name: string): void {
+  if (fragment() === name) void app.open(name);
+  else location.hash = name;
+}
+
+/** Changes the fragment without opening it. */
+export function setFragment(name: string): void {
+  history.replaceState(null, "", location.pathname + location.search + (name && `#${name}`));
+}
+
+export async function attach(app: App): Promise<void> {
+  if (!(await app.start())) return;
+  addEventListener("hashchange", () => void app.open(fragment()));
+  await resume(app);
+  if (!app.shown.value && !app.arriving.value) await app.open(fragment());
+
+  let warned = false;
+  const save = (): void => {
+    const shown = app.shown.value;
+    const kept = {
+      fragment: fragment(),
+      stage: app.stage?.save(),
+      row: shown instanceof Comparison ? shown.current.value : undefined,
+      editing: app.dialog.value === "editor",
+    };
+    if (keep("sessionStorage", "tab", { ...kept, aside: app.aside }) || keep("sessionStorage", "tab", kept)) return;
+    if (warned || !app.stage?.isChanged) return;
+    warned = true;
+    app.notice.value = { text: "The browser will not store this run, so a reload would lose it. Save it first." };
+  };
+  addEventListener("pagehide", save);
+  document.addEventListener("visibilitychange", save);
+  // A tab that crashes gets neither event.
+  effect(() => {
+    if (app.stage?.player.inputs.value) untracked(save);
+  });
+}
+
+/** After a reload, goes back to where the reader was. */
+async function resume(app: App): Promise<void> {
+  const [visit] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
+  const { success, output: kept } = v.safeParse(keptShape, recall("sessionStorage", "tab"));
+  if (!success) return;
+  const [stage, aside] = [readIfAny(kept.stage), readIfAny(kept.aside)];
+  app.aside = aside;
+  if (visit?.type === "navigate" || kept.fragment !== fragment()) return;
+  if (stage) {
+    await app.restore(stage).catch(() => undefined);
+    // The replay was cancelled. The run is still to be had.
+    if (!app.shown.value) app.aside = stage;
+  } else await app.open(fragment());
+  if (app.shown.value instanceof Comparison) await app.shown.value.goTo(kept.row);
+  if (kept.editing) app.dialog.value = "editor";
+}
+
+function readIfAny(data: unknown): Saved | undefined {
+  try {
+    return readSaved(data);
+  } catch {
+    return undefined;
+  }
+}

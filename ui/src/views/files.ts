@@ -1,0 +1,49 @@
+// The ways in and out for a scenario file: choosing, dropping, pasting and saving.
+import type { App } from "../session/app";
+import { nameFor } from "../session/files";
+import type { Stage } from "../session/stage";
+import { setFragment } from "../session/tab";
+import { download } from "./shared/download";
+
+export async function openFile(app: App, name: string, content: Blob): Promise<boolean> {
+  const opened = await app.openFile(name, content);
+  if (opened) setFragment("");
+  return opened;
+}
+
+export async function saveRun(app: App, { player }: Stage): Promise<void> {
+  const saved = await player.ask({ op: "save" });
+  if (!saved?.scenario) return;
+  download("run.t", saved.scenario);
+  app.notice.value = {
+    text: `Saved as run.t. Open it here, or replay it with “raftarium run run.t”. Its digest is ${saved.digest}.`,
+  };
+}
+
+export function isTextField(target: EventTarget | null): boolean {
+  return target instanceof Element && target.closest("textarea, input:not([type=range]), [contenteditable]") !== null;
+}
+
+export function acceptFiles(app: App): void {
+  const hasFiles = (event: DragEvent): boolean => !app.dialog.value && !!event.dataTransfer?.types.includes("Files");
+  addEventListener("dragover", (event) => {
+    if (!hasFiles(event)) return;
+    event.preventDefault();
+    document.body.classList.add("dropping");
+  });
+  addEventListener("dragleave", () => document.body.classList.remove("dropping"));
+  addEventListener("drop", (event) => {
+    document.body.classList.remove("dropping");
+    const file = event.dataTransfer?.files[0];
+    if (!file || event.defaultPrevented) return;
+    event.preventDefault();
+    app.dialog.value = undefined;
+    void openFile(app, file.name, file);
+  });
+  addEventListener("paste", (event) => {
+    const [file, text] = [event.clipboardData?.files[0], event.clipboardData?.getData("text") ?? ""];
+    if (app.dialog.value || (!file && (isTextField(event.target) || !text.trim()))) return;
+    event.preventDefault();
+    void openFile(app, file?.name ?? nameFor(text), file ?? new Blob([text]));
+  });
+}

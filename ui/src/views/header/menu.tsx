@@ -1,0 +1,58 @@
+import type { JSX } from "preact";
+import { useId, useRef } from "preact/hooks";
+import type { App } from "../../session/app";
+import { chooseTheme, present, presenting, theme, themes } from "../../session/preferences";
+import { capitalised } from "../../state/words";
+import { openFile, saveRun } from "../files";
+import { SpeedPicker } from "../timeline/timeline";
+
+/** What there is no room for in the header. On a phone that is nearly everything. */
+export function Menu({ app }: { app: App }): JSX.Element {
+  const [id, menu, picker] = [useId(), useRef<HTMLDivElement>(null), useRef<HTMLInputElement>(null)];
+  const { stage, aside } = app;
+  const item = (label: string, run: () => unknown, extra?: string): JSX.Element => (
+    <button
+      type="button"
+      class={extra}
+      onClick={() => {
+        menu.current?.hidePopover();
+        void run();
+      }}
+    >
+      {label}
+    </button>
+  );
+  const open = async (input: HTMLInputElement): Promise<void> => {
+    const file = input.files?.[0];
+    if (file) await openFile(app, file.name, file);
+    input.value = "";
+  };
+  return (
+    <>
+      <button type="button" class="menu-button" popovertarget={id}>
+        More
+      </button>
+      <div id={id} ref={menu} class="card menu" popover="auto">
+        {item("Gallery", () => (app.dialog.value = "gallery"), "narrow-only")}
+        {stage && item("Share", () => (app.dialog.value = "share"), "narrow-only")}
+        {stage && item("Edit", () => (app.dialog.value = "editor"), "narrow-only")}
+        {item("Build a cluster…", () => (app.dialog.value = "sandbox"))}
+        {item("Open…", () => picker.current?.click())}
+        {stage && item("Save run", () => saveRun(app, stage))}
+        {aside && item("Bring back the earlier run", () => app.restore(aside))}
+        {item(presenting.value ? "Stop presenting" : "Presenter mode", () => present(!presenting.value), "wide-only")}
+        {item("Keyboard shortcuts", () => (app.dialog.value = "keys"), "wide-only")}
+        {stage && <SpeedPicker player={stage.player} class="narrow-only" />}
+        <fieldset class="twins">
+          <legend class="unseen">Theme</legend>
+          {themes.map((name) => (
+            <button key={name} type="button" aria-pressed={theme.value === name} onClick={() => chooseTheme(name)}>
+              {capitalised(name)}
+            </button>
+          ))}
+        </fieldset>
+      </div>
+      <input ref={picker} type="file" hidden onChange={({ currentTarget }) => void open(currentTarget)} />
+    </>
+  );
+}

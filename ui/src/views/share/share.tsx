@@ -1,0 +1,52 @@
+import type { JSX } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import { toLink } from "../../session/link";
+import type { Stage } from "../../session/stage";
+import { setFragment } from "../../session/tab";
+import { clockTime } from "../../state/words";
+import "./share.css";
+
+/** Some chat and mail programs cut a longer link. */
+const longLink = 8000;
+
+export function Share({ stage }: { stage: Stage }): JSX.Element {
+  const [link, setLink] = useState<{ url: string; digest?: string }>();
+  const [status, setStatus] = useState("");
+  const copy = async (url: string): Promise<void> => {
+    try {
+      await navigator.clipboard.writeText(url);
+      setStatus("✓ Copied to the clipboard.");
+    } catch {
+      setStatus("The browser would not copy it. Select the link and copy it yourself.");
+    }
+  };
+  useEffect(() => {
+    void stage.share().then(async (saved) => {
+      setFragment(await toLink(saved));
+      setLink({ url: location.href, digest: saved.digest });
+      await copy(location.href);
+    });
+  }, [stage]);
+
+  return (
+    <div class="share">
+      <p>
+        This link opens the run at {clockTime(stage.player.cursor.value)}, with what you have selected. It holds every
+        command, key and value of this branch. Nothing is sent to a server.
+      </p>
+      <div class="share-link">
+        <input readOnly aria-label="Link" value={link?.url} onFocus={({ currentTarget }) => currentTarget.select()} />
+        <button type="button" class="primary" disabled={!link} onClick={() => link && void copy(link.url)}>
+          Copy
+        </button>
+      </div>
+      <p aria-live="polite">{status}</p>
+      {link && link.url.length > longLink && (
+        <p>It has {link.url.length} characters, and some programs would cut it. A saved run has no such limit.</p>
+      )}
+      <p class="muted share-digest">
+        Digest: <code>{link?.digest}</code>
+      </p>
+    </div>
+  );
+}

@@ -1,0 +1,90 @@
+import type { JSX, TargetedKeyboardEvent } from "preact";
+import { useMemo } from "preact/hooks";
+import type { Player } from "../../session/player";
+import { countUpTo } from "../../state/timed";
+import { clockTime } from "../../state/words";
+import { focusedCluster } from "../shared/selection";
+import { useSize } from "../shared/use-size";
+
+const notches = 2000;
+/** Marks of one kind are drawn no closer than this many pixels, and a drag snaps to one this near. */
+const markRoom = 4;
+const kinds = ["command", "fault", "broken"] as const;
+const mostReigns = 300;
+
+/** The whole run on one line. Quiet time is squeezed, so that a write can be found beside a long wait. */
+export function Track({ player }: { player: Player }): JSX.Element {
+  const [now, end, scene] = [player.cursor.value, player.end.value, player.scene.value];
+  const { history, outline, world } = scene;
+  const [frame, { width }] = useSize<HTMLDivElement>();
+  const length = outline.positionOf(end) || 1;
+  const share = (time: number): number => outline.positionOf(time) / length;
+  const percent = (part: number): string => `${(100 * part).toFixed(2)}%`;
+
+  const byKind = useMemo(
+    () => kinds.map((kind) => history.landmarks.filter((mark) => mark.kind === kind)),
+    [history, history.landmarks.length],
+  );
+  const marks = byKind.flatMap((all) => {
+    const drawn = [];
+    for (let mark = all[0]; mark && width > 0; ) {
+      drawn.push(mark);
+      const clear = outline.timeAt((share(mark.t) + markRoom / width) * length);
+      mark = all[countUpTo(all, Math.max(clear, mark.t))];
+    }
+    return drawn;
+  });
+  const cluster = focusedCluster(scene, player.selection.value) ?? [...outline.reigns.keys()][0] ?? "";
+  const reigns = outline.reigns.get(cluster)?.slice(-mostReigns) ?? [];
+  const fork = player.branches.value[player.branch.value]?.fork;
+
+  const drag = (wanted: number): void => {
+    const near = marks.findLast(({ t }) => Math.abs(share(t) - wanted) * width < markRoom / 2);
+    player.setPlaying(false);
+    void player.seek(wanted >= 1 ? end : (near?.t ?? outline.timeAt(wanted * length)));
+  };
+  const stepByArrow = (event: TargetedKeyboardEvent<HTMLInputElement>): void => {
+    if (event.key === "ArrowLeft" || event.key === "ArrowDown") void player.stepBack();
+    else if (event.key === "ArrowRight" || event.key === "ArrowUp") void (now < end && player.stepForward());
+    else return;
+    event.preventDefault();
+  };
+
+  return (
+    <div class="track" ref={frame}>
+      <div class="terms" aria-hidden="true">
+        {reigns.map(({ t, term, leader }, position) => {
+          const part = share(reigns[position + 1]?.t ?? end) - share(t);
+          const label = !leader
+            ? ["no leader"]
+            : [
+                `${world.clusters.length > 1 ? `${cluster} · ` : ""}term ${term} · ${leader}`,
+                `t${term} ${leader}`,
+                `t${term}`,
+              ];
+          return (
+            <span key={t} class={leader ? "led" : "leaderless"} style={{ left: percent(share(t)), width: percent(part) }}>
+              {label.find((text) => 6 * text.length + 8 < part * width)}
+            </span>
+          );
+        })}
+        <i class="future" style={{ left: percent(share(now)) }} />
+      </div>
+      {marks.map((mark) => (
+        <i key={mark} class={`mark ${mark.kind}`} style={{ left: percent(share(mark.t)) }} />
+      ))}
+      {fork && <i class="fork" style={{ left: percent(share(fork.t)) }} />}
+      <i class="needle" style={{ left: percent(share(now)) }} />
+      <input
+        type="range"
+        aria-label="Time"
+        aria-valuetext={clockTime(now)}
+        min={0}
+        max={notches}
+        value={end ? Math.round(notches * share(now)) : notches}
+        onInput={({ currentTarget }) => drag(currentTarget.valueAsNumber / notches)}
+        onKeyDown={stepByArrow}
+      />
+    </div>
+  );
+}

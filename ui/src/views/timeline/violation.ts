@@ -1,0 +1,22 @@
+import type { FindingEvent } from "../../generated/protocol";
+import type { Player } from "../../session/player";
+import { entryOf } from "../shared/selection";
+
+/** When a check first broke on the branch on show, wherever the cursor is. */
+export function firstViolation(player: Player): number | undefined {
+  return player.scene.value.history.landmarks.find(({ kind }) => kind === "broken")?.t;
+}
+
+export async function showFirstViolation(player: Player): Promise<void> {
+  const time = firstViolation(player);
+  if (time === undefined) return;
+  player.setPlaying(false);
+  await player.seek(time);
+  const [finding] = player.scene.value.history.findingsAt(time);
+  if (finding) selectFinding(player, finding);
+}
+
+export function selectFinding(player: Player, finding: FindingEvent): void {
+  const entry = entryOf(player.scene.value, finding);
+  player.selection.value = finding.replica ? { route: finding.replica } : entry && { entry };
+}
