@@ -15,12 +15,17 @@ import (
 func randomFault(t *rapid.T, members []string) string {
 	order := rapid.Permutation(members).Draw(t, "members")
 	a, b := order[0], order[len(order)-1]
+	link := rapid.SampledFrom([]string{a + " " + b, a + " " + strings.Join(members, ","), strings.Join(members, ",") + " " + b}).Draw(t, "link")
+	picked := rapid.SampledFrom([]string{"", "", " --type append", " --type MsgAppResp", " --type vote,vote-answer", " --type snapshot", " --type heartbeat"}).Draw(t, "type")
+	limited := rapid.SampledFrom([]string{"", " --count 1", " --after 2", " --after 1 --count 3"}).Draw(t, "limit")
 	return rapid.SampledFrom([]string{
 		"crash " + a, "crash " + a, "start " + a, "start " + a, "stop " + a, "pause " + a, "resume " + a,
 		"crash " + strings.Join(members, " "), "start " + strings.Join(members, " "),
 		"isolate " + a, "partition " + strings.Join(order[:(len(order)+1)/2], ","), "heal",
 		fmt.Sprintf("link %s %s --one-way", a, b), fmt.Sprintf("link %s %s --loss 0.4", a, b),
 		fmt.Sprintf("link %s %s --latency 300ms", a, b), "timeout " + a, "elect " + a,
+		"hold " + link + picked, "hold " + link + picked + limited, "drop " + link + picked + limited,
+		"release " + link + picked, "release " + link + " --count 2",
 	}).Draw(t, "fault")
 }
 
@@ -46,9 +51,9 @@ func TestNoCheckBreaksUnderRandomFaults(t *testing.T) {
 		run, do, shown := randomRun(t)
 		members := strings.Fields("m1 m2 m3 m4 m5 m6 m7 m8 m9")[:rapid.SampledFrom([]int{3, 3, 5, 1, 2, 4, 9}).Draw(t, "size")]
 		all := strings.Join(members, ",")
-		do("sim cluster etcd --members %s --pre-vote=%t --check-quorum=%t --snapshot-count %d --snapshot-catchup-entries %d", all,
+		do("sim cluster etcd --members %s --pre-vote=%t --check-quorum=%t --snapshot-count %d --snapshot-catchup-entries %d --max-entries-per-append %d", all,
 			rapid.Bool().Draw(t, "pre-vote"), rapid.Bool().Draw(t, "check-quorum"),
-			rapid.SampledFrom([]int{10000, 1, 7}).Draw(t, "snapshots"), rapid.IntRange(0, 3).Draw(t, "tail"))
+			rapid.SampledFrom([]int{10000, 1, 7}).Draw(t, "snapshots"), rapid.IntRange(0, 3).Draw(t, "tail"), rapid.IntRange(0, 2).Draw(t, "entries per append"))
 
 		for step := range rapid.IntRange(10, 50).Draw(t, "steps") {
 			client := "etcdctl --endpoints=" + rapid.SampledFrom(members).Draw(t, "endpoint")

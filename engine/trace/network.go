@@ -17,7 +17,7 @@ type Message struct {
 	// Answer marks the response to a message of that kind.
 	Answer  bool `json:"answer,omitempty"`
 	Refused bool `json:"refused,omitempty"`
-	// Why is the reason for a refusal, or the label of a forwarded request.
+	// Why is the reason for a refusal or for a heartbeat being lost, or the label of a forwarded request.
 	Why  string `json:"why,omitempty"`
 	Term uint64 `json:"term,omitempty"`
 	// Index is the last entry carried or acknowledged, and Count how many are carried.
@@ -25,6 +25,16 @@ type Message struct {
 	Count  int    `json:"count,omitempty"`
 	Flight int64  `json:"flight"`
 	Lost   bool   `json:"lost,omitempty"`
+	// Library is the Raft library's name for it. A forwarded request has none.
+	Library string `json:"library,omitempty"`
+	// LogIndex and LogTerm name a place in a log: the entry before those of an append, a candidate's
+	// last entry, a snapshot's last entry, or the hint in a refused append.
+	LogIndex uint64 `json:"logIndex,omitempty"`
+	LogTerm  uint64 `json:"logTerm,omitempty"`
+	// Commit is the commit index that a leader announces.
+	Commit uint64 `json:"commit,omitempty"`
+	// Terms are those of the entries that an append carries.
+	Terms []TermRun `json:"terms,omitempty"`
 }
 
 // Drop is a message other than a heartbeat that set out and was then not delivered.
@@ -38,6 +48,27 @@ type Drop struct {
 type Gate struct {
 	From string `json:"from"`
 	To   string `json:"to"`
+	// Rules are newest first. The first that catches a message decides.
+	Rules []Rule `json:"rules,omitempty"`
+	// Held is how many messages wait, and First the oldest few.
+	Held  int    `json:"held,omitempty"`
+	First []Held `json:"first,omitempty"`
+}
+
+// Rule is what is left of a `sim hold` or `sim drop`. Its fields are that command's flags.
+type Rule struct {
+	Action string   `json:"action" enum:"hold,drop"`
+	Types  []string `json:"types,omitempty"`
+	Index  uint64   `json:"index,omitempty"`
+	Sent   int64    `json:"sent,omitempty"`
+	After  int      `json:"after,omitempty"`
+	Count  int      `json:"count,omitempty"`
+}
+
+// Held is a message that waits at a Gate.
+type Held struct {
+	Sent    int64   `json:"sent"`
+	Message Message `json:"message"`
 }
 
 // Catch is a rule acting on a message as it arrives, or a held one being delivered at last. The
@@ -49,6 +80,10 @@ type Catch struct {
 	Answer bool   `json:"answer,omitempty"`
 	Sent   int64  `json:"sent"`
 	Action string `json:"action" enum:"hold,drop,release"`
+	// Index tells apart messages of one kind that were sent at the same instant.
+	Index uint64 `json:"index,omitempty"`
+	// Why is the reason for a drop that no rule asked for.
+	Why string `json:"why,omitempty"`
 }
 
 func (Link) event()    {}

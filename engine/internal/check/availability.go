@@ -27,6 +27,7 @@ type availability struct {
 	roles     map[string]trace.Role
 	peers     map[string]trace.Peers
 	links     map[[2]string]trace.Link
+	ruled     map[[2]string]bool // links on which a rule holds or drops messages
 	// lastConfig is that of the latest leader.
 	lastConfig trace.Peers
 	deadline   *sim.Timer
@@ -36,7 +37,7 @@ type availability struct {
 func newAvailability(e trace.Cluster) availability {
 	return availability{
 		founders: len(e.Members), promotes: e.Product == "consul", processes: map[string]trace.Member{}, roles: map[string]trace.Role{},
-		peers: map[string]trace.Peers{}, links: map[[2]string]trace.Link{},
+		peers: map[string]trace.Peers{}, links: map[[2]string]trace.Link{}, ruled: map[[2]string]bool{},
 	}
 }
 
@@ -118,6 +119,9 @@ func (c *cluster) healthyMajority() []string {
 	}
 	slow, needed := (c.electionTimeout() / slowLinkFraction).Microseconds(), c.machines()/2+1
 	sound := func(l trace.Link) bool { return !l.Cut && l.Loss == 0 && l.Latency <= slow }
+	apart := func(a, b string) bool {
+		return !c.linked(a, b, sound) || c.ruled[[2]string{a, b}] || c.ruled[[2]string{b, a}]
+	}
 	var grow func(chosen, rest []string) []string
 	grow = func(chosen, rest []string) []string {
 		if len(chosen)+len(rest) < needed {
@@ -126,7 +130,7 @@ func (c *cluster) healthyMajority() []string {
 		if len(rest) == 0 {
 			return chosen
 		}
-		friends := slices.DeleteFunc(slices.Clone(rest[1:]), func(other string) bool { return !c.linked(rest[0], other, sound) })
+		friends := slices.DeleteFunc(slices.Clone(rest[1:]), func(other string) bool { return apart(rest[0], other) })
 		if found := grow(append(slices.Clip(chosen), rest[0]), friends); found != nil {
 			return found
 		}

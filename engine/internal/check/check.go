@@ -69,6 +69,9 @@ func (c *Checker) Observe(event trace.Event) {
 	case trace.Link:
 		c.clusters[e.From].links[[2]string{e.From, e.To}] = e
 		c.clusters[e.From].checkAvailability()
+	case trace.Gate:
+		c.clusters[e.From].ruled[[2]string{e.From, e.To}] = len(e.Rules) > 0
+		c.clusters[e.From].checkAvailability()
 	case trace.Role:
 		c.clusters[e.Member].checkElection(e)
 		c.clusters[e.Member].roles[e.Member], c.clusters[e.Member].unproven[e.Member] = e, c.loop.Now()

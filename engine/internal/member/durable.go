@@ -73,6 +73,14 @@ func (s storage) InitialState() (*pb.HardState, *pb.ConfState, error) {
 	return hard, pb.EnsureConfState(disk.store.config), nil
 }
 
+// Entries gives the library no more than fit in one append, so that its flow control counts each.
+func (s storage) Entries(from, to, maxBytes uint64) ([]*pb.Entry, error) {
+	if limit := uint64(s.node.Settings.MaxEntriesPerAppend); limit > 0 {
+		to = from + min(to-from, limit)
+	}
+	return s.MemoryStorage.Entries(from, to, maxBytes)
+}
+
 // Snapshot is of the present, as in etcd, so it always names a newly added member.
 func (s storage) Snapshot() (*pb.Snapshot, error) { return s.node.position().snapshot(), nil }
 

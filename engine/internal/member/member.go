@@ -44,6 +44,8 @@ type Settings struct {
 	// SnapshotInstall is how long this member takes to receive a snapshot. Setting it stands for a
 	// large store, whose log no longer reaches back to its first entry.
 	SnapshotInstall time.Duration
+	// MaxEntriesPerAppend is 0 if only their size limits them.
+	MaxEntriesPerAppend int
 	// HeadStart skips most of the first election timeout after a start, as etcd does.
 	HeadStart bool
 	// EagerConfig has a follower obey a membership entry as soon as it holds it, as in Consul.
@@ -81,6 +83,7 @@ type Member struct {
 	wiped   bool
 	journal journal
 	config  *pb.ConfState
+	gates   map[*Member]*gate // by receiver
 
 	// What was last reported. A member that is down is shown as it was left.
 	role   trace.Role
@@ -213,6 +216,7 @@ func (m *Member) halt(status Status, panicked string) {
 	left.Commit = min(left.Commit, left.Last)
 	m.setLog(left)
 	node.dropCalls()
+	node.dropHeld()
 }
 
 // guard runs a piece of the process's work. A panic in it kills this member and nothing else.

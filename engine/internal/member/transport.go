@@ -13,9 +13,26 @@ import (
 
 func (n *Node) sendAll(messages []*pb.Message) {
 	for _, message := range messages {
-		if !n.repeatsRefusal(message) {
+		if limit := n.Settings.MaxEntriesPerAppend; limit > 0 && message.GetType() == pb.MsgApp && len(message.Entries) > limit {
+			n.sendInParts(message, limit)
+		} else if !n.repeatsRefusal(message) {
 			n.send(message)
 		}
+	}
+}
+
+// sendInParts splits an append, because the library limits one only by its bytes. A follower that is
+// being probed gets just the first part, and the library sends the rest once that is accepted.
+func (n *Node) sendInParts(whole *pb.Message, limit int) {
+	_, streaming := n.Lag(whole.GetTo())
+	part := copyMessage(whole)
+	for entries := range slices.Chunk(whole.Entries, limit) {
+		part.Entries = entries
+		if n.send(part); !streaming {
+			return
+		}
+		last := entries[len(entries)-1]
+		part.Index, part.LogTerm = last.Index, last.Term
 	}
 }
 
@@ -54,8 +71,13 @@ func (n *Node) send(original *pb.Message) {
 	if peer.ID != message.GetTo() {
 		receiver = nil
 	}
-	arrive := func() {
-		delivered := receiver != nil && receiver == peer.node && !link.Cut
+	deliverable := func() bool { return receiver != nil && receiver == peer.node && !link.Cut }
+	gate, p := n.gateTo(peer), &parcel{message: event, sent: n.Now(), receiver: receiver}
+	if snapshot != nil {
+		p.abandon = func() { n.process.Do(func() { n.reportSnapshot(message.GetTo(), false) }) }
+	}
+	p.deliver = func() {
+		delivered := deliverable()
 		switch {
 		case delivered:
 			receiver.process.Do(func() { receiver.receive(message, snapshot) })
@@ -74,16 +96,24 @@ func (n *Node) send(original *pb.Message) {
 	if snapshot != nil && receiver != nil {
 		transfer = max(peer.Settings.SnapshotInstall, n.snapshotBackoff(peer.ID))
 	}
+	muted, arrive := idle && gate.mutes(p), func() { gate.arrive(p, deliverable()) }
 	flight, lost := link.Send(idle, func() {
-		if transfer > 0 {
+		switch {
+		case muted:
+		case transfer > 0:
 			n.world.Loop.After(transfer, arrive)
-		} else {
+		default:
 			arrive()
 		}
 	})
+	p.message.Flight, p.message.Lost = (flight + transfer).Microseconds(), lost || muted || receiver == nil
+	if muted {
+		p.message.Why = "a rule stops heartbeats"
+	} else if !lost {
+		gate.flying = append(gate.flying, p)
+	}
 	if n.Bus().Detailed {
-		event.Flight, event.Lost = (flight + transfer).Microseconds(), lost || receiver == nil
-		n.Bus().Emit(event)
+		n.Bus().Emit(p.message)
 	}
 	if snapshot != nil && lost {
 		n.After(flight, func() { n.reportSnapshot(message.GetTo(), false) })
@@ -148,11 +178,14 @@ func (n *Node) receive(message *pb.Message, snapshot *checkpoint) {
 // Forward sends one half of a product's own request to another process. It reports whether the
 // message set out; one that did is still lost if the receiver ends first.
 func (n *Node) Forward(to *Node, label string, answer bool, deliver func()) bool {
-	flight, lost := n.world.Network.Link(n.Name, to.Name).Send(false, func() { to.process.Do(deliver) })
+	gate, p := n.gateTo(to.Member), &parcel{sent: n.Now(), receiver: to, deliver: func() { to.process.Do(deliver) }}
+	flight, lost := n.world.Network.Link(n.Name, to.Name).Send(false, func() { gate.arrive(p, to.Alive()) })
+	p.message = trace.Message{From: n.Name, To: to.Name, Kind: "forward", Answer: answer, Why: label, Flight: flight.Microseconds(), Lost: lost}
+	if !lost {
+		gate.flying = append(gate.flying, p)
+	}
 	if n.Bus().Detailed {
-		n.Bus().Emit(trace.Message{
-			From: n.Name, To: to.Name, Kind: "forward", Answer: answer, Why: label, Flight: flight.Microseconds(), Lost: lost,
-		})
+		n.Bus().Emit(p.message)
 	}
 	return !lost
 }
@@ -191,7 +224,7 @@ func (n *Node) drop(from, to *Member, why string) {
 func (n *Node) describeMessage(m *pb.Message, to *Member) trace.Message {
 	event := trace.Message{
 		From: n.Name, To: to.Name, Kind: "other", Term: m.GetTerm(),
-		Answer: raft.IsResponseMsg(m.GetType()), Refused: m.GetReject(),
+		Answer: raft.IsResponseMsg(m.GetType()), Refused: m.GetReject(), Library: m.GetType().String(), Commit: m.GetCommit(),
 	}
 	switch m.GetType() {
 	case pb.MsgHeartbeat, pb.MsgHeartbeatResp:
@@ -201,6 +234,7 @@ func (n *Node) describeMessage(m *pb.Message, to *Member) trace.Message {
 		}
 	case pb.MsgApp:
 		event.Kind, event.Index, event.Count = "append", m.GetIndex()+uint64(len(m.Entries)), len(m.Entries)
+		event.LogIndex, event.LogTerm, event.Terms = m.GetIndex(), m.GetLogTerm(), termRuns(nil).with(m.Entries)
 		if len(m.Entries) == 0 {
 			event.Kind, event.Index = "commit", m.GetCommit()
 		}
@@ -208,6 +242,7 @@ func (n *Node) describeMessage(m *pb.Message, to *Member) trace.Message {
 		event.Kind, event.Index = "append", m.GetIndex()
 		switch {
 		case m.GetReject():
+			event.LogIndex, event.LogTerm = m.GetRejectHint(), m.GetLogTerm()
 			event.Why = fmt.Sprintf("%s has no entry %d of that term", n.Name, m.GetIndex())
 		case m.GetIndex() == n.acknowledged:
 			event.Kind = "commit"
@@ -216,10 +251,11 @@ func (n *Node) describeMessage(m *pb.Message, to *Member) trace.Message {
 		}
 	case pb.MsgSnap:
 		event.Kind, event.Index = "snapshot", m.Snapshot.GetMetadata().GetIndex()
+		event.LogIndex, event.LogTerm = event.Index, m.Snapshot.GetMetadata().GetTerm()
 	case pb.MsgPreVote, pb.MsgPreVoteResp:
-		event.Kind = "pre-vote"
+		event.Kind, event.LogIndex, event.LogTerm = "pre-vote", m.GetIndex(), m.GetLogTerm()
 	case pb.MsgVote, pb.MsgVoteResp:
-		event.Kind = "vote"
+		event.Kind, event.LogIndex, event.LogTerm = "vote", m.GetIndex(), m.GetLogTerm()
 	case pb.MsgProp:
 		event.Kind, event.Count = "propose", len(m.Entries)
 	case pb.MsgReadIndex, pb.MsgReadIndexResp:

@@ -75,7 +75,7 @@ func (g *Group) Add(members ...*Member) {
 		m.disk = sim.NewDisk(w.Loop, w.Random.Stream("disk "+m.Name))
 		m.keys = func() trace.Keys { return trace.Keys{Member: m.Name} }
 		m.role, m.log = trace.Role{Member: m.Name, Role: "follower"}, trace.Log{Member: m.Name, First: 1}
-		m.stored = m.diskEvent()
+		m.stored, m.gates = m.diskEvent(), map[*Member]*gate{}
 		w.Network.Place(m.Name, m.Site)
 		// A newcomer to a site is behind the same faults as the machines that are there.
 		if at := slices.IndexFunc(g.Members, func(old *Member) bool { return old.Site == m.Site }); m.Site != "" {
@@ -145,6 +145,9 @@ func (w *World) State() []trace.Event {
 		for _, to := range members {
 			if fault := w.Network.Link(m.Name, to.Name).Fault; fault != (sim.Fault{}) {
 				events = append(events, linkEvent(m, to, fault))
+			}
+			if g := m.gates[to]; g != nil && len(g.rules)+len(g.held) > 0 {
+				events = append(events, g.event())
 			}
 		}
 	}

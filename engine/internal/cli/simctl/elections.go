@@ -70,7 +70,7 @@ func (c *call) elect(m *member.Member) error {
 		case c.established(m):
 			return nil
 		case current == m:
-		case current != nil && c.World.Network.Connected(m.Name, current.Name):
+		case current != nil && c.World.Network.Connected(m.Name, current.Name) && !current.Hindered(m, "transfer"):
 			current.Node().TransferLeader(m)
 		default:
 			m.Node().Timeout()
@@ -79,13 +79,18 @@ func (c *call) elect(m *member.Member) error {
 		}
 		c.within(wait, func() bool { return !m.Running() || c.established(m) })
 	}
+	if slices.ContainsFunc(m.Voters(), func(peer *member.Member) bool {
+		return peer.Hindered(m, "append", "transfer") || m.Hindered(peer, "pre-vote")
+	}) {
+		return fmt.Errorf("%s did not win within %v; a rule holds or drops messages that it needs, until `sim release`", m.Name, limit)
+	}
 	return fmt.Errorf("%s did not win within %v; `sim logs %s` shows its attempts", m.Name, limit, m.Name)
 }
 
-// reachable lists the running voters that m can talk with, itself included.
+// reachable lists the running voters that m can ask for a vote, itself included.
 func (c *call) reachable(m *member.Member) []*member.Member {
 	return slices.DeleteFunc(m.Voters(), func(peer *member.Member) bool {
-		return !peer.Running() || peer != m && !c.World.Network.Connected(m.Name, peer.Name)
+		return !peer.Running() || peer != m && (!c.World.Network.Connected(m.Name, peer.Name) || m.Hindered(peer, "vote"))
 	})
 }
 
@@ -97,13 +102,15 @@ func (c *call) slowestLink(m *member.Member) (slowest time.Duration) {
 }
 
 // established reports whether m leads, has committed in its own term, and is followed by all it reaches.
+// It does not wait for what a rule keeps from happening.
 func (c *call) established(m *member.Member) bool {
 	if m.Group.Leader() != m {
 		return false
 	}
 	_, appliedTerm := m.Node().Applied()
-	return appliedTerm == m.Node().Term() &&
-		!slices.ContainsFunc(c.reachable(m), func(peer *member.Member) bool { return peer.Node().Leader() != m })
+	followers := slices.DeleteFunc(c.reachable(m), func(peer *member.Member) bool { return m.Hindered(peer, "append") })
+	return (appliedTerm == m.Node().Term() || len(followers) < m.Quorum()) &&
+		!slices.ContainsFunc(followers, func(peer *member.Member) bool { return peer.Node().Leader() != m })
 }
 
 // vetCandidate says why m cannot become the leader as things stand.
@@ -116,7 +123,11 @@ func (c *call) vetCandidate(m *member.Member) error {
 	}
 	peers, quorum := c.reachable(m), m.Quorum()
 	if len(peers) < quorum {
-		return fmt.Errorf("%s reaches %d of %d members, counting itself, and needs %d", m.Name, len(peers), len(m.Config().Voters), quorum)
+		cause := ""
+		if slices.ContainsFunc(m.Voters(), func(peer *member.Member) bool { return m.Hindered(peer, "vote") }) {
+			cause = "; a rule holds or drops its votes"
+		}
+		return fmt.Errorf("%s reaches %d of %d members, counting itself, and needs %d%s", m.Name, len(peers), len(m.Config().Voters), quorum, cause)
 	}
 	if slices.Contains(peers, m.Group.Leader()) {
 		return nil

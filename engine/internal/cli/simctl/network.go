@@ -17,17 +17,23 @@ import (
 
 const maxLatency = time.Minute
 
-// change edits each link from some members to others.
-func (c *call) change(senders, receivers []*member.Member, edit func(*sim.Fault)) {
+// between visits each link from some members to others.
+func between(senders, receivers []*member.Member, visit func(from, to *member.Member)) {
 	for _, from := range senders {
 		for _, to := range receivers {
 			if from != to {
-				fault := c.World.Network.Link(from.Name, to.Name).Fault
-				edit(&fault)
-				c.World.SetFault(from, to, fault)
+				visit(from, to)
 			}
 		}
 	}
+}
+
+func (c *call) change(senders, receivers []*member.Member, edit func(*sim.Fault)) {
+	between(senders, receivers, func(from, to *member.Member) {
+		fault := c.World.Network.Link(from.Name, to.Name).Fault
+		edit(&fault)
+		c.World.SetFault(from, to, fault)
+	})
 }
 
 func (c *call) changeBothWays(a, b []*member.Member, edit func(*sim.Fault)) {
@@ -92,6 +98,10 @@ func heal(c *call) (err error) {
 		members, err = c.members(c.args...)
 	}
 	c.changeBothWays(members, c.World.Members(), mend)
+	between(members, c.World.Members(), func(a, b *member.Member) {
+		a.Unblock(b, member.Filter{}, 0)
+		b.Unblock(a, member.Filter{}, 0)
+	})
 	return err
 }
 

@@ -90,6 +90,7 @@ func declareConfiguration(flags *pflag.FlagSet) *configuration {
 	bind(c, flags.Uint64, "snapshot-count", "entries between snapshots", func(v *values) *uint64 { return &v.SnapshotCount })
 	bind(c, flags.Uint64, "snapshot-catchup-entries", "entries kept behind a snapshot", func(v *values) *uint64 { return &v.CatchUpEntries })
 	bind(c, flags.Duration, "snapshot-install", "how long a member takes to receive a snapshot", func(v *values) *time.Duration { return &v.SnapshotInstall })
+	bind(c, flags.Int, "max-entries-per-append", "the most entries in one append; 0 is no limit", func(v *values) *int { return &v.MaxEntriesPerAppend })
 	bind(c, millis, "heartbeat-interval", "time between heartbeats", func(v *values) *time.Duration { return &v.Heartbeat })
 	bind(c, millis, "election-timeout", "the shortest wait before an election", func(v *values) *time.Duration { return &v.ElectionTimeout })
 
@@ -203,6 +204,8 @@ func vetSettings(s member.Settings) error {
 		return fmt.Errorf("--election-timeout[%v] is too long, and should be set less than 50s", s.ElectionTimeout)
 	case s.ElectionTimeout/5 < s.Heartbeat:
 		return fmt.Errorf("--election-timeout[%v] should be at least as 5 times as --heartbeat-interval[%v]", s.ElectionTimeout, s.Heartbeat)
+	case s.MaxEntriesPerAppend < 0:
+		return errors.New("--max-entries-per-append cannot be negative")
 	case s.SnapshotInstall < 0:
 		return errors.New("--snapshot-install cannot be negative")
 	}

@@ -1,0 +1,84 @@
+package member
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"raftarium/engine/trace"
+)
+
+// messageType is a message's name in the trace, and the library's. Neither decides the other.
+type messageType struct{ kind, library string }
+
+const answerSuffix = "-answer"
+
+func typeOf(message trace.Message) messageType {
+	if message.Answer {
+		return messageType{message.Kind + answerSuffix, message.Library}
+	}
+	return messageType{message.Kind, message.Library}
+}
+
+func messageTypes() []messageType {
+	return []messageType{
+		{"append", "MsgApp"}, {"append-answer", "MsgAppResp"},
+		{"commit", "MsgApp"}, {"commit-answer", "MsgAppResp"},
+		{"heartbeat", "MsgHeartbeat"}, {"heartbeat-answer", "MsgHeartbeatResp"},
+		{"confirm", "MsgHeartbeat"}, {"confirm-answer", "MsgHeartbeatResp"},
+		{"pre-vote", "MsgPreVote"}, {"pre-vote-answer", "MsgPreVoteResp"},
+		{"vote", "MsgVote"}, {"vote-answer", "MsgVoteResp"},
+		{"read", "MsgReadIndex"}, {"read-answer", "MsgReadIndexResp"},
+		{"forward", ""}, {"forward-answer", ""},
+		{"snapshot", "MsgSnap"},
+		{"propose", "MsgProp"},
+		{"transfer", "MsgTransferLeader"}, {"transfer", "MsgTimeoutNow"},
+	}
+}
+
+func (t messageType) named(name string) bool {
+	return name != "" && (strings.EqualFold(name, t.kind) || strings.EqualFold(name, t.library))
+}
+
+// Filter picks out messages on a link. The zero value picks all.
+type Filter struct {
+	// Types are kinds of the trace, or the library's names.
+	Types []string
+	// Index is an entry that the message carries, or else the index that it names.
+	Index uint64
+	Sent  time.Duration
+}
+
+// Vet refuses a type that no message has.
+func (f Filter) Vet() error {
+	var kinds, library []string
+	for _, t := range messageTypes() {
+		kinds = append(kinds, t.kind)
+		if t.library != "" && !slices.Contains(library, t.library) {
+			library = append(library, t.library)
+		}
+	}
+	for _, name := range f.Types {
+		if !slices.ContainsFunc(messageTypes(), func(t messageType) bool { return t.named(name) }) {
+			return fmt.Errorf("no type of message is named %q\nthe types are %s\nthe library's names are %s",
+				name, strings.Join(slices.Compact(kinds), ", "), strings.Join(library, ", "))
+		}
+	}
+	return nil
+}
+
+func (f Filter) takes(t messageType) bool {
+	return len(f.Types) == 0 || slices.ContainsFunc(f.Types, t.named)
+}
+
+func (f Filter) matches(p *parcel) bool {
+	last, count := p.message.Index, uint64(max(p.message.Count, 1))
+	return f.takes(typeOf(p.message)) && (f.Sent == 0 || f.Sent == p.sent) && (f.Index == 0 || f.Index <= last && last-f.Index < count)
+}
+
+// covers reports whether it picks all that another does.
+func (f Filter) covers(other Filter) bool {
+	return (f.Sent == 0 || f.Sent == other.Sent) && (f.Index == 0 || f.Index == other.Index) &&
+		!slices.ContainsFunc(messageTypes(), func(t messageType) bool { return other.takes(t) && !f.takes(t) })
+}
