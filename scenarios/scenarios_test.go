@@ -52,7 +52,7 @@ func TestRecordingsOfRealSystemsMatchUnderEverySeed(t *testing.T) {
 	}
 }
 
-func TestIncidentsBreakACheckAndTheirTwinsDoNot(t *testing.T) {
+func TestIncidentsBreakACheckAndTheirTwinsAndTheLessonsDoNot(t *testing.T) {
 	want := map[string]string{}
 	for name, check := range map[string]string{
 		"etcd-18667": "agreement", "etcd-18667-repair": "agreement",
@@ -62,6 +62,11 @@ func TestIncidentsBreakACheckAndTheirTwinsDoNot(t *testing.T) {
 		want[name], want[name+".fixed"] = "broken: "+check+": ", "ok\n"
 	}
 	catalogue := scenarios.Catalogue()
+	for _, entry := range catalogue {
+		if strings.HasPrefix(entry.Path, "lessons/") {
+			want[entry.Name] = "ok\n"
+		}
+	}
 	if len(catalogue) != len(want) {
 		t.Errorf("the catalogue has %d stories, and this test knows %d", len(catalogue), len(want))
 	}

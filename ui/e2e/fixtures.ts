@@ -1,6 +1,8 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
+import { readdirSync } from "node:fs";
 import { fileURLToPath } from "node:url";
+import AxeBuilder from "@axe-core/playwright";
 import { test as base, expect, type Page } from "@playwright/test";
 
 export const inRepository = (path: string) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
@@ -8,6 +10,10 @@ const binary = inRepository("bin/raftarium");
 
 /** Runs the native binary. It throws unless the status is 0. */
 export const raftarium = (...args: string[]) => execFileSync(binary, args, { encoding: "utf8" }).trim();
+
+/** The names in the catalogue whose files are in a folder of scenarios/. */
+export const namesIn = (folder: string) =>
+  readdirSync(inRepository(`scenarios/${folder}`)).map((file) => file.replace(/\.md$/, ""));
 
 function drive(page: Page, url: string) {
   const input = page.getByRole("textbox", { name: "Terminal" });
@@ -36,6 +42,20 @@ function drive(page: Page, url: string) {
       await expect(commands).toHaveCount(before + 1);
       await idle();
       return (await log.locator(".command:last-of-type ~ span").allTextContents()).join("");
+    },
+    /** Presses a button of the More menu. */
+    async menu(name: string) {
+      await page.getByRole("button", { name: "More", exact: true }).click();
+      await page.locator(".menu").getByRole("button", { name, exact: true }).click();
+    },
+    /** Opens another story without loading the engine again. */
+    async turnTo(name: string) {
+      await page.evaluate((fragment) => (location.hash = fragment), name);
+      await expect(page.getByLabel("Scenario")).toHaveValue(name.replace(/^compare=|\.fixed$/, ""));
+    },
+    async expectAccessible() {
+      const { violations } = await new AxeBuilder({ page }).analyze();
+      expect(violations.map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`)).toEqual([]);
     },
     choose: (name: string, content: string | Buffer) =>
       page.locator("input[type=file]").setInputFiles({ name, mimeType: "text/plain", buffer: Buffer.from(content) }),

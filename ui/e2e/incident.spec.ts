@@ -99,7 +99,7 @@ test("a story that the reader has broken can be paused and left", async ({ site,
   await site.open("etcd-18667");
   await site.run("sim crash m1");
   await expect(page.getByText("You have changed this run")).toBeVisible();
-  await site.button("Run all").click();
+  for (let step = 0; step < 4; step++) await site.button("Next, with my changes").click();
   // With m1 down, the transaction waits for ever.
   await expect(site.log).toContainText("failure requests");
   await site.button("Pause").click();
@@ -107,6 +107,32 @@ test("a story that the reader has broken can be paused and left", async ({ site,
   const clock = await page.getByRole("timer").innerText();
   await page.waitForTimeout(500);
   await expect(page.getByRole("timer")).toHaveText(clock);
-  await site.button("← Back").click();
-  await expect(site.log).not.toContainText("failure requests");
+  await site.button("Resume the story").click();
+  await expect(site.log).not.toContainText("sim crash");
+  await expect(site.button("✕ Members disagree")).toBeVisible();
+});
+
+test("the timeline jumps to the first violation, and side by side marks the first difference", async ({
+  site,
+  page,
+}) => {
+  await site.open("etcd-18667");
+  await site.button("Run all").click();
+  await expect(page.locator(".digest")).toBeVisible();
+  await site.button("First violation").click();
+  await expect(site.button(/reads the past$/)).toHaveAttribute("aria-current", "step");
+  await expect(site.inspector).toContainText("Same entry, different results");
+  await site.button("Step back").click();
+  await expect(page.getByText("All checks hold")).toBeVisible();
+
+  await page.getByRole("link", { name: "Side by side" }).click();
+  const marked = page.getByRole("listitem").filter({ hasText: "First difference" });
+  await marked.getByRole("button", { name: /reads the past$/ }).click();
+  await expect(page.locator(".compared .verdict")).toHaveText(["✕ Members disagree", "✓ All checks hold"]);
+  await site.button("Next →").click();
+  await expect(page.getByRole("region", { name: "As it happened" }).locator(".differs-line")).toHaveText([
+    "≠foo",
+    "≠foo",
+  ]);
+  await site.expectAccessible();
 });

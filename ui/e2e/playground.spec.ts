@@ -30,7 +30,7 @@ test("clicks echo their commands, and the saved run replays natively", async ({ 
   expect(await site.run("etcdctl put a 1")).toBe("OK\n");
 
   const download = page.waitForEvent("download");
-  await site.button("Save run").click();
+  await site.menu("Save run");
   const path = testInfo.outputPath("run.t");
   await (await download).saveAs(path);
   expect(readFileSync(path, "utf8")).toMatch(

@@ -29,6 +29,8 @@ export const comparePrefix = "compare=";
 export interface Notice {
   text: string;
   bad?: boolean;
+  /** It floats over the page for a few seconds, and does not wait to be dismissed. */
+  passing?: boolean;
   action?: { label: string; run: () => void };
 }
 
@@ -170,6 +172,7 @@ export class App {
       this.shown.value = next;
       this.notice.value = aside && {
         text: "Your earlier run has been put aside.",
+        passing: true,
         action: { label: "Bring it back", run: () => void this.restore(aside) },
       };
     });

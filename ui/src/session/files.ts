@@ -66,7 +66,9 @@ async function wrongOutputs(engine: Engine, story: Story): Promise<Omit<Problem,
       line,
       message: `Not as expected (- expected, + actual):\n${diff}`,
     }));
-    return unchecked ? [...found, { line: 0, message: "It runs too long for all its output to be checked here." }] : found;
+    return unchecked
+      ? [...found, { line: 0, message: "It runs too long for all its output to be checked here." }]
+      : found;
   } finally {
     run.close();
   }

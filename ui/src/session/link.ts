@@ -30,7 +30,12 @@ export async function fromLink(fragment: string): Promise<Saved> {
   let unpacked: unknown;
   try {
     // A link pasted into prose picks up line breaks and a full stop.
-    const bytes = fromBase64(data.replace(/[^\w-]/g, "").replaceAll("-", "+").replaceAll("_", "/"));
+    const bytes = fromBase64(
+      data
+        .replace(/[^\w-]/g, "")
+        .replaceAll("-", "+")
+        .replaceAll("_", "/"),
+    );
     const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
     unpacked = await new Response(stream.pipeThrough(bounded)).json();
   } catch {

@@ -243,6 +243,8 @@ export class Player {
     const earlier = this.run.inputs.filter(({ t }) => t < at);
     const run = at < this.run.end ? await this.replay(earlier, at) : this.run;
     if (!run) return;
+    // Whoever types a command into the past wants to see what comes of it.
+    if (run !== this.run && action.op === "type") this.stepping.value = false;
     if (run !== this.run || (this.script && this.branch.value === 0)) await this.split({ ...action, t: at }, run, at);
     if (!this.busyAtEnd) this.pace.refresh();
     await run.give(action);

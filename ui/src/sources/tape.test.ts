@@ -1,26 +1,8 @@
 import { expect, test } from "vitest";
 import { World } from "../state/world";
 import { loadEngine } from "../testing/engine";
+import { picture } from "../testing/picture";
 import { Tape } from "./tape";
-
-/** What the views can see of a world. A countdown is the same whenever it was last reported. */
-function picture(world, time) {
-  const timeless = (event) => event && { ...event, t: 0 };
-  const names = [...world.members.keys()];
-  return {
-    members: [...world.members.values()].map(({ process, role, log, store, keys, timer }) => ({
-      facts: [process, role, log].map(timeless),
-      store,
-      keys: Object.fromEntries(keys),
-      election: timer?.timeout ? timer.t + timer.remaining : undefined,
-    })),
-    cuts: names.flatMap((from) => names.filter((to) => world.link(from, to)?.cut).map((to) => `${from}>${to}`)),
-    inFlight: world.messages
-      .filter(({ t, flight }) => t + flight > time)
-      .map((message) => JSON.stringify(Object.entries(message).sort()))
-      .sort(),
-  };
-}
 
 test("a keyframe and its chunk give the same world as folding every event from the start", async () => {
   const engine = await loadEngine();

@@ -1,4 +1,5 @@
 import type { JSX } from "preact";
+import { useEffect } from "preact/hooks";
 import type { App, Notice } from "../session/app";
 import { Comparison } from "../session/comparison";
 import { presenting } from "../session/preferences";
@@ -19,6 +20,7 @@ import { Topology } from "./topology/topology";
 import "./page.css";
 import "./page-phone.css";
 
+const passingTime = 7000;
 const phoneTabs = { story: "Story", topology: "Cluster", logs: "Logs", dock: "Terminal", inspector: "Inspector" };
 
 export function Page({ app }: { app: App }): JSX.Element {
@@ -42,9 +44,13 @@ export function Page({ app }: { app: App }): JSX.Element {
 }
 
 function NoticeBar({ notice, onDismiss }: { notice: Notice; onDismiss: () => void }): JSX.Element {
-  const { text, bad, action } = notice;
+  const { text, bad, passing, action } = notice;
+  useEffect(() => {
+    const timer = passing ? setTimeout(onDismiss, passingTime) : undefined;
+    return () => clearTimeout(timer);
+  }, [notice]);
   return (
-    <div class={bad ? "notice bad" : "notice"} role={bad ? "alert" : "status"}>
+    <div class={bad ? "notice bad" : passing ? "notice passing" : "notice"} role={bad ? "alert" : "status"}>
       <p>{text}</p>
       {action && (
         <button type="button" onClick={action.run}>

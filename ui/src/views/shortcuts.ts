@@ -37,7 +37,9 @@ export function listenForKeys(app: App): void {
     // A clicker must work wherever the focus was left.
     const isTaken = isTextField(target) || (target instanceof Element && target.closest("select, [popover]"));
     if (isTaken && !key.startsWith("Page")) return;
-    const match = shortcuts.find(({ keys, clicker }) => keys.includes(key) || (presenting.value && clicker?.includes(key)));
+    const match = shortcuts.find(
+      ({ keys, clicker }) => keys.includes(key) || (presenting.value && clicker?.includes(key)),
+    );
     if (!match) return;
     event.preventDefault();
     match.run(app, key);

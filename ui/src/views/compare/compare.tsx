@@ -71,7 +71,9 @@ function explain({ what }: Difference, cells: Cell[]): string {
   if (what === "command") return "Here the commands part.";
   if (what === "output") return "The same command prints something else.";
   return cells
-    .map(({ broken }, side) => `${sideNames[side]}: ${listOf([...new Set(broken)]).toLowerCase() || "all checks hold"}.`)
+    .map(
+      ({ broken }, side) => `${sideNames[side]}: ${listOf([...new Set(broken)]).toLowerCase() || "all checks hold"}.`,
+    )
     .join(" ");
 }
 
@@ -81,7 +83,7 @@ function Side({ name, reading, cell }: { name: string; reading: Reading; cell: C
   const transcript = useRef<HTMLPreElement>(null);
   useLayoutEffect(() => {
     const [frame, line] = [transcript.current, transcript.current?.querySelector<HTMLElement>(".differs-line")];
-    if (frame) frame.scrollTop = line ? line.offsetTop - 26 : 0;
+    if (frame) frame.scrollTop = line ? line.offsetTop - 26 : frame.scrollHeight;
   }, [cell]);
   return (
     <section class="compared" aria-label={name}>

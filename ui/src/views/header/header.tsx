@@ -83,7 +83,11 @@ function Chooser({ app, shown }: { app: App; shown: Stage | Comparison }): JSX.E
       {app.story(incident + twinSuffix) && (
         <nav class="twins" aria-label="Version of the story">
           {versions.map(([label, fragment]) => (
-            <a key={label} href={`#${fragment}`} aria-current={fragment === (comparing ? comparePrefix : "") + story?.name && "page"}>
+            <a
+              key={label}
+              href={`#${fragment}`}
+              aria-current={fragment === (comparing ? comparePrefix : "") + story?.name && "page"}
+            >
               {label}
             </a>
           ))}

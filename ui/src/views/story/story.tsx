@@ -16,7 +16,7 @@ export function StoryPanel({ app, reading }: StoryProps): JSX.Element {
   const [current, asking, changed] = [reading.current.value, reading.asking.value, player.branch.value > 0];
   const scroller = useRef<HTMLDivElement>(null);
   const view = app.stage?.view.value;
-  useLayoutEffect(() => scrollToCurrent(scroller.current), [current, asking, view]);
+  useLayoutEffect(() => scrollToCurrent(scroller.current), [current, asking, view, changed]);
   const differing = new Set(changed ? [] : reading.mismatches.value.map(({ step }) => step));
 
   return (
@@ -35,7 +35,11 @@ export function StoryPanel({ app, reading }: StoryProps): JSX.Element {
             const number = offset + 1;
             return (
               <li key={number} class={number === current ? "step current" : "step"}>
-                <button type="button" aria-current={number === current && "step"} onClick={() => void reading.goTo(number)}>
+                <button
+                  type="button"
+                  aria-current={number === current && "step"}
+                  onClick={() => void reading.goTo(number)}
+                >
                   <span class={differing.has(number) ? "bead odd" : "bead"}>
                     {differing.has(number) ? "≠" : number < current ? "✓" : number}
                   </span>
@@ -100,7 +104,7 @@ function Turns({ app, reading }: StoryProps): JSX.Element {
         class={ended || asking ? undefined : "primary"}
         onClick={() => void (ended ? app.openStory(reading.story) : reading.turn(1))}
       >
-        {ended ? "Start over" : asking ? "Just show me" : "Next →"}
+        {ended ? "Start over" : asking ? "Reveal" : "Next →"}
       </button>
       {!ended && (
         <button type="button" onClick={() => void reading.goTo(reading.last, { instantly: true })}>

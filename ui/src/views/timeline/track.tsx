@@ -40,7 +40,6 @@ export function Track({ player }: { player: Player }): JSX.Element {
 
   const drag = (wanted: number): void => {
     const near = marks.findLast(({ t }) => Math.abs(share(t) - wanted) * width < markRoom / 2);
-    player.setPlaying(false);
     void player.seek(wanted >= 1 ? end : (near?.t ?? outline.timeAt(wanted * length)));
   };
   const stepByArrow = (event: TargetedKeyboardEvent<HTMLInputElement>): void => {
@@ -63,7 +62,11 @@ export function Track({ player }: { player: Player }): JSX.Element {
                 `t${term}`,
               ];
           return (
-            <span key={t} class={leader ? "led" : "leaderless"} style={{ left: percent(share(t)), width: percent(part) }}>
+            <span
+              key={t}
+              class={leader ? "led" : "leaderless"}
+              style={{ left: percent(share(t)), width: percent(part) }}
+            >
               {label.find((text) => 6 * text.length + 8 < part * width)}
             </span>
           );

@@ -10,7 +10,6 @@ export function firstViolation(player: Player): number | undefined {
 export async function showFirstViolation(player: Player): Promise<void> {
   const time = firstViolation(player);
   if (time === undefined) return;
-  player.setPlaying(false);
   await player.seek(time);
   const [finding] = player.scene.value.history.findingsAt(time);
   if (finding) selectFinding(player, finding);
