@@ -57,6 +57,8 @@ type Exchange struct {
 // Run is one simulation. Close it when done.
 type Run struct {
 	world    *member.World
+	shell    *shell.Shell
+	operator *simctl.Operator
 	console  *console.Console
 	checker  *check.Checker
 	digest   *digest
@@ -106,6 +108,7 @@ func New(options Options) *Run {
 	sh.OnStart = r.digest.program
 	r.console = console.New(world.Loop, sh, bus, r.digest.output)
 	operator.Schedule = r.console.Schedule
+	r.shell, r.operator = sh, operator
 	return r
 }
 

@@ -151,7 +151,7 @@ func (in *invocation) listCommands(group string, rest []string) error {
 	}
 }
 
-func (in *invocation) runCommand(c command, args []string) error {
+func (in *invocation) commonFlags(c command) *flag.FlagSet {
 	flags := flag.NewFlagSet("", flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
 	flags.StringVar(&in.address, "http-addr", "", "the agent, by address or name (default: $CONSUL_HTTP_ADDR, or the first server)")
@@ -163,6 +163,11 @@ func (in *invocation) runCommand(c command, args []string) error {
 	for _, name := range []string{"ca-file", "ca-path", "client-cert", "client-key", "tls-server-name"} {
 		flags.Func(name, "not supported", func(string) error { return errors.New("TLS is not modelled by Raftarium") })
 	}
+	return flags
+}
+
+func (in *invocation) runCommand(c command, args []string) error {
+	flags := in.commonFlags(c)
 	act := c.define(flags)
 	usage := func() string {
 		text := fmt.Sprintf("Usage: %s\n\n  %s\n\n", strings.TrimSpace("consul "+c.name+" [options] "+c.arguments), c.summary)

@@ -36,15 +36,20 @@ type replicator struct {
 // Replicator returns consul-replicate for a shell.
 func Replicator(dial client.ConsulDialer, nextID func() uint64, bus *record.Bus) shell.Program {
 	return shell.Program{Summary: "copy a prefix from another Consul datacenter", Run: func(p *shell.Process) int {
-		r := &replicator{daemon: newDaemon(p, dial, bus), nextID: nextID}
-		r.flags.Func("prefix", "SOURCE@DATACENTER[:DESTINATION]; may be repeated", r.addPrefix)
-		r.flags.Func("exclude", "a source prefix to leave alone; may be repeated", func(text string) error {
-			r.excludes = append(r.excludes, text)
-			return nil
-		})
-		r.flags.StringVar(&r.statusDir, "status-dir", "service/consul-replicate/statuses", "where the checkpoints are kept")
+		r := newReplicator(newDaemon(p, dial, bus), nextID)
 		return r.run(r.work)
 	}}
+}
+
+func newReplicator(d *daemon, nextID func() uint64) *replicator {
+	r := &replicator{daemon: d, nextID: nextID}
+	r.flags.Func("prefix", "SOURCE@DATACENTER[:DESTINATION]; may be repeated", r.addPrefix)
+	r.flags.Func("exclude", "a source prefix to leave alone; may be repeated", func(text string) error {
+		r.excludes = append(r.excludes, text)
+		return nil
+	})
+	r.flags.StringVar(&r.statusDir, "status-dir", "service/consul-replicate/statuses", "where the checkpoints are kept")
+	return r
 }
 
 func (r *replicator) addPrefix(text string) error {

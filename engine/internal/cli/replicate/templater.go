@@ -28,19 +28,24 @@ type templater struct {
 // Templater returns consul-template for a shell.
 func Templater(dial client.ConsulDialer, bus *record.Bus) shell.Program {
 	return shell.Program{Summary: "render a Go template from Consul's keys", Run: func(p *shell.Process) int {
-		t := &templater{daemon: newDaemon(p, dial, bus)}
-		t.pace = 100 * time.Millisecond
-		t.flags.BoolVar(&t.dry, "dry", false, "print the result instead of writing it")
-		t.flags.Func("template", "SOURCE:DESTINATION; may be repeated", func(text string) error {
-			source, destination, _ := strings.Cut(text, ":")
-			if strings.Contains(destination, ":") {
-				return errors.New("a command after the destination is not supported by Raftarium")
-			}
-			t.targets = append(t.targets, &target{source: source, destination: destination})
-			return nil
-		})
+		t := newTemplater(newDaemon(p, dial, bus))
 		return t.run(t.work)
 	}}
+}
+
+func newTemplater(d *daemon) *templater {
+	t := &templater{daemon: d}
+	t.pace = 100 * time.Millisecond
+	t.flags.BoolVar(&t.dry, "dry", false, "print the result instead of writing it")
+	t.flags.Func("template", "SOURCE:DESTINATION; may be repeated", func(text string) error {
+		source, destination, _ := strings.Cut(text, ":")
+		if strings.Contains(destination, ":") {
+			return errors.New("a command after the destination is not supported by Raftarium")
+		}
+		t.targets = append(t.targets, &target{source: source, destination: destination})
+		return nil
+	})
+	return t
 }
 
 func (t *templater) work(consul client.Consul) (err error) {

@@ -1,0 +1,88 @@
+package engine
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"raftarium/engine/internal/cli/consulctl"
+	"raftarium/engine/internal/cli/etcdctl"
+	"raftarium/engine/internal/cli/replicate"
+	"raftarium/engine/internal/consul"
+	"raftarium/engine/internal/etcd"
+	"raftarium/engine/internal/member"
+	"raftarium/engine/internal/record"
+	"raftarium/engine/internal/shell"
+)
+
+// Complete lists up to 200 words that could finish the last one of a line. Each starts with that
+// word just as it was typed, and is quoted to match. One that ends in / or = may go on. It has no
+// effect on the run.
+func (t Terminal) Complete(line string) []string {
+	r := t.run
+	if r.console.Waiting() {
+		return nil
+	}
+	if begun := r.console.Unfinished(); begun != "" {
+		line = begun + "\n" + line
+	}
+	members, servers := machines(r.world.MembersOf(etcd.Product)), machines(r.world.MembersOf(consul.Product))
+	etcdNames := etcdctl.Names{Members: members.names(), Keys: members.keys, MemberIDs: members.ids}
+	daemonNames := replicate.Names{Servers: servers.names(), Datacenters: servers.clusters()}
+	return r.shell.Complete(line, map[string]shell.Completer{
+		"sim":              r.operator.Complete,
+		"etcdctl":          etcdNames.Complete,
+		"etcdutl":          etcdNames.Complete,
+		"consul":           consulctl.Names{Servers: servers.names(), Datacenters: servers.clusters(), Keys: servers.keys}.Complete,
+		"consul-replicate": daemonNames.CompleteReplicator,
+		"consul-template":  daemonNames.CompleteTemplater,
+	})
+}
+
+// machines are the members of one product.
+type machines []*member.Member
+
+func (all machines) names() (names []string) {
+	for _, m := range all {
+		names = append(names, m.Name)
+	}
+	return names
+}
+
+func (all machines) clusters() (names []string) {
+	for _, m := range all {
+		names = append(names, m.Group.Name)
+	}
+	return slices.Compact(names)
+}
+
+// near lists the member that a name or an address stands for, and then its cluster. Anything
+// unknown, such as a variable, stands for the first member.
+func (all machines) near(place string) machines {
+	if len(all) == 0 {
+		return nil
+	}
+	place = strings.Replace(strings.TrimPrefix(place, "http://"), "localhost", "127.0.0.1", 1)
+	host, _, _ := strings.Cut(place, ":")
+	at := slices.IndexFunc(all, func(m *member.Member) bool { return m.Name == host || m.Address == place || m.Group.Name == place })
+	chosen := all[max(at, 0)]
+	return append(machines{chosen}, chosen.Group.Members...)
+}
+
+// keys reads a store directly, since a request would take time and change the run.
+func (all machines) keys(place string) (keys []string) {
+	near := all.near(place)
+	if at := slices.IndexFunc(near, func(m *member.Member) bool { return m.Node() != nil }); at >= 0 {
+		for _, key := range near[at].Node().Machine.Keys() {
+			keys = append(keys, record.Raw(key.Key))
+		}
+	}
+	return keys
+}
+
+func (all machines) ids(place string) (ids []string) {
+	for _, m := range all.near(place) {
+		ids = append(ids, strconv.FormatUint(m.ID, 16))
+	}
+	return ids
+}
