@@ -41,6 +41,7 @@ func completeScheduled(p shell.Partial, words []string) []string {
 	if len(words) == 0 {
 		return slices.Concat(verbNames(), p.Command(nil), []string{"interrupt"})
 	}
+	// If `sim` before them changes nothing, the words start with a verb.
 	if commandText(words) == commandText(append([]string{"sim"}, words...)) {
 		words = append([]string{"sim"}, words...)
 	}

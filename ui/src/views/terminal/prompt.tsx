@@ -1,9 +1,12 @@
 import type { JSX, TargetedKeyboardEvent } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Player } from "../../session/player";
+import { Choices, keepFocus, useCompletion } from "./choices";
+import { focusAfter } from "./focus";
+import { TerminalMemory } from "./memory";
 
-/** What has been entered. It outlives a run, so that it can be tried on another. */
-const entered: string[] = [];
+const memory = new TerminalMemory(() => sessionStorage);
+const { entered } = memory;
 
 export function Entered({ text, note }: { text: string; note?: string }): JSX.Element {
   return (
@@ -25,23 +28,38 @@ interface PromptProps {
 export function Prompt({ player, input, onEdit }: PromptProps): JSX.Element {
   const { busy, unfinished, queued } = player.terminal.value;
   const { selection } = player;
-  const [text, setText] = useState("");
+  const [text, setText] = useState(memory.draft);
   // How far back in the history the user has gone, and what was being typed before.
   const recall = useRef({ depth: 0, draft: "" });
+  // The last key was Escape, so Tab moves the focus.
+  const escaped = useRef(false);
 
+  const note = (value: string): void => {
+    memory.draft = value;
+    setText(value);
+    completion.dismiss();
+  };
+  const edit = (field: HTMLTextAreaElement, value: string): void => {
+    field.value = value;
+    note(value);
+  };
+  const completion = useCompletion(player, input, edit);
+
+  useLayoutEffect(() => {
+    if (input.current) input.current.value = memory.draft;
+  }, []);
   useLayoutEffect(() => {
     if (!input.current) return;
     input.current.style.height = "0";
     input.current.style.height = `${input.current.scrollHeight}px`;
     onEdit();
-  }, [text]);
+  }, [text, completion.offer]);
 
-  const edit = (field: HTMLTextAreaElement, value: string): void => {
-    field.value = value;
-    setText(value);
+  const complete = async (field: HTMLTextAreaElement): Promise<void> => {
+    if (!(await completion.advance()) && document.activeElement === field) focusAfter(field);
   };
   const enter = (field: HTMLTextAreaElement): void => {
-    if (field.value.trim() && field.value !== entered.at(-1)) entered.push(field.value);
+    memory.remember(field.value);
     recall.current.depth = 0;
     // The inspector goes back from a member to the log, where the command's entries will be.
     if (selection.value && "member" in selection.value) selection.value = undefined;
@@ -60,7 +78,11 @@ export function Prompt({ player, input, onEdit }: PromptProps): JSX.Element {
     const { value, selectionStart, selectionEnd } = field;
     const key = `${event.ctrlKey ? "Ctrl-" : ""}${event.shiftKey ? "Shift-" : ""}${event.key}`;
     if (event.isComposing) return;
+    const completes = key === "Tab" && !escaped.current && !event.altKey && !event.metaKey && value.trim() !== "";
+    escaped.current = key === "Escape";
     if (key === "Enter") enter(field);
+    else if (completes) void complete(field);
+    else if (key === "Escape" && completion.offer) completion.dismiss();
     else if (key === "ArrowUp" && !value.slice(0, selectionStart).includes("\n")) browse(field, 1);
     else if (key === "ArrowDown" && !value.slice(selectionEnd).includes("\n")) browse(field, -1);
     else if (key === "Ctrl-d" && value === "") void player.input({ op: "endInput" });
@@ -86,10 +108,24 @@ export function Prompt({ player, input, onEdit }: PromptProps): JSX.Element {
           autocomplete="off"
           autocorrect="off"
           placeholder={entered.length === 0 && !busy ? "Type or paste a command. Try help" : undefined}
-          onInput={({ currentTarget }) => setText(currentTarget.value)}
+          onInput={({ currentTarget }) => note(currentTarget.value)}
           onKeyDown={onKeyDown}
+          onFocus={() => (escaped.current = false)}
         />
+        <button
+          type="button"
+          class="complete-key"
+          aria-label="Tab: complete the word"
+          onMouseDown={keepFocus}
+          onClick={() => {
+            input.current?.focus({ preventScroll: true });
+            void completion.advance();
+          }}
+        >
+          Tab
+        </button>
       </div>
+      <Choices completion={completion} />
     </>
   );
 }

@@ -1,0 +1,14 @@
+/** Does what Tab would have done. Whether there is anything to complete is known only after the key is gone. */
+export function focusAfter(from: HTMLElement): void {
+  const candidates = document.querySelectorAll<HTMLElement | SVGElement>(
+    "a[href], button, input, select, textarea, summary, [tabindex]",
+  );
+  for (const element of candidates) {
+    const follows = from.compareDocumentPosition(element) & Node.DOCUMENT_POSITION_FOLLOWING;
+    if (!follows || element.tabIndex < 0) continue;
+    // One that is hidden or disabled declines.
+    element.focus();
+    if (document.activeElement !== from) return;
+  }
+  from.blur();
+}
