@@ -22,7 +22,6 @@ export function Dialog({ title, onClose, class: extra = "", children }: DialogPr
     return () => dialog?.close();
   }, []);
   return (
-    // biome-ignore lint/a11y/useKeyWithClickEvents: Escape is the keyboard's way, and the browser handles it
     <dialog
       ref={frame}
       class={`dialog ${extra}`}
