@@ -1,29 +1,25 @@
 import type { JSX } from "preact";
-import type { App } from "../../session/app";
+import type { Story } from "../../generated/protocol";
 import type { Player } from "../../session/player";
+import { shelve, sourceOf } from "../gallery/shelves";
+import { InlineMarkdown } from "./markdown";
+import { suggest } from "./suggestions";
 import "./story.css";
+import "./playground.css";
 
-const consulSuggestions = [
-  { title: "Write a key in dc2", command: "consul kv put -datacenter dc2 apps/a 1" },
-  { title: "Keep a copy of it in dc1", command: "consul-replicate -prefix apps@dc2 &" },
-  { title: "Have a server leave, and watch the quorum", command: "consul leave -http-addr s3" },
-  { title: "See what else there is", command: "help" },
-];
+interface PlaygroundProps {
+  player: Player;
+  stories: readonly Story[];
+  onGallery(): void;
+  onSandbox(): void;
+}
 
-const etcdSuggestions = [
-  { title: "Write a key, and watch it spread", command: "etcdctl put greeting hello" },
-  { title: "Read it back from another member", command: "etcdctl --endpoints=m3 get greeting" },
-  { title: "Kill the leader, and watch the election", command: "sim crash $(sim leader)" },
-  { title: "Bring it back", command: "sim start m1 m2 m3" },
-  { title: "See what else there is", command: "help" },
-];
-
-export function Playground({ app, player }: { app: App; player: Player }): JSX.Element {
-  const consul = player.scene.value.world.clusters[0]?.product === "consul";
-  const later = player.scene.value.world.clusters.filter(({ product }) => product === "etcd")[1];
-  const suggestions = consul ? consulSuggestions : etcdSuggestions;
+export function Playground({ player, stories, onGallery, onSandbox }: PlaygroundProps): JSX.Element {
+  const { world } = player.scene.value;
+  const consul = world.clusters[0]?.product === "consul";
+  const later = world.clusters.filter(({ product }) => product === "etcd")[1];
   return (
-    <section class="side story" aria-label="Story">
+    <section class="side story playground" aria-label="Story">
       <div class="story-text">
         <h1>A cluster to break</h1>
         <div class="introduction prose">
@@ -37,33 +33,61 @@ export function Playground({ app, player }: { app: App; player: Player }): JSX.E
         {later && (
           <p class="callout repaired">
             <code>etcdctl</code> still talks to the first cluster. Add <code>--endpoints={later.members[0]}</code> to
-            reach {later.name}, or pick a version above to start afresh.
+            reach {later.name}.
           </p>
         )}
         <h2 class="eyebrow">Try this</h2>
-        <ul class="suggestions">
-          {suggestions.map(({ title, command }) => (
-            <li key={command}>
+        <ul class="playground-list">
+          {suggest(world).map(({ title, command }, at) => (
+            <li key={at}>
               <button type="button" onClick={() => void player.input({ op: "submit", text: command })}>
-                {title}
-                <code>{command}</code>
+                {title} <code>{command}</code>
               </button>
             </li>
           ))}
         </ul>
-        <h2 class="eyebrow">Replay a real incident</h2>
-        <ul class="suggestions">
-          {app.catalogue.value
-            .filter(({ name }) => !name.endsWith(".fixed"))
-            .map(({ name, title }) => (
-              <li key={name}>
-                <a href={`#${name}`}>
-                  {title} →<code>{name}</code>
-                </a>
-              </li>
-            ))}
-        </ul>
+        <button type="button" class="playground-wide" onClick={onSandbox}>
+          Build another cluster…
+        </button>
+        <Incidents stories={stories} />
       </div>
+      <Course stories={stories} onGallery={onGallery} />
     </section>
+  );
+}
+
+/** One incident for each report: the one whose name the others extend. */
+function Incidents({ stories }: { stories: readonly Story[] }): JSX.Element {
+  const { incidents } = shelve(stories);
+  const firsts = incidents.filter(({ name }) => !incidents.some((other) => name.startsWith(`${other.name}-`)));
+  return (
+    <>
+      <h2 class="eyebrow">Replay a real incident</h2>
+      <ul class="playground-list">
+        {firsts.slice(0, 3).map((story) => (
+          <li key={story.name}>
+            <a href={`#${story.name}`}>
+              <InlineMarkdown text={story.title} /> <small>{sourceOf(story) ?? story.name}</small>
+            </a>
+          </li>
+        ))}
+      </ul>
+    </>
+  );
+}
+
+function Course({ stories, onGallery }: Pick<PlaygroundProps, "stories" | "onGallery">): JSX.Element {
+  const [first] = shelve(stories).lessons;
+  return (
+    <div class="playground-course">
+      {first && (
+        <a class="primary" href={`#${first.name}`}>
+          Start the lessons →
+        </a>
+      )}
+      <button type="button" onClick={onGallery}>
+        Gallery…
+      </button>
+    </div>
   );
 }

@@ -1,0 +1,31 @@
+import AxeBuilder from "@axe-core/playwright";
+import { expect, raftarium, test } from "./fixtures";
+
+test("the gallery links to every story, filters them, and opens one", async ({ site, page }) => {
+  await site.open();
+  await page.getByRole("region", { name: "Story" }).getByRole("button", { name: "Gallery…" }).click();
+  const gallery = page.getByRole("dialog", { name: "Gallery" });
+  const links = gallery.getByRole("link");
+  await expect(gallery.getByRole("searchbox")).toBeFocused();
+  const listed = raftarium("list").match(/^\S+/gm);
+  const targets = await links.evaluateAll((all) => all.map((link) => link.getAttribute("href")));
+  expect(targets.sort()).toEqual(["", ...listed].map((name) => `#${name}`).sort());
+
+  await page.setViewportSize({ width: 360, height: 740 });
+  for (const colorScheme of ["light", "dark"] as const) {
+    await page.emulateMedia({ colorScheme });
+    // axe takes a link to #name that is scrolled out of sight for a skip link. Here it opens a story.
+    const axe = new AxeBuilder({ page }).include("dialog").disableRules("skip-link");
+    expect((await axe.analyze()).violations).toEqual([]);
+  }
+  expect(await gallery.locator(".gallery-shelves").evaluate((all) => all.scrollWidth - all.clientWidth)).toBe(0);
+  await page.setViewportSize({ width: 1440, height: 900 });
+
+  await gallery.getByRole("searchbox").fill("<i>");
+  await expect(gallery).toContainText("Nothing matches “<i>”.");
+  await gallery.getByRole("searchbox").fill("ANSWERS 18667");
+  await expect(links).toHaveText(["One transaction, two answers", "Fixed →"]);
+  await links.last().click();
+  await expect(gallery).toHaveCount(0);
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText("One transaction, one answer");
+});

@@ -1,0 +1,125 @@
+import type { ComponentChildren, JSX } from "preact";
+import { useMemo, useState } from "preact/hooks";
+import type { Story } from "../../generated/protocol";
+import { Dialog } from "../shared/dialog";
+import { InlineMarkdown } from "../story/markdown";
+import { Glyph } from "./glyph";
+import { isDrill, matches, shelve, sketchOf, sourceOf, summaryOf, twinOf } from "./shelves";
+import "./gallery.css";
+
+const sections = [
+  { shelf: "lessons", title: "Lessons", about: "A course on Raft. Stop at any step to try something." },
+  { shelf: "drills", title: "Drills", about: "A broken cluster for you to repair." },
+  { shelf: "incidents", title: "Incidents", about: "Public bug reports, replayed." },
+] as const;
+
+/** The playground has a card like any story's. */
+const playground: Story = {
+  name: "",
+  path: "playground",
+  title: "Playground",
+  source: "",
+  steps: [{ title: "", prose: "A running cluster with no script. Type commands, crash members and cut links." }],
+};
+
+export function Gallery({ stories, onClose }: { stories: readonly Story[]; onClose(): void }): JSX.Element {
+  const [filter, setFilter] = useState("");
+  const shelves = useMemo(() => shelve(stories), [stories]);
+  const wanted = (story: Story): boolean => matches(story, filter);
+  const count = [playground, ...Object.values(shelves).flat()].filter(wanted).length;
+  const card = (story: Story): JSX.Element => (
+    <Card
+      key={story.name}
+      story={story}
+      number={shelves.lessons.indexOf(story) + 1}
+      twin={twinOf(story, stories)}
+      // A click with a modifier opens another tab, and leaves this one as it is.
+      onFollow={(event) => event.ctrlKey || event.metaKey || event.shiftKey || onClose()}
+    />
+  );
+  return (
+    <Dialog title="Gallery" class="gallery" onClose={onClose}>
+      <div class="gallery-filter">
+        <input
+          type="search"
+          aria-label="Filter the gallery"
+          placeholder="Filter: quorum, lease, Consul…"
+          // On a phone, the focus would bring up a keyboard over the cards.
+          autofocus={matchMedia("(pointer: fine)").matches}
+          value={filter}
+          onInput={({ currentTarget }) => setFilter(currentTarget.value)}
+        />
+        <span class="muted" role="status">
+          {filter.trim() && `${count} found`}
+        </span>
+      </div>
+      <div class="gallery-shelves">
+        {sections.map(({ shelf, title, about }) => (
+          <Shelf key={shelf} kind={shelf} title={title} about={about} cards={shelves[shelf].filter(wanted).map(card)} />
+        ))}
+        <Shelf kind="own" title="On your own" cards={[playground].filter(wanted).map(card)} />
+        {count === 0 && <p class="gallery-none muted">Nothing matches “{filter.trim()}”.</p>}
+      </div>
+    </Dialog>
+  );
+}
+
+interface ShelfProps {
+  kind: string;
+  title: string;
+  about?: string;
+  cards: ComponentChildren[];
+}
+
+function Shelf({ kind, title, about, cards }: ShelfProps): JSX.Element | null {
+  if (cards.length === 0) return null;
+  return (
+    <section class={`gallery-shelf gallery-${kind}`} aria-label={title}>
+      <div class="gallery-heading">
+        <h3>{title}</h3>
+        <span class="muted">{about}</span>
+      </div>
+      <ul>{cards}</ul>
+    </section>
+  );
+}
+
+interface CardProps {
+  story: Story;
+  /** Its place in the course, or 0. */
+  number: number;
+  twin?: Story;
+  onFollow(event: MouseEvent): void;
+}
+
+function Card({ story, number, twin, onFollow }: CardProps): JSX.Element {
+  const sketch = sketchOf(story);
+  // The first step is the introduction.
+  const steps = story.steps.length - 1;
+  const products = new Set(sketch.clusters.map(({ product }) => (product === "consul" ? "Consul model" : product)));
+  // A drill's headings are its hints and goals, and not steps to go through.
+  const length = isDrill(story) ? "with hints" : `${steps} ${steps === 1 ? "step" : "steps"}`;
+  const facts = [sourceOf(story) ?? [...products].join(", "), length];
+  return (
+    <li class="gallery-card">
+      <Glyph sketch={sketch} />
+      <a class="gallery-title" href={`#${story.name}`} onClick={onFollow}>
+        {number > 0 && <span class="gallery-number">{number}. </span>}
+        <InlineMarkdown text={story.title} />
+      </a>
+      <p class="gallery-summary">
+        <InlineMarkdown text={summaryOf(story)} />
+      </p>
+      {steps > 0 && (
+        <p class="gallery-facts">
+          {facts.join(" · ")}
+          {twin && (
+            <a href={`#${twin.name}`} aria-label={`Fixed: ${story.title}`} onClick={onFollow}>
+              Fixed →
+            </a>
+          )}
+        </p>
+      )}
+    </li>
+  );
+}
