@@ -2,7 +2,7 @@ import { batch, signal } from "@preact/signals";
 import type { Story } from "../generated/protocol";
 import type { Engine } from "../sources/engine";
 import { Comparison } from "./comparison";
-import { findProblems, type Problem, parse, type TextFile } from "./files";
+import { findProblems, type Problem, parse, type ScenarioFile } from "./files";
 import { fromLink, isLink } from "./link";
 import { type Player, reasonOf } from "./player";
 import type { Reading } from "./reading";
@@ -122,7 +122,7 @@ export class App {
     }
   }
 
-  check(file: TextFile): Promise<Problem[]> {
+  check(file: ScenarioFile): Promise<Problem[]> {
     return findProblems(this.engine, file);
   }
 

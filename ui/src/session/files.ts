@@ -10,7 +10,7 @@ const maxFileBytes = 16 << 20;
 const checkedSpan = 3_600_000_000;
 const checkingTime = 4000;
 
-export interface TextFile {
+export interface ScenarioFile {
   name: string;
   text: string;
 }
@@ -37,7 +37,7 @@ export function nameFor(text: string): string {
 }
 
 /** What stops a file from running, or else where it does not do as it says. */
-export async function findProblems(engine: Engine, { name, text }: TextFile): Promise<Problem[]> {
+export async function findProblems(engine: Engine, { name, text }: ScenarioFile): Promise<Problem[]> {
   let story: Story;
   try {
     story = await parse(engine, name, new Blob([text]));

@@ -36,6 +36,11 @@ export function setFragment(name: string): void {
 export async function attach(app: App): Promise<void> {
   if (!(await app.start())) return;
   addEventListener("hashchange", () => void app.open(fragment()));
+  // A link to the present fragment fires no event, though a file or a sandbox may be on show under it.
+  addEventListener("click", ({ target, ctrlKey, metaKey, shiftKey }) => {
+    const link = target instanceof Element && !(ctrlKey || metaKey || shiftKey) && target.closest("a[href^='#']");
+    if (link && link.getAttribute("href") === (location.hash || "#") && !link.ariaCurrent) void app.open(fragment());
+  });
   await resume(app);
   if (!app.shown.value && !app.arriving.value) await app.open(fragment());
 

@@ -1,5 +1,7 @@
 import type { JSX } from "preact";
 import type { App } from "../session/app";
+import { StageEditor } from "./editor/stage-editor";
+import { Gallery } from "./gallery/gallery";
 import { Share } from "./share/share";
 import { Dialog } from "./shared/dialog";
 import { shortcuts } from "./shortcuts";
@@ -10,6 +12,10 @@ export function Dialogs({ app }: { app: App }): JSX.Element | null {
     app.dialog.value = undefined;
   };
   switch (app.dialog.value) {
+    case "gallery":
+      return <Gallery stories={app.catalogue.value} onClose={close} />;
+    case "editor":
+      return stage ? <StageEditor app={app} stage={stage} onClose={close} /> : null;
     case "share":
       return (
         <Dialog title="Share this run" onClose={close}>

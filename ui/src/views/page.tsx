@@ -81,7 +81,7 @@ function Panes({ app, stage }: { app: App; stage: Stage }): JSX.Element {
       ) : reading ? (
         <StoryPanel app={app} reading={reading} />
       ) : (
-        <Playground app={app} player={player} />
+        <Playground player={player} stories={app.catalogue.value} onGallery={() => (app.dialog.value = "gallery")} onSandbox={() => (app.dialog.value = "sandbox")} />
       )}
       <div class="centre">
         <Topology player={player} />

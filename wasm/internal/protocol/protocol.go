@@ -152,6 +152,8 @@ func drive(run *engine.Run, request Request, response *Response) error {
 		terminal.EndInput()
 	case "advance":
 		terminal.Advance(time.Duration(request.Until)*time.Microsecond, request.ToEvent)
+	case "complete":
+		response.Completions = terminal.Complete(request.Text)
 	case "cut":
 		run.Cut()
 	case "save":

@@ -1,4 +1,4 @@
-import type { Problem, ScenarioFile } from "./file";
+import type { Problem, ScenarioFile } from "../../session/files";
 
 const pause = 400;
 

@@ -4,19 +4,20 @@ import { Dialog } from "../shared/dialog";
 import { download } from "../shared/download";
 import { Checker } from "./checker";
 import type { Code } from "./code";
-import { isStory, type Problem, type ScenarioFile } from "./file";
+import type { Problem, ScenarioFile } from "../../session/files";
+import { isStory } from "./file";
 import "./editor.css";
-
-export type { Problem, ScenarioFile };
 
 const mostListed = 100;
 
 interface EditorProps {
-  /** The editor keeps its own copy. A different name or text here replaces that. */
+  /** The editor keeps its own copy. Another object here replaces that. */
   file: ScenarioFile;
   check(file: ScenarioFile): Promise<Problem[]>;
   onChange(file: ScenarioFile): void;
   onRun(file: ScenarioFile): void;
+  /** Given while there are changes to throw away. */
+  onRevert?: () => void;
   onClose(): void;
 }
 
@@ -33,7 +34,7 @@ export function Editor(props: EditorProps): JSX.Element {
     adopt({ ...latest.current.file, ...part });
     latest.current.props.onChange(latest.current.file);
   };
-  useLayoutEffect(() => adopt(props.file), [props.file.name, props.file.text]);
+  useLayoutEffect(() => adopt(props.file), [props.file]);
 
   const { problems, checking } = useProblems(file, (asked) => latest.current.props.check(named(asked)));
   const host = useRef<HTMLDivElement>(null);
@@ -62,6 +63,11 @@ export function Editor(props: EditorProps): JSX.Element {
               onInput={({ currentTarget }) => change({ name: currentTarget.value })}
             />
           </label>
+          {props.onRevert && (
+            <button type="button" onClick={props.onRevert}>
+              Discard changes
+            </button>
+          )}
           <button type="button" onClick={() => download(named(file).name, file.text)}>
             Download
           </button>
