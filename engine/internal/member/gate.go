@@ -143,26 +143,27 @@ func (g *gate) arrive(p *parcel, deliverable bool) {
 
 func (g *gate) intercept(p *parcel) bool {
 	for _, rule := range g.rules {
-		passing := rule.After > 0 && rule.matches(p)
-		switch caught := g.catches(rule, p); {
-		case passing:
-			g.report()
+		if !rule.matches(p) {
 			continue
+		}
+		changed := rule.After > 0 || rule.Count > 0
+		caught := g.catches(rule, p)
+		switch {
 		case !caught:
-			continue
 		case rule.Drop:
 			g.drop(p, "")
-			if rule.Count == 0 && slices.Contains(g.rules, rule) {
-				return true // the gate is as it was
-			}
 		case len(g.held) >= maxHeld:
 			g.drop(p, fmt.Sprintf("the link already holds %d messages", maxHeld))
 		default:
-			g.held = append(g.held, p)
+			g.held, changed = append(g.held, p), true
 			g.note(p, "hold", "")
 		}
-		g.report()
-		return true
+		if changed {
+			g.report()
+		}
+		if caught {
+			return true
+		}
 	}
 	return false
 }
