@@ -1,7 +1,8 @@
 import type { JSX, SVGAttributes } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Player } from "../../session/player";
-import { linkFaults, memberFaults } from "./faults";
+import { openMessage } from "../message/open";
+import { type Fault, linkFaults, memberFaults, messageFaults, rulesInWords } from "./faults";
 
 /** One member, or the link between two, with the element that was picked. */
 export interface Target {
@@ -55,16 +56,55 @@ export function FaultMenu({ target, player, onClose }: FaultMenuProps): JSX.Elem
   }, [target, b]);
 
   const moveFocus = (event: KeyboardEvent): void => {
-    const items = [...(menu.current?.querySelectorAll("button") ?? [])];
+    const buttons = [...(menu.current?.querySelectorAll("button") ?? [])];
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (!step) return;
     event.preventDefault();
-    items.at((items.indexOf(document.activeElement as HTMLButtonElement) + step) % items.length)?.focus();
+    buttons.at((buttons.indexOf(document.activeElement as HTMLButtonElement) + step) % buttons.length)?.focus();
+  };
+  const close = (): void => {
+    target.element.focus({ preventScroll: true });
+    onClose();
   };
   const choose = (command: string): void => {
     void player.input({ op: "act", text: command });
-    target.element.focus({ preventScroll: true });
-    onClose();
+    close();
+  };
+  const items = (offers: Fault[]): JSX.Element[] =>
+    offers.map(({ label, command }) => (
+      <button key={command} type="button" role="menuitem" onClick={() => choose(command)}>
+        {label} <code>{command}</code>
+      </button>
+    ));
+  const way = (from: string, to: string): JSX.Element => {
+    const heading = `Messages from ${from} to ${to}`;
+    // At most speeds a heartbeat is too brief to pick from the picture.
+    const latest = () =>
+      player.scene.value.world.messages.findLast((message) => message.from === from && message.to === to);
+    const read = (): void => {
+      const message = latest();
+      if (message) openMessage(player, message);
+      close();
+    };
+    return (
+      // biome-ignore lint/a11y/useSemanticElements: a menu cannot hold a fieldset
+      <div class="traffic-way" role="group" aria-label={heading}>
+        <p class="eyebrow" aria-hidden="true">
+          {heading}
+        </p>
+        {rulesInWords(world, from, to).map((rule) => (
+          <p key={rule} class="traffic-rule" aria-hidden="true">
+            A rule {rule}.
+          </p>
+        ))}
+        {items(messageFaults(world, from, to))}
+        {latest() && (
+          <button type="button" role="menuitem" onClick={read}>
+            Open the latest
+          </button>
+        )}
+      </div>
+    );
   };
 
   return (
@@ -80,11 +120,9 @@ export function FaultMenu({ target, player, onClose }: FaultMenuProps): JSX.Elem
       <p class="eyebrow" aria-hidden="true">
         {title}
       </p>
-      {faults.map(({ label, command }) => (
-        <button key={command} type="button" role="menuitem" onClick={() => choose(command)}>
-          {label} <code>{command}</code>
-        </button>
-      ))}
+      {items(faults)}
+      {b && way(a, b)}
+      {b && way(b, a)}
     </div>
   );
 }

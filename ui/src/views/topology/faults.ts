@@ -1,4 +1,7 @@
+import type { Rule } from "../../generated/protocol";
 import { isLeader, isUp, type MemberState, type World } from "../../state/world";
+import { gatesBetween } from "../message/address";
+import { ruleInWords } from "../message/wording";
 
 /** Something that can be done to a member or a link. Member names never need quoting. */
 export interface Fault {
@@ -11,6 +14,9 @@ export function memberFaults(world: World, member: MemberState): Fault[] {
   const up = isUp(member);
   const paused = process.status === "paused";
   const links = [...world.members.keys()].flatMap((other) => [world.link(name, other), world.link(other, name)]);
+  const gated = [...world.gates.values()].some(
+    ({ from, to, rules, held }) => (rules || held) && [from, to].includes(name),
+  );
   const offers: [offered: boolean, label: string, verb: string][] = [
     [!up && !paused, "Start", "start"],
     [paused, "Resume", "resume"],
@@ -18,7 +24,7 @@ export function memberFaults(world: World, member: MemberState): Fault[] {
     [up, "Stop cleanly", "stop"],
     [up, "Pause", "pause"],
     [world.members.size > 1, "Isolate", "isolate"],
-    [links.some((link) => link?.cut || link?.latency || link?.loss), "Mend its links", "heal"],
+    [gated || links.some((link) => link?.cut || link?.latency || link?.loss), "Mend its links", "heal"],
     [up && !isLeader(member), "Make it the leader", "elect"],
     [up && !isLeader(member), "Fire its election timer", "timeout"],
     [!process.wiped, "Wipe its disk", "wipe"],
@@ -31,9 +37,28 @@ export function memberFaults(world: World, member: MemberState): Fault[] {
     : faults;
 }
 
+type Offer = [offered: boolean, label: string, command: string];
+
+function offered(offers: Offer[]): Fault[] {
+  return offers.filter(([offered]) => offered).map(([, label, command]) => ({ label, command: `sim ${command}` }));
+}
+
+/** What can be done to the messages that go one way along a link. */
+export function messageFaults(world: World, from: string, to: string): Fault[] {
+  const [held, rules] = [heldBetween(world, from, to), rulesBetween(world, from, to)];
+  const [newest] = rules;
+  const forAll = newest && Object.keys(newest).length === 1 ? newest.action : undefined;
+  return offered([
+    [forAll !== "hold", "Hold messages", `hold ${from} ${to}`],
+    [held > 0 || rules.length > 0, "Release", `release ${from} ${to}`],
+    [held > 1, "Release one", `release ${from} ${to} --count 1`],
+    [forAll !== "drop", "Drop messages", `drop ${from} ${to}`],
+  ]);
+}
+
 export function linkFaults(world: World, a: string, b: string): Fault[] {
   const [forward, backward] = [world.link(a, b), world.link(b, a)];
-  const offers: [offered: boolean, label: string, command: string][] = [
+  const offers: Offer[] = [
     [[forward, backward].some((link) => link?.cut || link?.latency || link?.loss), "Mend", `link ${a} ${b} --restore`],
     [!forward?.cut || !backward?.cut, "Cut", `partition ${a} ${b}`],
     [true, `Only ${a} → ${b}`, `link ${a} ${b} --one-way`],
@@ -41,5 +66,18 @@ export function linkFaults(world: World, a: string, b: string): Fault[] {
     [true, "Slow down", `link ${a} ${b} --latency 200ms`],
     [true, "Lose messages", `link ${a} ${b} --loss 30%`],
   ];
-  return offers.filter(([offered]) => offered).map(([, label, command]) => ({ label, command: `sim ${command}` }));
+  return offered(offers);
+}
+
+export function heldBetween(world: World, from: string, to: string): number {
+  return gatesBetween(world, from, to).reduce((sum, { held = 0 }) => sum + held, 0);
+}
+
+export function rulesBetween(world: World, from: string, to: string): Rule[] {
+  return gatesBetween(world, from, to).flatMap(({ rules = [] }) => rules);
+}
+
+/** The rules on one direction of a link. Between clusters, many links have the same one. */
+export function rulesInWords(world: World, from: string, to: string): string[] {
+  return [...new Set(rulesBetween(world, from, to).map(ruleInWords))];
 }

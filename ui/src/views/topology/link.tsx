@@ -1,8 +1,9 @@
 import type { JSX } from "preact";
-import type { LinkEvent } from "../../generated/protocol";
+import type { LinkEvent, Rule } from "../../generated/protocol";
 import { duration } from "../../state/words";
 import type { World } from "../../state/world";
 import { pickable, type Target } from "./fault-menu";
+import { heldBetween, rulesBetween, rulesInWords } from "./faults";
 import { between, type Point } from "./layout";
 
 interface LinkProps {
@@ -15,16 +16,25 @@ interface LinkProps {
   onPick: (target: Target) => void;
 }
 
+/** How far from a link's end its barrier stands, and how much of it is kept for held messages. */
+const [barrierGap, parkingRoom] = [12, 70];
+
 export function Link({ a, b, world, ends: [from, to], name, onPick }: LinkProps): JSX.Element {
   const [forward, backward] = [world.link(a, b), world.link(b, a)];
   const cut = forward?.cut && backward?.cut;
-  const fault = cut ? "cut" : describe(a, b, forward, backward);
+  const fault = cut ? "cut" : faultOf(world, a, b);
   const [middle, length] = [between(from, to, 0.5), Math.hypot(to.x - from.x, to.y - from.y)];
+  const [rulesThere, rulesBack] = [rulesBetween(world, a, b), rulesBetween(world, b, a)];
+  const parking = heldBetween(world, a, b) + heldBetween(world, b, a) > 0 ? parkingRoom : barrierGap + 5;
+  const ruling = summary([...rulesThere, ...rulesBack], length - 2 * parking);
+  const said = (from: string, to: string): string[] =>
+    rulesInWords(world, from, to).map((rule) => `${from} → ${to} ${rule}`);
+  const condition = [fault, ...said(a, b), ...said(b, a)].filter(Boolean).join("; ");
   const angle = (Math.atan2(to.y - from.y, to.x - from.x) * 180) / Math.PI;
   return (
     <g
-      class={`link ${cut ? "cut" : fault && "faulty"}`}
-      {...pickable(`Link between ${a} and ${b}: ${fault || "healthy"}`, [a, b], onPick)}
+      class={`link ${cut ? "cut" : condition && "faulty"}`}
+      {...pickable(`Link between ${a} and ${b}: ${condition || "healthy"}`, [a, b], onPick)}
     >
       <rect
         class="halo"
@@ -35,18 +45,51 @@ export function Link({ a, b, world, ends: [from, to], name, onPick }: LinkProps)
         transform={`translate(${from.x} ${from.y}) rotate(${angle})`}
       />
       <line x1={from.x} y1={from.y} x2={to.x} y2={to.y} />
-      {name && (cut || !fault) && <Pill at={middle} text={cut ? "✕ cut" : name} tone={cut ? "bad" : "plain"} />}
+      <g transform={`translate(${from.x} ${from.y}) rotate(${angle})`}>
+        <Barrier rules={rulesBack} x={barrierGap} />
+        <Barrier rules={rulesThere} x={length - barrierGap} />
+      </g>
+      {name && (cut || !(fault || ruling)) && (
+        <Pill at={middle} text={cut ? "✕ cut" : name} tone={cut ? "bad" : "plain"} />
+      )}
       {cut && !name && (
         <text class="scissors" x={middle.x} y={middle.y + 4.5}>
           ✕
         </text>
       )}
       {!cut && fault && <Pill at={middle} text={fault} tone="warn" />}
+      {!fault && ruling && <Pill at={middle} text={ruling} tone="warn" />}
     </g>
   );
 }
 
-function describe(a: string, b: string, forward: LinkEvent | undefined, backward: LinkEvent | undefined): string {
+/** Stands across a link, at the end where rules stop its messages: a pause sign, or a cross if all drop. */
+function Barrier({ rules, x }: { rules: Rule[]; x: number }): JSX.Element | null {
+  if (rules.length === 0) return null;
+  return rules.every(({ action }) => action === "drop") ? (
+    <path class="traffic-gate dropping" d={`M${x - 3} -6l6 12m0 -12l-6 12`} />
+  ) : (
+    <path class="traffic-gate" d={`M${x - 2} -7v14m4 0v-14`} />
+  );
+}
+
+/** As much about some rules as fits in a width. */
+function summary(rules: Rule[], width: number): string {
+  const verbs = [...new Set(rules.map(({ action }) => `${action}s`))].join(", ");
+  const objects = new Set(
+    rules.map(({ sent, types, index }) => (sent ? "one" : (types?.join(", ") ?? (index ? `entry ${index}` : "all")))),
+  );
+  const wordings = objects.size === 1 ? [`${verbs} ${[...objects].join()}`, verbs] : [verbs];
+  return wordings.find((text) => pillWidth(text) <= width) ?? "";
+}
+
+/** Whether something may be written on the middle of a link. */
+export function hasLabel(world: World, a: string, b: string): boolean {
+  return Boolean(faultOf(world, a, b)) || rulesBetween(world, a, b).length + rulesBetween(world, b, a).length > 0;
+}
+
+export function faultOf(world: World, a: string, b: string): string {
+  const [forward, backward] = [world.link(a, b), world.link(b, a)];
   if (forward?.cut || backward?.cut) return forward?.cut ? `only ${b}→${a}` : `only ${a}→${b}`;
   const [there, back] = [degradation(forward), degradation(backward)];
   if (there === back) return there;
@@ -61,8 +104,12 @@ function degradation(link: LinkEvent | undefined): string {
 
 export type Tone = "plain" | "accent" | "good" | "warn" | "bad";
 
+export function pillWidth(text: string): number {
+  return text.length * 6 + 14;
+}
+
 export function Pill({ at, text, tone }: { at: Point; text: string; tone: Tone }): JSX.Element {
-  const width = text.length * 6 + 14;
+  const width = pillWidth(text);
   return (
     <g class={`pill ${tone}`} transform={`translate(${at.x.toFixed(1)} ${at.y.toFixed(1)})`}>
       <rect x={-width / 2} y="-9" width={width} height="18" rx="9" />

@@ -1,92 +1,16 @@
 import type { JSX } from "preact";
-import type { MessageEvent, ReplyEvent } from "../../generated/protocol";
+import type { ReplyEvent } from "../../generated/protocol";
 import type { Player } from "../../session/player";
 import { upTo } from "../../state/timed";
 import { briefError, clip } from "../../state/words";
-import { afterglow } from "../../state/world";
 import { between, edgeTowards, type Layout, type Point, trimmed } from "./layout";
 import { Pill, type Tone } from "./link";
+
+export { Messages } from "./messages";
 
 interface TrafficProps {
   player: Player;
   layout: Layout;
-}
-
-/** However fast the clock runs, a message stays on screen for about this many real milliseconds. */
-const shortestSighting = 110;
-const mostMessagesDrawn = 60;
-/** A message is drawn from and to this far outside a member, so that its label is never under one. */
-const clearance = 30;
-
-export function Messages({ player, layout }: TrafficProps): JSX.Element {
-  const now = player.cursor.value;
-  const stretch = player.playing.value ? Math.min(player.pace.rate * shortestSighting * 1000, afterglow * 0.4) : 0;
-  const { messages } = player.scene.value.world;
-  // A snapshot can fly for so long that any number of heartbeats set out after it.
-  const drawn = [
-    ...messages.slice(-mostMessagesDrawn).filter(({ kind }) => kind !== "snapshot"),
-    ...messages.filter(({ kind }) => kind === "snapshot"),
-  ];
-  return (
-    <g class="messages">
-      {drawn.map((message) => {
-        const [from, to] = [layout.seats.get(message.from), layout.seats.get(message.to)];
-        const flight = Math.max(message.flight, stretch);
-        // An answer waits until its stretched question has arrived.
-        const share = (now - message.t - (message.answer ? flight - message.flight : 0)) / flight;
-        if (!from || !to || share < 0 || share >= 1) return null;
-        const beat = message.kind === "heartbeat";
-        const [start, end] = trimmed(
-          from,
-          to,
-          from.radius + (beat ? 0 : clearance),
-          to.radius + (beat ? 0 : clearance),
-        );
-        const at = between(start, end, message.lost ? Math.min(share, 0.4) : share);
-        // A snapshot is rare and large. It keeps its label at any speed, and marks its whole way.
-        const isSnapshot = message.kind === "snapshot";
-        const way = trimmed(from, to, from.radius + 9, to.radius + 9);
-        return (
-          <g
-            class={isSnapshot ? "snapshot" : undefined}
-            key={message}
-            opacity={message.lost ? Math.min(1, 2 - 2 * share) : 1}
-          >
-            {isSnapshot && <line x1={way[0].x} y1={way[0].y} x2={way[1].x} y2={way[1].y} />}
-            {beat || (!isSnapshot && stretch > 4 * message.flight) ? (
-              <circle class={beat ? "beat" : "beat busy"} cx={at.x} cy={at.y} r={message.answer ? 2.5 : 4} />
-            ) : (
-              <Pill at={at} text={labelOf(message) + (message.lost ? " ✕" : "")} tone={toneOf(message)} />
-            )}
-          </g>
-        );
-      })}
-    </g>
-  );
-}
-
-function labelOf({ kind, answer, refused, why = "", index = 0, count = 0 }: MessageEvent): string {
-  if (refused) return "✕ no";
-  if (kind === "forward") return answer ? "answer" : clip(why, 14);
-  if (answer && kind === "read") return `wait for ${index}`;
-  if (answer) return kind === "append" ? `✓ has ${index}` : kind.endsWith("vote") ? "✓ yes" : "✓";
-  const labels: Partial<Record<MessageEvent["kind"], string>> = {
-    append: count > 1 ? `entries ${index - count + 1}–${index}` : `entry ${index}`,
-    commit: `commit ${index}`,
-    snapshot: `snapshot to ${index}`,
-    "pre-vote": "pre-vote?",
-    vote: "vote?",
-    read: "read index?",
-    confirm: "still leader?",
-    transfer: "take over",
-  };
-  return labels[kind] ?? kind;
-}
-
-function toneOf({ refused, lost, answer, kind }: MessageEvent): Tone {
-  if (refused || lost) return "bad";
-  if (answer) return "good";
-  return kind === "commit" || kind === "confirm" ? "plain" : "accent";
 }
 
 /** The client, with its latest request and what became of it. */

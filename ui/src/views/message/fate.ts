@@ -1,0 +1,36 @@
+import type { CatchEvent, MessageEvent } from "../../generated/protocol";
+import type { Scene } from "../../session/player";
+import { addressOf, gateOf, heldAt, sentAt } from "./address";
+
+export interface Fate {
+  state: "unsent" | "flying" | "delivered" | "lost" | "held" | "released" | "dropped";
+  /** When it was held, released or dropped. */
+  at?: number;
+  why?: string;
+  /** What a rule for this one message will do when it arrives. */
+  due?: "hold" | "drop";
+}
+
+type Catch = Pick<CatchEvent, "t" | "action" | "why">;
+
+/** What rules did to a message, in time order. The gate knows only of those that it still holds. */
+function catchesOf({ world }: Scene, message: MessageEvent): Catch[] {
+  const isHeld = heldAt(gateOf(world, message)).some((held) => addressOf(held) === addressOf(message));
+  return isHeld ? [{ t: sentAt(message) + message.flight, action: "hold" }] : [];
+}
+
+const outcomes = { hold: "held", release: "released", drop: "dropped" } as const;
+
+/** What had become of a message by a time. */
+export function fateOf(scene: Scene, message: MessageEvent, now: number): Fate {
+  const sent = sentAt(message);
+  if (now < sent) return { state: "unsent" };
+  if (message.lost) return { state: "lost", why: message.kind === "heartbeat" ? message.why : undefined };
+  const last = catchesOf(scene, message).findLast(({ t }) => t <= now);
+  if (last) return { state: outcomes[last.action], at: last.t, why: last.why };
+  if (now >= sent + message.flight) return { state: "delivered" };
+  const rule = gateOf(scene.world, message)?.rules?.find(
+    (rule) => rule.sent === sent && (rule.index ?? message.index) === message.index,
+  );
+  return { state: "flying", due: rule?.action };
+}
