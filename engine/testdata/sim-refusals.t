@@ -2,8 +2,8 @@
 $ sim cluster etcd --version 2.3
 sim cluster: etcd "2.3" is not modelled; use a version from 3.4 to 3.7, such as 3.6.17
 [1]
-$ sim cluster etcd --members 10
-sim cluster: a cluster has 1 to 9 members, not 10
+$ sim cluster etcd --members 28
+sim cluster: a cluster has 1 to 27 members, not 28
 [1]
 $ sim cluster etcd --members a,a
 sim cluster: there is already a member named a

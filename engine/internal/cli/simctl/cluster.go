@@ -17,8 +17,8 @@ import (
 
 const (
 	defaultMembers     = 3
-	maxClusterMembers  = 9
-	maxClusterMachines = 15  // with those that joined later
+	maxClusterMembers  = 27
+	maxClusterMachines = 33  // with those that joined later
 	maxRunMembers      = 250 // each takes one loopback address
 	// A cluster gets this many election timeouts to start, or a member to be elected.
 	patience = 30
