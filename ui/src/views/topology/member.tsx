@@ -1,76 +1,104 @@
 import type { JSX, SVGAttributes } from "preact";
 import type { PeersEvent } from "../../generated/protocol";
 import type { Player } from "../../session/player";
-import { clip, learnerOf } from "../../state/words";
+import { learnerOf } from "../../state/words";
 import { isLeader, isUp, type MemberState } from "../../state/world";
 import { pickable, type Target } from "./fault-menu";
-import type { Layout, Seat } from "./layout";
+import { type Layout, labelBox, ringRadius, type Seat } from "./layout";
+import { fitting, fittingName, textWidth } from "./text";
 
 interface MemberProps {
   member: MemberState;
   /** A check has found it to be the odd one out. */
   odd: boolean;
+  /** A partition has left it on a side with no quorum. */
+  stranded: boolean;
+  selected: boolean;
   /** Its cluster's configuration. */
   peers: PeersEvent | undefined;
   layout: Layout;
   onPick: (target: Target) => void;
 }
 
-export function Member({ member, odd, peers, layout, onPick }: MemberProps): JSX.Element | null {
+export function Member({ member, odd, stranded, selected, peers, layout, onPick }: MemberProps): JSX.Element | null {
   const seat = layout.seats.get(member.name);
   if (!seat) return null;
   const { name, process, role } = member;
-  const standing = standingOf(member, peers, seat.radius > 21);
+  const { radius } = seat;
+  const [standing, detail] = standingOf(member, peers, stranded);
+  const full = detail ? `${standing} · ${detail}` : standing;
   const votes = peers?.voters?.includes(name) ?? true;
   const looks = [
     isUp(member) ? role?.role : process.status,
     odd && "odd",
     !votes && "voteless",
-    seat.radius < 21 && "small",
-  ]
-    .filter(Boolean)
-    .join(" ");
-  const label = `${name}: ${standing}${odd ? ", differs from the others" : ""}`;
+    stranded && "stranded",
+    selected && "selected",
+  ];
+  const mark = odd || process.status === "crashed" ? "✕" : isLeader(member) ? "★" : "";
+  // A revision is shown for all the members or for none, so it waits for the roomiest labels.
+  const wordings = [radius > 21 || stranded || !isUp(member) ? full : standing, standing].map((text) =>
+    `${mark} ${text}`.trim(),
+  );
+  const badge = mark || badges[isUp(member) ? (role?.role ?? "") : process.status];
+  const [tiny, labelSize] = [seat.label === "none", radius > 21 ? 11.5 : radius > 17 ? 11 : 10];
+  const room = 2 * radius - (tiny ? 1 : 5);
+  const nameSize =
+    (radius > 17 ? [14, 12, 10.5] : tiny ? [10.5] : [12, 10.5]).find((size) => textWidth(name, size) <= room) ?? 9.5;
   return (
-    <g class={`member ${looks}`} transform={`translate(${seat.x} ${seat.y})`} {...pickable(label, [name], onPick)}>
-      <circle class="halo" r={seat.radius + 9} />
-      <circle class="body" r={seat.radius} />
-      <text class="name" y="-1" style={name.length > 4 ? { fontSize: "10.5px" } : undefined}>
-        {clip(name, 8)}
+    <g
+      class={`member ${looks.filter(Boolean).join(" ")}`}
+      transform={`translate(${seat.x} ${seat.y})`}
+      {...pickable(`${name}: ${full}${odd ? ", differs from the others" : ""}`, [name], onPick)}
+    >
+      <circle class="halo" r={ringRadius(seat) + (radius > 17 ? 3 : 2)} />
+      <circle class="body" r={radius} />
+      <text class="name" y={tiny ? 3.6 : -1} style={{ fontSize: `${nameSize}px` }}>
+        {fittingName(name, room, nameSize)}
       </text>
-      <text class="term" y={seat.radius < 21 ? 10 : 12}>
-        {seat.radius < 21 ? "t" : "term "}
-        {role?.term ?? 0}
-      </text>
-      <text class="standing" {...labelPlace(seat)}>
-        {odd || process.status === "crashed" ? "✕ " : isLeader(member) ? "★ " : ""}
-        {standing}
-      </text>
+      {!tiny && (
+        <>
+          <text class="term" y={radius > 17 ? 12 : 10}>
+            {fitting([`term ${role?.term ?? 0}`, `t${role?.term ?? 0}`], radius > 17 ? 2 * radius - 8 : 26, 10)}
+          </text>
+          <text class="standing" {...labelPlace(seat, labelSize)}>
+            {fitting([...wordings, standing], seat.labelWidth + 4, labelSize)}
+          </text>
+        </>
+      )}
+      {tiny && badge && (
+        <g class="member-badge" transform={`translate(${radius - 2} ${2 - radius})`}>
+          <circle r="6.5" />
+          <text y="3.4">{badge}</text>
+        </g>
+      )}
     </g>
   );
 }
 
-function standingOf(member: MemberState, peers: PeersEvent | undefined, roomy: boolean): string {
+/** What stands for the label of a member too small to have one. */
+const badges: Record<string, string> = { candidate: "?", "pre-candidate": "?", paused: "‖", stopped: "–" };
+
+function standingOf(member: MemberState, peers: PeersEvent | undefined, stranded: boolean): [string, string?] {
   const { name, process, product, role, store } = member;
-  const site = process.site && process.site !== process.cluster ? `@${clip(process.site, 10)}` : undefined;
   const outside = peers?.learners?.includes(name) ? learnerOf(product) : !peers?.voters?.includes(name) && "not a peer";
-  const progress = roomy && store && `${product === "consul" ? "index" : "rev"} ${store.revision}`;
+  if (isUp(member)) {
+    const progress = store && `${product === "consul" ? "index" : "rev"} ${store.revision}`;
+    return [(role?.role === "follower" && outside) || (role?.role ?? ""), stranded ? "cut off" : progress];
+  }
   const down = process.status === "stopped" && outside === "not a peer" && peers?.voters ? "removed" : process.status;
-  const parts = isUp(member)
-    ? [(role?.role === "follower" && outside) || role?.role, site ?? progress]
-    : [down, process.panic ? "panic" : process.wiped ? "wiped" : site];
-  return parts.filter(Boolean).join(" · ");
+  return [down, process.panic ? "panic" : process.wiped ? "wiped" : undefined];
 }
 
-function labelPlace({ label, radius }: Seat): SVGAttributes<SVGTextElement> {
-  const away = radius + 11;
-  return {
-    above: { y: -away },
-    below: { y: away + 8 },
-    left: { x: -away, y: 4, style: { textAnchor: "end" } },
-    right: { x: away, y: 4, style: { textAnchor: "start" } },
-  }[label];
+function labelPlace(seat: Seat, fontSize: number): SVGAttributes<SVGTextElement> {
+  const { x = 0, y = 0, width = 0 } = labelBox({ ...seat, x: 0, y: 0 }) ?? {};
+  const [at, textAnchor] =
+    seat.label === "left" ? [x + width, "end"] : seat.label === "right" ? [x, "start"] : [0, "middle"];
+  return { x: at, y: y + 10.5, style: { textAnchor, fontSize: `${fontSize}px` } };
 }
+
+const reducedMotion = globalThis.matchMedia?.("(prefers-reduced-motion: reduce)");
+const stillSteps = 4;
 
 /** A ring round each member that runs down to its election. */
 export function Countdowns({ player, layout }: { player: Player; layout: Layout }): JSX.Element {
@@ -81,13 +109,15 @@ export function Countdowns({ player, layout }: { player: Player; layout: Layout 
         const seat = layout.seats.get(name);
         if (!seat || !timer?.timeout) return null;
         const left = Math.max(timer.t + timer.remaining - now, 0) / timer.timeout;
+        const shown = reducedMotion?.matches ? Math.ceil(left * stillSteps) / stillSteps : left;
         return (
           <circle
             key={name}
             class={left < 0.3 ? "late" : undefined}
-            r={seat.radius + 5}
+            r={ringRadius(seat)}
             pathLength={1}
-            stroke-dasharray={`${left.toFixed(3)} 1`}
+            stroke-width={seat.radius > 17 ? 2.5 : 1.75}
+            stroke-dasharray={`${shown.toFixed(3)} 1`}
             transform={`translate(${seat.x} ${seat.y}) rotate(-90)`}
           />
         );

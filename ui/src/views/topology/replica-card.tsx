@@ -19,7 +19,7 @@ export function ReplicaCard({
   replica,
   layout,
 }: ReplicaCardProps): JSX.Element | null {
-  const [card, destination] = [layout.cards.get(replica.route), layout.boxes.get(replica.destination)];
+  const card = layout.cards.get(replica.route);
   if (!card) return null;
   const { route, program, through, checkpoint } = replica;
   const broken = history.findingsAt(time).some((finding) => finding.replica === route && !finding.repaired);
@@ -36,9 +36,6 @@ export function ReplicaCard({
       class={`replica ${broken ? "broken" : ""} ${through.length === 0 ? "stopped" : ""}`}
       {...asButton(label, () => (player.selection.value = { route }))}
     >
-      {destination && destination.x > card.x && (
-        <line x1={card.x + card.width} y1={middle} x2={destination.x} y2={middle} />
-      )}
       <rect x={card.x} y={card.y} width={card.width} height={card.height} rx="8" />
       <text class="name" x={centre} y={middle - 3}>
         {program}

@@ -1,18 +1,20 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
-import type { ClusterEvent } from "../../generated/protocol";
+import { useMemo, useState } from "preact/hooks";
 import type { Player } from "../../session/player";
-import { upTo } from "../../state/timed";
-import { clip, duration } from "../../state/words";
-import { isLeader, isUp, type World } from "../../state/world";
+import type { World } from "../../state/world";
 import { useSize } from "../shared/use-size";
+import { arrange, type Shape, shapesOf, wantedHeight } from "./arrange";
+import { ClusterBox, SiteBox } from "./boxes";
+import { Bridges, pointsOf } from "./bridge";
+import { Caption } from "./caption";
 import { FaultMenu, type Target } from "./fault-menu";
-import { arrange, fitted } from "./federation";
-import { type Box, trimmed } from "./layout";
+import { type Layout, trimmed } from "./layout";
 import { Link } from "./link";
 import { Countdowns, Member } from "./member";
 import { ReplicaCard } from "./replica-card";
+import { conditionOf, type DrawnLink, linksToDraw, survey } from "./survey";
 import "./topology.css";
+import "./sites.css";
 import { Client, Messages } from "./traffic";
 
 export function Topology({ player }: { player: Player }): JSX.Element {
@@ -21,7 +23,23 @@ export function Topology({ player }: { player: Player }): JSX.Element {
   const replicas = history.replication.replicasAt(time);
   const [frame, size] = useSize<HTMLDivElement>();
   const [target, setTarget] = useState<Target>();
-  const { layout, scale } = fitted(world.clusters, replicas, size);
+
+  // The world changes in place, so only its content can tell whether the layout still holds.
+  const shapes = shapesOf(world);
+  const outline = JSON.stringify([shapes, replicas.map(({ route }) => route)]);
+  const layout = useMemo(() => arrange(shapes, replicas, size), [outline, size.width, size.height]);
+  const wanted = useMemo(
+    () => (shapes.length > 0 ? wantedHeight(shapes, replicas, size.width) : 0),
+    [outline, size.width],
+  );
+
+  const surveys = shapes.map((shape) => survey(world, shape));
+  const bridges = layout.wans.map((wan) => ({
+    ...wan,
+    condition: conditionOf(world, membersAt(shapes, wan.a, wan.within), membersAt(shapes, wan.b, wan.within)),
+  }));
+  const selection = player.selection.value;
+  const selected = selection && "member" in selection ? selection.member : undefined;
   const odd = history.findingsAt(time).flatMap(({ members = [], repaired }) => (repaired ? [] : members));
   const pick = (picked: Target): void => {
     setTarget(picked);
@@ -30,63 +48,51 @@ export function Topology({ player }: { player: Player }): JSX.Element {
   };
 
   return (
-    <section
-      class="card topology"
-      aria-label="Topology"
-      style={{ "--least": `${arrange(world.clusters, replicas, { ...size, height: 0 }).height}px` }}
-    >
+    <section class="card topology" aria-label="Topology" style={{ "--least": `${Math.ceil(wanted) + 2}px` }}>
       <div class="picture" ref={frame}>
-        {world.clusters.length === 0 && (
-          <p class="empty muted">No cluster yet. The first command that needs one makes it.</p>
-        )}
-        {size.width > 0 && world.clusters.length > 0 && (
-          <svg
-            width={size.width}
-            height={Math.floor(layout.height * scale)}
-            viewBox={`0 0 ${layout.width} ${layout.height}`}
-            aria-label="Members and the links between them"
-          >
-            {world.clusters.map((cluster) => {
-              const box = layout.boxes.get(cluster.name);
+        {shapes.length === 0 && <p class="empty muted">No cluster yet. The first command that needs one makes it.</p>}
+        {size.width > 0 && shapes.length > 0 && (
+          <svg width={size.width} height={Math.floor(layout.height)} aria-label="Members and the links between them">
+            {surveys.map((cluster) => {
+              const box = layout.boxes.get(cluster.shape.name);
               return (
-                <g key={cluster.name}>
-                  {box && <ClusterBox cluster={cluster} world={world} box={box} />}
-                  {cluster.members.flatMap((a, place) =>
-                    cluster.members.slice(place + 1).map((b) => {
-                      const [from, to] = [layout.seats.get(a), layout.seats.get(b)];
-                      const ends =
-                        from &&
-                        to &&
-                        !hasGone(world, a) &&
-                        !hasGone(world, b) &&
-                        trimmed(from, to, from.radius, to.radius);
-                      return ends && <Link key={`${a} ${b}`} a={a} b={b} world={world} ends={ends} onPick={pick} />;
-                    }),
-                  )}
+                <g key={cluster.shape.name}>
+                  {box && <ClusterBox survey={cluster} box={box} />}
+                  {layout.regions
+                    .filter((region) => region.cluster === cluster.shape.name)
+                    .map((region) => (
+                      <SiteBox key={region.site} survey={cluster} region={region} />
+                    ))}
+                  <Links links={linksToDraw(world, cluster, selected)} world={world} layout={layout} onPick={pick} />
                 </g>
               );
             })}
-            {layout.wans.map(({ a, b, ends }) => (
-              <Link key={`${a} ${b}`} a={a} b={b} world={world} ends={ends} name="WAN" onPick={pick} />
+            {layout.feeds.map(pointsOf).map((points) => (
+              <polyline key={points} class="feed" points={points} />
             ))}
-            {layout.feeds.map(({ a, b, ends: [from, to] }) => (
-              <line key={`${a} ${b}`} class="feed" x1={from.x} y1={from.y} x2={to.x} y2={to.y} />
+            {layout.stubs.map(pointsOf).map((points) => (
+              <polyline key={points} class="replica-stub" points={points} />
             ))}
+            <Bridges bridges={bridges} onPick={pick} />
             {replicas.map((replica) => (
               <ReplicaCard key={replica.route} player={player} scene={scene} replica={replica} layout={layout} />
             ))}
             <Client player={player} layout={layout} />
-            {[...world.members.values()].map((member) => (
-              <Member
-                key={member.name}
-                member={member}
-                odd={odd.includes(member.name)}
-                peers={world.spokesman(member.process.cluster)?.peers}
-                layout={layout}
-                onPick={pick}
-              />
-            ))}
             <Countdowns player={player} layout={layout} />
+            {surveys.flatMap(({ members, peers, stranded }) =>
+              members.map((member) => (
+                <Member
+                  key={member.name}
+                  member={member}
+                  odd={odd.includes(member.name)}
+                  stranded={stranded.has(member.name)}
+                  selected={member.name === selected}
+                  peers={peers}
+                  layout={layout}
+                  onPick={pick}
+                />
+              )),
+            )}
             <Messages player={player} layout={layout} />
           </svg>
         )}
@@ -97,66 +103,31 @@ export function Topology({ player }: { player: Player }): JSX.Element {
   );
 }
 
-/** A server that is down and out of the configuration has no links worth drawing. */
-function hasGone(world: World, name: string): boolean {
-  const process = world.members.get(name)?.process;
-  const { voters, learners = [] } = world.spokesman(process?.cluster ?? "")?.peers ?? {};
-  return process?.status === "stopped" && voters !== undefined && ![...voters, ...learners].includes(name);
+/** The members of a datacenter, or of one site within a cluster. */
+function membersAt(shapes: Shape[], end: string, within: string | undefined): string[] {
+  const sites = shapes.find(({ name }) => name === (within ?? end))?.sites ?? [];
+  return sites.filter(({ name }) => !within || name === end).flatMap(({ members }) => members);
 }
 
-function ClusterBox({ cluster, world, box }: { cluster: ClusterEvent; world: World; box: Box }): JSX.Element {
-  const members = world.membersOf(cluster);
-  const voters = world.spokesman(cluster.name)?.peers?.voters ?? [];
-  const up = members.filter((member) => isUp(member) && voters.includes(member.name)).length;
-  const quorum = Math.floor(voters.length / 2) + 1;
-  const problem = voters.length > 0 && up < quorum ? "no quorum" : !members.some(isLeader) && "no leader";
-  const roomy = box.width > 420;
-  const tally =
-    voters.length > 0
-      ? `${up} of ${voters.length}${roomy && !problem ? ` voters up, quorum is ${quorum}` : ""}`
-      : "no voters";
-
-  const versions = [...new Set(members.map(({ process }) => process.version))].join(" / ");
-  const isModel = cluster.product === "consul";
-  const product = isModel ? `Consul ${versions}, modelled` : `${cluster.product} ${versions}`;
-  const named = cluster.name !== cluster.product;
-  return (
-    <g class="cluster">
-      <rect x={box.x} y={box.y} width={box.width} height={box.height} rx="9" />
-      <text class="cluster-name" x={box.x + 12} y={box.y + 20}>
-        {named ? clip(cluster.name, 16) : product}
-      </text>
-      {named && (
-        <text class="product" x={box.x + 12} y={box.y + 33}>
-          {roomy || !isModel ? product : "Consul model"}
-        </text>
-      )}
-      <text class={problem ? "quorum bad" : "quorum good"} x={box.x + box.width - 12} y={box.y + 20}>
-        {problem ? `✕ ${problem} · ${tally}` : `✓ ${tally}`}
-      </text>
-    </g>
-  );
+interface LinksProps {
+  links: DrawnLink[];
+  world: World;
+  layout: Layout;
+  onPick: (target: Target) => void;
 }
 
-/** Says what just happened. While the run plays, details would go by too fast to read. */
-function Caption({ player }: { player: Player }): JSX.Element {
-  const { history, time } = player.scene.value;
-  const recent = upTo(history.moments, time, 200);
-  const stepping = player.stepping.value;
-  const lastNews =
-    recent.findLast(({ t, weight }) => weight === "broken" && t > time - 10_000) ??
-    recent.findLast(({ weight }) => weight !== "detail");
-  const instant = stepping ? recent.at(-1)?.t : lastNews?.t;
-  const told = recent.filter(({ t, weight }) => t === instant && (stepping || weight !== "detail"));
-  const gravest = told.findLast(({ weight }) => weight === "broken" || weight === "fault");
-  const quiet = stepping ? player.cursor.value - (instant ?? 0) : 0;
-  const text =
-    quiet > 1_000_000
-      ? `Nothing but heartbeats for ${duration(quiet)}.`
-      : (gravest ? [gravest] : told).map((moment) => moment.text).join(" ");
+function Links({ links, world, layout, onPick }: LinksProps): JSX.Element {
   return (
-    <p class={`caption ${gravest?.weight ?? ""}`} aria-live={stepping ? "polite" : "off"}>
-      <span>{text}</span>
-    </p>
+    <>
+      {links.map(({ a, b, quiet, faint }) => {
+        const [from, to] = [layout.seats.get(a), layout.seats.get(b)];
+        if (!from || !to) return null;
+        return (
+          <g key={`${a} ${b}`} class={`${quiet ? "link-quiet" : ""} ${faint ? "link-faint" : ""}`}>
+            <Link a={a} b={b} world={world} ends={trimmed(from, to, from.radius, to.radius)} onPick={onPick} />
+          </g>
+        );
+      })}
+    </>
   );
 }

@@ -1,0 +1,33 @@
+import AxeBuilder from "@axe-core/playwright";
+import { expect, test } from "./fixtures";
+
+const story = (command: string) => `# Sites\n\n\`\`\`console\n$ ${command}\n\`\`\`\n`;
+
+test("a stretched cluster shows which site is cut off, and a screen reader hears the news", async ({ site, page }) => {
+  await page.emulateMedia({ reducedMotion: "reduce" });
+  await site.open();
+  await site.choose("sites.md", story("sim cluster etcd --members a@east,b@east,c@west,d@west,e@north; sim elect a"));
+  await expect(site.button(/^a: leader/)).toBeVisible();
+  await site.idle();
+
+  await site.button("Link between east and west: healthy").press("Enter");
+  await page.getByRole("menuitem", { name: /^Cut/ }).click();
+  await expect(site.button("Link between east and west: cut")).toBeVisible();
+  await site.run("sim isolate west");
+  await expect(page.locator(".site", { hasText: "west" })).toContainText("cut off");
+  await expect(page.locator(".site", { hasText: "east" })).toContainText("2 of 2 up");
+  await expect(page.locator(".cluster")).toContainText("split 3 | 2");
+
+  await site.run("sim crash e");
+  await expect(page.locator(".site", { hasText: "north" })).toContainText("lost");
+  await expect(page.locator(".cluster")).toContainText("no quorum");
+  await expect(page.locator(".caption-spoken")).toContainText("e is killed");
+
+  const rings = await page
+    .locator(".countdowns circle")
+    .evaluateAll((all) => all.map((ring) => ring.getAttribute("stroke-dasharray")));
+  expect(rings.length).toBeGreaterThan(0);
+  for (const ring of rings) expect(ring).toMatch(/^\d\.(000|250|500|750) 1$/);
+  const { violations } = await new AxeBuilder({ page }).include(".topology").analyze();
+  expect(violations.map(({ id }) => id)).toEqual([]);
+});

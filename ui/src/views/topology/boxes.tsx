@@ -1,0 +1,88 @@
+import type { JSX } from "preact";
+import { isLeader, isUp } from "../../state/world";
+import { headerHeight } from "./arrange";
+import type { Box, Region } from "./layout";
+import type { Survey } from "./survey";
+import { fitting, fittingName, textWidth } from "./text";
+
+/** How a cluster stands, from the fullest wording to the shortest. */
+function verdictOf({ members, peers, quorum, sides }: Survey): { tone: string; wordings: string[] } {
+  const voters = peers?.voters ?? [];
+  const votes = sides.map((side) => side.filter((name) => voters.includes(name)).length);
+  const up = members.filter((member) => isUp(member) && voters.includes(member.name)).length;
+  const problem =
+    voters.length > 0 && Math.max(0, ...votes) < quorum ? "no quorum" : !members.some(isLeader) && "no leader";
+  const split =
+    sides.length > 1 &&
+    `split ${sides.length > 4 ? `${sides.length} ways` : sides.map((side) => side.length).join(" | ")}`;
+  const tally = split || (voters.length > 0 ? `${up} of ${voters.length}` : "no voters");
+  const [full, least] = [`${tally}${split ? "" : " voters up"}, quorum is ${quorum}`, `${up}/${voters.length}`];
+  if (problem) {
+    const fullest = voters.length > 0 ? [`✕ ${problem} · ${full}`] : [];
+    return { tone: "bad", wordings: [...fullest, `✕ ${problem} · ${tally}`, `✕ ${problem}`, `✕ ${least}`, "✕"] };
+  }
+  if (split) return { tone: "warn", wordings: [`! ${full}`, `! ${tally}`, "! split", "!"] };
+  return { tone: "good", wordings: [`✓ ${full}`, `✓ ${tally}`, `✓ ${least}`, "✓"] };
+}
+
+export function ClusterBox({ survey, box }: { survey: Survey; box: Box }): JSX.Element {
+  const { shape, members } = survey;
+  const versions = [...new Set(members.map(({ process }) => process.version))].join(" / ");
+  const site = shape.sites.length === 1 && shape.sites[0]?.name !== shape.name && shape.sites[0]?.name;
+  const product =
+    shape.product === "consul" ? [`Consul ${versions}, modelled`, "Consul model"] : [`etcd ${versions}`, "etcd"];
+  const products = site ? [`${product[0]} at ${site}`, ...product] : product;
+  const { tone, wordings } = verdictOf(survey);
+
+  const [named, twoLines] = [shape.name !== shape.product, headerHeight(shape, box.width) > 30];
+  const room = box.width - 20;
+  const titleRoom = room - textWidth(wordings.at(-1) ?? "", 11) - 6;
+  const title = named ? fittingName(shape.name, titleRoom, 12.5) : fitting(products, titleRoom, 12.5);
+  const rest = room - textWidth(title, 12.5) - 6;
+  const inline = named && !twoLines;
+  const verdict = fitting(wordings, rest + 0.1 - (inline ? textWidth(product[1] ?? "", 10) + 12 : 0), 11);
+  const subtitle = fitting(products, inline ? rest - textWidth(verdict, 11) - 10 : room, 10);
+  return (
+    <g class="cluster">
+      <rect x={box.x} y={box.y} width={box.width} height={box.height} rx="9" />
+      <text class="cluster-name" x={box.x + 10} y={box.y + 18}>
+        {title}
+        {inline && (
+          <tspan class="product" dx="7">
+            {subtitle}
+          </tspan>
+        )}
+      </text>
+      {twoLines && (
+        <text class="product" x={box.x + 10} y={box.y + 32}>
+          {subtitle}
+        </text>
+      )}
+      <text class={`quorum ${tone}`} x={box.x + box.width - 10} y={box.y + 18}>
+        {verdict}
+      </text>
+    </g>
+  );
+}
+
+export function SiteBox({ survey, region: { site, box } }: { survey: Survey; region: Region }): JSX.Element {
+  const members = survey.members.filter(({ process }) => (process.site ?? "") === site);
+  const up = members.filter(isUp);
+  const state = up.length === 0 ? "lost" : up.every(({ name }) => survey.stranded.has(name)) && "cut off";
+  const wordings = state
+    ? [`✕ site ${state}`, `✕ ${state}`, "✕"]
+    : [`${up.length} of ${members.length} up`, `${up.length}/${members.length}`, ""];
+  const room = box.width - 16;
+  const title = fittingName(site || "no site", room - 16, 11.5);
+  return (
+    <g class={`site ${state ? state.replace(" ", "-") : ""}`}>
+      <rect x={box.x} y={box.y} width={box.width} height={box.height} rx="7" />
+      <text class="site-name" x={box.x + 8} y={box.y + 15}>
+        {title}
+      </text>
+      <text class="site-state" x={box.x + box.width - 8} y={box.y + 15}>
+        {fitting(wordings, room - textWidth(title, 11.5) - 4, 10.5)}
+      </text>
+    </g>
+  );
+}

@@ -1,0 +1,44 @@
+import type { JSX } from "preact";
+import { pickable, type Target } from "./fault-menu";
+import { boxAround, bridgeLabel, type Layout, type Point } from "./layout";
+import { Pill } from "./link";
+import type { Condition } from "./survey";
+
+interface BridgesProps {
+  bridges: (Layout["wans"][number] & { condition: Condition })[];
+  onPick: (target: Target) => void;
+}
+
+export function pointsOf(path: readonly Point[]): string {
+  return path.map(({ x, y }) => `${x.toFixed(1)},${y.toFixed(1)}`).join(" ");
+}
+
+const tones = { healthy: "plain", faulty: "warn", cut: "bad" } as const;
+/** With more bridges than this, healthy ones go unlabelled, so that a fault stands out. */
+const mostNamed = 3;
+
+/** The links between two sites or datacenters are picked as one. No line runs over a label. */
+export function Bridges({ bridges, onPick }: BridgesProps): JSX.Element {
+  return (
+    <>
+      {bridges.map(({ a, b, within, path, label, condition: { kind, full } }) => (
+        <g
+          key={`${within} ${a} ${b}`}
+          class={`bridge ${kind}`}
+          {...pickable(`Link between ${a} and ${b}: ${full}`, [a, b], onPick)}
+        >
+          <polyline class="bridge-reach" points={pointsOf(path)} />
+          <polyline class="bridge-line" points={pointsOf(path)} />
+          {label && <rect {...boxAround(label, bridgeLabel)} fill="transparent" />}
+          {label && <circle class="bridge-knot" cx={label.x} cy={label.y} r="3.5" />}
+        </g>
+      ))}
+      <g class="bridge-labels">
+        {bridges.map(({ a, b, within, label, condition: { kind, brief } }) => {
+          const text = brief || (!within && bridges.length <= mostNamed && "WAN");
+          return label && text && <Pill key={`${within} ${a} ${b}`} at={label} text={text} tone={tones[kind]} />;
+        })}
+      </g>
+    </>
+  );
+}

@@ -1,0 +1,139 @@
+import type { LinkEvent, PeersEvent } from "../../generated/protocol";
+import { duration } from "../../state/words";
+import { isLeader, isUp, type MemberState, type World } from "../../state/world";
+import type { Shape } from "./arrange";
+import { pairsOf } from "./layout";
+
+/** What the picture says of one cluster. It is worked out once a scene, and not once a member. */
+export interface Survey {
+  shape: Shape;
+  members: MemberState[];
+  peers: PeersEvent | undefined;
+  quorum: number;
+  /** The running members, in groups that no message can pass between. The largest is first. */
+  sides: string[][];
+  /** The members of a split cluster whose side is short of a quorum. */
+  stranded: Set<string>;
+}
+
+export function survey(world: World, shape: Shape): Survey {
+  const members = shape.sites.flatMap((site) => site.members).flatMap((name) => world.members.get(name) ?? []);
+  const peers = world.spokesman(shape.name)?.peers;
+  const voters = peers?.voters ?? [];
+  const quorum = Math.floor(voters.length / 2) + 1;
+  let sides: string[][] = [];
+  for (const { name } of members.filter(isUp)) {
+    const near = sides.filter((side) => side.some((other) => !isCut(world, name, other)));
+    sides = [...sides.filter((side) => !near.includes(side)), [...near.flat(), name]];
+  }
+  sides.sort((a, b) => b.length - a.length);
+  const short = sides.filter((side) => side.filter((name) => voters.includes(name)).length < quorum);
+  return { shape, members, peers, quorum, sides, stranded: new Set(sides.length > 1 ? short.flat() : []) };
+}
+
+function isCut(world: World, a: string, b: string): boolean {
+  return Boolean(world.link(a, b)?.cut && world.link(b, a)?.cut);
+}
+
+/** Whether a link holds or drops messages. A gate stays in the world, empty, once it is lifted. */
+function isGated(world: World, a: string, b: string): boolean {
+  return [`${a} ${b}`, `${b} ${a}`].some((way) => {
+    const gate = world.gates.get(way) ?? {};
+    return "rules" in gate || "held" in gate;
+  });
+}
+
+function faultOf(link: LinkEvent | undefined): string {
+  if (link?.cut) return "cut";
+  return [link?.latency && duration(link.latency), link?.loss && `${Math.round(link.loss * 100)}% lost`]
+    .filter(Boolean)
+    .join(" ");
+}
+
+export interface Condition {
+  kind: "healthy" | "cut" | "faulty";
+  /** At most seven letters, for a pill. */
+  brief: string;
+  full: string;
+  /** Every link is in this same condition. */
+  uniform: boolean;
+}
+
+/** Sums up every link between two groups of members. */
+export function conditionOf(world: World, near: readonly string[], far: readonly string[]): Condition {
+  const links = near.flatMap((a) => far.map((b) => [faultOf(world.link(a, b)), faultOf(world.link(b, a))]));
+  const [there = "", back = ""] = links[0] ?? [];
+  if (links.some(([a, b]) => a !== there || b !== back)) {
+    const cut = links.filter((ways) => ways.includes("cut")).length;
+    const full = `${cut || links.filter((ways) => ways.some(Boolean)).length} of ${links.length} links ${cut ? "cut" : "degraded"}`;
+    return { kind: "faulty", brief: cut ? "partial" : "uneven", full, uniform: false };
+  }
+  if (there === "" && back === "" && near.some((a) => far.some((b) => isGated(world, a, b)))) {
+    return { kind: "faulty", brief: "rules", full: "holds or drops messages", uniform: true };
+  }
+  if (there === "" && back === "") return { kind: "healthy", brief: "", full: "healthy", uniform: true };
+  if (there === "cut" && back === "cut") return { kind: "cut", brief: "✕ cut", full: "cut", uniform: true };
+  const full = there === back ? there : `${there || "healthy"} one way, ${back || "healthy"} back`;
+  const brief =
+    there === "cut" || back === "cut"
+      ? "one way"
+      : there !== back
+        ? "uneven"
+        : there.includes("lost")
+          ? "lossy"
+          : there;
+  return { kind: "faulty", brief: brief.length > 7 ? "slow" : brief, full, uniform: true };
+}
+
+export interface DrawnLink {
+  a: string;
+  b: string;
+  /** Something else tells its fault, or there are too many to label. */
+  quiet: boolean;
+  /** It is one of many, or a bridge stands for it too. */
+  faint: boolean;
+}
+
+/** A cluster of up to this many has every link drawn. */
+const mostMeshed = 7;
+const mostMeshedInSite = 4;
+const mostFaultsDrawn = 40;
+const mostFaultsLabelled = 12;
+
+/** A large or stretched cluster shows only the links of its leaders and the selected member, and the faulty ones. */
+export function linksToDraw(
+  world: World,
+  { shape, members, peers, sides }: Survey,
+  selected: string | undefined,
+): DrawnLink[] {
+  const configured = [...(peers?.voters ?? []), ...(peers?.learners ?? [])];
+  const present = members.filter(
+    ({ name, process }) => process.status !== "stopped" || !peers?.voters || configured.includes(name),
+  );
+  const siteOf = new Map(shape.sites.flatMap((site) => site.members.map((name) => [name, site])));
+  const sideOf = new Map(sides.flatMap((side) => side.map((name) => [name, side])));
+  const bridged = new Set(
+    pairsOf(shape.sites)
+      .filter(([a, b]) => a.name && b.name && conditionOf(world, a.members, b.members).uniform)
+      .map(([a, b]) => `${a.name} ${b.name}`),
+  );
+  const [always, faults]: [DrawnLink[], DrawnLink[]] = [[], []];
+  let labels = 0;
+  for (const [first, second] of pairsOf(present)) {
+    const [a, b] = [first.name, second.name];
+    const [here, there] = [siteOf.get(a), siteOf.get(b)];
+    const meshed =
+      here === there && (here?.members.length ?? 0) <= (shape.sites.length > 1 ? mostMeshedInSite : mostMeshed);
+    const faulty = Boolean(faultOf(world.link(a, b)) || faultOf(world.link(b, a)));
+    const gated = isGated(world, a, b);
+    const split = sides.length > 1 && sideOf.get(a) !== sideOf.get(b) && isCut(world, a, b);
+    const told = !meshed && !gated && (bridged.has(`${here?.name} ${there?.name}`) || split);
+    const chosen = a === selected || b === selected;
+    const link = { a, b, quiet: told, faint: !meshed && !chosen && (told || !(faulty || gated)) };
+    if ((faulty || gated) && !told) labels++;
+    if (meshed || chosen || isLeader(first) || isLeader(second)) always.push(link);
+    else if ((faulty || gated) && !told) faults.push(link);
+  }
+  const links = [...always, ...faults.slice(0, mostFaultsDrawn)];
+  return labels > mostFaultsLabelled ? links.map((link) => ({ ...link, quiet: true })) : links;
+}
