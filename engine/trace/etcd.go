@@ -16,6 +16,8 @@ type Watcher struct {
 	Span   string `json:"span"`
 	Next   int64  `json:"next"`
 	Ended  bool   `json:"ended,omitempty"`
+	// Told lists the revisions whose changes it has just been given.
+	Told []int64 `json:"told,omitempty"`
 }
 
 // Refound is a cluster starting its history afresh, by a restore or a forced new cluster.

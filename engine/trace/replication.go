@@ -33,7 +33,8 @@ type Pass struct {
 	Checkpoint uint64 `json:"checkpoint"`
 }
 
-// Decision is what a pass has done about one key, which is named as at the destination.
+// Decision is what a pass has done about one key, which is named as at the destination. A copy or
+// a delete is reported in the instant that the answer to its write arrives.
 type Decision struct {
 	Pass   int    `json:"pass"`
 	Key    string `json:"key"`

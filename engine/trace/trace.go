@@ -204,15 +204,27 @@ type Request struct {
 	Client string `json:"client"`
 	Member string `json:"member"`
 	Label  string `json:"label"`
-	Flight int64  `json:"flight"`
+	// Text says more than Label, if there is more: the value written, or how a read may be served.
+	Text string `json:"text,omitempty"`
+	// A write becomes an Entry that names it. A change alters the cluster in some other way. A wait
+	// is answered only when there is news.
+	Kind string `json:"kind" enum:"read,write,change,wait"`
+	// Background marks a request that a program makes by itself, and not for a person's command.
+	Background bool  `json:"background,omitempty"`
+	Flight     int64 `json:"flight"`
 }
 
-// Reply ends a request. With GaveUp, no answer came and the outcome is unknown.
+// Reply ends a request. With GaveUp, no answer came. One that gives up while the answer is on its way
+// replaces that answer.
 type Reply struct {
 	ID     uint64 `json:"id"`
 	Member string `json:"member"`
 	Error  string `json:"error,omitempty"`
 	GaveUp bool   `json:"gaveUp,omitempty"`
+	// Unknown says that the client cannot tell whether its write or change took effect, or yet will.
+	Unknown bool `json:"unknown,omitempty"`
+	// Result is the answer in brief, such as the value read.
+	Result string `json:"result,omitempty"`
 	// Cluster, Index and Term name the entry of an acknowledged write.
 	Cluster string `json:"cluster,omitempty"`
 	Index   uint64 `json:"index,omitempty"`

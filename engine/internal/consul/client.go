@@ -66,14 +66,15 @@ func statusCode(err error) int {
 }
 
 // call makes one HTTP request, given as a method and a path. Serve runs at the agent.
-func call[T any](c *connection, endpoint, label string, serve func(*server, uint64, responder)) (result T, err error) {
+func call[T any](c *connection, endpoint string, question member.Question, serve func(*server, uint64, responder)) (result T, err error) {
 	method, path, _ := strings.Cut(endpoint, " ")
 	failure := fmt.Sprintf("%s http://%s%s", method, c.address, (&url.URL{Path: path}).EscapedPath())
 	if c.agent == nil || c.agent.Node() == nil {
 		return result, fmt.Errorf("%s: dial tcp %s: connect: connection refused", failure, c.address)
 	}
 	s := serverOf(c.agent)
-	value, err := c.agent.Call(c.caller, label, sim.Forever, func(call *member.Call) {
+	question.Background = c.caller.Name != commandLine
+	value, err := c.agent.Call(c.caller, question, sim.Forever, func(call *member.Call) {
 		serve(s, call.ID, func(value any, err error) {
 			if w, ok := value.(written); ok {
 				call.Acknowledge(w.receipt)
@@ -93,7 +94,7 @@ func call[T any](c *connection, endpoint, label string, serve func(*server, uint
 
 // rpc is a request that may go on to the leader, or to another datacenter.
 func rpc[T any](c *connection, endpoint string, r request) (T, error) {
-	return call[T](c, endpoint, r.label, func(s *server, id uint64, respond responder) {
+	return call[T](c, endpoint, r.Question, func(s *server, id uint64, respond responder) {
 		r.id, r.token = id, c.token
 		s.handle(r, respond)
 	})
@@ -112,7 +113,7 @@ func guarded(serve func(*server, request, responder)) func(*server, request, res
 
 // local is a request about the agent itself, which needs the right token.
 func (c *connection) local(endpoint, label string, serve func(*server, responder)) error {
-	_, err := call[any](c, endpoint, label, func(s *server, _ uint64, respond responder) {
+	_, err := call[any](c, endpoint, about(member.Change, label), func(s *server, _ uint64, respond responder) {
 		guarded(func(s *server, _ request, respond responder) { serve(s, respond) })(s, request{token: c.token}, respond)
 	})
 	return err
@@ -132,7 +133,7 @@ func (c *connection) read(query client.Query, key string, recurse bool) ([]clien
 	}
 	key = strings.TrimPrefix(key, "/")
 	answer, err := rpc[listing](c, "Get /v1/kv/"+key, request{
-		label: keyLabel("get", key, recurse), Query: query, read: true,
+		Question: readQuestion(query, key, recurse), Query: query,
 		serve: func(s *server, r request, respond responder) { s.readKeys(r, key, recurse, respond) },
 	})
 	// Consul's client leaves out the body when a read of keys fails.
@@ -159,7 +160,7 @@ func (c *connection) Write(datacenter string, w client.Write) (bool, error) {
 			"See https://www.consul.io/docs/agent/options.html#kv_max_value_size.", len(w.Value), maxValueBytes)}
 	}
 	answer, err := rpc[written](c, method+" /v1/kv/"+w.Key, request{
-		label: writeLabel(w), Query: client.Query{Datacenter: datacenter},
+		Question: writeQuestion(w), Query: client.Query{Datacenter: datacenter},
 		serve: guarded(func(s *server, r request, respond responder) { s.propose(command{Request: r.id, Write: &w}, respond) }),
 	})
 	return answer.ok, err
@@ -171,13 +172,13 @@ func isUnclean(key string) bool {
 }
 
 func (c *connection) Datacenters() ([]string, error) {
-	return call[[]string](c, "Get /v1/catalog/datacenters", "datacenters", func(s *server, _ uint64, respond responder) {
+	return call[[]string](c, "Get /v1/catalog/datacenters", about(member.Read, "datacenters"), func(s *server, _ uint64, respond responder) {
 		respond(s.datacenters(), nil)
 	})
 }
 
 func (c *connection) Members(wan bool) ([]client.GossipMember, error) {
-	return call[[]client.GossipMember](c, "Get /v1/agent/members", "members", func(s *server, _ uint64, respond responder) {
+	return call[[]client.GossipMember](c, "Get /v1/agent/members", about(member.Read, "members"), func(s *server, _ uint64, respond responder) {
 		switch err := s.authorize(c.token); {
 		case err == nil:
 			respond(s.members(wan), nil)
@@ -205,14 +206,14 @@ func (c *connection) ForceLeave(node string, prune bool) error {
 
 func (c *connection) Peers(query client.Query) ([]client.Peer, error) {
 	return rpc[[]client.Peer](c, "Get /v1/operator/raft/configuration", request{
-		label: "list-peers", Query: query, read: true,
+		Question: about(member.Read, "list-peers"), Query: query,
 		serve: guarded(func(s *server, _ request, respond responder) { respond(s.peers(), nil) }),
 	})
 }
 
 func (c *connection) RemovePeer(datacenter, id, address string) error {
 	_, err := rpc[any](c, "Delete /v1/operator/raft/peer", request{
-		label: "remove-peer", Query: client.Query{Datacenter: datacenter},
+		Question: about(member.Change, "remove-peer"), Query: client.Query{Datacenter: datacenter},
 		serve: guarded(func(s *server, _ request, respond responder) { s.removePeer(id, address, respond) }),
 	})
 	return err
@@ -220,14 +221,14 @@ func (c *connection) RemovePeer(datacenter, id, address string) error {
 
 func (c *connection) Save(query client.Query) (client.Backup, error) {
 	return rpc[client.Backup](c, "Get /v1/snapshot", request{
-		label: "snapshot", Query: query, read: true,
+		Question: about(member.Read, "snapshot"), Query: query,
 		serve: guarded(func(s *server, _ request, respond responder) { respond(s.store.backup(s.node.Applied()), nil) }),
 	})
 }
 
 func (c *connection) Restore(datacenter string, backup client.Backup) error {
 	_, err := rpc[written](c, "Put /v1/snapshot", request{
-		label: "restore", Query: client.Query{Datacenter: datacenter},
+		Question: about(member.Write, "restore"), Query: client.Query{Datacenter: datacenter},
 		serve: guarded(func(s *server, r request, respond responder) {
 			s.propose(command{Request: r.id, Restore: &backup}, respond)
 		}),

@@ -21,8 +21,8 @@ var (
 	errUnreachable    = errors.New("Remote DC has no server currently reachable")
 	errDenied         = errors.New("Permission denied")
 	errUnknownToken   = errors.New("ACL not found")
-	errBrokenCall     = errors.New("rpc error making call: EOF")
-	errNetworkTimeout = errors.New("rpc error making call: i/o deadline reached")
+	errBrokenCall     = member.DoubtError("rpc error making call: EOF")
+	errNetworkTimeout = member.DoubtError("rpc error making call: i/o deadline reached")
 )
 
 const (
@@ -37,13 +37,15 @@ const (
 
 // request is a client's request on its way to the server that can answer it.
 type request struct {
-	id           uint64
-	label, token string
+	id    uint64
+	token string
+	member.Question
 	client.Query
-	read bool
 	// serve runs at the leader, or for a stale read at any server of the right datacenter.
 	serve func(at *server, r request, respond responder)
 }
+
+func (r request) isRead() bool { return r.Intent == member.Read || r.Intent == member.Wait }
 
 type responder func(value any, err error)
 
@@ -52,7 +54,7 @@ func (s *server) handle(r request, respond responder) {
 	switch {
 	case r.Datacenter != "" && r.Datacenter != s.node.Group.Name:
 		s.forwardToDatacenter(r, respond)
-	case r.read && r.Stale && heardLeader:
+	case r.isRead() && r.Stale && heardLeader:
 		r.serve(s, r, respond)
 	default:
 		s.forwardToLeader(r, s.node.Now()+holdTimeout, respond)
@@ -77,7 +79,7 @@ func (s *server) forwardToLeader(r request, giveUp time.Duration, respond respon
 		retry(errNoLeader)
 	default:
 		s.forward(leader, r, func(value any, err error) {
-			if errors.Is(err, errNoLeader) || r.read && errors.Is(err, errBrokenCall) {
+			if errors.Is(err, errNoLeader) || r.isRead() && errors.Is(err, errBrokenCall) {
 				retry(err)
 			} else {
 				respond(value, err)
@@ -127,12 +129,12 @@ func (s *server) forward(to *member.Member, r request, respond responder) {
 	if s.forwards = append(s.forwards, f); peer == nil {
 		return
 	}
-	s.transmit(peer, r.label, false, func() {
+	s.transmit(peer, r.Label, false, func() {
 		peer.handle(r, func(value any, err error) {
 			if err != nil {
 				err = fmt.Errorf("rpc error making call: %w", err)
 			}
-			peer.transmit(s, r.label, true, func() { s.conclude(f, value, err) })
+			peer.transmit(s, r.Label, true, func() { s.conclude(f, value, err) })
 		})
 	})
 }

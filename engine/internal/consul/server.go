@@ -2,7 +2,6 @@ package consul
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -17,7 +16,7 @@ import (
 // A server gossips, and a leader looks after the configuration, this often.
 const tickInterval = time.Second
 
-var errLeadershipLost = errors.New("leadership lost while committing log") // Consul's text
+var errLeadershipLost = member.DoubtError("leadership lost while committing log") // Consul's text
 
 // command is the content of a log entry: one of the fields after Request.
 type command struct {
@@ -137,7 +136,7 @@ func (s *server) Describe(entry []byte) trace.Entry {
 	}
 	event := trace.Entry{Request: c.Request, Kind: "delete", Label: writeLabel(*c.Write), Text: writeLabel(*c.Write)}
 	if !c.Write.Delete {
-		event.Kind, event.Text = "put", event.Text+" "+record.Brief(record.Display(string(c.Write.Value)))
+		event.Kind, event.Text = "put", event.Text+" "+showValue(c.Write.Value)
 	}
 	event.Steps = []trace.Step{{Kind: "op", Text: event.Text}}
 	return event

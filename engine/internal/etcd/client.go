@@ -67,7 +67,7 @@ func (c *connection) Endpoints() []string { return c.endpoints }
 
 // request is one RPC. A repeatable one goes again if its connection breaks.
 type request struct {
-	label      string
+	member.Question
 	repeatable bool
 	learner    bool // a learner may answer it
 	serve      func(*server, *member.Call)
@@ -75,12 +75,13 @@ type request struct {
 
 func send[T any](c *connection, deadline time.Duration, r request) (T, error) {
 	var none T
+	r.Background = r.Background || c.caller.Name != commandLine
 	for {
 		s := c.connect(deadline, r.learner)
 		if s == nil {
 			return none, member.ErrDeadline
 		}
-		value, err := s.node.Call(c.caller, r.label, deadline, func(call *member.Call) {
+		value, err := s.node.Call(c.caller, r.Question, deadline, func(call *member.Call) {
 			if s.isLearner() && !r.learner {
 				call.Answer(nil, errLearner)
 			} else {
@@ -131,7 +132,7 @@ func (c *connection) Do(deadline time.Duration, op mvcc.Op) (client.Header, mvcc
 		return client.Header{}, mvcc.Result{}, fmt.Errorf("rpc error: code = ResourceExhausted desc = trying to send message larger than max (%d vs. %d)", size, maxClientBytes)
 	}
 	r, err := send[reply](c, deadline, request{
-		label: label(op), repeatable: op.Range != nil, learner: op.Range != nil && op.Range.Serializable,
+		Question: questionOf(op), repeatable: op.Range != nil, learner: op.Range != nil && op.Range.Serializable,
 		serve: func(s *server, call *member.Call) { s.do(call, op) },
 	})
 	return r.header, r.result, err
@@ -139,12 +140,12 @@ func (c *connection) Do(deadline time.Duration, op mvcc.Op) (client.Header, mvcc
 
 // commit sends a command through the log.
 func (c *connection) commit(deadline time.Duration, label string, repeatable bool, entry command) (reply, error) {
-	return send[reply](c, deadline, request{label: label, repeatable: repeatable, serve: func(s *server, call *member.Call) { s.propose(call, entry) }})
+	return send[reply](c, deadline, request{Question: about(member.Write, label), repeatable: repeatable, serve: func(s *server, call *member.Call) { s.propose(call, entry) }})
 }
 
 // ask has a member answer from what it knows.
 func ask[T any](c *connection, deadline time.Duration, label string, learner bool, answer func(*server) (T, error)) (T, error) {
-	return send[T](c, deadline, request{label, true, learner, func(s *server, call *member.Call) { call.Answer(answer(s)) }})
+	return send[T](c, deadline, request{about(member.Read, label), true, learner, func(s *server, call *member.Call) { call.Answer(answer(s)) }})
 }
 
 func (c *connection) Compact(deadline time.Duration, revision int64) (client.Header, error) {
@@ -171,7 +172,7 @@ func (c *connection) HashKV(deadline time.Duration, revision int64) (client.Hash
 }
 
 func (c *connection) Defragment(deadline time.Duration) error {
-	_, err := send[client.Header](c, deadline, request{"defrag", true, false, (*server).defragment})
+	_, err := send[client.Header](c, deadline, request{about(member.Change, "defrag"), true, false, (*server).defragment})
 	return err
 }
 
@@ -180,24 +181,24 @@ func (c *connection) Snapshot(deadline time.Duration) (client.Snapshot, error) {
 }
 
 func (c *connection) Members(deadline time.Duration, serializable bool) (client.Members, error) {
-	return send[client.Members](c, deadline, request{"member list", true, false, func(s *server, call *member.Call) {
+	return send[client.Members](c, deadline, request{about(member.Read, "member list"), true, false, func(s *server, call *member.Call) {
 		s.read(call, serializable, func() { call.Answer(s.memberList(), nil) })
 	}})
 }
 
 func (c *connection) ChangeMember(deadline time.Duration, change client.MemberChange) (client.Members, error) {
-	return send[client.Members](c, deadline, request{"member " + change.Verb, false, false, func(s *server, call *member.Call) {
+	return send[client.Members](c, deadline, request{about(member.Change, "member "+change.Verb), false, false, func(s *server, call *member.Call) {
 		s.changeMember(call, change)
 	}})
 }
 
 func (c *connection) MoveLeader(deadline time.Duration, to uint64) (client.Header, error) {
-	return send[client.Header](c, deadline, request{"move-leader", true, false, func(s *server, call *member.Call) { s.moveLeader(call, to) }})
+	return send[client.Header](c, deadline, request{about(member.Change, "move-leader"), true, false, func(s *server, call *member.Call) { s.moveLeader(call, to) }})
 }
 
 func (c *connection) Grant(deadline time.Duration, id, ttl int64) (client.Lease, error) {
 	var lease client.Lease
-	r, err := send[reply](c, deadline, request{"lease grant", true, false, func(s *server, call *member.Call) {
+	r, err := send[reply](c, deadline, request{about(member.Write, "lease grant"), true, false, func(s *server, call *member.Call) {
 		if lease = s.newLease(id, ttl, call.ID); ttl > maxLeaseTTL {
 			call.Answer(nil, errLeaseTTL)
 		}
@@ -213,19 +214,19 @@ func (c *connection) Revoke(deadline time.Duration, id int64) (client.Header, er
 }
 
 func (c *connection) KeepAlive(deadline time.Duration, id int64) (client.Lease, error) {
-	return c.askLessor(deadline, "keep-alive", id, (*server).renew)
+	return c.askLessor(deadline, member.Question{Label: "keep-alive", Intent: member.Change, Background: true}, id, (*server).renew)
 }
 
 func (c *connection) TimeToLive(deadline time.Duration, id int64) (client.Lease, error) {
-	return c.askLessor(deadline, "timetolive", id, (*server).timeToLive)
+	return c.askLessor(deadline, about(member.Read, "timetolive"), id, (*server).timeToLive)
 }
 
 // askLessor goes to the leader, which alone runs the leases' clocks.
-func (c *connection) askLessor(deadline time.Duration, label string, id int64, answer func(*server, int64) (client.Lease, error)) (client.Lease, error) {
+func (c *connection) askLessor(deadline time.Duration, question member.Question, id int64, answer func(*server, int64) (client.Lease, error)) (client.Lease, error) {
 	var header client.Header
-	lease, err := send[client.Lease](c, deadline, request{label, true, false, func(s *server, call *member.Call) {
+	lease, err := send[client.Lease](c, deadline, request{question, true, false, func(s *server, call *member.Call) {
 		header = s.header()
-		s.atLeader(call, label, func(leader *server, respond func(any, error)) {
+		s.atLeader(call, question.Label, func(leader *server, respond func(any, error)) {
 			if leader.expiries != nil {
 				respond(answer(leader, id))
 			}

@@ -24,7 +24,7 @@ var (
 	errLearner         = errors.New("etcdserver: rpc not supported for learner")
 	errNotLeader       = errors.New("etcdserver: not leader")
 	errBadTransferee   = errors.New("etcdserver: bad leader transferee")
-	errTransferTimeout = errors.New("etcdserver: request timed out, leader transfer took too long")
+	errTransferTimeout = member.DoubtError("etcdserver: request timed out, leader transfer took too long")
 	errRemoved         = errors.New("the member has been permanently removed from the cluster")
 )
 

@@ -13,8 +13,8 @@ import (
 
 // The texts are etcd's.
 var (
-	errTimeout         = errors.New("etcdserver: request timed out")
-	errTimeoutLeader   = errors.New("etcdserver: request timed out, possibly due to previous leader failure")
+	errTimeout         = member.DoubtError("etcdserver: request timed out")
+	errTimeoutLeader   = member.DoubtError("etcdserver: request timed out, possibly due to previous leader failure")
 	errNoLeader        = errors.New("etcdserver: no leader")
 	errProposalDropped = errors.New("rpc error: code = Unknown desc = raft proposal dropped")
 )

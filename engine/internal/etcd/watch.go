@@ -2,6 +2,7 @@ package etcd
 
 import (
 	"errors"
+	"slices"
 
 	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/member"
@@ -33,12 +34,13 @@ func (c *connection) Watch(watch client.Watch, visit func(client.WatchResponse) 
 	}
 	defer func() {
 		if w.at != nil {
-			w.report(true)
+			w.report(true, nil)
 		}
 	}()
+	question := member.Question{Label: "watch " + showSpan(w.Span), Intent: member.Wait, Background: true}
 	for {
 		var next watcher
-		response, err := send[client.WatchResponse](c, sim.Forever, request{"watch " + showSpan(w.Span), true, false, func(s *server, call *member.Call) {
+		response, err := send[client.WatchResponse](c, sim.Forever, request{question, true, false, func(s *server, call *member.Call) {
 			// The position moves only once the answer has arrived.
 			next = *w
 			s.watch(call, &next)
@@ -47,7 +49,7 @@ func (c *connection) Watch(watch client.Watch, visit func(client.WatchResponse) 
 			return err
 		}
 		*w = next
-		w.report(false)
+		w.report(false, response.Changes)
 		if response.CompactRevision != 0 {
 			visit(response)
 			return mvcc.ErrCompacted
@@ -58,8 +60,13 @@ func (c *connection) Watch(watch client.Watch, visit func(client.WatchResponse) 
 	}
 }
 
-func (w *watcher) report(ended bool) {
-	w.at.node.Bus().Emit(trace.Watcher{ID: w.id, Member: w.at.node.Name, Span: showSpan(w.Span), Next: w.Revision, Ended: ended})
+func (w *watcher) report(ended bool, told []mvcc.Change) {
+	event := trace.Watcher{ID: w.id, Member: w.at.node.Name, Span: showSpan(w.Span), Next: w.Revision, Ended: ended}
+	for _, change := range told {
+		event.Told = append(event.Told, change.ModRevision)
+	}
+	event.Told = slices.Compact(event.Told)
+	w.at.node.Bus().Emit(event)
 }
 
 // watch answers at once on a member that is new to the watcher, and otherwise when there are changes.

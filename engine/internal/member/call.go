@@ -15,6 +15,34 @@ var (
 	ErrConnectionLost = errors.New("connection lost")
 )
 
+// DoubtError is an answer after which a write may still take effect.
+type DoubtError string
+
+func (e DoubtError) Error() string { return string(e) }
+
+// Intent is what a request is for. trace.Request explains each.
+type Intent string
+
+// The intents.
+const (
+	Read   Intent = "read"
+	Write  Intent = "write"
+	Change Intent = "change"
+	Wait   Intent = "wait"
+)
+
+// Question describes a request for the trace. It has no bearing on how the request is served.
+type Question struct {
+	Label      string
+	Intent     Intent
+	Background bool
+	// Text and Result put the request and its answer into words. Either may be nil.
+	Text   func() string
+	Result func(answer any) string
+}
+
+func (q Question) hasEffect() bool { return q.Intent == Write || q.Intent == Change }
+
 // Caller is a client program. Clients reach every member, whatever the partitions between them.
 type Caller struct {
 	Task *sim.Task
@@ -26,6 +54,7 @@ type Call struct {
 	ID       uint64
 	node     *Node
 	caller   Caller
+	question Question
 	open     bool // the member believes that the client is waiting
 	arrived  bool // the answer has reached the client
 	left     bool // the client has stopped waiting
@@ -37,17 +66,26 @@ type Call struct {
 
 // Call sends a request to a member that is up, and blocks until its answer or the deadline. Serve
 // runs in the member's process, and must see to it that the call is answered.
-func (m *Member) Call(caller Caller, label string, deadline time.Duration, serve func(*Call)) (any, error) {
+func (m *Member) Call(caller Caller, question Question, deadline time.Duration, serve func(*Call)) (any, error) {
 	node, link := m.node, m.world.Network.Link(caller.link(), m.Name)
-	call := &Call{ID: m.world.NextID(), node: node, caller: caller, open: true}
+	call := &Call{ID: m.world.NextID(), node: node, caller: caller, question: question, open: true}
 	node.calls = append(node.calls, call)
 	flight, _ := link.Send(false, func() { node.process.Do(func() { serve(call) }) })
-	m.world.Bus.Emit(trace.Request{ID: call.ID, Client: caller.Name, Member: m.Name, Label: label, Flight: flight.Microseconds()})
+	request := trace.Request{
+		ID: call.ID, Client: caller.Name, Member: m.Name, Flight: flight.Microseconds(),
+		Label: question.Label, Kind: string(question.Intent), Background: question.Background,
+	}
+	if m.world.Bus.Detailed && question.Text != nil {
+		request.Text = question.Text()
+	}
+	m.world.Bus.Emit(request)
 
 	// This also runs when the client is killed.
 	defer func() {
-		if call.left = true; call.open {
-			m.world.Bus.Emit(trace.Reply{ID: call.ID, Member: m.Name, GaveUp: true})
+		if call.left = true; !call.arrived {
+			m.world.Bus.Emit(trace.Reply{ID: call.ID, Member: m.Name, GaveUp: true, Unknown: question.hasEffect()})
+		}
+		if call.open {
 			link.Send(false, func() { node.process.Do(call.close) })
 		}
 	}()
@@ -96,6 +134,9 @@ func (c *Call) Answer(value any, err error) {
 	reply.Cluster, reply.Index, reply.Term = c.receipt.Cluster, c.receipt.Index, c.receipt.Term
 	if err != nil {
 		reply.Error, reply.GaveUp = err.Error(), errors.Is(err, ErrConnectionLost)
+		reply.Unknown = c.question.hasEffect() && (reply.GaveUp || errors.As(err, new(DoubtError)))
+	} else if c.node.Bus().Detailed && c.question.Result != nil {
+		reply.Result = c.question.Result(value)
 	}
 	c.node.Bus().Emit(reply)
 }
