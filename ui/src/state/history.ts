@@ -4,19 +4,25 @@ import type {
   EntryEvent,
   FindingEvent,
   OutputEvent,
-  ReplyEvent,
   RequestEvent,
   RoleEvent,
   TraceEvent,
 } from "../generated/protocol";
+import { type Exchange, Exchanges } from "./exchanges";
+import { Fates } from "./fates";
 import { Leases } from "./leases";
-import { isBackground, type Moment, Narrator } from "./narrator";
+import { type Moment, thin } from "./moments";
+import { Narrator } from "./narrator";
 import { Replication } from "./replication";
 import { Revisions } from "./revisions";
 import { upTo } from "./timed";
+import { Traffic } from "./traffic";
 import { Watchers } from "./watchers";
+import { World } from "./world";
 
 const maxMoments = 50_000;
+/** This many of the latest moments are never thinned out. */
+const recentMoments = 15_000;
 
 export interface EntryId {
   cluster: string;
@@ -24,14 +30,16 @@ export interface EntryId {
   term: number;
 }
 
-export interface Exchange {
-  request: RequestEvent;
-  reply?: ReplyEvent;
-}
-
 /** What has happened in a run, each thing with its time. A view reads it up to the cursor. */
 export class History {
+  /** The world after the last event added. What is folded here reads it to see what an event changes. */
+  private readonly present = new World();
   readonly entries: EntryEvent[] = [];
+  readonly exchanges = new Exchanges();
+  readonly traffic = new Traffic(this.present, this.exchanges);
+  readonly fates = new Fates(this.present, this.exchanges, (cluster, index, term) =>
+    this.entry({ cluster, index, term }),
+  );
   /** Those of the commands that a person runs, and not of programs in the background. */
   readonly requests: RequestEvent[] = [];
   readonly terminal: (CommandEvent | OutputEvent)[] = [];
@@ -46,20 +54,31 @@ export class History {
   private readonly findings: FindingEvent[] = [];
   private readonly entriesById = new Map<string, EntryEvent[]>();
   private readonly applications = new Map<string, AppliedEvent[]>();
-  private readonly exchanges = new Map<number, Exchange>();
-  private readonly clusterOf = new Map<string, string>();
-  private readonly narrator = new Narrator(
-    (member, index, term) => this.entry({ cluster: this.clusterOf.get(member) ?? "", index, term })?.label,
-  );
+  private readonly narrator = new Narrator(this.present, this);
+  private readonly parts = [
+    this.exchanges,
+    this.traffic,
+    this.fates,
+    this.replication,
+    this.leases,
+    this.watchers,
+    this.revisions,
+  ];
+  private momentLimit = maxMoments;
 
   add(event: TraceEvent): void {
+    if (event.type === "keyframe") return;
     this.keep(event);
-    for (const part of [this.replication, this.leases, this.watchers, this.revisions]) part.add(event);
+    for (const part of this.parts) part.add(event);
     const moment = this.narrator.tell(event);
+    this.present.apply(event);
     if (moment) this.moments.push(moment);
     const kind = event.type === "command" ? event.type : moment?.weight;
     if (kind && kind !== "detail" && kind !== "news") this.landmarks.push({ t: event.t, kind });
-    if (this.moments.length > maxMoments) this.moments.splice(0, maxMoments / 5);
+    if (this.moments.length > this.momentLimit) {
+      thin(this.moments, maxMoments / 5, recentMoments);
+      this.momentLimit = Math.max(maxMoments, this.moments.length + maxMoments / 5);
+    }
   }
 
   /** A restored cluster uses its indexes and terms again, so which entry they name depends on the time. */
@@ -67,8 +86,13 @@ export class History {
     return this.entriesById.get(`${cluster} ${index} ${term}`)?.findLast(({ t }) => t <= time);
   }
 
+  /** Like entry, but one that is yet to be made will do. */
+  nearestEntry(id: EntryId, time: number): EntryEvent | undefined {
+    return this.entry(id, time) ?? this.entriesById.get(`${id.cluster} ${id.index} ${id.term}`)?.[0];
+  }
+
   exchange(id: number | undefined): Exchange | undefined {
-    return this.exchanges.get(id ?? 0);
+    return this.exchanges.get(id);
   }
 
   /** Each time a member applied an entry. A restart can make it do so again. */
@@ -83,9 +107,6 @@ export class History {
 
   private keep(event: TraceEvent): void {
     switch (event.type) {
-      case "member":
-        this.clusterOf.set(event.member, event.cluster);
-        break;
       case "entry": {
         const id = `${event.cluster} ${event.index} ${event.term}`;
         this.entries.push(event);
@@ -98,14 +119,8 @@ export class History {
         break;
       }
       case "request":
-        if (!isBackground(event)) this.requests.push(event);
-        this.exchanges.set(event.id, { request: event });
+        if (!event.background) this.requests.push(event);
         break;
-      case "reply": {
-        const exchange = this.exchanges.get(event.id);
-        if (exchange) exchange.reply = event;
-        break;
-      }
       case "role":
         if (event.role === "leader") this.elections.push(event);
         break;

@@ -12,12 +12,24 @@ export interface KeyPast {
 /** The writes of each member, from which any key's history can be read. */
 export class Revisions {
   private readonly writes = new Map<string, (AppliedEvent | KeysEvent)[]>();
+  /** By member, each key's first deletion, in time order. */
+  private readonly deletions = new Map<string, Map<string, number>>();
 
   add(event: TraceEvent): void {
     if (event.type !== "keys" && (event.type !== "applied" || !event.changes)) return;
     const known = this.writes.get(event.member);
     if (known) known.push(event);
     else this.writes.set(event.member, [event]);
+    for (const { key, deleted } of event.type === "applied" ? (event.changes ?? []) : []) {
+      if (!deleted) continue;
+      const times = this.deletions.get(event.member) ?? new Map<string, number>();
+      this.deletions.set(event.member, times.set(key, times.get(key) ?? event.t));
+    }
+  }
+
+  /** The keys that a member has ever deleted by a time. It may hold some of them again. */
+  deletedBy(member: string, time: number): string[] {
+    return [...(this.deletions.get(member) ?? [])].filter(([, t]) => t <= time).map(([key]) => key);
   }
 
   pastOf(member: string, key: string, time: number): KeyPast {

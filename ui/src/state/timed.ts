@@ -14,3 +14,10 @@ export function upTo<Item extends { t: number }>(items: readonly Item[], time: n
   const count = countUpTo(items, time);
   return items.slice(Math.max(0, count - most), count);
 }
+
+/** The list of a name, begun if there is none. */
+export function listIn<Item>(lists: Map<string, Item[]>, name: string): Item[] {
+  const list = lists.get(name) ?? [];
+  lists.set(name, list);
+  return list;
+}

@@ -51,3 +51,12 @@ const headlines: Record<string, string> = {
 export function headlineOf(check: string): string {
   return headlines[check] ?? `Broken: ${check}`;
 }
+
+export function entries(from: number, to: number): string {
+  return from < to ? `entries ${from} to ${to}` : `entry ${to}`;
+}
+
+/** A time fine enough to tell one message from the next. */
+export function preciseTime(microseconds: number): string {
+  return `${(Math.floor(microseconds / 100) / 10_000).toFixed(4)} s`;
+}

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import type { AppliedEvent, EntryEvent, FindingEvent, Outcome, Step } from "../../generated/protocol";
 import type { Scene } from "../../session/player";
-import { briefError, capitalised, counterOf, duration, listOf } from "../../state/words";
+import { briefError, capitalised, counterOf } from "../../state/words";
 import { type MemberState, termAt } from "../../state/world";
 import { MemberTable } from "./member-table";
 
@@ -13,10 +13,13 @@ interface EntryProps {
 
 /** What an entry did on a member, or why it has done nothing there. */
 function resultOn({ history, time }: Scene, entry: EntryEvent, { name, log }: MemberState): AppliedEvent | string {
+  if (time < entry.t) return "not yet";
   const held = termAt(log, entry.index);
   if (held !== undefined && held !== entry.term) return "other entry";
   if (!log || log.applied < entry.index) return held === undefined ? "not held" : "not yet";
-  return history.appliedBy(name, entry, time).at(-1) ?? "by snapshot";
+  return (
+    history.appliedBy(name, entry, time).at(-1) ?? (history.fates.of(entry)?.passedOver ? "other entry" : "by snapshot")
+  );
 }
 
 export function EntryDetails({
@@ -114,45 +117,4 @@ function describe(step: Step, outcome: Outcome | undefined): [text: string, tone
     default:
       return [outcome?.result ?? ""];
   }
-}
-
-/** The way of a client's write through the cluster, timed from when it was sent. */
-export function Journey({ scene: { history, time }, entry, members }: EntryProps): JSX.Element | null {
-  const exchange = history.exchange(entry.request);
-  if (!exchange) return null;
-  const { request, reply } = exchange;
-  const applications = members
-    .flatMap(({ name }) => history.appliedBy(name, entry, time)[0] ?? [])
-    .sort((a, b) => a.t - b.t);
-  const [first, last] = [applications[0], applications.at(-1)];
-  const others = applications.slice(1).map(({ member }) => member);
-  const told = reply?.gaveUp
-    ? "Client got no answer"
-    : reply?.error
-      ? "Client told it failed"
-      : "Client told it worked";
-  const legs = [
-    { t: request.t, text: `Sent to ${request.member}` },
-    { t: entry.t, text: "In the leader’s log" },
-    first && { t: first.t, text: `Committed, and applied on ${first.member}` },
-    last && others.length > 0 && { t: last.t, text: `Applied on ${listOf(others)}` },
-    reply && reply.t <= time && { t: reply.t + reply.flight, text: told },
-  ].flatMap((leg) => leg || []);
-  return (
-    <>
-      <h3 class="eyebrow">Journey of this entry</h3>
-      <table class="facts" aria-label="Journey of this entry">
-        <tbody>
-          {legs
-            .sort((a, b) => a.t - b.t)
-            .map(({ t, text }) => (
-              <tr key={text}>
-                <th scope="row">{text}</th>
-                <td>+{duration(t - request.t)}</td>
-              </tr>
-            ))}
-        </tbody>
-      </table>
-    </>
-  );
 }

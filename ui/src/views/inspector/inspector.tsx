@@ -1,10 +1,12 @@
 import type { JSX } from "preact";
 import type { FindingEvent } from "../../generated/protocol";
 import type { Player } from "../../session/player";
+import { trailOf } from "../../state/journey";
 import { capitalised, headlineOf } from "../../state/words";
 import type { MemberState } from "../../state/world";
-import { focusedEntry, focusedReplica } from "../shared/selection";
-import { EntryDetails, Journey } from "./entry";
+import { chosenTrail, focusedCluster, focusedEntry, focusedReplica } from "../shared/selection";
+import { EntryDetails } from "./entry";
+import { Journey, RequestDetails } from "./journey";
 import "./inspector.css";
 import { Keys } from "./keys";
 import { Leases } from "./leases";
@@ -16,10 +18,11 @@ export function Inspector({ player }: { player: Player }): JSX.Element {
   const [scene, selection] = [player.scene.value, player.selection.value];
   const { world, history, time } = scene;
   const member = selection && "member" in selection ? world.members.get(selection.member) : undefined;
-  const focus = focusedEntry(scene, selection);
   const replica = focusedReplica(scene, selection);
-  const entry = focus && history.entry(focus, time);
-  const cluster = world.cluster(member?.process.cluster ?? entry?.cluster);
+  const entry = focusedEntry(scene, selection);
+  const chosen = chosenTrail(scene, selection);
+  const trail = chosen ?? (entry?.request ? trailOf(history, history.exchange(entry.request), entry) : undefined);
+  const cluster = replica ? undefined : world.cluster(focusedCluster(scene, selection));
   const members = cluster ? world.membersOf(cluster) : [];
   const findings = history.findingsAt(time);
 
@@ -31,20 +34,22 @@ export function Inspector({ player }: { player: Player }): JSX.Element {
           Follow latest
         </button>
       )}
+      {/* The details of a selected message go here. */}
       {member && <MemberDetails member={member} />}
       {entry && <EntryDetails scene={scene} entry={entry} members={members} findings={findings} />}
+      {!entry && chosen?.exchange && <RequestDetails exchange={chosen.exchange} />}
       {replica && <ReplicaDetails player={player} scene={scene} replica={replica} />}
       {!cluster && !replica && <p class="muted">Log entries and keys will be shown here.</p>}
       {[...world.members.values()].map((other) => other.process.panic && <Panic key={other.name} member={other} />)}
       {findings.map((finding) => (
         <Finding key={finding.id} finding={finding} />
       ))}
+      {trail && <Journey player={player} trail={trail} />}
       {replica && <Passes player={player} replica={replica} />}
       <Renders scene={scene} />
       <Leases player={player} />
       <Watchers scene={scene} />
-      {cluster && <Keys scene={scene} members={members} findings={findings} />}
-      {entry && <Journey scene={scene} entry={entry} members={members} />}
+      {cluster && <Keys scene={scene} members={members} findings={findings} entry={chosen?.fate?.entry} />}
     </section>
   );
 }

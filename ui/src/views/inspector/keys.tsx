@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { FindingEvent } from "../../generated/protocol";
+import type { EntryEvent, FindingEvent } from "../../generated/protocol";
 import type { Scene } from "../../session/player";
 import { clip, counterOf } from "../../state/words";
 import type { MemberState } from "../../state/world";
@@ -16,9 +16,11 @@ interface KeysProps {
   scene: Scene;
   members: MemberState[];
   findings: FindingEvent[];
+  /** The selected write, whose keys are marked. */
+  entry?: EntryEvent;
 }
 
-export function Keys({ scene, members, findings }: KeysProps): JSX.Element {
+export function Keys({ scene, members, findings, entry }: KeysProps): JSX.Element {
   const [chosen, setChosen] = useState<string>();
   const keepsHistory = members[0]?.product === "etcd";
   const varies = (read: Reading): boolean => new Set(members.map(read)).size > 1;
@@ -28,7 +30,17 @@ export function Keys({ scene, members, findings }: KeysProps): JSX.Element {
       keys.get(key)?.value;
   const all = [...new Set(members.flatMap(({ keys }) => [...keys.keys()]))].sort(collator.compare);
   const differing = new Set(all.filter((key) => varies(readerOf(key))));
-  const ordered = [...differing, ...all.filter((key) => !differing.has(key))];
+  const { history, time } = scene;
+  const written = new Set(
+    members
+      .flatMap(({ name }) => (entry ? history.appliedBy(name, entry, Number.POSITIVE_INFINITY) : []))
+      .flatMap(({ changes = [] }) => changes.map(({ key }) => key)),
+  );
+  const deleted = new Set(members.flatMap(({ name }) => history.revisions.deletedBy(name, time)));
+  // A deleted key keeps a row, at the end, as the way to its history.
+  const gone = keepsHistory ? [...deleted].sort(collator.compare) : [];
+  const ordered = [...new Set([...differing, ...written, ...all, ...gone])];
+  const isGone = (key: string): boolean => deleted.has(key) && members.every(({ keys }) => !keys.has(key));
   const [shown, more] = useRows(ordered, members.length + 1);
   const heading = (key: string): JSX.Element =>
     keepsHistory ? (
@@ -49,19 +61,26 @@ export function Keys({ scene, members, findings }: KeysProps): JSX.Element {
   const odd = findings.flatMap(({ members: named = [], repaired }) => (repaired ? [] : named));
   const furthest = Math.max(...members.map(({ log }) => log?.applied ?? 0));
   const isBehind = ({ log }: MemberState): boolean => (log?.applied ?? 0) < furthest;
-  const row = (title: JSX.Element | string, read: Reading, isChosen = false): JSX.Element => {
+  const row = (title: JSX.Element | string, read: Reading, key?: string): JSX.Element => {
+    const isWritten = key !== undefined && written.has(key);
     const marked = varies(read);
     return (
-      <tr class={isChosen ? "chosen" : undefined}>
+      <tr class={`${key !== undefined && key === chosen ? "chosen" : ""} ${isWritten ? "written" : ""}`}>
         <th scope="row">{title}</th>
-        {members.map((member) => (
-          <td
-            key={member.name}
-            class={!marked ? "" : odd.includes(member.name) ? "odd" : isBehind(member) ? "behind" : ""}
-          >
-            <code>{clip(String(read(member) ?? "—"), 80)}</code>
+        {key !== undefined && isGone(key) ? (
+          <td colSpan={members.length} class="muted">
+            <i>deleted</i>
           </td>
-        ))}
+        ) : (
+          members.map((member) => (
+            <td
+              key={member.name}
+              class={!marked ? "" : odd.includes(member.name) ? "odd" : isBehind(member) ? "behind" : ""}
+            >
+              <code>{clip(String(read(member) ?? "—"), 80)}</code>
+            </td>
+          ))
+        )}
       </tr>
     );
   };
@@ -72,8 +91,8 @@ export function Keys({ scene, members, findings }: KeysProps): JSX.Element {
       <h3 class="eyebrow">Keys · differences first</h3>
       <MemberTable label="Keys on each member" corner="Key" members={members}>
         <tbody>
-          {shown.map((key) => row(heading(key), readerOf(key), key === chosen))}
-          {all.length === 0 && (
+          {shown.map((key) => row(heading(key), readerOf(key), key))}
+          {ordered.length === 0 && (
             <tr>
               <td colSpan={members.length + 1} class="muted">
                 No keys yet.
@@ -87,6 +106,7 @@ export function Keys({ scene, members, findings }: KeysProps): JSX.Element {
           {members.some(({ store }) => store?.hash) && row("Hash", ({ store }) => store?.hash)}
         </tfoot>
       </MemberTable>
+      {written.size > 0 && <p class="footnote">● marks what entry {entry?.index} writes.</p>}
       {lagging.length > 0 && <p class="footnote">Behind the others, and shown in italics: {lagging.join(", ")}.</p>}
       {keepsHistory && chosen !== undefined && (
         <KeyHistory key={chosen} scene={scene} name={chosen} members={members} onClose={() => setChosen(undefined)} />

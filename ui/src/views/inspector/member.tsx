@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import { capitalised, learnerOf } from "../../state/words";
 import { isUp, type MemberState } from "../../state/world";
+import { Followers, MemoryAndDisk } from "./durability";
 
 const downWords = { running: "", paused: "is paused", stopped: "has stopped", crashed: "has crashed" };
 
@@ -14,12 +15,8 @@ export function MemberDetails({ member }: { member: MemberState }): JSX.Element 
     ["Bug switches", process.bugs?.join(", ") ?? "none"],
     ["Voters, in its view", peers?.voters?.join(", ") ?? "none"],
     [`${capitalised(learnerOf(product))}s`, peers?.learners?.join(", ")],
-    ["Term", role?.term],
-    ["Voted for", role?.vote ?? "nobody"],
     ["Follows", isUp(member) && role?.role !== "leader" ? (role?.leader ?? "nobody") : undefined],
     ["Log", log && (log.last < log.first ? "no entries" : `${log.first} to ${log.last}`)],
-    ["Committed up to", log?.commit],
-    ["Applied up to", log?.applied],
   ];
   return (
     <>
@@ -29,6 +26,9 @@ export function MemberDetails({ member }: { member: MemberState }): JSX.Element 
       <h2>
         {name} {isUp(member) ? `is ${role?.role === "leader" ? "the" : "a"} ${standing}` : downWords[process.status]}
       </h2>
+      <MemoryAndDisk member={member} />
+      <Followers member={member} />
+      <h3 class="eyebrow">Facts</h3>
       <table class="facts" aria-label={`Facts about ${name}`}>
         <tbody>
           {facts

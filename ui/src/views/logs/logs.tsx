@@ -1,16 +1,18 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import type { ClusterEvent, LogEvent } from "../../generated/protocol";
+import type { ClusterEvent, LogEvent, ProgressEvent } from "../../generated/protocol";
 import type { Player, Scene } from "../../session/player";
 import type { EntryId } from "../../state/history";
 import { clip } from "../../state/words";
 import { isLeader, isUp, type MemberState, termAt } from "../../state/world";
-import { focusedCluster, focusedEntry } from "../shared/selection";
+import { chosenEntry, focusedCluster, focusedEntry } from "../shared/selection";
 import { useSize } from "../shared/use-size";
 import "./logs.css";
 
 const columnWidth = 68;
 const nameWidth = 64;
+const progressWidth = 70;
+const termColours = 5;
 const stages = ["in memory", "stored", "committed", "applied", "differs"] as const;
 type Stage = (typeof stages)[number];
 
@@ -19,7 +21,7 @@ const classOf = (stage: Stage): string => stage.replace(" ", "-");
 export function Logs({ player }: { player: Player }): JSX.Element {
   const scene = player.scene.value;
   const [frame, { width }] = useSize<HTMLDivElement>();
-  const columns = Math.max(2, Math.floor((width - nameWidth) / columnWidth));
+  const columns = Math.max(2, Math.round((width - nameWidth - progressWidth) / columnWidth - 0.2));
   const selection = player.selection.value;
   // A cluster chosen here holds until something is selected elsewhere.
   const [chosen, setChosen] = useState<{ name: string; during: typeof selection }>();
@@ -52,6 +54,14 @@ export function Logs({ player }: { player: Player }): JSX.Element {
               {stage}
             </li>
           ))}
+          <li>
+            <span class="log-match" />
+            match
+          </li>
+          <li>
+            <span class="log-next" />
+            next
+          </li>
         </ul>
       </div>
       <div class="grids" ref={frame}>
@@ -78,12 +88,17 @@ function Grid({ player, scene, cluster, columns }: GridProps): JSX.Element {
   const indexes = Array.from({ length: columns }, (_, offset) => first + offset);
   const selection = player.selection.value;
   const focus = focusedEntry(scene, selection);
+  // A leader that has been cut off has its own view, which selecting it shows.
+  const leader = [
+    members.find(({ name }) => selection && "member" in selection && selection.member === name),
+    scene.world.spokesman(cluster.name),
+  ].find((member) => member && isLeader(member));
   const showUpTo = (index: number): void => setPinned(index >= newest ? undefined : Math.max(index, columns));
 
   useEffect(() => {
     if (!selection) setPinned(undefined);
-    const chosen =
-      selection && "entry" in selection && selection.entry.cluster === cluster.name && selection.entry.index;
+    const entry = chosenEntry(scene, selection);
+    const chosen = entry?.cluster === cluster.name && entry.index;
     if (chosen && (chosen < first || chosen > last)) showUpTo(chosen + Math.floor(columns / 2));
   }, [selection]);
 
@@ -110,29 +125,50 @@ function Grid({ player, scene, cluster, columns }: GridProps): JSX.Element {
               {index}
             </th>
           ))}
+          <th scope="col" class="log-progress" style={{ width: progressWidth }}>
+            match next
+          </th>
         </tr>
       </thead>
       <tbody>
-        {members.map((member) => (
-          <tr key={member.name} class={isUp(member) ? undefined : "down"}>
-            <th scope="row">
-              {clip(member.name, 6)}
-              {isLeader(member) && (
-                <span role="img" aria-label="leader">
-                  {" "}
-                  ★
-                </span>
-              )}
-            </th>
-            {indexes.map((index) => (
-              <td key={index}>
-                <Cell player={player} scene={scene} member={member} index={index} focus={focus} />
+        {members.map((member) => {
+          const progress = leader?.progress?.get(member.name);
+          const behind = !!progress && progress.match < (leader?.log?.last ?? 0);
+          return (
+            <tr key={member.name} class={isUp(member) ? undefined : "down"}>
+              <th scope="row">
+                {clip(member.name, 6)}
+                {isLeader(member) && (
+                  <span role="img" aria-label="leader">
+                    {" "}
+                    ★
+                  </span>
+                )}
+              </th>
+              {indexes.map((index) => (
+                <td key={index}>
+                  <Cell player={player} scene={scene} member={member} index={index} focus={focus} />
+                  {progress?.match === index && <span class={behind ? "log-match" : "log-match log-calm"} />}
+                  {behind && progress.next === index && <span class="log-next" />}
+                </td>
+              ))}
+              <td class={behind ? "log-progress log-behind" : "log-progress"}>
+                {progress && <Progress progress={progress} />}
               </td>
-            ))}
-          </tr>
-        ))}
+            </tr>
+          );
+        })}
       </tbody>
     </table>
+  );
+}
+
+function Progress({ progress: { member, match, next } }: { progress: ProgressEvent }): JSX.Element {
+  return (
+    <span role="img" aria-label={`${member} knows that it matches up to ${match}, and sends from ${next} next`}>
+      <span>{match}</span>
+      <span>{next}</span>
+    </span>
   );
 }
 
@@ -157,7 +193,7 @@ function Cell({ player, scene: { history, time }, member, index, focus }: CellPr
   return (
     <button
       type="button"
-      class={`cell ${classOf(stage)} ${termAt(log, index - 1) === term ? "" : "opens-term"}`}
+      class={`cell ${classOf(stage)} log-term-${term % termColours}`}
       aria-label={`${name}, entry ${index}, term ${term}: ${label}, ${stage}`}
       aria-pressed={focus?.cluster === entry.cluster && focus.index === index && focus.term === term}
       onClick={() => (player.selection.value = { entry })}

@@ -1,12 +1,13 @@
-import type { FindingEvent } from "../../generated/protocol";
+import type { EntryEvent, FindingEvent, MessageEvent } from "../../generated/protocol";
 import type { Scene } from "../../session/player";
 import type { Selection } from "../../session/selection";
-import type { EntryId } from "../../state/history";
+import { type Trail, trailOf } from "../../state/journey";
 import type { Replica } from "../../state/replication";
 import { countUpTo } from "../../state/timed";
+import { termAt } from "../../state/world";
 
 /** The entry that a finding is about, if it is about one. */
-export function entryOf({ history, time }: Scene, { cluster, index }: FindingEvent): EntryId | undefined {
+export function entryOf({ history, time }: Scene, { cluster, index }: FindingEvent): EntryEvent | undefined {
   return history.entries.findLast((entry) => entry.t <= time && entry.cluster === cluster && entry.index === index);
 }
 
@@ -22,22 +23,50 @@ export function focusedReplica({ history, time }: Scene, selection: Selection | 
   );
 }
 
+function memberOf({ history }: Scene, selection: Selection | undefined): string | undefined {
+  if (!selection) return undefined;
+  if ("member" in selection) return selection.member;
+  if ("message" in selection) return selection.message.from;
+  return "request" in selection ? history.exchange(selection.request)?.request.member : undefined;
+}
+
+/** The last of the entries that a message carries or speaks of. */
+function entryOfMessage({ history }: Scene, message: MessageEvent): EntryEvent | undefined {
+  const span = history.traffic.hopOf(message)?.span;
+  return (
+    span && history.entry({ cluster: span.cluster, index: span.to, term: termAt(span.log, span.to) ?? 0 }, message.t)
+  );
+}
+
+/** The entry that the user chose, by itself or by its request or message. It may lie after the cursor. */
+export function chosenEntry(scene: Scene, selection: Selection | undefined): EntryEvent | undefined {
+  if (!selection) return undefined;
+  if ("entry" in selection) return scene.history.nearestEntry(selection.entry, scene.time);
+  if ("message" in selection) return entryOfMessage(scene, selection.message);
+  return "request" in selection ? scene.history.exchange(selection.request)?.entry : undefined;
+}
+
+/** The write or read that every view highlights. There is none until the user chooses one. */
+export function chosenTrail(scene: Scene, selection: Selection | undefined): Trail | undefined {
+  const entry = chosenEntry(scene, selection);
+  const exchange = scene.history.exchange(selection && "request" in selection ? selection.request : entry?.request);
+  return entry || exchange ? trailOf(scene.history, exchange, entry) : undefined;
+}
+
 export function focusedCluster(scene: Scene, selection: Selection | undefined): string | undefined {
-  if (selection && "member" in selection) return scene.world.members.get(selection.member)?.process.cluster;
   return (
     focusedReplica(scene, selection)?.destination ??
     focusedEntry(scene, selection)?.cluster ??
+    scene.world.members.get(memberOf(scene, selection) ?? "")?.process.cluster ??
     scene.world.clusters[0]?.name
   );
 }
 
 /** The entry to show: the one the user chose, else one that is still broken, else the newest. */
-export function focusedEntry(scene: Scene, selection: Selection | undefined): EntryId | undefined {
+export function focusedEntry(scene: Scene, selection: Selection | undefined): EntryEvent | undefined {
   const { history, time } = scene;
-  if ((selection && "member" in selection) || focusedReplica(scene, selection)) return undefined;
-  if (selection && "entry" in selection && history.entry(selection.entry, time)) {
-    return selection.entry;
-  }
+  const chosen = chosenEntry(scene, selection);
+  if (chosen || memberOf(scene, selection) || focusedReplica(scene, selection)) return chosen;
   const broken = history.findingsAt(time).findLast(({ repaired, index }) => !repaired && index);
   return (broken && entryOf(scene, broken)) ?? history.entries[countUpTo(history.entries, time) - 1];
 }

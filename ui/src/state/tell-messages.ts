@@ -1,0 +1,83 @@
+import type { CatchEvent, LinkEvent, MessageEvent } from "../generated/protocol";
+import { detail, fault, news, type Telling, type Topic } from "./moments";
+import { duration, entries } from "./words";
+
+export function topicOfMessage(kind: string): Topic {
+  if (["pre-vote", "vote", "transfer"].includes(kind)) return "elections";
+  return ["propose", "forward", "read", "confirm"].includes(kind) ? "clients" : "replication";
+}
+
+export function tellMessage(message: MessageEvent): Telling {
+  const { kind, answer, refused, lost } = message;
+  if (kind === "heartbeat" || (kind === "commit" && answer)) return undefined;
+  const tell = refused || (kind === "snapshot" && !lost) ? news : detail;
+  return tell(`${describeMessage(message)}${lost ? ", but the message is lost" : ""}.`);
+}
+
+/** What a message says, as a sentence without its full stop. */
+export function describeMessage(message: MessageEvent): string {
+  const { from, to, refused, why } = message;
+  if (refused) return `${from} refuses ${to}${why ? `: ${why}` : ""}`;
+  return message.answer ? describeAnswer(message) : describeQuestion(message);
+}
+
+function describeQuestion({ from, to, kind, why, index = 0, count: carried = 0 }: MessageEvent): string {
+  const sentences: Partial<Record<MessageEvent["kind"], string>> = {
+    append: `${from} sends ${entries(index - carried + 1, index)} to ${to}`,
+    commit: `${from} tells ${to} that the log is committed up to ${index}`,
+    snapshot: `${from} no longer has the entries that ${to} needs, so it sends a snapshot`,
+    "pre-vote": `${from} asks whether ${to} would vote for it`,
+    vote: `${from} asks ${to} for its vote`,
+    propose: `${from} is not the leader, so it passes the write to ${to}`,
+    read: `${from} asks ${to} how far the log is committed, before it answers a read`,
+    confirm: `${from} checks with ${to} that it is still the leader`,
+    forward: `${from} forwards “${why}” to ${to}`,
+    transfer: `${from} asks ${to} to take over at once`,
+  };
+  return sentences[kind] ?? `${from} sends ${to} a message`;
+}
+
+function describeAnswer({ from, to, kind, index = 0 }: MessageEvent): string {
+  const sentences: Partial<Record<MessageEvent["kind"], string>> = {
+    append: `${from} tells ${to} that its log matches up to ${index}`,
+    commit: `${from} tells ${to} that its log still matches up to ${index}`,
+    "pre-vote": `${from} would vote for ${to}`,
+    vote: `${from} votes for ${to}`,
+    read: `${from} tells ${to} to answer once it has applied entry ${index}`,
+    confirm: `${from} confirms that ${to} still leads`,
+  };
+  return sentences[kind] ?? `${from} answers ${to}`;
+}
+
+export function tellCatch(event: CatchEvent, message: MessageEvent | undefined): Telling {
+  const { t, from, to, kind, answer, sent, action } = event;
+  const { index = 0, count = 0 } = message ?? {};
+  const names: Record<string, [question: string, answer: string]> = {
+    heartbeat: ["heartbeat", "answer to a heartbeat"],
+    append: [count ? `message with ${entries(index - count + 1, index)}` : "append", "answer to an append"],
+    commit: ["news of a commit", "answer to news of a commit"],
+    snapshot: ["snapshot", "answer to a snapshot"],
+    "pre-vote": ["request for a pre-vote", "answer to a pre-vote"],
+    vote: ["request for a vote", message?.refused ? "refusal to vote" : "vote"],
+    propose: ["forwarded write", "answer"],
+    read: ["request for a read index", "read index"],
+    confirm: ["check that it still leads", "confirmation of the leader"],
+  };
+  const what = `${from}’s ${names[kind]?.[answer ? 1 : 0] ?? "message"}`;
+  const sentences = {
+    hold: `${what} is held on its way to ${to}.`,
+    drop: `${what} is dropped before it reaches ${to}${"why" in event ? `: ${event.why}` : ""}.`,
+    release: `${what} is released, and reaches ${to} ${duration(t - sent)} after it was sent.`,
+  };
+  return news(sentences[action]);
+}
+
+export function tellLink(link: LinkEvent): Telling {
+  return fault(`The link from ${link.from} to ${link.to} ${describeLink(link)}.`);
+}
+
+function describeLink({ cut, latency, loss }: LinkEvent): string {
+  if (cut) return "is cut";
+  const faults = [latency && `takes ${duration(latency)}`, loss && `loses ${Math.round(loss * 100)}% of messages`];
+  return faults.filter(Boolean).join(" and ") || "is mended";
+}

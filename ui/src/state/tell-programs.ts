@@ -1,0 +1,89 @@
+import type {
+  CheckpointEvent,
+  DecisionEvent,
+  LeaseEvent,
+  PassEvent,
+  ReplyEvent,
+  RequestEvent,
+  WatcherEvent,
+} from "../generated/protocol";
+import { answerOf, questionOf, verdictOf } from "./exchanges";
+import { detail, news, type Telling } from "./moments";
+import { count, duration } from "./words";
+
+export function tellRequest(request: RequestEvent): Telling {
+  // A watch is one such request after another. Its watcher events tell it better.
+  if (request.kind === "wait") return undefined;
+  return (request.background ? detail : news)(`${request.client} sends “${questionOf(request)}” to ${request.member}.`);
+}
+
+export function tellReply(reply: ReplyEvent, request: RequestEvent | undefined): Telling {
+  if (!request || request.kind === "wait") return undefined;
+  const { member, gaveUp, error } = reply;
+  const [answer, waited] = [answerOf(reply), duration(reply.t - request.t)];
+  if (verdictOf(reply) === "ok")
+    return request.background ? undefined : news(`${member} answers the client${answer && `: ${answer}`}.`);
+  const tell = request.background ? detail : news;
+  const doubt = reply.unknown ? " The client cannot know whether its request took effect, or yet will." : "";
+  if (gaveUp && error) return tell(`The connection to ${member} breaks, because its process has ended.${doubt}`);
+  if (gaveUp) return tell(`No answer has come from ${member} in ${waited}, and the client stops waiting.${doubt}`);
+  if (reply.unknown) return tell(`After ${waited}, ${member} answers: ${answer}.${doubt}`);
+  return tell(`${member} answers the client with an error: ${answer}.`);
+}
+
+export function tellLease({ t, id, ttl, remaining, gone }: LeaseEvent, before: LeaseEvent | undefined): Telling {
+  if (gone) {
+    const expired = before && t >= before.t + before.remaining;
+    return news(`Lease ${id} ${expired ? "has run out" : "is revoked"}. Any keys on it are deleted.`);
+  }
+  if (!before || before.gone) return news(`Lease ${id} is granted for ${ttl} s.`);
+  return remaining > ttl * 1_000_000
+    ? detail(`The new leader starts lease ${id} afresh, with ${duration(remaining)}.`)
+    : detail(`Lease ${id} is renewed.`);
+}
+
+export function tellWatcher({ span, member, next, ended }: WatcherEvent, before: WatcherEvent | undefined): Telling {
+  if (ended) return news(`The watch on ${span} ends.`);
+  if (!before) return news(`A watch on ${span} starts at ${member}.`);
+  if (member !== before.member) return news(`The watch on ${span} moves to ${member}, from revision ${before.next}.`);
+  return detail(`${member} has told the watch on ${span} of every change up to revision ${next - 1}.`);
+}
+
+/** make-mirror compares nothing, and keeps its position only in memory. */
+export function tellMirror(event: PassEvent | DecisionEvent | CheckpointEvent): Telling {
+  switch (event.type) {
+    case "pass":
+      return news(`make-mirror has ${count(event.listed, "key")} to write as of revision ${event.index}.`);
+    case "decision":
+      return detail(`make-mirror ${event.action === "delete" ? "deletes" : "copies"} ${event.key}.`);
+    case "checkpoint":
+      return news(`make-mirror ${event.saved ? "has copied up to" : "is cut short after"} revision ${event.index}.`);
+  }
+}
+
+export function tellReplicator(event: PassEvent | DecisionEvent | CheckpointEvent): Telling {
+  switch (event.type) {
+    case "pass":
+      return news(
+        `The replicator on ${event.member} has a listing of ${count(event.listed, "key")} at index ${event.index}. Its checkpoint is ${event.checkpoint}.`,
+      );
+    case "decision":
+      return tellDecision(event);
+    case "checkpoint":
+      return news(
+        event.saved
+          ? `The replicator saves checkpoint ${event.index}.`
+          : `The pass is cut short, and the checkpoint stays at ${event.index}.`,
+      );
+  }
+}
+
+function tellDecision({ key, action, index }: DecisionEvent): Telling {
+  const sentences = {
+    copy: `The replicator copies ${key}: its index, ${index}, is above the checkpoint.`,
+    skip: `The replicator skips ${key}: its index, ${index}, is not above the checkpoint.`,
+    exclude: `The replicator leaves out ${key}, which is excluded.`,
+    delete: `The replicator deletes ${key}, which is not in the listing.`,
+  };
+  return detail(sentences[action]);
+}

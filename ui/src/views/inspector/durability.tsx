@@ -1,0 +1,95 @@
+import type { JSX } from "preact";
+import { entries, listOf } from "../../state/words";
+import { isLeader, type MemberState } from "../../state/world";
+
+const modes = { probe: "probing", replicate: "streaming", snapshot: "sending a snapshot" };
+
+/** What a member holds in memory, beside what it would restart with. */
+export function MemoryAndDisk({ member }: { member: MemberState }): JSX.Element | null {
+  const { name, process, role, log, disk } = member;
+  if (!role || !log) return null;
+  const hasMemory = process.status === "running" || process.status === "paused";
+  const rows: [label: string, memory: string | number, disk: string | number][] = [
+    ["Term", role.term, disk?.term ?? 0],
+    ["Voted for", role.vote ?? "nobody", disk?.vote ?? "nobody"],
+    ["Last entry", log.last, log.synced],
+    ["Commit index", log.commit, log.syncedCommit ?? 0],
+    ["Store applied to", log.applied, disk?.store ?? 0],
+  ];
+  return (
+    <>
+      <h3 class="eyebrow">Memory against disk</h3>
+      <table aria-label="Memory against disk">
+        <thead>
+          <tr>
+            <th scope="col">State</th>
+            <th scope="col">In memory</th>
+            <th scope="col">On disk</th>
+          </tr>
+        </thead>
+        <tbody>
+          {rows.map(([label, memory, stored]) => (
+            <tr key={label}>
+              <th scope="row">{label}</th>
+              <td>{hasMemory ? memory : "—"}</td>
+              <td class={hasMemory && memory !== stored ? "behind" : undefined}>{stored}</td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+      <p class="footnote">{hasMemory ? crashCost(member) : `${name} is down. It would start from its disk alone.`}</p>
+    </>
+  );
+}
+
+export function crashCost({ role, log, disk }: Pick<MemberState, "role" | "log" | "disk">): string {
+  if (!role || !log) return "";
+  const { term = 0, vote, store = 0 } = disk ?? {};
+  const lost = [
+    log.last > log.synced && entries(log.synced + 1, log.last),
+    role.term > term && `term ${role.term}`,
+    role.vote && (role.vote !== vote || role.term > term) && `its vote for ${role.vote}`,
+  ].flatMap((loss) => loss || []);
+  return [
+    lost.length > 0 ? `A crash now would lose ${listOf(lost)}.` : "A crash now would lose no entry and no vote.",
+    log.commit > (log.syncedCommit ?? 0) && "It would learn the commit index again from a leader.",
+    log.applied > store && `It would apply ${entries(store + 1, log.applied)} again.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
+/** What a leader knows of each follower's log. */
+export function Followers({ member }: { member: MemberState }): JSX.Element | null {
+  const followers = [...(member.progress?.values() ?? [])].sort((a, b) =>
+    a.follower.localeCompare(b.follower, "en", { numeric: true }),
+  );
+  if (!isLeader(member) || followers.length === 0) return null;
+  return (
+    <>
+      <h3 class="eyebrow">What it knows of its followers</h3>
+      <table aria-label="Progress of followers">
+        <thead>
+          <tr>
+            {["Follower", "Match", "Next", "It is"].map((heading) => (
+              <th key={heading} scope="col">
+                {heading}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {followers.map(({ follower, match, next, mode }) => (
+            <tr key={follower}>
+              <th scope="row">{follower}</th>
+              <td class={match < (member.log?.last ?? 0) ? "behind" : undefined}>{match}</td>
+              <td>{next}</td>
+              <td>{modes[mode]}</td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+      <p class="footnote">Match is the last entry known to be on that disk. Next is the first that it will send.</p>
+    </>
+  );
+}
