@@ -10,7 +10,8 @@ import type {
 } from "../generated/protocol";
 import { type Exchange, type Exchanges, endOf } from "./exchanges";
 import { firstLost } from "./spans";
-import { termAt, type World } from "./world";
+import { sameInstant } from "./timed";
+import { isLeader, termAt, type World } from "./world";
 
 /** How many of the latest writes by programs are looked through for the one that a decision reports. */
 const recentWrites = 64;
@@ -116,7 +117,9 @@ export class Fates {
       fate.removed = [...(fate.removed ?? []), { t, member, how }];
     for (const fate of within(now, before.synced + 1, now.synced))
       if (!fate.stored.some((visit) => visit.member === member)) fate.stored.push({ t, member });
-    const committed = within(now, before.commit + 1, now.commit).filter((fate) => !fate.committed);
+    // A follower reports a new commit index just before the entries that replace its own, so it is not asked.
+    const reached = isLeader(state) ? "commit" : "applied";
+    const committed = within(now, before[reached] + 1, now[reached]).filter((fate) => !fate.committed);
     this.commit(committed, { t, member });
   }
 
@@ -171,8 +174,7 @@ export class Fates {
     if (!fate) return;
     const writes = decision.action === "copy" || decision.action === "delete";
     const exchange = this.answered.findLast(
-      ({ reply, entry }) =>
-        writes && entry?.cluster === destination && reply && Math.abs(endOf(reply) - decision.t) < 1,
+      ({ reply, entry }) => writes && entry?.cluster === destination && reply && sameInstant(endOf(reply), decision.t),
     );
     const copy = this.of(exchange?.entry);
     if (copy) copy.original = fate.entry;

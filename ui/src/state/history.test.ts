@@ -27,3 +27,94 @@ test("a key's past loses what a restore undid, and marks what a snapshot passed 
   expect(pastAt(25).versions).toEqual([version(2), version(7)]);
   expect(pastAt(25).unseen.at(-1)).toEqual({ after: 2, upTo: 7 });
 });
+
+/** A history of three running members, of which m1 leads term 4 with entry 2 from term 2 and entry 3 from its own. */
+function led() {
+  const history = new History();
+  const members = ["m1", "m2", "m3"];
+  const terms = [1, 2, 4].map((term, position) => ({ from: position + 1, term }));
+  history.add({ type: "cluster", t: 0, name: "etcd", product: "etcd", members });
+  for (const member of members) history.add({ type: "member", t: 0, member, cluster: "etcd", status: "running" });
+  history.add({ type: "role", t: 0, member: "m1", role: "leader", term: 4 });
+  history.add({ type: "peers", t: 0, member: "m1", voters: members });
+  history.add({ type: "log", t: 0, member: "m1", first: 1, last: 3, synced: 3, commit: 1, applied: 1, terms });
+  history.moments.length = 0;
+  return { history, told: () => history.moments.map(({ text }) => text) };
+}
+
+test("an older term's entry on a majority is told once, as not committed", () => {
+  const { history, told } = led();
+  for (const follower of ["m2", "m2", "m3"])
+    history.add({ type: "progress", t: 1, member: "m1", follower, match: 2, next: 3 });
+  expect(told()).toEqual([
+    expect.stringMatching(/^Entry 2 is on a majority \(m1 and m2\), but m1 does not commit it: it is from term 2\./),
+  ]);
+});
+
+test("catches belong to their own message, even among several sent in one instant", () => {
+  const { history, told } = led();
+  const link = { from: "m1", to: "m2", kind: "append" };
+  const [first, second] = [2, 3].map((index) => ({
+    type: "message",
+    t: 100.25,
+    ...link,
+    index,
+    count: 1,
+    flight: 298 + index,
+  }));
+  const caught = (t, action) => ({ type: "catch", t, ...link, sent: 100, action });
+  for (const event of [first, second, caught(401, "hold"), caught(2_000_100, "release")]) history.add(event);
+  expect(history.traffic.catchOf(first)).toEqual([]);
+  expect(history.traffic.catchOf({ ...second, t: 100 })).toEqual([caught(401, "hold"), caught(2_000_100, "release")]);
+  expect(told().slice(2)).toEqual([
+    "m1’s message with entry 3 is held on its way to m2.",
+    "m1’s message with entry 3 is released, and reaches m2 2 s after it was sent.",
+  ]);
+});
+
+test("held heartbeats are folded, and each can still be looked up", () => {
+  const { history, told } = led();
+  const link = { from: "m1", to: "m2", kind: "heartbeat" };
+  const beats = Array.from({ length: 50 }, (_, turn) => ({
+    type: "message",
+    t: 1e5 * (turn + 1),
+    ...link,
+    flight: 300,
+  }));
+  for (const beat of beats) {
+    history.add(beat);
+    history.add({ type: "catch", t: beat.t + 300, ...link, sent: beat.t, action: "hold" });
+  }
+  for (const beat of beats) history.add({ type: "catch", t: 6e6, ...link, sent: beat.t, action: "release" });
+  expect(history.traffic.heartbeatsOf("etcd").size).toBe(3);
+  expect(history.traffic.heartbeatsOf("etcd").between(0, 1e6)).toEqual({ sent: 10, stopped: 10 });
+  expect(history.traffic.catchOf(beats[6]).map(({ t, action }) => [t, action])).toEqual([
+    [700_300, "hold"],
+    [6e6, "release"],
+  ]);
+  expect(told()).toHaveLength(2);
+});
+
+test("a long run forgets old details, and keeps its faults and elections", () => {
+  const { history, told } = led();
+  history.add({ type: "link", t: 1, from: "m1", to: "m2", cut: true });
+  history.add({ type: "role", t: 1, member: "m1", role: "follower", term: 4 });
+  for (let id = 2; id < 70_000; id++)
+    history.add({
+      type: "request",
+      t: id,
+      id,
+      client: "c",
+      member: "m1",
+      label: `get ${id}`,
+      kind: "read",
+      background: id % 2 === 0,
+    });
+  expect(history.moments.length).toBeLessThanOrEqual(50_000);
+  expect(told().slice(0, 3)).toEqual([
+    "The link from m1 to m2 is cut.",
+    "m1 steps down: it cannot hear a majority.",
+    "c sends “get 3” to m1.",
+  ]);
+  expect(told().at(-2)).toBe("c sends “get 69998” to m1.");
+});

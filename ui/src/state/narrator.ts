@@ -8,8 +8,8 @@ import { tellLease, tellMirror, tellReplicator, tellReply, tellRequest, tellWatc
 import { briefError, count } from "./words";
 import { isLeader, type World } from "./world";
 
-/** A rule that catches heartbeat after heartbeat is told again only after a lull this long. */
-const heartbeatLull = 2_000_000;
+/** A rule that catches the same message again and again is news only after a lull this long. */
+const catchLull = 2_000_000;
 
 const topics: Partial<Record<TraceEvent["type"], Topic>> = {
   role: "elections",
@@ -35,9 +35,9 @@ export class Narrator {
   private readonly watchers = new Map<number, WatcherEvent>();
   private readonly mirrorRoutes = new Set<string>();
   private readonly passes = new Map<number, PassEvent>();
-  /** When each member's election timer last ran out, and how long it was. */
-  private readonly expiries = new Map<string, { t: number; timeout: number }>();
-  private readonly caughtHeartbeats = new Map<string, number>();
+  /** When each member's election timer last ran out, and how long it had run. */
+  private readonly expiries = new Map<string, { t: number; waited: number }>();
+  private readonly catches = new Map<string, { t: number; index?: number }>();
 
   /** An event is told after the history has kept it, and before the world has seen it. */
   constructor(
@@ -61,11 +61,11 @@ export class Narrator {
         return tellProcess(event, state?.process);
       case "timer":
         if (state?.timer?.timeout && event.t + 1 > state.timer.t + state.timer.remaining)
-          this.expiries.set(event.member, { t: event.t, timeout: state.timer.timeout });
+          this.expiries.set(event.member, { t: event.t, waited: event.t - state.timer.t });
         return undefined;
       case "role": {
         const expiry = this.expiries.get(event.member);
-        return tellRole(event, world, expiry?.t === event.t ? expiry.timeout : undefined);
+        return tellRole(event, world, expiry?.t === event.t ? expiry.waited : undefined);
       }
       case "peers":
         return state?.peers && isLeader(state) ? tellPeers(event, state.peers, state.product) : undefined;
@@ -127,10 +127,10 @@ export class Narrator {
         );
       }
       case "catch": {
-        if (event.kind === "heartbeat" && this.repeats(event)) return undefined;
         const { message, span } = traffic.hopOfMishap(event) ?? {};
-        const telling = tellCatch(event, message);
-        return telling && { ...telling, span, subject: message && { message } };
+        const repeats = this.repeats(event, message?.index);
+        const telling = repeats && event.kind === "heartbeat" ? undefined : tellCatch(event, message);
+        return telling && { ...telling, weight: repeats ? "detail" : "news", span, subject: message && { message } };
       }
       case "link":
         return tellLink(event);
@@ -139,11 +139,11 @@ export class Narrator {
     }
   }
 
-  private repeats({ t, from, to, answer, action }: CatchEvent): boolean {
-    const name = `${from} ${to} ${answer} ${action}`;
-    const last = this.caughtHeartbeats.get(name);
-    this.caughtHeartbeats.set(name, t);
-    return last !== undefined && t - last < heartbeatLull;
+  private repeats({ t, from, to, kind, answer, action }: CatchEvent, index: number | undefined): boolean {
+    const name = `${from} ${to} ${kind} ${answer} ${action}`;
+    const last = this.catches.get(name);
+    this.catches.set(name, { t, index });
+    return last !== undefined && last.index === index && t - last.t < catchLull;
   }
 
   private wordsOfPrograms(event: TraceEvent): Telling {

@@ -1,6 +1,7 @@
 import type { GossipEvent, LogEvent, MemberEvent, PeersEvent, ProgressEvent, RoleEvent } from "../generated/protocol";
 import { detail, fault, type Moment, news, type Telling } from "./moments";
 import { firstLost } from "./spans";
+import { sameInstant } from "./timed";
 import { duration, entries, learnerOf, listOf } from "./words";
 import { isLeader, isUp, type MemberState, termAt, type World } from "./world";
 
@@ -43,7 +44,7 @@ export function tellGossip({ member, status }: GossipEvent): Telling {
   return news(sentences[status]);
 }
 
-/** Waited is the length of the member's election timer, if that has just run out. */
+/** Waited is how long the member's election timer ran, if it has just run out. */
 export function tellRole(now: RoleEvent, world: World, waited: number | undefined): Telling {
   const { member, term } = now;
   const state = world.members.get(member);
@@ -74,7 +75,7 @@ function whyDeposed({ t, member, term }: RoleEvent, { role, peers }: MemberState
   if (term === role?.term)
     return peers?.voters?.includes(member) ? "it cannot hear a majority" : "it is no longer a voter";
   const teller = world.messages.findLast(
-    (message) => message.to === member && message.term === term && Math.abs(message.t + message.flight - t) < 1,
+    (message) => message.to === member && message.term === term && sameInstant(message.t + message.flight, t),
   );
   return `${teller ? `it learns from ${teller.from} that ` : ""}term ${term} has begun`;
 }

@@ -55,7 +55,7 @@ export function tellCatch(event: CatchEvent, message: MessageEvent | undefined):
   const names: Record<string, [question: string, answer: string]> = {
     heartbeat: ["heartbeat", "answer to a heartbeat"],
     append: [count ? `message with ${entries(index - count + 1, index)}` : "append", "answer to an append"],
-    commit: ["news of a commit", "answer to news of a commit"],
+    commit: ["empty append", "answer to an append"],
     snapshot: ["snapshot", "answer to a snapshot"],
     "pre-vote": ["request for a pre-vote", "answer to a pre-vote"],
     vote: ["request for a vote", message?.refused ? "refusal to vote" : "vote"],

@@ -21,3 +21,8 @@ export function listIn<Item>(lists: Map<string, Item[]>, name: string): Item[] {
   lists.set(name, list);
   return list;
 }
+
+/** Times may carry a fraction of a microsecond, which only orders the events of one instant. */
+export function sameInstant(a: number, b: number): boolean {
+  return Math.floor(a) === Math.floor(b);
+}

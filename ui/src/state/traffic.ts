@@ -2,7 +2,7 @@ import type { CatchEvent, DropEvent, MemberEvent, MessageEvent, RoleEvent, Trace
 import type { Exchange, Exchanges } from "./exchanges";
 import { Heartbeats } from "./heartbeats";
 import { type Span, spanOfMessage } from "./spans";
-import { countUpTo, listIn } from "./timed";
+import { countUpTo, listIn, sameInstant } from "./timed";
 import type { World } from "./world";
 
 /** A cluster keeps this many of its latest messages. */
@@ -38,6 +38,7 @@ export interface Phase {
 /** Who sent what to whom, and what each member was at the time. */
 export class Traffic {
   private readonly hops = new Map<string, Hop[]>();
+  private readonly starts = new Map<string, number>();
   private readonly beats = new Map<string, Heartbeats>();
   private readonly phases = new Map<string, Phase[]>();
 
@@ -50,6 +51,11 @@ export class Traffic {
   /** What its members sent or were sent, in time order. */
   hopsOf(cluster: string): readonly Hop[] {
     return this.hops.get(cluster) ?? [];
+  }
+
+  /** The time before which its messages have been forgotten. */
+  keptFrom(cluster: string): number {
+    return this.starts.get(cluster) ?? 0;
   }
 
   hopsAround(member: string): readonly Hop[] {
@@ -105,7 +111,7 @@ export class Traffic {
       case "drop": {
         const hop = this.latest(
           event.from,
-          (other) => other.message.to === event.to && !other.drop && Math.abs(landingOf(other).t - event.t) < 1,
+          (other) => other.message.to === event.to && !other.drop && sameInstant(landingOf(other).t, event.t),
         );
         if (hop) hop.drop = event;
         break;
@@ -124,7 +130,9 @@ export class Traffic {
   private keep(hop: Hop, ...members: string[]): void {
     for (const cluster of new Set(members.map((member) => this.clusterOf(member)))) {
       const hops = listIn(this.hops, cluster);
-      if (hops.push(hop) > mostHops) hops.splice(0, mostHops / 5);
+      if (hops.push(hop) <= mostHops) continue;
+      hops.splice(0, mostHops / 5);
+      this.starts.set(cluster, hops[0]?.t ?? 0);
     }
   }
 
@@ -151,7 +159,7 @@ export class Traffic {
         to === event.to && kind === event.kind && !answer === !event.answer && !lost,
     );
     // Several can leave in one instant. A link keeps them in order, so the first that fits is the one.
-    const arriving = alike.find(({ t, message, catches }) => !catches && Math.abs(t + message.flight - event.t) < 1);
+    const arriving = alike.find(({ t, message, catches }) => !catches && sameInstant(t + message.flight, event.t));
     const held = alike.find(({ catches }) => catches?.at(-1)?.action === "hold");
     const hop = event.action === "release" ? held : (arriving ?? held);
     if (hop) hop.catches = [...(hop.catches ?? []), event];
@@ -174,7 +182,7 @@ export class Traffic {
 
 export function isSameMessage(a: MessageEvent, b: MessageEvent): boolean {
   const fields = ["from", "to", "kind", "answer", "index", "count", "why", "flight"] as const;
-  return Math.floor(a.t) === Math.floor(b.t) && fields.every((field) => a[field] === b[field]);
+  return sameInstant(a.t, b.t) && fields.every((field) => a[field] === b[field]);
 }
 
 export interface Landing {

@@ -4,6 +4,7 @@ import type { Player } from "../../session/player";
 import { answerOf, questionOf, type Verdict, verdictOf } from "../../state/exchanges";
 import { clockTime, duration } from "../../state/words";
 import { CursorLine, Pager } from "../shared/pager";
+import { pixels } from "../shared/pixels";
 import { chosenTrail } from "../shared/selection";
 import type { TimeAxis } from "../shared/time-axis";
 import { useSize } from "../shared/use-size";
@@ -54,7 +55,7 @@ export function ClientHistory({ player }: { player: Player }): JSX.Element {
       <div class="view-body" ref={frame}>
         {bars.length === 0 && <p class="view-empty">Each request that reaches a member gets a bar here.</p>}
         {bars.length > 0 && (
-          <div class="calls" style={{ height }}>
+          <div class="calls" style={pixels({ height })}>
             <Stamps bars={bars} axis={axis} width={width} />
             <ol onKeyDown={rove}>
               {bars.map((bar) => (
@@ -88,7 +89,7 @@ function Stamps({ bars, axis, width }: { bars: Bar[]; axis: TimeAxis; width: num
   return (
     <div aria-hidden="true">
       {times.map((t) => (
-        <span key={t} class="call-stamp" style={{ left: axis.x(t) }}>
+        <span key={t} class="call-stamp" style={pixels({ left: axis.x(t) })}>
           {clockTime(t)}
         </span>
       ))}
@@ -113,6 +114,7 @@ function Call({ bar, axis, width, now, isChosen, isStop, onChoose }: CallProps):
   // A bar that runs out of the frame is cut just outside it, so that its words stay in sight.
   const x = (time: number): number => Math.min(Math.max(axis.x(time), -4), width + 4);
   const top = rulerHeight + lane * laneHeight;
+  const isSliver = x(end) - x(t) < 44;
   const outcome = verdict === "unknown" ? `unknown${sequel ? `: ${sequel.text}` : ""}` : reply && answerOf(reply);
   return (
     <li>
@@ -120,8 +122,8 @@ function Call({ bar, axis, width, now, isChosen, isStop, onChoose }: CallProps):
         <button
           type="button"
           data-item
-          class={`call call-${verdict}${t > now ? " call-future" : ""}`}
-          style={{ top, left: x(t), width: x(end) - x(t) }}
+          class={`call call-${verdict} ${t > now ? "call-future" : ""} ${isSliver ? "call-sliver" : ""}`}
+          style={pixels({ top, left: x(t), width: x(end) - x(t) })}
           tabIndex={isStop ? 0 : -1}
           aria-label={storyOf(bar)}
           aria-pressed={isChosen}
@@ -138,7 +140,7 @@ function Call({ bar, axis, width, now, isChosen, isStop, onChoose }: CallProps):
         </button>
       )}
       {until > end && (
-        <span class="call-sequel" style={{ top, left: x(end), width: x(until) - x(end) }} aria-hidden="true">
+        <span class="call-sequel" style={pixels({ top, left: x(end), width: x(until) - x(end) })} aria-hidden="true">
           {sequel?.took ? "◆" : "✕"}
         </span>
       )}

@@ -24,14 +24,15 @@ const signs = { detail: "", news: "", fault: "◆", broken: "▲" };
 const filters = new WeakMap<Player, Filter>();
 
 export function Events({ player }: { player: Player }): JSX.Element {
-  const scene = player.scene.value;
+  const [scene, selection] = [player.scene.value, player.selection.value];
   const view = useWindow(player);
   const [filter, setFilter] = useState(filters.get(player) ?? noFilter);
   const change = (part: Partial<Filter>): void => {
     filters.set(player, { ...filter, ...part });
     setFilter({ ...filter, ...part });
+    view.lookAt();
   };
-  const trail = chosenTrail(scene, player.selection.value);
+  const trail = chosenTrail(scene, selection);
   const { shown, hasEarlier, hasLater } = around(
     scene.history.moments,
     view.centre,
@@ -61,7 +62,8 @@ export function Events({ player }: { player: Player }): JSX.Element {
   const choose = (moment: Moment, row: Element): void => {
     clicked.current = { row, top: row.getBoundingClientRect().top };
     // A step along the chosen write's way does not change what is followed.
-    view.choose(moment.t, trail && isOnTrail(trail, moment) ? undefined : moment.subject);
+    const stays = trail && isOnTrail(trail, moment) && (filter.onlyChosen || !("message" in (selection ?? {})));
+    view.choose(moment.t, stays ? undefined : moment.subject);
   };
   const more = (label: string, moment: Moment | undefined): JSX.Element => (
     <button type="button" class="event-more" onClick={() => view.lookAt(moment?.t)}>

@@ -5,6 +5,7 @@ import type { Player, Scene } from "../../session/player";
 import type { EntryId } from "../../state/history";
 import { clip } from "../../state/words";
 import { isLeader, isUp, type MemberState, termAt } from "../../state/world";
+import { pixels } from "../shared/pixels";
 import { chosenEntry, focusedCluster, focusedEntry } from "../shared/selection";
 import { useSize } from "../shared/use-size";
 import "./logs.css";
@@ -107,7 +108,7 @@ function Grid({ player, scene, cluster, columns }: GridProps): JSX.Element {
       <caption class="unseen">Cluster {cluster.name}</caption>
       <thead>
         <tr>
-          <td class="pager" style={{ width: nameWidth }}>
+          <td class="pager" style={pixels({ width: nameWidth })}>
             <button type="button" aria-label="Earlier entries" disabled={first === 1} onClick={() => showUpTo(first)}>
               ‹
             </button>
@@ -125,7 +126,7 @@ function Grid({ player, scene, cluster, columns }: GridProps): JSX.Element {
               {index}
             </th>
           ))}
-          <th scope="col" class="log-progress" style={{ width: progressWidth }}>
+          <th scope="col" class="log-progress" style={pixels({ width: progressWidth })}>
             match next
           </th>
         </tr>

@@ -54,7 +54,7 @@ function route(
   }
   const gaps = Math.round(Math.abs(y(to) - y(from)) / pitch);
   const heights = Array.from({ length: gaps }, (_, gap) => door - down * gap * pitch);
-  const nudges = pitch >= 48 ? [0, 11, -11] : pitch >= 34 ? [5.5, -5.5] : [0];
+  const nudges = pitch >= 62 ? [0, 11, -11] : pitch >= 44 ? [5.5, -5.5] : [0];
   const spots = nudges.flatMap((nudge) => heights.map((height) => level(height - down * nudge)));
   if (landing.how !== "lost") return { way: [start, end], spots };
   const last = { ...level(door + down * (pitch / 2 - bandHalf - 6)), x: end.x };

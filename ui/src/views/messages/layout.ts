@@ -46,7 +46,7 @@ export function layOut(traffic: Traffic, cluster: string, members: readonly stri
   const hops = traffic.hopsOf(cluster);
   const passed = countUpTo(hops, centre);
   const first = Math.max(passed - hopsEachSide, 0);
-  const from = first > 0 ? (hops[first]?.t ?? 0) : 0;
+  const from = first > 0 ? (hops[first]?.t ?? 0) : traffic.keptFrom(cluster);
   const until = hops[passed + hopsEachSide]?.t ?? end;
   const slow = hops.slice(Math.max(first - slowReach, 0), first).filter((hop) => {
     const landing = "message" in hop && landingOf(hop);

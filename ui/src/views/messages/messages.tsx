@@ -6,6 +6,7 @@ import { countUpTo } from "../../state/timed";
 import type { Phase } from "../../state/traffic";
 import { clip, count, duration, preciseTime } from "../../state/words";
 import { CursorLine, Pager } from "../shared/pager";
+import { pixels } from "../shared/pixels";
 import { chosenTrail, focusedCluster } from "../shared/selection";
 import type { Tick } from "../shared/time-axis";
 import { useSize } from "../shared/use-size";
@@ -78,12 +79,12 @@ export function MessageDiagram({ player }: { player: Player }): JSX.Element {
       <div class="view-body" ref={frame}>
         {!cluster && <p class="view-empty">There is no cluster yet.</p>}
         {cluster && (
-          <div class="diagram" style={{ height, marginLeft: nameWidth }}>
+          <div class="diagram" style={pixels({ height, marginLeft: nameWidth })}>
             {lanes.map((lane) => (
               <span
                 key={lane}
                 class={isClient(lane) ? "diagram-name muted" : "diagram-name"}
-                style={{ top: sheet.y(lane), width: nameWidth }}
+                style={pixels({ top: sheet.y(lane), width: nameWidth })}
               >
                 {isClient(lane) ? lane.slice("client ".length) : clip(lane, 7)}
               </span>
