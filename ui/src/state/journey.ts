@@ -93,9 +93,10 @@ function relaysOf({ traffic }: History, { request, reply, entry }: Exchange): Me
 /** Every stage that the run has seen, in time order. Some may lie after the cursor. */
 export function legsOf(history: History, { exchange, fate, relays }: Trail, members: readonly string[]): Leg[] {
   const legs: Leg[] = [];
-  if (exchange) legs.push(sending(exchange, fate), ...relayLegs(relays));
+  if (exchange) legs.push(sending(exchange, fate), ...relayLegs(relays, false));
   if (exchange && !fate) legs.push(...confirmation(history, exchange, relays));
   if (fate) legs.push(...logLegs(history, fate, members));
+  legs.push(...relayLegs(relays, true));
   if (exchange?.reply) {
     const answer = clip(answerOf(exchange.reply), 80);
     const verdict = verdictOf(exchange.reply);
@@ -122,18 +123,20 @@ function sending({ request: { t, member, client, background } }: Exchange, fate:
   return { t, text, link: fate?.original && linkTo(fate.original, t, "A copy of") };
 }
 
-function relayLegs(relays: MessageHop[]): Leg[] {
-  const legs = relays.map((hop): Leg => {
-    const { t, to, kind, answer, index } = hop.message;
-    const { how } = landingOf(hop);
-    const texts: Partial<Record<MessageEvent["kind"], string>> = {
-      propose: `Forwarded to ${to}`,
-      forward: answer ? `Answer passed back to ${to}` : `Forwarded to ${to}`,
-      read: answer ? `${to} told to wait for entry ${index}` : `Read index asked of ${to}`,
-    };
-    const text = texts[kind] ?? describeMessage(hop.message);
-    return how === "delivered" ? { t, text } : { t, text: `${text}, but ${how}`, tone: "warn" };
-  });
+function relayLegs(relays: MessageHop[], answers: boolean): Leg[] {
+  const legs = relays
+    .filter(({ message }) => !!message.answer === answers)
+    .map((hop): Leg => {
+      const { t, to, kind, answer, index } = hop.message;
+      const { how } = landingOf(hop);
+      const texts: Partial<Record<MessageEvent["kind"], string>> = {
+        propose: `Forwarded to ${to}`,
+        forward: answer ? `Answer passed back to ${to}` : `Forwarded to ${to}`,
+        read: answer ? `${to} told to wait for entry ${index}` : `Read index asked of ${to}`,
+      };
+      const text = texts[kind] ?? describeMessage(hop.message);
+      return how === "delivered" ? { t, text } : { t, text: `${text}, but ${how}`, tone: "warn" };
+    });
   // A sender that keeps trying would fill the table.
   return legs.filter(({ text }, position) => text !== legs[position - 1]?.text);
 }

@@ -24,7 +24,7 @@ export function tellReply(reply: ReplyEvent, request: RequestEvent | undefined):
   if (verdictOf(reply) === "ok")
     return request.background ? undefined : news(`${member} answers the client${answer && `: ${answer}`}.`);
   const tell = request.background ? detail : news;
-  const doubt = reply.unknown ? " The client cannot know whether its request took effect, or yet will." : "";
+  const doubt = reply.unknown ? " The request may take effect all the same." : "";
   if (gaveUp && error) return tell(`The connection to ${member} breaks, because its process has ended.${doubt}`);
   if (gaveUp) return tell(`No answer has come from ${member} in ${waited}, and the client stops waiting.${doubt}`);
   if (reply.unknown) return tell(`After ${waited}, ${member} answers: ${answer}.${doubt}`);

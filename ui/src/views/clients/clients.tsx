@@ -134,8 +134,8 @@ function Call({ bar, axis, width, now, isChosen, isStop, onChoose }: CallProps):
             {signs[verdict]} {outcome || verdict}
           </span>
           <small>
-            {request.background && `${request.client} → `}
             {request.member} · {duration(end - t)}
+            {request.background && ` · ${request.client}`}
           </small>
         </button>
       )}
@@ -149,7 +149,7 @@ function Call({ bar, axis, width, now, isChosen, isStop, onChoose }: CallProps):
 }
 
 function storyOf({ exchange: { t, request, reply, entry }, end, sequel }: Bar): string {
-  const sent = `“${questionOf(request)}” to ${request.member} at ${clockTime(t)}`;
+  const sent = `“${questionOf(request)}” ${request.background ? `from ${request.client} ` : ""}to ${request.member} at ${clockTime(t)}`;
   if (!reply) return `${sent}: waiting for an answer.`;
   const answer = answerOf(reply);
   const ended = `${sent}: ${verdictOf(reply)} after ${duration(end - t)}${answer && ` (${answer})`}.`;

@@ -71,7 +71,7 @@ export function Followers({ member }: { member: MemberState }): JSX.Element | nu
       <table aria-label="Progress of followers">
         <thead>
           <tr>
-            {["Follower", "Match", "Next", "It is"].map((heading) => (
+            {["Follower", "Match", "Next", "Mode"].map((heading) => (
               <th key={heading} scope="col">
                 {heading}
               </th>

@@ -144,7 +144,8 @@ function Ruler({
         const [left, right] = [Math.max(start.x, 0), Math.min(end.x, width)];
         const { sent, stopped } = heartbeats.between(start.t, end.t);
         const roomy = right - left >= 74;
-        const beats = !roomy ? `×${sent}` : stopped ? `×${sent}, ${stopped} lost` : count(sent, "heartbeat");
+        const brief = stopped ? `${stopped} lost` : `×${sent}`;
+        const beats = !roomy ? brief : stopped ? `×${sent}, ${stopped} lost` : count(sent, "heartbeat");
         return (
           <g key={start.t}>
             <rect x={left} width={right - left} height={height} />

@@ -47,6 +47,7 @@ export function useWindow(player: Player): TimeWindow {
       const target = Math.min(at, player.end.peek());
       // A seek pauses at once, and moves the cursor a little later.
       held.current = { centre, during: [stamp, player.cursor.peek(), target] };
+      redraw((turns) => turns + 1);
       if (selection) player.selection.value = selection;
       void player.seek(target);
     },
