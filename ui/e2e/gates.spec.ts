@@ -24,6 +24,7 @@ test("a message in flight is read, held and released, and a link's menu drops mo
   expect((await new AxeBuilder({ page }).include(".topology").include(".inspector").analyze()).violations).toEqual([]);
   await site.button("Release").click();
   await expect(site.button(/^\d+ messages? from m1 to m2 held$/)).toHaveCount(0);
+  await expect(fate).toHaveText("✓ Released to m2");
 
   await site.button("Link between m1 and m3: healthy").press("Enter");
   const way = page.getByRole("group", { name: "Messages from m1 to m3" });

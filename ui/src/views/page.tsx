@@ -81,7 +81,12 @@ function Panes({ app, stage }: { app: App; stage: Stage }): JSX.Element {
       ) : reading ? (
         <StoryPanel app={app} reading={reading} />
       ) : (
-        <Playground player={player} stories={app.catalogue.value} onGallery={() => (app.dialog.value = "gallery")} onSandbox={() => (app.dialog.value = "sandbox")} />
+        <Playground
+          player={player}
+          stories={app.catalogue.value}
+          onGallery={() => (app.dialog.value = "gallery")}
+          onSandbox={() => (app.dialog.value = "sandbox")}
+        />
       )}
       <div class="centre">
         <Topology player={player} />

@@ -1,10 +1,10 @@
 import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import type { Problem, ScenarioFile } from "../../session/files";
 import { Dialog } from "../shared/dialog";
 import { download } from "../shared/download";
 import { Checker } from "./checker";
 import type { Code } from "./code";
-import type { Problem, ScenarioFile } from "../../session/files";
 import { isStory } from "./file";
 import "./editor.css";
 

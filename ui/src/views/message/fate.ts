@@ -1,6 +1,6 @@
 import type { CatchEvent, MessageEvent } from "../../generated/protocol";
 import type { Scene } from "../../session/player";
-import { addressOf, gateOf, heldAt, sentAt } from "./address";
+import { gateOf, sentAt } from "./address";
 
 export interface Fate {
   state: "unsent" | "flying" | "delivered" | "lost" | "held" | "released" | "dropped";
@@ -13,10 +13,10 @@ export interface Fate {
 
 type Catch = Pick<CatchEvent, "t" | "action" | "why">;
 
-/** What rules did to a message, in time order. The gate knows only of those that it still holds. */
-function catchesOf({ world }: Scene, message: MessageEvent): Catch[] {
-  const isHeld = heldAt(gateOf(world, message)).some((held) => addressOf(held) === addressOf(message));
-  return isHeld ? [{ t: sentAt(message) + message.flight, action: "hold" }] : [];
+/** What stopped a message or let it go, in time order. */
+function catchesOf({ history: { traffic } }: Scene, message: MessageEvent): Catch[] {
+  const drop = traffic.hopOf(message)?.drop;
+  return [...traffic.catchOf(message), ...(drop ? [{ ...drop, action: "drop" as const }] : [])];
 }
 
 const outcomes = { hold: "held", release: "released", drop: "dropped" } as const;

@@ -48,6 +48,7 @@ test("a message's address holds it alone, and then releases it", async () => {
   await run(`sim release ${addressOf(second)}`);
   expect(player.scene.value.world.members.get("m2").log.last).toBe(entry.index);
   expect(heldAt(gateOf(player.scene.value.world, second))).toEqual([]);
+  expect(fate(second).state).toBe("released");
 });
 
 test("every kind of message is put in words, with no gaps", async () => {

@@ -1,0 +1,57 @@
+import type { JSX } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import * as v from "valibot";
+import type { App } from "../../session/app";
+import type { ScenarioFile } from "../../session/files";
+import type { Stage } from "../../session/stage";
+import { keep, recall } from "../../session/storage";
+import { openFile } from "../files";
+import { Editor } from "./editor";
+
+/** Text that has been changed and not yet run, by the path of the story that it began as, or "" for a run. */
+const draftsShape = v.fallback(v.record(v.string(), v.object({ name: v.string(), text: v.string() })), {});
+const drafts: Record<string, ScenarioFile> = v.parse(draftsShape, recall("sessionStorage", "drafts"));
+
+interface StageEditorProps {
+  app: App;
+  stage: Stage;
+  onClose: () => void;
+}
+
+/** Edits the story on show, or if there is none or it has been changed, the run as a transcript. */
+export function StageEditor({ app, stage: { player, reading }, onClose }: StageEditorProps): JSX.Element | null {
+  const story = player.branch.value === 0 ? reading?.story : undefined;
+  const origin = story?.path ?? "";
+  const [file, setFile] = useState<ScenarioFile | undefined>(drafts[origin]);
+  const [drafted, setDrafted] = useState(file !== undefined);
+  const setDraft = (draft: ScenarioFile | undefined): void => {
+    if (draft) drafts[origin] = draft;
+    else delete drafts[origin];
+    keep("sessionStorage", "drafts", drafts);
+    setDrafted(draft !== undefined);
+  };
+  const startAfresh = async (): Promise<void> => {
+    const text = story?.source ?? (await player.ask({ op: "save" }))?.scenario ?? "";
+    setFile({ name: origin.replace(/.*\//, "") || "run.t", text });
+  };
+  useEffect(() => void (file ?? startAfresh()), []);
+
+  const run = async (edited: ScenarioFile): Promise<void> => {
+    onClose();
+    if (await openFile(app, edited.name, new Blob([edited.text]))) setDraft(undefined);
+  };
+  const revert = (): void => {
+    setDraft(undefined);
+    void startAfresh();
+  };
+  return file ? (
+    <Editor
+      file={file}
+      check={(edited) => app.check(edited)}
+      onChange={setDraft}
+      onRun={(edited) => void run(edited)}
+      onRevert={drafted ? revert : undefined}
+      onClose={onClose}
+    />
+  ) : null;
+}
