@@ -17,7 +17,7 @@ for (const name of namesIn("lessons").filter((name) => !isDrill(name))) {
         await expect(page.locator(".step-body")).toContainText("Right.");
       }
     }
-    await page.getByLabel("Speed").first().selectOption("10× faster");
+    await page.getByLabel("Speed").selectOption("10× faster");
     await expect(page.locator(".digest code")).toHaveText(raftarium("run", "--digest", name));
     await expect(page.locator(".bead.odd")).toHaveCount(0);
     await expect(page.getByText("All checks hold")).toBeVisible();
@@ -33,7 +33,7 @@ for (const name of namesIn("lessons").filter(isDrill)) {
     await expect(page.getByRole("img", { name: "not met" }).first()).toBeVisible();
     await expect(page.getByText("Solved.")).toBeHidden();
 
-    await page.getByLabel("Speed").first().selectOption("10× faster");
+    await page.getByLabel("Speed").selectOption("10× faster");
     await site.enter(await page.locator(".hint pre").last().textContent());
     await expect(page.getByText("Solved. Every goal holds.")).toBeVisible();
     // The goals' own commands ran on a copy.

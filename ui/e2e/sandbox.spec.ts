@@ -31,3 +31,17 @@ test("a stretched cluster shows which site is cut off, and a screen reader hears
   const { violations } = await new AxeBuilder({ page }).include(".topology").analyze();
   expect(violations.map(({ id }) => id)).toEqual([]);
 });
+
+test("the form builds five datacenters of 27 members, and refuses one more", async ({ site, page }) => {
+  await site.open();
+  await site.button(/^Build another cluster/).click();
+  while (await site.button("Add a datacenter").isVisible()) await site.button("Add a datacenter").click();
+  for (const [place, members] of [6, 6, 5, 5, 6].entries()) {
+    await page.getByLabel(`Members in datacenter ${place + 1}`).fill(String(members));
+  }
+  await expect(site.button("Start")).toBeDisabled();
+  await page.getByLabel("Members in datacenter 5").fill("5");
+  await site.button("Start").click();
+  await expect(page.locator(".topology .member")).toHaveCount(27);
+  expect(await site.run("etcdctl put a 1")).toBe("OK\n");
+});

@@ -50,19 +50,24 @@ type Filter struct {
 	Sent  time.Duration
 }
 
-// Vet refuses a type that no message has.
-func (f Filter) Vet() error {
-	var kinds, library []string
+// MessageTypes lists the names that a Filter takes.
+func MessageTypes() (kinds, library []string) {
 	for _, t := range messageTypes() {
 		kinds = append(kinds, t.kind)
 		if t.library != "" && !slices.Contains(library, t.library) {
 			library = append(library, t.library)
 		}
 	}
+	return slices.Compact(kinds), library
+}
+
+// Vet refuses a type that no message has.
+func (f Filter) Vet() error {
+	kinds, library := MessageTypes()
 	for _, name := range f.Types {
 		if !slices.ContainsFunc(messageTypes(), func(t messageType) bool { return t.named(name) }) {
 			return fmt.Errorf("no type of message is named %q\nthe types are %s\nthe library's names are %s",
-				name, strings.Join(slices.Compact(kinds), ", "), strings.Join(library, ", "))
+				name, strings.Join(kinds, ", "), strings.Join(library, ", "))
 		}
 	}
 	return nil

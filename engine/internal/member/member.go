@@ -276,7 +276,10 @@ func (m *Member) diskEvent() trace.Disk {
 }
 
 func (m *Member) state() []trace.Event {
-	events := []trace.Event{m.event(), m.role, m.peersEvent(), m.log, m.stored, m.keys()}
+	events := []trace.Event{m.event(), m.role, m.peersEvent(), m.log, m.keys()}
+	if m.stored.Member != "" {
+		events = append(events, m.stored)
+	}
 	if m.node != nil {
 		events = append(events, m.node.timerEvent())
 		for _, progress := range m.node.reported {

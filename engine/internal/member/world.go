@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"go.etcd.io/raft/v3"
+
 	"raftarium/engine/internal/bug"
 	"raftarium/engine/internal/record"
 	"raftarium/engine/internal/sim"
@@ -75,7 +77,7 @@ func (g *Group) Add(members ...*Member) {
 		m.disk = sim.NewDisk(w.Loop, w.Random.Stream("disk "+m.Name))
 		m.keys = func() trace.Keys { return trace.Keys{Member: m.Name} }
 		m.role, m.log = trace.Role{Member: m.Name, Role: "follower"}, trace.Log{Member: m.Name, First: 1}
-		m.stored, m.gates = m.diskEvent(), map[*Member]*gate{}
+		m.gates = map[*Member]*gate{}
 		w.Network.Place(m.Name, m.Site)
 		// A newcomer to a site is behind the same faults as the machines that are there.
 		if at := slices.IndexFunc(g.Members, func(old *Member) bool { return old.Site == m.Site }); m.Site != "" {
@@ -188,7 +190,8 @@ func (g *Group) Retire(id uint64, m *Member) { g.retired[id] = m }
 // ByID finds the machine that has or once had a Raft ID, or returns nil.
 func (g *Group) ByID(id uint64) *Member {
 	for _, m := range g.Members {
-		if m.ID == id {
+		// A machine that has been added and not yet started has no ID, and 0 stands for nobody.
+		if m.ID == id && id != raft.None {
 			return m
 		}
 	}

@@ -1,15 +1,14 @@
 import { computed, signal } from "@preact/signals";
+import { systemIsDark } from "./media";
 import { keep, recall } from "./storage";
 
 export const themes = ["system", "light", "dark"] as const;
 export type Theme = (typeof themes)[number];
 
-const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
-const systemTheme = signal<Theme>(systemIsDark.matches ? "dark" : "light");
-systemIsDark.addEventListener("change", ({ matches }) => (systemTheme.value = matches ? "dark" : "light"));
-
 export const theme = signal<Theme>(themes.find((known) => known === recall("localStorage", "theme")) ?? "system");
-export const shownTheme = computed(() => (theme.value === "system" ? systemTheme.value : theme.value));
+export const shownTheme = computed(() =>
+  theme.value !== "system" ? theme.value : systemIsDark.value ? "dark" : "light",
+);
 export const presenting = signal(recall("sessionStorage", "presenting") === true);
 
 export function chooseTheme(chosen: Theme): void {

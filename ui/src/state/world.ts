@@ -59,10 +59,16 @@ export class World {
     }
   }
 
-  /** Either end may be a cluster, for which its first member stands. */
+  /** Either end may be a cluster or a site, for which its first member stands. */
   link(from: string, to: string): LinkEvent | undefined {
-    const end = (name: string): string => (this.members.has(name) ? name : (this.cluster(name)?.members[0] ?? name));
-    return this.links.get(`${end(from)} ${end(to)}`);
+    return this.links.get(`${this.membersAt(from)[0]} ${this.membersAt(to)[0]}`);
+  }
+
+  /** The members that the name of a member, a cluster or a site stands for. */
+  membersAt(name: string): string[] {
+    if (this.members.has(name)) return [name];
+    const atSite = (): string[] => [...this.members.values()].flatMap((m) => (m.process.site === name ? m.name : []));
+    return this.cluster(name)?.members ?? atSite();
   }
 
   cluster(name: string | undefined): ClusterEvent | undefined {

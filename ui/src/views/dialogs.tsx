@@ -1,7 +1,9 @@
 import type { JSX } from "preact";
 import type { App } from "../session/app";
+import { setFragment } from "../session/tab";
 import { StageEditor } from "./editor/stage-editor";
 import { Gallery } from "./gallery/gallery";
+import { SandboxForm } from "./sandbox/sandbox";
 import { Share } from "./share/share";
 import { Dialog } from "./shared/dialog";
 import { shortcuts } from "./shortcuts";
@@ -16,6 +18,17 @@ export function Dialogs({ app }: { app: App }): JSX.Element | null {
       return <Gallery stories={app.catalogue.value} onClose={close} />;
     case "editor":
       return stage ? <StageEditor app={app} stage={stage} onClose={close} /> : null;
+    case "sandbox":
+      return (
+        <Dialog title="Build a cluster" class="sandbox-dialog" onClose={close}>
+          <SandboxForm
+            onStart={(command) => {
+              close();
+              void app.openPlayground(command).then(() => setFragment(""));
+            }}
+          />
+        </Dialog>
+      );
     case "share":
       return (
         <Dialog title="Share this run" onClose={close}>

@@ -2,6 +2,7 @@ import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
 import type { App, Notice } from "../session/app";
 import { Comparison } from "../session/comparison";
+import { onPhone } from "../session/media";
 import { presenting } from "../session/preferences";
 import { isDocked, type Stage } from "../session/stage";
 import { SideBySide } from "./compare/compare";
@@ -16,6 +17,7 @@ import { Playground } from "./story/playground";
 import { StoryPanel } from "./story/story";
 import { Replay } from "./timeline/replay";
 import { Timeline } from "./timeline/timeline";
+import { Caption } from "./topology/caption";
 import { Topology } from "./topology/topology";
 import "./page.css";
 import "./page-phone.css";
@@ -94,6 +96,7 @@ function Panes({ app, stage }: { app: App; stage: Stage }): JSX.Element {
         <Dock stage={stage} />
       </div>
       <Inspector player={player} />
+      {onPhone.value && pane !== "topology" && pane !== "story" && <Caption player={player} />}
       <Timeline player={player} />
       <Tabs
         label="Views"

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"raftarium/engine/internal/bug"
+	"raftarium/engine/internal/member"
 	"raftarium/engine/internal/shell"
 )
 
@@ -53,6 +54,9 @@ func (o *Operator) values(v verb, name, typed string) (words []string) {
 	switch name {
 	case "MEMBER", "A", "B", "a,b", "c", "FROM", "TO":
 		return shell.CommaList(typed, o.namesOf("member", "site", "cluster"))
+	case "--type":
+		kinds, _ := member.MessageTypes()
+		return shell.CommaList(typed, kinds)
 	case "--join":
 		return shell.CommaList(typed, o.namesOf("member"))
 	case "CLUSTER", "--cluster":

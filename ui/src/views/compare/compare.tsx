@@ -96,8 +96,8 @@ function Side({ name, reading, cell }: { name: string; reading: Reading; cell: C
         <h3>{cell.waits ? "No such step here" : <InlineMarkdown text={step?.title || reading.story.title} />}</h3>
         <Markdown text={cell.waits ? "This run waits where it was." : (step?.prose ?? "")} />
       </div>
-      <Topology player={player} />
-      <Logs player={player} />
+      <Topology player={player} label={`Topology, ${name.toLowerCase()}`} />
+      <Logs player={player} label={`Raft logs, ${name.toLowerCase()}`} />
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: as above */}
       <pre class="card compared-lines" data-theme="dark" ref={transcript} tabIndex={0}>
         {cell.lines.map(({ text, command, differs }, index) => (

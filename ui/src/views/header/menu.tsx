@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import { useId, useRef } from "preact/hooks";
 import type { App } from "../../session/app";
+import { onPhone } from "../../session/media";
 import { chooseTheme, present, presenting, theme, themes } from "../../session/preferences";
 import { capitalised } from "../../state/words";
 import { openFile, saveRun } from "../files";
@@ -9,11 +10,10 @@ import { SpeedPicker } from "../timeline/timeline";
 /** What there is no room for in the header. On a phone that is nearly everything. */
 export function Menu({ app }: { app: App }): JSX.Element {
   const [id, menu, picker] = [useId(), useRef<HTMLDivElement>(null), useRef<HTMLInputElement>(null)];
-  const { stage, aside } = app;
-  const item = (label: string, run: () => unknown, extra?: string): JSX.Element => (
+  const [{ stage, aside }, phone] = [app, onPhone.value];
+  const item = (label: string, run: () => unknown): JSX.Element => (
     <button
       type="button"
-      class={extra}
       onClick={() => {
         menu.current?.hidePopover();
         void run();
@@ -33,16 +33,16 @@ export function Menu({ app }: { app: App }): JSX.Element {
         More
       </button>
       <div id={id} ref={menu} class="card menu" popover="auto">
-        {item("Gallery", () => (app.dialog.value = "gallery"), "narrow-only")}
-        {stage && item("Share", () => (app.dialog.value = "share"), "narrow-only")}
-        {stage && item("Edit", () => (app.dialog.value = "editor"), "narrow-only")}
+        {phone && item("Gallery", () => (app.dialog.value = "gallery"))}
+        {phone && stage && item("Share", () => (app.dialog.value = "share"))}
+        {phone && stage && item("Edit", () => (app.dialog.value = "editor"))}
         {item("Build a cluster…", () => (app.dialog.value = "sandbox"))}
         {item("Open…", () => picker.current?.click())}
         {stage && item("Save run", () => saveRun(app, stage))}
         {aside && item("Bring back the earlier run", () => app.restore(aside))}
-        {item(presenting.value ? "Stop presenting" : "Presenter mode", () => present(!presenting.value), "wide-only")}
-        {item("Keyboard shortcuts", () => (app.dialog.value = "keys"), "wide-only")}
-        {stage && <SpeedPicker player={stage.player} class="narrow-only" />}
+        {!phone && item(presenting.value ? "Stop presenting" : "Presenter mode", () => present(!presenting.value))}
+        {!phone && item("Keyboard shortcuts", () => (app.dialog.value = "keys"))}
+        {phone && stage && <SpeedPicker player={stage.player} />}
         <fieldset class="twins">
           <legend class="unseen">Theme</legend>
           {themes.map((name) => (

@@ -4,6 +4,7 @@ import type { Player } from "../../session/player";
 import { trailOf } from "../../state/journey";
 import { capitalised, headlineOf } from "../../state/words";
 import type { MemberState } from "../../state/world";
+import { MessageDetails } from "../message/details";
 import { chosenTrail, focusedCluster, focusedEntry, focusedReplica } from "../shared/selection";
 import { EntryDetails } from "./entry";
 import { Journey, RequestDetails } from "./journey";
@@ -34,7 +35,7 @@ export function Inspector({ player }: { player: Player }): JSX.Element {
           Follow latest
         </button>
       )}
-      {/* The details of a selected message go here. */}
+      {selection && "message" in selection && <MessageDetails player={player} message={selection.message} />}
       {member && <MemberDetails member={member} />}
       {entry && <EntryDetails scene={scene} entry={entry} members={members} findings={findings} />}
       {!entry && chosen?.exchange && <RequestDetails exchange={chosen.exchange} />}

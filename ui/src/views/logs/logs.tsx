@@ -19,7 +19,7 @@ type Stage = (typeof stages)[number];
 
 const classOf = (stage: Stage): string => stage.replace(" ", "-");
 
-export function Logs({ player }: { player: Player }): JSX.Element {
+export function Logs({ player, label = "Raft logs" }: { player: Player; label?: string }): JSX.Element {
   const scene = player.scene.value;
   const [frame, { width }] = useSize<HTMLDivElement>();
   const columns = Math.max(2, Math.round((width - nameWidth - progressWidth) / columnWidth - 0.2));
@@ -31,7 +31,7 @@ export function Logs({ player }: { player: Player }): JSX.Element {
   );
   const rows = shown?.members.length ?? 0;
   return (
-    <section class="card logs" aria-label="Raft logs" style={{ "--least": `${79 + rows * (rows > 3 ? 24 : 35)}px` }}>
+    <section class="card logs" aria-label={label} style={{ "--least": `${79 + rows * (rows > 3 ? 24 : 35)}px` }}>
       <div class="logs-heading">
         <h2 class="eyebrow">Raft logs</h2>
         {scene.world.clusters.length > 1 && (

@@ -31,10 +31,9 @@ export function heldAt(gate: GateEvent | undefined): MessageEvent[] {
   return gate?.first?.map(({ sent, message }) => ({ ...message, type: "message", t: sent })) ?? [];
 }
 
-/** The gates on the way from one end of a link to the other. An end may be a cluster. */
+/** The gates on the way from one end of a link to the other. An end may be a cluster or a site. */
 export function gatesBetween(world: World, from: string, to: string): GateEvent[] {
-  const members = (end: string): string[] => (world.members.has(end) ? [end] : (world.cluster(end)?.members ?? []));
-  return members(from).flatMap((a) => members(to).flatMap((b) => world.gates.get(`${a} ${b}`) ?? []));
+  return world.membersAt(from).flatMap((a) => world.membersAt(to).flatMap((b) => world.gates.get(`${a} ${b}`) ?? []));
 }
 
 /** The entries that an append carries. */

@@ -1,4 +1,5 @@
 import type { JSX } from "preact";
+import { onPhone } from "../../session/media";
 import type { Branch, Player } from "../../session/player";
 import { clip, clockTime } from "../../state/words";
 import "./timeline.css";
@@ -32,7 +33,7 @@ export function Timeline({ player }: { player: Player }): JSX.Element {
           <span class="wide-only">Step </span>›
         </button>
       </div>
-      <SpeedPicker player={player} class="wide-only" />
+      {!onPhone.value && <SpeedPicker player={player} />}
       <Track player={player} />
       <Clock player={player} />
       <div class="jumps">
@@ -47,10 +48,9 @@ export function Timeline({ player }: { player: Player }): JSX.Element {
   );
 }
 
-export function SpeedPicker({ player, class: extra }: { player: Player; class?: string }): JSX.Element {
+export function SpeedPicker({ player }: { player: Player }): JSX.Element {
   return (
     <select
-      class={extra}
       aria-label="Speed"
       value={String(player.speed.value)}
       onChange={({ currentTarget: { value } }) => (player.speed.value = value === "auto" ? value : Number(value))}

@@ -1,4 +1,4 @@
-import type { Moment } from "../../state/narrator";
+import type { Moment } from "../../state/moments";
 import { upTo } from "../../state/timed";
 
 /** About as long as a screen reader takes over a sentence, in real milliseconds. */

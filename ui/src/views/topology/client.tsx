@@ -6,16 +6,14 @@ import { briefError, clip } from "../../state/words";
 import { between, edgeTowards, type Layout, type Point, trimmed } from "./layout";
 import { Pill, type Tone } from "./link";
 
-export { Messages } from "./messages";
-
-interface TrafficProps {
+interface ClientProps {
   player: Player;
   layout: Layout;
 }
 
 /** The client, with its latest request and what became of it. */
-export function Client({ player, layout }: TrafficProps): JSX.Element {
-  const [now, { history, world }] = [player.cursor.value, player.scene.value];
+export function Client({ player, layout }: ClientProps): JSX.Element {
+  const [now, { history, outline, world }] = [player.cursor.value, player.scene.value];
   const [request] = upTo(history.requests, now, 1);
   const reply = history.exchange(request?.id)?.reply;
   const box = layout.client;
@@ -34,8 +32,9 @@ export function Client({ player, layout }: TrafficProps): JSX.Element {
       answered ? (now - answered.t + 1) / (answered.flight + 1) : (now - request.t) / request.flight,
     );
     const share = rest + (Math.max(rest, 0.72) - rest) * (answered ? 1 - progress : progress);
-    // Among several clusters the wire must cross other things, so it goes once it has done its work.
-    const retracted = answered && progress === 1 && world.clusters.length > 1;
+    // Once it has done its work the wire goes, if it may cross other things or a later command has begun.
+    const outdated = (upTo(outline.activity, now, 2).findLast(({ busy }) => busy)?.t ?? 0) > (answered?.t ?? now);
+    const retracted = answered && progress === 1 && (outdated || world.members.size > 3 || world.clusters.length > 1);
     wire = retracted ? (
       <Pill at={{ x: centre.x, y: box.y + box.height + 13 }} text={text} tone={tone} />
     ) : (
@@ -59,8 +58,9 @@ export function Client({ player, layout }: TrafficProps): JSX.Element {
   );
 }
 
-function outcomeOf({ gaveUp, error }: ReplyEvent): [string, Tone] {
+function outcomeOf({ gaveUp, unknown, error }: ReplyEvent): [string, Tone] {
   if (gaveUp) return ["? no answer", "warn"];
+  if (unknown) return ["? unknown", "warn"];
   if (!error) return ["✓ ok", "good"];
   return [
     `✕ ${/compacted|future revision|timed out|No cluster leader/.exec(error)?.[0] ?? clip(briefError(error), 14)}`,

@@ -129,10 +129,13 @@ export function FaultMenu({ target, player, onClose }: FaultMenuProps): JSX.Elem
 
 function placeBeside(menu: HTMLElement, anchor: DOMRect, atMiddle: boolean): void {
   const gap = 8;
-  const fit = (wanted: number, room: number): string => `${Math.max(gap, Math.min(wanted, room - gap))}px`;
+  // Presenter mode zooms the page, and a rectangle is in the screen's pixels.
+  const { width, height } = menu.getBoundingClientRect();
+  const zoom = width / menu.offsetWidth;
+  const fit = (wanted: number, room: number): string => `${Math.max(gap, Math.min(wanted, room - gap)) / zoom}px`;
   const { clientWidth, clientHeight } = document.documentElement;
   const left = atMiddle ? anchor.left + anchor.width / 2 : anchor.right;
   const top = atMiddle ? anchor.top + anchor.height / 2 : anchor.top;
-  menu.style.left = fit(left + gap, clientWidth - menu.offsetWidth);
-  menu.style.top = fit(top + gap, clientHeight - menu.offsetHeight);
+  menu.style.left = fit(left + gap, clientWidth - width);
+  menu.style.top = fit(top + gap, clientHeight - height);
 }

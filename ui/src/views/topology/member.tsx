@@ -1,5 +1,6 @@
 import type { JSX, SVGAttributes } from "preact";
 import type { PeersEvent } from "../../generated/protocol";
+import { lessMotion } from "../../session/media";
 import type { Player } from "../../session/player";
 import { learnerOf } from "../../state/words";
 import { isLeader, isUp, type MemberState } from "../../state/world";
@@ -97,7 +98,6 @@ function labelPlace(seat: Seat, fontSize: number): SVGAttributes<SVGTextElement>
   return { x: at, y: y + 10.5, style: { textAnchor, fontSize: `${fontSize}px` } };
 }
 
-const reducedMotion = globalThis.matchMedia?.("(prefers-reduced-motion: reduce)");
 const stillSteps = 4;
 
 /** A ring round each member that runs down to its election. */
@@ -109,7 +109,7 @@ export function Countdowns({ player, layout }: { player: Player; layout: Layout 
         const seat = layout.seats.get(name);
         if (!seat || !timer?.timeout) return null;
         const left = Math.max(timer.t + timer.remaining - now, 0) / timer.timeout;
-        const shown = reducedMotion?.matches ? Math.ceil(left * stillSteps) / stillSteps : left;
+        const shown = lessMotion.value ? Math.ceil(left * stillSteps) / stillSteps : left;
         return (
           <circle
             key={name}

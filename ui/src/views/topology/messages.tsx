@@ -1,6 +1,6 @@
-import { signal } from "@preact/signals";
 import type { ComponentChildren, JSX } from "preact";
 import type { GateEvent, MessageEvent } from "../../generated/protocol";
+import { lessMotion } from "../../session/media";
 import type { Player } from "../../session/player";
 import { count } from "../../state/words";
 import { afterglow } from "../../state/world";
@@ -31,12 +31,6 @@ interface Spot extends Point {
   width: number;
 }
 
-const lessMotion = matchMedia("(prefers-reduced-motion: reduce)");
-const atRest = signal(lessMotion.matches);
-lessMotion.addEventListener("change", () => {
-  atRest.value = lessMotion.matches;
-});
-
 export function Messages({ player, layout }: MessagesProps): JSX.Element {
   const [now, scene, playing] = [player.cursor.value, player.scene.value, player.playing.value];
   const stretch = playing ? Math.min(player.pace.rate * shortestSighting * 1000, afterglow * 0.4) : 0;
@@ -60,14 +54,14 @@ export function Messages({ player, layout }: MessagesProps): JSX.Element {
     const blurred = !isSnapshot && stretch > 4 * message.flight;
     const gap = beat ? 9 : clearance;
     const [start, end] = trimmed(from, to, from.radius + gap, to.radius + gap);
-    if (atRest.value && (beat || blurred)) continue;
+    if (lessMotion.value && (beat || blurred)) continue;
     const text = beat || blurred ? undefined : labelOf(message) + (message.lost ? " ✕" : "");
     const middle = between(from, to, 0.5);
-    let at = atRest.value ? middle : between(start, end, message.lost ? Math.min(share, 0.4) : share);
-    if (text && (atRest.value || !playing)) {
+    let at = lessMotion.value ? middle : between(start, end, message.lost ? Math.min(share, 0.4) : share);
+    if (text && (lessMotion.value || !playing)) {
       if (hasLabel(world, message.from, message.to)) taken.push({ ...middle, width: usualLinkLabel });
       const spot = makeRoom({ ...at, width: pillWidth(text) }, taken);
-      if (!spot && atRest.value) continue;
+      if (!spot && lessMotion.value) continue;
       at = spot ?? at;
     }
     const way = trimmed(from, to, from.radius + 9, to.radius + 9);
@@ -77,7 +71,7 @@ export function Messages({ player, layout }: MessagesProps): JSX.Element {
       <g
         key={key}
         class={isSnapshot ? "snapshot" : undefined}
-        opacity={message.lost && !atRest.value ? Math.min(1, 2 - 2 * share) : 1}
+        opacity={message.lost && !lessMotion.value ? Math.min(1, 2 - 2 * share) : 1}
       >
         {isSnapshot && <line x1={way[0].x} y1={way[0].y} x2={way[1].x} y2={way[1].y} />}
         <Handle

@@ -15,9 +15,10 @@ import { ReplicaCard } from "./replica-card";
 import { conditionOf, type DrawnLink, linksToDraw, survey } from "./survey";
 import "./topology.css";
 import "./sites.css";
-import { Client, Messages } from "./traffic";
+import { Client } from "./client";
+import { Messages } from "./messages";
 
-export function Topology({ player }: { player: Player }): JSX.Element {
+export function Topology({ player, label = "Topology" }: { player: Player; label?: string }): JSX.Element {
   const scene = player.scene.value;
   const { world, history, time } = scene;
   const replicas = history.replication.replicasAt(time);
@@ -48,7 +49,7 @@ export function Topology({ player }: { player: Player }): JSX.Element {
   };
 
   return (
-    <section class="card topology" aria-label="Topology" style={{ "--least": `${Math.ceil(wanted) + 2}px` }}>
+    <section class="card topology" aria-label={label} style={{ "--least": `${Math.ceil(wanted) + 2}px` }}>
       <div class="picture" ref={frame}>
         {shapes.length === 0 && <p class="empty muted">No cluster yet. The first command that needs one makes it.</p>}
         {size.width > 0 && shapes.length > 0 && (
