@@ -48,6 +48,12 @@ export class Reading implements Script {
     });
   }
 
+  /** The clusters that the story is about at this step, if it has said. */
+  get clusters(): string[] | undefined {
+    const played = this.current.value - Number(this.asking.value);
+    return this.steps.findLast(({ clusters }, step) => clusters && step <= played)?.clusters;
+  }
+
   hasMore(): boolean {
     return this.started < this.last;
   }

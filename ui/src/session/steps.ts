@@ -12,6 +12,8 @@ export interface Step {
   prose: string;
   commands: string[];
   focus?: { view: View; member?: string };
+  /** From this step on, the topology draws only these. */
+  clusters?: string[];
   question?: { options: { text: string; right: boolean }[]; explanation: string };
   /** What it is in a drill. */
   part?: (typeof parts)[number];
@@ -48,6 +50,7 @@ function direct(step: Step, comment: string): void {
   const [, name, member] = focusPattern.exec(comment) ?? [];
   const view = views.find((known) => known === name);
   if (view) step.focus = { view, member };
+  step.clusters ??= /^\s*<!--\s*clusters:(.*?)-->/.exec(comment)?.[1]?.match(/[^\s,]+/g) ?? undefined;
   step.part ??= parts.find((part) => comment.replace(/<!--|-->/g, "").trim() === part);
 }
 

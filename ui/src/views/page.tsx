@@ -91,7 +91,7 @@ function Panes({ app, stage }: { app: App; stage: Stage }): JSX.Element {
         />
       )}
       <div class="centre">
-        <Topology player={player} />
+        <Topology player={player} only={player.branch.value === 0 ? reading?.clusters : undefined} />
         <Logs player={player} />
         <Dock stage={stage} />
       </div>

@@ -71,6 +71,10 @@ export function Keys({ scene, members, findings, entry }: KeysProps): JSX.Elemen
           <td colSpan={members.length} class="muted">
             <i>deleted</i>
           </td>
+        ) : title === "Hash" && !marked && members.length > 3 ? (
+          <td colSpan={members.length}>
+            <code>{members[0] && read(members[0])}</code> <span class="muted">on each</span>
+          </td>
         ) : (
           members.map((member) => (
             <td

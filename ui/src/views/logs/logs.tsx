@@ -10,8 +10,9 @@ import { chosenEntry, focusedCluster, focusedEntry } from "../shared/selection";
 import { useSize } from "../shared/use-size";
 import "./logs.css";
 
-const columnWidth = 68;
-const nameWidth = 64;
+/** In a narrow view the cells give up some of their labels, so that a fork still fits. */
+const [columnWidth, narrowColumnWidth, narrow] = [68, 50, 420];
+const nameWidth = 60;
 const progressWidth = 70;
 const termColours = 5;
 const stages = ["in memory", "stored", "committed", "applied", "differs"] as const;
@@ -22,7 +23,10 @@ const classOf = (stage: Stage): string => stage.replace(" ", "-");
 export function Logs({ player, label = "Raft logs" }: { player: Player; label?: string }): JSX.Element {
   const scene = player.scene.value;
   const [frame, { width }] = useSize<HTMLDivElement>();
-  const columns = Math.max(2, Math.round((width - nameWidth - progressWidth) / columnWidth - 0.2));
+  const columns = Math.max(
+    2,
+    Math.round((width - nameWidth - progressWidth) / (width < narrow ? narrowColumnWidth : columnWidth) - 0.2),
+  );
   const selection = player.selection.value;
   // A cluster chosen here holds until something is selected elsewhere.
   const [chosen, setChosen] = useState<{ name: string; during: typeof selection }>();
@@ -31,7 +35,11 @@ export function Logs({ player, label = "Raft logs" }: { player: Player; label?: 
   );
   const rows = shown?.members.length ?? 0;
   return (
-    <section class="card logs" aria-label={label} style={{ "--least": `${79 + rows * (rows > 3 ? 24 : 35)}px` }}>
+    <section
+      class="card logs"
+      aria-label={label}
+      style={{ "--least": `${(scene.world.clusters.length > 1 ? 101 : 79) + rows * (rows > 3 ? 24 : 35)}px` }}
+    >
       <div class="logs-heading">
         <h2 class="eyebrow">Raft logs</h2>
         {scene.world.clusters.length > 1 && (

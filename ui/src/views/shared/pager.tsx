@@ -6,7 +6,7 @@ import type { TimeWindow } from "./use-window";
 
 const zooms = [0.35, 0.6, 1, 1.6, 2.6];
 /** Where in its width a diagram puts the time that it is drawn around. */
-export const centreShare = 0.6;
+export const centreShare = 0.85;
 
 interface PagerProps {
   view: TimeWindow;

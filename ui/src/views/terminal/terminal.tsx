@@ -4,6 +4,7 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import type { CommandEvent, OutputEvent } from "../../generated/protocol";
 import type { Player } from "../../session/player";
 import { upTo } from "../../state/timed";
+import { useSize } from "../shared/use-size";
 import { Entered, Prompt } from "./prompt";
 import "./terminal.css";
 
@@ -12,7 +13,8 @@ const mostCharacters = 200_000;
 
 export function Terminal({ player }: { player: Player }): JSX.Element {
   const { history, time } = player.scene.value;
-  const [screen, input] = [useRef<HTMLDivElement>(null), useRef<HTMLTextAreaElement>(null)];
+  // A change of size draws it again, and so keeps the last line in sight.
+  const [[screen], input] = [useSize<HTMLDivElement>(), useRef<HTMLTextAreaElement>(null)];
   const following = useRef(true);
   const follow = (): void => {
     if (screen.current && following.current) screen.current.scrollTop = screen.current.scrollHeight;

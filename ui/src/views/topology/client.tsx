@@ -36,7 +36,11 @@ export function Client({ player, layout }: ClientProps): JSX.Element {
     const outdated = (upTo(outline.activity, now, 2).findLast(({ busy }) => busy)?.t ?? 0) > (answered?.t ?? now);
     const retracted = answered && progress === 1 && (outdated || world.members.size > 3 || world.clusters.length > 1);
     wire = retracted ? (
-      <Pill at={{ x: centre.x, y: box.y + box.height + 13 }} text={text} tone={tone} />
+      <Pill
+        at={{ x: centre.x, y: box.y + box.height + 24 > layout.height ? box.y - 13 : box.y + box.height + 13 }}
+        text={text}
+        tone={tone}
+      />
     ) : (
       <>
         <line class={`wire ${tone}`} x1={from.x} y1={from.y} x2={to.x} y2={to.y} />

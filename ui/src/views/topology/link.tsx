@@ -26,7 +26,9 @@ export function Link({ a, b, world, ends: [from, to], name, onPick }: LinkProps)
   const [middle, length] = [between(from, to, 0.5), Math.hypot(to.x - from.x, to.y - from.y)];
   const [rulesThere, rulesBack] = [rulesBetween(world, a, b), rulesBetween(world, b, a)];
   const parking = heldBetween(world, a, b) + heldBetween(world, b, a) > 0 ? parkingRoom : barrierGap + 5;
-  const ruling = summary([...rulesThere, ...rulesBack], length - 2 * parking);
+  // Where links cross, their words would too. The barriers and the link's menu say the same.
+  const crosses = (world.cluster(world.members.get(a)?.process.cluster)?.members.length ?? 0) > 3;
+  const ruling = crosses ? "" : summary([...rulesThere, ...rulesBack], length - 2 * parking);
   const said = (from: string, to: string): string[] =>
     rulesInWords(world, from, to).map((rule) => `${from} → ${to} ${rule}`);
   const condition = [fault, ...said(a, b), ...said(b, a)].filter(Boolean).join("; ");

@@ -8,8 +8,19 @@ import { addressOf, concerns, gateOf, heldAt, sentAt } from "../message/address"
 import { fateOf } from "../message/fate";
 import { openMessage } from "../message/open";
 import { accountOf, labelOf } from "../message/wording";
+import { regionHeader } from "./arrange";
 import { asButton } from "./fault-menu";
-import { between, type Layout, type Point, trimmed } from "./layout";
+import {
+  type Box,
+  between,
+  boxAround,
+  bridgeLabel,
+  type Layout,
+  labelBox,
+  overlap,
+  type Point,
+  trimmed,
+} from "./layout";
 import { faultOf, hasLabel, Pill, pillWidth, type Tone } from "./link";
 import "./traffic.css";
 
@@ -23,13 +34,8 @@ const shortestSighting = 110;
 const mostMessagesDrawn = 60;
 /** A message is drawn from and to this far outside a member, so that its label is never under one. */
 const clearance = 30;
-/** A label that stands still moves up or down by the first of these that clears the others. */
+/** A label that stands still moves up or down by the first of these that clears all else, or becomes a dot. */
 const sidesteps = [0, -22, 22];
-const usualLinkLabel = 60;
-
-interface Spot extends Point {
-  width: number;
-}
 
 export function Messages({ player, layout }: MessagesProps): JSX.Element {
   const [now, scene, playing] = [player.cursor.value, player.scene.value, player.playing.value];
@@ -40,7 +46,8 @@ export function Messages({ player, layout }: MessagesProps): JSX.Element {
     ...world.messages.slice(-mostMessagesDrawn).filter(({ kind }) => kind !== "snapshot"),
     ...world.messages.filter(({ kind }) => kind === "snapshot"),
   ];
-  const taken: Spot[] = [];
+  const atRest = lessMotion.value || !playing;
+  const taken = atRest ? obstaclesIn(layout) : [];
   const drawn = new Map<string, JSX.Element>();
   for (const message of recent) {
     const [from, to] = [layout.seats.get(message.from), layout.seats.get(message.to)];
@@ -55,13 +62,13 @@ export function Messages({ player, layout }: MessagesProps): JSX.Element {
     const gap = beat ? 9 : clearance;
     const [start, end] = trimmed(from, to, from.radius + gap, to.radius + gap);
     if (lessMotion.value && (beat || blurred)) continue;
-    const text = beat || blurred ? undefined : labelOf(message) + (message.lost ? " ✕" : "");
+    let text = beat || blurred ? undefined : labelOf(message) + (message.lost ? " ✕" : "");
     const middle = between(from, to, 0.5);
     let at = lessMotion.value ? middle : between(start, end, message.lost ? Math.min(share, 0.4) : share);
-    if (text && (lessMotion.value || !playing)) {
-      if (hasLabel(world, message.from, message.to)) taken.push({ ...middle, width: usualLinkLabel });
-      const spot = makeRoom({ ...at, width: pillWidth(text) }, taken);
-      if (!spot && lessMotion.value) continue;
+    if (text && atRest) {
+      if (hasLabel(world, message.from, message.to)) taken.push(boxAround(middle, bridgeLabel));
+      const spot = makeRoom(at, middle, pillWidth(text), taken);
+      if (!spot) text = undefined;
       at = spot ?? at;
     }
     const way = trimmed(from, to, from.radius + 9, to.radius + 9);
@@ -100,12 +107,25 @@ export function Messages({ player, layout }: MessagesProps): JSX.Element {
   );
 }
 
+/** What a label must not cover. */
+function obstaclesIn({ seats, wans, regions, boxes }: Layout): Box[] {
+  return [
+    ...[...seats.values()].flatMap((seat) => [
+      boxAround(seat, { width: 2 * seat.radius - 6, height: 2 * seat.radius - 6 }),
+      ...[labelBox(seat) ?? []].flat(),
+    ]),
+    ...wans.flatMap(({ label }) => (label ? boxAround(label, bridgeLabel) : [])),
+    ...[...regions.map(({ box }) => box), ...boxes.values()].map((box) => ({ ...box, height: regionHeader })),
+  ];
+}
+
 /** Takes the nearest free spot, so that each label can be read and picked. */
-function makeRoom(wanted: Spot, taken: Spot[]): Point | undefined {
-  const isFree = ({ x, y, width }: Spot): boolean =>
-    taken.every((other) => Math.abs(other.y - y) >= 20 || Math.abs(other.x - x) >= (other.width + width) / 2);
-  const spot = sidesteps.map((step) => ({ ...wanted, y: wanted.y + step })).find(isFree);
-  if (spot) taken.push(spot);
+function makeRoom(at: Point, middle: Point, width: number, taken: Box[]): Point | undefined {
+  const size = { width, height: bridgeLabel.height + 2 };
+  const spot = sidesteps
+    .flatMap((step) => [0, 0.5, 1].map((share) => between(at, middle, share)).map(({ x, y }) => ({ x, y: y + step })))
+    .find((point) => !taken.some((box) => overlap(box, boxAround(point, size))));
+  if (spot) taken.push(boxAround(spot, size));
   return spot;
 }
 

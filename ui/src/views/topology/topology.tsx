@@ -18,15 +18,25 @@ import "./sites.css";
 import { Client } from "./client";
 import { Messages } from "./messages";
 
-export function Topology({ player, label = "Topology" }: { player: Player; label?: string }): JSX.Element {
+interface TopologyProps {
+  player: Player;
+  label?: string;
+  /** The clusters to draw, once one of them exists. */
+  only?: string[];
+}
+
+export function Topology({ player, label = "Topology", only = [] }: TopologyProps): JSX.Element {
   const scene = player.scene.value;
   const { world, history, time } = scene;
-  const replicas = history.replication.replicasAt(time);
+  const isDrawn = (cluster: string): boolean => only.includes(cluster) || !only.some((name) => world.cluster(name));
+  const replicas = history.replication
+    .replicasAt(time)
+    .filter(({ source, destination }) => isDrawn(source) && isDrawn(destination));
   const [frame, size] = useSize<HTMLDivElement>();
   const [target, setTarget] = useState<Target>();
 
   // The world changes in place, so only its content can tell whether the layout still holds.
-  const shapes = shapesOf(world);
+  const shapes = shapesOf(world).filter(({ name }) => isDrawn(name));
   const outline = JSON.stringify([shapes, replicas.map(({ route }) => route)]);
   const layout = useMemo(() => arrange(shapes, replicas, size), [outline, size.width, size.height]);
   const wanted = useMemo(
