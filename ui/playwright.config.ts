@@ -5,7 +5,8 @@ export default defineConfig({
   testDir: "e2e",
   timeout: 120_000,
   expect: { timeout: 30_000 },
-  workers: 1,
+  workers: 2,
+  fullyParallel: true,
   reporter: "list",
   use: {
     viewport: { width: 1440, height: 900 },

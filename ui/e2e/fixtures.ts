@@ -53,6 +53,12 @@ function drive(page: Page, url: string) {
       await page.evaluate((fragment) => (location.hash = fragment), name);
       await expect(page.getByLabel("Scenario")).toHaveValue(name.replace(/^compare=|\.fixed$/, ""));
     },
+    /** Goes back to the last event that has some words in its sentence. */
+    async goBackTo(words: string) {
+      await page.getByRole("tab", { name: "Events" }).click();
+      await page.getByLabel("Find in events").fill(words);
+      await page.locator(".dock [data-item]").last().click();
+    },
     async expectAccessible() {
       const { violations } = await new AxeBuilder({ page }).analyze();
       expect(violations.map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`)).toEqual([]);

@@ -13,7 +13,7 @@ test("a lease counts down with its keys, waits for a leader, and runs out", asyn
   await site.run("sleep 200");
   await expect(leases).toHaveCount(0);
 
-  await page.getByRole("slider", { name: "Time" }).fill("20");
+  await site.goBackTo("answers the client: revision");
   await expect(leases).toContainText("<b>k");
   await expect(leases.getByRole("cell")).toHaveText(/^2\d\.\d of 30 s$/);
 });
@@ -29,10 +29,10 @@ test("a watcher shows its position, moves to another member, and keeps out of th
   await expect(page.locator(".client")).toContainText("put → m1");
   await site.run("sim crash m1; sleep 2");
   await expect(row.getByRole("cell")).toHaveText(["m2", "revision 3"]);
-  await site.run("kill $!; sleep 200");
+  await site.run("kill $!; sleep 40");
   await expect(row).toHaveCount(0);
 
-  await page.getByRole("slider", { name: "Time" }).fill("21");
+  await site.goBackTo("moves to m2");
   await expect(row.getByRole("cell")).toHaveText(["m2", "revision 3"]);
 });
 
@@ -51,7 +51,7 @@ test("a key's history has a compaction line, and outlives a restart", async ({ s
   ]);
   await expect(history.locator("del")).toHaveText(["deleted", "deleted", "deleted", "one", "one", "one"]);
 
-  await page.getByRole("slider", { name: "Time" }).fill("400");
+  await site.goBackTo("compact 5");
   await expect(history.locator("tbody tr")).toHaveCount(4);
   await expect(history.locator("del")).toHaveCount(0);
 });

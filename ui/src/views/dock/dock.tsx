@@ -18,7 +18,10 @@ const tabs: Record<DockedView, string> = {
 /** The terminal, and the three views that take turns in its place. */
 export function Dock({ stage }: { stage: Stage }): JSX.Element {
   const [{ player }, tab] = [stage, stage.dock.value];
-  const [large, setLarge] = useState(false);
+  const [chosen, setLarge] = useState<boolean>();
+  // A lifeline each for more than three members needs the logs' room too.
+  const large =
+    chosen ?? (tab === "messages" && player.scene.value.world.clusters.some(({ members }) => members.length > 3));
   return (
     <section
       class={large ? "card dock large" : "card dock"}

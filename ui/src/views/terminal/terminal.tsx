@@ -15,9 +15,11 @@ export function Terminal({ player }: { player: Player }): JSX.Element {
   const { history, time } = player.scene.value;
   // A change of size draws it again, and so keeps the last line in sight.
   const [[screen], input] = [useSize<HTMLDivElement>(), useRef<HTMLTextAreaElement>(null)];
-  const following = useRef(true);
+  const [following, followedTo] = [useRef(true), useRef(0)];
   const follow = (): void => {
-    if (screen.current && following.current) screen.current.scrollTop = screen.current.scrollHeight;
+    if (!screen.current || !following.current) return;
+    screen.current.scrollTop = screen.current.scrollHeight;
+    followedTo.current = screen.current.scrollTop;
   };
   useLayoutEffect(follow);
 
@@ -29,7 +31,9 @@ export function Terminal({ player }: { player: Player }): JSX.Element {
         ref={screen}
         onClick={() => getSelection()?.isCollapsed && input.current?.focus({ preventScroll: true })}
         onScroll={({ currentTarget: { scrollTop, scrollHeight, clientHeight } }) => {
-          following.current = scrollHeight - scrollTop - clientHeight < 24;
+          // This can come after more output has, so only a move upwards is the reader's.
+          const stayed = following.current && scrollTop >= followedTo.current;
+          following.current = stayed || scrollHeight - scrollTop - clientHeight < 24;
         }}
       >
         <div role="log" aria-label="Output">

@@ -8,6 +8,7 @@ import { addressOf, concerns, gateOf, heldAt, sentAt } from "../message/address"
 import { fateOf } from "../message/fate";
 import { openMessage } from "../message/open";
 import { accountOf, labelOf } from "../message/wording";
+import type { Size } from "../shared/use-size";
 import { regionHeader } from "./arrange";
 import { asButton } from "./fault-menu";
 import {
@@ -49,6 +50,8 @@ export function Messages({ player, layout }: MessagesProps): JSX.Element {
   const atRest = lessMotion.value || !playing;
   const taken = atRest ? obstaclesIn(layout) : [];
   const drawn = new Map<string, JSX.Element>();
+  // Labels choose their places before dots do.
+  if (atRest) recent.sort((a, b) => Number(a.kind === "heartbeat") - Number(b.kind === "heartbeat"));
   for (const message of recent) {
     const [from, to] = [layout.seats.get(message.from), layout.seats.get(message.to)];
     const flight = Math.max(message.flight, stretch);
@@ -65,11 +68,11 @@ export function Messages({ player, layout }: MessagesProps): JSX.Element {
     let text = beat || blurred ? undefined : labelOf(message) + (message.lost ? " ✕" : "");
     const middle = between(from, to, 0.5);
     let at = lessMotion.value ? middle : between(start, end, message.lost ? Math.min(share, 0.4) : share);
-    if (text && atRest) {
+    if (atRest) {
       if (hasLabel(world, message.from, message.to)) taken.push(boxAround(middle, bridgeLabel));
-      const spot = makeRoom(at, middle, pillWidth(text), taken);
+      const spot = text && makeRoom(at, middle, { width: pillWidth(text), height: 20 }, taken);
       if (!spot) text = undefined;
-      at = spot ?? at;
+      at = spot || makeRoom(at, middle, { width: 8, height: 8 }, taken) || at;
     }
     const way = trimmed(from, to, from.radius + 9, to.radius + 9);
     const key = addressOf(message);
@@ -120,8 +123,7 @@ function obstaclesIn({ seats, wans, regions, boxes }: Layout): Box[] {
 }
 
 /** Takes the nearest free spot, so that each label can be read and picked. */
-function makeRoom(at: Point, middle: Point, width: number, taken: Box[]): Point | undefined {
-  const size = { width, height: bridgeLabel.height + 2 };
+function makeRoom(at: Point, middle: Point, size: Size, taken: Box[]): Point | undefined {
   const spot = sidesteps
     .flatMap((step) => [0, 0.5, 1].map((share) => between(at, middle, share)).map(({ x, y }) => ({ x, y: y + step })))
     .find((point) => !taken.some((box) => overlap(box, boxAround(point, size))));
