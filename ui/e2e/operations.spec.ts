@@ -15,7 +15,7 @@ test("a lease counts down with its keys, waits for a leader, and runs out", asyn
 
   await site.goBackTo("answers the client: revision");
   await expect(leases).toContainText("<b>k");
-  await expect(leases.getByRole("cell")).toHaveText(/^2\d\.\d of 30 s$/);
+  await expect(leases.getByRole("cell")).toHaveText(/^(29\.9|30\.0) of 30 s$/);
 });
 
 test("a watcher shows its position, moves to another member, and keeps out of the client's box", async ({
@@ -51,7 +51,7 @@ test("a key's history has a compaction line, and outlives a restart", async ({ s
   ]);
   await expect(history.locator("del")).toHaveText(["deleted", "deleted", "deleted", "one", "one", "one"]);
 
-  await site.goBackTo("compact 5");
+  await site.goBackTo("sends “compact");
   await expect(history.locator("tbody tr")).toHaveCount(4);
   await expect(history.locator("del")).toHaveCount(0);
 });

@@ -1,5 +1,5 @@
 import { batch, effect, signal } from "@preact/signals";
-import type { Story, StoryMismatch } from "../generated/protocol";
+import type { Mismatch, Story } from "../generated/protocol";
 import type { Input } from "../sources/run";
 import type { Player, Script } from "./player";
 import { type Step, stepsOf } from "./steps";
@@ -28,7 +28,7 @@ export class Reading implements Script {
   /** The run's digest at the end of the last step. */
   readonly digest = signal<string | undefined>(undefined);
   /** Where the story, played as written, did not print what its file expects. */
-  readonly mismatches = signal<StoryMismatch[]>([]);
+  readonly mismatches = signal<Mismatch[]>([]);
   private moves: Promise<void> = Promise.resolve();
   private movesLeft = 0;
   private compared = -1;

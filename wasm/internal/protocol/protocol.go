@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"raftarium/engine"
+	"raftarium/engine/recording"
 	"raftarium/engine/scenario"
 	"raftarium/scenarios"
 )
@@ -34,45 +35,21 @@ type Request struct {
 
 // Response gives the state of the run after a request, and the trace since the last one.
 type Response struct {
-	Error      string            `json:"error,omitempty"`
-	Now        int64             `json:"now"`
-	Busy       bool              `json:"busy"`
-	Waiting    bool              `json:"waiting"`
-	Unfinished string            `json:"unfinished"`
-	Queued     string            `json:"queued"`
-	Events     []json.RawMessage `json:"events,omitempty"`
-	Chunks     [][]byte          `json:"chunks,omitempty"`
-	Digest     string            `json:"digest,omitempty"`
-	Scenario   string            `json:"scenario,omitempty"`
-	Stories    []Story           `json:"stories,omitempty"`
-	Mismatches []StoryMismatch   `json:"mismatches,omitempty"`
-	Met        bool              `json:"met,omitempty"`
+	Error      string               `json:"error,omitempty"`
+	Now        int64                `json:"now"`
+	Busy       bool                 `json:"busy"`
+	Waiting    bool                 `json:"waiting"`
+	Unfinished string               `json:"unfinished"`
+	Queued     string               `json:"queued"`
+	Events     []json.RawMessage    `json:"events,omitempty"`
+	Chunks     [][]byte             `json:"chunks,omitempty"`
+	Digest     string               `json:"digest,omitempty"`
+	Scenario   string               `json:"scenario,omitempty"`
+	Stories    []recording.Story    `json:"stories,omitempty"`
+	Mismatches []recording.Mismatch `json:"mismatches,omitempty"`
+	Met        bool                 `json:"met,omitempty"`
 	// Completions are the words that could finish the last one of a line.
 	Completions []string `json:"completions,omitempty"`
-}
-
-// Story is a parsed scenario.
-type Story struct {
-	Name  string `json:"name"`
-	Title string `json:"title"`
-	// Path says where it is in the catalogue, or is the name of its file. Source is its text.
-	Path   string      `json:"path"`
-	Source string      `json:"source"`
-	Steps  []StoryStep `json:"steps"`
-}
-
-// StoryStep is scenario.Step for the page.
-type StoryStep struct {
-	Title    string   `json:"title"`
-	Prose    string   `json:"prose"`
-	Commands []string `json:"commands,omitempty"`
-}
-
-// StoryMismatch is scenario.Mismatch for the page.
-type StoryMismatch struct {
-	Step int    `json:"step"`
-	Line int    `json:"line"`
-	Diff string `json:"diff"`
 }
 
 // Host holds the runs that requests act on.
@@ -115,7 +92,7 @@ func (h *Host) serve(request Request, response *Response) (err error) {
 		return nil
 	case "catalogue":
 		for _, entry := range scenarios.Catalogue() {
-			err = errors.Join(err, response.addStory(entry))
+			err = errors.Join(err, response.addStory(entry.Path, entry.Content))
 		}
 		return err
 	case "parse":
@@ -123,7 +100,7 @@ func (h *Host) serve(request Request, response *Response) (err error) {
 		if err != nil {
 			return err
 		}
-		return response.addStory(scenarios.Entry{Name: request.Name, Path: request.Name, Content: content})
+		return response.addStory(request.Name, content)
 	}
 	if h.runs[request.Run] == nil {
 		return fmt.Errorf("%q needs a run; send \"new\" first", request.Op)
@@ -180,20 +157,15 @@ func holdAgainst(run *engine.Run, request Request, response *Response) error {
 		return nil
 	}
 	for _, mismatch := range parsed.Mismatches(run.Terminal().Transcript()) {
-		response.Mismatches = append(response.Mismatches, StoryMismatch(mismatch))
+		response.Mismatches = append(response.Mismatches, recording.Mismatch(mismatch))
 	}
 	return nil
 }
 
-func (r *Response) addStory(entry scenarios.Entry) error {
-	parsed, err := scenario.Parse(entry.Path, entry.Content)
-	if err != nil {
-		return err
+func (r *Response) addStory(file string, content []byte) error {
+	story, err := recording.Describe(file, content)
+	if err == nil {
+		r.Stories = append(r.Stories, story)
 	}
-	story := Story{Name: entry.Name, Title: parsed.Title, Path: entry.Path, Source: string(entry.Content)}
-	for _, step := range parsed.Steps {
-		story.Steps = append(story.Steps, StoryStep(step))
-	}
-	r.Stories = append(r.Stories, story)
-	return nil
+	return err
 }

@@ -9,6 +9,7 @@ import (
 	"reflect"
 	"strings"
 
+	"raftarium/engine/recording"
 	"raftarium/engine/trace"
 	"raftarium/wasm/internal/protocol"
 )
@@ -31,6 +32,7 @@ func generate() string {
 	for _, event := range trace.Types() {
 		events = append(events, g.declare(reflect.TypeOf(event)))
 	}
+	g.declare(reflect.TypeFor[recording.Recording]())
 	g.declare(reflect.TypeFor[protocol.Request]())
 	g.declare(reflect.TypeFor[protocol.Response]())
 	return fmt.Sprintf("// Generated from the Go types. Do not edit.\n\nexport const traceFormat = %d;\n\n%sexport type TraceEvent =\n  | %s;\n",
@@ -42,7 +44,7 @@ func (g *generator) declare(t reflect.Type) string {
 	if t.Implements(reflect.TypeFor[trace.Event]()) {
 		body = fmt.Sprintf("  t: number;\n  type: %q;\n", strings.ToLower(name[:1])+name[1:])
 		name += "Event"
-	} else if t.PkgPath() == reflect.TypeFor[protocol.Request]().PkgPath() && !strings.HasPrefix(name, "Story") {
+	} else if t.PkgPath() == reflect.TypeFor[protocol.Request]().PkgPath() {
 		name = "Engine" + name // Request and Response are the browser's
 	}
 	if g.declared[t] {
@@ -71,6 +73,8 @@ func (g *generator) typeOf(t reflect.Type) string {
 	switch kind := t.Kind(); {
 	case t == reflect.TypeFor[trace.Event]() || t == reflect.TypeFor[json.RawMessage]():
 		return "TraceEvent"
+	case t == reflect.TypeFor[recording.Chunk]():
+		return "unknown"
 	case kind == reflect.String || t == reflect.TypeFor[[]byte]():
 		return "string"
 	case kind == reflect.Bool:

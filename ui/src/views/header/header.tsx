@@ -77,7 +77,7 @@ function Chooser({ app, shown }: { app: App; shown: Stage | Comparison }): JSX.E
             ))}
           </optgroup>
         ))}
-        {story && !listed && <option value={openedFile}>File: {story.name}</option>}
+        {story && !listed && <option value={openedFile}>File: {story.path}</option>}
       </select>
       {!story && !comparing && <VersionPicker app={app} stage={shown} />}
       {app.story(incident + twinSuffix) && (
