@@ -35,10 +35,12 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(serveCommand(), listCommand(), runCommand())
+	root.AddCommand(serveCommand(), listCommand(), runCommand(), siteCommand())
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
+	addVersion(root)
+	addCompletion(root)
 
 	err := root.ExecuteContext(ctx)
 	var status exitStatus

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"net"
 	"net/http"
 	"os"
@@ -14,7 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"raftarium/static"
+	"raftarium/server/site"
 )
 
 const defaultAddress = "127.0.0.1:8642"
@@ -23,12 +22,12 @@ func serveCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "serve", Short: "Serve the playground and print its URL", Args: cobra.NoArgs}
 	address := cmd.Flags().String("listen", defaultAddress, "HOST:PORT to listen on; port 0 picks a free one")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		site, built := static.Site()
-		if !built {
-			return errors.New("this binary was built without the site; build it with `make build`")
+		files, err := builtSite()
+		if err != nil {
+			return err
 		}
 		listener, err := listen(cmd.Context(), *address)
-		if errors.Is(err, syscall.EADDRINUSE) && !cmd.Flags().Changed("listen") {
+		if err != nil && !cmd.Flags().Changed("listen") { // any error, since Windows has its own for a port in use
 			listener, err = listen(cmd.Context(), "127.0.0.1:0")
 		}
 		if err != nil {
@@ -37,7 +36,7 @@ func serveCommand() *cobra.Command {
 		ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 		defer stop()
 		cmd.Printf("Raftarium is at http://%s/\n", listener.Addr())
-		return serve(ctx, listener, site)
+		return serve(ctx, listener, site.Handler(files))
 	}
 	return cmd
 }
@@ -54,8 +53,8 @@ func listen(ctx context.Context, address string) (net.Listener, error) {
 	return new(net.ListenConfig).Listen(ctx, "tcp", net.JoinHostPort(host, port))
 }
 
-func serve(ctx context.Context, listener net.Listener, site fs.FS) error {
-	server := &http.Server{Handler: http.FileServerFS(site), ReadHeaderTimeout: 10 * time.Second}
+func serve(ctx context.Context, listener net.Listener, handler http.Handler) error {
+	server := &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second}
 	defer context.AfterFunc(ctx, func() { _ = server.Close() })() // nothing is left to report to
 	if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
 		return err
