@@ -69,3 +69,5 @@ $(LINTER):
 $(REAL_ETCD): tools/etcd/go.mod tools/etcd/go.sum
 	go build -C tools/etcd -o "$(abspath $@)" go.etcd.io/etcd/server/v3
 	touch $@
+
+include tools/dist.mk
