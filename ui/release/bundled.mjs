@@ -12,11 +12,14 @@ const watch = () => ({
   },
 });
 
-await build({
-  logLevel: "error",
-  plugins: [watch()],
-  worker: { plugins: () => [watch()] },
-  build: { write: false, emptyOutDir: false, minify: false },
-});
+for (const mode of ["offline", "player", "page"]) {
+  await build({
+    mode,
+    logLevel: "error",
+    plugins: [watch()],
+    worker: { plugins: () => [watch()] },
+    build: { write: false },
+  });
+}
 if (folders.size === 0) throw new Error("the build used no npm package, so this script no longer sees its modules");
 console.log([...folders].sort().join("\n"));
