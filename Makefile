@@ -1,6 +1,7 @@
-GO_SOURCES := go.mod go.sum $(shell find engine wasm scenarios -type f -not -name '*_test.go')
-UI_SOURCES := $(wildcard ui/*.json ui/*.ts static/*.html static/*.svg) $(shell find ui/src -type f -not -path 'ui/src/generated/*')
-GENERATED  := ui/src/generated/protocol.ts ui/src/generated/wasm_exec.js ui/src/generated/engine.wasm
+GO_SOURCES := go.mod go.sum $(shell find engine wasm scenarios server/cmd/record -type f -not -name '*_test.go')
+UI_SOURCES := $(wildcard ui/*.json ui/*.ts static/*.html static/*.js static/*.svg) $(shell find ui/src -type f -not -path 'ui/src/generated/*')
+GENERATED  := ui/src/generated/protocol.ts ui/src/generated/wasm_exec.js ui/src/generated/engine.wasm \
+              ui/src/generated/recordings/catalogue.gz
 PACKAGES   := ui/node_modules/.package-lock.json
 SITE       := static/site/index.html
 LINTER     := .tools/golangci-lint-2.15.0/golangci-lint
@@ -39,7 +40,8 @@ format: $(LINTER) $(PACKAGES)
 	$(LINTER) fmt
 	cd ui && npx biome check --write
 
-bench:
+bench: build
+	node ui/bench/download.mjs
 	go test -run '^$$' -bench . -benchmem ./engine
 
 clean:
@@ -47,7 +49,8 @@ clean:
 
 # The type check is part of the build, so that the page cannot drift from the engine's types.
 $(SITE): $(PACKAGES) $(GENERATED) $(UI_SOURCES)
-	cd ui && npx tsc && npx vite build --logLevel warn
+	rm -rf $(@D)
+	cd ui && npx tsc && for part in offline player page; do npx vite build --mode $$part --logLevel warn || exit; done
 
 $(PACKAGES): ui/package.json ui/package-lock.json
 	cd ui && npm ci --no-audit --no-fund
@@ -59,6 +62,10 @@ ui/src/generated/protocol.ts: $(GO_SOURCES)
 ui/src/generated/engine.wasm: $(GO_SOURCES)
 	GOOS=js GOARCH=wasm go build -trimpath -ldflags='-s -w' -o $@ ./wasm
 	touch $@
+
+ui/src/generated/recordings/catalogue.gz: $(GO_SOURCES)
+	rm -rf $(@D) && mkdir -p $(@D)
+	go run ./server/cmd/record $(@D)
 
 ui/src/generated/wasm_exec.js: ui/src/generated/engine.wasm
 	cat "$$(go env GOROOT)/lib/wasm/wasm_exec.js" > $@

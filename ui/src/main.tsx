@@ -3,18 +3,26 @@ import { render } from "preact";
 import { App } from "./session/app";
 import { shownTheme } from "./session/preferences";
 import { attach } from "./session/tab";
-import { startEngine } from "./sources/engine";
+import { engine, library } from "./sources/site";
 import "./views/shared/base.css";
 import { acceptFiles } from "./views/files";
 import { Page } from "./views/page";
 import { listenForKeys } from "./views/shortcuts";
+import { TerminalMemory } from "./views/terminal/memory";
+import { SharedMemory } from "./views/terminal/prompt";
 
-const app = new App(startEngine());
+const app = new App(engine.ask, library);
 effect(() => {
   document.documentElement.dataset.theme = shownTheme.value;
 });
 const root = document.getElementById("app");
-if (root) render(<Page app={app} />, root);
+if (root)
+  render(
+    <SharedMemory.Provider value={new TerminalMemory(() => sessionStorage)}>
+      <Page app={app} />
+    </SharedMemory.Provider>,
+    root,
+  );
 void attach(app);
 listenForKeys(app);
 acceptFiles(app);

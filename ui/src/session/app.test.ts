@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { deflateSync } from "node:zlib";
 import { expect, test, vi } from "vitest";
-import { loadEngine } from "../testing/engine";
+import { library, loadEngine } from "../testing/engine";
 import { App } from "./app";
 import { toLink } from "./link";
 import { stepsOf } from "./steps";
@@ -9,7 +9,7 @@ import { stepsOf } from "./steps";
 const engine = await loadEngine();
 
 async function appAt(fragment) {
-  const app = new App(engine);
+  const app = new App(engine, library);
   await app.start();
   await app.open(fragment);
   return app;
@@ -69,7 +69,8 @@ test("every focus in the catalogue names a view, and every question has one righ
   const app = await appAt("");
   const lessons = app.catalogue.value.filter(({ path }) => /^lessons\/(?!drill)/.test(path));
   expect(lessons).toHaveLength(13);
-  for (const story of lessons) {
+  for (const { name } of lessons) {
+    const { story } = (await library.reel(name)).recording;
     const steps = stepsOf(story).slice(1);
     expect(
       steps.filter(({ focus }) => !focus),
@@ -77,7 +78,7 @@ test("every focus in the catalogue names a view, and every question has one righ
     ).toEqual([]);
     const rights = steps.flatMap(({ question }) => question?.options.filter(({ right }) => right).length ?? []);
     expect(new Set(rights), story.name).toEqual(new Set([1]));
-    for (const [, name] of story.source.matchAll(/\]\(#(.*?)\)/g)) expect(app.story(name), name).toBeDefined();
+    for (const [, name] of story.source.matchAll(/\]\(#(.*?)\)/g)) expect(library.has(name), name).toBe(true);
   }
 });
 

@@ -1,13 +1,14 @@
 import { batch, signal } from "@preact/signals";
 import type { Story } from "../generated/protocol";
-import type { Engine } from "../sources/engine";
+import { type Engine, failureOf, reasonOf, Unavailable } from "../sources/engine";
+import type { Library } from "../sources/library";
 import { Comparison } from "./comparison";
-import { findProblems, type Problem, parse, type ScenarioFile } from "./files";
+import { findProblems, type Problem, parse, readOrigin, type ScenarioFile } from "./files";
 import { fromLink, isLink } from "./link";
-import { type Player, reasonOf } from "./player";
+import type { Player } from "./player";
 import type { Reading } from "./reading";
 import type { Saved } from "./saved";
-import { Stage } from "./stage";
+import { type Origin, Stage } from "./stage";
 
 const twoDatacenters = "sim cluster consul dc1 --members s1,s2,s3; sim cluster consul dc2 --members r1,r2,r3";
 
@@ -20,8 +21,6 @@ export const playgrounds = [
   })),
   { version: "1.7.3", label: "Consul 1.7.3 (model)", command: twoDatacenters },
 ];
-/** The last series with the founding bug, so that the report's steps work as typed. */
-const firstPlayground = "sim cluster etcd --version 3.6.17";
 
 export const twinSuffix = ".fixed";
 export const comparePrefix = "compare=";
@@ -48,7 +47,10 @@ export class App {
   /** Counts requests to open something, so that a slow one gives way to a later one. */
   private openings = 0;
 
-  constructor(private readonly engine: Engine) {}
+  constructor(
+    readonly engine: Engine,
+    readonly library: Library,
+  ) {}
 
   get stage(): Stage | undefined {
     return this.shown.value instanceof Stage ? this.shown.value : undefined;
@@ -59,35 +61,32 @@ export class App {
     return (shown instanceof Comparison ? shown.sides : shown ? [shown] : []).map(({ player }) => player);
   }
 
-  /** It says whether the engine works. */
-  async start(): Promise<boolean> {
+  async start(): Promise<void> {
     try {
-      this.catalogue.value = (await this.engine({ op: "catalogue" })).stories ?? [];
-      return true;
+      this.catalogue.value = await this.library.catalogue();
     } catch (error) {
-      this.fail(reasonOf(error));
-      return false;
+      this.notice.value = { text: reasonOf(error), bad: true };
     }
   }
 
-  story(name: string): Story | undefined {
-    return this.catalogue.value.find((known) => known.name === name);
+  /** Whether a stage's story is one of the catalogue's. */
+  isListed({ origin: { story, reel } }: Stage): boolean {
+    return reel !== undefined && this.catalogue.value.some(({ path }) => path === story?.path);
   }
 
   /** Opens what a URL's fragment names: a story, two side by side, a shared run, or with nothing the playground. */
   async open(fragment: string): Promise<void> {
-    const story = this.story(fragment);
+    const opening = ++this.openings;
     const compared = fragment.startsWith(comparePrefix) ? fragment.slice(comparePrefix.length) : undefined;
-    const [incident, twin] = [this.story(compared ?? ""), this.story(compared + twinSuffix)];
     try {
-      if (story) await this.openStory(story);
-      else if (incident && twin) await this.compare(incident, twin);
+      if (this.library.has(fragment)) await this.openStory(await this.recorded(fragment), opening);
+      else if (compared && this.library.has(compared + twinSuffix)) await this.compare(compared, opening);
       else if (isLink(fragment)) await this.restore(await fromLink(fragment));
       else if (fragment === "") await this.openPlayground();
       else throw new Error(`No story${compared ? " with a twin" : ""} is named “${compared ?? fragment}”.`);
-      if (!this.shown.value && !this.arriving.value) await this.openPlayground();
+      if (!this.shown.value && !this.arriving.value && opening >= this.openings - 1) await this.openInstead();
     } catch (error) {
-      if (!this.shown.value) await this.openPlayground();
+      await this.openInstead();
       this.notice.value = isLink(fragment)
         ? { text: `This link cannot be opened: ${reasonOf(error)}.`, bad: true }
         : {
@@ -98,26 +97,28 @@ export class App {
     }
   }
 
-  async openPlayground(text = firstPlayground): Promise<void> {
-    const [stage, opening] = [this.newStage(), ++this.openings];
-    await stage.player.input({ op: "submit", text });
+  /** With no command it opens the recorded one, which needs no engine. */
+  async openPlayground(command?: string): Promise<void> {
+    const opening = ++this.openings;
+    const reel = command ? undefined : await this.library.playground();
+    const stage = this.newStage({ reel });
+    await stage.player.input({ op: "submit", text: command ?? reel?.commands[0] ?? "" });
     await stage.player.fastForward();
-    this.present(stage, opening);
+    if (stage.player.inputs.value.length > 0) this.present(stage, opening);
   }
 
-  async openStory(story: Story): Promise<void> {
-    const stage = this.newStage(story);
-    this.present(stage, ++this.openings);
-    await stage.reading?.goTo(0, { instantly: true });
+  async openStory(origin: Origin, opening = ++this.openings): Promise<void> {
+    const stage = this.newStage(origin);
+    if (this.present(stage, opening)) await stage.reading?.goTo(0, { instantly: true });
   }
 
-  /** Opens a scenario file. One that cannot be read leaves the present run as it is. */
+  /** Opens a scenario file or a recording. One that cannot be read leaves the present run as it is. */
   async openFile(name: string, content: Blob): Promise<boolean> {
     try {
-      void this.openStory(await parse(this.engine, name, content));
+      void this.openStory(await readOrigin(this.engine, name, content));
       return true;
     } catch (error) {
-      this.notice.value = { text: reasonOf(error), bad: true };
+      this.notice.value = { text: error instanceof Unavailable ? failureOf(error, false) : reasonOf(error), bad: true };
       return false;
     }
   }
@@ -129,13 +130,11 @@ export class App {
   /** Replays a saved run, and shows it unless that is cancelled. It throws if its story cannot be read. */
   async restore(saved: Saved): Promise<void> {
     const opening = ++this.openings;
-    const { path = "", source = "" } = saved.story ?? {};
-    const listed = this.catalogue.value.find((known) => known.path === path && known.source === source);
-    const stage = this.newStage(listed ?? (saved.story && (await parse(this.engine, path, new Blob([source])))));
+    const stage = this.newStage(await this.originOf(saved));
     this.arriving.value?.player.close();
     this.arriving.value = stage;
     const restored = await stage.restore(saved);
-    const digest = restored ? (await stage.player.ask({ op: "digest" }))?.digest : undefined;
+    const digest = restored && saved.digest ? (await stage.player.ask({ op: "digest" }))?.digest : undefined;
     if (this.arriving.value === stage) this.arriving.value = undefined;
     if (!restored) stage.player.close();
     else if (this.present(stage, opening) && saved.digest && saved.digest !== digest) {
@@ -146,16 +145,38 @@ export class App {
     }
   }
 
-  private async compare(incident: Story, twin: Story): Promise<void> {
-    const opening = ++this.openings;
-    const side = (story: Story): Stage & { reading: Reading } => this.newStage(story) as Stage & { reading: Reading };
-    const comparison = new Comparison([side(incident), side(twin)]);
+  /** Something must be on show, even if what was asked for is not. */
+  private async openInstead(): Promise<void> {
+    if (this.shown.value) return;
+    const notice = this.notice.value;
+    await this.openPlayground().catch(() => undefined);
+    this.notice.value ??= notice;
+  }
+
+  private async recorded(name: string): Promise<Origin> {
+    const reel = await this.library.reel(name);
+    return { story: reel.recording.story, reel };
+  }
+
+  private async originOf({ story, branches }: Saved): Promise<Origin> {
+    if (!story)
+      return { reel: branches.some(({ recorded }) => recorded) ? await this.library.playground() : undefined };
+    const name = story.path.replace(/^.*\/|\.md$/g, "");
+    const listed = this.library.has(name) ? await this.recorded(name) : undefined;
+    if (listed?.story?.source === story.source) return listed;
+    return { story: await parse(this.engine, story.path, new Blob([story.source])) };
+  }
+
+  private async compare(name: string, opening: number): Promise<void> {
+    const side = async (name: string): Promise<Stage & { reading: Reading }> =>
+      this.newStage(await this.recorded(name)) as Stage & { reading: Reading };
+    const comparison = new Comparison(await Promise.all([side(name), side(name + twinSuffix)]));
     await comparison.prepare();
     this.present(comparison, opening);
   }
 
-  private newStage(story?: Story): Stage {
-    const stage = new Stage(this.engine, (reason) => this.fail(reason), story);
+  private newStage(origin: Origin): Stage {
+    const stage = new Stage(this.engine, (text) => (this.notice.value = { text, bad: true }), origin);
     stage.player.speed.value = this.players[0]?.speed.value ?? "auto";
     return stage;
   }
@@ -177,9 +198,5 @@ export class App {
       };
     });
     return true;
-  }
-
-  private fail(reason: string): void {
-    this.notice.value = { text: `The engine has stopped: ${reason}. Reload the page to go on.`, bad: true };
   }
 }

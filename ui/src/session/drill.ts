@@ -36,7 +36,8 @@ export class Drill {
   private isDue(): boolean {
     const { player } = this.reading;
     const [inputs, end, { activity }] = [player.inputs.value, player.end.value, player.scene.value.outline];
-    if (player.busyAtEnd || inputs.length === 0) return false;
+    // The first input only breaks the cluster, and is not worth loading the engine for.
+    if (player.busyAtEnd || inputs.length < 2) return false;
     if (this.judged?.inputs !== inputs || this.judged.commands !== activity.length) return true;
     return end - this.judged.end > judgeEvery && end - (activity.at(-1)?.t ?? 0) < judgeFor && !this.solved;
   }

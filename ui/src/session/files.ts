@@ -1,8 +1,9 @@
-import type { Story } from "../generated/protocol";
-import { toBase64 } from "../sources/base64";
-import type { Engine } from "../sources/engine";
+import type { Recording, Story } from "../generated/protocol";
+import { gunzipped, toBase64 } from "../sources/bytes";
+import { type Engine, reasonOf } from "../sources/engine";
+import { Reel } from "../sources/playback";
 import { Run } from "../sources/run";
-import { reasonOf } from "./player";
+import type { Origin } from "./stage";
 import { unknownViews, views } from "./steps";
 
 const maxFileBytes = 16 << 20;
@@ -31,9 +32,20 @@ export async function parse(engine: Engine, name: string, content: Blob): Promis
   return stories[0];
 }
 
+/** Reads a scenario file, or an exported recording, which needs no engine. */
+export async function readOrigin(engine: Engine, name: string, content: Blob): Promise<Origin> {
+  if (!/\.json(\.gz)?$/i.test(name)) return { story: await parse(engine, name, content) };
+  try {
+    const reel = new Reel((await (await gunzipped(content)).json()) as Recording);
+    return { story: reel.recording.story, reel };
+  } catch (error) {
+    throw new Error(`${name}: ${error instanceof SyntaxError ? "it is not JSON, or is cut short" : reasonOf(error)}`);
+  }
+}
+
 /** A name for pasted text, whose ending says how to read it. */
-export function nameFor(text: string): string {
-  return /^\s*(```|~~~)\s*(console|sh|bash|shell)\b/m.test(text) ? "pasted.md" : "pasted.t";
+export function nameFor(text: string, base = "pasted"): string {
+  return /^\s*(```|~~~)\s*(console|sh|bash|shell)\b/m.test(text) ? `${base}.md` : `${base}.t`;
 }
 
 /** What stops a file from running, or else where it does not do as it says. */

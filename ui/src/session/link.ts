@@ -1,4 +1,4 @@
-import { fromBase64, toBase64 } from "../sources/base64";
+import { fromBase64, toBase64 } from "../sources/bytes";
 import { readSaved, type Saved, savedFormat } from "./saved";
 
 const linkPattern = /^run=(\d+)\.(.*)$/s;

@@ -1,6 +1,7 @@
 import { batch, signal } from "@preact/signals";
 import type { EngineRequest, EngineResponse } from "../generated/protocol";
-import type { Engine } from "../sources/engine";
+import { type Engine, failureOf, Unavailable } from "../sources/engine";
+import type { Reel } from "../sources/playback";
 import { type Action, type Input, idleTerminal, longestStride, Run } from "../sources/run";
 import type { History } from "../state/history";
 import type { Outline } from "../state/outline";
@@ -29,6 +30,8 @@ export interface Branch {
   cursor: number;
   /** The input with which it left its parent. The first branch has none. */
   fork?: Input;
+  /** It has only been played from a recording. */
+  recorded?: boolean;
 }
 
 /** A story. The first branch is kept for it, and there the clock does not run between its steps. */
@@ -63,15 +66,18 @@ export class Player {
   private work: Promise<unknown> = Promise.resolve();
   private pending = 0;
   private closed = false;
+  private warm = false;
   private changesShown = 0;
   /** Where playing the past is to pause. */
   private stopAt = Number.POSITIVE_INFINITY;
 
   constructor(
     readonly engine: Engine,
-    private readonly onFailure: (reason: string) => void,
+    private readonly onFailure: (message: string) => void,
+    /** With this, the engine is left alone until the reader does something that was not recorded. */
+    private readonly reel?: Reel,
   ) {
-    this.run = new Run(engine);
+    this.run = new Run(reel ?? engine);
     this.scene = signal<Scene>({ world: new World(), history: this.run.history, outline: this.run.outline, time: 0 });
   }
 
@@ -119,8 +125,9 @@ export class Player {
       const wasBusy = this.busyAtEnd;
       const canGoOn = (): boolean => !this.run.terminal.waiting && !this.storyWaits && !this.closed;
       while (upcoming() === undefined && this.run.end < Math.floor(start + stepReach) && canGoOn()) {
+        const before = this.run;
         await this.advance(start + stepReach, true);
-        if (wasBusy !== this.busyAtEnd) break;
+        if (wasBusy !== this.busyAtEnd || before !== this.run || before.playback?.isOver) break;
       }
       await this.show(upcoming() ?? this.run.end);
     });
@@ -179,10 +186,10 @@ export class Player {
   }
 
   /** Runs whatever is queued at full speed. It reports whether that ended before the user paused. */
-  async fastForward(): Promise<boolean> {
+  async fastForward(limit = Number.POSITIVE_INFINITY): Promise<boolean> {
     const stretch = async (): Promise<boolean> => {
       const { busy, waiting } = this.run.terminal;
-      const goOn = busy && !waiting && !this.stepping.value && !this.closed;
+      const goOn = busy && !waiting && !this.stepping.value && !this.closed && this.run.end < limit;
       if (goOn) await this.advance(this.run.end + longestStride, false);
       return goOn;
     };
@@ -192,7 +199,12 @@ export class Player {
   }
 
   allBranches(): Branch[] {
-    const now = { inputs: this.run.inputs, end: this.run.end, cursor: this.cursor.value };
+    const now = {
+      inputs: this.run.inputs,
+      end: this.run.end,
+      cursor: this.cursor.value,
+      recorded: this.run.playback !== undefined,
+    };
     return this.branches.value.map((branch, index) => (index === this.branch.value ? { ...branch, ...now } : branch));
   }
 
@@ -202,13 +214,19 @@ export class Player {
       if (!saved && index === this.branch.value) return true;
       const branches = saved ?? this.allBranches();
       const branch = branches[index];
-      const run = branch && (await this.replay(branch.inputs, branch.end));
+      const run = branch && (await this.replay(branch.inputs, branch.end, branch.recorded ? this.reel : undefined));
       if (!branch || !run) return false;
       this.playing.value = false;
       await this.adopt(branches, index, run, branch.cursor);
       return true;
     });
     return switched ?? false;
+  }
+
+  /** Starts to load the engine, for a reader who is about to need it. */
+  warmUp(): void {
+    if (this.run.playback && !this.warm) new Run(this.engine, true).close();
+    this.warm = true;
   }
 
   cancelReplay(): void {
@@ -223,6 +241,7 @@ export class Player {
   /** Asks about the whole of the branch on show. Saving may move its clock to a whole millisecond. */
   async ask(request: EngineRequest): Promise<EngineResponse | undefined> {
     return this.inTurn(async () => {
+      if (this.run.playback?.canAnswer(request) === false && !(await this.handOver())) return undefined;
       const live = this.cursor.value === this.run.end;
       const response = await this.run.ask(request);
       await this.show(live ? this.run.end : this.cursor.value);
@@ -241,6 +260,8 @@ export class Player {
   private async giveAtCursor(action: Action): Promise<void> {
     const at = this.cursor.value;
     const earlier = this.run.inputs.filter(({ t }) => t < at);
+    // A playground's recording begins with its first input.
+    if (at === this.run.end && this.run.inputs.length > 0 && !(await this.handOver())) return;
     const run = at < this.run.end ? await this.replay(earlier, at) : this.run;
     if (!run) return;
     // Whoever types a command into the past wants to see what comes of it.
@@ -254,18 +275,27 @@ export class Player {
     this.playing.value ||= !this.stepping.value;
   }
 
-  private async replay(inputs: readonly Input[], until: number): Promise<Run | undefined> {
-    const run = new Run(this.engine);
+  /** Puts the engine in a recording's place, by replaying what has been shown. It says false if that is cancelled. */
+  private async handOver(): Promise<boolean> {
+    if (!this.run.playback) return true;
+    const run = await this.replay(this.run.inputs, this.run.end);
+    if (run) await this.adopt(this.branches.value, this.branch.value, run, this.cursor.value);
+    return run !== undefined;
+  }
+
+  private async replay(inputs: readonly Input[], until: number, reel?: Reel): Promise<Run | undefined> {
+    const run = new Run(reel ?? this.engine);
+    let done = false;
     this.replaying.value = 0;
     try {
-      const done = await run.replay(inputs, until, () => {
+      done = await run.replay(inputs, until, () => {
         if (this.replaying.value === undefined || this.closed) return false;
         this.replaying.value = run.end / (until || 1);
         return true;
       });
-      if (!done) run.close();
       return done ? run : undefined;
     } finally {
+      if (!done) run.close();
       this.replaying.value = undefined;
     }
   }
@@ -288,6 +318,7 @@ export class Player {
 
   private async advance(until: number, toEvent: boolean): Promise<void> {
     const wasBusy = this.busyAtEnd;
+    if (this.run.playback?.isOver && until > this.run.end && !(await this.handOver())) this.setPlaying(false);
     await this.run.advance(until, toEvent);
     if (wasBusy && !this.busyAtEnd && this.run.inputs.at(-1)?.op === "step") this.playing.value = false;
     await this.show(this.run.end);
@@ -318,16 +349,13 @@ export class Player {
     const result = this.work
       .then(task)
       .catch((error: unknown) => {
-        if (!this.closed) this.onFailure(reasonOf(error));
-        this.close();
+        if (!this.closed) this.onFailure(failureOf(error, this.run.playback !== undefined));
+        if (error instanceof Unavailable) this.playing.value = false;
+        else this.close();
         return undefined;
       })
       .finally(() => this.pending--);
     this.work = result;
     return result;
   }
-}
-
-export function reasonOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
 }

@@ -24,7 +24,15 @@ const schema = v.pipe(
   v.object({
     format: v.literal(savedFormat),
     story: v.optional(v.object({ path: v.string(), source: v.string() })),
-    branches: v.array(v.object({ inputs: v.array(input), end: time, cursor: time, fork: v.optional(input) })),
+    branches: v.array(
+      v.object({
+        inputs: v.array(input),
+        end: time,
+        cursor: time,
+        fork: v.optional(input),
+        recorded: v.optional(v.boolean()),
+      }),
+    ),
     branch: whole,
     /** Of that branch, at its end. */
     digest: v.optional(v.string()),

@@ -1,10 +1,11 @@
 import { batch, effect, signal, untracked } from "@preact/signals";
 import type { Story } from "../generated/protocol";
 import type { Engine } from "../sources/engine";
+import type { Reel } from "../sources/playback";
 import { Drill } from "./drill";
 import { Player } from "./player";
 import { Reading } from "./reading";
-import { type Saved, savedFormat } from "./saved";
+import type { Saved } from "./saved";
 import type { View } from "./steps";
 
 const docked = ["terminal", "events", "messages", "clients"] as const;
@@ -12,6 +13,12 @@ export type DockedView = (typeof docked)[number];
 
 export function isDocked(view: string): view is DockedView {
   return docked.some((name) => name === view);
+}
+
+/** What a stage starts from. A playground has no story, and a file has no recording. */
+export interface Origin {
+  story?: Story;
+  reel?: Reel;
 }
 
 /** One run on the page, with its story if it has one, and the view that it is being seen in. */
@@ -23,8 +30,13 @@ export class Stage {
   readonly view = signal<View | "story">("topology");
   readonly dock = signal<DockedView>("terminal");
 
-  constructor(engine: Engine, onFailure: (reason: string) => void, story?: Story) {
-    this.player = new Player(engine, onFailure);
+  constructor(
+    engine: Engine,
+    onFailure: (message: string) => void,
+    readonly origin: Origin = {},
+  ) {
+    const { story, reel } = origin;
+    this.player = new Player(engine, onFailure, reel);
     if (!story) return;
     const reading = new Reading(story, this.player);
     this.reading = reading;
@@ -40,6 +52,12 @@ export class Stage {
     return this.player.branches.value.length > 1 || (!this.reading && this.player.inputs.value.length > 1);
   }
 
+  /** Next or Back. With no story to turn, it steps by event. */
+  turn(by: 1 | -1): Promise<void> {
+    if (this.reading?.last) return this.reading.turn(by);
+    return by > 0 ? this.player.stepForward() : this.player.stepBack();
+  }
+
   show(view: View | "story"): void {
     batch(() => {
       this.view.value = view;
@@ -51,7 +69,7 @@ export class Stage {
     const { player, reading } = this;
     const [selection, view] = [player.selection.value, this.view.value];
     return {
-      format: savedFormat,
+      format: 1,
       story: reading && { path: reading.story.path, source: reading.story.source },
       branches: player.allBranches().map((branch) => ({ ...branch, inputs: [...branch.inputs] })),
       branch: player.branch.value,

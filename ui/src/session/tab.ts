@@ -34,7 +34,7 @@ export function setFragment(name: string): void {
 }
 
 export async function attach(app: App): Promise<void> {
-  if (!(await app.start())) return;
+  await app.start();
   addEventListener("hashchange", () => void app.open(fragment()));
   // A link to the present fragment fires no event, though a file or a sandbox may be on show under it.
   addEventListener("click", ({ target, ctrlKey, metaKey, shiftKey }) => {

@@ -2,6 +2,7 @@ import type { EngineRequest, EngineResponse } from "../generated/protocol";
 import { History } from "../state/history";
 import { Outline } from "../state/outline";
 import type { Engine } from "./engine";
+import { Playback, Reel } from "./playback";
 import { Tape } from "./tape";
 
 /** Something given to a run from outside. */
@@ -33,10 +34,13 @@ export class Run {
   private readonly id = ++runsOpened;
   private closed = false;
 
-  constructor(
-    private readonly engine: Engine,
-    untraced = false,
-  ) {
+  /** Set if it is played from a recording. It can then be given only what was recorded. */
+  readonly playback?: Playback;
+  private readonly engine: Engine;
+
+  constructor(source: Engine | Reel, untraced = false) {
+    this.playback = source instanceof Reel ? new Playback(source) : undefined;
+    this.engine = this.playback?.ask ?? (source as Engine);
     // If this fails, so does the next request, which reports it.
     this.ask({ op: "new", untraced }).catch(() => undefined);
   }
@@ -64,7 +68,9 @@ export class Run {
     const reach = async (time: number): Promise<boolean> => {
       while (this.end < Math.floor(time) && !this.terminal.waiting) {
         if (!goOn() || this.closed) return false;
+        const [before, wasBusy] = [this.end, this.terminal.busy];
         await this.advance(Math.min(time, this.end + longestStride));
+        if (this.playback && this.end === before && !wasBusy) break;
       }
       return goOn();
     };

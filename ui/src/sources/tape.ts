@@ -1,6 +1,6 @@
 import { type TraceEvent, traceFormat } from "../generated/protocol";
 import { World } from "../state/world";
-import { fromBase64 } from "./base64";
+import { fromBase64, gunzipped } from "./bytes";
 
 /** A stretch of trace that opens with a keyframe: events while it grows, then a gzipped chunk. */
 interface Segment {
@@ -10,6 +10,7 @@ interface Segment {
 
 type FoldedEvent = TraceEvent & { repeat?: [count: number, every: number] };
 
+const mostEventsInChunk = 2_000_000;
 const tick = 1 / 1024;
 
 /**
@@ -67,14 +68,21 @@ export class Tape {
 }
 
 async function unpack(packed: Blob, start: number): Promise<TraceEvent[]> {
-  const text = new Response(packed.stream().pipeThrough(new DecompressionStream("gzip")));
-  const chunk = (await text.json()) as { format: number; events: FoldedEvent[] };
-  if (chunk.format !== traceFormat) throw new Error(`trace format ${chunk.format} is not supported`);
-  const events = chunk.events
+  const events = unfold(await (await gunzipped(packed)).json());
+  events.reduce((latest, event) => spread(event, latest), start);
+  return events;
+}
+
+/** The events of a chunk, in order, with each run of heartbeats written out. */
+export function unfold(chunk: unknown): TraceEvent[] {
+  const { format, events } = chunk as { format: number; events: FoldedEvent[] };
+  if (format !== traceFormat) throw new Error(`trace format ${format} is not supported`);
+  if (events.reduce((sum, { repeat }) => sum + (repeat?.[0] ?? 1), 0) > mostEventsInChunk) {
+    throw new Error(`a chunk of the trace has over ${mostEventsInChunk} events`);
+  }
+  return events
     .flatMap(({ repeat: [count, every] = [1, 0], ...event }) =>
       Array.from({ length: count }, (_, turn): TraceEvent => ({ ...event, t: event.t + turn * every })),
     )
     .sort((a, b) => a.t - b.t);
-  events.reduce((latest, event) => spread(event, latest), start);
-  return events;
 }

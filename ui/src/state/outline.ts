@@ -18,7 +18,7 @@ const squeeze = 0.4;
 export class Outline {
   readonly reigns = new Map<string, Reign[]>();
   /** When the terminal became busy, and when it fell idle. */
-  readonly activity: { t: number; busy: boolean }[] = [];
+  readonly activity: { t: number; busy: boolean; status?: number }[] = [];
   /** The scale's knots, twice: as times, and as positions. */
   private readonly times = [{ t: 0 }];
   private readonly positions = [{ t: 0 }];
@@ -31,7 +31,7 @@ export class Outline {
       this.times.push({ t: event.t });
     }
     if (event.type === "member") this.clusterOf.set(event.member, event.cluster);
-    else if (event.type === "exit") this.activity.push({ t: event.t, busy: false });
+    else if (event.type === "exit") this.activity.push({ t: event.t, busy: false, status: event.status });
     else if (event.type === "command" && !event.action) this.activity.push({ t: event.t, busy: true });
     else if (event.type === "role") {
       const { t, member, role, term } = event;

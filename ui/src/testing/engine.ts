@@ -1,4 +1,6 @@
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
+import { gunzipSync } from "node:zlib";
+import { Library } from "../sources/library";
 import "../generated/wasm_exec.js";
 
 /** Starts the real WebAssembly engine in this process. */
@@ -8,3 +10,9 @@ export async function loadEngine() {
   go.run((await WebAssembly.instantiate(bytes, go.importObject)).instance);
   return async (request) => JSON.parse(globalThis.raftarium(JSON.stringify(request)));
 }
+
+/** The catalogue's recordings, as the build made them. */
+export const library = new Library((file) => {
+  const url = new URL(`../generated/recordings/${file}`, import.meta.url);
+  return existsSync(url) ? async () => JSON.parse(gunzipSync(readFileSync(url)).toString()) : undefined;
+});

@@ -3,6 +3,7 @@ import type { App } from "../session/app";
 import { nameFor } from "../session/files";
 import type { Stage } from "../session/stage";
 import { setFragment } from "../session/tab";
+import { isTextField } from "./keys";
 import { download } from "./shared/download";
 
 export async function openFile(app: App, name: string, content: Blob): Promise<boolean> {
@@ -18,10 +19,6 @@ export async function saveRun(app: App, { player }: Stage): Promise<void> {
   app.notice.value = {
     text: `Saved as run.t. Open it here, or replay it with “raftarium run run.t”. Its digest is ${saved.digest}.`,
   };
-}
-
-export function isTextField(target: EventTarget | null): boolean {
-  return target instanceof Element && target.closest("textarea, input:not([type=range]), [contenteditable]") !== null;
 }
 
 export function acceptFiles(app: App): void {

@@ -39,7 +39,7 @@ export function Page({ app }: { app: App }): JSX.Element {
       ) : (
         !notice && <Loading />
       )}
-      {replayer && <Replay player={replayer} />}
+      <Replay player={replayer} />
       <Dialogs app={app} />
     </div>
   );
@@ -68,6 +68,7 @@ function NoticeBar({ notice, onDismiss }: { notice: Notice; onDismiss: () => voi
 
 function Panes({ app, stage }: { app: App; stage: Stage }): JSX.Element {
   const { player, reading, drill } = stage;
+  const restart = (): void => void app.openStory(stage.origin);
   const paneOf = (view: string): string => (isDocked(view) ? "dock" : view);
   const pane = paneOf(stage.view.value) as keyof typeof phoneTabs;
   const focus = reading?.asking.value ? undefined : reading?.steps[reading.current.value]?.focus?.view;
@@ -79,9 +80,9 @@ function Panes({ app, stage }: { app: App; stage: Stage }): JSX.Element {
       data-inspecting={focus === "inspector" || player.selection.value !== undefined}
     >
       {reading && drill ? (
-        <DrillPanel app={app} reading={reading} drill={drill} />
+        <DrillPanel onRestart={restart} reading={reading} drill={drill} />
       ) : reading ? (
-        <StoryPanel app={app} reading={reading} />
+        <StoryPanel onRestart={restart} reading={reading} />
       ) : (
         <Playground
           player={player}
@@ -112,7 +113,7 @@ function Panes({ app, stage }: { app: App; stage: Stage }): JSX.Element {
 function Loading(): JSX.Element {
   return (
     <main class="loading">
-      <h1>Loading the engine and electing a leader…</h1>
+      <h1>Loading…</h1>
     </main>
   );
 }

@@ -5,8 +5,8 @@ import { answerOf, questionOf, type Verdict, verdictOf } from "../../state/excha
 import { clockTime, duration } from "../../state/words";
 import { CursorLine, Pager } from "../shared/pager";
 import { pixels } from "../shared/pixels";
-import { chosenTrail } from "../shared/selection";
 import type { TimeAxis } from "../shared/time-axis";
+import { chosenTrail } from "../shared/trail";
 import { useSize } from "../shared/use-size";
 import { rove, useWindow } from "../shared/use-window";
 import "./clients.css";

@@ -5,7 +5,7 @@ import { isOnTrail } from "../../state/journey";
 import type { Moment, Topic } from "../../state/moments";
 import { preciseTime } from "../../state/words";
 import "../shared/pager.css";
-import { chosenTrail } from "../shared/selection";
+import { chosenTrail } from "../shared/trail";
 import { rove, useWindow } from "../shared/use-window";
 import "./events.css";
 import { around, type Filter, matcher, noFilter } from "./filter";

@@ -1,11 +1,11 @@
 import { expect, test } from "vitest";
-import { loadEngine } from "../../testing/engine";
+import { library } from "../../testing/engine";
 import { matches, shelve, sketchOf, sourceOf, summaryOf, twinOf } from "./shelves";
 
 const story = (prose, ...commands) => ({ path: "", title: "", steps: [{ title: "", prose, commands }] });
 
 test("every story of the catalogue is on a shelf or is a twin, and has a short summary", async () => {
-  const { stories } = await (await loadEngine())({ op: "catalogue" });
+  const stories = await library.catalogue();
   const { lessons, drills, incidents } = shelve(stories);
   const twins = incidents.map((incident) => twinOf(incident, stories));
   expect([...lessons, ...drills, ...incidents, ...twins].map(({ name }) => name).sort()).toEqual(

@@ -51,8 +51,9 @@ export function Header({ app }: { app: App }): JSX.Element {
 
 function Chooser({ app, shown }: { app: App; shown: Stage | Comparison }): JSX.Element {
   const comparing = shown instanceof Comparison;
-  const [catalogue, story] = [app.catalogue.value, (comparing ? shown.sides[0] : shown).reading?.story];
-  const listed = story && catalogue.includes(story);
+  const stage = comparing ? shown.sides[0] : shown;
+  const [catalogue, story] = [app.catalogue.value, stage.origin.story];
+  const listed = story && app.isListed(stage);
   const incident = listed ? story.name.replace(/\.fixed$/, "") : "";
   const versions: [label: string, fragment: string][] = [
     ["As it happened", incident],
@@ -80,7 +81,7 @@ function Chooser({ app, shown }: { app: App; shown: Stage | Comparison }): JSX.E
         {story && !listed && <option value={openedFile}>File: {story.path}</option>}
       </select>
       {!story && !comparing && <VersionPicker app={app} stage={shown} />}
-      {app.story(incident + twinSuffix) && (
+      {app.library.has(incident + twinSuffix) && (
         <nav class="twins" aria-label="Version of the story">
           {versions.map(([label, fragment]) => (
             <a

@@ -2,6 +2,7 @@ import type { JSX } from "preact";
 import type { Player } from "../../session/player";
 import { headlineOf } from "../../state/words";
 import { selectFinding } from "../timeline/violation";
+import "./verdict.css";
 
 export function Verdict({ player, onShow }: { player: Player; onShow?: () => void }): JSX.Element {
   const scene = player.scene.value;

@@ -1,7 +1,6 @@
 import type { EntryEvent, FindingEvent, MessageEvent } from "../../generated/protocol";
 import type { Scene } from "../../session/player";
 import type { Selection } from "../../session/selection";
-import { type Trail, trailOf } from "../../state/journey";
 import type { Replica } from "../../state/replication";
 import { countUpTo } from "../../state/timed";
 import { termAt } from "../../state/world";
@@ -44,13 +43,6 @@ export function chosenEntry(scene: Scene, selection: Selection | undefined): Ent
   if ("entry" in selection) return scene.history.nearestEntry(selection.entry, scene.time);
   if ("message" in selection) return entryOfMessage(scene, selection.message);
   return "request" in selection ? scene.history.exchange(selection.request)?.entry : undefined;
-}
-
-/** The write or read that every view highlights. There is none until the user chooses one. */
-export function chosenTrail(scene: Scene, selection: Selection | undefined): Trail | undefined {
-  const entry = chosenEntry(scene, selection);
-  const exchange = scene.history.exchange(selection && "request" in selection ? selection.request : entry?.request);
-  return entry || exchange ? trailOf(scene.history, exchange, entry) : undefined;
 }
 
 export function focusedCluster(scene: Scene, selection: Selection | undefined): string | undefined {

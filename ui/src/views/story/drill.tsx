@@ -1,12 +1,19 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { App } from "../../session/app";
 import type { Drill } from "../../session/drill";
 import type { Reading } from "../../session/reading";
 import { InlineMarkdown, Markdown } from "./markdown";
 import "./story.css";
 
-export function DrillPanel({ app, reading, drill }: { app: App; reading: Reading; drill: Drill }): JSX.Element {
+export function DrillPanel({
+  reading,
+  drill,
+  onRestart,
+}: {
+  reading: Reading;
+  drill: Drill;
+  onRestart: () => void;
+}): JSX.Element {
   const { goals, hints, solution } = drill;
   const [shown, setShown] = useState(0);
   const help = [...hints, ...(solution ? [solution] : [])];
@@ -62,7 +69,7 @@ export function DrillPanel({ app, reading, drill }: { app: App; reading: Reading
         </div>
       </div>
       <div class="story-buttons">
-        <button type="button" onClick={() => void app.openStory(reading.story)}>
+        <button type="button" onClick={onRestart}>
           Start over
         </button>
         <button type="button" disabled={shown === help.length} onClick={() => setShown(shown + 1)}>

@@ -1,22 +1,21 @@
 import type { JSX } from "preact";
-import { useLayoutEffect, useRef } from "preact/hooks";
-import type { App } from "../../session/app";
+import { useLayoutEffect } from "preact/hooks";
 import type { Reading } from "../../session/reading";
+import { useSize } from "../shared/use-size";
 import { InlineMarkdown, Markdown } from "./markdown";
 import { Question } from "./question";
 import "./story.css";
 
 interface StoryProps {
-  app: App;
   reading: Reading;
+  onRestart: () => void;
 }
 
-export function StoryPanel({ app, reading }: StoryProps): JSX.Element {
+export function StoryPanel({ reading, onRestart }: StoryProps): JSX.Element {
   const { story, steps, player } = reading;
   const [current, asking, changed] = [reading.current.value, reading.asking.value, player.branch.value > 0];
-  const scroller = useRef<HTMLDivElement>(null);
-  const view = app.stage?.view.value;
-  useLayoutEffect(() => scrollToCurrent(scroller.current), [current, asking, view, changed]);
+  const [scroller, { height }] = useSize<HTMLDivElement>();
+  useLayoutEffect(() => scrollToCurrent(scroller.current), [current, asking, height]);
   const differing = new Set(changed ? [] : reading.mismatches.value.map(({ step }) => step));
 
   return (
@@ -64,7 +63,7 @@ export function StoryPanel({ app, reading }: StoryProps): JSX.Element {
           </p>
         )}
       </div>
-      {changed ? <Resume reading={reading} /> : <Turns app={app} reading={reading} />}
+      {changed ? <Resume reading={reading} /> : <Turns reading={reading} onRestart={onRestart} />}
     </section>
   );
 }
@@ -91,7 +90,7 @@ function Mismatches({ reading, step }: { reading: Reading; step: number }): JSX.
   );
 }
 
-function Turns({ app, reading }: StoryProps): JSX.Element {
+function Turns({ reading, onRestart }: StoryProps): JSX.Element {
   const [current, asking] = [reading.current.value, reading.asking.value];
   const ended = current === reading.last && !asking;
   return (
@@ -102,7 +101,7 @@ function Turns({ app, reading }: StoryProps): JSX.Element {
       <button
         type="button"
         class={ended || asking ? undefined : "primary"}
-        onClick={() => void (ended ? app.openStory(reading.story) : reading.turn(1))}
+        onClick={() => void (ended ? onRestart() : reading.turn(1))}
       >
         {ended ? "Start over" : asking ? "Reveal" : "Next →"}
       </button>

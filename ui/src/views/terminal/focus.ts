@@ -1,6 +1,7 @@
 /** Does what Tab would have done. Whether there is anything to complete is known only after the key is gone. */
 export function focusAfter(from: HTMLElement): void {
-  const candidates = document.querySelectorAll<HTMLElement | SVGElement>(
+  const root = from.getRootNode() as Document | ShadowRoot;
+  const candidates = root.querySelectorAll<HTMLElement | SVGElement>(
     "a[href], button, input, select, textarea, summary, [tabindex]",
   );
   for (const element of candidates) {
@@ -8,7 +9,7 @@ export function focusAfter(from: HTMLElement): void {
     if (!follows || element.tabIndex < 0) continue;
     // One that is hidden or disabled declines.
     element.focus();
-    if (document.activeElement !== from) return;
+    if (root.activeElement !== from) return;
   }
   from.blur();
 }

@@ -8,7 +8,7 @@ export class TerminalMemory {
   private unsent: string;
 
   /** Even to name the storage throws in a browser that blocks it, so it comes from a function. */
-  constructor(private readonly storage: () => Pick<Storage, "getItem" | "setItem" | "removeItem">) {
+  constructor(private readonly storage: () => Pick<Storage, "getItem" | "setItem" | "removeItem"> | undefined) {
     const [entered, draft] = [this.read(enteredKey), this.read(draftKey)];
     this.entered = Array.isArray(entered) ? entered.filter((line) => typeof line === "string").slice(-mostLines) : [];
     this.unsent = typeof draft === "string" ? draft : "";
@@ -38,7 +38,7 @@ export class TerminalMemory {
 
   private read(key: string): unknown {
     try {
-      return JSON.parse(this.storage().getItem(key) ?? "null");
+      return JSON.parse(this.storage()?.getItem(key) ?? "null");
     } catch {
       return undefined;
     }
@@ -47,8 +47,8 @@ export class TerminalMemory {
   private write(key: string, value: unknown): void {
     try {
       // If the storage is full, nothing is better than something stale.
-      this.storage().removeItem(key);
-      this.storage().setItem(key, JSON.stringify(value));
+      this.storage()?.removeItem(key);
+      this.storage()?.setItem(key, JSON.stringify(value));
     } catch {
       // It is still remembered until the page goes.
     }

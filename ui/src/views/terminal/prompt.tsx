@@ -1,12 +1,19 @@
-import type { JSX, TargetedKeyboardEvent } from "preact";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { createContext, type JSX, type TargetedKeyboardEvent } from "preact";
+import { useContext, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Player } from "../../session/player";
 import { Choices, keepFocus, useCompletion } from "./choices";
 import { focusAfter } from "./focus";
 import { TerminalMemory } from "./memory";
 
-const memory = new TerminalMemory(() => sessionStorage);
-const { entered } = memory;
+/** The page gives one that outlives a reload. A player in someone else's page has its own, and stores nothing. */
+export const SharedMemory = createContext<TerminalMemory | undefined>(undefined);
+const memories = new WeakMap<Player, TerminalMemory>();
+
+function memoryOf(player: Player): TerminalMemory {
+  const memory = memories.get(player) ?? new TerminalMemory(() => undefined);
+  memories.set(player, memory);
+  return memory;
+}
 
 export function Entered({ text, note }: { text: string; note?: string }): JSX.Element {
   return (
@@ -28,6 +35,8 @@ interface PromptProps {
 export function Prompt({ player, input, onEdit }: PromptProps): JSX.Element {
   const { busy, unfinished, queued } = player.terminal.value;
   const { selection } = player;
+  const memory = useContext(SharedMemory) ?? memoryOf(player);
+  const { entered } = memory;
   const [text, setText] = useState(memory.draft);
   // How far back in the history the user has gone, and what was being typed before.
   const recall = useRef({ depth: 0, draft: "" });
@@ -56,7 +65,7 @@ export function Prompt({ player, input, onEdit }: PromptProps): JSX.Element {
   }, [text, completion.offer]);
 
   const complete = async (field: HTMLTextAreaElement): Promise<void> => {
-    if (!(await completion.advance()) && document.activeElement === field) focusAfter(field);
+    if (!(await completion.advance()) && field.matches(":focus")) focusAfter(field);
   };
   const enter = (field: HTMLTextAreaElement): void => {
     memory.remember(field.value);

@@ -30,6 +30,7 @@ export function Terminal({ player }: { player: Player }): JSX.Element {
         class="screen"
         ref={screen}
         onClick={() => getSelection()?.isCollapsed && input.current?.focus({ preventScroll: true })}
+        onInput={() => player.warmUp()}
         onScroll={({ currentTarget: { scrollTop, scrollHeight, clientHeight } }) => {
           // This can come after more output has, so only a move upwards is the reader's.
           const stayed = following.current && scrollTop >= followedTo.current;

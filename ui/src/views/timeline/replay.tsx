@@ -1,17 +1,28 @@
 import type { JSX } from "preact";
 import type { Player } from "../../session/player";
+import { engineLoading } from "../../sources/engine";
 
-/** The progress of a replay. Its style holds it back for a moment, so that a short one shows nothing. */
-export function Replay({ player }: { player: Player }): JSX.Element | null {
-  const share = player.replaying.value;
+interface ReplayProps {
+  player: Player | undefined;
+  /** It says nothing of a download that something else has asked for. */
+  quiet?: boolean;
+}
+
+/** The progress of a replay, or of the engine's download. Its style holds it back for a moment,
+ * so that a short one shows nothing. */
+export function Replay({ player, quiet }: ReplayProps): JSX.Element | null {
+  const loading = quiet && player?.replaying.value === undefined ? undefined : engineLoading.value;
+  const share = loading ?? player?.replaying.value;
   if (share === undefined) return null;
   return (
     <section class="card replay" aria-label="Replay">
-      <span>Replaying the run…</span>
+      <span>{loading === undefined ? "Replaying the run…" : "Loading the engine…"}</span>
       <progress aria-label="Replay" value={share} />
-      <button type="button" onClick={() => player.cancelReplay()}>
-        Cancel
-      </button>
+      {player?.replaying.value !== undefined && (
+        <button type="button" onClick={() => player.cancelReplay()}>
+          Cancel
+        </button>
+      )}
     </section>
   );
 }

@@ -16,23 +16,9 @@ const speeds: [label: string, value: string][] = [
 ];
 
 export function Timeline({ player }: { player: Player }): JSX.Element {
-  const playing = player.playing.value;
   return (
     <footer class="timeline">
-      <div class="transport">
-        <button type="button" aria-label="Step back" onClick={() => void player.stepBack()}>
-          ‹<span class="wide-only"> Step</span>
-        </button>
-        <button type="button" class="primary play" onClick={() => player.setPlaying(!playing)}>
-          <svg aria-hidden="true" width="10" height="11" viewBox="0 0 10 11" fill="currentColor">
-            <path d={playing ? "M1 0h3v11H1zM6 0h3v11H6z" : "M1 0l9 5.5L1 11z"} />
-          </svg>
-          <span class="wide-words">{playing ? "Pause" : "Play"}</span>
-        </button>
-        <button type="button" aria-label="Step forward" onClick={() => void player.stepForward()}>
-          <span class="wide-only">Step </span>›
-        </button>
-      </div>
+      <Transport player={player} />
       {!onPhone.value && <SpeedPicker player={player} />}
       <Track player={player} />
       <Clock player={player} />
@@ -45,6 +31,26 @@ export function Timeline({ player }: { player: Player }): JSX.Element {
         <Branches player={player} />
       </div>
     </footer>
+  );
+}
+
+export function Transport({ player }: { player: Player }): JSX.Element {
+  const playing = player.playing.value;
+  return (
+    <div class="transport">
+      <button type="button" aria-label="Step back" onClick={() => void player.stepBack()}>
+        ‹<span class="wide-only"> Step</span>
+      </button>
+      <button type="button" class="primary play" onClick={() => player.setPlaying(!playing)}>
+        <svg aria-hidden="true" width="10" height="11" viewBox="0 0 10 11" fill="currentColor">
+          <path d={playing ? "M1 0h3v11H1zM6 0h3v11H6z" : "M1 0l9 5.5L1 11z"} />
+        </svg>
+        <span class="wide-words">{playing ? "Pause" : "Play"}</span>
+      </button>
+      <button type="button" aria-label="Step forward" onClick={() => void player.stepForward()}>
+        <span class="wide-only">Step </span>›
+      </button>
+    </div>
   );
 }
 

@@ -60,7 +60,7 @@ export function FaultMenu({ target, player, onClose }: FaultMenuProps): JSX.Elem
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (!step) return;
     event.preventDefault();
-    buttons.at((buttons.indexOf(document.activeElement as HTMLButtonElement) + step) % buttons.length)?.focus();
+    buttons.at((buttons.indexOf(event.target as HTMLButtonElement) + step) % buttons.length)?.focus();
   };
   const close = (): void => {
     target.element.focus({ preventScroll: true });

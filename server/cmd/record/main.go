@@ -1,0 +1,67 @@
+// Command record writes the catalogue's recordings into a folder, for the site's build to pick up.
+package main
+
+import (
+	"bytes"
+	"compress/gzip"
+	"encoding/json"
+	"errors"
+	"log"
+	"os"
+	"path/filepath"
+
+	"raftarium/engine/recording"
+	"raftarium/scenarios"
+)
+
+// The page opens on the last series with the founding bug, so that the report's steps work as typed.
+// It shows the sleep as idle time, so that heartbeats pass before any engine loads.
+const playground = "sim cluster etcd --version 3.6.17\nsleep 60\n"
+
+func main() {
+	if len(os.Args) != 2 {
+		log.Fatal("usage: record DIR")
+	}
+	if err := recordAll(os.Args[1]); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func recordAll(folder string) error {
+	var index []recording.Story
+	for _, entry := range scenarios.Catalogue() {
+		story, err := record(folder, entry)
+		if err != nil {
+			return err
+		}
+		// The gallery needs only the introduction and the outline.
+		story.Source = ""
+		for i := range story.Steps[1:] {
+			story.Steps[i+1].Prose = ""
+		}
+		index = append(index, story)
+	}
+	_, err := record(folder, scenarios.Entry{Name: "playground", Path: "playground", Content: []byte(playground)})
+	return errors.Join(err, write(filepath.Join(folder, "catalogue.gz"), index))
+}
+
+// record puts the first chunk in a file of its own, which is all that a first picture needs.
+func record(folder string, entry scenarios.Entry) (recording.Story, error) {
+	r, err := recording.Record(entry.Path, entry.Content)
+	if err != nil {
+		return recording.Story{}, err
+	}
+	rest, base := r.Chunks[1:], filepath.Join(folder, entry.Name)
+	r.Chunks = r.Chunks[:1]
+	return r.Story, errors.Join(write(base+".first.gz", r), write(base+".rest.gz", rest))
+}
+
+// write compresses, because not every file host does.
+func write(name string, value any) error {
+	var packed bytes.Buffer
+	zip, _ := gzip.NewWriterLevel(&packed, gzip.BestCompression) // the level is valid
+	if err := errors.Join(json.NewEncoder(zip).Encode(value), zip.Close()); err != nil {
+		return err
+	}
+	return os.WriteFile(name, packed.Bytes(), 0o644) //nolint:gosec // It is a public file, where the build asked.
+}

@@ -1,0 +1,3 @@
+// Constants that vite.config.ts defines.
+declare const ENGINE_BYTES: number;
+declare const OFFLINE_PAGE: string;

@@ -1,0 +1,275 @@
+import { signal } from "@preact/signals";
+import { render } from "preact";
+import { nameFor, readOrigin } from "../session/files";
+import type { Reading } from "../session/reading";
+import { type Origin, Stage } from "../session/stage";
+import { fetchOk } from "../sources/bytes";
+import { failureOf, type LazyEngine, reasonOf, Unavailable } from "../sources/engine";
+import type { Library } from "../sources/library";
+import { pressKey, stageKeys } from "../views/keys";
+import type { RaftariumPlayerElement, RaftariumResult } from "./api";
+import { codeIn, isOnDark, parsed, watchTheme } from "./host";
+import { Embedded, type EmbeddedState } from "./layout";
+import { type Emit, Showing } from "./showing";
+import { laterStyles, styles } from "./styles";
+
+const tag = "raftarium-player";
+
+interface Services {
+  engine: LazyEngine;
+  library: Library;
+}
+
+export function definePlayer(services: Services): void {
+  if (customElements.get(tag)) return;
+  customElements.define(
+    tag,
+    class extends PlayerElement {
+      constructor() {
+        super(services);
+      }
+    },
+  );
+}
+
+class PlayerElement extends HTMLElement implements RaftariumPlayerElement {
+  static observedAttributes = ["scenario", "src", "views", "theme", "step", "autoplay"];
+
+  readonly #services: Services;
+  readonly #root: ShadowRoot;
+  readonly #state: EmbeddedState = {
+    stage: signal(undefined),
+    problem: signal(undefined),
+    views: signal(null),
+    dark: signal(false),
+    restart: () => void this.reset().catch(() => undefined),
+  };
+  /** While it is in a document. */
+  #life?: AbortController;
+  #opened?: Promise<Showing>;
+  #showing?: Showing;
+  /** Ends the wait for it to come on screen. */
+  #wake = (): void => undefined;
+  #woken = new Promise<void>((wake) => (this.#wake = wake));
+
+  constructor(services: Services) {
+    super();
+    this.#services = services;
+    this.#root = this.attachShadow({ mode: "open" });
+    this.#root.adoptedStyleSheets = [laterStyles, styles];
+    this.#root.addEventListener("keydown", (event) => this.#onKey(event as KeyboardEvent));
+    this.#root.addEventListener("click", (event) => this.#onClick(event));
+    for (const name of ["pointerdown", "keydown"]) this.#root.addEventListener(name, () => this.#stopRunning());
+  }
+
+  connectedCallback(): void {
+    if (this.#life) return;
+    this.#life = new AbortController();
+    const { signal: ended } = this.#life;
+    ended.addEventListener("abort", this.#services.engine.retain());
+    render(<Embedded state={this.#state} />, this.#root);
+    this.#followTheme();
+    watchTheme(() => this.#followTheme(), ended);
+    this.#animateOnScreen(ended);
+    this.#open();
+  }
+
+  disconnectedCallback(): void {
+    // A move within the page is a removal and an insertion.
+    queueMicrotask(() => {
+      if (this.isConnected) return;
+      this.#show(undefined);
+      this.#life?.abort();
+      this.#life = this.#opened = undefined;
+      render(null, this.#root);
+    });
+  }
+
+  attributeChangedCallback(name: string, before: string | null, value: string | null): void {
+    if (name === "views") this.#state.views.value = value;
+    if (!this.#life || value === before) return;
+    if (name === "theme") this.#followTheme();
+    else if (name === "scenario" || name === "src") this.#open();
+    else if (name === "step") this.step = Number(value);
+    else if (name === "autoplay") (value === null ? this.pause() : this.play()).catch(() => undefined);
+  }
+
+  get ready(): Promise<void> {
+    return this.#whenOpen().then(() => undefined);
+  }
+
+  get step(): number {
+    return this.#showing?.reading.current.value ?? 0;
+  }
+
+  set step(step: number) {
+    if (!this.#life) this.setAttribute("step", String(step));
+    else this.goTo(Number(step)).catch((error: unknown) => this.#complain(reasonOf(error)));
+  }
+
+  get steps(): string[] {
+    return this.#showing?.titles ?? [];
+  }
+
+  get time(): number {
+    return Math.floor(this.#showing?.stage.player.cursor.value ?? 0) / 1_000_000;
+  }
+
+  async play(): Promise<void> {
+    (await this.#whenOpen()).play();
+  }
+
+  async pause(): Promise<void> {
+    (await this.#takeOver()).stage.player.setPlaying(false);
+  }
+
+  async next(): Promise<void> {
+    await (await this.#takeOver()).reading.turn(1);
+  }
+
+  async back(): Promise<void> {
+    await (await this.#takeOver()).reading.turn(-1);
+  }
+
+  async goTo(step: number): Promise<void> {
+    await (await this.#takeOver()).goTo(step);
+  }
+
+  async seek(seconds: number): Promise<void> {
+    await (await this.#takeOver()).seek(seconds);
+  }
+
+  async run(command: string): Promise<RaftariumResult> {
+    return this.#answered(await (await this.#takeOver()).run(String(command)));
+  }
+
+  async digest(): Promise<string> {
+    return this.#answered((await (await this.#whenOpen()).stage.player.ask({ op: "digest" }))?.digest);
+  }
+
+  async reset(): Promise<void> {
+    if (this.#life) this.#open();
+    await this.ready;
+  }
+
+  #answered<Answer>(answer: Answer | undefined): Answer {
+    if (answer === undefined) throw new Error(this.#state.problem.value ?? "It was cancelled.");
+    return answer;
+  }
+
+  #whenOpen(): Promise<Showing> {
+    this.#wake();
+    return this.#opened ?? Promise.reject(new Error("The player is not in a document."));
+  }
+
+  async #takeOver(): Promise<Showing> {
+    const showing = await this.#whenOpen();
+    this.#stopRunning();
+    return showing;
+  }
+
+  #stopRunning(): void {
+    if (this.#showing) this.#showing.running.value = false;
+  }
+
+  #open(): void {
+    const opened: Promise<Showing> = this.#find().then(async (origin) => {
+      if (this.#opened !== opened) return this.#whenOpen();
+      const stage = new Stage(this.#services.engine.ask, (message) => this.#complain(message), origin);
+      const showing = new Showing(stage, stage.reading as Reading, this.#emit);
+      this.#show(showing);
+      await showing.goTo(0);
+      try {
+        // A block of commands has been read as a whole, so it comes to life as a whole.
+        const whole = origin.story?.steps.length === 1 && !this.hasAttribute("autoplay");
+        await showing.goTo(Number(this.getAttribute("step") ?? (whole ? showing.reading.last : 0)));
+      } catch (error) {
+        this.#complain(reasonOf(error));
+      }
+      showing.running.value = this.hasAttribute("autoplay");
+      this.#emit("raftarium-ready", { title: showing.reading.story.title });
+      return showing;
+    });
+    this.#opened = opened;
+    opened.catch((error: unknown) => {
+      if (this.#opened !== opened) return;
+      this.#show(undefined);
+      this.#complain(error instanceof Unavailable ? failureOf(error, false) : reasonOf(error));
+    });
+  }
+
+  async #find(): Promise<Origin> {
+    const { engine, library } = this.#services;
+    await parsed();
+    const [name, src] = [this.getAttribute("scenario"), this.getAttribute("src")];
+    if (name) {
+      const reel = await library.reel(name);
+      return { story: reel.recording.story, reel };
+    }
+    const url = src ? new URL(src, document.baseURI) : undefined;
+    const content = url ? await (await fetchOk(url.href)).blob() : new Blob([codeIn(this)]);
+    if (!url && codeIn(this).trim() === "") throw new Error("This player has no scenario, src or code block.");
+    const file = url?.pathname.replace(/.*\//, "") || nameFor(await content.text(), "example");
+    // Anything but a recording needs the engine, which is not loaded for a player that nobody sees.
+    if (!/\.json(\.gz)?$/i.test(file)) await this.#woken;
+    return readOrigin(engine.ask, file, content);
+  }
+
+  #show(showing: Showing | undefined): void {
+    this.#showing?.stage.player.close();
+    this.#showing = showing;
+    this.#state.stage.value = showing?.stage;
+    this.#state.problem.value = undefined;
+  }
+
+  #complain(message: string): void {
+    this.#state.problem.value = message;
+    this.#emit("raftarium-error", { message });
+  }
+
+  readonly #emit: Emit = (name, detail) => {
+    this.dispatchEvent(new CustomEvent(name, { detail, bubbles: true, composed: true }));
+  };
+
+  #followTheme(): void {
+    const theme = this.getAttribute("theme");
+    this.#state.dark.value = theme === "dark" || (theme !== "light" && isOnDark(this));
+  }
+
+  #animateOnScreen(ended: AbortSignal): void {
+    let request = 0;
+    const observer = new IntersectionObserver((entries) => {
+      cancelAnimationFrame(request);
+      if (!entries.at(-1)?.isIntersecting) return;
+      this.#wake();
+      let last = performance.now();
+      const onFrame = (now: number): void => {
+        this.#showing?.frame(Math.max(now - last, 0));
+        last = now;
+        request = requestAnimationFrame(onFrame);
+      };
+      request = requestAnimationFrame(onFrame);
+    });
+    observer.observe(this);
+    ended.addEventListener("abort", () => {
+      observer.disconnect();
+      cancelAnimationFrame(request);
+    });
+  }
+
+  /** The page's own shortcuts cannot tell that a field in here has the focus, so they must not hear what is typed. */
+  #onKey(event: KeyboardEvent): void {
+    const stage = this.#showing?.stage;
+    if (stage) pressKey(event, stageKeys, stage);
+    if (event.defaultPrevented || event.key.length === 1 || event.key.startsWith("Arrow")) event.stopPropagation();
+  }
+
+  /** A story's link to another opens it here, and leaves the page's address alone. */
+  #onClick(event: Event): void {
+    const name = (event.target as Element).closest(".prose a[href^='#']")?.getAttribute("href")?.slice(1);
+    if (name === undefined || !this.#services.library.has(name)) return;
+    event.preventDefault();
+    this.removeAttribute("step");
+    this.setAttribute("scenario", name);
+  }
+}

@@ -1,0 +1,165 @@
+import type { Signal } from "@preact/signals";
+import type { ComponentType, JSX } from "preact";
+import type { Player } from "../session/player";
+import type { Stage } from "../session/stage";
+import { type View, views } from "../session/steps";
+import "../views/shared/base.css";
+import { Verdict } from "../views/header/verdict";
+import { Logs } from "../views/logs/logs";
+import { later } from "../views/shared/later";
+import { Tabs } from "../views/shared/tabs";
+import { useSize } from "../views/shared/use-size";
+import { StoryPanel } from "../views/story/story";
+import { Terminal, TerminalStatus } from "../views/terminal/terminal";
+import { Replay } from "../views/timeline/replay";
+import { Clock, Transport } from "../views/timeline/timeline";
+import { Track } from "../views/timeline/track";
+import { Topology } from "../views/topology/topology";
+import "../views/dock/dock.css";
+import "./layout.css";
+
+export interface EmbeddedState {
+  stage: Signal<Stage | undefined>;
+  problem: Signal<string | undefined>;
+  /** The attribute, as it was written. */
+  views: Signal<string | null>;
+  dark: Signal<boolean>;
+  restart: () => void;
+}
+
+type PlayerView = ComponentType<{ player: Player }>;
+
+const usualViews = "story topology logs terminal inspector timeline";
+const parts = ["story", ...views, "timeline"];
+/** From these widths on, two views are shown at once, and then the story stands beside them. */
+const [medium, wide] = [560, 980];
+/** From this height on, three views are. */
+const tall = 800;
+
+const labels: Record<View, string> = {
+  topology: "Cluster",
+  logs: "Logs",
+  terminal: "Terminal",
+  inspector: "Inspector",
+  events: "Events",
+  messages: "Messages",
+  clients: "Clients",
+};
+
+/** Those that a first picture can do without are fetched when they are first shown. */
+const components: Record<View, PlayerView> = {
+  topology: Topology,
+  logs: Logs,
+  terminal: Terminal,
+  inspector: styled(async () => (await import("../views/inspector/inspector")).Inspector),
+  events: styled(async () => (await import("../views/events/events")).Events),
+  messages: styled(async () => (await import("../views/messages/messages")).MessageDiagram),
+  clients: styled(async () => (await import("../views/clients/clients")).ClientHistory),
+};
+
+function styled(load: () => Promise<PlayerView>): PlayerView {
+  return later(async () => (await Promise.all([load(), import("./later-styles")]))[0]);
+}
+
+const DrillPanel = later(async () => (await import("../views/story/drill")).DrillPanel);
+
+export function Embedded({ state }: { state: EmbeddedState }): JSX.Element {
+  const [frame, { width, height }] = useSize<HTMLDivElement>();
+  const stage = state.stage.value;
+  const wanted = (state.views.value || usualViews).match(/[^\s,]+/g) ?? [];
+  const unknown = wanted.find((name) => !parts.includes(name));
+  const problem = state.problem.value ?? (unknown && `No view is named “${unknown}”. There are: ${parts.join(", ")}.`);
+  const size = width >= wide ? "wide" : width >= medium ? "medium" : "narrow";
+  return (
+    <div ref={frame} class={`embed ${size}`} data-theme={state.dark.value ? "dark" : "light"} tabIndex={-1}>
+      {problem && (
+        <p class="embed-problem" role="alert">
+          {problem}
+        </p>
+      )}
+      {stage ? (
+        <Shown
+          key={stage}
+          stage={stage}
+          wanted={wanted}
+          places={size === "narrow" ? 0 : height >= tall && size === "wide" ? 2 : 1}
+          onRestart={state.restart}
+        />
+      ) : (
+        <slot />
+      )}
+      <Replay player={stage?.player} quiet={stage !== undefined} />
+    </div>
+  );
+}
+
+interface ShownProps {
+  stage: Stage;
+  wanted: string[];
+  /** How many views can have a place of their own. The rest take turns. */
+  places: number;
+  onRestart: () => void;
+}
+
+function Shown({ stage, wanted, places, onRestart }: ShownProps): JSX.Element {
+  const { player, reading, drill } = stage;
+  const chosen = [...new Set(wanted.flatMap((name) => views.filter((view) => view === name)))];
+  const fixed = chosen.slice(0, Math.min(chosen.length - 1, places));
+  const tabbed = chosen.slice(fixed.length);
+  const tab = [stage.view.value, stage.dock.value, tabbed[0]].find((view) =>
+    tabbed.some((one) => one === view),
+  ) as View;
+  const shown = places > 0 || stage.view.value !== "story" ? tab : (tabbed[0] as View);
+  return (
+    <div
+      class={
+        wanted.includes("story") && stage.origin.story?.steps.some(({ title, prose }) => title || prose)
+          ? "embed-stage"
+          : "embed-stage untold"
+      }
+    >
+      {reading && drill ? (
+        <DrillPanel reading={reading} drill={drill} onRestart={onRestart} />
+      ) : (
+        reading && <StoryPanel reading={reading} onRestart={onRestart} />
+      )}
+      <div class="embed-views">
+        {fixed.map((view) => (
+          <Pane key={view} view={view} player={player} />
+        ))}
+        {tabbed.length > 0 && (
+          <div class="card dock" data-theme={shown === "terminal" ? "dark" : undefined}>
+            <div class="dock-bar">
+              <Tabs
+                label="Views"
+                class="dock-tabs"
+                tabs={Object.fromEntries(tabbed.map((view) => [view, labels[view]])) as Record<View, string>}
+                chosen={shown}
+                onChoose={(view) => stage.show(view)}
+              />
+              <div class="dock-status">{shown === "terminal" && <TerminalStatus player={player} />}</div>
+              <Verdict player={player} onShow={() => stage.show("inspector")} />
+            </div>
+            <Pane key={shown} view={shown} player={player} />
+          </div>
+        )}
+      </div>
+      {wanted.includes("timeline") && (
+        <div class="timeline">
+          <Transport player={player} />
+          <Track player={player} />
+          <Clock player={player} />
+        </div>
+      )}
+    </div>
+  );
+}
+
+function Pane({ view, player }: { view: View; player: Player }): JSX.Element {
+  const Component = components[view];
+  return (
+    <div class={`embed-pane embed-${view}`} data-theme={view === "terminal" ? "dark" : undefined}>
+      <Component player={player} />
+    </div>
+  );
+}

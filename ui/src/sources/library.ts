@@ -1,0 +1,31 @@
+import type { Recording, Story } from "../generated/protocol";
+import { Reel } from "./playback";
+
+type Reader = (file: string) => (() => Promise<unknown>) | undefined;
+
+const playground = "playground";
+
+/** The catalogue and its recordings, which need no engine. server/cmd/record writes the files. */
+export class Library {
+  constructor(private readonly reader: Reader) {}
+
+  /** The stories in outline: without their source, or any prose but the introduction. */
+  async catalogue(): Promise<Story[]> {
+    return ((await this.reader("catalogue.gz")?.()) ?? []) as Story[];
+  }
+
+  has(name: string): boolean {
+    return name !== playground && this.reader(`${name}.first.gz`) !== undefined;
+  }
+
+  async reel(name: string, idleAfter?: number): Promise<Reel> {
+    const [first, rest] = [this.reader(`${name}.first.gz`), this.reader(`${name}.rest.gz`)];
+    if (!first || !rest) throw new Error(`No story is named “${name}”.`);
+    return new Reel((await first()) as Recording, rest as () => Promise<unknown[]>, idleAfter);
+  }
+
+  /** The page's first cluster being built, and then left idle. */
+  playground(): Promise<Reel> {
+    return this.reel(playground, 1);
+  }
+}

@@ -1,0 +1,124 @@
+import {
+  type EngineRequest,
+  type EngineResponse,
+  type Recording,
+  type TraceEvent,
+  traceFormat,
+} from "../generated/protocol";
+import { isIdle } from "../state/world";
+import { reasonOf, Unavailable } from "./engine";
+import { unfold } from "./tape";
+
+/** A recording, whose later chunks may still be to fetch. */
+export class Reel {
+  readonly commands: string[];
+  private later?: Promise<unknown[]>;
+
+  /** Commands past `idleAfter` are not played: their time passes with the terminal idle. */
+  constructor(
+    readonly recording: Recording,
+    private readonly fetchRest: () => Promise<unknown[]> = async () => [],
+    idleAfter?: number,
+  ) {
+    const { format, story, chunks } = recording ?? {};
+    if (format > traceFormat)
+      throw new Error(`it is a recording in format ${format}, from a newer release of Raftarium`);
+    if (!Array.isArray(story?.steps) || !Array.isArray(chunks)) throw new Error("it is not a Raftarium recording");
+    this.commands = story.steps.flatMap((step) => step.commands ?? []).slice(0, idleAfter);
+  }
+
+  async chunk(index: number): Promise<TraceEvent[] | undefined> {
+    const { chunks } = this.recording;
+    if (index < chunks.length) return unfold(chunks[index]);
+    this.later ??= this.fetchRest().catch((error: unknown) => {
+      this.later = undefined;
+      throw new Unavailable(reasonOf(error));
+    });
+    const chunk = (await this.later)[index - chunks.length];
+    return chunk === undefined ? undefined : unfold(chunk);
+  }
+}
+
+/** Stands in for the engine while a story goes as it was recorded. It gives out nothing before its time. */
+export class Playback {
+  private events: TraceEvent[] = [];
+  private position = 0;
+  private chunksRead = 0;
+  private now = 0;
+  private submitted = 0;
+  private started = 0;
+  private ended = 0;
+
+  constructor(private readonly reel: Reel) {}
+
+  /** Whether there is no more to it. */
+  get isOver(): boolean {
+    return this.ended >= this.reel.commands.length && this.now >= this.reel.recording.end;
+  }
+
+  canAnswer({ op }: EngineRequest): boolean {
+    return op === "compare" || (op === "digest" && this.isOver);
+  }
+
+  readonly ask = async ({ op, until = 0, toEvent = false }: EngineRequest): Promise<EngineResponse> => {
+    if (op === "submit") this.submitted++;
+    const events = op === "advance" ? await this.advance(until, toEvent) : [];
+    const { recording, commands } = this.reel;
+    return {
+      now: this.now,
+      busy: this.ended < this.submitted,
+      waiting: false,
+      unfinished: "",
+      queued: commands
+        .slice(this.started, Math.min(this.submitted, this.started + 5))
+        .map((text) => text.split("\n", 1))
+        .join("\n"),
+      events,
+      digest: recording.digest,
+      mismatches: recording.mismatches?.filter(({ step }) => this.commandsUpTo(step) <= this.ended),
+    };
+  };
+
+  private commandsUpTo(step: number): number {
+    return this.reel.recording.story.steps.slice(0, step + 1).flatMap(({ commands = [] }) => commands).length;
+  }
+
+  /** It stops where the engine's Advance would. */
+  private async advance(wanted: number, toEvent: boolean): Promise<TraceEvent[]> {
+    const { commands, recording } = this.reel;
+    const isBetweenCommands = (): boolean => this.ended >= this.submitted && this.ended < commands.length;
+    let until = isBetweenCommands() ? this.now : Math.min(wanted, recording.end);
+    const events: TraceEvent[] = [];
+    for (;;) {
+      // The next chunk is not fetched for a first picture.
+      if (this.position === this.events.length && (isBetweenCommands() || !(await this.readChunk(events.length > 0))))
+        break;
+      const event = this.events[this.position];
+      const starts = event?.type === "command" && !event.action;
+      if (!event || event.t > until || (starts && isBetweenCommands())) break;
+      this.position++;
+      if ((starts || event.type === "exit") && this.ended >= commands.length) continue;
+      events.push(event);
+      this.started += Number(starts);
+      if (event.type === "exit") this.ended++;
+      const fallsIdle = event.type === "exit" && this.ended >= this.submitted;
+      if (fallsIdle || (toEvent && !isIdle(event) && event.type !== "keyframe")) until = event.t;
+    }
+    const next = this.events[this.position];
+    this.now = Math.max(this.now, next || this.ended >= this.submitted ? until : (events.at(-1)?.t ?? 0));
+    return events;
+  }
+
+  /** With events in hand it leaves a failed fetch to the next request, so that they are not lost. */
+  private async readChunk(forgiving: boolean): Promise<boolean> {
+    const chunk = await this.reel.chunk(this.chunksRead).catch((error: unknown) => {
+      if (!forgiving) throw error;
+      return null;
+    });
+    if (chunk === undefined && this.ended < this.submitted) throw new Error("the recording is cut short");
+    if (!chunk) return false;
+    [this.events, this.position] = [chunk, 0];
+    this.chunksRead++;
+    return true;
+  }
+}

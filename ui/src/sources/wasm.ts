@@ -1,0 +1,35 @@
+import "../generated/wasm_exec.js";
+import { fetchOk, gunzipped } from "./bytes";
+
+declare const Go: new () => { importObject: WebAssembly.Imports; run(instance: WebAssembly.Instance): Promise<void> };
+declare function raftarium(request: string): string;
+
+const emptyModule = Uint8Array.of(0, 0x61, 0x73, 0x6d, 1, 0, 0, 0);
+
+/** Starts the engine on this thread, from its URL or its gzipped bytes. */
+export async function loadWasm(
+  wasm: string | Blob,
+  onBytes: (count: number) => void,
+): Promise<(request: string) => string> {
+  try {
+    await WebAssembly.compile(emptyModule);
+  } catch {
+    throw new Error(
+      "WebAssembly is not allowed here; a content security policy needs 'wasm-unsafe-eval' in script-src",
+    );
+  }
+  let count = 0;
+  const counter = new TransformStream<Uint8Array, Uint8Array>({
+    transform(bytes, sink) {
+      count += bytes.length;
+      onBytes(count);
+      sink.enqueue(bytes);
+    },
+  });
+  const { body } = await (wasm instanceof Blob ? gunzipped(wasm) : fetchOk(wasm));
+  // Some file hosts do not send this type.
+  const typed = new Response(body?.pipeThrough(counter), { headers: { "Content-Type": "application/wasm" } });
+  const go = new Go();
+  void go.run((await WebAssembly.instantiateStreaming(typed, go.importObject)).instance);
+  return raftarium;
+}

@@ -1,0 +1,52 @@
+import type { Stage } from "../session/stage";
+import { showFirstViolation } from "./timeline/violation";
+
+export interface Shortcut<Target> {
+  keys: string[];
+  /** Further keys in presenter mode, which are those that clickers send. */
+  clicker?: string[];
+  does: string;
+  run: (target: Target, event: KeyboardEvent) => unknown;
+}
+
+/** The keys that act on one run, in the page and in a player. */
+export const stageKeys: Shortcut<Stage>[] = [
+  { keys: ["n"], clicker: ["PageDown", "ArrowRight"], does: "Next step", run: (stage) => stage.turn(1) },
+  { keys: ["b"], clicker: ["PageUp", "ArrowLeft"], does: "Step before", run: (stage) => stage.turn(-1) },
+  { keys: ["1", "2", "3", "4"], does: "Answer a question", run: answer },
+  { keys: ["k"], does: "Play or pause", run: ({ player }) => player.setPlaying(!player.playing.value) },
+  { keys: ["l"], does: "Next event", run: ({ player }) => player.stepForward() },
+  { keys: ["j"], does: "Event before", run: ({ player }) => player.stepBack() },
+  { keys: ["v"], does: "First violation", run: ({ player }) => showFirstViolation(player) },
+  { keys: ["t"], does: "Type in the terminal", run: focusTerminal },
+];
+
+export function isTextField(target: EventTarget | null): boolean {
+  return target instanceof Element && target.closest("textarea, input:not([type=range]), [contenteditable]") !== null;
+}
+
+/** Runs the shortcut that a key stands for, unless something else has a use for the key. */
+export function pressKey<Target>(event: KeyboardEvent, among: Shortcut<Target>[], on: Target, clicking = false): void {
+  const { key, target } = event;
+  if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
+  // A clicker must work wherever the focus was left.
+  const isTaken = isTextField(target) || (target instanceof Element && target.closest("select, [popover]"));
+  if (isTaken && !key.startsWith("Page")) return;
+  const match = among.find(({ keys, clicker }) => keys.includes(key) || (clicking && clicker?.includes(key)));
+  if (!match) return;
+  event.preventDefault();
+  match.run(on, event);
+}
+
+function answer({ reading }: Stage, { key }: KeyboardEvent): void {
+  const choice = Number(key) - 1;
+  if (reading?.asking.value && reading.steps[reading.current.value]?.question?.options[choice]) {
+    void reading.answer(choice);
+  }
+}
+
+function focusTerminal(stage: Stage, { target }: KeyboardEvent): void {
+  const root = (target as Node).getRootNode() as ParentNode;
+  stage.show("terminal");
+  requestAnimationFrame(() => root.querySelector<HTMLElement>(".prompt textarea")?.focus());
+}

@@ -1,0 +1,24 @@
+import type { ComponentType, JSX } from "preact";
+import { useEffect, useState } from "preact/hooks";
+
+/** A component that is fetched when it is first shown, so that a first picture does not wait for it. */
+export function later<Props extends object>(
+  load: () => Promise<ComponentType<Props>>,
+): (props: Props) => JSX.Element | null {
+  let Loaded: ComponentType<Props> | undefined;
+  return function Later(props) {
+    const [state, setState] = useState("loading");
+    useEffect(() => {
+      if (Loaded) return;
+      load().then(
+        (component) => {
+          Loaded = component;
+          setState("loaded");
+        },
+        () => setState("failed"),
+      );
+    }, []);
+    if (Loaded) return <Loaded {...props} />;
+    return state === "failed" ? <p role="alert">This part could not be fetched. Reload the page.</p> : null;
+  };
+}
