@@ -16,8 +16,11 @@ cpSync(join(site, "NOTICES.txt"), join(out, "NOTICES.txt"));
 const needed = new Set([player]);
 for (const name of needed) {
   cpSync(join(site, "assets", name), join(out, "assets", name));
-  const code = name.endsWith(".js") ? readFileSync(join(site, "assets", name), "utf8") : "";
+  if (!name.endsWith(".js")) continue;
+  const code = readFileSync(join(site, "assets", name), "utf8");
   for (const other of assets) if (code.includes(other)) needed.add(other);
+  // Vite would put every small recording inside the user's script, and double its size.
+  writeFileSync(join(out, "assets", name), code.replaceAll(/\.gz(?=["'`],import\.meta\.url)/g, ".gz?no-inline"));
 }
 writeFileSync(join(out, "index.js"), `import "./assets/${player}";\n`);
 
