@@ -1,8 +1,6 @@
 package scenarios_test
 
 import (
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -101,15 +99,7 @@ func TestDrillLostQuorum(t *testing.T) {
 
 func judgeAttempts(t *testing.T, name string, attempts []attempt) {
 	t.Helper()
-	path := filepath.Join("lessons", name+".md")
-	content, err := os.ReadFile(filepath.Clean(path))
-	if err != nil {
-		t.Fatal(err)
-	}
-	drill, err := scenario.Parse(path, content)
-	if err != nil {
-		t.Fatal(err)
-	}
+	drill := readLesson(t, name)
 	for _, a := range attempts {
 		t.Run(a.name, func(t *testing.T) {
 			t.Parallel()

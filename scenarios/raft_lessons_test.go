@@ -91,7 +91,7 @@ func TestEachStepOfARaftLessonEndsAsItsProseSays(t *testing.T) {
 	for name, claims := range raftClaims {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			steps := raftLesson(t, name)
+			steps := readLesson(t, name).Steps
 			for title := range claims {
 				if !slices.ContainsFunc(steps, func(step scenario.Step) bool { return step.Title == title }) {
 					t.Fatalf("there is no step %q", title)
@@ -109,7 +109,7 @@ func TestEachStepOfARaftLessonEndsAsItsProseSays(t *testing.T) {
 }
 
 func TestFigure8EndsTheOtherWayOnceAnEntryOfTheLeadersTermCommits(t *testing.T) {
-	steps := raftLesson(t, "overwritten-entry")
+	steps := readLesson(t, "overwritten-entry").Steps
 	fork := slices.IndexFunc(steps, func(step scenario.Step) bool { return step.Title == "Count the copies" })
 	w := newRaftWitness(t, 1, steps[0])
 	for _, step := range steps[1 : fork+1] {
@@ -119,7 +119,7 @@ func TestFigure8EndsTheOtherWayOnceAnEntryOfTheLeadersTermCommits(t *testing.T) 
 	w.confirm("(e)", "m3 applied put x*", "m3 log 022|", "!m5 elected")
 }
 
-func raftLesson(t *testing.T, name string) []scenario.Step {
+func readLesson(t *testing.T, name string) *scenario.Scenario {
 	t.Helper()
 	file := filepath.Join("lessons", name+".md")
 	content, err := os.ReadFile(filepath.Clean(file))
@@ -130,7 +130,7 @@ func raftLesson(t *testing.T, name string) []scenario.Step {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return lesson.Steps
+	return lesson
 }
 
 // raftWitness plays a lesson, and puts its trace into short sentences.
