@@ -23,10 +23,6 @@ const classOf = (stage: Stage): string => stage.replace(" ", "-");
 export function Logs({ player, label = "Raft logs" }: { player: Player; label?: string }): JSX.Element {
   const scene = player.scene.value;
   const [frame, { width }] = useSize<HTMLDivElement>();
-  const columns = Math.max(
-    2,
-    Math.round((width - nameWidth - progressWidth) / (width < narrow ? narrowColumnWidth : columnWidth) - 0.2),
-  );
   const selection = player.selection.value;
   // A cluster chosen here holds until something is selected elsewhere.
   const [chosen, setChosen] = useState<{ name: string; during: typeof selection }>();
@@ -34,6 +30,9 @@ export function Logs({ player, label = "Raft logs" }: { player: Player; label?: 
     chosen?.during === selection && chosen ? chosen.name : focusedCluster(scene, selection),
   );
   const rows = shown?.members.length ?? 0;
+  // A dense cell has its term and its label on one line, which a narrow column would cut short.
+  const pitch = width < narrow && rows <= 3 ? narrowColumnWidth : columnWidth;
+  const columns = Math.max(2, Math.round((width - nameWidth - progressWidth) / pitch - 0.2));
   return (
     <section
       class="card logs"

@@ -23,6 +23,8 @@ const clientSize: Size = { width: 100, height: 44 };
 const clientRoom: Size = { width: 112, height: 68 };
 /** Below this width the client sits under a lone cluster, not beside it. */
 const narrow = 480;
+/** Below this height a client under a cluster leaves room for its pill and no more. */
+const low = 280;
 /** Among more pieces than this only neighbours are joined, as there is no room for the lanes. */
 const mostMeshed = 6;
 export const regionHeader = 20;
@@ -95,7 +97,7 @@ function arrangeIn(style: Style, shapes: readonly Shape[], routes: readonly Rout
 
   // Round a lone cluster the client's wire stays, and needs room for its pill.
   const [lone, beside] = [shapes.length === 1, space.width >= narrow];
-  const wire = !lone ? 0 : beside ? (space.width < 600 ? 58 : 76) : 58;
+  const wire = !lone ? 0 : beside ? (space.width < 600 ? 58 : 76) : space.height > 0 && space.height < low ? 26 : 58;
   const aside = !lone
     ? { width: 0, height: 0 }
     : beside

@@ -161,6 +161,26 @@ test("the usual topologies need no scrolling, and five members keep their full s
   expect(arrange(topology("separate", [5]).shapes, [], { width: 740, height: 260 }).seats.get("a0").radius).toBe(25);
 });
 
+test("in a low space, three members stand far enough apart for a label on each link", () => {
+  for (const space of [
+    { width: 650, height: 175 },
+    { width: 342, height: 210 },
+  ]) {
+    const { seats, height } = arrange(topology("separate", [3]).shapes, [], space);
+    expect(height).toBeCloseTo(space.height);
+    for (const [a, b] of pairsOf([...seats.values()]))
+      expect(Math.hypot(a.x - b.x, a.y - b.y) - 2 * ringRadius(a)).toBeGreaterThan(44);
+  }
+});
+
+test("on a short phone, the top one of three members is clear of the link below it", () => {
+  for (let height = 202; height <= 260; height += 4) {
+    const { seats } = arrange(topology("separate", [3]).shapes, [], { width: 342, height });
+    const [left, top] = seats.values();
+    expect(left.y - top.y, `at ${height}`).toBeGreaterThan(ringRadius(top));
+  }
+});
+
 test("long names stay distinct when shortened", () => {
   const names = ["node-1", "node-2", "node-12"].map((name) => fittingName(name, 25, 9.5));
   expect(new Set(names).size).toBe(3);

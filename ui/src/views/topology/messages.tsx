@@ -48,7 +48,9 @@ export function Messages({ player, layout }: MessagesProps): JSX.Element {
     ...world.messages.filter(({ kind }) => kind === "snapshot"),
   ];
   const atRest = lessMotion.value || !playing;
-  const taken = atRest ? obstaclesIn(layout) : [];
+  // Snapshots often fly together, and then their labels look for room even in motion.
+  const crowded = recent.filter(({ kind, t, flight }) => kind === "snapshot" && t + flight > now).length > 1;
+  const taken = atRest || crowded ? obstaclesIn(layout) : [];
   const drawn = new Map<string, JSX.Element>();
   // Labels choose their places before dots do.
   if (atRest) recent.sort((a, b) => Number(a.kind === "heartbeat") - Number(b.kind === "heartbeat"));
@@ -68,7 +70,7 @@ export function Messages({ player, layout }: MessagesProps): JSX.Element {
     let text = beat || blurred ? undefined : labelOf(message) + (message.lost ? " ✕" : "");
     const middle = between(from, to, 0.5);
     let at = lessMotion.value ? middle : between(start, end, message.lost ? Math.min(share, 0.4) : share);
-    if (atRest) {
+    if (atRest || (isSnapshot && crowded)) {
       if (hasLabel(world, message.from, message.to)) taken.push(boxAround(middle, bridgeLabel));
       const spot = text && makeRoom(at, middle, { width: pillWidth(text), height: 20 }, taken);
       if (!spot) text = undefined;

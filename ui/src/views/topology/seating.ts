@@ -190,9 +190,14 @@ function stretch(shape: Point[], labelling: Labelling, space: Size, style: Style
   const room = parts.flatMap(({ place: { x }, left, right }) =>
     x === 0 ? [] : (middle - (x < 0 ? left : right)) / Math.abs(x),
   );
+  // In a low space a polygon spreads sideways, so that its links keep room for their labels.
   const wide = Math.min(
     ...room,
-    shape.length > 9 ? space.width : shape.length === 2 ? 4.5 * radius : tall * 1.5 + 1.6 * radius,
+    shape.length > 9
+      ? space.width
+      : shape.length === 2
+        ? 4.5 * radius
+        : Math.max(tall * 1.5 + 1.6 * radius, Math.min(5 * tall, 6.5 * radius)),
   );
   // A polygon in a narrow space would turn into a spike.
   if (!upright && shape.length <= 9) tall = Math.min(tall, wide * 1.25);
