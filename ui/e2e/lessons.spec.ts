@@ -35,17 +35,27 @@ for (const name of namesIn("lessons").filter(isDrill)) {
 
     await page.getByLabel("Speed").selectOption("10× faster");
     await site.enter(await page.locator(".hint pre").last().textContent());
-    await expect(page.getByText("Solved. Every goal holds.")).toBeVisible();
+    await expect(page.getByText("Solved. Every goal holds.")).toBeInViewport();
     // The goals' own commands ran on a copy.
     await expect(site.log).not.toContainText("unset");
   });
 }
+
+test("a drill's hints outlast a reload, but not starting over", async ({ site, page }) => {
+  await site.open("drill-no-space");
+  await site.button("Hint 1 of 3").click();
+  await page.reload();
+  await expect(page.locator(".hint")).toHaveCount(1);
+  await site.button("Start over").click();
+  await expect(page.locator(".hint")).toHaveCount(0);
+});
 
 test("a question holds back its step and its answer, and the keyboard alone gets through", async ({ site, page }) => {
   await site.open("election");
   for (let step = 0; step < 4; step++) await page.keyboard.press("n");
   await expect(site.button(/^m2: candidate/)).toBeVisible();
   await expect(page.locator(".step-body")).not.toContainText("majority");
+  await expect(page.locator(".step")).toHaveCount(4);
   await page.keyboard.press("1");
   await expect(page.locator(".step-body")).toContainText(/Not so\..*majority/);
   await expect(site.button(/^m2: leader/)).toBeVisible();
@@ -57,6 +67,7 @@ test("a question holds back its step and its answer, and the keyboard alone gets
   await expect(site.button("m2: crashed")).toBeVisible();
   await site.button("Resume the story").press("Enter");
   await expect(site.button(/^m2: leader/)).toBeVisible();
+  await expect(site.button("Next →")).toBeFocused();
 });
 
 test("a file whose output is not as it says is told so, at its step", async ({ site, page }) => {

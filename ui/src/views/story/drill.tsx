@@ -1,19 +1,22 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import type { App } from "../../session/app";
 import type { Drill } from "../../session/drill";
 import type { Reading } from "../../session/reading";
+import { keep, recall } from "../../session/storage";
 import { InlineMarkdown, Markdown } from "./markdown";
 import "./story.css";
+import { useKeptFocus } from "./use-kept-focus";
 
 export function DrillPanel({ app, reading, drill }: { app: App; reading: Reading; drill: Drill }): JSX.Element {
   const { goals, hints, solution } = drill;
-  const [shown, setShown] = useState(0);
+  const [shown, setShown] = useHelpShown(reading.story.path);
+  const panel = useKeptFocus();
   const help = [...hints, ...(solution ? [solution] : [])];
   const met = drill.met.value;
   const isOwnWork = reading.player.branch.value > 0 && reading.current.value === 0;
   return (
-    <section class="side story drill" aria-label="Story">
+    <section class="side story drill" aria-label="Story" ref={panel}>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it */}
       <div class="story-text" tabIndex={0}>
         <h1>
@@ -36,11 +39,6 @@ export function DrillPanel({ app, reading, drill }: { app: App; reading: Reading
           ))}
         </ul>
         <div aria-live="polite">
-          {drill.solved && (
-            <p class="aside solved">
-              <strong>Solved.</strong> {isOwnWork ? "Every goal holds." : "Start over to do it yourself."}
-            </p>
-          )}
           {help.slice(0, shown).map((step, index) => (
             <div key={step.number} class="hint" ref={(element) => void (index === shown - 1 && reveal(element))}>
               <h2>
@@ -61,16 +59,35 @@ export function DrillPanel({ app, reading, drill }: { app: App; reading: Reading
           ))}
         </div>
       </div>
+      {/* Outside the text, which hints scroll away from the goals. */}
+      <div class="drill-verdict" aria-live="polite">
+        {drill.solved && (
+          <p class="aside solved">
+            <strong>Solved.</strong> {isOwnWork ? "Every goal holds." : "Start over to do it yourself."}
+          </p>
+        )}
+      </div>
       <div class="story-buttons">
         <button type="button" onClick={() => void app.openStory(reading.story)}>
           Start over
         </button>
-        <button type="button" disabled={shown === help.length} onClick={() => setShown(shown + 1)}>
+        <button type="button" disabled={shown >= help.length} onClick={() => setShown(shown + 1)}>
           {shown < hints.length ? `Hint ${shown + 1} of ${hints.length}` : "Show the solution"}
         </button>
       </div>
     </section>
   );
+}
+
+/** How many hints are open. A reload keeps them, and leaving the drill or starting over closes them. */
+function useHelpShown(path: string): [number, (shown: number) => void] {
+  const key = `hints.${path}`;
+  const [shown, setShown] = useState(() => Number(recall("sessionStorage", key)) || 0);
+  useLayoutEffect(() => {
+    keep("sessionStorage", key, shown);
+    return () => void keep("sessionStorage", key, 0);
+  }, [key, shown]);
+  return [shown, setShown];
 }
 
 function reveal(element: HTMLElement | null): void {

@@ -5,6 +5,7 @@ import type { Reading } from "../../session/reading";
 import { InlineMarkdown, Markdown } from "./markdown";
 import { Question } from "./question";
 import "./story.css";
+import { useKeptFocus } from "./use-kept-focus";
 
 interface StoryProps {
   app: App;
@@ -15,12 +16,15 @@ export function StoryPanel({ app, reading }: StoryProps): JSX.Element {
   const { story, steps, player } = reading;
   const [current, asking, changed] = [reading.current.value, reading.asking.value, player.branch.value > 0];
   const scroller = useRef<HTMLDivElement>(null);
+  const panel = useKeptFocus();
   const view = app.stage?.view.value;
   useLayoutEffect(() => scrollToCurrent(scroller.current), [current, asking, view, changed]);
   const differing = new Set(changed ? [] : reading.mismatches.value.map(({ step }) => step));
+  // The titles of later steps would give a question's answer away.
+  const listed = steps.slice(1, asking ? current + 1 : undefined);
 
   return (
-    <section class={current === 0 ? "side story opening" : "side story"} aria-label="Story">
+    <section class={current === 0 ? "side story opening" : "side story"} aria-label="Story" ref={panel}>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it */}
       <div class="story-text" ref={scroller} tabIndex={0}>
         <h1>
@@ -30,11 +34,16 @@ export function StoryPanel({ app, reading }: StoryProps): JSX.Element {
           <Markdown text={steps[0]?.prose ?? ""} />
           {differing.has(0) && <Mismatches reading={reading} step={0} />}
         </div>
-        <ol class="steps" aria-live="polite" aria-relevant="additions">
-          {steps.slice(1).map(({ title, prose, question }, offset) => {
+        <ol class="steps">
+          {listed.map(({ title, prose, question }, offset) => {
             const number = offset + 1;
             return (
-              <li key={number} class={number === current ? "step current" : "step"}>
+              <li
+                key={number}
+                class={number === current ? "step current" : "step"}
+                aria-live="polite"
+                aria-relevant="additions"
+              >
                 <button
                   type="button"
                   aria-current={number === current && "step"}
@@ -48,7 +57,7 @@ export function StoryPanel({ app, reading }: StoryProps): JSX.Element {
                   </span>
                 </button>
                 {number === current && (
-                  <div class="step-body">
+                  <div class={question && !asking ? "step-body answered" : "step-body"}>
                     <Markdown text={prose} />
                     {question && <Question reading={reading} question={question} />}
                     {differing.has(number) && <Mismatches reading={reading} step={number} />}
