@@ -7,6 +7,7 @@ import { Verdict } from "../header/verdict";
 import { Logs } from "../logs/logs";
 import { InlineMarkdown, Markdown } from "../story/markdown";
 import { scrollToCurrent } from "../story/story";
+import { useKeptFocus } from "../story/use-kept-focus";
 import { Track } from "../timeline/track";
 import { Topology } from "../topology/topology";
 import "./compare.css";
@@ -17,6 +18,7 @@ export function SideBySide({ comparison }: { comparison: Comparison }): JSX.Elem
   const { sides, first } = comparison;
   const [rows, current] = [comparison.rows.value, comparison.current.value];
   const scroller = useRef<HTMLDivElement>(null);
+  const panel = useKeptFocus();
   useLayoutEffect(() => scrollToCurrent(scroller.current), [current]);
   const titleOf = (cells: Cell[]): string => {
     const side = cells.findIndex(({ waits }) => !waits);
@@ -26,7 +28,7 @@ export function SideBySide({ comparison }: { comparison: Comparison }): JSX.Elem
 
   return (
     <main class="compare">
-      <section class="side story" aria-label="Story">
+      <section class="side story" aria-label="Story" ref={panel}>
         <div class="story-text" ref={scroller}>
           <h1>
             <InlineMarkdown text={sides[0].reading.story.title} />
@@ -68,7 +70,7 @@ export function SideBySide({ comparison }: { comparison: Comparison }): JSX.Elem
 }
 
 function explain({ what }: Difference, cells: Cell[]): string {
-  if (what === "command") return "Here the commands part.";
+  if (what === "command") return "The commands differ here.";
   if (what === "output") return "The same command prints something else.";
   return cells
     .map(
@@ -97,7 +99,6 @@ function Side({ name, reading, cell }: { name: string; reading: Reading; cell: C
         <Markdown text={cell.waits ? "This run waits where it was." : (step?.prose ?? "")} />
       </div>
       <Topology player={player} label={`Topology, ${name.toLowerCase()}`} />
-      <Logs player={player} label={`Raft logs, ${name.toLowerCase()}`} />
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: as above */}
       <pre class="card compared-lines" data-theme="dark" ref={transcript} tabIndex={0}>
         {cell.lines.map(({ text, command, differs }, index) => (
@@ -107,6 +108,7 @@ function Side({ name, reading, cell }: { name: string; reading: Reading; cell: C
           </span>
         ))}
       </pre>
+      <Logs player={player} label={`Raft logs, ${name.toLowerCase()}`} />
       <Track player={player} />
     </section>
   );
