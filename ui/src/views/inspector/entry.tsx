@@ -16,7 +16,7 @@ function resultOn({ history, time }: Scene, entry: EntryEvent, { name, log }: Me
   if (time < entry.t) return "not yet";
   const held = termAt(log, entry.index);
   if (held !== undefined && held !== entry.term) return "other entry";
-  if (!log || log.applied < entry.index) return held === undefined ? "not held" : "not yet";
+  if (!log || log.applied < entry.index) return held === undefined ? "absent" : "not yet";
   return (
     history.appliedBy(name, entry, time).at(-1) ?? (history.fates.of(entry)?.passedOver ? "other entry" : "by snapshot")
   );

@@ -12,6 +12,7 @@ const longLink = 8000;
 export function Share({ stage }: { stage: Stage }): JSX.Element {
   const [link, setLink] = useState<{ url: string; digest?: string }>();
   const [status, setStatus] = useState("");
+  const selection = stage.player.selection.value;
   const copy = async (url: string): Promise<void> => {
     try {
       await navigator.clipboard.writeText(url);
@@ -31,8 +32,9 @@ export function Share({ stage }: { stage: Stage }): JSX.Element {
   return (
     <div class="share">
       <p>
-        This link opens the run at {clockTime(stage.player.cursor.value)}, with what you have selected. It holds every
-        command, key and value of this branch. Nothing is sent to a server.
+        This link opens the run at {clockTime(stage.player.cursor.value)}
+        {selection && !("message" in selection) && ", with what you have selected"}. It holds every command, key and
+        value of this branch. Nothing is sent to a server.
       </p>
       <div class="share-link">
         <input readOnly aria-label="Link" value={link?.url} onFocus={({ currentTarget }) => currentTarget.select()} />
