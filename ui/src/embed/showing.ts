@@ -72,6 +72,7 @@ export class Showing {
 
   play(): void {
     this.running.value = true;
+    if (this.reading.asking.value) return;
     if (this.reading.current.value < this.reading.last || this.stage.player.terminal.value.busy) {
       this.stage.player.setPlaying(true);
     }
@@ -99,9 +100,10 @@ export class Showing {
     player.stepping.value = false;
     await player.input({ op: "submit", text: command });
     if (player.inputs.value === before) return undefined;
-    if (!(await player.fastForward(player.end.value + longestCommand))) {
+    const limit = player.end.value + longestCommand;
+    if (!(await player.fastForward(() => player.end.value < limit))) {
       await player.input({ op: "interrupt" });
-      await player.fastForward(player.end.value + longestCommand);
+      await player.fastForward();
     }
     const { history, outline, time } = player.scene.value;
     const blocks = upTo(history.terminal, time);

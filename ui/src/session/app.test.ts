@@ -45,7 +45,7 @@ test("a question holds its step back, and the timeline moves the story", async (
   const asked = reading.steps.findIndex(({ question }) => question);
   await reading.goTo(asked);
   const before = player.end.value;
-  player.setPlaying(true);
+  player.playing.value = true;
   for (let frame = 0; frame < 5; frame++) await player.frame(16);
   expect([reading.asking.value, player.end.value]).toEqual([true, before]);
 
@@ -54,6 +54,22 @@ test("a question holds its step back, and the timeline moves the story", async (
   expect(player.end.value).toBeGreaterThan(before);
   await player.seek(reading.span(2).start + 1);
   expect(reading.current.value).toBe(2);
+});
+
+test.each(["etcdctl watch a", "etcdctl txn -i"])("a story goes on past the reader's own `%s`", async (text) => {
+  const { stage } = await appAt("election");
+  await stage.player.input({ op: "type", text });
+  await stage.reading.goTo(2, { keepChanges: true, instantly: true });
+  expect(textOf(stage)).toMatch(/\^C[\s\S]*has no leader/);
+});
+
+test("a story that can never get on gives way to Resume", async () => {
+  const { reading, player } = (await appAt("etcd-18667")).stage;
+  await player.input({ op: "type", text: "sim crash m1" });
+  void reading.goTo(4, { keepChanges: true });
+  await vi.waitUntil(() => player.end.value > 200e6, { timeout: 60_000 });
+  await reading.goTo(4, { instantly: true });
+  expect([player.branch.value, reading.current.value, player.busyAtEnd]).toEqual([0, 4, false]);
 });
 
 test("stepping by event crosses from one step of a story into the next", async () => {

@@ -1,5 +1,6 @@
 // The stored form of a stage, in a link and in the tab's storage. Every release must open format 1.
 import * as v from "valibot";
+import type { MessageEvent } from "../generated/protocol";
 import { views } from "./steps";
 
 export const savedFormat = 1;
@@ -18,6 +19,20 @@ const selection = v.union([
   v.object({ member: v.string() }),
   v.object({ route: v.string(), pass: v.optional(whole) }),
   v.object({ request: whole }),
+  v.object({
+    message: v.pipe(
+      v.looseObject({
+        t: time,
+        from: v.string(),
+        to: v.string(),
+        kind: v.string(),
+        flight: time,
+        count: v.optional(v.pipe(whole, v.maxValue(1e6))),
+        terms: v.optional(v.array(v.object({ from: whole, term: whole }))),
+      }),
+      v.transform((message) => ({ ...message, type: "message" }) as MessageEvent),
+    ),
+  }),
 ]);
 
 const schema = v.pipe(

@@ -76,7 +76,7 @@ export class Stage {
       step: reading?.current.value ?? 0,
       asking: reading?.asking.value ?? false,
       answers: reading?.answers.value ?? {},
-      selection: selection && "message" in selection ? undefined : selection,
+      selection,
       view: view === "story" ? undefined : view,
     };
   }

@@ -5,14 +5,12 @@ import { Comparison } from "../session/comparison";
 import { onPhone } from "../session/media";
 import { presenting } from "../session/preferences";
 import { isDocked, type Stage } from "../session/stage";
-import { SideBySide } from "./compare/compare";
 import { Dialogs } from "./dialogs";
 import { Dock } from "./dock/dock";
 import { Header } from "./header/header";
 import { Inspector } from "./inspector/inspector";
 import { Logs } from "./logs/logs";
 import { Tabs } from "./shared/tabs";
-import { DrillPanel } from "./story/drill";
 import { Playground } from "./story/playground";
 import { StoryPanel } from "./story/story";
 import { Replay } from "./timeline/replay";
@@ -21,6 +19,10 @@ import { Caption } from "./topology/caption";
 import { Topology } from "./topology/topology";
 import "./page.css";
 import "./page-phone.css";
+import { later } from "./shared/later";
+
+const SideBySide = later(async () => (await import("./compare/compare")).SideBySide);
+const DrillPanel = later(async () => (await import("./story/drill")).DrillPanel);
 
 const passingTime = 7000;
 const phoneTabs = { story: "Story", topology: "Cluster", logs: "Logs", dock: "Terminal", inspector: "Inspector" };

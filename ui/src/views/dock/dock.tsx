@@ -1,12 +1,14 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { DockedView, Stage } from "../../session/stage";
-import { ClientHistory } from "../clients/clients";
-import { Events } from "../events/events";
-import { MessageDiagram } from "../messages/messages";
 import { Tabs } from "../shared/tabs";
 import { Terminal, TerminalStatus } from "../terminal/terminal";
 import "./dock.css";
+import { later } from "../shared/later";
+
+const ClientHistory = later(async () => (await import("../clients/clients")).ClientHistory);
+const Events = later(async () => (await import("../events/events")).Events);
+const MessageDiagram = later(async () => (await import("../messages/messages")).MessageDiagram);
 
 const tabs: Record<DockedView, string> = {
   terminal: "Terminal",
