@@ -33,7 +33,7 @@ export function Share({ stage }: { stage: Stage }): JSX.Element {
     <div class="share">
       <p>
         This link opens the run at {clockTime(stage.player.cursor.value)}
-        {selection && !("message" in selection) && ", with what you have selected"}. It holds every command, key and
+        {selection && ", with what you have selected"}. It holds every command, key and
         value of this branch. Nothing is sent to a server.
       </p>
       <div class="share-link">
