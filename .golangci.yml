@@ -76,6 +76,14 @@ linters:
           list-mode: lax
           allow: [raftarium/engine/trace, raftarium/engine/internal/record, raftarium/engine/internal/shell, raftarium/engine/internal/sim]
           deny: [{ pkg: raftarium, desc: the shell knows no cluster }]
+        still:
+          files: ["**/engine/still/*.go", "!$test"]
+          list-mode: lax
+          allow: [raftarium/engine/trace, raftarium/engine/recording]
+          deny:
+            - { pkg: raftarium, desc: a still is drawn from the trace alone }
+            - { pkg: encoding/xml, desc: it is too large for WebAssembly }
+            - { pkg: html, desc: it is too large for WebAssembly }
         clients:
           files: ["**/engine/internal/cli/{etcdctl,consulctl,replicate}/*.go", "!$test"]
           list-mode: lax
