@@ -2,6 +2,7 @@ package scenario
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -130,10 +131,38 @@ func matchesSoon(e expectation, actual []string) bool {
 	return slices.ContainsFunc(actual[:min(len(actual), lookAhead)], e.matches)
 }
 
-// Updated returns the file with each result that differed rewritten, and all else as it was.
-func (r *Result) Updated() []byte {
-	s := r.scenario
-	replaced := map[int][]string{} // by source line
+// Updated returns the file with each result that differed rewritten, and every other byte as it was.
+// Later holds the results of the scenarios that follow this one on its page.
+func (r *Result) Updated(later ...*Result) []byte {
+	var text []byte
+	content, done := r.scenario.content, 0
+	for _, result := range append([]*Result{r}, later...) {
+		s, replaced := result.scenario, result.replacements()
+		for _, index := range slices.Sorted(maps.Keys(replaced)) {
+			place := s.spanOf(index)
+			if len(replaced[index]) == 0 && place.start == s.spans[index].start {
+				// A line goes with the line ending before it, since a closing tag may follow it.
+				place.start = s.spans[index-1].end
+			}
+			text = append(append(text, content[done:place.start]...), strings.Join(replaced[index], s.newline)...)
+			done = place.end
+		}
+	}
+	return append(text, content[done:]...)
+}
+
+func (s *Scenario) spanOf(index int) span {
+	if place, ok := s.inline[index]; ok {
+		return place
+	}
+	return s.spans[index]
+}
+
+var entities = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "{", "&#123;", "}", "&#125;") // MDX reads braces as code
+
+// replacements gives the lines that take the place of each source line that changes.
+func (r *Result) replacements() map[int][]string {
+	s, replaced := r.scenario, map[int][]string{}
 	for i, exchange := range r.exchanges {
 		c := s.commands[i]
 		if c.diff(exchange) == nil {
@@ -149,23 +178,14 @@ func (r *Result) Updated() []byte {
 		case len(c.resultLines) > 0:
 			at = c.resultLines[0]
 		default:
-			replaced[at] = []string{s.source[at]}
+			replaced[at] = []string{s.content[s.spanOf(at).start:s.spanOf(at).end]}
 		}
 		for _, line := range lines {
+			if _, isHTML := s.inline[at]; isHTML {
+				line = entities.Replace(line)
+			}
 			replaced[at] = append(replaced[at], c.margin+line)
 		}
 	}
-	var lines []string
-	for index, line := range s.source {
-		if instead, ok := replaced[index]; ok {
-			lines = append(lines, instead...)
-		} else {
-			lines = append(lines, line)
-		}
-	}
-	text := strings.Join(lines, s.newline)
-	if s.marked {
-		text = byteOrderMark + text
-	}
-	return []byte(text)
+	return replaced
 }

@@ -18,6 +18,9 @@ const formatLine = "# Raftarium scenario, format 1"
 
 var formatPattern = regexp.MustCompile(`^# Raftarium scenario, format \d+\b`)
 
+// ErrNoCommands is a file with nothing to run.
+var ErrNoCommands = errors.New("there are no commands in it")
+
 // Scenario is a parsed file.
 type Scenario struct {
 	// Title is a story's first heading, or else the file's name.
@@ -26,12 +29,18 @@ type Scenario struct {
 	// A file with no headings has only that one.
 	Steps []Step
 
-	name     string
-	source   []string // the file's lines
+	name    string
+	content string
+	source  []string // the file's lines
+	spans   []span   // of each of them in the content
+	// inline has the lines that are HTML, and their spans without the tags around them.
+	inline   map[int]span
 	newline  string
-	marked   bool // with a byte order mark
 	commands []*command
 }
+
+// span is a range of bytes.
+type span struct{ start, end int }
 
 // Step is a part of a story.
 type Step struct {
@@ -63,28 +72,46 @@ type line struct {
 
 // Parse reads a file. Its name decides whether it is Markdown, and labels errors.
 func Parse(name string, content []byte) (*Scenario, error) {
-	s := &Scenario{Title: path.Base(name), name: name, newline: "\n"}
-	text, marked := strings.CutPrefix(string(content), byteOrderMark)
+	s, err := open(name, content)
+	if err != nil {
+		return nil, err
+	}
+	if s.isMarkdown() {
+		return s.finish(s.parseStory())
+	}
+	return s.finish(s.parseText())
+}
+
+// open cuts a file into lines.
+func open(name string, content []byte) (*Scenario, error) {
+	s := &Scenario{Title: path.Base(name), name: name, content: string(content), newline: "\n"}
+	text, separator := strings.TrimPrefix(s.content, byteOrderMark), "\n"
 	if strings.Contains(text, "\r\n") {
 		s.newline = "\r\n"
 	} else if !strings.Contains(text, "\n") && strings.Contains(text, "\r") {
-		text, s.newline = strings.ReplaceAll(text, "\r", "\n"), "\r"
+		s.newline, separator = "\r", "\r"
 	}
-	s.source, s.marked = strings.Split(strings.ReplaceAll(text, "\r\n", "\n"), "\n"), marked
+	start := len(s.content) - len(text)
+	for whole := range strings.SplitAfterSeq(text, separator) {
+		bare := strings.TrimSuffix(strings.TrimSuffix(whole, "\r\n"), separator)
+		s.source, s.spans = append(s.source, bare), append(s.spans, span{start, start + len(bare)})
+		start += len(whole)
+	}
 	if first := s.source[0]; strings.Contains(first, "\x00") || strings.HasPrefix(first, "\xff\xfe") || strings.HasPrefix(first, "\xfe\xff") {
 		return nil, s.errorAt(0, "this is UTF-16 or binary data; save the file as UTF-8 text")
 	} else if version := formatPattern.FindString(first); version != "" && version != formatLine {
 		return nil, s.errorAt(0, "this file is in a newer format than this release of Raftarium can read")
 	}
+	return s, nil
+}
 
-	var err error
-	if slices.Contains([]string{".md", ".markdown"}, strings.ToLower(path.Ext(name))) {
-		err = s.parseStory()
-	} else {
-		err = s.parseText()
-	}
+func (s *Scenario) isMarkdown() bool {
+	return slices.Contains([]string{".md", ".markdown", ".mdx"}, strings.ToLower(path.Ext(s.name)))
+}
+
+func (s *Scenario) finish(err error) (*Scenario, error) {
 	if err == nil && len(s.commands) == 0 {
-		err = errors.New(name + ": there are no commands in it")
+		err = fmt.Errorf("%s: %w", s.name, ErrNoCommands)
 	}
 	if err != nil {
 		return nil, err
@@ -97,6 +124,11 @@ func (s *Scenario) parseText() error {
 	for i, text := range s.source {
 		lines = append(lines, line{text: text, index: i})
 	}
+	return s.parseLines(lines)
+}
+
+// parseLines reads a scenario with no headings.
+func (s *Scenario) parseLines(lines []line) error {
 	err := s.parseSession(lines)
 	s.Steps = []Step{{}}
 	for _, c := range s.commands {

@@ -9,6 +9,9 @@ import (
 var (
 	fencePattern     = regexp.MustCompile("^([ \t>]*)((?:[-*+]|\\d+[.)]) +)?(`{3,}|~{3,})[ \t]*([^`\\s]*)[^`]*$")
 	headingPattern   = regexp.MustCompile(`^ {0,3}#{1,6}[ \t]+(.*?)(?:[ \t]+#+)?[ \t]*$`)
+	scriptLanguages  = []string{"sh", "bash", "shell"}
+	settingPattern   = regexp.MustCompile(`^[\w-]+[ \t]*[:=]`)
+	titlePattern     = regexp.MustCompile(`^title[ \t]*[:=][ \t]*["']?(.+?)["']?[ \t]*$`)
 	underlinePattern = regexp.MustCompile(`^ {0,3}(=+|-{3,})[ \t]*$`)
 )
 
@@ -24,8 +27,14 @@ func (s *Scenario) parseStory() error {
 	if err != nil {
 		return err
 	}
+	return s.parseFences(fences)
+}
+
+func (f fence) isScript() bool { return slices.Contains(scriptLanguages, f.language) }
+
+func (s *Scenario) parseFences(fences []fence) error {
 	var transcript []line
-	languages := []string{"sh", "bash", "shell"}
+	languages := scriptLanguages
 	if slices.ContainsFunc(fences, func(f fence) bool { return f.language == "console" }) {
 		languages = []string{"console"}
 	}
@@ -45,9 +54,23 @@ func (s *Scenario) parseStory() error {
 	return nil
 }
 
+// frontMatter is the number of lines of YAML or TOML that open the file, with their markers.
+func (s *Scenario) frontMatter() int {
+	marker := strings.TrimSpace(s.source[0])
+	if marker != "---" && marker != "+++" {
+		return 0
+	}
+	end := 1 + slices.IndexFunc(s.source[1:], func(text string) bool { return strings.TrimRight(text, " \t") == marker })
+	if first := slices.IndexFunc(s.source[1:], func(text string) bool { return text != "" && text[0] != '#' }); end == 0 || !settingPattern.MatchString(s.source[first+1]) {
+		return 0
+	}
+	return end + 1
+}
+
+// findFences also returns a block that is never closed, with its error.
 func (s *Scenario) findFences() ([]fence, error) {
 	var fences []fence
-	for i := 0; i < len(s.source); i++ {
+	for i := s.frontMatter(); i < len(s.source); i++ {
 		opening := fencePattern.FindStringSubmatch(s.source[i])
 		if opening == nil {
 			continue
@@ -56,7 +79,8 @@ func (s *Scenario) findFences() ([]fence, error) {
 		f := fence{language: strings.ToLower(opening[4]), first: i}
 		for i++; f.last == 0; i++ {
 			if i == len(s.source) {
-				return nil, s.errorAt(f.first, "this code block is never closed with %s", marker)
+				f.last = i - 1
+				return append(fences, f), s.errorAt(f.first, "this code block is never closed with %s", marker)
 			}
 			text := withoutMargin(s.source[i], margin)
 			if bare := strings.TrimSpace(text); strings.HasPrefix(bare, marker) && strings.Trim(bare, marker[:1]) == "" {
@@ -81,7 +105,12 @@ func withoutMargin(text, margin string) string {
 // divide cuts the story into steps at its headings. The blocks that run are left out of the prose.
 func (s *Scenario) divide(fences []fence, run []string) {
 	steps, commands := []Step{{}}, s.commands
-	for i := 0; i < len(s.source); i++ {
+	for _, text := range s.source[:s.frontMatter()] {
+		if match := titlePattern.FindStringSubmatch(text); match != nil {
+			s.Title = match[1]
+		}
+	}
+	for i := s.frontMatter(); i < len(s.source); i++ {
 		step := &steps[len(steps)-1]
 		if len(fences) > 0 && fences[0].first == i {
 			f := fences[0]

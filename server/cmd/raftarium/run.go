@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -28,6 +30,8 @@ func runCommand() *cobra.Command {
 		Use:   "run NAME|FILE...",
 		Short: "Run scenarios and compare their output with what they expect",
 		Long: "Run scenarios and compare their output with what they expect.\n\n" +
+			"In a page of documentation, each <raftarium-player> is a scenario of its own. Among several\n" +
+			"files, a page with nothing to run is skipped.\n\n" +
 			"The exit status is 0 if all outputs match, 1 if one differs, and 2 if an input is unusable.",
 		RunE: func(_ *cobra.Command, names []string) error { return r.runAll(names) },
 	}
@@ -45,21 +49,41 @@ func (r *runner) runAll(names []string) error {
 		return errors.New("run needs a scenario: a file, or a name from `raftarium list`")
 	}
 	var worst exitStatus
+	skipped := 0
 	for _, name := range names {
 		if len(names) > 1 && r.reporting() {
 			r.cmd.Printf("# %s\n", name)
 		}
 		status, err := r.run(name)
-		if err != nil {
+		if errors.Is(err, scenario.ErrNoCommands) && len(names) > 1 && isPage(name) {
+			r.say("skip " + name + ": no commands\n")
+			skipped++
+		} else if err != nil {
 			r.cmd.PrintErrln("raftarium:", err)
 			status = statusUnusable
 		}
 		worst = max(worst, status)
 	}
+	if skipped == len(names) {
+		return fmt.Errorf("there are no commands in any of the %d files", skipped)
+	}
 	if worst != 0 {
 		return worst
 	}
 	return nil
+}
+
+// isPage tells documentation, which need not have commands, from a file that is only there to be run.
+func isPage(name string) bool {
+	return slices.Contains([]string{".md", ".markdown", ".mdx", ".html", ".htm"}, strings.ToLower(filepath.Ext(name)))
+}
+
+func (r *runner) say(text string) {
+	if r.reporting() {
+		r.cmd.PrintErr(text)
+	} else {
+		r.cmd.Print(text)
+	}
 }
 
 // reporting says that standard output is taken by something that a script may want to read.
@@ -73,10 +97,25 @@ func (r *runner) run(name string) (exitStatus, error) {
 	if builtIn && r.update {
 		return 0, fmt.Errorf("%s is built in, so --update has no file to rewrite; give a file's path", name)
 	}
-	parsed, err := scenario.Parse(source.Path, source.Content)
+	parts, err := scenario.ParsePage(source.Path, source.Content)
 	if err != nil {
 		return 0, err
 	}
+	var results []*scenario.Result
+	for i, part := range parts {
+		if len(parts) > 1 && r.reporting() {
+			r.cmd.Printf("# %s, scenario %d of %d\n", name, i+1, len(parts))
+		}
+		result, err := r.play(part)
+		if err != nil {
+			return 0, err
+		}
+		results = append(results, result)
+	}
+	return r.judge(name, source.Content, results)
+}
+
+func (r *runner) play(parsed *scenario.Scenario) (*scenario.Result, error) {
 	var options engine.Options
 	if r.cmd.Flags().Changed("seed") {
 		options.Seed = &r.seed
@@ -88,7 +127,7 @@ func (r *runner) run(name string) (exitStatus, error) {
 		r.cmd.Print(result.Transcript())
 	}
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
 	if r.checks {
 		verdict, _ := run.Check()
@@ -98,24 +137,24 @@ func (r *runner) run(name string) (exitStatus, error) {
 		r.cmd.Println(run.Digest())
 	}
 	r.cmd.PrintErr(result.Warnings())
-	return r.judge(name, source.Content, result)
+	return result, nil
 }
 
-func (r *runner) judge(name string, content []byte, result *scenario.Result) (exitStatus, error) {
-	say := r.cmd.Print
-	if r.reporting() {
-		say = r.cmd.PrintErr
+func (r *runner) judge(name string, content []byte, results []*scenario.Result) (exitStatus, error) {
+	var diff string
+	for _, result := range results {
+		diff += result.Diff()
 	}
-	if updated := result.Updated(); r.update && !bytes.Equal(updated, content) {
+	if updated := results[0].Updated(results[1:]...); r.update && !bytes.Equal(updated, content) {
 		if err := replaceFile(name, updated); err != nil {
 			return 0, fmt.Errorf("%s was not updated: %w", name, err)
 		}
-		say("updated " + name + "\n")
-	} else if diff := result.Diff(); diff != "" {
-		say(diff + "FAIL " + name + "\n")
+		r.say("updated " + name + "\n")
+	} else if diff != "" {
+		r.say(diff + "FAIL " + name + "\n")
 		return statusDiffers, nil
 	} else if !r.reporting() {
-		say("ok " + name + "\n")
+		r.say("ok " + name + "\n")
 	}
 	return 0, nil
 }
@@ -137,25 +176,27 @@ func load(name string) (source scenarios.Entry, builtIn bool, err error) {
 	return source, false, err
 }
 
-// replaceFile swaps the content in at once, so that a failure leaves the old file whole.
+// replaceFile swaps the content in at once, so that a failure leaves the old file whole, or none.
 func replaceFile(name string, content []byte) error {
-	name, err := filepath.EvalSymlinks(name)
-	if err != nil {
-		return err
-	}
-	info, err := os.Stat(name)
-	if err != nil {
-		return err
-	}
-	if !info.Mode().IsRegular() {
-		return errors.New("it is not a regular file")
+	mode := fs.FileMode(0o644)
+	if info, err := os.Stat(name); err == nil {
+		if mode = info.Mode(); !mode.IsRegular() {
+			return errors.New("it is not a regular file")
+		} else if mode.Perm()&0o222 == 0 {
+			return errors.New("it is read-only")
+		}
+		if name, err = filepath.EvalSymlinks(name); err != nil {
+			return err
+		}
 	}
 	draft, err := os.CreateTemp(filepath.Dir(name), ".raftarium-*")
-	if err != nil {
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		return fmt.Errorf("%s: %w", filepath.Dir(name), failure.Err) // the draft's name would only puzzle
+	} else if err != nil {
 		return err
 	}
 	_, err = draft.Write(content)
-	if err = errors.Join(err, draft.Chmod(info.Mode()), draft.Close()); err == nil {
+	if err = errors.Join(err, draft.Chmod(mode), draft.Close()); err == nil {
 		err = os.Rename(draft.Name(), name)
 	}
 	if err != nil {

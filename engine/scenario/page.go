@@ -1,0 +1,179 @@
+package scenario
+
+import (
+	"fmt"
+	"html"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"raftarium/engine/internal/shell/tools"
+)
+
+var (
+	// Code spans and comments are matched so that a tag inside them is passed over.
+	tagPattern = regexp.MustCompile("(?is)``[^\n]*?``|`[^`\n]*`|<!--.*?-->|\\{/\\*.*?\\*/\\}|" +
+		`<pre\b[^>]*>(?:\s*<code\b[^>]*>)?(.*?)(?:</code>\s*)?</pre>|` +
+		`<(/?)raftarium-player((?:\s(?:"[^"]*"|'[^']*'|[^>"'])*)?/?)>`)
+	elsewherePattern   = regexp.MustCompile(`(?i)\s(scenario|src)\s*=`)
+	markupPattern      = regexp.MustCompile(`</?(?:span|code|b|i|em|strong|kbd|samp)\b[^<>]*>`)
+	playerFencePattern = regexp.MustCompile("(?i)(?:```|~~~)[ \t]*(?:\\{[ \t]*\\.)?raftarium(?:[ \t{}]|$)")
+	// clusterProgramPattern finds one of them where a command can begin.
+	clusterProgramPattern = regexp.MustCompile(`(?m)(?:^|[;|&(!]|\$ |\b(?:do|then|else|if|while|until|sudo|timeout \S+|\w+=\S*) )[ \t]*(?:\./)?` +
+		`(?:etcdctl|etcdutl|consul|consul-replicate|consul-template|sim)(?:\s|$)`)
+	shellWordPattern = regexp.MustCompile(`^(?:\w+=.*|export|unset|set|for|while|until|if|exit|wait|jobs|kill|timeout)$`)
+)
+
+// ParsePage reads a file that may be a page of documentation. Each <raftarium-player> with a code block
+// in it, and each fence marked raftarium, is a scenario of its own. A file with neither is one scenario,
+// as for Parse, but without the shell blocks that are meant for other programs.
+func ParsePage(name string, content []byte) ([]*Scenario, error) {
+	page, err := open(name, content)
+	if err != nil {
+		return nil, err
+	}
+	var fences []fence
+	var unclosed error
+	if page.isMarkdown() {
+		fences, unclosed = page.findFences()
+	} else if !slices.Contains([]string{".html", ".htm"}, strings.ToLower(path.Ext(name))) {
+		return one(page, page.parseText())
+	}
+	players, err := page.findPlayers(fences)
+	if len(players) == 0 && err == nil {
+		fences = slices.DeleteFunc(fences, isForOthers)
+		// A fault in a page with nothing to run is not ours to report.
+		if !slices.ContainsFunc(fences, func(f fence) bool { return f.language == "console" || f.isScript() }) {
+			return one(page, nil)
+		}
+	}
+	switch {
+	case unclosed != nil:
+		return nil, unclosed
+	case err != nil:
+		return nil, err
+	case len(players) == 0:
+		return one(page, page.parseFences(fences))
+	}
+	return page.parsePlayers(players)
+}
+
+func one(s *Scenario, err error) ([]*Scenario, error) {
+	if s, err = s.finish(err); err != nil {
+		return nil, err
+	}
+	return []*Scenario{s}, nil
+}
+
+// player is the code that one wrapper holds.
+type player struct {
+	first int
+	lines []line
+	// inline has the places of the lines that are HTML, by their index in the source.
+	inline map[int]span
+	// elsewhere says that an attribute names what it plays.
+	elsewhere bool
+}
+
+func (s *Scenario) parsePlayers(players []*player) ([]*Scenario, error) {
+	var scenarios []*Scenario
+	for _, p := range players {
+		if p.elsewhere {
+			continue
+		}
+		part := *s
+		part.inline = p.inline
+		if err := part.parseLines(p.lines); err != nil {
+			return nil, err
+		}
+		if len(part.commands) > 0 {
+			scenarios = append(scenarios, &part)
+		}
+	}
+	if len(scenarios) == 0 {
+		return nil, fmt.Errorf("%s: %w", s.name, ErrNoCommands)
+	}
+	return scenarios, nil
+}
+
+func (s *Scenario) findPlayers(fences []fence) ([]*player, error) {
+	// Tags are looked for in a copy without the front matter and the fences.
+	prose := []byte(s.content)
+	blank := func(first, last int) {
+		for at := s.spans[first].start; at < s.spans[last].end; at++ {
+			prose[at] = '\n'
+		}
+	}
+	if height := s.frontMatter(); height > 0 {
+		blank(0, height-1)
+	}
+	for _, f := range fences {
+		blank(f.first, f.last)
+	}
+	var players []*player
+	var current *player
+	takeFences := func(until int, visible bool) {
+		for ; len(fences) > 0 && s.spans[fences[0].first].start < until; fences = fences[1:] {
+			switch f := fences[0]; {
+			case !visible:
+			case current != nil:
+				current.lines = append(current.lines, f.lines...)
+			case playerFencePattern.MatchString(s.source[f.first]):
+				players = append(players, &player{first: f.first, lines: f.lines})
+			}
+		}
+	}
+	for _, match := range tagPattern.FindAllSubmatchIndex(prose, -1) {
+		takeFences(match[0], true)
+		takeFences(match[1], false)
+		isBlock, isTag := match[2] >= 0, match[4] >= 0
+		switch {
+		case isBlock && current != nil:
+			s.readInline(current, span{match[2], match[3]})
+		case !isTag:
+		case match[5] > match[4]:
+			current = nil
+		case current != nil:
+			return nil, s.errorAt(current.first, "this <raftarium-player> is not closed before the next one")
+		default:
+			attributes := s.content[match[6]:match[7]]
+			current = &player{first: s.lineAt(match[0]), inline: map[int]span{}, elsewhere: elsewherePattern.MatchString(attributes)}
+			if players = append(players, current); strings.HasSuffix(attributes, "/") {
+				current = nil
+			}
+		}
+	}
+	if takeFences(len(prose), true); current != nil {
+		return nil, s.errorAt(current.first, "this <raftarium-player> is never closed with </raftarium-player>")
+	}
+	return players, nil
+}
+
+// readInline takes the text of a <pre>, whose first and last lines may share theirs with tags.
+func (s *Scenario) readInline(p *player, block span) {
+	for index := s.lineAt(block.start); index < len(s.spans) && s.spans[index].start < block.end; index++ {
+		place := span{max(s.spans[index].start, block.start), min(s.spans[index].end, block.end)}
+		text := html.UnescapeString(markupPattern.ReplaceAllString(s.content[place.start:place.end], ""))
+		p.lines, p.inline[index] = append(p.lines, line{text: text, index: index}), place
+	}
+}
+
+func (s *Scenario) lineAt(offset int) int {
+	index, _ := slices.BinarySearchFunc(s.spans, offset, func(place span, offset int) int { return place.end - offset })
+	return index
+}
+
+// isForOthers says that a shell block runs none of the clusters' programs, and needs something that
+// the simulated shell lacks, as `npm install` does.
+func isForOthers(f fence) bool {
+	if !f.isScript() || slices.ContainsFunc(f.lines, func(l line) bool { return clusterProgramPattern.MatchString(l.text) }) {
+		return false
+	}
+	trial, known := &Scenario{}, tools.All()
+	return trial.parseSession(slices.Clone(f.lines)) != nil || slices.ContainsFunc(trial.commands, func(c *command) bool {
+		words := append(strings.Fields(c.text), "")
+		_, isTool := known[words[0]]
+		return !isTool && !shellWordPattern.MatchString(words[0])
+	})
+}
