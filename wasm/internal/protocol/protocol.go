@@ -12,23 +12,27 @@ import (
 	"raftarium/engine"
 	"raftarium/engine/recording"
 	"raftarium/engine/scenario"
+	"raftarium/engine/still"
 	"raftarium/scenarios"
 )
 
 // Request is one thing for the engine to do.
 type Request struct {
-	Op string `json:"op" enum:"new,close,type,submit,act,interrupt,endInput,advance,cut,digest,save,complete,compare,judge,parse,catalogue"`
+	Op string `json:"op" enum:"new,close,type,submit,act,interrupt,endInput,advance,cut,digest,save,complete,compare,judge,parse,catalogue,record,still"`
 	// Run is the page's name for a run. Several can be open at once.
 	Run int `json:"run,omitempty"`
 	// Untraced makes a new run that is not to be drawn.
 	Untraced bool `json:"untraced,omitempty"`
-	// Text is a command or typed input. For parse it is a file's content in base64, and for compare
-	// and judge a file's text.
+	// Text is a command or typed input. For parse it is a file's content in base64, and for compare,
+	// judge, record and still a file's text.
 	Text string `json:"text,omitempty"`
-	// Name is the name of that file, and Step the one to judge.
+	// Name is the name of that file, and Step the one to judge or to draw.
 	Name string `json:"name,omitempty"`
 	Step int    `json:"step,omitempty"`
-	// Until, in microseconds, and ToEvent say how far to advance.
+	// View is what a still shows.
+	View string `json:"view,omitempty"`
+	// Until, in microseconds, and ToEvent say how far to advance. A still is drawn at Until, or
+	// without it at the end of Step.
 	Until   int64 `json:"until,omitempty"`
 	ToEvent bool  `json:"toEvent,omitempty"`
 }
@@ -48,6 +52,9 @@ type Response struct {
 	Stories    []recording.Story    `json:"stories,omitempty"`
 	Mismatches []recording.Mismatch `json:"mismatches,omitempty"`
 	Met        bool                 `json:"met,omitempty"`
+	// Recording is a file's whole run in JSON, and Still a picture of it in SVG.
+	Recording string `json:"recording,omitempty"`
+	Still     string `json:"still,omitempty"`
 	// Completions are the words that could finish the last one of a line.
 	Completions []string `json:"completions,omitempty"`
 }
@@ -95,6 +102,8 @@ func (h *Host) serve(request Request, response *Response) (err error) {
 			err = errors.Join(err, response.addStory(entry.Path, entry.Content))
 		}
 		return err
+	case "record", "still":
+		return export(request, response)
 	case "parse":
 		content, err := base64.StdEncoding.DecodeString(request.Text)
 		if err != nil {
@@ -160,6 +169,25 @@ func holdAgainst(run *engine.Run, request Request, response *Response) error {
 		response.Mismatches = append(response.Mismatches, recording.Mismatch(mismatch))
 	}
 	return nil
+}
+
+// export plays a file on a run of its own.
+func export(request Request, response *Response) error {
+	recorded, err := recording.Record(request.Name, []byte(request.Text))
+	if err != nil {
+		return err
+	}
+	if response.Mismatches = recorded.Mismatches; request.Op == "record" {
+		response.Recording = string(recorded.JSON())
+		return nil
+	}
+	options := still.Options{View: request.View, Step: &request.Step}
+	if request.Until != 0 {
+		options.Step, options.Time = nil, &request.Until
+	}
+	picture, err := still.Draw(recorded, options)
+	response.Still = string(picture)
+	return err
 }
 
 func (r *Response) addStory(file string, content []byte) error {

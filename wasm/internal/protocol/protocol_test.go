@@ -43,3 +43,22 @@ func TestABadRequestGetsAnErrorAndLeavesTheRun(t *testing.T) {
 		t.Errorf("saved %+v", saved)
 	}
 }
+
+func TestExportsNeedNoRun(t *testing.T) {
+	var host protocol.Host
+	for request, want := range map[string]string{
+		`"op":"record"`:                               `"source":"etcdctl put a 1"`,
+		`"op":"still","view":"logs"`:                  "Raft logs · Introduction",
+		`"op":"still","view":"messages","step":1`:     "Messages · Step 1 of 1: etcdctl put a 1",
+		`"op":"still","view":"topology","until":9000`: "Topology, at 0.009 s",
+		`"op":"still","view":"logs","step":2`:         "a.sh has no step 2",
+	} {
+		var response protocol.Response
+		if err := json.Unmarshal(host.Handle([]byte(`{"name":"a.sh","text":"etcdctl put a 1",`+request+`}`)), &response); err != nil {
+			t.Fatal(err)
+		}
+		if got := response.Error + response.Recording + response.Still; !strings.Contains(got, want) {
+			t.Errorf("%s: got %.300s", request, got)
+		}
+	}
+}
