@@ -78,15 +78,15 @@ func drawMessages(c *canvas, s *scene) {
 		omitted = append(omitted, count(repeats, "repeated acknowledgement"))
 	}
 	c.note("Left out " + span + ": " + listOf(append(omitted, "any watch or blocking query")) + ".")
-	arrow := func(tone, dash string) func(point) {
+	arrow := func(tone string) func(point) {
 		return func(at point) {
 			from, to := point{at.x - 8, at.y}, point{at.x + 9, at.y}
-			c.line(paint{stroke: tone, dash: dash}, from, to)
+			c.line(paint{stroke: tone}, from, to)
 			c.head(from, to, tone)
 		}
 	}
-	c.legend(key{"request", arrow("accent", "")}, key{"answer", arrow("good", "")}, key{"refusal", arrow("bad", "")},
-		key{"commit or leader check", arrow("muted", "")}, key{"lost or ignored", func(at point) { c.cross(at, "bad") }},
+	c.legend(key{"request", arrow("accent")}, key{"answer", arrow("good")}, key{"refusal", arrow("bad")},
+		key{"commit or leader check", arrow("muted")}, key{"lost or ignored", func(at point) { c.cross(at, "bad") }},
 		key{"held", func(at point) { c.pause(at, "warn") }}, key{"on its way", func(at point) { c.circle(at, 3, paint{stroke: "accent"}) }})
 }
 

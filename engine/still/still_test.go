@@ -110,7 +110,7 @@ func TestWhatAStillSays(t *testing.T) {
 		{"partitioned-leader", "", "topology", 2, `m1, m2 ↔ m3, m4, m5: cut`, `m3 and m4 are cut`},
 		{"consul-8351", "", "topology", 3, `consul-replicate copies \S+ apps to \S+ apps: running`, `etcd`},
 		{"log-replication", "", "messages", 1, `m1 → m2: entry 10, on its way`, `has 10`},
-		{"split-vote", "", "messages", 2, `m2 → m5: vote\?\n`, `on its way`},
+		{"split-vote", "", "messages", 2, `m2 → m5: vote\?\n`, `, on its way`},
 		{"a.sh", three + "sim isolate m3; sleep 0.5\n", "messages", 3, `15 heartbeat messages \(5 lost\)`, ` → `},
 		// Both steps end in the same instant.
 		{"a.sh", three + "sim crash m1\n", "topology", 2, `m1, term 3: ★ leader`, `crashed`},

@@ -111,7 +111,6 @@ function Stills({ ask, time }: { ask: Ask; time: number }): JSX.Element {
           </label>
         ))}
       </fieldset>
-      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls */}
       <section class="export-preview" aria-label="Preview" tabindex={0}>
         {still ? (
           <img src={still.url} alt={still.description} />
