@@ -20,6 +20,8 @@ const patience = 900;
 const doubling = 260;
 const calmAfter = 700;
 const fastestBusyRate = 2000;
+/** A story's step is watched with its prose, so it goes this many times slower, for this many times longer. */
+const leisure = 3;
 
 /**
  * Automatic speed. Messages take a millisecond and elections a second, so no one rate shows both.
@@ -28,6 +30,7 @@ const fastestBusyRate = 2000;
 export class Pace {
   /** The rate of the latest frame. */
   rate = quietRate;
+  leisurely = false;
   private activeFor = 0;
   private calmFor = 0;
 
@@ -43,7 +46,8 @@ export class Pace {
       this.calmFor = busy || closeUp ? 0 : this.calmFor + elapsed;
       if (this.calmFor > calmAfter) this.activeFor = 0;
       else if (busy || closeUp) this.activeFor += elapsed;
-      const hurry = 2 ** Math.min(Math.max(this.activeFor - patience, 0) / doubling, 20);
+      const slowness = this.leisurely ? leisure : 1;
+      const hurry = 2 ** Math.min(Math.max(this.activeFor - patience * slowness, 0) / doubling, 20) / slowness;
       this.rate = Math.min((closeUp ?? quietRate) * (busy || closeUp ? hurry : 1), busy ? fastestBusyRate : 1);
       toEvent = !closeUp && hurry < 50;
     } else {

@@ -96,6 +96,7 @@ export class Player {
     if (!this.playing.value || this.pending > 0 || this.terminal.value.waiting) return;
     await this.inTurn(async () => {
       const [now, { world, history }, { busy }] = [this.cursor.value, this.scene.value, this.terminal.value];
+      this.pace.leisurely = busy && this.run.inputs.findLast(({ t }) => t <= now)?.op === "step";
       const { span, toEvent } = this.pace.stride(this.speed.value, Math.min(elapsed, longestFrame), world, now, busy);
       if (now >= this.stopAt || this.isBetweenSteps) this.playing.value = false;
       else if (now === this.run.end) await this.advance(now + span, toEvent);
@@ -186,10 +187,10 @@ export class Player {
   }
 
   /** Runs whatever is queued at full speed. It reports whether that ended before the user paused. */
-  async fastForward(limit = Number.POSITIVE_INFINITY): Promise<boolean> {
+  async fastForward(wanted = (): boolean => true): Promise<boolean> {
     const stretch = async (): Promise<boolean> => {
       const { busy, waiting } = this.run.terminal;
-      const goOn = busy && !waiting && !this.stepping.value && !this.closed && this.run.end < limit;
+      const goOn = busy && !waiting && !this.stepping.value && !this.closed && wanted();
       if (goOn) await this.advance(this.run.end + longestStride, false);
       return goOn;
     };

@@ -31,6 +31,7 @@ export class Reading implements Script {
   readonly mismatches = signal<Mismatch[]>([]);
   private moves: Promise<void> = Promise.resolve();
   private movesLeft = 0;
+  private latestMove = 0;
   private compared = -1;
 
   constructor(
@@ -59,6 +60,7 @@ export class Reading implements Script {
   }
 
   goOn(): Promise<void> {
+    if (this.asking.value) this.answers.value = { ...this.answers.value, [this.current.value]: noGuess };
     return this.move(this.started + 1, {});
   }
 
@@ -93,6 +95,18 @@ export class Reading implements Script {
     return lastOf(this.player.inputs.peek());
   }
 
+  /** Whether the latest command is one that the reader typed. */
+  private get isOwnCommand(): boolean {
+    const last = this.player.inputs.peek().findLast(({ op }) => op !== "act");
+    const running = this.player.scene
+      .peek()
+      .history.terminal.findLast((block) => block.type === "command" && !block.action);
+    return (
+      (last?.op === "type" || last?.op === "submit") &&
+      !this.steps[this.started]?.commands.includes(running?.text ?? "")
+    );
+  }
+
   private move(step: number, { instantly = false, keepChanges = false }: Move): Promise<void> {
     const isNext = step > this.current.value || (step === this.current.value && this.asking.value);
     // The answer that a story gives may be wrong once the reader has changed the run.
@@ -102,8 +116,9 @@ export class Reading implements Script {
       this.asking.value = asks;
     });
     this.movesLeft++;
+    const id = ++this.latestMove;
     this.moves = this.moves.then(async () => {
-      const wanted = (): boolean => this.current.value === step && this.asking.value === asks;
+      const wanted = (): boolean => id === this.latestMove;
       const arrived =
         !wanted() ||
         ((keepChanges || (await this.player.switchTo(0))) &&
@@ -122,7 +137,12 @@ export class Reading implements Script {
     else if (end !== undefined) await player.seek(end);
     else {
       while (wanted() && (this.started < step || (!animated && player.busyAtEnd))) {
-        if (!(await player.fastForward())) return false;
+        // A command of the reader's own may never end.
+        if (player.busyAtEnd && player.branch.value > 0 && this.isOwnCommand) {
+          await player.seek(player.end.value);
+          await player.input({ op: "interrupt" });
+        }
+        if (!(await player.fastForward(wanted))) return false;
         const [next, before] = [this.started + 1, player.inputs.value];
         if (next > step || !wanted()) break;
         await player.perform(next, this.steps[next]?.commands ?? []);

@@ -1,12 +1,14 @@
 import type { JSX } from "preact";
 import type { App } from "../session/app";
 import { setFragment } from "../session/tab";
-import { StageEditor } from "./editor/stage-editor";
-import { Gallery } from "./gallery/gallery";
-import { SandboxForm } from "./sandbox/sandbox";
-import { Share } from "./share/share";
 import { Dialog } from "./shared/dialog";
+import { later } from "./shared/later";
 import { shortcuts } from "./shortcuts";
+
+const StageEditor = later(async () => (await import("./editor/stage-editor")).StageEditor);
+const Gallery = later(async () => (await import("./gallery/gallery")).Gallery);
+const SandboxForm = later(async () => (await import("./sandbox/sandbox")).SandboxForm);
+const Share = later(async () => (await import("./share/share")).Share);
 
 export function Dialogs({ app }: { app: App }): JSX.Element | null {
   const { stage } = app;
@@ -20,7 +22,7 @@ export function Dialogs({ app }: { app: App }): JSX.Element | null {
       return stage ? <StageEditor app={app} stage={stage} onClose={close} /> : null;
     case "sandbox":
       return (
-        <Dialog title="Build a cluster" class="sandbox-dialog" onClose={close}>
+        <Dialog title="Build a cluster" class="form" onClose={close}>
           <SandboxForm
             onStart={(command) => {
               close();
