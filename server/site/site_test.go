@@ -24,7 +24,7 @@ func release(version string) fstest.MapFS {
 
 func request(handler http.Handler, method, path string, header ...string) *httptest.ResponseRecorder {
 	r, w := httptest.NewRequest(method, path, nil), httptest.NewRecorder()
-	for i := 0; i < len(header); i += 2 {
+	for i := 0; i+1 < len(header); i += 2 {
 		r.Header.Set(header[i], header[i+1])
 	}
 	handler.ServeHTTP(w, r)

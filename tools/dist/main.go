@@ -34,7 +34,7 @@ func run(args []string) error {
 		return archive(args[1], args[2], time.Unix(seconds, 0).UTC())
 	case len(args) > 1 && args[0] == "checksums":
 		for _, name := range args[1:] {
-			content, err := os.ReadFile(filepath.Clean(name))
+			content, err := os.ReadFile(name) //nolint:gosec // The Makefile names the file.
 			if err != nil {
 				return err
 			}
