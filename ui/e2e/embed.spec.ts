@@ -217,13 +217,38 @@ test("the full page starts from recordings too, under a sub-path, and hands over
   expect([files.engines(), await seen()]).toEqual([1, before]);
 });
 
-test("an exported page works from a file, with the network blocked", async ({ page, context }, testInfo) => {
-  raftarium("export", "etcd-18667", "-o", testInfo.outputPath("run.html"));
+test("a page exported by the CLI, or by the page, works from a file with the network blocked", async ({
+  host,
+  page,
+  context,
+}, testInfo) => {
+  const [fromCli, fromPage] = [testInfo.outputPath("cli.html"), testInfo.outputPath("page.html")];
+  raftarium("export", "etcd-18667", "-o", fromCli);
+  raftarium("export", "etcd-18667", "--step", "3", "-o", testInfo.outputPath("logs.svg"));
+  await page.goto(`${(await host({})).site}#etcd-18667`);
+  await page.getByRole("button", { name: /reads the past$/ }).click();
+  await expect(page.getByRole("button", { name: "✕ Members disagree" })).toBeVisible();
+  await expect(page.getByRole("button", { name: "Play", exact: true })).toBeVisible();
+  await press(page, "More");
+  await press(page, "Export…");
+  const save = async (name) => {
+    const download = page.waitForEvent("download");
+    await page.getByRole("dialog").getByRole("button", { name }).click();
+    return download;
+  };
+  const cells = (path) => readFileSync(path, "utf8").match(/>[^<]*(txn|put k\d+)[^<]*</g);
+  expect(cells(await (await save(/SVG/)).path())).toEqual(
+    expect.arrayContaining(cells(testInfo.outputPath("logs.svg")).slice(-3)),
+  );
+  await (await save(/HTML|page/)).saveAs(fromPage);
+
   const requests = [];
   context.on("request", (request) => /^(file|blob|data):/.test(request.url()) || requests.push(request.url()));
   await context.setOffline(true);
-  await page.goto(pathToFileURL(testInfo.outputPath("run.html")).href);
-  await expect(page).toHaveTitle(/One transaction, two answers/);
-  await playAndAct(page);
+  for (const file of [fromCli, fromPage]) {
+    await page.goto(pathToFileURL(file).href);
+    await expect(page).toHaveTitle(/One transaction, two answers/);
+    await playAndAct(page);
+  }
   expect(requests).toEqual([]);
 });

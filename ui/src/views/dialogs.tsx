@@ -8,6 +8,7 @@ import { shortcuts } from "./shortcuts";
 const StageEditor = later(async () => (await import("./editor/stage-editor")).StageEditor);
 const Gallery = later(async () => (await import("./gallery/gallery")).Gallery);
 const SandboxForm = later(async () => (await import("./sandbox/sandbox")).SandboxForm);
+const StageExport = later(async () => (await import("./export/stage-export")).StageExport);
 const Share = later(async () => (await import("./share/share")).Share);
 
 export function Dialogs({ app }: { app: App }): JSX.Element | null {
@@ -29,6 +30,12 @@ export function Dialogs({ app }: { app: App }): JSX.Element | null {
               void app.openPlayground(command).then(() => setFragment(""));
             }}
           />
+        </Dialog>
+      );
+    case "export":
+      return (
+        <Dialog title="Export" onClose={close}>
+          {stage && <StageExport stage={stage} />}
         </Dialog>
       );
     case "share":

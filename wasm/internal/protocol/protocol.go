@@ -5,7 +5,6 @@ package protocol
 import (
 	"encoding/base64"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"time"
 
@@ -13,12 +12,11 @@ import (
 	"raftarium/engine/recording"
 	"raftarium/engine/scenario"
 	"raftarium/engine/still"
-	"raftarium/scenarios"
 )
 
 // Request is one thing for the engine to do.
 type Request struct {
-	Op string `json:"op" enum:"new,close,type,submit,act,interrupt,endInput,advance,cut,digest,save,complete,compare,judge,parse,catalogue,record,still"`
+	Op string `json:"op" enum:"new,close,type,submit,act,interrupt,endInput,advance,cut,digest,save,complete,compare,judge,parse,record,still"`
 	// Run is the page's name for a run. Several can be open at once.
 	Run int `json:"run,omitempty"`
 	// Untraced makes a new run that is not to be drawn.
@@ -97,11 +95,6 @@ func (h *Host) serve(request Request, response *Response) (err error) {
 	case "close":
 		h.close(request.Run)
 		return nil
-	case "catalogue":
-		for _, entry := range scenarios.Catalogue() {
-			err = errors.Join(err, response.addStory(entry.Path, entry.Content))
-		}
-		return err
 	case "record", "still":
 		return export(request, response)
 	case "parse":

@@ -1,8 +1,7 @@
 import type { JSX } from "preact";
 import { useEffect, useId, useState } from "preact/hooks";
 import type { EngineRequest, EngineResponse } from "../../generated/protocol";
-import { reasonOf } from "../../session/player";
-import type { Engine } from "../../sources/engine";
+import { type Engine, reasonOf } from "../../sources/engine";
 import { clockTime } from "../../state/words";
 import { download } from "../shared/download";
 import "./export.css";

@@ -38,6 +38,7 @@ export function Menu({ app }: { app: App }): JSX.Element {
         {phone && stage && item("Edit", () => (app.dialog.value = "editor"))}
         {item("Build a cluster…", () => (app.dialog.value = "sandbox"))}
         {item("Open…", () => picker.current?.click())}
+        {stage && item("Export…", () => (app.dialog.value = "export"))}
         {stage && item("Save run", () => saveRun(app, stage))}
         {aside && item("Bring back the earlier run", () => app.restore(aside))}
         {!phone && item(presenting.value ? "Stop presenting" : "Presenter mode", () => present(!presenting.value))}

@@ -33,8 +33,8 @@ export function Share({ stage }: { stage: Stage }): JSX.Element {
     <div class="share">
       <p>
         This link opens the run at {clockTime(stage.player.cursor.value)}
-        {selection && ", with what you have selected"}. It holds every command, key and
-        value of this branch. Nothing is sent to a server.
+        {selection && ", with what you have selected"}. It holds every command, key and value of this branch. Nothing is
+        sent to a server.
       </p>
       <div class="share-link">
         <input readOnly aria-label="Link" value={link?.url} onFocus={({ currentTarget }) => currentTarget.select()} />

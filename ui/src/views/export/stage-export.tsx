@@ -1,0 +1,33 @@
+import type { JSX } from "preact";
+import type { Stage } from "../../session/stage";
+import { fetchOk, toBase64 } from "../../sources/bytes";
+import { wasmUrl } from "../../sources/site";
+import { ExportPanel } from "./export";
+
+/** Exports the story on show, or if there is none or it has been changed, the run as a transcript. */
+export function StageExport({ stage: { player, reading } }: { stage: Stage }): JSX.Element {
+  const file = async (): Promise<{ name: string; text: string }> => {
+    if (reading && player.branch.value === 0) return { name: reading.story.path, text: reading.story.source };
+    const text = (await player.ask({ op: "save" }))?.scenario;
+    if (!text) throw new Error("the engine did not give the run");
+    return { name: "run.t", text };
+  };
+  const time = Math.floor(player.cursor.peek());
+  return <ExportPanel engine={player.engine} file={file} time={time} offlinePage={offlinePage} />;
+}
+
+/** Fills in the same template as `raftarium export` does. */
+async function offlinePage(title: string, recording: string): Promise<Blob> {
+  const [template, engine] = await Promise.all([fetchOk(OFFLINE_PAGE), fetchOk(wasmUrl())]);
+  const parts: Record<string, string> = {
+    "@@TITLE@@": title.replaceAll("&", "&amp;").replaceAll("<", "&lt;"),
+    "@@RECORDING@@": await packed(new Blob([recording])),
+    "@@ENGINE@@": await packed(await engine.blob()),
+  };
+  return new Blob((await template.text()).split(/(@@\w+@@)/).map((piece) => parts[piece] ?? piece));
+}
+
+async function packed(content: Blob): Promise<string> {
+  const stream = content.stream().pipeThrough(new CompressionStream("gzip"));
+  return toBase64(new Uint8Array(await new Response(stream).arrayBuffer()));
+}
