@@ -236,11 +236,10 @@ test("a page exported by the CLI, or by the page, works from a file with the net
     await page.getByRole("dialog").getByRole("button", { name }).click();
     return download;
   };
-  const cells = (path) => readFileSync(path, "utf8").match(/>[^<]*(txn|put k\d+)[^<]*</g);
-  expect(cells(await (await save(/SVG/)).path())).toEqual(
-    expect.arrayContaining(cells(testInfo.outputPath("logs.svg")).slice(-3)),
+  expect(readFileSync(await (await save(/SVG/)).path(), "utf8")).toBe(
+    readFileSync(testInfo.outputPath("logs.svg"), "utf8"),
   );
-  await (await save(/HTML|page/)).saveAs(fromPage);
+  await (await save(/HTML/)).saveAs(fromPage);
 
   const requests = [];
   context.on("request", (request) => /^(file|blob|data):/.test(request.url()) || requests.push(request.url()));

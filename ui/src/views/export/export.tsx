@@ -15,6 +15,8 @@ interface ExportProps {
   file(): Promise<{ name: string; text: string }>;
   /** The cursor, in microseconds. */
   time: number;
+  /** The step of the file that ends there, if one does. The next may begin in the same instant. */
+  step?: number;
   offlinePage(title: string, recordingJson: string): Promise<Blob>;
 }
 
@@ -28,9 +30,9 @@ interface Still {
 
 type Ask = (request: EngineRequest) => Promise<EngineResponse & { stem: string }>;
 
-export function ExportPanel({ engine, file, time, offlinePage }: ExportProps): JSX.Element {
+export function ExportPanel({ engine, file, time, step, offlinePage }: ExportProps): JSX.Element {
   // A run may play on behind the dialog, and each still costs a replay.
-  const [moment] = useState(time);
+  const [moment] = useState({ time, step });
   const [source] = useState(file);
   const ask: Ask = async (request) => {
     const { name, text } = await source;
@@ -49,7 +51,7 @@ export function ExportPanel({ engine, file, time, offlinePage }: ExportProps): J
   };
   return (
     <div class="export">
-      <Stills ask={ask} time={moment} />
+      <Stills ask={ask} {...moment} />
       <WholeRun title="Offline page" button="Download HTML" save={savePage}>
         One file that plays this run with no network.
       </WholeRun>
@@ -60,7 +62,7 @@ export function ExportPanel({ engine, file, time, offlinePage }: ExportProps): J
   );
 }
 
-function Stills({ ask, time }: { ask: Ask; time: number }): JSX.Element {
+function Stills({ ask, time, step }: { ask: Ask; time: number; step?: number }): JSX.Element {
   const group = useId();
   const [view, setView] = useState<View>("logs");
   const [still, setStill] = useState<Still>();
@@ -71,7 +73,7 @@ function Stills({ ask, time }: { ask: Ask; time: number }): JSX.Element {
     setStill(undefined);
     setProblem(undefined);
     // To the engine, a time of 0 is no time at all.
-    ask({ op: "still", view, until: Math.max(Math.floor(time), 1) }).then(
+    ask({ op: "still", view, step, until: step === undefined ? Math.max(Math.floor(time), 1) : 0 }).then(
       ({ still: svg = "", stem }) => {
         if (!wanted) return;
         url = URL.createObjectURL(new Blob([svg], { type: "image/svg+xml" }));

@@ -12,8 +12,9 @@ export function StageExport({ stage: { player, reading } }: { stage: Stage }): J
     if (!text) throw new Error("the engine did not give the run");
     return { name: "run.t", text };
   };
-  const time = Math.floor(player.cursor.peek());
-  return <ExportPanel engine={player.engine} file={file} time={time} offlinePage={offlinePage} />;
+  const [time, current] = [player.cursor.peek(), reading?.current.peek() ?? 0];
+  const step = player.branch.value === 0 && reading?.span(current).end === time ? current : undefined;
+  return <ExportPanel engine={player.engine} file={file} time={time} step={step} offlinePage={offlinePage} />;
 }
 
 /** Fills in the same template as `raftarium export` does. */
