@@ -45,7 +45,7 @@ bench: build
 	go test -run '^$$' -bench . -benchmem ./engine
 
 clean:
-	rm -rf bin static/site ui/src/generated ui/test-results
+	rm -rf bin dist static/site ui/src/generated ui/test-results
 
 # The type check is part of the build, so that the page cannot drift from the engine's types.
 $(SITE): $(PACKAGES) $(GENERATED) $(UI_SOURCES)

@@ -3,7 +3,7 @@
   const script = document.currentScript?.src;
   const base = script || [...document.querySelectorAll("script[type=module][src]")].map(({ src }) => src).find((src) => /\/embed\.js([?#]|$)/.test(src));
   const reserved = new CSSStyleSheet();
-  reserved.replaceSync(":where(raftarium-player:not(:defined)) { display: block; height: 680px; overflow: auto }");
+  reserved.replaceSync(":where(raftarium-player:not(:defined)) { display: block; height: 680px; margin-block: 1em; overflow: auto }");
   document.adoptedStyleSheets = [...document.adoptedStyleSheets, reserved];
 
   import(script ? new URL("@@player@@", script).href : "./@@player@@").catch((error) => {
