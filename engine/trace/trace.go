@@ -5,6 +5,8 @@
 // printable, otherwise quoted as in Go.
 package trace
 
+import "slices"
+
 // Format is the version of the chunk format. A new event type or field does not change it;
 // readers pass over what they do not know.
 const Format = 1
@@ -15,7 +17,7 @@ type Event interface{ event() }
 
 // Types returns a zero value of every event type.
 func Types() []Event {
-	return []Event{
+	return slices.Concat([]Event{
 		Keyframe{},
 		Cluster{},
 		Member{},
@@ -35,7 +37,7 @@ func Types() []Event {
 		Exit{},
 		Finding{},
 		Gossip{}, Replicator{}, Pass{}, Decision{}, Checkpoint{}, Render{}, Lease{}, Watcher{}, Refound{}, Backup{},
-	}
+	}, faultTypes(), clientTypes())
 }
 
 // Keyframe opens a chunk. Its events rebuild the state from nothing.

@@ -13,8 +13,15 @@ type Name string
 
 // The switches. All says what each does.
 const (
-	DropUnwantedReads  Name = "etcd-18667"
-	ForgetPeersOnLeave Name = "consul-750"
+	DropUnwantedReads     Name = "etcd-18667"
+	ForgetPeersOnLeave    Name = "consul-750"
+	AdvanceIndexEarly     Name = "etcd-13766"
+	RevokeWithoutLeading  Name = "etcd-15247"
+	SkipLockRecheck       Name = "etcd-11456"
+	AnswerBeforeSync      Name = "etcd-14370"
+	DropBoundaryTombstone Name = "etcd-18089"
+	KeepWatchCursor       Name = "etcd-15271"
+	ServeStaleAtOnce      Name = "consul-4554"
 )
 
 // Product is the one that has the bug.
@@ -40,6 +47,34 @@ func All() []Switch {
 		Name:     ForgetPeersOnLeave,
 		Summary:  "a server that leaves blanks its own list of peers, so it can never campaign again",
 		Versions: "Consul before 0.7",
+	}, {
+		Name:     AdvanceIndexEarly,
+		Summary:  "the store's index advances before an entry is applied, so a commit and a crash in between lose it",
+		Versions: "etcd 3.5.0 to 3.5.2",
+	}, {
+		Name:     RevokeWithoutLeading,
+		Summary:  "a member revokes expired leases without making sure that it still leads",
+		Versions: "etcd before 3.4.31 and 3.5.13",
+	}, {
+		Name:     SkipLockRecheck,
+		Summary:  "a waiter is given a lock without a check that its own key is still there",
+		Versions: "etcd before 3.5.0",
+	}, {
+		Name:     AnswerBeforeSync,
+		Summary:  "a sole voter applies and answers a write before its log is synced",
+		Versions: "etcd before 3.4.21 and 3.5.5",
+	}, {
+		Name:     DropBoundaryTombstone,
+		Summary:  "compaction discards a delete at the very revision that it keeps, so a watch from there misses it",
+		Versions: "etcd before 3.4.34 and 3.5.16",
+	}, {
+		Name:     KeepWatchCursor,
+		Summary:  "a watcher's position does not advance while it keeps up, so a snapshot replays its past",
+		Versions: "etcd before 3.4.25 and 3.5.8",
+	}, {
+		Name:     ServeStaleAtOnce,
+		Summary:  "a server answers stale reads before it has ever heard from a leader",
+		Versions: "Consul before 1.2.3",
 	}}
 }
 

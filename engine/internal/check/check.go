@@ -25,6 +25,7 @@ type Checker struct {
 	passes   map[int]*pass     // under way
 	requests map[uint64]string // labels of those under way
 	findings []*finding
+	clients
 }
 
 // cluster holds each check's memory of one cluster.
@@ -56,6 +57,7 @@ func New(loop *sim.Loop, emit func(trace.Event)) *Checker {
 
 // Observe takes the run's next event.
 func (c *Checker) Observe(event trace.Event) {
+	c.observeClients(event)
 	switch e := event.(type) {
 	case trace.Cluster:
 		c.watch(e)

@@ -53,7 +53,7 @@ var errSilent = errors.New("")
 func plain(act action) func(*pflag.FlagSet) action { return func(*pflag.FlagSet) action { return act } }
 
 func verbs() []verb {
-	return []verb{
+	return slices.Concat([]verb{
 		{"cluster", "etcd|consul [NAME]", "start a cluster and wait for a leader", defineCluster},
 		{"crash", "MEMBER...", "kill with SIGKILL: memory and unsynced writes are lost", onEach((*member.Member).Crash)},
 		{"stop", "MEMBER...", "stop with SIGTERM", plain(func(c *call) error { return c.signal("TERM", c.args) })},
@@ -72,12 +72,13 @@ func verbs() []verb {
 		{"elect", "MEMBER", "make a member the leader, or say why it cannot be", plain(elect)},
 		{"timeout", "MEMBER...", "fire the election timer now", plain(timeout)},
 		{"leader", "[CLUSTER...]", "print the leader", plain(leader)},
+	}, faultVerbs(), clientVerbs(), []verb{
 		{"bug", "on|off NAME [MEMBER...] | list", "bring back a historical bug", plain(switchBug)},
 		{"seed", "[N]", "set or print the seed", plain(seed)},
 		{"at", "TIME|+DELAY COMMAND|interrupt", "do something later, even while another command runs", plain(at)},
 		{"logs", "MEMBER...", "print recent log lines", plain(logs)},
 		{"check", "", "say whether any invariant has been broken", plain(checkRun)},
-	}
+	})
 }
 
 // Program returns `sim` for a shell.

@@ -1,0 +1,3 @@
+package simctl
+
+func clientVerbs() []verb { return nil }

@@ -1,0 +1,3 @@
+package simctl
+
+func faultVerbs() []verb { return nil }

@@ -1,0 +1,3 @@
+package trace
+
+func clientTypes() []Event { return nil }

@@ -1,0 +1,3 @@
+package trace
+
+func faultTypes() []Event { return nil }
