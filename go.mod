@@ -5,6 +5,7 @@ go 1.26.0
 ignore ./ui
 
 require (
+	github.com/anishathalye/porcupine v1.3.1
 	github.com/google/btree v1.1.3
 	github.com/hack-pad/safejs v0.1.0
 	github.com/spf13/cobra v1.10.2

@@ -214,6 +214,8 @@ type Request struct {
 	// Background marks a request that a program makes by itself, and not for a person's command.
 	Background bool  `json:"background,omitempty"`
 	Flight     int64 `json:"flight"`
+	// Effect is all that it may do. Checks use it; it is not recorded.
+	Effect Effect `json:"-"`
 }
 
 // Reply ends a request. With GaveUp, no answer came. One that gives up while the answer is on its way
@@ -232,6 +234,8 @@ type Reply struct {
 	Index   uint64 `json:"index,omitempty"`
 	Term    uint64 `json:"term,omitempty"`
 	Flight  int64  `json:"flight"`
+	// Effect is what a successful answer says was done. Checks use it; it is not recorded.
+	Effect Effect `json:"-"`
 }
 
 // Command is a command starting in the terminal. An Action ran beside the foreground command.
@@ -260,6 +264,8 @@ type Finding struct {
 	Index   uint64 `json:"index,omitempty"`
 	// Members are the odd ones out.
 	Members []string `json:"members,omitempty"`
+	// Requests are the IDs of the clients' requests that show it.
+	Requests []uint64 `json:"requests,omitempty"`
 	// Replica is the Route of the replica concerned.
 	Replica  string `json:"replica,omitempty"`
 	Repaired bool   `json:"repaired,omitempty"`

@@ -5,6 +5,7 @@ package check
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"raftarium/engine/internal/record"
@@ -22,9 +23,11 @@ type Checker struct {
 	clusters map[string]*cluster // by member
 	named    map[string]*cluster
 	replicas []*replica
-	passes   map[int]*pass     // under way
-	requests map[uint64]string // labels of those under way
+	passes   map[int]*pass       // under way
+	requests map[uint64]*request // under way
+	events   int64               // counts requests and replies, to order those of one instant
 	findings []*finding
+	unknowns []string
 	clients
 }
 
@@ -39,6 +42,17 @@ type cluster struct {
 	durability
 	availability
 	contents
+	catchUp
+	leases map[string]renewal
+	linearizability
+}
+
+// request is a client's request that has had no reply.
+type request struct {
+	trace.Request
+	cluster *cluster // nil if it is for a datacenter that does not exist
+	sent    time.Duration
+	call    int64 // its place among the Checker's events
 }
 
 type finding struct {
@@ -51,7 +65,7 @@ type finding struct {
 func New(loop *sim.Loop, emit func(trace.Event)) *Checker {
 	return &Checker{
 		loop: loop, emit: emit, clusters: map[string]*cluster{}, named: map[string]*cluster{},
-		passes: map[int]*pass{}, requests: map[uint64]string{},
+		passes: map[int]*pass{}, requests: map[uint64]*request{},
 	}
 }
 
@@ -94,14 +108,43 @@ func (c *Checker) Observe(event trace.Event) {
 	case trace.Log:
 		c.clusters[e.Member].checkDisks(e)
 	case trace.Request:
-		c.requests[e.ID] = e.Label
+		c.noteRequest(e)
 	case trace.Reply:
-		if e.Index > 0 {
-			c.named[e.Cluster].promise(write{label: c.requests[e.ID], index: e.Index, term: e.Term, at: c.loop.Now()})
-		}
-		delete(c.requests, e.ID)
+		c.noteReply(e)
+	case trace.Lease:
+		c.named[e.Cluster].checkLease(e)
 	default:
 		c.observeReplication(event)
+	}
+	c.observeCatchUp(event)
+}
+
+func (c *Checker) noteRequest(e trace.Request) {
+	c.events++
+	r := &request{Request: e, cluster: c.clusters[e.Member], sent: c.loop.Now(), call: c.events}
+	if c.requests[e.ID] = r; e.Effect.Cluster != "" {
+		r.cluster = c.named[e.Effect.Cluster]
+	}
+	if r.cluster != nil {
+		r.cluster.noteRevocation(e.Effect.Revokes)
+		r.cluster.beginOperation(r)
+	}
+}
+
+// noteReply goes by the first reply. A second only says that the client left before it arrived.
+func (c *Checker) noteReply(e trace.Reply) {
+	r := c.requests[e.ID]
+	if r == nil {
+		return
+	}
+	c.events++
+	delete(c.requests, e.ID)
+	if e.Index > 0 {
+		c.named[e.Cluster].promise(write{label: r.Label, index: e.Index, term: e.Term, at: c.loop.Now()})
+	}
+	if r.cluster != nil {
+		r.cluster.noteRenewal(r, e.Effect.Renews)
+		r.cluster.endOperation(r, e)
 	}
 }
 
@@ -109,11 +152,14 @@ func (c *Checker) watch(e trace.Cluster) {
 	if c.named[e.Name] == nil {
 		c.named[e.Name] = &cluster{
 			checker: c, name: e.Name, election: election{},
-			history:      history{forked: map[string]bool{}},
-			agreement:    newAgreement(),
-			durability:   durability{logs: map[string]trace.Log{}, unproven: map[string]time.Duration{}},
-			availability: newAvailability(e),
-			contents:     contents{keys: map[string]keySet{}},
+			history:         history{forked: map[string]bool{}},
+			agreement:       newAgreement(),
+			durability:      durability{logs: map[string]trace.Log{}, unproven: map[string]time.Duration{}},
+			availability:    newAvailability(e),
+			contents:        contents{keys: map[string]keySet{}},
+			catchUp:         catchUp{chases: map[string]*chase{}},
+			leases:          map[string]renewal{},
+			linearizability: newLinearizability(),
 		}
 	}
 	c.named[e.Name].members = e.Members
@@ -129,6 +175,7 @@ func (c *cluster) forget(member string) {
 			states[at] = nil
 		}
 	}
+	delete(c.outsiders, member)
 	if !slices.ContainsFunc(c.members, func(m string) bool { return c.logs[m].Last > 0 }) {
 		c.startHistory()
 	}
@@ -140,19 +187,25 @@ func (c *cluster) startHistory() {
 	}
 	c.election, c.history = election{}, history{forked: map[string]bool{}}
 	c.agreement = newAgreement()
+	clear(c.leases)
+	c.forgetOperations()
 }
 
 // refound lets the old history go. An operator has chosen which data to keep.
 func (c *cluster) refound(e trace.Refound) {
 	c.checkRefounding(e)
 	c.startHistory()
+	for _, member := range c.members {
+		c.outsiders[member] = member != e.Member && c.logs[member].Last > 0
+	}
 	c.promised, c.founders, c.lastConfig = nil, e.Size, trace.Peers{}
 }
 
-// Verdict is "ok", or a line for each finding, oldest first.
+// Verdict is "ok", or a line for each finding, oldest first. A line follows for each check that
+// could not tell.
 func (c *Checker) Verdict() (text string, ok bool) {
-	if len(c.findings) == 0 {
-		return "ok\n", true
+	if ok = len(c.findings) == 0; ok {
+		text = "ok\n"
 	}
 	for _, f := range c.findings {
 		line := fmt.Sprintf("broken: %s: %s, in cluster %s, at %s", f.Check, f.what, f.Cluster, record.Seconds(f.found))
@@ -161,7 +214,15 @@ func (c *Checker) Verdict() (text string, ok bool) {
 		}
 		text += line + "\n"
 	}
-	return text, false
+	return text + strings.Join(c.unknowns, ""), ok
+}
+
+// Findings lists what is broken, oldest first, each with the time at which it was found.
+func (c *Checker) Findings() (findings []trace.Finding, found []time.Duration) {
+	for _, f := range c.findings {
+		findings, found = append(findings, f.Finding), append(found, f.found)
+	}
+	return findings, found
 }
 
 // open starts a finding, to be published once it is worded. It returns nil past the limit.

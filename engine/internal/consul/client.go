@@ -94,6 +94,7 @@ func call[T any](c *connection, endpoint string, question member.Question, serve
 
 // rpc is a request that may go on to the leader, or to another datacenter.
 func rpc[T any](c *connection, endpoint string, r request) (T, error) {
+	r.May.Cluster = r.Datacenter
 	return call[T](c, endpoint, r.Question, func(s *server, id uint64, respond responder) {
 		r.id, r.token = id, c.token
 		s.handle(r, respond)
@@ -133,7 +134,7 @@ func (c *connection) read(query client.Query, key string, recurse bool) ([]clien
 	}
 	key = strings.TrimPrefix(key, "/")
 	answer, err := rpc[listing](c, "Get /v1/kv/"+key, request{
-		Question: readQuestion(query, key, recurse), Query: query,
+		Question: withReadEffects(readQuestion(query, key, recurse), query, key, recurse), Query: query,
 		serve: func(s *server, r request, respond responder) { s.readKeys(r, key, recurse, respond) },
 	})
 	// Consul's client leaves out the body when a read of keys fails.
@@ -160,7 +161,7 @@ func (c *connection) Write(datacenter string, w client.Write) (bool, error) {
 			"See https://www.consul.io/docs/agent/options.html#kv_max_value_size.", len(w.Value), maxValueBytes)}
 	}
 	answer, err := rpc[written](c, method+" /v1/kv/"+w.Key, request{
-		Question: writeQuestion(w), Query: client.Query{Datacenter: datacenter},
+		Question: withWriteEffects(writeQuestion(w), w), Query: client.Query{Datacenter: datacenter},
 		serve: guarded(func(s *server, r request, respond responder) { s.propose(command{Request: r.id, Write: &w}, respond) }),
 	})
 	return answer.ok, err
@@ -227,8 +228,10 @@ func (c *connection) Save(query client.Query) (client.Backup, error) {
 }
 
 func (c *connection) Restore(datacenter string, backup client.Backup) error {
+	question := about(member.Write, "restore")
+	question.May.Restores = true
 	_, err := rpc[written](c, "Put /v1/snapshot", request{
-		Question: about(member.Write, "restore"), Query: client.Query{Datacenter: datacenter},
+		Question: question, Query: client.Query{Datacenter: datacenter},
 		serve: guarded(func(s *server, r request, respond responder) {
 			s.propose(command{Request: r.id, Restore: &backup}, respond)
 		}),

@@ -11,6 +11,7 @@ import (
 	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/member"
 	"raftarium/engine/internal/mvcc"
+	"raftarium/engine/trace"
 )
 
 // gRPC waits this long before it dials again, and 1.6 times longer after each failure.
@@ -132,7 +133,7 @@ func (c *connection) Do(deadline time.Duration, op mvcc.Op) (client.Header, mvcc
 		return client.Header{}, mvcc.Result{}, fmt.Errorf("rpc error: code = ResourceExhausted desc = trying to send message larger than max (%d vs. %d)", size, maxClientBytes)
 	}
 	r, err := send[reply](c, deadline, request{
-		Question: questionOf(op), repeatable: op.Range != nil, learner: op.Range != nil && op.Range.Serializable,
+		Question: withEffects(questionOf(op), op), repeatable: op.Range != nil, learner: op.Range != nil && op.Range.Serializable,
 		serve: func(s *server, call *member.Call) { s.do(call, op) },
 	})
 	return r.header, r.result, err
@@ -198,7 +199,9 @@ func (c *connection) MoveLeader(deadline time.Duration, to uint64) (client.Heade
 
 func (c *connection) Grant(deadline time.Duration, id, ttl int64) (client.Lease, error) {
 	var lease client.Lease
-	r, err := send[reply](c, deadline, request{about(member.Write, "lease grant"), true, false, func(s *server, call *member.Call) {
+	question := about(member.Write, "lease grant")
+	question.Did = func(any) trace.Effect { return promiseOf(lease) }
+	r, err := send[reply](c, deadline, request{question, true, false, func(s *server, call *member.Call) {
 		if lease = s.newLease(id, ttl, call.ID); ttl > maxLeaseTTL {
 			call.Answer(nil, errLeaseTTL)
 		}
@@ -209,12 +212,16 @@ func (c *connection) Grant(deadline time.Duration, id, ttl int64) (client.Lease,
 }
 
 func (c *connection) Revoke(deadline time.Duration, id int64) (client.Header, error) {
-	r, err := c.commit(deadline, "lease revoke", true, command{Revoke: &id})
+	question := about(member.Write, "lease revoke")
+	question.May.Revokes = leaseName(id)
+	r, err := send[reply](c, deadline, request{question, true, false, func(s *server, call *member.Call) { s.propose(call, command{Revoke: &id}) }})
 	return r.header, err
 }
 
 func (c *connection) KeepAlive(deadline time.Duration, id int64) (client.Lease, error) {
-	return c.askLessor(deadline, member.Question{Label: "keep-alive", Intent: member.Change, Background: true}, id, (*server).renew)
+	question := member.Question{Label: "keep-alive", Intent: member.Change, Background: true}
+	question.Did = func(answer any) trace.Effect { return promiseOf(answer.(client.Lease)) }
+	return c.askLessor(deadline, question, id, (*server).renew)
 }
 
 func (c *connection) TimeToLive(deadline time.Duration, id int64) (client.Lease, error) {
@@ -228,7 +235,9 @@ func (c *connection) askLessor(deadline time.Duration, question member.Question,
 		header = s.header()
 		s.atLeader(call, question.Label, func(leader *server, respond func(any, error)) {
 			if leader.expiries != nil {
-				respond(answer(leader, id))
+				lease, err := answer(leader, id)
+				lease.Header = leader.header() // for the checks; the client gets its own member's
+				respond(lease, err)
 			}
 		})
 	}})

@@ -39,6 +39,9 @@ type Question struct {
 	// Text and Result put the request and its answer into words. Either may be nil.
 	Text   func() string
 	Result func(answer any) string
+	// May is all that the request can do, and Did what an answer says it did. Did may be nil.
+	May trace.Effect
+	Did func(answer any) trace.Effect
 }
 
 func (q Question) hasEffect() bool { return q.Intent == Write || q.Intent == Change }
@@ -73,7 +76,7 @@ func (m *Member) Call(caller Caller, question Question, deadline time.Duration, 
 	flight, _ := link.Send(false, func() { node.process.Do(func() { serve(call) }) })
 	request := trace.Request{
 		ID: call.ID, Client: caller.Name, Member: m.Name, Flight: flight.Microseconds(),
-		Label: question.Label, Kind: string(question.Intent), Background: question.Background,
+		Label: question.Label, Kind: string(question.Intent), Background: question.Background, Effect: question.May,
 	}
 	if m.world.Bus.Detailed && question.Text != nil {
 		request.Text = question.Text()
@@ -137,6 +140,9 @@ func (c *Call) Answer(value any, err error) {
 		reply.Unknown = c.question.hasEffect() && (reply.GaveUp || errors.As(err, new(DoubtError)))
 	} else if c.node.Bus().Detailed && c.question.Result != nil {
 		reply.Result = c.question.Result(value)
+	}
+	if err == nil && c.question.Did != nil {
+		reply.Effect = c.question.Did(value)
 	}
 	c.node.Bus().Emit(reply)
 }

@@ -1,0 +1,114 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"raftarium/engine/internal/sim"
+	"raftarium/engine/trace"
+)
+
+const (
+	// A member gets this long to catch up, or electionsAllowed election timeouts if that is longer.
+	catchUpLimit = 30 * time.Second
+	// Under load the commit index never stands still, so a member has caught up once it has applied
+	// all that was committed this long ago.
+	catchUpSlack = time.Second
+	// On a slower link, entries and their commit index can take longer than the slack to arrive.
+	catchUpLatency = catchUpSlack / 4
+)
+
+// catchUp holds the members that are behind.
+type catchUp struct {
+	chases map[string]*chase
+	review *sim.Timer // nil while every member has all that is committed
+}
+
+// chase is a member that could catch up and has not.
+type chase struct {
+	since   time.Duration
+	target  uint64
+	finding *finding
+}
+
+func (c *Checker) observeCatchUp(event trace.Event) {
+	switch e := event.(type) {
+	case trace.Log:
+		c.clusters[e.Member].scheduleCatchUp()
+	case trace.Member:
+		c.clusters[e.Member].excuseStragglers()
+	case trace.Link:
+		c.clusters[e.From].excuseStragglers()
+	case trace.Gate:
+		c.clusters[e.From].excuseStragglers()
+	}
+}
+
+func (c *cluster) scheduleCatchUp() {
+	if c.review == nil {
+		c.review = c.checker.loop.After(catchUpSlack, c.checkCatchUp)
+	}
+}
+
+// excuseStragglers starts the count again for those that a fault holds back.
+func (c *cluster) excuseStragglers() {
+	leader := c.newestLeader()
+	for member, chase := range c.chases {
+		if chase.finding == nil && !c.canFollow(member, leader) {
+			delete(c.chases, member)
+		}
+	}
+}
+
+// checkCatchUp holds that a running member, connected to the leader, reaches its commit index in time.
+func (c *cluster) checkCatchUp() {
+	c.review = nil
+	c.excuseStragglers()
+	leader, now := c.newestLeader(), c.checker.loop.Now()
+	commit, limit := c.logs[leader].Commit, max(catchUpLimit, electionsAllowed*c.electionTimeout())
+	for _, member := range c.members {
+		applied, behind := c.logs[member].Applied, c.chases[member]
+		if behind != nil && applied >= behind.target {
+			if behind.finding != nil {
+				c.repair(behind.finding)
+			}
+			delete(c.chases, member)
+			behind = nil
+		}
+		if applied >= commit || !c.inConfig(member, leader) {
+			continue
+		}
+		c.scheduleCatchUp()
+		switch {
+		case behind != nil:
+			behind.target = commit
+		case c.canFollow(member, leader):
+			c.chases[member] = &chase{since: now, target: commit}
+		}
+		if behind != nil && behind.finding == nil && now-behind.since >= limit {
+			behind.finding = c.open("catch-up", 0)
+			c.publish(behind.finding, fmt.Sprintf("%s ran and was connected to the leader for %v without reaching its commit index", member, limit), []string{member})
+		}
+	}
+}
+
+// newestLeader is the running member that leads in the highest term, if any.
+func (c *cluster) newestLeader() (leader string) {
+	for _, member := range c.members {
+		if role := c.roles[member]; role.Role == "leader" && c.running(member) && role.Term >= c.roles[leader].Term {
+			leader = member
+		}
+	}
+	return leader
+}
+
+func (c *cluster) inConfig(member, leader string) bool {
+	return slices.Contains(c.peers[leader].Voters, member) || slices.Contains(c.peers[leader].Learners, member)
+}
+
+func (c *cluster) canFollow(member, leader string) bool {
+	sound := func(l trace.Link) bool { return !l.Cut && l.Loss == 0 && l.Latency <= catchUpLatency.Microseconds() }
+	return c.running(member) && c.inConfig(member, leader) && c.linked(member, leader, sound) &&
+		!c.ruled[[2]string{member, leader}] && !c.ruled[[2]string{leader, member}]
+}

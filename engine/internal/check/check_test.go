@@ -1,0 +1,115 @@
+package check
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"raftarium/engine/internal/sim"
+	"raftarium/engine/trace"
+)
+
+// bench feeds a checker the events of a cluster in which m1 leads m2 and m3.
+type bench struct {
+	*Checker
+	loop    *sim.Loop
+	emitted []trace.Finding
+	lastID  uint64
+}
+
+func newBench() *bench {
+	b, members := &bench{loop: &sim.Loop{}}, []string{"m1", "m2", "m3"}
+	b.Checker = New(b.loop, func(event trace.Event) { b.emitted = append(b.emitted, event.(trace.Finding)) })
+	b.Observe(trace.Cluster{Name: "etcd", Product: "etcd", Members: members})
+	for _, member := range members {
+		b.Observe(trace.Member{Member: member, Status: "running", ElectionTimeout: 1_000_000})
+		b.Observe(trace.Peers{Member: member, Voters: members})
+	}
+	b.Observe(trace.Role{Member: "m1", Role: "leader", Term: 2})
+	return b
+}
+
+func (b *bench) sleep(d time.Duration) {
+	for until := b.loop.Now() + d; b.loop.Step(until); {
+		continue
+	}
+}
+
+func (b *bench) ask(label string, may trace.Effect) uint64 {
+	b.lastID++
+	b.Observe(trace.Request{ID: b.lastID, Member: "m1", Label: label, Effect: may})
+	return b.lastID
+}
+
+func (b *bench) expect(t *testing.T, want string) {
+	t.Helper()
+	if got, _ := b.Verdict(); !strings.HasPrefix(got, want) || want == "ok\n" && got != want {
+		t.Errorf("the checks say %q, not %q", got, want)
+	}
+}
+
+func TestLease(t *testing.T) {
+	renew := func(b *bench, term uint64) {
+		b.Observe(trace.Reply{ID: b.ask("keep-alive", trace.Effect{}), Effect: trace.Effect{Renews: trace.Renewal{Lease: "a1", TTL: 10, Term: term}}})
+	}
+	for name, test := range map[string]struct {
+		after8s func(*bench)
+		want    string
+	}{
+		"left to run out": {func(*bench) {}, "ok\n"},
+		"renewed":         {func(b *bench) { renew(b, 2) }, "broken: lease: lease a1 expired 3.000s after it was renewed for 10s"},
+		"revoked": {func(b *bench) {
+			b.ask("lease revoke", trace.Effect{Revokes: "a1"})
+			renew(b, 2)
+		}, "ok\n"},
+		"renewed by a deposed leader": {func(b *bench) {
+			b.Observe(trace.Role{Member: "m2", Role: "leader", Term: 3})
+			renew(b, 2)
+		}, "ok\n"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			b := newBench()
+			renew(b, 0)
+			b.sleep(8 * time.Second)
+			test.after8s(b)
+			b.sleep(3 * time.Second)
+			b.Observe(trace.Lease{Cluster: "etcd", ID: "a1", Gone: true})
+			b.expect(t, test.want)
+		})
+	}
+}
+
+func TestCatchUp(t *testing.T) {
+	const stuck = "broken: catch-up: m3 ran and was connected to the leader for 30s without reaching its commit index, in cluster etcd, at 31.000s"
+	for name, test := range map[string]struct {
+		fault trace.Event
+		lag   uint64 // in entries, of which there are ten a second
+		want  string
+	}{
+		"a little behind": {nil, 5, "ok\n"},
+		"always behind":   {nil, 50, stuck + "; repaired at "},
+		"cut off":         {trace.Link{From: "m1", To: "m3", Cut: true}, 50, "ok\n"},
+		"paused":          {trace.Member{Member: "m3", Status: "paused"}, 50, "ok\n"},
+		"stalled":         {trace.DiskFault{Member: "m3", StalledUntil: 99_000_000}, 50, "ok\n"},
+		"held in a trap":  {trace.Traps{Member: "m3", Held: []string{"apply"}}, 50, "ok\n"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			b := newBench()
+			reach := func(member string, index uint64) {
+				b.Observe(trace.Log{Member: member, First: 1, Last: index, Commit: index, Applied: index})
+			}
+			for index := uint64(100); index <= 500; index++ {
+				if index == 200 && test.fault != nil {
+					b.Observe(test.fault)
+				}
+				reach("m1", index)
+				reach("m2", index)
+				reach("m3", index-test.lag)
+				b.sleep(100 * time.Millisecond)
+			}
+			reach("m3", 500)
+			b.sleep(2 * time.Second)
+			b.expect(t, test.want)
+		})
+	}
+}

@@ -1,0 +1,127 @@
+package etcd
+
+import (
+	"slices"
+
+	"raftarium/engine/internal/client"
+	"raftarium/engine/internal/member"
+	"raftarium/engine/internal/mvcc"
+	"raftarium/engine/trace"
+)
+
+func promiseOf(lease client.Lease) trace.Effect {
+	return trace.Effect{Renews: trace.Renewal{Lease: leaseName(lease.ID), TTL: lease.TTL, Term: lease.Header.RaftTerm}}
+}
+
+// withEffects tells the checks what an op may do, and what its answer shows. A serializable read
+// promises nothing.
+func withEffects(question member.Question, op mvcc.Op) member.Question {
+	if op.Serializable() {
+		return question
+	}
+	question.May.Accesses = possibleAccesses(op)
+	question.Did = func(answer any) trace.Effect {
+		var a accesses
+		a.add(op, answer.(reply).result)
+		return trace.Effect{Accesses: a.list}
+	}
+	return question
+}
+
+// possibleAccesses lists the writes of every branch, and the single keys that are read.
+func possibleAccesses(op mvcc.Op) (list []trace.Access) {
+	switch {
+	case op.Txn != nil:
+		for _, inner := range slices.Concat(op.Txn.Then, op.Txn.Else) {
+			list = append(list, possibleAccesses(inner)...)
+		}
+	case op.Range == nil:
+		list = append(list, writeOf(op))
+	case op.Range.End == "":
+		list = append(list, trace.Access{Key: string(op.Range.Key)})
+	}
+	return list
+}
+
+func writeOf(op mvcc.Op) trace.Access {
+	if put := op.Put; put != nil {
+		value := trace.Value{Exists: true, Text: string(put.Value), Leased: put.Lease != 0 || put.IgnoreLease, Unknown: put.IgnoreValue}
+		return trace.Access{Key: string(put.Key), Wrote: &value}
+	}
+	span := op.Delete.Span
+	access := trace.Access{Key: string(span.Key), Wrote: &trace.Value{}}
+	if span.End != "" {
+		access.Covers = func(key string) bool {
+			return key >= string(span.Key) && (span.End == mvcc.Unbounded || key < string(span.End))
+		}
+	}
+	return access
+}
+
+// accesses gathers what one answer shows. What a transaction reads after it has written may be
+// its own work, so that is left out.
+type accesses struct {
+	list    []trace.Access
+	written bool
+}
+
+func (a *accesses) add(op mvcc.Op, result mvcc.Result) {
+	switch {
+	case op.Txn != nil:
+		if result.Succeeded {
+			a.addCompares(op.Txn.If)
+		}
+		for i, inner := range op.Txn.Branch(result.Succeeded) {
+			a.add(inner, result.Results[i])
+		}
+	case op.Range != nil:
+		a.addRead(op.Range, result)
+	default:
+		if op.Delete != nil && op.Delete.End == "" && result.Count == 0 {
+			a.saw(op.Delete.Key, trace.Value{})
+		}
+		a.wrote(writeOf(op))
+	}
+}
+
+// addCompares takes those that, having held, say exactly what a key was.
+func (a *accesses) addCompares(held []mvcc.Compare) {
+	for _, compare := range held {
+		switch {
+		case compare.End != "" || compare.Operator != "=":
+		case compare.Field == mvcc.FieldValue:
+			a.saw(compare.Key, trace.Value{Exists: true, Text: string(compare.Value), Leased: true})
+		case compare.Field != mvcc.FieldLease && compare.Number == 0:
+			a.saw(compare.Key, trace.Value{})
+		}
+	}
+}
+
+func (a *accesses) addRead(read *mvcc.Range, result mvcc.Result) {
+	if read.Revision > 0 || read.KeysOnly || read.CountOnly {
+		return
+	}
+	if filtered := read.MinMod|read.MaxMod|read.MinCreate|read.MaxCreate != 0; read.End == "" && len(result.KVs) == 0 && !filtered {
+		a.saw(read.Key, trace.Value{})
+	}
+	for _, kv := range result.KVs {
+		a.saw(kv.Key, trace.Value{Exists: true, Text: string(kv.Value), Leased: kv.Lease != 0})
+	}
+}
+
+func (a *accesses) saw(key mvcc.Bytes, value trace.Value) {
+	if !a.written {
+		a.list = append(a.list, trace.Access{Key: string(key), Saw: &value})
+	}
+}
+
+// wrote joins a write to a read of its key, so that the two must happen as one.
+func (a *accesses) wrote(write trace.Access) {
+	a.written = true
+	at := slices.IndexFunc(a.list, func(read trace.Access) bool { return read.Key == write.Key && read.Wrote == nil })
+	if at >= 0 && write.Covers == nil {
+		a.list[at].Wrote = write.Wrote
+	} else {
+		a.list = append(a.list, write)
+	}
+}
