@@ -30,7 +30,7 @@ broken: agreement: after entry 13, a holds no d while b and c hold d = 1, in clu
 [1]
 # The switch works apart from the release, and per member.
 $ unset ETCDCTL_ENDPOINTS; sim cluster etcd third --members x,y,z; sim bug on etcd-18667 z; sim bug off etcd-18667 second
-$ sim bug list | grep etcd
+$ sim bug list | grep 18667
 etcd-18667  on (m1,m2,m3,z)  etcd before 3.7.0-rc.0: a member with no waiting client drops a transaction's reads, so it never checks them
 $ printf '\nput d 1\nget a --rev=99\n\n\n' | etcdctl --endpoints=x txn
 Error: etcdserver: mvcc: required revision is a future revision
@@ -39,5 +39,5 @@ $ for m in x y z; do echo $m $(etcdctl --endpoints=$m get d); done
 x
 y
 z d 1
-$ sim stop z; sim start z --version 3.7; sim bug list | grep etcd | cut -d' ' -f3,4
+$ sim stop z; sim start z --version 3.7; sim bug list | grep 18667 | cut -d' ' -f3,4
 on (m1,m2,m3)

@@ -32,49 +32,53 @@ func (n Name) Product() string {
 
 // Switch describes one fault.
 type Switch struct {
-	Name     Name
-	Summary  string
-	Versions string
+	Name    Name
+	Summary string
+	// Since is the first release that had it, if any came before it. FixedIn has the first release
+	// without it in each series that got the fix, oldest first.
+	Since   string
+	FixedIn []string
 }
 
 // All lists every switch.
 func All() []Switch {
 	return []Switch{{
-		Name:     DropUnwantedReads,
-		Summary:  "a member with no waiting client drops a transaction's reads, so it never checks them",
-		Versions: "etcd before 3.7.0-rc.0",
+		Name:    DropUnwantedReads,
+		Summary: "a member with no waiting client drops a transaction's reads, so it never checks them",
+		FixedIn: []string{"3.7.0-rc.0"},
 	}, {
-		Name:     ForgetPeersOnLeave,
-		Summary:  "a server that leaves blanks its own list of peers, so it can never campaign again",
-		Versions: "Consul before 0.7",
+		Name:    ForgetPeersOnLeave,
+		Summary: "a server that leaves blanks its own list of peers, so it can never campaign again",
+		FixedIn: []string{"0.7"},
 	}, {
-		Name:     AdvanceIndexEarly,
-		Summary:  "the store's index advances before an entry is applied, so a commit and a crash in between lose it",
-		Versions: "etcd 3.5.0 to 3.5.2",
+		Name:    AdvanceIndexEarly,
+		Summary: "the store's index advances before an entry is applied, so a commit and a crash in between lose it",
+		Since:   "3.5.0",
+		FixedIn: []string{"3.5.3"},
 	}, {
-		Name:     RevokeWithoutLeading,
-		Summary:  "a member revokes expired leases without making sure that it still leads",
-		Versions: "etcd before 3.4.31 and 3.5.13",
+		Name:    RevokeWithoutLeading,
+		Summary: "a member revokes expired leases without making sure that it still leads",
+		FixedIn: []string{"3.4.31", "3.5.13"},
 	}, {
-		Name:     SkipLockRecheck,
-		Summary:  "a waiter is given a lock without a check that its own key is still there",
-		Versions: "etcd before 3.5.0",
+		Name:    SkipLockRecheck,
+		Summary: "a waiter is given a lock without a check that its own key is still there",
+		FixedIn: []string{"3.5.0"},
 	}, {
-		Name:     AnswerBeforeSync,
-		Summary:  "a sole voter applies and answers a write before its log is synced",
-		Versions: "etcd before 3.4.21 and 3.5.5",
+		Name:    AnswerBeforeSync,
+		Summary: "a sole voter applies and answers a write before its log is synced",
+		FixedIn: []string{"3.4.21", "3.5.5"},
 	}, {
-		Name:     DropBoundaryTombstone,
-		Summary:  "compaction discards a delete at the very revision that it keeps, so a watch from there misses it",
-		Versions: "etcd before 3.4.34 and 3.5.16",
+		Name:    DropBoundaryTombstone,
+		Summary: "compaction discards a delete at the very revision that it keeps, so a watch from there misses it",
+		FixedIn: []string{"3.4.34", "3.5.16"},
 	}, {
-		Name:     KeepWatchCursor,
-		Summary:  "a watcher's position does not advance while it keeps up, so a snapshot replays its past",
-		Versions: "etcd before 3.4.25 and 3.5.8",
+		Name:    KeepWatchCursor,
+		Summary: "a watcher's position does not advance while it keeps up, so a snapshot replays its past",
+		FixedIn: []string{"3.4.25", "3.5.8"},
 	}, {
-		Name:     ServeStaleAtOnce,
-		Summary:  "a server answers stale reads before it has ever heard from a leader",
-		Versions: "Consul before 1.2.3",
+		Name:    ServeStaleAtOnce,
+		Summary: "a server answers stale reads before it has ever heard from a leader",
+		FixedIn: []string{"1.2.3"},
 	}}
 }
 

@@ -59,7 +59,7 @@ func ParseRelease(text string) (member.Release, error) {
 			Heartbeat: 500 * time.Millisecond, ElectionTimeout: 5 * time.Second, CheckQuorum: true, SteadyTimer: true, EagerConfig: true,
 			SnapshotCount: 16_384, CatchUpEntries: 10_240,
 		},
-		Bugs:    bug.Set{bug.ForgetPeersOnLeave: legacy},
+		Bugs:    bug.InRelease(Product, version),
 		Options: Options{SkipLeaveOnInterrupt: !legacy, Autopilot: series >= 8, CleanUp: series >= 8, Legacy: legacy},
 	}, nil
 }

@@ -3,7 +3,6 @@ package etcd
 import (
 	"fmt"
 	"regexp"
-	"strings"
 	"time"
 
 	"raftarium/engine/internal/bug"
@@ -42,8 +41,7 @@ func ParseRelease(text string) (member.Release, error) {
 	if series < "3.6" {
 		settings.SnapshotCount = 100_000
 	}
-	beforeFix := series < "3.7" || strings.HasPrefix(version, "3.7.0-alpha") || strings.HasPrefix(version, "3.7.0-beta")
-	return member.Release{Version: version, Settings: settings, Bugs: bug.Set{bug.DropUnwantedReads: beforeFix}, Options: Options{}}, nil
+	return member.Release{Version: version, Settings: settings, Bugs: bug.InRelease(Product, version), Options: Options{}}, nil
 }
 
 // seriesOf turns 3.6.17 into 3.6.

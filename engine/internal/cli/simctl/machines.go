@@ -198,6 +198,6 @@ func listBugs(c *call) {
 		} else if c.World.Bugs[known.Name] && len(c.World.Groups) == 0 {
 			state = "on"
 		}
-		c.Printf("%s  %s  %s: %s\n", known.Name, state, known.Versions, known.Summary)
+		c.Printf("%s  %s  %s: %s\n", known.Name, state, known.Versions(), known.Summary)
 	}
 }

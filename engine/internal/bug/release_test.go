@@ -1,0 +1,32 @@
+package bug
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestEachReleaseHasTheFaultsThatItShippedWith(t *testing.T) {
+	for release, want := range map[string]string{
+		"etcd 3.4.3":        "18667 15247 11456 14370 18089 15271",
+		"etcd 3.4.23":       "18667 15247 11456 18089 15271",
+		"etcd 3.4.34":       "18667 11456",
+		"etcd 3.5.0":        "18667 13766 15247 14370 18089 15271",
+		"etcd 3.5.3":        "18667 15247 14370 18089 15271",
+		"etcd 3.5.12":       "18667 15247 18089",
+		"etcd 3.5.16":       "18667",
+		"etcd 3.6.0":        "18667",
+		"etcd 3.7.0-beta.0": "18667",
+		"etcd 3.7.0-rc.0":   "",
+		"etcd 3.7.4":        "",
+		"consul 0.6.4":      "750 4554",
+		"consul 0.7.0":      "4554",
+		"consul 1.2.2":      "4554",
+		"consul 1.2.3":      "",
+		"consul 1.10.0":     "",
+	} {
+		product, number, _ := strings.Cut(release, " ")
+		if got := strings.ReplaceAll(strings.Join(InRelease(product, number).Names(), " "), product+"-", ""); got != want {
+			t.Errorf("%s has %q, not %q", release, got, want)
+		}
+	}
+}
