@@ -23,7 +23,7 @@ sim cluster: there is already a cluster named etcd
 [1]
 $ sim elect m1
 $ sim crahs m1
-sim: no verb is named "crahs"; did you mean crash?
+sim: no verb is named "crahs"; did you mean crash or chaos?
 [2]
 $ sim crash
 sim crash: wrong arguments

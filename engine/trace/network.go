@@ -7,6 +7,9 @@ type Link struct {
 	Cut     bool    `json:"cut,omitempty"`
 	Latency int64   `json:"latency,omitempty"`
 	Loss    float64 `json:"loss,omitempty"`
+	// Down and Up are set on a bursty link, which is cut and whole in turn for that long. Each turn is an event.
+	Down int64 `json:"down,omitempty"`
+	Up   int64 `json:"up,omitempty"`
 }
 
 // Message is a Raft message leaving a member, or a client's request that one forwards.

@@ -16,6 +16,10 @@ const (
 	electionsAllowed  = 6
 	// A link slower than this share of the election timeout may itself keep a cluster from electing.
 	slowLinkFraction = 4
+	// So may a disk slower than this share, since a vote waits for two syncs as well.
+	slowDiskFraction = 10
+	// A sound leader may be unseated now and then. This many times within the limit is a finding.
+	upsetsAllowed = 3
 )
 
 // availability holds who is running, who can talk to whom, and who leads.
@@ -28,21 +32,141 @@ type availability struct {
 	peers     map[string]trace.Peers
 	links     map[[2]string]trace.Link
 	ruled     map[[2]string]bool // links on which a rule holds or drops messages
+	disks     map[string]trace.DiskFault
+	held      map[string]bool // members stopped at a trap
+	started   map[string]bool
+	churn
 	// lastConfig is that of the latest leader.
 	lastConfig trace.Peers
 	deadline   *sim.Timer
 	outage     *finding
 }
 
+// churn holds how often a leader has been unseated while the faults stayed as they were.
+type churn struct {
+	// seated says that a healthy member has led a sound quorum.
+	seated      bool
+	vacantSince time.Duration // 0 unless that member has since been unseated
+	upsets      []upset
+	unrest      *finding
+}
+
+// upset is a time with no leader.
+type upset struct{ from, until time.Duration }
+
 func newAvailability(e trace.Cluster) availability {
 	return availability{
 		founders: len(e.Members), promotes: e.Product == "consul", processes: map[string]trace.Member{}, roles: map[string]trace.Role{},
 		peers: map[string]trace.Peers{}, links: map[[2]string]trace.Link{}, ruled: map[[2]string]bool{},
+		disks: map[string]trace.DiskFault{}, held: map[string]bool{}, started: map[string]bool{},
 	}
+}
+
+// observeFaults takes the events that say what is wrong with a cluster, before any check sees them.
+func (c *Checker) observeFaults(event trace.Event) {
+	switch e := event.(type) {
+	case trace.Member:
+		cluster := c.clusters[e.Member]
+		cluster.started[e.Member] = cluster.started[e.Member] || e.Status == "running"
+		cluster.forgetUpsets()
+	case trace.Link:
+		// A burst's own turns are no change.
+		if old := c.clusters[e.From].links[[2]string{e.From, e.To}]; e.Down == 0 || e.Down != old.Down || e.Up != old.Up {
+			c.clusters[e.From].forgetUpsets()
+		}
+	case trace.Gate:
+		if len(e.Rules) > 0 != c.clusters[e.From].ruled[[2]string{e.From, e.To}] {
+			c.clusters[e.From].forgetUpsets()
+		}
+	case trace.DiskFault:
+		c.clusters[e.Member].disks[e.Member] = e
+		c.clusters[e.Member].forgetUpsets()
+		c.clusters[e.Member].checkAvailability()
+	case trace.Traps:
+		c.clusters[e.Member].held[e.Member] = len(e.Held) > 0
+		c.clusters[e.Member].forgetUpsets()
+		c.clusters[e.Member].checkAvailability()
+	}
+}
+
+func (c *cluster) forgetUpsets() {
+	c.seated, c.vacantSince, c.upsets = false, 0, nil
+}
+
+// checkChurn holds that one bad link does not keep unseating a leader that has a sound quorum
+// without it. A handover is too brief to count.
+func (c *cluster) checkChurn() {
+	faultyLink := slices.ContainsFunc(c.members, func(a string) bool {
+		return slices.ContainsFunc(c.members, func(b string) bool { return a != b && c.apart(a, b) })
+	})
+	if !faultyLink {
+		if c.unrest != nil {
+			c.repair(c.unrest)
+		}
+		c.churn = churn{}
+		return
+	}
+	now := c.checker.loop.Now()
+	if !slices.ContainsFunc(c.members, c.leadsSoundly) {
+		if c.seated && c.vacantSince == 0 {
+			c.vacantSince = now
+		}
+		return
+	}
+	if c.vacantSince > 0 && now-c.vacantSince >= c.electionTimeout()/2 {
+		c.upsets = slices.DeleteFunc(append(c.upsets, upset{c.vacantSince, now}), func(u upset) bool { return now-u.until > c.patience() })
+	}
+	c.seated, c.vacantSince = true, 0
+	if len(c.upsets) < upsetsAllowed || c.unrest != nil {
+		return
+	}
+	if majority := c.healthyMajority(); majority != nil {
+		var lost time.Duration
+		for _, u := range c.upsets {
+			lost += u.until - u.from
+		}
+		c.unrest = c.open("availability", 0)
+		c.publish(c.unrest, fmt.Sprintf("%s ran and were connected, yet lost their leader %d times in %s and had none for %s of it",
+			record.List(majority), len(c.upsets), record.Seconds(now-c.upsets[0].from), record.Seconds(lost)), nil)
+	}
+}
+
+// leadsSoundly reports whether a healthy member leads a healthy quorum over sound links.
+func (c *cluster) leadsSoundly(member string) bool {
+	if !c.healthy(member) || c.roles[member].Role != "leader" {
+		return false
+	}
+	voters, sound := c.peers[member].Voters, 0
+	for _, voter := range voters {
+		if c.healthy(voter) && !c.apart(member, voter) {
+			sound++
+		}
+	}
+	return sound > len(voters)/2
+}
+
+// healthy reports whether a member is running, with a disk that keeps up, and held by no trap.
+func (c *cluster) healthy(member string) bool {
+	disk := c.disks[member]
+	return c.running(member) && !c.held[member] && disk.StalledUntil == 0 &&
+		(disk.Latency == 0 || disk.Latency <= (c.electionTimeout()/slowDiskFraction).Microseconds())
+}
+
+// apart reports whether anything is wrong with the link between two members, in either direction.
+func (c *cluster) apart(a, b string) bool {
+	sound := func(l trace.Link) bool {
+		return !l.Cut && l.Loss == 0 && l.Down == 0 && (l.Latency == 0 || l.Latency <= (c.electionTimeout()/slowLinkFraction).Microseconds())
+	}
+	return !c.linked(a, b, sound) || c.ruled[[2]string{a, b}] || c.ruled[[2]string{b, a}]
+}
+
+func (c *cluster) patience() time.Duration {
+	return max(availabilityLimit, electionsAllowed*c.electionTimeout())
 }
 
 // checkAvailability holds that a running, connected majority of the machines can commit in time.
 func (c *cluster) checkAvailability() {
+	c.checkChurn()
 	canCommit := slices.ContainsFunc(c.members, c.leadsAQuorum)
 	if canCommit && c.outage != nil {
 		c.repair(c.outage)
@@ -54,7 +178,7 @@ func (c *cluster) checkAvailability() {
 		return
 	}
 	if c.deadline == nil {
-		limit := max(availabilityLimit, electionsAllowed*c.electionTimeout())
+		limit := c.patience()
 		c.deadline = c.checker.loop.After(limit, func() {
 			majority := c.healthyMajority()
 			what := fmt.Sprintf("%s, %d of the %d machines, ran and were connected for %v with no leader that could commit",
@@ -106,22 +230,20 @@ func (c *cluster) machines() int {
 	return len(all) - min(gone, max(len(all)-c.founders, 0))
 }
 
-// counted leaves out learners, which an operator chose to give no vote.
+// counted leaves out machines that have never run, and learners, which an operator chose to give no vote.
 func (c *cluster) counted() []string {
-	return slices.DeleteFunc(slices.Clone(c.members), func(m string) bool { return !c.promotes && slices.Contains(c.lastConfig.Learners, m) })
+	return slices.DeleteFunc(slices.Clone(c.members), func(m string) bool {
+		return !c.started[m] || !c.promotes && slices.Contains(c.lastConfig.Learners, m)
+	})
 }
 
-// healthyMajority finds more than half of the machines, all running and with sound links among
+// healthyMajority finds more than half of the machines, all healthy and with sound links among
 // them. A cluster that has never had a leader was never available, so it has none.
 func (c *cluster) healthyMajority() []string {
 	if c.lastConfig.Member == "" {
 		return nil
 	}
-	slow, needed := (c.electionTimeout() / slowLinkFraction).Microseconds(), c.machines()/2+1
-	sound := func(l trace.Link) bool { return !l.Cut && l.Loss == 0 && l.Latency <= slow }
-	apart := func(a, b string) bool {
-		return !c.linked(a, b, sound) || c.ruled[[2]string{a, b}] || c.ruled[[2]string{b, a}]
-	}
+	needed := c.machines()/2 + 1
 	var grow func(chosen, rest []string) []string
 	grow = func(chosen, rest []string) []string {
 		if len(chosen)+len(rest) < needed {
@@ -130,11 +252,11 @@ func (c *cluster) healthyMajority() []string {
 		if len(rest) == 0 {
 			return chosen
 		}
-		friends := slices.DeleteFunc(slices.Clone(rest[1:]), func(other string) bool { return apart(rest[0], other) })
+		friends := slices.DeleteFunc(slices.Clone(rest[1:]), func(other string) bool { return c.apart(rest[0], other) })
 		if found := grow(append(slices.Clip(chosen), rest[0]), friends); found != nil {
 			return found
 		}
 		return grow(chosen, rest[1:])
 	}
-	return grow(nil, slices.DeleteFunc(c.counted(), func(m string) bool { return !c.running(m) }))
+	return grow(nil, slices.DeleteFunc(c.counted(), func(m string) bool { return !c.healthy(m) }))
 }

@@ -58,6 +58,7 @@ func New(loop *sim.Loop, emit func(trace.Event)) *Checker {
 // Observe takes the run's next event.
 func (c *Checker) Observe(event trace.Event) {
 	c.observeClients(event)
+	c.observeFaults(event)
 	switch e := event.(type) {
 	case trace.Cluster:
 		c.watch(e)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"raftarium/engine/internal/bug"
 	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/member"
 	"raftarium/engine/internal/sim"
@@ -54,7 +55,7 @@ func (s *server) handle(r request, respond responder) {
 	switch {
 	case r.Datacenter != "" && r.Datacenter != s.node.Group.Name:
 		s.forwardToDatacenter(r, respond)
-	case r.isRead() && r.Stale && heardLeader:
+	case r.isRead() && r.Stale && (heardLeader || s.node.Bugs[bug.ServeStaleAtOnce]):
 		r.serve(s, r, respond)
 	default:
 		s.forwardToLeader(r, s.node.Now()+holdTimeout, respond)
@@ -219,7 +220,10 @@ func (s *server) readKeys(r request, key string, recurse bool, respond responder
 			pairs = nil
 		}
 		expiry.Cancel()
-		lastContact, _ := s.node.LastContact()
+		lastContact, ever := s.node.LastContact()
+		if !ever {
+			lastContact = 0
+		}
 		respond(listing{pairs, client.Meta{Index: index, LastContact: lastContact}}, nil)
 		return true
 	})

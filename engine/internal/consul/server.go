@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"raftarium/engine/internal/client"
@@ -140,6 +141,11 @@ func (s *server) Describe(entry []byte) trace.Entry {
 	}
 	event.Steps = []trace.Step{{Kind: "op", Text: event.Text}}
 	return event
+}
+
+func (s *server) MayWrite(entry []byte, key string) bool {
+	w := decode(entry).Write
+	return w == nil || w.Key == key || w.Recurse && strings.HasPrefix(key, w.Key)
 }
 
 func writeLabel(w client.Write) string {

@@ -6,6 +6,7 @@ import (
 	"math"
 	"time"
 
+	"raftarium/engine/internal/bug"
 	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/mvcc"
 	"raftarium/engine/internal/sim"
@@ -76,7 +77,12 @@ func (s *server) applyRevoke(id int64) ([]trace.Key, error) {
 	return traceChanges(changes), err
 }
 
+// expireLeases runs beside the Ready loop, which is where timeLeases learns of a lost leadership.
 func (s *server) expireLeases() {
+	stuckFor, _ := s.node.Stuck()
+	if doubtful := !s.node.IsLeader() || stuckFor >= s.node.Settings.ElectionTimeout; doubtful && !s.node.Bugs[bug.RevokeWithoutLeading] {
+		s.lessor = lessor{}
+	}
 	if len(s.expiries) == 0 {
 		return
 	}

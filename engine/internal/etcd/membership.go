@@ -217,7 +217,7 @@ func (s *server) changeMember(call *member.Call, c client.MemberChange) {
 	if c.Verb == "add" {
 		c.ID = sha1Prefix(fmt.Appendf(nil, "%s%d %d", strings.Join(c.PeerURLs, ""), s.node.Now(), call.ID))
 	}
-	if err := s.vetStrictly(c); err != nil {
+	if err := s.vetStrictly(c); err != nil && s.options.StrictReconfigCheck {
 		call.Answer(nil, err)
 		return
 	}

@@ -22,6 +22,8 @@ type Options struct {
 	CorruptCheck time.Duration
 	// ForceNewCluster holds for one start.
 	ForceNewCluster bool
+	// StrictReconfigCheck refuses a membership change after which the members that are up would be no quorum.
+	StrictReconfigCheck bool
 }
 
 // ParseRelease reads a version such as 3.6.17. A bare series stands for its reference patch.
@@ -41,7 +43,7 @@ func ParseRelease(text string) (member.Release, error) {
 	if series < "3.6" {
 		settings.SnapshotCount = 100_000
 	}
-	return member.Release{Version: version, Settings: settings, Bugs: bug.InRelease(Product, version), Options: Options{}}, nil
+	return member.Release{Version: version, Settings: settings, Bugs: bug.InRelease(Product, version), Options: Options{StrictReconfigCheck: true}}, nil
 }
 
 // seriesOf turns 3.6.17 into 3.6.

@@ -183,6 +183,28 @@ func (s *server) Apply(entry []byte, report *trace.Applied) bool {
 	return changed
 }
 
+func (s *server) MayWrite(entry []byte, key string) bool {
+	c := decode(entry)
+	if c.Revoke != nil {
+		return slices.ContainsFunc(s.store.Attached(*c.Revoke), func(kv mvcc.KeyValue) bool { return string(kv.Key) == key })
+	}
+	return c.Op != nil && mayWrite(*c.Op, mvcc.Bytes(key))
+}
+
+func mayWrite(op mvcc.Op, key mvcc.Bytes) bool {
+	switch {
+	case op.Put != nil:
+		return op.Put.Key == key
+	case op.Delete != nil:
+		span := op.Delete.Span
+		return key == span.Key || key > span.Key && (span.End == mvcc.Unbounded || key < span.End)
+	case op.Txn != nil:
+		return slices.ContainsFunc(slices.Concat(op.Txn.Then, op.Txn.Else), func(inner mvcc.Op) bool { return mayWrite(inner, key) })
+	default:
+		return false
+	}
+}
+
 // readsFor decides how much of a transaction's reads to carry out. Only a waiting client wants
 // their data, but every member must reach the same verdict on them.
 func (s *server) readsFor(waiting *member.Call) mvcc.Reads {

@@ -122,6 +122,22 @@ func (c *Call) Answer(value any, err error) {
 		return
 	}
 	c.close()
+	n := c.node
+	if c.left {
+		return
+	}
+	if !n.Alive() || len(n.traps) == 0 {
+		c.send(value, err)
+		return
+	}
+	n.unanswered = append(n.unanswered, c)
+	n.reach(BeforeAnswer, n.applying, func() {
+		n.unanswered = slices.DeleteFunc(n.unanswered, func(other *Call) bool { return other == c })
+		c.send(value, err)
+	})
+}
+
+func (c *Call) send(value any, err error) {
 	if c.left {
 		return
 	}
@@ -154,6 +170,10 @@ func (c *Call) close() {
 
 // dropCalls closes the connections of a process that has ended.
 func (n *Node) dropCalls() {
+	for _, c := range n.unanswered {
+		c.receipt = Receipt{}
+		c.send(nil, ErrConnectionLost)
+	}
 	for len(n.calls) > 0 {
 		n.calls[0].Answer(nil, ErrConnectionLost)
 	}

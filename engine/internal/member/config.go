@@ -148,6 +148,9 @@ func (n *Node) applyChange(entry *pb.Entry, report *trace.Applied) {
 	if len(to.Data) > 0 {
 		n.Machine.Apply(to.Data, report)
 	}
+	if entry.GetIndex() <= n.replayUntil {
+		return
+	}
 	n.setConfig(&pb.ConfState{Voters: slices.Sorted(slices.Values(to.Voters)), Learners: slices.Sorted(slices.Values(to.Learners))})
 	n.adoptConfig()
 	n.reportTimer()
@@ -169,7 +172,7 @@ func (n *Node) notePending(entries []*pb.Entry) {
 // adoptConfig gives the library the configuration that is in force. It adds before it removes,
 // because the library panics if it is ever left with no voter.
 func (n *Node) adoptConfig() {
-	n.pending = slices.DeleteFunc(n.pending, func(entry *pb.Entry) bool { return entry.GetIndex() <= n.applied })
+	n.pending = slices.DeleteFunc(n.pending, func(entry *pb.Entry) bool { return entry.GetIndex() <= max(n.applied, n.replayUntil) })
 	from, to := n.adopted, n.Config()
 	for _, entry := range n.pending {
 		// A member that is being removed may have to lead until that is committed.
@@ -209,12 +212,13 @@ func (n *Node) Recover(config Config) {
 	disk := n.durable
 	for _, entry := range n.unapplied() {
 		n.applied, n.appliedTerm = entry.GetIndex(), entry.GetTerm()
-		if entry.GetType() == pb.EntryNormal && len(entry.Data) > 0 {
+		if isCommand(entry) {
 			n.Machine.Apply(entry.Data, &trace.Applied{})
 		}
 	}
 	n.setConfig(&pb.ConfState{Voters: config.Voters, Learners: config.Learners})
-	disk.store, disk.snapshotIndex = n.capture(), n.applied
+	disk.store = n.capture()
+	disk.snapshot = disk.store
 	disk.truncate(n.applied)
 	n.shape, n.snapshotIndex = disk.shape(n.Name), n.applied
 	n.Bus().Emit(n.keys())

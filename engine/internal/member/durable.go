@@ -16,8 +16,8 @@ type durable struct {
 	hard  *pb.HardState
 	// store is the state machine's last commit. The log is never cut beyond it.
 	store checkpoint
-	// snapshotIndex is where the count towards the next snapshot began.
-	snapshotIndex uint64
+	// snapshot is the commit at which the count towards the next snapshot began.
+	snapshot checkpoint
 }
 
 // checkpoint is the state machine and the configuration as of one entry.
@@ -33,7 +33,7 @@ func newDurable() *durable { return &durable{log: raft.NewMemoryStorage()} }
 func (d *durable) save(ready *raft.Ready, snapshot *checkpoint) {
 	if snapshot != nil {
 		must(d.log.ApplySnapshot(ready.Snapshot))
-		d.store, d.snapshotIndex, d.terms = *snapshot, snapshot.index, nil
+		d.store, d.snapshot, d.terms = *snapshot, *snapshot, nil
 	}
 	must(d.log.Append(ready.Entries))
 	d.terms = d.terms.with(ready.Entries)
@@ -69,6 +69,9 @@ func (s storage) InitialState() (*pb.HardState, *pb.ConfState, error) {
 	hard := &pb.HardState{
 		Term: new(disk.hard.GetTerm()), Vote: new(disk.hard.GetVote()),
 		Commit: new(max(disk.hard.GetCommit(), disk.store.index)),
+	}
+	if s.node.applied < s.node.replayUntil {
+		hard.Commit = new(s.node.applied)
 	}
 	return hard, pb.EnsureConfState(disk.store.config), nil
 }

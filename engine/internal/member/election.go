@@ -48,6 +48,16 @@ func (n *Node) scheduleTick(in time.Duration) {
 
 func (n *Node) tick() {
 	n.scheduleTick(n.Settings.Heartbeat)
+	// As in etcd, the Ready loop takes the ticks. While it is stuck, one waits and the rest are lost.
+	if _, stuck := n.Stuck(); stuck {
+		n.tickOwed = true
+		n.reportTimer()
+		return
+	}
+	n.countTick()
+}
+
+func (n *Node) countTick() {
 	if n.IsLeader() {
 		n.raft.Tick()
 		return

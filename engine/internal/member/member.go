@@ -85,6 +85,10 @@ type Member struct {
 	config  *pb.ConfState
 	gates   map[*Member]*gate // by receiver
 
+	traps    []*Trap
+	holds    []*hold
+	stallEnd *sim.Timer
+
 	// What was last reported. A member that is down is shown as it was left.
 	role   trace.Role
 	log    trace.Log
@@ -164,7 +168,7 @@ func (m *Member) Terminate(task *sim.Task, interrupt bool) {
 // Exit commits the store, calls lastly, and ends the process cleanly.
 func (n *Node) Exit(lastly func()) {
 	n.Do(func() {
-		n.checkpoint(func() {
+		n.CommitStore(func() {
 			lastly()
 			n.halt(Stopped, "")
 		})
@@ -208,12 +212,12 @@ func (m *Member) halt(status Status, panicked string) {
 	m.disk.Crash()
 	m.node, m.status, m.panic = nil, status, panicked
 	m.report()
+	m.dropHolds()
 	m.world.Bus.Emit(trace.Timer{Member: m.Name})
 	hard := m.durable.hard
 	m.setRole(trace.Role{Member: m.Name, Role: "follower", Term: hard.GetTerm(), Vote: m.Group.nameOf(hard.GetVote())})
 	left := m.durable.shape(m.Name)
-	left.Commit, left.Applied = m.log.Commit, m.log.Applied
-	left.Commit = min(left.Commit, left.Last)
+	left.Commit, left.Applied = min(m.log.Commit, left.Last), min(m.log.Applied, left.Last)
 	m.setLog(left)
 	node.dropCalls()
 	node.dropHeld()
@@ -279,6 +283,12 @@ func (m *Member) state() []trace.Event {
 	events := []trace.Event{m.event(), m.role, m.peersEvent(), m.log, m.keys()}
 	if m.stored.Member != "" {
 		events = append(events, m.stored)
+	}
+	if m.diskIsFaulty() {
+		events = append(events, m.diskFaultEvent())
+	}
+	if len(m.traps)+len(m.holds) > 0 {
+		events = append(events, m.trapsEvent())
 	}
 	if m.node != nil {
 		events = append(events, m.node.timerEvent())

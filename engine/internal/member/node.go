@@ -1,7 +1,6 @@
 package member
 
 import (
-	"hash/crc32"
 	"time"
 
 	"go.etcd.io/raft/v3"
@@ -15,8 +14,6 @@ import (
 const (
 	maxAppendBytes     = 1 << 20
 	maxAppendsInFlight = 512
-	// A store batches its writes, and commits this long after the first.
-	storeCommitDelay = 100 * time.Millisecond
 )
 
 // Image is a state machine's data at one moment. It is never modified.
@@ -31,6 +28,8 @@ type Machine interface {
 	Describe(data []byte) trace.Entry
 	// Apply carries out a committed entry and fills in the report. It says whether the store changed.
 	Apply(data []byte, report *trace.Applied) (changed bool)
+	// MayWrite reports whether an entry names a key among those that it could put or delete.
+	MayWrite(data []byte, key string) bool
 	// Settle is called after each batch of work, so that waiting requests can move on.
 	Settle()
 	// ReadIndex answers Node.ReadIndex.
@@ -51,9 +50,17 @@ type Node struct {
 	raft     *raft.RawNode
 	status   raft.BasicStatus // as last observed
 	election election
-	writing  bool // a Ready is waiting for the disk
 	shape    trace.Log
 	reported []trace.Progress
+
+	busy, trapped bool // with a Ready, and stopped in it by a trap
+	busySince     time.Duration
+	lagged        bool        // the last Ready may have been slow
+	tickOwed      bool        // one came while it was stuck
+	written       uint64      // the last entry handed to the disk
+	applying      []*pb.Entry // the one that the state machine is working on
+	claimed       *pb.Entry   // one that the store's index counts before it is applied
+	replayUntil   uint64      // its configuration is already that of this entry
 
 	applied, appliedTerm uint64
 	reconfigured         uint64        // the index of the last membership entry that it holds
@@ -69,6 +76,7 @@ type Node struct {
 	lastSnapshot map[uint64]time.Duration // by follower
 	acknowledged uint64
 	calls        []*Call
+	unanswered   []*Call // closed, with their answers stopped by a trap
 }
 
 func newNode(m *Member) *Node {
@@ -84,8 +92,8 @@ func (n *Node) boot() {
 	n.keys = func() trace.Keys {
 		return trace.Keys{Member: n.Name, Index: n.applied, Store: n.Machine.Summary(), Keys: n.Machine.Keys()}
 	}
-	n.shape, n.snapshotIndex = n.durable.shape(n.Name), n.durable.snapshotIndex
-	n.restore(n.durable.store)
+	n.shape, n.snapshotIndex = n.durable.shape(n.Name), n.durable.snapshot.index
+	n.openStore()
 	n.Machine.Open()
 	n.adopted = n.Config()
 	n.notePending(n.unapplied())
@@ -146,53 +154,6 @@ func (n *Node) Propose(data []byte) error { return n.raft.Propose(data) }
 // ReadIndex asks the leader how far a linearizable read must wait. No answer may come.
 func (n *Node) ReadIndex(context []byte) { n.raft.ReadIndex(context) }
 
-// pump carries out the library's pending work, in the order its contract sets.
-func (n *Node) pump() {
-	for n.observe(); !n.writing; n.observe() {
-		if !n.raft.HasReady() {
-			if n.Settings.EagerConfig {
-				n.adoptConfig()
-			}
-			if n.Machine.Settle(); !n.raft.HasReady() {
-				return
-			}
-		}
-		n.handle(n.raft.Ready())
-	}
-}
-
-func (n *Node) handle(ready raft.Ready) {
-	var snapshot *checkpoint
-	if !raft.IsEmptySnap(ready.Snapshot) {
-		snapshot = new(n.offered[ready.Snapshot.GetMetadata().GetIndex()])
-		n.shape.First, n.shape.Last, n.shape.Terms = snapshot.index+1, snapshot.index, nil
-		n.pending = nil
-	}
-	n.hold(ready.Entries)
-	n.notePending(ready.Entries)
-	// As in etcd, a leader's followers write at the same time as it does.
-	if n.IsLeader() {
-		n.sendAll(ready.Messages)
-		ready.Messages = nil
-	}
-	disk := n.durable
-	if snapshot != nil || len(ready.Entries) > 0 || !raft.IsEmptyHardState(ready.HardState) {
-		n.disk.Write(func() { disk.save(&ready, snapshot) })
-	}
-	if !ready.MustSync && snapshot == nil {
-		n.finish(&ready, nil)
-		return
-	}
-	n.writing = true
-	n.disk.Sync(func() {
-		n.process.Do(func() {
-			n.writing, n.shape.Synced = false, n.shape.Last
-			n.reportLog()
-			n.finish(&ready, snapshot)
-		})
-	})
-}
-
 // hold notes entries that are now in memory.
 func (n *Node) hold(entries []*pb.Entry) {
 	if len(entries) == 0 {
@@ -227,101 +188,6 @@ func (n *Node) describe(entry *pb.Entry) trace.Entry {
 	return event
 }
 
-// finish does the part of a Ready that must wait for the disk.
-func (n *Node) finish(ready *raft.Ready, snapshot *checkpoint) {
-	n.sendAll(ready.Messages)
-	if snapshot != nil {
-		for index := range n.offered {
-			if index <= snapshot.index {
-				delete(n.offered, index)
-			}
-		}
-		n.snapshotIndex = snapshot.index
-		n.restore(*snapshot)
-		n.adopted = n.Config()
-	}
-	for _, entry := range ready.CommittedEntries {
-		n.apply(entry)
-	}
-	for _, read := range ready.ReadStates {
-		n.Machine.ReadIndex(read.RequestCtx, read.Index)
-	}
-	n.raft.Advance(*ready)
-	n.maybeSnapshot()
-}
-
-func (n *Node) apply(entry *pb.Entry) {
-	n.applied, n.appliedTerm = entry.GetIndex(), entry.GetTerm()
-	report := trace.Applied{Member: n.Name, Index: n.applied, Term: n.appliedTerm, Checksum: crc32.ChecksumIEEE(entry.Data)}
-	changed := false
-	switch {
-	case entry.GetType() == pb.EntryConfChange:
-		n.applyChange(entry, &report)
-		changed = true
-	case len(entry.Data) > 0:
-		changed = n.Machine.Apply(entry.Data, &report)
-	}
-	report.Store = n.Machine.Summary()
-	n.Bus().Emit(report)
-	if changed && n.commitTimer == nil {
-		n.commitTimer = n.After(storeCommitDelay, func() { n.checkpoint(func() {}) })
-	}
-}
-
-func (n *Node) position() checkpoint {
-	return checkpoint{index: n.applied, term: n.appliedTerm, config: n.config}
-}
-
-func (n *Node) capture() checkpoint {
-	now := n.position()
-	now.image = n.Machine.Image()
-	return now
-}
-
-func (n *Node) restore(from checkpoint) {
-	n.applied, n.appliedTerm = from.index, from.term
-	n.setConfig(from.config)
-	if from.image != nil {
-		n.Machine.Restore(from.image)
-	}
-	n.Bus().Emit(n.keys())
-}
-
-// CommitStore makes a change to the store that no entry made durable, then calls done.
-func (n *Node) CommitStore(done func()) { n.checkpoint(done) }
-
-// checkpoint commits the store, then calls done.
-func (n *Node) checkpoint(done func()) {
-	n.commitTimer.Cancel()
-	n.commitTimer = nil
-	disk, now := n.durable, n.capture()
-	n.disk.Write(func() {
-		// A snapshot from the leader may have overtaken it.
-		if now.index >= disk.store.index {
-			disk.store = now
-		}
-	})
-	n.disk.Sync(func() { n.process.Do(done) })
-}
-
-// maybeSnapshot commits the store and cuts the log behind it, keeping a tail for slow followers.
-func (n *Node) maybeSnapshot() {
-	index := n.applied
-	large := n.Settings.SnapshotInstall > 0 && n.snapshotIndex == 0 && n.appliedTerm > 1
-	if index-n.snapshotIndex <= n.Settings.SnapshotCount && !large {
-		return
-	}
-	n.snapshotIndex = index
-	n.checkpoint(func() {
-		n.Logf("INFO", "saved snapshot at index %d", index)
-		n.durable.snapshotIndex = max(n.durable.snapshotIndex, index)
-		if cut := index - min(index-1, n.Settings.CatchUpEntries); cut >= n.shape.First && (large || cut > 1) {
-			n.durable.truncate(cut)
-			n.shape.First, n.shape.Terms = cut+1, termRuns(n.shape.Terms).from(cut+1)
-		}
-	})
-}
-
 // observe reports what the last call into the library changed.
 func (n *Node) observe() {
 	before := n.status
@@ -342,7 +208,7 @@ func (n *Node) observe() {
 }
 
 func (n *Node) reportLog() {
-	n.shape.Commit, n.shape.Applied = min(n.Commit(), n.shape.Last), n.applied
+	n.shape.Commit, n.shape.Applied = min(max(n.Commit(), n.applied), n.shape.Last), n.applied
 	n.setLog(n.shape)
 }
 

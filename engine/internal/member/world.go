@@ -127,14 +127,6 @@ func (w *World) Lookup(name string) (*Member, error) {
 	return nil, fmt.Errorf("no member is named %q; there are %s", name, strings.Join(names, ", "))
 }
 
-// SetFault changes the link from one member to another.
-func (w *World) SetFault(from, to *Member, fault sim.Fault) {
-	if link := w.Network.Link(from.Name, to.Name); link.Fault != fault {
-		link.SetFault(fault)
-		w.Bus.Emit(linkEvent(from, to, fault))
-	}
-}
-
 // State returns events that rebuild the present from nothing.
 func (w *World) State() []trace.Event {
 	var events []trace.Event
@@ -157,7 +149,10 @@ func (w *World) State() []trace.Event {
 }
 
 func linkEvent(from, to *Member, fault sim.Fault) trace.Link {
-	return trace.Link{From: from.Name, To: to.Name, Cut: fault.Cut, Latency: fault.Latency.Microseconds(), Loss: fault.Loss}
+	return trace.Link{
+		From: from.Name, To: to.Name, Cut: fault.Cut, Latency: fault.Latency.Microseconds(), Loss: fault.Loss,
+		Down: fault.Burst.Down.Microseconds(), Up: fault.Burst.Up.Microseconds(),
+	}
 }
 
 // Leader is the running member that leads in the highest term, unless a majority has moved past

@@ -1,6 +1,9 @@
 package sim
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 const (
 	syncFastest = 600 * time.Microsecond
@@ -12,9 +15,22 @@ const (
 type Disk struct {
 	loop      *Loop
 	random    *Stream
+	fault     DiskFault
 	unsynced  []func()
-	syncs     []*Timer
+	syncs     []*pendingSync
 	busyUntil time.Duration
+}
+
+// DiskFault is what is wrong with a disk. The zero value is a healthy one.
+type DiskFault struct {
+	Latency      time.Duration // replaces the time that a sync takes, when set
+	StalledUntil time.Duration
+}
+
+type pendingSync struct {
+	takes    time.Duration // on a healthy disk
+	complete func()
+	timer    *Timer
 }
 
 // NewDisk makes an idle disk.
@@ -26,21 +42,38 @@ func (d *Disk) Write(change func()) { d.unsynced = append(d.unsynced, change) }
 // Sync makes every earlier write durable, then calls done. Syncs complete in order.
 func (d *Disk) Sync(done func()) {
 	batch := d.unsynced
-	d.unsynced = nil
-	d.busyUntil = max(d.busyUntil, d.loop.now) + d.random.Between(syncFastest, syncSlowest)
-	d.syncs = append(d.syncs, d.loop.After(d.busyUntil-d.loop.now, func() {
+	sync := &pendingSync{takes: d.random.Between(syncFastest, syncSlowest), complete: func() {
 		d.syncs = d.syncs[1:]
 		for _, change := range batch {
 			change()
 		}
 		done()
-	}))
+	}}
+	d.unsynced, d.syncs = nil, append(d.syncs, sync)
+	d.schedule(sync)
 }
 
-// Crash loses every write whose sync has not completed.
+func (d *Disk) schedule(sync *pendingSync) {
+	d.busyUntil = max(d.busyUntil, d.loop.now, d.fault.StalledUntil) + cmp.Or(d.fault.Latency, sync.takes)
+	sync.timer = d.loop.At(d.busyUntil, phaseWorld, sync.complete)
+}
+
+// Fault is what is wrong with it.
+func (d *Disk) Fault() DiskFault { return d.fault }
+
+// SetFault changes the disk. The syncs under way start again, at the new pace.
+func (d *Disk) SetFault(fault DiskFault) {
+	d.fault, d.busyUntil = fault, 0
+	for _, sync := range d.syncs {
+		sync.timer.Cancel()
+		d.schedule(sync)
+	}
+}
+
+// Crash loses every write whose sync has not completed. A fault stays.
 func (d *Disk) Crash() {
 	for _, sync := range d.syncs {
-		sync.Cancel()
+		sync.timer.Cancel()
 	}
 	d.unsynced, d.syncs, d.busyUntil = nil, nil, 0
 }

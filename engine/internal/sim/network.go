@@ -21,6 +21,8 @@ type Network struct {
 // Link is one direction between two machines.
 type Link struct {
 	Fault
+	// Flip is the next turn of a burst.
+	Flip        *Timer
 	loop        *Loop
 	random      *Stream
 	base        time.Duration
@@ -32,7 +34,11 @@ type Fault struct {
 	Cut     bool
 	Latency time.Duration // replaces the link's own when set
 	Loss    float64
+	Burst   Burst
 }
+
+// Burst has a link cut for Down and whole for Up, in turn.
+type Burst struct{ Down, Up time.Duration }
 
 // NewNetwork makes a network with no faults.
 func NewNetwork(loop *Loop, random *Random) *Network {

@@ -57,6 +57,12 @@ func (o *Operator) values(v verb, name, typed string) (words []string) {
 	case "--type":
 		kinds, _ := member.MessageTypes()
 		return shell.CommaList(typed, kinds)
+	case "--faults":
+		return shell.CommaList(typed, chaosKinds())
+	case "POINT":
+		for _, place := range member.Points() {
+			words = append(words, string(place.Point))
+		}
 	case "--join":
 		return shell.CommaList(typed, o.namesOf("member"))
 	case "CLUSTER", "--cluster":

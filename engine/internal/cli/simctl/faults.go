@@ -1,3 +1,179 @@
 package simctl
 
-func faultVerbs() []verb { return nil }
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"raftarium/engine/internal/member"
+	"raftarium/engine/internal/shell"
+	"raftarium/engine/internal/sim"
+)
+
+const maxTrapCount = 1000
+
+func faultVerbs() []verb {
+	return []verb{
+		{"disk", "MEMBER...", "slow, stall or mend a disk", defineDisk},
+		{"trap", "MEMBER [POINT]", "hold or crash a member at a point in its work", defineTrap},
+		{"chaos", "[MEMBER...]", "cause seeded random faults for a time, then heal", defineChaos},
+	}
+}
+
+// notesOn is what a verb's help says after its flags.
+func notesOn(verb string) (notes string) {
+	if verb == "trap" {
+		notes = "points:\n"
+		for _, place := range member.Points() {
+			notes += fmt.Sprintf("  %-16s %s\n", place.Point, place.Summary)
+		}
+	}
+	return notes
+}
+
+// positive reads a flag that is a time above zero. One that was not given is 0.
+func positive(flags *pflag.FlagSet, name string) (time.Duration, error) {
+	flag := flags.Lookup(name)
+	if !flag.Changed {
+		return 0, nil
+	}
+	d, err := shell.ParseDuration(flag.Value.String())
+	switch {
+	case err != nil:
+		return 0, fmt.Errorf("--%s: %w", name, err)
+	case d < time.Microsecond:
+		return 0, fmt.Errorf("--%s must be more than 0", name)
+	}
+	return min(d, sim.Forever), nil
+}
+
+func defineDisk(flags *pflag.FlagSet) action {
+	flags.String("latency", "", "time that each sync takes, such as 50ms")
+	flags.String("stall", "", "complete no sync for this long, such as 30s")
+	restore := flags.Bool("restore", false, "mend the disk")
+	return func(c *call) error {
+		if flags.NFlag() == 0 {
+			return errUsage
+		}
+		latency, latencyErr := positive(flags, "latency")
+		stall, stallErr := positive(flags, "stall")
+		if err := errors.Join(latencyErr, stallErr); err != nil {
+			return err
+		}
+		if latency > maxLatency {
+			return fmt.Errorf("a latency of %v is over the limit of %v; a bare number is seconds", latency, maxLatency)
+		}
+		return c.each(func(m *member.Member) error {
+			fault := m.DiskFault()
+			if *restore {
+				fault = sim.DiskFault{}
+			}
+			if latency > 0 {
+				fault.Latency = latency
+			}
+			if stall > 0 {
+				fault.StalledUntil = c.Task.Now() + stall
+			}
+			m.SetDiskFault(fault)
+			return nil
+		})
+	}
+}
+
+func defineTrap(flags *pflag.FlagSet) action {
+	read := declareTrap(flags)
+	release := flags.Bool("release", false, "with no point: let what is held go on, and keep the traps")
+	remove := flags.Bool("clear", false, "with no point: remove the traps, and let what is held go on")
+	return func(c *call) error {
+		if *release || *remove {
+			if flags.NFlag() > 1 {
+				return errors.New("--release and --clear take no other flag")
+			}
+			return c.letGo(*remove)
+		}
+		if len(c.args) < 2 {
+			return errUsage
+		}
+		last := len(c.args) - 1
+		trap, err := read(c, member.Point(c.args[last]))
+		if err != nil {
+			return err
+		}
+		c.args = c.args[:last]
+		return c.each(func(m *member.Member) error { return m.SetTrap(trap) })
+	}
+}
+
+func (c *call) letGo(remove bool) error {
+	members, err := c.members(c.args...)
+	freed := remove
+	for _, m := range members {
+		if remove {
+			m.ClearTraps()
+		} else if m.LetGo() {
+			freed = true
+		}
+	}
+	if err == nil && !freed {
+		return errors.New("nothing is held there; --clear removes a trap that has not been reached")
+	}
+	return err
+}
+
+// declareTrap declares the flags that make a trap, and returns a way to read them.
+func declareTrap(flags *pflag.FlagSet) func(*call, member.Point) (member.Trap, error) {
+	var trap member.Trap
+	hold := flags.Bool("hold", false, "keep it there until --release; this is the default, unless --run is given")
+	flags.String("for", "", "hold it for this long, such as 2s")
+	crash := flags.Bool("crash", false, "kill it there with SIGKILL")
+	command := flags.String("run", "", "start this verb or shell line at the next millisecond")
+	flags.StringVar(&trap.Key, "key", "", "only at an entry that may write this key")
+	flags.IntVar(&trap.Count, "count", 1, "act this many times")
+	flags.IntVar(&trap.After, "after", 0, "first let it pass this many times")
+	return func(c *call, point member.Point) (_ member.Trap, err error) {
+		if trap.For, err = positive(flags, "for"); err != nil {
+			return trap, err
+		}
+		trap.Point, trap.Action = point, member.Hold
+		holds := *hold || trap.For > 0
+		if *crash {
+			trap.Action = member.Kill
+		} else if flags.Changed("run") && !holds {
+			trap.Action = member.Pass
+		}
+		at := slices.IndexFunc(member.Points(), func(place member.Place) bool { return place.Point == point })
+		switch {
+		case at < 0:
+			err = fmt.Errorf("no point is named %q; `sim trap --help` lists them", point)
+		case *crash && holds:
+			err = errors.New("a trap either holds or crashes; to do both, add --run with `sleep` and `sim crash` to a hold")
+		case flags.Changed("key") && trap.Key == "":
+			err = errors.New("--key names no key")
+		case trap.Key != "" && !member.Points()[at].Keyed:
+			err = fmt.Errorf("%s is not about one entry, so it takes no --key", point)
+		case trap.Count < 1 || trap.Count > maxTrapCount:
+			err = fmt.Errorf("--count must be from 1 to %d", maxTrapCount)
+		case trap.After < 0:
+			err = errors.New("--after cannot be negative")
+		case flags.Changed("run") && *command == "":
+			err = errors.New("--run names no command")
+		case flags.Changed("run"):
+			trap.Command = commandText([]string{*command})
+			trap.Run, err = c.later(trap.Command)
+		}
+		return trap, err
+	}
+}
+
+// later returns a way to start a command beside whatever is running then.
+func (o *Operator) later(text string) (func(), error) {
+	script, problem := shell.Parse(text)
+	if problem != nil {
+		return nil, fmt.Errorf("%s: %s", text, problem.Cause)
+	}
+	// This fails only if thousands of actions are waiting, and then there is no command to tell.
+	return func() { _ = o.Schedule(o.World.Loop.Now(), text, script) }, nil
+}

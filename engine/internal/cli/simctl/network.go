@@ -15,7 +15,10 @@ import (
 	"raftarium/engine/internal/sim"
 )
 
-const maxLatency = time.Minute
+const (
+	maxLatency    = time.Minute
+	shortestBurst = 10 * time.Millisecond
+)
 
 // between visits each link from some members to others.
 func between(senders, receivers []*member.Member, visit func(from, to *member.Member)) {
@@ -41,7 +44,7 @@ func (c *call) changeBothWays(a, b []*member.Member, edit func(*sim.Fault)) {
 	c.change(b, a, edit)
 }
 
-func cut(fault *sim.Fault)  { fault.Cut = true }
+func cut(fault *sim.Fault)  { fault.Cut, fault.Burst = true, sim.Burst{} }
 func mend(fault *sim.Fault) { *fault = sim.Fault{} }
 
 func (c *call) allBut(members []*member.Member) []*member.Member {
@@ -102,12 +105,17 @@ func heal(c *call) (err error) {
 		a.Unblock(b, member.Filter{}, 0)
 		b.Unblock(a, member.Filter{}, 0)
 	})
+	for _, m := range members {
+		m.SetDiskFault(sim.DiskFault{})
+		m.ClearTraps()
+	}
 	return err
 }
 
 func defineLink(flags *pflag.FlagSet) action {
 	latencyText := flags.String("latency", "", "time that each message takes, such as 200ms")
 	lossText := flags.String("loss", "", "share of messages lost, such as 0.2 or 20%")
+	burstText := flags.String("burst", "", "cut it and mend it in turn, for DOWN/UP, such as 2s/200ms")
 	oneWay := flags.Bool("one-way", false, "alone: only messages from A to B get through; with another flag: change only that direction")
 	restore := flags.Bool("restore", false, "mend the link")
 	return func(c *call) error {
@@ -116,7 +124,8 @@ func defineLink(flags *pflag.FlagSet) action {
 		}
 		latency, latencyErr := parseLatency(*latencyText)
 		loss, lossErr := parseLoss(*lossText)
-		if err := errors.Join(latencyErr, lossErr); err != nil {
+		burst, burstErr := parseBurst(*burstText)
+		if err := errors.Join(latencyErr, lossErr, burstErr); err != nil {
 			return err
 		}
 		ends, err := c.groups()
@@ -133,10 +142,13 @@ func defineLink(flags *pflag.FlagSet) action {
 			if *lossText != "" {
 				fault.Loss = loss
 			}
+			if *burstText != "" {
+				fault.Burst = burst
+			}
 		}
 		switch {
 		case *oneWay && flags.NFlag() == 1:
-			c.change(ends[0], ends[1], func(fault *sim.Fault) { fault.Cut = false })
+			c.change(ends[0], ends[1], func(fault *sim.Fault) { fault.Cut, fault.Burst = false, sim.Burst{} })
 			c.change(ends[1], ends[0], cut)
 		case *oneWay:
 			c.change(ends[0], ends[1], edit)
@@ -171,4 +183,17 @@ func parseLoss(text string) (float64, error) {
 		return 0, fmt.Errorf("a loss of %q is not between 0 and 1, or 0%% and 100%%", text)
 	}
 	return loss, nil
+}
+
+func parseBurst(text string) (sim.Burst, error) {
+	if text == "" {
+		return sim.Burst{}, nil
+	}
+	downText, upText, _ := strings.Cut(text, "/")
+	down, downErr := shell.ParseDuration(downText)
+	up, upErr := shell.ParseDuration(upText)
+	if downErr != nil || upErr != nil || min(down, up) < shortestBurst {
+		return sim.Burst{}, fmt.Errorf("a burst of %q is not DOWN/UP, two times of at least %v, such as 2s/200ms", text, shortestBurst)
+	}
+	return sim.Burst{Down: min(down, sim.Forever), Up: min(up, sim.Forever)}, nil
 }

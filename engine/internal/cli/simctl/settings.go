@@ -97,6 +97,7 @@ func declareConfiguration(flags *pflag.FlagSet) *configuration {
 	bind(c, flags.Int64, "quota-backend-bytes", etcdOnly+"the size that the database may reach", func(v *values) *int64 { return &v.etcd.Quota })
 	bind(c, flags.Duration, "corrupt-check-time", etcdOnly+"how often the leader compares hashes", func(v *values) *time.Duration { return &v.etcd.CorruptCheck })
 	bind(c, flags.Bool, "force-new-cluster", etcdOnly+"start as a cluster of one, with this member's data", func(v *values) *bool { return &v.etcd.ForceNewCluster })
+	bind(c, flags.Bool, "strict-reconfig-check", etcdOnly+"refuse a membership change that would cost the quorum", func(v *values) *bool { return &v.etcd.StrictReconfigCheck })
 	flags.String("initial-cluster-state", "", etcdOnly+"accepted; a member that was added starts as existing")
 	bind(c, flags.Int, "bootstrap-expect", consulOnly+"servers that must meet to form a cluster", func(v *values) *int { return &v.consul.BootstrapExpect })
 	bind(c, flags.Bool, "bootstrap", consulOnly+"form a cluster alone", func(v *values) *bool { return &v.consul.Bootstrap })

@@ -64,7 +64,7 @@ func verbs() []verb {
 		{"wipe", "MEMBER...", "kill, and erase the disk", onEach((*member.Member).Wipe)},
 		{"partition", "a,b c...", "cut the links between groups of members or sites", plain(partition)},
 		{"isolate", "MEMBER...", "cut every link of each member or site", plain(isolate)},
-		{"heal", "[MEMBER...]", "mend and release every link, or those of some members", plain(heal)},
+		{"heal", "[MEMBER...]", "mend every link and disk and clear every trap, or those of some members", plain(heal)},
 		{"link", "A B", "slow, thin out or mend one link", defineLink},
 		{"hold", "FROM TO", "keep messages waiting as they arrive", defineRule(false)},
 		{"drop", "FROM TO", "discard messages as they arrive, and those held", defineRule(true)},
@@ -105,7 +105,7 @@ func (o *Operator) run(p *shell.Process) int {
 	act := v.define(flags)
 	usage := strings.TrimSpace(fmt.Sprintf("usage: sim %s %s\n%s", v.name, v.arguments, flags.FlagUsages()))
 	if err := flags.Parse(p.Args[2:]); errors.Is(err, pflag.ErrHelp) {
-		p.Printf("sim %s: %s\n%s\n", v.name, v.summary, usage)
+		p.Printf("sim %s: %s\n%s\n%s", v.name, v.summary, usage, notesOn(v.name))
 		return 0
 	} else if err != nil {
 		p.Errorf("sim %s: %v\n%s\n", v.name, err, usage)

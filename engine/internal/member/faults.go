@@ -1,0 +1,66 @@
+package member
+
+import (
+	"time"
+
+	"raftarium/engine/internal/sim"
+	"raftarium/engine/trace"
+)
+
+// DiskFault is what is wrong with its disk.
+func (m *Member) DiskFault() sim.DiskFault { return m.disk.Fault() }
+
+// SetDiskFault slows, stalls or mends its disk.
+func (m *Member) SetDiskFault(fault sim.DiskFault) {
+	if fault == m.disk.Fault() {
+		return
+	}
+	m.stallEnd.Cancel()
+	if loop := m.world.Loop; fault.StalledUntil > 0 {
+		m.stallEnd = loop.After(fault.StalledUntil-loop.Now(), func() { m.SetDiskFault(sim.DiskFault{Latency: fault.Latency}) })
+	}
+	m.disk.SetFault(fault)
+	m.world.Bus.Emit(m.diskFaultEvent())
+}
+
+func (m *Member) diskFaultEvent() trace.DiskFault {
+	fault := m.disk.Fault()
+	return trace.DiskFault{Member: m.Name, Latency: fault.Latency.Microseconds(), StalledUntil: fault.StalledUntil.Microseconds()}
+}
+
+func (m *Member) diskIsFaulty() bool { return m.disk.Fault() != sim.DiskFault{} }
+
+// Stuck is how long a faulty disk or a trap has kept its Ready loop waiting, if one does.
+func (n *Node) Stuck() (since time.Duration, stuck bool) {
+	if n.busy && (n.trapped || n.diskIsFaulty()) {
+		return n.Now() - n.busySince, true
+	}
+	return 0, false
+}
+
+// SetFault changes the link from one member to another. A new burst begins with the link down.
+func (w *World) SetFault(from, to *Member, fault sim.Fault) {
+	link := w.Network.Link(from.Name, to.Name)
+	if fault.Burst != link.Burst {
+		if link.Flip.Cancel(); fault.Burst != (sim.Burst{}) {
+			fault.Cut = true
+			w.flipLater(from, to, fault.Burst.Down)
+		}
+	}
+	if link.Fault != fault {
+		link.SetFault(fault)
+		w.Bus.Emit(linkEvent(from, to, fault))
+	}
+}
+
+func (w *World) flipLater(from, to *Member, in time.Duration) {
+	link := w.Network.Link(from.Name, to.Name)
+	link.Flip = w.Loop.After(in, func() {
+		fault, next := link.Fault, link.Burst.Up
+		if fault.Cut = !fault.Cut; fault.Cut {
+			next = link.Burst.Down
+		}
+		w.flipLater(from, to, next)
+		w.SetFault(from, to, fault)
+	})
+}
