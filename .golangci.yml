@@ -77,9 +77,10 @@ linters:
           allow: [raftarium/engine/trace, raftarium/engine/internal/record, raftarium/engine/internal/shell, raftarium/engine/internal/sim]
           deny: [{ pkg: raftarium, desc: the shell knows no cluster }]
         clients:
-          files: ["**/engine/internal/cli/{etcdctl,consulctl,replicate}/*.go", "!$test"]
+          files: ["**/engine/internal/cli/{etcdctl,consulctl,replicate,workload,session}/*.go", "!$test"]
           list-mode: lax
           allow:
+            - raftarium/engine/internal/cli/session
             - raftarium/engine/internal/client
             - raftarium/engine/internal/mvcc
             - raftarium/engine/internal/record

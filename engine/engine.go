@@ -12,6 +12,7 @@ import (
 	"raftarium/engine/internal/cli/etcdctl"
 	"raftarium/engine/internal/cli/replicate"
 	"raftarium/engine/internal/cli/simctl"
+	"raftarium/engine/internal/cli/workload"
 	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/console"
 	"raftarium/engine/internal/consul"
@@ -104,6 +105,7 @@ func New(options Options) *Run {
 	programs["consul"] = consulctl.Program(dialConsul)
 	programs["consul-replicate"] = replicate.Replicator(dialConsul, world.NextID, bus)
 	programs["consul-template"] = replicate.Templater(dialConsul, bus)
+	operator.Workshop = &workload.Workshop{DialEtcd: dialEtcd, DialConsul: dialConsul, Random: world.Random, Bus: bus}
 	sh := shell.New(world.Loop, world.Random.Stream("shell"), files, programs)
 	sh.OnStart = r.digest.program
 	r.console = console.New(world.Loop, sh, bus, r.digest.output)

@@ -47,8 +47,8 @@ $ [ 1 -eq one ]
 $ echo $((1 / 0)); echo not reached
 sh: division by zero
 [1]
-$ kill -STOP %1
-kill: signal STOP is not supported; use HUP, INT, QUIT, KILL or TERM
+$ kill -USR1 %1
+kill: signal USR1 is not supported; use HUP, INT, QUIT, KILL, TERM, STOP or CONT
 [2]
 $ kill 7
 kill: 7: no such job (to kill a member, use `sim crash`)

@@ -92,6 +92,8 @@ func listJobs(p *Process) int {
 		state, suffix := "Running", " &"
 		if j.reported = j.task.Done(); j.reported {
 			state, suffix = endOf(j.status), ""
+		} else if j.task.Paused() {
+			state, suffix = "Stopped", ""
 		}
 		p.Printf("[%d]%1s  %-24s%s%s\n", j.number, mark, state, j.text, suffix)
 	}
@@ -104,12 +106,15 @@ type signal struct {
 }
 
 func signals() []signal {
-	return []signal{{"HUP", "Hangup", 1}, {"INT", "Interrupt", 2}, {"QUIT", "Quit", 3}, {"KILL", "Killed", 9}, {"TERM", "Terminated", 15}}
+	return []signal{
+		{"HUP", "Hangup", 1}, {"INT", "Interrupt", 2}, {"QUIT", "Quit", 3}, {"KILL", "Killed", 9}, {"TERM", "Terminated", 15},
+		{"CONT", "", 18}, {"STOP", "", 19},
+	}
 }
 
 func endOf(status int) string {
 	for _, s := range signals() {
-		if status == statusSignaled+s.number {
+		if status == statusSignaled+s.number && s.effect != "" {
 			return s.effect
 		}
 	}
@@ -131,7 +136,7 @@ func kill(p *Process) int {
 		return s.name == strings.TrimPrefix(strings.ToUpper(name), "SIG") || strconv.Itoa(s.number) == name
 	})
 	if at < 0 {
-		return p.Fail(StatusUsage, "signal %s is not supported; use HUP, INT, QUIT, KILL or TERM", name)
+		return p.Fail(StatusUsage, "signal %s is not supported; use HUP, INT, QUIT, KILL, TERM, STOP or CONT", name)
 	}
 	if len(ids) == 0 {
 		return p.Fail(StatusUsage, "usage: kill [-SIGNAL] PID|%%JOB...")
@@ -143,10 +148,16 @@ func kill(p *Process) int {
 			status = p.Fail(1, "%s: no such job (to kill a member, use `sim crash`)", id)
 			continue
 		}
-		j.task.Forced = signals()[at].name == "KILL"
-		j.task.Kill()
-		p.Task.Join(j.task)
-		j.status = statusSignaled + signals()[at].number
+		switch sent := signals()[at]; sent.name {
+		case "STOP":
+			j.task.Pause()
+		case "CONT":
+			j.task.Continue()
+		default:
+			j.task.Terminate(sent.name == "KILL")
+			p.Task.Join(j.task)
+			j.status = statusSignaled + sent.number
+		}
 	}
 	return status
 }
@@ -184,7 +195,7 @@ func timeout(p *Process) int {
 		limit = sim.Forever
 	}
 	status := statusTimedOut
-	child := p.runner.shell.loop.Go(func(task *sim.Task) { status = p.runner.subshell(task).execute(p.Args[2:], p.env) })
+	child := p.Task.Go(func(task *sim.Task) { status = p.runner.subshell(task).execute(p.Args[2:], p.env) })
 	defer child.Kill()
 	child.OnDone(p.Task.Wake)
 	p.Task.AwaitUntil(p.Task.Now()+limit, child.Done)

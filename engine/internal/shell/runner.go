@@ -210,7 +210,7 @@ func (r *runner) pipeline(c *syntax.BinaryCmd) int {
 	if c.Op == syntax.PipeAll {
 		left.Err = joint
 	}
-	joint.writer = r.shell.loop.Go(func(task *sim.Task) {
+	joint.writer = r.task.Go(func(task *sim.Task) {
 		left.task = task
 		left.statement(c.X)
 	})

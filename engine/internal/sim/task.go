@@ -16,9 +16,14 @@ type Task struct {
 	killed  bool
 	done    bool
 	waiters []func()
+	family  *family
 	// Forced marks a kill that leaves no time to clean up, as SIGKILL does.
 	Forced bool
 }
+
+// family is a task and all that it has started with its own Go. They are paused as one, as the
+// threads and children of a job are.
+type family struct{ paused bool }
 
 // killSignal unwinds a killed task's stack, running its deferred calls.
 type killSignal struct{}
@@ -28,7 +33,7 @@ func IsKill(recovered any) bool { return recovered == killSignal{} }
 
 // Go starts body as a task, later in this instant.
 func (l *Loop) Go(body func(*Task)) *Task {
-	t := &Task{loop: l}
+	t := &Task{loop: l, family: &family{}}
 	t.resume, t.stop = iter.Pull(func(yield func(struct{}) bool) {
 		defer func() {
 			if recovered := recover(); recovered != nil && !IsKill(recovered) {
@@ -60,6 +65,9 @@ func (t *Task) Wake() {
 // Resume runs a blocked task at once, ahead of all other events. Only code outside any task may
 // call it.
 func (t *Task) Resume() {
+	if t.family.paused && !t.killed {
+		return
+	}
 	if _, blocked := t.resume(); !blocked && !t.done {
 		t.finish()
 	}
@@ -113,10 +121,37 @@ func (t *Task) SleepUntil(at time.Duration, phase Phase) {
 // Now is the loop's time.
 func (t *Task) Now() time.Duration { return t.loop.now }
 
-// Kill ends the task where it is blocked.
+// Pause freezes the task's family, as SIGSTOP does. Its clock runs on, and answers wait for it.
+func (t *Task) Pause() { t.family.paused = true }
+
+// Paused reports whether the task is frozen.
+func (t *Task) Paused() bool { return t.family.paused }
+
+// Continue undoes Pause.
+func (t *Task) Continue() {
+	if !t.family.paused {
+		return
+	}
+	t.family.paused = false
+	for _, other := range t.loop.tasks {
+		if other.family == t.family {
+			other.Wake()
+		}
+	}
+}
+
+// Kill ends the task where it is blocked, even if it is paused.
 func (t *Task) Kill() {
 	t.killed = true
 	t.Wake()
+}
+
+// Terminate ends a whole program: as SIGKILL does if forced, and otherwise as SIGTERM does, which
+// lets it run again to clean up.
+func (t *Task) Terminate(forced bool) {
+	t.Forced = forced
+	t.Kill()
+	t.Continue()
 }
 
 // Killed reports whether the task is being ended from outside.
@@ -140,14 +175,18 @@ func (t *Task) Join(other *Task) {
 	t.Await(other.Done)
 }
 
-// Go starts another task on the same loop. Its caller must see to its end.
-func (t *Task) Go(body func(*Task)) *Task { return t.loop.Go(body) }
+// Go starts another task in the same family. Its caller must see to its end.
+func (t *Task) Go(body func(*Task)) *Task {
+	child := t.loop.Go(body)
+	child.family = t.family
+	return child
+}
 
 // Parallel runs bodies side by side, and blocks until all have ended. They die with this task.
 func (t *Task) Parallel(bodies []func(*Task)) {
 	var children []*Task
 	for _, body := range bodies {
-		children = append(children, t.loop.Go(body))
+		children = append(children, t.Go(body))
 	}
 	defer func() {
 		for _, child := range children {

@@ -1,3 +1,193 @@
 package simctl
 
-func clientVerbs() []verb { return nil }
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"raftarium/engine/internal/cli/workload"
+	"raftarium/engine/internal/consul"
+	"raftarium/engine/internal/sim"
+)
+
+const maxRunningClients = 100
+
+func clientVerbs() []verb {
+	return []verb{
+		{"load", "[NAME]", "send requests in the background, until `sim stop load`", defineLoad},
+		{"clients", "[CLIENT...]", "say what each background client has done", plain(listClients)},
+	}
+}
+
+// background is a client that the operator has started.
+type background struct {
+	name, kind string
+	program    workload.Program
+	task       *sim.Task
+}
+
+// clientFlags are those that every background client takes.
+type clientFlags struct {
+	endpoints *[]string
+	wait      *bool
+}
+
+func declareClient(flags *pflag.FlagSet) clientFlags {
+	return clientFlags{
+		flags.StringSlice("endpoints", nil, "the members, site or cluster to talk to (default: all of the first cluster)"),
+		flags.Bool("wait", false, "stay in the foreground, so that & makes it a job"),
+	}
+}
+
+// target names a new client, and finds its members. Product is the one it needs, or "" for any.
+func (c *call) target(f clientFlags, kind, product string) (target workload.Target, err error) {
+	if len(c.args) > 1 {
+		return target, errUsage
+	}
+	if product != "" && len(*f.endpoints) == 0 {
+		err = c.Ensure(c.Task, product)
+	}
+	if err = errors.Join(err, c.ensureCluster()); err != nil {
+		return target, err
+	}
+	words := *f.endpoints
+	for _, group := range c.World.Groups {
+		if len(words) == 0 && (product == "" || group.Product == product) {
+			words = []string{group.Name}
+		}
+	}
+	members, err := c.members(words...)
+	if err != nil {
+		return target, err
+	}
+	group := members[0].Group
+	if product != "" && group.Product != product {
+		return target, fmt.Errorf("a %s needs %s, and %s runs %s", kind, product, members[0].Name, group.Product)
+	}
+	for _, m := range members {
+		if m.Group != group {
+			return target, fmt.Errorf("%s and %s are in different clusters; a client talks to one", members[0].Name, m.Name)
+		}
+		target.Endpoints = append(target.Endpoints, m.Name)
+	}
+	target.Consul, target.Token = group.Product == consul.Product, c.Getenv("CONSUL_HTTP_TOKEN")
+	target.Name, err = c.clientName(kind)
+	return target, err
+}
+
+// clientName is the one given, or else the first free one of kind, kind2 and so on.
+func (c *call) clientName(kind string) (string, error) {
+	taken, running := c.takenNames(), 0
+	for _, b := range c.clients {
+		if !b.task.Done() {
+			taken[b.name] = "running client"
+			running++
+		}
+	}
+	if running >= maxRunningClients {
+		return "", fmt.Errorf("at most %d clients can run at once", maxRunningClients)
+	}
+	name := unusedName(taken, kind, kind)
+	if len(c.args) > 0 {
+		name = c.args[0]
+	}
+	return name, claim(taken, name, "client")
+}
+
+// launch runs a program on a task of its own. It takes the place of an ended one of its name.
+func (c *call) launch(f clientFlags, name, kind string, program workload.Program) error {
+	start := c.World.Loop.Go
+	if *f.wait {
+		start = c.Task.Go
+	}
+	var failure error
+	b := &background{name, kind, program, start(func(task *sim.Task) {
+		if failure = program.Run(task); failure != nil {
+			c.Errorf("%s: %v\n", name, failure)
+		}
+	})}
+	c.clients = append(slices.DeleteFunc(c.clients, func(old *background) bool { return old.name == name }), b)
+	if !*f.wait {
+		return nil
+	}
+	defer func() { b.task.Terminate(c.Task.Forced) }()
+	if c.Task.Join(b.task); failure != nil {
+		return errSilent
+	}
+	return nil
+}
+
+func (o *Operator) client(name string) *background {
+	if at := slices.IndexFunc(o.clients, func(b *background) bool { return b.name == name }); at >= 0 {
+		return o.clients[at]
+	}
+	return nil
+}
+
+// alsoOnClients lets the verbs that signal a member signal a client too.
+func alsoOnClients(verb string, onMembers action) action {
+	send, ok := map[string]func(*sim.Task){
+		"pause": (*sim.Task).Pause, "resume": (*sim.Task).Continue,
+		"stop":  func(task *sim.Task) { task.Terminate(false) },
+		"crash": func(task *sim.Task) { task.Terminate(true) },
+	}[verb]
+	if !ok {
+		return onMembers
+	}
+	return func(c *call) error {
+		var clients []*background
+		var others []string
+		taken := c.takenNames()
+		for name := range strings.SplitSeq(strings.Join(c.args, ","), ",") {
+			if b := c.client(name); b != nil && taken[name] == "" {
+				clients = append(clients, b)
+			} else {
+				others = append(others, name)
+			}
+		}
+		if len(clients) == 0 {
+			return onMembers(c)
+		}
+		if c.args = others; len(others) > 0 {
+			if err := onMembers(c); err != nil {
+				return err
+			}
+		}
+		for _, b := range clients {
+			if !b.task.Done() {
+				send(b.task)
+			}
+			if b.task.Killed() {
+				c.Task.Join(b.task)
+			}
+		}
+		return nil
+	}
+}
+
+func listClients(c *call) error {
+	for _, name := range c.args {
+		if c.client(name) == nil {
+			return fmt.Errorf("no client is named %q; `sim clients` lists them", name)
+		}
+	}
+	for _, b := range c.clients {
+		if len(c.args) == 0 || slices.Contains(c.args, b.name) {
+			c.Printf("%s (%s, %s): %s\n", b.name, b.kind, b.state(), b.program.Summary())
+		}
+	}
+	return nil
+}
+
+func (b *background) state() string {
+	switch {
+	case b.task.Done():
+		return "ended"
+	case b.task.Paused():
+		return "paused"
+	}
+	return "running"
+}

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"raftarium/engine/internal/check"
+	"raftarium/engine/internal/cli/workload"
 	"raftarium/engine/internal/etcd"
 	"raftarium/engine/internal/member"
 	"raftarium/engine/internal/shell"
@@ -27,6 +28,9 @@ type Operator struct {
 	Schedule func(at time.Duration, text string, script *shell.Script) error
 	// SeedFixed makes `sim seed` yield to a seed given from outside.
 	SeedFixed bool
+	// Workshop makes the background clients.
+	Workshop *workload.Workshop
+	clients  []*background
 }
 
 // call is one use of a verb.
@@ -102,7 +106,7 @@ func (o *Operator) run(p *shell.Process) int {
 	flags.SetOutput(io.Discard)
 	// What follows a time belongs to the command being scheduled.
 	flags.SetInterspersed(v.name != "at")
-	act := v.define(flags)
+	act := alsoOnClients(v.name, v.define(flags))
 	usage := strings.TrimSpace(fmt.Sprintf("usage: sim %s %s\n%s", v.name, v.arguments, flags.FlagUsages()))
 	if err := flags.Parse(p.Args[2:]); errors.Is(err, pflag.ErrHelp) {
 		p.Printf("sim %s: %s\n%s\n", v.name, v.summary, usage)

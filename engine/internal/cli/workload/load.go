@@ -1,0 +1,143 @@
+package workload
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"time"
+
+	"raftarium/engine/internal/sim"
+)
+
+// Operation is a kind of request in a load.
+type Operation string
+
+// The operations. A swap reads a key, and then writes it only if it has not changed.
+const (
+	Put    Operation = "put"
+	Get    Operation = "get"
+	Delete Operation = "del"
+	Swap   Operation = "cas"
+)
+
+// Share is an operation's weight in a mix.
+type Share struct {
+	Operation Operation
+	Weight    int
+}
+
+// LoadPlan describes a load.
+type LoadPlan struct {
+	Target
+	Interval time.Duration // between operations
+	Duration time.Duration
+	Timeout  time.Duration // of one operation
+	Clients  int
+	Keys     int
+	Prefix   string
+	Mix      []Share
+}
+
+// load starts operations on a fixed beat, however long each takes. One that finds every client busy
+// is skipped, so an outage is not followed by a burst.
+type load struct {
+	LoadPlan
+	shop                  *Workshop
+	random                *sim.Stream
+	clients               []*loadClient
+	turn                  int
+	done, failed, skipped int
+}
+
+// loadClient has one operation under way at most.
+type loadClient struct {
+	Target
+	task *sim.Task // of its latest operation
+}
+
+func (c *loadClient) idle() bool { return c.task == nil || c.task.Done() }
+
+// Load makes a load generator. Its clients are spread over the endpoints.
+func (w *Workshop) Load(plan LoadPlan) Program {
+	l := &load{LoadPlan: plan, shop: w, random: w.Random.Stream("load " + plan.Name)}
+	for i := range plan.Clients {
+		c := &loadClient{Target: plan.Target}
+		c.Name, c.Endpoints = fmt.Sprintf("%s-%d", plan.Name, i+1), rotated(plan.Endpoints, i)
+		l.clients = append(l.clients, c)
+	}
+	return l
+}
+
+func rotated(endpoints []string, by int) []string {
+	by %= len(endpoints)
+	return slices.Concat(endpoints[by:], endpoints[:by])
+}
+
+func (l *load) Summary() string {
+	return fmt.Sprintf("%d answered, %d failed, %d skipped", l.done, l.failed, l.skipped)
+}
+
+func (l *load) Run(task *sim.Task) error {
+	defer func() {
+		for _, c := range l.clients {
+			if !c.idle() {
+				c.task.Kill()
+			}
+		}
+	}()
+	for end := task.Now() + l.Duration; task.Now() < end; task.Sleep(min(l.Interval, end-task.Now())) {
+		l.start(task)
+	}
+	for _, c := range l.clients {
+		if !c.idle() {
+			task.Join(c.task)
+		}
+	}
+	return nil
+}
+
+func (l *load) start(parent *sim.Task) {
+	// Drawing before a skip keeps the later operations the same, whatever the faults.
+	operation, key := l.draw(), l.Prefix+strconv.Itoa(1+l.random.Below(l.Keys))
+	c := l.nextIdle()
+	if c == nil {
+		l.skipped++
+		return
+	}
+	l.shop.values++
+	r := request{operation, key, "v" + strconv.Itoa(l.shop.values), parent.Now() + l.Timeout}
+	c.task = parent.Go(func(task *sim.Task) {
+		send := l.shop.sendEtcd
+		if c.Consul {
+			send = l.shop.sendConsul
+		}
+		if err := send(task, c.Target, r); err != nil {
+			l.failed++
+			c.Endpoints = rotated(c.Endpoints, 1)
+		} else {
+			l.done++
+		}
+	})
+}
+
+func (l *load) nextIdle() *loadClient {
+	for range l.clients {
+		c := l.clients[l.turn]
+		if l.turn = (l.turn + 1) % len(l.clients); c.idle() {
+			return c
+		}
+	}
+	return nil
+}
+
+func (l *load) draw() Operation {
+	total := 0
+	for _, share := range l.Mix {
+		total += share.Weight
+	}
+	at, drawn := 0, l.random.Below(total)
+	for ; drawn >= l.Mix[at].Weight; at++ {
+		drawn -= l.Mix[at].Weight
+	}
+	return l.Mix[at].Operation
+}

@@ -1,0 +1,33 @@
+// Package workload holds programs that stand for a cluster's users: a load generator, a lock holder
+// and a cache. Each is an ordinary client, and knows only what it is told over the network.
+package workload
+
+import (
+	"raftarium/engine/internal/client"
+	"raftarium/engine/internal/record"
+	"raftarium/engine/internal/sim"
+)
+
+// Workshop holds what the programs of one run share.
+type Workshop struct {
+	DialEtcd   client.EtcdDialer
+	DialConsul client.ConsulDialer
+	Random     *sim.Random
+	Bus        *record.Bus
+	values     int // written so far, which keeps each one unique
+}
+
+// Program is a client that runs until its work is done or its task is killed.
+type Program interface {
+	Run(task *sim.Task) error
+	// Summary says in a line what it has done so far.
+	Summary() string
+}
+
+// Target says who a program is, and where it connects.
+type Target struct {
+	Name      string
+	Endpoints []string
+	Consul    bool
+	Token     string // for Consul's ACLs
+}
