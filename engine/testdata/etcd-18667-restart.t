@@ -26,7 +26,9 @@ d
 1
 $ sim check
 broken: agreement: after entry 13, m1 holds no b while m2 and m3 hold b = 1, in cluster etcd, at 0.570s
+broken: linearizability: `get b` at m2 saw b = 1 after `get b` at m1 had seen no b, which fits no order of the requests, in cluster etcd, at 10.639s
 broken: agreement: after entry 13, a holds no d while b and c hold d = 1, in cluster second, at 11.918s; repaired at 12.994s
+broken: linearizability: `get d` at a saw d = 1, which fits no order of the requests, in cluster second, at 14.941s
 [1]
 # The switch works apart from the release, and per member.
 $ unset ETCDCTL_ENDPOINTS; sim cluster etcd third --members x,y,z; sim bug on etcd-18667 z; sim bug off etcd-18667 second

@@ -10,13 +10,11 @@ import (
 )
 
 const (
-	// A member gets this long to catch up, or electionsAllowed election timeouts if that is longer.
-	catchUpLimit = 30 * time.Second
 	// Under load the commit index never stands still, so a member has caught up once it has applied
 	// all that was committed this long ago.
 	catchUpSlack = time.Second
-	// On a slower link, entries and their commit index can take longer than the slack to arrive.
-	catchUpLatency = catchUpSlack / 4
+	// With a slower link or disk, entries and their commit index can take longer than the slack to arrive.
+	catchUpDelay = catchUpSlack / 10
 )
 
 // catchUp holds the members that are behind.
@@ -37,6 +35,10 @@ func (c *Checker) observeCatchUp(event trace.Event) {
 	case trace.Log:
 		c.clusters[e.Member].scheduleCatchUp()
 	case trace.Member:
+		c.clusters[e.Member].excuseStragglers()
+	case trace.DiskFault:
+		c.clusters[e.Member].excuseStragglers()
+	case trace.Traps:
 		c.clusters[e.Member].excuseStragglers()
 	case trace.Link:
 		c.clusters[e.From].excuseStragglers()
@@ -66,7 +68,7 @@ func (c *cluster) checkCatchUp() {
 	c.review = nil
 	c.excuseStragglers()
 	leader, now := c.newestLeader(), c.checker.loop.Now()
-	commit, limit := c.logs[leader].Commit, max(catchUpLimit, electionsAllowed*c.electionTimeout())
+	commit, limit := c.logs[leader].Commit, c.patience()
 	for _, member := range c.members {
 		applied, behind := c.logs[member].Applied, c.chases[member]
 		if behind != nil && applied >= behind.target {
@@ -108,7 +110,7 @@ func (c *cluster) inConfig(member, leader string) bool {
 }
 
 func (c *cluster) canFollow(member, leader string) bool {
-	sound := func(l trace.Link) bool { return !l.Cut && l.Loss == 0 && l.Latency <= catchUpLatency.Microseconds() }
-	return c.running(member) && c.inConfig(member, leader) && c.linked(member, leader, sound) &&
-		!c.ruled[[2]string{member, leader}] && !c.ruled[[2]string{leader, member}]
+	quick := func(l trace.Link) bool { return l.Latency <= catchUpDelay.Microseconds() }
+	sound := func(m string) bool { return c.healthy(m) && c.disks[m].Latency <= catchUpDelay.Microseconds() }
+	return sound(member) && sound(leader) && c.inConfig(member, leader) && !c.apart(member, leader) && c.linked(member, leader, quick)
 }
