@@ -1,0 +1,27 @@
+package engine
+
+import (
+	"time"
+
+	"raftarium/engine/trace"
+)
+
+// Finding is a broken check, and the time at which it was found.
+type Finding struct {
+	trace.Finding
+	At time.Duration
+}
+
+// Findings lists what `sim check` would report now, oldest first.
+func (r *Run) Findings() []Finding {
+	var findings []Finding
+	events, found := r.checker.Findings()
+	for i, event := range events {
+		findings = append(findings, Finding{event, found[i]})
+	}
+	return findings
+}
+
+// Straggler says what keeps some cluster from being whole now, with every member running and up to
+// date behind a leader. It is empty if nothing does.
+func (r *Run) Straggler() string { return r.checker.Straggler() }

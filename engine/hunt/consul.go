@@ -1,0 +1,52 @@
+package hunt
+
+import "fmt"
+
+// foundConsul starts one datacenter, or two with a replicator, and returns what can be done to the first.
+func (g *generator) foundConsul() []move {
+	g.product, g.clusters, g.patience = "consul", "dc1", 5000
+	g.setUp = append(g.setUp, fmt.Sprintf("sim cluster consul dc1 --members=%d", g.name("s"))+g.logSettings())
+	moves := []move{(*generator).consulWrite, (*generator).consulWrite, (*generator).consulGet, (*generator).load, (*generator).changeConsulServers}
+	if g.oneIn(2) {
+		return moves
+	}
+	g.clusters += " dc2"
+	g.setUp = append(g.setUp, "sim cluster consul dc2 --members=t1")
+	g.consulWrite()
+	g.say("consul-replicate -consul-addr=t1 -prefix k@dc1%s &", g.maybe(3, "-max-stale=0s"))
+	return append(moves, func(g *generator) { g.fault("sim partition dc1 dc2", "sim heal") })
+}
+
+func (g *generator) consul(verb, format string, args ...any) {
+	g.request("", "consul %s -http-addr=%s %s", verb, g.member(), fmt.Sprintf(format, args...))
+}
+
+func (g *generator) consulWrite() {
+	switch {
+	case g.counts["v"] > 0 && g.oneIn(4):
+		g.consul("kv delete", "%s", pick(g, g.key(), g.key(), "-recurse k"))
+	case g.oneIn(6):
+		g.consul("kv put", "-cas -modify-index=0 %s %s", g.key(), g.next("v"))
+	default:
+		g.consul("kv put", "%s %s", g.key(), g.next("v"))
+	}
+}
+
+func (g *generator) consulGet() {
+	g.consul("kv get", "%s%s", pick(g, "-consistent ", "-consistent ", "-stale ", ""), pick(g, g.key(), g.key(), "-recurse k"))
+}
+
+// changeConsulServers adds a server, or has one leave a cluster that can spare it.
+func (g *generator) changeConsulServers() {
+	switch {
+	case !g.limited("membership changes", 2):
+		g.consulWrite()
+	case len(g.members) >= 3 && g.oneIn(2):
+		leaver := g.member()
+		g.fault("consul leave -http-addr="+leaver+" &", "sim start "+leaver)
+	default:
+		name := g.next("s")
+		g.members = append(g.members, name)
+		g.say("sim start %s --cluster=dc1", name)
+	}
+}

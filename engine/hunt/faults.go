@@ -1,0 +1,121 @@
+package hunt
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"raftarium/engine/internal/member"
+)
+
+// faultMoves are all things that Raft promises to survive. None erases a disk or forces a membership.
+func faultMoves() []move {
+	return []move{
+		(*generator).crash, (*generator).restart, (*generator).pause, (*generator).partition, (*generator).degradeLink,
+		(*generator).holdMessages, (*generator).stallDisk, (*generator).trap, (*generator).moveLeader, (*generator).pauseClient,
+	}
+}
+
+// fault starts one, and notes what ends it. Half the time, the cluster has to live with it for a while.
+func (g *generator) fault(command, repair string) {
+	if g.body = append(g.body, command); !slices.Contains(g.repairs, repair) {
+		g.repairs = append(g.repairs, repair)
+	}
+	if g.oneIn(2) {
+		g.sleep()
+	}
+}
+
+func (g *generator) repair() {
+	at := g.random.Below(len(g.repairs))
+	g.say("%s", g.repairs[at])
+	g.repairs = slices.Delete(g.repairs, at, at+1)
+}
+
+// victims are one member, or now and then several.
+func (g *generator) victims() string {
+	if g.oneIn(4) {
+		return strings.Join(g.shuffled()[:g.between(1, len(g.members))], " ")
+	}
+	return g.member()
+}
+
+func (g *generator) crash() {
+	victims := g.victims()
+	g.fault("sim crash "+victims, "sim start "+victims)
+}
+
+func (g *generator) restart() {
+	victims := g.victims()
+	g.say("%s %s", pick(g, "sim crash", "sim crash", "timeout 2 sim stop"), victims)
+	g.say("sim start %s", victims)
+}
+
+func (g *generator) pause() {
+	victim := g.member()
+	g.fault("sim pause "+victim, "sim resume "+victim)
+}
+
+func (g *generator) pauseClient() {
+	if len(g.clients) == 0 {
+		g.pause()
+		return
+	}
+	victim := pick(g, g.clients...)
+	g.fault("sim pause "+victim, "sim resume "+victim)
+}
+
+// onLink makes a fault between two members. A cluster of one restarts instead.
+func (g *generator) onLink(command func(members []string) string) {
+	if members := g.shuffled(); len(members) > 1 {
+		g.fault(command(members), "sim heal")
+	} else {
+		g.restart()
+	}
+}
+
+func (g *generator) partition() {
+	g.onLink(func(members []string) string {
+		return pick(g, "sim isolate "+members[0], "sim partition "+strings.Join(members[:len(members)/2], ","), "sim partition "+members[0]+" "+members[1])
+	})
+}
+
+func (g *generator) degradeLink() {
+	g.onLink(func(members []string) string {
+		return fmt.Sprintf("sim link %s %s %s", members[0], members[1], pick(g,
+			"--one-way", fmt.Sprintf("--loss=%d%%", pick(g, 20, 50)), "--latency="+showTime(g.patience*pick(g, 1, 3, 8)/10),
+			"--burst="+g.span()+"/"+showTime(g.patience/5)))
+	})
+}
+
+func (g *generator) holdMessages() {
+	g.onLink(func(members []string) string {
+		others := strings.Join(members[1:], ",")
+		ends := pick(g, members[0]+" "+members[1], members[0]+" "+others, others+" "+members[0])
+		kind := pick(g, "append", "append-answer", "commit", "heartbeat", "confirm", "confirm-answer", "read-answer", "vote", "vote-answer", "propose", "snapshot")
+		return "sim " + pick(g, "hold ", "hold ", "drop ") + ends + pick(g, "", " --type="+kind, " --type="+kind) + g.maybe(4, "--count=%d", g.between(1, 3))
+	})
+}
+
+func (g *generator) stallDisk() {
+	victim := g.member()
+	fault := pick(g, "--stall="+g.span(), "--stall="+showTime(10*g.patience), "--latency="+showTime(g.patience/pick(g, 5, 20)))
+	g.fault("sim disk "+victim+" "+fault, "sim disk "+victim+" --restore")
+}
+
+func (g *generator) trap() {
+	victim := g.member()
+	trap := fmt.Sprintf("sim trap %s %s%s", victim, pick(g, member.Points()...).Point, g.maybe(3, "--after=%d", g.between(1, 3)))
+	switch g.random.Below(3) {
+	case 0:
+		g.fault(trap+" --crash", "sim start "+victim)
+	case 1:
+		g.fault(trap+" --for="+g.span(), "sim trap "+victim+" --clear")
+	default:
+		g.fault(trap, "sim trap "+victim+" --clear")
+	}
+}
+
+func (g *generator) moveLeader() {
+	g.say("%s %s", pick(g, "sim timeout", "timeout 2 sim elect"), g.member())
+}

@@ -1,0 +1,172 @@
+package hunt
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"raftarium/engine/internal/sim"
+)
+
+// A move adds a few commands to a scenario. Each seed uses a random few of them: a rare meeting of
+// three things is far likelier among five than among thirty.
+type move func(*generator)
+
+// generator writes one seed's scenario. It never sees the run, nor which switches are on.
+type generator struct {
+	script
+	random  *sim.Stream
+	members []string // of the cluster that takes the faults
+	// repairs end the faults that are under way, oldest first.
+	repairs []string
+	clients []string // in the background
+	counts  map[string]int
+	// revision is a guess at etcd's, and compacted is the last that it was asked to compact at.
+	revision, compacted int
+	keys                int
+	// patience is the election timeout, in milliseconds. Faults are timed against it.
+	patience int
+}
+
+func generate(seed uint64) script {
+	g := &generator{script: script{seed: seed}, random: sim.NewRandom(seed).Stream("hunt"), counts: map[string]int{}, revision: 1}
+	g.setUp, g.keys = []string{fmt.Sprintf("sim seed %d", seed)}, pick(g, 1, 2, 4)
+	found := (*generator).foundEtcd
+	if g.oneIn(3) {
+		found = (*generator).foundConsul
+	}
+	work := g.some(found(g))
+	faults := g.some(faultMoves())
+	for range g.between(10, 40) {
+		switch turn := g.random.Below(10); {
+		case turn < 5:
+			pick(g, work...)(g)
+		case turn < 7 && len(g.repairs) < 3:
+			pick(g, faults...)(g)
+		case turn < 8 && len(g.repairs) > 0:
+			g.repair()
+		default:
+			g.sleep()
+		}
+	}
+	return g.script
+}
+
+// some picks about a third of the moves, and at least one.
+func (g *generator) some(moves []move) []move {
+	kept := []move{pick(g, moves...)}
+	for _, m := range moves {
+		if g.oneIn(3) {
+			kept = append(kept, m)
+		}
+	}
+	return kept
+}
+
+func pick[T any](g *generator, choices ...T) T { return choices[g.random.Below(len(choices))] }
+
+func (g *generator) oneIn(n int) bool { return g.random.Below(n) == 0 }
+
+func (g *generator) between(low, high int) int { return low + g.random.Below(high-low+1) }
+
+// maybe is a flag, with its leading space, one time in n.
+func (g *generator) maybe(n int, format string, args ...any) string {
+	if !g.oneIn(n) {
+		return ""
+	}
+	return " " + fmt.Sprintf(format, args...)
+}
+
+func (g *generator) say(format string, args ...any) {
+	g.body = append(g.body, fmt.Sprintf(format, args...))
+}
+
+// next names one more of something: v1, v2 and so on.
+func (g *generator) next(prefix string) string {
+	g.counts[prefix]++
+	return fmt.Sprint(prefix, g.counts[prefix])
+}
+
+func (g *generator) key() string { return fmt.Sprint("k", g.between(1, g.keys)) }
+
+func (g *generator) member() string { return pick(g, g.members...) }
+
+func (g *generator) shuffled() []string {
+	members := slices.Clone(g.members)
+	for i := range members {
+		j := g.between(i, len(members)-1)
+		members[i], members[j] = members[j], members[i]
+	}
+	return members
+}
+
+// name gives the cluster one, three or five members.
+func (g *generator) name(prefix string) (size int) {
+	for range pick(g, 1, 3, 3, 3, 5) {
+		g.members = append(g.members, g.next(prefix))
+	}
+	return len(g.members)
+}
+
+// logSettings makes snapshots common in half the runs.
+func (g *generator) logSettings() string {
+	return g.maybe(2, "--snapshot-count=%d --snapshot-catchup-entries=%d", pick(g, 2, 5, 20), pick(g, 0, 1, 5)) +
+		g.maybe(5, "--max-entries-per-append=%d", pick(g, 1, 2))
+}
+
+// span is a time on the scale of a few heartbeats or a few elections.
+func (g *generator) span() string {
+	return showTime(g.patience * pick(g, 2, 5, 10, 20, 30, 50) / 10)
+}
+
+func showTime(milliseconds int) string {
+	if milliseconds%1000 == 0 {
+		return fmt.Sprint(milliseconds/1000, "s")
+	}
+	return fmt.Sprint(milliseconds, "ms")
+}
+
+func (g *generator) sleep() { g.say("sleep %s", g.span()) }
+
+// request runs a client's command. Some go in the background, with the next command timed to land
+// while the request is under way: it leaves after 20 ms, and takes about 4.
+func (g *generator) request(input, format string, args ...any) {
+	command := fmt.Sprintf(format, args...)
+	if g.oneIn(4) {
+		g.say("%s%s &", input, command)
+		g.say("sleep %dms", g.between(20, 24))
+	} else {
+		g.say("%stimeout 1 %s", input, command)
+	}
+}
+
+// limited reports whether fewer than limit of something have been started, and counts one more.
+func (g *generator) limited(what string, limit int) bool {
+	g.counts[what]++
+	return g.counts[what] <= limit
+}
+
+// client starts a background client.
+func (g *generator) client(kind, flags string) (name string) {
+	name = g.next(kind)
+	g.clients = append(g.clients, name)
+	g.say("sim %s %s%s", kind, name, flags)
+	return name
+}
+
+// endpoints has a client talk to one member, or to all in some order.
+func (g *generator) endpoints() string {
+	if g.oneIn(2) {
+		return " --endpoints=" + g.member()
+	}
+	return " --endpoints=" + strings.Join(g.shuffled(), ",")
+}
+
+func (g *generator) load() {
+	if !g.limited("loads", 2) {
+		g.sleep()
+		return
+	}
+	g.client("load", fmt.Sprintf("%s --rate=%d --duration=%s --keys=%d --mix=%s", g.endpoints(), pick(g, 5, 10, 20)*1000/g.patience, g.span(), g.keys,
+		pick(g, "put", "put,get", "put,get,del", "put,get,cas", "put,get,del,cas")))
+}

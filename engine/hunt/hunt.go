@@ -1,0 +1,186 @@
+// Package hunt searches seeded random scenarios for one that breaks a check, and shrinks it. Like
+// the engine, it is a pure function. Each call does one short run, so a caller can share the seeds
+// among threads or draw progress in between.
+package hunt
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"raftarium/engine"
+	"raftarium/engine/internal/bug"
+	"raftarium/engine/scenario"
+)
+
+const (
+	// A healed cluster gets this long to become whole, which is longer than any check waits.
+	healingTime = 2 * time.Minute
+	// convergence stands for a check when a healed cluster stays unwell in a way that no check names.
+	convergence = "convergence"
+)
+
+// Hunter tries seeds with some switches on. It holds no state, so threads may share one.
+type Hunter struct{ bugs []bug.Name }
+
+// New makes a hunter. The only error is a name that is no switch's.
+func New(bugs ...string) (Hunter, error) {
+	var h Hunter
+	for _, text := range bugs {
+		name, err := bug.Lookup(text)
+		if err != nil {
+			return h, fmt.Errorf("no switch is named %q; there are %s", text, switchNames())
+		}
+		if !slices.Contains(h.bugs, name) {
+			h.bugs = append(h.bugs, name)
+		}
+	}
+	return h, nil
+}
+
+func switchNames() (list string) {
+	for i, s := range bug.All() {
+		if i > 0 {
+			list += ", "
+		}
+		list += string(s.Name)
+	}
+	return list
+}
+
+// Find is a scenario that breaks a check.
+type Find struct {
+	Seed uint64
+	// Check names the check, Text says what it found, and At is when.
+	Check, Text string
+	At          time.Duration
+	// Commands are all that ran. The last is `sim check`.
+	Commands []Command
+	// End is when the last command ended, and Digest is the run's then.
+	End    time.Duration
+	Digest string
+	script script
+}
+
+// Command is a command, what it printed, and when it was given.
+type Command struct {
+	engine.Exchange
+	Start time.Duration
+}
+
+// Transcript is the find as a scenario file.
+func (f *Find) Transcript() string {
+	var exchanges []engine.Exchange
+	for _, command := range f.Commands {
+		exchanges = append(exchanges, command.Exchange)
+	}
+	return scenario.Format(exchanges)
+}
+
+// Try runs one seed's scenario, and returns nil if nothing breaks. With switches on, it skips a seed
+// whose product has none of them.
+func (h Hunter) Try(seed uint64) *Find {
+	s, wanted := h.script(seed)
+	if !wanted {
+		return nil
+	}
+	return s.play()
+}
+
+// script adds the switches to a scenario that was made with no knowledge of them.
+func (h Hunter) script(seed uint64) (s script, wanted bool) {
+	s = generate(seed)
+	for _, name := range h.bugs {
+		if name.Product() == s.product {
+			s.setUp, wanted = slices.Insert(s.setUp, 0, "sim bug on "+string(name)), true
+		}
+	}
+	return s, wanted || len(h.bugs) == 0
+}
+
+// script is a scenario, less the healing that ends it.
+type script struct {
+	seed        uint64
+	product     string
+	clusters    string // their names, as an argument
+	setUp, body []string
+	// stop ends the clients that would never let the log stand still.
+	stop []string
+}
+
+// trial is a script being played.
+type trial struct {
+	run      *engine.Run
+	commands []Command
+}
+
+// do runs commands until a safety check is broken, and reports whether one is.
+func (t *trial) do(commands ...string) (broken bool) {
+	for _, command := range commands {
+		start := t.run.Now()
+		exchange, _ := t.run.Execute(command) // every command that can block is under `timeout`
+		t.commands = append(t.commands, Command{exchange, start})
+		if slices.ContainsFunc(t.run.Findings(), isUnsafe) {
+			return true
+		}
+	}
+	return false
+}
+
+// isUnsafe leaves out the checks of liveness. Faults may rightly break those, until they are healed.
+func isUnsafe(f engine.Finding) bool { return isSafety(f.Check) }
+
+func isSafety(check string) bool {
+	return check != "availability" && check != "catch-up" && check != convergence
+}
+
+// play returns nil if the run is safe throughout, and whole once it has healed.
+func (s script) play() *Find {
+	t := &trial{run: engine.New(engine.Options{})}
+	defer t.run.Close()
+	if t.do(s.setUp...) || t.do(s.body...) || t.heal(s) {
+		return t.find(s, isUnsafe)
+	}
+	if t.run.Straggler() == "" {
+		return nil
+	}
+	return t.find(s, func(f engine.Finding) bool { return !f.Repaired })
+}
+
+// playUnhealed is play for a script that is known to break a safety check with no more commands.
+func (s script) playUnhealed() *Find {
+	t := &trial{run: engine.New(engine.Options{})}
+	defer t.run.Close()
+	if t.do(s.setUp...) || t.do(s.body...) {
+		return t.find(s, isUnsafe)
+	}
+	return nil
+}
+
+// heal ends every fault and waits until the clusters are whole. It reports whether safety broke.
+func (t *trial) heal(s script) (broken bool) {
+	broken = t.do(slices.Concat([]string{"sim heal", "sim resume " + s.clusters, "sim start " + s.clusters, "sleep 2s"}, s.stop)...)
+	for wait, end := 1, t.run.Now()+healingTime; !broken && t.run.Straggler() != "" && t.run.Now() < end; wait *= 3 {
+		// A member that was being added, or was leaving, may only now be there to start.
+		broken = t.do("sim start "+s.clusters, fmt.Sprintf("sleep %ds", wait))
+	}
+	return broken
+}
+
+func (t *trial) find(s script, counts func(engine.Finding) bool) *Find {
+	f := &Find{Seed: s.seed, Check: convergence, Text: "after healing, " + t.run.Straggler(), At: t.run.Now(), script: s}
+	findings := t.run.Findings()
+	if at := slices.IndexFunc(findings, counts); at >= 0 {
+		f.Check, f.Text, f.At = findings[at].Check, findings[at].Text, findings[at].At
+	}
+	if isSafety(f.Check) {
+		// The body becomes just what ran, so that any healing in it can be shrunk too.
+		f.script.body = nil
+		for _, command := range t.commands[min(len(s.setUp), len(t.commands)):] {
+			f.script.body = append(f.script.body, command.Command)
+		}
+	}
+	t.do("sim check")
+	f.Commands, f.End, f.Digest = t.commands, t.run.Now(), t.run.Digest()
+	return f
+}

@@ -1,0 +1,137 @@
+package hunt
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Shrinking stops after this many runs, however far it has got.
+const maxShrinkRuns = 3000
+
+// Shrinker makes a find shorter and plainer, one run at a time, while it breaks the same check.
+type Shrinker struct {
+	best  *Find
+	edits []edit // of the best
+	// next is the edit to try, and failed counts those tried since the last that worked.
+	next, failed, runs int
+}
+
+// edit replaces some commands, counted from the first of the set-up.
+type edit struct {
+	from, to int
+	with     []string
+}
+
+// Shrink starts from a find, which it leaves as it is.
+func Shrink(find *Find) *Shrinker { return &Shrinker{best: find, edits: editsOf(find.script)} }
+
+// Best is the smallest find so far.
+func (s *Shrinker) Best() *Find { return s.best }
+
+// Progress is how many edits in a row have failed, and how many must for it to be done. Both change
+// when an edit works.
+func (s *Shrinker) Progress() (failed, of int) { return s.failed, len(s.edits) }
+
+// Step tries one edit. It returns false once there is none left to try.
+func (s *Shrinker) Step() bool {
+	if s.failed >= len(s.edits) || s.runs >= maxShrinkRuns {
+		return false
+	}
+	s.runs++
+	s.next %= len(s.edits)
+	play := script.play
+	if isSafety(s.best.Check) {
+		play = script.playUnhealed
+	}
+	if find := play(s.best.script.with(s.edits[s.next])); find != nil && find.Check == s.best.Check {
+		s.best, s.edits, s.failed = find, editsOf(find.script), 0
+	} else {
+		s.next++
+		s.failed++
+	}
+	return true
+}
+
+func (s script) with(e edit) script {
+	all := slices.Replace(slices.Concat(s.setUp, s.body), e.from, e.to, e.with...)
+	s.setUp, s.body = all[:len(s.setUp)], all[len(s.setUp):]
+	return s
+}
+
+// editsOf lists ways to make a script smaller, boldest first. Each makes it strictly so, so
+// shrinking ends.
+func editsOf(s script) (edits []edit) {
+	all, first := slices.Concat(s.setUp, s.body), len(s.setUp)
+	for size := len(s.body) / 2; size > 2; size /= 2 {
+		for from := first; from < len(all); from += size {
+			edits = append(edits, edit{from: from, to: min(from+size, len(all))})
+		}
+	}
+	for size := 2; size > 0; size-- {
+		for from := first; from+size <= len(all); from++ {
+			edits = append(edits, edit{from: from, to: from + size})
+		}
+	}
+	for i, command := range all {
+		for _, simpler := range simplify(command) {
+			edits = append(edits, edit{i, i + 1, []string{simpler}})
+		}
+		if i > first {
+			edits = append(edits, joinSleeps(i-1, all[i-1], command)...)
+		}
+	}
+	return edits
+}
+
+func joinSleeps(at int, first, second string) []edit {
+	a, errA := time.ParseDuration(strings.TrimPrefix(first, "sleep "))
+	b, errB := time.ParseDuration(strings.TrimPrefix(second, "sleep "))
+	if errA != nil || errB != nil {
+		return nil
+	}
+	return []edit{{at, at + 2, []string{"sleep " + showTime(int((a + b).Milliseconds()))}}}
+}
+
+var (
+	// optional matches what a command makes sense without: a flag, a line of a transaction, or one of several members.
+	optional = regexp.MustCompile(` --?[a-z-]+=[\w,./%$]+| --(fence|prefix)\b|(get|put|del|value|create|version)[ (][^\\']*\\n|,[ms]\d|( [ms]\d)\b`)
+	amount   = regexp.MustCompile(`(?:^sleep |--(?:rate|keys|rounds|after|count|duration|stall|for|work)=)(\d+)(ms|s)?`)
+)
+
+// simplify lists the command with one part left out, or one amount lowered.
+func simplify(command string) (simpler []string) {
+	for _, at := range optional.FindAllStringIndex(command, -1) {
+		// Without these, a load would never end, or a message would go to some other program.
+		if part := command[at[0]:at[1]]; !strings.HasPrefix(part, " --duration") && !strings.HasPrefix(part, " -consul-addr") {
+			simpler = append(simpler, command[:at[0]]+command[at[1]:])
+		}
+	}
+	for _, at := range amount.FindAllStringSubmatchIndex(command, -1) {
+		number, _ := strconv.Atoi(command[at[2]:at[3]]) // the pattern takes only digits
+		show := strconv.Itoa
+		if at[4] >= 0 {
+			if show = showTime; command[at[4]:at[5]] == "s" {
+				number *= 1000
+			}
+		}
+		if lower := roundBelow(number); lower > 0 {
+			simpler = append(simpler, command[:at[2]]+show(lower)+command[at[1]:])
+		}
+	}
+	return simpler
+}
+
+// roundBelow is the largest of 1, 2, 5, 10, 20 and so on that is less than n, or 0.
+func roundBelow(n int) (below int) {
+	for scale := 1; ; scale *= 10 {
+		for _, digit := range []int{1, 2, 5} {
+			if digit*scale >= n {
+				return below
+			}
+			below = digit * scale
+		}
+	}
+}
