@@ -18,6 +18,15 @@ type Watcher struct {
 	Ended  bool   `json:"ended,omitempty"`
 	// Told lists the revisions whose changes it has just been given.
 	Told []int64 `json:"told,omitempty"`
+	// Client is the program that watches.
+	Client string `json:"client,omitempty"`
+	// Compacted, if set, has just told it that the history it needs is gone, up to that revision.
+	Compacted int64 `json:"compacted,omitempty"`
+	// From is where the watch began, Key and End are its range as etcd has it, and Changes are those
+	// just told. Checks use them; they are not recorded.
+	From     int64  `json:"-"`
+	Key, End string `json:"-"`
+	Changes  []Key  `json:"-"`
 }
 
 // Refound is a cluster starting its history afresh, by a restore or a forced new cluster.

@@ -190,6 +190,8 @@ type Applied struct {
 	Changes  []Key     `json:"changes,omitempty"`
 	// Waiting says that a client was waiting for the result at this member.
 	Waiting bool `json:"waiting,omitempty"`
+	// Revoked is the lease that the entry ended, if any. Checks use it; it is not recorded.
+	Revoked string `json:"-"`
 	// Checksum is of the entry's bytes. Checks use it; it is not recorded.
 	Checksum uint32 `json:"-"`
 }

@@ -42,6 +42,9 @@ type Etcd interface {
 
 	ChangeMember(deadline time.Duration, change MemberChange) (Members, error)
 	MoveLeader(deadline time.Duration, to uint64) (Header, error)
+	// RechecksLocks says whether a waiter looks for its own key before it takes a lock. That is up to
+	// the client library, which is taken to be of the same release as the cluster.
+	RechecksLocks() bool
 	// Place names the member and the cluster at its first endpoint, for the trace.
 	Place() (member, cluster string)
 }

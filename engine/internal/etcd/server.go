@@ -153,13 +153,14 @@ func (s *server) Apply(entry []byte, report *trace.Applied) bool {
 		changed = err == nil
 	case c.Revoke != nil:
 		report.Changes, err = s.applyRevoke(*c.Revoke)
+		report.Revoked = leaseName(*c.Revoke)
 		changed = err == nil
 	case c.Member != nil:
 		s.applyMemberChange(*c.Member, call)
 	case c.Alarm != nil:
 		s.applyAlarm(*c.Alarm, c.Disarm)
 	case c.Compact != nil:
-		err = s.store.Compact(*c.Compact)
+		err = s.compact(*c.Compact)
 		changed = err == nil
 	case c.Publish != nil:
 		s.editMember(c.Publish.ID, func(m *client.Member) { m.Name, m.ClientURLs = c.Publish.Name, []string{c.Publish.URL} })

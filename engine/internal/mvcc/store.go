@@ -198,14 +198,20 @@ func (s *Store) commit() []Change {
 }
 
 // Compact forgets all history before a revision. That revision itself stays readable.
-func (s *Store) Compact(revision int64) error {
+func (s *Store) Compact(revision int64) error { return s.compact(revision, true) }
+
+// CompactDroppingDeletions is Compact as older releases did it. They forget the deletions at the
+// revision itself, which no read can tell, but a watch from there can.
+func (s *Store) CompactDroppingDeletions(revision int64) error { return s.compact(revision, false) }
+
+func (s *Store) compact(revision int64, keepDeletions bool) error {
 	if revision <= s.compacted {
 		return ErrCompacted
 	}
 	if revision > s.revision {
 		return ErrFutureRevision
 	}
-	kept := s.newestRows(revision, func(deletion *row) bool { return deletion.ModRevision == revision })
+	kept := s.newestRows(revision, func(deletion *row) bool { return keepDeletions && deletion.ModRevision == revision })
 	s.rememberHash(s.hash(revision, kept))
 
 	var doomed []*row

@@ -58,7 +58,7 @@ type invocation struct {
 	hex          bool
 	timeoutGiven bool
 	dash         int // how many arguments came before --, or -1
-	// make-mirror reports its work with these.
+	// make-mirror and lock report their work with these.
 	nextID func() uint64
 	bus    *record.Bus
 }

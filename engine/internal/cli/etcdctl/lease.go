@@ -4,10 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
-	"time"
 
 	"github.com/spf13/pflag"
 
+	"raftarium/engine/internal/cli/session"
 	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/mvcc"
 	"raftarium/engine/internal/sim"
@@ -149,32 +149,12 @@ func defineKeepAlive(flags *pflag.FlagSet) action {
 			}
 			return show(lease)
 		}
-		err := keepAlive(in.Task, etcd, id, show)
-		if errors.Is(err, errLeaseOver) {
+		err := session.KeepAlive(in.Task, etcd, id, show)
+		if errors.Is(err, session.ErrLeaseOver) {
 			if err = nil; in.format == "simple" {
 				in.Printf("lease %016x expired or revoked.\n", id)
 			}
 		}
 		return err
 	})
-}
-
-var errLeaseOver = errors.New("the lease is over")
-
-// keepAlive renews a lease three times a TTL. Like the real client, it gives the lease up for lost
-// when a whole TTL has passed with no answer.
-func keepAlive(task *sim.Task, etcd client.Etcd, id int64, renewed func(client.Lease) error) error {
-	const firstAnswer = 5 * time.Second
-	for deadline := task.Now() + firstAnswer; ; {
-		lease, err := etcd.KeepAlive(deadline, id)
-		if err != nil {
-			return errLeaseOver
-		}
-		if err := renewed(lease); err != nil {
-			return err
-		}
-		ttl := time.Duration(min(lease.TTL, int64(sim.Forever/time.Second))) * time.Second
-		deadline = task.Now() + ttl
-		task.Sleep(ttl / 3)
-	}
 }

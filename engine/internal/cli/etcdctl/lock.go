@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"raftarium/engine/internal/cli/session"
 	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/mvcc"
 	"raftarium/engine/internal/sim"
@@ -15,99 +16,32 @@ const electTTL = 60
 
 var errSessionExpired = errors.New("session expired")
 
-// contender is a client in the queue for a lock or an election, built as etcd's concurrency package
-// builds it: a key under the name, on a lease that is kept alive. The oldest key holds.
-type contender struct {
-	*invocation
-	etcd    client.Etcd
-	prefix  mvcc.Bytes
-	key     mvcc.Bytes
-	lease   int64
-	created int64
-	keeper  *sim.Task
-}
-
-// contend joins the queue, runs hold once it is first, and then leaves the queue.
-func (in *invocation) contend(name, value string, ttl int64, hold func(c *contender, header client.Header, own mvcc.Result) error) error {
-	etcd, err := in.connect()
-	if err != nil {
+// contend runs hold once this program is first in the queue for a lock or an election.
+func (in *invocation) contend(name, value string, ttl int64, hold func(*session.Turn) error) error {
+	if err := in.vetFormat(); err != nil {
 		return err
 	}
-	lease, err := etcd.Grant(sim.Forever, 0, ttl)
-	if err != nil {
-		return err
-	}
-	c := &contender{invocation: in, etcd: etcd, prefix: mvcc.Bytes(name + "/"), lease: lease.ID}
-	c.key = c.prefix + mvcc.Bytes(fmt.Sprintf("%x", lease.ID))
-	c.keeper = in.background(func(task *sim.Task, etcd client.Etcd) {
-		_ = keepAlive(task, etcd, lease.ID, func(client.Lease) error { return nil }) // its end is the news
-	})
-	c.keeper.OnDone(in.Task.Wake)
-	defer c.keeper.Kill()
-	// Ctrl-C and SIGTERM give the lock up. SIGKILL leaves it to the lease.
-	defer func() {
-		if in.Task.Killed() && !in.Task.Forced {
-			in.background(func(task *sim.Task, etcd client.Etcd) { _, _, _ = etcd.Do(task.Now()+in.timeout, c.resignation()) })
-		}
-	}()
-
-	if err := c.waitForTurn(value); err != nil {
-		return err
-	}
-	header, own, err := etcd.Do(sim.Forever, mvcc.Op{Range: &mvcc.Range{Span: mvcc.Span{Key: c.key}}})
-	if err == nil && len(own.KVs) == 0 {
-		err = errors.New("mutex: session is expired")
-	}
-	if err != nil {
-		return err
-	}
-	err = hold(c, header, own)
-	if !c.keeper.Done() {
-		_, _, _ = etcd.Do(in.deadline(), c.resignation()) // failing that, the lease will see to it
-	}
-	return err
-}
-
-// background runs body on a task and a connection of its own.
-func (in *invocation) background(body func(*sim.Task, client.Etcd)) *sim.Task {
-	return in.Task.Go(func(task *sim.Task) {
-		if etcd, err := in.dial(task, in.endpoints); err == nil {
-			body(task, etcd)
-		}
-	})
-}
-
-func (c *contender) resignation() mvcc.Op {
-	return mvcc.Op{Delete: &mvcc.Delete{Span: mvcc.Span{Key: c.key}}}
-}
-
-// waitForTurn puts the key, then watches the newest older key until none is left.
-func (c *contender) waitForTurn(value string) error {
-	header, _, err := c.etcd.Do(sim.Forever, mvcc.Op{Txn: &mvcc.Txn{
-		If:   []mvcc.Compare{{Span: mvcc.Span{Key: c.key}, Field: mvcc.FieldCreate, Operator: "="}},
-		Then: []mvcc.Op{{Put: &mvcc.Put{Key: c.key, Value: mvcc.Bytes(value), Lease: c.lease}}},
-	}})
-	for c.created = header.Revision; err == nil; {
-		var ahead mvcc.Result
-		header, ahead, err = c.etcd.Do(sim.Forever, mvcc.Op{Range: &mvcc.Range{
-			Span: mvcc.Prefix(c.prefix), MaxCreate: c.created - 1, SortBy: mvcc.FieldCreate, Order: mvcc.Descending, Limit: 1,
-		}})
-		if err != nil || len(ahead.KVs) == 0 {
-			break
-		}
-		err = c.etcd.Watch(client.Watch{Span: mvcc.Span{Key: ahead.KVs[0].Key}, Revision: header.Revision}, func(response client.WatchResponse) bool {
-			return len(response.Changes) > 0 && !response.Changes[len(response.Changes)-1].Deleted
-		})
-	}
-	return err
+	return session.Contender{
+		Task: in.Task, Dial: func(task *sim.Task) (client.Etcd, error) { return in.dial(task, in.endpoints) }, Bus: in.bus,
+		Client: "etcdctl", Lock: name, Value: value, TTL: ttl, Timeout: in.timeout,
+	}.Contend(hold)
 }
 
 // holdUntilLost prints the key, and holds on until the process is ended or its lease is.
-func holdUntilLost(c *contender, header client.Header, own mvcc.Result) error {
-	if err := c.printResult(answer{header, mvcc.Op{Range: &mvcc.Range{}}, own}, false); err != nil {
+func (in *invocation) holdUntilLost(turn *session.Turn) (err error) {
+	header, own := turn.Header, turn.Own
+	if len(own.KVs) == 0 {
+		if header, own, err = turn.Etcd.Do(sim.Forever, turn.ReadOwn()); err != nil {
+			return err
+		}
+	}
+	if len(own.KVs) == 0 {
+		return errors.New("lock lost on init")
+	}
+	if err := in.printResult(answer{header, turn.ReadOwn(), own}, false); err != nil {
 		return err
 	}
-	c.Task.Await(c.keeper.Done)
+	in.Task.Await(turn.Keeper.Done)
 	return errSessionExpired
 }
 
@@ -118,10 +52,10 @@ func defineLock(flags *pflag.FlagSet) action {
 			return fail(statusBadArguments, "lock takes a lock name argument and an optional command to execute")
 		}
 		if len(args) == 1 {
-			return in.contend(args[0], "", *ttl, holdUntilLost)
+			return in.contend(args[0], "", *ttl, in.holdUntilLost)
 		}
-		return in.contend(args[0], "", *ttl, func(c *contender, header client.Header, _ mvcc.Result) error {
-			status := in.Exec(args[1:], map[string]string{"ETCD_LOCK_KEY": string(c.key), "ETCD_LOCK_REV": fmt.Sprint(header.Revision)})
+		return in.contend(args[0], "", *ttl, func(turn *session.Turn) error {
+			status := in.Exec(args[1:], map[string]string{"ETCD_LOCK_KEY": string(turn.Key), "ETCD_LOCK_REV": fmt.Sprint(turn.Header.Revision)})
 			if status != 0 {
 				return fail(status, "exit status %d", status)
 			}
@@ -143,7 +77,7 @@ func defineElect(flags *pflag.FlagSet) action {
 		case *listen:
 			return in.observe(mvcc.Prefix(mvcc.Bytes(args[0] + "/")))
 		}
-		err := in.contend(args[0], args[1], electTTL, holdUntilLost)
+		err := in.contend(args[0], args[1], electTTL, in.holdUntilLost)
 		if errors.Is(err, errSessionExpired) {
 			err = fmt.Errorf("elect: %w", err)
 		}

@@ -18,6 +18,10 @@ const maxRunningClients = 100
 func clientVerbs() []verb {
 	return []verb{
 		{"load", "[NAME]", "send requests in the background, until `sim stop load`", defineLoad},
+		{"holder", "[NAME]", "in the background, take an etcd lock and add one to a counter outside the cluster", defineHolder},
+		{"counter", "[LOCK]", "print the counter that a lock's holders add to", plain(showCounter)},
+		{"cache", "[NAME]", "in the background, list etcd's keys and keep a copy fresh with a watch", defineCache},
+		{"cached", "[CLIENT]", "print a cache's keys, or how they differ from the store's", defineCached},
 		{"clients", "[CLIENT...]", "say what each background client has done", plain(listClients)},
 	}
 }
@@ -125,6 +129,13 @@ func (o *Operator) client(name string) *background {
 		return o.clients[at]
 	}
 	return nil
+}
+
+func (o *Operator) clientNames() (names []string) {
+	for _, b := range o.clients {
+		names = append(names, b.name)
+	}
+	return names
 }
 
 // alsoOnClients lets the verbs that signal a member signal a client too.

@@ -52,13 +52,15 @@ func completeScheduled(p shell.Partial, words []string) []string {
 // values lists what a placeholder in a verb's usage, or one of its flags, stands for.
 func (o *Operator) values(v verb, name, typed string) (words []string) {
 	switch name {
-	case "MEMBER", "A", "B", "a,b", "c", "FROM", "TO":
+	case "MEMBER", "A", "B", "a,b", "c", "FROM", "TO", "--endpoints":
 		return shell.CommaList(typed, o.namesOf("member", "site", "cluster"))
 	case "--type":
 		kinds, _ := member.MessageTypes()
 		return shell.CommaList(typed, kinds)
 	case "--join":
 		return shell.CommaList(typed, o.namesOf("member"))
+	case "CLIENT":
+		return o.clientNames()
 	case "CLUSTER", "--cluster":
 		return o.namesOf("cluster")
 	}

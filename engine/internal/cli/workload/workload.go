@@ -14,7 +14,8 @@ type Workshop struct {
 	DialConsul client.ConsulDialer
 	Random     *sim.Random
 	Bus        *record.Bus
-	values     int // written so far, which keeps each one unique
+	counters   map[string]*Counter // by lock
+	values     int                 // written so far, which keeps each one unique
 }
 
 // Program is a client that runs until its work is done or its task is killed.

@@ -1,0 +1,103 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+
+	"raftarium/engine/internal/record"
+	"raftarium/engine/trace"
+)
+
+// watcher is what a watch has been told so far.
+type watcher struct {
+	last trace.Watcher
+	next int64 // the first revision that it is still owed
+	told int64 // the highest revision of a change that it was given
+	// stranded, if set, is where it stood when the history began again. It asks for nothing before that.
+	stranded int64
+	resumed  bool // since then
+	broken   bool // one finding says enough
+}
+
+func (w *watcher) covers(c change) bool {
+	key := record.Raw(c.key)
+	if w.last.End == "" {
+		return key == w.last.Key
+	}
+	return key >= w.last.Key && (w.last.End == "\x00" || key < w.last.End)
+}
+
+// checkWatch holds that a watcher gets every change once and in order, or is told that it cannot.
+func (l *ledger) checkWatch(e trace.Watcher) {
+	at := slices.IndexFunc(l.watchers, func(w *watcher) bool { return w.last.ID == e.ID })
+	if e.Ended || e.Compacted != 0 {
+		l.watchers = slices.DeleteFunc(l.watchers, func(w *watcher) bool { return w.last.ID == e.ID })
+		return
+	}
+	if at < 0 {
+		at, l.watchers = len(l.watchers), append(l.watchers, &watcher{next: e.From})
+	}
+	w := l.watchers[at]
+	w.last = e
+	if !w.resumed {
+		w.resumed = true
+		l.checkStranded(w, l.between(0, w.stranded))
+	}
+	l.checkOrder(w)
+	l.checkGaps(w)
+	w.next = max(w.next, e.Next)
+}
+
+func (l *ledger) checkOrder(w *watcher) {
+	for _, revision := range w.last.Told {
+		switch {
+		case revision == w.told:
+			l.blame(w, "was given revision %d twice", revision)
+		case revision < w.told:
+			l.blame(w, "went back to revision %d after revision %d", revision, w.told)
+		case revision < w.next:
+			l.blame(w, "was given revision %d when it had asked for %d onwards", revision, w.next)
+		}
+		w.told = max(w.told, revision)
+	}
+}
+
+// checkGaps looks for each change that the watch has moved past among those that it was given.
+func (l *ledger) checkGaps(w *watcher) {
+	given := w.last.Changes
+	for _, owed := range l.between(w.next, w.last.Next) {
+		if !w.covers(owed) {
+			continue
+		}
+		at := slices.IndexFunc(given, func(key trace.Key) bool { return changeOf(key) == owed })
+		if at < 0 {
+			l.blame(w, "passed over %s, and was not told", owed)
+			return
+		}
+		given = given[at+1:]
+	}
+}
+
+// checkStranded finds the changes of a new history that lie behind a watcher from the old one.
+func (l *ledger) checkStranded(w *watcher, changes []change) {
+	for _, missed := range changes {
+		if w.resumed && missed.revision < w.stranded && w.covers(missed) {
+			l.blame(w, "is deaf to %s: the store went back in time, and it resumed at revision %d", missed, w.stranded)
+		}
+	}
+}
+
+func (l *ledger) blame(w *watcher, format string, args ...any) {
+	if !w.broken {
+		w.broken = true
+		l.report("watch", fmt.Sprintf("%s's watch of %s on %s ", w.last.Client, w.last.Span, w.last.Member)+fmt.Sprintf(format, args...), w.last.Member)
+	}
+}
+
+func (c change) String() string {
+	verb := "put"
+	if c.deleted {
+		verb = "delete"
+	}
+	return fmt.Sprintf("the %s of %s at revision %d", verb, record.Brief(c.key), c.revision)
+}

@@ -1,0 +1,155 @@
+// Package session is what etcd's concurrency package builds on leases: keeping one alive, and the
+// queue behind locks and elections.
+package session
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"raftarium/engine/internal/client"
+	"raftarium/engine/internal/mvcc"
+	"raftarium/engine/internal/record"
+	"raftarium/engine/internal/sim"
+	"raftarium/engine/trace"
+)
+
+// ErrLeaseOver ends KeepAlive.
+var ErrLeaseOver = errors.New("the lease is over")
+
+// KeepAlive renews a lease three times a TTL. Like the real client, it gives the lease up for lost
+// when a whole TTL has passed with no answer.
+func KeepAlive(task *sim.Task, etcd client.Etcd, id int64, renewed func(client.Lease) error) error {
+	const firstAnswer = 5 * time.Second
+	for deadline := task.Now() + firstAnswer; ; {
+		lease, err := etcd.KeepAlive(deadline, id)
+		if err != nil {
+			return ErrLeaseOver
+		}
+		if err := renewed(lease); err != nil {
+			return err
+		}
+		ttl := time.Duration(min(lease.TTL, int64(sim.Forever/time.Second))) * time.Second
+		deadline = task.Now() + ttl
+		task.Sleep(ttl / 3)
+	}
+}
+
+// Contender is a client that wants a lock. It queues with a key under the lock's name, on a lease
+// that it keeps alive. The oldest key holds.
+type Contender struct {
+	Task *sim.Task
+	// Dial gives each of its tasks a connection.
+	Dial func(*sim.Task) (client.Etcd, error)
+	Bus  *record.Bus
+	// Client is its name in the trace, and Value that of its key.
+	Client, Lock, Value string
+	TTL                 int64
+	// Timeout is how long it tries to give the lock up.
+	Timeout time.Duration
+}
+
+// Turn is a contender's place in the queue.
+type Turn struct {
+	Etcd client.Etcd
+	Key  mvcc.Bytes
+	// Created is the key's first revision. Each holder's is higher than the last, so it can fence.
+	Created int64
+	// Header is that of the read which granted the lock. Own is the key, if that read fetched it.
+	Header client.Header
+	Own    mvcc.Result
+	// Keeper renews the lease. It ends when the lease is given up for lost.
+	Keeper *sim.Task
+	lease  int64
+}
+
+// Contend joins the queue, runs hold once it is first, and then leaves the queue.
+func (c Contender) Contend(hold func(*Turn) error) error {
+	etcd, err := c.Dial(c.Task)
+	if err != nil {
+		return err
+	}
+	lease, err := etcd.Grant(sim.Forever, 0, c.TTL)
+	if err != nil {
+		return err
+	}
+	t := &Turn{Etcd: etcd, Key: mvcc.Bytes(fmt.Sprintf("%s/%x", c.Lock, lease.ID)), lease: lease.ID}
+	t.Keeper = c.background(func(task *sim.Task, etcd client.Etcd) {
+		_ = KeepAlive(task, etcd, lease.ID, func(client.Lease) error { return nil }) // its end is the news
+	})
+	t.Keeper.OnDone(c.Task.Wake)
+	defer t.Keeper.Kill()
+	resignation := mvcc.Op{Delete: &mvcc.Delete{Span: mvcc.Span{Key: t.Key}}}
+	// Ctrl-C and SIGTERM give the lock up. SIGKILL leaves it to the lease.
+	defer func() {
+		if c.Task.Killed() && !c.Task.Forced {
+			c.background(func(task *sim.Task, etcd client.Etcd) { _, _, _ = etcd.Do(task.Now()+c.Timeout, resignation) })
+		}
+	}()
+
+	held, err := c.queueAndHold(t, hold)
+	if held && !t.Keeper.Done() {
+		_, _, _ = etcd.Do(c.Task.Now()+min(c.Timeout, sim.Forever), resignation) // failing that, the lease will see to it
+	}
+	return err
+}
+
+func (c Contender) queueAndHold(t *Turn, hold func(*Turn) error) (held bool, err error) {
+	c.report(t, "waiting")
+	defer c.report(t, "left")
+	if err := c.waitForTurn(t); err != nil {
+		return false, err
+	}
+	// The wait only shows that no older key is left. Its own may have gone too.
+	if t.Etcd.RechecksLocks() {
+		if t.Header, t.Own, err = t.Etcd.Do(sim.Forever, t.ReadOwn()); err != nil {
+			return false, err
+		}
+		if len(t.Own.KVs) == 0 {
+			return false, errors.New("mutex: session is expired")
+		}
+	}
+	c.report(t, "holding")
+	return true, hold(t)
+}
+
+// ReadOwn is the request for the contender's key.
+func (t *Turn) ReadOwn() mvcc.Op { return mvcc.Op{Range: &mvcc.Range{Span: mvcc.Span{Key: t.Key}}} }
+
+// waitForTurn puts the key, then watches the newest older key until none is left.
+func (c Contender) waitForTurn(t *Turn) (err error) {
+	t.Header, _, err = t.Etcd.Do(sim.Forever, mvcc.Op{Txn: &mvcc.Txn{
+		If:   []mvcc.Compare{{Span: mvcc.Span{Key: t.Key}, Field: mvcc.FieldCreate, Operator: "="}},
+		Then: []mvcc.Op{{Put: &mvcc.Put{Key: t.Key, Value: mvcc.Bytes(c.Value), Lease: t.lease}}},
+	}})
+	for t.Created = t.Header.Revision; err == nil; {
+		var ahead mvcc.Result
+		t.Header, ahead, err = t.Etcd.Do(sim.Forever, mvcc.Op{Range: &mvcc.Range{
+			Span: mvcc.Prefix(mvcc.Bytes(c.Lock + "/")), MaxCreate: t.Created - 1, SortBy: mvcc.FieldCreate, Order: mvcc.Descending, Limit: 1,
+		}})
+		if err != nil || len(ahead.KVs) == 0 {
+			break
+		}
+		err = t.Etcd.Watch(client.Watch{Span: mvcc.Span{Key: ahead.KVs[0].Key}, Revision: t.Header.Revision}, func(response client.WatchResponse) bool {
+			return len(response.Changes) > 0 && !response.Changes[len(response.Changes)-1].Deleted
+		})
+	}
+	return err
+}
+
+// background runs body on a task and a connection of its own.
+func (c Contender) background(body func(*sim.Task, client.Etcd)) *sim.Task {
+	return c.Task.Go(func(task *sim.Task) {
+		if etcd, err := c.Dial(task); err == nil {
+			body(task, etcd)
+		}
+	})
+}
+
+func (c Contender) report(t *Turn, state string) {
+	_, cluster := t.Etcd.Place()
+	c.Bus.Emit(trace.Lock{
+		Cluster: cluster, Client: c.Client, Name: record.Display(c.Lock), Key: record.Display(string(t.Key)),
+		Lease: fmt.Sprintf("%016x", t.lease), State: state, Revision: t.Header.Revision,
+	})
+}

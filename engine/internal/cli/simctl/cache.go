@@ -1,0 +1,52 @@
+package simctl
+
+import (
+	"fmt"
+
+	"github.com/spf13/pflag"
+
+	"raftarium/engine/internal/cli/workload"
+	"raftarium/engine/internal/etcd"
+)
+
+func defineCache(flags *pflag.FlagSet) action {
+	common := declareClient(flags)
+	prefix := flags.String("prefix", "", "hold only the keys that start with this")
+	return func(c *call) error {
+		target, err := c.target(common, "cache", etcd.Product)
+		if err != nil {
+			return err
+		}
+		return c.launch(common, target.Name, "cache", c.Workshop.Cache(target, *prefix))
+	}
+}
+
+func defineCached(flags *pflag.FlagSet) action {
+	diff := flags.Bool("diff", false, "read the store, print the keys that differ, and exit 1 if any do")
+	return func(c *call) (err error) {
+		name := "cache"
+		if len(c.args) > 1 {
+			return errUsage
+		} else if len(c.args) == 1 {
+			name = c.args[0]
+		}
+		var cache *workload.Cache
+		if b := c.client(name); b != nil {
+			cache, _ = b.program.(*workload.Cache)
+		}
+		if cache == nil {
+			return fmt.Errorf("no cache is named %q; `sim cache` starts one, and `sim clients` lists them", name)
+		}
+		lines := cache.Lines()
+		if *diff {
+			lines, err = cache.Differences(c.Task)
+		}
+		for _, line := range lines {
+			c.Printf("%s\n", line)
+		}
+		if *diff && len(lines) > 0 {
+			return errSilent
+		}
+		return err
+	}
+}

@@ -1,0 +1,58 @@
+package simctl
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/spf13/pflag"
+
+	"raftarium/engine/internal/cli/workload"
+	"raftarium/engine/internal/etcd"
+	"raftarium/engine/internal/record"
+	"raftarium/engine/internal/shell"
+)
+
+const defaultLock = "lock"
+
+func defineHolder(flags *pflag.FlagSet) action {
+	common := declareClient(flags)
+	var plan workload.HolderPlan
+	flags.StringVar(&plan.Lock, "lock", defaultLock, "the lock's name; each lock has its own counter")
+	flags.Int64Var(&plan.TTL, "ttl", 5, "the `seconds` that its lease lasts without a renewal")
+	work := flags.String("work", "1s", "the `time` between reading the counter and writing it")
+	flags.IntVar(&plan.Rounds, "rounds", 1, "how many times to ask for the lock; 0 is until stopped")
+	flags.BoolVar(&plan.Fence, "fence", false, "show the counter a token, so that it refuses a holder who has been overtaken")
+	return func(c *call) (err error) {
+		switch {
+		case plan.Lock == "":
+			return errors.New("--lock needs a name")
+		case plan.TTL < 1:
+			return fmt.Errorf("--ttl must be 1 or more, not %d", plan.TTL)
+		case plan.Rounds < 0:
+			return fmt.Errorf("--rounds must be 0 or more, not %d", plan.Rounds)
+		}
+		if plan.Work, err = shell.ParseDuration(*work); err != nil {
+			return fmt.Errorf("--work: %w", err)
+		}
+		if plan.Target, err = c.target(common, "holder", etcd.Product); err != nil {
+			return err
+		}
+		plan.Log = c.Out
+		return c.launch(common, plan.Name, "holder", c.Workshop.Holder(plan))
+	}
+}
+
+func showCounter(c *call) error {
+	lock := defaultLock
+	if len(c.args) > 1 {
+		return errUsage
+	} else if len(c.args) == 1 {
+		lock = c.args[0]
+	}
+	counter := c.Workshop.Counter(lock)
+	if counter == nil {
+		return fmt.Errorf("no `sim holder` has asked for a lock named %q", lock)
+	}
+	c.Printf("%d, after %s\n", counter.Value, record.Count(counter.Increments, "increment"))
+	return nil
+}

@@ -1,0 +1,113 @@
+package workload
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"raftarium/engine/internal/client"
+	"raftarium/engine/internal/mvcc"
+	"raftarium/engine/internal/record"
+	"raftarium/engine/internal/sim"
+)
+
+const listTimeout = 5 * time.Second
+
+// Cache is a copy of the keys under a prefix. It lists them once and then trusts a watch, as
+// Kubernetes does. It lists them again only when told that the watch cannot go on.
+type Cache struct {
+	Target
+	shop     *Workshop
+	span     mvcc.Span
+	values   map[mvcc.Bytes]mvcc.Bytes
+	revision int64 // of its listing, or of the last change that it was told
+	listings int
+}
+
+// Cache makes one that is empty until it runs.
+func (w *Workshop) Cache(target Target, prefix string) *Cache {
+	return &Cache{Target: target, shop: w, span: mvcc.Prefix(mvcc.Bytes(prefix))}
+}
+
+// Summary implements Program.
+func (c *Cache) Summary() string {
+	return fmt.Sprintf("%s at revision %d, after %s", record.Count(len(c.values), "key"), c.revision, record.Count(c.listings, "listing"))
+}
+
+// Run implements Program. It never ends by itself.
+func (c *Cache) Run(task *sim.Task) error {
+	etcd, err := c.shop.DialEtcd(task, c.Name, c.Endpoints)
+	if err != nil {
+		return err
+	}
+	for {
+		values, revision, err := c.list(task, etcd)
+		if err == nil {
+			c.values, c.revision = values, revision
+			c.listings++
+			err = etcd.Watch(client.Watch{Span: c.span, Revision: revision + 1}, c.update)
+		}
+		if !errors.Is(err, mvcc.ErrCompacted) {
+			task.Sleep(retryPause)
+		}
+	}
+}
+
+func (c *Cache) list(task *sim.Task, etcd client.Etcd) (values map[mvcc.Bytes]mvcc.Bytes, revision int64, err error) {
+	header, listed, err := etcd.Do(task.Now()+listTimeout, mvcc.Op{Range: &mvcc.Range{Span: c.span}})
+	values = map[mvcc.Bytes]mvcc.Bytes{}
+	for _, kv := range listed.KVs {
+		values[kv.Key] = kv.Value
+	}
+	return values, header.Revision, err
+}
+
+func (c *Cache) update(response client.WatchResponse) bool {
+	for _, change := range response.Changes {
+		if c.revision = change.ModRevision; change.Deleted {
+			delete(c.values, change.Key)
+		} else {
+			c.values[change.Key] = change.Value
+		}
+	}
+	return true
+}
+
+func display(b mvcc.Bytes) string { return record.Display(string(b)) }
+
+// Lines shows each key with its value, in order.
+func (c *Cache) Lines() (lines []string) {
+	for _, key := range slices.Sorted(maps.Keys(c.values)) {
+		lines = append(lines, display(key)+" = "+display(c.values[key]))
+	}
+	return lines
+}
+
+// Differences reads the store on a task of the caller's, and has a line for each key that differs.
+func (c *Cache) Differences(task *sim.Task) (lines []string, err error) {
+	etcd, err := c.shop.DialEtcd(task, "sim", c.Endpoints)
+	if err != nil {
+		return nil, err
+	}
+	stored, _, err := c.list(task, etcd)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the store: %w", err)
+	}
+	show := func(values map[mvcc.Bytes]mvcc.Bytes, key mvcc.Bytes) string {
+		if value, ok := values[key]; ok {
+			return display(value)
+		}
+		return "no such key"
+	}
+	all := maps.Clone(stored)
+	maps.Copy(all, c.values)
+	for _, key := range slices.Sorted(maps.Keys(all)) {
+		value, isCached := c.values[key]
+		if current, isStored := stored[key]; value != current || isCached != isStored {
+			lines = append(lines, fmt.Sprintf("%s: the cache has %s, the store has %s", display(key), show(c.values, key), show(stored, key)))
+		}
+	}
+	return lines, nil
+}

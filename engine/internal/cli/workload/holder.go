@@ -1,0 +1,115 @@
+package workload
+
+import (
+	"fmt"
+	"io"
+	"time"
+
+	"raftarium/engine/internal/cli/session"
+	"raftarium/engine/internal/client"
+	"raftarium/engine/internal/record"
+	"raftarium/engine/internal/sim"
+)
+
+const (
+	unlockTimeout = 5 * time.Second
+	retryPause    = time.Second
+)
+
+// Counter is the thing that a lock protects. It is outside the cluster, and knows nothing of leases.
+type Counter struct {
+	Value int
+	// Increments counts the writes that it took. Value falls short of it by the updates lost.
+	Increments int
+	newest     int64 // of the fencing tokens that it has seen
+}
+
+// admits turns away a token older than one it has seen, on a read as on a write. 0 is no token.
+func (c *Counter) admits(token int64) bool {
+	c.newest = max(c.newest, token)
+	return token == 0 || token == c.newest
+}
+
+// Counter returns a lock's counter, or nil if the lock has had no holder.
+func (w *Workshop) Counter(lock string) *Counter { return w.counters[lock] }
+
+// HolderPlan describes a lock holder.
+type HolderPlan struct {
+	Target
+	Lock   string
+	TTL    int64
+	Work   time.Duration // between its read and its write
+	Rounds int           // 0 is for ever
+	Fence  bool
+	Log    io.Writer
+}
+
+// holder trusts its lock: once granted, it does not look at its lease again.
+type holder struct {
+	HolderPlan
+	shop    *Workshop
+	counter *Counter
+	doing   string
+	written int
+}
+
+// Holder makes a client that takes a lock, reads the counter, waits, and writes it back plus one.
+func (w *Workshop) Holder(plan HolderPlan) Program {
+	if w.counters == nil {
+		w.counters = map[string]*Counter{}
+	}
+	if w.counters[plan.Lock] == nil {
+		w.counters[plan.Lock] = &Counter{}
+	}
+	return &holder{HolderPlan: plan, shop: w, counter: w.counters[plan.Lock]}
+}
+
+func (h *holder) Summary() string { return h.doing + record.Count(h.written, "increment") }
+
+func (h *holder) say(format string, args ...any) {
+	_, _ = fmt.Fprintf(h.Log, "%s: %s\n", h.Name, fmt.Sprintf(format, args...)) // a closed pipe does not stop it
+}
+
+func (h *holder) Run(task *sim.Task) error {
+	defer func() { h.doing = "" }()
+	contender := session.Contender{
+		Task: task, Dial: func(task *sim.Task) (client.Etcd, error) { return h.shop.DialEtcd(task, h.Name, h.Endpoints) },
+		Bus: h.shop.Bus, Client: h.Name, Lock: h.Lock, Value: h.Name, TTL: h.TTL, Timeout: unlockTimeout,
+	}
+	for round := 1; ; round++ {
+		h.doing = "waits for " + h.Lock + ", after "
+		err := contender.Contend(func(turn *session.Turn) error { return h.increment(task, turn) })
+		if round == h.Rounds {
+			return err
+		}
+		if err != nil {
+			h.say("%v", err)
+			task.Sleep(retryPause)
+		}
+	}
+}
+
+func (h *holder) increment(task *sim.Task, turn *session.Turn) error {
+	h.doing = "holds " + h.Lock + ", after "
+	token, shown := int64(0), ""
+	if h.Fence {
+		token, shown = turn.Created, fmt.Sprintf(" with token %d", turn.Created)
+	}
+	refusal := func() error {
+		return fmt.Errorf("the counter refuses token %d, having seen %d", token, h.counter.newest)
+	}
+	if !h.counter.admits(token) {
+		return refusal()
+	}
+	read := h.counter.Value
+	h.say("holds the lock%s, and reads %d", shown, read)
+	task.Sleep(h.Work)
+	if !h.counter.admits(token) {
+		return refusal()
+	}
+	h.counter.Value = read + 1
+	h.counter.Increments++
+	h.written++
+	h.say("writes %d, and unlocks", read+1)
+	return nil
+}
