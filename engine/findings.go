@@ -25,3 +25,13 @@ func (r *Run) Findings() []Finding {
 // Straggler says what keeps some cluster from being whole now, with every member running and up to
 // date behind a leader. It is empty if nothing does.
 func (r *Run) Straggler() string { return r.checker.Straggler() }
+
+// Down lists the machines that have no process.
+func (r *Run) Down() (names []string) {
+	for _, m := range r.world.Members() {
+		if m.Node() == nil {
+			names = append(names, m.Name)
+		}
+	}
+	return names
+}

@@ -7,13 +7,13 @@ func (g *generator) foundConsul() []move {
 	g.product, g.clusters, g.patience = "consul", "dc1", 5000
 	g.setUp = append(g.setUp, fmt.Sprintf("sim cluster consul dc1 --members=%d", g.name("s"))+g.logSettings())
 	moves := []move{(*generator).consulWrite, (*generator).consulWrite, (*generator).consulGet, (*generator).load, (*generator).changeConsulServers}
-	if g.oneIn(2) {
+	if g.oneIn(3) {
 		return moves
 	}
 	g.clusters += " dc2"
 	g.setUp = append(g.setUp, "sim cluster consul dc2 --members=t1")
 	g.consulWrite()
-	g.say("consul-replicate -consul-addr=t1 -prefix k@dc1%s &", g.maybe(3, "-max-stale=0s"))
+	g.say("consul-replicate -consul-addr t1 -prefix k@dc1%s &", g.maybe(3, "-max-stale=0s"))
 	return append(moves, func(g *generator) { g.fault("sim partition dc1 dc2", "sim heal") })
 }
 
@@ -22,12 +22,9 @@ func (g *generator) consul(verb, format string, args ...any) {
 }
 
 func (g *generator) consulWrite() {
-	switch {
-	case g.counts["v"] > 0 && g.oneIn(4):
+	if g.counts["v"] > 0 && g.oneIn(4) {
 		g.consul("kv delete", "%s", pick(g, g.key(), g.key(), "-recurse k"))
-	case g.oneIn(6):
-		g.consul("kv put", "-cas -modify-index=0 %s %s", g.key(), g.next("v"))
-	default:
+	} else {
 		g.consul("kv put", "%s %s", g.key(), g.next("v"))
 	}
 }
@@ -47,6 +44,7 @@ func (g *generator) changeConsulServers() {
 	default:
 		name := g.next("s")
 		g.members = append(g.members, name)
-		g.say("sim start %s --cluster=dc1", name)
+		// One that expected to meet only itself would found a second cluster while the first was down.
+		g.say("sim start %s --cluster dc1 --bootstrap-expect 0", name)
 	}
 }

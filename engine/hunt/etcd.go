@@ -21,7 +21,7 @@ func (g *generator) etcdctl(format string, args ...any) {
 
 // pastRevision is usually recent, and sometimes too old or too new.
 func (g *generator) pastRevision() int {
-	return max(1, pick(g, g.revision, g.revision-1, g.compacted, g.between(1, g.revision+2)))
+	return max(1, pick(g, g.revision, g.revision-1, g.between(1, g.revision+2)))
 }
 
 func (g *generator) etcdPut() {
@@ -54,17 +54,29 @@ func (g *generator) etcdTxn() {
 	g.request("printf '"+lines+"' | ", "etcdctl --endpoints=%s txn", g.member())
 }
 
+// bookmark is a revision that a client has noted, or else a guess.
+func (g *generator) bookmark() string {
+	if g.counts["bookmarks"] > 0 && !g.oneIn(4) {
+		return "$rev"
+	}
+	return fmt.Sprint(g.pastRevision())
+}
+
+// compact usually goes up to the present, as etcd's manual has it.
 func (g *generator) compact() {
-	g.compacted = g.pastRevision()
-	g.etcdctl("compact %d", g.compacted)
+	if !g.oneIn(4) {
+		g.counts["bookmarks"]++
+		g.say(`rev=$(timeout 1 etcdctl --endpoints=%s get k -w fields | awk '/"Revision"/ {print $3}')`, g.member())
+	}
+	g.etcdctl("compact %s", g.bookmark())
 }
 
 func (g *generator) watch() {
-	if !g.limited("watches", 4) {
+	if !g.limited("watches", 6) {
 		g.etcdPut()
 		return
 	}
-	g.say("etcdctl%s watch %s%s &", g.endpoints(), pick(g, g.key(), "k --prefix"), pick(g, "", fmt.Sprint(" --rev=", g.pastRevision()), fmt.Sprint(" --rev=", g.compacted)))
+	g.say("etcdctl%s watch %s%s &", g.endpoints(), pick(g, g.key(), "k --prefix"), pick(g, "", " --rev="+g.bookmark(), " --rev="+g.bookmark()))
 }
 
 func (g *generator) cache() {
@@ -81,7 +93,7 @@ func (g *generator) lease() {
 		return
 	}
 	lease := g.next("lease")
-	g.say("%s=$(timeout 1 etcdctl --endpoints=%s lease grant %d | cut -d' ' -f2)", lease, g.member(), pick(g, 2, 3, 5))
+	g.say("%s=$(timeout 1 etcdctl --endpoints=%s lease grant %d | cut -d' ' -f2)", lease, g.member(), pick(g, 2, 5, 7))
 	if !g.oneIn(4) {
 		g.say("etcdctl%s lease keep-alive $%s >/dev/null &", g.endpoints(), lease)
 	}
@@ -92,13 +104,15 @@ func (g *generator) lease() {
 	}
 }
 
+// lock starts a few clients that contend for one.
 func (g *generator) lock() {
-	if !g.limited("holders", 3) {
+	if !g.limited("locks", 1) {
 		g.sleep()
 		return
 	}
-	name := g.client("holder", fmt.Sprintf("%s --ttl=%d --work=%s --rounds=%d%s", g.endpoints(), pick(g, 2, 3, 5), g.span(), pick(g, 1, 3), g.maybe(4, "--fence")))
-	g.stop = append(g.stop, "sim crash "+name)
+	for range g.between(2, 3) {
+		g.client("holder", fmt.Sprintf("%s --ttl=%d --work=%s --rounds=%d%s", g.endpoints(), pick(g, 2, 3, 5), g.span(), pick(g, 1, 3, 10), g.maybe(4, "--fence")))
+	}
 }
 
 // changeEtcdMembers adds a member as the manual says to, or removes one from a cluster that can spare it.

@@ -32,27 +32,34 @@ func (g *generator) repair() {
 	g.repairs = slices.Delete(g.repairs, at, at+1)
 }
 
+// victim leans to the leader, since most depends on it.
+func (g *generator) victim() string { return pick(g, g.leader, g.member()) }
+
 // victims are one member, or now and then several.
-func (g *generator) victims() string {
-	if g.oneIn(4) {
-		return strings.Join(g.shuffled()[:g.between(1, len(g.members))], " ")
+func (g *generator) victims() []string {
+	if g.oneIn(3) {
+		return g.shuffled()[:g.between(1, len(g.members))]
 	}
-	return g.member()
+	return []string{g.victim()}
 }
 
+// crash has its victims come back one at a time.
 func (g *generator) crash() {
 	victims := g.victims()
-	g.fault("sim crash "+victims, "sim start "+victims)
+	for _, victim := range victims[1:] {
+		g.repairs = append(g.repairs, "sim start "+victim)
+	}
+	g.fault("sim crash "+strings.Join(victims, " "), "sim start "+victims[0])
 }
 
 func (g *generator) restart() {
-	victims := g.victims()
+	victims := strings.Join(g.victims(), " ")
 	g.say("%s %s", pick(g, "sim crash", "sim crash", "timeout 2 sim stop"), victims)
 	g.say("sim start %s", victims)
 }
 
 func (g *generator) pause() {
-	victim := g.member()
+	victim := g.victim()
 	g.fault("sim pause "+victim, "sim resume "+victim)
 }
 
@@ -98,13 +105,13 @@ func (g *generator) holdMessages() {
 }
 
 func (g *generator) stallDisk() {
-	victim := g.member()
+	victim := g.victim()
 	fault := pick(g, "--stall="+g.span(), "--stall="+showTime(10*g.patience), "--latency="+showTime(g.patience/pick(g, 5, 20)))
 	g.fault("sim disk "+victim+" "+fault, "sim disk "+victim+" --restore")
 }
 
 func (g *generator) trap() {
-	victim := g.member()
+	victim := g.victim()
 	trap := fmt.Sprintf("sim trap %s %s%s", victim, pick(g, member.Points()...).Point, g.maybe(3, "--after=%d", g.between(1, 3)))
 	switch g.random.Below(3) {
 	case 0:
@@ -117,5 +124,6 @@ func (g *generator) trap() {
 }
 
 func (g *generator) moveLeader() {
-	g.say("%s %s", pick(g, "sim timeout", "timeout 2 sim elect"), g.member())
+	g.leader = g.member()
+	g.say("%s %s", pick(g, "sim timeout", "timeout 2 sim elect"), g.leader)
 }

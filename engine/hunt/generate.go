@@ -17,13 +17,13 @@ type generator struct {
 	script
 	random  *sim.Stream
 	members []string // of the cluster that takes the faults
+	leader  string   // a guess
 	// repairs end the faults that are under way, oldest first.
-	repairs []string
-	clients []string // in the background
-	counts  map[string]int
-	// revision is a guess at etcd's, and compacted is the last that it was asked to compact at.
-	revision, compacted int
-	keys                int
+	repairs  []string
+	clients  []string // in the background
+	counts   map[string]int
+	revision int // a guess at etcd's
+	keys     int
 	// patience is the election timeout, in milliseconds. Faults are timed against it.
 	patience int
 }
@@ -37,6 +37,13 @@ func generate(seed uint64) script {
 	}
 	work := g.some(found(g))
 	faults := g.some(faultMoves())
+	if g.leader = g.member(); len(g.members) > 1 {
+		g.say("sim elect %s", g.leader)
+	}
+	// Every kind of work begins early, so that the faults have something to disturb.
+	for _, begin := range work {
+		begin(g)
+	}
 	for range g.between(10, 40) {
 		switch turn := g.random.Below(10); {
 		case turn < 5:
@@ -126,7 +133,14 @@ func showTime(milliseconds int) string {
 	return fmt.Sprint(milliseconds, "ms")
 }
 
-func (g *generator) sleep() { g.say("sleep %s", g.span()) }
+// sleep is now and then long enough for leases and blocking queries to run out.
+func (g *generator) sleep() {
+	if g.oneIn(6) && g.limited("long sleeps", 2) {
+		g.say("sleep %s", showTime(g.patience*pick(g, 8, 15)))
+	} else {
+		g.say("sleep %s", g.span())
+	}
+}
 
 // request runs a client's command. Some go in the background, with the next command timed to land
 // while the request is under way: it leaves after 20 ms, and takes about 4.
@@ -149,7 +163,7 @@ func (g *generator) limited(what string, limit int) bool {
 // client starts a background client.
 func (g *generator) client(kind, flags string) (name string) {
 	name = g.next(kind)
-	g.clients = append(g.clients, name)
+	g.clients, g.stop = append(g.clients, name), append(g.stop, "sim crash "+name)
 	g.say("sim %s %s%s", kind, name, flags)
 	return name
 }
@@ -167,6 +181,8 @@ func (g *generator) load() {
 		g.sleep()
 		return
 	}
-	g.client("load", fmt.Sprintf("%s --rate=%d --duration=%s --keys=%d --mix=%s", g.endpoints(), pick(g, 5, 10, 20)*1000/g.patience, g.span(), g.keys,
+	// A trickle for the whole run, or a burst.
+	pace := pick(g, fmt.Sprint("--rate=", max(1, 3000/g.patience)), fmt.Sprintf("--rate=%d --duration=%s", 20_000/g.patience, g.span()))
+	g.client("load", fmt.Sprintf("%s %s --keys=%d --mix=%s", g.endpoints(), pace, g.keys,
 		pick(g, "put", "put,get", "put,get,del", "put,get,cas", "put,get,del,cas")))
 }

@@ -159,10 +159,19 @@ func (s script) playUnhealed() *Find {
 
 // heal ends every fault and waits until the clusters are whole. It reports whether safety broke.
 func (t *trial) heal(s script) (broken bool) {
-	broken = t.do(slices.Concat([]string{"sim heal", "sim resume " + s.clusters, "sim start " + s.clusters, "sleep 2s"}, s.stop)...)
-	for wait, end := 1, t.run.Now()+healingTime; !broken && t.run.Straggler() != "" && t.run.Now() < end; wait *= 3 {
+	broken = t.do("sim heal", "sim resume "+s.clusters) || t.do(s.stop...)
+	refused := map[string]bool{} // a member that has been removed does not start
+	for wait, end := 2, t.run.Now()+healingTime; !broken && t.run.Now() < end; wait *= 4 {
 		// A member that was being added, or was leaving, may only now be there to start.
-		broken = t.do("sim start "+s.clusters, fmt.Sprintf("sleep %ds", wait))
+		for _, name := range t.run.Down() {
+			if !refused[name] && !broken {
+				broken = t.do("sim start " + name)
+				refused[name] = t.commands[len(t.commands)-1].Status != 0
+			}
+		}
+		if broken = broken || t.do(fmt.Sprintf("sleep %ds", wait)); t.run.Straggler() == "" {
+			break
+		}
 	}
 	return broken
 }

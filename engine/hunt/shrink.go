@@ -96,18 +96,16 @@ func joinSleeps(at int, first, second string) []edit {
 }
 
 var (
-	// optional matches what a command makes sense without: a flag, a line of a transaction, or one of several members.
-	optional = regexp.MustCompile(` --?[a-z-]+=[\w,./%$]+| --(fence|prefix)\b|(get|put|del|value|create|version)[ (][^\\']*\\n|,[ms]\d|( [ms]\d)\b`)
+	// optional matches what a command makes sense without: a flag, a line of a transaction, or one of
+	// several members. A flag that keeps a scenario safe is written with a space, so that it stays.
+	optional = regexp.MustCompile(` --?[a-z-]+=[\w,./%$]+| --(fence|prefix)\b|(get|put|del|value|create|version)(\(| k)[^\\']*\\n|,[ms]\d|( [ms]\d)\b`)
 	amount   = regexp.MustCompile(`(?:^sleep |--(?:rate|keys|rounds|after|count|duration|stall|for|work)=)(\d+)(ms|s)?`)
 )
 
 // simplify lists the command with one part left out, or one amount lowered.
 func simplify(command string) (simpler []string) {
 	for _, at := range optional.FindAllStringIndex(command, -1) {
-		// Without these, a load would never end, or a message would go to some other program.
-		if part := command[at[0]:at[1]]; !strings.HasPrefix(part, " --duration") && !strings.HasPrefix(part, " -consul-addr") {
-			simpler = append(simpler, command[:at[0]]+command[at[1]:])
-		}
+		simpler = append(simpler, command[:at[0]]+command[at[1]:])
 	}
 	for _, at := range amount.FindAllStringSubmatchIndex(command, -1) {
 		number, _ := strconv.Atoi(command[at[2]:at[3]]) // the pattern takes only digits

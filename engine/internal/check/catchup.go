@@ -2,7 +2,6 @@ package check
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
@@ -94,30 +93,6 @@ func (c *cluster) checkCatchUp() {
 			c.publish(behind.finding, fmt.Sprintf("%s ran and was connected to the leader for %v without reaching its commit index", member, limit), []string{member})
 		}
 	}
-}
-
-// Straggler says what keeps some cluster from being whole, with every member running and up to
-// date behind a leader. It is empty if nothing does.
-func (c *Checker) Straggler() string {
-	for _, name := range slices.Sorted(maps.Keys(c.named)) {
-		cluster := c.named[name]
-		leader := cluster.newestLeader()
-		if leader == "" {
-			return name + " has no leader"
-		}
-		for _, member := range cluster.members {
-			switch process := cluster.processes[member]; {
-			case !cluster.inConfig(member, leader):
-			case process.Panic != "":
-				return member + " has panicked: " + process.Panic
-			case !cluster.running(member):
-				return member + " is not running"
-			case cluster.logs[member].Applied < cluster.logs[leader].Last || cluster.roles[member].Leader != leader:
-				return member + " is behind its leader"
-			}
-		}
-	}
-	return ""
 }
 
 // newestLeader is the running member that leads in the highest term, if any.

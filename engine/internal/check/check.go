@@ -28,6 +28,7 @@ type Checker struct {
 	events   int64               // counts requests and replies, to order those of one instant
 	findings []*finding
 	unknowns []string
+	panicked string // the first member to, and why
 	clients
 }
 
@@ -77,6 +78,9 @@ func (c *Checker) Observe(event trace.Event) {
 	case trace.Cluster:
 		c.watch(e)
 	case trace.Member:
+		if e.Panic != "" && c.panicked == "" {
+			c.panicked = e.Member + " has panicked: " + e.Panic
+		}
 		c.clusters[e.Member].processes[e.Member] = e
 		c.clusters[e.Member].checkAvailability()
 	case trace.Peers:
@@ -188,6 +192,7 @@ func (c *cluster) startHistory() {
 	}
 	c.election, c.history = election{}, history{forked: map[string]bool{}}
 	c.agreement = newAgreement()
+	c.headIndex = 0
 	clear(c.leases)
 	c.forgetOperations()
 }

@@ -17,10 +17,12 @@ const settleTime = 5 * time.Second
 // keySet is a member's data, by raw key.
 type keySet map[string]trace.Key
 
-// contents holds each member's data. The cluster's is that of the last leader to apply anything.
+// contents holds each member's data. The cluster's is that of the member that has applied the most,
+// which is not the leader if that is held up. Where logs fork, it is the last leader's to apply anything.
 type contents struct {
-	keys map[string]keySet
-	head keySet
+	keys      map[string]keySet
+	head      keySet
+	headIndex uint64
 }
 
 func (c *cluster) loadKeys(e trace.Keys) {
@@ -39,10 +41,11 @@ func (c *cluster) applyChanges(e trace.Applied) {
 			keys[record.Raw(change.Key)] = change
 		}
 	}
-	if c.roles[e.Member].Role != "leader" {
+	leads := c.roles[e.Member].Role == "leader"
+	if forked := len(c.forks) > 0; forked && !leads || !forked && e.Index <= c.headIndex {
 		return
 	}
-	c.head = keys
+	c.head, c.headIndex = keys, e.Index
 	for _, r := range c.checker.replicas {
 		for _, change := range e.Changes {
 			if r.source == c && change.Deleted {
