@@ -4,7 +4,7 @@ import "fmt"
 
 // foundConsul starts one datacenter, or two with a replicator, and returns what can be done to the first.
 func (g *generator) foundConsul() []move {
-	g.product, g.clusters, g.patience = "consul", "dc1", 5000
+	g.product, g.clusters, g.patience, g.write = "consul", "dc1", 5000, (*generator).consulWrite
 	g.setUp = append(g.setUp, fmt.Sprintf("sim cluster consul dc1 --members=%d", g.name("s"))+g.logSettings())
 	moves := []move{(*generator).consulWrite, (*generator).consulWrite, (*generator).consulGet, (*generator).load, (*generator).changeConsulServers}
 	if g.oneIn(3) {

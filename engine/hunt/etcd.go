@@ -7,7 +7,7 @@ import (
 
 // foundEtcd starts a cluster, and returns what its clients and its operator can do.
 func (g *generator) foundEtcd() []move {
-	g.product, g.clusters, g.patience = "etcd", "etcd", 1000
+	g.product, g.clusters, g.patience, g.write = "etcd", "etcd", 1000, (*generator).etcdPut
 	g.setUp = append(g.setUp, fmt.Sprintf("sim cluster etcd --members=%d", g.name("m"))+g.logSettings()+g.maybe(4, "--pre-vote=false"))
 	return []move{
 		(*generator).etcdPut, (*generator).etcdWrite, (*generator).etcdWrite, (*generator).etcdGet, (*generator).etcdTxn, (*generator).compact,

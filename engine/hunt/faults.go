@@ -12,7 +12,8 @@ import (
 func faultMoves() []move {
 	return []move{
 		(*generator).crash, (*generator).restart, (*generator).pause, (*generator).partition, (*generator).degradeLink,
-		(*generator).holdMessages, (*generator).stallDisk, (*generator).trap, (*generator).moveLeader, (*generator).pauseClient,
+		(*generator).holdMessages, (*generator).stallDisk, (*generator).trap, (*generator).trap,
+		(*generator).moveLeader, (*generator).pauseClient,
 	}
 }
 
@@ -113,13 +114,20 @@ func (g *generator) stallDisk() {
 func (g *generator) trap() {
 	victim := g.victim()
 	trap := fmt.Sprintf("sim trap %s %s%s", victim, pick(g, member.Points()...).Point, g.maybe(3, "--after=%d", g.between(1, 3)))
-	switch g.random.Below(3) {
+	switch g.random.Below(4) {
 	case 0:
 		g.fault(trap+" --crash", "sim start "+victim)
 	case 1:
 		g.fault(trap+" --for="+g.span(), "sim trap "+victim+" --clear")
-	default:
+	case 2:
 		g.fault(trap, "sim trap "+victim+" --clear")
+	default:
+		// It dies where it is held, after its other loops have had time to move on.
+		g.say("%s", trap)
+		g.write(g)
+		g.sleep()
+		g.repairs = append(g.repairs, "sim trap "+victim+" --clear")
+		g.fault("sim crash "+victim, "sim start "+victim)
 	}
 }
 

@@ -17,6 +17,7 @@ type generator struct {
 	script
 	random  *sim.Stream
 	members []string // of the cluster that takes the faults
+	write   move     // the product's plainest
 	leader  string   // a guess
 	// repairs end the faults that are under way, oldest first.
 	repairs  []string

@@ -184,8 +184,8 @@ func (t *trial) find(s script, counts func(engine.Finding) bool) *Find {
 	}
 	if isSafety(f.Check) {
 		// The body becomes just what ran, so that any healing in it can be shrunk too.
-		f.script.body = nil
-		for _, command := range t.commands[min(len(s.setUp), len(t.commands)):] {
+		f.script.setUp, f.script.body = s.setUp[:min(len(s.setUp), len(t.commands))], nil
+		for _, command := range t.commands[len(f.script.setUp):] {
 			f.script.body = append(f.script.body, command.Command)
 		}
 	}

@@ -26,7 +26,7 @@ type edit struct {
 }
 
 // Shrink starts from a find, which it leaves as it is.
-func Shrink(find *Find) *Shrinker { return &Shrinker{best: find, edits: editsOf(find.script)} }
+func Shrink(find *Find) *Shrinker { return &Shrinker{best: find, edits: editsOf(find)} }
 
 // Best is the smallest find so far.
 func (s *Shrinker) Best() *Find { return s.best }
@@ -47,7 +47,7 @@ func (s *Shrinker) Step() bool {
 		play = script.playUnhealed
 	}
 	if find := play(s.best.script.with(s.edits[s.next])); find != nil && find.Check == s.best.Check {
-		s.best, s.edits, s.failed = find, editsOf(find.script), 0
+		s.best, s.edits, s.failed = find, editsOf(find), 0
 	} else {
 		s.next++
 		s.failed++
@@ -61,9 +61,9 @@ func (s script) with(e edit) script {
 	return s
 }
 
-// editsOf lists ways to make a script smaller, boldest first. Each makes it strictly so, so
-// shrinking ends.
-func editsOf(s script) (edits []edit) {
+// editsOf lists ways to make a find smaller or plainer, boldest first.
+func editsOf(find *Find) (edits []edit) {
+	s := find.script
 	all, first := slices.Concat(s.setUp, s.body), len(s.setUp)
 	for size := len(s.body) / 2; size > 2; size /= 2 {
 		for from := first; from < len(all); from += size {
@@ -76,6 +76,12 @@ func editsOf(s script) (edits []edit) {
 		}
 	}
 	for i, command := range all {
+		// A command may matter only for the time that it takes.
+		if i >= first && !strings.HasPrefix(command, "sleep ") {
+			if took := (find.Commands[i+1].Start - find.Commands[i].Start).Milliseconds(); took > 1 {
+				edits = append(edits, edit{i, i + 1, []string{"sleep " + showTime(int(took))}})
+			}
+		}
 		for _, simpler := range simplify(command) {
 			edits = append(edits, edit{i, i + 1, []string{simpler}})
 		}
