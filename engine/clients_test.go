@@ -48,6 +48,7 @@ func TestWatchersAndHoldersAreNeverMisledUnderRandomFaults(t *testing.T) {
 		}
 
 		do("sim heal; sim resume etcd %s; sim stop load; for m in %s; do sim start $m; done; sleep 10", strings.Join(clients, " "), strings.Join(members, " "))
+		do("kill -9 $(jobs -p)")
 		if got := do("sim check | grep -e 'broken: watch' -e 'broken: lock'"); got != "" {
 			t.Fatal(got)
 		}
@@ -60,7 +61,7 @@ func TestWatchersAndHoldersAreNeverMisledUnderRandomFaults(t *testing.T) {
 			increments++
 		}
 		// A client may be in a long wait to dial again, or know only a member that was removed.
-		if got := do("sim stop ann bob cy; sleep 50; sim cached --diff"); got != "" && !strings.Contains(got, "cannot read the store") {
+		if got := do("sim stop ann bob cy; sleep 45; sim cached --diff"); got != "" && !strings.Contains(got, "cannot read the store") {
 			t.Fatal(got)
 		}
 	})
@@ -125,5 +126,16 @@ func TestAWatchStaysOnTheMemberThatItHasReached(t *testing.T) {
 		"etcdctl put k 1; etcdctl put k 2; sleep 1", "sort -u seen | wc -l")
 	if !strings.HasSuffix(got, "1\n") {
 		t.Errorf("answers came from %s members", got)
+	}
+}
+
+// BenchmarkLoad is ten simulated seconds of 100 writes a second, which a cache follows.
+func BenchmarkLoad(b *testing.B) {
+	for b.Loop() {
+		run := engine.New(engine.Options{})
+		result, err := run.Execute("sim cache; sim load --rate 100 --duration 10 --wait; sim clients load")
+		if run.Close(); err != nil || !strings.Contains(result.Output, "1000 answered") {
+			b.Fatal(result.Output, err)
+		}
 	}
 }

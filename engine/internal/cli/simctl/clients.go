@@ -22,7 +22,7 @@ func clientVerbs() []verb {
 		{"counter", "[LOCK]", "print the counter that a lock's holders add to", plain(showCounter)},
 		{"cache", "[NAME]", "in the background, list etcd's keys and keep a copy fresh with a watch", defineCache},
 		{"cached", "[CLIENT]", "print a cache's keys, or how they differ from the store's", defineCached},
-		{"clients", "[CLIENT...]", "say what each background client has done", plain(listClients)},
+		{"clients", "[CLIENT...]", "say what each background client has done; pause, resume, stop and crash take their names", plain(listClients)},
 	}
 }
 
@@ -138,14 +138,19 @@ func (o *Operator) clientNames() (names []string) {
 	return names
 }
 
-// alsoOnClients lets the verbs that signal a member signal a client too.
-func alsoOnClients(verb string, onMembers action) action {
-	send, ok := map[string]func(*sim.Task){
+// clientSignal is what a verb does to a client, or nil.
+func clientSignal(verb string) func(*sim.Task) {
+	return map[string]func(*sim.Task){
 		"pause": (*sim.Task).Pause, "resume": (*sim.Task).Continue,
 		"stop":  func(task *sim.Task) { task.Terminate(false) },
 		"crash": func(task *sim.Task) { task.Terminate(true) },
 	}[verb]
-	if !ok {
+}
+
+// alsoOnClients lets the verbs that signal a member signal a client too.
+func alsoOnClients(verb string, onMembers action) action {
+	send := clientSignal(verb)
+	if send == nil {
 		return onMembers
 	}
 	return func(c *call) error {

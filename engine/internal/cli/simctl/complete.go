@@ -51,6 +51,9 @@ func completeScheduled(p shell.Partial, words []string) []string {
 
 // values lists what a placeholder in a verb's usage, or one of its flags, stands for.
 func (o *Operator) values(v verb, name, typed string) (words []string) {
+	if clientSignal(v.name) != nil {
+		return shell.CommaList(typed, append(o.namesOf("member", "site", "cluster"), o.clientNames()...))
+	}
 	switch name {
 	case "MEMBER", "A", "B", "a,b", "c", "FROM", "TO", "--endpoints":
 		return shell.CommaList(typed, o.namesOf("member", "site", "cluster"))
