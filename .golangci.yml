@@ -85,9 +85,10 @@ linters:
             - { pkg: encoding/xml, desc: it is too large for WebAssembly }
             - { pkg: html, desc: it is too large for WebAssembly }
         clients:
-          files: ["**/engine/internal/cli/{etcdctl,consulctl,replicate}/*.go", "!$test"]
+          files: ["**/engine/internal/cli/{etcdctl,consulctl,replicate,workload,session}/*.go", "!$test"]
           list-mode: lax
           allow:
+            - raftarium/engine/internal/cli/session
             - raftarium/engine/internal/client
             - raftarium/engine/internal/mvcc
             - raftarium/engine/internal/record

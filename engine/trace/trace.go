@@ -5,6 +5,8 @@
 // printable, otherwise quoted as in Go.
 package trace
 
+import "slices"
+
 // Format is the version of the chunk format. A new event type or field does not change it;
 // readers pass over what they do not know.
 const Format = 1
@@ -15,7 +17,7 @@ type Event interface{ event() }
 
 // Types returns a zero value of every event type.
 func Types() []Event {
-	return []Event{
+	return slices.Concat([]Event{
 		Keyframe{},
 		Cluster{},
 		Member{},
@@ -35,7 +37,7 @@ func Types() []Event {
 		Exit{},
 		Finding{},
 		Gossip{}, Replicator{}, Pass{}, Decision{}, Checkpoint{}, Render{}, Lease{}, Watcher{}, Refound{}, Backup{},
-	}
+	}, faultTypes(), clientTypes())
 }
 
 // Keyframe opens a chunk. Its events rebuild the state from nothing.
@@ -188,6 +190,8 @@ type Applied struct {
 	Changes  []Key     `json:"changes,omitempty"`
 	// Waiting says that a client was waiting for the result at this member.
 	Waiting bool `json:"waiting,omitempty"`
+	// Revoked is the lease that the entry ended, if any. Checks use it; it is not recorded.
+	Revoked string `json:"-"`
 	// Checksum is of the entry's bytes. Checks use it; it is not recorded.
 	Checksum uint32 `json:"-"`
 }
@@ -212,6 +216,8 @@ type Request struct {
 	// Background marks a request that a program makes by itself, and not for a person's command.
 	Background bool  `json:"background,omitempty"`
 	Flight     int64 `json:"flight"`
+	// Effect is all that it may do. Checks use it; it is not recorded.
+	Effect Effect `json:"-"`
 }
 
 // Reply ends a request. With GaveUp, no answer came. One that gives up while the answer is on its way
@@ -230,6 +236,8 @@ type Reply struct {
 	Index   uint64 `json:"index,omitempty"`
 	Term    uint64 `json:"term,omitempty"`
 	Flight  int64  `json:"flight"`
+	// Effect is what a successful answer says was done. Checks use it; it is not recorded.
+	Effect Effect `json:"-"`
 }
 
 // Command is a command starting in the terminal. An Action ran beside the foreground command.
@@ -258,6 +266,8 @@ type Finding struct {
 	Index   uint64 `json:"index,omitempty"`
 	// Members are the odd ones out.
 	Members []string `json:"members,omitempty"`
+	// Requests are the IDs of the clients' requests that show it.
+	Requests []uint64 `json:"requests,omitempty"`
 	// Replica is the Route of the replica concerned.
 	Replica  string `json:"replica,omitempty"`
 	Repaired bool   `json:"repaired,omitempty"`

@@ -153,13 +153,14 @@ func (s *server) Apply(entry []byte, report *trace.Applied) bool {
 		changed = err == nil
 	case c.Revoke != nil:
 		report.Changes, err = s.applyRevoke(*c.Revoke)
+		report.Revoked = leaseName(*c.Revoke)
 		changed = err == nil
 	case c.Member != nil:
 		s.applyMemberChange(*c.Member, call)
 	case c.Alarm != nil:
 		s.applyAlarm(*c.Alarm, c.Disarm)
 	case c.Compact != nil:
-		err = s.store.Compact(*c.Compact)
+		err = s.compact(*c.Compact)
 		changed = err == nil
 	case c.Publish != nil:
 		s.editMember(c.Publish.ID, func(m *client.Member) { m.Name, m.ClientURLs = c.Publish.Name, []string{c.Publish.URL} })
@@ -181,6 +182,28 @@ func (s *server) Apply(entry []byte, report *trace.Applied) bool {
 		call.Answer(reply{s.header(), result, s.alarms}, err)
 	}
 	return changed
+}
+
+func (s *server) MayWrite(entry []byte, key string) bool {
+	c := decode(entry)
+	if c.Revoke != nil {
+		return slices.ContainsFunc(s.store.Attached(*c.Revoke), func(kv mvcc.KeyValue) bool { return string(kv.Key) == key })
+	}
+	return c.Op != nil && mayWrite(*c.Op, mvcc.Bytes(key))
+}
+
+func mayWrite(op mvcc.Op, key mvcc.Bytes) bool {
+	switch {
+	case op.Put != nil:
+		return op.Put.Key == key
+	case op.Delete != nil:
+		span := op.Delete.Span
+		return key == span.Key || key > span.Key && (span.End == mvcc.Unbounded || key < span.End)
+	case op.Txn != nil:
+		return slices.ContainsFunc(slices.Concat(op.Txn.Then, op.Txn.Else), func(inner mvcc.Op) bool { return mayWrite(inner, key) })
+	default:
+		return false
+	}
 }
 
 // readsFor decides how much of a transaction's reads to carry out. Only a waiting client wants

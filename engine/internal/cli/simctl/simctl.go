@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"raftarium/engine/internal/check"
+	"raftarium/engine/internal/cli/workload"
 	"raftarium/engine/internal/etcd"
 	"raftarium/engine/internal/member"
 	"raftarium/engine/internal/shell"
@@ -27,6 +28,9 @@ type Operator struct {
 	Schedule func(at time.Duration, text string, script *shell.Script) error
 	// SeedFixed makes `sim seed` yield to a seed given from outside.
 	SeedFixed bool
+	// Workshop makes the background clients.
+	Workshop *workload.Workshop
+	clients  []*background
 }
 
 // call is one use of a verb.
@@ -53,7 +57,7 @@ var errSilent = errors.New("")
 func plain(act action) func(*pflag.FlagSet) action { return func(*pflag.FlagSet) action { return act } }
 
 func verbs() []verb {
-	return []verb{
+	return slices.Concat([]verb{
 		{"cluster", "etcd|consul [NAME]", "start a cluster and wait for a leader", defineCluster},
 		{"crash", "MEMBER...", "kill with SIGKILL: memory and unsynced writes are lost", onEach((*member.Member).Crash)},
 		{"stop", "MEMBER...", "stop with SIGTERM", plain(func(c *call) error { return c.signal("TERM", c.args) })},
@@ -64,7 +68,7 @@ func verbs() []verb {
 		{"wipe", "MEMBER...", "kill, and erase the disk", onEach((*member.Member).Wipe)},
 		{"partition", "a,b c...", "cut the links between groups of members or sites", plain(partition)},
 		{"isolate", "MEMBER...", "cut every link of each member or site", plain(isolate)},
-		{"heal", "[MEMBER...]", "mend and release every link, or those of some members", plain(heal)},
+		{"heal", "[MEMBER...]", "mend every link and disk and clear every trap, or those of some members", plain(heal)},
 		{"link", "A B", "slow, thin out or mend one link", defineLink},
 		{"hold", "FROM TO", "keep messages waiting as they arrive", defineRule(false)},
 		{"drop", "FROM TO", "discard messages as they arrive, and those held", defineRule(true)},
@@ -72,12 +76,13 @@ func verbs() []verb {
 		{"elect", "MEMBER", "make a member the leader, or say why it cannot be", plain(elect)},
 		{"timeout", "MEMBER...", "fire the election timer now", plain(timeout)},
 		{"leader", "[CLUSTER...]", "print the leader", plain(leader)},
+	}, faultVerbs(), clientVerbs(), []verb{
 		{"bug", "on|off NAME [MEMBER...] | list", "bring back a historical bug", plain(switchBug)},
 		{"seed", "[N]", "set or print the seed", plain(seed)},
 		{"at", "TIME|+DELAY COMMAND|interrupt", "do something later, even while another command runs", plain(at)},
 		{"logs", "MEMBER...", "print recent log lines", plain(logs)},
 		{"check", "", "say whether any invariant has been broken", plain(checkRun)},
-	}
+	})
 }
 
 // Program returns `sim` for a shell.
@@ -101,10 +106,10 @@ func (o *Operator) run(p *shell.Process) int {
 	flags.SetOutput(io.Discard)
 	// What follows a time belongs to the command being scheduled.
 	flags.SetInterspersed(v.name != "at")
-	act := v.define(flags)
+	act := alsoOnClients(v.name, v.define(flags))
 	usage := strings.TrimSpace(fmt.Sprintf("usage: sim %s %s\n%s", v.name, v.arguments, flags.FlagUsages()))
 	if err := flags.Parse(p.Args[2:]); errors.Is(err, pflag.ErrHelp) {
-		p.Printf("sim %s: %s\n%s\n", v.name, v.summary, usage)
+		p.Printf("sim %s: %s\n%s\n%s", v.name, v.summary, usage, notesOn(v.name))
 		return 0
 	} else if err != nil {
 		p.Errorf("sim %s: %v\n%s\n", v.name, err, usage)
