@@ -29,7 +29,17 @@ var course = []string{
 	"drill-dead-member", "drill-no-space", "drill-lost-quorum",
 }
 
-// Catalogue lists the incidents by name, and then the lessons in the order of the course.
+// founding are the incidents to see first. Each stands for those whose names begin with its own.
+var founding = []string{"etcd-18667", "consul-8351", "consul-leave"}
+
+func rank(name string) int {
+	if at := slices.IndexFunc(founding, func(first string) bool { return strings.HasPrefix(name, first) }); at >= 0 {
+		return at
+	}
+	return len(founding) + 1 + slices.Index(course, name)
+}
+
+// Catalogue lists the founding incidents, the others by name, and then the lessons in the order of the course.
 func Catalogue() []Entry {
 	// Neither a fixed pattern nor an embedded file can fail.
 	paths, _ := fs.Glob(files, "*/*.md")
@@ -39,7 +49,7 @@ func Catalogue() []Entry {
 		entries = append(entries, Entry{strings.TrimSuffix(path.Base(file), ".md"), file, content})
 	}
 	slices.SortFunc(entries, func(a, b Entry) int {
-		return cmp.Or(slices.Index(course, a.Name)-slices.Index(course, b.Name), strings.Compare(a.Name, b.Name))
+		return cmp.Or(rank(a.Name)-rank(b.Name), strings.Compare(a.Name, b.Name))
 	})
 	return entries
 }

@@ -41,7 +41,7 @@ export class App {
   readonly arriving = signal<Stage | undefined>(undefined);
   readonly catalogue = signal<Story[]>([]);
   readonly notice = signal<Notice | undefined>(undefined);
-  readonly dialog = signal<"gallery" | "sandbox" | "editor" | "share" | "export" | "keys" | undefined>(undefined);
+  readonly dialog = signal<"gallery" | "sandbox" | "editor" | "share" | "export" | "hunt" | "keys" | undefined>(undefined);
   /** The last run with the reader's own work in it that something else replaced. */
   aside?: Saved;
   /** Counts requests to open something, so that a slow one gives way to a later one. */
@@ -121,6 +121,15 @@ export class App {
       this.notice.value = { text: error instanceof Unavailable ? failureOf(error, false) : reasonOf(error), bad: true };
       return false;
     }
+  }
+
+  /** Opens a scenario that the hunter has found, and plays it to its end. */
+  async openFind(name: string, scenario: string): Promise<boolean> {
+    const story = await parse(this.engine, name, new Blob([scenario]));
+    await this.openStory({ story });
+    const reading = this.stage?.reading;
+    await reading?.goTo(reading.last, { instantly: true });
+    return reading?.story === story;
   }
 
   check(file: ScenarioFile): Promise<Problem[]> {

@@ -3,6 +3,7 @@ import type {
   CommandEvent,
   EntryEvent,
   FindingEvent,
+  LockEvent,
   OutputEvent,
   RequestEvent,
   RoleEvent,
@@ -47,6 +48,7 @@ export class History {
   readonly moments: Moment[] = [];
   readonly replication = new Replication();
   readonly leases = new Leases();
+  readonly locks: LockEvent[] = [];
   readonly watchers = new Watchers();
   readonly revisions = new Revisions();
   /** The few things worth a mark on a timeline. */
@@ -127,6 +129,9 @@ export class History {
       case "command":
       case "output":
         this.terminal.push(event);
+        break;
+      case "lock":
+        this.locks.push(event);
         break;
       case "finding":
         this.findings.push(event);

@@ -2,6 +2,7 @@ import type { CatchEvent, LeaseEvent, PassEvent, TraceEvent, WatcherEvent } from
 import type { History } from "./history";
 import { detail, fault, type Moment, news, type Subject, subjectOf, type Telling, type Topic } from "./moments";
 import { isMirror } from "./replication";
+import { tellDiskFault, tellSprung } from "./tell-faults";
 import { tellGossip, tellLog, tellPeers, tellProcess, tellProgress, tellRole } from "./tell-members";
 import { tellCatch, tellLink, tellMessage, topicOfMessage } from "./tell-messages";
 import { tellLease, tellMirror, tellReplicator, tellReply, tellRequest, tellWatcher } from "./tell-programs";
@@ -22,6 +23,7 @@ const topics: Partial<Record<TraceEvent["type"], Topic>> = {
   reply: "clients",
   lease: "clients",
   watcher: "clients",
+  lock: "clients",
   replicator: "replicas",
   pass: "replicas",
   decision: "replicas",
@@ -92,6 +94,10 @@ export class Narrator {
         return about(tellRequest(event), { request: event.id });
       case "reply":
         return about(tellReply(event, history.exchange(event.id)?.request), { request: event.id });
+      case "diskFault":
+        return tellDiskFault(event);
+      case "sprung":
+        return tellSprung(event);
       case "gossip":
         return tellGossip(event);
       case "refound":
@@ -175,6 +181,8 @@ export class Narrator {
         const telling = this.mirrorRoutes.has(pass.route) ? tellMirror(event) : tellReplicator(event);
         return telling && { ...telling, members: [pass.member], subject: { route: pass.route, pass: pass.id } };
       }
+      case "lock":
+        return news(`${event.client} ${{ waiting: "waits for", holding: "believes that it holds", left: "leaves" }[event.state]} the lock ${event.name}.`);
       case "render":
         return news(`consul-template on ${event.member} renders ${event.path || "its template"}.`);
       default:

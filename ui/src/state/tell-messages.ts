@@ -73,6 +73,7 @@ export function tellCatch(event: CatchEvent, message: MessageEvent | undefined):
 }
 
 export function tellLink(link: LinkEvent): Telling {
+  if (link.down) return detail(`The bursty link from ${link.from} to ${link.to} goes ${link.cut ? "down" : "up"}.`);
   return fault(`The link from ${link.from} to ${link.to} ${describeLink(link)}.`);
 }
 

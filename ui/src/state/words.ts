@@ -46,6 +46,11 @@ const headlines: Record<string, string> = {
   durability: "A write was lost",
   election: "Two leaders in one term",
   log: "A committed entry changed",
+  linearizability: "No order fits the history",
+  watch: "A watcher was misled",
+  lease: "A live lease expired",
+  lock: "A lock was wrongly granted",
+  "catch-up": "A member cannot catch up",
 };
 
 export function headlineOf(check: string): string {

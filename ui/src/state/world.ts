@@ -1,6 +1,8 @@
 import type {
   ClusterEvent,
   DiskEvent,
+  DiskFaultEvent,
+  TrapsEvent,
   GateEvent,
   Key,
   LinkEvent,
@@ -27,6 +29,8 @@ export interface MemberState {
   timer?: TimerEvent;
   log?: LogEvent;
   disk?: DiskEvent;
+  diskFault?: DiskFaultEvent;
+  traps?: TrapsEvent;
   /** While it leads, what it knows of each follower. */
   progress?: ReadonlyMap<string, ProgressEvent>;
   store?: Store;
@@ -126,6 +130,12 @@ function foldMember(member: MemberState, event: TraceEvent): void {
     case "progress":
       member.progress = new Map(member.progress).set(event.follower, event);
       break;
+    case "diskFault":
+      member.diskFault = event;
+      break;
+    case "traps":
+      member.traps = event;
+      break;
     case "disk":
       member.disk = event;
       break;
@@ -158,6 +168,12 @@ export function isIdle(event: TraceEvent): boolean {
 
 export function isUp({ process }: MemberState): boolean {
   return process.status === "running";
+}
+
+/** What is holding up a member that runs, if anything is. */
+export function hindranceOf({ traps, diskFault }: MemberState): string | undefined {
+  if (traps?.held?.length) return "held";
+  return diskFault?.stalledUntil ? "disk stalled" : diskFault?.latency ? "slow disk" : undefined;
 }
 
 export function isLeader(member: MemberState): boolean {

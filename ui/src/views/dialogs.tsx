@@ -9,6 +9,7 @@ const StageEditor = later(async () => (await import("./editor/stage-editor")).St
 const Gallery = later(async () => (await import("./gallery/gallery")).Gallery);
 const SandboxForm = later(async () => (await import("./sandbox/sandbox")).SandboxForm);
 const StageExport = later(async () => (await import("./export/stage-export")).StageExport);
+const Hunt = later(async () => (await import("./hunt/hunt")).Hunt);
 const Share = later(async () => (await import("./share/share")).Share);
 
 export function Dialogs({ app }: { app: App }): JSX.Element | null {
@@ -36,6 +37,12 @@ export function Dialogs({ app }: { app: App }): JSX.Element | null {
       return (
         <Dialog title="Export" onClose={close}>
           {stage && <StageExport stage={stage} />}
+        </Dialog>
+      );
+    case "hunt":
+      return (
+        <Dialog title="Find a bug" class="form" onClose={close}>
+          <Hunt app={app} onClose={close} />
         </Dialog>
       );
     case "share":

@@ -90,6 +90,7 @@ function Panes({ app, stage }: { app: App; stage: Stage }): JSX.Element {
           player={player}
           stories={app.catalogue.value}
           onGallery={() => (app.dialog.value = "gallery")}
+          onHunt={() => (app.dialog.value = "hunt")}
           onSandbox={() => (app.dialog.value = "sandbox")}
         />
       )}

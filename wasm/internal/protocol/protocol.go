@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"raftarium/engine"
+	"raftarium/engine/hunt"
 	"raftarium/engine/recording"
 	"raftarium/engine/scenario"
 	"raftarium/engine/still"
@@ -16,7 +17,7 @@ import (
 
 // Request is one thing for the engine to do.
 type Request struct {
-	Op string `json:"op" enum:"new,close,type,submit,act,interrupt,endInput,advance,cut,digest,save,complete,compare,judge,parse,record,still"`
+	Op string `json:"op" enum:"new,close,type,submit,act,interrupt,endInput,advance,cut,digest,save,complete,compare,judge,parse,record,still,switches,hunt,shrink"`
 	// Run is the page's name for a run. Several can be open at once.
 	Run int `json:"run,omitempty"`
 	// Untraced makes a new run that is not to be drawn.
@@ -27,6 +28,9 @@ type Request struct {
 	// Name is the name of that file, and Step the one to judge or to draw.
 	Name string `json:"name,omitempty"`
 	Step int    `json:"step,omitempty"`
+	// Bugs are the switches on in a hunt, and Seed the one to try.
+	Bugs []string `json:"bugs,omitempty"`
+	Seed uint64   `json:"seed,omitempty"`
 	// View is what a still shows.
 	View string `json:"view,omitempty"`
 	// Until, in microseconds, and ToEvent say how far to advance. A still is drawn at Until, or
@@ -51,14 +55,19 @@ type Response struct {
 	Mismatches []recording.Mismatch `json:"mismatches,omitempty"`
 	Met        bool                 `json:"met,omitempty"`
 	// Recording is a file's whole run in JSON, and Still a picture of it in SVG.
-	Recording string `json:"recording,omitempty"`
-	Still     string `json:"still,omitempty"`
+	Recording string   `json:"recording,omitempty"`
+	Still     string   `json:"still,omitempty"`
+	Find      *Find    `json:"find,omitempty"`
+	Switches  []Switch `json:"switches,omitempty"`
 	// Completions are the words that could finish the last one of a line.
 	Completions []string `json:"completions,omitempty"`
 }
 
 // Host holds the runs that requests act on.
-type Host struct{ runs map[int]*engine.Run }
+type Host struct {
+	runs     map[int]*engine.Run
+	shrinker *hunt.Shrinker
+}
 
 // Handle answers a request. It never panics: in WebAssembly that would end the engine.
 func (h *Host) Handle(encoded []byte) []byte {
@@ -95,6 +104,10 @@ func (h *Host) serve(request Request, response *Response) (err error) {
 	case "close":
 		h.close(request.Run)
 		return nil
+	case "hunt", "shrink":
+		return h.hunt(request, response)
+	case "switches":
+		return listSwitches(response)
 	case "record", "still":
 		return export(request, response)
 	case "parse":

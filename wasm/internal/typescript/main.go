@@ -81,6 +81,8 @@ func (g *generator) typeOf(t reflect.Type) string {
 		return "boolean"
 	case kind == reflect.Slice:
 		return g.typeOf(t.Elem()) + "[]"
+	case kind == reflect.Pointer:
+		return g.typeOf(t.Elem())
 	case kind == reflect.Struct:
 		return g.declare(t)
 	case kind >= reflect.Int && kind <= reflect.Float64:

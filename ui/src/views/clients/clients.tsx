@@ -25,7 +25,9 @@ export function ClientHistory({ player }: { player: Player }): JSX.Element {
   const [programs, setPrograms] = useState(false);
   const followed = chosenTrail(scene, player.selection.value)?.exchange;
   const end = player.playing.value ? Math.max(player.end.peek(), view.now) : player.end.value;
-  const background = programs || !!followed?.request.background;
+  const offending = new Set(scene.history.findingsAt(scene.time).flatMap(({ requests = [] }) => requests));
+  const forced = !!followed?.request.background || [...offending].some((id) => scene.history.exchange(id)?.request.background);
+  const background = programs || forced;
   const { axis, bars } = layOut(scene.history, background, { centre: view.centre, end, width, zoom });
   const told =
     bars.find(({ exchange }) => exchange === followed) ?? bars.findLast(({ exchange }) => exchange.t <= view.now);
@@ -40,12 +42,13 @@ export function ClientHistory({ player }: { player: Player }): JSX.Element {
               {signs[verdict]} {verdict}
             </li>
           ))}
+          {offending.size > 0 && <li class="call-key call-failed call-offends">▲ breaks a check</li>}
         </ul>
         <label>
           <input
             type="checkbox"
             checked={background}
-            disabled={followed?.request.background}
+            disabled={forced}
             onChange={() => setPrograms(!programs)}
           />
           Background requests
@@ -66,6 +69,7 @@ export function ClientHistory({ player }: { player: Player }): JSX.Element {
                   width={width}
                   now={view.now}
                   isChosen={bar.exchange === followed}
+                  offends={offending.has(bar.exchange.request.id)}
                   isStop={bar === (told ?? bars[0])}
                   onChoose={() => view.choose(bar.end, { request: bar.exchange.request.id })}
                 />
@@ -103,11 +107,13 @@ interface CallProps {
   width: number;
   now: number;
   isChosen: boolean;
+  /** A broken check names it. */
+  offends: boolean;
   isStop: boolean;
   onChoose: () => void;
 }
 
-function Call({ bar, axis, width, now, isChosen, isStop, onChoose }: CallProps): JSX.Element {
+function Call({ bar, axis, width, now, isChosen, offends, isStop, onChoose }: CallProps): JSX.Element {
   const { exchange, end, until, sequel, lane } = bar;
   const { t, request, reply } = exchange;
   const verdict = verdictOf(reply);
@@ -122,14 +128,14 @@ function Call({ bar, axis, width, now, isChosen, isStop, onChoose }: CallProps):
         <button
           type="button"
           data-item
-          class={`call call-${verdict} ${t > now ? "call-future" : ""} ${isSliver ? "call-sliver" : ""}`}
+          class={`call call-${verdict} ${t > now ? "call-future" : ""} ${isSliver ? "call-sliver" : ""} ${offends ? "call-offends" : ""}`}
           style={pixels({ top, left: x(t), width: x(end) - x(t) })}
           tabIndex={isStop ? 0 : -1}
-          aria-label={storyOf(bar)}
+          aria-label={storyOf(bar) + (offends ? " A broken check names it." : "")}
           aria-pressed={isChosen}
           onClick={onChoose}
         >
-          <code>{questionOf(request)}</code>
+          <code>{offends && "▲ "}{questionOf(request)}</code>
           <span class="call-outcome">
             {signs[verdict]} {outcome || verdict}
           </span>

@@ -37,6 +37,7 @@ export function Menu({ app }: { app: App }): JSX.Element {
         {phone && stage && item("Share", () => (app.dialog.value = "share"))}
         {phone && stage && item("Edit", () => (app.dialog.value = "editor"))}
         {item("Build a cluster…", () => (app.dialog.value = "sandbox"))}
+        {item("Find a bug…", () => (app.dialog.value = "hunt"))}
         {item("Open…", () => picker.current?.click())}
         {stage && item("Export…", () => (app.dialog.value = "export"))}
         {stage && item("Save run", () => saveRun(app, stage))}

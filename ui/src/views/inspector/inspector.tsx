@@ -12,6 +12,7 @@ import { Journey, RequestDetails } from "./journey";
 import "./inspector.css";
 import { Keys } from "./keys";
 import { Leases } from "./leases";
+import { Locks } from "./locks";
 import { MemberDetails } from "./member";
 import { Passes, Renders, ReplicaDetails } from "./replica";
 import { Watchers } from "./watchers";
@@ -50,6 +51,7 @@ export function Inspector({ player }: { player: Player }): JSX.Element {
       {replica && <Passes player={player} replica={replica} />}
       <Renders scene={scene} />
       <Leases player={player} />
+      <Locks scene={scene} />
       <Watchers scene={scene} />
       {cluster && <Keys scene={scene} members={members} findings={findings} entry={chosen?.fate?.entry} />}
     </section>

@@ -12,9 +12,10 @@ interface PlaygroundProps {
   stories: readonly Story[];
   onGallery(): void;
   onSandbox(): void;
+  onHunt(): void;
 }
 
-export function Playground({ player, stories, onGallery, onSandbox }: PlaygroundProps): JSX.Element {
+export function Playground({ player, stories, onGallery, onSandbox, onHunt }: PlaygroundProps): JSX.Element {
   const { world } = player.scene.value;
   const consul = world.clusters[0]?.product === "consul";
   const later = world.clusters.filter(({ product }) => product === "etcd")[1];
@@ -50,6 +51,9 @@ export function Playground({ player, stories, onGallery, onSandbox }: Playground
           Build another cluster…
         </button>
         <Incidents stories={stories} />
+        <button type="button" class="playground-wide" onClick={onHunt}>
+          Find a bug…
+        </button>
       </div>
       <Course stories={stories} onGallery={onGallery} />
     </section>

@@ -17,5 +17,6 @@ export async function showFirstViolation(player: Player): Promise<void> {
 
 export function selectFinding(player: Player, finding: FindingEvent): void {
   const entry = entryOf(player.scene.value, finding);
-  player.selection.value = finding.replica ? { route: finding.replica } : entry && { entry };
+  const request = finding.requests?.at(-1);
+  player.selection.value = finding.replica ? { route: finding.replica } : request ? { request } : entry && { entry };
 }

@@ -12,26 +12,30 @@ export interface Fault {
 export function memberFaults(world: World, member: MemberState): Fault[] {
   const { name, process } = member;
   const up = isUp(member);
+  const isDiskFaulty = !!(member.diskFault?.latency || member.diskFault?.stalledUntil);
   const paused = process.status === "paused";
   const links = [...world.members.keys()].flatMap((other) => [world.link(name, other), world.link(other, name)]);
   const gated = [...world.gates.values()].some(
     ({ from, to, rules, held }) => (rules || held) && [from, to].includes(name),
   );
-  const offers: [offered: boolean, label: string, verb: string][] = [
+  const offers: [offered: boolean, label: string, verb: string, flags?: string][] = [
     [!up && !paused, "Start", "start"],
     [paused, "Resume", "resume"],
     [up || paused, "Crash", "crash"],
     [up, "Stop cleanly", "stop"],
     [up, "Pause", "pause"],
     [world.members.size > 1, "Isolate", "isolate"],
-    [gated || links.some((link) => link?.cut || link?.latency || link?.loss), "Mend its links", "heal"],
+    [gated || links.some((link) => link?.cut || link?.down || link?.latency || link?.loss), "Mend its links", "heal"],
     [up && !isLeader(member), "Make it the leader", "elect"],
     [up && !isLeader(member), "Fire its election timer", "timeout"],
+    [!!member.traps?.held?.length, "Let it go on", "trap", " --release"],
+    [up && !isDiskFaulty, "Stall its disk", "disk", " --stall 30"],
+    [isDiskFaulty, "Mend its disk", "disk", " --restore"],
     [!process.wiped, "Wipe its disk", "wipe"],
   ];
   const faults = offers
     .filter(([offered]) => offered)
-    .map(([, label, verb]) => ({ label, command: `sim ${verb} ${name}` }));
+    .map(([, label, verb, flags = ""]) => ({ label, command: `sim ${verb} ${name}${flags}` }));
   return up && member.product === "consul"
     ? [{ label: "Leave", command: `consul leave -http-addr ${name}` }, ...faults]
     : faults;
@@ -59,7 +63,7 @@ export function messageFaults(world: World, from: string, to: string): Fault[] {
 export function linkFaults(world: World, a: string, b: string): Fault[] {
   const [forward, backward] = [world.link(a, b), world.link(b, a)];
   const offers: Offer[] = [
-    [[forward, backward].some((link) => link?.cut || link?.latency || link?.loss), "Mend", `link ${a} ${b} --restore`],
+    [[forward, backward].some((link) => link?.cut || link?.down || link?.latency || link?.loss), "Mend", `link ${a} ${b} --restore`],
     [!forward?.cut || !backward?.cut, "Cut", `partition ${a} ${b}`],
     [true, `Only ${a} → ${b}`, `link ${a} ${b} --one-way`],
     [true, `Only ${b} → ${a}`, `link ${b} ${a} --one-way`],

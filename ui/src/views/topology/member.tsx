@@ -3,7 +3,7 @@ import type { PeersEvent } from "../../generated/protocol";
 import { lessMotion } from "../../session/media";
 import type { Player } from "../../session/player";
 import { learnerOf } from "../../state/words";
-import { isLeader, isUp, type MemberState } from "../../state/world";
+import { hindranceOf, isLeader, isUp, type MemberState } from "../../state/world";
 import { pickable, type Target } from "./fault-menu";
 import { type Layout, labelBox, ringRadius, type Seat } from "./layout";
 import { fitting, fittingName, textWidth } from "./text";
@@ -34,11 +34,13 @@ export function Member({ member, odd, stranded, selected, peers, layout, onPick 
     odd && "odd",
     !votes && "voteless",
     stranded && "stranded",
+    isUp(member) && hindranceOf(member) && "hindered",
     selected && "selected",
   ];
   const mark = odd || process.status === "crashed" ? "✕" : isLeader(member) ? "★" : "";
   // A revision is shown for all the members or for none, so it waits for the roomiest labels.
-  const wordings = [radius > 21 || stranded || !isUp(member) ? full : standing, standing].map((text) =>
+  const hindrance = isUp(member) && hindranceOf(member);
+  const wordings = [radius > 21 || stranded || hindrance || !isUp(member) ? full : standing, hindrance || standing].map((text) =>
     `${mark} ${text}`.trim(),
   );
   const badge = mark || badges[isUp(member) ? (role?.role ?? "") : process.status];
@@ -85,7 +87,7 @@ function standingOf(member: MemberState, peers: PeersEvent | undefined, stranded
   const outside = peers?.learners?.includes(name) ? learnerOf(product) : !peers?.voters?.includes(name) && "not a peer";
   if (isUp(member)) {
     const progress = store && `${product === "consul" ? "index" : "rev"} ${store.revision}`;
-    return [(role?.role === "follower" && outside) || (role?.role ?? ""), stranded ? "cut off" : progress];
+    return [(role?.role === "follower" && outside) || (role?.role ?? ""), hindranceOf(member) ?? (stranded ? "cut off" : progress)];
   }
   const down = process.status === "stopped" && outside === "not a peer" && peers?.voters ? "removed" : process.status;
   return [down, process.panic ? "panic" : process.wiped ? "wiped" : undefined];

@@ -1,0 +1,14 @@
+import type { DiskFaultEvent, SprungEvent } from "../generated/protocol";
+import { fault, news, type Telling } from "./moments";
+import { duration } from "./words";
+
+export function tellDiskFault({ t, member, latency, stalledUntil }: DiskFaultEvent): Telling {
+  if (stalledUntil) return fault(`${member}’s disk stalls for ${duration(stalledUntil - t)}. Its timers go on.`);
+  return latency ? fault(`${member}’s disk takes ${duration(latency)} to sync.`) : news(`${member}’s disk is well again.`);
+}
+
+export function tellSprung({ member, point, action, index }: SprungEvent): Telling {
+  const where = `${point}${index ? `, at entry ${index}` : ""}`;
+  if (action === "release") return news(`${member} goes on from ${where}.`);
+  return fault(`${member} ${{ hold: "is held at", crash: "is killed at", pass: "passes" }[action]} ${where}.`);
+}

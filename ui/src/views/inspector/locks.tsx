@@ -1,0 +1,44 @@
+import type { JSX } from "preact";
+import type { Scene } from "../../session/player";
+import { upTo } from "../../state/timed";
+import { clip } from "../../state/words";
+import { useRows } from "./rows";
+
+/** Who believes that they hold or wait for each lock, beside what the store says. */
+export function Locks({ scene: { world, history, time } }: { scene: Scene }): JSX.Element | null {
+  const latest = new Map(upTo(history.locks, time, 1000).map((lock) => [`${lock.cluster} ${lock.key}`, lock]));
+  const locks = [...latest.values()].filter(({ state }) => state !== "left");
+  const [shown, more] = useRows(locks, 3);
+  if (locks.length === 0) return null;
+  return (
+    <>
+      <h3 class="eyebrow">Locks</h3>
+      <table aria-label="Locks">
+        <thead>
+          <tr>
+            <th scope="col">Lock</th>
+            <th scope="col">Client believes</th>
+            <th scope="col">Its key</th>
+          </tr>
+        </thead>
+        <tbody>
+          {shown.map(({ cluster, key, name, client, state }) => {
+            const kept = world.spokesman(cluster)?.keys.has(key);
+            return (
+              <tr key={key}>
+                <th scope="row">
+                  <code>{clip(name, 40)}</code>
+                </th>
+                <td>
+                  {client} {state === "holding" ? <strong>holds it</strong> : "waits"}
+                </td>
+                <td class={kept ? undefined : "warn"}>{kept ? "in the store" : "gone"}</td>
+              </tr>
+            );
+          })}
+          {more}
+        </tbody>
+      </table>
+    </>
+  );
+}

@@ -1,0 +1,60 @@
+package protocol
+
+import (
+	"errors"
+	"strings"
+
+	"raftarium/engine"
+	"raftarium/engine/hunt"
+)
+
+// Find is the shortest scenario so far that breaks a check.
+type Find struct {
+	Check    string `json:"check"`
+	Text     string `json:"text"`
+	Scenario string `json:"scenario"`
+	Commands int    `json:"commands"`
+	// Done says that it can be made no shorter.
+	Done bool `json:"done,omitempty"`
+}
+
+// Switch is a line of `sim bug list`.
+type Switch struct {
+	Name    string `json:"name"`
+	Summary string `json:"summary"`
+}
+
+// hunt does one short run for each request, so that the page can draw progress and stop.
+func (h *Host) hunt(request Request, response *Response) error {
+	done := false
+	if request.Op == "hunt" {
+		hunter, err := hunt.New(request.Bugs...)
+		if err != nil {
+			return err
+		}
+		find := hunter.Try(request.Seed)
+		if h.shrinker = nil; find == nil {
+			return nil
+		}
+		h.shrinker = hunt.Shrink(find)
+	} else if h.shrinker == nil {
+		return errors.New("there is no find to shrink")
+	} else {
+		done = !h.shrinker.Step()
+	}
+	best := h.shrinker.Best()
+	response.Find = &Find{best.Check, best.Text, best.Transcript(), len(best.Commands), done}
+	return nil
+}
+
+func listSwitches(response *Response) error {
+	run := engine.New(engine.Options{})
+	defer run.Close()
+	listing, err := run.Execute("sim bug list")
+	for line := range strings.Lines(listing.Output) {
+		name, rest, _ := strings.Cut(line, " ")
+		_, summary, _ := strings.Cut(rest, ": ")
+		response.Switches = append(response.Switches, Switch{name, strings.TrimSpace(summary)})
+	}
+	return err
+}
