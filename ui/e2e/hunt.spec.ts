@@ -6,7 +6,9 @@ test("Find a bug finds the founding one, shrinks it, and opens it at the violati
   await expect(page.getByLabel("Switch on")).toHaveValue("etcd-18667");
   await site.button("Search").click();
   await expect(site.button("Open it")).toBeVisible({ timeout: 100_000 });
-  await expect(page.getByRole("dialog")).toContainText(/Members disagree.*Seed \d+: \d commands.*sim bug on etcd-18667/s);
+  await expect(page.getByRole("dialog")).toContainText(
+    /Members disagree.*Seed \d+: \d commands.*sim bug on etcd-18667/s,
+  );
   await site.expectAccessible();
   await site.button("Open it").click();
   await expect(site.inspector).toContainText("Same entry, different results");
@@ -19,7 +21,9 @@ test("every incident shows the check that it breaks, and every twin none", async
     await expect(page.locator(".digest")).toHaveCount(0);
     await site.button("Run all").click();
     await expect(page.locator(".digest code")).toHaveText(raftarium("run", "--digest", name));
-    await expect(page.locator(".header .verdict")).toHaveText(name.endsWith(".fixed") ? /All checks hold/ : /^(✕ |!?Repaired: )(?!Broken)/);
+    await expect(page.locator(".header .verdict")).toHaveText(
+      name.endsWith(".fixed") ? /All checks hold/ : /^(✕ |!?Repaired: )(?!Broken)/,
+    );
   }
 });
 

@@ -41,7 +41,9 @@ export class App {
   readonly arriving = signal<Stage | undefined>(undefined);
   readonly catalogue = signal<Story[]>([]);
   readonly notice = signal<Notice | undefined>(undefined);
-  readonly dialog = signal<"gallery" | "sandbox" | "editor" | "share" | "export" | "hunt" | "keys" | undefined>(undefined);
+  readonly dialog = signal<"gallery" | "sandbox" | "editor" | "share" | "export" | "hunt" | "keys" | undefined>(
+    undefined,
+  );
   /** The last run with the reader's own work in it that something else replaced. */
   aside?: Saved;
   /** Counts requests to open something, so that a slow one gives way to a later one. */

@@ -182,7 +182,9 @@ export class Narrator {
         return telling && { ...telling, members: [pass.member], subject: { route: pass.route, pass: pass.id } };
       }
       case "lock":
-        return news(`${event.client} ${{ waiting: "waits for", holding: "believes that it holds", left: "leaves" }[event.state]} the lock ${event.name}.`);
+        return news(
+          `${event.client} ${{ waiting: "waits for", holding: "believes that it holds", left: "leaves" }[event.state]} the lock ${event.name}.`,
+        );
       case "render":
         return news(`consul-template on ${event.member} renders ${event.path || "its template"}.`);
       default:

@@ -4,7 +4,9 @@ import { duration } from "./words";
 
 export function tellDiskFault({ t, member, latency, stalledUntil }: DiskFaultEvent): Telling {
   if (stalledUntil) return fault(`${member}’s disk stalls for ${duration(stalledUntil - t)}. Its timers go on.`);
-  return latency ? fault(`${member}’s disk takes ${duration(latency)} to sync.`) : news(`${member}’s disk is well again.`);
+  return latency
+    ? fault(`${member}’s disk takes ${duration(latency)} to sync.`)
+    : news(`${member}’s disk is well again.`);
 }
 
 export function tellSprung({ member, point, action, index }: SprungEvent): Telling {

@@ -42,11 +42,15 @@ export function tellLease({ t, id, ttl, remaining, gone }: LeaseEvent, before: L
     : detail(`Lease ${id} is renewed.`);
 }
 
-export function tellWatcher({ span, member, next, ended, compacted }: WatcherEvent, before: WatcherEvent | undefined): Telling {
+export function tellWatcher(
+  { span, member, next, ended, compacted }: WatcherEvent,
+  before: WatcherEvent | undefined,
+): Telling {
   if (compacted) return news(`The watch on ${span} is told that history up to revision ${compacted} is compacted.`);
   if (ended) return news(`The watch on ${span} ends.`);
   if (!before) return news(`A watch on ${span} starts at ${member}.`);
-  if (member === before.member && next < before.next) return news(`The watch on ${span} goes back to revision ${next}.`);
+  if (member === before.member && next < before.next)
+    return news(`The watch on ${span} goes back to revision ${next}.`);
   if (member !== before.member) return news(`The watch on ${span} moves to ${member}, from revision ${before.next}.`);
   return detail(`${member} has told the watch on ${span} of every change up to revision ${next - 1}.`);
 }

@@ -2,7 +2,6 @@ import type {
   ClusterEvent,
   DiskEvent,
   DiskFaultEvent,
-  TrapsEvent,
   GateEvent,
   Key,
   LinkEvent,
@@ -15,6 +14,7 @@ import type {
   Store,
   TimerEvent,
   TraceEvent,
+  TrapsEvent,
 } from "../generated/protocol";
 
 /** A message is kept this long after it lands, so that a view can draw it for longer than it flew. */

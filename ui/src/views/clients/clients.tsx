@@ -26,7 +26,8 @@ export function ClientHistory({ player }: { player: Player }): JSX.Element {
   const followed = chosenTrail(scene, player.selection.value)?.exchange;
   const end = player.playing.value ? Math.max(player.end.peek(), view.now) : player.end.value;
   const offending = new Set(scene.history.findingsAt(scene.time).flatMap(({ requests = [] }) => requests));
-  const forced = !!followed?.request.background || [...offending].some((id) => scene.history.exchange(id)?.request.background);
+  const forced =
+    !!followed?.request.background || [...offending].some((id) => scene.history.exchange(id)?.request.background);
   const background = programs || forced;
   const { axis, bars } = layOut(scene.history, background, { centre: view.centre, end, width, zoom });
   const told =
@@ -45,12 +46,7 @@ export function ClientHistory({ player }: { player: Player }): JSX.Element {
           {offending.size > 0 && <li class="call-key call-failed call-offends">▲ breaks a check</li>}
         </ul>
         <label>
-          <input
-            type="checkbox"
-            checked={background}
-            disabled={forced}
-            onChange={() => setPrograms(!programs)}
-          />
+          <input type="checkbox" checked={background} disabled={forced} onChange={() => setPrograms(!programs)} />
           Background requests
         </label>
         <Pager view={view} axis={axis} width={width} zoom={zoom} onZoom={setZoom} />
@@ -135,7 +131,10 @@ function Call({ bar, axis, width, now, isChosen, offends, isStop, onChoose }: Ca
           aria-pressed={isChosen}
           onClick={onChoose}
         >
-          <code>{offends && "▲ "}{questionOf(request)}</code>
+          <code>
+            {offends && "▲ "}
+            {questionOf(request)}
+          </code>
           <span class="call-outcome">
             {signs[verdict]} {outcome || verdict}
           </span>

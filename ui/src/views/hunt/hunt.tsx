@@ -49,7 +49,9 @@ export function Hunt({ app, onClose }: { app: App; onClose: () => void }): JSX.E
     const now: Progress = { seed, running: true };
     setProgress({ ...now });
     while (now.running) {
-      const request: EngineRequest = now.find ? { op: "shrink" } : { op: "hunt", seed: ++now.seed, bugs: bug ? [bug] : [] };
+      const request: EngineRequest = now.find
+        ? { op: "shrink" }
+        : { op: "hunt", seed: ++now.seed, bugs: bug ? [bug] : [] };
       now.find = (await ask(request)).find;
       if (ticket.current !== mine) return;
       now.running = !now.find?.done;
@@ -87,7 +89,10 @@ export function Hunt({ app, onClose }: { app: App; onClose: () => void }): JSX.E
         </select>
       </label>
       <p class="muted">
-        {capitalised(switches.find(({ name }) => name === bug)?.summary ?? "with no switch on, nothing should be found")}.
+        {capitalised(
+          switches.find(({ name }) => name === bug)?.summary ?? "with no switch on, nothing should be found",
+        )}
+        .
       </p>
       {problem && <p role="alert">The search has stopped: {problem}.</p>}
       {find && (

@@ -63,7 +63,11 @@ export function messageFaults(world: World, from: string, to: string): Fault[] {
 export function linkFaults(world: World, a: string, b: string): Fault[] {
   const [forward, backward] = [world.link(a, b), world.link(b, a)];
   const offers: Offer[] = [
-    [[forward, backward].some((link) => link?.cut || link?.down || link?.latency || link?.loss), "Mend", `link ${a} ${b} --restore`],
+    [
+      [forward, backward].some((link) => link?.cut || link?.down || link?.latency || link?.loss),
+      "Mend",
+      `link ${a} ${b} --restore`,
+    ],
     [!forward?.cut || !backward?.cut, "Cut", `partition ${a} ${b}`],
     [true, `Only ${a} → ${b}`, `link ${a} ${b} --one-way`],
     [true, `Only ${b} → ${a}`, `link ${b} ${a} --one-way`],

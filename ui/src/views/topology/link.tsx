@@ -99,7 +99,11 @@ export function faultOf(world: World, a: string, b: string): string {
 }
 
 function degradation(link: LinkEvent | undefined): string {
-  return [link?.down && "bursty", link?.latency && duration(link.latency), link?.loss && `${Math.round(link.loss * 100)}% lost`]
+  return [
+    link?.down && "bursty",
+    link?.latency && duration(link.latency),
+    link?.loss && `${Math.round(link.loss * 100)}% lost`,
+  ]
     .filter(Boolean)
     .join(" ");
 }

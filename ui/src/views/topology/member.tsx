@@ -40,8 +40,8 @@ export function Member({ member, odd, stranded, selected, peers, layout, onPick 
   const mark = odd || process.status === "crashed" ? "✕" : isLeader(member) ? "★" : "";
   // A revision is shown for all the members or for none, so it waits for the roomiest labels.
   const hindrance = isUp(member) && hindranceOf(member);
-  const wordings = [radius > 21 || stranded || hindrance || !isUp(member) ? full : standing, hindrance || standing].map((text) =>
-    `${mark} ${text}`.trim(),
+  const wordings = [radius > 21 || stranded || hindrance || !isUp(member) ? full : standing, hindrance || standing].map(
+    (text) => `${mark} ${text}`.trim(),
   );
   const badge = mark || badges[isUp(member) ? (role?.role ?? "") : process.status];
   const [tiny, labelSize] = [seat.label === "none", radius > 21 ? 11.5 : radius > 17 ? 11 : 10];
@@ -87,7 +87,10 @@ function standingOf(member: MemberState, peers: PeersEvent | undefined, stranded
   const outside = peers?.learners?.includes(name) ? learnerOf(product) : !peers?.voters?.includes(name) && "not a peer";
   if (isUp(member)) {
     const progress = store && `${product === "consul" ? "index" : "rev"} ${store.revision}`;
-    return [(role?.role === "follower" && outside) || (role?.role ?? ""), hindranceOf(member) ?? (stranded ? "cut off" : progress)];
+    return [
+      (role?.role === "follower" && outside) || (role?.role ?? ""),
+      hindranceOf(member) ?? (stranded ? "cut off" : progress),
+    ];
   }
   const down = process.status === "stopped" && outside === "not a peer" && peers?.voters ? "removed" : process.status;
   return [down, process.panic ? "panic" : process.wiped ? "wiped" : undefined];
