@@ -22,7 +22,9 @@ export function ClientHistory({ player }: { player: Player }): JSX.Element {
   const view = useWindow(player);
   const [frame, { width }] = useSize<HTMLDivElement>();
   const [zoom, setZoom] = useState(1);
-  const [programs, setPrograms] = useState(false);
+  const [chosen, setPrograms] = useState<boolean>();
+  // While only programs have sent anything, as under `sim load`, they are what there is to see.
+  const programs = chosen ?? (scene.history.requests[0]?.t ?? Number.POSITIVE_INFINITY) > scene.time;
   const followed = chosenTrail(scene, player.selection.value)?.exchange;
   const end = player.playing.value ? Math.max(player.end.peek(), view.now) : player.end.value;
   const offending = new Set(scene.history.findingsAt(scene.time).flatMap(({ requests = [] }) => requests));

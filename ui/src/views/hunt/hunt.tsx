@@ -98,7 +98,7 @@ export function Hunt({ app, onClose }: { app: App; onClose: () => void }): JSX.E
       {find && (
         <div class="callout">
           <h3>✕ {headlineOf(find.check)}</h3>
-          <p>{capitalised(find.text)}.</p>
+          <p>{find.text}.</p>
         </div>
       )}
       <div class="hunt-controls">

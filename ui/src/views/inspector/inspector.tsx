@@ -47,11 +47,11 @@ export function Inspector({ player }: { player: Player }): JSX.Element {
       {findings.map((finding) => (
         <Finding key={finding.id} finding={finding} />
       ))}
+      <Locks scene={scene} />
       {trail && <Journey player={player} trail={trail} />}
       {replica && <Passes player={player} replica={replica} />}
       <Renders scene={scene} />
       <Leases player={player} />
-      <Locks scene={scene} />
       <Watchers scene={scene} />
       {cluster && <Keys scene={scene} members={members} findings={findings} entry={chosen?.fate?.entry} />}
     </section>
@@ -74,7 +74,7 @@ function Finding({ finding: { check, text, repaired } }: { finding: FindingEvent
         {repaired ? "Repaired: " : "✕ "}
         {headlineOf(check)}
       </h3>
-      <p>{/^(after|the) /.test(text) ? capitalised(text) : text}.</p>
+      <p>{/^(after|the|lease) /.test(text) ? capitalised(text) : text}.</p>
     </div>
   );
 }
