@@ -1,0 +1,158 @@
+// Package target is the real clusters that the command line names: their addresses, the settings
+// of the official clients, and plain words for what goes wrong.
+package target
+
+import (
+	"cmp"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+
+	consul "github.com/hashicorp/consul/api"
+	"github.com/spf13/pflag"
+)
+
+// Settings are what the flags say, before files are read and the environment is consulted.
+type Settings struct {
+	// Etcd and Consul are addresses as typed.
+	Etcd, Consul []string
+
+	CACert, Cert, Key, User, Password string
+	SkipVerify                        bool
+
+	ConsulToken, ConsulTokenFile           string
+	ConsulCAFile, ConsulCAPath             string
+	ConsulCert, ConsulKey, ConsulTLSServer string
+}
+
+// Declare adds --etcd, --consul and the clients' flags.
+func Declare(flags *pflag.FlagSet) *Settings {
+	s := DeclareCredentials(flags)
+	flags.StringSliceVar(&s.Etcd, "etcd", nil, "watch a real etcd cluster at these `ENDPOINTS`")
+	flags.StringSliceVar(&s.Consul, "consul", nil, "watch real Consul agents at these `ADDRESSES`")
+	return s
+}
+
+// DeclareCredentials adds only the clients' flags. No default comes from the environment here,
+// since help would print it.
+func DeclareCredentials(flags *pflag.FlagSet) *Settings {
+	s := &Settings{}
+	flags.StringVar(&s.CACert, "cacert", "", "etcd: trust the CA in this `FILE` ($ETCDCTL_CACERT)")
+	flags.StringVar(&s.Cert, "cert", "", "etcd: the client certificate's `FILE` ($ETCDCTL_CERT)")
+	flags.StringVar(&s.Key, "key", "", "etcd: the client key's `FILE` ($ETCDCTL_KEY)")
+	flags.StringVar(&s.User, "user", "", "etcd: log in as `NAME[:PASSWORD]` ($ETCDCTL_USER)")
+	flags.StringVar(&s.Password, "password", "", "etcd: the `PASSWORD` of --user ($ETCDCTL_PASSWORD)")
+	flags.BoolVar(&s.SkipVerify, "insecure-skip-tls-verify", false, "etcd: accept any server certificate ($ETCDCTL_INSECURE_SKIP_TLS_VERIFY)")
+	flags.StringVar(&s.ConsulToken, "token", "", "Consul: the ACL `TOKEN` ($CONSUL_HTTP_TOKEN)")
+	flags.StringVar(&s.ConsulTokenFile, "token-file", "", "Consul: read the ACL token from this `FILE` ($CONSUL_HTTP_TOKEN_FILE)")
+	flags.StringVar(&s.ConsulCAFile, "ca-file", "", "Consul: trust the CA in this `FILE` ($CONSUL_CACERT)")
+	flags.StringVar(&s.ConsulCAPath, "ca-path", "", "Consul: trust the CAs in this `FOLDER` ($CONSUL_CAPATH)")
+	flags.StringVar(&s.ConsulCert, "client-cert", "", "Consul: the client certificate's `FILE` ($CONSUL_CLIENT_CERT)")
+	flags.StringVar(&s.ConsulKey, "client-key", "", "Consul: the client key's `FILE` ($CONSUL_CLIENT_KEY)")
+	flags.StringVar(&s.ConsulTLSServer, "tls-server-name", "", "Consul: the `NAME` in the server's certificate ($CONSUL_TLS_SERVER_NAME)")
+	return s
+}
+
+// Resolve fills gaps from the environment, reads the files and checks the addresses. It dials
+// nothing. Only flags name addresses: ETCDCTL_ENDPOINTS and CONSUL_HTTP_ADDR do not.
+func (s Settings) Resolve(getenv func(string) string) (*Targets, error) {
+	t := &Targets{}
+	if len(s.Etcd) > 0 {
+		if err := s.resolveEtcd(t, getenv); err != nil {
+			return nil, err
+		}
+	}
+	if len(s.Consul) > 0 {
+		if err := s.resolveConsul(t, getenv); err != nil {
+			return nil, err
+		}
+	}
+	t.etcdHTTP, t.consulHTTP = t.newHTTPClient(t.etcdTLS), t.newHTTPClient(t.consulTLS)
+	return t, nil
+}
+
+func (s Settings) resolveEtcd(t *Targets, getenv func(string) string) error {
+	t.user, t.password = cmp.Or(s.User, getenv("ETCDCTL_USER")), cmp.Or(s.Password, getenv("ETCDCTL_PASSWORD"))
+	if t.password == "" {
+		t.user, t.password, _ = strings.Cut(t.user, ":")
+	}
+	if (t.user == "") != (t.password == "") {
+		return errors.New("etcd needs both a user and a password: give --user and ETCDCTL_PASSWORD, or --user NAME:PASSWORD")
+	}
+	skip, err := boolean(getenv, "ETCDCTL_INSECURE_SKIP_TLS_VERIFY", false)
+	if err != nil {
+		return err
+	}
+	t.etcdTLS = &tls.Config{InsecureSkipVerify: s.SkipVerify || skip} //nolint:gosec // The user asked for it.
+	if file := cmp.Or(s.CACert, getenv("ETCDCTL_CACERT")); file != "" {
+		text, err := os.ReadFile(file) //nolint:gosec // The user names the file.
+		if err != nil {
+			return fmt.Errorf("--cacert: %w", err)
+		}
+		if t.etcdTLS.RootCAs = x509.NewCertPool(); !t.etcdTLS.RootCAs.AppendCertsFromPEM(text) {
+			return fmt.Errorf("--cacert: %s holds no PEM certificate", file)
+		}
+	}
+	if cert, key := cmp.Or(s.Cert, getenv("ETCDCTL_CERT")), cmp.Or(s.Key, getenv("ETCDCTL_KEY")); (cert == "") != (key == "") {
+		return errors.New("--cert and --key must be given together")
+	} else if cert != "" {
+		pair, err := tls.LoadX509KeyPair(cert, key)
+		if err != nil {
+			return fmt.Errorf("--cert and --key: %w", err)
+		}
+		t.etcdTLS.Certificates = []tls.Certificate{pair}
+	}
+	secure := t.etcdTLS.InsecureSkipVerify || t.etcdTLS.RootCAs != nil || t.etcdTLS.Certificates != nil
+	t.Etcd, err = normalizeAll(s.Etcd, secure, "2379")
+	return err
+}
+
+func (s Settings) resolveConsul(t *Targets, getenv func(string) string) error {
+	// As in Consul's own client, a flag beats a variable, and then a file beats a token.
+	token, file := s.ConsulToken, s.ConsulTokenFile
+	if token == "" && file == "" {
+		token, file = getenv(consul.HTTPTokenEnvName), getenv(consul.HTTPTokenFileEnvName)
+	}
+	if t.token = token; file != "" {
+		text, err := os.ReadFile(file) //nolint:gosec // The user names the file.
+		if err != nil {
+			return fmt.Errorf("--token-file: %w", err)
+		}
+		t.token = cmp.Or(strings.TrimSpace(string(text)), token)
+	}
+	if auth := getenv(consul.HTTPAuthEnvName); auth != "" {
+		t.basicAuth = &consul.HttpBasicAuth{}
+		t.basicAuth.Username, t.basicAuth.Password, _ = strings.Cut(auth, ":")
+	}
+	secure, badSSL := boolean(getenv, consul.HTTPSSLEnvName, false)
+	verify, badVerify := boolean(getenv, consul.HTTPSSLVerifyEnvName, true)
+	err := cmp.Or(badSSL, badVerify)
+	if err != nil {
+		return err
+	}
+	t.consulTLS, err = consul.SetupTLSConfig(&consul.TLSConfig{
+		Address:            cmp.Or(s.ConsulTLSServer, getenv(consul.HTTPTLSServerName)),
+		CAFile:             cmp.Or(s.ConsulCAFile, getenv(consul.HTTPCAFile)),
+		CAPath:             cmp.Or(s.ConsulCAPath, getenv(consul.HTTPCAPath)),
+		CertFile:           cmp.Or(s.ConsulCert, getenv(consul.HTTPClientCert)),
+		KeyFile:            cmp.Or(s.ConsulKey, getenv(consul.HTTPClientKey)),
+		InsecureSkipVerify: !verify,
+	})
+	if err != nil {
+		return fmt.Errorf("the TLS settings for Consul: %w", err)
+	}
+	t.Consul, err = normalizeAll(s.Consul, secure, "8500")
+	return err
+}
+
+func boolean(getenv func(string) string, name string, fallback bool) (bool, error) {
+	value, err := strconv.ParseBool(cmp.Or(getenv(name), strconv.FormatBool(fallback)))
+	if err != nil {
+		return false, fmt.Errorf("%s must be true or false", name)
+	}
+	return value, nil
+}
