@@ -15,7 +15,7 @@ type Result struct {
 }
 
 // Play runs the scenario's commands in order. On an error, the result holds those that ran.
-func (s *Scenario) Play(run *engine.Run) (*Result, error) {
+func (s *Scenario) Play(run Executor) (*Result, error) {
 	result := &Result{scenario: s}
 	for _, c := range s.commands {
 		exchange, err := run.Execute(c.text)

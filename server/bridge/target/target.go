@@ -125,12 +125,17 @@ func (t *Targets) DialEtcd(ctx context.Context, endpoints ...string) (*clientv3.
 
 // DialConsul makes a client for one agent. It sends nothing, and needs no closing.
 func (t *Targets) DialConsul(address string) (*consul.Client, error) {
+	return t.DialConsulAs(address, "")
+}
+
+// DialConsulAs is DialConsul with another token, unless that is empty.
+func (t *Targets) DialConsulAs(address, token string) (*consul.Client, error) {
 	known, ok := Match(t.AllConsul(), address)
 	if !ok {
 		return nil, notNamed(address)
 	}
 	scheme, host, _ := strings.Cut(known, "://")
-	return consul.NewClient(&consul.Config{Scheme: scheme, Address: host, HttpClient: t.consulHTTP, Token: t.token, HttpAuth: t.basicAuth})
+	return consul.NewClient(&consul.Config{Scheme: scheme, Address: host, HttpClient: t.consulHTTP, Token: cmp.Or(token, t.token), HttpAuth: t.basicAuth})
 }
 
 // EtcdHTTP is for /metrics and its like. It has no timeout, so give each request a context.

@@ -37,7 +37,7 @@ func runCommand() *cobra.Command {
 	flags.BoolVar(&r.update, "update", false, "rewrite the file's expected output, keeping globs that still match")
 	flags.BoolVar(&r.digest, "digest", false, "print the run's digest")
 	flags.BoolVar(&r.checks, "checks", false, "print the verdict of the checks at the end")
-	return r.cmd
+	return withAgainst(r)
 }
 
 func (r *runner) runAll(names []string) error {
