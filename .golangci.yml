@@ -37,6 +37,12 @@ linters:
             - { pkg: raftarium/server, desc: imports point down }
             - { pkg: raftarium/wasm, desc: imports point down }
             - { pkg: github.com/spf13/cobra, desc: it is too large for WebAssembly }
+        real-clients-only-in-server:
+          files: ["!**/server/**"]
+          deny:
+            - { pkg: go.etcd.io/etcd, desc: only the server talks to real clusters }
+            - { pkg: github.com/hashicorp/consul, desc: only the server talks to real clusters }
+            - { pkg: nhooyr.io/websocket, desc: it is too large for WebAssembly }
         safejs-only-in-wasm:
           files: ["!**/wasm/*.go"]
           deny:

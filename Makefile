@@ -78,3 +78,4 @@ $(REAL_ETCD): tools/etcd/go.mod tools/etcd/go.sum
 	touch $@
 
 include tools/dist.mk
+include tools/real.mk

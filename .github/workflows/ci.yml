@@ -23,4 +23,5 @@ jobs:
           node-version: 22
           cache: npm
           cache-dependency-path: ui/package-lock.json
+      - uses: mamba-org/setup-micromamba@v2
       - run: .ci/run

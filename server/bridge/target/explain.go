@@ -29,6 +29,7 @@ var causes = []struct {
 	},
 	{[]string{"HTTP response to HTTPS client", "does not look like a TLS handshake"}, "TLS: it does not use TLS; write http://", [2]string{}},
 	{[]string{"HTTP request to an HTTPS server", "malformed HTTP response \"\\x15"}, "TLS: it expects TLS; write https://", [2]string{}},
+	{[]string{"request body too large"}, "its answer is over 256 MiB; ask for less", [2]string{}},
 	{[]string{"invalid user ID or password"}, "unauthorised: the user or the password is wrong", [2]string{}},
 	{[]string{"user name is empty"}, "unauthorised: it wants a user and a password; give --user", [2]string{}},
 	{[]string{"etcdserver: permission denied"}, "unauthorised: this user lacks the permission", [2]string{}},
@@ -62,8 +63,10 @@ func (t *Targets) Explain(address string, err error) error {
 		text = "TLS: " + detail
 	} else if strings.Contains(text, "deadline exceeded") || strings.Contains(text, "i/o timeout") {
 		text = "no answer in time"
-	} else if isEtcd && !isSecure(endpoint) && strings.Contains(text, "/version") {
-		text = "it closed the connection; if it expects TLS, write https://"
+	} else if hungUp := isEtcd && strings.Contains(text, "/version"); hungUp && isSecure(endpoint) {
+		text = "TLS: it hung up; if it does not use TLS, write http://, and if it does, check --cert and --key"
+	} else if hungUp {
+		text = "it hung up; if it expects TLS, write https://"
 	}
 	return explained{t.Redact(text), err}
 }

@@ -22,7 +22,10 @@ import (
 	"google.golang.org/grpc/backoff"
 )
 
-const connectTimeout = 5 * time.Second
+const (
+	connectTimeout = 5 * time.Second
+	maxAnswerBytes = 256 << 20
+)
 
 // Targets makes clients, and only for addresses that it knows. It is safe for concurrent use.
 type Targets struct {
@@ -154,11 +157,22 @@ func (t *Targets) newHTTPClient(config *tls.Config) *http.Client {
 		return (&net.Dialer{Timeout: connectTimeout}).DialContext(ctx, network, address)
 	}
 	return &http.Client{
-		Transport: &http.Transport{DialContext: dial, TLSClientConfig: config.Clone(), TLSHandshakeTimeout: connectTimeout, IdleConnTimeout: time.Minute},
+		Transport: bounded{&http.Transport{DialContext: dial, TLSClientConfig: config.Clone(), TLSHandshakeTimeout: connectTimeout, IdleConnTimeout: time.Minute}},
 		CheckRedirect: func(*http.Request, []*http.Request) error {
 			return errors.New("it answered with a redirect, which raftarium does not follow")
 		},
 	}
+}
+
+// bounded limits the memory that one answer can take.
+type bounded struct{ *http.Transport }
+
+func (b bounded) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := b.Transport.RoundTrip(request)
+	if err == nil {
+		response.Body = http.MaxBytesReader(nil, response.Body, maxAnswerBytes)
+	}
+	return response, err
 }
 
 func isSecure(address string) bool { return strings.HasPrefix(address, "https://") }
