@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"crypto/rand"
 	"fmt"
 	"net"
 	"regexp"
@@ -116,7 +117,7 @@ func TestEtcdTerminal(t *testing.T) {
 
 func TestConsulTerminal(t *testing.T) {
 	t.Parallel()
-	const token = "6d1c2a52-a-token-for-the-test"
+	token := rand.Text()
 	cluster := realtest.StartConsul(t, realtest.ConsulOptions{Servers: []int{1}, Token: token})
 	settings := target.Settings{Consul: cluster.URLs(), ConsulToken: token}
 	writer, reader := open(t, settings, true), open(t, settings, false)

@@ -155,7 +155,7 @@ func TestConsulSettings(t *testing.T) {
 }
 
 func TestBadSettings(t *testing.T) {
-	for words, want := range map[string]string{
+	for words, want := range map[string]string{ //nolint:gosec // The password is made up.
 		"--etcd http://root:s3cret@a.invalid:1":     "cannot hold credentials",
 		"--etcd unix://socket":                      "is not an address",
 		"--etcd a.invalid:99999":                    "is not an address",
@@ -186,5 +186,5 @@ func TestOnlyNamedOrAdmittedAddressesGetAClient(t *testing.T) {
 	if _, err := targets.AdmitEtcd("http://" + other); err == nil {
 		t.Error("an endpoint without TLS was admitted")
 	}
-	must(targets.DialEtcd(t.Context(), must(targets.AdmitEtcd("https://"+other)))).Close()
+	_ = must(targets.DialEtcd(t.Context(), must(targets.AdmitEtcd("https://"+other)))).Close()
 }
