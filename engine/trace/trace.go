@@ -35,6 +35,7 @@ func Types() []Event {
 		Exit{},
 		Finding{},
 		Gossip{}, Replicator{}, Pass{}, Decision{}, Checkpoint{}, Render{}, Lease{}, Watcher{}, Refound{}, Backup{},
+		Health{}, Coverage{}, Lag{}, Diagnosis{},
 	}
 }
 
@@ -59,7 +60,7 @@ type Member struct {
 	ID      string   `json:"id"`
 	Version string   `json:"version"`
 	Bugs    []string `json:"bugs,omitempty"`
-	Status  string   `json:"status" enum:"running,paused,stopped,crashed"`
+	Status  string   `json:"status" enum:"running,paused,stopped,crashed,unreachable,unknown"`
 	// Panic is the message of the panic that crashed it.
 	Panic string `json:"panic,omitempty"`
 	// Wiped holds from the erasing of its disk to its next start.

@@ -1,4 +1,4 @@
-// Command typescript prints the trace's events and the engine's protocol as TypeScript types. The
+// Command typescript prints the trace's events and both protocols as TypeScript types. The
 // page is type-checked against its output on every build, so the two sides cannot drift.
 package main
 
@@ -11,6 +11,7 @@ import (
 
 	"raftarium/engine/recording"
 	"raftarium/engine/trace"
+	"raftarium/server/bridge/wire"
 	"raftarium/wasm/internal/protocol"
 )
 
@@ -35,6 +36,9 @@ func generate() string {
 	g.declare(reflect.TypeFor[recording.Recording]())
 	g.declare(reflect.TypeFor[protocol.Request]())
 	g.declare(reflect.TypeFor[protocol.Response]())
+	g.declare(reflect.TypeFor[wire.Request]())
+	g.declare(reflect.TypeFor[wire.Batch]())
+	g.text += fmt.Sprintf("export const bridgePath = %q;\nexport const bridgeCloseBadToken = %d;\n\n", wire.Path, wire.CloseBadToken)
 	return fmt.Sprintf("// Generated from the Go types. Do not edit.\n\nexport const traceFormat = %d;\n\n%sexport type TraceEvent =\n  | %s;\n",
 		trace.Format, g.text, strings.Join(events, "\n  | "))
 }
@@ -46,6 +50,8 @@ func (g *generator) declare(t reflect.Type) string {
 		name += "Event"
 	} else if t.PkgPath() == reflect.TypeFor[protocol.Request]().PkgPath() {
 		name = "Engine" + name // Request and Response are the browser's
+	} else if t.PkgPath() == reflect.TypeFor[wire.Request]().PkgPath() {
+		name = "Bridge" + name
 	}
 	if g.declared[t] {
 		return name
@@ -81,6 +87,8 @@ func (g *generator) typeOf(t reflect.Type) string {
 		return "boolean"
 	case kind == reflect.Slice:
 		return g.typeOf(t.Elem()) + "[]"
+	case kind == reflect.Pointer:
+		return g.typeOf(t.Elem())
 	case kind == reflect.Struct:
 		return g.declare(t)
 	case kind >= reflect.Int && kind <= reflect.Float64:
