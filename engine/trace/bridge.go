@@ -7,7 +7,8 @@ package trace
 //   - Cluster comes again, and replaces the list, when members join or leave.
 //   - Member has the Status "running", "unreachable" (dialled, with no answer) or "unknown" (not dialled).
 //     ElectionTimeout is 0, and Version may be empty. Other events of a member that is not running are
-//     the last that was heard.
+//     the last that was heard. A Consul server that is not dialled is "running" or "unreachable" while
+//     its leader reports on it, and then has a Role and no Log.
 //   - Role has no Vote. A member that is not dialled has a Role only if others say who leads.
 //   - Log has no Terms, and its First and Synced are 0. etcd does not tell Last, so there it is Commit.
 //   - Keys and Applied have Index and Term 0. Applied is a change to a store, and names no entry. With
@@ -20,7 +21,7 @@ package trace
 type Health struct {
 	Member string `json:"member"`
 	State  string `json:"state" enum:"healthy,unhealthy,unknown"`
-	// Why is a sentence, for any State but healthy.
+	// Why is a sentence, for any State but healthy, and for health that is only reported by others.
 	Why string `json:"why,omitempty"`
 	// Alarms are etcd's, such as NOSPACE and CORRUPT.
 	Alarms []string `json:"alarms,omitempty"`
@@ -31,7 +32,8 @@ type Health struct {
 // Coverage says how much of a real member's store the trace holds. A member with none has not been read.
 type Coverage struct {
 	Member string `json:"member"`
-	// LeftOut counts the keys that it holds and the trace does not. Those in the trace sort first.
+	// LeftOut counts the keys that it holds and the trace does not. Those in the trace sort first,
+	// or have changed since it was read.
 	LeftOut int64 `json:"leftOut"`
 	// Why is set when its keys cannot be read now. Those in the trace may be out of date.
 	Why string `json:"why,omitempty"`
