@@ -98,14 +98,14 @@ func (s *script) add(copied observe.Copy) {
 		etcdctl, consulPut = etcdctl+" --endpoints="+voters[0], consulPut+" -datacenter="+name
 	}
 	s.seen[copied.Product] = true
-	for _, learner := range copied.Learners {
-		if copied.Product != "etcd" {
-			s.note("%s is left out, since it has no vote.", learner)
+	for i, learner := range copied.Learners {
+		if copied.Product != "etcd" || i > 0 {
+			s.note("%s has no vote, and is left out. A copy can have one etcd learner, and no other such member.", learner)
 			continue
 		}
 		learner = s.name(learner)
 		s.run("sleep 6") // etcd adds a member only after five seconds of good health
-		s.run("%s member add %s --learner > /dev/null", etcdctl, learner)
+		s.run("%s member add %s --learner --peer-urls=http://%[2]s:2380 > /dev/null", etcdctl, learner)
 		s.run("sim start %s", learner)
 	}
 	for _, pair := range copied.Pairs {

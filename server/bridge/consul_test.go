@@ -110,3 +110,32 @@ func TestConsulRefusalsAreNamedWithoutTheToken(t *testing.T) {
 		}
 	}
 }
+
+func TestALargeConsulStoreIsCutShortAndSaysSo(t *testing.T) {
+	t.Parallel()
+	const batches, batch = 40, 64
+	cluster := realtest.StartConsul(t, realtest.ConsulOptions{Servers: []int{1}})
+	kv := must(consul.NewClient(&consul.Config{Address: cluster[0].URL})).KV()
+	for b := range batches {
+		var sets consul.KVTxnOps
+		for i := range batch {
+			sets = append(sets, &consul.KVTxnOp{Verb: consul.KVSet, Key: fmt.Sprintf("key/%06d", b*batch+i), Value: []byte("value")})
+		}
+		if ok, _, _, err := kv.Txn(sets, nil); !ok {
+			t.Fatal(err)
+		}
+	}
+	page := serveBridge(t, target.Settings{Consul: cluster.URLs()}, Options{}).open()
+	holds := func(shown, all int) {
+		t.Helper()
+		page.await(fmt.Sprint(shown, " keys of ", all), func(v *view) bool {
+			return len(v.keys["dc1-s1"]) == shown && latest[trace.Coverage](v, "dc1-s1").LeftOut == int64(all-shown)
+		})
+	}
+	holds(500, batches*batch)
+	putConsul(t, cluster[0], "late", "1")
+	page.awaitKey(cluster, "late", "1")
+	holds(501, batches*batch+1)
+	must(kv.DeleteTree("key/", nil))
+	holds(1, 1)
+}

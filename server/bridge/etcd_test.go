@@ -322,3 +322,48 @@ func TestEtcdRefusalsAreNamedWithoutThePassword(t *testing.T) {
 		}
 	}
 }
+
+func TestEachPageHasATerminalThatWritesOnlyIfAllowed(t *testing.T) {
+	t.Parallel()
+	cluster := realtest.StartEtcd(t, realtest.Etcd37, 1)
+	settings := target.Settings{Etcd: cluster.URLs()}
+	printed := func(page *reader, text string) {
+		t.Helper()
+		page.await(text, func(v *view) bool { return strings.Contains(v.terminal, text) && !v.last.Busy })
+	}
+	readOnly := serveBridge(t, settings, Options{})
+	page, other := readOnly.open(), readOnly.open()
+	page.send(wire.Request{Op: "submit", Text: "etcdctl put refused 1"})
+	printed(page, "--allow-writes")
+
+	writer := serveBridge(t, settings, Options{AllowWrites: true}).open()
+	writer.send(wire.Request{Op: "type", Text: "etcdctl put a"})
+	writer.await("the wait for input", func(v *view) bool { return v.last.Waiting })
+	writer.send(wire.Request{Op: "type", Text: "typed"})
+	writer.send(wire.Request{Op: "endInput"})
+	printed(writer, "OK")
+	other.awaitKey(cluster, "a", `"typed\n"`)
+	other.await("nothing of the others' terminals", func(v *view) bool { return len(v.keys["m1"]) == 1 && v.terminal == "" })
+
+	page.send(wire.Request{Op: "submit", Text: "etcdctl watch a --rev=1"})
+	page.await("the watch", func(v *view) bool { return strings.Contains(v.terminal, "typed") && v.last.Busy })
+	page.send(wire.Request{Op: "interrupt"})
+	printed(page, "typed")
+}
+
+func TestALearnerIsShownAndCloned(t *testing.T) {
+	t.Parallel()
+	cluster := realtest.StartEtcd(t, realtest.Etcd37, 1)
+	page, client := serveBridge(t, target.Settings{Etcd: cluster.URLs()}, Options{}).open(), etcdClient(t, cluster...)
+	id := must(client.MemberAddAsLearner(t.Context(), []string{"http://" + realtest.FreeAddress(t)})).Member.ID
+	name := fmt.Sprintf("%x", id)
+	page.await("the learner", func(v *view) bool {
+		return slices.Equal(latest[trace.Peers](v, "m1").Learners, []string{name}) && strings.Contains(latest[trace.Health](v, name).Why, "has not started")
+	})
+	answer, _ := page.ask(wire.Request{Op: "clone"})
+	if members := output(t, play(t, answer.Scenario), "etcdctl member list"); !strings.Contains(members, name) {
+		t.Errorf("the clone %+v has\n%s", answer, members)
+	}
+	must(client.MemberRemove(t.Context(), id))
+	page.await("its removal", func(v *view) bool { return slices.Equal(latest[trace.Cluster](v, "").Members, []string{"m1"}) })
+}

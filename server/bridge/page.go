@@ -7,8 +7,10 @@ import (
 	"sync"
 	"time"
 
+	"raftarium/engine"
 	"raftarium/server/bridge/board"
 	"raftarium/server/bridge/observe"
+	"raftarium/server/bridge/remote"
 	"raftarium/server/bridge/wire"
 )
 
@@ -30,6 +32,11 @@ type page struct {
 	answers chan wire.Answer
 	errands slots
 	work    sync.WaitGroup
+
+	terminal *remote.Terminal
+	// mutex keeps the terminal's state in step with its events in the feed.
+	mutex sync.Mutex
+	state engine.TerminalState
 }
 
 func (b *Bridge) connect(w http.ResponseWriter, r *http.Request) {
@@ -69,7 +76,9 @@ func (b *Bridge) admit(w http.ResponseWriter, r *http.Request) (socket, bool) {
 
 func (p *page) serve() {
 	ctx, cancel := context.WithCancel(p.life)
+	p.terminal = remote.NewTerminal(p.options.Targets, p.options.AllowWrites, p.print)
 	defer p.work.Wait()
+	defer p.terminal.Close()
 	defer p.socket.drop()
 	defer cancel()
 	p.work.Go(func() {
@@ -81,6 +90,21 @@ func (p *page) serve() {
 	if err := p.speak(ctx); errors.Is(err, board.ErrBehind) {
 		p.socket.refuse(closeTryLater, err.Error())
 	}
+}
+
+func (p *page) print(update remote.Update) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	p.state = update.State
+	p.feed.Add(update.Events...)
+}
+
+func (p *page) take() (wire.Batch, error) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	batch, err := p.feed.Take()
+	batch.Busy, batch.Waiting, batch.Unfinished, batch.Queued = p.state.Busy, p.state.Waiting, p.state.Unfinished, p.state.Queued
+	return batch, err
 }
 
 func (p *page) speak(ctx context.Context) error {
@@ -102,7 +126,7 @@ func (p *page) speak(ctx context.Context) error {
 		case answer := <-p.answers:
 			answers = append(answers, answer)
 		}
-		batch, err := p.feed.Take()
+		batch, err := p.take()
 		if err != nil {
 			return err
 		}
@@ -122,6 +146,14 @@ func (p *page) listen(ctx context.Context) error {
 			return err
 		}
 		switch request.Op {
+		case "type":
+			p.terminal.Type(request.Text)
+		case "submit":
+			p.terminal.Submit(request.Text)
+		case "interrupt":
+			p.terminal.Interrupt()
+		case "endInput":
+			p.terminal.EndInput()
 		case "diagnose":
 			p.start(ctx, request, diagnose)
 		case "clone":

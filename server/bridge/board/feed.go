@@ -62,12 +62,15 @@ func (f *Feed) Close() {
 	delete(f.board.feeds, f)
 }
 
-// Add puts an event in this feed alone.
-func (f *Feed) Add(event trace.Event) {
-	body := encode(event)
-	f.board.mutex.Lock()
-	defer f.board.mutex.Unlock()
-	f.push(body)
+// Add puts events in this feed alone, and wakes its reader even if there are none.
+func (f *Feed) Add(events ...trace.Event) {
+	for _, event := range events {
+		body := encode(event)
+		f.board.mutex.Lock()
+		f.push(body)
+		f.board.mutex.Unlock()
+	}
+	f.wake()
 }
 
 // Take returns what is new. The only error is ErrBehind.

@@ -79,7 +79,7 @@ func declareBridge(all *pflag.FlagSet) *bridgeFlags {
 	b := &bridgeFlags{flags: flags, targets: target.Declare(flags)}
 	flags.BoolVar(&b.bridge.AllowWrites, "allow-writes", false, "let the page's terminal change the real clusters")
 	flags.BoolVar(&b.bridge.Discover, "discover", false, "also dial the addresses that the clusters advertise")
-	flags.DurationVar(&b.bridge.CheckEvery, "check-every", 5*time.Minute, "how often to hash etcd's members unasked; 0 is never")
+	flags.DurationVar(&b.bridge.CheckEvery, "check-every", 5*time.Minute, "how often to hash etcd's members unasked; 0 also stops comparing Consul's replicas unasked")
 	flags.StringVar(&b.bridge.StatusDir, "replicate-status-dir", observe.DefaultStatusDir, "consul-replicate's -status-dir `FOLDER`")
 	flags.StringArrayVar(&b.bridge.Excludes, "replicate-exclude", nil, "a `PREFIX` that consul-replicate is told to -exclude")
 	all.AddFlagSet(flags)
