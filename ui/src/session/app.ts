@@ -9,6 +9,7 @@ import type { Player } from "./player";
 import type { Reading } from "./reading";
 import type { Saved } from "./saved";
 import { type Origin, Stage } from "./stage";
+import { takeBridgeFragment } from "./token";
 
 const twoDatacenters = "sim cluster consul dc1 --members s1,s2,s3; sim cluster consul dc2 --members r1,r2,r3";
 
@@ -39,6 +40,8 @@ export class App {
   readonly shown = signal<Stage | Comparison | undefined>(undefined);
   /** A saved run that is being replayed, and is not yet on show. */
   readonly arriving = signal<Stage | undefined>(undefined);
+  /** Set while real clusters are on show, to a number that differs for each visit. There is then no stage to save or share. */
+  readonly bridged = signal<number | undefined>(undefined);
   readonly catalogue = signal<Story[]>([]);
   readonly notice = signal<Notice | undefined>(undefined);
   readonly dialog = signal<"gallery" | "sandbox" | "editor" | "share" | "keys" | undefined>(undefined);
@@ -77,6 +80,7 @@ export class App {
   /** Opens what a URL's fragment names: a story, two side by side, a shared run, or with nothing the playground. */
   async open(fragment: string): Promise<void> {
     const opening = ++this.openings;
+    if (takeBridgeFragment(fragment)) return void this.present(undefined, opening);
     const compared = fragment.startsWith(comparePrefix) ? fragment.slice(comparePrefix.length) : undefined;
     try {
       if (this.library.has(fragment)) await this.openStory(await this.recorded(fragment), opening);
@@ -113,9 +117,9 @@ export class App {
   }
 
   /** Opens a scenario file or a recording. One that cannot be read leaves the present run as it is. */
-  async openFile(name: string, content: Blob): Promise<boolean> {
+  async openFile(name: string, content: Blob, real?: boolean): Promise<boolean> {
     try {
-      void this.openStory(await readOrigin(this.engine, name, content));
+      void this.openStory({ ...(await readOrigin(this.engine, name, content)), real });
       return true;
     } catch (error) {
       this.notice.value = { text: error instanceof Unavailable ? failureOf(error, false) : reasonOf(error), bad: true };
@@ -130,7 +134,7 @@ export class App {
   /** Replays a saved run, and shows it unless that is cancelled. It throws if its story cannot be read. */
   async restore(saved: Saved): Promise<void> {
     const opening = ++this.openings;
-    const stage = this.newStage(await this.originOf(saved));
+    const stage = this.newStage({ ...(await this.originOf(saved)), real: saved.real });
     this.arriving.value?.player.close();
     this.arriving.value = stage;
     const restored = await stage.restore(saved);
@@ -181,9 +185,10 @@ export class App {
     return stage;
   }
 
-  private present(next: Stage | Comparison, opening: number): boolean {
+  /** With nothing, it makes way for the bridge. */
+  private present(next: Stage | Comparison | undefined, opening: number): boolean {
     if (opening !== this.openings) {
-      for (const { player } of next instanceof Stage ? [next] : next.sides) player.close();
+      for (const { player } of next instanceof Stage ? [next] : (next?.sides ?? [])) player.close();
       return false;
     }
     const aside = this.stage?.isChanged ? this.stage.save() : undefined;
@@ -191,6 +196,7 @@ export class App {
     for (const player of [...this.players, this.arriving.value?.player]) player?.close();
     batch(() => {
       this.shown.value = next;
+      this.bridged.value = next ? undefined : opening;
       this.notice.value = aside && {
         text: "Your earlier run has been put aside.",
         passing: true,

@@ -38,6 +38,7 @@ const selection = v.union([
 const schema = v.pipe(
   v.object({
     format: v.literal(savedFormat),
+    real: v.optional(v.boolean()),
     story: v.optional(v.object({ path: v.string(), source: v.string() })),
     branches: v.array(
       v.object({

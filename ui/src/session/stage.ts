@@ -19,11 +19,12 @@ export function isDocked(view: string): view is DockedView {
 export interface Origin {
   story?: Story;
   reel?: Reel;
+  /** It was cloned from a real cluster, so it leaves the page only after a question. */
+  real?: boolean;
 }
 
 /** One run on the page, with its story if it has one, and the view that it is being seen in. */
 export class Stage {
-  readonly player: Player;
   readonly reading?: Reading;
   readonly drill?: Drill;
   /** What a narrow screen shows. */
@@ -34,9 +35,9 @@ export class Stage {
     engine: Engine,
     onFailure: (message: string) => void,
     readonly origin: Origin = {},
+    readonly player = new Player(engine, onFailure, origin.reel),
   ) {
-    const { story, reel } = origin;
-    this.player = new Player(engine, onFailure, reel);
+    const { story } = origin;
     if (!story) return;
     const reading = new Reading(story, this.player);
     this.reading = reading;
@@ -70,6 +71,7 @@ export class Stage {
     const [selection, view] = [player.selection.value, this.view.value];
     return {
       format: 1,
+      real: this.origin.real,
       story: reading && { path: reading.story.path, source: reading.story.source },
       branches: player.allBranches().map((branch) => ({ ...branch, inputs: [...branch.inputs] })),
       branch: player.branch.value,

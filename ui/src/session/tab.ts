@@ -42,7 +42,7 @@ export async function attach(app: App): Promise<void> {
     if (link && link.getAttribute("href") === (location.hash || "#") && !link.ariaCurrent) void app.open(fragment());
   });
   await resume(app);
-  if (!app.shown.value && !app.arriving.value) await app.open(fragment());
+  if (!app.shown.value && !app.arriving.value && !app.bridged.value) await app.open(fragment());
 
   let warned = false;
   const save = (): void => {

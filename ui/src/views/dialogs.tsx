@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import type { App } from "../session/app";
 import { setFragment } from "../session/tab";
+import { Confirmed } from "./real-data";
 import { Dialog } from "./shared/dialog";
 import { later } from "./shared/later";
 import { shortcuts } from "./shortcuts";
@@ -32,11 +33,13 @@ export function Dialogs({ app }: { app: App }): JSX.Element | null {
         </Dialog>
       );
     case "share":
-      return (
-        <Dialog title="Share this run" onClose={close}>
-          {stage && <Share stage={stage} />}
-        </Dialog>
-      );
+      return stage ? (
+        <Confirmed stage={stage} onRefuse={close}>
+          <Dialog title="Share this run" onClose={close}>
+            <Share stage={stage} />
+          </Dialog>
+        </Confirmed>
+      ) : null;
     case "keys":
       return (
         <Dialog title="Keyboard shortcuts" onClose={close}>

@@ -4,16 +4,18 @@ import { nameFor } from "../session/files";
 import type { Stage } from "../session/stage";
 import { setFragment } from "../session/tab";
 import { isTextField } from "./keys";
+import { confirmRealData } from "./real-data";
 import { download } from "./shared/download";
 
-export async function openFile(app: App, name: string, content: Blob): Promise<boolean> {
-  const opened = await app.openFile(name, content);
+export async function openFile(app: App, name: string, content: Blob, real?: boolean): Promise<boolean> {
+  const opened = await app.openFile(name, content, real);
   if (opened) setFragment("");
   return opened;
 }
 
-export async function saveRun(app: App, { player }: Stage): Promise<void> {
-  const saved = await player.ask({ op: "save" });
+export async function saveRun(app: App, stage: Stage): Promise<void> {
+  if (!(await confirmRealData(stage))) return;
+  const saved = await stage.player.ask({ op: "save" });
   if (!saved?.scenario) return;
   download("run.t", saved.scenario);
   app.notice.value = {
@@ -39,7 +41,7 @@ export function acceptFiles(app: App): void {
   });
   addEventListener("paste", (event) => {
     const [file, text] = [event.clipboardData?.files[0], event.clipboardData?.getData("text") ?? ""];
-    if (app.dialog.value || (!file && (isTextField(event.target) || !text.trim()))) return;
+    if (app.dialog.value || app.bridged.value || (!file && (isTextField(event.target) || !text.trim()))) return;
     event.preventDefault();
     void openFile(app, file?.name ?? nameFor(text), file ?? new Blob([text]));
   });

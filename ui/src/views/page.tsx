@@ -10,6 +10,7 @@ import { Dock } from "./dock/dock";
 import { Header } from "./header/header";
 import { Inspector } from "./inspector/inspector";
 import { Logs } from "./logs/logs";
+import { CloneNote } from "./real-data";
 import { Tabs } from "./shared/tabs";
 import { Playground } from "./story/playground";
 import { StoryPanel } from "./story/story";
@@ -22,6 +23,7 @@ import "./page-phone.css";
 import { later } from "./shared/later";
 
 const SideBySide = later(async () => (await import("./compare/compare")).SideBySide);
+const BridgePage = later(async () => (await import("./bridge/page")).BridgePage);
 const DrillPanel = later(async () => (await import("./story/drill")).DrillPanel);
 
 const passingTime = 7000;
@@ -30,10 +32,13 @@ const phoneTabs = { story: "Story", topology: "Cluster", logs: "Logs", dock: "Te
 export function Page({ app }: { app: App }): JSX.Element {
   const [shown, notice] = [app.shown.value, app.notice.value];
   const replayer = app.arriving.value?.player ?? app.stage?.player;
+  const bar = notice && <NoticeBar notice={notice} onDismiss={() => (app.notice.value = undefined)} />;
+  if (app.bridged.value) return <BridgePage key={app.bridged.value} app={app} notice={bar} />;
   return (
     <div class={presenting.value ? "page presenting" : "page"}>
       <Header app={app} />
-      {notice && <NoticeBar notice={notice} onDismiss={() => (app.notice.value = undefined)} />}
+      {app.stage?.origin.real && <CloneNote />}
+      {bar}
       {shown instanceof Comparison ? (
         <SideBySide key={shown} comparison={shown} />
       ) : shown ? (

@@ -2,7 +2,6 @@ import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Problem, ScenarioFile } from "../../session/files";
 import { Dialog } from "../shared/dialog";
-import { download } from "../shared/download";
 import { Checker } from "./checker";
 import type { Code } from "./code";
 import { isStory } from "./file";
@@ -16,6 +15,7 @@ interface EditorProps {
   check(file: ScenarioFile): Promise<Problem[]>;
   onChange(file: ScenarioFile): void;
   onRun(file: ScenarioFile): void;
+  onDownload(file: ScenarioFile): void;
   /** Given while there are changes to throw away. */
   onRevert?: () => void;
   onClose(): void;
@@ -68,7 +68,7 @@ export function Editor(props: EditorProps): JSX.Element {
               Discard changes
             </button>
           )}
-          <button type="button" onClick={() => download(named(file).name, file.text)}>
+          <button type="button" onClick={() => props.onDownload(named(file))}>
             Download
           </button>
           <button type="button" class="primary" aria-keyshortcuts="Control+Enter" onClick={run}>

@@ -6,11 +6,20 @@ import type { ScenarioFile } from "../../session/files";
 import type { Stage } from "../../session/stage";
 import { keep, recall } from "../../session/storage";
 import { openFile } from "../files";
+import { confirmRealData } from "../real-data";
+import { download } from "../shared/download";
 import { Editor } from "./editor";
 
 /** Text that has been changed and not yet run, by the path of the story that it began as, or "" for a run. */
 const draftsShape = v.fallback(v.record(v.string(), v.object({ name: v.string(), text: v.string() })), {});
-const drafts: Record<string, ScenarioFile> = v.parse(draftsShape, recall("sessionStorage", "drafts"));
+const storedDrafts: Record<string, ScenarioFile> = v.parse(draftsShape, recall("sessionStorage", "drafts"));
+/** Those of a run with real data are never stored, and no other run is offered them. */
+const realDrafts = new WeakMap<Stage, Record<string, ScenarioFile>>();
+
+function draftsOf(stage: Stage): Record<string, ScenarioFile> {
+  if (stage.origin.real && !realDrafts.has(stage)) realDrafts.set(stage, {});
+  return realDrafts.get(stage) ?? storedDrafts;
+}
 
 interface StageEditorProps {
   app: App;
@@ -19,7 +28,8 @@ interface StageEditorProps {
 }
 
 /** Edits the story on show, or if there is none or it has been changed, the run as a transcript. */
-export function StageEditor({ app, stage: { player, reading }, onClose }: StageEditorProps): JSX.Element | null {
+export function StageEditor({ app, stage, onClose }: StageEditorProps): JSX.Element | null {
+  const [{ player, reading }, drafts] = [stage, draftsOf(stage)];
   const story = player.branch.value === 0 ? reading?.story : undefined;
   const origin = story?.path ?? "";
   const [file, setFile] = useState<ScenarioFile | undefined>(drafts[origin]);
@@ -27,7 +37,7 @@ export function StageEditor({ app, stage: { player, reading }, onClose }: StageE
   const setDraft = (draft: ScenarioFile | undefined): void => {
     if (draft) drafts[origin] = draft;
     else delete drafts[origin];
-    keep("sessionStorage", "drafts", drafts);
+    keep("sessionStorage", "drafts", storedDrafts);
     setDrafted(draft !== undefined);
   };
   const startAfresh = async (): Promise<void> => {
@@ -38,7 +48,7 @@ export function StageEditor({ app, stage: { player, reading }, onClose }: StageE
 
   const run = async (edited: ScenarioFile): Promise<void> => {
     onClose();
-    if (await openFile(app, edited.name, new Blob([edited.text]))) setDraft(undefined);
+    if (await openFile(app, edited.name, new Blob([edited.text]), stage.origin.real)) setDraft(undefined);
   };
   const revert = (): void => {
     setDraft(undefined);
@@ -50,6 +60,7 @@ export function StageEditor({ app, stage: { player, reading }, onClose }: StageE
       check={(edited) => app.check(edited)}
       onChange={setDraft}
       onRun={(edited) => void run(edited)}
+      onDownload={async ({ name, text }) => (await confirmRealData(stage)) && download(name, text)}
       onRevert={drafted ? revert : undefined}
       onClose={onClose}
     />

@@ -1,0 +1,63 @@
+import { type ComponentChildren, type JSX, render } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import type { Stage } from "../session/stage";
+import { bridgeToken } from "../session/token";
+import { Dialog } from "./shared/dialog";
+import "./real-data.css";
+
+/** Whether a run may leave the page. It asks, each time, if the run was cloned from a real cluster. */
+export function confirmRealData({ origin }: Stage): Promise<boolean> {
+  if (!origin.real) return Promise.resolve(true);
+  const host = document.body.appendChild(document.createElement("div"));
+  return new Promise((settle) => {
+    const answer = (agreed: boolean): void => {
+      render(null, host);
+      host.remove();
+      settle(agreed);
+    };
+    render(
+      <Dialog title="This run holds real data" class="real-question" onClose={() => answer(false)}>
+        <p>
+          It was cloned from a real cluster. Whoever gets the link or the file can read every key and value that was
+          copied, and the names of the members.
+        </p>
+        <div class="real-answers">
+          <button type="button" class="primary" onClick={() => answer(false)}>
+            Keep it here
+          </button>
+          <button type="button" onClick={() => answer(true)}>
+            Include the real data
+          </button>
+        </div>
+      </Dialog>,
+      host,
+    );
+  });
+}
+
+interface ConfirmedProps {
+  stage: Stage;
+  onRefuse(): void;
+  children: ComponentChildren;
+}
+
+/** Holds back a dialog that lets a run out as soon as it opens. */
+export function Confirmed({ stage, onRefuse, children }: ConfirmedProps): JSX.Element | null {
+  const [allowed, allow] = useState<Stage>();
+  useEffect(() => {
+    void confirmRealData(stage).then((agreed) => (agreed ? allow(stage) : onRefuse()));
+  }, [stage]);
+  return allowed === stage || !stage.origin.real ? <>{children}</> : null;
+}
+
+/** Stays over a clone, so that it is not taken for the cluster that it came from. */
+export function CloneNote(): JSX.Element {
+  return (
+    <section class="notice real-clone" aria-label="Clone">
+      <p>
+        <strong>Simulated clone, with real data.</strong> Nothing done here reaches the real cluster.
+      </p>
+      {bridgeToken() && <a href="#bridge">Back to the real cluster</a>}
+    </section>
+  );
+}
