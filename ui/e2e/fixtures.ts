@@ -15,7 +15,7 @@ export const raftarium = (...args: string[]) => execFileSync(binary, args, { enc
 export const namesIn = (folder: string) =>
   readdirSync(inRepository(`scenarios/${folder}`)).map((file) => file.replace(/\.md$/, ""));
 
-function drive(page: Page, url: string) {
+export function drive(page: Page, url: string) {
   const input = page.getByRole("textbox", { name: "Terminal" });
   const log = page.getByRole("log");
   const idle = () => expect(page.locator(".prompt .sign")).toHaveText("$ ");

@@ -70,7 +70,7 @@ export class History {
     if (event.type === "keyframe") return;
     this.keep(event);
     for (const part of this.parts) part.add(event);
-    const moment = this.narrator.tell(event);
+    const moment = this.tell(event);
     this.present.apply(event);
     if (moment) this.moments.push(moment);
     const kind = event.type === "command" ? event.type : moment?.weight;
@@ -103,6 +103,10 @@ export class History {
   /** The findings as they stood at a time, oldest first. */
   findingsAt(time: number): FindingEvent[] {
     return [...new Map(upTo(this.findings, time).map((finding) => [finding.id, finding])).values()];
+  }
+
+  protected tell(event: TraceEvent): Moment | undefined {
+    return this.narrator.tell(event);
   }
 
   private keep(event: TraceEvent): void {

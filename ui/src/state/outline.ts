@@ -20,9 +20,13 @@ export class Outline {
   /** When the terminal became busy, and when it fell idle. */
   readonly activity: { t: number; busy: boolean; status?: number }[] = [];
   /** The scale's knots, twice: as times, and as positions. */
-  private readonly times = [{ t: 0 }];
+  private readonly times;
   private readonly positions = [{ t: 0 }];
   private readonly clusterOf = new Map<string, string>();
+
+  constructor(start = 0) {
+    this.times = [{ t: start }];
+  }
 
   add(event: TraceEvent): void {
     if (isIdle(event) || event.type === "keyframe") return;

@@ -23,6 +23,8 @@ export function tellProcess(now: MemberEvent, before: MemberEvent | undefined): 
       return fault(`${member} shuts down cleanly.`);
     case "crashed":
       return fault(now.panic ? `${member} panics: ${now.panic}` : `${member} is killed. Only its disk survives.`);
+    default:
+      return undefined;
   }
 }
 

@@ -42,12 +42,12 @@ interface ConfirmedProps {
 }
 
 /** Holds back a dialog that lets a run out as soon as it opens. */
-export function Confirmed({ stage, onRefuse, children }: ConfirmedProps): JSX.Element | null {
+export function Confirmed({ stage, onRefuse, children }: ConfirmedProps): ComponentChildren {
   const [allowed, allow] = useState<Stage>();
   useEffect(() => {
     void confirmRealData(stage).then((agreed) => (agreed ? allow(stage) : onRefuse()));
   }, [stage]);
-  return allowed === stage || !stage.origin.real ? <>{children}</> : null;
+  return allowed === stage || !stage.origin.real ? children : null;
 }
 
 /** Stays over a clone, so that it is not taken for the cluster that it came from. */

@@ -34,7 +34,7 @@ export function KeyHistory({ scene: { world, history, time }, name, members, onC
     <tr key={revision}>
       <th scope="row">{revision}</th>
       {columns.map(({ member, past }) => (
-        <td key={member.name}>{versionAt(revision, member, past)}</td>
+        <td key={member.name}>{versionAt(revision, member, past, world.real ? "not seen" : "by snapshot")}</td>
       ))}
     </tr>
   );
@@ -70,11 +70,11 @@ export function KeyHistory({ scene: { world, history, time }, name, members, onC
   );
 }
 
-function versionAt(revision: number, { store }: MemberState, past: KeyPast): JSX.Element {
+function versionAt(revision: number, { store }: MemberState, past: KeyPast, missed: string): JSX.Element {
   const version = past.versions.findLast((candidate) => candidate.revision === revision);
   if (!version) {
     const unseen = past.unseen.some(({ after, upTo }) => after < revision && revision <= upTo);
-    return <span class="muted">{(store?.revision ?? 0) < revision ? "not yet" : unseen ? "by snapshot" : "—"}</span>;
+    return <span class="muted">{(store?.revision ?? 0) < revision ? "not yet" : unseen ? missed : "—"}</span>;
   }
   const text = version.deleted ? <i>deleted</i> : <code>{clip(version.value, 80)}</code>;
   return isCompacted(past, version, store?.compacted ?? 0) ? <del>{text}</del> : text;

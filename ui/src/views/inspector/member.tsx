@@ -3,7 +3,7 @@ import { capitalised, learnerOf } from "../../state/words";
 import { isUp, type MemberState } from "../../state/world";
 import { Followers, MemoryAndDisk } from "./durability";
 
-const downWords = { running: "", paused: "is paused", stopped: "has stopped", crashed: "has crashed" };
+const downWords: Record<string, string> = { paused: "is paused", stopped: "has stopped", crashed: "has crashed" };
 
 export function MemberDetails({ member }: { member: MemberState }): JSX.Element {
   const { name, process, product, role, peers, log } = member;

@@ -55,12 +55,14 @@ export function Track({ player }: { player: Player }): JSX.Element {
         {reigns.map(({ t, term, leader }, position) => {
           const part = share(reigns[position + 1]?.t ?? end) - share(t);
           const label = !leader
-            ? ["no leader"]
-            : [
-                `${world.clusters.length > 1 ? `${cluster} · ` : ""}term ${term} · ${leader}`,
-                `t${term} ${leader}`,
-                `t${term}`,
-              ];
+            ? [world.real ? "no leader seen" : "no leader"]
+            : !term
+              ? [leader]
+              : [
+                  `${world.clusters.length > 1 ? `${cluster} · ` : ""}term ${term} · ${leader}`,
+                  `t${term} ${leader}`,
+                  `t${term}`,
+                ];
           return (
             <span
               key={t}

@@ -6,7 +6,12 @@ import type { Survey } from "./survey";
 import { fitting, fittingName, textWidth } from "./text";
 
 /** How a cluster stands, from the fullest wording to the shortest. */
-function verdictOf({ members, peers, quorum, sides }: Survey): { tone: string; wordings: string[] } {
+export interface Standing {
+  tone: string;
+  wordings: string[];
+}
+
+function verdictOf({ members, peers, quorum, sides }: Survey): Standing {
   const voters = peers?.voters ?? [];
   const votes = sides.map((side) => side.filter((name) => voters.includes(name)).length);
   const up = members.filter((member) => isUp(member) && voters.includes(member.name)).length;
@@ -25,14 +30,19 @@ function verdictOf({ members, peers, quorum, sides }: Survey): { tone: string; w
   return { tone: "good", wordings: [`✓ ${full}`, `✓ ${tally}`, `✓ ${least}`, "✓"] };
 }
 
-export function ClusterBox({ survey, box }: { survey: Survey; box: Box }): JSX.Element {
+/** A real cluster comes with what has been seen of it. */
+export function ClusterBox({ survey, box, seen }: { survey: Survey; box: Box; seen?: Standing }): JSX.Element {
   const { shape, members } = survey;
-  const versions = [...new Set(members.map(({ process }) => process.version))].join(" / ");
+  const versions = [...new Set(members.map(({ process }) => process.version))].filter(Boolean).join(" / ");
   const site = shape.sites.length === 1 && shape.sites[0]?.name !== shape.name && shape.sites[0]?.name;
   const product =
-    shape.product === "consul" ? [`Consul ${versions}, modelled`, "Consul model"] : [`etcd ${versions}`, "etcd"];
+    shape.product !== "consul"
+      ? [`etcd ${versions}`, "etcd"]
+      : seen
+        ? [`Consul ${versions}`, "Consul"]
+        : [`Consul ${versions}, modelled`, "Consul model"];
   const products = site ? [`${product[0]} at ${site}`, ...product] : product;
-  const { tone, wordings } = verdictOf(survey);
+  const { tone, wordings } = seen ?? verdictOf(survey);
 
   const [named, twoLines] = [shape.name !== shape.product, headerHeight(shape, box.width) > 30];
   const room = box.width - 20;

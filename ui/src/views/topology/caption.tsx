@@ -9,7 +9,7 @@ import "./caption.css";
 
 /** Says what just happened. While the run plays, details would go by too fast to read. */
 export function Caption({ player }: { player: Player }): JSX.Element {
-  const { history, time } = player.scene.value;
+  const { world, history, time } = player.scene.value;
   const recent = upTo(history.moments, time, 2000);
   const stepping = player.stepping.value;
   const lastNews =
@@ -22,7 +22,7 @@ export function Caption({ player }: { player: Player }): JSX.Element {
   const quiet = stepping ? player.cursor.value - (instant ?? 0) : 0;
   const text =
     quiet > 1_000_000
-      ? `Nothing but heartbeats for ${duration(quiet)}.`
+      ? `Nothing ${world.real ? "seen" : "but heartbeats"} for ${duration(quiet)}.`
       : (gravest ? [gravest] : told).map((moment) => moment.text).join(" ");
   const news = useNews(player, stepping);
 

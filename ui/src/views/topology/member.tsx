@@ -4,7 +4,7 @@ import { lessMotion } from "../../session/media";
 import type { Player } from "../../session/player";
 import { learnerOf } from "../../state/words";
 import { isLeader, isUp, type MemberState } from "../../state/world";
-import { pickable, type Target } from "./fault-menu";
+import { asButton, pickable, type Target } from "./fault-menu";
 import { type Layout, labelBox, ringRadius, type Seat } from "./layout";
 import { fitting, fittingName, textWidth } from "./text";
 
@@ -18,16 +18,29 @@ interface MemberProps {
   /** Its cluster's configuration. */
   peers: PeersEvent | undefined;
   layout: Layout;
+  /** What is known of a real member, which has no menu of faults. */
+  seen?: [standing: string, detail?: string];
   onPick: (target: Target) => void;
 }
 
-export function Member({ member, odd, stranded, selected, peers, layout, onPick }: MemberProps): JSX.Element | null {
+export function Member({
+  member,
+  odd,
+  stranded,
+  selected,
+  peers,
+  layout,
+  seen,
+  onPick,
+}: MemberProps): JSX.Element | null {
   const seat = layout.seats.get(member.name);
   if (!seat) return null;
   const { name, process, role } = member;
   const { radius } = seat;
-  const [standing, detail] = standingOf(member, peers, stranded);
+  const [standing, detail] = seen ?? standingOf(member, peers, stranded);
   const full = detail ? `${standing} · ${detail}` : standing;
+  const label = `${name}: ${full}${odd ? ", differs from the others" : ""}`;
+  const term = seen ? (isUp(member) && role?.term) || "?" : (role?.term ?? 0);
   const votes = peers?.voters?.includes(name) ?? true;
   const looks = [
     isUp(member) ? role?.role : process.status,
@@ -50,7 +63,7 @@ export function Member({ member, odd, stranded, selected, peers, layout, onPick 
     <g
       class={`member ${looks.filter(Boolean).join(" ")}`}
       transform={`translate(${seat.x} ${seat.y})`}
-      {...pickable(`${name}: ${full}${odd ? ", differs from the others" : ""}`, [name], onPick)}
+      {...(seen ? asButton(label, (element) => onPick({ members: [name], element })) : pickable(label, [name], onPick))}
     >
       <circle class="halo" r={ringRadius(seat) + (radius > 17 ? 3 : 2)} />
       <circle class="body" r={radius} />
@@ -60,7 +73,7 @@ export function Member({ member, odd, stranded, selected, peers, layout, onPick 
       {!tiny && (
         <>
           <text class="term" y={radius > 17 ? 12 : 10}>
-            {fitting([`term ${role?.term ?? 0}`, `t${role?.term ?? 0}`], radius > 17 ? 2 * radius - 8 : 26, 10)}
+            {fitting([`term ${term}`, `t${term}`], radius > 17 ? 2 * radius - 8 : 26, 10)}
           </text>
           <text class="standing" {...labelPlace(seat, labelSize)}>
             {fitting([...wordings, standing], seat.labelWidth + 4, labelSize)}
@@ -78,7 +91,13 @@ export function Member({ member, odd, stranded, selected, peers, layout, onPick 
 }
 
 /** What stands for the label of a member too small to have one. */
-const badges: Record<string, string> = { candidate: "?", "pre-candidate": "?", paused: "‖", stopped: "–" };
+const badges: Record<string, string> = {
+  candidate: "?",
+  "pre-candidate": "?",
+  paused: "‖",
+  stopped: "–",
+  unreachable: "!",
+};
 
 function standingOf(member: MemberState, peers: PeersEvent | undefined, stranded: boolean): [string, string?] {
   const { name, process, product, role, store } = member;

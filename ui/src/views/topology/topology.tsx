@@ -1,9 +1,9 @@
 import type { JSX } from "preact";
-import { useMemo, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import type { Player } from "../../session/player";
 import type { World } from "../../state/world";
 import { useSize } from "../shared/use-size";
-import { arrange, type Shape, shapesOf, wantedHeight } from "./arrange";
+import { type Shape, shapesOf } from "./arrange";
 import { ClusterBox, SiteBox } from "./boxes";
 import { Bridges, pointsOf } from "./bridge";
 import { Caption } from "./caption";
@@ -13,6 +13,7 @@ import { Link } from "./link";
 import { Countdowns, Member } from "./member";
 import { ReplicaCard } from "./replica-card";
 import { conditionOf, type DrawnLink, linksToDraw, survey } from "./survey";
+import { useLayout } from "./use-layout";
 import "./topology.css";
 import "./sites.css";
 import { Client } from "./client";
@@ -35,14 +36,8 @@ export function Topology({ player, label = "Topology", only = [] }: TopologyProp
   const [frame, size] = useSize<HTMLDivElement>();
   const [target, setTarget] = useState<Target>();
 
-  // The world changes in place, so only its content can tell whether the layout still holds.
   const shapes = shapesOf(world).filter(({ name }) => isDrawn(name));
-  const outline = JSON.stringify([shapes, replicas.map(({ route }) => route)]);
-  const layout = useMemo(() => arrange(shapes, replicas, size), [outline, size.width, size.height]);
-  const wanted = useMemo(
-    () => (shapes.length > 0 ? wantedHeight(shapes, replicas, size.width) : 0),
-    [outline, size.width],
-  );
+  const { layout, wanted } = useLayout(shapes, replicas, size);
 
   const surveys = shapes.map((shape) => survey(world, shape));
   const bridges = layout.wans.map((wan) => ({

@@ -1,0 +1,68 @@
+import { useComputed } from "@preact/signals";
+import type { JSX } from "preact";
+import type { LivePlayer } from "../../session/live";
+import { bridgeToken } from "../../session/token";
+
+export const productName = (product: string): string => (product === "consul" ? "Consul" : product);
+
+const newAddress = "Each start of the bridge has a new token. Open the address that it printed last.";
+
+/** Never goes away. Below it is anything that makes the picture out of date. */
+export function Banner({ player }: { player: LivePlayer }): JSX.Element {
+  const [writes, targets] = [player.hello.value?.allowWrites, player.targets.value];
+  const contact = player.socket.contact.value;
+  const past = useComputed(() => !player.following.value && player.timeOfDay(player.cursor.value)).value;
+  const failing = targets.filter(({ problem }) => problem);
+  return (
+    <section aria-label="Real cluster">
+      <div class="live-banner" data-writes={writes}>
+        <strong>REAL CLUSTER</strong>
+        <span class="live-mode">{writes ? "WRITES ALLOWED" : "Read-only"}</span>
+        <span class="live-addresses">
+          {targets.map(({ product, address }) => `${productName(product)} ${address}`).join(" · ")}
+        </span>
+        {past && <span class="live-past">Showing {past}, not the present</span>}
+      </div>
+      <div role="status">
+        {contact !== "open" ? (
+          <p class="live-trouble">
+            {contact === "refused"
+              ? `✕ The bridge no longer accepts this page’s token. ${newAddress}`
+              : "✕ The connection to the bridge is lost. Reconnecting…"}{" "}
+            What is shown is the last that was heard.
+          </p>
+        ) : (
+          failing.length > 0 && (
+            <p class="live-trouble narrow-only">
+              ✕ {failing.length} of {targets.length} targets cannot be read. Targets says why.
+            </p>
+          )
+        )}
+      </div>
+    </section>
+  );
+}
+
+/** Stands in for everything until the bridge has said hello. */
+export function NoContact({ player }: { player: LivePlayer }): JSX.Element {
+  const contact = player.socket.contact.value;
+  return (
+    <main class="live-waiting" aria-live="polite">
+      {contact === "refused" ? (
+        <>
+          <h1>{bridgeToken() ? "The bridge refused this token" : "This address has no token"}</h1>
+          <p>{newAddress}</p>
+        </>
+      ) : contact === "absent" ? (
+        <>
+          <h1>No bridge answers at {location.host}</h1>
+          <p>Real clusters are reached through a server on your own machine. Start one, and open what it prints:</p>
+          <pre>raftarium serve --etcd 127.0.0.1:2379</pre>
+          <p class="muted">This page keeps trying.</p>
+        </>
+      ) : (
+        <h1>Connecting to the bridge…</h1>
+      )}
+    </main>
+  );
+}

@@ -1,0 +1,189 @@
+import type { JSX } from "preact";
+import type { ClusterEvent, Key, ReplicatorEvent } from "../../generated/protocol";
+import type { LivePlayer } from "../../session/live";
+import type { Observed } from "../../state/observed";
+import { sentence } from "../../state/tell-observed";
+import { upTo } from "../../state/timed";
+import { clip, counterOf, listOf } from "../../state/words";
+import { isUp, type MemberState } from "../../state/world";
+import { Keys } from "../inspector/keys";
+import { productName } from "./banner";
+import { lagInWords, standingOf } from "./standing";
+
+const [mostChanges, momentsSearched] = [6, 500];
+const figure = (number: number): string => number.toLocaleString("en");
+
+export function LiveInspector({ player }: { player: LivePlayer }): JSX.Element {
+  const [{ world }, selection] = [player, player.selection.value];
+  const member = selection && "member" in selection ? world.members.get(selection.member) : undefined;
+  const route = selection && "route" in selection ? selection.route : undefined;
+  const replicators = [...world.replicators.values()].filter(
+    (replicator) => !member && (route ? replicator.route === route : replicator.running),
+  );
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it
+    <section class="side inspector" aria-label="Inspector" tabIndex={0}>
+      {selection && (
+        <button type="button" class="release" onClick={() => (player.selection.value = undefined)}>
+          Show all
+        </button>
+      )}
+      {member && <MemberFacts world={world} member={member} />}
+      {replicators.map((replicator) => (
+        <Checkpoint key={replicator.route} world={world} replicator={replicator} />
+      ))}
+      {world.clusters
+        .filter(({ name }) => !member || name === member.process.cluster)
+        .map((cluster) => (
+          <Store key={cluster.name} player={player} cluster={cluster} />
+        ))}
+      {world.clusters.length === 0 && <p class="muted">Keys will be shown here.</p>}
+    </section>
+  );
+}
+
+function Facts({ label, facts }: { label: string; facts: [string, string | number | undefined][] }): JSX.Element {
+  return (
+    <table class="facts" aria-label={label}>
+      <tbody>
+        {facts.map(([name, value]) => (
+          <tr key={name}>
+            <th scope="row">{name}</th>
+            <td>{value || "unknown"}</td>
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}
+
+function MemberFacts({ world, member }: { world: Observed; member: MemberState }): JSX.Element {
+  const { name, process, product, role, peers, log } = member;
+  const health = world.health.get(name);
+  const facts: [string, string | number | undefined][] = [
+    ["Address", process.address],
+    ["ID", process.id],
+    ["Health", health?.state],
+    ["Term", role?.term],
+    ["Leader, in its view", role && (role.leader ?? (role.role === "leader" ? name : "none"))],
+    ["Voters", peers?.voters?.join(", ")],
+    ["Commit index", log?.commit],
+    ["Applied index", log?.applied],
+  ];
+  if (product === "etcd") {
+    facts.push(["Alarms", health?.alarms?.join(", ") ?? (isUp(member) ? "none" : undefined)]);
+    facts.push(["Database", health?.bytes && `${figure(health.bytes)} bytes`]);
+  }
+  return (
+    <div class="live-part">
+      <p class="eyebrow">
+        Member · real {productName(product)} {process.version}
+      </p>
+      <h2>
+        {name}: {standingOf(world, member)[0]}
+      </h2>
+      {health?.why && <p class={process.status === "unknown" ? "summary" : "callout"}>{sentence(health.why)}</p>}
+      {process.status === "unreachable" && <p class="footnote">These are the last figures that it gave.</p>}
+      <Facts label={`Facts about ${name}`} facts={facts} />
+      <p class="footnote">Its vote, its election timer and what its disk holds are unknown.</p>
+    </div>
+  );
+}
+
+function Checkpoint({ world, replicator }: { world: Observed; replicator: ReplicatorEvent }): JSX.Element {
+  const { route, source, sourcePrefix, destination, destinationPrefix } = replicator;
+  const lag = world.lags.get(route);
+  return (
+    <div class="live-part">
+      <p class="eyebrow">
+        Replicator · {source} → {destination}
+      </p>
+      <h2>Checkpoint: {lagInWords(lag)}</h2>
+      <Facts
+        label={`Checkpoint of ${route}`}
+        facts={[
+          ["From", `${sourcePrefix}@${source}`],
+          ["To", `${destinationPrefix}@${destination}`],
+          ["Checkpoint", lag?.checkpoint],
+          ["Index of the source", lag?.source],
+        ]}
+      />
+      <p class="footnote">
+        Only its saved checkpoint is seen, not whether it still runs. Diagnose compares the keys themselves.
+      </p>
+    </div>
+  );
+}
+
+function Store({ player, cluster }: { player: LivePlayer; cluster: ClusterEvent }): JSX.Element {
+  const [{ world }, scene] = [player, player.scene.value];
+  const members = world.membersOf(cluster);
+  const read = members.filter(({ name, store }) => store && world.coverage.has(name));
+  const unread = members.filter((member) => !read.includes(member)).map(({ name }) => name);
+  const coverage = members.flatMap(({ name }) => world.coverage.get(name) ?? []);
+  const leftOut = Math.max(0, ...coverage.map((covered) => covered.leftOut));
+  const held = Math.max(0, ...read.map(({ keys }) => keys.size));
+  return (
+    <section class="live-part" aria-label={`Keys of ${cluster.name}`}>
+      <p class="eyebrow">Store · real {productName(cluster.product)}</p>
+      <h2>
+        {cluster.name}
+        {read.length > 0 && ` holds ${figure(held + leftOut)} ${held + leftOut === 1 ? "key" : "keys"}`}
+      </h2>
+      {leftOut > 0 && (
+        <p class="callout repaired">
+          The first {figure(held)} are shown, and {figure(leftOut)} are left out. The terminal can read any of them.
+        </p>
+      )}
+      {coverage.map(
+        ({ member, why }) =>
+          why && (
+            <p key={member} class="callout repaired">
+              {member}’s keys may be out of date: {sentence(why)}
+            </p>
+          ),
+      )}
+      <Changes player={player} cluster={cluster} />
+      {read.length > 0 && <Keys scene={scene} members={read} findings={[...world.findings.values()]} />}
+      {unread.length > 0 && <p class="footnote">The keys of {listOf(unread)} have not been read.</p>}
+    </section>
+  );
+}
+
+function Changes({ player, cluster }: { player: LivePlayer; cluster: ClusterEvent }): JSX.Element | null {
+  const { history, time } = player.scene.value;
+  const latest = new Map<string, Key>();
+  for (const { event } of upTo(history.moments, time, momentsSearched).reverse()) {
+    if (event.type !== "applied" || !cluster.members.includes(event.member)) continue;
+    for (const change of event.changes?.slice(-mostChanges) ?? [])
+      latest.set(`${change.revision} ${change.key}`, change);
+    if (latest.size >= mostChanges) break;
+  }
+  if (latest.size === 0) return null;
+  const rows = [...latest].sort(([, a], [, b]) => b.revision - a.revision).slice(0, mostChanges);
+  return (
+    <>
+      <h3 class="eyebrow">Latest changes</h3>
+      <table aria-label={`Latest changes in ${cluster.name}`}>
+        <thead>
+          <tr>
+            <th scope="col">Key</th>
+            <th scope="col">Value</th>
+            <th scope="col">{counterOf(cluster.product)}</th>
+          </tr>
+        </thead>
+        <tbody>
+          {rows.map(([id, { key, value, deleted, revision }]) => (
+            <tr key={id}>
+              <th scope="row">
+                <code>{clip(key, 80)}</code>
+              </th>
+              <td>{deleted ? <i class="muted">deleted</i> : <code>{clip(value, 80)}</code>}</td>
+              <td>{revision || "?"}</td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </>
+  );
+}

@@ -1,0 +1,104 @@
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import type { App } from "../../session/app";
+import type { LivePlayer } from "../../session/live";
+import { listOf } from "../../state/words";
+import { Dialog } from "../shared/dialog";
+import { productName } from "./banner";
+import { Diagnose } from "./diagnosis";
+
+export function Panel({ app, player }: { app: App; player: LivePlayer }): JSX.Element {
+  const [cloning, setCloning] = useState(false);
+  const connected = player.socket.contact.value === "open";
+  return (
+    <section class="side story playground" aria-label="Targets">
+      <div class="story-text">
+        <h1>Real clusters</h1>
+        <ul class="playground-list live-targets">
+          {player.targets.value.map(({ product, address, clusters = [], problem }) => (
+            <li key={`${product} ${address}`}>
+              <strong>{productName(product)}</strong> <code>{address.replaceAll(",", ", ")}</code>
+              <p class={!connected ? "muted" : problem ? "live-bad" : clusters.length > 0 ? "live-good" : "muted"}>
+                {!connected
+                  ? "Unknown, until the bridge is back."
+                  : problem
+                    ? `✕ ${problem}`
+                    : clusters.length > 0
+                      ? `✓ Watching ${listOf(clusters)}`
+                      : "Waiting for its first answer…"}
+              </p>
+            </li>
+          ))}
+        </ul>
+        <Diagnose player={player} />
+        <h2 class="eyebrow">Rehearse a change</h2>
+        <p class="live-note">Copies the members and some keys into the simulator, where it is safe to break them.</p>
+        <button
+          type="button"
+          class="playground-wide"
+          disabled={player.world.clusters.length === 0}
+          onClick={() => setCloning(true)}
+        >
+          Clone…
+        </button>
+      </div>
+      {cloning && <CloneDialog app={app} player={player} onClose={() => setCloning(false)} />}
+    </section>
+  );
+}
+
+function CloneDialog({ app, player, onClose }: { app: App; player: LivePlayer; onClose(): void }): JSX.Element {
+  const [{ busy, error }, setState] = useState<{ busy?: boolean; error?: string }>({});
+  const { clusters } = player.world;
+  const clone = async (form: HTMLFormElement): Promise<void> => {
+    const fields = new FormData(form);
+    const [text, cluster] = [String(fields.get("prefix")), String(fields.get("cluster") ?? "")];
+    setState({ busy: true });
+    const { scenario, notes = [], error } = await player.request({ op: "clone", text, cluster });
+    if (!form.isConnected) return;
+    if (!scenario) return setState({ error: error ?? "The bridge sent no clone." });
+    if (!(await app.openFile("clone.t", new Blob([scenario]), true))) return onClose();
+    // A new entry, so that Back returns to the real cluster.
+    history.pushState(null, "", location.pathname + location.search);
+    if (notes.length > 0) app.notice.value = { text: notes.join(" ") };
+  };
+  return (
+    <Dialog title="Clone into the simulator" class="real-question" onClose={onClose}>
+      <form
+        class="live-clone"
+        onSubmit={(event) => {
+          event.preventDefault();
+          if (!busy) void clone(event.currentTarget);
+        }}
+      >
+        <label>
+          Key prefix
+          <input name="prefix" autofocus spellcheck={false} autocapitalize="off" autocomplete="off" />
+        </label>
+        {clusters.length > 1 && (
+          <label>
+            Cluster
+            <select name="cluster">
+              <option value="">All of them</option>
+              {clusters.map(({ name }) => (
+                <option key={name}>{name}</option>
+              ))}
+            </select>
+          </label>
+        )}
+        <p class="live-note">
+          An empty prefix means every key. The real cluster is only read. The copy stays in this tab, and the page asks
+          before it goes into a link or a file.
+        </p>
+        {error && (
+          <p class="callout" role="alert">
+            {error}
+          </p>
+        )}
+        <button type="submit" class="primary" aria-disabled={busy}>
+          {busy ? "Cloning…" : "Clone"}
+        </button>
+      </form>
+    </Dialog>
+  );
+}

@@ -1,0 +1,90 @@
+import type { JSX } from "preact";
+import type { ClusterEvent } from "../../generated/protocol";
+import type { LivePlayer } from "../../session/live";
+import type { Observed } from "../../state/observed";
+import { isUp, type MemberState } from "../../state/world";
+
+/** A bar spans at least this many of the newest indexes. */
+const leastSpan = 10;
+
+/** In place of the logs: how far each member has got, which is all that a real server tells. */
+export function Positions({ player }: { player: LivePlayer }): JSX.Element {
+  const { world } = player;
+  const rows = world.clusters.reduce((sum, { members }) => sum + members.length, 0);
+  return (
+    <section class="card logs" aria-label="Log positions" style={{ "--least": `${72 + rows * 25}px` }}>
+      <div class="logs-heading">
+        <h2 class="eyebrow">Log positions</h2>
+        <p class="live-note">Real servers do not show their entries.</p>
+      </div>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it */}
+      <div class="grids" tabIndex={0}>
+        <table class="live-positions">
+          <thead>
+            <tr>
+              <th scope="col">Member</th>
+              <th scope="col">Health</th>
+              <th scope="col">Commit</th>
+              <th scope="col">Applied</th>
+              <th scope="col">Progress</th>
+            </tr>
+          </thead>
+          {world.clusters.map((cluster) => (
+            <Rows key={cluster.name} world={world} cluster={cluster} />
+          ))}
+        </table>
+      </div>
+    </section>
+  );
+}
+
+function Rows({ world, cluster }: { world: Observed; cluster: ClusterEvent }): JSX.Element {
+  const members = world.membersOf(cluster);
+  const logs = members.flatMap(({ log }) => (log?.commit ? log : []));
+  const newest = Math.max(0, ...logs.map(({ commit }) => commit));
+  const span = Math.max(leastSpan, ...logs.map(({ applied }) => 2 * (newest - applied)));
+  const width = (index = 0): string => `${index && (100 * (1 - Math.max(newest - index, 0) / span)).toFixed(1)}%`;
+  const leader = world.leaderOf(cluster.name);
+  return (
+    <tbody>
+      {members.map((member) => {
+        const { name, log } = member;
+        const behind = log?.applied ? newest - log.applied : 0;
+        return (
+          <tr key={name} class={isUp(member) ? undefined : "live-stale"}>
+            <th scope="row">
+              {world.clusters.length > 1 && <span class="muted">{cluster.name} · </span>}
+              {name}
+              {member === leader && (
+                <span role="img" aria-label="leader">
+                  {" ★"}
+                </span>
+              )}
+            </th>
+            <Health world={world} member={member} />
+            <td>{log?.commit || "?"}</td>
+            <td>{log?.applied || "?"}</td>
+            <td>
+              <div class="live-progress">
+                <span class="live-bar wide-only">
+                  <i style={{ width: width(log?.commit) }} />
+                  <b style={{ width: width(log?.applied) }} />
+                </span>
+                <span>
+                  {!log?.applied ? "unknown" : !isUp(member) ? "last heard" : behind > 0 ? `${behind} behind` : "level"}
+                </span>
+              </div>
+            </td>
+          </tr>
+        );
+      })}
+    </tbody>
+  );
+}
+
+function Health({ world, member: { name, process } }: { world: Observed; member: MemberState }): JSX.Element {
+  const { state = "unknown", alarms = [] } = world.health.get(name) ?? {};
+  if (process.status === "unreachable") return <td class="live-bad">no answer</td>;
+  if (alarms.length > 0) return <td class="live-bad">{alarms.join(", ")}</td>;
+  return <td class={{ healthy: "live-good", unhealthy: "live-bad", unknown: "muted" }[state]}>{state}</td>;
+}
