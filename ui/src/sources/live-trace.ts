@@ -75,8 +75,9 @@ class Chronicle extends History {
   }
 
   private crown(cluster: string, t: number, leader?: string, term = 0): void {
-    const reigns = listIn(this.outline.reigns, cluster);
-    if (reigns.at(-1)?.leader !== leader || (reigns.at(-1)?.term ?? 0) !== term) reigns.push({ t, leader, term });
+    const last = this.outline.reigns.get(cluster)?.at(-1);
+    if (last?.leader !== leader || (last?.term ?? 0) !== term)
+      listIn(this.outline.reigns, cluster).push({ t, leader, term });
   }
 }
 

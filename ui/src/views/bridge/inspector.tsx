@@ -4,7 +4,7 @@ import type { LivePlayer } from "../../session/live";
 import type { Observed } from "../../state/observed";
 import { sentence } from "../../state/tell-observed";
 import { upTo } from "../../state/timed";
-import { clip, counterOf, listOf } from "../../state/words";
+import { capitalised, clip, counterOf, listOf } from "../../state/words";
 import { isUp, type MemberState } from "../../state/world";
 import { Keys } from "../inspector/keys";
 import { productName } from "./banner";
@@ -98,7 +98,7 @@ function Checkpoint({ world, replicator }: { world: Observed; replicator: Replic
       <p class="eyebrow">
         Replicator · {source} → {destination}
       </p>
-      <h2>Checkpoint: {lagInWords(lag)}</h2>
+      <h2>{capitalised(lagInWords(lag))}</h2>
       <Facts
         label={`Checkpoint of ${route}`}
         facts={[

@@ -42,5 +42,5 @@ export function clusterStanding(world: Observed, name: string, members: MemberSt
 export function lagInWords(lag: LagEvent | undefined): string {
   if (!lag?.source) return "source unknown";
   if (lag.checkpoint === lag.source) return "caught up";
-  return `${lag.checkpoint < lag.source ? "behind" : "ahead of"} ${lag.source}`;
+  return `${lag.checkpoint < lag.source ? "behind" : "ahead of"} its source`;
 }

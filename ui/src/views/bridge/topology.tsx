@@ -89,7 +89,7 @@ export function LiveTopology({ player }: { player: LivePlayer }): JSX.Element {
           </svg>
         )}
       </div>
-      <p class="live-legend">Links are dotted because their state is unknown, as are election timers.</p>
+      <p class="live-legend">The state of the dotted links is unknown, and so are the election timers.</p>
       <Caption player={player} />
     </section>
   );

@@ -34,7 +34,8 @@ export function Track({ player }: { player: Player }): JSX.Element {
     }
     return drawn;
   });
-  const cluster = focusedCluster(scene, player.selection.value) ?? [...outline.reigns.keys()][0] ?? "";
+  const candidates = [focusedCluster(scene, player.selection.value) ?? "", ...outline.reigns.keys()];
+  const cluster = candidates.find((name) => outline.reigns.has(name)) ?? "";
   const reigns = outline.reigns.get(cluster)?.slice(-mostReigns) ?? [];
   const fork = player.branches.value[player.branch.value]?.fork;
 
