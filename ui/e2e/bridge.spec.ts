@@ -148,6 +148,11 @@ test("a clone runs in the simulator, and asks before its data leaves the page", 
   await expect(site.inspector).toContainText("hunter2");
   await expect(site.inspector).not.toContainText("untouched");
 
+  await site.run("etcdctl put app/password rehearsed");
+  await expect(site.inspector).toContainText("rehearsed");
+  expect(await etcdctl(["get", "app/password"])).toContain("hunter2");
+
+  // The mark must outlast the editor, a branch and a reload.
   await site.button("Edit").click();
   await site.button("Download").click();
   await refuse();
@@ -155,12 +160,12 @@ test("a clone runs in the simulator, and asks before its data leaves the page", 
   await page.keyboard.type("# drafted\n");
   expect(await stored(page)).not.toContain("drafted");
   await site.button("Run").click();
-  await expect(site.inspector).toContainText("hunter2");
-  await site.run("etcdctl put app/password rehearsed");
-  expect(await etcdctl(["get", "app/password"])).toContain("hunter2");
-
+  await expect(page.getByLabel("Scenario")).toHaveValue("/file");
+  await site.idle();
+  await site.run("echo branched");
+  await expect(page.getByLabel("Branch")).toBeVisible();
   await page.reload();
-  await expect(site.inspector).toContainText("rehearsed");
+  await expect(site.log).toContainText("branched");
   await site.menu("Save run");
   await refuse();
   await site.button("Share").click();
@@ -172,7 +177,7 @@ test("a clone runs in the simulator, and asks before its data leaves the page", 
   const saving = page.waitForEvent("download");
   await site.button("Include the real data").click();
   const saved = readFileSync(await (await saving).path(), "utf8");
-  expect([saved.includes("hunter2"), saved.includes(site.token)]).toEqual([true, false]);
+  expect([saved.includes("branched"), saved.includes(site.token)]).toEqual([true, false]);
   await site.button("Share").click();
   await site.button("Include the real data").click();
   await expect(page.getByLabel("Link", { exact: true })).toHaveValue(/\/#run=[\w.-]+$/);

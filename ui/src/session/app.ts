@@ -111,6 +111,20 @@ export class App {
     if (stage.player.inputs.value.length > 0) this.present(stage, opening);
   }
 
+  /** Runs a copy of real clusters to its end, and shows it as a playground. It throws if the copy cannot be read. */
+  async openClone(scenario: string): Promise<boolean> {
+    const opening = ++this.openings;
+    const { steps } = await parse(this.engine, "clone.t", new Blob([scenario]));
+    const stage = this.newStage({ real: true });
+    await stage.player.perform(
+      0,
+      steps.flatMap(({ commands = [] }) => commands),
+    );
+    await stage.player.fastForward();
+    stage.player.setPlaying(true);
+    return this.present(stage, opening);
+  }
+
   async openStory(origin: Origin, opening = ++this.openings): Promise<void> {
     const stage = this.newStage(origin);
     if (this.present(stage, opening)) await stage.reading?.goTo(0, { instantly: true });

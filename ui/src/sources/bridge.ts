@@ -10,6 +10,8 @@ const [longestSilence, firstWait, longestWait] = [8000, 250, 5000];
 /** The socket to the bridge. It connects again by itself, and each new connection begins with a hello. */
 export class BridgeSocket {
   readonly contact = signal<Contact>("connecting");
+  /** Why the bridge last closed the socket, if it said. */
+  readonly reason = signal("");
   private socket?: WebSocket;
   private timer?: ReturnType<typeof setTimeout>;
   private wait = firstWait;
@@ -51,7 +53,8 @@ export class BridgeSocket {
       this.onBatch(batch);
       this.contact.value = "open";
     };
-    socket.onclose = ({ code }) => {
+    socket.onclose = ({ code, reason }) => {
+      this.reason.value = reason;
       if (code !== bridgeCloseBadToken) return this.retry();
       this.end("refused");
     };

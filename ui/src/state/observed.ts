@@ -13,6 +13,11 @@ export function nameOf({ check, cluster, replica }: DiagnosisEvent): string {
   return `${check} ${cluster} ${replica ?? ""}`;
 }
 
+/** A Consul server that the bridge does not dial. All that is known of it is its leader's word. */
+export function isHearsay({ product, log }: MemberState): boolean {
+  return product === "consul" && !log;
+}
+
 /** Real clusters at one moment, with what only the bridge reports. */
 export class Observed extends World {
   override readonly real = true;

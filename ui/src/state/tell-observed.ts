@@ -9,8 +9,9 @@ import type {
   TraceEvent,
 } from "../generated/protocol";
 import { detail, fault, news, type Telling } from "./moments";
-import { nameOf, type Observed } from "./observed";
+import { isHearsay, nameOf, type Observed } from "./observed";
 import { clip, count, counterOf, listOf } from "./words";
+import type { MemberState } from "./world";
 
 /** The world is as it was before the event. An event that only repeats what is known has no sentence. */
 export function tellObserved(event: TraceEvent, world: Observed): Telling {
@@ -19,7 +20,7 @@ export function tellObserved(event: TraceEvent, world: Observed): Telling {
     case "cluster":
       return tellCluster(event, world.cluster(event.name));
     case "member":
-      return tellContact(event, state?.process);
+      return tellContact(event, state, world.cluster(event.cluster)?.product);
     case "role":
       return tellRole(event, state?.role);
     case "peers":
@@ -64,8 +65,15 @@ function tellCluster({ name, members }: ClusterEvent, before: ClusterEvent | und
   });
 }
 
-function tellContact({ member, status }: MemberEvent, before: MemberEvent | undefined): Telling {
+function tellContact({ member, status }: MemberEvent, state: MemberState | undefined, product?: string): Telling {
+  const before = state?.process;
   if (status === before?.status) return undefined;
+  if (state ? isHearsay(state) : product === "consul") {
+    if (status === "unreachable") return fault(`${member} is reported to be out of reach. It may be down, or cut off.`);
+    return status === "running" && before?.status === "unreachable"
+      ? news(`${member} is reported to be back.`)
+      : undefined;
+  }
   if (status === "unreachable") return fault(`${member} does not answer the bridge. It may be down, or cut off.`);
   return status === "running" && before?.status === "unreachable" ? news(`${member} answers again.`) : undefined;
 }

@@ -48,7 +48,7 @@ export function Diagnose({ player }: { player: LivePlayer }): JSX.Element {
       <h2 class="eyebrow">Checks</h2>
       <p class="live-note">
         Compares members with each other, and a replica with its source. Hashing loads a server, so it runs{" "}
-        {seconds ? `every ${seconds} s, and ` : "only "}when you ask.
+        {seconds ? `every ${seconds % 60 ? `${seconds} s` : `${seconds / 60} min`}, and ` : "only "}when you ask.
       </p>
       <button type="button" class="playground-wide" aria-disabled={busy} onClick={() => void diagnose()}>
         {busy ? "Diagnosing…" : "Diagnose"}

@@ -82,8 +82,12 @@ function MemberFacts({ world, member }: { world: Observed; member: MemberState }
       <h2>
         {name}: {standingOf(world, member)[0]}
       </h2>
-      {health?.why && <p class={process.status === "unknown" ? "summary" : "callout"}>{sentence(health.why)}</p>}
-      {process.status === "unreachable" && <p class="footnote">These are the last figures that it gave.</p>}
+      {health?.why && (
+        <p class={health.state === "unhealthy" || process.status === "unreachable" ? "callout" : "summary"}>
+          {sentence(health.why)}
+        </p>
+      )}
+      {process.status === "unreachable" && <p class="footnote">These are the last figures that were heard.</p>}
       <Facts label={`Facts about ${name}`} facts={facts} />
       <p class="footnote">Its vote, its election timer and what its disk holds are unknown.</p>
     </div>
@@ -132,7 +136,7 @@ function Store({ player, cluster }: { player: LivePlayer; cluster: ClusterEvent 
       </h2>
       {leftOut > 0 && (
         <p class="callout repaired">
-          The first {figure(held)} are shown, and {figure(leftOut)} are left out. The terminal can read any of them.
+          Only {figure(held)} are shown, and {figure(leftOut)} are left out. The terminal can read any of them.
         </p>
       )}
       {coverage.map(

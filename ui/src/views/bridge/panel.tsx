@@ -2,6 +2,7 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { App } from "../../session/app";
 import type { LivePlayer } from "../../session/live";
+import { reasonOf } from "../../sources/engine";
 import { listOf } from "../../state/words";
 import { Dialog } from "../shared/dialog";
 import { productName } from "./banner";
@@ -57,7 +58,11 @@ function CloneDialog({ app, player, onClose }: { app: App; player: LivePlayer; o
     const { scenario, notes = [], error } = await player.request({ op: "clone", text, cluster });
     if (!form.isConnected) return;
     if (!scenario) return setState({ error: error ?? "The bridge sent no clone." });
-    if (!(await app.openFile("clone.t", new Blob([scenario]), true))) return onClose();
+    try {
+      if (!(await app.openClone(scenario))) return onClose();
+    } catch (failure) {
+      return setState({ error: `The clone cannot be opened: ${reasonOf(failure)}.` });
+    }
     // A new entry, so that Back returns to the real cluster.
     history.pushState(null, "", location.pathname + location.search);
     if (notes.length > 0) app.notice.value = { text: notes.join(" ") };

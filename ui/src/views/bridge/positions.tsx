@@ -3,6 +3,7 @@ import type { ClusterEvent } from "../../generated/protocol";
 import type { LivePlayer } from "../../session/live";
 import type { Observed } from "../../state/observed";
 import { isUp, type MemberState } from "../../state/world";
+import { standingOf } from "./standing";
 
 /** A bar spans at least this many of the newest indexes. */
 const leastSpan = 10;
@@ -82,9 +83,10 @@ function Rows({ world, cluster }: { world: Observed; cluster: ClusterEvent }): J
   );
 }
 
-function Health({ world, member: { name, process } }: { world: Observed; member: MemberState }): JSX.Element {
+function Health({ world, member }: { world: Observed; member: MemberState }): JSX.Element {
+  const { name, process } = member;
   const { state = "unknown", alarms = [] } = world.health.get(name) ?? {};
-  if (process.status === "unreachable") return <td class="live-bad">no answer</td>;
+  if (process.status === "unreachable") return <td class="live-bad">{standingOf(world, member)[0]}</td>;
   if (alarms.length > 0) return <td class="live-bad">{alarms.join(", ")}</td>;
   return <td class={{ healthy: "live-good", unhealthy: "live-bad", unknown: "muted" }[state]}>{state}</td>;
 }

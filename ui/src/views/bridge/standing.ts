@@ -1,13 +1,13 @@
 // What may be said of real members and clusters. Silence is never taken for a crash, or for a lost quorum.
 import type { LagEvent } from "../../generated/protocol";
-import type { Observed } from "../../state/observed";
+import { isHearsay, type Observed } from "../../state/observed";
 import { learnerOf } from "../../state/words";
 import { isUp, type MemberState } from "../../state/world";
 import type { Standing } from "../topology/boxes";
 
 export function standingOf(world: Observed, member: MemberState): [standing: string, detail?: string] {
   const { name, process, product, role, peers, store } = member;
-  if (process.status === "unreachable") return ["no answer"];
+  if (process.status === "unreachable") return [isHearsay(member) ? "unreachable" : "no answer"];
   if (!isUp(member)) return world.leaderOf(process.cluster) === member ? ["leader", "not dialled"] : ["not dialled"];
   const health = world.health.get(name);
   const standing = peers?.learners?.includes(name)
@@ -16,6 +16,7 @@ export function standingOf(world: Observed, member: MemberState): [standing: str
       ? "no leader"
       : (role?.role ?? "answers");
   const progress = store?.revision ? `${product === "consul" ? "index" : "rev"} ${store.revision}` : undefined;
+  if (isHearsay(member)) return [standing, "reported"];
   return [standing, health?.alarms?.[0] ?? (health?.state === "unhealthy" ? "unhealthy" : progress)];
 }
 
@@ -24,7 +25,8 @@ export function clusterStanding(world: Observed, name: string, members: MemberSt
   const up = members.filter(isUp).length;
   const alarm = members.flatMap((member) => world.health.get(member.name)?.alarms ?? [])[0];
   const ailing = members.some((member) => isUp(member) && world.health.get(member.name)?.state === "unhealthy");
-  const tally = `${up} of ${dialled} answer`;
+  const hearsay = members.some((member) => member.process.status !== "unknown" && isHearsay(member));
+  const tally = `${up} of ${dialled} ${hearsay ? "reported up" : "answer"}`;
   const full = dialled < members.length ? `${tally}, ${members.length - dialled} not dialled` : tally;
   const say = (tone: string, sign: string, ...wordings: string[]): Standing => ({
     tone,
