@@ -34,7 +34,8 @@ export function Track({ player }: { player: Player }): JSX.Element {
     }
     return drawn;
   });
-  const cluster = focusedCluster(scene, player.selection.value) ?? [...outline.reigns.keys()][0] ?? "";
+  const candidates = [focusedCluster(scene, player.selection.value) ?? "", ...outline.reigns.keys()];
+  const cluster = candidates.find((name) => outline.reigns.has(name)) ?? "";
   const reigns = outline.reigns.get(cluster)?.slice(-mostReigns) ?? [];
   const fork = player.branches.value[player.branch.value]?.fork;
 
@@ -55,12 +56,14 @@ export function Track({ player }: { player: Player }): JSX.Element {
         {reigns.map(({ t, term, leader }, position) => {
           const part = share(reigns[position + 1]?.t ?? end) - share(t);
           const label = !leader
-            ? ["no leader"]
-            : [
-                `${world.clusters.length > 1 ? `${cluster} · ` : ""}term ${term} · ${leader}`,
-                `t${term} ${leader}`,
-                `t${term}`,
-              ];
+            ? [world.real ? "no leader seen" : "no leader"]
+            : !term
+              ? [leader]
+              : [
+                  `${world.clusters.length > 1 ? `${cluster} · ` : ""}term ${term} · ${leader}`,
+                  `t${term} ${leader}`,
+                  `t${term}`,
+                ];
           return (
             <span
               key={t}
