@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"raftarium/engine"
@@ -148,7 +149,7 @@ func (s *script) putConsul(put string, pair observe.Pair) {
 // name returns the nearest name that the simulator takes.
 func (s *script) name(actual string) string {
 	stem := notInName.ReplaceAllString(actual, "-")
-	if stem == "" || !('a' <= stem[0] && stem[0] <= 'z' || 'A' <= stem[0] && stem[0] <= 'Z') {
+	if stem == "" || !unicode.IsLetter(rune(stem[0])) {
 		stem = "m" + stem
 	}
 	name := stem[:min(len(stem), 32)]

@@ -46,6 +46,23 @@ func put(t *testing.T, client *clientv3.Client, key, value string) (revision int
 	return insist(t, func(ctx context.Context) (*clientv3.PutResponse, error) { return client.Put(ctx, key, value) }).Header.Revision
 }
 
+// keepWriting runs two writers until the function that it returns is called.
+func keepWriting(t *testing.T, client *clientv3.Client, compact bool) (stop func()) {
+	writing, cancel := context.WithCancel(t.Context())
+	var writers sync.WaitGroup
+	for writer := range 2 {
+		writers.Go(func() {
+			for i := 1; writing.Err() == nil; i++ {
+				if done, err := client.Put(writing, fmt.Sprint("w", writer, i%50), fmt.Sprint(i)); err == nil && compact && i%200 == 0 {
+					_, _ = client.Compact(writing, done.Header.Revision) // the other writer may have got further
+				}
+				time.Sleep(2 * time.Millisecond)
+			}
+		})
+	}
+	return func() { cancel(); writers.Wait() }
+}
+
 func onBothEtcds(t *testing.T, test func(*testing.T, realtest.Cluster, *reader)) {
 	for _, program := range []string{realtest.Etcd34, realtest.Etcd37} {
 		t.Run(program, func(t *testing.T) {
@@ -110,20 +127,8 @@ func TestWritesCompactionAndLagAreNotDivergence(t *testing.T) {
 	onBothEtcds(t, func(t *testing.T, cluster realtest.Cluster, page *reader) {
 		leader := page.await("a leader", func(v *view) bool { return v.leader(cluster) != nil }).leader(cluster)
 		client, laggard := etcdClient(t, leader), cluster[(slices.Index(cluster, leader)+1)%3]
-		writing, stop := context.WithCancel(t.Context())
-		var writers sync.WaitGroup
-		defer writers.Wait()
+		stop := keepWriting(t, client, true)
 		defer stop()
-		for writer := range 2 {
-			writers.Go(func() {
-				for i := 1; writing.Err() == nil; i++ {
-					if done, err := client.Put(writing, fmt.Sprint("k", writer, i%50), fmt.Sprint(i)); err == nil && i%200 == 0 {
-						_, _ = client.Compact(writing, done.Header.Revision) // the other writer may have got further
-					}
-					time.Sleep(2 * time.Millisecond)
-				}
-			})
-		}
 		verdicts := map[string]int{}
 		for round := 0; round < 40 || verdicts["holds"] == 0; round++ {
 			if round%10 == 5 {
@@ -137,9 +142,8 @@ func TestWritesCompactionAndLagAreNotDivergence(t *testing.T) {
 			}
 		}
 		stop()
-		writers.Wait()
 
-		// The laggard comes back to a history that has been compacted past its watch.
+		// At rest on the revision of a compaction, etcd must be asked for its hash in another way.
 		laggard.Signal(syscall.SIGSTOP)
 		put(t, client, "missed", "yes")
 		revision := put(t, client, "last", "yes")
@@ -222,6 +226,25 @@ func TestEtcd18667IsFoundUnasked(t *testing.T) {
 	if found := page.diagnose(""); found.Verdict != "undecided" {
 		t.Errorf("without the odd member: %+v", found)
 	}
+}
+
+func TestEtcd18667IsFoundUnderSteadyWrites(t *testing.T) {
+	t.Parallel()
+	cluster := realtest.StartEtcd(t, realtest.Etcd34, 3)
+	page, client := serveBridge(t, target.Settings{Etcd: cluster.URLs()}, Options{}).open(), etcdClient(t, cluster[0])
+	put(t, client, "k2", "v2")
+	defer keepWriting(t, client, false)()
+	if _, err := client.Txn(t.Context()).Then(clientv3.OpPut("k2", "foo"), clientv3.OpGet("k1", clientv3.WithRev(1<<40))).Commit(); err == nil {
+		t.Fatal("the transaction did not fail")
+	}
+	page.awaitKey(cluster[1:], "k2", "foo")
+	page.awaitKey(cluster[:1], "k2", "v2")
+	realtest.Eventually(t, func() error {
+		if found := page.diagnose(""); !strings.Contains(found.Text, "m1 holds k2 = v2 while m2 and m3 hold k2 = foo") {
+			return fmt.Errorf("found %+v", found)
+		}
+		return nil
+	})
 }
 
 func TestHashesFindADivergenceThatRevisionsHide(t *testing.T) {

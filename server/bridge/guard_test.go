@@ -1,3 +1,4 @@
+//nolint:staticcheck // See socket.go.
 package bridge
 
 import (
@@ -6,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"nhooyr.io/websocket" //nolint:staticcheck // See socket.go.
+	"nhooyr.io/websocket"
 
 	"raftarium/engine/trace"
 	"raftarium/server/bridge/target"

@@ -1,3 +1,4 @@
+//nolint:staticcheck // See socket.go.
 package bridge
 
 import (
@@ -13,7 +14,7 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"nhooyr.io/websocket" //nolint:staticcheck // See socket.go.
+	"nhooyr.io/websocket"
 
 	"raftarium/engine/trace"
 	"raftarium/server/bridge/observe"

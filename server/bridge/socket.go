@@ -1,3 +1,4 @@
+//nolint:staticcheck // The library's successor, coder/websocket, is a change of import.
 package bridge
 
 import (
@@ -7,7 +8,7 @@ import (
 	"net/http"
 	"time"
 
-	"nhooyr.io/websocket" //nolint:staticcheck // Its successor, coder/websocket, is a change of this line.
+	"nhooyr.io/websocket"
 
 	"raftarium/server/bridge/wire"
 )

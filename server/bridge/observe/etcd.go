@@ -322,11 +322,12 @@ func (c *etcdCluster) publishMember(m *pb.Member, name string) {
 	}
 	c.board.Post(name, process)
 	c.board.Post(name, health)
-	if process.Status == "running" {
+	switch process.Status {
+	case "running":
 		c.board.Post(name, c.roleOf(m.ID, e.status))
 		commit := max(e.status.RaftIndex, e.status.RaftAppliedIndex) // it was read first
 		c.board.Post(name, trace.Log{Member: name, Last: commit, Commit: commit, Applied: e.status.RaftAppliedIndex})
-	} else if process.Status == "unknown" {
+	case "unknown":
 		c.publishHearsay(m.ID, name)
 	}
 }

@@ -45,12 +45,13 @@ func generate() string {
 
 func (g *generator) declare(t reflect.Type) string {
 	name, body := t.Name(), ""
-	if t.Implements(reflect.TypeFor[trace.Event]()) {
+	switch {
+	case t.Implements(reflect.TypeFor[trace.Event]()):
 		body = fmt.Sprintf("  t: number;\n  type: %q;\n", strings.ToLower(name[:1])+name[1:])
 		name += "Event"
-	} else if t.PkgPath() == reflect.TypeFor[protocol.Request]().PkgPath() {
+	case t.PkgPath() == reflect.TypeFor[protocol.Request]().PkgPath():
 		name = "Engine" + name // Request and Response are the browser's
-	} else if t.PkgPath() == reflect.TypeFor[wire.Request]().PkgPath() {
+	case t.PkgPath() == reflect.TypeFor[wire.Request]().PkgPath():
 		name = "Bridge" + name
 	}
 	if g.declared[t] {
