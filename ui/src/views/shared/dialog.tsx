@@ -1,5 +1,5 @@
 import type { ComponentChildren, JSX } from "preact";
-import { useId, useLayoutEffect, useRef } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import "./dialog.css";
 
 interface DialogProps {
@@ -12,7 +12,7 @@ interface DialogProps {
 
 /** A modal dialog, open while it is rendered. It fills a phone's screen. Its children are a column. */
 export function Dialog({ title, onClose, class: extra = "", children }: DialogProps): JSX.Element {
-  const [frame, heading] = [useRef<HTMLDialogElement>(null), useId()];
+  const frame = useRef<HTMLDialogElement>(null);
   // A selection that is dragged out of the dialog also ends in a click on it.
   const pressedOutside = useRef(false);
   useLayoutEffect(() => {
@@ -25,7 +25,8 @@ export function Dialog({ title, onClose, class: extra = "", children }: DialogPr
     <dialog
       ref={frame}
       class={`dialog ${extra}`}
-      aria-labelledby={heading}
+      // An id from useId could clash, as a question is rendered apart from the page.
+      aria-label={title}
       onClose={({ currentTarget }) => currentTarget.isConnected && onClose()}
       onPointerDown={({ target }) => (pressedOutside.current = target === frame.current)}
       onClick={({ target }) => pressedOutside.current && target === frame.current && onClose()}
@@ -33,7 +34,7 @@ export function Dialog({ title, onClose, class: extra = "", children }: DialogPr
       onKeyDown={(event) => event.stopPropagation()}
     >
       <div class="dialog-bar">
-        <h2 id={heading}>{title}</h2>
+        <h2>{title}</h2>
         <button type="button" onClick={onClose}>
           Close
         </button>
