@@ -86,7 +86,7 @@ test("a real etcd is watched through an election, a restart and a dropped socket
   await page.reload();
   await expect(site.inspector).toContainText("amber");
   await page.evaluate(() => (location.hash = "bridge=stale"));
-  await expect(page.getByRole("heading", { name: "The bridge refused this token" })).toBeVisible();
+  await expect(page.getByRole("heading", { name: "The bridge turned this page away" })).toBeVisible();
 });
 
 test("the steps of etcd#18667 make a real etcd 3.4 diverge, and the page names k2", async ({ page, real, bridge }) => {

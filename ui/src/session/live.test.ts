@@ -99,6 +99,16 @@ test("silence counts as a drop, and a refused token ends the tries", () => {
   expect([player.socket.contact.value, FakeSocket.all.length]).toEqual(["refused", 2]);
 });
 
+test("a bridge that closes without a hello has refused, even if the code is lost", () => {
+  const player = new LivePlayer("ws://bridge", "stale", () => undefined);
+  FakeSocket.all[0].onclose({ code: 1006 });
+  expect(player.socket.contact.value).toBe("absent");
+  vi.advanceTimersToNextTimer();
+  FakeSocket.all[1].onopen();
+  FakeSocket.all[1].onclose({ code: 1006 });
+  expect(player.socket.contact.value).toBe("refused");
+});
+
 test("a new connection tells only what has changed, and keeps the past", async () => {
   const { player, socket } = connected(put(500, "old"), finding);
   const [before, then] = [told(player), player.cursor.value];

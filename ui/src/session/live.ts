@@ -25,7 +25,8 @@ export class LivePlayer extends Player {
   readonly socket: BridgeSocket;
 
   private readonly trace = new LiveTrace();
-  private readonly began = Date.now();
+  /** The time of day at which the trace begins. */
+  private began = Date.now();
   /** Each connection counts time from its own start. */
   private offset = 0;
   private readonly asked = new Map<number, (answer: BridgeAnswer) => void>();
@@ -129,7 +130,8 @@ export class LivePlayer extends Player {
 
   private receive({ now, events = [], hello, targets, answers = [], ...terminal }: BridgeBatch): void {
     if (hello) {
-      this.offset = Math.max(this.trace.end + 1, (Date.now() - this.began) * 1000 - now);
+      if (this.hello.peek()) this.offset = Math.max(this.trace.end + 1, (Date.now() - this.began) * 1000 - now);
+      else this.began = Date.now() - now / 1000;
       this.trace.begin(this.offset);
       this.hello.value = hello;
     }

@@ -1,7 +1,7 @@
 import { signal } from "@preact/signals";
 import { type BridgeBatch, type BridgeRequest, bridgeCloseBadToken } from "../generated/protocol";
 
-/** "absent" has never had an answer, and "lost" has. Both go on trying; "refused" does not. */
+/** "absent" has never had an answer, and "lost" has. "refused" reached a bridge, which closed without a hello. */
 export type Contact = "connecting" | "open" | "absent" | "lost" | "refused";
 
 /** In milliseconds. The bridge sends something every second. */
@@ -10,11 +10,10 @@ const [longestSilence, firstWait, longestWait] = [8000, 250, 5000];
 /** The socket to the bridge. It connects again by itself, and each new connection begins with a hello. */
 export class BridgeSocket {
   readonly contact = signal<Contact>("connecting");
-  /** Why the bridge last closed the socket, if it said. */
-  readonly reason = signal("");
   private socket?: WebSocket;
   private timer?: ReturnType<typeof setTimeout>;
   private wait = firstWait;
+  private heard = false;
 
   constructor(
     private readonly url: string,
@@ -44,24 +43,29 @@ export class BridgeSocket {
     const socket = new WebSocket(this.url);
     this.socket = socket;
     this.after(longestSilence, () => this.retry());
-    socket.onopen = () => socket.send(JSON.stringify({ op: "hello", text: this.token } satisfies BridgeRequest));
+    let unanswered = false;
+    socket.onopen = () => {
+      unanswered = true;
+      socket.send(JSON.stringify({ op: "hello", text: this.token } satisfies BridgeRequest));
+    };
     socket.onmessage = ({ data }: MessageEvent<string>) => {
       this.after(longestSilence, () => this.retry());
+      [unanswered, this.heard] = [false, true];
       const batch = JSON.parse(data) as BridgeBatch;
       // A connection that is closed as soon as it has said hello must not be remade at full speed.
       if (batch.now > longestWait * 1000) this.wait = firstWait;
       this.onBatch(batch);
       this.contact.value = "open";
     };
-    socket.onclose = ({ code, reason }) => {
-      this.reason.value = reason;
-      if (code !== bridgeCloseBadToken) return this.retry();
-      this.end("refused");
+    socket.onclose = ({ code }) => {
+      if (code === bridgeCloseBadToken) this.end("refused");
+      // Chromium loses the code if the close frame comes twice, as the server's library sends it.
+      else this.retry(unanswered ? "refused" : undefined);
     };
   }
 
-  private retry(): void {
-    this.end(["open", "lost"].includes(this.contact.peek()) ? "lost" : "absent");
+  private retry(contact: Contact = this.heard ? "lost" : "absent"): void {
+    this.end(contact);
     this.after(this.wait, () => this.connect());
     this.wait = Math.min(2 * this.wait, longestWait);
   }

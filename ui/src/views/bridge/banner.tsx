@@ -10,7 +10,7 @@ const newAddress = "Each start of the bridge has a new token. Open the address t
 /** Never goes away. Below it is anything that makes the picture out of date. */
 export function Banner({ player }: { player: LivePlayer }): JSX.Element {
   const [writes, targets] = [player.hello.value?.allowWrites, player.targets.value];
-  const [contact, reason] = [player.socket.contact.value, player.socket.reason.value];
+  const contact = player.socket.contact.value;
   const past = useComputed(() => !player.following.value && player.timeOfDay(player.cursor.value)).value;
   const failing = targets.filter(({ problem }) => problem);
   return (
@@ -27,8 +27,8 @@ export function Banner({ player }: { player: LivePlayer }): JSX.Element {
         {contact !== "open" ? (
           <p class="live-trouble">
             {contact === "refused"
-              ? `✕ The bridge no longer accepts this page’s token. ${newAddress}`
-              : `✕ The connection to the bridge is lost${reason && `: ${reason}`}. Reconnecting…`}{" "}
+              ? `✕ The bridge turns this page away. ${newAddress}`
+              : "✕ The connection to the bridge is lost. Reconnecting…"}{" "}
             What is shown is the last that was heard.
           </p>
         ) : (
@@ -45,18 +45,17 @@ export function Banner({ player }: { player: LivePlayer }): JSX.Element {
 
 /** Stands in for everything until the bridge has said hello. */
 export function NoContact({ player }: { player: LivePlayer }): JSX.Element {
-  const [contact, reason] = [player.socket.contact.value, player.socket.reason.value];
+  const contact = player.socket.contact.value;
   return (
     <main class="live-waiting" aria-live="polite">
       {contact === "refused" ? (
         <>
-          <h1>{bridgeToken() ? "The bridge refused this token" : "This address has no token"}</h1>
-          <p>{newAddress}</p>
-        </>
-      ) : reason ? (
-        <>
-          <h1>The bridge turned this page away</h1>
-          <p>It says: {reason}. This page keeps trying.</p>
+          <h1>{bridgeToken() ? "The bridge turned this page away" : "This address has no token"}</h1>
+          <p>
+            {bridgeToken() && "Most likely its token is wrong or old. "}
+            {newAddress}
+          </p>
+          {bridgeToken() && <p class="muted">If that is the address, too many pages are connected. Close one.</p>}
         </>
       ) : contact === "absent" ? (
         <>

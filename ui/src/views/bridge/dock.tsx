@@ -33,7 +33,11 @@ export function LiveDock({ player, stage }: { player: LivePlayer; stage: Stage }
       </div>
       {tab !== "terminal" && (
         <div class="dock-panel" role="tabpanel" aria-label={tabs[tab]}>
-          {tab === "events" ? <Events player={player} /> : <Unseen player={player} />}
+          {tab === "events" ? (
+            <Events player={player} timeOf={(time) => player.timeOfDay(time)} />
+          ) : (
+            <Unseen player={player} />
+          )}
         </div>
       )}
     </section>

@@ -124,6 +124,7 @@ function Store({ player, cluster }: { player: LivePlayer; cluster: ClusterEvent 
   const members = world.membersOf(cluster);
   const read = members.filter(({ name, store }) => store && world.coverage.has(name));
   const unread = members.filter((member) => !read.includes(member)).map(({ name }) => name);
+  const silent = read.filter(({ process }) => process.status === "unreachable").map(({ name }) => name);
   const coverage = members.flatMap(({ name }) => world.coverage.get(name) ?? []);
   const leftOut = Math.max(0, ...coverage.map((covered) => covered.leftOut));
   const held = Math.max(0, ...read.map(({ keys }) => keys.size));
@@ -149,6 +150,7 @@ function Store({ player, cluster }: { player: LivePlayer; cluster: ClusterEvent 
       )}
       <Changes player={player} cluster={cluster} />
       {read.length > 0 && <Keys scene={scene} members={read} findings={[...world.findings.values()]} />}
+      {silent.length > 0 && <p class="footnote">The keys of {listOf(silent)} are as last heard.</p>}
       {unread.length > 0 && <p class="footnote">The keys of {listOf(unread)} have not been read.</p>}
     </section>
   );

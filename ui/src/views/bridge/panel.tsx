@@ -18,7 +18,7 @@ export function Panel({ app, player }: { app: App; player: LivePlayer }): JSX.El
         <ul class="playground-list live-targets">
           {player.targets.value.map(({ product, address, clusters = [], problem }) => (
             <li key={`${product} ${address}`}>
-              <strong>{productName(product)}</strong> <code>{address.replaceAll(",", ", ")}</code>
+              <strong>{productName(product)}</strong> <code>{address}</code>
               <p class={!connected ? "muted" : problem ? "live-bad" : clusters.length > 0 ? "live-good" : "muted"}>
                 {!connected
                   ? "Unknown, until the bridge is back."

@@ -23,7 +23,7 @@ const signs = { detail: "", news: "", fault: "◆", broken: "▲" };
 /** Filters outlast a visit to another tab. */
 const filters = new WeakMap<Player, Filter>();
 
-export function Events({ player }: { player: Player }): JSX.Element {
+export function Events({ player, timeOf = preciseTime }: { player: Player; timeOf?: typeof preciseTime }): JSX.Element {
   const [scene, selection] = [player.scene.value, player.selection.value];
   const view = useWindow(player);
   const [filter, setFilter] = useState(filters.get(player) ?? noFilter);
@@ -94,7 +94,7 @@ export function Events({ player }: { player: Player }): JSX.Element {
                   aria-current={moment === current ? "time" : undefined}
                   onClick={(event) => choose(moment, event.currentTarget)}
                 >
-                  <span class="event-time">{preciseTime(moment.t)}</span>
+                  <span class="event-time">{timeOf(moment.t)}</span>
                   <span class="event-sign" aria-hidden="true">
                     {signs[moment.weight] || (followed && "●")}
                   </span>
