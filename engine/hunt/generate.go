@@ -162,11 +162,10 @@ func (g *generator) limited(what string, limit int) bool {
 }
 
 // client starts a background client.
-func (g *generator) client(kind, flags string) (name string) {
-	name = g.next(kind)
+func (g *generator) client(kind, flags string) {
+	name := g.next(kind)
 	g.clients, g.stop = append(g.clients, name), append(g.stop, "sim crash "+name)
 	g.say("sim %s %s%s", kind, name, flags)
-	return name
 }
 
 // endpoints has a client talk to one member, or to all in some order.
