@@ -50,7 +50,7 @@ func TestCommands(t *testing.T) {
 		{[]string{"run", "--print", seeded}, 0, `\n5\n$`, `^$`},
 		{[]string{"run", "--print", "--seed", "8", seeded}, 0, `\n8\n$`, `^$`},
 		{[]string{"run", "--digest", good}, 0, `^[0-9a-f]{64}\n$`, `^$`},
-		{[]string{"run", "--checks", "etcd-18667"}, 0, `^broken: agreement: .*\n$`, `^$`},
+		{[]string{"run", "--checks", "etcd-18667"}, 0, `^broken: agreement: .*\nbroken: linearizability: .*\n$`, `^$`},
 		{[]string{"run", "--checks", "etcd-18667.fixed"}, 0, `^ok\n$`, `^$`},
 		{[]string{"frobnicate"}, 2, `^$`, `unknown command`},
 	} {
