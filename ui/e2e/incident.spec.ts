@@ -28,7 +28,7 @@ test("the report's steps split the members of the opening cluster", async ({ sit
 
   expect(await typeTheReport(site)).toEqual(["v2", "foo", "foo"]);
 
-  await expect(site.button("✕ Members disagree")).toBeVisible();
+  await expect(site.button("✕ Members disagree +1")).toBeVisible();
   await expect(site.button(/txn, differs$/)).toHaveAccessibleName(/^m1, entry 30/);
   await expect(site.button(/differs from the others$/)).toHaveAccessibleName(/^m1:/);
   await expect(cellsOf(site, "if k1 = v1")).toHaveText(["✓ true", "✓ true", "✓ true"]);
@@ -80,7 +80,7 @@ test("the story plays step by step to the native digest, and can go back", async
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("One transaction, two answers");
   for (let step = 0; step < 6; step++) await site.button("Next →").click();
   await expect(page.locator(".digest code")).toHaveText(raftarium("run", "--digest", "etcd-18667"));
-  await expect(site.button("✕ Members disagree")).toBeVisible();
+  await expect(site.button("✕ Members disagree +1")).toBeVisible();
 
   await site.button(/Compact the history/).click();
   await expect(page.getByText("All checks hold")).toBeVisible();

@@ -191,7 +191,7 @@ func (c *cluster) reportMisread(key string, r *register, read operation) {
 	}
 	slices.Sort(f.Requests)
 	f.Requests = slices.Compact(f.Requests)
-	c.publish(f, what+", which fits no order of the requests", []string{read.request.Member})
+	c.publish(f, what+", which fits no order of the requests", nil)
 }
 
 func holding(key string, value trace.Value) string {
