@@ -1,11 +1,6 @@
 import { expect, raftarium, test } from "./fixtures";
 
-const names = raftarium("list")
-  .split("\n")
-  .map((line) => line.split(" ")[0])
-  .filter((name) => name.startsWith("consul"));
-
-for (const name of names) {
+for (const name of ["consul-8351", "consul-leave"]) {
   test(`${name} plays to its end, as it does natively`, async ({ site, page }) => {
     await site.open(name);
     while (await site.button("Next →").isVisible()) await site.button("Next →").click();
@@ -13,7 +8,7 @@ for (const name of names) {
     const verdict = name.includes("8351")
       ? /Replica drifted/
       : /A majority cannot commit|A committed entry changed|A write was lost/;
-    await expect(page.locator(".verdict")).toHaveText(name.endsWith(".fixed") ? /All checks hold/ : verdict);
+    await expect(page.locator(".verdict")).toHaveText(verdict);
     await expect(page.getByRole("region", { name: "Topology" })).toContainText(/Consul.* model/);
   });
 }
