@@ -5,6 +5,9 @@ package bridge
 import (
 	"context"
 	"fmt"
+	"io"
+	"log"
+	"net/http/httptest"
 	"slices"
 	"strings"
 	"sync"
@@ -389,4 +392,24 @@ func TestALearnerIsShownAndCloned(t *testing.T) {
 	}
 	must(client.MemberRemove(t.Context(), id))
 	page.await("its removal", func(v *view) bool { return slices.Equal(latest[trace.Cluster](v, "").Members, []string{"m1"}) })
+}
+
+func TestAMistakenAddressIsNamed(t *testing.T) {
+	t.Parallel()
+	server := realtest.StartEtcd(t, realtest.Etcd37, 1)[0]
+	peer := insist(t, func(ctx context.Context) (*clientv3.MemberListResponse, error) {
+		return etcdClient(t, server).MemberList(ctx)
+	}).Members[0].PeerURLs
+	secure := httptest.NewUnstartedServer(nil)
+	secure.Config.ErrorLog = log.New(io.Discard, "", 0)
+	secure.StartTLS()
+	t.Cleanup(secure.Close)
+	for cause, settings := range map[string]target.Settings{
+		"does not use TLS":       {Etcd: []string{strings.Replace(server.URL, "http", "https", 1)}},
+		"expects TLS":            {Etcd: []string{secure.Listener.Addr().String()}},
+		"not a peer port":        {Etcd: peer},
+		"but not as Consul does": {Consul: []string{server.URL}},
+	} {
+		serveBridge(t, settings, Options{}).open().awaitProblem(cause)
+	}
 }

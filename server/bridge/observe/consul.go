@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"net/http"
 	"slices"
 	"sync"
 
@@ -96,7 +97,8 @@ func (a *agent) poll(ctx context.Context) (self agentSelf, reaches []string, err
 	ctx, cancel := context.WithTimeout(ctx, askTimeout)
 	defer cancel()
 	query := new(consul.QueryOptions).WithContext(ctx)
-	if _, err := a.client.Raw().Query("/v1/agent/self", &self, query); err != nil {
+	_, err = a.client.Raw().Query("/v1/agent/self", &self, query)
+	if status, _ := errors.AsType[consul.StatusError](err); err != nil && status.Code != http.StatusNotFound {
 		return self, nil, err
 	}
 	if self.Config.Datacenter == "" {

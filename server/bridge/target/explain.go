@@ -39,7 +39,7 @@ var causes = []struct {
 }
 
 // Explain returns an error that names the cause of a failure at an address, and holds no secret. It
-// leaves the address out. etcd's client reports every failure to connect as a timeout, so after one
+// leaves the address out. etcd's client reports a failure to connect as a timeout or a hang-up, so after one
 // Explain spends up to a second on a request of its own.
 func (t *Targets) Explain(address string, err error) error {
 	if err == nil {
@@ -47,8 +47,13 @@ func (t *Targets) Explain(address string, err error) error {
 	}
 	text := err.Error()
 	endpoint, isEtcd := Match(t.AllEtcd(), address)
-	if isEtcd && strings.Contains(text, "deadline exceeded") {
-		text = "no answer in time, though it takes connections; its cluster may have no leader"
+	late := strings.Contains(text, "deadline exceeded")
+	if isEtcd && (late || strings.Contains(text, "server preface") || strings.Contains(text, "handshake failed") && hungUp(text)) {
+		if late {
+			text = "no answer in time, though it takes connections; its cluster may have no leader"
+		} else if strings.Contains(text, "HTTP/1.1 header") { // a peer port passes the probe
+			text = "it speaks HTTP, but not etcd's client protocol; give a client port, and not a peer port"
+		}
 		if failure := t.probe(endpoint); failure != nil {
 			text = failure.Error()
 		}
@@ -63,12 +68,16 @@ func (t *Targets) Explain(address string, err error) error {
 		text = "TLS: " + detail
 	} else if strings.Contains(text, "deadline exceeded") || strings.Contains(text, "i/o timeout") {
 		text = "no answer in time"
-	} else if hungUp := isEtcd && strings.Contains(text, "/version"); hungUp && isSecure(endpoint) {
+	} else if probed := isEtcd && strings.Contains(text, "/version"); probed && isSecure(endpoint) {
 		text = "TLS: it hung up; if it does not use TLS, write http://, and if it does, check --cert and --key"
-	} else if hungUp {
+	} else if probed {
 		text = "it hung up; if it expects TLS, write https://"
 	}
 	return explained{t.Redact(text), err}
+}
+
+func hungUp(text string) bool {
+	return strings.Contains(text, "EOF") || strings.Contains(text, "connection reset")
 }
 
 // Redact hides the password and the token in a text.
