@@ -97,6 +97,12 @@ func (r *Run) inspectEtcd(clusters []wanted) error {
 			case keys.Header.Revision > 1:
 				r.Notes = append(r.Notes, fmt.Sprintf("the cluster is at revision %d, and a scenario starts at 1", keys.Header.Revision))
 			}
+			// A lease with no key yet is still someone's, and a scenario can list and revoke it.
+			if held, err := client.Leases(ctx); err != nil {
+				return err
+			} else if len(held.Leases) > 0 {
+				return fmt.Errorf("it holds leases (%d); %s", len(held.Leases), holdsData)
+			}
 			if clusterID = keys.Header.ClusterId; len(clusters) == 0 {
 				return nil
 			}

@@ -92,3 +92,11 @@ func TestAgainstSaysWhyItCannotRun(t *testing.T) {
 		t.Errorf("got %d, %q", status, stderr)
 	}
 }
+
+func TestALeaseCountsAsData(t *testing.T) {
+	t.Parallel()
+	cluster := realtest.StartEtcd(t, realtest.Etcd37, 1).URLs()
+	script := writeFile(t, "etcdctl lease grant 600 >/dev/null\n")
+	expectAgainst(t, cluster, script, 0, "^ok ")
+	expectAgainst(t, cluster, script, 2, `was not run: .* holds leases \(1\)`)
+}
