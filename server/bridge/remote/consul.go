@@ -29,7 +29,7 @@ func ask[T any](c *consulConnection, method string, request func(context.Context
 		return none, err
 	}
 	return await(s, c.task, outside.Forever, func(ctx context.Context) (answer T, err error) {
-		client, err := s.targets.DialConsulAs(c.address, c.token)
+		client, err := s.targets.DialConsulAs(ctx, c.address, c.token)
 		if err == nil {
 			answer, err = request(ctx, client)
 		}

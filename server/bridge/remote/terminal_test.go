@@ -4,9 +4,12 @@ import (
 	"crypto/rand"
 	"fmt"
 	"net"
+	"net/http"
+	"net/http/httptest"
 	"regexp"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -174,4 +177,31 @@ func TestTheClockIsRealAndTextIsBounded(t *testing.T) {
 	s.await("looping")
 	s.Interrupt()
 	s.await(`\[130\]`)
+}
+
+func TestClosingEndsARequestToASilentAgent(t *testing.T) {
+	t.Parallel()
+	var pending atomic.Int32
+	agent := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		pending.Add(1)
+		defer pending.Add(-1)
+		select {
+		case <-r.Context().Done():
+		case <-t.Context().Done():
+		}
+	}))
+	t.Cleanup(agent.Close)
+	await := func(want int32) {
+		realtest.Eventually(t, func() error {
+			if got := pending.Load(); got != want {
+				return fmt.Errorf("%d requests are open, not %d", got, want)
+			}
+			return nil
+		})
+	}
+	s := open(t, target.Settings{Consul: []string{agent.URL}}, true)
+	s.Type("consul members & consul leave")
+	await(2)
+	s.Close()
+	await(0)
 }

@@ -128,17 +128,33 @@ func (t *Targets) DialEtcd(ctx context.Context, endpoints ...string) (*clientv3.
 
 // DialConsul makes a client for one agent. It sends nothing, and needs no closing.
 func (t *Targets) DialConsul(address string) (*consul.Client, error) {
-	return t.DialConsulAs(address, "")
+	return t.dialConsul(t.consulHTTP, address, "")
 }
 
-// DialConsulAs is DialConsul with another token, unless that is empty.
-func (t *Targets) DialConsulAs(address, token string) (*consul.Client, error) {
+// DialConsulAs is DialConsul with another token, unless that is empty. Every request runs in ctx,
+// since some of the client's calls take no context.
+func (t *Targets) DialConsulAs(ctx context.Context, address, token string) (*consul.Client, error) {
+	client := *t.consulHTTP
+	client.Transport = within{ctx, client.Transport}
+	return t.dialConsul(&client, address, token)
+}
+
+type within struct {
+	ctx  context.Context
+	next http.RoundTripper
+}
+
+func (w within) RoundTrip(request *http.Request) (*http.Response, error) {
+	return w.next.RoundTrip(request.WithContext(w.ctx))
+}
+
+func (t *Targets) dialConsul(client *http.Client, address, token string) (*consul.Client, error) {
 	known, ok := Match(t.AllConsul(), address)
 	if !ok {
 		return nil, notNamed(address)
 	}
 	scheme, host, _ := strings.Cut(known, "://")
-	return consul.NewClient(&consul.Config{Scheme: scheme, Address: host, HttpClient: t.consulHTTP, Token: cmp.Or(token, t.token), HttpAuth: t.basicAuth})
+	return consul.NewClient(&consul.Config{Scheme: scheme, Address: host, HttpClient: client, Token: cmp.Or(token, t.token), HttpAuth: t.basicAuth})
 }
 
 // EtcdHTTP is for /metrics and its like. It has no timeout, so give each request a context.
