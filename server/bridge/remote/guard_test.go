@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"slices"
 	"testing"
+	"time"
 
 	"raftarium/engine/outside"
 	"raftarium/engine/trace"
@@ -66,5 +67,23 @@ func TestAWriteIsFoundAtAnyDepthOfATransaction(t *testing.T) {
 				t.Errorf("%s at depth %d: got %v", field.Name, depth, err)
 			}
 		}
+	}
+}
+
+func TestAnEndedSessionTakesNoFurtherStep(t *testing.T) {
+	var s *session
+	turns := 0
+	s = newSession(t.Context(), nil, false, func(event trace.Event) {
+		if _, ok := event.(trace.Output); ok {
+			turns++
+			s.end()
+		}
+	})
+	defer s.close()
+	s.shell.Submit("while true; do echo turn; done")
+	s.began = s.began.Add(-time.Second) // as if slow steps had left the shell's clock behind
+	s.drive(func() bool { return true })
+	if turns != 1 {
+		t.Errorf("the loop took %d turns", turns)
 	}
 }

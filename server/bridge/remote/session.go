@@ -17,8 +17,11 @@ import (
 	"raftarium/server/bridge/target"
 )
 
-// After this many steps the session looks for input, so that Ctrl-C can stop a busy loop.
-const stepsPerTurn = 256
+// After this many steps, or this long, the session looks for input, so that Ctrl-C can stop a busy loop.
+const (
+	stepsPerTurn = 256
+	timePerTurn  = 20 * time.Millisecond
+)
 
 // session is one shell. One goroutine drives it; requests run on others and post their answers.
 type session struct {
@@ -77,7 +80,7 @@ func (s *session) drive(more func() bool) {
 func (s *session) catchUp() {
 	now := time.Since(s.began)
 	for range stepsPerTurn {
-		if !s.shell.Step(now) {
+		if s.ctx.Err() != nil || !s.shell.Step(now) || time.Since(s.began)-now > timePerTurn {
 			return
 		}
 	}
