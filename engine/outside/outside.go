@@ -3,6 +3,7 @@
 package outside
 
 import (
+	"slices"
 	"time"
 
 	"raftarium/engine"
@@ -31,8 +32,17 @@ type Options struct {
 // Shell is not safe for concurrent use.
 type Shell struct {
 	loop    *sim.Loop
+	shell   *shell.Shell
+	bus     *record.Bus
 	console *console.Console
+	printed int
+	// unflushed are the earlier consoles written to in this step. A background job keeps the one it began on.
+	unflushed []*console.Console
 }
+
+// A console keeps all that it prints, and falls silent for good at 64 MiB. That suits a run that can be
+// saved, but this shell may be open for days, so past this much the next command gets a new console.
+const renewAfterBytes = 1 << 20
 
 // New makes a shell at time zero, with no variables and no files.
 func New(options Options) *Shell {
@@ -61,12 +71,43 @@ func New(options Options) *Shell {
 		return 0
 	}}
 	sh := shell.New(loop, sim.NewRandom(1).Stream("shell"), shell.Files{}, programs)
-	return &Shell{loop, console.New(loop, sh, bus, func([]byte) {})}
+	s := &Shell{loop: loop, shell: sh, bus: bus}
+	s.openConsole()
+	return s
+}
+
+func (s *Shell) openConsole() {
+	var c *console.Console
+	c = console.New(s.loop, s.shell, s.bus, func(text []byte) {
+		if c == s.console {
+			s.printed += len(text)
+		} else if !slices.Contains(s.unflushed, c) {
+			s.unflushed = append(s.unflushed, c)
+		}
+	})
+	s.console, s.printed = c, 0
+}
+
+// fresh returns the console that takes the next input.
+func (s *Shell) fresh() *console.Console {
+	if s.printed > renewAfterBytes && s.State() == (engine.TerminalState{}) {
+		s.console.Flush()
+		s.openConsole()
+	}
+	return s.console
+}
+
+func (s *Shell) flush() {
+	for _, c := range s.unflushed {
+		c.Flush()
+	}
+	s.unflushed = nil
+	s.console.Flush()
 }
 
 // Step does the next thing that is due by now. With nothing, it moves the clock there and returns false.
 func (s *Shell) Step(now time.Duration) bool {
-	defer s.console.Flush()
+	defer s.flush()
 	return s.loop.Step(now)
 }
 
@@ -74,10 +115,10 @@ func (s *Shell) Step(now time.Duration) bool {
 func (s *Shell) Next() time.Duration { return s.loop.Next() }
 
 // Type enters a line, or several pasted ones.
-func (s *Shell) Type(text string) { s.console.Type(text) }
+func (s *Shell) Type(text string) { s.fresh().Type(text) }
 
 // Submit queues a whole command, with no standard input.
-func (s *Shell) Submit(command string) { s.console.Submit(command) }
+func (s *Shell) Submit(command string) { s.fresh().Submit(command) }
 
 // Interrupt is Ctrl-C.
 func (s *Shell) Interrupt() { s.console.Interrupt() }

@@ -1,0 +1,35 @@
+package outside
+
+import (
+	"testing"
+	"time"
+
+	"raftarium/engine/trace"
+)
+
+func TestTheShellStillPrintsAfterMuchOutput(t *testing.T) {
+	var last string
+	s := New(Options{Emit: func(event trace.Event) {
+		if output, ok := event.(trace.Output); ok {
+			last = output.Text
+		}
+	}})
+	defer s.Close()
+	var now time.Duration
+	run := func(command string) {
+		s.Submit(command)
+		for now += time.Second; s.Step(now); {
+			continue
+		}
+	}
+	run("kept=yes; head -c 15000000 /dev/zero > large; { sleep 7.5; echo late; } &")
+	for range 5 {
+		run("cat large")
+	}
+	if run("echo $kept"); last != "yes\n" {
+		t.Errorf("a new command printed %.40q", last)
+	}
+	if run(":"); last != "late\n" {
+		t.Errorf("an old job printed %.40q", last)
+	}
+}
