@@ -28,7 +28,7 @@ func ask[T any](c *consulConnection, method string, request func(context.Context
 	if err := s.permit(method); err != nil {
 		return none, err
 	}
-	return await(s, c.task, outside.Forever, func(ctx context.Context) (answer T, err error) {
+	return await(s, c.task, outside.Forever, method == "Watch", func(ctx context.Context) (answer T, err error) {
 		client, err := s.targets.DialConsulAs(ctx, c.address, c.token)
 		if err == nil {
 			answer, err = request(ctx, client)
@@ -69,8 +69,16 @@ func decodeListing(l listing, err error) ([]outside.Pair, outside.Meta, error) {
 	}), outside.Meta{Index: l.meta.LastIndex, LastContact: l.meta.LastContact}, nil
 }
 
+// methodFor calls a blocking query a watch.
+func methodFor(read string, query outside.Query) string {
+	if query.WaitIndex > 0 {
+		return "Watch"
+	}
+	return read
+}
+
 func (c *consulConnection) Get(query outside.Query, key string) ([]outside.Pair, outside.Meta, error) {
-	return decodeListing(ask(c, "Get", func(ctx context.Context, client *consul.Client) (listing, error) {
+	return decodeListing(ask(c, methodFor("Get", query), func(ctx context.Context, client *consul.Client) (listing, error) {
 		pair, meta, err := client.KV().Get(key, queryOptions(ctx, query))
 		if pair == nil {
 			return listing{nil, meta}, err
@@ -80,7 +88,7 @@ func (c *consulConnection) Get(query outside.Query, key string) ([]outside.Pair,
 }
 
 func (c *consulConnection) List(query outside.Query, prefix string) ([]outside.Pair, outside.Meta, error) {
-	return decodeListing(ask(c, "List", func(ctx context.Context, client *consul.Client) (listing, error) {
+	return decodeListing(ask(c, methodFor("List", query), func(ctx context.Context, client *consul.Client) (listing, error) {
 		pairs, meta, err := client.KV().List(prefix, queryOptions(ctx, query))
 		return listing{pairs, meta}, err
 	}))

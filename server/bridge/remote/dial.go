@@ -84,7 +84,7 @@ func (s *session) resolve(task *outside.Task, known []string, typed string, name
 		if typed == "" || strings.Contains(typed, ":") {
 			break
 		}
-		name, _ := await(s, task, task.Now()+lookUpTimeout, func(ctx context.Context) (string, error) { return nameAt(ctx, address) })
+		name, _ := await(s, task, task.Now()+lookUpTimeout, false, func(ctx context.Context) (string, error) { return nameAt(ctx, address) })
 		if name == typed {
 			return address, nil
 		}

@@ -33,7 +33,7 @@ func call[T any](c *etcdConnection, method string, deadline time.Duration, reque
 	if err := s.permit(method); err != nil {
 		return none, err
 	}
-	return await(s, c.task, deadline, func(ctx context.Context) (answer T, err error) {
+	return await(s, c.task, deadline, method == "Watch", func(ctx context.Context) (answer T, err error) {
 		client, err := s.etcdClient(ctx, c.endpoints)
 		if err == nil {
 			answer, err = request(ctx, client)

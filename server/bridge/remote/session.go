@@ -23,6 +23,9 @@ const (
 	timePerTurn  = 20 * time.Millisecond
 )
 
+// maxRequests bounds the load and the memory of a loop that starts jobs. The rest wait their turn.
+const maxRequests = 16
+
 // session is one shell. One goroutine drives it; requests run on others and post their answers.
 type session struct {
 	targets     *target.Targets
@@ -34,6 +37,7 @@ type session struct {
 	shell   *outside.Shell
 	began   time.Time
 	inbox   chan func()
+	turns   chan struct{} // one for each request under way
 	ctx     context.Context
 	end     context.CancelFunc
 	mutex   sync.Mutex
@@ -42,6 +46,7 @@ type session struct {
 
 func newSession(ctx context.Context, targets *target.Targets, allowWrites bool, emit func(trace.Event)) *session {
 	s := &session{targets: targets, allowWrites: allowWrites, began: time.Now(), inbox: make(chan func(), 64), clients: map[string]*clientv3.Client{}}
+	s.turns = make(chan struct{}, maxRequests)
 	s.ctx, s.end = context.WithCancel(ctx)
 	s.shell = outside.New(outside.Options{DialEtcd: s.dialEtcd, DialConsul: s.dialConsul, Sim: s.sim, Emit: emit})
 	return s
@@ -98,21 +103,35 @@ func (s *session) close() {
 }
 
 // await blocks a task, but not the shell, while work runs. Killing the task cancels the work.
-func await[T any](s *session, task *outside.Task, deadline time.Duration, work func(context.Context) (T, error)) (T, error) {
+// Work that watches for a change may never end, so it takes no turn.
+func await[T any](s *session, task *outside.Task, deadline time.Duration, watches bool, work func(context.Context) (T, error)) (T, error) {
 	ctx, cancel := context.WithTimeout(s.ctx, deadline-task.Now())
 	defer cancel()
 	var value T
 	var err error
 	done := false
 	go func() {
-		value, err = work(ctx)
+		hasTurn := !watches && s.takeTurn(ctx)
+		value, err = work(ctx) // with no turn, ctx has ended, and work fails in its client's words
 		s.post(func() {
+			if hasTurn {
+				<-s.turns
+			}
 			done = true
 			task.Wake()
 		})
 	}()
 	task.Await(func() bool { return done })
 	return value, err
+}
+
+func (s *session) takeTurn(ctx context.Context) bool {
+	select {
+	case s.turns <- struct{}{}:
+		return true
+	case <-ctx.Done():
+		return false
+	}
 }
 
 // etcdClient shares one client among all commands that name the same endpoints.

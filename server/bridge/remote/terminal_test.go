@@ -205,3 +205,19 @@ func TestClosingEndsARequestToASilentAgent(t *testing.T) {
 	s.Close()
 	await(0)
 }
+
+func TestJobsTakeTurnsToSendRequests(t *testing.T) {
+	t.Parallel()
+	var pending atomic.Int32
+	agent := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		if now := pending.Add(1); now > maxRequests {
+			t.Errorf("%d requests at once", now)
+		}
+		time.Sleep(100 * time.Millisecond)
+		pending.Add(-1)
+		_, _ = fmt.Fprint(w, `["dc1"]`)
+	}))
+	t.Cleanup(agent.Close)
+	s := open(t, target.Settings{Consul: []string{agent.URL}}, false)
+	s.expect("for i in {1..50}; do consul catalog datacenters >> out & done 2>/dev/null; wait; grep -c dc1 out", `50\n\[0\]$`)
+}
