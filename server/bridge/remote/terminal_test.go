@@ -4,9 +4,12 @@ import (
 	"crypto/rand"
 	"fmt"
 	"net"
+	"net/http"
+	"net/http/httptest"
 	"regexp"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -174,4 +177,47 @@ func TestTheClockIsRealAndTextIsBounded(t *testing.T) {
 	s.await("looping")
 	s.Interrupt()
 	s.await(`\[130\]`)
+}
+
+func TestClosingEndsARequestToASilentAgent(t *testing.T) {
+	t.Parallel()
+	var pending atomic.Int32
+	agent := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		pending.Add(1)
+		defer pending.Add(-1)
+		select {
+		case <-r.Context().Done():
+		case <-t.Context().Done():
+		}
+	}))
+	t.Cleanup(agent.Close)
+	await := func(want int32) {
+		realtest.Eventually(t, func() error {
+			if got := pending.Load(); got != want {
+				return fmt.Errorf("%d requests are open, not %d", got, want)
+			}
+			return nil
+		})
+	}
+	s := open(t, target.Settings{Consul: []string{agent.URL}}, true)
+	s.Type("consul members & consul leave")
+	await(2)
+	s.Close()
+	await(0)
+}
+
+func TestJobsTakeTurnsToSendRequests(t *testing.T) {
+	t.Parallel()
+	var pending atomic.Int32
+	agent := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		if now := pending.Add(1); now > maxRequests {
+			t.Errorf("%d requests at once", now)
+		}
+		time.Sleep(100 * time.Millisecond)
+		pending.Add(-1)
+		_, _ = fmt.Fprint(w, `["dc1"]`)
+	}))
+	t.Cleanup(agent.Close)
+	s := open(t, target.Settings{Consul: []string{agent.URL}}, false)
+	s.expect("for i in {1..50}; do consul catalog datacenters >> out & done 2>/dev/null; wait; grep -c dc1 out", `50\n\[0\]$`)
 }
