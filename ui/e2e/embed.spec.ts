@@ -35,7 +35,7 @@ test("ten players play with no engine, share one when acted on, and free it when
   expect(await last.evaluate((player) => player.step)).toBe(0);
 
   await press(first, "Run all");
-  await expect(first.getByRole("button", { name: "✕ Members disagree" })).toBeVisible();
+  await expect(first.getByRole("button", { name: /^✕ Members disagree/ })).toBeVisible();
   await first.getByRole("slider", { name: "Time" }).fill("500");
   await expect(first.getByText("All checks hold")).toBeVisible();
   expect([docs.engines(), page.workers().length]).toEqual([0, 0]);
