@@ -131,7 +131,12 @@ test("a clone runs in the simulator, and asks before its data leaves the page", 
   const { endpoints, etcdctl } = await real.etcd("etcd", 1);
   await etcdctl(["put", "app/password", "hunter2"]);
   await etcdctl(["put", "other", "untouched"]);
+  for (let round = 0; round < 5; round++) {
+    const puts = Array.from({ length: 120 }, (_, at) => `put zone/${round}/${at} x\n`);
+    await etcdctl(["txn"], `\n${puts.join("")}\n\n`);
+  }
   const site = await bridge("--etcd", endpoints);
+  await expect(site.inspector).toContainText("holds 602 keysOnly 500 are shown, and 102 are left out.");
   const question = page.getByRole("dialog", { name: "This run holds real data" });
   const downloads: string[] = [];
   page.on("download", (download) => downloads.push(download.suggestedFilename()));
@@ -161,6 +166,7 @@ test("a clone runs in the simulator, and asks before its data leaves the page", 
   expect(await stored(page)).not.toContain("drafted");
   await site.button("Run").click();
   await expect(page.getByLabel("Scenario")).toHaveValue("/file");
+  await expect(site.log).toContainText("sim cluster etcd");
   await site.idle();
   await site.run("echo branched");
   await expect(page.getByLabel("Branch")).toBeVisible();

@@ -20,7 +20,7 @@ export function Dialogs({ app }: { app: App }): JSX.Element | null {
     case "gallery":
       return <Gallery stories={app.catalogue.value} onClose={close} />;
     case "editor":
-      return stage ? <StageEditor app={app} stage={stage} onClose={close} /> : null;
+      return stage ? <StageEditor key={stage} app={app} stage={stage} onClose={close} /> : null;
     case "sandbox":
       return (
         <Dialog title="Build a cluster" class="form" onClose={close}>
