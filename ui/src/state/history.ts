@@ -15,7 +15,7 @@ import { type Moment, thin } from "./moments";
 import { Narrator } from "./narrator";
 import { Replication } from "./replication";
 import { Revisions } from "./revisions";
-import { upTo } from "./timed";
+import { listIn, upTo } from "./timed";
 import { Traffic } from "./traffic";
 import { Watchers } from "./watchers";
 import { World } from "./world";
@@ -117,11 +117,9 @@ export class History {
         this.entriesById.set(id, [...(this.entriesById.get(id) ?? []), event]);
         break;
       }
-      case "applied": {
-        const id = `${event.member} ${event.index} ${event.term}`;
-        this.applications.set(id, [...(this.applications.get(id) ?? []), event]);
+      case "applied":
+        listIn(this.applications, `${event.member} ${event.index} ${event.term}`).push(event);
         break;
-      }
       case "request":
         if (!event.background) this.requests.push(event);
         break;
