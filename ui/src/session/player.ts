@@ -117,7 +117,8 @@ export class Player {
   /** Pauses at the next event that has a sentence. */
   async stepForward(): Promise<void> {
     this.setPlaying(false);
-    const from = this.cursor.value;
+    // Input that is still waiting its turn may move the cursor on, and a step must not undo that.
+    const from = this.isBetweenSteps ? this.cursor.value : Number.POSITIVE_INFINITY;
     if (this.isBetweenSteps) await this.script?.goOn();
     await this.inTurn(async () => {
       const { moments } = this.run.history;
