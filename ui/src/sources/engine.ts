@@ -8,6 +8,9 @@ export type Engine = (request: EngineRequest) => Promise<EngineResponse>;
 /** The engine could not be started. Nothing has been lost, and a later request tries again. */
 export class Unavailable extends Error {}
 
+/** The later part of a recording did not arrive. A later request tries again. */
+export class Unfetched extends Unavailable {}
+
 /** The share of the engine that has arrived, while it is loading. */
 export const engineLoading = signal<number | undefined>(undefined);
 
@@ -26,12 +29,15 @@ interface Connection {
 export class LazyEngine {
   private connection?: Promise<Connection>;
   private users = 0;
+  /** A request that outlives its player must not start a worker that nobody would free. */
+  private released = false;
 
   constructor(private readonly files: EngineFiles) {}
 
   readonly ask: Engine = async (request) => {
     if (!this.connection && request.op === "close")
       return { now: 0, busy: false, waiting: false, unfinished: "", queued: "" };
+    if (this.users === 0 && this.released) throw new Unavailable("no player is in the document");
     this.connection ??= this.connect();
     return JSON.parse(await (await this.connection).ask(JSON.stringify(request))) as EngineResponse;
   };
@@ -41,6 +47,7 @@ export class LazyEngine {
     this.users++;
     return () => {
       if (--this.users > 0) return;
+      this.released = true;
       this.connection?.then((connection) => connection.close()).catch(() => undefined);
       this.connection = undefined;
     };
@@ -110,6 +117,7 @@ export function reasonOf(error: unknown): string {
 
 /** What to tell a reader when a request to the engine has been rejected. */
 export function failureOf(error: unknown, recorded = true): string {
+  if (error instanceof Unfetched) return `The recording cannot go on: ${error.message}.`;
   return error instanceof Unavailable
     ? `The engine could not start: ${error.message}.${recorded ? " The recording still plays, but takes no commands." : ""}`
     : `The engine has stopped: ${reasonOf(error)}. Reload the page to go on.`;

@@ -6,7 +6,7 @@ import {
   traceFormat,
 } from "../generated/protocol";
 import { isIdle } from "../state/world";
-import { reasonOf, Unavailable } from "./engine";
+import { reasonOf, Unfetched } from "./engine";
 import { unfold } from "./tape";
 
 /** A recording, whose later chunks may still be to fetch. */
@@ -32,7 +32,7 @@ export class Reel {
     if (index < chunks.length) return unfold(chunks[index]);
     this.later ??= this.fetchRest().catch((error: unknown) => {
       this.later = undefined;
-      throw new Unavailable(reasonOf(error));
+      throw new Unfetched(reasonOf(error));
     });
     const chunk = (await this.later)[index - chunks.length];
     return chunk === undefined ? undefined : unfold(chunk);
