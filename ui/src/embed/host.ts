@@ -5,6 +5,10 @@ export function codeIn(element: Element): string {
   const copy = element.cloneNode(true) as Element;
   for (const extra of copy.querySelectorAll(".linenos, .lineno, .ln, .lnt, button")) extra.remove();
   for (const lineBreak of copy.querySelectorAll("br")) lineBreak.replaceWith("\n");
+  // Some highlighters give each line an element, and no line break.
+  for (const line of copy.querySelectorAll("pre div")) {
+    if (!line.querySelector("div") && !line.textContent?.endsWith("\n")) line.append("\n");
+  }
   const blocks = [...copy.querySelectorAll("pre")];
   return (blocks.length > 0 ? blocks : [copy]).map(({ textContent }) => textContent?.trimEnd()).join("\n");
 }
