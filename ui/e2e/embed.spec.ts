@@ -63,7 +63,7 @@ test("a code block stays readable without scripts, and with them becomes a clust
   const url = docs.add(
     "/block.html",
     `<script type="module" src="${subPath}embed.js"></script><body style="color: #eee; background: #111">
-     <main><h1>Docs</h1><raftarium-player style="width: 700px">${block}</raftarium-player><p>After</p></main>
+     <main dir="rtl"><h1>Docs</h1><raftarium-player style="width: 700px">${block}</raftarium-player><p>After</p></main>
      <script>addEventListener("keydown", (event) => (window.heard = event.key))</script>`,
   );
   const plain = await browser.newPage({ javaScriptEnabled: false });
@@ -76,6 +76,7 @@ test("a code block stays readable without scripts, and with them becomes a clust
   expect(await page.getByText("After", { exact: true }).boundingBox()).toEqual(before);
   await expect(page.getByRole("log")).toContainText("put '<b>' 1");
   await expect(page.locator(".embed")).toHaveAttribute("data-theme", "dark");
+  await expect(page.getByRole("log")).toHaveCSS("direction", "ltr");
   expect((await new AxeBuilder({ page }).analyze()).violations.map(({ id }) => id)).toEqual([]);
   await page.evaluate(() => (document.body.style = ""));
   await expect(page.locator(".embed")).toHaveAttribute("data-theme", "light");
@@ -143,7 +144,42 @@ test("attributes, methods and events", async ({ host, page }, testInfo) => {
     element.setAttribute("src", "two.t");
   });
   await expect(page.getByRole("log")).toContainText(/one[\s\S]*two/);
+  expect(await player.evaluate((element) => element.ready.then(() => element.step))).toBe(2);
   await expect(page.getByRole("alert")).toHaveCount(0);
+});
+
+test("it copes with early properties, failed downloads, commands at once, and removal", async ({ host, page }) => {
+  const docs = await host({});
+  const early = '<script>document.querySelector("raftarium-player").step = 2</script>';
+  await page.route("**/*.rest-*", (route) => route.fulfill({ status: 503 }), { times: 1 });
+  await page.goto(docs.add("/rough.html", incident + early + script()));
+  const player = page.locator("raftarium-player");
+  await expect(page.getByRole("alert")).toContainText(/^The recording cannot go on: .* HTTP 503/);
+  await player.evaluate((element) => (element.step = 3));
+  await expect(page.getByRole("log")).toContainText("txn");
+  await expect(page.getByRole("alert")).toHaveCount(0);
+
+  const seen = await player.evaluate(async (element) => {
+    const both = await Promise.all([element.run("echo a"), element.run("echo b")]);
+    const cut = element.run("sleep 500").catch(String);
+    await new Promise((done) => setTimeout(done));
+    element.remove();
+    const outcome = await cut;
+    element.removeAttribute("scenario");
+    element.removeAttribute("step");
+    element.innerHTML = "<pre><div><div>$ echo c</div></div><div><div>c</div></div></pre>";
+    document.body.append(element);
+    const ready = element.ready.catch(() => undefined);
+    element.remove();
+    await ready;
+    window.removed = element;
+    return [...both.map(({ output }) => output), outcome];
+  });
+  expect(seen).toEqual(["a\n", "b\n", "Error: It was cancelled."]);
+  await expect.poll(() => page.workers().length).toBe(0);
+  expect(docs.engines()).toBe(1);
+  await page.evaluate(() => document.body.append(window.removed));
+  await expect(page.getByRole("log")).toHaveText("$ echo c\nc\n");
 });
 
 test("under a strict policy it works, and where WebAssembly is forbidden it keeps the recording", async ({

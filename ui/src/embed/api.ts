@@ -32,7 +32,7 @@ export interface RaftariumPlayerElement extends HTMLElement {
   goTo(step: number): Promise<void>;
   /** Moves the cursor to a time in simulated seconds, playing any steps on the way at once. */
   seek(seconds: number): Promise<void>;
-  /** Runs a command at the cursor, as a reader would. It loads the engine. */
+  /** Runs a command at the cursor, as a reader would, after any that it was given before. It loads the engine. */
   run(command: string): Promise<RaftariumResult>;
   /** The digest of the run so far. It may load the engine. */
   digest(): Promise<string>;

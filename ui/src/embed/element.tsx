@@ -64,6 +64,12 @@ class PlayerElement extends HTMLElement implements RaftariumPlayerElement {
 
   connectedCallback(): void {
     if (this.#life) return;
+    // A step that was set before the element was defined hides the accessor.
+    if (Object.hasOwn(this, "step")) {
+      const { step } = this;
+      Reflect.deleteProperty(this, "step");
+      this.step = step;
+    }
     this.#life = new AbortController();
     const { signal: ended } = this.#life;
     ended.addEventListener("abort", this.#services.engine.retain());
@@ -90,7 +96,7 @@ class PlayerElement extends HTMLElement implements RaftariumPlayerElement {
     if (!this.#life || value === before) return;
     if (name === "theme") this.#followTheme();
     else if (name === "scenario" || name === "src") this.#open();
-    else if (name === "step") this.step = Number(value);
+    else if (name === "step" && value !== null) this.step = Number(value);
     else if (name === "autoplay") (value === null ? this.pause() : this.play()).catch(() => undefined);
   }
 
@@ -140,7 +146,9 @@ class PlayerElement extends HTMLElement implements RaftariumPlayerElement {
   }
 
   async run(command: string): Promise<RaftariumResult> {
-    return this.#answered(await (await this.#takeOver()).run(String(command)));
+    const showing = await this.#takeOver();
+    const result = await showing.run(String(command));
+    return this.#answered(showing === this.#showing ? result : undefined);
   }
 
   async digest(): Promise<string> {
@@ -178,14 +186,19 @@ class PlayerElement extends HTMLElement implements RaftariumPlayerElement {
       const stage = new Stage(this.#services.engine.ask, (message) => this.#complain(message), origin);
       const showing = new Showing(stage, stage.reading as Reading, this.#emit);
       this.#show(showing);
+      // Once the run moves on, whatever stopped it is past.
+      stage.player.end.subscribe(() => {
+        if (this.#showing === showing) this.#state.problem.value = undefined;
+      });
       await showing.goTo(0);
       try {
         // A block of commands has been read as a whole, so it comes to life as a whole.
         const whole = origin.story?.steps.length === 1 && !this.hasAttribute("autoplay");
         await showing.goTo(Number(this.getAttribute("step") ?? (whole ? showing.reading.last : 0)));
       } catch (error) {
-        this.#complain(reasonOf(error));
+        if (this.#opened === opened) this.#complain(reasonOf(error));
       }
+      if (this.#opened !== opened) return this.#whenOpen();
       showing.running.value = this.hasAttribute("autoplay");
       this.#emit("raftarium-ready", { title: showing.reading.story.title });
       return showing;

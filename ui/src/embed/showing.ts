@@ -19,6 +19,7 @@ export class Showing {
   /** It goes on to the next step by itself. */
   readonly running = signal(false);
   private restedFor = 0;
+  private lastRun?: Promise<unknown>;
 
   constructor(
     readonly stage: Stage,
@@ -94,7 +95,14 @@ export class Showing {
     await player.seek(time);
   }
 
-  async run(command: string): Promise<RaftariumResult | undefined> {
+  /** Commands take turns, so that each gets its own output. */
+  run(command: string): Promise<RaftariumResult | undefined> {
+    const result = Promise.allSettled([this.lastRun]).then(() => this.runNow(command));
+    this.lastRun = result;
+    return result;
+  }
+
+  private async runNow(command: string): Promise<RaftariumResult | undefined> {
     const { player } = this.stage;
     const before = player.inputs.value;
     player.stepping.value = false;
