@@ -1,5 +1,5 @@
 // Prints what a first picture costs. It loads the built site in Chromium and gzips whatever was fetched.
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
@@ -13,7 +13,7 @@ const browser = await chromium.launch({ executablePath: findChromium() });
 
 const sizeOf = async (file) => gzipSync(await (await fetch(file)).arrayBuffer()).length;
 
-async function measure(label, path, html) {
+async function measure(path, html) {
   const page = await browser.newPage();
   const sizes = [];
   page.on("response", (response) => {
@@ -24,16 +24,23 @@ async function measure(label, path, html) {
   await page.locator(".member").first().waitFor();
   await page.waitForLoadState("networkidle");
   const bytes = (await Promise.all(sizes)).reduce((sum, size) => sum + size);
-  console.log(`${label.padEnd(44)} ${(bytes / 1000).toFixed(1)} KB gzip, in ${sizes.length} files`);
   await page.close();
+  return bytes;
 }
 
+const report = (label, bytes) => console.log(`${label.padEnd(56)} ${(bytes / 1000).toFixed(1)} KB gzip`);
+
 try {
-  for (const name of ["etcd-18667", "consul-8351"]) {
+  const embeds = [];
+  for (const name of execFileSync(binary, ["list"], { encoding: "utf8" }).match(/^\S+/gm)) {
     const html = `<script src="embed.js"></script><raftarium-player scenario="${name}"></raftarium-player>`;
-    await measure(`First picture of an embed of ${name}`, "host", html);
+    embeds.push([name, await measure("host", html)]);
   }
-  await measure("First picture of the page", "");
+  const [[first, bytes]] = embeds;
+  report(`First picture of an embed of ${first}`, bytes);
+  for (const [name, bytes] of embeds.sort((a, b) => b[1] - a[1]).slice(0, 3))
+    report(`  among the dearest: ${name}`, bytes);
+  report("First picture of the page", await measure(""));
 } finally {
   await browser.close();
   server.kill();

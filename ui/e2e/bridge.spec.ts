@@ -174,6 +174,8 @@ test("a clone runs in the simulator, and asks before its data leaves the page", 
   await expect(site.log).toContainText("branched");
   await site.menu("Save run");
   await refuse();
+  await site.menu("Export…");
+  await refuse();
   await site.button("Share").click();
   await site.expectAccessible();
   await refuse();

@@ -35,6 +35,7 @@ test("a stretched cluster shows which site is cut off, and a screen reader hears
 test("the form builds five datacenters of 27 members, and refuses one more", async ({ site, page }) => {
   await site.open();
   await site.button(/^Build another cluster/).click();
+  await expect(site.button("Add a datacenter")).toBeVisible();
   while (await site.button("Add a datacenter").isVisible()) await site.button("Add a datacenter").click();
   for (const [place, members] of [6, 6, 5, 5, 6].entries()) {
     await page.getByLabel(`Members in datacenter ${place + 1}`).fill(String(members));

@@ -35,11 +35,13 @@ export function Dialogs({ app }: { app: App }): JSX.Element | null {
         </Dialog>
       );
     case "export":
-      return (
-        <Dialog title="Export" onClose={close}>
-          {stage && <StageExport stage={stage} />}
-        </Dialog>
-      );
+      return stage ? (
+        <Confirmed stage={stage} onRefuse={close}>
+          <Dialog title="Export" onClose={close}>
+            <StageExport stage={stage} />
+          </Dialog>
+        </Confirmed>
+      ) : null;
     case "hunt":
       return (
         <Dialog title="Find a bug" class="form" onClose={close}>

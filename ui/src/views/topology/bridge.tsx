@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
-import { pickable, type Target } from "./fault-menu";
 import { boxAround, bridgeLabel, type Layout, type Point } from "./layout";
 import { Pill } from "./link";
+import { pickable, type Target } from "./picking";
 import type { Condition } from "./survey";
 
 interface BridgesProps {

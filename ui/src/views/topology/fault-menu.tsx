@@ -1,38 +1,10 @@
-import type { JSX, SVGAttributes } from "preact";
+import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Player } from "../../session/player";
 import { openMessage } from "../message/open";
-import { type Fault, linkFaults, memberFaults, messageFaults, rulesInWords } from "./faults";
-
-/** One member, or the link between two, with the element that was picked. */
-export interface Target {
-  members: [string] | [string, string];
-  element: SVGGElement;
-}
-
-/** Makes a part of the picture work as a button. */
-export function asButton(label: string, onPress: (element: SVGGElement) => void): SVGAttributes<SVGGElement> {
-  return {
-    role: "button",
-    tabindex: 0,
-    "aria-label": label,
-    onClick: ({ currentTarget }) => onPress(currentTarget),
-    onKeyDown: (event) => {
-      if (event.key !== "Enter" && event.key !== " ") return;
-      event.preventDefault();
-      onPress(event.currentTarget);
-    },
-  };
-}
-
-/** A button that opens the menu of faults. */
-export function pickable(
-  label: string,
-  members: Target["members"],
-  onPick: (target: Target) => void,
-): SVGAttributes<SVGGElement> {
-  return { ...asButton(label, (element) => onPick({ members, element })), "aria-haspopup": "menu" };
-}
+import { type Fault, linkFaults, memberFaults, messageFaults } from "./faults";
+import type { Target } from "./picking";
+import { rulesInWords } from "./rules";
 
 interface FaultMenuProps {
   target: Target;
@@ -56,6 +28,8 @@ export function FaultMenu({ target, player, onClose }: FaultMenuProps): JSX.Elem
   }, [target, b]);
 
   const moveFocus = (event: KeyboardEvent): void => {
+    // In a shadow root the browser does not give the focus back.
+    if (event.key === "Escape") close();
     const buttons = [...(menu.current?.querySelectorAll("button") ?? [])];
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (!step) return;

@@ -1,7 +1,5 @@
-import type { Rule } from "../../generated/protocol";
 import { isLeader, isUp, type MemberState, type World } from "../../state/world";
-import { gatesBetween } from "../message/address";
-import { ruleInWords } from "../message/wording";
+import { heldBetween, rulesBetween } from "./rules";
 
 /** Something that can be done to a member or a link. Member names never need quoting. */
 export interface Fault {
@@ -75,17 +73,4 @@ export function linkFaults(world: World, a: string, b: string): Fault[] {
     [true, "Lose messages", `link ${a} ${b} --loss 30%`],
   ];
   return offered(offers);
-}
-
-export function heldBetween(world: World, from: string, to: string): number {
-  return gatesBetween(world, from, to).reduce((sum, { held = 0 }) => sum + held, 0);
-}
-
-export function rulesBetween(world: World, from: string, to: string): Rule[] {
-  return gatesBetween(world, from, to).flatMap(({ rules = [] }) => rules);
-}
-
-/** The rules on one direction of a link. Between clusters, many links have the same one. */
-export function rulesInWords(world: World, from: string, to: string): string[] {
-  return [...new Set(rulesBetween(world, from, to).map(ruleInWords))];
 }

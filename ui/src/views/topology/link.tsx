@@ -2,9 +2,9 @@ import type { JSX } from "preact";
 import type { LinkEvent, Rule } from "../../generated/protocol";
 import { duration } from "../../state/words";
 import type { World } from "../../state/world";
-import { pickable, type Target } from "./fault-menu";
-import { heldBetween, rulesBetween, rulesInWords } from "./faults";
 import { between, type Point } from "./layout";
+import { pickable, type Target } from "./picking";
+import { heldBetween, rulesBetween, rulesInWords } from "./rules";
 
 interface LinkProps {
   a: string;

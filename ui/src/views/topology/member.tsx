@@ -4,8 +4,8 @@ import { lessMotion } from "../../session/media";
 import type { Player } from "../../session/player";
 import { learnerOf } from "../../state/words";
 import { hindranceOf, isLeader, isUp, type MemberState } from "../../state/world";
-import { asButton, pickable, type Target } from "./fault-menu";
 import { type Layout, labelBox, ringRadius, type Seat } from "./layout";
+import { asButton, pickable, type Target } from "./picking";
 import { fitting, fittingName, textWidth } from "./text";
 
 interface MemberProps {

@@ -10,7 +10,6 @@ import { openMessage } from "../message/open";
 import { accountOf, labelOf } from "../message/wording";
 import type { Size } from "../shared/use-size";
 import { regionHeader } from "./arrange";
-import { asButton } from "./fault-menu";
 import {
   type Box,
   between,
@@ -23,6 +22,7 @@ import {
   trimmed,
 } from "./layout";
 import { faultOf, hasLabel, Pill, pillWidth, type Tone } from "./link";
+import { asButton } from "./picking";
 import "./traffic.css";
 
 interface MessagesProps {

@@ -2,9 +2,9 @@ import type { JSX } from "preact";
 import type { Player, Scene } from "../../session/player";
 import { differs, isMirror, pairings, type Replica } from "../../state/replication";
 import { count } from "../../state/words";
-import { asButton } from "./fault-menu";
 import type { Layout } from "./layout";
 import { Pill } from "./link";
+import { asButton } from "./picking";
 
 interface ReplicaCardProps {
   player: Player;

@@ -2,15 +2,16 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { Player } from "../../session/player";
 import type { World } from "../../state/world";
+import { later } from "../shared/later";
 import { useSize } from "../shared/use-size";
 import { type Shape, shapesOf } from "./arrange";
 import { ClusterBox, SiteBox } from "./boxes";
 import { Bridges, pointsOf } from "./bridge";
 import { Caption } from "./caption";
-import { FaultMenu, type Target } from "./fault-menu";
 import { type Layout, trimmed } from "./layout";
 import { Link } from "./link";
 import { Countdowns, Member } from "./member";
+import type { Target } from "./picking";
 import { ReplicaCard } from "./replica-card";
 import { conditionOf, type DrawnLink, linksToDraw, survey } from "./survey";
 import { useLayout } from "./use-layout";
@@ -18,6 +19,8 @@ import "./topology.css";
 import "./sites.css";
 import { Client } from "./client";
 import { Messages } from "./messages";
+
+const FaultMenu = later(async () => (await import("./fault-menu")).FaultMenu);
 
 interface TopologyProps {
   player: Player;

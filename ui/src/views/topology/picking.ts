@@ -1,0 +1,31 @@
+import type { SVGAttributes } from "preact";
+
+/** One member, or the link between two, with the element that was picked. */
+export interface Target {
+  members: [string] | [string, string];
+  element: SVGGElement;
+}
+
+/** Makes a part of the picture work as a button. */
+export function asButton(label: string, onPress: (element: SVGGElement) => void): SVGAttributes<SVGGElement> {
+  return {
+    role: "button",
+    tabindex: 0,
+    "aria-label": label,
+    onClick: ({ currentTarget }) => onPress(currentTarget),
+    onKeyDown: (event) => {
+      if (event.key !== "Enter" && event.key !== " ") return;
+      event.preventDefault();
+      onPress(event.currentTarget);
+    },
+  };
+}
+
+/** A button that opens the menu of faults. */
+export function pickable(
+  label: string,
+  members: Target["members"],
+  onPick: (target: Target) => void,
+): SVGAttributes<SVGGElement> {
+  return { ...asButton(label, (element) => onPick({ members, element })), "aria-haspopup": "menu" };
+}
