@@ -27,7 +27,8 @@ type Switch struct {
 // hunt does one short run for each request, so that the page can draw progress and stop.
 func (h *Host) hunt(request Request, response *Response) error {
 	done := false
-	if request.Op == "hunt" {
+	switch {
+	case request.Op == "hunt":
 		hunter, err := hunt.New(request.Bugs...)
 		if err != nil {
 			return err
@@ -37,9 +38,9 @@ func (h *Host) hunt(request Request, response *Response) error {
 			return nil
 		}
 		h.shrinker = hunt.Shrink(find)
-	} else if h.shrinker == nil {
+	case h.shrinker == nil:
 		return errors.New("there is no find to shrink")
-	} else {
+	default:
 		done = !h.shrinker.Step()
 	}
 	best := h.shrinker.Best()
