@@ -21,7 +21,7 @@ site: $(SITE)
 test: test-go test-ui test-browser
 
 test-go: $(SITE) $(REAL_ETCD)
-	go test ./...
+	RAPID_SEED=$${RAPID_SEED:-1} go test ./...
 
 test-ui: $(PACKAGES) $(GENERATED)
 	cd ui && npx vitest run

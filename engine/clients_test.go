@@ -38,7 +38,7 @@ func TestWatchersAndHoldersAreNeverMisledUnderRandomFaults(t *testing.T) {
 				"timeout 9 etcdctl --endpoints=%[1]s watch k1 k3 --rev=$((RANDOM %% 90)) &",
 				"timeout 9 etcdctl --endpoints=%[1]s lock --ttl 2 lock sleep 1 &",
 				"etcdctl --endpoints=%[1]s del k --prefix &",
-				"etcdctl --endpoints=%[1]s lease revoke $(etcdctl --endpoints=%[1]s lease list | tail -1) &",
+				"{ etcdctl --endpoints=%[1]s lease revoke $(etcdctl --endpoints=%[1]s lease list | tail -1); } >/dev/null 2>&1 &",
 				"etcdctl --endpoints=%[1]s member remove $(etcdctl --endpoints=%[1]s member list | grep -e m5 -e m6 | head -1 | cut -d, -f1) &",
 				"etcdctl --endpoints=%[1]s member add m6 --learner --peer-urls=http://127.0.0.9:2380 && sim start m6 &",
 				"sim pause %[2]s", "sim resume %[2]s", "sim pause %[2]s; sim at +3 resume %[2]s",

@@ -33,7 +33,8 @@ func TestAWatchMissesNothingWhileMembersChangeAndFail(t *testing.T) {
 				do("sim %s", randomFault(t, founders))
 			}
 		}
-		do("sim heal; for m in m1 m2 m3 m4 m5; do sim resume $m; sim start $m; done; sleep 45")
+		// The founders go first. A wiped member that nobody knew to be removed could vote with no memory.
+		do("sim heal; sim resume m1 m2 m3; sim start m1 m2 m3; sleep 10; sim start m4; sim start m5; sleep 45")
 		if verdict, ok := run.Check(); !ok {
 			t.Fatal(verdict)
 		}

@@ -95,7 +95,9 @@ func (c *cluster) prepare(m *member.Member) error {
 		return errors.New("--force-new-cluster needs a member that has data")
 	}
 	for _, peer := range c.group.Members {
-		if s := serving(peer); s != nil && peer != m && slices.Contains(s.removed, m.ID) && !m.Options.(Options).ForceNewCluster {
+		// A peer refuses a removed ID from its start, and not only once it serves clients.
+		knows := peer != m && peer.Running() && slices.Contains(peer.Node().Machine.(*server).removed, m.ID)
+		if knows && !m.Options.(Options).ForceNewCluster {
 			return fmt.Errorf("%w; `etcdctl member add` it again, and wipe it", errRemoved)
 		}
 	}

@@ -67,7 +67,8 @@ test("a story that can never get on gives way to Resume", async () => {
   const { reading, player } = (await appAt("etcd-18667")).stage;
   await player.input({ op: "type", text: "sim crash m1" });
   void reading.goTo(4, { keepChanges: true });
-  await vi.waitUntil(() => player.end.value > 200e6, { timeout: 60_000 });
+  // Here the engine answers at once, so no timer fires while it races on.
+  await new Promise((done) => player.end.subscribe((end) => end > 200e6 && done()));
   await reading.goTo(4, { instantly: true });
   expect([player.branch.value, reading.current.value, player.busyAtEnd]).toEqual([0, 4, false]);
 });
