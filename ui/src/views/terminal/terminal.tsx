@@ -15,11 +15,13 @@ export function Terminal({ player }: { player: Player }): JSX.Element {
   const { history, time } = player.scene.value;
   // A change of size draws it again, and so keeps the last line in sight.
   const [[screen], input] = [useSize<HTMLDivElement>(), useRef<HTMLTextAreaElement>(null)];
-  const [following, followedTo] = [useRef(true), useRef(0)];
+  const following = useRef(true);
+  const lastScroll = useRef({ top: 0, size: "" });
   const follow = (): void => {
     if (!screen.current || !following.current) return;
     screen.current.scrollTop = screen.current.scrollHeight;
-    followedTo.current = screen.current.scrollTop;
+    const { scrollTop, scrollHeight, clientHeight } = screen.current;
+    lastScroll.current = { top: scrollTop, size: `${scrollHeight} ${clientHeight}` };
   };
   useLayoutEffect(follow);
 
@@ -32,8 +34,9 @@ export function Terminal({ player }: { player: Player }): JSX.Element {
         onClick={() => getSelection()?.isCollapsed && input.current?.focus({ preventScroll: true })}
         onInput={() => player.warmUp()}
         onScroll={({ currentTarget: { scrollTop, scrollHeight, clientHeight } }) => {
-          // This can come after more output has, so only a move upwards is the reader's.
-          const stayed = following.current && scrollTop >= followedTo.current;
+          // New output and a change of size scroll it too. Only a move upwards with neither is the reader's.
+          const { top, size } = lastScroll.current;
+          const stayed = following.current && (scrollTop >= top || size !== `${scrollHeight} ${clientHeight}`);
           following.current = stayed || scrollHeight - scrollTop - clientHeight < 24;
         }}
       >

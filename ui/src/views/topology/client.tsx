@@ -34,7 +34,8 @@ export function Client({ player, layout }: ClientProps): JSX.Element {
     const share = rest + (Math.max(rest, 0.72) - rest) * (answered ? 1 - progress : progress);
     // Once it has done its work the wire goes, if it may cross other things or a later command has begun.
     const outdated = (upTo(outline.activity, now, 2).findLast(({ busy }) => busy)?.t ?? 0) > (answered?.t ?? now);
-    const crosses = seat.label === "left" || [...layout.seats.values()].some(({ x }) => x < seat.x);
+    const crosses =
+      seat.label === "left" || box.y > seat.y + seat.radius || [...layout.seats.values()].some(({ x }) => x < seat.x);
     const retracted = answered && progress === 1 && (outdated || crosses || world.clusters.length > 1);
     wire = retracted ? (
       <Pill
