@@ -210,19 +210,22 @@ func (c *etcdConnection) Leases(deadline time.Duration) (outside.Header, []int64
 }
 
 func (c *etcdConnection) Watch(watch outside.Watch, visit func(outside.WatchResponse) bool) error {
-	life, cancel := context.WithCancel(c.session.ctx)
-	defer cancel()
+	life, cancel := context.WithCancelCause(c.session.ctx)
+	defer cancel(nil)
 	if watch.NeedsLeader {
 		life = clientv3.WithRequireLeader(life)
 	}
 	responses, err := call(c, "Watch", outside.Forever, func(_ context.Context, client *clientv3.Client) (clientv3.WatchChan, error) {
-		return client.Watch(life, string(watch.Key), clientv3.WithRange(string(watch.End)), clientv3.WithRev(watch.Revision), clientv3.WithPrevKV()), nil
+		stream := client.Watch(life, string(watch.Key), clientv3.WithRange(string(watch.End)), clientv3.WithRev(watch.Revision), clientv3.WithPrevKV())
+		return relay(life, stream, cancel), nil
 	})
 	for err == nil {
 		var r clientv3.WatchResponse
 		r, err = call(c, "Watch", outside.Forever, func(context.Context, *clientv3.Client) (clientv3.WatchResponse, error) {
 			r, open := <-responses
-			if !open {
+			if !open && errors.Is(context.Cause(life), errBacklog) {
+				return r, errBacklog
+			} else if !open {
 				return r, errors.New("the watch was closed")
 			}
 			return r, r.Err()
