@@ -1,21 +1,16 @@
 import type { JSX } from "preact";
 import iconUrl from "../../../../static/icon.svg";
-import type { Story } from "../../generated/protocol";
 import { type App, comparePrefix, playgrounds, twinSuffix } from "../../session/app";
 import { Comparison } from "../../session/comparison";
 import { present, presenting } from "../../session/preferences";
 import type { Stage } from "../../session/stage";
 import { go, setFragment } from "../../session/tab";
+import { shelve } from "../gallery/shelves";
 import "./header.css";
 import { Menu } from "./menu";
 import { Verdict } from "./verdict";
 
 const openedFile = "/file";
-const shelves: [label: string, holds: (story: Story) => boolean][] = [
-  ["Lessons", ({ path }) => /^lessons\/(?!drill-)/.test(path)],
-  ["Drills", ({ path }) => path.startsWith("lessons/drill-")],
-  ["Incidents", ({ path, name }) => path.startsWith("incidents/") && !name.endsWith(twinSuffix)],
-];
 
 export function Header({ app }: { app: App }): JSX.Element {
   const [shown, { stage }] = [app.shown.value, app];
@@ -52,7 +47,7 @@ export function Header({ app }: { app: App }): JSX.Element {
 function Chooser({ app, shown }: { app: App; shown: Stage | Comparison }): JSX.Element {
   const comparing = shown instanceof Comparison;
   const stage = comparing ? shown.sides[0] : shown;
-  const [catalogue, story] = [app.catalogue.value, stage.origin.story];
+  const [{ lessons, drills, incidents }, story] = [shelve(app.catalogue.value), stage.origin.story];
   const listed = story && app.isListed(stage);
   const incident = listed ? story.name.replace(/\.fixed$/, "") : "";
   const versions: [label: string, fragment: string][] = [
@@ -69,9 +64,9 @@ function Chooser({ app, shown }: { app: App; shown: Stage | Comparison }): JSX.E
         onChange={({ currentTarget }) => go(app, currentTarget.value)}
       >
         <option value="">Playground</option>
-        {shelves.map(([label, holds]) => (
+        {Object.entries({ Lessons: lessons, Drills: drills, Incidents: incidents }).map(([label, stories]) => (
           <optgroup key={label} label={label}>
-            {catalogue.filter(holds).map(({ name, title }) => (
+            {stories.map(({ name, title }) => (
               <option key={name} value={name}>
                 {title}
               </option>
