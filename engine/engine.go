@@ -4,7 +4,6 @@ package engine
 
 import (
 	"encoding/json"
-	"errors"
 	"time"
 
 	"raftarium/engine/internal/check"
@@ -25,14 +24,7 @@ import (
 	"raftarium/engine/trace"
 )
 
-const (
-	defaultSeed = 1
-	// Execute gives up on a command after this much simulated time.
-	commandLimit = 6 * time.Hour
-)
-
-// ErrStuck is a command that was interrupted because it showed no sign of ending.
-var ErrStuck = errors.New("the command was still running after 6 simulated hours; put `timeout SECONDS` before it")
+const defaultSeed = 1
 
 // Options configure a run.
 type Options struct {
@@ -40,19 +32,6 @@ type Options struct {
 	Seed *uint64
 	// Trace records events for Drain. It does not change the run.
 	Trace bool
-}
-
-// Exchange is a command, all that the terminal showed while it ran, and its exit status.
-type Exchange struct {
-	Command string
-	Output  string
-	Status  int
-	// Complaint is its first line on standard error, if any. ComplaintLine is the line of the
-	// command, from 1, that was running then.
-	Complaint     string
-	ComplaintLine int
-	// Exited says that `exit` ended it. The run goes on all the same.
-	Exited bool
 }
 
 // Run is one simulation. Close it when done.
@@ -112,18 +91,6 @@ func New(options Options) *Run {
 	operator.Schedule = r.console.Schedule
 	r.shell, r.operator = sh, operator
 	return r
-}
-
-// Execute runs a command to its end, with no standard input. The only error is ErrStuck.
-func (r *Run) Execute(command string) (result Exchange, err error) {
-	r.console.Submit(command)
-	for limit := r.Now() + commandLimit; r.console.Busy(); {
-		if r.console.Waiting() || !r.step(limit) {
-			r.console.Interrupt()
-			limit, err = limit+time.Second, ErrStuck
-		}
-	}
-	return Exchange(r.console.Last()), err
 }
 
 // Now is the simulated time.
