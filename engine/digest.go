@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"hash"
+	"strconv"
 	"time"
 
 	"raftarium/engine/trace"
@@ -14,6 +15,7 @@ import (
 type digest struct {
 	now  func() time.Duration
 	hash hash.Hash
+	line []byte
 	// Output is hashed as one stream per instant, however it was split into writes.
 	outputAt time.Duration
 }
@@ -24,10 +26,15 @@ func newDigest(now func() time.Duration) *digest {
 	return &digest{now: now, hash: sha256.New(), outputAt: noOutput}
 }
 
-func (d *digest) mark(format string, args ...any) {
-	d.outputAt = noOutput
-	_, _ = fmt.Fprintf(d.hash, "\x00%d ", d.now())
-	_, _ = fmt.Fprintf(d.hash, format, args...)
+func (d *digest) mark(format string, args ...any) { d.end(fmt.Appendf(d.begin(), format, args...)) }
+
+func (d *digest) begin() []byte {
+	return append(strconv.AppendInt(append(d.line[:0], 0), int64(d.now()), 10), ' ')
+}
+
+func (d *digest) end(line []byte) {
+	d.outputAt, d.line = noOutput, line
+	d.hash.Write(line)
 }
 
 // program leaves out the commands that a saved run adds to stand for idle time and clicks, and
@@ -48,8 +55,13 @@ func (d *digest) output(text []byte) {
 }
 
 func (d *digest) event(event trace.Event) {
-	if applied, ok := event.(trace.Applied); ok {
-		d.mark("apply %s %d %d %d", applied.Member, applied.Index, applied.Term, applied.Store.Fingerprint)
+	if applied, ok := event.(*trace.Applied); ok {
+		// fmt is too slow to run for every entry.
+		line := append(append(d.begin(), "apply "...), applied.Member...)
+		for _, number := range [...]uint64{applied.Index, applied.Term, applied.Store.Fingerprint} {
+			line = strconv.AppendUint(append(line, ' '), number, 10)
+		}
+		d.end(line)
 	}
 }
 

@@ -103,8 +103,8 @@ func (r *Run) Digest() string { return r.digest.sum() }
 // Check returns what `sim check` would print now, and whether that is "ok".
 func (r *Run) Check() (verdict string, ok bool) { return r.checker.Verdict() }
 
-// Drain returns the trace's events since the last call, and the gzipped chunks completed in that
-// time. Both are empty without Options.Trace.
+// Drain returns the trace's events since the last call, and the chunks completed in that time, all
+// in JSON. Both are empty without Options.Trace. The events hold until the run is next used.
 func (r *Run) Drain() (events []json.RawMessage, chunks [][]byte) {
 	if r.recorder == nil {
 		return nil, nil

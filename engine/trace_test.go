@@ -1,10 +1,7 @@
 package engine_test
 
 import (
-	"bytes"
-	"compress/gzip"
 	"encoding/json"
-	"io"
 	"strings"
 	"testing"
 
@@ -37,15 +34,7 @@ func TestChunksOpenWithKeyframesAndFoldIdleHeartbeats(t *testing.T) {
 		t.Fatalf("only %d chunks", len(chunks))
 	}
 	position := 0
-	for number, packed := range chunks {
-		unzip, err := gzip.NewReader(bytes.NewReader(packed))
-		if err != nil {
-			t.Fatal(err)
-		}
-		text, err := io.ReadAll(unzip)
-		if err != nil {
-			t.Fatal(err)
-		}
+	for number, text := range chunks {
 		chunk := decode[struct {
 			Format int
 			Events []tracedEvent

@@ -1,11 +1,13 @@
 //go:build js && wasm
 
 // Command wasm is the engine for a Web Worker. It defines one global function, raftarium, which
-// takes a JSON request and returns a JSON response.
+// takes a JSON request and returns a JSON response. Its second argument is called with the bytes of
+// each chunk of trace that the request completed.
 package main
 
 import (
 	"log"
+	"unsafe"
 
 	"github.com/hack-pad/safejs"
 
@@ -16,16 +18,36 @@ func main() {
 	var host protocol.Host
 	handle, err := safejs.FuncOf(func(_ safejs.Value, args []safejs.Value) any {
 		request := ""
-		if len(args) == 1 && args[0].Type() == safejs.TypeString {
+		if len(args) > 0 && args[0].Type() == safejs.TypeString {
 			request, _ = args[0].String() // an empty request gets a clear answer too
 		}
-		return string(host.Handle([]byte(request)))
+		answer, chunks := host.Handle([]byte(request))
+		for _, chunk := range chunks {
+			if len(args) > 1 {
+				give(chunk, args[1])
+			}
+		}
+		// JavaScript makes its own copy at once.
+		return unsafe.String(&answer[0], len(answer))
 	})
-	if err == nil {
-		err = safejs.Global().Set("raftarium", handle)
-	}
+	must(err)
+	must(safejs.Global().Set("raftarium", handle))
+	select {}
+}
+
+func give(content []byte, receiver safejs.Value) {
+	array, err := safejs.Global().Get("Uint8Array")
+	must(err)
+	bytes, err := array.New(len(content))
+	must(err)
+	_, err = safejs.CopyBytesToJS(bytes, content)
+	must(err)
+	_, err = receiver.Invoke(bytes)
+	must(err)
+}
+
+func must(err error) {
 	if err != nil {
 		log.Fatal(err)
 	}
-	select {}
 }

@@ -3,11 +3,8 @@
 package recording
 
 import (
-	"bytes"
-	"compress/gzip"
 	"encoding/json"
 	"fmt"
-	"io"
 	"path"
 	"strings"
 
@@ -17,7 +14,7 @@ import (
 )
 
 // A recording is held in memory, here and in a player.
-const maxPackedBytes = 16 << 20
+const maxTraceBytes = 128 << 20
 
 // Recording is a story and the whole trace of its run.
 type Recording struct {
@@ -132,18 +129,10 @@ func (t *taker) play(command string) error {
 func (t *taker) drain() error {
 	_, sealed := t.run.Drain()
 	for _, chunk := range sealed {
-		if t.packed += len(chunk); t.packed > maxPackedBytes {
-			return fmt.Errorf("its trace is over the limit of %d MiB, compressed", maxPackedBytes>>20)
+		if t.packed += len(chunk); t.packed > maxTraceBytes {
+			return fmt.Errorf("its trace is over the limit of %d MiB", maxTraceBytes>>20)
 		}
-		zip, err := gzip.NewReader(bytes.NewReader(chunk))
-		if err != nil {
-			return err
-		}
-		text, err := io.ReadAll(zip)
-		if err != nil {
-			return err
-		}
-		t.chunks = append(t.chunks, text)
+		t.chunks = append(t.chunks, chunk)
 	}
 	return nil
 }

@@ -29,9 +29,14 @@ func (c *cluster) noteDeparture(now trace.Peers) {
 	has := func(peers trace.Peers) bool {
 		return slices.Contains(slices.Concat(peers.Voters, peers.Learners), now.Member)
 	}
-	c.departed[now.Member] = len(now.Voters) > 0 && !has(now) && (has(c.peers[now.Member]) || c.departed[now.Member])
+	if len(now.Voters) == 0 || has(now) {
+		delete(c.departed, now.Member)
+	} else if has(c.peers[now.Member]) {
+		c.departed[now.Member] = true
+	}
 }
 
+// state is never modified, since members that agree share one.
 type state struct {
 	store trace.Store
 	// applied says that changes is known: the member ran the entry, and did not load a copy.
@@ -39,26 +44,49 @@ type state struct {
 	changes []trace.Key
 }
 
+// shared returns another member's state if that is the same, so that the window holds one and not five.
+func shared(states []*state, now *state) *state {
+	same := func(a, b trace.Key) bool {
+		before := a.Before == b.Before || a.Before != nil && b.Before != nil && *a.Before == *b.Before
+		return before && a.Key == b.Key && a.Value == b.Value && a.Deleted == b.Deleted
+	}
+	for _, s := range states {
+		if s != nil && s.store == now.store && s.applied == now.applied && slices.EqualFunc(s.changes, now.changes, same) {
+			return s
+		}
+	}
+	return new(*now)
+}
+
 // checkAgreement holds that members at the same applied index hold the same data. Once they differ
 // they go on differing, so a later entry is a new finding only if it too changed different keys.
-func (c *cluster) checkAgreement(member string, index uint64, now *state) {
+func (c *cluster) checkAgreement(member string, index uint64, now state) {
 	if index == 0 || index+agreementWindow <= c.newest || c.departed[member] {
 		return
 	}
 	for ; c.newest < index; c.newest++ {
 		delete(c.states, c.newest+1-agreementWindow)
 	}
-	c.states[index] = append(c.states[index], make([]*state, len(c.members)-len(c.states[index]))...)
 	states, at := c.states[index], slices.Index(c.members, member)
+	if len(states) < len(c.members) {
+		states = append(states, make([]*state, len(c.members)-len(states))...)
+		c.states[index] = states
+	}
 	if before := states[at]; before != nil && !now.applied && before.store.Fingerprint == now.store.Fingerprint {
 		return
 	}
-	states[at] = now
+	states[at] = shared(states, &now)
 	// Where the logs have forked, the entries differ, and that is the log check's finding.
-	for i, other := range c.members {
-		if c.forked[member] && !c.forked[other] {
-			states[i] = nil
+	if c.forked[member] {
+		for i, other := range c.members {
+			if !c.forked[other] {
+				states[i] = nil
+			}
 		}
+	}
+	differs := func(s *state) bool { return s != nil && s.store.Fingerprint != now.store.Fingerprint }
+	if len(c.splits) == 0 && !slices.ContainsFunc(states, differs) {
+		return
 	}
 
 	sides := c.sides(states, func(s *state) string { return fmt.Sprint(s.store.Fingerprint) })

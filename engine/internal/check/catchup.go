@@ -32,8 +32,6 @@ type chase struct {
 
 func (c *Checker) observeCatchUp(event trace.Event) {
 	switch e := event.(type) {
-	case trace.Log:
-		c.clusters[e.Member].scheduleCatchUp()
 	case trace.Member:
 		c.clusters[e.Member].excuseStragglers()
 	case trace.DiskFault:
@@ -68,9 +66,9 @@ func (c *cluster) checkCatchUp() {
 	c.review = nil
 	c.excuseStragglers()
 	leader, now := c.newestLeader(), c.checker.loop.Now()
-	commit, limit := c.logs[leader].Commit, c.patience()
+	commit, limit := c.log(leader).Commit, c.patience()
 	for _, member := range c.members {
-		applied, behind := c.logs[member].Applied, c.chases[member]
+		applied, behind := c.log(member).Applied, c.chases[member]
 		if behind != nil && applied >= behind.target {
 			if behind.finding != nil {
 				c.repair(behind.finding)

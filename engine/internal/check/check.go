@@ -72,6 +72,36 @@ func New(loop *sim.Loop, emit func(trace.Event)) *Checker {
 
 // Observe takes the run's next event.
 func (c *Checker) Observe(event trace.Event) {
+	// Nearly all events are of these types.
+	switch e := event.(type) {
+	case *trace.Log:
+		cluster := c.clusters[e.Member]
+		cluster.checkDisks(e)
+		cluster.scheduleCatchUp()
+	case *trace.Applied:
+		c.clusters[e.Member].checkApplied(e)
+	case trace.Request:
+		c.noteRequest(e)
+	case trace.Reply:
+		c.noteReply(e)
+	case *trace.Message, *trace.Timer, *trace.Progress, trace.Disk, trace.Entry:
+	default:
+		c.observeChange(event)
+	}
+}
+
+func (c *cluster) checkApplied(e *trace.Applied) {
+	if l := c.checker.ledgers[c.name]; l != nil {
+		l.record(e)
+	}
+	c.applyChanges(e)
+	c.checkLeader(e)
+	c.checkLog(e)
+	c.checkAgreement(e.Member, e.Index, state{store: e.Store, changes: e.Changes, applied: true})
+	c.checkEffect(e)
+}
+
+func (c *Checker) observeChange(event trace.Event) {
 	c.observeClients(event)
 	c.observeFaults(event)
 	switch e := event.(type) {
@@ -95,27 +125,16 @@ func (c *Checker) Observe(event trace.Event) {
 		c.clusters[e.From].checkAvailability()
 	case trace.Role:
 		c.clusters[e.Member].checkElection(e)
-		c.clusters[e.Member].roles[e.Member], c.clusters[e.Member].unproven[e.Member] = e, c.loop.Now()
+		c.clusters[e.Member].roles[e.Member] = e
+		c.clusters[e.Member].noteElection(e)
 		c.clusters[e.Member].checkAvailability()
-	case trace.Applied:
-		c.clusters[e.Member].applyChanges(e)
-		c.clusters[e.Member].checkLeader(e)
-		c.clusters[e.Member].checkLog(e)
-		c.clusters[e.Member].checkAgreement(e.Member, e.Index, &state{store: e.Store, changes: e.Changes, applied: true})
-		c.clusters[e.Member].checkEffect(e)
 	case trace.Keys:
 		c.clusters[e.Member].loadKeys(e)
-		c.clusters[e.Member].checkAgreement(e.Member, e.Index, &state{store: e.Store})
+		c.clusters[e.Member].checkAgreement(e.Member, e.Index, state{store: e.Store})
 	case trace.Refound:
 		c.named[e.Cluster].refound(e)
 	case trace.Backup:
 		c.named[e.Cluster].noteBackup(e)
-	case trace.Log:
-		c.clusters[e.Member].checkDisks(e)
-	case trace.Request:
-		c.noteRequest(e)
-	case trace.Reply:
-		c.noteReply(e)
 	case trace.Lease:
 		c.named[e.Cluster].checkLease(e)
 	default:
@@ -159,7 +178,7 @@ func (c *Checker) watch(e trace.Cluster) {
 			checker: c, name: e.Name, election: election{},
 			history:         history{forked: map[string]bool{}},
 			agreement:       newAgreement(),
-			durability:      durability{logs: map[string]trace.Log{}, unproven: map[string]time.Duration{}},
+			durability:      durability{logs: map[string]*trace.Log{}, unproven: map[string]time.Duration{}},
 			availability:    newAvailability(e),
 			contents:        contents{keys: map[string]keySet{}},
 			catchUp:         catchUp{chases: map[string]*chase{}},
@@ -181,7 +200,7 @@ func (c *cluster) forget(member string) {
 		}
 	}
 	delete(c.outsiders, member)
-	if !slices.ContainsFunc(c.members, func(m string) bool { return c.logs[m].Last > 0 }) {
+	if !slices.ContainsFunc(c.members, func(m string) bool { return c.log(m).Last > 0 }) {
 		c.startHistory()
 	}
 }
@@ -202,7 +221,7 @@ func (c *cluster) refound(e trace.Refound) {
 	c.checkRefounding(e)
 	c.startHistory()
 	for _, member := range c.members {
-		c.outsiders[member] = member != e.Member && c.logs[member].Last > 0
+		c.outsiders[member] = member != e.Member && c.log(member).Last > 0
 	}
 	c.promised, c.founders, c.lastConfig = nil, e.Size, trace.Peers{}
 }

@@ -96,7 +96,7 @@ func TestCatchUp(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			b := newBench()
 			reach := func(member string, index uint64) {
-				b.Observe(trace.Log{Member: member, First: 1, Last: index, Commit: index, Applied: index})
+				b.Observe(&trace.Log{Member: member, First: 1, Last: index, Commit: index, Applied: index})
 			}
 			for index := uint64(100); index <= 500; index++ {
 				if index == 200 && test.fault != nil {

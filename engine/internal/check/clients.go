@@ -41,10 +41,6 @@ func (c *Checker) observeClients(event trace.Event) {
 		if e.Product == "etcd" && c.ledgers[e.Name] == nil {
 			c.ledgers[e.Name] = &ledger{checker: c, name: e.Name}
 		}
-	case trace.Applied:
-		if l := c.ledgerOf(e.Member); l != nil {
-			l.record(e)
-		}
 	case trace.Keys:
 		if l := c.ledgerOf(e.Member); l != nil {
 			l.load(e)
@@ -69,12 +65,12 @@ func (c *Checker) ledgerOf(member string) *ledger { return c.ledgers[c.clusters[
 func (l *ledger) load(e trace.Keys) {
 	l.latest = max(l.latest, e.Store.Revision)
 	c := l.checker.named[l.name]
-	if e.Store.Revision == 0 && !slices.ContainsFunc(c.members, func(m string) bool { return c.logs[m].Last > 0 }) {
+	if e.Store.Revision == 0 && !slices.ContainsFunc(c.members, func(m string) bool { return c.log(m).Last > 0 }) {
 		l.rewind(0)
 	}
 }
 
-func (l *ledger) record(e trace.Applied) {
+func (l *ledger) record(e *trace.Applied) {
 	if e.Revoked != "" {
 		l.endLease(e.Revoked)
 	}

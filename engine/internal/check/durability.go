@@ -1,10 +1,11 @@
 package check
 
 import (
-	"cmp"
 	"fmt"
-	"hash/crc32"
+	"hash/fnv"
 	"slices"
+	"sort"
+	"strconv"
 	"time"
 
 	"raftarium/engine/internal/record"
@@ -14,7 +15,7 @@ import (
 // durability holds the writes that clients were told had succeeded, in log order.
 type durability struct {
 	promised []write
-	logs     map[string]trace.Log
+	logs     map[string]*trace.Log
 	// unproven is when each leader was elected, until it first commits.
 	unproven map[string]time.Duration
 }
@@ -23,8 +24,16 @@ type write struct {
 	label       string
 	index, term uint64
 	at          time.Duration
-	effect      *uint32 // a checksum of its changes, once it is seen applied
-	backup      uint64  // the first that has it, if any
+	effect      uint64 // a checksum of its changes; 0 until it is seen applied
+	backup      uint64 // the first that has it, if any
+}
+
+// log is empty for a member that has reported none.
+func (c *cluster) log(member string) *trace.Log {
+	if log := c.logs[member]; log != nil {
+		return log
+	}
+	return &trace.Log{}
 }
 
 func (c *cluster) promise(w write) {
@@ -55,12 +64,20 @@ func (c *cluster) checkRefounding(e trace.Refound) {
 
 // checkDisks holds that some disk or backup has every acknowledged write. A log that has one entry has all
 // those before it, so the search can stop at the newest that is still held.
-func (c *cluster) checkDisks(log trace.Log) {
-	if c.logs[log.Member] = log; log.Last == 0 {
+func (c *cluster) checkDisks(log *trace.Log) {
+	if kept := c.logs[log.Member]; kept != nil {
+		*kept = *log
+	} else {
+		c.logs[log.Member] = new(*log)
+	}
+	if log.Last == 0 {
 		defer c.forget(log.Member)
 	}
 	held := len(c.promised)
-	for held > 0 && c.promised[held-1].backup == 0 && !slices.ContainsFunc(c.members, func(m string) bool { return holds(c.logs[m], c.promised[held-1]) }) {
+	if held == 0 || holds(log, &c.promised[held-1]) {
+		return
+	}
+	for held > 0 && c.promised[held-1].backup == 0 && !slices.ContainsFunc(c.members, func(m string) bool { return holds(c.log(m), &c.promised[held-1]) }) {
 		held--
 	}
 	if held < len(c.promised) {
@@ -68,19 +85,25 @@ func (c *cluster) checkDisks(log trace.Log) {
 	}
 }
 
+func (c *cluster) noteElection(role trace.Role) {
+	if delete(c.unproven, role.Member); role.Role == "leader" {
+		c.unproven[role.Member] = c.checker.loop.Now()
+	}
+}
+
 // checkLeader holds that a leader that can commit has every write acknowledged before its election.
-func (c *cluster) checkLeader(applied trace.Applied) {
+func (c *cluster) checkLeader(applied *trace.Applied) {
 	elected, unproven := c.unproven[applied.Member]
-	if role := c.roles[applied.Member]; !unproven || role.Role != "leader" || role.Term != applied.Term {
+	if !unproven || c.roles[applied.Member].Term != applied.Term {
 		return
 	}
 	delete(c.unproven, applied.Member)
-	if at := slices.IndexFunc(c.promised, func(w write) bool { return w.at < elected && !holds(c.logs[applied.Member], w) }); at >= 0 {
+	if at := slices.IndexFunc(c.promised, func(w write) bool { return w.at < elected && !holds(c.log(applied.Member), &w) }); at >= 0 {
 		c.loseWrites(c.promised[at].index, applied.Member+" leads and commits without it")
 	}
 }
 
-func holds(log trace.Log, w write) bool {
+func holds(log *trace.Log, w *write) bool {
 	if w.index < log.First {
 		return true // in a snapshot
 	}
@@ -107,37 +130,48 @@ func (c *cluster) loseWrites(from uint64, why string) {
 // mostHold reports whether most members still have a write. One that has gone its own way beside
 // them breaks the log check, and loses nothing.
 func (c *cluster) mostHold(w write) bool {
-	holders := slices.DeleteFunc(slices.Clone(c.members), func(m string) bool { return !holds(c.logs[m], w) })
+	holders := slices.DeleteFunc(slices.Clone(c.members), func(m string) bool { return !holds(c.log(m), &w) })
 	return len(holders) > len(c.members)/2
 }
 
 // justMade holds for the write being applied. It is acknowledged before the checks see it applied.
-func (w write) justMade(c *cluster) bool { return w.effect == nil && w.at == c.checker.loop.Now() }
+func (w write) justMade(c *cluster) bool { return w.effect == 0 && w.at == c.checker.loop.Now() }
 
 // checkEffect holds that what an acknowledged entry did stays done on some member. The entry can
 // survive without it, if every member comes to apply it another way.
-func (c *cluster) checkEffect(applied trace.Applied) {
-	at, found := slices.BinarySearchFunc(c.promised, applied.Index, func(w write, index uint64) int { return cmp.Compare(w.index, index) })
-	if !found || c.promised[at].term != applied.Term {
+func (c *cluster) checkEffect(applied *trace.Applied) {
+	at := c.firstPromiseFrom(applied.Index)
+	if at == len(c.promised) || c.promised[at].index != applied.Index || c.promised[at].term != applied.Term {
 		return
 	}
 	w := &c.promised[at]
-	if w.effect == nil {
-		w.effect = new(effectOf(applied.Changes))
+	if w.effect == 0 {
+		w.effect = effectOf(applied.Changes)
 	}
-	kept := func(s *state) bool { return s == nil || !s.applied || effectOf(s.changes) == *w.effect }
+	kept := func(s *state) bool { return s == nil || !s.applied || effectOf(s.changes) == w.effect }
 	if states := c.states[applied.Index]; len(states) > 0 && !slices.ContainsFunc(states, kept) {
 		c.reportLoss(*w, 0, "every member has now applied that entry another way")
 		c.promised = slices.Delete(c.promised, at, at+1)
 	}
 }
 
-func effectOf(changes []trace.Key) uint32 {
-	sum := crc32.NewIEEE()
-	for _, change := range changes {
-		_, _ = fmt.Fprintln(sum, change.Key, change.Value, change.Deleted)
+// firstPromiseFrom looks at the newest first, since that is nearly always the one.
+func (c *cluster) firstPromiseFrom(index uint64) int {
+	older := max(len(c.promised)-1, 0)
+	if older == 0 || c.promised[older-1].index >= index {
+		older = 0
 	}
-	return sum.Sum32()
+	return older + sort.Search(len(c.promised)-older, func(i int) bool { return c.promised[older+i].index >= index })
+}
+
+func effectOf(changes []trace.Key) uint64 {
+	sum := fnv.New64a()
+	for _, change := range changes {
+		for _, part := range [...]string{change.Key, "\n", change.Value, "\n", strconv.FormatBool(change.Deleted)} {
+			_, _ = sum.Write([]byte(part))
+		}
+	}
+	return sum.Sum64() | 1
 }
 
 func (c *cluster) reportLoss(first write, later int, why string) {

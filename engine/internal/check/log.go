@@ -22,7 +22,7 @@ type committed struct {
 }
 
 // checkLog holds that a committed entry never changes or differs between members.
-func (c *cluster) checkLog(applied trace.Applied) {
+func (c *cluster) checkLog(applied *trace.Applied) {
 	for uint64(len(c.entries)) < applied.Index {
 		c.entries = append(c.entries, committed{})
 	}
@@ -32,7 +32,11 @@ func (c *cluster) checkLog(applied trace.Applied) {
 		return
 	}
 	differs, wasForked := first.term != applied.Term || first.checksum != applied.Checksum, c.forked[applied.Member]
-	c.forked[applied.Member] = differs
+	if differs {
+		c.forked[applied.Member] = true
+	} else if wasForked {
+		delete(c.forked, applied.Member)
+	}
 	if !differs || wasForked || slices.Contains(c.forks, applied.Index) {
 		return
 	}

@@ -32,7 +32,7 @@ func (c *cluster) loadKeys(e trace.Keys) {
 	}
 }
 
-func (c *cluster) applyChanges(e trace.Applied) {
+func (c *cluster) applyChanges(e *trace.Applied) {
 	keys := c.keys[e.Member]
 	for _, change := range e.Changes {
 		if change.Deleted {
@@ -41,8 +41,7 @@ func (c *cluster) applyChanges(e trace.Applied) {
 			keys[record.Raw(change.Key)] = change
 		}
 	}
-	leads := c.roles[e.Member].Role == "leader"
-	if forked := len(c.forks) > 0; forked && !leads || !forked && e.Index <= c.headIndex {
+	if forked := len(c.forks) > 0; forked && c.roles[e.Member].Role != "leader" || !forked && e.Index <= c.headIndex {
 		return
 	}
 	c.head, c.headIndex = keys, e.Index

@@ -28,8 +28,9 @@ const (
 
 // datacenter is what outlives any one server's process.
 type datacenter struct {
-	group *member.Group
-	files member.Files
+	group    *member.Group
+	files    member.Files
+	commands member.Decoder[command]
 	// nodeIDs maps each Raft ID that there has been to its node ID. The two differ because the Raft
 	// library cannot take back a member that has lost its log, while Consul can.
 	nodeIDs  map[uint64]string

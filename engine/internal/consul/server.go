@@ -130,7 +130,7 @@ func (s *server) Summary() trace.Store {
 func (s *server) Keys() []trace.Key { return differences(nil, scan(s.store.keys, "", true)) }
 
 func (s *server) Describe(entry []byte) trace.Entry {
-	c := decode(entry)
+	c := s.decode(entry)
 	if c.Restore != nil {
 		text := fmt.Sprintf("Replace all keys with a snapshot taken at index %d, which has %s.", c.Restore.Index, record.Count(len(c.Restore.Pairs), "key"))
 		return trace.Entry{Request: c.Request, Kind: "snapshot restore", Label: "restore", Text: text}
@@ -144,7 +144,7 @@ func (s *server) Describe(entry []byte) trace.Entry {
 }
 
 func (s *server) MayWrite(entry []byte, key string) bool {
-	w := decode(entry).Write
+	w := s.decode(entry).Write
 	return w == nil || w.Key == key || w.Recurse && strings.HasPrefix(key, w.Key)
 }
 
@@ -163,7 +163,7 @@ func keyLabel(verb, key string, recurse bool) string {
 }
 
 func (s *server) Apply(entry []byte, report *trace.Applied) bool {
-	c, ok := decode(entry), true
+	c, ok := s.decode(entry), true
 	index, _ := s.node.Applied()
 	if c.Restore != nil {
 		report.Changes = s.store.restore(*c.Restore, index)
@@ -200,6 +200,15 @@ func outcome(w client.Write, changes int, ok bool) trace.Outcome {
 	}
 }
 
+func (s *server) decode(entry []byte) *command {
+	return s.datacenter.commands.Decode(entry, func(entry []byte) (c *command) {
+		if err := json.Unmarshal(entry, &c); err != nil {
+			panic(err)
+		}
+		return c
+	})
+}
+
 // written answers a write.
 type written struct {
 	ok      bool
@@ -216,13 +225,6 @@ func (s *server) propose(c command, respond responder) {
 		return
 	}
 	s.proposals = append(s.proposals, &proposal{c.Request, s.node.Term(), respond})
-}
-
-func decode(entry []byte) (c command) {
-	if err := json.Unmarshal(entry, &c); err != nil {
-		panic(err)
-	}
-	return c
 }
 
 // await runs check after each batch of work until it is done, starting now.

@@ -38,7 +38,13 @@ func Dial(world *member.World, caller member.Caller, endpoints []string) (client
 	if len(endpoints) == 0 {
 		endpoints = []string{all[0].Address}
 	}
+	c.endpoints, c.members = make([]string, 0, len(endpoints)), make([]*member.Member, 0, len(endpoints))
 	for _, endpoint := range endpoints {
+		// A load dials by name for every request.
+		if at := slices.IndexFunc(all, func(m *member.Member) bool { return m.Name == endpoint }); at >= 0 {
+			c.endpoints, c.members = append(c.endpoints, all[at].Address), append(c.members, all[at])
+			continue
+		}
 		if strings.HasPrefix(endpoint, "https://") {
 			return nil, fmt.Errorf("endpoint %s needs TLS, which Raftarium does not model; use http://", endpoint)
 		}

@@ -33,9 +33,10 @@ var machineName = regexp.MustCompile(`^[A-Za-z][\w.-]{0,31}$`)
 
 // cluster is what outlives any one server's process.
 type cluster struct {
-	group *member.Group
-	world *member.World
-	files member.Files
+	commands member.Decoder[command]
+	group    *member.Group
+	world    *member.World
+	files    member.Files
 	// origin is the state before the first entry, which a member with an empty log starts from.
 	origin   data
 	founders []*member.Member

@@ -12,7 +12,7 @@ import (
 )
 
 func (s *server) Describe(entry []byte) trace.Entry {
-	c := decode(entry)
+	c := s.decode(entry)
 	event := trace.Entry{Request: c.Request}
 	switch {
 	case c.Op != nil:
@@ -153,7 +153,7 @@ func (e *explanation) addOp(op mvcc.Op, kind string, depth int) {
 }
 
 func (e *explanation) outcomeOf(op mvcc.Op) (result, detail string) {
-	count, ran := e.work.Counts[op]
+	count, ran := e.work.Count(op)
 	reads, weighed := e.work.Reads[op.Range]
 	switch {
 	case op == e.work.Failed:

@@ -63,11 +63,13 @@ func (d *data) alarmed(kind client.AlarmType) bool {
 }
 
 // refusal is the error with which an alarm turns a committed command away, if one does.
-func (d *data) refusal(c command) error {
+func (d *data) refusal(c *command) error {
 	switch {
+	case len(d.alarms) == 0:
+		return nil
 	case d.alarmed(client.Corrupt) && (c.Op != nil || c.Compact != nil || c.Grant != nil || c.Revoke != nil):
 		return errCorrupt
-	case d.alarmed(client.NoSpace) && cost(c) > 0:
+	case d.alarmed(client.NoSpace) && cost(*c) > 0:
 		return errNoSpace
 	default:
 		return nil

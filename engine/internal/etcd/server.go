@@ -1,7 +1,6 @@
 package etcd
 
 import (
-	"encoding/json"
 	"slices"
 	"time"
 
@@ -17,28 +16,6 @@ import (
 const maxRowsHashedInTrace = 1000
 
 const tickInterval = 500 * time.Millisecond
-
-// command is the content of a log entry: exactly one of the fields after Request.
-type command struct {
-	Request        uint64               `json:",omitempty"`
-	Op             *mvcc.Op             `json:",omitempty"`
-	Compact        *int64               `json:",omitempty"`
-	Publish        *publisher           `json:",omitempty"`
-	ClusterVersion string               `json:",omitempty"`
-	Grant          *client.Lease        `json:",omitempty"`
-	Revoke         *int64               `json:",omitempty"`
-	Member         *client.MemberChange `json:",omitempty"`
-	Alarm          *client.Alarm        `json:",omitempty"`
-	Disarm         bool                 `json:",omitempty"` // with Alarm
-	ListAlarms     bool                 `json:",omitempty"`
-}
-
-// publisher is a member announcing itself after a start.
-type publisher struct {
-	ID        uint64
-	Name, URL string
-	Started   time.Duration
-}
 
 // data is the replicated state. Its slices are replaced, never changed in place.
 type data struct {
@@ -131,22 +108,21 @@ func (s *server) Image() member.Image { return s.clone() }
 func (s *server) Restore(image member.Image) { s.data = image.(data).clone() }
 
 func (s *server) Apply(entry []byte, report *trace.Applied) bool {
-	c := decode(entry)
+	c := s.decode(entry)
 	call := s.waiting[c.Request]
 	report.Waiting = call != nil
 
 	var result mvcc.Result
-	var err error
-	changed := true
+	changed, err := true, s.refusal(c)
 	switch {
-	case s.refusal(c) != nil:
-		changed, err = false, s.refusal(c)
+	case err != nil:
+		changed = false
 	case c.Op != nil:
 		var work *mvcc.Report
 		result, work, err = s.execute(*c.Op, s.readsFor(call))
 		changed, report.Changes = len(work.Changes) > 0, traceChanges(work.Changes)
 		if s.node.Bus().Detailed {
-			report.Outcomes = explain(*c.Op, work, err).outcomes
+			report.Outcomes = outcomesOf(*c.Op, work, err)
 		}
 	case c.Grant != nil:
 		err = s.applyGrant(*c.Grant)
@@ -185,7 +161,7 @@ func (s *server) Apply(entry []byte, report *trace.Applied) bool {
 }
 
 func (s *server) MayWrite(entry []byte, key string) bool {
-	c := decode(entry)
+	c := s.decode(entry)
 	if c.Revoke != nil {
 		return slices.ContainsFunc(s.store.Attached(*c.Revoke), func(kv mvcc.KeyValue) bool { return string(kv.Key) == key })
 	}
@@ -261,6 +237,16 @@ func (s *server) Keys() []trace.Key {
 	return keys
 }
 
+var written = []trace.Outcome{{Result: "written"}}
+
+// outcomesOf spares a plain put the wording of its steps.
+func outcomesOf(op mvcc.Op, work *mvcc.Report, err error) []trace.Outcome {
+	if op.Put != nil && err == nil {
+		return written
+	}
+	return explain(op, work, err).outcomes
+}
+
 func traceKey(kv mvcc.KeyValue) trace.Key {
 	key := trace.Key{Key: record.Display(string(kv.Key)), Value: record.Display(string(kv.Value)), Revision: kv.ModRevision}
 	if kv.Lease != 0 {
@@ -282,20 +268,4 @@ func traceChanges(changes []mvcc.Change) []trace.Key {
 		keys = append(keys, key)
 	}
 	return keys
-}
-
-func encode(c command) []byte {
-	entry, err := json.Marshal(c)
-	if err != nil {
-		panic(err)
-	}
-	return entry
-}
-
-func decode(entry []byte) command {
-	var c command
-	if err := json.Unmarshal(entry, &c); err != nil {
-		panic(err)
-	}
-	return c
 }

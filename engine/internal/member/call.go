@@ -56,7 +56,8 @@ type Caller struct {
 type Call struct {
 	ID       uint64
 	node     *Node
-	caller   Caller
+	task     *sim.Task
+	back     *sim.Link
 	question Question
 	open     bool // the member believes that the client is waiting
 	arrived  bool // the answer has reached the client
@@ -70,8 +71,9 @@ type Call struct {
 // Call sends a request to a member that is up, and blocks until its answer or the deadline. Serve
 // runs in the member's process, and must see to it that the call is answered.
 func (m *Member) Call(caller Caller, question Question, deadline time.Duration, serve func(*Call)) (any, error) {
-	node, link := m.node, m.world.Network.Link(caller.link(), m.Name)
-	call := &Call{ID: m.world.NextID(), node: node, caller: caller, question: question, open: true}
+	node, links := m.node, m.linksOf(caller)
+	link := links.out
+	call := &Call{ID: m.world.NextID(), node: node, task: caller.Task, back: links.back, question: question, open: true}
 	node.calls = append(node.calls, call)
 	flight, _ := link.Send(false, func() { node.process.Do(func() { serve(call) }) })
 	request := trace.Request{
@@ -98,8 +100,18 @@ func (m *Member) Call(caller Caller, question Question, deadline time.Duration, 
 	return call.value, call.err
 }
 
-// link keeps a client's name apart from the members' in the network.
-func (c Caller) link() string { return "client " + c.Name }
+type clientLinks struct{ out, back *sim.Link }
+
+func (m *Member) linksOf(caller Caller) clientLinks {
+	links, known := m.clients[caller.Name]
+	if !known {
+		// This keeps a client's name apart from the members' in the network.
+		name := "client " + caller.Name
+		links = clientLinks{m.world.Network.Link(name, m.Name), m.world.Network.Link(m.Name, name)}
+		m.clients[caller.Name] = links
+	}
+	return links
+}
 
 // Open reports whether the call still wants an answer.
 func (c *Call) Open() bool { return c.open }
@@ -145,9 +157,9 @@ func (c *Call) send(value any, err error) {
 		return
 	}
 	c.value, c.err = value, err
-	flight, _ := c.node.world.Network.Link(c.node.Name, c.caller.link()).Send(false, func() {
+	flight, _ := c.back.Send(false, func() {
 		c.arrived = true
-		c.caller.Task.Wake()
+		c.task.Wake()
 	})
 	reply := trace.Reply{ID: c.ID, Member: c.node.Name, Flight: flight.Microseconds()}
 	reply.Cluster, reply.Index, reply.Term = c.receipt.Cluster, c.receipt.Index, c.receipt.Term

@@ -102,7 +102,7 @@ func (n *Node) Bootstrap(founders []*Member) {
 		peers = append(peers, raft.Peer{ID: founder.ID})
 	}
 	must(n.raft.Bootstrap(peers))
-	n.status = n.raft.BasicStatus()
+	n.readStatus()
 }
 
 // Reconfigure proposes a configuration that differs by one member. The library quietly turns it
@@ -230,7 +230,7 @@ func (n *Node) Seed(config Config) {
 	n.applied, n.appliedTerm = uint64(len(config.Voters)), 1
 	n.setConfig(&pb.ConfState{Voters: slices.Sorted(slices.Values(config.Voters))})
 	hard := &pb.HardState{Term: new(n.appliedTerm), Commit: new(n.applied)}
-	n.durable.save(&raft.Ready{Snapshot: n.position().snapshot(), HardState: hard}, new(n.capture()))
+	n.durable.save(new(n.capture()), nil, hard)
 	n.shape, n.snapshotIndex = n.durable.shape(n.Name), n.applied
 	n.Bus().Emit(n.keys())
 }
@@ -247,7 +247,7 @@ func (n *Node) ForceAlone(data []byte) {
 	change, err := proto.Marshal(&pb.ConfChange{Context: content})
 	must(err)
 	entries := []*pb.Entry{{Type: pb.EntryConfChange.Enum(), Index: new(index), Term: disk.hard.Term, Data: change}}
-	disk.save(&raft.Ready{Entries: entries, HardState: &pb.HardState{Term: disk.hard.Term, Vote: disk.hard.Vote, Commit: new(index)}}, nil)
+	disk.save(nil, entries, &pb.HardState{Term: disk.hard.Term, Vote: disk.hard.Vote, Commit: new(index)})
 	n.shape = disk.shape(n.Name)
 	if n.Bus().Detailed {
 		n.Bus().Emit(n.describe(entries[0]))

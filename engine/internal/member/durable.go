@@ -29,16 +29,16 @@ type checkpoint struct {
 
 func newDurable() *durable { return &durable{log: raft.NewMemoryStorage()} }
 
-// save stores a Ready as one atomic write. Snapshot is the content of the Ready's, if it has one.
-func (d *durable) save(ready *raft.Ready, snapshot *checkpoint) {
+// save stores a Ready as one atomic write.
+func (d *durable) save(snapshot *checkpoint, entries []*pb.Entry, hard *pb.HardState) {
 	if snapshot != nil {
-		must(d.log.ApplySnapshot(ready.Snapshot))
+		must(d.log.ApplySnapshot(snapshot.snapshot()))
 		d.store, d.snapshot, d.terms = *snapshot, *snapshot, nil
 	}
-	must(d.log.Append(ready.Entries))
-	d.terms = d.terms.with(ready.Entries)
-	if !raft.IsEmptyHardState(ready.HardState) {
-		d.hard = ready.HardState
+	must(d.log.Append(entries))
+	d.terms = d.terms.with(entries)
+	if !raft.IsEmptyHardState(hard) {
+		d.hard = hard
 	}
 }
 

@@ -16,6 +16,7 @@ import (
 type election struct {
 	elapsed, timeout int // in ticks
 	nextTick         time.Duration
+	shown            trace.Timer
 }
 
 // etcd skips all but this many ticks of the first timeout after a start.
@@ -27,7 +28,7 @@ func (n *Node) random() *sim.Stream { return n.world.Random.Stream("election " +
 
 func (n *Node) startClock() {
 	n.scheduleTick(n.random().Between(time.Microsecond, n.Settings.Heartbeat))
-	n.status = n.raft.BasicStatus()
+	n.readStatus()
 	n.restartTimer(true)
 	if n.Settings.HeadStart {
 		n.election.elapsed = n.electionTicks() - ticksLeftAtStart
@@ -37,8 +38,8 @@ func (n *Node) startClock() {
 
 // keepsTimer reports whether a new term leaves the timer running. Hearing from a leader or granting
 // a vote restarts it all the same.
-func (n *Node) keepsTimer(before raft.BasicStatus) bool {
-	return n.Settings.SteadyTimer && before.RaftState == raft.StateFollower && n.status.RaftState == raft.StateFollower
+func (n *Node) keepsTimer(before status) bool {
+	return n.Settings.SteadyTimer && before.state == raft.StateFollower && n.status.state == raft.StateFollower
 }
 
 func (n *Node) scheduleTick(in time.Duration) {
@@ -86,7 +87,8 @@ func (n *Node) restartTimer(redraw bool) {
 
 func (n *Node) reportTimer() {
 	if n.Bus().Detailed {
-		n.Bus().Emit(n.timerEvent())
+		n.election.shown = n.timerEvent()
+		n.Bus().Emit(&n.election.shown)
 	}
 }
 

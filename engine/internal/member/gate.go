@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"raftarium/engine/internal/sim"
 	"raftarium/engine/trace"
 )
 
@@ -28,28 +29,22 @@ type Rule struct {
 	After, Count int
 }
 
-// parcel is a message on its way.
-type parcel struct {
-	message  trace.Message
-	sent     time.Duration
-	receiver *Node
-	// deliver hands it over. Abandon, if set, tells the sender that it never will be.
-	deliver, abandon func()
-}
-
 // gate stands at the far end of one direction of a link.
 type gate struct {
 	from, to *Member
+	link     *sim.Link
 	rules    []*Rule // newest first, which is the order they are asked in
 	flying   []*parcel
 	held     []*parcel
 }
 
 func (m *Member) gateTo(to *Member) *gate {
-	if m.gates[to] == nil {
-		m.gates[to] = &gate{from: m, to: to}
+	g := m.gates[to]
+	if g == nil {
+		g = &gate{from: m, to: to, link: m.world.Network.Link(m.Name, to.Name)}
+		m.gates[to] = g
 	}
-	return m.gates[to]
+	return g
 }
 
 // AddRule sets a rule on the messages from m to another member, in place of any that picks the same
@@ -96,7 +91,7 @@ func (m *Member) Unblock(to *Member, filter Filter, count int) {
 		g.report()
 	}
 	for _, p := range freed {
-		if m.world.Network.Link(m.Name, to.Name).Cut {
+		if g.link.Cut {
 			g.drop(p, "the link was cut")
 		} else {
 			g.note(p, "release", "")
@@ -129,16 +124,18 @@ func (g *gate) mutes(p *parcel) bool {
 }
 
 // arrive ends a flight. A message that cannot be delivered is beyond the rules.
-func (g *gate) arrive(p *parcel, deliverable bool) {
-	if at := slices.Index(g.flying, p); at == 0 {
+func (g *gate) arrive(p *parcel) {
+	if at := slices.Index(g.flying, p); at == 0 && len(g.flying) > 1 {
 		g.flying[0], g.flying = nil, g.flying[1:]
 	} else {
 		g.flying = slices.Delete(g.flying, at, at+1)
 	}
-	if !deliverable || !g.intercept(p) {
+	if len(g.rules) == 0 || !p.deliverable() || !g.intercept(p) {
 		p.deliver()
 	}
-	g.expire()
+	if len(g.rules) > 0 {
+		g.expire()
+	}
 }
 
 func (g *gate) intercept(p *parcel) bool {
@@ -224,9 +221,7 @@ func (g *gate) discard(why string, chosen func(*parcel) bool) (some bool) {
 
 func (g *gate) drop(p *parcel, why string) {
 	g.note(p, "drop", why)
-	if p.abandon != nil {
-		p.abandon()
-	}
+	p.reportSnapshot(false)
 }
 
 // dropHeld loses what was held for a process that has ended, along with its connections.

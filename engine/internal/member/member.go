@@ -84,6 +84,7 @@ type Member struct {
 	journal journal
 	config  *pb.ConfState
 	gates   map[*Member]*gate // by receiver
+	clients map[string]clientLinks
 
 	traps    []*Trap
 	holds    []*hold
@@ -191,7 +192,7 @@ func (m *Member) WipeRaft() {
 	m.keys = func() trace.Keys { return trace.Keys{Member: m.Name} }
 	m.report()
 	m.setRole(trace.Role{Member: m.Name, Role: "follower"})
-	m.setLog(trace.Log{Member: m.Name, First: 1})
+	m.setLog(&trace.Log{Member: m.Name, First: 1})
 	m.world.Bus.Emit(m.keys())
 }
 
@@ -213,12 +214,12 @@ func (m *Member) halt(status Status, panicked string) {
 	m.node, m.status, m.panic = nil, status, panicked
 	m.report()
 	m.dropHolds()
-	m.world.Bus.Emit(trace.Timer{Member: m.Name})
+	m.world.Bus.Emit(&trace.Timer{Member: m.Name})
 	hard := m.durable.hard
 	m.setRole(trace.Role{Member: m.Name, Role: "follower", Term: hard.GetTerm(), Vote: m.Group.nameOf(hard.GetVote())})
 	left := m.durable.shape(m.Name)
 	left.Commit, left.Applied = min(m.log.Commit, left.Last), min(m.log.Applied, left.Last)
-	m.setLog(left)
+	m.setLog(&left)
 	node.dropCalls()
 	node.dropHeld()
 }
@@ -258,13 +259,13 @@ func (m *Member) setRole(role trace.Role) {
 	}
 }
 
-func (m *Member) setLog(log trace.Log) {
-	old := m.log
+func (m *Member) setLog(log *trace.Log) {
+	old := &m.log
 	log.SyncedCommit = m.durable.hard.GetCommit()
 	if log.First != old.First || log.Last != old.Last || log.Synced != old.Synced || log.Commit != old.Commit ||
 		log.Applied != old.Applied || log.SyncedCommit != old.SyncedCommit || !slices.Equal(log.Terms, old.Terms) {
-		m.log = log
-		m.world.Bus.Emit(log)
+		m.log = *log
+		m.world.Bus.Emit(&m.log)
 	}
 	if m.world.Bus.Detailed {
 		if stored := m.diskEvent(); stored != m.stored {

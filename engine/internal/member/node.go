@@ -46,14 +46,17 @@ type Node struct {
 	*Member
 	Machine Machine
 
-	process  *sim.Process
-	raft     *raft.RawNode
-	status   raft.BasicStatus // as last observed
-	election election
-	shape    trace.Log
-	reported []trace.Progress
+	process                 *sim.Process
+	raft                    *raft.RawNode
+	status                  status // as last observed
+	election                election
+	shape                   trace.Log
+	reported, spareProgress []trace.Progress
 
-	busy, trapped bool // with a Ready, and stopped in it by a trap
+	batch         batch
+	onSynced      func()
+	outcome       trace.Applied // of the entry being applied
+	busy, trapped bool          // with a Ready, and stopped in it by a trap
 	busySince     time.Duration
 	lagged        bool        // the last Ready may have been slow
 	tickOwed      bool        // one came while it was stuck
@@ -80,11 +83,14 @@ type Node struct {
 }
 
 func newNode(m *Member) *Node {
-	return &Node{
+	n := &Node{
 		Member: m, process: sim.NewProcess(m.world.Loop, m.guard),
 		offered: map[uint64]checkpoint{}, refusals: map[uint64]string{},
 		lastRefused: map[uint64]refusal{}, lastSnapshot: map[uint64]time.Duration{},
 	}
+	synced := n.synced
+	n.onSynced = func() { n.process.Do(synced) }
+	return n
 }
 
 func (n *Node) boot() {
@@ -134,16 +140,16 @@ func (n *Node) LastContact() (ago time.Duration, ever bool) {
 }
 
 // Term is its current term.
-func (n *Node) Term() uint64 { return n.status.GetTerm() }
+func (n *Node) Term() uint64 { return n.status.term }
 
 // IsLeader reports whether it believes that it leads.
-func (n *Node) IsLeader() bool { return n.status.RaftState == raft.StateLeader }
+func (n *Node) IsLeader() bool { return n.status.state == raft.StateLeader }
 
 // Leader is the member that it believes leads, or nil.
-func (n *Node) Leader() *Member { return n.Group.ByID(n.status.Lead) }
+func (n *Node) Leader() *Member { return n.Group.ByID(n.status.leader) }
 
 // Commit is the last index that it knows to be committed.
-func (n *Node) Commit() uint64 { return n.status.GetCommit() }
+func (n *Node) Commit() uint64 { return n.status.commit }
 
 // Applied is the last index applied, and that entry's term.
 func (n *Node) Applied() (index, term uint64) { return n.applied, n.appliedTerm }
@@ -188,20 +194,31 @@ func (n *Node) describe(entry *pb.Entry) trace.Entry {
 	return event
 }
 
+// status is the library's BasicStatus without its pointers, which would each be an allocation.
+type status struct {
+	state                      raft.StateType
+	term, vote, leader, commit uint64
+}
+
+func (n *Node) readStatus() {
+	s := n.raft.BasicStatus()
+	n.status = status{s.RaftState, s.GetTerm(), s.GetVote(), s.Lead, s.GetCommit()}
+}
+
 // observe reports what the last call into the library changed.
 func (n *Node) observe() {
 	before := n.status
-	n.status = n.raft.BasicStatus()
-	state := n.status.RaftState
+	n.readStatus()
+	state := n.status.state
 	if state == raft.StateLeader {
 		n.lastContact = n.Now()
 	}
-	if n.Term() != before.GetTerm() && !n.keepsTimer(before) || state != before.RaftState && state != raft.StatePreCandidate {
+	if n.Term() != before.term && !n.keepsTimer(before) || state != before.state && state != raft.StatePreCandidate {
 		n.restartTimer(true)
 	}
 	n.setRole(trace.Role{
 		Member: n.Name, Role: roleName(state), Term: n.Term(),
-		Leader: n.Group.nameOf(n.status.Lead), Vote: n.Group.nameOf(n.status.GetVote()),
+		Leader: n.Group.nameOf(n.status.leader), Vote: n.Group.nameOf(n.status.vote),
 	})
 	n.reportLog()
 	n.reportProgress()
@@ -209,7 +226,7 @@ func (n *Node) observe() {
 
 func (n *Node) reportLog() {
 	n.shape.Commit, n.shape.Applied = min(max(n.Commit(), n.applied), n.shape.Last), n.applied
-	n.setLog(n.shape)
+	n.setLog(&n.shape)
 }
 
 func roleName(state raft.StateType) string {

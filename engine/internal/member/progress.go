@@ -7,9 +7,8 @@ import (
 	"raftarium/engine/trace"
 )
 
-// progress is a leader's view of each of its followers. Any other member has none.
-func (n *Node) progress() []trace.Progress {
-	var all []trace.Progress
+// appendProgress adds a leader's view of each of its followers. Any other member has none.
+func (n *Node) appendProgress(all []trace.Progress) []trace.Progress {
 	if n.IsLeader() {
 		n.raft.WithProgress(func(id uint64, _ raft.ProgressType, p tracker.Progress) {
 			if id != n.ID {
@@ -26,9 +25,9 @@ func (n *Node) reportProgress() {
 		return
 	}
 	before := n.reported
-	n.reported = n.progress()
-	for i, now := range n.reported {
-		if i >= len(before) || before[i] != now {
+	n.reported, n.spareProgress = n.appendProgress(n.spareProgress[:0]), before
+	for i := range n.reported {
+		if now := &n.reported[i]; i >= len(before) || before[i] != *now {
 			n.Bus().Emit(now)
 		}
 	}

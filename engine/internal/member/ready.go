@@ -33,33 +33,45 @@ func (n *Node) pump() {
 				return
 			}
 		}
-		n.handle(n.raft.Ready())
+		n.takeReady()
 	}
 }
 
-func (n *Node) handle(ready raft.Ready) {
+// batch is the one Ready that a member is working through. Its stages are methods of the Node, and
+// not closures, so that a Ready allocates next to nothing.
+type batch struct {
+	raft.Ready
+	snapshot *checkpoint // the content of the Ready's
+	// toApply is what is left to apply, and thenDo the stage after that.
+	toApply []*pb.Entry
+	thenDo  stage
+}
+
+type stage func(*Node)
+
+func (n *Node) takeReady() {
 	n.busy, n.busySince, n.lagged = true, n.Now(), n.diskIsFaulty()
-	var snapshot *checkpoint
-	if !raft.IsEmptySnap(ready.Snapshot) {
-		snapshot = new(n.offered[ready.Snapshot.GetMetadata().GetIndex()])
-		n.shape.First, n.shape.Last, n.shape.Terms = snapshot.index+1, snapshot.index, nil
+	b := &n.batch
+	if b.Ready, b.snapshot = n.raft.Ready(), nil; !raft.IsEmptySnap(b.Snapshot) {
+		b.snapshot = new(n.offered[b.Snapshot.GetMetadata().GetIndex()])
+		n.shape.First, n.shape.Last, n.shape.Terms = b.snapshot.index+1, b.snapshot.index, nil
 		n.pending = nil
 	}
-	n.hold(ready.Entries)
-	n.notePending(ready.Entries)
+	n.hold(b.Entries)
+	n.notePending(b.Entries)
 	// As in etcd, a leader's followers write at the same time as it does.
 	if n.IsLeader() {
-		n.sendAll(ready.Messages)
-		ready.Messages = nil
+		n.sendAll(b.Messages)
+		b.Messages = nil
 	}
-	save := func() { n.save(&ready, snapshot) }
 	switch {
-	case snapshot != nil:
-		n.reachInLoop(BeforeSnapshot, nil, save)
-	case n.Bugs[bug.AnswerBeforeSync] && n.takesAsCommitted(&ready):
-		n.applyAll(slices.Concat(ready.CommittedEntries, ready.Entries), save)
+	case b.snapshot != nil:
+		n.reachInLoop(BeforeSnapshot, nil, (*Node).save)
+	case len(b.Entries) > 0 && n.IsLeader() && n.Bugs[bug.AnswerBeforeSync] && n.takesAsCommitted(&b.Ready):
+		b.toApply, b.thenDo = slices.Concat(b.CommittedEntries, b.Entries), (*Node).save
+		n.applyRest()
 	default:
-		save()
+		n.save()
 	}
 }
 
@@ -70,102 +82,110 @@ func (n *Node) takesAsCommitted(ready *raft.Ready) bool {
 		next = max(next, ready.CommittedEntries[count-1].GetIndex()+1)
 	}
 	all := slices.Concat(ready.CommittedEntries, ready.Entries)
-	return n.IsLeader() && len(n.adopted.Voters) == 1 && len(ready.Entries) > 0 && ready.Entries[0].GetIndex() == next &&
+	return len(n.adopted.Voters) == 1 && ready.Entries[0].GetIndex() == next &&
 		!slices.ContainsFunc(all, func(entry *pb.Entry) bool { return !isCommand(entry) })
 }
 
-// save puts a Ready on disk, and then finishes it.
-func (n *Node) save(ready *raft.Ready, snapshot *checkpoint) {
-	disk := n.durable
-	write := func() { n.disk.Write(func() { disk.save(ready, snapshot) }) }
-	if !ready.MustSync && snapshot == nil {
-		if !raft.IsEmptyHardState(ready.HardState) {
-			write()
-		}
-		n.finish(ready, nil)
+// save puts the Ready on disk, and then finishes it.
+func (n *Node) save() {
+	b := &n.batch
+	if b.MustSync || b.snapshot != nil {
+		n.reachInLoop(BeforeSync, b.Entries, (*Node).writeAndSync)
 		return
 	}
-	n.reachInLoop(BeforeSync, ready.Entries, func() {
-		write()
-		n.written = n.shape.Last
-		n.disk.Sync(func() {
-			n.process.Do(func() {
-				n.shape.Synced = n.shape.Last
-				n.reportLog()
-				n.reachInLoop(AfterSync, ready.Entries, func() { n.finish(ready, snapshot) })
-			})
-		})
-	})
+	if disk, hard := n.durable, b.HardState; !raft.IsEmptyHardState(hard) {
+		n.disk.Write(func() { disk.hard = hard })
+	}
+	n.finish()
+}
+
+func (n *Node) writeAndSync() {
+	disk, b := n.durable, &n.batch
+	snapshot, entries, hard := b.snapshot, b.Entries, b.HardState
+	n.disk.Write(func() { disk.save(snapshot, entries, hard) })
+	n.written = n.shape.Last
+	n.disk.Sync(n.onSynced)
+}
+
+func (n *Node) synced() {
+	n.shape.Synced = n.shape.Last
+	n.reportLog()
+	n.reachInLoop(AfterSync, n.batch.Entries, (*Node).finish)
 }
 
 // finish does the part of a Ready that must wait for the disk.
-func (n *Node) finish(ready *raft.Ready, snapshot *checkpoint) {
-	n.sendAll(ready.Messages)
-	rest := func() {
-		n.applyAll(ready.CommittedEntries, func() {
-			for _, read := range ready.ReadStates {
-				n.Machine.ReadIndex(read.RequestCtx, read.Index)
-			}
-			n.raft.Advance(*ready)
-			n.busy = false
-			n.maybeSnapshot()
-		})
-	}
-	if snapshot == nil {
-		rest()
+func (n *Node) finish() {
+	b := &n.batch
+	n.sendAll(b.Messages)
+	if b.toApply, b.thenDo = b.CommittedEntries, (*Node).advance; b.snapshot == nil {
+		n.applyRest()
 		return
 	}
 	for index := range n.offered {
-		if index <= snapshot.index {
+		if index <= b.snapshot.index {
 			delete(n.offered, index)
 		}
 	}
-	n.snapshotIndex = snapshot.index
-	n.restore(*snapshot)
+	n.snapshotIndex = b.snapshot.index
+	n.restore(*b.snapshot)
 	n.adopted = n.Config()
-	n.reachInLoop(AfterSnapshot, nil, rest)
+	n.reachInLoop(AfterSnapshot, nil, (*Node).applyRest)
 }
 
-// applyAll applies those of the entries that it has not yet, in order, and then calls done.
-func (n *Node) applyAll(entries []*pb.Entry, done func()) {
-	for i, entry := range entries {
-		if entry.GetIndex() <= n.applied {
+func (n *Node) advance() {
+	for _, read := range n.batch.ReadStates {
+		n.Machine.ReadIndex(read.RequestCtx, read.Index)
+	}
+	n.raft.Advance(n.batch.Ready)
+	n.busy = false
+	n.maybeSnapshot()
+}
+
+// applyRest applies those of the batch's entries that it has not yet, in order, and goes on to the next stage.
+func (n *Node) applyRest() {
+	b := &n.batch
+	for len(b.toApply) > 0 {
+		current := b.toApply[:1]
+		if current[0].GetIndex() <= n.applied {
+			b.toApply = b.toApply[1:]
 			continue
 		}
-		current := entries[i : i+1]
-		rest := func() { n.applyAll(entries[i+1:], done) }
-		apply := func() {
-			n.apply(current)
-			n.reachInLoop(AfterApply, current, rest)
-		}
-		if n.Bugs[bug.AdvanceIndexEarly] && isCommand(entry) {
-			n.claimed, n.lagged = entry, true
+		if n.Bugs[bug.AdvanceIndexEarly] && isCommand(current[0]) {
+			n.claimed, n.lagged = current[0], true
 			n.commitSoon()
-			n.reachInLoop(BeforeApply, current, func() { n.After(applyGap, apply) })
+			n.reachInLoop(BeforeApply, current, func(n *Node) { n.After(applyGap, n.applyNext) })
 			return
 		}
-		if n.stopsLoop(BeforeApply, current, apply) {
+		if n.stopsLoop(BeforeApply, current, (*Node).applyNext) {
 			return
 		}
-		if n.apply(current); n.stopsLoop(AfterApply, current, rest) {
+		if n.apply(current); n.stopsLoop(AfterApply, current, (*Node).applyRest) {
 			return
 		}
 	}
-	done()
+	b.thenDo(n)
+}
+
+// applyNext is where applying goes on after a wait before an entry.
+func (n *Node) applyNext() {
+	current := n.batch.toApply[:1]
+	n.apply(current)
+	n.reachInLoop(AfterApply, current, (*Node).applyRest)
 }
 
 // apply takes one entry.
 func (n *Node) apply(current []*pb.Entry) {
 	entry := current[0]
 	n.applied, n.appliedTerm, n.claimed, n.applying = entry.GetIndex(), entry.GetTerm(), nil, current
-	report := trace.Applied{Member: n.Name, Index: n.applied, Term: n.appliedTerm, Checksum: crc32.ChecksumIEEE(entry.Data)}
+	report := &n.outcome
+	*report = trace.Applied{Member: n.Name, Index: n.applied, Term: n.appliedTerm, Checksum: crc32.ChecksumIEEE(entry.Data)}
 	changed := false
 	switch {
 	case entry.GetType() == pb.EntryConfChange:
-		n.applyChange(entry, &report)
+		n.applyChange(entry, report)
 		changed = true
 	case isCommand(entry):
-		changed = n.Machine.Apply(entry.Data, &report)
+		changed = n.Machine.Apply(entry.Data, report)
 	}
 	n.applying, report.Store = nil, n.Machine.Summary()
 	n.Bus().Emit(report)

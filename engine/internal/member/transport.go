@@ -25,14 +25,17 @@ func (n *Node) sendAll(messages []*pb.Message) {
 // being probed gets just the first part, and the library sends the rest once that is accepted.
 func (n *Node) sendInParts(whole *pb.Message, limit int) {
 	_, streaming := n.Lag(whole.GetTo())
-	part := copyMessage(whole)
+	index, term := whole.Index, whole.LogTerm
 	for entries := range slices.Chunk(whole.Entries, limit) {
-		part.Entries = entries
+		part := &pb.Message{
+			Type: whole.Type, To: whole.To, From: whole.From, Term: whole.Term, Commit: whole.Commit,
+			Index: index, LogTerm: term, Entries: entries,
+		}
 		if n.send(part); !streaming {
 			return
 		}
 		last := entries[len(entries)-1]
-		part.Index, part.LogTerm = last.Index, last.Term
+		index, term = last.Index, last.Term
 	}
 }
 
@@ -56,70 +59,31 @@ func (n *Node) repeatsRefusal(message *pb.Message) bool {
 	return false
 }
 
-func (n *Node) send(original *pb.Message) {
-	message, peer := copyMessage(original), n.Group.ByID(original.GetTo())
-	var snapshot *checkpoint
+// send gives a message away: the receiver's Step changes it.
+func (n *Node) send(message *pb.Message) {
+	to := message.GetTo()
+	peer := n.Group.ByID(to)
+	p := n.newParcel(peer)
+	// The receiver may append to this slice, which is part of our log. Entries are shared and never modified.
+	if p.raft, message.Entries = message, slices.Clone(message.Entries); peer.ID != to {
+		p.receiver = nil
+	}
 	if message.GetType() == pb.MsgSnap {
-		snapshot = new(n.capture())
-		message.Snapshot = snapshot.snapshot()
-	}
-	event := n.describeMessage(message, peer)
-	idle := event.Kind == "heartbeat"
-
-	// A connection belongs to one life of the peer: a restarted process gets nothing sent before.
-	receiver, link := peer.node, n.world.Network.Link(n.Name, peer.Name)
-	if peer.ID != message.GetTo() {
-		receiver = nil
-	}
-	deliverable := func() bool { return receiver != nil && receiver == peer.node && !link.Cut }
-	gate, p := n.gateTo(peer), &parcel{message: event, sent: n.Now(), receiver: receiver}
-	if snapshot != nil {
-		p.abandon = func() { n.process.Do(func() { n.reportSnapshot(message.GetTo(), false) }) }
-	}
-	p.deliver = func() {
-		delivered := deliverable()
-		switch {
-		case delivered:
-			receiver.process.Do(func() { receiver.receive(message, snapshot) })
-		case receiver == nil || idle:
-		case link.Cut:
-			n.drop(n.Member, peer, "the link was cut")
-		default:
-			n.drop(n.Member, peer, peer.Name+" went down")
-		}
-		if snapshot != nil {
-			n.process.Do(func() { n.reportSnapshot(message.GetTo(), delivered) })
+		p.snapshot = new(n.capture())
+		message.Snapshot = p.snapshot.snapshot()
+		// A snapshot goes by a connection of its own, so heartbeats are not held up behind it.
+		if p.receiver != nil {
+			p.transfer = max(peer.Settings.SnapshotInstall, n.snapshotBackoff(peer.ID))
 		}
 	}
-	// A snapshot goes by a connection of its own, so heartbeats are not held up behind it.
-	var transfer time.Duration
-	if snapshot != nil && receiver != nil {
-		transfer = max(peer.Settings.SnapshotInstall, n.snapshotBackoff(peer.ID))
+	n.describeMessage(&p.message, message, peer)
+	idle := p.message.Kind == "heartbeat"
+	p.muted = idle && p.gate.mutes(p)
+	if flight, flying := p.launch(idle); p.snapshot != nil && !flying {
+		n.After(flight, func() { n.reportSnapshot(to, false) })
 	}
-	muted, arrive := idle && gate.mutes(p), func() { gate.arrive(p, deliverable()) }
-	flight, lost := link.Send(idle, func() {
-		switch {
-		case muted:
-		case transfer > 0:
-			n.world.Loop.After(transfer, arrive)
-		default:
-			arrive()
-		}
-	})
-	p.message.Flight, p.message.Lost = (flight + transfer).Microseconds(), lost || muted || receiver == nil
-	if muted {
-		p.message.Why = "a rule stops heartbeats"
-	} else if !lost {
-		gate.flying = append(gate.flying, p)
-	}
-	if n.Bus().Detailed {
-		n.Bus().Emit(p.message)
-	}
-	if snapshot != nil && lost {
-		n.After(flight, func() { n.reportSnapshot(message.GetTo(), false) })
-	}
-	if link.Cut || receiver == nil {
-		n.raft.ReportUnreachable(message.GetTo())
+	if p.gate.link.Cut || p.receiver == nil {
+		n.raft.ReportUnreachable(to)
 	}
 }
 
@@ -142,15 +106,6 @@ func (n *Node) reportSnapshot(to uint64, delivered bool) {
 	n.raft.ReportSnapshot(to, status)
 }
 
-// copyMessage is needed because Step changes its argument. Entries are shared and never modified.
-func copyMessage(m *pb.Message) *pb.Message {
-	return &pb.Message{
-		Type: m.Type, To: m.To, From: m.From, Term: m.Term, LogTerm: m.LogTerm, Index: m.Index,
-		Entries: slices.Clone(m.Entries), Commit: m.Commit, Vote: m.Vote, Snapshot: m.Snapshot,
-		Reject: m.Reject, RejectHint: m.RejectHint, Context: m.Context,
-	}
-}
-
 func (n *Node) receive(message *pb.Message, snapshot *checkpoint) {
 	kind, from, term := message.GetType(), message.GetFrom(), message.GetTerm()
 	if snapshot != nil {
@@ -166,7 +121,7 @@ func (n *Node) receive(message *pb.Message, snapshot *checkpoint) {
 	n.observe()
 
 	fromLeader := kind == pb.MsgApp || kind == pb.MsgHeartbeat || kind == pb.MsgSnap
-	votedFor := kind == pb.MsgVote && n.status.GetVote() == from
+	votedFor := kind == pb.MsgVote && n.status.vote == from
 	if term == n.Term() && (fromLeader || votedFor) {
 		n.restartTimer(false)
 	}
@@ -178,16 +133,11 @@ func (n *Node) receive(message *pb.Message, snapshot *checkpoint) {
 // Forward sends one half of a product's own request to another process. It reports whether the
 // message set out; one that did is still lost if the receiver ends first.
 func (n *Node) Forward(to *Node, label string, answer bool, deliver func()) bool {
-	gate, p := n.gateTo(to.Member), &parcel{sent: n.Now(), receiver: to, deliver: func() { to.process.Do(deliver) }}
-	flight, lost := n.world.Network.Link(n.Name, to.Name).Send(false, func() { gate.arrive(p, to.Alive()) })
-	p.message = trace.Message{From: n.Name, To: to.Name, Kind: "forward", Answer: answer, Why: label, Flight: flight.Microseconds(), Lost: lost}
-	if !lost {
-		gate.flying = append(gate.flying, p)
-	}
-	if n.Bus().Detailed {
-		n.Bus().Emit(p.message)
-	}
-	return !lost
+	p := n.newParcel(to.Member)
+	p.receiver, p.request = to, deliver
+	p.message = trace.Message{From: n.Name, To: to.Name, Kind: "forward", Answer: answer, Why: label}
+	_, flying := p.launch(false)
+	return flying
 }
 
 // weighCandidate words the reason for a refusal that the library may be about to make.
@@ -196,7 +146,7 @@ func (n *Node) weighCandidate(request *pb.Message) {
 	index, term := n.LastEntry()
 	transfer := len(request.Context) > 0
 	why := ""
-	switch vote := n.status.GetVote(); {
+	switch vote := n.status.vote; {
 	case request.GetTerm() < n.Term():
 		why = fmt.Sprintf("its term is behind term %d", n.Term())
 	case request.GetTerm() > n.Term() && !transfer && n.Settings.CheckQuorum && n.IsLeader():
@@ -221,10 +171,10 @@ func (n *Node) drop(from, to *Member, why string) {
 	}
 }
 
-func (n *Node) describeMessage(m *pb.Message, to *Member) trace.Message {
-	event := trace.Message{
+func (n *Node) describeMessage(event *trace.Message, m *pb.Message, to *Member) {
+	*event = trace.Message{
 		From: n.Name, To: to.Name, Kind: "other", Term: m.GetTerm(),
-		Answer: raft.IsResponseMsg(m.GetType()), Refused: m.GetReject(), Library: m.GetType().String(), Commit: m.GetCommit(),
+		Answer: raft.IsResponseMsg(m.GetType()), Refused: m.GetReject(), Library: libraryNames[m.GetType()], Commit: m.GetCommit(),
 	}
 	switch m.GetType() {
 	case pb.MsgHeartbeat, pb.MsgHeartbeatResp:
@@ -234,7 +184,9 @@ func (n *Node) describeMessage(m *pb.Message, to *Member) trace.Message {
 		}
 	case pb.MsgApp:
 		event.Kind, event.Index, event.Count = "append", m.GetIndex()+uint64(len(m.Entries)), len(m.Entries)
-		event.LogIndex, event.LogTerm, event.Terms = m.GetIndex(), m.GetLogTerm(), termRuns(nil).with(m.Entries)
+		if event.LogIndex, event.LogTerm = m.GetIndex(), m.GetLogTerm(); n.Bus().Detailed {
+			event.Terms = termRuns(nil).with(m.Entries)
+		}
 		if len(m.Entries) == 0 {
 			event.Kind, event.Index = "commit", m.GetCommit()
 		}
@@ -267,5 +219,12 @@ func (n *Node) describeMessage(m *pb.Message, to *Member) trace.Message {
 	if event.Refused && event.Why == "" {
 		event.Why = n.refusals[to.ID]
 	}
-	return event
 }
+
+// libraryNames saves asking protobuf for each message.
+var libraryNames = func() (names [64]string) {
+	for number, name := range pb.MessageType_name {
+		names[number] = name
+	}
+	return names
+}()

@@ -145,19 +145,19 @@ func (n *Node) reach(point Point, entries []*pb.Entry, next func()) {
 }
 
 // reachInLoop is reach for the work of the Ready loop, all of which waits behind a hold.
-func (n *Node) reachInLoop(point Point, entries []*pb.Entry, next func()) {
+func (n *Node) reachInLoop(point Point, entries []*pb.Entry, next stage) {
 	if !n.stopsLoop(point, entries, next) {
-		next()
+		next(n)
 	}
 }
 
-func (n *Node) stopsLoop(point Point, entries []*pb.Entry, resume func()) bool {
+func (n *Node) stopsLoop(point Point, entries []*pb.Entry, resume stage) bool {
 	if len(n.traps) == 0 {
 		return false
 	}
 	n.trapped = n.springs(point, entries, func() {
 		n.trapped = false
-		resume()
+		resume(n)
 	})
 	return n.trapped
 }

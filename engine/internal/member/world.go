@@ -24,8 +24,9 @@ type World struct {
 	Bus     *record.Bus
 	Groups  []*Group
 	// Bugs are the switches set for the whole run. They override a release's own.
-	Bugs     bug.Set
-	requests uint64
+	Bugs         bug.Set
+	requests     uint64
+	spareParcels []*parcel
 }
 
 // Group is one Raft cluster.
@@ -77,7 +78,7 @@ func (g *Group) Add(members ...*Member) {
 		m.disk = sim.NewDisk(w.Loop, w.Random.Stream("disk "+m.Name))
 		m.keys = func() trace.Keys { return trace.Keys{Member: m.Name} }
 		m.role, m.log = trace.Role{Member: m.Name, Role: "follower"}, trace.Log{Member: m.Name, First: 1}
-		m.gates = map[*Member]*gate{}
+		m.gates, m.clients = map[*Member]*gate{}, map[string]clientLinks{}
 		w.Network.Place(m.Name, m.Site)
 		// A newcomer to a site is behind the same faults as the machines that are there.
 		if at := slices.IndexFunc(g.Members, func(old *Member) bool { return old.Site == m.Site }); m.Site != "" {

@@ -19,17 +19,32 @@ type Report struct {
 	Compares map[*Compare]bool
 	Branches map[*Txn]bool
 	Reads    map[*Range]Reads
-	// Counts holds the keys each executed range found, each put wrote and each delete removed.
-	Counts map[Op]int64
 	// Failed is the op whose check refused the whole transaction.
 	Failed  Op
 	Changes []Change
+	ran     []tally
+}
+
+type tally struct {
+	op    Op
+	count int64
+}
+
+// Count is of the keys that an executed range found, a put wrote or a delete removed.
+func (r *Report) Count(op Op) (count int64, ran bool) {
+	if at := slices.IndexFunc(r.ran, func(t tally) bool { return t.op == op }); at >= 0 {
+		return r.ran[at].count, true
+	}
+	return 0, false
 }
 
 // Apply runs an op in etcd's three passes: choose every branch, check the chosen ops, then run
-// them. The first two see the store as it was before, so an error leaves it untouched.
+// them. The first two see the store as it was before, so an error leaves it untouched. The report
+// holds until the next call.
 func (s *Store) Apply(op Op, reads Reads) (Result, *Report, error) {
-	a := application{store: s, reads: reads, Report: &Report{Counts: map[Op]int64{}}}
+	spareChanges := s.report.Changes[:0]
+	s.report = Report{ran: s.report.ran[:0]}
+	a := application{store: s, reads: reads, Report: &s.report}
 	if op.Range != nil && op.Range.Revision < 0 {
 		latest := *op.Range
 		latest.Revision = 0
@@ -42,6 +57,7 @@ func (s *Store) Apply(op Op, reads Reads) (Result, *Report, error) {
 	if err := a.check(op); err != nil {
 		return Result{}, a.Report, err
 	}
+	s.uncommitted = spareChanges
 	result := a.run(op)
 	result.Revision = s.Revision()
 	a.Changes = s.commit()
@@ -139,15 +155,15 @@ func (a *application) run(op Op) Result {
 		a.Reads[op.Range] = ExecuteReads
 		result = a.store.read(op.Range)
 	}
-	a.Counts[op] = result.Count
+	a.ran = append(a.ran, tally{op, result.Count})
 	return result
 }
 
 func (s *Store) put(p *Put) Result {
 	kv := KeyValue{Key: p.Key, Value: p.Value, Lease: p.Lease, CreateRevision: s.revision + 1, Version: 1}
 	result := Result{Revision: s.revision + 1, Count: 1}
-	before := s.current(p.Key)
-	if before != nil {
+	earlier := s.rowsOf(p.Key)
+	if before := live(earlier.at(s.Revision())); before != nil {
 		kv.CreateRevision, kv.Version = before.CreateRevision, before.Version+1
 		if p.IgnoreValue {
 			kv.Value = before.Value
@@ -159,14 +175,14 @@ func (s *Store) put(p *Put) Result {
 			result.KVs = []KeyValue{*before}
 		}
 	}
-	s.write(kv, false, before)
+	s.write(kv, false, earlier)
 	return result
 }
 
 func (s *Store) delete(d *Delete) Result {
 	doomed := s.collect(d.Span, s.Revision())
-	for i := range doomed {
-		s.write(KeyValue{Key: doomed[i].Key}, true, &doomed[i])
+	for _, kv := range doomed {
+		s.erase(kv.Key)
 	}
 	result := Result{Revision: s.Revision(), Count: int64(len(doomed))}
 	if d.PrevKV {

@@ -5,6 +5,7 @@ import (
 	"hash/crc32"
 	"hash/fnv"
 	"maps"
+	"slices"
 
 	"google.golang.org/protobuf/encoding/protowire"
 )
@@ -34,43 +35,56 @@ func (s *Store) Hash(revision int64) (Hash, error) {
 	case revision > 0 && revision < s.compacted:
 		return Hash{}, ErrCompacted
 	}
+	if revision == s.revision && s.running.rows > 0 {
+		s.running = runningHash{len(s.byRevision), s.sum(s.running.sum, s.byRevision[s.running.rows:], nil)}
+		return Hash{Sum: s.running.sum, Revision: revision, Compacted: s.compacted}, nil
+	}
 	var live map[*row]bool
 	if s.compacted > 0 {
 		live = s.newestRows(revision, func(*row) bool { return false })
 		// For a key deleted and put again at this very revision, etcd's index finds the deletion.
 		maps.DeleteFunc(live, func(r *row, _ bool) bool { return r.ModRevision == revision && s.followsDeletion(r) })
 	}
-	return s.hash(revision, live), nil
+	hash := s.hash(revision, live)
+	if revision == s.revision && (s.compacted <= 0 || len(live) > 0 && revision > s.compacted) {
+		s.running = runningHash{len(s.byRevision), hash.Sum}
+	}
+	return hash, nil
+}
+
+// runningHash is the hash of the first rows, which later ones extend. The trace asks after every entry.
+// It is dropped whenever a change could take a row from before the compaction out of the hash.
+type runningHash struct {
+	rows int
+	sum  uint32
 }
 
 // followsDeletion reports whether a row's key was deleted earlier in the same revision.
-func (s *Store) followsDeletion(r *row) (follows bool) {
-	s.byKey.AscendRange(&row{KeyValue: KeyValue{Key: r.Key, ModRevision: r.ModRevision}}, r, func(earlier *row) bool {
-		follows = earlier.deleted
-		return !follows
-	})
-	return follows
+func (s *Store) followsDeletion(r *row) bool {
+	all := s.rowsOf(r.Key)
+	return slices.ContainsFunc(all[all.upTo(r.ModRevision-1):slices.Index(all, r)], func(earlier *row) bool { return earlier.deleted })
 }
 
-// hash runs over the rows as etcd's database file lays them out. Of the rows up to the last
-// compaction only those in kept count, unless kept is empty.
 func (s *Store) hash(revision int64, kept map[*row]bool) Hash {
-	table := crc32.MakeTable(crc32.Castagnoli)
-	sum := crc32.Update(0, table, []byte("key"))
-	var buffer []byte
-	s.byRevision.Ascend(func(r *row) bool {
-		if r.ModRevision > revision {
-			return false
-		}
+	bucket := crc32.Update(0, castagnoli, []byte("key"))
+	return Hash{Sum: s.sum(bucket, s.byRevision[:s.byRevision.upTo(revision)], kept), Revision: revision, Compacted: s.compacted}
+}
+
+var castagnoli = crc32.MakeTable(crc32.Castagnoli)
+
+// sum runs over rows as etcd's database file lays them out. Of the rows up to the last
+// compaction only those in kept count, unless kept is empty.
+func (s *Store) sum(sum uint32, over rows, kept map[*row]bool) uint32 {
+	buffer := make([]byte, 0, usualRowBytes)
+	for _, r := range over {
 		superseded := r.ModRevision <= s.compacted && len(kept) > 0 && !kept[r]
 		deletedAtCompaction := r.ModRevision == s.compacted && r.deleted
 		if !superseded && !deletedAtCompaction {
 			buffer = r.appendTo(buffer[:0])
-			sum = crc32.Update(sum, table, buffer)
+			sum = crc32.Update(sum, castagnoli, buffer)
 		}
-		return true
-	})
-	return Hash{Sum: sum, Revision: revision, Compacted: s.compacted}
+	}
+	return sum
 }
 
 func (s *Store) rememberHash(hash Hash) {
@@ -83,46 +97,53 @@ func (s *Store) rememberHash(hash Hash) {
 // Fingerprint is equal for stores with the same live keys, revision and compaction. Unlike Hash it
 // costs nothing to read.
 func (s *Store) Fingerprint() uint64 {
-	return s.liveSum + KeyValue{CreateRevision: s.compacted, ModRevision: s.revision}.fingerprint()
+	position := KeyValue{CreateRevision: s.compacted, ModRevision: s.revision}
+	return s.liveSum + position.fingerprint()
 }
 
-func (kv KeyValue) fingerprint() uint64 {
+// A buffer of this size stays on the stack, and holds most rows.
+const usualRowBytes = 64
+
+func (kv *KeyValue) fingerprint() uint64 {
 	sum := fnv.New64a()
-	_, _ = sum.Write(kv.appendTo(nil))
+	_, _ = sum.Write(kv.appendTo(make([]byte, 0, usualRowBytes)))
 	// FNV is nearly linear in its last bytes, so sums of it would collide without this mixing.
 	mixed := sum.Sum64()
 	mixed = (mixed ^ mixed>>32) * 0x9e3779b97f4a7c15
 	return mixed ^ mixed>>29
 }
 
-func (r *row) size() int64 { return int64(len(r.appendTo(nil))) }
+func (r *row) size() int64 { return int64(len(r.appendTo(make([]byte, 0, usualRowBytes)))) }
 
 func (r *row) appendTo(b []byte) []byte {
 	b = binary.BigEndian.AppendUint64(b, uint64(r.ModRevision))
 	b = binary.BigEndian.AppendUint64(append(b, '_'), uint64(r.position))
 	if r.deleted {
-		return KeyValue{Key: r.Key}.appendTo(append(b, 't'))
+		return appendText(append(b, 't'), 1, r.Key)
 	}
 	return r.KeyValue.appendTo(b)
 }
 
 // appendTo writes etcd's protobuf KeyValue.
-func (kv KeyValue) appendTo(b []byte) []byte {
-	text := func(field protowire.Number, value Bytes) {
-		if value != "" {
-			b = protowire.AppendString(protowire.AppendTag(b, field, protowire.BytesType), string(value))
-		}
+func (kv *KeyValue) appendTo(b []byte) []byte {
+	b = appendText(b, 1, kv.Key)
+	b = appendNumber(b, 2, kv.CreateRevision)
+	b = appendNumber(b, 3, kv.ModRevision)
+	b = appendNumber(b, 4, kv.Version)
+	b = appendText(b, 5, kv.Value)
+	return appendNumber(b, 6, kv.Lease)
+}
+
+func appendText(b []byte, field byte, value Bytes) []byte {
+	if value == "" {
+		return b
 	}
-	number := func(field protowire.Number, value int64) {
-		if value != 0 {
-			b = protowire.AppendVarint(protowire.AppendTag(b, field, protowire.VarintType), uint64(value))
-		}
+	return append(binary.AppendUvarint(append(b, field<<3|byte(protowire.BytesType)), uint64(len(value))), value...)
+}
+
+func appendNumber(b []byte, field byte, value int64) []byte {
+	if value == 0 {
+		return b
 	}
-	text(1, kv.Key)
-	number(2, kv.CreateRevision)
-	number(3, kv.ModRevision)
-	number(4, kv.Version)
-	text(5, kv.Value)
-	number(6, kv.Lease)
-	return b
+	return binary.AppendUvarint(append(b, field<<3|byte(protowire.VarintType)), uint64(value))
 }

@@ -1,6 +1,10 @@
 package mvcc
 
-import "maps"
+import (
+	"cmp"
+	"maps"
+	"slices"
+)
 
 // Since returns the changes to a span from a revision on, covering at most so many revisions that
 // have any. Next is the revision from which to go on. Before is nil where compaction has taken it.
@@ -9,25 +13,23 @@ func (s *Store) Since(span Span, from int64, revisions int) (changes []Change, n
 		return nil, from, ErrCompacted
 	}
 	next = max(from, s.revision+1)
-	s.byRevision.AscendGreaterOrEqual(&row{KeyValue: KeyValue{ModRevision: from}}, func(r *row) bool {
+	for _, r := range s.byRevision[s.byRevision.upTo(from-1):] {
 		if !span.contains(r.Key) {
-			return true
+			continue
 		}
 		if len(changes) == 0 || changes[len(changes)-1].ModRevision != r.ModRevision {
 			if revisions--; revisions < 0 {
-				next = r.ModRevision
-				return false
+				return changes, r.ModRevision, nil
 			}
 		}
 		change := Change{KeyValue: r.KeyValue, Deleted: r.deleted}
 		// A key that is deleted and put in one revision is new, whatever the revision before held.
 		created := r.CreateRevision == r.ModRevision
-		if before := s.rowAt(r.Key, r.ModRevision-1); before != nil && !before.deleted && !created && r.ModRevision > s.compacted {
-			change.Before = &before.KeyValue
+		if !created && r.ModRevision > s.compacted {
+			change.Before = live(s.rowsOf(r.Key).at(r.ModRevision - 1))
 		}
 		changes = append(changes, change)
-		return true
-	})
+	}
 	return changes, next, nil
 }
 
@@ -41,17 +43,16 @@ type Dump struct {
 // DumpRow is one change.
 type DumpRow struct {
 	KeyValue
-	Position int64 `json:",omitempty"`
+	Position int32 `json:",omitempty"`
 	Deleted  bool  `json:",omitempty"`
 }
 
 // Dump copies the store out.
 func (s *Store) Dump() Dump {
 	dump := Dump{Revision: s.revision, Compacted: s.compacted, Leases: maps.Clone(s.leases)}
-	s.byRevision.Ascend(func(r *row) bool {
+	for _, r := range s.byRevision {
 		dump.Rows = append(dump.Rows, DumpRow{r.KeyValue, r.position, r.deleted})
-		return true
-	})
+	}
 	return dump
 }
 
@@ -60,11 +61,13 @@ func Load(dump Dump) *Store {
 	s := New()
 	s.revision, s.compacted = dump.Revision, dump.Compacted
 	maps.Copy(s.leases, dump.Leases)
-	for _, dumped := range dump.Rows {
-		s.insert(&row{dumped.KeyValue, dumped.Position, dumped.Deleted})
+	// A backup is a file, which anyone may have edited.
+	order := func(a, b DumpRow) int {
+		return cmp.Or(cmp.Compare(a.ModRevision, b.ModRevision), cmp.Compare(a.Position, b.Position))
 	}
-	for _, kv := range s.Live() {
-		s.liveSum += kv.fingerprint()
+	for _, dumped := range slices.SortedStableFunc(slices.Values(dump.Rows), order) {
+		s.revision = max(s.revision, dumped.ModRevision)
+		s.insert(&row{KeyValue: dumped.KeyValue, position: dumped.Position, deleted: dumped.Deleted}, s.rowsOf(dumped.Key))
 	}
 	return s
 }

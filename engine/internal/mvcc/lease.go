@@ -39,7 +39,7 @@ func (s *Store) Revoke(id int64) ([]Change, error) {
 	}
 	delete(s.leases, id)
 	for _, kv := range s.Attached(id) {
-		s.write(KeyValue{Key: kv.Key}, true, &kv)
+		s.erase(kv.Key)
 	}
 	return s.commit(), nil
 }

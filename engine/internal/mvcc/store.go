@@ -1,4 +1,4 @@
-// Package mvcc is etcd's data model on btrees: every change is a row with a revision, kept until a
+// Package mvcc is etcd's data model on a btree: every change is a row with a revision, kept until a
 // compaction removes it.
 package mvcc
 
@@ -6,7 +6,7 @@ import (
 	"encoding/base64"
 	"errors"
 	"maps"
-	"math"
+	"slices"
 
 	"github.com/google/btree"
 )
@@ -44,23 +44,18 @@ type KeyValue struct {
 	Lease          int64 `json:"lease,omitempty"`
 }
 
-// row is one change. Rows are never modified, so clones share them.
-type row struct {
-	KeyValue
-	position int64 // among the changes of its revision
-	deleted  bool
-}
-
 // Store holds the rows. Its first revision is 1.
 type Store struct {
-	byKey       *btree.BTreeG[*row]
-	byRevision  *btree.BTreeG[*row]
+	byKey       *btree.BTreeG[versions]
+	byRevision  rows
 	revision    int64
 	compacted   int64 // -1 before the first compaction, as in etcd
 	liveSum     uint64
 	size        int64
 	leases      map[int64]int64 // TTLs by ID
 	pastHashes  []Hash
+	running     runningHash
+	report      Report   // of the last op
 	uncommitted []Change // of the transaction under way, which will be revision+1
 }
 
@@ -71,35 +66,18 @@ type Change struct {
 	Before  *KeyValue
 }
 
-const treeDegree = 16
+const treeDegree = 8
 
 // New makes an empty store.
 func New() *Store {
-	earlier := func(a, b *row) bool {
-		if a.ModRevision != b.ModRevision {
-			return a.ModRevision < b.ModRevision
-		}
-		return a.position < b.position
-	}
-	byKey := func(a, b *row) bool {
-		if a.Key != b.Key {
-			return a.Key < b.Key
-		}
-		return earlier(a, b)
-	}
-	return &Store{
-		byKey:      btree.NewG(treeDegree, byKey),
-		byRevision: btree.NewG(treeDegree, earlier),
-		revision:   1,
-		compacted:  -1,
-		leases:     map[int64]int64{},
-	}
+	byKey := btree.NewG(treeDegree, func(a, b versions) bool { return a.key < b.key })
+	return &Store{byKey: byKey, revision: 1, compacted: -1, leases: map[int64]int64{}}
 }
 
-// Clone returns what a copy of the database file would hold, in constant time.
+// Clone returns what a copy of the database file would hold, without copying any row.
 func (s *Store) Clone() *Store {
 	clone := *s
-	clone.byKey, clone.byRevision, clone.pastHashes = s.byKey.Clone(), s.byRevision.Clone(), nil
+	clone.byKey, clone.pastHashes, clone.report = s.byKey.Clone(), nil, Report{}
 	clone.leases = maps.Clone(s.leases)
 	return &clone
 }
@@ -116,7 +94,7 @@ func (s *Store) Revision() int64 {
 func (s *Store) Compacted() int64 { return s.compacted }
 
 // Rows counts the changes still held.
-func (s *Store) Rows() int { return s.byRevision.Len() }
+func (s *Store) Rows() int { return len(s.byRevision) }
 
 // Size is the encoded size of all rows, in bytes.
 func (s *Store) Size() int64 { return s.size }
@@ -124,69 +102,64 @@ func (s *Store) Size() int64 { return s.size }
 // Live returns every current key, in order.
 func (s *Store) Live() []KeyValue { return s.collect(Span{Key: "\x00", End: Unbounded}, s.revision) }
 
-// rowAt is a key's newest row at or before a revision, which may be its deletion.
-func (s *Store) rowAt(key Bytes, revision int64) *row {
-	var found *row
-	pivot := &row{KeyValue: KeyValue{Key: key, ModRevision: revision}, position: math.MaxInt64}
-	s.byKey.DescendLessOrEqual(pivot, func(r *row) bool {
-		if r.Key == key {
-			found = r
+func (s *Store) rowsOf(key Bytes) rows {
+	found, _ := s.byKey.Get(versions{key: key})
+	return found.rows
+}
+
+func (s *Store) current(key Bytes) *KeyValue { return live(s.rowsOf(key).at(s.Revision())) }
+
+func live(r *row) *KeyValue {
+	if r == nil || r.deleted {
+		return nil
+	}
+	return &r.KeyValue
+}
+
+// eachKey visits each key of a span that has any row.
+func (s *Store) eachKey(span Span, visit func(versions)) {
+	s.byKey.AscendGreaterOrEqual(versions{key: span.Key}, func(next versions) bool {
+		inside := span.contains(next.key)
+		if inside {
+			visit(next)
 		}
-		return false
+		return inside
 	})
-	return found
-}
-
-func (s *Store) current(key Bytes) *KeyValue {
-	if r := s.rowAt(key, s.Revision()); r != nil && !r.deleted {
-		return &r.KeyValue
-	}
-	return nil
-}
-
-// eachKey visits each key of a span that has any row, seeking past its versions.
-func (s *Store) eachKey(span Span, visit func(key Bytes)) {
-	for from := span.Key; ; {
-		var next *row
-		s.byKey.AscendGreaterOrEqual(&row{KeyValue: KeyValue{Key: from}}, func(r *row) bool {
-			next = r
-			return false
-		})
-		if next == nil || !span.contains(next.Key) {
-			return
-		}
-		visit(next.Key)
-		from = next.Key + "\x00"
-	}
 }
 
 // collect returns the keys of a span that were live at a revision.
 func (s *Store) collect(span Span, revision int64) []KeyValue {
 	var found []KeyValue
-	s.eachKey(span, func(key Bytes) {
-		if r := s.rowAt(key, revision); r != nil && !r.deleted {
-			found = append(found, r.KeyValue)
+	s.eachKey(span, func(v versions) {
+		if kv := live(v.rows.at(revision)); kv != nil {
+			found = append(found, *kv)
 		}
 	})
 	return found
 }
 
-// write adds a row to the transaction under way.
-func (s *Store) write(kv KeyValue, deleted bool, before *KeyValue) {
+// write adds a row to the transaction under way, after the earlier ones of its key.
+func (s *Store) write(kv KeyValue, deleted bool, earlier rows) {
 	kv.ModRevision = s.revision + 1
-	s.insert(&row{KeyValue: kv, position: int64(len(s.uncommitted)), deleted: deleted})
-	if before != nil {
-		s.liveSum -= before.fingerprint()
-	}
-	if !deleted {
-		s.liveSum += kv.fingerprint()
-	}
-	s.uncommitted = append(s.uncommitted, Change{KeyValue: kv, Deleted: deleted, Before: before})
+	s.insert(&row{KeyValue: kv, position: int32(len(s.uncommitted)), deleted: deleted}, earlier)
+	s.uncommitted = append(s.uncommitted, Change{KeyValue: kv, Deleted: deleted, Before: live(earlier.at(kv.ModRevision))})
 }
 
-func (s *Store) insert(r *row) {
-	s.byKey.ReplaceOrInsert(r)
-	s.byRevision.ReplaceOrInsert(r)
+func (s *Store) erase(key Bytes) { s.write(KeyValue{Key: key}, true, s.rowsOf(key)) }
+
+func (s *Store) insert(r *row, earlier rows) {
+	if !r.deleted {
+		r.print = r.fingerprint()
+	}
+	replaced := earlier.at(r.ModRevision)
+	if s.liveSum += r.print; replaced != nil {
+		s.liveSum -= replaced.print
+	}
+	if r.deleted && s.compacted > 0 || replaced != nil && replaced.ModRevision <= s.compacted {
+		s.running = runningHash{}
+	}
+	s.byKey.ReplaceOrInsert(versions{r.Key, earlier.with(r)})
+	s.byRevision = s.byRevision.with(r)
 	s.size += r.size()
 }
 
@@ -214,27 +187,35 @@ func (s *Store) compact(revision int64, keepDeletions bool) error {
 	kept := s.newestRows(revision, func(deletion *row) bool { return keepDeletions && deletion.ModRevision == revision })
 	s.rememberHash(s.hash(revision, kept))
 
-	var doomed []*row
-	s.byRevision.Ascend(func(r *row) bool {
-		if r.ModRevision <= revision && !kept[r] {
-			doomed = append(doomed, r)
+	var remaining rows
+	for _, r := range s.byRevision {
+		if r.ModRevision > revision || kept[r] {
+			remaining = append(remaining, r)
+		} else {
+			s.size -= r.size()
 		}
-		return r.ModRevision <= revision
-	})
-	for _, r := range doomed {
-		s.byKey.Delete(r)
-		s.byRevision.Delete(r)
-		s.size -= r.size()
 	}
-	s.compacted = revision
+	s.byKey.Clone().Ascend(func(v versions) bool {
+		gone := v.rows.upTo(revision)
+		if gone > 0 && kept[v.rows[gone-1]] {
+			gone--
+		}
+		if gone == len(v.rows) {
+			s.byKey.Delete(v)
+		} else if gone > 0 {
+			s.byKey.ReplaceOrInsert(versions{v.key, slices.Clone(v.rows[gone:])})
+		}
+		return true
+	})
+	s.byRevision, s.compacted, s.running = remaining, revision, runningHash{}
 	return nil
 }
 
 // newestRows is each key's newest row at a revision. Deletions count only if keepDeletion says so.
 func (s *Store) newestRows(revision int64, keepDeletion func(*row) bool) map[*row]bool {
 	newest := map[*row]bool{}
-	s.eachKey(Span{End: Unbounded}, func(key Bytes) {
-		if r := s.rowAt(key, revision); r != nil && (!r.deleted || keepDeletion(r)) {
+	s.eachKey(Span{End: Unbounded}, func(v versions) {
+		if r := v.rows.at(revision); r != nil && (!r.deleted || keepDeletion(r)) {
 			newest[r] = true
 		}
 	})

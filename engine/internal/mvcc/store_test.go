@@ -78,3 +78,35 @@ func TestHistoryMatchesAModelThroughCompactionsAndClones(t *testing.T) {
 		})
 	})
 }
+
+// A store that is asked after every change extends its last hash. A copy from a dump starts afresh.
+func TestTheRunningHashIsTheWholeOne(t *testing.T) {
+	keys := rapid.SampledFrom([]mvcc.Bytes{"a", "b", "c"})
+	writes := rapid.Custom(func(t *rapid.T) mvcc.Op {
+		if key := keys.Draw(t, "key"); rapid.IntRange(0, 2).Draw(t, "kind") > 0 {
+			return mvcc.Op{Put: &mvcc.Put{Key: key, Value: keys.Draw(t, "value")}}
+		}
+		return mvcc.Op{Delete: &mvcc.Delete{Span: mvcc.Span{Key: keys.Draw(t, "doomed")}}}
+	})
+	rapid.Check(t, func(t *rapid.T) {
+		store := mvcc.New()
+		t.Repeat(map[string]func(*rapid.T){
+			"write": func(t *rapid.T) {
+				_, _, _ = store.Apply(mvcc.Op{Txn: &mvcc.Txn{Then: rapid.SliceOfN(writes, 1, 2).Draw(t, "ops")}}, mvcc.ExecuteReads)
+			},
+			"compact": func(t *rapid.T) { _ = store.Compact(rapid.Int64Range(1, store.Revision()).Draw(t, "revision")) },
+			"go on with a clone": func(t *rapid.T) {
+				clone := store.Clone()
+				_, _, _ = store.Apply(writes.Draw(t, "lost"), mvcc.ExecuteReads)
+				store = clone
+			},
+			"": func(t *rapid.T) {
+				loaded := mvcc.Load(store.Dump())
+				got, _ := store.Hash(0)
+				if want, _ := loaded.Hash(0); got != want || store.Fingerprint() != loaded.Fingerprint() || store.Size() != loaded.Size() {
+					t.Fatalf("got %+v, want %+v", got, want)
+				}
+			},
+		})
+	})
+}

@@ -14,7 +14,8 @@ type Bus struct {
 // Observe adds an observer.
 func (b *Bus) Observe(observer func(trace.Event)) { b.observers = append(b.observers, observer) }
 
-// Emit reports an event.
+// Emit reports an event. The commonest, which are Log, Applied, Message, Timer and Progress, travel as
+// pointers to memory that is used again. An observer copies what it keeps.
 func (b *Bus) Emit(event trace.Event) {
 	for _, observer := range b.observers {
 		observer(event)

@@ -2,11 +2,7 @@ package record
 
 import (
 	"bytes"
-	"compress/gzip"
 	"encoding/json"
-	"fmt"
-	"reflect"
-	"strings"
 	"time"
 
 	"raftarium/engine/trace"
@@ -16,23 +12,35 @@ import (
 // bounded share of the trace.
 const chunkBytes = 400 << 10
 
-// Recorder encodes events twice over: as a stream for a live reader, and as compressed chunks in
-// which idle heartbeats are folded into runs.
+// A buffer up to this size is kept for the next events.
+const maxKeptBytes = 8 << 20
+
+// Recorder writes events twice over: as a stream for a live reader, and as chunks in which idle
+// heartbeats are folded into runs.
 type Recorder struct {
-	now      func() time.Duration
-	stream   []json.RawMessage
-	sealed   [][]byte
-	open     []*run
-	latest   map[series]*run
-	size     int // of the open chunk as streamed
-	keyframe int // bytes
-	inFlight []flying
+	now         func() time.Duration
+	stream      text  // each event follows a comma
+	ends        []int // of each event in it
+	drained     []json.RawMessage
+	sealed      [][]byte
+	open, spare text
+	runs        []run
+	latest      map[series]int // in runs
+	size        int            // of the open chunk as streamed
+	keyframe    int            // bytes
+	inFlight    []flying
+	// opening is `,{"t":…,` for the time openedAt, which many events in a row share.
+	opening  text
+	openedAt time.Duration
 }
+
+// body is where an event lies in the open chunk, from its type onwards.
+type body struct{ start, end int }
 
 // run is an event that happened count times, every so many microseconds.
 type run struct {
+	body
 	first, every, count int64
-	body                []byte
 }
 
 // series names events that may fold together: one link's heartbeats, or one member's timer.
@@ -42,35 +50,59 @@ type series struct {
 
 // flying is a message that the next keyframe may have to carry.
 type flying struct {
+	body
 	sent, lands int64
-	body        []byte
 }
 
 // NewRecorder starts a trace with an empty keyframe.
 func NewRecorder(now func() time.Duration) *Recorder {
-	r := &Recorder{now: now}
+	r := &Recorder{now: now, opening: text{}.stamp(0), latest: map[series]int{}}
 	r.begin(nil)
 	return r
 }
 
+func (t text) stamp(microseconds int64) text { return append(t.signed(`,{"t":`, microseconds), ',') }
+
 // Record adds an event.
 func (r *Recorder) Record(event trace.Event) {
-	now, body := r.now().Microseconds(), encode(event)
-	if message, ok := event.(trace.Message); ok {
-		r.inFlight = append(r.inFlight, flying{now, now + message.Flight, body})
+	if now := r.now(); now != r.openedAt {
+		r.opening, r.openedAt = r.opening[:0].stamp(now.Microseconds()), now
 	}
-	r.stream = append(r.stream, stamp(now, "", body))
-	r.size += len(body)
+	from := len(r.stream)
+	r.stream = append(r.stream, r.opening...).event(event)
+	now, content := r.openedAt.Microseconds(), r.stream[from+len(r.opening):]
+	r.size, r.ends = r.size+len(content), append(r.ends, len(r.stream))
 
 	name, foldable := seriesOf(event)
-	if foldable && r.latest[name].extend(now, body) {
-		return
-	}
-	single := &run{first: now, count: 1, body: body}
-	r.open = append(r.open, single)
+	place, folded := body{}, false
 	if foldable {
-		r.latest[name] = single
+		place, folded = r.fold(name, now, content)
 	}
+	if !folded {
+		r.open = append(r.open, r.stream[from:]...)
+		if place = (body{len(r.open) - len(content), len(r.open)}); foldable {
+			r.latest[name], r.runs = len(r.runs), append(r.runs, run{body: place, first: now, count: 1})
+		}
+	}
+	if message, ok := event.(*trace.Message); ok {
+		r.inFlight = append(r.inFlight, flying{place, now, now + message.Flight})
+	}
+}
+
+// fold adds an event to its series' latest run if it is the same event, one period on.
+func (r *Recorder) fold(name series, now int64, content []byte) (body, bool) {
+	at, known := r.latest[name]
+	if !known {
+		return body{}, false
+	}
+	last := &r.runs[at]
+	if now == last.first || last.count > 1 && now != last.first+last.count*last.every || !bytes.Equal(r.open[last.start:last.end], content) {
+		return body{}, false
+	}
+	if last.count++; last.count == 2 {
+		last.every = now - last.first
+	}
+	return last.body, true
 }
 
 // Full reports whether it is time to Cut.
@@ -82,71 +114,69 @@ func (r *Recorder) Cut(state []trace.Event) {
 	r.begin(state)
 }
 
-// Drain returns the events, and the chunks sealed, since the last call.
+// Drain returns the events, and the chunks sealed, since the last call. The events' memory is used
+// again by the next Record or Cut.
 func (r *Recorder) Drain() (events []json.RawMessage, chunks [][]byte) {
-	events, chunks = r.stream, r.sealed
-	r.stream, r.sealed = nil, nil
+	events, chunks = r.drained[:0], r.sealed
+	start := 0
+	for _, end := range r.ends {
+		events, start = append(events, json.RawMessage(r.stream[start+len(","):end:end])), end
+	}
+	if r.stream, r.ends, r.drained, r.sealed = r.stream[:0], r.ends[:0], events, nil; cap(r.stream) > maxKeptBytes {
+		r.stream, r.ends, r.drained = nil, nil, nil
+	}
 	return events, chunks
 }
 
 func (r *Recorder) begin(state []trace.Event) {
 	now := r.now().Microseconds()
-	var parts [][]byte
-	for _, event := range state {
-		parts = append(parts, stamp(now, "", encode(event)))
-	}
-	var stillFlying []flying
-	for _, message := range r.inFlight {
-		if message.lands > now {
-			stillFlying = append(stillFlying, message)
-			parts = append(parts, stamp(message.sent, "", message.body))
+	next := r.spare[:0].stamp(now)
+	start := len(next)
+	next = append(next, `"type":"keyframe","state":[`...)
+	item := func(t int64) {
+		if next[len(next)-1] == '[' {
+			next = append(next, text{}.stamp(t)[1:]...)
+		} else {
+			next = next.stamp(t)
 		}
 	}
-	body := fmt.Appendf(nil, `"type":"keyframe","state":[%s]}`, bytes.Join(parts, []byte(",")))
-	r.stream = append(r.stream, stamp(now, "", body))
-	r.open, r.latest = []*run{{first: now, count: 1, body: body}}, map[series]*run{}
-	r.size, r.keyframe, r.inFlight = 0, len(body), stillFlying
+	for _, event := range state {
+		item(now)
+		next = next.event(event)
+	}
+	stillFlying := r.inFlight[:0]
+	for _, message := range r.inFlight {
+		if message.lands > now {
+			item(message.sent)
+			next = append(next, r.open[message.start:message.end]...)
+			message.body = body{len(next) - (message.end - message.start), len(next)}
+			stillFlying = append(stillFlying, message)
+		}
+	}
+	next = append(next, "]}"...)
+	r.stream = append(r.stream, next...)
+	r.ends, r.open, r.spare, r.runs = append(r.ends, len(r.stream)), next, r.open, r.runs[:0]
+	r.size, r.keyframe, r.inFlight = 0, len(next)-start, stillFlying
+	clear(r.latest)
 }
 
 func (r *Recorder) pack() []byte {
-	text := fmt.Appendf(nil, `{"format":%d,"events":[`, trace.Format)
-	for i, item := range r.open {
-		if i > 0 {
-			text = append(text, ',')
-		}
-		repeat := ""
+	chunk, copied := make(text, 0, len(r.open)+chunkBytes/100).number(`{"format":`, trace.Format), 1
+	chunk = append(chunk, `,"events":[`...)
+	for _, item := range r.runs {
 		if item.count > 1 {
-			repeat = fmt.Sprintf(`"repeat":[%d,%d],`, item.count, item.every)
+			chunk = append(chunk, r.open[copied:item.start]...).signed(`"repeat":[`, item.count).signed(",", item.every)
+			chunk, copied = append(chunk, "],"...), item.start
 		}
-		text = append(text, stamp(item.first, repeat, item.body)...)
 	}
-	var packed bytes.Buffer
-	zip := gzip.NewWriter(&packed)
-	// Writing to memory cannot fail.
-	_, _ = zip.Write(append(text, "]}"...))
-	_ = zip.Close()
-	return packed.Bytes()
-}
-
-// extend folds one more event into the run if it is the same event, one period on.
-func (r *run) extend(now int64, body []byte) bool {
-	if r == nil || now == r.first || !bytes.Equal(r.body, body) {
-		return false
-	}
-	if r.count == 1 {
-		r.every = now - r.first
-	} else if now != r.first+r.count*r.every {
-		return false
-	}
-	r.count++
-	return true
+	return append(append(chunk, r.open[copied:]...), "]}"...)
 }
 
 func seriesOf(event trace.Event) (series, bool) {
 	switch e := event.(type) {
-	case trace.Timer:
+	case *trace.Timer:
 		return series{from: e.Member}, true
-	case trace.Message:
+	case *trace.Message:
 		return series{e.From, e.To}, e.Kind == "heartbeat"
 	}
 	return series{}, false
@@ -156,18 +186,4 @@ func seriesOf(event trace.Event) (series, bool) {
 func Idle(event trace.Event) bool {
 	_, idle := seriesOf(event)
 	return idle
-}
-
-// encode returns an event's JSON from its type onwards; stamp supplies the opening.
-func encode(event trace.Event) []byte {
-	fields, err := json.Marshal(event)
-	if err != nil {
-		panic(err)
-	}
-	name := reflect.TypeOf(event).Name()
-	return fmt.Appendf(nil, `"type":"%s%s",%s`, strings.ToLower(name[:1]), name[1:], fields[1:])
-}
-
-func stamp(t int64, extra string, body []byte) []byte {
-	return fmt.Appendf(nil, `{"t":%d,%s%s`, t, extra, body)
 }

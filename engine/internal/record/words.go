@@ -12,6 +12,9 @@ const briefRunes = 60
 
 // Display turns any bytes into text for the trace, and different bytes into different text.
 func Display(s string) string {
+	if isWord(s) {
+		return s
+	}
 	unprintable := func(r rune) bool { return !strconv.IsPrint(r) }
 	if s == "" || s[0] == '"' || s != strings.TrimSpace(s) || !utf8.ValidString(s) || strings.ContainsFunc(s, unprintable) {
 		return strconv.Quote(s)
@@ -19,9 +22,22 @@ func Display(s string) string {
 	return s
 }
 
+// isWord holds for most keys and values, and is quick to tell.
+func isWord(s string) bool {
+	for i := range len(s) {
+		if s[i] <= '"' || s[i] > '~' {
+			return false
+		}
+	}
+	return s != ""
+}
+
 // Raw undoes Display.
 func Raw(display string) string {
-	if raw, err := strconv.Unquote(display); err == nil && display[0] == '"' {
+	if !strings.HasPrefix(display, `"`) {
+		return display
+	}
+	if raw, err := strconv.Unquote(display); err == nil {
 		return raw
 	}
 	return display

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"cmp"
+	"slices"
 	"time"
 )
 
@@ -16,8 +17,10 @@ type Disk struct {
 	loop      *Loop
 	random    *Stream
 	fault     DiskFault
-	unsynced  []func()
-	syncs     []*pendingSync
+	writes    []func() // not yet durable, oldest first
+	unclaimed int      // how many of the last no sync covers
+	syncs     []pendingSync
+	complete  func()
 	busyUntil time.Duration
 }
 
@@ -28,34 +31,41 @@ type DiskFault struct {
 }
 
 type pendingSync struct {
-	takes    time.Duration // on a healthy disk
-	complete func()
-	timer    *Timer
+	takes  time.Duration // on a healthy disk
+	writes int
+	done   func()
+	timer  *Timer
 }
 
 // NewDisk makes an idle disk.
-func NewDisk(loop *Loop, random *Stream) *Disk { return &Disk{loop: loop, random: random} }
+func NewDisk(loop *Loop, random *Stream) *Disk {
+	d := &Disk{loop: loop, random: random}
+	d.complete = d.completeOldest
+	return d
+}
 
 // Write buffers one atomic change.
-func (d *Disk) Write(change func()) { d.unsynced = append(d.unsynced, change) }
+func (d *Disk) Write(change func()) { d.writes, d.unclaimed = append(d.writes, change), d.unclaimed+1 }
 
 // Sync makes every earlier write durable, then calls done. Syncs complete in order.
 func (d *Disk) Sync(done func()) {
-	batch := d.unsynced
-	sync := &pendingSync{takes: d.random.Between(syncFastest, syncSlowest), complete: func() {
-		d.syncs = d.syncs[1:]
-		for _, change := range batch {
-			change()
-		}
-		done()
-	}}
-	d.unsynced, d.syncs = nil, append(d.syncs, sync)
-	d.schedule(sync)
+	d.syncs = append(d.syncs, pendingSync{takes: d.random.Between(syncFastest, syncSlowest), writes: d.unclaimed, done: done})
+	d.unclaimed = 0
+	d.schedule(&d.syncs[len(d.syncs)-1])
 }
 
 func (d *Disk) schedule(sync *pendingSync) {
 	d.busyUntil = max(d.busyUntil, d.loop.now, d.fault.StalledUntil) + cmp.Or(d.fault.Latency, sync.takes)
-	sync.timer = d.loop.At(d.busyUntil, phaseWorld, sync.complete)
+	sync.timer = d.loop.At(d.busyUntil, phaseWorld, d.complete)
+}
+
+func (d *Disk) completeOldest() {
+	sync := d.syncs[0]
+	for _, change := range d.writes[:sync.writes] {
+		change()
+	}
+	d.syncs, d.writes = slices.Delete(d.syncs, 0, 1), slices.Delete(d.writes, 0, sync.writes)
+	sync.done()
 }
 
 // Fault is what is wrong with it.
@@ -64,9 +74,9 @@ func (d *Disk) Fault() DiskFault { return d.fault }
 // SetFault changes the disk. The syncs under way start again, at the new pace.
 func (d *Disk) SetFault(fault DiskFault) {
 	d.fault, d.busyUntil = fault, 0
-	for _, sync := range d.syncs {
-		sync.timer.Cancel()
-		d.schedule(sync)
+	for i := range d.syncs {
+		d.syncs[i].timer.Cancel()
+		d.schedule(&d.syncs[i])
 	}
 }
 
@@ -75,5 +85,5 @@ func (d *Disk) Crash() {
 	for _, sync := range d.syncs {
 		sync.timer.Cancel()
 	}
-	d.unsynced, d.syncs, d.busyUntil = nil, nil, 0
+	d.writes, d.unclaimed, d.syncs, d.busyUntil = nil, 0, nil, 0
 }

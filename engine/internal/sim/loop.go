@@ -2,10 +2,7 @@
 // network and disks. It reads no real clock and does no I/O.
 package sim
 
-import (
-	"container/heap"
-	"time"
-)
+import "time"
 
 // Phase orders the events of one instant. Outside input comes after the simulation's own events,
 // so that a live run and its saved scenario see the same order.
@@ -23,16 +20,13 @@ const (
 type Loop struct {
 	now       time.Duration
 	scheduled uint64
-	queue     timerQueue
+	queue     queue
 	tasks     []*Task
+	spare     []*coroutine
 }
 
-// Timer is a scheduled event.
+// Timer is a scheduled event that can be cancelled.
 type Timer struct {
-	at       time.Duration
-	phase    Phase
-	sequence uint64
-	fire     func()
 	position int // in the queue; -1 once fired or cancelled
 	loop     *Loop
 }
@@ -45,21 +39,30 @@ func (l *Loop) After(d time.Duration, fire func()) *Timer {
 	return l.At(l.now+min(d, Forever), phaseWorld, fire)
 }
 
+// Later is After for an event that nobody will cancel. It allocates nothing.
+func (l *Loop) Later(d time.Duration, fire func()) {
+	l.schedule(l.now+min(d, Forever), phaseWorld, fire, nil)
+}
+
 // Forever caps delays so that adding one to the clock cannot overflow.
 const Forever = 100 * 365 * 24 * time.Hour
 
 // At schedules fire at a time, or now if that has passed.
 func (l *Loop) At(at time.Duration, phase Phase, fire func()) *Timer {
-	l.scheduled++
-	timer := &Timer{at: max(at, l.now), phase: phase, sequence: l.scheduled, fire: fire, loop: l}
-	heap.Push(&l.queue, timer)
+	timer := &Timer{loop: l}
+	l.schedule(at, phase, fire, timer)
 	return timer
+}
+
+func (l *Loop) schedule(at time.Duration, phase Phase, fire func(), timer *Timer) {
+	l.scheduled++
+	l.queue.push(event{at: max(at, l.now), order: uint64(phase)<<56 | l.scheduled, fire: fire, timer: timer})
 }
 
 // Cancel removes the event if it is still to come. A nil timer is fine.
 func (t *Timer) Cancel() {
 	if t != nil && t.position >= 0 {
-		heap.Remove(&t.loop.queue, t.position)
+		t.loop.queue.remove(t.position)
 	}
 }
 
@@ -70,9 +73,10 @@ func (l *Loop) Step(limit time.Duration) bool {
 		l.now = max(l.now, limit)
 		return false
 	}
-	timer := heap.Pop(&l.queue).(*Timer)
-	l.now = timer.at
-	timer.fire()
+	fire := l.queue[0].fire
+	l.now = l.queue[0].at
+	l.queue.remove(0)
+	fire()
 	return true
 }
 
@@ -81,8 +85,11 @@ func (l *Loop) Close() {
 	for len(l.tasks) > 0 {
 		l.tasks[0].close()
 	}
-	for len(l.queue) > 0 {
-		heap.Pop(&l.queue)
+	for _, idle := range l.spare {
+		idle.stop()
+	}
+	for l.spare = nil; len(l.queue) > 0; {
+		l.queue.remove(len(l.queue) - 1)
 	}
 }
 
@@ -93,37 +100,3 @@ func WholeMillisecond(t time.Duration) time.Duration {
 
 // NextMillisecond is the first point of that grid after t.
 func NextMillisecond(t time.Duration) time.Duration { return WholeMillisecond(t + 1) }
-
-type timerQueue []*Timer
-
-func (q timerQueue) Len() int { return len(q) }
-
-func (q timerQueue) Less(i, j int) bool {
-	a, b := q[i], q[j]
-	if a.at != b.at {
-		return a.at < b.at
-	}
-	if a.phase != b.phase {
-		return a.phase < b.phase
-	}
-	return a.sequence < b.sequence
-}
-
-func (q timerQueue) Swap(i, j int) {
-	q[i], q[j] = q[j], q[i]
-	q[i].position, q[j].position = i, j
-}
-
-func (q *timerQueue) Push(item any) {
-	timer := item.(*Timer)
-	timer.position = len(*q)
-	*q = append(*q, timer)
-}
-
-func (q *timerQueue) Pop() any {
-	last := len(*q) - 1
-	timer := (*q)[last]
-	(*q)[last], timer.position = nil, -1
-	*q = (*q)[:last]
-	return timer
-}

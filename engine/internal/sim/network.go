@@ -84,7 +84,7 @@ func (l *Link) Send(steady bool, arrive func()) (flight time.Duration, lost bool
 	}
 	l.lastArrival = max(l.lastArrival, l.loop.now+flight)
 	flight = l.lastArrival - l.loop.now
-	l.loop.After(flight, arrive)
+	l.loop.Later(flight, arrive)
 	return flight, false
 }
 

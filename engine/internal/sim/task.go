@@ -1,22 +1,21 @@
 package sim
 
 import (
-	"iter"
 	"slices"
 	"time"
 )
 
 // Task is sequential code that can block in virtual time. It runs only when the loop resumes it.
 type Task struct {
-	loop    *Loop
-	resume  func() (struct{}, bool)
-	stop    func()
-	yield   func(struct{}) bool
-	waking  bool
-	killed  bool
-	done    bool
-	waiters []func()
-	family  *family
+	loop      *Loop
+	body      func(*Task)
+	coroutine *coroutine // from its first turn to its end
+	awaken    func()
+	waking    bool
+	killed    bool
+	done      bool
+	waiters   []func()
+	family    *family
 	// Forced marks a kill that leaves no time to clean up, as SIGKILL does.
 	Forced bool
 }
@@ -32,43 +31,52 @@ type killSignal struct{}
 func IsKill(recovered any) bool { return recovered == killSignal{} }
 
 // Go starts body as a task, later in this instant.
-func (l *Loop) Go(body func(*Task)) *Task {
-	t := &Task{loop: l, family: &family{}}
-	t.resume, t.stop = iter.Pull(func(yield func(struct{}) bool) {
-		defer func() {
-			if recovered := recover(); recovered != nil && !IsKill(recovered) {
-				panic(recovered)
-			}
-		}()
-		t.yield = yield
-		if !t.killed {
-			body(t)
-		}
-	})
+func (l *Loop) Go(body func(*Task)) *Task { return l.start(body, &family{}) }
+
+func (l *Loop) start(body func(*Task), in *family) *Task {
+	t := &Task{loop: l, family: in, body: body}
+	t.awaken = func() {
+		t.waking = false
+		t.Resume()
+	}
 	l.tasks = append(l.tasks, t)
 	t.Wake()
 	return t
 }
 
+func (t *Task) run() {
+	defer func() {
+		if recovered := recover(); recovered != nil && !IsKill(recovered) {
+			panic(recovered)
+		}
+	}()
+	if !t.killed {
+		t.body(t)
+	}
+}
+
 // Wake makes a blocked task look at its condition again.
 func (t *Task) Wake() {
-	if t.waking || t.done {
-		return
+	if !t.waking && !t.done {
+		t.waking = true
+		t.loop.Later(0, t.awaken)
 	}
-	t.waking = true
-	t.loop.After(0, func() {
-		t.waking = false
-		t.Resume()
-	})
 }
 
 // Resume runs a blocked task at once, ahead of all other events. Only code outside any task may
 // call it.
 func (t *Task) Resume() {
-	if t.family.paused && !t.killed {
+	if t.done || t.family.paused && !t.killed {
 		return
 	}
-	if _, blocked := t.resume(); !blocked && !t.done {
+	if t.coroutine == nil {
+		t.coroutine = t.loop.takeCoroutine()
+		t.coroutine.task = t
+	}
+	if blocked, alive := t.coroutine.resume(); !blocked && !t.done {
+		if alive {
+			t.loop.keepCoroutine(t.coroutine)
+		}
 		t.finish()
 	}
 }
@@ -76,7 +84,7 @@ func (t *Task) Resume() {
 // Await blocks until ready holds. Whoever makes it hold must call Wake.
 func (t *Task) Await(ready func() bool) {
 	for !t.killed && !ready() {
-		if !t.yield(struct{}{}) {
+		if !t.coroutine.yield(true) {
 			t.killed = true
 		}
 	}
@@ -176,11 +184,7 @@ func (t *Task) Join(other *Task) {
 }
 
 // Go starts another task in the same family. Its caller must see to its end.
-func (t *Task) Go(body func(*Task)) *Task {
-	child := t.loop.Go(body)
-	child.family = t.family
-	return child
-}
+func (t *Task) Go(body func(*Task)) *Task { return t.loop.start(body, t.family) }
 
 // Parallel runs bodies side by side, and blocks until all have ended. They die with this task.
 func (t *Task) Parallel(bodies []func(*Task)) {
@@ -200,12 +204,14 @@ func (t *Task) Parallel(bodies []func(*Task)) {
 
 func (t *Task) close() {
 	t.killed, t.waiters = true, nil
-	t.stop()
+	if t.coroutine != nil {
+		t.coroutine.stop()
+	}
 	t.finish()
 }
 
 func (t *Task) finish() {
-	t.done = true
+	t.done, t.coroutine, t.body = true, nil, nil
 	t.loop.tasks = slices.DeleteFunc(t.loop.tasks, func(other *Task) bool { return other == t })
 	for _, notify := range t.waiters {
 		notify()

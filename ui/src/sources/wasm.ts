@@ -1,8 +1,9 @@
 import "../generated/wasm_exec.js";
 import { fetchOk, gunzipped } from "./bytes";
+import { type Core, withPackedChunks } from "./packing";
 
 declare const Go: new () => { importObject: WebAssembly.Imports; run(instance: WebAssembly.Instance): Promise<void> };
-declare function raftarium(request: string): string;
+declare const raftarium: Core;
 
 const emptyModule = Uint8Array.of(0, 0x61, 0x73, 0x6d, 1, 0, 0, 0);
 
@@ -10,7 +11,7 @@ const emptyModule = Uint8Array.of(0, 0x61, 0x73, 0x6d, 1, 0, 0, 0);
 export async function loadWasm(
   wasm: string | Blob,
   onBytes: (count: number) => void,
-): Promise<(request: string) => string> {
+): Promise<(request: string) => Promise<string>> {
   try {
     await WebAssembly.compile(emptyModule);
   } catch {
@@ -31,5 +32,5 @@ export async function loadWasm(
   const typed = new Response(body?.pipeThrough(counter), { headers: { "Content-Type": "application/wasm" } });
   const go = new Go();
   void go.run((await WebAssembly.instantiateStreaming(typed, go.importObject)).instance);
-  return raftarium;
+  return withPackedChunks(raftarium);
 }

@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { gunzipSync } from "node:zlib";
 import { Library } from "../sources/library";
+import { withPackedChunks } from "../sources/packing";
 import "../generated/wasm_exec.js";
 
 /** Starts the real WebAssembly engine in this process. */
@@ -8,7 +9,8 @@ export async function loadEngine() {
   const go = new globalThis.Go();
   const bytes = readFileSync(new URL("../generated/engine.wasm", import.meta.url));
   go.run((await WebAssembly.instantiate(bytes, go.importObject)).instance);
-  return async (request) => JSON.parse(globalThis.raftarium(JSON.stringify(request)));
+  const ask = withPackedChunks(globalThis.raftarium);
+  return async (request) => JSON.parse(await ask(JSON.stringify(request)));
 }
 
 /** The catalogue's recordings, as the build made them. */

@@ -41,13 +41,14 @@ type Request struct {
 
 // Response gives the state of the run after a request, and the trace since the last one.
 type Response struct {
-	Error      string               `json:"error,omitempty"`
-	Now        int64                `json:"now"`
-	Busy       bool                 `json:"busy"`
-	Waiting    bool                 `json:"waiting"`
-	Unfinished string               `json:"unfinished"`
-	Queued     string               `json:"queued"`
-	Events     []json.RawMessage    `json:"events,omitempty"`
+	Error      string            `json:"error,omitempty"`
+	Now        int64             `json:"now"`
+	Busy       bool              `json:"busy"`
+	Waiting    bool              `json:"waiting"`
+	Unfinished string            `json:"unfinished"`
+	Queued     string            `json:"queued"`
+	Events     []json.RawMessage `json:"events,omitempty"`
+	// Chunks are added in JavaScript, which gzips them many times faster than WebAssembly would.
 	Chunks     [][]byte             `json:"chunks,omitempty"`
 	Digest     string               `json:"digest,omitempty"`
 	Scenario   string               `json:"scenario,omitempty"`
@@ -67,10 +68,16 @@ type Response struct {
 type Host struct {
 	runs     map[int]*engine.Run
 	shrinker *hunt.Shrinker
+	answer   []byte
 }
 
-// Handle answers a request. It never panics: in WebAssembly that would end the engine.
-func (h *Host) Handle(encoded []byte) []byte {
+// A buffer up to this size is kept for the next answer.
+const maxKeptBytes = 8 << 20
+
+// Handle answers a request, and returns the chunks of trace that it completed. The answer holds until
+// the next call. It never panics: in WebAssembly that would end the engine.
+func (h *Host) Handle(encoded []byte) (answer []byte, chunks [][]byte) {
+	var events []json.RawMessage
 	var request Request
 	var response Response
 	if err := json.Unmarshal(encoded, &request); err != nil {
@@ -82,10 +89,21 @@ func (h *Host) Handle(encoded []byte) []byte {
 		state := run.Terminal().State()
 		response.Now, response.Busy, response.Waiting, response.Unfinished = run.Now().Microseconds(), state.Busy, state.Waiting, state.Unfinished
 		response.Queued = state.Queued
-		response.Events, response.Chunks = run.Drain()
+		events, chunks = run.Drain()
 	}
-	answer, _ := json.Marshal(response) // it holds only plain data
-	return answer
+	rest, _ := json.Marshal(response) // it holds only plain data
+	if len(events) == 0 {
+		return rest, chunks
+	}
+	// Marshal would parse every event again.
+	answer = append(h.answer[:0], `{"events":[`...)
+	for _, event := range events {
+		answer = append(append(answer, event...), ',')
+	}
+	if answer = append(append(answer[:len(answer)-1], "],"...), rest[1:]...); cap(answer) <= maxKeptBytes {
+		h.answer = answer
+	}
+	return answer, chunks
 }
 
 func (h *Host) serve(request Request, response *Response) (err error) {

@@ -11,7 +11,8 @@ import (
 func TestABadRequestGetsAnErrorAndLeavesTheRun(t *testing.T) {
 	var host protocol.Host
 	send := func(request string) (response protocol.Response) {
-		if err := json.Unmarshal(host.Handle([]byte(request)), &response); err != nil {
+		answer, _ := host.Handle([]byte(request))
+		if err := json.Unmarshal(answer, &response); err != nil {
 			t.Fatal(err)
 		}
 		return response
@@ -54,7 +55,8 @@ func TestExportsNeedNoRun(t *testing.T) {
 		`"op":"still","view":"logs","step":2`:         "a.sh has no step 2",
 	} {
 		var response protocol.Response
-		if err := json.Unmarshal(host.Handle([]byte(`{"name":"a.sh","text":"etcdctl put a 1",`+request+`}`)), &response); err != nil {
+		answer, _ := host.Handle([]byte(`{"name":"a.sh","text":"etcdctl put a 1",` + request + `}`))
+		if err := json.Unmarshal(answer, &response); err != nil {
 			t.Fatal(err)
 		}
 		if got := response.Error + response.Recording + response.Still; !strings.Contains(got, want) {
