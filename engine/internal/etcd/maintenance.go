@@ -88,15 +88,6 @@ func (d *data) applyAlarm(alarm client.Alarm, disarm bool) {
 	}
 }
 
-func (s *server) scheduleCorruptCheck() {
-	if s.options.CorruptCheck > 0 {
-		s.node.After(max(s.options.CorruptCheck, tickInterval), func() {
-			s.scheduleCorruptCheck()
-			s.checkForCorruption()
-		})
-	}
-}
-
 // checkForCorruption has the leader take itself to be right. A peer that is behind the leader's
 // revision cannot give a hash for it, and is passed over.
 func (s *server) checkForCorruption() {

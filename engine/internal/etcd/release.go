@@ -20,6 +20,8 @@ type Options struct {
 	Quota int64
 	// CorruptCheck is how often a leader compares hashes. 0 is never.
 	CorruptCheck time.Duration
+	// CompactionMode and CompactionRetention are as given to --auto-compaction-mode and -retention.
+	CompactionMode, CompactionRetention string
 	// ForceNewCluster holds for one start.
 	ForceNewCluster bool
 	// StrictReconfigCheck refuses a membership change after which the members that are up would be no quorum.

@@ -93,7 +93,10 @@ func (s *server) Start() {
 		s.node.Bootstrap(founders)
 	}
 	s.tick()
-	s.scheduleCorruptCheck()
+	if s.options.CorruptCheck > 0 {
+		every(s.node, max(s.options.CorruptCheck, tickInterval), s.checkForCorruption)
+	}
+	s.startCompactor()
 }
 
 // tick does what etcd does twice a second.

@@ -96,6 +96,8 @@ func declareConfiguration(flags *pflag.FlagSet) *configuration {
 
 	bind(c, flags.Int64, "quota-backend-bytes", etcdOnly+"the size that the database may reach", func(v *values) *int64 { return &v.etcd.Quota })
 	bind(c, flags.Duration, "corrupt-check-time", etcdOnly+"how often the leader compares hashes", func(v *values) *time.Duration { return &v.etcd.CorruptCheck })
+	bind(c, flags.String, "auto-compaction-mode", etcdOnly+"periodic or revision", func(v *values) *string { return &v.etcd.CompactionMode })
+	bind(c, flags.String, "auto-compaction-retention", etcdOnly+"the history to keep: hours, a time, or revisions", func(v *values) *string { return &v.etcd.CompactionRetention })
 	bind(c, flags.Bool, "force-new-cluster", etcdOnly+"start as a cluster of one, with this member's data", func(v *values) *bool { return &v.etcd.ForceNewCluster })
 	bind(c, flags.Bool, "strict-reconfig-check", etcdOnly+"refuse a membership change that would cost the quorum", func(v *values) *bool { return &v.etcd.StrictReconfigCheck })
 	flags.String("initial-cluster-state", "", etcdOnly+"accepted; a member that was added starts as existing")
@@ -130,6 +132,9 @@ func (c *configuration) configure(world *member.World, product string, m *member
 		} else if flag.Changed {
 			s.apply(&chosen)
 		}
+	}
+	if err := chosen.etcd.Vet(); err != nil {
+		return err
 	}
 	if chosen.consul.Bootstrap && chosen.consul.BootstrapExpect > 0 && c.flags.Changed("bootstrap") && c.flags.Changed("bootstrap-expect") {
 		return errors.New("'bootstrap_expect > 0' and 'bootstrap = true' are mutually exclusive")
