@@ -18,7 +18,7 @@ type history struct {
 type committed struct {
 	term     uint64
 	checksum uint32
-	member   string
+	member   int32 // among the cluster's. With no pointer here, the collector passes over the whole log.
 }
 
 // checkLog holds that a committed entry never changes or differs between members.
@@ -28,7 +28,7 @@ func (c *cluster) checkLog(applied *trace.Applied) {
 	}
 	first := &c.entries[applied.Index-1]
 	if first.term == 0 {
-		*first = committed{applied.Term, applied.Checksum, applied.Member}
+		*first = committed{applied.Term, applied.Checksum, int32(slices.Index(c.members, applied.Member))}
 		return
 	}
 	differs, wasForked := first.term != applied.Term || first.checksum != applied.Checksum, c.forked[applied.Member]
@@ -42,7 +42,7 @@ func (c *cluster) checkLog(applied *trace.Applied) {
 	}
 	c.forks = append(c.forks, applied.Index)
 	what := fmt.Sprintf("%s committed entry %d of term %d, then %s committed a different one of term %d",
-		first.member, applied.Index, first.term, applied.Member, applied.Term)
+		c.members[first.member], applied.Index, first.term, applied.Member, applied.Term)
 	c.publish(c.open("log", applied.Index), what, []string{applied.Member})
 	c.loseWrites(applied.Index, applied.Member+" committed other entries in its place")
 }

@@ -81,6 +81,9 @@ func (s *server) Settle() {
 	for _, check := range waiters {
 		s.await(check)
 	}
+	if len(s.reads) == 0 {
+		return
+	}
 	applied, _ := s.node.Applied()
 	s.reads = slices.DeleteFunc(s.reads, func(r *read) bool {
 		if r.call.Open() && r.confirmed && r.index <= applied {

@@ -210,6 +210,9 @@ func (s *server) announce() {
 		return
 	}
 	oldest := seriesOf(s.node.Version)
+	if s.clusterVersion != "" && oldest <= seriesOf(s.clusterVersion) {
+		return
+	}
 	for _, m := range s.node.Voters() {
 		oldest = min(oldest, seriesOf(m.Version))
 	}

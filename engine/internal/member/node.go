@@ -49,6 +49,8 @@ type Node struct {
 	process                 *sim.Process
 	raft                    *raft.RawNode
 	status                  status // as last observed
+	shown                   shown
+	observed                bool // already, by the work under way
 	election                election
 	shape                   trace.Log
 	reported, spareProgress []trace.Progress
@@ -146,7 +148,12 @@ func (n *Node) Term() uint64 { return n.status.term }
 func (n *Node) IsLeader() bool { return n.status.state == raft.StateLeader }
 
 // Leader is the member that it believes leads, or nil.
-func (n *Node) Leader() *Member { return n.Group.ByID(n.status.leader) }
+func (n *Node) Leader() *Member {
+	if n.shown.led.has(n.status.leader) {
+		return n.shown.led
+	}
+	return n.Group.ByID(n.status.leader)
+}
 
 // Commit is the last index that it knows to be committed.
 func (n *Node) Commit() uint64 { return n.status.commit }
@@ -192,52 +199,4 @@ func (n *Node) describe(entry *pb.Entry) trace.Entry {
 	}
 	event.Cluster, event.Index, event.Term = n.Group.Name, entry.GetIndex(), entry.GetTerm()
 	return event
-}
-
-// status is the library's BasicStatus without its pointers, which would each be an allocation.
-type status struct {
-	state                      raft.StateType
-	term, vote, leader, commit uint64
-}
-
-func (n *Node) readStatus() {
-	s := n.raft.BasicStatus()
-	n.status = status{s.RaftState, s.GetTerm(), s.GetVote(), s.Lead, s.GetCommit()}
-}
-
-// observe reports what the last call into the library changed.
-func (n *Node) observe() {
-	before := n.status
-	n.readStatus()
-	state := n.status.state
-	if state == raft.StateLeader {
-		n.lastContact = n.Now()
-	}
-	if n.Term() != before.term && !n.keepsTimer(before) || state != before.state && state != raft.StatePreCandidate {
-		n.restartTimer(true)
-	}
-	n.setRole(trace.Role{
-		Member: n.Name, Role: roleName(state), Term: n.Term(),
-		Leader: n.Group.nameOf(n.status.leader), Vote: n.Group.nameOf(n.status.vote),
-	})
-	n.reportLog()
-	n.reportProgress()
-}
-
-func (n *Node) reportLog() {
-	n.shape.Commit, n.shape.Applied = min(max(n.Commit(), n.applied), n.shape.Last), n.applied
-	n.setLog(&n.shape)
-}
-
-func roleName(state raft.StateType) string {
-	switch state {
-	case raft.StateLeader:
-		return "leader"
-	case raft.StateCandidate:
-		return "candidate"
-	case raft.StatePreCandidate:
-		return "pre-candidate"
-	default:
-		return "follower"
-	}
 }

@@ -21,9 +21,6 @@ func (n *Node) appendProgress(all []trace.Progress) []trace.Progress {
 }
 
 func (n *Node) reportProgress() {
-	if !n.Bus().Detailed {
-		return
-	}
 	before := n.reported
 	n.reported, n.spareProgress = n.appendProgress(n.spareProgress[:0]), before
 	for i := range n.reported {

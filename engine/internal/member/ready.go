@@ -18,7 +18,10 @@ const applyGap = time.Millisecond
 // pump carries out the library's pending work, in the order its contract sets. While one Ready waits
 // for the disk or at a trap, the member still takes in messages and runs its timers.
 func (n *Node) pump() {
-	for n.observe(); !n.busy; n.observe() {
+	if !n.observed {
+		n.observe()
+	}
+	for n.observed = false; !n.busy; n.observe() {
 		if n.tickOwed {
 			n.tickOwed = false
 			n.countTick()

@@ -128,6 +128,7 @@ func (n *Node) receive(message *pb.Message, snapshot *checkpoint) {
 	if term == n.Term() && fromLeader {
 		n.lastContact = n.Now()
 	}
+	n.observed = true
 }
 
 // Forward sends one half of a product's own request to another process. It reports whether the

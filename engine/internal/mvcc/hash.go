@@ -113,7 +113,25 @@ func (kv *KeyValue) fingerprint() uint64 {
 	return mixed ^ mixed>>29
 }
 
-func (r *row) size() int64 { return int64(len(r.appendTo(make([]byte, 0, usualRowBytes)))) }
+// size is the length of what appendTo writes.
+func (r *row) size() int64 {
+	size := revisionBytes + textBytes(r.Key)
+	if r.deleted {
+		return int64(size + len("t"))
+	}
+	return int64(size + textBytes(r.Value) + numberBytes(r.CreateRevision) + numberBytes(r.ModRevision) + numberBytes(r.Version) + numberBytes(r.Lease))
+}
+
+const revisionBytes = 8 + len("_") + 8
+
+func textBytes(value Bytes) int { return numberBytes(int64(len(value))) + len(value) }
+
+func numberBytes(value int64) int {
+	if value == 0 {
+		return 0
+	}
+	return 1 + protowire.SizeVarint(uint64(value))
+}
 
 func (r *row) appendTo(b []byte) []byte {
 	b = binary.BigEndian.AppendUint64(b, uint64(r.ModRevision))

@@ -56,26 +56,27 @@ func (l *Loop) At(at time.Duration, phase Phase, fire func()) *Timer {
 
 func (l *Loop) schedule(at time.Duration, phase Phase, fire func(), timer *Timer) {
 	l.scheduled++
-	l.queue.push(event{at: max(at, l.now), order: uint64(phase)<<56 | l.scheduled, fire: fire, timer: timer})
+	l.queue.add(event{at: max(at, l.now), order: uint64(phase)<<56 | l.scheduled, fire: fire, timer: timer}, at-l.now)
 }
 
 // Cancel removes the event if it is still to come. A nil timer is fine.
 func (t *Timer) Cancel() {
 	if t != nil && t.position >= 0 {
-		t.loop.queue.remove(t.position)
+		t.loop.queue.later.remove(t.position)
 	}
 }
 
 // Step fires the next event due at or before limit. With none, it moves the clock to limit and
 // returns false.
 func (l *Loop) Step(limit time.Duration) bool {
-	if len(l.queue) == 0 || l.queue[0].at > limit {
+	next := l.queue.first()
+	if next == nil || next.at > limit {
 		l.now = max(l.now, limit)
 		return false
 	}
-	fire := l.queue[0].fire
-	l.now = l.queue[0].at
-	l.queue.remove(0)
+	fire := next.fire
+	l.now = next.at
+	l.queue.drop(next)
 	fire()
 	return true
 }
@@ -88,9 +89,18 @@ func (l *Loop) Close() {
 	for _, idle := range l.spare {
 		idle.stop()
 	}
-	for l.spare = nil; len(l.queue) > 0; {
-		l.queue.remove(len(l.queue) - 1)
+	for next := l.queue.first(); next != nil; next = l.queue.first() {
+		l.queue.drop(next)
 	}
+	l.spare, l.queue = nil, queue{}
+}
+
+// Next is when the next event is due, or Forever.
+func (l *Loop) Next() time.Duration {
+	if next := l.queue.first(); next != nil {
+		return next.at
+	}
+	return Forever
 }
 
 // WholeMillisecond rounds up to the grid on which outside input lands.

@@ -13,16 +13,61 @@ func (e *event) before(other *event) bool {
 	return e.at < other.at || e.at == other.at && e.order < other.order
 }
 
-// queue is a binary heap. container/heap would allocate for each event and call through an interface
-// for each comparison, and calls are dear in WebAssembly.
-type queue []event
+// Most events are messages that land within a millisecond. This many are kept out of the heap, in
+// which each would climb to the top and then sink another.
+const (
+	maxImminent  = 16
+	imminentSpan = 2 * time.Millisecond
+)
 
-func (q *queue) push(e event) {
+// queue holds the events to come.
+type queue struct {
+	imminent []event // in order, the first last; none has a timer
+	later    heap
+}
+
+func (q *queue) add(e event, in time.Duration) {
+	if e.timer != nil || in > imminentSpan || len(q.imminent) == maxImminent {
+		q.later.push(e)
+		return
+	}
+	at := len(q.imminent)
+	for q.imminent = append(q.imminent, e); at > 0 && q.imminent[at-1].before(&e); at-- {
+		q.imminent[at], q.imminent[at-1] = q.imminent[at-1], e
+	}
+}
+
+// first is nil if there is none.
+func (q *queue) first() *event {
+	last := len(q.imminent) - 1
+	switch {
+	case last >= 0 && (len(q.later) == 0 || q.imminent[last].before(&q.later[0])):
+		return &q.imminent[last]
+	case len(q.later) > 0:
+		return &q.later[0]
+	default:
+		return nil
+	}
+}
+
+func (q *queue) drop(first *event) {
+	if len(q.later) > 0 && first == &q.later[0] {
+		q.later.remove(0)
+	} else {
+		q.imminent = q.imminent[:len(q.imminent)-1]
+	}
+}
+
+// heap is a binary heap. container/heap would allocate for each event and call through an interface
+// for each comparison, and calls are dear in WebAssembly.
+type heap []event
+
+func (q *heap) push(e event) {
 	*q = append(*q, e)
 	q.settle(len(*q)-1, &e)
 }
 
-func (q *queue) remove(at int) {
+func (q *heap) remove(at int) {
 	if timer := (*q)[at].timer; timer != nil {
 		timer.position = -1
 	}
@@ -35,7 +80,7 @@ func (q *queue) remove(at int) {
 }
 
 // settle moves a hole up or down to where an event belongs, and puts it there.
-func (q queue) settle(hole int, e *event) {
+func (q heap) settle(hole int, e *event) {
 	for hole > 0 && e.before(&q[(hole-1)/2]) {
 		q.put(hole, &q[(hole-1)/2])
 		hole = (hole - 1) / 2
@@ -52,7 +97,7 @@ func (q queue) settle(hole int, e *event) {
 	q.put(hole, e)
 }
 
-func (q queue) put(at int, e *event) {
+func (q heap) put(at int, e *event) {
 	if q[at] = *e; e.timer != nil {
 		e.timer.position = at
 	}
