@@ -7,6 +7,13 @@ SITE       := static/site/index.html
 LINTER     := .tools/golangci-lint-2.15.0/golangci-lint
 REAL_ETCD  := .tools/etcd
 
+# Inlining is a twentieth of the download, and buys nothing in code that no write passes through.
+COLD       := mvdan.cc/... github.com/spf13/... github.com/anishathalye/... text/... regexp/... net/... compress/... \
+              os time flag log fmt html bufio encoding/csv internal/poll syscall \
+              $(addprefix google.golang.org/protobuf/,encoding/prototext reflect/protoregistry internal/file... internal/desc... internal/encoding/...) \
+              $(addprefix raftarium/engine/,hunt scenario still internal/shell/... internal/cli/...ctl internal/cli/replicate/...)
+WASM_BUILD := GOOS=js GOARCH=wasm go build -trimpath -ldflags='-s -w' $(COLD:%=-gcflags=%=-l)
+
 .PHONY: run build site test test-go test-ui test-browser lint format bench clean
 .DELETE_ON_ERROR:
 
@@ -60,7 +67,7 @@ ui/src/generated/protocol.ts: $(GO_SOURCES)
 	go run ./wasm/internal/typescript > $@
 
 ui/src/generated/engine.wasm: $(GO_SOURCES)
-	GOOS=js GOARCH=wasm go build -trimpath -ldflags='-s -w' -o $@ ./wasm
+	$(WASM_BUILD) -o $@ ./wasm
 	touch $@
 
 ui/src/generated/recordings/catalogue.gz: $(GO_SOURCES)
