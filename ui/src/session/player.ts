@@ -2,7 +2,7 @@ import { batch, signal } from "@preact/signals";
 import type { EngineRequest, EngineResponse } from "../generated/protocol";
 import { type Engine, failureOf, Unavailable } from "../sources/engine";
 import type { Reel } from "../sources/playback";
-import { type Action, type Input, idleTerminal, longestStride, Run } from "../sources/run";
+import { type Action, type Input, idleTerminal, Run } from "../sources/run";
 import type { History } from "../state/history";
 import type { Outline } from "../state/outline";
 import { countUpTo } from "../state/timed";
@@ -93,14 +93,20 @@ export class Player {
 
   /** Moves the run on by one frame that took so many real milliseconds. */
   async frame(elapsed: number): Promise<void> {
-    if (!this.playing.value || this.pending > 0 || this.terminal.value.waiting) return;
-    await this.inTurn(async () => {
+    if (this.pending > 0 || this.terminal.value.waiting) return;
+    if (!this.playing.value) return this.run.isAhead ? this.enqueue(() => this.catchUp()) : undefined;
+    await this.enqueue(async () => {
       const [now, { world, history }, { busy }] = [this.cursor.value, this.scene.value, this.terminal.value];
       this.pace.leisurely = busy && this.run.inputs.findLast(({ t }) => t <= now)?.op === "step";
       const { span, toEvent } = this.pace.stride(this.speed.value, Math.min(elapsed, longestFrame), world, now, busy);
       if (now >= this.stopAt || this.isBetweenSteps) this.playing.value = false;
-      else if (now === this.run.end) await this.advance(now + span, toEvent);
-      else {
+      else if (now === this.run.end) {
+        const { stride, playback } = this.run;
+        if (playback) await this.advance(now + span, toEvent);
+        else if (busy && !toEvent && span > stride) await this.hurry();
+        else if (this.run.isAhead) await this.catchUp();
+        else await this.advance(now + Math.min(span, stride), toEvent);
+      } else {
         const next = toEvent ? history.moments[countUpTo(history.moments, now)]?.t : undefined;
         await this.show(Math.min(now + span, next ?? Number.POSITIVE_INFINITY, this.stopAt));
       }
@@ -192,11 +198,11 @@ export class Player {
     const stretch = async (): Promise<boolean> => {
       const { busy, waiting } = this.run.terminal;
       const goOn = busy && !waiting && !this.stepping.value && !this.closed && wanted();
-      if (goOn) await this.advance(this.run.end + longestStride, false);
+      await (goOn ? this.hurry() : this.catchUp());
       return goOn;
     };
     // Each stretch takes its own turn, so that Ctrl-C and Pause get in between.
-    for (let more = true; more; ) more = (await this.inTurn(stretch)) ?? false;
+    for (let more = true; more; ) more = (await this.enqueue(stretch)) ?? false;
     return !this.busyAtEnd;
   }
 
@@ -318,10 +324,23 @@ export class Player {
     });
   }
 
-  private async advance(until: number, toEvent: boolean): Promise<void> {
+  private advance(until: number, toEvent: boolean): Promise<void> {
+    return this.goOn(until, (run) => run.advance(until, toEvent));
+  }
+
+  private hurry(): Promise<void> {
+    return this.goOn(Number.POSITIVE_INFINITY, (run) => run.hurry(Number.POSITIVE_INFINITY));
+  }
+
+  private async catchUp(): Promise<void> {
+    if (this.run.isAhead) await this.goOn(this.run.end, (run) => run.catchUp());
+  }
+
+  /** Moves the end of the run, and the cursor with it. */
+  private async goOn(until: number, move: (run: Run) => Promise<void>): Promise<void> {
     const wasBusy = this.busyAtEnd;
     if (this.run.playback?.isOver && until > this.run.end && !(await this.handOver())) this.setPlaying(false);
-    await this.run.advance(until, toEvent);
+    await move(this.run);
     if (wasBusy && !this.busyAtEnd && this.run.inputs.at(-1)?.op === "step") this.playing.value = false;
     await this.show(this.run.end);
   }
@@ -347,6 +366,11 @@ export class Player {
 
   /** Runs tasks one at a time, so that each sees the engine and the cursor at rest. */
   private inTurn<Result>(task: () => Promise<Result>): Promise<Result | undefined> {
+    return this.enqueue(() => (this.run.isAhead ? this.catchUp().then(task) : task()));
+  }
+
+  /** Like inTurn, but the engine may be a stride ahead. */
+  private enqueue<Result>(task: () => Promise<Result>): Promise<Result | undefined> {
     this.pending++;
     const result = this.work
       .then(task)

@@ -17,8 +17,9 @@ export type Input = Action & { t: number };
 export type TerminalState = Pick<EngineResponse, "busy" | "waiting" | "unfinished" | "queued">;
 export const idleTerminal: TerminalState = { busy: false, waiting: false, unfinished: "", queued: "" };
 
-/** How far one request moves the clock at full speed. Others get their turn in between. */
-export const longestStride = 2_000_000;
+/** At full speed a request is sized to bring about this many events, which the page folds within a frame or so. */
+const eventsInStride = 4000;
+const [shortestStride, firstStride, longestStride] = [1000, 500_000, 16_000_000];
 
 let runsOpened = 0;
 
@@ -31,6 +32,10 @@ export class Run {
   terminal = idleTerminal;
   /** The engine's time, or that of its last event if the tape has put that a little later. */
   end = 0;
+  /** How far one request moves the clock at full speed. Others get their turn in between. */
+  stride = firstStride;
+  /** The answer to a stride that was asked for early, and is not yet part of the run. */
+  private ahead?: Promise<EngineResponse>;
   private readonly id = ++runsOpened;
   private closed = false;
 
@@ -52,6 +57,8 @@ export class Run {
 
   /** Gives an action, and lets this instant run out, as a replay will. */
   async give(action: Action): Promise<void> {
+    if (this.ahead) await this.catchUp();
+    this.stride = Math.min(this.stride, firstStride);
     this.inputs = [...this.inputs, { ...action, t: this.end }];
     if (action.op !== "step") await this.ask({ op: action.op, text: "text" in action ? action.text : undefined });
     else for (const text of action.commands) await this.ask({ op: "submit", text });
@@ -63,13 +70,45 @@ export class Run {
     await this.ask({ op: "advance", until: Math.floor(until), toEvent });
   }
 
+  /** Whether the engine has gone past `end`. Any other request first catches up with it. */
+  get isAhead(): boolean {
+    return this.ahead !== undefined;
+  }
+
+  /** Goes one stride towards a time. If nothing stopped it, the engine works on the next while this one is folded. */
+  async hurry(until: number): Promise<void> {
+    if (this.closed) return;
+    const strideFrom = (now: number): Promise<EngineResponse> =>
+      this.engine({ op: "advance", until: Math.floor(Math.min(until, now + this.stride)), run: this.id });
+    const [start, answer] = [Math.floor(this.end), this.ahead ?? strideFrom(this.end)];
+    this.ahead = undefined;
+    const response = await answer;
+    const { now, busy, waiting, error, events = [] } = response;
+    const fitting = ((now - start) * eventsInStride) / (events.length || 1);
+    if (now > start) this.stride = Math.max(Math.min(fitting, 2 * this.stride, longestStride), shortestStride);
+    const goesOn = now < Math.floor(until) && busy === this.terminal.busy && !waiting && !error;
+    if (goesOn && !this.playback && !this.closed) {
+      this.ahead = strideFrom(now);
+      // Whoever takes the answer reports its failure.
+      this.ahead.catch(() => undefined);
+      await nextTask();
+    }
+    this.take(response);
+  }
+
+  async catchUp(): Promise<void> {
+    const answer = this.ahead;
+    this.ahead = undefined;
+    if (answer && !this.closed) this.take(await answer);
+  }
+
   /** Gives each input at its time, and goes on to a later one. It says whether `goOn` let it get there. */
   async replay(inputs: readonly Input[], until: number, goOn: () => boolean): Promise<boolean> {
     const reach = async (time: number): Promise<boolean> => {
       while (this.end < Math.floor(time) && !this.terminal.waiting) {
         if (!goOn() || this.closed) return false;
         const [before, wasBusy] = [this.end, this.terminal.busy];
-        await this.advance(Math.min(time, this.end + longestStride));
+        await this.hurry(time);
         if (this.playback && this.end === before && !wasBusy) break;
       }
       return goOn();
@@ -83,8 +122,11 @@ export class Run {
 
   /** A closed run answers nothing. */
   async ask(request: EngineRequest): Promise<EngineResponse | undefined> {
-    if (this.closed) return undefined;
-    const response = await this.engine({ ...request, run: this.id });
+    if (this.ahead) await this.catchUp();
+    return this.closed ? undefined : this.take(await this.engine({ ...request, run: this.id }));
+  }
+
+  private take(response: EngineResponse): EngineResponse {
     const { events = [], chunks = [], busy, waiting, unfinished, queued } = response;
     this.tape.append(events, chunks);
     for (const event of events) {
@@ -96,4 +138,16 @@ export class Run {
     if (response.error) throw new Error(response.error);
     return response;
   }
+}
+
+/** Lets a request leave for the worker. A timer would do, but is slowed in a hidden tab. */
+function nextTask(): Promise<void> {
+  const { port1, port2 } = new MessageChannel();
+  return new Promise((resolve) => {
+    port1.onmessage = () => {
+      port1.close();
+      resolve();
+    };
+    port2.postMessage(0);
+  });
 }

@@ -80,9 +80,14 @@ export function unfold(chunk: unknown): TraceEvent[] {
   if (events.reduce((sum, { repeat }) => sum + (repeat?.[0] ?? 1), 0) > mostEventsInChunk) {
     throw new Error(`a chunk of the trace has over ${mostEventsInChunk} events`);
   }
-  return events
-    .flatMap(({ repeat: [count, every] = [1, 0], ...event }) =>
-      Array.from({ length: count }, (_, turn): TraceEvent => ({ ...event, t: event.t + turn * every })),
-    )
-    .sort((a, b) => a.t - b.t);
+  const unfolded: TraceEvent[] = [];
+  for (const event of events) {
+    // Each is a copy, since the tape moves times and a recording can be played again.
+    if (!event.repeat) unfolded.push({ ...event });
+    else {
+      const { repeat, ...first } = event;
+      for (let turn = 0; turn < repeat[0]; turn++) unfolded.push({ ...first, t: first.t + turn * repeat[1] });
+    }
+  }
+  return unfolded.sort((a, b) => a.t - b.t);
 }

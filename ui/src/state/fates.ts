@@ -10,7 +10,7 @@ import type {
 } from "../generated/protocol";
 import { type Exchange, type Exchanges, endOf } from "./exchanges";
 import { firstLost } from "./spans";
-import { sameInstant } from "./timed";
+import { listIn, sameInstant } from "./timed";
 import { isLeader, termAt, type World } from "./world";
 
 /** How many of the latest writes by programs are looked through for the one that a decision reports. */
@@ -53,8 +53,9 @@ export class Fates {
   private readonly fates = new Map<EntryEvent, Fate>();
   /** The entries not yet committed, by cluster and then by term. */
   private readonly open = new Map<string, Map<number, Set<Fate>>>();
-  /** By "member NAME REVISION", as members can disagree, and by "cluster NAME REVISION". */
-  private readonly writers = new Map<string, Fate>();
+  /** At their revision: by member, as members can disagree, and by cluster. */
+  private readonly writersOn = new Map<string, Fate[]>();
+  private readonly writersIn = new Map<string, Fate[]>();
   /** By "CLUSTER KEY", while the key stays deleted. */
   private readonly deleters = new Map<string, Fate>();
   private readonly replicators = new Map<string, ReplicatorEvent>();
@@ -90,10 +91,11 @@ export class Fates {
   }
 
   private begin(entry: EntryEvent): void {
-    const cluster = this.world.cluster(entry.cluster);
-    const members = cluster ? this.world.membersOf(cluster) : [];
-    const leader = members.find(({ role }) => role?.role === "leader" && role.term === entry.term)?.name;
-    const fate: Fate = { entry, leader, stored: [] };
+    const leader = this.world.cluster(entry.cluster)?.members.find((name) => {
+      const role = this.world.members.get(name)?.role;
+      return role?.role === "leader" && role.term === entry.term;
+    });
+    const fate: Fate = { entry, leader, stored: [], committed: undefined };
     this.fates.set(entry, fate);
     const terms = this.open.get(entry.cluster) ?? new Map<number, Set<Fate>>();
     this.open.set(entry.cluster, terms.set(entry.term, (terms.get(entry.term) ?? new Set()).add(fate)));
@@ -116,7 +118,7 @@ export class Fates {
     for (const fate of within(before, firstLost(before, now) ?? before.last + 1, before.last))
       fate.removed = [...(fate.removed ?? []), { t, member, how }];
     for (const fate of within(now, before.synced + 1, now.synced))
-      if (!fate.stored.some((visit) => visit.member === member)) fate.stored.push({ t, member });
+      if (!fate.stored.some((visit) => visit.member === member)) fate.stored = fate.stored.concat({ t, member });
     // A follower reports a new commit index just before the entries that replace its own, so it is not asked.
     const reached = isLeader(state) ? "commit" : "applied";
     const committed = within(now, before[reached] + 1, now[reached]).filter((fate) => !fate.committed);
@@ -129,7 +131,7 @@ export class Fates {
     const terms = this.open.get(by.cluster);
     for (const fate of fates) {
       fate.committed = visit;
-      fate.passedOver = undefined;
+      fate.passedOver &&= undefined;
       terms?.get(fate.entry.term)?.delete(fate);
     }
     for (const [term, left] of terms ?? []) {
@@ -148,17 +150,18 @@ export class Fates {
     const fate = changes && this.of(this.find(cluster, index, term));
     if (!fate) return;
     for (const { key, revision, deleted } of changes) {
-      this.writers.set(`member ${member} ${revision}`, fate).set(`cluster ${cluster} ${revision}`, fate);
+      listIn(this.writersOn, member)[revision] = fate;
+      listIn(this.writersIn, cluster)[revision] = fate;
       if (deleted) this.deleters.set(`${cluster} ${key}`, fate);
-      else this.deleters.delete(`${cluster} ${key}`);
+      else if (this.deleters.size > 0) this.deleters.delete(`${cluster} ${key}`);
     }
   }
 
   private noteWatch(watcher: WatcherEvent): void {
     for (const revision of watcher.told ?? []) {
       const fate =
-        this.writers.get(`member ${watcher.member} ${revision}`) ??
-        this.writers.get(`cluster ${this.clusterOf(watcher.member)} ${revision}`);
+        this.writersOn.get(watcher.member)?.[revision] ??
+        this.writersIn.get(this.clusterOf(watcher.member))?.[revision];
       if (fate) fate.told = [...(fate.told ?? []), watcher];
     }
   }
@@ -169,7 +172,7 @@ export class Fates {
     if (!pass || !replicator) return;
     const { source, sourcePrefix, destination, destinationPrefix } = replicator;
     const fate = decision.index
-      ? this.writers.get(`cluster ${source} ${decision.index}`)
+      ? this.writersIn.get(source)?.[decision.index]
       : this.deleters.get(`${source} ${decision.key.replace(destinationPrefix, () => sourcePrefix)}`);
     if (!fate) return;
     const writes = decision.action === "copy" || decision.action === "delete";

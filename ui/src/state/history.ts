@@ -9,6 +9,7 @@ import type {
   RoleEvent,
   TraceEvent,
 } from "../generated/protocol";
+import { Applications } from "./applications";
 import { type Exchange, Exchanges } from "./exchanges";
 import { Fates } from "./fates";
 import { Leases } from "./leases";
@@ -50,28 +51,26 @@ export class History {
   readonly leases = new Leases();
   readonly locks: LockEvent[] = [];
   readonly watchers = new Watchers();
-  readonly revisions = new Revisions();
+  private readonly applications = new Applications();
+  readonly revisions = new Revisions(this.applications);
   /** The few things worth a mark on a timeline. */
   readonly landmarks: { t: number; kind: "command" | "fault" | "broken" }[] = [];
   private readonly findings: FindingEvent[] = [];
-  private readonly entriesById = new Map<string, EntryEvent[]>();
-  private readonly applications = new Map<string, AppliedEvent[]>();
+  /** By cluster, and then at their index. */
+  private readonly entriesAt = new Map<string, EntryEvent[][]>();
   private readonly narrator = new Narrator(this.present, this);
-  private readonly parts = [
-    this.exchanges,
-    this.traffic,
-    this.fates,
-    this.replication,
-    this.leases,
-    this.watchers,
-    this.revisions,
-  ];
   private momentLimit = maxMoments;
 
   add(event: TraceEvent): void {
     if (event.type === "keyframe") return;
     this.keep(event);
-    for (const part of this.parts) part.add(event);
+    this.exchanges.add(event);
+    this.traffic.add(event);
+    this.fates.add(event);
+    this.replication.add(event);
+    this.leases.add(event);
+    this.watchers.add(event);
+    this.revisions.add(event);
     const moment = this.tell(event);
     this.present.apply(event);
     if (moment) this.moments.push(moment);
@@ -85,12 +84,17 @@ export class History {
 
   /** A restored cluster uses its indexes and terms again, so which entry they name depends on the time. */
   entry({ cluster, index, term }: EntryId, time = Number.POSITIVE_INFINITY): EntryEvent | undefined {
-    return this.entriesById.get(`${cluster} ${index} ${term}`)?.findLast(({ t }) => t <= time);
+    return this.entriesAt.get(cluster)?.[index]?.findLast((entry) => entry.term === term && entry.t <= time);
   }
 
   /** Like entry, but one that is yet to be made will do. */
   nearestEntry(id: EntryId, time: number): EntryEvent | undefined {
-    return this.entry(id, time) ?? this.entriesById.get(`${id.cluster} ${id.index} ${id.term}`)?.[0];
+    return this.entry(id, time) ?? this.entriesAt.get(id.cluster)?.[id.index]?.find(({ term }) => term === id.term);
+  }
+
+  /** The latest entry made for an index, in any term. */
+  latestAt(cluster = "", index = 0, time = Number.POSITIVE_INFINITY): EntryEvent | undefined {
+    return this.entriesAt.get(cluster)?.[index]?.findLast(({ t }) => t <= time);
   }
 
   exchange(id: number | undefined): Exchange | undefined {
@@ -98,8 +102,8 @@ export class History {
   }
 
   /** Each time a member applied an entry. A restart can make it do so again. */
-  appliedBy(member: string, { t: made, index, term }: EntryEvent, time: number): AppliedEvent[] {
-    return this.applications.get(`${member} ${index} ${term}`)?.filter(({ t }) => made <= t && t <= time) ?? [];
+  appliedBy(member: string, entry: EntryEvent, time: number): AppliedEvent[] {
+    return this.applications.of(member, entry, time);
   }
 
   /** The findings as they stood at a time, oldest first. */
@@ -114,13 +118,14 @@ export class History {
   private keep(event: TraceEvent): void {
     switch (event.type) {
       case "entry": {
-        const id = `${event.cluster} ${event.index} ${event.term}`;
+        const byIndex = listIn(this.entriesAt, event.cluster);
+        byIndex[event.index] = byIndex[event.index]?.concat(event) ?? [event];
         this.entries.push(event);
-        this.entriesById.set(id, [...(this.entriesById.get(id) ?? []), event]);
         break;
       }
       case "applied":
-        listIn(this.applications, `${event.member} ${event.index} ${event.term}`).push(event);
+      case "keys":
+        this.applications.add(event);
         break;
       case "request":
         if (!event.background) this.requests.push(event);

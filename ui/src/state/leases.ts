@@ -15,6 +15,10 @@ export interface Lease {
 export class Leases {
   private readonly countdowns = new Map<string, LeaseEvent[]>();
 
+  get isEmpty(): boolean {
+    return this.countdowns.size === 0;
+  }
+
   add(event: TraceEvent): void {
     if (event.type !== "lease") return;
     const name = `${event.cluster} ${event.id}`;

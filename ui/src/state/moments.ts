@@ -49,6 +49,7 @@ export function thin(moments: Moment[], excess: number, spared: number): void {
   ];
   let left = excess;
   for (const isSlight of tiers) {
+    if (left === 0) return;
     const old = moments.length - spared;
     let kept = 0;
     moments.forEach((moment, position) => {

@@ -50,9 +50,17 @@ export class Narrator {
   tell(event: TraceEvent): Moment | undefined {
     const telling = this.words(event);
     if (!telling) return undefined;
-    const members = "member" in event ? [event.member] : "from" in event ? [event.from, event.to] : [];
-    const subject = "member" in event ? { member: event.member } : undefined;
-    return { t: event.t, event, topic: topics[event.type] ?? "faults", members, subject, ...telling };
+    // Every moment has one shape, which keeps this quick and them small.
+    return {
+      t: event.t,
+      event,
+      text: telling.text,
+      weight: telling.weight,
+      topic: telling.topic ?? topics[event.type] ?? "faults",
+      members: telling.members ?? ("member" in event ? [event.member] : "from" in event ? [event.from, event.to] : []),
+      subject: "subject" in telling ? telling.subject : "member" in event ? { member: event.member } : undefined,
+      span: telling.span,
+    };
   }
 
   private words(event: TraceEvent): Telling {
@@ -104,9 +112,7 @@ export class Narrator {
         return fault(`${event.member} starts a new history for ${event.cluster}, with ${count(event.size, "member")}.`);
       case "finding": {
         const { cluster, index, replica: route, members = [] } = event;
-        const entry = index
-          ? history.entries.findLast((held) => held.cluster === cluster && held.index === index)
-          : undefined;
+        const entry = index ? history.latestAt(cluster, index) : undefined;
         const more = { members, subject: route ? { route } : entry && subjectOf(entry) };
         return event.repaired
           ? news(`Repaired: ${event.text}.`, more)
@@ -121,9 +127,11 @@ export class Narrator {
     const { traffic } = this.history;
     switch (event.type) {
       case "message": {
-        const telling = about(tellMessage(event), { message: event });
+        const telling = tellMessage(event);
         const hop = telling && traffic.hopsAround(event.from).at(-1);
-        return hop && "message" in hop ? { ...telling, topic: topicOfMessage(event.kind), span: hop.span } : undefined;
+        if (!hop || !("message" in hop)) return undefined;
+        const { text, weight } = telling;
+        return { text, weight, subject: { message: event }, topic: topicOfMessage(event.kind), span: hop.span };
       }
       case "drop": {
         const { message, span } = traffic.hopOfMishap(event) ?? {};

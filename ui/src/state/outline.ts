@@ -1,5 +1,5 @@
 import type { TraceEvent } from "../generated/protocol";
-import { countUpTo } from "./timed";
+import { countUpTo, countWhile } from "./timed";
 import { isIdle } from "./world";
 
 /** From this time on, a cluster's newest leader is this member, or it has none. */
@@ -21,18 +21,19 @@ export class Outline {
   readonly activity: { t: number; busy: boolean; status?: number }[] = [];
   /** The scale's knots, twice: as times, and as positions. */
   private readonly times;
-  private readonly positions = [{ t: 0 }];
+  private readonly positions = [0];
   private readonly clusterOf = new Map<string, string>();
 
   constructor(start = 0) {
-    this.times = [{ t: start }];
+    this.times = [start];
   }
 
   add(event: TraceEvent): void {
     if (isIdle(event) || event.type === "keyframe") return;
-    if (event.t - (this.times.at(-1)?.t ?? 0) >= finestGap) {
-      this.positions.push({ t: this.positionOf(event.t) });
-      this.times.push({ t: event.t });
+    const gap = event.t - (this.times.at(-1) ?? 0);
+    if (gap >= finestGap) {
+      this.positions.push((this.positions.at(-1) ?? 0) + gap ** squeeze);
+      this.times.push(event.t);
     }
     if (event.type === "member") this.clusterOf.set(event.member, event.cluster);
     else if (event.type === "exit") this.activity.push({ t: event.t, busy: false, status: event.status });
@@ -61,7 +62,7 @@ export class Outline {
   }
 }
 
-function convert(value: number, from: { t: number }[], to: { t: number }[], power: number): number {
-  const knot = countUpTo(from, value) - 1;
-  return (to[knot]?.t ?? 0) + Math.max(value - (from[knot]?.t ?? 0), 0) ** power;
+function convert(value: number, from: number[], to: number[], power: number): number {
+  const knot = countWhile(from.length, (position) => (from[position] ?? 0) <= value) - 1;
+  return (to[knot] ?? 0) + Math.max(value - (from[knot] ?? 0), 0) ** power;
 }

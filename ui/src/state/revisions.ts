@@ -1,5 +1,5 @@
-import type { AppliedEvent, Key, KeysEvent, TraceEvent } from "../generated/protocol";
-import { upTo } from "./timed";
+import type { Key, KeysEvent, TraceEvent } from "../generated/protocol";
+import type { Applications } from "./applications";
 
 /** What one member has been seen to write under one key. */
 export interface KeyPast {
@@ -11,16 +11,14 @@ export interface KeyPast {
 
 /** The writes of each member, from which any key's history can be read. */
 export class Revisions {
-  private readonly writes = new Map<string, (AppliedEvent | KeysEvent)[]>();
   /** By member, each key's first deletion, in time order. */
   private readonly deletions = new Map<string, Map<string, number>>();
 
+  constructor(private readonly applications: Applications) {}
+
   add(event: TraceEvent): void {
-    if (event.type !== "keys" && (event.type !== "applied" || !event.changes)) return;
-    const known = this.writes.get(event.member);
-    if (known) known.push(event);
-    else this.writes.set(event.member, [event]);
-    for (const { key, deleted } of event.type === "applied" ? (event.changes ?? []) : []) {
+    if (event.type !== "applied") return;
+    for (const { key, deleted } of event.changes ?? []) {
       if (!deleted) continue;
       const times = this.deletions.get(event.member) ?? new Map<string, number>();
       this.deletions.set(event.member, times.set(key, times.get(key) ?? event.t));
@@ -35,9 +33,10 @@ export class Revisions {
   pastOf(member: string, key: string, time: number): KeyPast {
     let past: KeyPast = { versions: [], unseen: [] };
     let revision = 0;
-    for (const event of upTo(this.writes.get(member) ?? [], time)) {
+    for (const event of this.applications.outcomesOn(member, time)) {
       if (event.type === "keys") past = reloaded(past, revision, event, key);
-      else past.versions.push(...(event.changes?.filter((change) => change.key === key) ?? []));
+      else if (!event.changes) continue;
+      else for (const change of event.changes) if (change.key === key) past.versions.push(change);
       revision = event.store.revision;
     }
     return past;

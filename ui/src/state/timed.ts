@@ -1,12 +1,17 @@
-/** How many items of a list in time order have happened by a time. */
-export function countUpTo(items: readonly { t: number }[], time: number): number {
-  let [low, high] = [0, items.length];
+/** How many of so many positions pass a test, when all that pass come first. */
+export function countWhile(length: number, passes: (position: number) => boolean): number {
+  let [low, high] = [0, length];
   while (low < high) {
     const middle = (low + high) >>> 1;
-    if ((items[middle]?.t ?? 0) <= time) low = middle + 1;
+    if (passes(middle)) low = middle + 1;
     else high = middle;
   }
   return low;
+}
+
+/** How many items of a list in time order have happened by a time. */
+export function countUpTo(items: readonly { t: number }[], time: number): number {
+  return countWhile(items.length, (position) => (items[position]?.t ?? 0) <= time);
 }
 
 /** The items that have happened by a time, or only the most recent of them. */
@@ -18,7 +23,7 @@ export function upTo<Item extends { t: number }>(items: readonly Item[], time: n
 /** The list of a name, begun if there is none. */
 export function listIn<Item>(lists: Map<string, Item[]>, name: string): Item[] {
   const list = lists.get(name) ?? [];
-  lists.set(name, list);
+  if (list.length === 0) lists.set(name, list);
   return list;
 }
 

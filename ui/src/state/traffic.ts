@@ -127,13 +127,17 @@ export class Traffic {
     return this.world.members.get(member)?.process.cluster ?? "";
   }
 
-  private keep(hop: Hop, ...members: string[]): void {
-    for (const cluster of new Set(members.map((member) => this.clusterOf(member)))) {
-      const hops = listIn(this.hops, cluster);
-      if (hops.push(hop) <= mostHops) continue;
-      hops.splice(0, mostHops / 5);
-      this.starts.set(cluster, hops[0]?.t ?? 0);
-    }
+  private keep(hop: Hop, member: string, other = member): void {
+    const [near, far] = [this.clusterOf(member), this.clusterOf(other)];
+    this.keepIn(near, hop);
+    if (far !== near) this.keepIn(far, hop);
+  }
+
+  private keepIn(cluster: string, hop: Hop): void {
+    const hops = listIn(this.hops, cluster);
+    if (hops.push(hop) <= mostHops) return;
+    hops.splice(0, mostHops / 5);
+    this.starts.set(cluster, hops[0]?.t ?? 0);
   }
 
   private sentAt(from: string, time: number): MessageHop[] {

@@ -5,6 +5,10 @@ import { upTo } from "./timed";
 export class Watchers {
   private readonly positions = new Map<number, WatcherEvent[]>();
 
+  get isEmpty(): boolean {
+    return this.positions.size === 0;
+  }
+
   add(event: TraceEvent): void {
     if (event.type !== "watcher") return;
     const known = this.positions.get(event.id);

@@ -4,18 +4,13 @@ import type { Player } from "../../session/player";
 import { trailOf } from "../../state/journey";
 import { capitalised, headlineOf } from "../../state/words";
 import type { MemberState } from "../../state/world";
-import { MessageDetails } from "../message/details";
 import { focusedCluster, focusedEntry, focusedReplica } from "../shared/selection";
 import { chosenTrail } from "../shared/trail";
 import { EntryDetails } from "./entry";
 import { Journey, RequestDetails } from "./journey";
 import "./inspector.css";
 import { Keys } from "./keys";
-import { Leases } from "./leases";
-import { Locks } from "./locks";
-import { MemberDetails } from "./member";
-import { Passes, Renders, ReplicaDetails } from "./replica";
-import { Watchers } from "./watchers";
+import { Leases, Locks, MemberDetails, MessageDetails, Passes, Renders, ReplicaDetails, Watchers } from "./on-demand";
 
 export function Inspector({ player }: { player: Player }): JSX.Element {
   const [scene, selection] = [player.scene.value, player.selection.value];
@@ -47,12 +42,12 @@ export function Inspector({ player }: { player: Player }): JSX.Element {
       {findings.map((finding) => (
         <Finding key={finding.id} finding={finding} />
       ))}
-      <Locks scene={scene} />
+      {history.locks.length > 0 && <Locks scene={scene} />}
       {trail && <Journey player={player} trail={trail} />}
       {replica && <Passes player={player} replica={replica} />}
-      <Renders scene={scene} />
-      <Leases player={player} />
-      <Watchers scene={scene} />
+      {history.replication.rendersAt(time).length > 0 && <Renders scene={scene} />}
+      {!history.leases.isEmpty && <Leases player={player} />}
+      {!history.watchers.isEmpty && <Watchers scene={scene} />}
       {cluster && <Keys scene={scene} members={members} findings={findings} entry={chosen?.fate?.entry} />}
     </section>
   );

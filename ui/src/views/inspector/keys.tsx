@@ -1,14 +1,16 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
 import type { EntryEvent, FindingEvent } from "../../generated/protocol";
 import type { Scene } from "../../session/player";
 import { clip, counterOf } from "../../state/words";
 import type { MemberState } from "../../state/world";
-import { KeyHistory } from "./key-history";
+import { KeyOrder } from "./key-order";
 import { MemberTable } from "./member-table";
+import { KeyHistory, RowWindow } from "./on-demand";
 import { useRows } from "./rows";
 
-const collator = new Intl.Collator("en", { numeric: true });
+/** A table with more rows than this opens into a window that scrolls. */
+const mostRows = 105;
 
 type Reading = (member: MemberState) => string | number | undefined;
 
@@ -28,20 +30,21 @@ export function Keys({ scene, members, findings, entry }: KeysProps): JSX.Elemen
     (key: string): Reading =>
     ({ keys }) =>
       keys.get(key)?.value;
-  const all = [...new Set(members.flatMap(({ keys }) => [...keys.keys()]))].sort(collator.compare);
-  const differing = new Set(all.filter((key) => varies(readerOf(key))));
   const { history, time } = scene;
   const written = new Set(
     members
       .flatMap(({ name }) => (entry ? history.appliedBy(name, entry, Number.POSITIVE_INFINITY) : []))
       .flatMap(({ changes = [] }) => changes.map(({ key }) => key)),
   );
-  const deleted = new Set(members.flatMap(({ name }) => history.revisions.deletedBy(name, time)));
-  // A deleted key keeps a row, at the end, as the way to its history.
-  const gone = keepsHistory ? [...deleted].sort(collator.compare) : [];
-  const ordered = [...new Set([...differing, ...written, ...all, ...gone])];
+  const [order] = useState(() => new KeyOrder());
+  // A store is a new object whenever its keys may have changed.
+  const [ordered, deleted] = useMemo(() => {
+    // A deleted key keeps a row, at the end, as the way to its history.
+    const gone = new Set(keepsHistory ? members.flatMap(({ name }) => history.revisions.deletedBy(name, time)) : []);
+    return [order.rows(members, written, gone), gone];
+  }, [written.size, entry, members.length, ...members.flatMap(({ keys, store }) => [keys, store])]);
   const isGone = (key: string): boolean => deleted.has(key) && members.every(({ keys }) => !keys.has(key));
-  const [shown, more] = useRows(ordered, members.length + 1);
+  const [shown, more, isOpened] = useRows(ordered, members.length + 1);
   const heading = (key: string): JSX.Element =>
     keepsHistory ? (
       <button
@@ -89,27 +92,36 @@ export function Keys({ scene, members, findings, entry }: KeysProps): JSX.Elemen
     );
   };
   const lagging = members.filter(isBehind).map(({ name }) => name);
+  const table = (keys: string[], last?: JSX.Element | null): JSX.Element => (
+    <MemberTable label="Keys on each member" corner="Key" members={members}>
+      <tbody>
+        {keys.map((key) => row(heading(key), readerOf(key), key))}
+        {ordered.length === 0 && (
+          <tr>
+            <td colSpan={members.length + 1} class="muted">
+              No keys yet.
+            </td>
+          </tr>
+        )}
+        {last}
+      </tbody>
+      <tfoot>
+        {row(counterOf(members[0]?.product), ({ store }) => store?.revision || undefined)}
+        {members.some(({ store }) => store?.hash) && row("Hash", ({ store }) => store?.hash)}
+      </tfoot>
+    </MemberTable>
+  );
 
   return (
     <>
       <h3 class="eyebrow">Keys · differences first</h3>
-      <MemberTable label="Keys on each member" corner="Key" members={members}>
-        <tbody>
-          {shown.map((key) => row(heading(key), readerOf(key), key))}
-          {ordered.length === 0 && (
-            <tr>
-              <td colSpan={members.length + 1} class="muted">
-                No keys yet.
-              </td>
-            </tr>
-          )}
-          {more}
-        </tbody>
-        <tfoot>
-          {row(counterOf(members[0]?.product), ({ store }) => store?.revision || undefined)}
-          {members.some(({ store }) => store?.hash) && row("Hash", ({ store }) => store?.hash)}
-        </tfoot>
-      </MemberTable>
+      {isOpened && ordered.length > mostRows ? (
+        <RowWindow label="All keys" rows={ordered.length}>
+          {(from, to) => table(ordered.slice(from, to))}
+        </RowWindow>
+      ) : (
+        table(shown, more)
+      )}
       {written.size > 0 && <p class="footnote">● marks what entry {entry?.index} writes.</p>}
       {lagging.length > 0 && <p class="footnote">Behind the others, and shown in italics: {lagging.join(", ")}.</p>}
       {keepsHistory && chosen !== undefined && (

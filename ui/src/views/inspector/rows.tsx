@@ -9,7 +9,7 @@ export function useRows<Item>(
   items: readonly Item[],
   columns: number,
   first = firstRows,
-): [shown: Item[], more: JSX.Element | null] {
+): [shown: Item[], more: JSX.Element | null, isOpened: boolean] {
   const [limit, setLimit] = useState(first);
   const more =
     items.length > limit ? (
@@ -21,5 +21,5 @@ export function useRows<Item>(
         </td>
       </tr>
     ) : null;
-  return [items.slice(0, limit), more];
+  return [items.slice(0, limit), more, limit > first];
 }

@@ -7,7 +7,7 @@ import { termAt } from "../../state/world";
 
 /** The entry that a finding is about, if it is about one. */
 export function entryOf({ history, time }: Scene, { cluster, index }: FindingEvent): EntryEvent | undefined {
-  return history.entries.findLast((entry) => entry.t <= time && entry.cluster === cluster && entry.index === index);
+  return history.latestAt(cluster, index, time);
 }
 
 /** The replica to show: the one the user chose, else a broken one, else the one that worked last. */
