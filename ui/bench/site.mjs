@@ -56,9 +56,11 @@ export async function withPage({ browser, url }, use) {
   };
   /** The playground has a cluster already, so another is opened as a file. */
   const start = async (command) => {
-    const buffer = Buffer.from(`# Benchmark\n\n\`\`\`console\n$ ${command}\n$ echo ready-$((0))\nready-0\n\`\`\`\n`);
+    const buffer = Buffer.from(`# Benchmark\n\n\`\`\`console\n$ ${command}\n\`\`\`\n`);
     await page.locator("input[type=file]").setInputFiles({ name: "benchmark.md", mimeType: "text/plain", buffer });
-    await printed("ready-0");
+    await page.getByRole("heading", { name: "Benchmark" }).waitFor();
+    await page.locator(".member", { hasText: "★" }).waitFor();
+    await page.locator(".prompt .sign").waitFor();
   };
   /** CPU seconds of the main thread so far, by kind. */
   const metrics = async () =>

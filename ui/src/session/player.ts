@@ -103,7 +103,7 @@ export class Player {
       else if (now === this.run.end) {
         const { stride, playback } = this.run;
         if (playback) await this.advance(now + span, toEvent);
-        else if (busy && !toEvent && span > stride) await this.hurry();
+        else if (busy && !toEvent && span > stride) await this.hurry(span);
         else if (this.run.isAhead) await this.catchUp();
         else await this.advance(now + Math.min(span, stride), toEvent);
       } else {
@@ -328,8 +328,8 @@ export class Player {
     return this.goOn(until, (run) => run.advance(until, toEvent));
   }
 
-  private hurry(): Promise<void> {
-    return this.goOn(Number.POSITIVE_INFINITY, (run) => run.hurry(Number.POSITIVE_INFINITY));
+  private hurry(longest?: number): Promise<void> {
+    return this.goOn(Number.POSITIVE_INFINITY, (run) => run.hurry(Number.POSITIVE_INFINITY, longest));
   }
 
   private async catchUp(): Promise<void> {

@@ -21,6 +21,9 @@ export const idleTerminal: TerminalState = { busy: false, waiting: false, unfini
 const eventsInStride = 4000;
 const [shortestStride, firstStride, longestStride] = [1000, 500_000, 16_000_000];
 
+/** A replay takes short strides even through quiet time, so that it shows progress and stops soon when told. */
+const replayStride = 2_000_000;
+
 let runsOpened = 0;
 
 /** One run in the engine, with all that it has been given and all that it has reported. */
@@ -76,10 +79,14 @@ export class Run {
   }
 
   /** Goes one stride towards a time. If nothing stopped it, the engine works on the next while this one is folded. */
-  async hurry(until: number): Promise<void> {
+  async hurry(until: number, longest = replayStride): Promise<void> {
     if (this.closed) return;
     const strideFrom = (now: number): Promise<EngineResponse> =>
-      this.engine({ op: "advance", until: Math.floor(Math.min(until, now + this.stride)), run: this.id });
+      this.engine({
+        op: "advance",
+        until: Math.floor(Math.min(until, now + this.stride, now + longest)),
+        run: this.id,
+      });
     const [start, answer] = [Math.floor(this.end), this.ahead ?? strideFrom(this.end)];
     this.ahead = undefined;
     const response = await answer;
