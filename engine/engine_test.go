@@ -163,34 +163,6 @@ func TestCloseEndsEveryJob(t *testing.T) {
 	}
 }
 
-func FuzzAnyCommandLeavesTheRunUsable(f *testing.F) {
-	for _, command := range []string{
-		"etcdctl put a 1 -w json", "echo ${a:1:2} $((1<<3)) {1..3}", "for i in a; do break 2; done", "sim link m1 m2 --loss 1%",
-		"cat <<E | grep -o 'a*' | awk '{print $1}'\nx\nE", "printf '%5s %d' a 1 > f; sort -k2 f", "sim at +1 crash m1; sleep 2 & wait",
-		"consul kv put -cas -modify-index 4 a @f", "echo '{{ ls \"a\" }}' >t; consul-template -dry -template t", "consul-replicate -prefix a@b:c",
-		"printf 'c(\"a\") = \"0\"\n\nput a 1\n\n\n' | etcdctl txn", "echo ${!a*} ${a@Q} ${a/x/y} ${a[0]} $'\\x00' \"$@\"",
-	} {
-		f.Add(command)
-	}
-	f.Fuzz(func(t *testing.T, command string) {
-		run := newRun(t, engine.Options{})
-		terminal := run.Terminal()
-		terminal.Submit(command)
-		terminal.Advance(3e9, false)
-		terminal.Interrupt()
-		terminal.Advance(4e9, false)
-		for _, exchange := range terminal.Transcript() {
-			if strings.Contains(exchange.Output, "sh: internal error") && !strings.Contains(command, "internal error") {
-				t.Fatal(exchange.Output)
-			}
-		}
-		if terminal.State().Busy {
-			t.Fatal("the terminal is still busy after Ctrl-C")
-		}
-	})
-}
-
-// The trace's cost is the ratio of the two results.
 func BenchmarkFaultScenario(b *testing.B) {
 	for _, mode := range []string{"plain", "traced"} {
 		b.Run(mode, func(b *testing.B) {

@@ -2,14 +2,38 @@ package engine
 
 import (
 	"errors"
+	"fmt"
 	"time"
 )
 
-// Execute gives up on a command after this much simulated time.
-const commandLimit = 6 * time.Hour
+// Execute gives up on a command after this much simulated time, or this many events.
+const (
+	commandLimit     = 6 * time.Hour
+	maxCommandEvents = 20_000_000
+	// The shell's work, in jobs and actions too, counts as events at this rate.
+	shellStepsPerEvent = 100
+)
 
 // ErrStuck is a command that was interrupted because it showed no sign of ending.
 var ErrStuck = errors.New("the command was still running after 6 simulated hours; put `timeout SECONDS` before it")
+
+// overworked is ErrStuck in other words.
+type overworked struct{}
+
+func (overworked) Is(target error) bool { return target == ErrStuck } //nolint:errorlint // This is errors.Is's hook.
+
+func (overworked) Error() string {
+	return fmt.Sprintf("the command was still running at the limit of %d simulated events; shorten it, or lighten what runs beside it", maxCommandEvents)
+}
+
+// effort measures the work of the steps that follow, in events. Call its result once after each.
+func (r *Run) effort() func() int64 {
+	events, before := int64(0), r.shell.Work()
+	return func() int64 {
+		events++
+		return events + (r.shell.Work()-before)/shellStepsPerEvent
+	}
+}
 
 // Exchange is a command, all that the terminal showed while it ran, and its exit status.
 type Exchange struct {
@@ -27,11 +51,21 @@ type Exchange struct {
 // Execute runs a command to its end, with no standard input. The only error is ErrStuck.
 func (r *Run) Execute(command string) (result Exchange, err error) {
 	r.console.Submit(command)
+	effort := r.effort()
 	for limit := r.Now() + commandLimit; r.console.Busy(); {
-		if r.console.Waiting() || !r.step(limit) {
-			r.console.Interrupt()
+		switch {
+		case r.console.Waiting() || !r.step(limit):
 			limit, err = limit+time.Second, ErrStuck
+		case err != nil:
+			continue
+		case effort() > maxCommandEvents:
+			err = overworked{}
+		case !r.operator.ActionsPending() && r.shell.AsleepPast(limit): // no need to live through the hours
+			err = ErrStuck
+		default:
+			continue
 		}
+		r.console.Interrupt()
 	}
 	return Exchange(r.console.Last()), err
 }

@@ -6,6 +6,9 @@ import (
 	"raftarium/engine/internal/sim"
 )
 
+// eventsPerAdvance keeps one call short, so that its caller can look for Ctrl-C.
+const eventsPerAdvance = 50_000
+
 // Terminal drives a run as a person does: input comes at any moment, and time moves only when
 // Advance is called.
 type Terminal struct{ run *Run }
@@ -48,13 +51,17 @@ func (t Terminal) Interrupt() { t.run.console.Interrupt() }
 func (t Terminal) EndInput() { t.run.console.EndInput() }
 
 // Advance moves the clock to until. It stops sooner when the terminal falls idle or waits for
-// input, and with toEvent after the first instant in which more than heartbeats happened.
+// input, and with toEvent after the first instant in which more than heartbeats happened. After
+// much work it stops at the next whole millisecond, and is to be called again.
 func (t Terminal) Advance(until time.Duration, toEvent bool) {
 	r := t.run
 	r.notable = false
+	effort := r.effort()
 	for wasBusy := r.console.Busy(); !r.console.Waiting() && r.step(until); {
 		if toEvent && r.notable || wasBusy && !r.console.Busy() {
 			until = r.Now()
+		} else if effort() > eventsPerAdvance {
+			until = min(until, sim.WholeMillisecond(r.Now()))
 		}
 	}
 }

@@ -64,7 +64,7 @@ $ a=a; echo $((a))
 sh: an operand of the arithmetic is nested too deeply, or is not an expression
 [1]
 $ sudo sudo sudo sudo sudo sudo sudo sudo sudo sudo sudo sudo sudo sudo sudo sudo sudo true
-sh: the command is nested too deeply
+sh: the command is nested too deeply: the limit is 16 programs that run each other
 [1]
 # The real machine stays out of it.
 $ echo ~root ~ $PATH.

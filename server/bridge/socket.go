@@ -23,17 +23,21 @@ const (
 )
 
 // socket is all that the bridge uses of the websocket library.
-type socket struct{ conn *websocket.Conn }
+type socket struct {
+	conn *websocket.Conn
+	line *closeOnce
+}
 
 var errNotRequest = errors.New("the message is not a request in JSON")
 
 // accept answers the request itself if it fails.
 func accept(w http.ResponseWriter, r *http.Request) (socket, error) {
-	conn, err := websocket.Accept(w, r, nil)
+	line := &closeOnce{ResponseWriter: w}
+	conn, err := websocket.Accept(line, r, nil)
 	if err == nil {
 		conn.SetReadLimit(maxHelloBytes)
 	}
-	return socket{conn}, err
+	return socket{conn, line}, err
 }
 
 // trust lifts the limit that holds until the token has been given.
@@ -58,6 +62,9 @@ func (s socket) send(ctx context.Context, batch wire.Batch) error {
 }
 
 // refuse closes the socket, and tells the page why if it is still there.
-func (s socket) refuse(code int, reason string) { _ = s.conn.Close(websocket.StatusCode(code), reason) }
+func (s socket) refuse(code int, reason string) {
+	s.line.closing.Store(true)
+	_ = s.conn.Close(websocket.StatusCode(code), reason)
+}
 
 func (s socket) drop() { _ = s.conn.CloseNow() }

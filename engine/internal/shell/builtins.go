@@ -63,7 +63,7 @@ func unset(p *Process) int {
 		if !syntax.ValidName(name) {
 			return p.Fail(StatusUsage, "%q is not a variable's name", name)
 		}
-		delete(p.runner.scope.variables, name)
+		p.runner.scope.unset(name)
 	}
 	return 0
 }
@@ -81,7 +81,9 @@ func read(p *Process) int {
 		return p.Fail(StatusUsage, "%s is not supported; usage: read [-r] NAME...", names[at])
 	}
 	line, whole := strings.CutSuffix(p.ReadLine(), "\n")
-	splitting := p.runner.scope.clone()
+	p.Spend(len(line))
+	splitting := p.runner.subshell(p.Task).scope
+	defer splitting.release()
 	if separators, ok := p.env["IFS"]; ok {
 		splitting.assign("IFS", separators)
 	}

@@ -2,6 +2,7 @@ package shell
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"maps"
 	"path"
@@ -12,13 +13,19 @@ import (
 const (
 	home         = "/home/user"
 	maxFileBytes = 16 << 20
+	maxDiskBytes = 128 << 20
+	maxFiles     = 5000
+	maxPathBytes = 1024
 )
 
 // The texts are the C library's, as shell tools print them.
 var (
-	errNoFile    = errors.New("No such file or directory") //nolint:staticcheck // See above.
-	errDirectory = errors.New("Is a directory")            //nolint:staticcheck // See above.
-	errFileSize  = errors.New("File too large")            //nolint:staticcheck // See above.
+	errNoFile    = errors.New("No such file or directory")                                              //nolint:staticcheck // See above.
+	errDirectory = errors.New("Is a directory")                                                         //nolint:staticcheck // See above.
+	errFileSize  = fmt.Errorf("File too large (the limit is %d MiB)", maxFileBytes>>20)                 //nolint:staticcheck // See above.
+	errDiskSize  = fmt.Errorf("No space left on device (the limit is %d MiB in all)", maxDiskBytes>>20) //nolint:staticcheck // See above.
+	errFileCount = fmt.Errorf("No space left on device (the limit is %d files)", maxFiles)              //nolint:staticcheck // See above.
+	errPathSize  = fmt.Errorf("File name too long (the limit is %d bytes)", maxPathBytes)               //nolint:staticcheck // See above.
 )
 
 // Files is an in-memory file system, by absolute path. A directory exists while a file is in it.
@@ -58,9 +65,9 @@ func (f Files) Remove(name string, recursive bool) error {
 	if _, err := f.Read(name); err != nil && (!recursive || !errors.Is(err, errDirectory)) {
 		return err
 	}
-	maps.DeleteFunc(f, func(file string, _ []byte) bool {
-		return file == absolute(name) || strings.HasPrefix(file, directoryPrefix(name))
-	})
+	prefix := directoryPrefix(name)
+	delete(f, absolute(name))
+	maps.DeleteFunc(f, func(file string, _ []byte) bool { return strings.HasPrefix(file, prefix) })
 	return nil
 }
 
@@ -72,8 +79,9 @@ func (f Files) IsDirectory(name string) bool {
 // List returns the names in a directory, sorted.
 func (f Files) List(directory string) []string {
 	var names []string
+	prefix := directoryPrefix(directory)
 	for file := range f {
-		if rest, ok := strings.CutPrefix(file, directoryPrefix(directory)); ok {
+		if rest, ok := strings.CutPrefix(file, prefix); ok {
 			name, _, _ := strings.Cut(rest, "/")
 			names = append(names, name)
 		}
@@ -91,7 +99,12 @@ func (f Files) open(name string, keep bool) (*fileWriter, error) {
 		return nil, err
 	}
 	name = absolute(name)
-	if _, exists := f[name]; !keep || !exists {
+	switch _, exists := f[name]; {
+	case len(name) > maxPathBytes:
+		return nil, errPathSize
+	case !exists && len(f) >= maxFiles:
+		return nil, errFileCount
+	case !keep || !exists:
 		f[name] = nil
 	}
 	return &fileWriter{files: f, name: name}, nil
@@ -104,12 +117,26 @@ type fileWriter struct {
 }
 
 func (w *fileWriter) Write(data []byte) (int, error) {
-	if len(w.files[w.name])+len(data) > maxFileBytes {
+	content := w.files[w.name]
+	switch size := len(content) + len(data); {
+	case w.err != nil:
+	case size > maxFileBytes:
 		w.err = errFileSize
+	case size > cap(content) && w.files.size()+len(data) > maxDiskBytes: // summed only when memory is taken
+		w.err = errDiskSize
+	}
+	if w.err != nil {
 		return 0, w.err
 	}
-	w.files[w.name] = append(w.files[w.name], data...)
+	w.files[w.name] = append(content, data...)
 	return len(data), nil
+}
+
+func (f Files) size() (bytes int) {
+	for _, content := range f {
+		bytes += len(content)
+	}
+	return bytes
 }
 
 // readDir serves globbing.
@@ -119,7 +146,8 @@ func (f Files) readDir(directory string) ([]fs.DirEntry, error) {
 	}
 	var entries []fs.DirEntry
 	for _, name := range f.List(directory) {
-		entries = append(entries, dirEntry{name, f.IsDirectory(path.Join(directory, name))})
+		_, isFile := f[absolute(path.Join(directory, name))]
+		entries = append(entries, dirEntry{name, !isFile})
 	}
 	return entries, nil
 }

@@ -36,6 +36,7 @@ func (r *runner) startJob(statement *syntax.Stmt) {
 	s := r.shell
 	j := &job{number: 1}
 	running := 0
+	r.count(len(s.jobs))
 	for _, other := range s.jobs {
 		if !other.reported {
 			j.number = other.number + 1
@@ -45,7 +46,7 @@ func (r *runner) startJob(statement *syntax.Stmt) {
 		}
 	}
 	if running >= maxJobs {
-		r.abort(fmt.Errorf("cannot start a job: %d are running", running))
+		r.abort(fmt.Errorf("cannot start a job: %d are running, which is the limit", running))
 		return
 	}
 	if len(s.jobs) >= 2*maxJobs {
@@ -62,6 +63,7 @@ func (r *runner) startJob(statement *syntax.Stmt) {
 	s.lastPID++
 	j.pid, j.text = s.lastPID, strings.TrimRight(text, " &")
 	j.task = s.loop.Go(func(task *sim.Task) {
+		defer child.scope.release()
 		child.task = task
 		j.status = child.statement(&foreground)
 	})
@@ -143,6 +145,7 @@ func kill(p *Process) int {
 	}
 	status := 0
 	for _, id := range ids {
+		p.Spend(entrySteps * len(p.runner.shell.jobs))
 		j := p.runner.shell.findJob(id)
 		if j == nil || j.task.Done() {
 			status = p.Fail(1, "%s: no such job (to kill a member, use `sim crash`)", id)
@@ -164,18 +167,19 @@ func kill(p *Process) int {
 
 func wait(p *Process) (status int) {
 	for _, id := range p.Args[1:] {
+		p.Spend(entrySteps * len(p.runner.shell.jobs))
 		j := p.runner.shell.findJob(id)
 		if j == nil {
 			status = p.Fail(StatusNotFound, "%s: no such job", id)
 			continue
 		}
-		p.Task.Join(j.task)
+		p.join(j.task)
 		status, j.reported = j.status, true
 	}
 	if len(p.Args) == 1 {
 		for _, j := range slices.Clone(p.runner.shell.jobs) {
 			if j.task != p.Task {
-				p.Task.Join(j.task)
+				p.join(j.task)
 				j.reported = true
 			}
 		}
@@ -195,8 +199,13 @@ func timeout(p *Process) int {
 		limit = sim.Forever
 	}
 	status := statusTimedOut
-	child := p.Task.Go(func(task *sim.Task) { status = p.runner.subshell(task).execute(p.Args[2:], p.env) })
+	child := p.Task.Go(func(task *sim.Task) {
+		inner := p.runner.subshell(task)
+		defer inner.scope.release()
+		status = inner.execute(p.Args[2:], p.env)
+	})
 	defer child.Kill()
+	defer p.nap(p.Task.Now()+limit, child)()
 	child.OnDone(p.Task.Wake)
 	p.Task.AwaitUntil(p.Task.Now()+limit, child.Done)
 	return status

@@ -36,7 +36,7 @@ type SyntaxError struct {
 
 func (e *SyntaxError) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Cause) }
 
-var errTooDeep = errors.New("the command is nested too deeply")
+var errTooDeep = fmt.Errorf("the command is nested too deeply: the limit is %d levels, and %d braces in a word", maxTreeDepth, maxBracesPerWord)
 
 // Parse reads shell text, and refuses by name whatever syntax is not supported.
 func Parse(text string) (*Script, *SyntaxError) {
@@ -52,8 +52,8 @@ func Parse(text string) (*Script, *SyntaxError) {
 	case err != nil:
 		return nil, &SyntaxError{Line: 1, Cause: err.Error()}
 	}
-	if refusal := vet(file); refusal != nil {
-		return nil, refusal
+	if problem := vet(file); problem != nil {
+		return nil, problem
 	}
 	if reader.wantedMore {
 		return nil, unfinished(text, file)
@@ -138,25 +138,25 @@ func (r *feeder) Read(buffer []byte) (int, error) {
 	return r.text.Read(buffer[:min(len(buffer), bytesPerRead)])
 }
 
-func vet(file *syntax.File) (refusal *SyntaxError) {
+func vet(file *syntax.File) (problem *SyntaxError) {
 	depth := 0
 	syntax.Walk(file, func(node syntax.Node) bool {
 		if node == nil {
 			depth--
 			return true
 		}
-		if refusal != nil {
+		if problem != nil {
 			return false
 		}
 		if depth >= maxTreeDepth || tooManyBraces(node) {
-			refusal = &SyntaxError{Line: 1, Cause: errTooDeep.Error()}
+			problem = &SyntaxError{Line: 1, Cause: errTooDeep.Error()}
 		} else if feature := unsupported(node); feature != "" {
-			refusal = &SyntaxError{Line: int(node.Pos().Line()), Cause: "this shell does not support " + feature}
+			problem = &SyntaxError{Line: int(node.Pos().Line()), Cause: "this shell does not support " + feature}
 		}
 		depth++
 		return true
 	})
-	return refusal
+	return problem
 }
 
 func tooManyBraces(node syntax.Node) bool {

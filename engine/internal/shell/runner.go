@@ -3,6 +3,7 @@ package shell
 import (
 	"fmt"
 	"io"
+	"io/fs"
 	"maps"
 	"path"
 	"slices"
@@ -43,14 +44,17 @@ type thread struct {
 	substituted bool // the present command has run a $(...)
 	wrappers    int
 	iterations  int
+	steps       int64
 	parent      *thread
 	source      string // of the script being run
 }
 
 func (t *thread) diverted() bool { return t.unwinding > 0 || t.exiting }
 
-// subshell returns a runner whose changes to variables and control flow stay its own.
+// subshell returns a runner whose changes to variables and control flow stay its own. Its
+// scope must be released.
 func (r *runner) subshell(task *sim.Task) *runner {
+	r.count(statementSteps + 4*entrySteps*len(r.scope.variables))
 	return &runner{r.shell, task, r.scope.clone(), r.Streams, &thread{parent: r.thread, wrappers: r.wrappers, source: r.source}}
 }
 
@@ -66,13 +70,18 @@ func (r *runner) abort(err error) int {
 }
 
 func (r *runner) expansion() *expand.Config {
-	return &expand.Config{Env: r.scope, ReadDir2: r.shell.files.readDir, CmdSubst: func(out io.Writer, inner *syntax.CmdSubst) error {
+	readDir := func(directory string) ([]fs.DirEntry, error) {
+		r.spend(statementSteps + len(directory) + ItemSteps*len(r.shell.files))
+		return r.shell.files.readDir(directory)
+	}
+	return &expand.Config{Env: paidScope{r.scope, r}, ReadDir2: readDir, CmdSubst: func(out io.Writer, inner *syntax.CmdSubst) error {
 		if expression, ok := rerouted(inner); ok {
 			value, err := r.evaluate(expression)
 			_, _ = fmt.Fprint(out, value)
 			return err
 		}
 		child := r.subshell(r.task)
+		defer child.scope.release()
 		child.Out = out
 		statements := inner.Stmts
 		if len(statements) == 1 && statements[0].Cmd == nil && len(statements[0].Redirs) == 1 { // $(<file)
@@ -105,14 +114,8 @@ func (r *runner) statements(statements []*syntax.Stmt) int {
 }
 
 func (r *runner) statement(statement *syntax.Stmt) (status int) {
-	// A fault of ours in one command must not take the run with it.
-	defer func() {
-		if recovered := recover(); sim.IsKill(recovered) {
-			panic(recovered)
-		} else if recovered != nil {
-			status = r.abort(fmt.Errorf("internal error: %v", recovered))
-		}
-	}()
+	defer r.contain(&status)
+	r.spend(statementSteps)
 	inner := *r
 	var files []*fileWriter
 	for _, redirect := range statement.Redirs {
@@ -150,7 +153,9 @@ func (r *runner) command(command syntax.Command) int {
 	case *syntax.Block:
 		return r.statements(c.Stmts)
 	case *syntax.Subshell:
-		return r.subshell(r.task).statements(c.Stmts)
+		child := r.subshell(r.task)
+		defer child.scope.release()
+		return child.statements(c.Stmts)
 	case *syntax.BinaryCmd:
 		if c.Op == syntax.Pipe || c.Op == syntax.PipeAll {
 			return r.pipeline(c)
@@ -206,11 +211,13 @@ func (r *runner) timed(statement *syntax.Stmt) (status int) {
 func (r *runner) pipeline(c *syntax.BinaryCmd) int {
 	joint := &pipe{}
 	left, right := r.subshell(nil), r.subshell(r.task)
+	defer right.scope.release()
 	left.Out, right.In = joint, joint
 	if c.Op == syntax.PipeAll {
 		left.Err = joint
 	}
 	joint.writer = r.task.Go(func(task *sim.Task) {
+		defer left.scope.release()
 		left.task = task
 		left.statement(c.X)
 	})
@@ -220,6 +227,9 @@ func (r *runner) pipeline(c *syntax.BinaryCmd) int {
 	status := right.statement(c.Y)
 	joint.broken = true
 	r.task.Join(joint.writer)
+	if joint.overflowed {
+		return r.abort(fmt.Errorf("a pipe has more than the limit of %d MiB unread", maxFileBytes>>20))
+	}
 	return status
 }
 
@@ -233,7 +243,7 @@ func (r *runner) forLoop(c *syntax.ForClause) int {
 		}, c.Do)
 	}
 	listed := c.Loop.(*syntax.WordIter)
-	items, err := expand.Fields(r.expansion(), listed.Items...)
+	items, err := r.fields(listed.Items)
 	if err != nil {
 		return r.abort(err)
 	}
@@ -289,9 +299,10 @@ func (r *runner) assignedValue(assign *syntax.Assign) (string, error) {
 	value, err := expand.AssignValue(r.expansion(), assign.Value)
 	if assign.Append {
 		value = r.scope.Get(assign.Name.Value).Str + value
+		r.count(len(value) / 8)
 	}
 	if len(value) > maxFileBytes {
-		return "", fmt.Errorf("%s: the value is too large", assign.Name.Value)
+		return "", fmt.Errorf("%s: the value is over the limit of %d MiB", assign.Name.Value, maxFileBytes>>20)
 	}
 	return value, err
 }
@@ -316,15 +327,19 @@ func (r *runner) export(c *syntax.DeclClause) int {
 
 func (r *runner) call(c *syntax.CallExpr) int {
 	r.substituted, r.top().line = false, int(c.Pos().Line())
-	args, err := expand.Fields(r.expansion(), c.Args...)
+	args, err := r.fields(c.Args)
 	if err != nil {
 		return r.abort(err)
 	}
 	env := map[string]string{}
+	gathered := 0
 	for _, assign := range c.Assigns {
 		value, err := r.assignedValue(assign)
 		if err != nil {
 			return r.abort(err)
+		}
+		if gathered += len(value); gathered > maxVariableBytes {
+			return r.abort(errVariableBytes)
 		}
 		if env[assign.Name.Value] = value; len(args) == 0 {
 			r.scope.assign(assign.Name.Value, value)
@@ -341,15 +356,17 @@ func (r *runner) call(c *syntax.CallExpr) int {
 }
 
 // execute runs a program. Any path before its name is passed over, as people paste ./etcdctl.
-func (r *runner) execute(args []string, env map[string]string) int {
+func (r *runner) execute(args []string, env map[string]string) (status int) {
+	defer r.contain(&status)
 	name := path.Base(args[0])
 	program, ok := r.shell.programs[name]
 	if !ok {
+		r.count(20 * statementSteps)
 		r.complain("%s: command not found%s", args[0], r.shell.hint(name))
 		return StatusNotFound
 	}
 	if r.wrappers++; r.wrappers > maxWrappers {
-		return r.abort(errTooDeep)
+		return r.abort(fmt.Errorf("the command is nested too deeply: the limit is %d programs that run each other", maxWrappers))
 	}
 	defer func() { r.wrappers-- }()
 	args = append([]string{name}, args[1:]...)

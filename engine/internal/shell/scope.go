@@ -2,6 +2,7 @@ package shell
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -12,19 +13,28 @@ import (
 	"raftarium/engine/internal/sim"
 )
 
-const shellPID = 100
+const (
+	shellPID         = 100
+	maxVariables     = 10_000
+	maxVariableBytes = 64 << 20
+)
+
+var errVariableBytes = fmt.Errorf("variables would hold more than the limit of %d MiB in all", maxVariableBytes>>20)
 
 // scope is a shell's variables. It implements expand.WriteEnviron.
 type scope struct {
 	variables map[string]expand.Variable
-	status    int
-	lastJob   int // the process ID behind $!
-	loop      *sim.Loop
-	random    *sim.Stream
+	// owned is the size of each variable set here and not inherited. held sums it over all live scopes.
+	owned   map[string]int
+	held    *int
+	status  int
+	lastJob int // the process ID behind $!
+	loop    *sim.Loop
+	random  *sim.Stream
 }
 
 func newScope(loop *sim.Loop, random *sim.Stream) *scope {
-	s := &scope{variables: map[string]expand.Variable{}, loop: loop, random: random}
+	s := &scope{variables: map[string]expand.Variable{}, held: new(int), loop: loop, random: random}
 	s.assign("HOME", home)
 	s.assign("PWD", home)
 	return s
@@ -32,7 +42,7 @@ func newScope(loop *sim.Loop, random *sim.Stream) *scope {
 
 func (s *scope) clone() *scope {
 	clone := *s
-	clone.variables = maps.Clone(s.variables)
+	clone.variables, clone.owned = maps.Clone(s.variables), nil
 	return &clone
 }
 
@@ -82,7 +92,34 @@ func (s *scope) Set(name string, variable expand.Variable) error {
 	return nil
 }
 
+// release gives back what a clone has taken of the limit.
+func (s *scope) release() {
+	for _, size := range s.owned {
+		*s.held -= size
+	}
+	s.owned = nil
+}
+
+func (s *scope) unset(name string) {
+	*s.held -= s.owned[name]
+	delete(s.owned, name)
+	delete(s.variables, name)
+}
+
+// assign does not return past a limit.
 func (s *scope) assign(name, value string) {
+	size := len(name) + len(value)
+	if _, exists := s.variables[name]; !exists && len(s.variables) >= maxVariables {
+		panic(refusal{fmt.Errorf("there are %d variables, which is the limit", maxVariables)})
+	}
+	if *s.held-s.owned[name]+size > maxVariableBytes {
+		panic(refusal{errVariableBytes})
+	}
+	if s.owned == nil {
+		s.owned = map[string]int{}
+	}
+	*s.held += size - s.owned[name]
+	s.owned[name] = size
 	variable := text(value)
 	variable.Exported = s.variables[name].Exported
 	s.variables[name] = variable

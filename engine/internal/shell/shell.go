@@ -34,19 +34,23 @@ type Streams struct {
 // Shell holds what outlives one command: variables, files and jobs.
 type Shell struct {
 	// OnStart, if set, hears of every program that is about to run.
-	OnStart    func(args []string)
-	loop       *sim.Loop
-	programs   map[string]Program
-	files      Files
-	scope      *scope
-	jobs       []*job
-	lastPID    int
-	foreground *thread
+	OnStart        func(args []string)
+	loop           *sim.Loop
+	programs       map[string]Program
+	files          Files
+	scope          *scope
+	jobs           []*job
+	lastPID        int
+	foreground     *thread
+	foregroundTask *sim.Task
+	asides         int // that are running
+	naps           map[*sim.Task]nap
+	meter          meter
 }
 
 // New makes a shell with its builtins and these programs.
 func New(loop *sim.Loop, random *sim.Stream, files Files, programs map[string]Program) *Shell {
-	s := &Shell{loop: loop, programs: builtins(), files: files, scope: newScope(loop, random), lastPID: firstPID - 1}
+	s := &Shell{loop: loop, programs: builtins(), files: files, scope: newScope(loop, random), lastPID: firstPID - 1, naps: map[*sim.Task]nap{}}
 	maps.Copy(s.programs, programs)
 	return s
 }
@@ -54,7 +58,7 @@ func New(loop *sim.Loop, random *sim.Stream, files Files, programs map[string]Pr
 // Run carries out a script in the shell's own scope. It also says whether `exit` ended it.
 func (s *Shell) Run(task *sim.Task, script *Script, streams Streams) (status int, exited bool) {
 	r := &runner{shell: s, task: task, scope: s.scope, Streams: streams, thread: &thread{source: script.text}}
-	s.foreground = r.thread
+	s.foreground, s.foregroundTask = r.thread, task
 	r.statements(script.statements)
 	return s.scope.status, r.exited
 }
@@ -70,6 +74,13 @@ func (s *Shell) Line() int {
 // RunAside is Run in a copy of the scope, as for a subshell.
 func (s *Shell) RunAside(task *sim.Task, script *Script, streams Streams) {
 	r := &runner{shell: s, task: task, scope: s.scope.clone(), Streams: streams, thread: &thread{source: script.text}}
+	if s.asides >= maxJobs {
+		r.complain("cannot start an action: %d are running, which is the limit", s.asides)
+		return
+	}
+	s.asides++
+	defer func() { s.asides-- }()
+	defer r.scope.release()
 	r.statements(script.statements)
 }
 
@@ -112,13 +123,17 @@ func (p *Process) ReadLine() string { return p.In.ReadLine(p.Task) }
 func (p *Process) ReadAll() string {
 	var all strings.Builder
 	for line := p.ReadLine(); line != ""; line = p.ReadLine() {
+		p.Hold(all.Len() + len(line))
 		all.WriteString(line)
 	}
 	return all.String()
 }
 
 // Printf writes to standard output. Like a real program, it takes no notice of a closed pipe.
-func (p *Process) Printf(format string, args ...any) { _, _ = fmt.Fprintf(p.Out, format, args...) }
+func (p *Process) Printf(format string, args ...any) {
+	written, _ := fmt.Fprintf(p.Out, format, args...)
+	p.runner.count(ItemSteps + written)
+}
 
 // Errorf writes to standard error.
 func (p *Process) Errorf(format string, args ...any) { _, _ = fmt.Fprintf(p.Err, format, args...) }
@@ -132,7 +147,7 @@ func (p *Process) Fail(status int, format string, args ...any) int {
 // Suggest returns the names that a mistyped one may have been meant for, as cobra would.
 func Suggest(typed string, names []string) []string {
 	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
-		return editDistance(strings.ToLower(typed), name) > 2 && !strings.HasPrefix(name, strings.ToLower(typed))
+		return len(typed) > len(name)+2 || editDistance(strings.ToLower(typed), name) > 2 && !strings.HasPrefix(name, strings.ToLower(typed))
 	})
 }
 

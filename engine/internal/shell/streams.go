@@ -49,10 +49,12 @@ type pipe struct {
 	buffer         bytes.Buffer
 	reader, writer *sim.Task
 	closed, broken bool
+	overflowed     bool
 }
 
 func (p *pipe) Write(data []byte) (int, error) {
 	if p.broken || p.buffer.Len() > maxFileBytes {
+		p.overflowed = p.overflowed || !p.broken
 		p.writer.Kill()
 		return 0, io.ErrClosedPipe
 	}
@@ -97,7 +99,7 @@ func (r *runner) redirect(redirect *syntax.Redirect) (*fileWriter, error) {
 		return nil, nil
 	case op == syntax.RdrIn:
 		var content string
-		content, err = r.shell.files.Read(target)
+		content, err = r.readFile(target)
 		r.In = TextInput(content)
 	case op == syntax.DplOut && target == "1" || target == "/dev/stdout":
 		to = r.Out
@@ -108,6 +110,7 @@ func (r *runner) redirect(redirect *syntax.Redirect) (*fileWriter, error) {
 	case target == "/dev/null":
 		to = io.Discard
 	default:
+		r.spend(entrySteps * len(r.shell.files))
 		file, err = r.shell.files.open(target, op == syntax.AppOut || op == syntax.AppAll)
 		to = file
 	}

@@ -8,12 +8,13 @@ import (
 	"crypto/x509"
 	"errors"
 	"fmt"
-	"os"
 	"strconv"
 	"strings"
 
 	consul "github.com/hashicorp/consul/api"
 	"github.com/spf13/pflag"
+
+	"raftarium/server/internal/userfile"
 )
 
 // Settings are what the flags say, before files are read and the environment is consulted.
@@ -89,7 +90,7 @@ func (s Settings) resolveEtcd(t *Targets, getenv func(string) string) error {
 	}
 	t.etcdTLS = &tls.Config{InsecureSkipVerify: s.SkipVerify || skip} //nolint:gosec // The user asked for it.
 	if file := cmp.Or(s.CACert, getenv("ETCDCTL_CACERT")); file != "" {
-		text, err := os.ReadFile(file) //nolint:gosec // The user names the file.
+		text, err := userfile.Read(file)
 		if err != nil {
 			return fmt.Errorf("--cacert: %w", err)
 		}
@@ -100,7 +101,7 @@ func (s Settings) resolveEtcd(t *Targets, getenv func(string) string) error {
 	if cert, key := cmp.Or(s.Cert, getenv("ETCDCTL_CERT")), cmp.Or(s.Key, getenv("ETCDCTL_KEY")); (cert == "") != (key == "") {
 		return errors.New("--cert and --key must be given together")
 	} else if cert != "" {
-		pair, err := tls.LoadX509KeyPair(cert, key)
+		pair, err := loadKeyPair(cert, key)
 		if err != nil {
 			return fmt.Errorf("--cert and --key: %w", err)
 		}
@@ -111,6 +112,15 @@ func (s Settings) resolveEtcd(t *Targets, getenv func(string) string) error {
 	return err
 }
 
+func loadKeyPair(certFile, keyFile string) (tls.Certificate, error) {
+	cert, certErr := userfile.Read(certFile)
+	key, keyErr := userfile.Read(keyFile)
+	if err := cmp.Or(certErr, keyErr); err != nil {
+		return tls.Certificate{}, err
+	}
+	return tls.X509KeyPair(cert, key)
+}
+
 func (s Settings) resolveConsul(t *Targets, getenv func(string) string) error {
 	// As in Consul's own client, a flag beats a variable, and then a file beats a token.
 	token, file := s.ConsulToken, s.ConsulTokenFile
@@ -118,7 +128,7 @@ func (s Settings) resolveConsul(t *Targets, getenv func(string) string) error {
 		token, file = getenv(consul.HTTPTokenEnvName), getenv(consul.HTTPTokenFileEnvName)
 	}
 	if t.token = token; file != "" {
-		text, err := os.ReadFile(file) //nolint:gosec // The user names the file.
+		text, err := userfile.Read(file)
 		if err != nil {
 			return fmt.Errorf("--token-file: %w", err)
 		}

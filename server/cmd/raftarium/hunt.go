@@ -43,6 +43,7 @@ func huntCommand() *cobra.Command {
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt)
+			context.AfterFunc(ctx, stop) // a second Ctrl-C does not wait for the run under way
 			defer stop()
 			return h.hunt(ctx)
 		},

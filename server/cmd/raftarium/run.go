@@ -15,6 +15,7 @@ import (
 	"raftarium/engine"
 	"raftarium/engine/scenario"
 	"raftarium/scenarios"
+	"raftarium/server/internal/userfile"
 )
 
 // runner holds the flags of `raftarium run`.
@@ -161,7 +162,7 @@ func (r *runner) judge(name string, content []byte, results []*scenario.Result) 
 
 // load prefers a file to a story of the same name.
 func load(name string) (source scenarios.Entry, builtIn bool, err error) {
-	content, err := os.ReadFile(name) //nolint:gosec // The user names the file.
+	content, err := userfile.Read(name)
 	if err == nil {
 		return scenarios.Entry{Path: name, Content: content}, false, nil
 	}

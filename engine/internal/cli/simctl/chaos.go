@@ -77,7 +77,7 @@ func defineChaos(flags *pflag.FlagSet) action {
 				continue
 			}
 			script, _ := shell.Parse("sim " + s.command) // it holds only plain words
-			if err := c.Schedule(s.at, "sim "+s.command, script); err != nil {
+			if err := c.schedule(s.at, "sim "+s.command, script); err != nil {
 				return err
 			}
 		}

@@ -94,10 +94,8 @@ func (c *call) addNewcomers(cluster string, config *configuration) error {
 	if err != nil {
 		return err
 	}
-	for _, name := range config.join {
-		if peer, err := c.World.Lookup(name); err == nil && peer.Group != group {
-			return joinsElsewhere(peer, group)
-		}
+	if err := config.vetJoin(c.World, group, true); err != nil {
+		return err
 	}
 	members, err := newMembers(taken, specs, "")
 	if err != nil {

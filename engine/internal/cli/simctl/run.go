@@ -43,14 +43,31 @@ func at(c *call) error {
 	}
 	text := commandText(c.args[1:])
 	if text == "interrupt" {
-		return c.Schedule(when, text, nil)
+		return c.schedule(when, text, nil)
 	}
 	script, problem := shell.Parse(text)
 	if problem != nil {
 		return fmt.Errorf("%s: %s", text, problem.Cause)
 	}
-	return c.Schedule(when, text, script)
+	return c.schedule(when, text, script)
 }
+
+// maxActions ends actions that schedule more of themselves.
+const maxActions = 100_000
+
+func (o *Operator) schedule(when time.Duration, text string, script *shell.Script) error {
+	if o.actions >= maxActions {
+		return fmt.Errorf("this run has scheduled %d actions, which is the limit", maxActions)
+	}
+	err := o.Schedule(when, text, script)
+	if err == nil {
+		o.actions, o.lastAction = o.actions+1, max(o.lastAction, when, sim.NextMillisecond(o.World.Loop.Now()))
+	}
+	return err
+}
+
+// ActionsPending reports whether anything that was scheduled may still be to come.
+func (o *Operator) ActionsPending() bool { return o.actions > 0 && o.lastAction >= o.World.Loop.Now() }
 
 // commandText takes one argument as a shell line, and several as the words of a command. A verb
 // needs no `sim` before it.

@@ -137,14 +137,8 @@ func (c *configuration) configure(world *member.World, product string, m *member
 	if release.Settings, release.Options = chosen.Settings, chosen.etcd; product == consul.Product {
 		release.Options = chosen.consul
 	}
-	for _, name := range c.join {
-		switch peer, err := world.Lookup(name); {
-		case name == "none" || m.Group == nil:
-		case err != nil:
-			return err
-		case peer.Group != m.Group:
-			return joinsElsewhere(peer, m.Group)
-		}
+	if err := c.vetJoin(world, m.Group, false); err != nil {
+		return err
 	}
 	if err := vetSettings(release.Settings); err != nil {
 		return err
@@ -153,8 +147,18 @@ func (c *configuration) configure(world *member.World, product string, m *member
 	return nil
 }
 
-func joinsElsewhere(peer *member.Member, group *member.Group) error {
-	return fmt.Errorf("--join: %s belongs to %s, not %s", peer.Name, peer.Group.Name, group.Name)
+// vetJoin refuses a --join that names another cluster. Newcomers may name each other, unknown as they are.
+func (c *configuration) vetJoin(world *member.World, group *member.Group, newcomers bool) error {
+	for _, name := range c.join {
+		switch peer, err := world.Lookup(name); {
+		case name == "none" || group == nil || err != nil && newcomers:
+		case err != nil:
+			return err
+		case peer.Group != group:
+			return fmt.Errorf("--join: %s belongs to %s, not %s", peer.Name, peer.Group.Name, group.Name)
+		}
+	}
+	return nil
 }
 
 // newRelease keeps what an operator had set, which is whatever differs from the old release's defaults.

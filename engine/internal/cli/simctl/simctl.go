@@ -21,9 +21,11 @@ import (
 
 // Operator carries out the verbs on one run.
 type Operator struct {
-	World   *member.World
-	Checker *check.Checker
-	Files   shell.Files
+	World      *member.World
+	Checker    *check.Checker
+	Files      shell.Files
+	actions    int // ever scheduled
+	lastAction time.Duration
 	// Schedule runs a script beside the foreground command at a time. A nil script interrupts it.
 	Schedule func(at time.Duration, text string, script *shell.Script) error
 	// SeedFixed makes `sim seed` yield to a seed given from outside.

@@ -33,40 +33,48 @@ func awk(p *shell.Process) int {
 	if !parse(p, flags, p.Args[1:]) {
 		return shell.StatusUsage
 	}
+	if len(flags.Arg(0)) > maxExpressionSize {
+		return p.Fail(shell.StatusUsage, "the program is over the limit of %d bytes", maxExpressionSize)
+	}
 	parts := awkProgram.FindStringSubmatch(flags.Arg(0))
 	if parts == nil || strings.TrimSpace(flags.Arg(0)) == "" {
 		return p.Fail(shell.StatusUsage, "%v", errAwkProgram)
 	}
 	left, operator, right, items := parts[2], parts[3], parts[4], awkItem.FindAllString(cmp.Or(strings.TrimSpace(parts[5]), "$0"), -1)
-	pattern, patternErr := regexp.Compile(translate(parts[1], true))
-	split, splitErr := awkSplitter(*separator)
+	pattern, patternErr := compileExpression(translate(parts[1], true))
+	split, splitErr := awkSplitter(p, *separator)
 	if err := cmp.Or(patternErr, splitErr); err != nil {
 		return p.Fail(shell.StatusUsage, "%v", err)
 	}
 	number := 0
 	return mapLines(p, flags.Args()[1:], func(text string) (string, bool) {
 		number++
+		p.Spend(pattern.cost(text))
 		line := awkLine{text, split(text), number}
 		var out strings.Builder
 		for _, item := range items {
-			out.WriteString(line.value(item))
+			value := line.value(item)
+			p.Spend(shell.ItemSteps + len(value))
+			p.Hold(out.Len() + len(value))
+			out.WriteString(value)
 		}
 		return out.String(), pattern.MatchString(text) && (operator == "" || line.holds(left, operator, right))
 	})
 }
 
-func awkSplitter(separator string) (func(string) []string, error) {
+func awkSplitter(p *shell.Process, separator string) (func(string) []string, error) {
 	if separator == " " {
 		return strings.Fields, nil
 	}
 	if len(separator) == 1 {
 		separator = regexp.QuoteMeta(separator)
 	}
-	pattern, err := regexp.Compile(separator)
+	pattern, err := compileExpression(separator)
 	return func(text string) []string {
 		if text == "" {
 			return nil
 		}
+		p.Spend(pattern.cost(text))
 		return pattern.Split(text, -1)
 	}, err
 }

@@ -26,6 +26,7 @@ func ls(p *shell.Process) (status int) {
 		names = []string{"."}
 	}
 	for _, name := range names {
+		p.Spend(shell.ItemSteps * len(p.Files))
 		if p.Files.IsDirectory(name) {
 			if len(names) > 1 {
 				p.Printf("%s:\n", name)
@@ -33,7 +34,7 @@ func ls(p *shell.Process) (status int) {
 			for _, entry := range p.Files.List(name) {
 				p.Printf("%s\n", entry)
 			}
-		} else if _, err := p.Files.Read(name); err != nil {
+		} else if _, err := p.ReadFile(name); err != nil {
 			status = p.Fail(shell.StatusUsage, "cannot access '%s': %v", name, err)
 		} else {
 			p.Printf("%s\n", name)
@@ -53,6 +54,7 @@ func rm(p *shell.Process) (status int) {
 		return p.Fail(1, "missing operand")
 	}
 	for _, name := range flags.Args() {
+		p.Spend(shell.ItemSteps / 2 * len(p.Files))
 		if err := p.Files.Remove(name, *recursive); err != nil && (!*force || p.Files.IsDirectory(name)) {
 			status = p.Fail(1, "cannot remove '%s': %v", name, err)
 		}

@@ -45,6 +45,7 @@ func grep(p *shell.Process) int {
 	if err != nil {
 		return p.Fail(shell.StatusUsage, "%v", err)
 	}
+	p.Spend(shell.ItemSteps * pattern.size)
 	if len(files) == 0 {
 		files = []string{"-"}
 	}
@@ -64,7 +65,7 @@ func grep(p *shell.Process) int {
 	return status
 }
 
-func (o *grepOptions) search(p *shell.Process, pattern *regexp.Regexp, file, name string) (selected, status int) {
+func (o *grepOptions) search(p *shell.Process, pattern expression, file, name string) (selected, status int) {
 	number, lastSelected := 0, 0
 	show := func(mark, text string) {
 		prefix := name
@@ -77,6 +78,7 @@ func (o *grepOptions) search(p *shell.Process, pattern *regexp.Regexp, file, nam
 	}
 	status = eachLine(p, []string{file}, func(line string) bool {
 		line, number = strings.TrimSuffix(line, "\n"), number+1
+		p.Spend(pattern.cost(line))
 		switch {
 		case selected == o.limit || pattern.MatchString(line) == o.invert:
 			if selected > 0 && number <= lastSelected+o.after {
@@ -104,7 +106,7 @@ func (o *grepOptions) search(p *shell.Process, pattern *regexp.Regexp, file, nam
 	return selected, status
 }
 
-func (o *grepOptions) compile() (*regexp.Regexp, error) {
+func (o *grepOptions) compile() (expression, error) {
 	var choices []string
 	for _, pattern := range strings.Split(strings.Join(o.patterns, "\n"), "\n") {
 		if o.fixed {
@@ -122,7 +124,7 @@ func (o *grepOptions) compile() (*regexp.Regexp, error) {
 	if o.ignoreCase {
 		joined = "(?i)" + joined
 	}
-	pattern, err := regexp.Compile(joined)
+	pattern, err := compileExpression(joined)
 	if err == nil {
 		pattern.Longest()
 	}

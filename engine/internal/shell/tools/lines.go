@@ -40,7 +40,10 @@ func head(p *shell.Process) int {
 	if byBytes {
 		left = *bytes
 	}
-	if byBytes && flags.Arg(0) == "/dev/zero" && left <= maxZeros {
+	if byBytes && flags.Arg(0) == "/dev/zero" {
+		if left > maxZeros {
+			return p.Fail(1, "/dev/zero: the limit is %d MiB", maxZeros>>20)
+		}
 		p.Printf("%s", make([]byte, left))
 		return 0
 	}
@@ -162,7 +165,7 @@ func cut(p *shell.Process) int {
 		*delimiter = ""
 	}
 	return mapLines(p, flags.Args(), func(line string) (string, bool) {
-		if !strings.Contains(line, *delimiter) {
+		if p.Spend(len(line) * len(spans)); !strings.Contains(line, *delimiter) {
 			return line, !*delimitedOnly
 		}
 		return strings.Join(pick(strings.Split(line, *delimiter), spans...), *delimiter), true
@@ -197,6 +200,9 @@ func sortLines(p *shell.Process) int {
 		}
 	}
 	byKey := func(a, b string) int {
+		if *numeric || flags.Changed("key") {
+			p.Spend(2*shell.ItemSteps + 8*(len(a)+len(b)))
+		}
 		if *numeric {
 			return cmp.Compare(numberAtStart(keyOf(a)), numberAtStart(keyOf(b)))
 		}

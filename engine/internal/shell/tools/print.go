@@ -14,7 +14,10 @@ import (
 	"raftarium/engine/internal/shell"
 )
 
-const maxSequence = 1_000_000
+const (
+	maxSequence      = 1_000_000
+	maxSequenceBytes = 16 << 20
+)
 
 var (
 	echoOptions = regexp.MustCompile(`^-[neE]+$`)
@@ -67,6 +70,7 @@ func printf(p *shell.Process) int {
 	}
 	for format, rest := args[0], args[1:]; ; {
 		text, used, err := expand.Format(nil, format, rest)
+		p.Spend(len(format) + len(text))
 		if err != nil {
 			return p.Fail(1, "%v", err)
 		}
@@ -81,7 +85,7 @@ func seq(p *shell.Process) int {
 	// Negative numbers look like options, so the numbers are taken from the end first.
 	split := len(p.Args)
 	var numbers []int
-	for ; split > 1 && p.Args[split-2] != "-s"; split-- {
+	for ; split > 1 && len(numbers) <= 3 && p.Args[split-2] != "-s"; split-- {
 		n, err := strconv.ParseInt(p.Args[split-1], 10, 48)
 		if err != nil {
 			break
@@ -112,8 +116,13 @@ func seq(p *shell.Process) int {
 		width = max(len(strconv.Itoa(first)), len(strconv.Itoa(last)))
 	}
 	var items []string
-	for n := first; step > 0 && n <= last || step < 0 && n >= last; n += step {
-		items = append(items, fmt.Sprintf("%0*d", width, n))
+	for n, size := first, 0; step > 0 && n <= last || step < 0 && n >= last; n += step {
+		p.Spend(shell.ItemSteps)
+		item := fmt.Sprintf("%0*d", width, n)
+		if size += len(item) + len(*separator); size > maxSequenceBytes {
+			return p.Fail(1, "the output would be over the limit of %d MiB", maxSequenceBytes>>20)
+		}
+		items = append(items, item)
 	}
 	if len(items) > 0 {
 		p.Printf("%s\n", strings.Join(items, *separator))
@@ -134,7 +143,7 @@ func sleep(p *shell.Process) int {
 		spans = append(spans, d)
 	}
 	for _, d := range spans {
-		p.Task.Sleep(d)
+		p.Sleep(d)
 	}
 	return 0
 }

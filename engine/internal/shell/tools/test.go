@@ -22,7 +22,7 @@ func test(p *shell.Process) int {
 	if len(args) > mostWords {
 		return p.Fail(shell.StatusUsage, "too many arguments")
 	}
-	holds, err := evaluate(p.Files, args)
+	holds, err := evaluate(p, args)
 	switch {
 	case err != nil:
 		return p.Fail(shell.StatusUsage, "%v", err)
@@ -33,11 +33,11 @@ func test(p *shell.Process) int {
 	}
 }
 
-func evaluate(files shell.Files, args []string) (bool, error) {
+func evaluate(p *shell.Process, args []string) (bool, error) {
 	for _, joiner := range []string{"-o", "-a"} {
 		if at := slices.Index(args, joiner); at > 0 && at < len(args)-1 {
-			left, leftErr := evaluate(files, args[:at])
-			right, rightErr := evaluate(files, args[at+1:])
+			left, leftErr := evaluate(p, args[:at])
+			right, rightErr := evaluate(p, args[at+1:])
 			return left && right || joiner == "-o" && (left || right), cmp.Or(leftErr, rightErr)
 		}
 	}
@@ -47,20 +47,20 @@ func evaluate(files shell.Files, args []string) (bool, error) {
 	case len(args) == 3 && (args[0] != "!" || args[1] == "=" || args[1] == "!="):
 		return binary(args[0], args[1], args[2])
 	case args[0] == "!":
-		holds, err := evaluate(files, args[1:])
+		holds, err := evaluate(p, args[1:])
 		return !holds, err
 	case len(args) == 2:
-		return unary(files, args[0], args[1])
+		return unary(p, args[0], args[1])
 	default:
 		return false, fmt.Errorf("too many arguments in %q", strings.Join(args, " "))
 	}
 }
 
-func unary(files shell.Files, operator, operand string) (bool, error) {
-	content, err := files.Read(operand)
+func unary(p *shell.Process, operator, operand string) (bool, error) {
+	content, err := p.ReadFile(operand)
 	holds, known := map[string]bool{
 		"-z": operand == "", "-n": operand != "", "-f": err == nil, "-s": content != "",
-		"-d": files.IsDirectory(operand), "-e": err == nil || files.IsDirectory(operand),
+		"-d": p.Files.IsDirectory(operand), "-e": err == nil || p.Files.IsDirectory(operand),
 	}[operator]
 	if !known {
 		return false, fmt.Errorf("%s: unary operator expected; there are -z -n -e -f -d -s", operator)

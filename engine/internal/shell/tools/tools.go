@@ -70,14 +70,14 @@ func eachLine(p *shell.Process, files []string, visit func(line string) bool) (s
 	for _, name := range files {
 		input := p.In
 		if name != "-" {
-			content, err := p.Files.Read(name)
+			content, err := p.ReadFile(name)
 			if err != nil {
 				status = p.Fail(1, "%s: %v", name, err)
 			}
 			input = shell.TextInput(content)
 		}
 		for line := input.ReadLine(p.Task); line != ""; line = input.ReadLine(p.Task) {
-			if !visit(line) {
+			if p.Spend(shell.ItemSteps + len(line)); !visit(line) {
 				return status
 			}
 		}
@@ -96,7 +96,10 @@ func mapLines(p *shell.Process, files []string, convert func(line string) (strin
 }
 
 func allLines(p *shell.Process, files []string) (lines []string, status int) {
+	size := 0
 	status = eachLine(p, files, func(line string) bool {
+		size += len(line)
+		p.Hold(size)
 		lines = append(lines, line)
 		return true
 	})

@@ -1,0 +1,117 @@
+package engine_test
+
+import (
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"raftarium/engine"
+	"raftarium/engine/internal/shell"
+)
+
+// survive fails on a fault, on runaway memory, or if the command outlasts Ctrl-C. A hang is judged
+// by calls to Advance, each of which does a bounded amount of work.
+func survive(t *testing.T, run *engine.Run, command string) {
+	const calls, mostHeap = 4, 1 << 30
+	terminal := run.Terminal()
+	terminal.Submit(command)
+	for range calls {
+		terminal.Advance(run.Now()+time.Second, false)
+	}
+	terminal.Interrupt()
+	advanceTo(run, run.Now()+5*time.Millisecond)
+	for range calls { // a program may take a while to clean up
+		if terminal.State().Busy {
+			terminal.Advance(run.Now()+10*time.Second, false)
+		}
+	}
+	if terminal.State().Busy {
+		t.Fatalf("%q is still busy after Ctrl-C", command)
+	}
+	for _, exchange := range terminal.Transcript() {
+		if strings.Contains(exchange.Output, "sh: internal error") && !strings.Contains(command, "internal error") {
+			t.Fatalf("%q: %s", command, exchange.Output)
+		}
+	}
+	var memory runtime.MemStats
+	if runtime.ReadMemStats(&memory); memory.HeapAlloc > mostHeap {
+		t.Fatalf("%q left a heap of %d MiB", command, memory.HeapAlloc>>20)
+	}
+}
+
+func FuzzShell(f *testing.F) {
+	for _, command := range []string{
+		"etcdctl put a 1 -w json", "echo ${a:1:2} $((1<<3)) {1..3}", "for i in a; do break 2; done", "sim link m1 m2 --loss 1%",
+		"cat <<E | grep -o 'a*' | awk '{print $1}'\nx\nE", "printf '%5s %d' a 1 > f; sort -k2 f", "sim at +1 crash m1; sleep 2 & wait",
+		"consul kv put -cas -modify-index 4 a @f", "echo '{{ ls \"a\" }}' >t; consul-template -dry -template t", "consul-replicate -prefix a@b:c",
+		"printf 'c(\"a\") = \"0\"\n\nput a 1\n\n\n' | etcdctl txn", "echo ${!a*} ${a@Q} ${a/x/y} ${a[0]} $'\\x00' \"$@\"",
+		"x=ab; x+=$x; echo ${x^^} ${x%b*} ${y:=1} ${#x} >d/f; ls */*; rm -r d", "seq -w -s, 3 -1 -2 | cut -d, -f2- | tail -n +1 | wc",
+		"for ((i=0; i<3; i++)); do read -r a b <<<$i; [ $a -lt 2 -o -z x ] || continue; done", "timeout 1 sleep 2 & kill -STOP %1; jobs; time wait $!",
+	} {
+		f.Add(command)
+	}
+	f.Fuzz(func(t *testing.T, command string) { survive(t, newRun(t, engine.Options{}), command) })
+}
+
+var awkwardValues = []string{
+	"", "0", "1", "2", "-1", "0.5", "1ns", "1e30", "NaN", "infinity", "9223372036854775807", "-9223372036854775808", "2562047h", "-1s",
+	"a", "a/", "/", "a,b", "a=b", "@f", "f", "-", "\xff", "é", "100%", "m1", "m2", "m1,m1", "s1", "dc1", "http://127.0.0.1:2380",
+}
+
+// spell turns bytes into commands. Each byte picks one of the words that completion offers, or an
+// awkward value, so that nearly every command reaches a real verb with real flags.
+func spell(run *engine.Run, program string, choices []byte) string {
+	const endOfCommand, firstValue, mostChoices = 240, 160, 32
+	commands := []string{program}
+	for _, choice := range choices[:min(len(choices), mostChoices)] {
+		line, value := &commands[len(commands)-1], shell.Quote(awkwardValues[int(choice)%len(awkwardValues)])
+		switch {
+		case choice >= endOfCommand:
+			commands = append(commands, program)
+		case strings.HasSuffix(*line, "="):
+			*line += value
+		default:
+			offered := slices.Concat(run.Terminal().Complete(*line+" "), run.Terminal().Complete(*line+" -"))
+			if choice < firstValue && len(offered) > 0 {
+				value = offered[int(choice)%len(offered)]
+			}
+			*line += " " + value
+		}
+	}
+	return strings.Join(commands, "; ")
+}
+
+func fuzzProgram(f *testing.F, program, setUp string, inputs ...string) {
+	for i := range 12 {
+		n := byte(i)
+		f.Add([]byte{n, 160 + n, 3 * n, 170, 250, 12 + n, n, 5 * n, 190 + n, 250, 24 + n, n, 7 * n, 165}, inputs[i%len(inputs)])
+	}
+	f.Fuzz(func(t *testing.T, choices []byte, input string) {
+		run := newRun(t, engine.Options{})
+		execute(t, run, setUp)
+		survive(t, run, "printf %s "+shell.Quote(input)+" >f; { "+spell(run, program, choices)+"; } <f")
+	})
+}
+
+const (
+	etcdSetUp   = "sim cluster etcd; etcdctl put a 1; etcdctl lease grant 60"
+	consulSetUp = "sim cluster consul; consul kv put a/b 1"
+)
+
+func FuzzEtcdctl(f *testing.F) { fuzzProgram(f, "etcdctl", etcdSetUp, "value", "{}") }
+
+func FuzzConsul(f *testing.F) {
+	fuzzProgram(f, "consul", consulSetUp, "value", `[{"key":"a","flags":1,"value":"YQ=="}]`)
+}
+
+func FuzzSim(f *testing.F) { fuzzProgram(f, "sim", etcdSetUp+"; "+consulSetUp, "") }
+
+func FuzzTxn(f *testing.F) {
+	f.Add("mod(\"a\") > \"0\"\nval(\"a\") != \"1\"\n\nput a \"b c\" --prev-kv\ndel a --prefix\n\nget a z --rev=1\n\n")
+	f.Add("lease(\"a\") = \"0\"\nver(\"a\") < \"9\"\n\nget '' --from-key --limit 1\n\nput a --ignore-value --lease=1\n")
+	f.Fuzz(func(t *testing.T, input string) {
+		survive(t, newRun(t, engine.Options{}), "etcdctl put a 1; printf %s "+shell.Quote(input)+" | etcdctl txn")
+	})
+}

@@ -1,0 +1,130 @@
+package engine_test
+
+import (
+	"errors"
+	"strings"
+	"testing"
+	"time"
+
+	"raftarium/engine"
+)
+
+func TestEachLimitIsNamedAndLeavesTheRunUsable(t *testing.T) {
+	const big = `x=$(printf %8000000s .); `
+	for _, c := range []struct{ command, want string }{
+		{"while true; do :; done", "after 250000 turns"},
+		{big + `while true; do : "$x"; done`, "limit of 1000000000 steps"},
+		{"printf %9000000s {1..9999} >/dev/null", "limit of 1000000000 steps"},
+		{big + `echo "$x" | grep -E '(. ){900}x'`, "limit of 1000000000 steps"},
+		{"echo {1..999999999}", "1048576"},
+		{"echo " + strings.Repeat("{a,b}", 65), "200 levels, and 64 braces"},
+		{strings.Repeat("env ", 17) + "true", "limit is 16 programs"},
+		{"x=x; while true; do x=$x$x; done", "exceed 16777216 bytes"},
+		{"x=x; while true; do x+=$x; done", "x: the value is over the limit of 16 MiB"},
+		{big + `: $(echo "$x"; echo "$x"; echo "$x")`, "exceed 16777216 bytes"},
+		{"printf %999999999s .", "exceed 16777216 bytes"},
+		{big + `for i in {1..9}; do read v$i <<<a"$x"; done`, "limit of 64 MiB in all"},
+		{big + `for i in {1..9}; do { y=$x.; sleep 9; } & done; wait`, "limit of 64 MiB in all"},
+		{"for i in {1..10001}; do read v$i <<<a; done", "10000 variables, which is the limit"},
+		{"printf %999s . >f; for i in {1..20}; do cat f >>f; done", "File too large (the limit is 16 MiB)"},
+		{"for i in {1..9}; do head -c 16000000 /dev/zero >$i; done", "the limit is 128 MiB in all"},
+		{"for i in {1..5001}; do : >$i; done", "the limit is 5000 files"},
+		{": >" + strings.Repeat("a", 1025), "the limit is 1024 bytes"},
+		{"head -c 99999999 /dev/zero", "the limit is 16 MiB"},
+		{big + `for i in 1 2 3 4; do echo "$x"; done | sleep 1`, "limit of 16 MiB unread"},
+		{big + `echo "$x" >f; tail f f f f f f f f f`, "tail: the input is over the limit of 64 MiB"},
+		{"for i in {1..5}; do head -c 16000000 /dev/zero; done", "has printed 64 MiB"},
+		{"seq 999999999", "more than 1000000 numbers"},
+		{big + `seq -s "$x" 999999`, "limit of 16 MiB"},
+		{"grep -E '(abcdefghijklmnopqrstuvwxyz){1000}'", "limit of 20000 bytes or states"},
+		{`awk "$(printf %20001s .)"`, "limit of 20000 bytes"},
+		{`x=$(printf %70000s .); echo ${x#$x}`, "65536"},
+		{"while true; do sleep 9 & done", "1000 are running, which is the limit"},
+		{"for i in {1..1001}; do sim at 1 sleep 9; done; sleep 2", "action: 1000 are running"},
+		{"for i in {1..10001}; do sim at 9 true; done", "10000 actions are already waiting"},
+		{`export x='sim at +0 "$x"; sim at +0 "$x"'; sim at +0 "$x"; sleep 1`, "100000 actions, which is the limit"},
+		{"sim cluster etcd --members 28", "1 to 27 members"},
+		{"for i in {1..10}; do sim cluster etcd --members 27; done", "at most 250 members"},
+		{"sim cluster consul; sim start --cluster dc1 a{1..20}; sim start --cluster dc1 b{1..20}", "at most 33 machines"},
+		{"for i in {1..101}; do sim load --rate 0.01; done", "at most 100 clients"},
+		{"sim load --clients 1001", "from 1 to 1000"},
+		{"sim load --rate 1e30", "10000"},
+		{"sim cluster etcd; sim link m1 m2 --latency 61", "limit of 1m0s"},
+		{"sim cluster etcd; sim chaos --for 999999999", "more than 1000 faults"},
+		{"sleep 1e30", "invalid time interval"},
+		{"timeout 99999999999999999999 true", "invalid time interval"},
+	} {
+		t.Run(c.command[max(0, len(c.command)-40):], func(t *testing.T) {
+			run := newRun(t, engine.Options{})
+			result, err := run.Execute(c.command)
+			if err != nil || !strings.Contains(result.Output, c.want) {
+				t.Errorf("got %v and %q", err, result.Output[max(0, len(result.Output)-300):])
+			}
+			if after, err := run.Execute("true"); err != nil || after.Status != 0 {
+				t.Errorf("afterwards: %+v, %v", after, err)
+			}
+		})
+	}
+}
+
+func TestSubshellsGiveBackTheirVariables(t *testing.T) {
+	const command = `x=$(printf %4000000s .); for i in {1..18}; do (y=$x); y=$x | y=$x; : $(y=$x); y=$x & wait; done; echo fine`
+	if got := execute(t, newRun(t, engine.Options{}), command); got != "fine\n" {
+		t.Errorf("got %.200q", got)
+	}
+}
+
+func TestASleepPastTheLimitIsRefusedWithoutBeingLivedThrough(t *testing.T) {
+	for _, command := range []string{
+		"sleep 999999999", "sleep infinity", "timeout 999999999 sleep 999999999", "sleep 999999999 & wait", "sim load; sleep 7h",
+	} {
+		run := newRun(t, engine.Options{})
+		execute(t, run, "sim cluster etcd")
+		if _, err := run.Execute(command); !errors.Is(err, engine.ErrStuck) || run.Now() > time.Minute {
+			t.Errorf("%s: %v at %v", command, err, run.Now())
+		}
+	}
+}
+
+func TestALongSleepThatSomethingEndsIsAllowed(t *testing.T) {
+	for _, command := range []string{
+		"timeout 5 sleep infinity", "sim at 5 interrupt; sleep infinity", "sim at 5 sim at +5 interrupt; sleep infinity",
+		"sleep infinity & p=$!; { sleep 5; kill $p; } & wait $p", "sleep infinity &", "sim at 1 sleep infinity; sleep 5h",
+	} {
+		if _, err := newRun(t, engine.Options{}).Execute(command); err != nil {
+			t.Errorf("%s: %v", command, err)
+		}
+	}
+}
+
+func TestACommandEndsWhenTooMuchRunsBesideIt(t *testing.T) {
+	run := newRun(t, engine.Options{})
+	_, err := run.Execute(`x=$(printf %8000000s .); y=$x; export x; for i in 1 2 3; do sim at +1 'while true; do : "$x"; done'; done; sleep 9`)
+	if !errors.Is(err, engine.ErrStuck) || !strings.Contains(err.Error(), "limit of 20000000 simulated events") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAdvanceComesBackForCtrlC(t *testing.T) {
+	for _, command := range []string{
+		"while true; do :; done", "while true; do seq 999999 >/dev/null; done", "sim load --rate 10000; sleep infinity",
+		"for i in {1..900}; do while true; do : {1..999}; done & done; wait",
+	} {
+		run := newRun(t, engine.Options{})
+		terminal := run.Terminal()
+		terminal.Submit(command)
+		if terminal.Advance(time.Hour, false); !terminal.State().Busy || run.Now() > time.Minute {
+			t.Errorf("%s: one call went to %v", command, run.Now())
+		}
+		terminal.Interrupt()
+		if advanceTo(run, run.Now()+2*time.Millisecond); terminal.State().Busy {
+			t.Errorf("%s: still busy", command)
+		}
+	}
+}
+
+func advanceTo(run *engine.Run, until time.Duration) {
+	for terminal := run.Terminal(); run.Now() < until && !terminal.State().Waiting; {
+		terminal.Advance(until, false)
+	}
+}
