@@ -89,7 +89,8 @@ func TestASleepPastTheLimitIsRefusedWithoutBeingLivedThrough(t *testing.T) {
 func TestALongSleepThatSomethingEndsIsAllowed(t *testing.T) {
 	for _, command := range []string{
 		"timeout 5 sleep infinity", "sim at 5 interrupt; sleep infinity", "sim at 5 sim at +5 interrupt; sleep infinity",
-		"sleep infinity & p=$!; { sleep 5; kill $p; } & wait $p", "sleep infinity &", "sim at 1 sleep infinity; sleep 5h",
+		"sleep infinity & p=$!; { sleep 5; kill $p; } & wait $p", "sleep infinity &", "sleep 1 & wait", "timeout 7h sleep 1",
+		"sim at 1 sleep infinity; sleep 5h",
 	} {
 		if _, err := newRun(t, engine.Options{}).Execute(command); err != nil {
 			t.Errorf("%s: %v", command, err)
@@ -99,7 +100,7 @@ func TestALongSleepThatSomethingEndsIsAllowed(t *testing.T) {
 
 func TestACommandEndsWhenTooMuchRunsBesideIt(t *testing.T) {
 	run := newRun(t, engine.Options{})
-	_, err := run.Execute(`x=$(printf %8000000s .); y=$x; export x; for i in 1 2 3; do sim at +1 'while true; do : "$x"; done'; done; sleep 9`)
+	_, err := run.Execute(`x=$(printf %8000000s .); for i in 1 2 3; do sim at +1 'while true; do y=$x; done'; done; sleep 9`)
 	if !errors.Is(err, engine.ErrStuck) || !strings.Contains(err.Error(), "limit of 20000000 simulated events") {
 		t.Errorf("got %v", err)
 	}

@@ -34,16 +34,16 @@ func (p *Process) nap(until time.Duration, on *sim.Task) (end func()) {
 // sleep until after a time.
 func (s *Shell) AsleepPast(limit time.Duration) bool {
 	asleep := func(task *sim.Task) bool {
-		for range len(s.naps) { // jobs can wait for each other in a ring
+		for range len(s.naps) + 1 { // jobs can wait for each other in a ring
 			n, ok := s.naps[task]
-			if !ok || n.until <= limit {
+			if !ok || n.until <= limit || task.Killed() {
 				return false
 			}
 			if task = n.on; task == nil {
 				break
 			}
 		}
-		return len(s.naps) > 0
+		return true
 	}
 	return s.asides == 0 && asleep(s.foregroundTask) &&
 		!slices.ContainsFunc(s.jobs, func(j *job) bool { return !j.task.Done() && !asleep(j.task) })

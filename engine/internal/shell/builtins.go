@@ -82,9 +82,10 @@ func read(p *Process) int {
 	}
 	line, whole := strings.CutSuffix(p.ReadLine(), "\n")
 	p.Spend(len(line))
-	splitting := p.runner.subshell(p.Task).scope
-	defer splitting.release()
+	splitting := p.runner.scope
 	if separators, ok := p.env["IFS"]; ok {
+		splitting = p.runner.subshell(p.Task).scope
+		defer splitting.release()
 		splitting.assign("IFS", separators)
 	}
 	fields := append(expand.ReadFields(&expand.Config{Env: splitting}, line, len(names), raw), make([]string, len(names))...)
