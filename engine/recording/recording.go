@@ -17,7 +17,11 @@ import (
 )
 
 // A recording is held in memory, here and in a player.
-const maxPackedBytes = 16 << 20
+const (
+	maxPackedBytes = 16 << 20
+	// The page opens 256 MiB, which leaves room for the story.
+	maxTraceBytes = 192 << 20
+)
 
 // Recording is a story and the whole trace of its run.
 type Recording struct {
@@ -73,7 +77,7 @@ func parse(file string, content []byte) (*scenario.Scenario, Story, error) {
 	if err != nil {
 		return nil, Story{}, err
 	}
-	story := Story{Name: strings.TrimSuffix(path.Base(file), ".md"), Title: parsed.Title, Path: file, Source: string(content)}
+	story := Story{Name: strings.TrimSuffix(path.Base(file), ".md"), Title: parsed.Title, Path: file, Source: parsed.Source()}
 	for _, step := range parsed.Steps {
 		story.Steps = append(story.Steps, StoryStep(step))
 	}
@@ -115,10 +119,10 @@ func (r *Recording) JSON() []byte {
 }
 
 type taker struct {
-	run       *engine.Run
-	exchanges []engine.Exchange
-	chunks    []Chunk
-	packed    int
+	run              *engine.Run
+	exchanges        []engine.Exchange
+	chunks           []Chunk
+	packed, unpacked int
 }
 
 func (t *taker) play(command string) error {
@@ -142,6 +146,9 @@ func (t *taker) drain() error {
 		text, err := io.ReadAll(zip)
 		if err != nil {
 			return err
+		}
+		if t.unpacked += len(text); t.unpacked > maxTraceBytes {
+			return fmt.Errorf("its trace is over the limit of %d MiB", maxTraceBytes>>20)
 		}
 		t.chunks = append(t.chunks, text)
 	}

@@ -3,12 +3,15 @@ package scenario
 import (
 	"regexp"
 	"strings"
+	"unicode"
+
+	"raftarium/engine/internal/console"
 )
 
 const globSuffix = " (glob)"
 
 // syntaxPattern matches output that a transcript or a story would take for something else.
-var syntaxPattern = regexp.MustCompile("^\\\\*(?:[$>#](?:[ \t\u00a0]|$)|\\[\\d+\\]\\s*$|[ \t]*(?:```|~~~))")
+var syntaxPattern = regexp.MustCompile("^\\\\*(?:[$>#](?:[ \t]|$)|\\[\\d+\\]\\s*$|[ \t]*(?:```|~~~))")
 
 // expectation is a line of expected output.
 type expectation struct {
@@ -33,7 +36,7 @@ func readExpectation(source string) expectation {
 
 func (e expectation) matches(actual string) bool {
 	trimmed := tidy(actual)
-	return trimmed == e.text || e.pattern != nil && (matchGlob(*e.pattern, trimmed) || matchGlob(*e.pattern, actual))
+	return trimmed == e.text || e.pattern != nil && (matchGlob(*e.pattern, trimmed) || matchGlob(*e.pattern, console.PlainSpaces(actual)))
 }
 
 // escape writes a line of output so that it reads back as itself.
@@ -46,7 +49,9 @@ func escape(output string) string {
 
 // tidy drops what comparison forgives. Bytes that are not UTF-8 compare as U+FFFD, which is what a
 // browser or an editor saves for them.
-func tidy(text string) string { return string([]rune(strings.TrimRight(text, " \t\r"))) }
+func tidy(text string) string {
+	return console.PlainSpaces(string([]rune(strings.TrimRightFunc(text, unicode.IsSpace))))
+}
 
 func matchGlob(pattern, text string) bool {
 	pieces := strings.Split(pattern, "*")

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"raftarium/engine"
+	"raftarium/engine/internal/console"
 )
 
 // Result is what a scenario's commands did.
@@ -148,7 +149,7 @@ func (r *Result) Updated(later ...*Result) []byte {
 			done = place.end
 		}
 	}
-	return append(text, content[done:]...)
+	return r.scenario.encoding.encode(string(text) + content[done:])
 }
 
 func (s *Scenario) spanOf(index int) span {
@@ -169,12 +170,24 @@ func (r *Result) replacements() map[int][]string {
 			continue
 		}
 		lines, at := resultLines(c.expected, trimmedOutput(exchange), exchange.Status), c.last
+		for i, line := range lines {
+			if c.looksPrompted(line) && !slices.ContainsFunc(c.expected, func(e expectation) bool { return e.pattern != nil && e.source == line }) {
+				lines[i] = `\` + line
+			}
+		}
 		for _, index := range c.resultLines {
 			replaced[index] = nil
 		}
 		switch {
 		case c.dialogue:
-			lines = append(commandLines(c.text), lines...)
+			// The answers become a here-document, which the command's own line must open.
+			written, opening := commandLines(c.text), s.content[s.spanOf(at).start:s.spanOf(at).end]
+			if first, _, _ := strings.Cut(c.text, "\n"); c.first == c.last && !c.prompt.IsPlain() && s.inline == nil {
+				opening = console.CutMargin(opening, c.margin)
+				typed, _ := c.prompt.Cut(opening)
+				written[0] = strings.TrimSuffix(opening, typed) + first
+			}
+			lines = append(written, lines...)
 		case len(c.resultLines) > 0:
 			at = c.resultLines[0]
 		default:

@@ -9,14 +9,19 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"raftarium/engine/internal/console"
 )
 
-const byteOrderMark = "\ufeff"
+const (
+	byteOrderMark = "\ufeff"
+	maxFileBytes  = 16 << 20
+)
 
 // Saved runs carry this line, so that an old release can refuse a format that it does not know.
 const formatLine = "# Raftarium scenario, format 1"
 
-var formatPattern = regexp.MustCompile(`^# Raftarium scenario, format \d+\b`)
+var formatPattern = regexp.MustCompile(`^\s*(?:#|<!--) Raftarium scenario, format (\d+)\b`)
 
 // ErrNoCommands is a file with nothing to run.
 var ErrNoCommands = errors.New("there are no commands in it")
@@ -29,10 +34,11 @@ type Scenario struct {
 	// A file with no headings has only that one.
 	Steps []Step
 
-	name    string
-	content string
-	source  []string // the file's lines
-	spans   []span   // of each of them in the content
+	name     string
+	encoding encoding
+	content  string   // decoded
+	source   []string // the file's lines
+	spans    []span   // of each of them in the content
 	// inline has the lines that are HTML, and their spans without the tags around them.
 	inline   map[int]span
 	newline  string
@@ -55,6 +61,7 @@ type command struct {
 	text        string
 	first, last int    // its lines in the source, from 0
 	margin      string // what Markdown puts before each of them
+	prompt      console.Prompt
 	// checked is false in a plain script, which expects nothing.
 	checked     bool
 	expected    []expectation
@@ -84,11 +91,19 @@ func Parse(name string, content []byte) (*Scenario, error) {
 
 // open cuts a file into lines.
 func open(name string, content []byte) (*Scenario, error) {
-	s := &Scenario{Title: path.Base(name), name: name, content: string(content), newline: "\n"}
+	if len(content) > maxFileBytes {
+		return nil, fmt.Errorf("%s: it is over the limit of %d MiB for a scenario file", name, maxFileBytes>>20)
+	}
+	s := &Scenario{Title: path.Base(name), name: name, encoding: encodingOf(content), newline: "\n"}
+	var err error
+	if s.content, err = s.encoding.decode(content); err != nil {
+		return nil, s.errorAt(0, "%v", err)
+	}
 	text, separator := strings.TrimPrefix(s.content, byteOrderMark), "\n"
-	if strings.Contains(text, "\r\n") {
+	// The first line decides, since output may hold carriage returns of its own.
+	if first, _, found := strings.Cut(text, "\n"); found && strings.HasSuffix(first, "\r") {
 		s.newline = "\r\n"
-	} else if !strings.Contains(text, "\n") && strings.Contains(text, "\r") {
+	} else if !found && strings.Contains(text, "\r") {
 		s.newline, separator = "\r", "\r"
 	}
 	start := len(s.content) - len(text)
@@ -97,13 +112,24 @@ func open(name string, content []byte) (*Scenario, error) {
 		s.source, s.spans = append(s.source, bare), append(s.spans, span{start, start + len(bare)})
 		start += len(whole)
 	}
-	if first := s.source[0]; strings.Contains(first, "\x00") || strings.HasPrefix(first, "\xff\xfe") || strings.HasPrefix(first, "\xfe\xff") {
-		return nil, s.errorAt(0, "this is UTF-16 or binary data; save the file as UTF-8 text")
-	} else if version := formatPattern.FindString(first); version != "" && version != formatLine {
-		return nil, s.errorAt(0, "this file is in a newer format than this release of Raftarium can read")
-	}
-	return s, nil
+	return s, s.checkFormat()
 }
+
+// checkFormat reads the mark on the first line that is neither blank nor front matter.
+func (s *Scenario) checkFormat() error {
+	for i := s.frontMatter(); i < len(s.source); i++ {
+		text := tidy(s.source[i])
+		if mark := formatPattern.FindStringSubmatch(text); mark != nil && mark[1] != "1" {
+			return s.errorAt(i, "this file is in a newer format (%s) than this release can read; upgrade Raftarium to open it", mark[1])
+		} else if text != "" {
+			break
+		}
+	}
+	return nil
+}
+
+// Source is the file's text, in UTF-8 whatever its encoding was.
+func (s *Scenario) Source() string { return s.content }
 
 func (s *Scenario) isMarkdown() bool {
 	return slices.Contains([]string{".md", ".markdown", ".mdx"}, strings.ToLower(path.Ext(s.name)))

@@ -43,11 +43,19 @@ func TestMalformedFilesNameTheLineAndTheCause(t *testing.T) {
 		{"a.md", fenced("# T\n\n'''console\n$ echo (\n'''\n"), "a.md:4: syntax error"},
 		{"a.md", "# Only prose\n", "a.md: there are no commands in it"},
 		{"a.t", "", "a.t: there are no commands in it"},
-		{"a.t", "\xff\xfe$\x00 \x00", "a.t:1: this is UTF-16 or binary data"},
+		{"a.t", "\xff\xfe$\x00 ", "a.t:1: this looks like UTF-16, but is cut short"},
+		{"a.t", "\x7fELF\x02\x00\x00\x00\x00", "a.t:1: this is binary data"},
+		{"a.t", "$ true\n$ echo caf\xe9\n", "a.t:2: this command is not UTF-8"},
+		{"a.t", "$ echo “a b”\n", "a.t:1: “ is a curly quote"},
+		{"a.t", "$ printf ‘value(\"a\")’\n", "a.t:1: ‘ is a curly quote"},
+		{"a.sh", "true # it's\netcdctl get a \\\n  —prefix\n", "a.sh:3: — is a long dash"},
+		{"a.sh", "echo \"$(etcdctl get a --keys–only)\"\n", "a.sh:1: – is a long dash"},
+		{"a.t", strings.Repeat("\n", 16<<20+1), "a.t: it is over the limit of 16 MiB"},
+		{"a.md", "---\ntitle: a\n---\n\n<!-- Raftarium scenario, format 12 -->\n", "a.md:5: this file is in a newer format (12) than this release can read; upgrade"},
 		{"a.t", "# Raftarium scenario, format 2\n$ true\n", "a.t:1: this file is in a newer format"},
 	} {
 		if _, err := scenario.Parse(test.name, []byte(test.content)); err == nil || !strings.HasPrefix(err.Error(), test.want) {
-			t.Errorf("%q: got %v, want %s", test.content, err, test.want)
+			t.Errorf("%.99q: got %v, want %s", test.content, err, test.want)
 		}
 	}
 }
@@ -151,7 +159,7 @@ func TestUpdateRewritesOnlyWhatDiffered(t *testing.T) {
 }
 
 func TestAnyOutputReadsBackAsItself(t *testing.T) {
-	pieces := rapid.SampledFrom([]string{"$", ">", "#", " ", "\t", "\\", "[1]", "*", " (glob)", "```", "~~~", "a", "\n"})
+	pieces := rapid.SampledFrom([]string{"$", ">", "#", " ", "\t", "\\", "[1]", "*", " (glob)", "```", "~~~", "a", "\n", "\r", "\u00a0", "\u3000", "\f", "me@host:~$", "%", "❯"})
 	rapid.Check(t, func(t *rapid.T) {
 		output := strings.Join(rapid.SliceOf(pieces).Draw(t, "output"), "")
 		printed := play(t, "a.sh", "printf %s '"+strings.ReplaceAll(output, "\n", "'$'\\n''")+"'").Transcript()

@@ -5,29 +5,35 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"raftarium/engine/internal/cli/etcdctl"
+	"raftarium/engine/internal/console"
 	"raftarium/engine/internal/shell"
 )
 
-var (
-	promptPattern = regexp.MustCompile(`^([ \t]*)\$[ \t\x{a0}]`)
-	statusPattern = regexp.MustCompile(`^\[(\d+)\]\s*$`)
-)
+var statusPattern = regexp.MustCompile(`^\[(\d+)\]$`)
 
 func isComment(text string) bool { return text == "#" || strings.HasPrefix(text, "# ") }
 
 // parseSession reads a transcript if any line has a prompt, and otherwise a plain script.
 func (s *Scenario) parseSession(lines []line) error {
 	known := len(s.commands)
-	if at := slices.IndexFunc(lines, func(l line) bool { return promptPattern.MatchString(l.text) }); at < 0 {
-		s.parseScript(lines)
-	} else if err := s.parseTranscript(unindent(lines, promptPattern.FindStringSubmatch(lines[at].text)[1])); err != nil {
+	texts := make([]string, len(lines))
+	for i, l := range lines {
+		texts[i] = l.text
+	}
+	if prompt, found := console.FindPrompt(texts); !found {
+		s.parseScript(unindent(lines, console.CommonIndent(texts)))
+	} else if err := s.parseTranscript(unindent(lines, prompt.Indent), prompt); err != nil {
 		return err
 	}
 	for _, c := range s.commands[known:] {
+		if !utf8.ValidString(c.text) {
+			return s.errorAt(c.first, `this command is not UTF-8; save the file as UTF-8, and write a raw byte as $'\xff'`)
+		}
 		// A transcript may show a syntax error on purpose, by expecting its status.
-		if script, problem := shell.Parse(c.text); problem != nil && c.status == 0 {
+		if script, problem := console.Parse(c.text); problem != nil && c.status == 0 {
 			return s.errorAt(min(c.first+problem.Line-1, c.last), "%s", problem.Cause)
 		} else if problem == nil {
 			c.liftDialogue(script)
@@ -38,16 +44,14 @@ func (s *Scenario) parseSession(lines []line) error {
 
 func unindent(lines []line, indent string) []line {
 	for i, l := range lines {
-		if rest, ok := strings.CutPrefix(l.text, indent); ok {
-			lines[i].text, lines[i].margin = rest, l.margin+indent
-		}
+		lines[i].text, lines[i].margin = console.CutMargin(l.text, indent), l.margin+indent
 	}
 	return lines
 }
 
 func (s *Scenario) parseScript(lines []line) {
 	for len(lines) > 0 {
-		var draft shell.Draft
+		var draft console.Draft
 		c := &command{first: lines[0].index}
 		for more := true; more && len(lines) > 0; more = draft.Open() {
 			draft.Add(lines[0].text)
@@ -59,22 +63,25 @@ func (s *Scenario) parseScript(lines []line) {
 	}
 }
 
-func (s *Scenario) parseTranscript(lines []line) error {
+func (s *Scenario) parseTranscript(lines []line, prompt console.Prompt) error {
 	var current *command
 	var blanks []line // not output, unless more output follows
 	ended := false    // by a status
 	for len(lines) > 0 {
 		l := lines[0]
 		lines = lines[1:]
-		status := statusPattern.FindStringSubmatch(l.text)
+		bare := tidy(l.text)
+		status := statusPattern.FindStringSubmatch(bare)
+		typed, prompted := prompt.Cut(l.text)
 		switch {
-		case strings.TrimSpace(l.text) == "":
+		case bare == "":
 			blanks = append(blanks, l)
 			continue
-		case isComment(l.text) || l.text == "$":
+		case isComment(bare) || prompted && tidy(typed) == "" && !continues(prompt, lines):
 			continue
-		case isPrompted(l.text):
-			current, lines = readCommand(l, lines)
+		case prompted:
+			l.text = typed
+			current, lines = readCommand(l, lines, prompt)
 			s.commands, blanks, ended = append(s.commands, current), nil, false
 			continue
 		case current == nil:
@@ -98,20 +105,25 @@ func (s *Scenario) parseTranscript(lines []line) error {
 	return nil
 }
 
-func isPrompted(text string) bool {
-	return strings.HasPrefix(text, "$") && promptPattern.MatchString(text)
+func continues(prompt console.Prompt, rest []line) bool {
+	if len(rest) == 0 {
+		return false
+	}
+	_, marked := prompt.CutContinuation(rest[0].text)
+	return marked
 }
 
 // readCommand takes the lines marked "> ". It takes unmarked ones too if they finish the command,
 // as when a here-document is copied from a script.
-func readCommand(start line, rest []line) (*command, []line) {
-	c := &command{first: start.index, last: start.index, margin: start.margin, checked: true}
-	var draft shell.Draft
-	draft.Add(promptPattern.ReplaceAllString(start.text, ""))
+func readCommand(start line, rest []line, prompt console.Prompt) (*command, []line) {
+	c := &command{first: start.index, last: start.index, margin: start.margin, prompt: prompt, checked: true}
+	var draft console.Draft
+	draft.Add(start.text)
 	unmarked := false
 	for i, l := range rest {
-		text, marked := shell.CutContinuationPrompt(l.text)
-		if l.index != c.first+i+1 || !marked && (!draft.Open() || isPrompted(text)) {
+		text, marked := prompt.CutContinuation(l.text)
+		_, prompted := prompt.Cut(l.text)
+		if l.index != c.first+i+1 || !marked && (!draft.Open() || prompted) {
 			break
 		}
 		draft.Add(text)
@@ -125,7 +137,23 @@ func readCommand(start line, rest []line) (*command, []line) {
 }
 
 func (c *command) expect(l line) {
-	c.expected, c.resultLines = append(c.expected, readExpectation(l.text)), append(c.resultLines, l.index)
+	e := readExpectation(l.text)
+	if c.looksPrompted(l.text) {
+		e = readExpectation(strings.TrimPrefix(l.text, `\`))
+		e.source = l.text
+	}
+	c.expected, c.resultLines = append(c.expected, e), append(c.resultLines, l.index)
+}
+
+// looksPrompted reports whether output needs a backslash only because of its file's own prompt.
+func (c *command) looksPrompted(output string) bool {
+	if c.prompt.IsPlain() || syntaxPattern.MatchString(tidy(output)) {
+		return false
+	}
+	bare := strings.TrimLeft(output, `\`)
+	_, prompted := c.prompt.Cut(bare)
+	_, marked := c.prompt.CutContinuation(bare)
+	return prompted || marked
 }
 
 // liftDialogue handles `etcdctl txn -i` as people copy it from a terminal, with their answers
@@ -146,7 +174,7 @@ func (c *command) liftDialogue(script *shell.Script) {
 		}
 		output = append(output, readExpectation(prompt))
 		for rest = rest[1:]; len(rest) > 0 && rest[0].text != ""; rest = rest[1:] {
-			input.WriteString(rest[0].source + "\n")
+			input.WriteString(console.PlainSpaces(rest[0].source) + "\n")
 		}
 		input.WriteString("\n")
 		rest = rest[min(1, len(rest)):]

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"raftarium/engine/internal/console"
 )
 
 var (
@@ -71,7 +73,7 @@ func (s *Scenario) frontMatter() int {
 func (s *Scenario) findFences() ([]fence, error) {
 	var fences []fence
 	for i := s.frontMatter(); i < len(s.source); i++ {
-		opening := fencePattern.FindStringSubmatch(s.source[i])
+		opening := fencePattern.FindStringSubmatch(console.PlainSpaces(s.source[i]))
 		if opening == nil {
 			continue
 		}
@@ -82,7 +84,7 @@ func (s *Scenario) findFences() ([]fence, error) {
 				f.last = i - 1
 				return append(fences, f), s.errorAt(f.first, "this code block is never closed with %s", marker)
 			}
-			text := withoutMargin(s.source[i], margin)
+			text := console.CutMargin(s.source[i], margin)
 			if bare := strings.TrimSpace(text); strings.HasPrefix(bare, marker) && strings.Trim(bare, marker[:1]) == "" {
 				f.last = i
 			} else {
@@ -92,14 +94,6 @@ func (s *Scenario) findFences() ([]fence, error) {
 		fences, i = append(fences, f), f.last
 	}
 	return fences, nil
-}
-
-// withoutMargin strips as much of the margin as the line has.
-func withoutMargin(text, margin string) string {
-	for margin != "" && text != "" && text[0] == margin[0] {
-		text, margin = text[1:], margin[1:]
-	}
-	return text
 }
 
 // divide cuts the story into steps at its headings. The blocks that run are left out of the prose.
@@ -140,7 +134,7 @@ func (s *Scenario) divide(fences []fence, run []string) {
 
 // headingAt returns the heading that starts at a line, and how many lines it takes.
 func (s *Scenario) headingAt(i int) (title string, height int) {
-	if match := headingPattern.FindStringSubmatch(s.source[i]); match != nil {
+	if match := headingPattern.FindStringSubmatch(console.PlainSpaces(s.source[i])); match != nil {
 		return match[1], 1
 	}
 	title = strings.TrimSpace(s.source[i])

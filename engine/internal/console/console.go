@@ -87,7 +87,7 @@ func (c *Console) Type(text string) {
 
 // Act runs a command now: in the foreground if that is free, else beside it.
 func (c *Console) Act(command string) {
-	script, problem := shell.Parse(command)
+	script, problem := Parse(command)
 	if !c.Busy() || problem != nil {
 		c.Submit(command)
 		return
@@ -177,7 +177,7 @@ func (c *Console) attend() {
 }
 
 func (c *Console) start(text string, typed bool) {
-	script, problem := shell.Parse(text)
+	script, problem := Parse(text)
 	command := &foreground{status: shell.StatusInterrupted, input: &terminalInput{console: c}}
 	var input shell.Input = command.input
 	if !typed {

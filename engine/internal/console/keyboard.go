@@ -11,8 +11,9 @@ import (
 // keyboard holds the lines that have been entered and not yet read.
 type keyboard struct {
 	lines         []line
-	draft         shell.Draft // the start of a command that needs more
+	draft         Draft // the start of a command that needs more
 	draftPrompted bool
+	prompt        Prompt // of the session pasted last
 }
 
 type line struct {
@@ -36,20 +37,20 @@ const (
 )
 
 func (k *keyboard) add(text string) {
-	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ").Replace(text), "\n")
-	indent := ""
-	session := slices.ContainsFunc(lines, func(text string) bool {
-		rest := strings.TrimLeft(text, " \t")
-		indent = text[:len(text)-len(rest)]
-		return strings.HasPrefix(rest, "$ ")
-	})
+	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(text, "\ufeff")), "\n")
+	prompt, session := FindPrompt(lines)
+	if session {
+		k.prompt = prompt
+	} else if len(lines) > 1 && !k.draft.Open() {
+		prompt.Indent = CommonIndent(lines)
+	}
 	for _, text := range lines {
-		if !session {
+		if text = CutMargin(text, prompt.Indent); !session {
 			k.lines = append(k.lines, line{text, typed})
-		} else if command, ok := strings.CutPrefix(text, indent+"$ "); ok {
+		} else if command, ok := prompt.Cut(text); ok {
 			k.lines = append(k.lines, line{command, prompted})
 		} else {
-			k.lines = append(k.lines, line{strings.TrimPrefix(text, indent), loose})
+			k.lines = append(k.lines, line{text, loose})
 		}
 	}
 }
@@ -70,7 +71,7 @@ func (k *keyboard) takeCommand() (command string, interactive, ok bool) {
 		case !k.draft.Open():
 			k.draftPrompted = next.kind == prompted
 		case k.draftPrompted:
-			next.text, _ = shell.CutContinuationPrompt(next.text)
+			next.text, _ = k.prompt.CutContinuation(next.text)
 		}
 		if k.draft.Add(next.text); !k.draft.Open() {
 			if empty, command := k.draft.Empty(), k.takeDraft(); !empty {
@@ -83,7 +84,7 @@ func (k *keyboard) takeCommand() (command string, interactive, ok bool) {
 
 func (k *keyboard) takeDraft() string {
 	text := k.draft.Text()
-	k.draft = shell.Draft{}
+	k.draft = Draft{}
 	return text
 }
 
@@ -109,11 +110,11 @@ func (t *terminalInput) ReadLine(task *sim.Task) string {
 		}
 		// A pasted copy of the prompt just printed is not input, and nor are blank lines before it.
 		next := max(slices.IndexFunc(keys.lines, func(l line) bool { return l.text != "" }), 0)
-		if copied := keys.lines[next].text; strings.HasSuffix(copied, ":") && copied == screen.lastLine && screen.stream != "input" {
+		if copied := PlainSpaces(keys.lines[next].text); strings.HasSuffix(copied, ":") && copied == screen.lastLine && screen.stream != "input" {
 			keys.lines = keys.lines[next+1:]
 			continue
 		}
-		text := keys.lines[0].text + "\n"
+		text := PlainSpaces(keys.lines[0].text) + "\n"
 		keys.lines = keys.lines[1:]
 		screen.echo(text)
 		t.text.WriteString(text)

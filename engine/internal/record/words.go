@@ -1,6 +1,7 @@
 package record
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"strconv"
 	"strings"
@@ -8,7 +9,12 @@ import (
 	"unicode/utf8"
 )
 
-const briefRunes = 60
+const (
+	briefRunes = 60
+	// A value is shown whole up to this many bytes.
+	wholeValueBytes   = 1024
+	clippedValueBytes = 256
+)
 
 // Display turns any bytes into text for the trace, and different bytes into different text.
 func Display(s string) string {
@@ -17,6 +23,20 @@ func Display(s string) string {
 		return strconv.Quote(s)
 	}
 	return s
+}
+
+// DisplayValue is Display, but of a long value it keeps the start, the length and a hash, so that
+// different values still differ. Raw cannot undo it.
+func DisplayValue(s string) string {
+	if len(s) <= wholeValueBytes {
+		return Display(s)
+	}
+	end := clippedValueBytes
+	for end > clippedValueBytes-utf8.UTFMax && !utf8.RuneStart(s[end]) {
+		end--
+	}
+	sum := sha256.Sum256([]byte(s))
+	return fmt.Sprintf("%s… (%d bytes, sha256 %x)", Display(s[:end]), len(s), sum[:8])
 }
 
 // Raw undoes Display.

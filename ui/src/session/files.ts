@@ -1,8 +1,9 @@
-import type { Recording, Story } from "../generated/protocol";
-import { gunzipped, toBase64 } from "../sources/bytes";
+import type { Story } from "../generated/protocol";
+import { toBase64 } from "../sources/bytes";
 import { type Engine, reasonOf } from "../sources/engine";
 import { Reel } from "../sources/playback";
 import { Run } from "../sources/run";
+import { readRecording } from "./recording";
 import type { Origin } from "./stage";
 import { unknownViews, views } from "./steps";
 
@@ -25,7 +26,8 @@ export interface Problem {
 
 /** The engine gets the bytes, not text, so that it can name a wrong encoding. It throws the cause of a refusal. */
 export async function parse(engine: Engine, name: string, content: Blob): Promise<Story> {
-  if (content.size > maxFileBytes) throw new Error(`${name} is over ${maxFileBytes >> 20} MiB`);
+  if (content.size > maxFileBytes)
+    throw new Error(`${name} is over ${maxFileBytes >> 20} MiB, the limit for a scenario file`);
   const text = toBase64(new Uint8Array(await content.arrayBuffer()));
   const { stories, error } = await engine({ op: "parse", name, text });
   if (!stories?.[0]) throw new Error(error);
@@ -36,7 +38,7 @@ export async function parse(engine: Engine, name: string, content: Blob): Promis
 export async function readOrigin(engine: Engine, name: string, content: Blob): Promise<Origin> {
   if (!/\.json(\.gz)?$/i.test(name)) return { story: await parse(engine, name, content) };
   try {
-    const reel = new Reel((await (await gunzipped(content)).json()) as Recording);
+    const reel = new Reel(await readRecording(content));
     return { story: reel.recording.story, reel };
   } catch (error) {
     throw new Error(`${name}: ${error instanceof SyntaxError ? "it is not JSON, or is cut short" : reasonOf(error)}`);
@@ -45,7 +47,9 @@ export async function readOrigin(engine: Engine, name: string, content: Blob): P
 
 /** A name for pasted text, whose ending says how to read it. */
 export function nameFor(text: string, base = "pasted"): string {
-  return /^\s*(```|~~~)\s*(console|sh|bash|shell)\b/m.test(text) ? `${base}.md` : `${base}.t`;
+  return /^[ \t\u00a0\ufeff>]*(([-*+]|\d+[.)]) +)?(`{3,}|~{3,})[ \t\u00a0]*(console|sh|bash|shell)\b/im.test(text)
+    ? `${base}.md`
+    : `${base}.t`;
 }
 
 /** What stops a file from running, or else where it does not do as it says. */

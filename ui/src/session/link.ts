@@ -1,5 +1,6 @@
 import { fromBase64, toBase64 } from "../sources/bytes";
-import { readSaved, type Saved, savedFormat } from "./saved";
+import { OverLimit, readJSON } from "./bounded";
+import { readSaved, refuseNewer, type Saved, savedFormat } from "./saved";
 
 const linkPattern = /^run=(\d+)\.(.*)$/s;
 const maxUnpackedBytes = 32 << 20;
@@ -18,15 +19,7 @@ export async function toLink(saved: Saved): Promise<string> {
 /** It throws the reason that the link is no use. */
 export async function fromLink(fragment: string): Promise<Saved> {
   const [, format, data = ""] = linkPattern.exec(fragment) ?? [];
-  if (Number(format) > savedFormat) throw new Error(`it is in format ${format}, from a newer release of Raftarium`);
-  let size = 0;
-  const bounded = new TransformStream<Uint8Array, Uint8Array>({
-    transform(bytes, sink) {
-      size += bytes.length;
-      if (size > maxUnpackedBytes) throw new RangeError();
-      sink.enqueue(bytes);
-    },
-  });
+  refuseNewer(format);
   let unpacked: unknown;
   try {
     // A link pasted into prose picks up line breaks and a full stop.
@@ -37,13 +30,9 @@ export async function fromLink(fragment: string): Promise<Saved> {
         .replaceAll("_", "/"),
     );
     const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
-    unpacked = await new Response(stream.pipeThrough(bounded)).json();
-  } catch {
-    throw new Error(
-      size > maxUnpackedBytes
-        ? `it unpacks to more than ${maxUnpackedBytes >> 20} MiB`
-        : "it is cut short or damaged; copy the whole of it again",
-    );
+    unpacked = await readJSON(stream, maxUnpackedBytes);
+  } catch (error) {
+    throw error instanceof OverLimit ? error : new Error("it is cut short or damaged; copy the whole of it again");
   }
   return readSaved(unpacked);
 }

@@ -63,8 +63,15 @@ const schema = v.pipe(
 
 export type Saved = v.InferOutput<typeof schema>;
 
+/** Throws if a link or the tab's storage comes from a later release. */
+export function refuseNewer(format: unknown): void {
+  if (Number(format) > savedFormat)
+    throw new Error(`it is in format ${format}, from a newer release of Raftarium; upgrade to open it`);
+}
+
 /** Checks what came from a link or from storage. It throws the reason that it is no use. */
 export function readSaved(data: unknown): Saved {
+  if (v.is(v.object({ format: v.number() }), data)) refuseNewer(data.format);
   const { success, output, issues } = v.safeParse(schema, data, { abortEarly: true });
   if (success) return output;
   const place = v.getDotPath(issues[0]);

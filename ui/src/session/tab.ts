@@ -1,9 +1,10 @@
 // Ties the app to its browser tab: the URL's fragment, and what is kept across a reload.
 import { effect, untracked } from "@preact/signals";
 import * as v from "valibot";
+import { reasonOf } from "../sources/engine";
 import type { App } from "./app";
 import { Comparison } from "./comparison";
-import { readSaved, type Saved } from "./saved";
+import { readSaved, refuseNewer, type Saved } from "./saved";
 import { keep, recall } from "./storage";
 
 const keptShape = v.object({
@@ -43,6 +44,16 @@ export async function attach(app: App): Promise<void> {
   });
   await resume(app);
   if (!app.shown.value && !app.arriving.value && !app.bridged.value) await app.open(fragment());
+  try {
+    refuseNewer((recall("sessionStorage", "tab") as { stage?: { format?: unknown } } | undefined)?.stage?.format);
+  } catch (error) {
+    // Nothing is stored over it, so a newer release can still open it.
+    app.notice.value = {
+      text: `This tab’s last run cannot be opened: ${reasonOf(error)}. Work here is not kept across a reload.`,
+      bad: true,
+    };
+    return;
+  }
 
   let warned = false;
   const save = (): void => {

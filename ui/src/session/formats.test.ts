@@ -1,0 +1,102 @@
+import { readFileSync } from "node:fs";
+import { deflateSync, gunzipSync, gzipSync } from "node:zlib";
+import { expect, test } from "vitest";
+import { library, loadEngine } from "../testing/engine";
+import { App } from "./app";
+import { readJSON } from "./bounded";
+import { nameFor, readOrigin } from "./files";
+import { fromLink } from "./link";
+import { readSaved } from "./saved";
+
+const engine = await loadEngine();
+// These are never regenerated: every release must open them as they are.
+const fixture = (name) => readFileSync(new URL(`../testing/${name}`, import.meta.url));
+const link = fixture("format-1.link").toString();
+const recording = JSON.parse(gunzipSync(fixture("format-1.json.gz")).toString());
+const pack = (data) => `run=1.${deflateSync(JSON.stringify(data)).toString("base64url")}`;
+const textOf = ({ player }) => player.scene.value.history.terminal.map(({ text }) => text).join("\n");
+
+async function played(name, content) {
+  const app = new App(engine, library);
+  await app.openStory(await readOrigin(engine, name, new Blob([content])));
+  await app.stage.reading.goTo(app.stage.reading.last, { instantly: true });
+  return app.stage;
+}
+
+test("a recording of format 1 plays to its end", async () => {
+  const stage = await played("a.json.gz", fixture("format-1.json.gz"));
+  expect([stage.reading.steps.length, stage.player.end.value >= recording.end]).toEqual([3, true]);
+  expect(textOf(stage)).toMatch(/SUCCESS[\s\S]*鍵\ntwo words/);
+});
+
+test("a story in UTF-16 plays as it does in UTF-8, and its source is text", async () => {
+  const { source } = recording.story;
+  const stage = await played("a.md", Buffer.from(source, "utf16le"));
+  expect([stage.reading.story.source, textOf(stage)]).toEqual([source, textOf(await played("a.md", source))]);
+});
+
+test("the tab's storage of format 1 opens with its branches", async () => {
+  const app = new App(engine, library);
+  await app.restore(readSaved(JSON.parse(fixture("format-1.tab").toString()).stage));
+  expect([app.notice.value, app.stage.player.branches.value.length]).toEqual([undefined, 2]);
+  expect(textOf(app.stage)).toMatch(/sim crash m3[\s\S]*typed/);
+});
+
+test("a newer format says to upgrade", async () => {
+  expect(() => readSaved({ format: 2 })).toThrow("upgrade");
+  await expect(fromLink("run=2.x")).rejects.toThrow("upgrade");
+  await expect(readOrigin(engine, "a.json", new Blob(['{"format":2}']))).rejects.toThrow("upgrade");
+});
+
+test("a stream is dropped at its limit", async () => {
+  const endless = new ReadableStream({ pull: (sink) => sink.enqueue(new Uint8Array(1 << 16)) });
+  await expect(readJSON(endless, 1 << 20)).rejects.toThrow("more than 1 MiB");
+  const cut = new Blob([gzipSync("{}").subarray(0, 12)]);
+  await expect(readOrigin(engine, "a.json.gz", cut)).rejects.toThrow("cut short");
+});
+
+test.each(["> ```console", "1. ```Bash", "\u00a0~~~~ sh"])("pasted text with %s is a story", (fence) => {
+  expect(nameFor(`Text\n${fence}\n`)).toBe("pasted.md");
+});
+
+const hostile = [null, -1, 0.5, 7, 2 ** 53 - 1, 1e308, "", "__proto__", [], {}];
+
+/** Every copy of the data with one place replaced by a hostile value. */
+function* mutants(data) {
+  yield* hostile;
+  if (typeof data !== "object" || !data) return;
+  for (const key of Object.keys(data).slice(0, Array.isArray(data) ? 4 : undefined))
+    for (const value of mutants(data[key]))
+      yield Object.assign(Array.isArray(data) ? [...data] : { ...data }, { [key]: value });
+}
+
+test("a link with any character changed is refused by name, or is the same run", async () => {
+  const whole = await fromLink(link);
+  for (let at = 0; at < link.length; at++) {
+    const result = await fromLink(`${link.slice(0, at)}_${link.slice(at + 1)}`).catch(({ message }) => message);
+    expect(result).toEqual(typeof result === "string" ? expect.stringMatching(/^it /) : whole);
+  }
+});
+
+test("a link with a hostile value opens, is refused by name, or can be cancelled", { timeout: 120_000 }, async () => {
+  for (const mutant of mutants(await fromLink(link))) {
+    let requests = 0;
+    const app = new App((request) => {
+      if (++requests === 60) app.arriving.value?.player.cancelReplay();
+      if (requests > 200) throw new TypeError("it cannot be cancelled");
+      return engine(request);
+    }, library);
+    const saved = await fromLink(pack(mutant)).catch(({ message }) => void expect(message).toMatch(/^its? /));
+    if (saved) await app.restore(saved).catch((error) => expect(error.name, JSON.stringify(mutant)).toBe("Error"));
+    expect(app.notice.value?.text ?? "", JSON.stringify(mutant)).not.toMatch(/undefined|cancelled|panic/);
+    for (const player of app.players) player.close();
+  }
+});
+
+test("a recording with a hostile value is refused by name, or plays", { timeout: 120_000 }, async () => {
+  for (const mutant of mutants({ ...recording, chunks: recording.chunks.slice(0, 1) }))
+    await played("a.json", JSON.stringify(mutant)).then(
+      ({ player }) => player.close(),
+      ({ message }) => expect(message).toMatch(/^a\.json: it /),
+    );
+});
