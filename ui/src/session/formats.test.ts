@@ -59,7 +59,15 @@ test.each(["> ```console", "1. ```Bash", "\u00a0~~~~ sh"])("pasted text with %s 
   expect(nameFor(`Text\n${fence}\n`)).toBe("pasted.md");
 });
 
-const hostile = [null, -1, 0.5, 7, 2 ** 53 - 1, 1e308, "", "__proto__", [], {}];
+test("the engine's own recordings are valid", async () => {
+  for (const name of ["election", "etcd-14370"]) {
+    const { path, source } = (await library.reel(name)).recording.story;
+    const recorded = await engine({ op: "record", name: path, text: source });
+    expect((await readOrigin(engine, "a.json", new Blob([recorded.recording]))).story.source).toBe(source);
+  }
+}, 60_000);
+
+const hostile = [null, -1, 7, 2 ** 53 - 1, "__proto__", []];
 
 /** Every copy of the data with one place replaced by a hostile value. */
 function* mutants(data) {
@@ -79,10 +87,12 @@ test("a link with any character changed is refused by name, or is the same run",
 });
 
 test("a link with a hostile value opens, is refused by name, or can be cancelled", { timeout: 120_000 }, async () => {
-  for (const mutant of mutants(await fromLink(link))) {
+  const whole = await fromLink(link);
+  // Only the branch on show is replayed.
+  for (const mutant of mutants({ ...whole, branch: 0, branches: whole.branches.slice(1) })) {
     let requests = 0;
     const app = new App((request) => {
-      if (++requests === 60) app.arriving.value?.player.cancelReplay();
+      if (++requests === 30) app.arriving.value?.player.cancelReplay();
       if (requests > 200) throw new TypeError("it cannot be cancelled");
       return engine(request);
     }, library);

@@ -6,7 +6,11 @@ import { readJSON } from "./bounded";
 
 const maxRecordingBytes = 256 << 20;
 
+const maxDays = 30;
+
 const [text, number] = [v.string(), v.number()];
+const time = v.pipe(number, v.minValue(0), v.maxValue(maxDays * 86_400_000_000));
+const event = v.object({ t: time, type: text, repeat: v.optional(v.tuple([time, time])) });
 const schema = v.object({
   story: v.object({
     name: text,
@@ -15,10 +19,10 @@ const schema = v.object({
     source: text,
     steps: v.pipe(v.array(v.object({ title: text, prose: text, commands: v.optional(v.array(text)) })), v.nonEmpty()),
   }),
-  end: number,
+  end: time,
   digest: text,
   mismatches: v.optional(v.array(v.object({ step: number, line: number, diff: text }))),
-  chunks: v.array(v.object({ events: v.array(v.object({ t: number, type: text })) })),
+  chunks: v.array(v.object({ format: v.literal(traceFormat), events: v.array(event) })),
 });
 
 /** It throws the reason that the file is no use. */
@@ -31,7 +35,11 @@ export async function readRecording(content: Blob): Promise<Recording> {
     throw new Error(
       `it is a recording in format ${data.format}, from a newer release of Raftarium; upgrade to open it`,
     );
-  const [issue] = v.safeParse(schema, data, { abortEarly: true }).issues ?? [];
-  if (issue) throw new Error(`it is not a Raftarium recording: its ${v.getDotPath(issue)} is not valid`);
+  const { success, output, issues } = v.safeParse(schema, data, { abortEarly: true });
+  if (!success) throw new Error(`it is not a Raftarium recording: its ${v.getDotPath(issues[0])} is not valid`);
+  // A player would wait for such an event for ever.
+  const isLate = ({ t, repeat: [count, every] = [1, 0] }: v.InferOutput<typeof event>): boolean =>
+    t + (count - 1) * every > output.end;
+  if (output.chunks.some(({ events }) => events.some(isLate))) throw new Error("it has an event after its end");
   return data as Recording;
 }
