@@ -13,8 +13,8 @@ import (
 	"raftarium/engine/trace"
 )
 
-// A recording is held in memory, here and in a player.
-const maxTraceBytes = 128 << 20
+// A recording is held in memory, here and in a player. The page opens 256 MiB, which leaves room for the story.
+const maxTraceBytes = 192 << 20
 
 // Recording is a story and the whole trace of its run.
 type Recording struct {
@@ -70,7 +70,7 @@ func parse(file string, content []byte) (*scenario.Scenario, Story, error) {
 	if err != nil {
 		return nil, Story{}, err
 	}
-	story := Story{Name: strings.TrimSuffix(path.Base(file), ".md"), Title: parsed.Title, Path: file, Source: string(content)}
+	story := Story{Name: strings.TrimSuffix(path.Base(file), ".md"), Title: parsed.Title, Path: file, Source: parsed.Source()}
 	for _, step := range parsed.Steps {
 		story.Steps = append(story.Steps, StoryStep(step))
 	}
@@ -83,23 +83,31 @@ func Record(file string, content []byte) (*Recording, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := taker{run: engine.New(engine.Options{Trace: true})}
-	defer t.run.Close()
+	run := engine.New(engine.Options{Trace: true, TraceLimit: maxTraceBytes})
+	defer run.Close()
+	r := &Recording{Format: trace.Format, Story: story}
+	var exchanges []engine.Exchange
+	drain := func() {
+		_, sealed := run.Drain()
+		for _, chunk := range sealed {
+			r.Chunks = append(r.Chunks, chunk)
+		}
+	}
 	for number, step := range story.Steps {
 		for _, command := range step.Commands {
-			if err := t.play(command); err != nil {
+			exchange, err := run.Execute(command)
+			if exchanges = append(exchanges, exchange); err != nil {
 				return nil, fmt.Errorf("%s: %w", file, err)
 			}
+			drain()
 		}
 		if number == 0 || number == len(story.Steps)-1 {
-			t.run.Cut()
+			run.Cut()
 		}
 	}
-	if err := t.drain(); err != nil {
-		return nil, fmt.Errorf("%s: %w", file, err)
-	}
-	r := &Recording{Format: trace.Format, Story: story, End: t.run.Now().Microseconds(), Digest: t.run.Digest(), Chunks: t.chunks}
-	for _, mismatch := range parsed.Mismatches(t.exchanges) {
+	drain()
+	r.End, r.Digest = run.Now().Microseconds(), run.Digest()
+	for _, mismatch := range parsed.Mismatches(exchanges) {
 		r.Mismatches = append(r.Mismatches, Mismatch(mismatch))
 	}
 	return r, nil
@@ -109,30 +117,4 @@ func Record(file string, content []byte) (*Recording, error) {
 func (r *Recording) JSON() []byte {
 	text, _ := json.Marshal(r) // its chunks are the engine's own JSON
 	return append(text, '\n')
-}
-
-type taker struct {
-	run       *engine.Run
-	exchanges []engine.Exchange
-	chunks    []Chunk
-	packed    int
-}
-
-func (t *taker) play(command string) error {
-	exchange, err := t.run.Execute(command)
-	if t.exchanges = append(t.exchanges, exchange); err != nil {
-		return err
-	}
-	return t.drain()
-}
-
-func (t *taker) drain() error {
-	_, sealed := t.run.Drain()
-	for _, chunk := range sealed {
-		if t.packed += len(chunk); t.packed > maxTraceBytes {
-			return fmt.Errorf("its trace is over the limit of %d MiB", maxTraceBytes>>20)
-		}
-		t.chunks = append(t.chunks, chunk)
-	}
-	return nil
 }
