@@ -3,6 +3,7 @@
 package engine
 
 import (
+	"cmp"
 	"encoding/json"
 	"time"
 
@@ -32,18 +33,21 @@ type Options struct {
 	Seed *uint64
 	// Trace records events for Drain. It does not change the run.
 	Trace bool
+	// TraceLimit is the most bytes of chunks, if not the default of 2,000 MiB.
+	TraceLimit int
 }
 
 // Run is one simulation. Close it when done.
 type Run struct {
-	world    *member.World
-	shell    *shell.Shell
-	operator *simctl.Operator
-	console  *console.Console
-	checker  *check.Checker
-	digest   *digest
-	recorder *record.Recorder // nil without a trace
-	notable  bool             // something other than heartbeats has happened in this Advance
+	world      *member.World
+	shell      *shell.Shell
+	operator   *simctl.Operator
+	console    *console.Console
+	checker    *check.Checker
+	digest     *digest
+	recorder   *record.Recorder // nil without a trace
+	traceLimit int
+	notable    bool // something other than heartbeats has happened in this Advance
 }
 
 // New starts a run at time zero, with no cluster.
@@ -55,6 +59,7 @@ func New(options Options) *Run {
 	world := member.NewWorld(seed, bus)
 	r := &Run{world: world, checker: check.New(world.Loop, bus.Emit), digest: newDigest(world.Loop.Now)}
 	if options.Trace {
+		r.traceLimit = cmp.Or(options.TraceLimit, defaultTraceBytes)
 		r.recorder = record.NewRecorder(world.Loop.Now)
 		bus.Observe(func(event trace.Event) {
 			r.recorder.Record(event)
@@ -124,7 +129,10 @@ func (r *Run) Close() { r.world.Loop.Close() }
 
 // step fires the next event due by limit. A keyframe is cut only here, where state is consistent.
 func (r *Run) step(limit time.Duration) bool {
-	fired := r.world.Loop.Step(limit)
+	if r.Err() != nil {
+		limit = r.Now() // the instant runs out, as it will in a replay
+	}
+	fired := r.world.Loop.Step(min(limit, longestRun))
 	r.console.Flush()
 	if r.recorder != nil && r.recorder.Full() {
 		r.Cut()

@@ -48,13 +48,16 @@ type Exchange struct {
 	Exited bool
 }
 
-// Execute runs a command to its end, with no standard input. The only error is ErrStuck.
+// Execute runs a command to its end, with no standard input. An error is ErrStuck or ErrFull.
 func (r *Run) Execute(command string) (result Exchange, err error) {
 	r.console.Submit(command)
 	effort := r.effort()
 	for limit := r.Now() + commandLimit; r.console.Busy(); {
 		switch {
 		case r.console.Waiting() || !r.step(limit):
+			if full := r.Err(); full != nil {
+				return Exchange{Command: command}, full
+			}
 			limit, err = limit+time.Second, ErrStuck
 		case err != nil:
 			continue

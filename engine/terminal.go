@@ -70,7 +70,7 @@ func (t Terminal) Advance(until time.Duration, toEvent bool) {
 // there with the same digest. A command that is still running is interrupted in the replay.
 func (t Terminal) Transcript() []Exchange {
 	t.Advance(sim.WholeMillisecond(t.run.Now()), false)
-	for t.run.console.JustStarted() && !t.run.console.Waiting() {
+	for t.run.console.JustStarted() && !t.run.console.Waiting() && t.run.Err() == nil {
 		t.Advance(sim.NextMillisecond(t.run.Now()), false)
 	}
 	var exchanges []Exchange

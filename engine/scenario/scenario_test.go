@@ -41,6 +41,7 @@ func TestMalformedFilesNameTheLineAndTheCause(t *testing.T) {
 		{"a.sh", "echo \\", "a.sh:1: syntax error: the line ends in a backslash"},
 		{"a.md", fenced("# T\n\n'''console\n$ echo\n"), "a.md:3: this code block is never closed"},
 		{"a.md", fenced("# T\n\n'''console\n$ echo (\n'''\n"), "a.md:4: syntax error"},
+		{"a.sh", "if true; then\n" + strings.Repeat(":\n", 600) + "fi", "a.sh:1: the command has not ended after 500 lines"},
 		{"a.md", "# Only prose\n", "a.md: there are no commands in it"},
 		{"a.t", "", "a.t: there are no commands in it"},
 		{"a.t", "\xff\xfe$\x00 ", "a.t:1: this looks like UTF-16, but is cut short"},
@@ -143,6 +144,7 @@ func TestUpdateRewritesOnlyWhatDiffered(t *testing.T) {
 		{"a.t", "\ufeff$ echo a\r\nb\r\n", "\ufeff$ echo a\r\na\r\n"},
 		{"a.md", fenced("Prose\n\n- '''console\n  $ echo a\n  '''\n\nMore\n"), fenced("Prose\n\n- '''console\n  $ echo a\n  a\n  '''\n\nMore\n")},
 		{"a.sh", "echo a\n", "echo a\n"},
+		{"a.md", "Run:\n\n    $ echo a\n    b\n\nThen:\n\n\t$ echo c", "Run:\n\n    $ echo a\n    a\n\nThen:\n\n\t$ echo c\n\tc"},
 		{
 			"a.t", "$ etcdctl txn -i\ncompares:\n\nsuccess requests (get, put, del):\ndel a\n\nfailure requests (get, put, del):\n\nFAILURE\n",
 			"$ etcdctl txn -i <<'EOF'\n> \n> del a\n> \n> \n> EOF\ncompares:\nsuccess requests (get, put, del):\nfailure requests (get, put, del):\nSUCCESS\n\n0\n",

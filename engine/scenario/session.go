@@ -23,9 +23,13 @@ func (s *Scenario) parseSession(lines []line) error {
 	for i, l := range lines {
 		texts[i] = l.text
 	}
-	if prompt, found := console.FindPrompt(texts); !found {
-		s.parseScript(unindent(lines, console.CommonIndent(texts)))
-	} else if err := s.parseTranscript(unindent(lines, prompt.Indent), prompt); err != nil {
+	var err error
+	if prompt, found := console.FindPrompt(texts); found {
+		err = s.parseTranscript(unindent(lines, prompt.Indent), prompt)
+	} else {
+		err = s.parseScript(unindent(lines, console.CommonIndent(texts)))
+	}
+	if err != nil {
 		return err
 	}
 	for _, c := range s.commands[known:] {
@@ -49,7 +53,7 @@ func unindent(lines []line, indent string) []line {
 	return lines
 }
 
-func (s *Scenario) parseScript(lines []line) {
+func (s *Scenario) parseScript(lines []line) error {
 	for len(lines) > 0 {
 		var draft console.Draft
 		c := &command{first: lines[0].index}
@@ -57,10 +61,14 @@ func (s *Scenario) parseScript(lines []line) {
 			draft.Add(lines[0].text)
 			c.last, lines = lines[0].index, lines[1:]
 		}
+		if problem := draft.TooLong(); problem != nil {
+			return s.errorAt(c.first, "%s", problem.Cause)
+		}
 		if c.text = draft.Text(); !draft.Empty() {
 			s.commands = append(s.commands, c)
 		}
 	}
+	return nil
 }
 
 func (s *Scenario) parseTranscript(lines []line, prompt console.Prompt) error {

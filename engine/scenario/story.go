@@ -93,7 +93,26 @@ func (s *Scenario) findFences() ([]fence, error) {
 		}
 		fences, i = append(fences, f), f.last
 	}
+	if len(fences) == 0 {
+		return s.findIndentedSessions(), nil
+	}
 	return fences, nil
+}
+
+// findIndentedSessions finds Markdown's other kind of code block, where one opens with a prompt.
+func (s *Scenario) findIndentedSessions() (blocks []fence) {
+	for i := s.frontMatter(); i < len(s.source); i++ {
+		prompt, found := console.FindPrompt(s.source[i : i+1])
+		if !found || len(prompt.Indent) < 4 && !strings.Contains(prompt.Indent, "\t") {
+			continue
+		}
+		block := fence{language: "console", first: i}
+		for ; i < len(s.source) && (strings.HasPrefix(s.source[i], prompt.Indent) || tidy(s.source[i]) == ""); i++ {
+			block.last, block.lines = i, append(block.lines, line{console.CutMargin(s.source[i], prompt.Indent), prompt.Indent, i})
+		}
+		blocks, i = append(blocks, block), block.last
+	}
+	return blocks
 }
 
 // divide cuts the story into steps at its headings. The blocks that run are left out of the prose.
@@ -111,7 +130,7 @@ func (s *Scenario) divide(fences []fence, run []string) {
 			if !slices.Contains(run, f.language) {
 				step.Prose += strings.Join(s.source[f.first:f.last+1], "\n") + "\n"
 			}
-			for ; len(commands) > 0 && commands[0].first < f.last; commands = commands[1:] {
+			for ; len(commands) > 0 && commands[0].first <= f.last; commands = commands[1:] {
 				step.Commands = append(step.Commands, commands[0].text)
 			}
 			fences, i = fences[1:], f.last

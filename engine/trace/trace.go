@@ -2,7 +2,7 @@
 // nothing else, and the checks judge from them alone. docs/architecture.md describes the format.
 //
 // Times are microseconds of simulated time. Keys and values are display text: as they are when
-// printable, otherwise quoted as in Go.
+// printable, otherwise quoted as in Go. A long value is cut, and ends with its length and a checksum.
 package trace
 
 import "slices"

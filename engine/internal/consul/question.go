@@ -55,4 +55,4 @@ func writeQuestion(w client.Write) member.Question {
 	return question
 }
 
-func showValue(value []byte) string { return record.Brief(record.Display(string(value))) }
+func showValue(value []byte) string { return record.Brief(record.DisplayValue(string(value))) }

@@ -139,12 +139,12 @@ func (s *store) restore(backup client.Backup, raftIndex uint64) []trace.Key {
 func differences(old, now []client.Pair) (changes []trace.Key) {
 	before, kept := map[string]*string{}, map[string]bool{}
 	for _, pair := range old {
-		before[pair.Key] = new(record.Display(string(pair.Value)))
+		before[pair.Key] = new(record.DisplayValue(string(pair.Value)))
 	}
 	for _, pair := range now {
 		kept[pair.Key] = true
 		changes = append(changes, trace.Key{
-			Key: record.Display(pair.Key), Value: record.Display(string(pair.Value)), Revision: int64(pair.ModifyIndex), Before: before[pair.Key],
+			Key: record.Display(pair.Key), Value: record.DisplayValue(string(pair.Value)), Revision: int64(pair.ModifyIndex), Before: before[pair.Key],
 		})
 	}
 	for _, pair := range old {

@@ -70,7 +70,7 @@ func label(op mvcc.Op) string {
 	}
 }
 
-func show(b mvcc.Bytes) string { return record.Brief(record.Display(string(b))) }
+func show(b mvcc.Bytes) string { return record.Brief(record.DisplayValue(string(b))) }
 
 func showSpan(span mvcc.Span) string {
 	switch {

@@ -254,7 +254,7 @@ func outcomesOf(op mvcc.Op, work *mvcc.Report, err error) []trace.Outcome {
 }
 
 func traceKey(kv mvcc.KeyValue) trace.Key {
-	key := trace.Key{Key: record.Display(string(kv.Key)), Value: record.Display(string(kv.Value)), Revision: kv.ModRevision}
+	key := trace.Key{Key: record.Display(string(kv.Key)), Value: record.DisplayValue(string(kv.Value)), Revision: kv.ModRevision}
 	if kv.Lease != 0 {
 		key.Lease = leaseName(kv.Lease)
 	}
@@ -269,7 +269,7 @@ func traceChanges(changes []mvcc.Change) []trace.Key {
 			key.Value = ""
 		}
 		if change.Before != nil {
-			key.Before = new(record.Display(string(change.Before.Value)))
+			key.Before = new(record.DisplayValue(string(change.Before.Value)))
 		}
 		keys = append(keys, key)
 	}

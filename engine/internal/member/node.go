@@ -14,6 +14,7 @@ import (
 const (
 	maxAppendBytes     = 1 << 20
 	maxAppendsInFlight = 512
+	entryOverheadBytes = 256
 )
 
 // Image is a state machine's data at one moment. It is never modified.
@@ -162,7 +163,10 @@ func (n *Node) Commit() uint64 { return n.status.commit }
 func (n *Node) Applied() (index, term uint64) { return n.applied, n.appliedTerm }
 
 // Propose offers an entry. No error promises nothing: the entry can still be lost.
-func (n *Node) Propose(data []byte) error { return n.raft.Propose(data) }
+func (n *Node) Propose(data []byte) error {
+	n.world.Proposed += len(data) + entryOverheadBytes
+	return n.raft.Propose(data)
+}
 
 // ReadIndex asks the leader how far a linearizable read must wait. No answer may come.
 func (n *Node) ReadIndex(context []byte) { n.raft.ReadIndex(context) }

@@ -24,7 +24,9 @@ type World struct {
 	Bus     *record.Bus
 	Groups  []*Group
 	// Bugs are the switches set for the whole run. They override a release's own.
-	Bugs         bug.Set
+	Bugs bug.Set
+	// Proposed is the bytes of all entries, with what the run keeps about each.
+	Proposed     int
 	requests     uint64
 	spareParcels []*parcel
 }

@@ -28,6 +28,7 @@ type Recorder struct {
 	latest      map[series]int // in runs
 	size        int            // of the open chunk as streamed
 	keyframe    int            // bytes
+	sealedBytes int
 	inFlight    []flying
 	// opening is `,{"t":…,` for the time openedAt, which many events in a row share.
 	opening  text
@@ -108,9 +109,12 @@ func (r *Recorder) fold(name series, now int64, content []byte) (body, bool) {
 // Full reports whether it is time to Cut.
 func (r *Recorder) Full() bool { return r.size > max(chunkBytes, 2*r.keyframe) }
 
+// Bytes is the size of all chunks so far.
+func (r *Recorder) Bytes() int { return r.sealedBytes + len(r.open) }
+
 // Cut seals the open chunk and begins the next with a keyframe of state.
 func (r *Recorder) Cut(state []trace.Event) {
-	r.sealed = append(r.sealed, r.pack())
+	r.sealed, r.sealedBytes = append(r.sealed, r.pack()), r.Bytes()
 	r.begin(state)
 }
 

@@ -1,8 +1,8 @@
 package record
 
 import (
-	"crypto/sha256"
 	"fmt"
+	"hash/crc32"
 	"strconv"
 	"strings"
 	"time"
@@ -38,18 +38,20 @@ func isWord(s string) bool {
 	return s != ""
 }
 
-// DisplayValue is Display, but of a long value it keeps the start, the length and a hash, so that
-// different values still differ. Raw cannot undo it.
-func DisplayValue(s string) string {
-	if len(s) <= wholeValueBytes {
+// DisplayValue is how a simulated run's trace has a value.
+func DisplayValue(s string) string { return Clipped(s, wholeValueBytes) }
+
+// Clipped is Display, but of a text over most bytes it keeps the start, the length and a checksum, so that
+// different ones still differ. Raw cannot undo it.
+func Clipped(s string, most int) string {
+	if len(s) <= most {
 		return Display(s)
 	}
 	end := clippedValueBytes
 	for end > clippedValueBytes-utf8.UTFMax && !utf8.RuneStart(s[end]) {
 		end--
 	}
-	sum := sha256.Sum256([]byte(s))
-	return fmt.Sprintf("%s… (%d bytes, sha256 %x)", Display(s[:end]), len(s), sum[:8])
+	return fmt.Sprintf("%s… (%d bytes, %08x)", Display(s[:end]), len(s), crc32.ChecksumIEEE([]byte(s)))
 }
 
 // Raw undoes Display.

@@ -1,15 +1,20 @@
 package shell
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 )
+
+// Each line has all before it parsed again. Those of a here-document do not count.
+const maxCommandLines = 500
 
 // Draft gathers lines until they make a command.
 type Draft struct {
 	lines   []string
 	script  *Script
 	problem *SyntaxError
+	parses  int
 }
 
 // Add takes the next line.
@@ -24,7 +29,11 @@ func (d *Draft) Add(line string) {
 		line = strings.TrimRight(line, " \t")
 	}
 	d.lines = append(d.lines, line)
-	d.script, d.problem = Parse(d.Text())
+	if d.script, d.problem = Parse(d.Text()); d.Open() {
+		if d.parses++; d.parses >= maxCommandLines {
+			d.problem = &SyntaxError{Line: 1, Cause: fmt.Sprintf("the command has not ended after %d lines, which is the limit", maxCommandLines)}
+		}
+	}
 }
 
 // Text is the lines so far.
@@ -32,6 +41,14 @@ func (d *Draft) Text() string { return strings.Join(d.lines, "\n") }
 
 // Open reports whether the command needs more lines.
 func (d *Draft) Open() bool { return d.problem != nil && d.problem.Incomplete }
+
+// TooLong is nil unless the command was given up for its length.
+func (d *Draft) TooLong() *SyntaxError {
+	if d.parses < maxCommandLines {
+		return nil
+	}
+	return d.problem
+}
 
 // Valid reports whether the lines so far can be run.
 func (d *Draft) Valid() bool { return d.script != nil }

@@ -6,6 +6,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"math"
 	"time"
 
 	"raftarium/engine"
@@ -41,7 +42,9 @@ type Request struct {
 
 // Response gives the state of the run after a request, and the trace since the last one.
 type Response struct {
-	Error      string            `json:"error,omitempty"`
+	Error string `json:"error,omitempty"`
+	// Limit says why the clock cannot be advanced any more.
+	Limit      string            `json:"limit,omitempty"`
 	Now        int64             `json:"now"`
 	Busy       bool              `json:"busy"`
 	Waiting    bool              `json:"waiting"`
@@ -161,7 +164,11 @@ func drive(run *engine.Run, request Request, response *Response) error {
 	case "endInput":
 		terminal.EndInput()
 	case "advance":
-		terminal.Advance(time.Duration(request.Until)*time.Microsecond, request.ToEvent)
+		until := time.Duration(min(request.Until, math.MaxInt64/1000)) * time.Microsecond
+		if err := run.Err(); err != nil && until > run.Now() {
+			response.Limit = err.Error()
+		}
+		terminal.Advance(until, request.ToEvent)
 	case "complete":
 		response.Completions = terminal.Complete(request.Text)
 	case "cut":

@@ -89,6 +89,9 @@ func (in *invocation) readPart(take func(line string) error) error {
 			return nil
 		case TxnPromptIn(line) == "":
 			if err := take(line); err != nil {
+				if at := strings.IndexAny(line, "“”"); at >= 0 {
+					in.Errorf("txn: %s is a curly quote; type \" instead\n", line[at:at+len("“")])
+				}
 				return err
 			}
 		}

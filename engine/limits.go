@@ -1,0 +1,31 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"time"
+)
+
+// The limits of a whole run. docs/limits.md lists all the others.
+const (
+	longestRun        = 7 * 24 * time.Hour
+	defaultTraceBytes = 2000 << 20
+	maxProposedBytes  = 512 << 20
+)
+
+// ErrFull is a run that has reached a limit. Its clock stands still for good.
+var ErrFull = errors.New("the run has reached its limit")
+
+// Err is nil, or wraps ErrFull.
+func (r *Run) Err() error {
+	switch {
+	case r.Now() >= longestRun:
+		return fmt.Errorf("%w of %d simulated days", ErrFull, longestRun/(24*time.Hour))
+	case r.world.Proposed > maxProposedBytes:
+		return fmt.Errorf("%w of %d MiB written to the logs", ErrFull, maxProposedBytes>>20)
+	case r.recorder != nil && r.recorder.Bytes() > r.traceLimit:
+		return fmt.Errorf("%w of %d MiB of trace", ErrFull, r.traceLimit>>20)
+	default:
+		return nil
+	}
+}
