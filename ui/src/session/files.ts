@@ -3,7 +3,6 @@ import { toBase64 } from "../sources/bytes";
 import { type Engine, reasonOf } from "../sources/engine";
 import { Reel } from "../sources/playback";
 import { Run } from "../sources/run";
-import { readRecording } from "./recording";
 import type { Origin } from "./stage";
 import { unknownViews, views } from "./steps";
 
@@ -38,6 +37,7 @@ export async function parse(engine: Engine, name: string, content: Blob): Promis
 export async function readOrigin(engine: Engine, name: string, content: Blob): Promise<Origin> {
   if (!/\.json(\.gz)?$/i.test(name)) return { story: await parse(engine, name, content) };
   try {
+    const { readRecording } = await import("./recording");
     const reel = new Reel(await readRecording(content));
     return { story: reel.recording.story, reel };
   } catch (error) {
