@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"raftarium/engine/internal/console"
 )
 
 var (
@@ -71,7 +73,7 @@ func (s *Scenario) frontMatter() int {
 func (s *Scenario) findFences() ([]fence, error) {
 	var fences []fence
 	for i := s.frontMatter(); i < len(s.source); i++ {
-		opening := fencePattern.FindStringSubmatch(s.source[i])
+		opening := fencePattern.FindStringSubmatch(console.PlainSpaces(s.source[i]))
 		if opening == nil {
 			continue
 		}
@@ -82,7 +84,7 @@ func (s *Scenario) findFences() ([]fence, error) {
 				f.last = i - 1
 				return append(fences, f), s.errorAt(f.first, "this code block is never closed with %s", marker)
 			}
-			text := withoutMargin(s.source[i], margin)
+			text := console.CutMargin(s.source[i], margin)
 			if bare := strings.TrimSpace(text); strings.HasPrefix(bare, marker) && strings.Trim(bare, marker[:1]) == "" {
 				f.last = i
 			} else {
@@ -91,15 +93,26 @@ func (s *Scenario) findFences() ([]fence, error) {
 		}
 		fences, i = append(fences, f), f.last
 	}
+	if len(fences) == 0 {
+		return s.findIndentedSessions(), nil
+	}
 	return fences, nil
 }
 
-// withoutMargin strips as much of the margin as the line has.
-func withoutMargin(text, margin string) string {
-	for margin != "" && text != "" && text[0] == margin[0] {
-		text, margin = text[1:], margin[1:]
+// findIndentedSessions finds Markdown's other kind of code block, where one opens with a prompt.
+func (s *Scenario) findIndentedSessions() (blocks []fence) {
+	for i := s.frontMatter(); i < len(s.source); i++ {
+		prompt, found := console.FindPrompt(s.source[i : i+1])
+		if !found || len(prompt.Indent) < 4 && !strings.Contains(prompt.Indent, "\t") {
+			continue
+		}
+		block := fence{language: "console", first: i}
+		for ; i < len(s.source) && (strings.HasPrefix(s.source[i], prompt.Indent) || tidy(s.source[i]) == ""); i++ {
+			block.last, block.lines = i, append(block.lines, line{console.CutMargin(s.source[i], prompt.Indent), prompt.Indent, i})
+		}
+		blocks, i = append(blocks, block), block.last
 	}
-	return text
+	return blocks
 }
 
 // divide cuts the story into steps at its headings. The blocks that run are left out of the prose.
@@ -117,7 +130,7 @@ func (s *Scenario) divide(fences []fence, run []string) {
 			if !slices.Contains(run, f.language) {
 				step.Prose += strings.Join(s.source[f.first:f.last+1], "\n") + "\n"
 			}
-			for ; len(commands) > 0 && commands[0].first < f.last; commands = commands[1:] {
+			for ; len(commands) > 0 && commands[0].first <= f.last; commands = commands[1:] {
 				step.Commands = append(step.Commands, commands[0].text)
 			}
 			fences, i = fences[1:], f.last
@@ -140,7 +153,7 @@ func (s *Scenario) divide(fences []fence, run []string) {
 
 // headingAt returns the heading that starts at a line, and how many lines it takes.
 func (s *Scenario) headingAt(i int) (title string, height int) {
-	if match := headingPattern.FindStringSubmatch(s.source[i]); match != nil {
+	if match := headingPattern.FindStringSubmatch(console.PlainSpaces(s.source[i])); match != nil {
 		return match[1], 1
 	}
 	title = strings.TrimSpace(s.source[i])

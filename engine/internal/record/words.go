@@ -2,13 +2,19 @@ package record
 
 import (
 	"fmt"
+	"hash/crc32"
 	"strconv"
 	"strings"
 	"time"
 	"unicode/utf8"
 )
 
-const briefRunes = 60
+const (
+	briefRunes = 60
+	// A value is shown whole up to this many bytes.
+	wholeValueBytes   = 1024
+	clippedValueBytes = 256
+)
 
 // Display turns any bytes into text for the trace, and different bytes into different text.
 func Display(s string) string {
@@ -30,6 +36,22 @@ func isWord(s string) bool {
 		}
 	}
 	return s != ""
+}
+
+// DisplayValue is how a simulated run's trace has a value.
+func DisplayValue(s string) string { return Clipped(s, wholeValueBytes) }
+
+// Clipped is Display, but of a text over most bytes it keeps the start, the length and a checksum, so that
+// different ones still differ. Raw cannot undo it.
+func Clipped(s string, most int) string {
+	if len(s) <= most {
+		return Display(s)
+	}
+	end := clippedValueBytes
+	for end > clippedValueBytes-utf8.UTFMax && !utf8.RuneStart(s[end]) {
+		end--
+	}
+	return fmt.Sprintf("%s… (%d bytes, %08x)", Display(s[:end]), len(s), crc32.ChecksumIEEE([]byte(s)))
 }
 
 // Raw undoes Display.
