@@ -6,10 +6,9 @@ import { Player } from "./player";
 test("input given while the engine is a stride ahead lands at the end, and replays to the same digest", async () => {
   const engine = await loadEngine();
   let reached = 0;
-  const watched = async (request) => {
-    const response = await engine(request);
-    reached = response.now;
-    return response;
+  const watched = (request) => {
+    reached = request.until ?? reached;
+    return engine(request);
   };
   const player = new Player(watched, (message) => expect.fail(message));
   await player.input({ op: "submit", text: "sim cluster etcd; sim load --rate 10; sleep 1000" });

@@ -2,7 +2,8 @@ import { expect, test } from "vitest";
 import { Player } from "../session/player";
 import { loadEngine } from "../testing/engine";
 import { answerOf, questionOf, verdictOf } from "./exchanges";
-import { isHopOnTrail, isOnTrail, legsOf, sequelOf, trailOf } from "./journey";
+import { isHopOnTrail, isOnTrail, trailOf } from "./journey";
+import { legsOf, sequelOf } from "./legs";
 
 const engine = await loadEngine();
 

@@ -1,13 +1,11 @@
-import type { EntryEvent, MessageEvent, TraceEvent } from "../generated/protocol";
-import { answerOf, type Exchange, endOf, verdictOf } from "./exchanges";
-import type { Copy, Fate, Visit } from "./fates";
+import type { MessageEvent, TraceEvent } from "../generated/protocol";
+import type { Exchange } from "./exchanges";
+import type { Fate } from "./fates";
 import type { History } from "./history";
-import { type Moment, type Subject, subjectOf } from "./moments";
+import type { Moment } from "./moments";
 import { covers } from "./spans";
-import { describeMessage } from "./tell-messages";
 import { countUpTo } from "./timed";
 import { type Hop, landingOf, type MessageHop } from "./traffic";
-import { clip } from "./words";
 
 /** How many later messages are looked through for the next one that passes a request on. */
 const relayReach = 3000;
@@ -21,16 +19,6 @@ export interface Trail {
   relays: MessageHop[];
   /** Its events that no span of the log accounts for. */
   events: Set<TraceEvent>;
-}
-
-/** One stage of a journey. If it happens on several members, it has a stop for each. */
-export interface Leg {
-  t: number;
-  text: string;
-  stops?: Visit[];
-  tone?: "bad" | "warn";
-  /** Something else that the leg leads to. */
-  link?: { text: string; subject: Subject; t: number };
 }
 
 export function trailOf(history: History, exchange: Exchange | undefined, entry = exchange?.entry): Trail {
@@ -88,116 +76,4 @@ function relaysOf({ traffic }: History, { request, reply, entry }: Exchange): Me
     [at, time] = [next.message.to, landing.t];
   }
   return relays;
-}
-
-/** Every stage that the run has seen, in time order. Some may lie after the cursor. */
-export function legsOf(history: History, { exchange, fate, relays }: Trail, members: readonly string[]): Leg[] {
-  const legs: Leg[] = [];
-  if (exchange) legs.push(sending(exchange, fate), ...relayLegs(relays, false));
-  if (exchange && !fate) legs.push(...confirmation(history, exchange, relays));
-  if (fate) legs.push(...logLegs(history, fate, members));
-  legs.push(...relayLegs(relays, true));
-  if (exchange?.reply) {
-    const answer = clip(answerOf(exchange.reply), 80);
-    const verdict = verdictOf(exchange.reply);
-    const worked = exchange.request.kind === "read" ? "Client answered" : "Client told it worked";
-    const text = verdict === "ok" ? worked : verdict === "unknown" ? "Client left in doubt" : "Client told it failed";
-    legs.push({
-      t: endOf(exchange.reply),
-      text:
-        exchange.reply.gaveUp && verdict === "failed" ? "Client got no answer" : answer ? `${text}: ${answer}` : text,
-      tone: verdict === "ok" ? undefined : verdict === "unknown" ? "warn" : "bad",
-    });
-  }
-  for (const { t, span, member } of fate?.told ?? []) legs.push({ t, text: `Watch on ${span} told by ${member}` });
-  legs.push(...(fate?.copies ?? []).map(copying));
-  return legs.sort((a, b) => a.t - b.t);
-}
-
-function linkTo(entry: EntryEvent, t: number, lead: string): Leg["link"] {
-  return { text: `${lead} entry ${entry.index} in ${entry.cluster}`, subject: subjectOf(entry), t };
-}
-
-function sending({ request: { t, member, client, background } }: Exchange, fate: Fate | undefined): Leg {
-  const text = `Sent to ${member}${background ? ` by ${client}` : ""}`;
-  return { t, text, link: fate?.original && linkTo(fate.original, t, "A copy of") };
-}
-
-function relayLegs(relays: MessageHop[], answers: boolean): Leg[] {
-  const legs = relays
-    .filter(({ message }) => !!message.answer === answers)
-    .map((hop): Leg => {
-      const { t, to, kind, answer, index } = hop.message;
-      const { how } = landingOf(hop);
-      const texts: Partial<Record<MessageEvent["kind"], string>> = {
-        propose: `Forwarded to ${to}`,
-        forward: answer ? `Answer passed back to ${to}` : `Forwarded to ${to}`,
-        read: answer ? `${to} told to wait for entry ${index}` : `Read index asked of ${to}`,
-      };
-      const text = texts[kind] ?? describeMessage(hop.message);
-      return how === "delivered" ? { t, text } : { t, text: `${text}, but ${how}`, tone: "warn" };
-    });
-  // A sender that keeps trying would fill the table.
-  return legs.filter(({ text }, position) => text !== legs[position - 1]?.text);
-}
-
-/** A linearizable read has the leader check that it still leads, in the instant that it hears of the read. */
-function confirmation({ traffic }: History, { request }: Exchange, relays: MessageHop[]): Leg[] {
-  if (request.kind !== "read") return [];
-  const last = relays.findLast(({ message }) => !message.answer);
-  const [leader, time] = last ? [last.message.to, landingOf(last).t] : [request.member, request.t + request.flight];
-  const hops = traffic.hopsAround(leader);
-  const check = hops
-    .slice(countUpTo(hops, time - 1), countUpTo(hops, time + 1))
-    .find((hop) => "message" in hop && hop.message.kind === "confirm" && hop.message.from === leader);
-  return check ? [{ t: check.t, text: `${leader} checks that it still leads` }] : [];
-}
-
-function logLegs(history: History, fate: Fate, members: readonly string[]): Leg[] {
-  const { entry, leader, stored, committed, passedOver, removed = [] } = fate;
-  const applied = members.flatMap((name) => history.appliedBy(name, entry, Number.POSITIVE_INFINITY)[0] ?? []);
-  const across = (text: string, visits: Visit[], tone?: Leg["tone"]): Leg[] => {
-    const stops = visits.map(({ t, member }) => ({ t, member })).sort((a, b) => a.t - b.t);
-    return stops[0] ? [{ t: stops[0].t, text, stops, tone }] : [];
-  };
-  const removals = { overwritten: "Overwritten on", crash: "Lost from memory on", erased: "Erased from" };
-  const legs: Leg[] = [
-    { t: entry.t, text: `Proposed${leader ? ` by ${leader}` : ""} as entry ${entry.index}` },
-    ...across("On disk at", stored),
-    ...(committed ? [{ t: committed.t, text: `Committed by ${committed.member}` }] : []),
-    ...across("Applied on", applied),
-    ...Object.entries(removals).flatMap(([way, text]) =>
-      across(
-        text,
-        removed.filter(({ how }) => how === way),
-        "bad",
-      ),
-    ),
-  ];
-  if (passedOver) {
-    const { t, member, by } = passedOver;
-    const text = `Never committed: ${member} commits term ${by.term} without it`;
-    legs.push({ t, text, tone: "bad", link: linkTo(by, t, "See") });
-  }
-  return legs;
-}
-
-function copying({ decision: { t, action }, pass, replicator: { program, destination }, exchange }: Copy): Leg {
-  if (action === "skip")
-    return { t, text: `Skipped by ${program}: not above checkpoint ${pass.checkpoint}`, tone: "warn" };
-  if (action === "exclude") return { t, text: `Excluded by ${program}` };
-  const link = exchange?.entry && linkTo(exchange.entry, t, "It became");
-  return { t, text: `Replicated to ${destination} by ${program}`, link };
-}
-
-/** What the run has since shown of a request that its client could not call a success. */
-export function sequelOf(
-  history: History,
-  { reply, entry }: Exchange,
-): { t: number; text: string; took: boolean } | undefined {
-  const fate = history.fates.of(entry);
-  if (!fate || !reply?.unknown) return undefined;
-  const { committed, passedOver } = fate;
-  if (!committed) return passedOver && { t: passedOver.t, text: "never committed", took: false };
-  return { t: committed.t, text: committed.t > endOf(reply) ? "committed later" : "had committed", took: true };
 }

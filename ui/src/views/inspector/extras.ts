@@ -1,5 +1,6 @@
 // The parts of the inspector that a first picture does without. They come as one download.
 export { MessageDetails } from "../message/details";
+export { Journey, RequestDetails } from "./journey";
 export { KeyHistory } from "./key-history";
 export { Leases } from "./leases";
 export { Locks } from "./locks";

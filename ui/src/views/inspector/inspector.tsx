@@ -7,10 +7,20 @@ import type { MemberState } from "../../state/world";
 import { focusedCluster, focusedEntry, focusedReplica } from "../shared/selection";
 import { chosenTrail } from "../shared/trail";
 import { EntryDetails } from "./entry";
-import { Journey, RequestDetails } from "./journey";
 import "./inspector.css";
 import { Keys } from "./keys";
-import { Leases, Locks, MemberDetails, MessageDetails, Passes, Renders, ReplicaDetails, Watchers } from "./on-demand";
+import {
+  Journey,
+  Leases,
+  Locks,
+  MemberDetails,
+  MessageDetails,
+  Passes,
+  Renders,
+  ReplicaDetails,
+  RequestDetails,
+  Watchers,
+} from "./on-demand";
 
 export function Inspector({ player }: { player: Player }): JSX.Element {
   const [scene, selection] = [player.scene.value, player.selection.value];

@@ -1,7 +1,8 @@
 import type { JSX } from "preact";
 import type { Player } from "../../session/player";
 import { type Exchange, questionOf } from "../../state/exchanges";
-import { type Leg, legsOf, type Trail } from "../../state/journey";
+import type { Trail } from "../../state/journey";
+import { type Leg, legsOf } from "../../state/legs";
 import { duration } from "../../state/words";
 import { useWindow } from "../shared/use-window";
 import { useRows } from "./rows";
