@@ -7,7 +7,11 @@ export async function acting(site) {
     const times = [];
     for (const name of stories()) {
       await page.evaluate((fragment) => (location.hash = fragment), name);
-      await page.waitForFunction((text) => document.querySelector("[aria-label=Scenario]").value === text, name);
+      await page.waitForFunction(
+        (text) => document.querySelector("[aria-label=Scenario]").value === text,
+        name.replace(/\.fixed$/, ""),
+      );
+      await page.locator("select.branches").waitFor({ state: "detached" });
       await page.locator(".prompt .sign").waitFor();
       const skip = page.getByRole("button", { name: "Run all" });
       if (await skip.isVisible()) {

@@ -328,8 +328,14 @@ export class Player {
     return this.goOn(until, (run) => run.advance(until, toEvent));
   }
 
-  private hurry(longest?: number): Promise<void> {
-    return this.goOn(Number.POSITIVE_INFINITY, (run) => run.hurry(Number.POSITIVE_INFINITY, longest));
+  /** Goes at full speed for one stride, or for a frame's span if that can be done before the next picture is due. */
+  private hurry(span?: number): Promise<void> {
+    return this.goOn(Number.POSITIVE_INFINITY, async (run) => {
+      const [goal, due] = [run.end + (span ?? 0), performance.now() + longestFrame];
+      const isWanted = (): boolean => this.pending === 1 && this.playing.value && performance.now() < due;
+      do await run.hurry(Number.POSITIVE_INFINITY);
+      while (run.isAhead && run.end < goal && isWanted());
+    });
   }
 
   private async catchUp(): Promise<void> {

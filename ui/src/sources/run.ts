@@ -19,10 +19,8 @@ export const idleTerminal: TerminalState = { busy: false, waiting: false, unfini
 
 /** At full speed a request is sized to bring about this many events, which the page folds within a frame or so. */
 const eventsInStride = 4000;
-const [shortestStride, firstStride, longestStride] = [1000, 500_000, 16_000_000];
-
-/** A replay takes short strides even through quiet time, so that it shows progress and stops soon when told. */
-const replayStride = 2_000_000;
+/** Even quiet time is taken in short strides: a load may begin in one, and the engine never gives memory back. */
+const [shortestStride, firstStride, longestStride] = [1000, 500_000, 2_000_000];
 
 let runsOpened = 0;
 
@@ -79,12 +77,12 @@ export class Run {
   }
 
   /** Goes one stride towards a time. If nothing stopped it, the engine works on the next while this one is folded. */
-  async hurry(until: number, longest = replayStride): Promise<void> {
+  async hurry(until: number): Promise<void> {
     if (this.closed) return;
     const strideFrom = (now: number): Promise<EngineResponse> =>
       this.engine({
         op: "advance",
-        until: Math.floor(Math.min(until, now + this.stride, now + longest)),
+        until: Math.floor(Math.min(until, now + this.stride)),
         run: this.id,
       });
     const [start, answer] = [Math.floor(this.end), this.ahead ?? strideFrom(this.end)];
