@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"unicode"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -112,6 +113,10 @@ func Quote(text string) string {
 	quoted, err := syntax.Quote(text, syntax.LangBash)
 	if err != nil { // a NUL, which no word can hold
 		return Quote(strings.ReplaceAll(text, "\x00", ""))
+	}
+	// Bare, a curly quote or a long dash would be taken for a mistake.
+	if quoted == text && strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII && (unicode.IsPunct(r) || unicode.IsSymbol(r)) }) {
+		return "'" + text + "'"
 	}
 	return quoted
 }
