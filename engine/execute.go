@@ -20,7 +20,7 @@ var ErrStuck = errors.New("the command was still running after 6 simulated hours
 // overworked is ErrStuck in other words.
 type overworked struct{}
 
-func (overworked) Is(target error) bool { return target == ErrStuck } //nolint:errorlint // This is errors.Is's hook.
+func (overworked) Is(target error) bool { return target == ErrStuck }
 
 func (overworked) Error() string {
 	return fmt.Sprintf("the command was still running at the limit of %d simulated events; shorten it, or lighten what runs beside it", maxCommandEvents)

@@ -54,7 +54,8 @@ func TestARefusalIsOneCloseFrame(t *testing.T) {
 	must(fmt.Fprintf(conn, "GET %s HTTP/1.1\r\nHost: %s\r\nOrigin: %s\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n"+
 		"Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n\r\n", wire.Path, host, s.url))
 	reader := bufio.NewReader(conn)
-	for must(reader.ReadString('\n')) != "\r\n" {
+	for header := ""; header != "\r\n"; {
+		header = must(reader.ReadString('\n'))
 	}
 	// A hello with no token, and then the echo of code 4401 that a browser gives. Both have a mask of zeros.
 	must(conn.Write([]byte("\x81\x82\x00\x00\x00\x00{}" + "\x88\x82\x00\x00\x00\x00\x11\x31")))
