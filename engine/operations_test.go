@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"raftarium/engine"
 )
 
 // Members come, go and fail at random. A watch must still see each write once, in order.
@@ -57,4 +59,14 @@ func TestAWatchMissesNothingWhileMembersChangeAndFail(t *testing.T) {
 			t.Fatalf("a key outlived its lease: %s", left)
 		}
 	})
+}
+
+func TestClientsThatWaitForTheDefaultClusterKeepTheirOrder(t *testing.T) {
+	for seed := range uint64(10) {
+		run := newRun(t, engine.Options{Seed: &seed})
+		got := execute(t, run, "for i in 1 2 3; do etcdctl put k $i >/dev/null & sleep 0.1; done; wait; etcdctl get k --print-value-only")
+		if got != "3\n" {
+			t.Errorf("seed %d: the last write is %q", seed, got)
+		}
+	}
 }

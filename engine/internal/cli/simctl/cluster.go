@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -50,12 +51,30 @@ type blueprint struct {
 
 // Ensure makes a product's default cluster, if the run has none of that product.
 func (o *Operator) Ensure(task *sim.Task, product string) error {
-	if len(o.World.MembersOf(product)) > 0 {
+	if boot := o.booting[product]; boot != nil {
+		boot.waiting = append(boot.waiting, task)
+		task.Await(func() bool { return o.booting[product] != boot })
+	}
+	if slices.ContainsFunc(o.World.Groups, func(group *member.Group) bool { return group.Product == product }) {
 		return nil
 	}
+	boot := &implicitBoot{}
+	if o.booting == nil {
+		o.booting = map[string]*implicitBoot{}
+	}
+	o.booting[product] = boot
+	defer func() {
+		delete(o.booting, product)
+		for _, waiter := range boot.waiting {
+			waiter.Wake()
+		}
+	}()
 	config := declareConfiguration(pflag.NewFlagSet("", pflag.ContinueOnError))
 	return o.found(task, blueprint{product: product, token: etcd.DefaultToken, config: config})
 }
+
+// implicitBoot holds the clients that came while a default cluster was starting. They go on in their order.
+type implicitBoot struct{ waiting []*sim.Task }
 
 func (o *Operator) found(task *sim.Task, plan blueprint) error {
 	taken, stem, name := o.takenNames(), "m", plan.name

@@ -26,6 +26,7 @@ type Operator struct {
 	Files      shell.Files
 	actions    int // ever scheduled
 	lastAction time.Duration
+	booting    map[string]*implicitBoot // by product
 	// Schedule runs a script beside the foreground command at a time. A nil script interrupts it.
 	Schedule func(at time.Duration, text string, script *shell.Script) error
 	// SeedFixed makes `sim seed` yield to a seed given from outside.
