@@ -1,5 +1,6 @@
 import { batch, signal } from "@preact/signals";
 import type { EngineRequest, EngineResponse } from "../generated/protocol";
+import { Died } from "../sources/connection";
 import { type Engine, failureOf, Unavailable } from "../sources/engine";
 import type { Reel } from "../sources/playback";
 import { type Action, type Input, idleTerminal, longestStride, Run } from "../sources/run";
@@ -8,6 +9,7 @@ import type { Outline } from "../state/outline";
 import { countUpTo } from "../state/timed";
 import { World } from "../state/world";
 import { Pace, type Speed } from "./pace";
+import type { Plan, Revival } from "./revival";
 import type { Selection } from "./selection";
 
 /** A slow frame moves the clock no further than one of this many milliseconds would. */
@@ -61,19 +63,22 @@ export class Player {
   readonly replaying = signal<number | undefined>(undefined);
   readonly scene;
   script?: Script;
+  /** Set once the engine has died under it. */
+  revival?: Revival;
 
   private run: Run;
   private work: Promise<unknown> = Promise.resolve();
   private pending = 0;
   private closed = false;
   private warm = false;
+  private revived = false;
   private changesShown = 0;
   /** Where playing the past is to pause. */
   private stopAt = Number.POSITIVE_INFINITY;
 
   constructor(
     readonly engine: Engine,
-    private readonly onFailure: (message: string) => void,
+    private readonly onFailure: (message: string, retry?: () => void) => void,
     /** With this, the engine is left alone until the reader does something that was not recorded. */
     private readonly reel?: Reel,
   ) {
@@ -158,6 +163,7 @@ export class Player {
 
   /** Gives the terminal some input at the cursor. In the past, or in a story, that starts a branch. */
   async input(action: Action): Promise<void> {
+    if (action.op === "interrupt" && this.replaying.value !== undefined) return this.cancelReplay();
     await this.inTurn(() => this.giveAtCursor(action));
   }
 
@@ -296,9 +302,41 @@ export class Player {
         return true;
       });
       return done ? run : undefined;
+    } catch (error) {
+      const plan = await this.planAfter(error, run, { inputs, until });
+      return await this.replay(plan.inputs, plan.until);
     } finally {
       if (!done) run.close();
       this.replaying.value = undefined;
+    }
+  }
+
+  /** What to replay if the error is the engine's death. It throws any other. */
+  private async planAfter(error: unknown, run: Run, wanted: Plan): Promise<Plan> {
+    if (!(error instanceof Died) || this.closed) throw error;
+    this.revival ??= new (await import("./revival")).Revival();
+    this.revived = true;
+    return this.revival.plan(error, run, wanted);
+  }
+
+  /** If the engine dies under a task, this restores the run, and tries again unless the task's input is in it. */
+  private async surviving<Result>(task: () => Promise<Result>): Promise<Result | undefined> {
+    const before = this.run.inputs;
+    try {
+      return await task();
+    } catch (error) {
+      const { inputs, end } = this.run;
+      const plan = await this.planAfter(error, this.run, { inputs, until: end });
+      const run = await this.replay(plan.inputs, plan.until);
+      if (!run) {
+        this.revived = this.playing.value = false;
+        return undefined;
+      }
+      await this.adopt(this.branches.value, this.branch.value, run, this.cursor.value);
+      if (this.revival?.halted) return undefined;
+      if (inputs === before) return this.surviving(task);
+      this.playing.value ||= this.busyAtEnd && !this.stepping.value;
+      return undefined;
     }
   }
 
@@ -348,15 +386,30 @@ export class Player {
   /** Runs tasks one at a time, so that each sees the engine and the cursor at rest. */
   private inTurn<Result>(task: () => Promise<Result>): Promise<Result | undefined> {
     this.pending++;
+    let before: readonly Input[];
     const result = this.work
-      .then(task)
+      .then(async () => {
+        before = this.run.inputs;
+        const result = await this.surviving(task);
+        if (this.revived && this.revival && !this.closed) {
+          if (this.revival.halted) this.playing.value = false;
+          this.onFailure(this.revival.news);
+        }
+        return result;
+      })
       .catch((error: unknown) => {
-        if (!this.closed) this.onFailure(failureOf(error, this.run.playback !== undefined));
+        const canRetry = error instanceof Unavailable && before === this.run.inputs;
+        const retry = canRetry ? () => void this.inTurn(task) : undefined;
+        if (!this.closed) this.onFailure(failureOf(error, this.run.playback !== undefined), retry);
         if (error instanceof Unavailable) this.playing.value = false;
         else this.close();
         return undefined;
       })
-      .finally(() => this.pending--);
+      .finally(() => {
+        this.pending--;
+        this.revived = false;
+        this.revival?.rest();
+      });
     this.work = result;
     return result;
   }
