@@ -18,7 +18,7 @@ effect(() => {
 const root = document.getElementById("app");
 if (root)
   render(
-    <SharedMemory.Provider value={new TerminalMemory(() => sessionStorage)}>
+    <SharedMemory.Provider value={new TerminalMemory(true)}>
       <Page app={app} />
     </SharedMemory.Provider>,
     root,

@@ -186,10 +186,15 @@ class PlayerElement extends HTMLElement implements RaftariumPlayerElement {
       const stage = new Stage(this.#services.engine.ask, (message) => this.#complain(message), origin);
       const showing = new Showing(stage, stage.reading as Reading, this.#emit);
       this.#show(showing);
+      const clear = (): void => {
+        if (this.#showing === showing) this.#state.problem.value = undefined;
+      };
       // Once the run moves on, whatever stopped it is past.
       stage.player.end.subscribe(() => {
-        if (this.#showing === showing) this.#state.problem.value = undefined;
+        if (this.#state.problem.peek() !== stage.player.revival?.news) clear();
       });
+      // News of a restored run stays until the next input, since that run may move on at once.
+      stage.player.inputs.subscribe(clear);
       await showing.goTo(0);
       try {
         // A block of commands has been read as a whole, so it comes to life as a whole.
@@ -236,6 +241,7 @@ class PlayerElement extends HTMLElement implements RaftariumPlayerElement {
   }
 
   #complain(message: string): void {
+    if (this.#showing?.stage.player.revival?.halted) this.#stopRunning();
     this.#state.problem.value = message;
     this.#emit("raftarium-error", { message });
   }

@@ -1,7 +1,7 @@
 import { batch, signal } from "@preact/signals";
 import type { Story } from "../generated/protocol";
 import { type Engine, failureOf, reasonOf, Unavailable } from "../sources/engine";
-import type { Library } from "../sources/library";
+import { type Library, twinSuffix } from "../sources/library";
 import { Comparison } from "./comparison";
 import { findProblems, type Problem, parse, readOrigin, type ScenarioFile } from "./files";
 import { fromLink, isLink } from "./link";
@@ -23,7 +23,6 @@ export const playgrounds = [
   { version: "1.7.3", label: "Consul 1.7.3 (model)", command: twoDatacenters },
 ];
 
-export const twinSuffix = ".fixed";
 export const comparePrefix = "compare=";
 
 export interface Notice {
@@ -49,6 +48,8 @@ export class App {
   );
   /** The last run with the reader's own work in it that something else replaced. */
   aside?: Saved;
+  /** The step at which the reader left each story, by its path. */
+  private readonly places = new Map<string, number>();
   /** Counts requests to open something, so that a slow one gives way to a later one. */
   private openings = 0;
 
@@ -80,12 +81,12 @@ export class App {
   }
 
   /** Opens what a URL's fragment names: a story, two side by side, a shared run, or with nothing the playground. */
-  async open(fragment: string): Promise<void> {
+  async open(fragment: string, returning = false): Promise<void> {
     const opening = ++this.openings;
     if (takeBridgeFragment(fragment)) return void this.present(undefined, opening);
     const compared = fragment.startsWith(comparePrefix) ? fragment.slice(comparePrefix.length) : undefined;
     try {
-      if (this.library.has(fragment)) await this.openStory(await this.recorded(fragment), opening);
+      if (this.library.has(fragment)) await this.openStory(await this.recorded(fragment), opening, returning);
       else if (compared && this.library.has(compared + twinSuffix)) await this.compare(compared, opening);
       else if (isLink(fragment)) await this.restore(await fromLink(fragment));
       else if (fragment === "") await this.openPlayground();
@@ -127,9 +128,10 @@ export class App {
     return this.present(stage, opening);
   }
 
-  async openStory(origin: Origin, opening = ++this.openings): Promise<void> {
+  async openStory(origin: Origin, opening = ++this.openings, returning = false): Promise<void> {
     const stage = this.newStage(origin);
-    if (this.present(stage, opening)) await stage.reading?.goTo(0, { instantly: true });
+    const step = (returning && this.places.get(origin.story?.path ?? "")) || 0;
+    if (this.present(stage, opening)) await stage.reading?.goTo(step, { instantly: true });
   }
 
   /** Opens a scenario file or a recording. One that cannot be read leaves the present run as it is. */
@@ -166,7 +168,9 @@ export class App {
     const digest = restored && saved.digest ? (await stage.player.ask({ op: "digest" }))?.digest : undefined;
     if (this.arriving.value === stage) this.arriving.value = undefined;
     if (!restored) stage.player.close();
-    else if (this.present(stage, opening) && saved.digest && saved.digest !== digest) {
+    else if (!this.present(stage, opening)) return;
+    else if (stage.player.revival) this.notice.value = { text: stage.player.revival.news, bad: true };
+    else if (saved.digest && saved.digest !== digest) {
       this.notice.value = {
         text: `This replay differs from the run that was shared, probably because another release of Raftarium made the link. The commands are the same, but what they did may not be. The link’s digest is ${saved.digest.slice(0, 12)}…, and this run’s is ${digest?.slice(0, 12)}….`,
         bad: true,
@@ -205,7 +209,14 @@ export class App {
   }
 
   private newStage(origin: Origin): Stage {
-    const stage = new Stage(this.engine, (text) => (this.notice.value = { text, bad: true }), origin);
+    const complain = (text: string, retry?: () => void): void => {
+      const run = (): void => {
+        this.notice.value = undefined;
+        retry?.();
+      };
+      this.notice.value = { text, bad: true, action: retry && { label: "Try again", run } };
+    };
+    const stage = new Stage(this.engine, complain, origin);
     stage.player.speed.value = this.players[0]?.speed.value ?? "auto";
     return stage;
   }
@@ -216,6 +227,8 @@ export class App {
       for (const { player } of next instanceof Stage ? [next] : (next?.sides ?? [])) player.close();
       return false;
     }
+    const left = this.stage?.reading;
+    if (left) this.places.set(left.story.path, left.current.value - Number(left.asking.value));
     const aside = this.stage?.isChanged ? this.stage.save() : undefined;
     this.aside = aside ?? this.aside;
     for (const player of [...this.players, this.arriving.value?.player]) player?.close();

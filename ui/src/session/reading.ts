@@ -136,6 +136,7 @@ export class Reading implements Script {
     if (start !== undefined && animated) await player.playBetween(start, end ?? Number.POSITIVE_INFINITY);
     else if (end !== undefined) await player.seek(end);
     else {
+      let performed = -1;
       while (wanted() && (this.started < step || (!animated && player.busyAtEnd))) {
         // A command of the reader's own may never end.
         if (player.busyAtEnd && player.branch.value > 0 && this.isOwnCommand) {
@@ -145,6 +146,9 @@ export class Reading implements Script {
         if (!(await player.fastForward(wanted))) return false;
         const [next, before] = [this.started + 1, player.inputs.value];
         if (next > step || !wanted()) break;
+        // A step that kills the engine is taken back out of the run.
+        if (next <= performed) return false;
+        performed = next;
         await player.perform(next, this.steps[next]?.commands ?? []);
         if (player.inputs.value === before) return false;
       }

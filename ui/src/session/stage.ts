@@ -33,7 +33,7 @@ export class Stage {
 
   constructor(
     engine: Engine,
-    onFailure: (message: string) => void,
+    onFailure: (message: string, retry?: () => void) => void,
     readonly origin: Origin = {},
     readonly player = new Player(engine, onFailure, origin.reel),
   ) {
@@ -51,6 +51,18 @@ export class Stage {
   /** Whether the reader has done anything but turn pages. A playground's first input builds its cluster. */
   get isChanged(): boolean {
     return this.player.branches.value.length > 1 || (!this.reading && this.player.inputs.value.length > 1);
+  }
+
+  /** The story on show, unless the reader has changed it. */
+  get storyAsWritten(): Story | undefined {
+    return this.player.branch.value === 0 ? this.origin.story : undefined;
+  }
+
+  /** That story's file, or else the run as a transcript, which is empty if the engine did not give it. */
+  async file(): Promise<{ name: string; text: string }> {
+    const story = this.storyAsWritten;
+    if (story) return { name: story.path, text: story.source };
+    return { name: "run.t", text: (await this.player.ask({ op: "save" }))?.scenario ?? "" };
   }
 
   /** Next or Back. With no story to turn, it steps by event. */

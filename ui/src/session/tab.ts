@@ -30,12 +30,18 @@ export function go(app: App, name: string): void {
 
 /** Changes the fragment without opening it. */
 export function setFragment(name: string): void {
-  history.replaceState(null, "", location.pathname + location.search + (name && `#${name}`));
+  history.replaceState(history.state, "", location.pathname + location.search + (name && `#${name}`));
 }
 
 export async function attach(app: App): Promise<void> {
   await app.start();
-  addEventListener("hashchange", () => void app.open(fragment()));
+  // An entry of the history that has been marked is one that Back or Forward has returned to.
+  const mark = (): void => history.replaceState("seen", "");
+  mark();
+  addEventListener("hashchange", () => {
+    void app.open(fragment(), history.state === "seen");
+    mark();
+  });
   // A link to the present fragment fires no event, though a file or a sandbox may be on show under it.
   addEventListener("click", ({ target, ctrlKey, metaKey, shiftKey }) => {
     const link = target instanceof Element && !(ctrlKey || metaKey || shiftKey) && target.closest("a[href^='#']");

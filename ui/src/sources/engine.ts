@@ -1,6 +1,6 @@
 import { signal } from "@preact/signals";
 import type { EngineRequest, EngineResponse } from "../generated/protocol";
-import type { WorkerAnswer } from "./worker";
+import { type Connection, Died, inWorker, Undelivered } from "./connection";
 
 /** Answers requests in the order they were made. It rejects only if the engine itself is gone, or never came. */
 export type Engine = (request: EngineRequest) => Promise<EngineResponse>;
@@ -20,10 +20,8 @@ export interface EngineFiles {
   wasm: () => string | Blob;
 }
 
-interface Connection {
-  ask(request: string): Promise<string> | string;
-  close(): void;
-}
+/** Seconds of work after which a request is taken to be stuck. One with no run may be a whole hunt or export. */
+const [runPatience, jobPatience] = [60, 600];
 
 /** The one engine of a page, which all its runs share. It loads at the first request. */
 export class LazyEngine {
@@ -35,11 +33,24 @@ export class LazyEngine {
   constructor(private readonly files: EngineFiles) {}
 
   readonly ask: Engine = async (request) => {
-    if (!this.connection && request.op === "close")
-      return { now: 0, busy: false, waiting: false, unfinished: "", queued: "" };
+    const { op, run } = request;
+    const nothing = { now: 0, busy: false, waiting: false, unfinished: "", queued: "" };
+    if (!this.connection && op === "close") return nothing;
     if (this.users === 0 && this.released) throw new Unavailable("no player is in the document");
     this.connection ??= this.connect();
-    return JSON.parse(await (await this.connection).ask(JSON.stringify(request))) as EngineResponse;
+    const opened = this.connection;
+    const connection = await opened;
+    if (connection.dead) {
+      if (this.connection === opened) this.connection = undefined;
+      return this.ask(request);
+    }
+    if (run !== undefined) {
+      if (op === "new") connection.runs.add(run);
+      else if (op === "close") connection.runs.delete(run);
+      else if (!connection.runs.has(run)) throw new Died("its worker was lost");
+    }
+    const patience = run === undefined ? jobPatience : runPatience;
+    return JSON.parse(await connection.ask(JSON.stringify(request), op, patience)) as EngineResponse;
   };
 
   /** Keeps it until the function returned is called. When the last user has gone, so does the worker. */
@@ -61,11 +72,13 @@ export class LazyEngine {
     report(0);
     try {
       for (const spawn of this.files.workers) {
-        const connection = await inWorker(spawn, wasm, report).catch(() => undefined);
-        if (connection) return connection;
+        try {
+          return await inWorker(spawn(), wasm, report);
+        } catch (error) {
+          if (error instanceof Undelivered) throw error;
+        }
       }
-      const { loadWasm } = await import("./wasm");
-      return { ask: await loadWasm(wasm, report), close: () => undefined };
+      return await (await import("./wasm")).onThisThread(wasm, report);
     } catch (error) {
       this.connection = undefined;
       throw new Unavailable(reasonOf(error));
@@ -73,42 +86,6 @@ export class LazyEngine {
       engineLoading.value = undefined;
     }
   }
-}
-
-async function inWorker(
-  spawn: () => Worker,
-  wasm: string | Blob,
-  report: (bytes: number) => void,
-): Promise<Connection> {
-  const worker = spawn();
-  const waiting: ((answer: WorkerAnswer) => void)[] = [];
-  let broken: WorkerAnswer | undefined;
-  const close = (failure = "it was shut down"): void => {
-    broken = { failure };
-    worker.terminate();
-    for (const settle of waiting.splice(0)) settle(broken);
-  };
-  worker.onmessage = ({ data }: MessageEvent<WorkerAnswer | number>) =>
-    typeof data === "number" ? report(data) : waiting.shift()?.(data);
-  worker.onerror = (event) => {
-    event.preventDefault();
-    close(event.message || "its worker failed");
-  };
-  const ask = async (message: unknown): Promise<string> => {
-    const answer =
-      broken ??
-      (await new Promise<WorkerAnswer>((settle) => {
-        waiting.push(settle);
-        worker.postMessage(message);
-      }));
-    if ("failure" in answer) throw new Error(answer.failure);
-    return answer.response;
-  };
-  await ask({ wasm }).catch((error: unknown) => {
-    close();
-    throw error;
-  });
-  return { ask, close };
 }
 
 export function reasonOf(error: unknown): string {

@@ -29,3 +29,6 @@ export class Library {
     return this.reel(playground, 1);
   }
 }
+
+/** An incident’s name with this after it names the same story on the release that fixed it. */
+export const twinSuffix = ".fixed";

@@ -1,8 +1,9 @@
 import "../generated/wasm_exec.js";
 import { fetchOk, gunzipped } from "./bytes";
+import { type Connection, Died, Undelivered } from "./connection";
 
 declare const Go: new () => { importObject: WebAssembly.Imports; run(instance: WebAssembly.Instance): Promise<void> };
-declare function raftarium(request: string): string;
+declare function raftarium(request: string): string | undefined;
 
 const emptyModule = Uint8Array.of(0, 0x61, 0x73, 0x6d, 1, 0, 0, 0);
 
@@ -26,10 +27,38 @@ export async function loadWasm(
       sink.enqueue(bytes);
     },
   });
-  const { body } = await (wasm instanceof Blob ? gunzipped(wasm) : fetchOk(wasm));
-  // Some file hosts do not send this type.
-  const typed = new Response(body?.pipeThrough(counter), { headers: { "Content-Type": "application/wasm" } });
   const go = new Go();
-  void go.run((await WebAssembly.instantiateStreaming(typed, go.importObject)).instance);
-  return raftarium;
+  try {
+    const { body } = await (wasm instanceof Blob ? gunzipped(wasm) : fetchOk(wasm));
+    // Some file hosts do not send this type.
+    const typed = new Response(body?.pipeThrough(counter), { headers: { "Content-Type": "application/wasm" } });
+    void go.run((await WebAssembly.instantiateStreaming(typed, go.importObject)).instance);
+  } catch (error) {
+    const { message } = error as Error;
+    throw new Undelivered(count > 0 ? `its download broke off or is damaged (${message})` : message);
+  }
+  return (request) => {
+    const response = raftarium(request);
+    // Go exits on a fatal error, such as running out of memory, and the call then returns nothing.
+    if (typeof response !== "string") throw new Error("its program exited");
+    return response;
+  };
+}
+
+/** For a page that may start no worker. */
+export async function onThisThread(wasm: string | Blob, onBytes: (count: number) => void): Promise<Connection> {
+  const handle = await loadWasm(wasm, onBytes);
+  const connection: Connection = {
+    runs: new Set(),
+    close: () => undefined,
+    ask(request, during) {
+      try {
+        return handle(request);
+      } catch (error) {
+        connection.dead = true;
+        throw Object.assign(new Died((error as Error).message), { during });
+      }
+    },
+  };
+  return connection;
 }

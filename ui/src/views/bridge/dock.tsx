@@ -1,46 +1,29 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
 import type { LivePlayer } from "../../session/live";
 import type { Stage } from "../../session/stage";
+import { DockFrame } from "../dock/frame";
 import { Events } from "../events/events";
-import { Tabs } from "../shared/tabs";
 import { SharedMemory } from "../terminal/prompt";
-import { Terminal } from "../terminal/terminal";
+import { StatusLine, Terminal } from "../terminal/terminal";
 
 const tabs = { terminal: "Real terminal", events: "Events", messages: "Messages" };
 
 export function LiveDock({ player, stage }: { player: LivePlayer; stage: Stage }): JSX.Element {
   const tab = stage.dock.value === "clients" ? "terminal" : stage.dock.value;
-  const [large, setLarge] = useState(false);
+  // Without the page's memory, nothing typed here is stored, or recalled in the simulator.
+  const terminal = (
+    <SharedMemory.Provider value={undefined}>
+      <Terminal player={player} />
+    </SharedMemory.Provider>
+  );
   return (
-    <section
-      class={large ? "card dock large" : "card dock"}
-      aria-label="Shell and histories"
-      data-theme={tab === "terminal" ? "dark" : undefined}
-    >
-      <div class="dock-bar">
-        <Tabs label="Histories" class="dock-tabs" tabs={tabs} chosen={tab} onChoose={(name) => stage.show(name)} />
-        <div class="dock-status">{tab === "terminal" && <Status player={player} />}</div>
-        <button type="button" class="wide-only" onClick={() => setLarge(!large)}>
-          {large ? "Shrink" : "Enlarge"}
-        </button>
-      </div>
-      <div class="dock-panel" role="tabpanel" hidden={tab !== "terminal"}>
-        {/* Without the page's memory, nothing typed here is stored, or recalled in the simulator. */}
-        <SharedMemory.Provider value={undefined}>
-          <Terminal player={player} />
-        </SharedMemory.Provider>
-      </div>
-      {tab !== "terminal" && (
-        <div class="dock-panel" role="tabpanel" aria-label={tabs[tab]}>
-          {tab === "events" ? (
-            <Events player={player} timeOf={(time) => player.timeOfDay(time)} />
-          ) : (
-            <Unseen player={player} />
-          )}
-        </div>
+    <DockFrame stage={stage} tabs={tabs} tab={tab} status={<Status player={player} />} terminal={terminal}>
+      {tab === "events" ? (
+        <Events player={player} timeOf={(time) => player.timeOfDay(time)} />
+      ) : (
+        <Unseen player={player} />
       )}
-    </section>
+    </DockFrame>
   );
 }
 
@@ -51,16 +34,7 @@ function Status({ player }: { player: LivePlayer }): JSX.Element {
   else if (waiting) hint = "Reading your input. Ctrl-D ends it.";
   else if (busy) hint = "Running on the real cluster…";
   else if (!player.following.value) hint = "In the past. A command acts on the present.";
-  return (
-    <>
-      <span class="terminal-hint">{hint}</span>
-      {busy && (
-        <button type="button" onClick={() => void player.input({ op: "interrupt" })}>
-          Ctrl-C
-        </button>
-      )}
-    </>
-  );
+  return <StatusLine player={player} hint={hint} />;
 }
 
 function Unseen({ player }: { player: LivePlayer }): JSX.Element {

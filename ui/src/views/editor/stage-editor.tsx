@@ -29,9 +29,8 @@ interface StageEditorProps {
 
 /** Edits the story on show, or if there is none or it has been changed, the run as a transcript. */
 export function StageEditor({ app, stage, onClose }: StageEditorProps): JSX.Element | null {
-  const [{ player, reading }, drafts] = [stage, draftsOf(stage)];
-  const story = player.branch.value === 0 ? reading?.story : undefined;
-  const origin = story?.path ?? "";
+  const drafts = draftsOf(stage);
+  const origin = stage.storyAsWritten?.path ?? "";
   const [file, setFile] = useState<ScenarioFile | undefined>(drafts[origin]);
   const [drafted, setDrafted] = useState(file !== undefined);
   const setDraft = (draft: ScenarioFile | undefined): void => {
@@ -41,8 +40,8 @@ export function StageEditor({ app, stage, onClose }: StageEditorProps): JSX.Elem
     setDrafted(draft !== undefined);
   };
   const startAfresh = async (): Promise<void> => {
-    const text = story?.source ?? (await player.ask({ op: "save" }))?.scenario ?? "";
-    setFile({ name: origin.replace(/.*\//, "") || "run.t", text });
+    const { name, text } = await stage.file();
+    setFile({ name: name.replace(/.*\//, ""), text });
   };
   useEffect(() => void (file ?? startAfresh()), []);
 

@@ -5,12 +5,12 @@ import { wasmUrl } from "../../sources/site";
 import { ExportPanel } from "./export";
 
 /** Exports the story on show, or if there is none or it has been changed, the run as a transcript. */
-export function StageExport({ stage: { player, reading } }: { stage: Stage }): JSX.Element {
+export function StageExport({ stage }: { stage: Stage }): JSX.Element {
+  const { player, reading } = stage;
   const file = async (): Promise<{ name: string; text: string }> => {
-    if (reading && player.branch.value === 0) return { name: reading.story.path, text: reading.story.source };
-    const text = (await player.ask({ op: "save" }))?.scenario;
-    if (!text) throw new Error("the engine did not give the run");
-    return { name: "run.t", text };
+    const file = await stage.file();
+    if (!file.text) throw new Error("the engine did not give the run");
+    return file;
   };
   const [time, current] = [player.cursor.peek(), reading?.current.peek() ?? 0];
   const step = player.branch.value === 0 && reading?.span(current).end === time ? current : undefined;

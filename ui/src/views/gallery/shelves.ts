@@ -1,6 +1,6 @@
 import type { Story } from "../../generated/protocol";
+import { twinSuffix } from "../../sources/library";
 
-const twinSuffix = ".fixed";
 /** A summary takes a second sentence only if it then stays within this many characters. */
 const longestSummary = 165;
 

@@ -1,10 +1,11 @@
 import type { JSX } from "preact";
 import iconUrl from "../../../../static/icon.svg";
-import { type App, comparePrefix, playgrounds, twinSuffix } from "../../session/app";
+import { type App, comparePrefix, playgrounds } from "../../session/app";
 import { Comparison } from "../../session/comparison";
 import { present, presenting } from "../../session/preferences";
 import type { Stage } from "../../session/stage";
 import { go, setFragment } from "../../session/tab";
+import { twinSuffix } from "../../sources/library";
 import { shelve } from "../gallery/shelves";
 import "./header.css";
 import { Menu } from "./menu";

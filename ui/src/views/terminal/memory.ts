@@ -1,4 +1,6 @@
-const [enteredKey, draftKey] = ["raftarium.terminal.entered.1", "raftarium.terminal.draft.1"];
+import { keep, recall } from "../../session/storage";
+
+const [enteredKey, draftKey] = ["terminal.entered.1", "terminal.draft.1"];
 const mostLines = 200;
 const mostCharacters = 100_000;
 
@@ -7,9 +9,9 @@ export class TerminalMemory {
   readonly entered: string[];
   private unsent: string;
 
-  /** Even to name the storage throws in a browser that blocks it, so it comes from a function. */
-  constructor(private readonly storage: () => Pick<Storage, "getItem" | "setItem" | "removeItem"> | undefined) {
-    const [entered, draft] = [this.read(enteredKey), this.read(draftKey)];
+  /** Unless it is `stored`, it neither reads nor writes the tab's storage. */
+  constructor(private readonly stored: boolean) {
+    const [entered, draft] = stored ? [enteredKey, draftKey].map((key) => recall("sessionStorage", key)) : [];
     this.entered = Array.isArray(entered) ? entered.filter((line) => typeof line === "string").slice(-mostLines) : [];
     this.unsent = typeof draft === "string" ? draft : "";
   }
@@ -36,21 +38,8 @@ export class TerminalMemory {
     this.write(enteredKey, kept.reverse());
   }
 
-  private read(key: string): unknown {
-    try {
-      return JSON.parse(this.storage()?.getItem(key) ?? "null");
-    } catch {
-      return undefined;
-    }
-  }
-
   private write(key: string, value: unknown): void {
-    try {
-      // If the storage is full, nothing is better than something stale.
-      this.storage()?.removeItem(key);
-      this.storage()?.setItem(key, JSON.stringify(value));
-    } catch {
-      // It is still remembered until the page goes.
-    }
+    // If the storage is full, nothing is better than something stale.
+    if (this.stored && !keep("sessionStorage", key, value)) keep("sessionStorage", key, undefined);
   }
 }

@@ -10,7 +10,7 @@ export const SharedMemory = createContext<TerminalMemory | undefined>(undefined)
 const memories = new WeakMap<Player, TerminalMemory>();
 
 function memoryOf(player: Player): TerminalMemory {
-  const memory = memories.get(player) ?? new TerminalMemory(() => undefined);
+  const memory = memories.get(player) ?? new TerminalMemory(false);
   memories.set(player, memory);
   return memory;
 }

@@ -66,6 +66,12 @@ export function TerminalStatus({ player }: { player: Player }): JSX.Element {
   if (waiting) hint = "Reading your input; the clock waits. Ctrl-D ends it.";
   else if (busy) hint = player.playing.value ? "Running…" : "Paused. Press Play or Step to go on.";
   else if (inThePast) hint = "In the past. A command starts a branch.";
+  return <StatusLine player={player} hint={hint} />;
+}
+
+/** A hint, and while a command runs the button that stops it. */
+export function StatusLine({ player, hint }: { player: Player; hint: string }): JSX.Element {
+  const { busy } = player.terminal.value;
   return (
     <>
       <span class="terminal-hint">{hint}</span>

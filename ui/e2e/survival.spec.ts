@@ -1,0 +1,51 @@
+import { expect, test } from "./fixtures";
+
+/** Makes every worker's engine overflow the stack when it is given the word "poison". */
+async function poisonWorkers(page) {
+  await page.context().route(/\/worker[^/]*\.js$/, async (route) => {
+    const trap = `addEventListener("message", ({ data }) => {
+      if (String(data).includes("poison")) self.raftarium = function deeper() { return deeper() + 1; };
+    });`;
+    await route.fulfill({ contentType: "text/javascript", body: trap + (await (await route.fetch()).text()) });
+  });
+}
+
+test("a run outlives its worker, and a command that kills it is left out", async ({ site, page }) => {
+  await site.open();
+  await site.run("etcdctl put k kept");
+  await site.run("echo poison");
+  await page.workers()[0].evaluate(() => self.close());
+  await expect(page.getByRole("alert")).toContainText("The run has been restored", { timeout: 30_000 });
+  expect(await site.run("etcdctl get k")).toBe("k\nkept\n");
+
+  await poisonWorkers(page);
+  await page.reload();
+  await expect(page.getByRole("alert")).toContainText(/stopped twice .* on “echo poison”/, { timeout: 30_000 });
+  await site.enter("echo more poison");
+  await expect(page.getByRole("alert")).toContainText("on “echo more poison”", { timeout: 30_000 });
+  expect(await site.run("etcdctl get k")).toBe("k\nkept\n");
+});
+
+test("a failed download is tried once, and Ctrl-C stops what never ends", async ({ site, page }) => {
+  await site.open();
+  let downloads = 0;
+  await page.context().route(/\.wasm$/, (route) => {
+    downloads++;
+    return route.fulfill({ status: 503 });
+  });
+  await site.input.fill("sleep 999999999");
+  await expect.poll(() => downloads).toBe(1);
+  await expect.poll(() => page.workers().length).toBe(0);
+  await site.input.press("Enter");
+  await expect(page.getByRole("alert")).toContainText("HTTP 503");
+  // One when the reader began to type, and one for the command.
+  expect(downloads).toBe(2);
+  await page.context().unroute(/\.wasm$/);
+  await site.button("Try again").click();
+  await site.button("Ctrl-C").click();
+  await site.idle();
+  await site.enter("while true; do echo y; sleep 0.01; done");
+  await expect(site.log).toContainText("y\ny\n");
+  await site.input.press("Control+c");
+  await site.idle();
+});

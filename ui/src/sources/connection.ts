@@ -1,0 +1,67 @@
+import type { WorkerAnswer, WorkerNews } from "./worker";
+
+/** The engine died, and its runs with it. A later request starts another. */
+export class Died extends Error {
+  /** The kind of request that it was working on, if that was this one. */
+  during?: string;
+}
+
+/** The download failed. Another worker would do no better. */
+export class Undelivered extends Error {}
+
+export interface Connection {
+  /** `patience` is how many seconds of work the request may take. */
+  ask(request: string, op: string, patience: number): Promise<string> | string;
+  close(): void;
+  /** The runs that this engine holds. */
+  runs: Set<number>;
+  dead?: boolean;
+}
+
+/** A living worker with nothing else to do takes up a request within this many seconds. */
+const longestSilence = 5;
+
+export async function inWorker(
+  worker: Worker,
+  wasm: string | Blob,
+  report: (bytes: number) => void,
+): Promise<Connection> {
+  const waiting: { op: string; patience: number; resolve(response: string): void; reject(error: Error): void }[] = [];
+  let [begun, silent] = [true, 0];
+  const die = (reason: string): void => {
+    connection.dead = true;
+    clearInterval(watch);
+    worker.terminate();
+    for (const [place, { op, reject }] of waiting.splice(0).entries()) {
+      reject(Object.assign(new Died(reason), { during: begun && place === 0 ? op : undefined }));
+    }
+  };
+  // A worker that is closed or stuck raises no event. Ticks are counted, as a clock would count a laptop's sleep.
+  const watch = setInterval(() => {
+    if (waiting[0] && ++silent > (begun ? waiting[0].patience : longestSilence)) die("it stopped answering");
+  }, 1000);
+  worker.onmessage = ({ data }: MessageEvent<WorkerAnswer | WorkerNews>) => {
+    silent = 0;
+    if (typeof data === "number") report(data);
+    else if (data === "begun") begun = true;
+    else if ("failure" in data) {
+      if (data.undelivered) waiting.shift()?.reject(new Undelivered(data.failure));
+      die(data.failure);
+    } else {
+      begun = false;
+      waiting.shift()?.resolve(data.response);
+    }
+  };
+  worker.onerror = (event) => {
+    event.preventDefault();
+    die(event.message || "its worker failed");
+  };
+  const ask = (message: unknown, op: string, patience: number): Promise<string> =>
+    new Promise((resolve, reject) => {
+      waiting.push({ op, patience, resolve, reject });
+      worker.postMessage(message);
+    });
+  const connection: Connection = { ask, close: () => die("it was shut down"), runs: new Set() };
+  await ask({ wasm }, "load", 120);
+  return connection;
+}
