@@ -332,7 +332,8 @@ export class Player {
         this.revived = this.playing.value = false;
         return undefined;
       }
-      await this.adopt(this.branches.value, this.branch.value, run, this.cursor.value);
+      const cursor = this.cursor.value === this.end.value ? run.end : this.cursor.value;
+      await this.adopt(this.branches.value, this.branch.value, run, cursor);
       if (this.revival?.halted) return undefined;
       if (inputs === before) return this.surviving(task);
       this.playing.value ||= this.busyAtEnd && !this.stepping.value;
