@@ -1,4 +1,5 @@
 import { expect, test } from "./fixtures";
+import { test as hosted, subPath } from "./hosts";
 
 /** Makes every worker's engine overflow the stack when it is given the word "poison". */
 async function poisonWorkers(page) {
@@ -48,4 +49,32 @@ test("a failed download is tried once, and Ctrl-C stops what never ends", async 
   await expect(site.log).toContainText("y\ny\n");
   await site.input.press("Control+c");
   await site.idle();
+});
+
+hosted("players that share a worker each get their run back", async ({ host, page }) => {
+  const docs = await host({});
+  const tag = '<raftarium-player scenario="election" step="1"></raftarium-player>';
+  await poisonWorkers(page);
+  await page.goto(docs.add("/two.html", `<script src="${subPath}embed.js"></script>${tag}${tag}`));
+  const [first, second] = await page.locator("raftarium-player").all();
+  await first.evaluate((player) => player.run("x=one"));
+  await second.evaluate((player) => player.run("x=two"));
+  await first.evaluate((player) => player.run("echo poison").catch(() => undefined));
+  await expect(first.getByRole("alert")).toContainText("on “echo poison”");
+  const state = async (player) => [(await player.run("echo $x")).output, player.step];
+  expect([await first.evaluate(state), await second.evaluate(state)]).toEqual([
+    ["one\n", 1],
+    ["two\n", 1],
+  ]);
+});
+
+test("Back returns to the step at which a lesson was left", async ({ site, page }) => {
+  await site.open("election");
+  await site.button("Run all").click();
+  const step = page.locator("[aria-current=step]");
+  await expect(site.button("Run all")).toBeHidden();
+  const left = await step.first().innerText();
+  await site.turnTo("quorum");
+  await page.goBack();
+  await expect(step.first()).toHaveText(left, { useInnerText: true });
 });

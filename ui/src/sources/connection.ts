@@ -38,7 +38,7 @@ export async function inWorker(
   };
   // A worker that is closed or stuck raises no event. Ticks are counted, as a clock would count a laptop's sleep.
   const watch = setInterval(() => {
-    if (waiting[0] && ++silent > (begun ? waiting[0].patience : longestSilence)) die("it stopped answering");
+    if (waiting[0] && ++silent > (begun ? waiting[0].patience : longestSilence)) die("no answer came");
   }, 1000);
   worker.onmessage = ({ data }: MessageEvent<WorkerAnswer | WorkerNews>) => {
     silent = 0;
