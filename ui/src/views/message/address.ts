@@ -3,7 +3,7 @@ import type { EntryId } from "../../state/history";
 import { termAt, type World } from "../../state/world";
 
 /** The name that `--type` takes. */
-export function typeOf({ kind, answer }: MessageEvent): string {
+function typeOf({ kind, answer }: MessageEvent): string {
   return answer ? `${kind}-answer` : kind;
 }
 
