@@ -1,7 +1,7 @@
 import { toBase64 } from "./bytes";
 
 /** What the WebAssembly defines. */
-export type Core = (request: string, onChunk: (chunk: Uint8Array<ArrayBuffer>) => void) => string;
+export type Core = (request: string, onChunk: (chunk: Uint8Array<ArrayBuffer>) => void) => string | undefined;
 
 /** Adds to each response its chunks of trace, gzipped. Responses keep their order. */
 export function withPackedChunks(core: Core): (request: string) => Promise<string> {
@@ -9,6 +9,8 @@ export function withPackedChunks(core: Core): (request: string) => Promise<strin
   const answer = async (request: string): Promise<string> => {
     const packing: Promise<string>[] = [];
     const response = core(request, (chunk) => packing.push(pack(chunk)));
+    // Go exits on a fatal error, such as running out of memory, and the call then returns nothing.
+    if (typeof response !== "string") throw new Error("its program exited");
     if (packing.length === 0) return response;
     return `{"chunks":${JSON.stringify(await Promise.all(packing))},${response.slice(1)}`;
   };
