@@ -2,6 +2,11 @@ package shell
 
 import (
 	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"mvdan.cc/sh/v3/expand"
@@ -109,7 +114,35 @@ func (s paidScope) Get(name string) expand.Variable {
 	return variable
 }
 
+// maxFields is the library's limit, which it finds only by making that many.
+const maxFields = 1 << 20
+
+var rangePattern = regexp.MustCompile(`\{(-?\d{1,18})\.\.(-?\d{1,18})\}`)
+
+// hasVastRanges is false for a word with a list or a backslash, which could hold or hide a range.
+func hasVastRanges(word *syntax.Word) bool {
+	count := 1.0
+	for _, part := range word.Parts {
+		literal, ok := part.(*syntax.Lit)
+		if !ok || !strings.ContainsAny(literal.Value, `.,\`) {
+			continue
+		}
+		if strings.ContainsAny(literal.Value, `,\`) {
+			return false
+		}
+		for _, ends := range rangePattern.FindAllStringSubmatch(literal.Value, -1) {
+			first, _ := strconv.ParseFloat(ends[1], 64) // they are digits
+			last, _ := strconv.ParseFloat(ends[2], 64)
+			count *= math.Abs(last-first) + 1
+		}
+	}
+	return count > maxFields
+}
+
 func (r *runner) fields(words []*syntax.Word) (fields []string, err error) {
+	if slices.ContainsFunc(words, hasVastRanges) {
+		return nil, fmt.Errorf("expansion would exceed %d fields", maxFields)
+	}
 	for field, err := range expand.FieldsSeq(r.expansion(), words...) {
 		if err != nil {
 			return nil, err

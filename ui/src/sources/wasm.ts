@@ -1,5 +1,6 @@
 import "../generated/wasm_exec.js";
 import { fetchOk, gunzipped } from "./bytes";
+import { type Connection, Died, Undelivered } from "./connection";
 import { type Core, withPackedChunks } from "./packing";
 
 declare const Go: new () => { importObject: WebAssembly.Imports; run(instance: WebAssembly.Instance): Promise<void> };
@@ -27,10 +28,33 @@ export async function loadWasm(
       sink.enqueue(bytes);
     },
   });
-  const { body } = await (wasm instanceof Blob ? gunzipped(wasm) : fetchOk(wasm));
-  // Some file hosts do not send this type.
-  const typed = new Response(body?.pipeThrough(counter), { headers: { "Content-Type": "application/wasm" } });
   const go = new Go();
-  void go.run((await WebAssembly.instantiateStreaming(typed, go.importObject)).instance);
+  try {
+    const { body } = await (wasm instanceof Blob ? gunzipped(wasm) : fetchOk(wasm));
+    // Some file hosts do not send this type.
+    const typed = new Response(body?.pipeThrough(counter), { headers: { "Content-Type": "application/wasm" } });
+    void go.run((await WebAssembly.instantiateStreaming(typed, go.importObject)).instance);
+  } catch (error) {
+    const { message } = error as Error;
+    throw new Undelivered(count > 0 ? `its download broke off or is damaged (${message})` : message);
+  }
   return withPackedChunks(raftarium);
+}
+
+/** For a page that may start no worker. */
+export async function onThisThread(wasm: string | Blob, onBytes: (count: number) => void): Promise<Connection> {
+  const handle = await loadWasm(wasm, onBytes);
+  const connection: Connection = {
+    runs: new Set(),
+    close: () => undefined,
+    async ask(request, during) {
+      try {
+        return await handle(request);
+      } catch (error) {
+        connection.dead = true;
+        throw Object.assign(new Died((error as Error).message), { during });
+      }
+    },
+  };
+  return connection;
 }
