@@ -20,7 +20,8 @@ export const idleTerminal: TerminalState = { busy: false, waiting: false, unfini
 /** At full speed a request is sized to bring about this many events, which the page folds within a frame or so. */
 const eventsInStride = 4000;
 /** Even quiet time is taken in short strides: a load may begin in one, and the engine never gives memory back. */
-const [shortestStride, firstStride, longestStride] = [1000, 500_000, 2_000_000];
+export const longestStride = 2_000_000;
+const [shortestStride, firstStride] = [1000, 500_000];
 
 let runsOpened = 0;
 
