@@ -2,7 +2,8 @@
 import { ms, report, withPage } from "./site.mjs";
 
 const turns = 120;
-const cluster = "sim cluster etcd --members 3 --snapshot-count 1000000";
+// One member fills the tables in a fraction of the time that three take.
+const cluster = "sim cluster etcd --members 1 --snapshot-count 1000000";
 // Keys are drawn from so many that nearly every write makes a new one.
 const writes = (seconds) =>
   `sim load --wait --rate 1000 --clients 64 --keys 1000000 --prefix k${seconds}- --duration ${seconds}s`;
