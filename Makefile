@@ -9,9 +9,9 @@ REAL_ETCD  := .tools/etcd
 
 # Inlining is a twentieth of the download, and buys nothing in code that no write passes through.
 COLD       := mvdan.cc/... github.com/spf13/... github.com/anishathalye/... text/... regexp/... net/... compress/... \
-              os time flag log fmt html bufio encoding/csv internal/poll syscall \
+              os time flag log fmt go/token html bufio encoding/csv internal/poll syscall \
               $(addprefix google.golang.org/protobuf/,encoding/prototext reflect/protoregistry internal/file... internal/desc... internal/encoding/...) \
-              $(addprefix raftarium/engine/,hunt scenario still internal/shell/... internal/cli/...ctl internal/cli/replicate/...)
+              $(addprefix raftarium/engine/,hunt recording scenario still internal/console internal/shell/... internal/cli/...ctl internal/cli/replicate/...)
 WASM_BUILD := GOOS=js GOARCH=wasm go build -trimpath -ldflags='-s -w' $(COLD:%=-gcflags=%=-l)
 
 .PHONY: run build site test test-go test-ui test-browser lint format bench clean
@@ -48,8 +48,7 @@ format: $(LINTER) $(PACKAGES)
 	cd ui && npx biome check --write
 
 bench: build
-	node ui/bench/download.mjs
-	go test -run '^$$' -bench . -benchmem ./engine
+	node ui/bench/main.mjs $(ONLY)
 
 clean:
 	rm -rf bin dist static/site ui/src/generated ui/test-results
@@ -66,9 +65,12 @@ ui/src/generated/protocol.ts: $(GO_SOURCES)
 	mkdir -p $(@D)
 	go run ./wasm/internal/typescript > $@
 
-ui/src/generated/engine.wasm: $(GO_SOURCES)
+ui/src/generated/engine.wasm: $(GO_SOURCES) Makefile
 	$(WASM_BUILD) -o $@ ./wasm
 	touch $@
+
+bin/%.wasm: $(GO_SOURCES) $(wildcard tools/baseline/*.go tools/speed/*.go)
+	$(WASM_BUILD) -o $@ ./tools/$*
 
 ui/src/generated/recordings/catalogue.gz: $(GO_SOURCES)
 	rm -rf $(@D) && mkdir -p $(@D)

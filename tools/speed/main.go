@@ -23,8 +23,8 @@ func main() {
 	var seconds []float64 // that each minute took
 	for range minutes {
 		start := time.Now()
-		for range 60 {
-			run.Terminal().Advance(run.Now()+time.Second, false)
+		for end := run.Now() + time.Minute; run.Now() < end; {
+			run.Terminal().Advance(min(run.Now()+time.Second, end), false)
 			run.Drain()
 		}
 		seconds = append(seconds, time.Since(start).Seconds())

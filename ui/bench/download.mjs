@@ -1,11 +1,35 @@
-// Prints what a first picture costs. It loads the built site in Chromium and gzips whatever was fetched.
-import { gzipSync } from "node:zlib";
-import { report, stories, withSite } from "./site.mjs";
+// What a reader downloads: the engine, and all that a first picture fetches.
+import { readFileSync } from "node:fs";
+import { brotliCompressSync, constants, gzipSync } from "node:zlib";
+import { report, repository, stories } from "./site.mjs";
 
-const sizeOf = async (file) => gzipSync(await (await fetch(file)).arrayBuffer()).length;
+const kilobytes = (bytes) => `${(bytes / 1000).toFixed(1)} KB gzip`;
+const megabytes = (bytes) => `${(bytes / 1e6).toFixed(3)} MB`;
 
-async function measure({ browser, url }, path, html) {
+/** As `make dist` packs it. */
+export function size() {
+  const engine = readFileSync(`${repository}ui/src/generated/engine.wasm`);
+  const brotli = brotliCompressSync(engine, { params: { [constants.BROTLI_PARAM_LGWIN]: 24 } });
+  report("Engine's download, brotli", megabytes(brotli.length), "at most 2.6 MB");
+  report("  gzip", megabytes(gzipSync(engine, { level: 9 }).length));
+  report("  unpacked", megabytes(engine.length));
+}
+
+export async function picture(site) {
+  report("First picture of the page", kilobytes(await fetchedFor(site, "")), "at most 120 KB");
+  const embeds = [];
+  for (const name of stories()) {
+    const html = `<script src="embed.js"></script><raftarium-player scenario="${name}"></raftarium-player>`;
+    embeds.push([name, await fetchedFor(site, "host", html)]);
+  }
+  embeds.sort((a, b) => b[1] - a[1]);
+  report(`First picture of an embed, dearest of ${embeds.length}`, kilobytes(embeds[0][1]), "at most 90 KB");
+  for (const [name, bytes] of embeds.slice(0, 3)) report(`  ${name}`, kilobytes(bytes));
+}
+
+async function fetchedFor({ browser, url }, path, html) {
   const page = await browser.newPage();
+  const sizeOf = async (file) => gzipSync(await (await fetch(file)).arrayBuffer()).length;
   const sizes = [];
   page.on("response", (response) => {
     if (!response.url().endsWith("/host")) sizes.push(sizeOf(response.url()));
@@ -14,22 +38,7 @@ async function measure({ browser, url }, path, html) {
   await page.goto(url + path);
   await page.locator(".member").first().waitFor();
   await page.waitForLoadState("networkidle");
-  const bytes = (await Promise.all(sizes)).reduce((sum, size) => sum + size);
+  const bytes = (await Promise.all(sizes)).reduce((sum, each) => sum + each);
   await page.close();
   return bytes;
 }
-
-const kilobytes = (bytes) => `${(bytes / 1000).toFixed(1)} KB gzip`;
-
-await withSite(async (site) => {
-  report("First picture of the page", kilobytes(await measure(site, "")), "at most 120 KB");
-  const embeds = [];
-  for (const name of stories()) {
-    const html = `<script src="embed.js"></script><raftarium-player scenario="${name}"></raftarium-player>`;
-    embeds.push([name, await measure(site, "host", html)]);
-  }
-  const [[first, bytes]] = embeds;
-  report(`First picture of an embed of ${first}`, kilobytes(bytes));
-  for (const [name, bytes] of embeds.sort((a, b) => b[1] - a[1]).slice(0, 3))
-    report(`  among the dearest: ${name}`, kilobytes(bytes));
-});

@@ -1,12 +1,12 @@
 // Ten simulated minutes of five members at 100 writes a second: the speed, the memory and seeking.
-import { baseline } from "./baseline.mjs";
 import { ms, quantile, report, withPage } from "./site.mjs";
+import { inWorker } from "./tools.mjs";
 
 const cluster = "sim cluster etcd --members 5 --auto-compaction-retention 10s";
 const seeks = 200;
 
 export async function loaded(site) {
-  const bare = await baseline(site);
+  const bare = await inWorker(site, "baseline");
   await withPage(site, async (tab) => {
     const { page, start, enter, printed, metrics } = tab;
     await page.evaluate(countBlobs);

@@ -1,7 +1,7 @@
 import { batch, signal } from "@preact/signals";
 import type { EngineRequest, EngineResponse } from "../generated/protocol";
 import { Died } from "../sources/connection";
-import { type Engine, failureOf, Unavailable } from "../sources/engine";
+import { type Engine, Full, failureOf, Unavailable } from "../sources/engine";
 import type { Reel } from "../sources/playback";
 import { type Action, type Input, idleTerminal, Run } from "../sources/run";
 import type { History } from "../state/history";
@@ -322,6 +322,8 @@ export class Player {
     if (!(error instanceof Died) || this.closed) throw error;
     this.revival ??= new (await import("./revival")).Revival();
     this.revived = true;
+    // A long run takes a while to replay.
+    this.onFailure(`The engine stopped (${error.message}). The run is being restored…`);
     return this.revival.plan(error, run, wanted);
   }
 
@@ -388,6 +390,7 @@ export class Player {
     await move(this.run);
     if (wasBusy && !this.busyAtEnd && this.run.inputs.at(-1)?.op === "step") this.playing.value = false;
     await this.show(this.run.end);
+    if (this.run.limit) throw new Full(this.run.limit);
   }
 
   private async show(wanted: number): Promise<void> {

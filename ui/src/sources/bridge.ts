@@ -59,7 +59,7 @@ export class BridgeSocket {
     };
     socket.onclose = ({ code }) => {
       if (code === bridgeCloseBadToken) this.end("refused");
-      // Chromium loses the code if the close frame comes twice, as the server's library sends it.
+      // A proxy may lose the code.
       else this.retry(unanswered ? "refused" : undefined);
     };
   }

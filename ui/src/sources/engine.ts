@@ -11,6 +11,9 @@ export class Unavailable extends Error {}
 /** The later part of a recording did not arrive. A later request tries again. */
 export class Unfetched extends Unavailable {}
 
+/** The run has reached one of the engine’s limits, and its clock stands still. */
+export class Full extends Unavailable {}
+
 /** The share of the engine that has arrived, while it is loading. */
 export const engineLoading = signal<number | undefined>(undefined);
 
@@ -94,6 +97,8 @@ export function reasonOf(error: unknown): string {
 
 /** What to tell a reader when a request to the engine has been rejected. */
 export function failureOf(error: unknown, recorded = true): string {
+  if (error instanceof Full)
+    return `The clock has stopped: ${error.message}. You can still save it, or go back and act.`;
   if (error instanceof Unfetched) return `The recording cannot go on: ${error.message}.`;
   return error instanceof Unavailable
     ? `The engine could not start: ${error.message}.${recorded ? " The recording still plays, but takes no commands." : ""}`

@@ -34,6 +34,8 @@ export class Run {
   terminal = idleTerminal;
   /** The engine's time, or that of its last event if the tape has put that a little later. */
   end = 0;
+  /** Why the last request could not move the clock, if the run is full. */
+  limit?: string;
   /** How far one request moves the clock at full speed. Others get their turn in between. */
   stride = firstStride;
   /** The answer to a stride that was asked for early, and is not yet part of the run. */
@@ -92,7 +94,7 @@ export class Run {
     const { now, busy, waiting, error, events = [] } = response;
     const fitting = ((now - start) * eventsInStride) / (events.length || 1);
     if (now > start) this.stride = Math.max(Math.min(fitting, 2 * this.stride, longestStride), shortestStride);
-    const goesOn = now < Math.floor(until) && busy === this.terminal.busy && !waiting && !error;
+    const goesOn = now < Math.floor(until) && busy === this.terminal.busy && !waiting && !error && !response.limit;
     if (goesOn && !this.playback && !this.closed) {
       this.ahead = strideFrom(now);
       // Whoever takes the answer reports its failure.
@@ -115,7 +117,7 @@ export class Run {
         if (!goOn() || this.closed) return false;
         const [before, wasBusy] = [this.end, this.terminal.busy];
         await this.hurry(time);
-        if (this.playback && this.end === before && !wasBusy) break;
+        if (this.limit || (this.playback && this.end === before && !wasBusy)) break;
       }
       return goOn();
     };
@@ -141,6 +143,7 @@ export class Run {
     }
     this.end = Math.max(this.end, response.now, events.at(-1)?.t ?? 0);
     this.terminal = { busy, waiting, unfinished, queued };
+    this.limit = response.limit;
     if (response.error) throw new Error(response.error);
     return response;
   }

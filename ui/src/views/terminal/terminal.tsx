@@ -1,9 +1,9 @@
 import { useComputed } from "@preact/signals";
 import type { JSX } from "preact";
-import { useLayoutEffect, useRef } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import type { CommandEvent, OutputEvent } from "../../generated/protocol";
 import type { Player } from "../../session/player";
-import { upTo } from "../../state/timed";
+import { countUpTo } from "../../state/timed";
 import { useSize } from "../shared/use-size";
 import { Entered, Prompt } from "./prompt";
 import "./terminal.css";
@@ -14,7 +14,7 @@ const mostCharacters = 200_000;
 export function Terminal({ player }: { player: Player }): JSX.Element {
   const { history, time } = player.scene.value;
   // A change of size draws it again, and so keeps the last line in sight.
-  const [[screen], input] = [useSize<HTMLDivElement>(), useRef<HTMLTextAreaElement>(null)];
+  const [[screen, size], input] = [useSize<HTMLDivElement>(), useRef<HTMLTextAreaElement>(null)];
   const following = useRef(true);
   const lastScroll = useRef({ top: 0, size: "" });
   const follow = (): void => {
@@ -23,7 +23,13 @@ export function Terminal({ player }: { player: Player }): JSX.Element {
     const { scrollTop, scrollHeight, clientHeight } = screen.current;
     lastScroll.current = { top: scrollTop, size: `${scrollHeight} ${clientHeight}` };
   };
-  useLayoutEffect(follow);
+  const count = countUpTo(history.terminal, time);
+  const output = useMemo(
+    () => lastOf(history.terminal, count).map((block) => <Block key={block} block={block} />),
+    [history, count],
+  );
+  // Following forces a layout, which is too dear for every scene.
+  useLayoutEffect(follow, [output, size, player.terminal.value]);
 
   return (
     <>
@@ -41,9 +47,7 @@ export function Terminal({ player }: { player: Player }): JSX.Element {
         }}
       >
         <div role="log" aria-label="Output">
-          {upTo(history.terminal, time, mostBlocks).map((block) => (
-            <Block key={block} block={block} />
-          ))}
+          {output}
         </div>
         <Prompt
           player={player}
@@ -82,6 +86,15 @@ export function StatusLine({ player, hint }: { player: Player; hint: string }): 
       )}
     </>
   );
+}
+
+/** As many of the blocks before a count as are worth drawing. */
+function lastOf(blocks: readonly (CommandEvent | OutputEvent)[], count: number): (CommandEvent | OutputEvent)[] {
+  let [from, characters] = [count, 0];
+  while (from > Math.max(count - mostBlocks, 0) && characters < mostCharacters)
+    characters += blocks[--from]?.text.length ?? 0;
+  // The command that printed them stays in sight.
+  return blocks.slice(blocks[from - 1]?.type === "command" ? from - 1 : from, count);
 }
 
 function Block({ block }: { block: CommandEvent | OutputEvent }): JSX.Element {

@@ -1,17 +1,21 @@
-// Runs tools/baseline in a worker.
+// Builds and runs a Go program of tools that prints one line of JSON.
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { repository } from "./site.mjs";
 
-/** The simulated seconds a second of the Raft library alone, idle and loaded. */
-export async function baseline({ browser, url }) {
-  const path = `${repository}bin/baseline.wasm`;
-  const env = { ...process.env, GOOS: "js", GOARCH: "wasm" };
-  execFileSync("go", ["build", "-o", path, "./tools/baseline"], { cwd: repository, env });
+export function natively(tool, ...args) {
+  const path = `${repository}bin/${tool}`;
+  execFileSync("go", ["build", "-o", path, `./tools/${tool}`], { cwd: repository });
+  return JSON.parse(execFileSync(path, args, { encoding: "utf8" }));
+}
+
+export async function inWorker({ browser, url }, tool) {
+  const path = `${repository}bin/${tool}.wasm`;
+  execFileSync("make", [`bin/${tool}.wasm`], { cwd: repository });
   const runtime = readFileSync(`${repository}ui/src/generated/wasm_exec.js`, "utf8");
   const page = await browser.newPage();
   await page.route("**/host", (route) => route.fulfill({ contentType: "text/html", body: "" }));
-  await page.context().route("**/baseline.wasm", (route) => route.fulfill({ contentType: "application/wasm", path }));
+  await page.context().route("**/tool.wasm", (route) => route.fulfill({ contentType: "application/wasm", path }));
   await page.goto(`${url}host`);
   const line = await page.evaluate(
     (script) => {
@@ -21,10 +25,10 @@ export async function baseline({ browser, url }) {
         worker.onerror = ({ message }) => reject(new Error(message));
       });
     },
-    `${runtime};(${start})(${JSON.stringify(`${url}baseline.wasm`)})`,
+    `${runtime};(${start})(${JSON.stringify(`${url}tool.wasm`)})`,
   );
   await page.close();
-  if (!line.startsWith("{")) throw new Error(`The baseline failed: ${line}`);
+  if (!line.startsWith("{")) throw new Error(`${tool} failed: ${line}`);
   return JSON.parse(line);
 }
 

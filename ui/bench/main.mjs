@@ -1,11 +1,13 @@
-// Measures the built page in Chromium, and prints each figure beside its target: node ui/bench/page.mjs [NAME…]
+// Prints each figure of docs/performance.md beside its target: node ui/bench/main.mjs [NAME…]
 import { acting } from "./acting.mjs";
 import { crowd } from "./crowd.mjs";
+import { picture, size } from "./download.mjs";
+import { engine } from "./engine.mjs";
 import { loaded } from "./loaded.mjs";
 import { withSite } from "./site.mjs";
 import { tables } from "./tables.mjs";
 
-const benchmarks = { loaded, acting, crowd, tables };
+const benchmarks = { engine, loaded, acting, crowd, tables, picture, size };
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(benchmarks);
 const unknown = names.find((name) => !Object.hasOwn(benchmarks, name));
 if (unknown) {
