@@ -9,7 +9,6 @@ export async function loaded(site) {
   const bare = await inWorker(site, "baseline");
   await withPage(site, async (tab) => {
     const { page, start, enter, printed, metrics } = tab;
-    await page.evaluate(countBlobs);
     await start(cluster);
     // Auto speed takes a few seconds to reach full speed, so the load starts after a quiet wait.
     const minutes = page.evaluate(timeMinutes);
@@ -33,6 +32,7 @@ export async function loaded(site) {
 
     const times = await page.evaluate(timeSeeks, seeks);
     report(`Slowest of ${seeks} seeks in ten loaded minutes`, ms(Math.max(...times)), "under 50 ms");
+    report("  99th percentile", ms(quantile(times, 0.99)));
     report("  median", ms(quantile(times, 0.5)));
     await reportMemory(tab);
   });
@@ -43,8 +43,7 @@ async function reportMemory({ page, cdp }) {
   const heap = await cdp.send("Runtime.getHeapUsage");
   const parts = {
     "JavaScript heap": heap.usedSize,
-    "buffers and DOM": heap.backingStorageSize + heap.embedderHeapUsedSize,
-    "blobs of trace": await page.evaluate(() => blobs.reduce((sum, blob) => sum + (blob.deref()?.size ?? 0), 0)),
+    "chunks, other buffers and DOM": heap.backingStorageSize + heap.embedderHeapUsedSize,
     engine: await page.workers()[0].evaluate(() => engineMemory.buffer.byteLength),
   };
   const megabytes = (bytes) => `${(bytes / 1e6).toFixed(0)} MB`;
@@ -53,18 +52,6 @@ async function reportMemory({ page, cdp }) {
 }
 
 // The functions below run in the page.
-
-/** A blob's bytes are in no heap, so each is noted as it is made. */
-function countBlobs() {
-  self.blobs = [];
-  self.Blob = new Proxy(Blob, {
-    construct(real, args) {
-      const blob = new real(...args);
-      blobs.push(new WeakRef(blob));
-      return blob;
-    },
-  });
-}
 
 /** When, in real and in simulated seconds, the terminal printed each of minute-0 to minute-10. */
 function timeMinutes() {

@@ -14,6 +14,8 @@ import type { Selection } from "./selection";
 
 /** A slow frame moves the clock no further than one of this many milliseconds would. */
 const longestFrame = 100;
+/** When the engine cannot keep up, a picture is drawn this often. The engine stands idle meanwhile. */
+const hurriedFrame = 250;
 /** How far one step looks for an event. */
 const stepReach = 5_000_000;
 
@@ -372,7 +374,7 @@ export class Player {
   /** Goes at full speed for one stride, or for a frame's span if that can be done before the next picture is due. */
   private hurry(span?: number): Promise<void> {
     return this.goOn(Number.POSITIVE_INFINITY, async (run) => {
-      const [goal, due] = [run.end + (span ?? 0), performance.now() + longestFrame];
+      const [goal, due] = [run.end + (span ?? 0), performance.now() + hurriedFrame];
       const isWanted = (): boolean => this.pending === 1 && this.playing.value && performance.now() < due;
       do await run.hurry(Number.POSITIVE_INFINITY);
       while (run.isAhead && run.end < goal && isWanted());
@@ -432,7 +434,7 @@ export class Player {
         return result;
       })
       .catch((error: unknown) => {
-        const canRetry = error instanceof Unavailable && before === this.run.inputs;
+        const canRetry = error instanceof Unavailable && !(error instanceof Full) && before === this.run.inputs;
         const retry = canRetry ? () => void this.inTurn(task) : undefined;
         if (!this.closed) this.onFailure(failureOf(error, this.run.playback !== undefined), retry);
         if (error instanceof Unavailable) this.playing.value = false;

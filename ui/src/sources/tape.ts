@@ -1,11 +1,11 @@
 import { type TraceEvent, traceFormat } from "../generated/protocol";
 import { World } from "../state/world";
-import { fromBase64, gunzipped } from "./bytes";
+import { fromBase64 } from "./bytes";
 
 /** A stretch of trace that opens with a keyframe: events while it grows, then a gzipped chunk. */
 interface Segment {
   start: number;
-  content: TraceEvent[] | Blob;
+  content: TraceEvent[] | Uint8Array<ArrayBuffer>;
 }
 
 type FoldedEvent = TraceEvent & { repeat?: [count: number, every: number] };
@@ -41,7 +41,7 @@ export class Tape {
     }
     for (const chunk of chunks) {
       const segment = this.segments[this.sealed++];
-      if (segment) segment.content = new Blob([fromBase64(chunk)]);
+      if (segment) segment.content = fromBase64(chunk);
     }
   }
 
@@ -51,7 +51,7 @@ export class Tape {
     if (!segment) return new World();
     if (this.reading?.segment !== segment || time < this.reading.time) {
       const known = this.reading?.segment === segment ? this.reading.events : segment.content;
-      const events = known instanceof Blob ? await unpack(known, segment.start) : known;
+      const events = Array.isArray(known) ? known : await unpack(known, segment.start);
       this.reading = { segment, events, position: 0, time, world: new World() };
     }
     const reading = this.reading;
@@ -67,8 +67,9 @@ export class Tape {
   }
 }
 
-async function unpack(packed: Blob, start: number): Promise<TraceEvent[]> {
-  const events = unfold(await (await gunzipped(packed)).json());
+async function unpack(packed: Uint8Array<ArrayBuffer>, start: number): Promise<TraceEvent[]> {
+  const text = new Response(packed).body?.pipeThrough(new DecompressionStream("gzip"));
+  const events = unfold(await new Response(text).json());
   events.reduce((latest, event) => spread(event, latest), start);
   return events;
 }
