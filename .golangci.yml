@@ -94,6 +94,7 @@ linters:
           files: ["**/engine/internal/cli/{etcdctl,consulctl,replicate,workload,session}/*.go", "!$test"]
           list-mode: lax
           allow:
+            - raftarium/engine/internal/cli/replicate/internal
             - raftarium/engine/internal/cli/session
             - raftarium/engine/internal/client
             - raftarium/engine/internal/mvcc

@@ -11,7 +11,7 @@ import (
 // One call of reflect's Method, or of MethodByName with a variable, keeps every exported method of the
 // program. That is a tenth of the download.
 func TestTheLinkerCanDropUnusedMethods(t *testing.T) {
-	build := exec.CommandContext(t.Context(), "go", "build", "-trimpath", "-ldflags=-dumpdep", "-o", os.DevNull, ".")
+	build := exec.CommandContext(t.Context(), "go", "build", "-trimpath", "-ldflags=-dumpdep", "-o", os.DevNull, ".") //nolint:gosec // All are constants.
 	build.Env = append(os.Environ(), "GOOS=js", "GOARCH=wasm")
 	edges, err := build.CombinedOutput()
 	if err != nil || !bytes.Contains(edges, []byte("main.main")) {

@@ -11,7 +11,7 @@ import (
 const globSuffix = " (glob)"
 
 // syntaxPattern matches output that a transcript or a story would take for something else.
-var syntaxPattern = regexp.MustCompile("^\\\\*(?:[$>#](?:[ \t]|$)|\\[\\d+\\]\\s*$|[ \t]*(?:```|~~~))")
+var syntaxPattern = regexp.MustCompile("^\\\\*(?:[$>#](?:[ \t]|$)|\\[\\d+\\]\\s*$|[\\s\\v\\x{85}\\pZ]*(?:```|~~~))")
 
 // expectation is a line of expected output.
 type expectation struct {

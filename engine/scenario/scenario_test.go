@@ -164,7 +164,7 @@ func TestAnyOutputReadsBackAsItself(t *testing.T) {
 	pieces := rapid.SampledFrom([]string{"$", ">", "#", " ", "\t", "\\", "[1]", "*", " (glob)", "```", "~~~", "a", "\n", "\r", "\u00a0", "\u3000", "\f", "me@host:~$", "%", "❯"})
 	rapid.Check(t, func(t *rapid.T) {
 		output := strings.Join(rapid.SliceOf(pieces).Draw(t, "output"), "")
-		printed := play(t, "a.sh", "printf %s '"+strings.ReplaceAll(output, "\n", "'$'\\n''")+"'").Transcript()
+		printed := play(t, "a.sh", "printf %s '"+strings.NewReplacer("\n", `'$'\n''`, "\r", `'$'\r''`).Replace(output)+"'").Transcript()
 		for name, content := range map[string]string{"a.t": printed, "a.md": "```console\n" + printed + "```\n"} {
 			if diff := play(t, name, content).Diff(); diff != "" {
 				t.Fatalf("%s\n%s", content, diff)

@@ -33,7 +33,7 @@ type bare struct {
 }
 
 func newBare() *bare {
-	b, random := &bare{}, rand.New(rand.NewPCG(1, 1))
+	b, random := &bare{}, rand.NewPCG(1, 1)
 	for i := range members {
 		storage := raft.NewMemoryStorage()
 		must(storage.ApplySnapshot(&pb.Snapshot{Metadata: &pb.SnapshotMetadata{
@@ -47,7 +47,7 @@ func newBare() *bare {
 		must(err)
 		b.nodes, b.logs = append(b.nodes, node), append(b.logs, storage)
 		for to := range members {
-			b.latency[i][to] = fastestLink + time.Duration(random.Int64N(int64(linkSpread)))
+			b.latency[i][to] = fastestLink + time.Duration(random.Uint64()%uint64(linkSpread))
 		}
 		b.every(heartbeat, func() {
 			node.Tick()

@@ -1,3 +1,4 @@
+import { pathToFileURL } from "node:url";
 import { deflateSync } from "node:zlib";
 import { expect, raftarium, test } from "./fixtures";
 
@@ -119,4 +120,37 @@ test("a file can be dropped or pasted on the page", async ({ site, page }) => {
     document.body.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
   });
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("Pasted");
+});
+
+test("binary and non-Latin keys survive the views, a link, a saved run and an export", async ({
+  site,
+  page,
+}, testInfo) => {
+  const shown = [String.raw`"\xff"`, String.raw`"\xfe"`, String.raw`"\x1b[2J"`, "ключ", "שלום 🎉"];
+  const expectShown = async () => {
+    for (const text of shown)
+      await expect(page.getByRole("table", { name: "Keys on each member" })).toContainText(text);
+  };
+  await site.open();
+  await site.run(String.raw`etcdctl put $'\xff' $'\e[2J'; etcdctl put $'\xfe' 1; etcdctl put ключ 'שלום 🎉'; sleep 1`);
+  expect(await site.run("etcdctl get ключ")).toBe("ключ\nשלום 🎉\n");
+  await site.run("etcdctl get '' --prefix");
+  await expectShown();
+
+  const { link, digest } = await share(site, page);
+  await page.evaluate(() => sessionStorage.clear());
+  await page.goto("about:blank");
+  await page.goto(link);
+  await expectShown();
+  expect((await share(site, page)).digest).toBe(digest);
+
+  const [saved, exported] = ["run.t", "run.html"].map((name) => testInfo.outputPath(name));
+  const download = page.waitForEvent("download");
+  await site.menu("Save run");
+  await (await download).saveAs(saved);
+  expect(raftarium("run", saved)).toMatch(/^ok/);
+  raftarium("export", saved, "-o", exported);
+  await page.unrouteAll();
+  await page.goto(pathToFileURL(exported).href);
+  await expect(site.log).toContainText("שלום 🎉");
 });

@@ -4,9 +4,12 @@ import { test as hosted, subPath } from "./hosts";
 /** Makes every worker's engine overflow the stack when it is given the word "poison". */
 async function poisonWorkers(page) {
   await page.context().route(/\/worker[^/]*\.js$/, async (route) => {
-    const trap = `addEventListener("message", ({ data }) => {
-      if (String(data).includes("poison")) self.raftarium = function deeper() { return deeper() + 1; };
-    });`;
+    const trap = `{
+      let real;
+      const deeper = () => deeper() + 1;
+      const poisoned = (request, ...rest) => (request.includes("poison") ? deeper() : real(request, ...rest));
+      Object.defineProperty(self, "raftarium", { get: () => poisoned, set: (value) => (real = value) });
+    }`;
     await route.fulfill({ contentType: "text/javascript", body: trap + (await (await route.fetch()).text()) });
   });
 }

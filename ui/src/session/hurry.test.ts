@@ -25,3 +25,20 @@ test("input given while the engine is a stride ahead lands at the end, and repla
   expect((await again.ask({ op: "digest" })).digest).toBe((await player.ask({ op: "digest" })).digest);
   expect(again.history.entries).toEqual(player.scene.value.history.entries);
 }, 60_000);
+
+test("a run at its limit says so and pauses, and its replay stops there too", async () => {
+  const engine = await loadEngine();
+  const told = [];
+  const player = new Player(engine, (message) => told.push(message));
+  const week = 7 * 86_400_000_000;
+  const run = new Run(engine);
+  await run.advance(week - 1);
+  await run.replay([], 2 * week, () => true);
+  expect([run.end, run.limit]).toEqual([week, "the run has reached its limit of 7 simulated days"]);
+
+  // Strides would take minutes to get there.
+  await player.ask({ op: "advance", until: week });
+  await player.frame(16);
+  expect([told, player.playing.value]).toEqual([[expect.stringContaining("limit of 7 simulated days")], false]);
+  expect((await player.ask({ op: "save" })).scenario).toContain("sleep 604800");
+}, 60_000);

@@ -99,7 +99,8 @@ func (h *Host) Handle(encoded []byte) (answer []byte, chunks [][]byte) {
 		return rest, chunks
 	}
 	// Marshal would parse every event again.
-	answer = append(h.answer[:0], `{"events":[`...)
+	answer = h.answer[:0]
+	answer = append(answer, `{"events":[`...)
 	for _, event := range events {
 		answer = append(append(answer, event...), ',')
 	}

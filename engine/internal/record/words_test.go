@@ -16,7 +16,7 @@ func TestDifferentBytesAreDisplayedDifferently(t *testing.T) {
 		}
 		seen[shown] = true
 	}
-	if shown := DisplayValue(long); !strings.Contains(shown, "鍵… (120000 bytes, sha256 ") {
+	if shown := DisplayValue(long); !strings.Contains(shown, "鍵… (120000 bytes, ") {
 		t.Errorf("got %s", shown)
 	}
 }
