@@ -7,11 +7,14 @@ SITE       := static/site/index.html
 LINTER     := .tools/golangci-lint-2.15.0/golangci-lint
 REAL_ETCD  := .tools/etcd
 
-# Inlining is a twentieth of the download, and buys nothing in code that no write passes through.
-COLD       := mvdan.cc/... github.com/spf13/... github.com/anishathalye/... text/... regexp/... net/... compress/... \
-              os time flag log fmt go/token html bufio encoding/csv internal/poll syscall \
-              $(addprefix google.golang.org/protobuf/,encoding/prototext reflect/protoregistry internal/file... internal/desc... internal/encoding/...) \
-              $(addprefix raftarium/engine/,hunt recording scenario still internal/console internal/shell/... internal/cli/...ctl internal/cli/replicate/...)
+# Inlining makes the download larger, and buys little in these packages, where a run spends little of its time.
+COLD       := mvdan.cc/... github.com/spf13/... github.com/anishathalye/... github.com/hack-pad/... go.etcd.io/raft/v3/confchange \
+              bufio compress/... context encoding/csv encoding/json flag fmt go/token html io/... log math/big net/... os path/... \
+              reflect regexp/... syscall/... text/... time vendor/... $(addprefix internal/,bisect godebug poll reflectlite) \
+              $(addprefix google.golang.org/protobuf/,encoding/prototext reflect/protoregistry) \
+              $(addprefix google.golang.org/protobuf/internal/,desc... encoding/... file... impl) \
+              $(addprefix raftarium/engine/,hunt recording scenario still) raftarium/wasm/... \
+              $(addprefix raftarium/engine/internal/,cli/...ctl cli/replicate/... cli/session client console shell/...)
 WASM_BUILD := GOOS=js GOARCH=wasm go build -trimpath -ldflags='-s -w' $(COLD:%=-gcflags=%=-l)
 
 .PHONY: run build site test test-go test-ui test-browser lint format bench clean
@@ -66,11 +69,12 @@ ui/src/generated/protocol.ts: $(GO_SOURCES)
 	go run ./wasm/internal/typescript > $@
 
 ui/src/generated/engine.wasm: $(GO_SOURCES) Makefile
-	$(WASM_BUILD) -o $@ ./wasm
+	@echo building $@
+	@$(WASM_BUILD) -o $@ ./wasm
 	touch $@
 
-bin/%.wasm: $(GO_SOURCES) $(wildcard tools/baseline/*.go tools/speed/*.go)
-	$(WASM_BUILD) -o $@ ./tools/$*
+bin/%.wasm: $(GO_SOURCES) Makefile $(wildcard tools/baseline/*.go tools/speed/*.go)
+	@$(WASM_BUILD) -o $@ ./tools/$*
 
 ui/src/generated/recordings/catalogue.gz: $(GO_SOURCES)
 	rm -rf $(@D) && mkdir -p $(@D)
