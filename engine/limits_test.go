@@ -17,6 +17,7 @@ func TestEachLimitIsNamedAndLeavesTheRunUsable(t *testing.T) {
 		{"printf %9000000s {1..9999} >/dev/null", "limit of 1000000000 steps"},
 		{big + `echo "$x" | grep -E '(. ){900}x'`, "limit of 1000000000 steps"},
 		{"echo {1..999999999}", "1048576"},
+		{"echo {a,b}{1..999}{1..999}", "1048576"},
 		{"echo " + strings.Repeat("{a,b}", 65), "200 levels, and 64 braces"},
 		{strings.Repeat("env ", 17) + "true", "limit is 16 programs"},
 		{"x=x; while true; do x=$x$x; done", "exceed 16777216 bytes"},
@@ -91,6 +92,7 @@ func TestALongSleepThatSomethingEndsIsAllowed(t *testing.T) {
 		"timeout 5 sleep infinity", "sim at 5 interrupt; sleep infinity", "sim at 5 sim at +5 interrupt; sleep infinity",
 		"sleep infinity & p=$!; { sleep 5; kill $p; } & wait $p", "sleep infinity &", "sleep 1 & wait", "timeout 7h sleep 1",
 		"sim at 1 sleep infinity; sleep 5h",
+		"sim load; sleep 7h & sim trap m1 after-apply --after 3 --run 'kill %1'; wait",
 	} {
 		if _, err := newRun(t, engine.Options{}).Execute(command); err != nil {
 			t.Errorf("%s: %v", command, err)

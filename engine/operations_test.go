@@ -70,3 +70,23 @@ func TestClientsThatWaitForTheDefaultClusterKeepTheirOrder(t *testing.T) {
 		}
 	}
 }
+
+func TestAStoppedFirstClientHoldsUpNoOther(t *testing.T) {
+	const command = "etcdctl put a 1 & sleep 0.05; timeout 60 etcdctl put b 2 & sleep 0.05; kill -STOP %1; wait %2"
+	if got := execute(t, newRun(t, engine.Options{}), command); got != "OK\n" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestWaitGivesTheSignalThatEndedAJob(t *testing.T) {
+	if got := execute(t, newRun(t, engine.Options{}), "sleep 9 & sim at +1 'kill %1'; wait %1; echo $?"); got != "143\n" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestALargeClusterCanGainAMember(t *testing.T) {
+	const command = "sim cluster etcd --members 27; sleep 6; etcdctl member add m28 --peer-urls=http://10.0.0.1:2380"
+	if got := execute(t, newRun(t, engine.Options{}), command); !strings.Contains(got, "added to cluster") {
+		t.Errorf("got %q", got)
+	}
+}

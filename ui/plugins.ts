@@ -69,6 +69,15 @@ export function emitOfflinePage(template: string): Plugin {
   };
 }
 
+/** Vite wraps each import() in code that preloads its styles and scripts. The player has no use for that. */
+export function plainImports(): Plugin {
+  return {
+    name: "plain-imports",
+    enforce: "pre",
+    load: { filter: { id: /vite\/preload-helper/ }, handler: () => "export const __vitePreload = (load) => load();" },
+  };
+}
+
 /** marked ends by building a default instance, which would keep its HTML renderer in the download. */
 export function keepOnlyLexer(): Plugin {
   const ending = /var \w+=new \w+;function \w+\(\w,\w\)\{return \w+\.parse\([\s\S]*[{,]([\w$]+) as Lexer\b[^}]*\};/;

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { defineConfig, type UserConfig } from "vite";
-import { emitLoader, emitOfflinePage, inlineStyles, keepOnlyLexer } from "./plugins.ts";
+import { emitLoader, emitOfflinePage, inlineStyles, keepOnlyLexer, plainImports } from "./plugins.ts";
 
 const assets = "../static/site/assets";
 const offlinePage = existsSync(assets) ? readdirSync(assets).find((name) => name.startsWith("offline-")) : "";
@@ -18,7 +18,7 @@ const parts: Record<string, UserConfig> = {
     },
   },
   player: {
-    plugins: [inlineStyles(), emitLoader("../static/embed.js", "../static/embed.html")],
+    plugins: [plainImports(), inlineStyles(), emitLoader("../static/embed.js", "../static/embed.html")],
     build: {
       modulePreload: false,
       rolldownOptions: {

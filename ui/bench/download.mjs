@@ -24,7 +24,8 @@ export async function picture(site) {
   }
   embeds.sort((a, b) => b[1] - a[1]);
   report(`First picture of an embed, dearest of ${embeds.length}`, kilobytes(embeds[0][1]), "at most 90 KB");
-  for (const [name, bytes] of embeds.slice(0, 3)) report(`  ${name}`, kilobytes(bytes));
+  report("  median", kilobytes(embeds[embeds.length >> 1][1]));
+  for (const [name, bytes] of embeds.filter(([, each]) => each > 90_000)) report(`  ${name}`, kilobytes(bytes));
 }
 
 async function fetchedFor({ browser, url }, path, html) {

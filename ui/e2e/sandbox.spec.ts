@@ -46,3 +46,14 @@ test("the form builds five datacenters of 27 members, and refuses one more", asy
   await expect(page.locator(".topology .member")).toHaveCount(27);
   expect(await site.run("etcdctl put a 1")).toBe("OK\n");
 });
+
+test("the log grid of a large cluster fills in its rows as they are scrolled to", async ({ site, page }) => {
+  await site.open();
+  await site.choose("large.md", "# Large\n\n```console\n$ sim cluster etcd --members 27\n```\n");
+  const cellsOf = (member) => page.getByRole("button", { name: new RegExp(`^${member}, entry`) });
+  await expect(page.getByRole("rowheader", { name: /^m27/ })).toBeAttached();
+  await expect(cellsOf("m1").first()).toBeVisible();
+  await expect(cellsOf("m27")).toHaveCount(0);
+  await page.getByRole("rowheader", { name: /^m27/ }).scrollIntoViewIfNeeded();
+  await expect(cellsOf("m27").first()).toBeInViewport();
+});

@@ -27,7 +27,7 @@ const Product = "etcd"
 // DefaultToken is etcd's --initial-cluster-token.
 const DefaultToken = "etcd-cluster"
 
-const maxMachines = 15
+const maxMachines = 33
 
 var machineName = regexp.MustCompile(`^[A-Za-z][\w.-]{0,31}$`)
 

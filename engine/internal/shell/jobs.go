@@ -157,6 +157,8 @@ func kill(p *Process) int {
 		case "CONT":
 			j.task.Continue()
 		default:
+			// One who already waits for the job wakes before this does.
+			j.status = statusSignaled + sent.number
 			j.task.Terminate(sent.name == "KILL")
 			p.Task.Join(j.task)
 			j.status = statusSignaled + sent.number

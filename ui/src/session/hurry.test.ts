@@ -26,6 +26,16 @@ test("input given while the engine is a stride ahead lands at the end, and repla
   expect(again.history.entries).toEqual(player.scene.value.history.entries);
 }, 60_000);
 
+test("a step back while the engine is ahead goes back from what was on screen", async () => {
+  const player = new Player(await loadEngine(), (message) => expect.fail(message));
+  await player.input({ op: "submit", text: "sim cluster etcd; sim load --rate 10; sleep 1000" });
+  player.speed.value = 1000;
+  for (let frame = 0; frame < 3; frame++) await player.frame(16);
+  const seen = player.cursor.value;
+  await player.stepBack();
+  expect([player.cursor.value < seen, player.end.value > seen]).toEqual([true, true]);
+}, 60_000);
+
 test("a run at its limit says so and pauses, and its replay stops there too", async () => {
   const engine = await loadEngine();
   const told = [];

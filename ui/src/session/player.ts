@@ -150,9 +150,11 @@ export class Player {
 
   async stepBack(): Promise<void> {
     this.setPlaying(false);
+    // Catching up moves the cursor on from what was on screen.
+    const seen = this.run.isAhead ? this.cursor.value : undefined;
     await this.inTurn(() => {
       const { moments } = this.run.history;
-      return this.show(moments[countUpTo(moments, this.cursor.value - 1e-4) - 1]?.t ?? 0);
+      return this.show(moments[countUpTo(moments, (seen ?? this.cursor.value) - 1e-4) - 1]?.t ?? 0);
     });
   }
 
@@ -345,7 +347,7 @@ export class Player {
       const cursor = this.cursor.value === this.end.value ? run.end : this.cursor.value;
       await this.adopt(this.branches.value, this.branch.value, run, cursor);
       if (this.revival?.halted) return undefined;
-      if (inputs === before) return this.surviving(task);
+      if (inputs.length === before.length && inputs.at(-1)?.t === before.at(-1)?.t) return this.surviving(task);
       this.playing.value ||= this.busyAtEnd && !this.stepping.value;
       return undefined;
     }
@@ -416,7 +418,10 @@ export class Player {
 
   /** Runs tasks one at a time, so that each sees the engine and the cursor at rest. */
   private inTurn<Result>(task: () => Promise<Result>): Promise<Result | undefined> {
-    return this.enqueue(() => (this.run.isAhead ? this.catchUp().then(task) : task()));
+    // That the run has filled up is told when the clock is next asked to move.
+    const unlessFull = (error: unknown): Promise<void> | undefined =>
+      error instanceof Full ? undefined : Promise.reject(error);
+    return this.enqueue(() => (this.run.isAhead ? this.catchUp().catch(unlessFull).then(task) : task()));
   }
 
   /** Like inTurn, but the engine may be a stride ahead. */

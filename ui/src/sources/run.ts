@@ -102,6 +102,8 @@ export class Run {
       await nextTask();
     }
     this.take(response);
+    // Drawing it in the same task would make a long one.
+    if (events.length > eventsInStride / 4) await nextTask();
   }
 
   async catchUp(): Promise<void> {

@@ -48,7 +48,7 @@ func (e *execution) execute(text string) (string, error) {
 		}),
 	})
 	if err != nil && strings.HasSuffix(err.Error(), "not defined") {
-		err = fmt.Errorf("%w; Raftarium has only key, keyOrDefault, keyExists, ls, tree, explode and toJSON", err)
+		err = fmt.Errorf("%w; besides Go's functions, Raftarium has only key, keyOrDefault, keyExists, ls, tree, explode and toJSON", err)
 	}
 	return rendered, err
 }

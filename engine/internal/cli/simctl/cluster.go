@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/spf13/pflag"
 
@@ -49,16 +50,21 @@ type blueprint struct {
 	config               *configuration
 }
 
-// Ensure makes a product's default cluster, if the run has none of that product.
+// Ensure makes a product's default cluster, if the run has none of that product. Clients that come
+// while it starts go on in their order.
 func (o *Operator) Ensure(task *sim.Task, product string) error {
+	ofProduct := func(group *member.Group) bool { return group.Product == product }
 	if boot := o.booting[product]; boot != nil {
 		boot.waiting = append(boot.waiting, task)
-		task.Await(func() bool { return o.booting[product] != boot })
+		// The first client may have been stopped, and is then not waited for.
+		for o.booting[product] == boot && !boot.first.Paused() {
+			task.AwaitUntil(task.Now()+time.Second, func() bool { return o.booting[product] != boot })
+		}
 	}
-	if slices.ContainsFunc(o.World.Groups, func(group *member.Group) bool { return group.Product == product }) {
+	if slices.ContainsFunc(o.World.Groups, ofProduct) {
 		return nil
 	}
-	boot := &implicitBoot{}
+	boot := &implicitBoot{first: task}
 	if o.booting == nil {
 		o.booting = map[string]*implicitBoot{}
 	}
@@ -73,8 +79,11 @@ func (o *Operator) Ensure(task *sim.Task, product string) error {
 	return o.found(task, blueprint{product: product, token: etcd.DefaultToken, config: config})
 }
 
-// implicitBoot holds the clients that came while a default cluster was starting. They go on in their order.
-type implicitBoot struct{ waiting []*sim.Task }
+// implicitBoot is a default cluster that is starting.
+type implicitBoot struct {
+	first   *sim.Task
+	waiting []*sim.Task
+}
 
 func (o *Operator) found(task *sim.Task, plan blueprint) error {
 	taken, stem, name := o.takenNames(), "m", plan.name

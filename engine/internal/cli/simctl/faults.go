@@ -174,6 +174,7 @@ func (o *Operator) later(text string) (func(), error) {
 	if problem != nil {
 		return nil, fmt.Errorf("%s: %s", text, problem.Cause)
 	}
+	o.trapsRun = true
 	// This fails only if thousands of actions are waiting, and then there is no command to tell.
 	return func() { _ = o.Schedule(o.World.Loop.Now(), text, script) }, nil
 }

@@ -66,8 +66,10 @@ func (o *Operator) schedule(when time.Duration, text string, script *shell.Scrip
 	return err
 }
 
-// ActionsPending reports whether anything that was scheduled may still be to come.
-func (o *Operator) ActionsPending() bool { return o.actions > 0 && o.lastAction >= o.World.Loop.Now() }
+// ActionsPending reports whether anything that was scheduled, or left to a trap, may still be to come.
+func (o *Operator) ActionsPending() bool {
+	return o.trapsRun || o.actions > 0 && o.lastAction >= o.World.Loop.Now()
+}
 
 // commandText takes one argument as a shell line, and several as the words of a command. A verb
 // needs no `sim` before it.

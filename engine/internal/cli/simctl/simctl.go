@@ -24,7 +24,8 @@ type Operator struct {
 	World      *member.World
 	Checker    *check.Checker
 	Files      shell.Files
-	actions    int // ever scheduled
+	actions    int  // ever scheduled
+	trapsRun   bool // some trap has been given a command
 	lastAction time.Duration
 	booting    map[string]*implicitBoot // by product
 	// Schedule runs a script beside the foreground command at a time. A nil script interrupts it.

@@ -14,6 +14,8 @@ import "./logs.css";
 const [columnWidth, narrowColumnWidth, narrow] = [68, 50, 420];
 const nameWidth = 60;
 const progressWidth = 70;
+const denseRowHeight = 24;
+const mostRowsAlwaysDrawn = 9;
 const termColours = 5;
 const stages = ["in memory", "stored", "committed", "applied", "differs"] as const;
 type Stage = (typeof stages)[number];
@@ -22,7 +24,8 @@ const classOf = (stage: Stage): string => stage.replace(" ", "-");
 
 export function Logs({ player, label = "Raft logs" }: { player: Player; label?: string }): JSX.Element {
   const scene = player.scene.value;
-  const [frame, { width }] = useSize<HTMLDivElement>();
+  const [frame, { width, height }] = useSize<HTMLDivElement>();
+  const [topRow, setTopRow] = useState(0);
   const selection = player.selection.value;
   // A cluster chosen here holds until something is selected elsewhere.
   const [chosen, setChosen] = useState<{ name: string; during: typeof selection }>();
@@ -33,11 +36,16 @@ export function Logs({ player, label = "Raft logs" }: { player: Player; label?: 
   // A dense cell has its term and its label on one line, which a narrow column would cut short.
   const pitch = width < narrow && rows <= 3 ? narrowColumnWidth : columnWidth;
   const columns = Math.max(2, Math.round((width - nameWidth - progressWidth) / pitch - 0.2));
+  // Of a large cluster, only the rows in sight and their neighbours get cells.
+  const isInSight = (row: number): boolean =>
+    rows <= mostRowsAlwaysDrawn || (row >= topRow - 2 && row <= topRow + height / denseRowHeight + 1);
   return (
     <section
       class="card logs"
       aria-label={label}
-      style={{ "--least": `${(scene.world.clusters.length > 1 ? 101 : 79) + rows * (rows > 3 ? 24 : 35)}px` }}
+      style={{
+        "--least": `${(scene.world.clusters.length > 1 ? 101 : 79) + rows * (rows > 3 ? denseRowHeight : 35)}px`,
+      }}
     >
       <div class="logs-heading">
         <h2 class="eyebrow">Raft logs</h2>
@@ -72,8 +80,21 @@ export function Logs({ player, label = "Raft logs" }: { player: Player; label?: 
           </li>
         </ul>
       </div>
-      <div class="grids" ref={frame}>
-        {shown && <Grid key={shown.name} player={player} scene={scene} cluster={shown} columns={columns} />}
+      <div
+        class="grids"
+        ref={frame}
+        onScroll={({ currentTarget }) => setTopRow(Math.floor(currentTarget.scrollTop / denseRowHeight))}
+      >
+        {shown && (
+          <Grid
+            key={shown.name}
+            player={player}
+            scene={scene}
+            cluster={shown}
+            columns={columns}
+            isInSight={isInSight}
+          />
+        )}
       </div>
     </section>
   );
@@ -84,9 +105,10 @@ interface GridProps {
   scene: Scene;
   cluster: ClusterEvent;
   columns: number;
+  isInSight: (row: number) => boolean;
 }
 
-function Grid({ player, scene, cluster, columns }: GridProps): JSX.Element {
+function Grid({ player, scene, cluster, columns, isInSight }: GridProps): JSX.Element {
   const members = scene.world.membersOf(cluster);
   const newest = Math.max(1, ...members.map(({ log }) => log?.last ?? 0));
   // The last column shown, once the user has left the end of the log.
@@ -139,7 +161,7 @@ function Grid({ player, scene, cluster, columns }: GridProps): JSX.Element {
         </tr>
       </thead>
       <tbody>
-        {members.map((member) => {
+        {members.map((member, row) => {
           const progress = leader?.progress?.get(member.name);
           const behind = !!progress && progress.match < (leader?.log?.last ?? 0);
           return (
@@ -153,13 +175,15 @@ function Grid({ player, scene, cluster, columns }: GridProps): JSX.Element {
                   </span>
                 )}
               </th>
-              {indexes.map((index) => (
-                <td key={index}>
-                  <Cell player={player} scene={scene} member={member} index={index} focus={focus} />
-                  {progress?.match === index && <span class={behind ? "log-match" : "log-match log-calm"} />}
-                  {behind && progress.next === index && <span class="log-next" />}
-                </td>
-              ))}
+              {!isInSight(row) && <td colSpan={columns} />}
+              {isInSight(row) &&
+                indexes.map((index) => (
+                  <td key={index}>
+                    <Cell player={player} scene={scene} member={member} index={index} focus={focus} />
+                    {progress?.match === index && <span class={behind ? "log-match" : "log-match log-calm"} />}
+                    {behind && progress.next === index && <span class="log-next" />}
+                  </td>
+                ))}
               <td class={behind ? "log-progress log-behind" : "log-progress"}>
                 {progress && <Progress progress={progress} />}
               </td>

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { useEffect, useLayoutEffect, useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import type { Player } from "../../session/player";
 import { upTo } from "../../state/timed";
 import { duration } from "../../state/words";
@@ -28,7 +28,8 @@ export function Caption({ player }: { player: Player }): JSX.Element {
 
   const [frame, { width }] = useSize<HTMLParagraphElement>();
   const [overflows, setOverflows] = useState(false);
-  useLayoutEffect(() => {
+  // After the paint, when measuring forces no layout.
+  useEffect(() => {
     if (!frame.current) return;
     frame.current.scrollTop = 0;
     setOverflows(frame.current.scrollHeight > frame.current.clientHeight + 1);
