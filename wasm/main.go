@@ -28,7 +28,7 @@ func main() {
 			}
 		}
 		// JavaScript makes its own copy at once.
-		return unsafe.String(&answer[0], len(answer))
+		return unsafe.String(&answer[0], len(answer)) //nolint:gosec // See above.
 	})
 	must(err)
 	must(safejs.Global().Set("raftarium", handle))

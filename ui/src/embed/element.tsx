@@ -1,6 +1,5 @@
 import { signal } from "@preact/signals";
 import { render } from "preact";
-import { nameFor, readOrigin } from "../session/files";
 import type { Reading } from "../session/reading";
 import { type Origin, Stage } from "../session/stage";
 import { fetchOk } from "../sources/bytes";
@@ -227,6 +226,7 @@ class PlayerElement extends HTMLElement implements RaftariumPlayerElement {
     const url = src ? new URL(src, document.baseURI) : undefined;
     const content = url ? await (await fetchOk(url.href)).blob() : new Blob([codeIn(this)]);
     if (!url && codeIn(this).trim() === "") throw new Error("This player has no scenario, src or code block.");
+    const { nameFor, readOrigin } = await import("../session/files");
     const file = url?.pathname.replace(/.*\//, "") || nameFor(await content.text(), "example");
     // Anything but a recording needs the engine, which is not loaded for a player that nobody sees.
     if (!/\.json(\.gz)?$/i.test(file)) await this.#woken;

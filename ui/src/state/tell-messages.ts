@@ -23,6 +23,7 @@ export function describeMessage(message: MessageEvent): string {
 
 function describeQuestion({ from, to, kind, why, index = 0, count: carried = 0 }: MessageEvent): string {
   const sentences: Partial<Record<MessageEvent["kind"], string>> = {
+    heartbeat: `${from} sends a heartbeat to ${to}`,
     append: `${from} sends ${entries(index - carried + 1, index)} to ${to}`,
     commit: `${from} tells ${to} that the log is committed up to ${index}`,
     snapshot: `${from} no longer has the entries that ${to} needs, so it sends a snapshot`,
@@ -39,6 +40,7 @@ function describeQuestion({ from, to, kind, why, index = 0, count: carried = 0 }
 
 function describeAnswer({ from, to, kind, index = 0 }: MessageEvent): string {
   const sentences: Partial<Record<MessageEvent["kind"], string>> = {
+    heartbeat: `${from} answers ${to}’s heartbeat`,
     append: `${from} tells ${to} that its log matches up to ${index}`,
     commit: `${from} tells ${to} that its log still matches up to ${index}`,
     "pre-vote": `${from} would vote for ${to}`,

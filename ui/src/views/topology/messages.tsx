@@ -2,12 +2,13 @@ import type { ComponentChildren, JSX } from "preact";
 import type { GateEvent, MessageEvent } from "../../generated/protocol";
 import { lessMotion } from "../../session/media";
 import type { Player } from "../../session/player";
+import { describeMessage } from "../../state/tell-messages";
 import { count } from "../../state/words";
 import { afterglow } from "../../state/world";
 import { addressOf, concerns, gateOf, heldAt, sentAt } from "../message/address";
 import { fateOf } from "../message/fate";
+import { labelOf } from "../message/labels";
 import { openMessage } from "../message/open";
-import { accountOf, labelOf } from "../message/wording";
 import type { Size } from "../shared/use-size";
 import { regionHeader } from "./arrange";
 import {
@@ -91,7 +92,7 @@ export function Messages({ player, layout }: MessagesProps): JSX.Element {
           messages={[message]}
           at={at}
           text={text}
-          label={blurred ? undefined : `Message: ${accountOf(message)[0]}`}
+          label={blurred ? undefined : `Message: ${describeMessage(message)}`}
         >
           {text === undefined ? (
             <circle class={beat ? "beat" : "beat busy"} cx={at.x} cy={at.y} r={message.answer ? 2.5 : 4} />

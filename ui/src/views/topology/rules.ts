@@ -1,7 +1,7 @@
 import type { Rule } from "../../generated/protocol";
 import type { World } from "../../state/world";
 import { gatesBetween } from "../message/address";
-import { ruleInWords } from "../message/wording";
+import { ruleInWords } from "../message/labels";
 
 export function heldBetween(world: World, from: string, to: string): number {
   return gatesBetween(world, from, to).reduce((sum, { held = 0 }) => sum + held, 0);
