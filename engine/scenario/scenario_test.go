@@ -16,6 +16,12 @@ func fenced(text string) string { return strings.ReplaceAll(text, "'''", "```") 
 
 func play(t rapid.TB, name, content string) *scenario.Result {
 	t.Helper()
+	result, _ := playWithDigest(t, name, content)
+	return result
+}
+
+func playWithDigest(t rapid.TB, name, content string) (*scenario.Result, string) {
+	t.Helper()
 	parsed, err := scenario.Parse(name, []byte(content))
 	if err != nil {
 		t.Fatal(err)
@@ -26,7 +32,7 @@ func play(t rapid.TB, name, content string) *scenario.Result {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return result
+	return result, run.Digest()
 }
 
 func TestMalformedFilesNameTheLineAndTheCause(t *testing.T) {

@@ -67,20 +67,14 @@ func fixture(t testing.TB, file string) string {
 // outcome is the digest of a file that must pass.
 func outcome(t *testing.T, name, content string) string {
 	t.Helper()
-	parsed, err := scenario.Parse(name, []byte(content))
-	if err != nil {
-		t.Fatal(err)
-	}
-	run := engine.New(engine.Options{})
-	defer run.Close()
-	result, err := parsed.Play(run)
-	if err != nil || result.Diff() != "" {
-		t.Fatal(err, result.Diff())
+	result, digest := playWithDigest(t, name, content)
+	if diff := result.Diff(); diff != "" {
+		t.Fatal(diff)
 	}
 	if string(result.Updated()) != content {
 		t.Error("an update changed a file that passes")
 	}
-	return run.Digest()
+	return digest
 }
 
 func TestEveryVariationGivesTheSameRun(t *testing.T) {
