@@ -1,6 +1,6 @@
 GO_SOURCES := go.mod go.sum $(shell find engine wasm scenarios server/cmd/record server/bridge/wire -type f -not -name '*_test.go')
 UI_SOURCES := $(wildcard ui/*.json ui/*.ts static/*.html static/*.js static/*.svg) $(shell find ui/src -type f -not -path 'ui/src/generated/*')
-GENERATED  := ui/src/generated/protocol.ts ui/src/generated/wasm_exec.js ui/src/generated/engine.wasm \
+GENERATED  := ui/src/generated/protocol.ts ui/src/generated/readers.ts ui/src/generated/wasm_exec.js ui/src/generated/engine.wasm \
               ui/src/generated/recordings/catalogue.gz
 PACKAGES   := ui/node_modules/.package-lock.json
 SITE       := static/site/index.html
@@ -13,7 +13,7 @@ COLD       := mvdan.cc/... github.com/spf13/... github.com/anishathalye/... gith
               reflect regexp/... syscall/... text/... time vendor/... $(addprefix internal/,bisect godebug poll reflectlite) \
               $(addprefix google.golang.org/protobuf/,encoding/prototext reflect/protoregistry) \
               $(addprefix google.golang.org/protobuf/internal/,desc... encoding/... file... impl) \
-              $(addprefix raftarium/engine/,hunt recording scenario still) raftarium/wasm/... \
+              $(addprefix raftarium/engine/,hunt recording scenario still) raftarium/wasm raftarium/wasm/internal/protocol \
               $(addprefix raftarium/engine/internal/,cli/...ctl cli/replicate/... cli/session client console shell/...)
 WASM_BUILD := GOOS=js GOARCH=wasm go build -trimpath -ldflags='-s -w' $(COLD:%=-gcflags=%=-l)
 
@@ -64,9 +64,9 @@ $(SITE): $(PACKAGES) $(GENERATED) $(UI_SOURCES)
 $(PACKAGES): ui/package.json ui/package-lock.json
 	cd ui && npm ci --no-audit --no-fund
 
-ui/src/generated/protocol.ts: $(GO_SOURCES)
+ui/src/generated/protocol.ts ui/src/generated/readers.ts: $(GO_SOURCES)
 	mkdir -p $(@D)
-	go run ./wasm/internal/typescript > $@
+	go run ./wasm/internal/typescript $(basename $(@F)) > $@
 
 ui/src/generated/engine.wasm: $(GO_SOURCES) Makefile
 	@echo building $@

@@ -33,8 +33,21 @@ type Options struct {
 	Seed *uint64
 	// Trace records events for Drain. It does not change the run.
 	Trace bool
-	// TraceLimit is the most bytes of chunks, if not the default of 2,000 MiB.
+	// Recorder, if set, is given the trace, and Drain returns none of it.
+	Recorder Recorder
+	// TraceLimit is the most bytes of trace, if not the default of 2,000 MiB.
 	TraceLimit int
+}
+
+// Recorder keeps a trace in a form of its own. What it is given holds only during the call.
+type Recorder interface {
+	// Record takes an event, which may be a pointer. An idle one is a heartbeat or a timer.
+	Record(at time.Duration, event trace.Event, idle bool)
+	// Full asks for a call of Cut, which takes events that rebuild the world from nothing.
+	Full() bool
+	Cut(at time.Duration, state []trace.Event)
+	// Bytes is held against Options.TraceLimit.
+	Bytes() int
 }
 
 // Run is one simulation. Close it when done.
@@ -45,25 +58,29 @@ type Run struct {
 	console    *console.Console
 	checker    *check.Checker
 	digest     *digest
-	recorder   *record.Recorder // nil without a trace
+	recorder   Recorder // nil without a trace
 	traceLimit int
 	notable    bool // something other than heartbeats has happened in this Advance
 }
 
 // New starts a run at time zero, with no cluster.
 func New(options Options) *Run {
-	bus, seed := &record.Bus{Detailed: options.Trace}, uint64(defaultSeed)
+	recorder := options.Recorder
+	if recorder == nil && options.Trace {
+		recorder = record.NewRecorder()
+	}
+	bus, seed := &record.Bus{Detailed: recorder != nil}, uint64(defaultSeed)
 	if options.Seed != nil {
 		seed = *options.Seed
 	}
 	world := member.NewWorld(seed, bus)
 	r := &Run{world: world, checker: check.New(world.Loop, bus.Emit), digest: newDigest(world.Loop.Now)}
-	if options.Trace {
-		r.traceLimit = cmp.Or(options.TraceLimit, defaultTraceBytes)
-		r.recorder = record.NewRecorder(world.Loop.Now)
+	if recorder != nil {
+		r.recorder, r.traceLimit = recorder, cmp.Or(options.TraceLimit, defaultTraceBytes)
 		bus.Observe(func(event trace.Event) {
-			r.recorder.Record(event)
-			r.notable = r.notable || !record.Idle(event)
+			idle := record.Idle(event)
+			recorder.Record(world.Loop.Now(), event, idle)
+			r.notable = r.notable || !idle
 		})
 	}
 	bus.Observe(r.checker.Observe)
@@ -111,16 +128,16 @@ func (r *Run) Check() (verdict string, ok bool) { return r.checker.Verdict() }
 // Drain returns the trace's events since the last call, and the chunks completed in that time, all
 // in JSON. Both are empty without Options.Trace. The events hold until the run is next used.
 func (r *Run) Drain() (events []json.RawMessage, chunks [][]byte) {
-	if r.recorder == nil {
-		return nil, nil
+	if own, ok := r.recorder.(*record.Recorder); ok {
+		return own.Drain()
 	}
-	return r.recorder.Drain()
+	return nil, nil
 }
 
 // Cut completes the open chunk for Drain, and begins the next with a keyframe of the present.
 func (r *Run) Cut() {
 	if r.recorder != nil {
-		r.recorder.Cut(r.world.State())
+		r.recorder.Cut(r.Now(), r.world.State())
 	}
 }
 

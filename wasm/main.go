@@ -1,13 +1,12 @@
 //go:build js && wasm
 
 // Command wasm is the engine for a Web Worker. It defines one global function, raftarium, which
-// takes a JSON request and returns a JSON response. Its second argument is called with the bytes of
-// each chunk of trace that the request completed.
+// takes a JSON request and returns a JSON response. Its second argument is called with the run's
+// packed trace since the last request, if there is any.
 package main
 
 import (
 	"log"
-	"unsafe"
 
 	"github.com/hack-pad/safejs"
 
@@ -21,14 +20,11 @@ func main() {
 		if len(args) > 0 && args[0].Type() == safejs.TypeString {
 			request, _ = args[0].String() // an empty request gets a clear answer too
 		}
-		answer, chunks := host.Handle([]byte(request))
-		for _, chunk := range chunks {
-			if len(args) > 1 {
-				give(chunk, args[1])
-			}
+		answer, trace := host.Handle([]byte(request))
+		if len(trace) > 0 && len(args) > 1 {
+			give(trace, args[1])
 		}
-		// JavaScript makes its own copy at once.
-		return unsafe.String(&answer[0], len(answer)) //nolint:gosec // See above.
+		return string(answer)
 	})
 	must(err)
 	must(safejs.Global().Set("raftarium", handle))

@@ -18,7 +18,6 @@ const maxKeptBytes = 8 << 20
 // Recorder writes events twice over: as a stream for a live reader, and as chunks in which idle
 // heartbeats are folded into runs.
 type Recorder struct {
-	now         func() time.Duration
 	stream      text  // each event follows a comma
 	ends        []int // of each event in it
 	drained     []json.RawMessage
@@ -56,18 +55,18 @@ type flying struct {
 }
 
 // NewRecorder starts a trace with an empty keyframe.
-func NewRecorder(now func() time.Duration) *Recorder {
-	r := &Recorder{now: now, opening: text{}.stamp(0), latest: map[series]int{}}
-	r.begin(nil)
+func NewRecorder() *Recorder {
+	r := &Recorder{opening: text{}.stamp(0), latest: map[series]int{}}
+	r.begin(0, nil)
 	return r
 }
 
 func (t text) stamp(microseconds int64) text { return append(t.signed(`,{"t":`, microseconds), ',') }
 
 // Record adds an event.
-func (r *Recorder) Record(event trace.Event) {
-	if now := r.now(); now != r.openedAt {
-		r.opening, r.openedAt = r.opening[:0].stamp(now.Microseconds()), now
+func (r *Recorder) Record(at time.Duration, event trace.Event, _ bool) {
+	if at != r.openedAt {
+		r.opening, r.openedAt = r.opening[:0].stamp(at.Microseconds()), at
 	}
 	from := len(r.stream)
 	r.stream = append(r.stream, r.opening...).event(event)
@@ -113,9 +112,9 @@ func (r *Recorder) Full() bool { return r.size > max(chunkBytes, 2*r.keyframe) }
 func (r *Recorder) Bytes() int { return r.sealedBytes + len(r.open) }
 
 // Cut seals the open chunk and begins the next with a keyframe of state.
-func (r *Recorder) Cut(state []trace.Event) {
+func (r *Recorder) Cut(at time.Duration, state []trace.Event) {
 	r.sealed, r.sealedBytes = append(r.sealed, r.pack()), r.Bytes()
-	r.begin(state)
+	r.begin(at.Microseconds(), state)
 }
 
 // Drain returns the events, and the chunks sealed, since the last call. The events' memory is used
@@ -132,8 +131,7 @@ func (r *Recorder) Drain() (events []json.RawMessage, chunks [][]byte) {
 	return events, chunks
 }
 
-func (r *Recorder) begin(state []trace.Event) {
-	now := r.now().Microseconds()
+func (r *Recorder) begin(now int64, state []trace.Event) {
 	next := r.spare[:0].stamp(now)
 	start := len(next)
 	next = append(next, `"type":"keyframe","state":[`...)

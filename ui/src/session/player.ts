@@ -1,7 +1,7 @@
 import { batch, signal } from "@preact/signals";
 import type { EngineRequest, EngineResponse } from "../generated/protocol";
-import { Died } from "../sources/connection";
 import { type Engine, Full, failureOf, Unavailable } from "../sources/engine";
+import { Died } from "../sources/failures";
 import type { Reel } from "../sources/playback";
 import { type Action, type Input, idleTerminal, Run } from "../sources/run";
 import type { History } from "../state/history";

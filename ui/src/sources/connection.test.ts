@@ -18,7 +18,7 @@ test("a slow request is not taken for death, nor is one that waits behind it", a
   say("begun");
   vi.advanceTimersByTime(500_000);
   for (const news of [{ response: "a" }, "begun", { response: "b" }]) say(news);
-  expect(await answers).toEqual(["a", "b"]);
+  expect(await answers).toEqual([{ response: "a" }, { response: "b" }]);
 });
 
 test("a stuck worker is ended, and only the request that it began is blamed", async () => {

@@ -1,20 +1,11 @@
+import type { Reply } from "./core";
+import { Died, Undelivered } from "./failures";
 import type { WorkerAnswer, WorkerNews } from "./worker";
-
-/** The engine died, and its runs with it. A later request starts another. */
-export class Died extends Error {
-  /** The kind of request that it was working on, if that was this one. */
-  during?: string;
-}
-
-/** The download failed. Another worker would do no better. */
-export class Undelivered extends Error {}
 
 export interface Connection {
   /** `patience` is how many seconds of work the request may take. */
-  ask(request: string, op: string, patience: number): Promise<string>;
+  ask(request: string, op: string, patience: number): Promise<Reply>;
   close(): void;
-  /** The runs that this engine holds. */
-  runs: Set<number>;
   dead?: boolean;
 }
 
@@ -26,7 +17,7 @@ export async function inWorker(
   wasm: string | Blob,
   report: (bytes: number) => void,
 ): Promise<Connection> {
-  const waiting: { op: string; patience: number; resolve(response: string): void; reject(error: Error): void }[] = [];
+  const waiting: { op: string; patience: number; resolve(reply: Reply): void; reject(error: Error): void }[] = [];
   let [begun, silent] = [true, 0];
   const die = (reason: string): void => {
     connection.dead = true;
@@ -49,19 +40,19 @@ export async function inWorker(
       die(data.failure);
     } else {
       begun = false;
-      waiting.shift()?.resolve(data.response);
+      waiting.shift()?.resolve(data);
     }
   };
   worker.onerror = (event) => {
     event.preventDefault();
     die(event.message || "its worker failed");
   };
-  const ask = (message: unknown, op: string, patience: number): Promise<string> =>
+  const ask = (message: unknown, op: string, patience: number): Promise<Reply> =>
     new Promise((resolve, reject) => {
       waiting.push({ op, patience, resolve, reject });
       worker.postMessage(message);
     });
-  const connection: Connection = { ask, close: () => die("it was shut down"), runs: new Set() };
+  const connection: Connection = { ask, close: () => die("it was shut down") };
   await ask({ wasm }, "load", 120);
   return connection;
 }

@@ -1,9 +1,15 @@
 import { signal } from "@preact/signals";
-import type { EngineRequest, EngineResponse } from "../generated/protocol";
-import { type Connection, Died, inWorker, Undelivered } from "./connection";
+import type { EngineRequest, EngineResponse, TraceEvent } from "../generated/protocol";
+import type { LiveEngine } from "./live-engine";
+
+/** Reads again a stretch of trace, from one keyframe up to the next. */
+export type Chunk = () => Promise<TraceEvent[]>;
+
+/** A response, with the run's events since the last one and the chunks that they completed. */
+export type Answer = EngineResponse & { events?: TraceEvent[]; chunks?: Chunk[] };
 
 /** Answers requests in the order they were made. It rejects only if the engine itself is gone, or never came. */
-export type Engine = (request: EngineRequest) => Promise<EngineResponse>;
+export type Engine = (request: EngineRequest) => Promise<Answer>;
 
 /** The engine could not be started. Nothing has been lost, and a later request tries again. */
 export class Unavailable extends Error {}
@@ -23,12 +29,9 @@ export interface EngineFiles {
   wasm: () => string | Blob;
 }
 
-/** Seconds of work after which a request is taken to be stuck. One with no run may be a whole hunt or export. */
-const [runPatience, jobPatience] = [60, 600];
-
 /** The one engine of a page, which all its runs share. It loads at the first request. */
 export class LazyEngine {
-  private connection?: Promise<Connection>;
+  private connection?: Promise<LiveEngine>;
   private users = 0;
   /** A request that outlives its player must not start a worker that nobody would free. */
   private released = false;
@@ -36,24 +39,15 @@ export class LazyEngine {
   constructor(private readonly files: EngineFiles) {}
 
   readonly ask: Engine = async (request) => {
-    const { op, run } = request;
     const nothing = { now: 0, busy: false, waiting: false, unfinished: "", queued: "" };
-    if (!this.connection && op === "close") return nothing;
+    if (!this.connection && request.op === "close") return nothing;
     if (this.users === 0 && this.released) throw new Unavailable("no player is in the document");
     this.connection ??= this.connect();
     const opened = this.connection;
     const connection = await opened;
-    if (connection.dead) {
-      if (this.connection === opened) this.connection = undefined;
-      return this.ask(request);
-    }
-    if (run !== undefined) {
-      if (op === "new") connection.runs.add(run);
-      else if (op === "close") connection.runs.delete(run);
-      else if (!connection.runs.has(run)) throw new Died("its worker was lost");
-    }
-    const patience = run === undefined ? jobPatience : runPatience;
-    return JSON.parse(await connection.ask(JSON.stringify(request), op, patience)) as EngineResponse;
+    if (!connection.dead) return connection.ask(request);
+    if (this.connection === opened) this.connection = undefined;
+    return this.ask(request);
   };
 
   /** Keeps it until the function returned is called. When the last user has gone, so does the worker. */
@@ -67,21 +61,14 @@ export class LazyEngine {
     };
   }
 
-  private async connect(): Promise<Connection> {
+  private async connect(): Promise<LiveEngine> {
     const wasm = this.files.wasm();
     const report = (bytes: number): void => {
       engineLoading.value = Math.min(bytes / ENGINE_BYTES, 1);
     };
     report(0);
     try {
-      for (const spawn of this.files.workers) {
-        try {
-          return await inWorker(spawn(), wasm, report);
-        } catch (error) {
-          if (error instanceof Undelivered) throw error;
-        }
-      }
-      return await (await import("./wasm")).onThisThread(wasm, report);
+      return await (await import("./live-engine")).start(this.files.workers, wasm, report);
     } catch (error) {
       this.connection = undefined;
       throw new Unavailable(reasonOf(error));

@@ -1,13 +1,10 @@
-import {
-  type EngineRequest,
-  type EngineResponse,
-  type Recording,
-  type TraceEvent,
-  traceFormat,
-} from "../generated/protocol";
+import { type EngineRequest, type Recording, type TraceEvent, traceFormat } from "../generated/protocol";
 import { isIdle } from "../state/world";
-import { reasonOf, Unfetched } from "./engine";
-import { unfold } from "./tape";
+import { type Answer, reasonOf, Unfetched } from "./engine";
+
+type FoldedEvent = TraceEvent & { repeat?: [count: number, every: number] };
+
+const mostEventsInChunk = 2_000_000;
 
 /** A recording, whose later chunks may still be to fetch. */
 export class Reel {
@@ -60,7 +57,7 @@ export class Playback {
     return op === "compare" || (op === "digest" && this.isOver);
   }
 
-  readonly ask = async ({ op, until = 0, toEvent = false }: EngineRequest): Promise<EngineResponse> => {
+  readonly ask = async ({ op, until = 0, toEvent = false }: EngineRequest): Promise<Answer> => {
     if (op === "submit") this.submitted++;
     const events = op === "advance" ? await this.advance(until, toEvent) : [];
     const { recording, commands } = this.reel;
@@ -121,4 +118,23 @@ export class Playback {
     this.chunksRead++;
     return true;
   }
+}
+
+/** The events of a chunk, in order, with each run of heartbeats written out. */
+function unfold(chunk: unknown): TraceEvent[] {
+  const { format, events } = chunk as { format: number; events: FoldedEvent[] };
+  if (format !== traceFormat) throw new Error(`trace format ${format} is not supported`);
+  if (events.reduce((sum, { repeat }) => sum + (repeat?.[0] ?? 1), 0) > mostEventsInChunk) {
+    throw new Error(`a chunk of the trace has over ${mostEventsInChunk} events`);
+  }
+  const unfolded: TraceEvent[] = [];
+  for (const event of events) {
+    // Each is a copy, since the tape moves times and a recording can be played again.
+    if (!event.repeat) unfolded.push({ ...event });
+    else {
+      const { repeat, ...first } = event;
+      for (let turn = 0; turn < repeat[0]; turn++) unfolded.push({ ...first, t: first.t + turn * repeat[1] });
+    }
+  }
+  return unfolded.sort((a, b) => a.t - b.t);
 }

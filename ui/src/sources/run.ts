@@ -1,7 +1,7 @@
 import type { EngineRequest, EngineResponse } from "../generated/protocol";
 import { History } from "../state/history";
 import { Outline } from "../state/outline";
-import type { Engine } from "./engine";
+import type { Answer, Engine } from "./engine";
 import { Playback, Reel } from "./playback";
 import { Tape } from "./tape";
 
@@ -39,7 +39,7 @@ export class Run {
   /** How far one request moves the clock at full speed. Others get their turn in between. */
   stride = firstStride;
   /** The answer to a stride that was asked for early, and is not yet part of the run. */
-  private ahead?: Promise<EngineResponse>;
+  private ahead?: Promise<Answer>;
   private readonly id = ++runsOpened;
   private closed = false;
 
@@ -82,7 +82,7 @@ export class Run {
   /** Goes one stride towards a time. If nothing stopped it, the engine works on the next while this one is folded. */
   async hurry(until: number): Promise<void> {
     if (this.closed) return;
-    const strideFrom = (now: number): Promise<EngineResponse> =>
+    const strideFrom = (now: number): Promise<Answer> =>
       this.engine({
         op: "advance",
         until: Math.floor(Math.min(until, now + this.stride)),
@@ -136,7 +136,7 @@ export class Run {
     return this.closed ? undefined : this.take(await this.engine({ ...request, run: this.id }));
   }
 
-  private take(response: EngineResponse): EngineResponse {
+  private take(response: Answer): Answer {
     const { events = [], chunks = [], busy, waiting, unfinished, queued } = response;
     this.tape.append(events, chunks);
     for (const event of events) {

@@ -1,16 +1,13 @@
-import { type TraceEvent, traceFormat } from "../generated/protocol";
+import type { TraceEvent } from "../generated/protocol";
 import { World } from "../state/world";
-import { fromBase64 } from "./bytes";
+import type { Chunk } from "./engine";
 
-/** A stretch of trace that opens with a keyframe: events while it grows, then a gzipped chunk. */
+/** A stretch of trace that opens with a keyframe: events while it grows, then a chunk. */
 interface Segment {
   start: number;
-  content: TraceEvent[] | Uint8Array<ArrayBuffer>;
+  content: TraceEvent[] | Chunk;
 }
 
-type FoldedEvent = TraceEvent & { repeat?: [count: number, every: number] };
-
-const mostEventsInChunk = 2_000_000;
 const tick = 1 / 1024;
 
 /**
@@ -32,7 +29,7 @@ export class Tape {
   private reading?: { segment: Segment; events: TraceEvent[]; position: number; time: number; world: World };
 
   /** It may move the events' times on by less than a microsecond. */
-  append(events: TraceEvent[], chunks: string[]): void {
+  append(events: TraceEvent[], chunks: Chunk[]): void {
     for (const event of events) {
       this.latest = spread(event, this.latest);
       if (event.type === "keyframe") this.segments.push({ start: event.t, content: [] });
@@ -41,7 +38,7 @@ export class Tape {
     }
     for (const chunk of chunks) {
       const segment = this.segments[this.sealed++];
-      if (segment) segment.content = fromBase64(chunk);
+      if (segment) segment.content = chunk;
     }
   }
 
@@ -51,7 +48,7 @@ export class Tape {
     if (!segment) return new World();
     if (this.reading?.segment !== segment || time < this.reading.time) {
       const known = this.reading?.segment === segment ? this.reading.events : segment.content;
-      const events = Array.isArray(known) ? known : await unpack(known, segment.start);
+      const events = Array.isArray(known) ? known : await reopen(known, segment.start);
       this.reading = { segment, events, position: 0, time, world: new World() };
     }
     const reading = this.reading;
@@ -67,28 +64,9 @@ export class Tape {
   }
 }
 
-async function unpack(packed: Uint8Array<ArrayBuffer>, start: number): Promise<TraceEvent[]> {
-  const text = new Response(packed).body?.pipeThrough(new DecompressionStream("gzip"));
-  const events = unfold(await new Response(text).json());
-  events.reduce((latest, event) => spread(event, latest), start);
+async function reopen(chunk: Chunk, start: number): Promise<TraceEvent[]> {
+  const events = await chunk();
+  let latest = start;
+  for (const event of events) latest = spread(event, latest);
   return events;
-}
-
-/** The events of a chunk, in order, with each run of heartbeats written out. */
-export function unfold(chunk: unknown): TraceEvent[] {
-  const { format, events } = chunk as { format: number; events: FoldedEvent[] };
-  if (format !== traceFormat) throw new Error(`trace format ${format} is not supported`);
-  if (events.reduce((sum, { repeat }) => sum + (repeat?.[0] ?? 1), 0) > mostEventsInChunk) {
-    throw new Error(`a chunk of the trace has over ${mostEventsInChunk} events`);
-  }
-  const unfolded: TraceEvent[] = [];
-  for (const event of events) {
-    // Each is a copy, since the tape moves times and a recording can be played again.
-    if (!event.repeat) unfolded.push({ ...event });
-    else {
-      const { repeat, ...first } = event;
-      for (let turn = 0; turn < repeat[0]; turn++) unfolded.push({ ...first, t: first.t + turn * repeat[1] });
-    }
-  }
-  return unfolded.sort((a, b) => a.t - b.t);
 }

@@ -1,7 +1,8 @@
 import "../generated/wasm_exec.js";
 import { fetchOk, gunzipped } from "./bytes";
-import { type Connection, Died, Undelivered } from "./connection";
-import { type Core, withPackedChunks } from "./packing";
+import type { Connection } from "./connection";
+import { type Core, call, type Reply } from "./core";
+import { Died, Undelivered } from "./failures";
 
 declare const Go: new () => { importObject: WebAssembly.Imports; run(instance: WebAssembly.Instance): Promise<void> };
 declare const raftarium: Core;
@@ -12,7 +13,7 @@ const emptyModule = Uint8Array.of(0, 0x61, 0x73, 0x6d, 1, 0, 0, 0);
 export async function loadWasm(
   wasm: string | Blob,
   onBytes: (count: number) => void,
-): Promise<(request: string) => Promise<string>> {
+): Promise<(request: string) => Reply> {
   try {
     await WebAssembly.compile(emptyModule);
   } catch {
@@ -38,18 +39,17 @@ export async function loadWasm(
     const { message } = error as Error;
     throw new Undelivered(count > 0 ? `its download broke off or is damaged (${message})` : message);
   }
-  return withPackedChunks(raftarium);
+  return (request) => call(raftarium, request);
 }
 
 /** For a page that may start no worker. */
 export async function onThisThread(wasm: string | Blob, onBytes: (count: number) => void): Promise<Connection> {
   const handle = await loadWasm(wasm, onBytes);
   const connection: Connection = {
-    runs: new Set(),
     close: () => undefined,
     async ask(request, during) {
       try {
-        return await handle(request);
+        return handle(request);
       } catch (error) {
         connection.dead = true;
         throw Object.assign(new Died((error as Error).message), { during });

@@ -68,7 +68,7 @@ export function tellCatch(event: CatchEvent, message: MessageEvent | undefined):
   const what = `${from}’s ${names[kind]?.[answer ? 1 : 0] ?? "message"}`;
   const sentences = {
     hold: `${what} is held on its way to ${to}.`,
-    drop: `${what} is dropped before it reaches ${to}${"why" in event ? `: ${event.why}` : ""}.`,
+    drop: `${what} is dropped before it reaches ${to}${event.why ? `: ${event.why}` : ""}.`,
     release: `${what} is released, and reaches ${to} ${duration(t - sent)} after it was sent.`,
   };
   return news(sentences[action]);

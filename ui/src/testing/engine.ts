@@ -1,7 +1,8 @@
 import { existsSync, readFileSync } from "node:fs";
 import { gunzipSync } from "node:zlib";
+import { call } from "../sources/core";
 import { Library } from "../sources/library";
-import { withPackedChunks } from "../sources/packing";
+import { LiveEngine } from "../sources/live-engine";
 import "../generated/wasm_exec.js";
 
 /** Starts the real WebAssembly engine in this process. */
@@ -9,8 +10,9 @@ export async function loadEngine() {
   const go = new globalThis.Go();
   const bytes = readFileSync(new URL("../generated/engine.wasm", import.meta.url));
   go.run((await WebAssembly.instantiate(bytes, go.importObject)).instance);
-  const ask = withPackedChunks(globalThis.raftarium);
-  return async (request) => JSON.parse(await ask(JSON.stringify(request)));
+  const core = globalThis.raftarium;
+  const engine = new LiveEngine({ ask: async (request) => call(core, request) });
+  return (request) => engine.ask(request);
 }
 
 /** The catalogue's recordings, as the build made them. */

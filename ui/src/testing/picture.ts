@@ -14,7 +14,9 @@ export function picture(world, time) {
     cuts: names.flatMap((from) => names.filter((to) => world.link(from, to)?.cut).map((to) => `${from}>${to}`)),
     inFlight: world.messages
       .filter(({ t, flight }) => Math.floor(t) + flight > time)
-      .map((message) => JSON.stringify(Object.entries({ ...message, t: Math.floor(message.t) }).sort()))
+      .map((message) =>
+        JSON.stringify(Object.entries(JSON.parse(JSON.stringify({ ...message, t: Math.floor(message.t) }))).sort()),
+      )
       .sort(),
   };
 }

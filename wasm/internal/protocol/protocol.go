@@ -14,6 +14,7 @@ import (
 	"raftarium/engine/recording"
 	"raftarium/engine/scenario"
 	"raftarium/engine/still"
+	"raftarium/wasm/internal/packed"
 )
 
 // Request is one thing for the engine to do.
@@ -40,19 +41,16 @@ type Request struct {
 	ToEvent bool  `json:"toEvent,omitempty"`
 }
 
-// Response gives the state of the run after a request, and the trace since the last one.
+// Response gives the state of the run after a request.
 type Response struct {
 	Error string `json:"error,omitempty"`
 	// Limit says why the clock cannot be advanced any more.
-	Limit      string            `json:"limit,omitempty"`
-	Now        int64             `json:"now"`
-	Busy       bool              `json:"busy"`
-	Waiting    bool              `json:"waiting"`
-	Unfinished string            `json:"unfinished"`
-	Queued     string            `json:"queued"`
-	Events     []json.RawMessage `json:"events,omitempty"`
-	// Chunks are added in JavaScript, which gzips them many times faster than WebAssembly would.
-	Chunks     [][]byte             `json:"chunks,omitempty"`
+	Limit      string               `json:"limit,omitempty"`
+	Now        int64                `json:"now"`
+	Busy       bool                 `json:"busy"`
+	Waiting    bool                 `json:"waiting"`
+	Unfinished string               `json:"unfinished"`
+	Queued     string               `json:"queued"`
 	Digest     string               `json:"digest,omitempty"`
 	Scenario   string               `json:"scenario,omitempty"`
 	Stories    []recording.Story    `json:"stories,omitempty"`
@@ -70,17 +68,16 @@ type Response struct {
 // Host holds the runs that requests act on.
 type Host struct {
 	runs     map[int]*engine.Run
+	traces   map[int]*packed.Recorder
 	shrinker *hunt.Shrinker
-	answer   []byte
 }
 
-// A buffer up to this size is kept for the next answer.
-const maxKeptBytes = 8 << 20
+// maxTraceBytes bounds the page's memory, which grows with the trace.
+const maxTraceBytes = 150 << 20
 
-// Handle answers a request, and returns the chunks of trace that it completed. The answer holds until
+// Handle answers a request, and returns the run's packed trace since the last one, which holds until
 // the next call. It never panics: in WebAssembly that would end the engine.
-func (h *Host) Handle(encoded []byte) (answer []byte, chunks [][]byte) {
-	var events []json.RawMessage
+func (h *Host) Handle(encoded []byte) (answer, trace []byte) {
 	var request Request
 	var response Response
 	if err := json.Unmarshal(encoded, &request); err != nil {
@@ -92,22 +89,12 @@ func (h *Host) Handle(encoded []byte) (answer []byte, chunks [][]byte) {
 		state := run.Terminal().State()
 		response.Now, response.Busy, response.Waiting, response.Unfinished = run.Now().Microseconds(), state.Busy, state.Waiting, state.Unfinished
 		response.Queued = state.Queued
-		events, chunks = run.Drain()
 	}
-	rest, _ := json.Marshal(response) // it holds only plain data
-	if len(events) == 0 {
-		return rest, chunks
+	if recorder := h.traces[request.Run]; recorder != nil {
+		trace = recorder.Drain()
 	}
-	// Marshal would parse every event again.
-	answer = h.answer[:0]
-	answer = append(answer, `{"events":[`...)
-	for _, event := range events {
-		answer = append(append(answer, event...), ',')
-	}
-	if answer = append(append(answer[:len(answer)-1], "],"...), rest[1:]...); cap(answer) <= maxKeptBytes {
-		h.answer = answer
-	}
-	return answer, chunks
+	answer, _ = json.Marshal(response) // it holds only plain data
+	return answer, trace
 }
 
 func (h *Host) serve(request Request, response *Response) (err error) {
@@ -118,10 +105,7 @@ func (h *Host) serve(request Request, response *Response) (err error) {
 	}()
 	switch request.Op {
 	case "new":
-		if h.close(request.Run); h.runs == nil {
-			h.runs = map[int]*engine.Run{}
-		}
-		h.runs[request.Run] = engine.New(engine.Options{Trace: !request.Untraced})
+		h.open(request.Run, !request.Untraced)
 		return nil
 	case "close":
 		h.close(request.Run)
@@ -145,10 +129,23 @@ func (h *Host) serve(request Request, response *Response) (err error) {
 	return drive(h.runs[request.Run], request, response)
 }
 
+func (h *Host) open(id int, traced bool) {
+	if h.close(id); h.runs == nil {
+		h.runs, h.traces = map[int]*engine.Run{}, map[int]*packed.Recorder{}
+	}
+	options := engine.Options{TraceLimit: maxTraceBytes}
+	if traced {
+		h.traces[id] = packed.NewRecorder()
+		options.Recorder = h.traces[id]
+	}
+	h.runs[id] = engine.New(options)
+}
+
 func (h *Host) close(id int) {
 	if run := h.runs[id]; run != nil {
 		run.Close()
 		delete(h.runs, id)
+		delete(h.traces, id)
 	}
 }
 

@@ -1,5 +1,6 @@
 // Command typescript prints the trace's events and both protocols as TypeScript types. The
-// page is type-checked against its output on every build, so the two sides cannot drift.
+// page is type-checked against its output on every build, so the two sides cannot drift. With the
+// argument "readers" it prints the code that reads the packed trace.
 package main
 
 import (
@@ -7,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"reflect"
+	"slices"
 	"strings"
 
 	"raftarium/engine/recording"
@@ -16,7 +18,11 @@ import (
 )
 
 func main() {
-	if _, err := os.Stdout.WriteString(generate()); err != nil {
+	text := generate
+	if slices.Contains(os.Args, "readers") {
+		text = readers
+	}
+	if _, err := os.Stdout.WriteString(text()); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
@@ -43,11 +49,13 @@ func generate() string {
 		trace.Format, g.text, strings.Join(events, "\n  | "))
 }
 
+func typeName(event reflect.Type) string { return strings.ToLower(event.Name()[:1]) + event.Name()[1:] }
+
 func (g *generator) declare(t reflect.Type) string {
 	name, body := t.Name(), ""
 	switch {
 	case t.Implements(reflect.TypeFor[trace.Event]()):
-		body = fmt.Sprintf("  t: number;\n  type: %q;\n", strings.ToLower(name[:1])+name[1:])
+		body = fmt.Sprintf("  t: number;\n  type: %q;\n", typeName(t))
 		name += "Event"
 	case t.PkgPath() == reflect.TypeFor[protocol.Request]().PkgPath():
 		name = "Engine" + name // Request and Response are the browser's

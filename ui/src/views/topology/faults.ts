@@ -49,7 +49,7 @@ function offered(offers: Offer[]): Fault[] {
 export function messageFaults(world: World, from: string, to: string): Fault[] {
   const [held, rules] = [heldBetween(world, from, to), rulesBetween(world, from, to)];
   const [newest] = rules;
-  const forAll = newest && Object.keys(newest).length === 1 ? newest.action : undefined;
+  const forAll = newest && Object.values(newest).filter(Boolean).length === 1 ? newest.action : undefined;
   return offered([
     [forAll !== "hold", "Hold messages", `hold ${from} ${to}`],
     [held > 0 || rules.length > 0, "Release", `release ${from} ${to}`],

@@ -38,8 +38,8 @@ function isCut(world: World, a: string, b: string): boolean {
 /** Whether a link holds or drops messages. A gate stays in the world, empty, once it is lifted. */
 function isGated(world: World, a: string, b: string): boolean {
   return [`${a} ${b}`, `${b} ${a}`].some((way) => {
-    const gate = world.gates.get(way) ?? {};
-    return "rules" in gate || "held" in gate;
+    const gate = world.gates.get(way);
+    return gate?.rules || gate?.held;
   });
 }
 
