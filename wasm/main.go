@@ -7,6 +7,7 @@ package main
 
 import (
 	"log"
+	"runtime/debug"
 
 	"github.com/hack-pad/safejs"
 
@@ -14,6 +15,9 @@ import (
 )
 
 func main() {
+	// The collector has no core of its own here, so it runs half as often, while memory is plentiful.
+	debug.SetGCPercent(200)
+	debug.SetMemoryLimit(1 << 30)
 	var host protocol.Host
 	handle, err := safejs.FuncOf(func(_ safejs.Value, args []safejs.Value) any {
 		request := ""

@@ -18,7 +18,7 @@ export type TerminalState = Pick<EngineResponse, "busy" | "waiting" | "unfinishe
 export const idleTerminal: TerminalState = { busy: false, waiting: false, unfinished: "", queued: "" };
 
 /** At full speed a request is sized to bring about this many events, which the page folds within a frame or so. */
-const eventsInStride = 2500;
+const eventsInStride = 5000;
 /** Even quiet time is taken in short strides: a load may begin in one, and the engine never gives memory back. */
 export const longestStride = 2_000_000;
 const [shortestStride, firstStride] = [1000, 500_000];

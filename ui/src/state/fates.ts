@@ -34,8 +34,9 @@ export interface Fate {
   entry: EntryEvent;
   /** The leader that put it in its log. */
   leader?: string;
-  /** The first time that each member had it on disk. */
-  stored: Visit[];
+  /** When each member first had it on disk, at its place in `storers`. Visits would be many objects. */
+  storedAt: number[];
+  storers: readonly string[];
   committed?: Visit;
   /** When an entry of a later term was committed without it, after which it never can be. */
   passedOver?: Visit & { by: EntryEvent };
@@ -45,6 +46,14 @@ export interface Fate {
   /** The entry in another cluster of which it is a copy. */
   original?: EntryEvent;
 }
+
+/** The first time that each member had it on disk, in time order. */
+export function storingsOf({ storedAt, storers }: Fate): Visit[] {
+  const visits = storers.map((member, place) => ({ t: storedAt[place] ?? Number.NaN, member }));
+  return visits.filter(({ t }) => t >= 0).sort((a, b) => a.t - b.t);
+}
+
+const none: readonly Fate[] = [];
 
 type Finder = (cluster: string, index: number, term: number) => EntryEvent | undefined;
 
@@ -91,11 +100,12 @@ export class Fates {
   }
 
   private begin(entry: EntryEvent): void {
-    const leader = this.world.cluster(entry.cluster)?.members.find((name) => {
+    const storers = this.world.cluster(entry.cluster)?.members ?? [];
+    const leader = storers.find((name) => {
       const role = this.world.members.get(name)?.role;
       return role?.role === "leader" && role.term === entry.term;
     });
-    const fate: Fate = { entry, leader, stored: [], committed: undefined };
+    const fate: Fate = { entry, leader, storedAt: storers.map(() => Number.NaN), storers, committed: undefined };
     this.fates.set(entry, fate);
     const terms = this.open.get(entry.cluster) ?? new Map<number, Set<Fate>>();
     this.open.set(entry.cluster, terms.set(entry.term, (terms.get(entry.term) ?? new Set()).add(fate)));
@@ -106,23 +116,31 @@ export class Fates {
     const state = this.world.members.get(member);
     if (!state?.log) return;
     const { log: before, process } = state;
-    const within = (log: LogEvent, from: number, to: number): Fate[] => {
-      const found: Fate[] = [];
-      for (let index = Math.max(from, log.first); index <= to; index++) {
-        const fate = this.of(this.find(process.cluster, index, termAt(log, index) ?? 0));
-        if (fate) found.push(fate);
-      }
-      return found;
-    };
+    const { cluster } = process;
     const how = process.wiped ? "erased" : process.status === "running" ? "overwritten" : "crash";
-    for (const fate of within(before, firstLost(before, now) ?? before.last + 1, before.last))
+    for (const fate of this.within(cluster, before, firstLost(before, now) ?? before.last + 1, before.last))
       fate.removed = [...(fate.removed ?? []), { t, member, how }];
-    for (const fate of within(now, before.synced + 1, now.synced))
-      if (!fate.stored.some((visit) => visit.member === member)) fate.stored = fate.stored.concat({ t, member });
+    for (const fate of this.within(cluster, now, before.synced + 1, now.synced)) {
+      // A cluster's list of members only grows, so the places in it hold.
+      fate.storers = this.world.cluster(cluster)?.members ?? [];
+      const place = fate.storers.indexOf(member);
+      if (Number.isNaN(fate.storedAt[place] ?? Number.NaN)) fate.storedAt[place] = t;
+    }
     // A follower reports a new commit index just before the entries that replace its own, so it is not asked.
     const reached = isLeader(state) ? "commit" : "applied";
-    const committed = within(now, before[reached] + 1, now[reached]).filter((fate) => !fate.committed);
+    if (now[reached] <= before[reached]) return;
+    const committed = this.within(cluster, now, before[reached] + 1, now[reached]).filter((fate) => !fate.committed);
     this.commit(committed, { t, member });
+  }
+
+  private within(cluster: string, log: LogEvent, from: number, to: number): readonly Fate[] {
+    if (from > to) return none;
+    const found: Fate[] = [];
+    for (let index = Math.max(from, log.first); index <= to; index++) {
+      const fate = this.of(this.find(cluster, index, termAt(log, index) ?? 0));
+      if (fate) found.push(fate);
+    }
+    return found;
   }
 
   private commit(fates: Fate[], visit: Visit): void {

@@ -99,7 +99,7 @@ test("a long run forgets old details, and keeps its faults and elections", () =>
   const { history, told } = led();
   history.add({ type: "link", t: 1, from: "m1", to: "m2", cut: true });
   history.add({ type: "role", t: 1, member: "m1", role: "follower", term: 4 });
-  for (let id = 2; id < 70_000; id++)
+  for (let id = 2; id < 28_000; id++)
     history.add({
       type: "request",
       t: id,
@@ -110,11 +110,12 @@ test("a long run forgets old details, and keeps its faults and elections", () =>
       kind: "read",
       background: id % 2 === 0,
     });
-  expect(history.moments.length).toBeLessThanOrEqual(50_000);
+  expect(history.moments.length).toBeLessThanOrEqual(20_000);
+  expect(history.thinnedUpTo).toBe(history.moments.find(({ event }) => event.background).t - 2);
   expect(told().slice(0, 3)).toEqual([
     "The link from m1 to m2 is cut.",
     "m1 steps down: it cannot hear a majority.",
     "c sends “get 3” to m1.",
   ]);
-  expect(told().at(-2)).toBe("c sends “get 69998” to m1.");
+  expect(told().at(-2)).toBe("c sends “get 27998” to m1.");
 });

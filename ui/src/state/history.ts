@@ -22,9 +22,9 @@ import { Traffic } from "./traffic";
 import { Watchers } from "./watchers";
 import { World } from "./world";
 
-const maxMoments = 50_000;
+const maxMoments = 20_000;
 /** This many of the latest moments are never thinned out. */
-const recentMoments = 15_000;
+const recentMoments = 8000;
 
 export interface EntryId {
   cluster: string;
@@ -47,6 +47,8 @@ export class History {
   readonly terminal: (CommandEvent | OutputEvent)[] = [];
   readonly elections: RoleEvent[] = [];
   readonly moments: Moment[] = [];
+  /** Up to this time, some moments may have been forgotten. */
+  thinnedUpTo = Number.NEGATIVE_INFINITY;
   readonly replication = new Replication();
   readonly leases = new Leases();
   readonly locks: LockEvent[] = [];
@@ -77,7 +79,7 @@ export class History {
     const kind = event.type === "command" ? event.type : moment?.weight;
     if (kind && kind !== "detail" && kind !== "news") this.landmarks.push({ t: event.t, kind });
     if (this.moments.length > this.momentLimit) {
-      thin(this.moments, maxMoments / 5, recentMoments);
+      this.thinnedUpTo = Math.max(this.thinnedUpTo, thin(this.moments, maxMoments / 5, recentMoments));
       this.momentLimit = Math.max(maxMoments, this.moments.length + maxMoments / 5);
     }
   }

@@ -1,6 +1,6 @@
 import type { EntryEvent, MessageEvent } from "../generated/protocol";
 import { answerOf, type Exchange, endOf, verdictOf } from "./exchanges";
-import type { Copy, Fate, Visit } from "./fates";
+import { type Copy, type Fate, storingsOf, type Visit } from "./fates";
 import type { History } from "./history";
 import type { Trail } from "./journey";
 import { type Subject, subjectOf } from "./moments";
@@ -83,7 +83,7 @@ function confirmation({ traffic }: History, { request }: Exchange, relays: Messa
 }
 
 function logLegs(history: History, fate: Fate, members: readonly string[]): Leg[] {
-  const { entry, leader, stored, committed, passedOver, removed = [] } = fate;
+  const { entry, leader, committed, passedOver, removed = [] } = fate;
   const applied = members.flatMap((name) => history.appliedBy(name, entry, Number.POSITIVE_INFINITY)[0] ?? []);
   const across = (text: string, visits: Visit[], tone?: Leg["tone"]): Leg[] => {
     const stops = visits.map(({ t, member }) => ({ t, member })).sort((a, b) => a.t - b.t);
@@ -92,7 +92,7 @@ function logLegs(history: History, fate: Fate, members: readonly string[]): Leg[
   const removals = { overwritten: "Overwritten on", crash: "Lost from memory on", erased: "Erased from" };
   const legs: Leg[] = [
     { t: entry.t, text: `Proposed${leader ? ` by ${leader}` : ""} as entry ${entry.index}` },
-    ...across("On disk at", stored),
+    ...across("On disk at", storingsOf(fate)),
     ...(committed ? [{ t: committed.t, text: `Committed by ${committed.member}` }] : []),
     ...across("Applied on", applied),
     ...Object.entries(removals).flatMap(([way, text]) =>

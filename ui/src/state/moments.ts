@@ -39,23 +39,24 @@ export const fault = (text: string, more?: Partial<Moment>): Telling => ({ text,
 
 /**
  * Forgets so many of the older moments, in place: details first, then what clients and replicators
- * did, then other news. Faults and broken checks stay.
+ * did, then other news. Faults and broken checks stay. It returns the time of the latest that went.
  */
-export function thin(moments: Moment[], excess: number, spared: number): void {
+export function thin(moments: Moment[], excess: number, spared: number): number {
   const tiers: ((moment: Moment) => boolean)[] = [
     ({ weight }) => weight === "detail",
     ({ weight, topic }) => weight === "news" && (topic === "clients" || topic === "replicas"),
     ({ weight }) => weight === "news",
   ];
-  let left = excess;
+  let [left, latest] = [excess, Number.NEGATIVE_INFINITY];
   for (const isSlight of tiers) {
-    if (left === 0) return;
+    if (left === 0) break;
     const old = moments.length - spared;
     let kept = 0;
     moments.forEach((moment, position) => {
-      if (left > 0 && position < old && isSlight(moment)) left--;
+      if (left > 0 && position < old && isSlight(moment)) [left, latest] = [left - 1, Math.max(latest, moment.t)];
       else moments[kept++] = moment;
     });
     moments.length = kept;
   }
+  return latest;
 }

@@ -22,33 +22,53 @@ export function describeMessage(message: MessageEvent): string {
 }
 
 function describeQuestion({ from, to, kind, why, index = 0, count: carried = 0 }: MessageEvent): string {
-  const sentences: Partial<Record<MessageEvent["kind"], string>> = {
-    heartbeat: `${from} sends a heartbeat to ${to}`,
-    append: `${from} sends ${entries(index - carried + 1, index)} to ${to}`,
-    commit: `${from} tells ${to} that the log is committed up to ${index}`,
-    snapshot: `${from} no longer has the entries that ${to} needs, so it sends a snapshot`,
-    "pre-vote": `${from} asks whether ${to} would vote for it`,
-    vote: `${from} asks ${to} for its vote`,
-    propose: `${from} is not the leader, so it passes the write to ${to}`,
-    read: `${from} asks ${to} how far the log is committed, before it answers a read`,
-    confirm: `${from} checks with ${to} that it is still the leader`,
-    forward: `${from} forwards “${why}” to ${to}`,
-    transfer: `${from} asks ${to} to take over at once`,
-  };
-  return sentences[kind] ?? `${from} sends ${to} a message`;
+  switch (kind) {
+    case "heartbeat":
+      return `${from} sends a heartbeat to ${to}`;
+    case "append":
+      return `${from} sends ${entries(index - carried + 1, index)} to ${to}`;
+    case "commit":
+      return `${from} tells ${to} that the log is committed up to ${index}`;
+    case "snapshot":
+      return `${from} no longer has the entries that ${to} needs, so it sends a snapshot`;
+    case "pre-vote":
+      return `${from} asks whether ${to} would vote for it`;
+    case "vote":
+      return `${from} asks ${to} for its vote`;
+    case "propose":
+      return `${from} is not the leader, so it passes the write to ${to}`;
+    case "read":
+      return `${from} asks ${to} how far the log is committed, before it answers a read`;
+    case "confirm":
+      return `${from} checks with ${to} that it is still the leader`;
+    case "forward":
+      return `${from} forwards “${why}” to ${to}`;
+    case "transfer":
+      return `${from} asks ${to} to take over at once`;
+    default:
+      return `${from} sends ${to} a message`;
+  }
 }
 
 function describeAnswer({ from, to, kind, index = 0 }: MessageEvent): string {
-  const sentences: Partial<Record<MessageEvent["kind"], string>> = {
-    heartbeat: `${from} answers ${to}’s heartbeat`,
-    append: `${from} tells ${to} that its log matches up to ${index}`,
-    commit: `${from} tells ${to} that its log still matches up to ${index}`,
-    "pre-vote": `${from} would vote for ${to}`,
-    vote: `${from} votes for ${to}`,
-    read: `${from} tells ${to} to answer once it has applied entry ${index}`,
-    confirm: `${from} confirms that ${to} still leads`,
-  };
-  return sentences[kind] ?? `${from} answers ${to}`;
+  switch (kind) {
+    case "heartbeat":
+      return `${from} answers ${to}’s heartbeat`;
+    case "append":
+      return `${from} tells ${to} that its log matches up to ${index}`;
+    case "commit":
+      return `${from} tells ${to} that its log still matches up to ${index}`;
+    case "pre-vote":
+      return `${from} would vote for ${to}`;
+    case "vote":
+      return `${from} votes for ${to}`;
+    case "read":
+      return `${from} tells ${to} to answer once it has applied entry ${index}`;
+    case "confirm":
+      return `${from} confirms that ${to} still leads`;
+    default:
+      return `${from} answers ${to}`;
+  }
 }
 
 export function tellCatch(event: CatchEvent, message: MessageEvent | undefined): Telling {

@@ -6,7 +6,7 @@ import { countUpTo, listIn, sameInstant } from "./timed";
 import type { World } from "./world";
 
 /** A cluster keeps this many of its latest messages. */
-const mostHops = 200_000;
+const mostHops = 50_000;
 /** How far back the message is looked for that was not delivered. */
 const dropReach = 2000;
 

@@ -32,7 +32,7 @@ export interface MemberState {
   diskFault?: DiskFaultEvent;
   traps?: TrapsEvent;
   /** While it leads, what it knows of each follower. */
-  progress?: ReadonlyMap<string, ProgressEvent>;
+  progress?: Map<string, ProgressEvent>;
   store?: Store;
   keys: Map<string, Key>;
 }
@@ -113,9 +113,9 @@ export class World {
     } else if (event.type === "gate") {
       this.gates.set(`${event.from} ${event.to}`, event);
     } else if (event.type === "message") {
-      const stale = this.messages.findIndex(({ t, flight }) => t + flight + afterglow >= event.t);
-      this.messages.splice(0, stale < 0 ? this.messages.length : stale);
-      this.messages.push(event);
+      const { messages } = this;
+      while (messages[0] && messages[0].t + messages[0].flight + afterglow < event.t) messages.shift();
+      messages.push(event);
     } else if ("member" in event) {
       const member = this.members.get(event.member);
       if (member) foldMember(member, event);
@@ -130,7 +130,7 @@ function foldMember(member: MemberState, event: TraceEvent): void {
       member.progress = undefined;
       break;
     case "progress":
-      member.progress = new Map(member.progress).set(event.follower, event);
+      member.progress = (member.progress ?? new Map()).set(event.follower, event);
       break;
     case "diskFault":
       member.diskFault = event;

@@ -12,7 +12,7 @@ import (
 
 const (
 	// A keyframe comes after this many bytes, or twice its own size if that is more.
-	chunkBytes = 32 << 10
+	chunkBytes = 20 << 10
 	// A buffer up to this size is kept for the next events.
 	maxKeptBytes = 8 << 20
 )

@@ -20,10 +20,11 @@ export function Caption({ player }: { player: Player }): JSX.Element {
   const gravest =
     told.findLast(({ weight }) => weight === "broken") ?? told.findLast(({ weight }) => weight === "fault");
   const quiet = stepping ? player.cursor.value - (instant ?? 0) : 0;
-  const text =
-    quiet > 1_000_000
-      ? `Nothing ${world.real ? "seen" : "but heartbeats"} for ${duration(quiet)}.`
-      : (gravest ? [gravest] : told).map((moment) => moment.text).join(" ");
+  const lull =
+    (instant ?? 0) < history.thinnedUpTo
+      ? "This far back, only the main events are told."
+      : `Nothing ${world.real ? "seen" : "but heartbeats"} for ${duration(quiet)}.`;
+  const text = quiet > 1_000_000 ? lull : (gravest ? [gravest] : told).map((moment) => moment.text).join(" ");
   const news = useNews(player, stepping);
 
   const [frame, { width }] = useSize<HTMLParagraphElement>();
