@@ -90,7 +90,7 @@ func (o *operands) expanded(r *runner, expression syntax.ArithmExpr) syntax.Arit
 		if syntax.ValidName(e.Lit()) {
 			return e
 		}
-		operand, err := expand.Literal(r.expansion(), e)
+		operand, err := expand.Literal(r.expansion(e), e)
 		if err != nil {
 			o.err = err
 		}

@@ -69,10 +69,15 @@ func (r *runner) abort(err error) int {
 	return 1
 }
 
-func (r *runner) expansion() *expand.Config {
+func (r *runner) expansion(words ...*syntax.Word) *expand.Config {
+	for _, word := range words {
+		r.payForMatches(word)
+	}
 	readDir := func(directory string) ([]fs.DirEntry, error) {
 		r.spend(statementSteps + len(directory) + ItemSteps*len(r.shell.files))
-		return r.shell.files.readDir(directory)
+		entries, err := r.shell.files.readDir(directory)
+		r.payForGlob(entries)
+		return entries, err
 	}
 	return &expand.Config{Env: paidScope{r.scope, r}, ReadDir2: readDir, CmdSubst: func(out io.Writer, inner *syntax.CmdSubst) error {
 		if expression, ok := rerouted(inner); ok {
@@ -296,7 +301,7 @@ func (t *thread) top() *thread {
 }
 
 func (r *runner) assignedValue(assign *syntax.Assign) (string, error) {
-	value, err := expand.AssignValue(r.expansion(), assign.Value)
+	value, err := expand.AssignValue(r.expansion(assign.Value), assign.Value)
 	if assign.Append {
 		value = r.scope.Get(assign.Name.Value).Str + value
 		r.count(len(value) / 8)

@@ -143,7 +143,7 @@ func (r *runner) fields(words []*syntax.Word) (fields []string, err error) {
 	if slices.ContainsFunc(words, hasVastRanges) {
 		return nil, fmt.Errorf("expansion would exceed %d fields", maxFields)
 	}
-	for field, err := range expand.FieldsSeq(r.expansion(), words...) {
+	for field, err := range expand.FieldsSeq(r.expansion(words...), words...) {
 		if err != nil {
 			return nil, err
 		}
