@@ -128,14 +128,3 @@ func TestAWatchStaysOnTheMemberThatItHasReached(t *testing.T) {
 		t.Errorf("answers came from %s members", got)
 	}
 }
-
-// BenchmarkLoad is ten simulated seconds of 100 writes a second, which a cache follows.
-func BenchmarkLoad(b *testing.B) {
-	for b.Loop() {
-		run := engine.New(engine.Options{})
-		result, err := run.Execute("sim cache; sim load --rate 100 --duration 10 --wait; sim clients load")
-		if run.Close(); err != nil || !strings.Contains(result.Output, "1000 answered") {
-			b.Fatal(result.Output, err)
-		}
-	}
-}

@@ -60,6 +60,7 @@ type Run struct {
 	digest     *digest
 	recorder   Recorder // nil without a trace
 	traceLimit int
+	steps      int64
 	notable    bool // something other than heartbeats has happened in this Advance
 }
 
@@ -149,6 +150,7 @@ func (r *Run) step(limit time.Duration) bool {
 	if r.Err() != nil {
 		limit = r.Now() // the instant runs out, as it will in a replay
 	}
+	r.steps++
 	fired := r.world.Loop.Step(min(limit, longestRun))
 	r.console.Flush()
 	if r.recorder != nil && r.recorder.Full() {

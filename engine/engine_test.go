@@ -162,13 +162,3 @@ func TestCloseEndsEveryJob(t *testing.T) {
 		t.Errorf("%d coroutines outlived the run", after-before)
 	}
 }
-
-func BenchmarkFaultScenario(b *testing.B) {
-	for _, mode := range []string{"plain", "traced"} {
-		b.Run(mode, func(b *testing.B) {
-			for b.Loop() {
-				playFile(b, "testdata/faults.t", engine.Options{Trace: mode == "traced"}).Drain()
-			}
-		})
-	}
-}

@@ -26,14 +26,8 @@ func (overworked) Error() string {
 	return fmt.Sprintf("the command was still running at the limit of %d simulated events; shorten it, or lighten what runs beside it", maxCommandEvents)
 }
 
-// effort measures the work of the steps that follow, in events. Call its result once after each.
-func (r *Run) effort() func() int64 {
-	events, before := int64(0), r.shell.Work()
-	return func() int64 {
-		events++
-		return events + (r.shell.Work()-before)/shellStepsPerEvent
-	}
-}
+// effort is the run's work so far, in events.
+func (r *Run) effort() int64 { return r.steps + r.shell.Work()/shellStepsPerEvent }
 
 // Exchange is a command, all that the terminal showed while it ran, and its exit status.
 type Exchange struct {
@@ -51,7 +45,7 @@ type Exchange struct {
 // Execute runs a command to its end, with no standard input. An error is ErrStuck or ErrFull.
 func (r *Run) Execute(command string) (result Exchange, err error) {
 	r.console.Submit(command)
-	effort := r.effort()
+	before := r.effort()
 	for limit := r.Now() + commandLimit; r.console.Busy(); {
 		switch {
 		case r.console.Waiting() || !r.step(limit):
@@ -61,7 +55,7 @@ func (r *Run) Execute(command string) (result Exchange, err error) {
 			limit, err = limit+time.Second, ErrStuck
 		case err != nil:
 			continue
-		case effort() > maxCommandEvents:
+		case r.effort()-before > maxCommandEvents:
 			err = overworked{}
 		case !r.operator.ActionsPending() && r.shell.AsleepPast(limit): // no need to live through the hours
 			err = ErrStuck

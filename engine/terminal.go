@@ -56,11 +56,11 @@ func (t Terminal) EndInput() { t.run.console.EndInput() }
 func (t Terminal) Advance(until time.Duration, toEvent bool) {
 	r := t.run
 	r.notable = false
-	effort := r.effort()
+	before := r.effort()
 	for wasBusy := r.console.Busy(); !r.console.Waiting() && r.step(until); {
 		if toEvent && r.notable || wasBusy && !r.console.Busy() {
 			until = r.Now()
-		} else if effort() > eventsPerAdvance {
+		} else if r.effort()-before > eventsPerAdvance {
 			until = min(until, sim.WholeMillisecond(r.Now()))
 		}
 	}

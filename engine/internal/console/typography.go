@@ -1,7 +1,6 @@
 package console
 
 import (
-	"fmt"
 	"iter"
 	"strings"
 
@@ -50,9 +49,9 @@ func (d *Draft) Text() string {
 	return written
 }
 
-// Parse is shell.Parse, but it names a curly quote or a long dash that stands for a plain one.
+// Parse is shell.Parse, but it names what copying has put in: a curly quote, a long dash or a colour code.
 func Parse(text string) (*shell.Script, *shell.SyntaxError) {
-	if !strings.ContainsAny(text, curlyQuotes+longDashes) {
+	if !strings.ContainsAny(text, curlyQuotes+longDashes+"\x1b") {
 		return shell.Parse(text)
 	}
 	inFlag, startsWord := false, true
@@ -60,12 +59,14 @@ func Parse(text string) (*shell.Script, *shell.SyntaxError) {
 		cause := ""
 		switch {
 		case strings.ContainsRune(curlyQuotes, r):
-			cause = `%c is a curly quote; type ' or " instead, or put it in straight quotes if it is data`
+			cause = string(r) + ` is a curly quote; type ' or " instead, or put it in straight quotes if it is data`
+		case r == '\x1b':
+			cause = `here is a terminal's colour code (ESC); copy the text without colours, or write $'\e' if it is data`
 		case strings.ContainsRune(longDashes, r) && (startsWord || inFlag):
-			cause = "%c is a long dash; type - or -- instead, or put it in straight quotes if it is data"
+			cause = string(r) + " is a long dash; type - or -- instead, or put it in straight quotes if it is data"
 		}
 		if cause != "" {
-			return nil, &shell.SyntaxError{Line: 1 + strings.Count(text[:at], "\n"), Cause: fmt.Sprintf(cause, r)}
+			return nil, &shell.SyntaxError{Line: 1 + strings.Count(text[:at], "\n"), Cause: cause}
 		}
 		breaks := strings.ContainsRune(wordBreaks, r)
 		inFlag, startsWord = (inFlag || startsWord && r == '-') && !breaks && r != '=', breaks

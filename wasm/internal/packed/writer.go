@@ -1,3 +1,4 @@
+//nolint:gosec // The offsets come from reflection, and the page's tests hold the result against JSON.
 package packed
 
 import (
