@@ -30,6 +30,20 @@ test("a run outlives its worker, and a command that kills it is left out", async
   expect(await site.run("etcdctl get k")).toBe("k\nkept\n");
 });
 
+test("a run whose replay crashed the tab is put aside, and can be tried again", async ({ site, page }) => {
+  await site.open();
+  await site.run("etcdctl put k kept");
+  // A crash leaves the mark that a replay sets, since no event tells of it.
+  await page.evaluate(() => sessionStorage.setItem("raftarium.replaying", "true"));
+  await page.reload();
+  await expect(page.getByRole("alert")).toContainText("crashed while it was replaying");
+  await expect(site.log).not.toContainText("kept");
+  await site.button("Try it again").click();
+  await expect(site.log).toContainText("kept");
+  await page.reload();
+  await expect(site.log).toContainText("kept");
+});
+
 test("a failed download is tried once, and Ctrl-C stops what never ends", async ({ site, page }) => {
   await site.open();
   let downloads = 0;

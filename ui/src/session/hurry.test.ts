@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import type { Answer } from "../sources/engine";
 import { Run } from "../sources/run";
 import { loadEngine } from "../testing/engine";
 import { Player } from "./player";
@@ -35,6 +36,21 @@ test("a step back while the engine is ahead goes back from what was on screen", 
   await player.stepBack();
   expect([player.cursor.value < seen, player.end.value > seen]).toEqual([true, true]);
 }, 60_000);
+
+test("a run that fills up while the engine is ahead can still be saved", async () => {
+  const engine = await loadEngine();
+  let latest: Promise<Answer>;
+  const player = new Player(
+    (request) => (latest = engine(request)),
+    (message) => expect.fail(message),
+  );
+  await player.input({ op: "submit", text: "sim cluster etcd; sleep 1000" });
+  player.speed.value = 1000;
+  for (let frame = 0; frame < 3; frame++) await player.frame(16);
+  expect((await latest).now).toBeGreaterThan(player.end.value);
+  (await latest).limit = "it is full";
+  expect((await player.ask({ op: "save" })).scenario).toContain("sleep 1000");
+});
 
 test("a run at its limit says so and pauses, and its replay stops there too", async () => {
   const engine = await loadEngine();

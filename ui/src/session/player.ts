@@ -1,15 +1,10 @@
-import { batch, signal } from "@preact/signals";
+import { signal } from "@preact/signals";
 import type { EngineRequest, EngineResponse } from "../generated/protocol";
-import { type Engine, Full, failureOf, Unavailable } from "../sources/engine";
-import { Died } from "../sources/failures";
-import type { Reel } from "../sources/playback";
-import { type Action, type Input, idleTerminal, Run } from "../sources/run";
-import type { History } from "../state/history";
-import type { Outline } from "../state/outline";
+import { Full } from "../sources/engine";
+import type { Action, Input, Run } from "../sources/run";
 import { countUpTo } from "../state/timed";
-import { World } from "../state/world";
+import { Deck } from "./deck";
 import { Pace, type Speed } from "./pace";
-import type { Plan, Revival } from "./revival";
 import type { Selection } from "./selection";
 
 /** A slow frame moves the clock no further than one of this many milliseconds would. */
@@ -19,84 +14,20 @@ const hurriedFrame = 250;
 /** How far one step looks for an event. */
 const stepReach = 5_000_000;
 
-/** What changes only when something happens. Views that read it skip the frames between. */
-export interface Scene {
-  world: World;
-  history: History;
-  outline: Outline;
-  time: number;
-}
-
-/** One way that the run went. Only the branch on show is in the engine; the others are replayed when wanted. */
-export interface Branch {
-  inputs: readonly Input[];
-  end: number;
-  cursor: number;
-  /** The input with which it left its parent. The first branch has none. */
-  fork?: Input;
-  /** It has only been played from a recording. */
-  recorded?: boolean;
-}
-
 /** A story. The first branch is kept for it, and there the clock does not run between its steps. */
 export interface Script {
   hasMore(): boolean;
   goOn(): Promise<void>;
 }
 
-/** Plays a run and its branches: it keeps the engine's clock in step with the screen, and one cursor on the trace. */
-export class Player {
+/** Plays a run: it keeps the engine's clock in step with the screen, and gives it the reader's input. */
+export class Player extends Deck {
   readonly pace = new Pace();
-  readonly cursor = signal(0);
-  /** The engine's time. The cursor is here unless the user has gone back. */
-  readonly end = signal(0);
-  readonly playing = signal(true);
-  /** The user has paused, and not a story at the end of a step. Input then does not start the clock. */
-  readonly stepping = signal(false);
   readonly speed = signal<Speed>("auto");
   readonly selection = signal<Selection | undefined>(undefined);
-  /** As it was at the cursor. */
-  readonly terminal = signal(idleTerminal);
-  readonly inputs = signal<readonly Input[]>([]);
-  /** The entry of the branch on show is out of date; `allBranches` brings it up to date. */
-  readonly branches = signal<readonly Branch[]>([{ inputs: [], end: 0, cursor: 0 }]);
-  readonly branch = signal(0);
-  /** The share of a replay that is done, while one is under way. */
-  readonly replaying = signal<number | undefined>(undefined);
-  readonly scene;
   script?: Script;
-  /** Set once the engine has died under it. */
-  revival?: Revival;
-
-  private run: Run;
-  private work: Promise<unknown> = Promise.resolve();
-  private pending = 0;
-  private closed = false;
-  private warm = false;
-  private revived = false;
-  private changesShown = 0;
   /** Where playing the past is to pause. */
   private stopAt = Number.POSITIVE_INFINITY;
-
-  constructor(
-    readonly engine: Engine,
-    private readonly onFailure: (message: string, retry?: () => void) => void,
-    /** With this, the engine is left alone until the reader does something that was not recorded. */
-    private readonly reel?: Reel,
-  ) {
-    this.run = new Run(reel ?? engine);
-    this.scene = signal<Scene>({ world: new World(), history: this.run.history, outline: this.run.outline, time: 0 });
-  }
-
-  close(): void {
-    this.closed = true;
-    this.run.close();
-  }
-
-  /** Whether a command is running at the end of the run, wherever the cursor is. */
-  get busyAtEnd(): boolean {
-    return this.run.terminal.busy;
-  }
 
   /** Moves the run on by one frame that took so many real milliseconds. */
   async frame(elapsed: number): Promise<void> {
@@ -216,41 +147,6 @@ export class Player {
     return !this.busyAtEnd;
   }
 
-  allBranches(): Branch[] {
-    const now = {
-      inputs: this.run.inputs,
-      end: this.run.end,
-      cursor: this.cursor.value,
-      recorded: this.run.playback !== undefined,
-    };
-    return this.branches.value.map((branch, index) => (index === this.branch.value ? { ...branch, ...now } : branch));
-  }
-
-  /** Shows one of its own branches, or of a saved run's. It says false if the replay was cancelled. */
-  async switchTo(index: number, saved?: readonly Branch[]): Promise<boolean> {
-    const switched = await this.inTurn(async () => {
-      if (!saved && index === this.branch.value) return true;
-      const branches = saved ?? this.allBranches();
-      const branch = branches[index];
-      const run = branch && (await this.replay(branch.inputs, branch.end, branch.recorded ? this.reel : undefined));
-      if (!branch || !run) return false;
-      this.playing.value = false;
-      await this.adopt(branches, index, run, branch.cursor);
-      return true;
-    });
-    return switched ?? false;
-  }
-
-  /** Starts to load the engine, for a reader who is about to need it. */
-  warmUp(): void {
-    if (this.run.playback && !this.warm) new Run(this.engine, true).close();
-    this.warm = true;
-  }
-
-  cancelReplay(): void {
-    this.replaying.value = undefined;
-  }
-
   /** The words that could finish the last one of a line. */
   async complete(text: string): Promise<string[]> {
     return (await this.ask({ op: "complete", text }))?.completions ?? [];
@@ -293,82 +189,6 @@ export class Player {
     this.playing.value ||= !this.stepping.value;
   }
 
-  /** Puts the engine in a recording's place, by replaying what has been shown. It says false if that is cancelled. */
-  private async handOver(): Promise<boolean> {
-    if (!this.run.playback) return true;
-    const run = await this.replay(this.run.inputs, this.run.end);
-    if (run) await this.adopt(this.branches.value, this.branch.value, run, this.cursor.value);
-    return run !== undefined;
-  }
-
-  private async replay(inputs: readonly Input[], until: number, reel?: Reel): Promise<Run | undefined> {
-    const run = new Run(reel ?? this.engine);
-    let done = false;
-    this.replaying.value = 0;
-    try {
-      done = await run.replay(inputs, until, () => {
-        if (this.replaying.value === undefined || this.closed) return false;
-        this.replaying.value = run.end / (until || 1);
-        return true;
-      });
-      return done ? run : undefined;
-    } catch (error) {
-      const plan = await this.planAfter(error, run, { inputs, until });
-      return await this.replay(plan.inputs, plan.until);
-    } finally {
-      if (!done) run.close();
-      this.replaying.value = undefined;
-    }
-  }
-
-  /** What to replay if the error is the engine's death. It throws any other. */
-  private async planAfter(error: unknown, run: Run, wanted: Plan): Promise<Plan> {
-    if (!(error instanceof Died) || this.closed) throw error;
-    this.revival ??= new (await import("./revival")).Revival();
-    this.revived = true;
-    // A long run takes a while to replay.
-    this.onFailure(`The engine stopped (${error.message}). The run is being restored…`);
-    return this.revival.plan(error, run, wanted);
-  }
-
-  /** If the engine dies under a task, this restores the run, and tries again unless the task's input is in it. */
-  private async surviving<Result>(task: () => Promise<Result>): Promise<Result | undefined> {
-    const before = this.run.inputs;
-    try {
-      return await task();
-    } catch (error) {
-      const { inputs, end } = this.run;
-      const plan = await this.planAfter(error, this.run, { inputs, until: end });
-      const run = await this.replay(plan.inputs, plan.until);
-      if (!run) {
-        this.revived = this.playing.value = false;
-        return undefined;
-      }
-      const cursor = this.cursor.value === this.end.value ? run.end : this.cursor.value;
-      await this.adopt(this.branches.value, this.branch.value, run, cursor);
-      if (this.revival?.halted) return undefined;
-      if (inputs.length === before.length && inputs.at(-1)?.t === before.at(-1)?.t) return this.surviving(task);
-      this.playing.value ||= this.busyAtEnd && !this.stepping.value;
-      return undefined;
-    }
-  }
-
-  private split(fork: Input, run: Run, cursor: number): Promise<void> {
-    const branches = [...this.allBranches(), { inputs: run.inputs, end: run.end, cursor, fork }];
-    return this.adopt(branches, branches.length - 1, run, cursor);
-  }
-
-  private async adopt(branches: readonly Branch[], index: number, run: Run, cursor: number): Promise<void> {
-    const world = await run.tape.worldAt(Math.min(cursor, run.end));
-    if (run !== this.run) this.run.close();
-    this.run = run;
-    batch(() => {
-      this.branches.value = branches;
-      this.branch.value = index;
-      this.publish(world, Math.min(cursor, run.end));
-    });
-  }
-
   private advance(until: number, toEvent: boolean): Promise<void> {
     return this.goOn(until, (run) => run.advance(until, toEvent));
   }
@@ -383,7 +203,7 @@ export class Player {
     });
   }
 
-  private async catchUp(): Promise<void> {
+  protected override async catchUp(): Promise<void> {
     if (this.run.isAhead) await this.goOn(this.run.end, (run) => run.catchUp());
   }
 
@@ -395,63 +215,5 @@ export class Player {
     if (wasBusy && !this.busyAtEnd && this.run.inputs.at(-1)?.op === "step") this.playing.value = false;
     await this.show(this.run.end);
     if (this.run.limit) throw new Full(this.run.limit);
-  }
-
-  private async show(wanted: number): Promise<void> {
-    const time = Math.min(Math.max(wanted, 0), this.run.end);
-    const world = await this.run.tape.worldAt(time);
-    batch(() => this.publish(world, time));
-  }
-
-  private publish(world: World, time: number): void {
-    const { history, outline, inputs, end } = this.run;
-    const terminal = time === end ? this.run.terminal : { ...idleTerminal, busy: outline.isBusyAt(time) };
-    this.cursor.value = time;
-    this.end.value = end;
-    this.inputs.value = inputs;
-    if (JSON.stringify(terminal) !== JSON.stringify(this.terminal.value)) this.terminal.value = terminal;
-    if (world !== this.scene.value.world || world.changes !== this.changesShown) {
-      this.scene.value = { world, history, outline, time };
-      this.changesShown = world.changes;
-    }
-  }
-
-  /** Runs tasks one at a time, so that each sees the engine and the cursor at rest. */
-  private inTurn<Result>(task: () => Promise<Result>): Promise<Result | undefined> {
-    // That the run has filled up is told when the clock is next asked to move.
-    const unlessFull = (error: unknown): Promise<void> | undefined =>
-      error instanceof Full ? undefined : Promise.reject(error);
-    return this.enqueue(() => (this.run.isAhead ? this.catchUp().catch(unlessFull).then(task) : task()));
-  }
-
-  /** Like inTurn, but the engine may be a stride ahead. */
-  private enqueue<Result>(task: () => Promise<Result>): Promise<Result | undefined> {
-    this.pending++;
-    let before: readonly Input[];
-    const result = this.work
-      .then(async () => {
-        before = this.run.inputs;
-        const result = await this.surviving(task);
-        if (this.revived && this.revival && !this.closed) {
-          if (this.revival.halted) this.playing.value = false;
-          this.onFailure(this.revival.news);
-        }
-        return result;
-      })
-      .catch((error: unknown) => {
-        const canRetry = error instanceof Unavailable && !(error instanceof Full) && before === this.run.inputs;
-        const retry = canRetry ? () => void this.inTurn(task) : undefined;
-        if (!this.closed) this.onFailure(failureOf(error, this.run.playback !== undefined), retry);
-        if (error instanceof Unavailable) this.playing.value = false;
-        else this.close();
-        return undefined;
-      })
-      .finally(() => {
-        this.pending--;
-        this.revived = false;
-        this.revival?.rest();
-      });
-    this.work = result;
-    return result;
   }
 }

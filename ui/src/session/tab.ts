@@ -83,6 +83,8 @@ export async function attach(app: App): Promise<void> {
   });
 }
 
+const unmark = (): boolean => keep("sessionStorage", "replaying", undefined);
+
 /** After a reload, goes back to where the reader was. */
 async function resume(app: App): Promise<void> {
   const [visit] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
@@ -91,8 +93,22 @@ async function resume(app: App): Promise<void> {
   const [stage, aside] = [readIfAny(kept.stage), readIfAny(kept.aside)];
   app.aside = aside;
   if (visit?.type === "navigate" || kept.fragment !== fragment()) return;
-  if (stage) {
+  if (stage && recall("sessionStorage", "replaying")) {
+    app.aside = stage;
+    setFragment("");
+    await app.open("");
+    app.notice.value = {
+      text: "This tab crashed while it was replaying your run, so the run has been put aside.",
+      bad: true,
+      action: { label: "Try it again", run: () => void app.restore(stage) },
+    };
+    unmark();
+  } else if (stage) {
+    // The mark outlives only a crash, which the next reload must not repeat.
+    keep("sessionStorage", "replaying", true);
+    addEventListener("pagehide", unmark);
     await app.restore(stage).catch(() => undefined);
+    unmark();
     // The replay was cancelled. The run is still to be had.
     if (!app.shown.value) app.aside = stage;
   } else await app.open(fragment());

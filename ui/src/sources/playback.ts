@@ -1,4 +1,4 @@
-import { type EngineRequest, type Recording, type TraceEvent, traceFormat } from "../generated/protocol";
+import type { EngineRequest, Recording, TraceEvent } from "../generated/protocol";
 import { isIdle } from "../state/world";
 import { type Answer, reasonOf, Unfetched } from "./engine";
 
@@ -17,11 +17,7 @@ export class Reel {
     private readonly fetchRest: () => Promise<unknown[]> = async () => [],
     idleAfter?: number,
   ) {
-    const { format, story, chunks } = recording ?? {};
-    if (format > traceFormat)
-      throw new Error(`it is a recording in format ${format}, from a newer release of Raftarium`);
-    if (!Array.isArray(story?.steps) || !Array.isArray(chunks)) throw new Error("it is not a Raftarium recording");
-    this.commands = story.steps.flatMap((step) => step.commands ?? []).slice(0, idleAfter);
+    this.commands = recording.story.steps.flatMap((step) => step.commands ?? []).slice(0, idleAfter);
   }
 
   async chunk(index: number): Promise<TraceEvent[] | undefined> {
@@ -122,8 +118,7 @@ export class Playback {
 
 /** The events of a chunk, in order, with each run of heartbeats written out. */
 function unfold(chunk: unknown): TraceEvent[] {
-  const { format, events } = chunk as { format: number; events: FoldedEvent[] };
-  if (format !== traceFormat) throw new Error(`trace format ${format} is not supported`);
+  const { events } = chunk as { events: FoldedEvent[] };
   if (events.reduce((sum, { repeat }) => sum + (repeat?.[0] ?? 1), 0) > mostEventsInChunk) {
     throw new Error(`a chunk of the trace has over ${mostEventsInChunk} events`);
   }

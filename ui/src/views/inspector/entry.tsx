@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import type { AppliedEvent, EntryEvent, FindingEvent, Outcome, Step } from "../../generated/protocol";
-import type { Scene } from "../../session/player";
+import type { Scene } from "../../session/deck";
 import { briefError, capitalised, counterOf } from "../../state/words";
 import { type MemberState, termAt } from "../../state/world";
 import { MemberTable } from "./member-table";

@@ -73,13 +73,14 @@ function Panic({ member: { name, process } }: { member: MemberState }): JSX.Elem
 }
 
 function Finding({ finding: { check, text, repaired } }: { finding: FindingEvent }): JSX.Element {
+  const sentence = /^(after|the|lease) /.test(text) ? capitalised(text) : text;
   return (
     <div class={repaired ? "callout repaired" : "callout"}>
       <h3>
         {repaired ? "Repaired: " : "✕ "}
         {headlineOf(check)}
       </h3>
-      <p>{/^(after|the|lease) /.test(text) ? capitalised(text) : text}.</p>
+      <p>{sentence.split(/`([^`]+)`/).map((part, at) => (at % 2 ? <code key={at}>{part}</code> : part))}.</p>
     </div>
   );
 }

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
-import type { Scene } from "../../session/player";
+import type { Scene } from "../../session/deck";
 import { isCompacted, type KeyPast } from "../../state/revisions";
 import { clip } from "../../state/words";
 import type { MemberState } from "../../state/world";

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import type { EntryEvent, FindingEvent } from "../../generated/protocol";
-import type { Scene } from "../../session/player";
+import type { Scene } from "../../session/deck";
 import { clip, counterOf } from "../../state/words";
 import type { MemberState } from "../../state/world";
 import { KeyOrder } from "./key-order";

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import type { Scene } from "../../session/player";
+import type { Scene } from "../../session/deck";
 import { upTo } from "../../state/timed";
 import { clip } from "../../state/words";
 import { useRows } from "./rows";

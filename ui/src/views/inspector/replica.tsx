@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import type { DecisionEvent } from "../../generated/protocol";
-import type { Player, Scene } from "../../session/player";
+import type { Scene } from "../../session/deck";
+import type { Player } from "../../session/player";
 import type { Selection } from "../../session/selection";
 import { differs, isMirror, type Pairing, type Pass, pairings, type Replica } from "../../state/replication";
 import { clip, count } from "../../state/words";

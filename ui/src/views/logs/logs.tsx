@@ -1,7 +1,8 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type { ClusterEvent, LogEvent, ProgressEvent } from "../../generated/protocol";
-import type { Player, Scene } from "../../session/player";
+import type { Scene } from "../../session/deck";
+import type { Player } from "../../session/player";
 import type { EntryId } from "../../state/history";
 import { clip } from "../../state/words";
 import { isLeader, isUp, type MemberState, termAt } from "../../state/world";

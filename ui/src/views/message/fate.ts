@@ -1,5 +1,5 @@
 import type { CatchEvent, MessageEvent } from "../../generated/protocol";
-import type { Scene } from "../../session/player";
+import type { Scene } from "../../session/deck";
 import { gateOf, sentAt } from "./address";
 
 export interface Fate {

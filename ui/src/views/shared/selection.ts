@@ -1,5 +1,5 @@
 import type { EntryEvent, FindingEvent, MessageEvent } from "../../generated/protocol";
-import type { Scene } from "../../session/player";
+import type { Scene } from "../../session/deck";
 import type { Selection } from "../../session/selection";
 import type { Replica } from "../../state/replication";
 import { countUpTo } from "../../state/timed";

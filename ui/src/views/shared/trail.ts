@@ -1,4 +1,4 @@
-import type { Scene } from "../../session/player";
+import type { Scene } from "../../session/deck";
 import type { Selection } from "../../session/selection";
 import { type Trail, trailOf } from "../../state/journey";
 import { chosenEntry } from "./selection";

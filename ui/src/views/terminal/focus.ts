@@ -13,3 +13,6 @@ export function focusAfter(from: HTMLElement): void {
   }
   from.blur();
 }
+
+/** A press on a button must leave the focus in the input, or a phone's keyboard would close. */
+export const keepFocus = (event: Event): void => event.preventDefault();

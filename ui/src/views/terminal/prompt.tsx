@@ -1,9 +1,12 @@
 import { createContext, type JSX, type TargetedKeyboardEvent } from "preact";
 import { useContext, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Player } from "../../session/player";
-import { Choices, keepFocus, useCompletion } from "./choices";
-import { focusAfter } from "./focus";
+import type { Completing, Offering } from "./choices";
+import { focusAfter, keepFocus } from "./focus";
 import { TerminalMemory } from "./memory";
+import "./choices.css";
+
+let choices: typeof import("./choices") | undefined;
 
 /** The page gives one that outlives a reload. A player in someone else's page has its own, and stores nothing. */
 export const SharedMemory = createContext<TerminalMemory | undefined>(undefined);
@@ -38,6 +41,7 @@ export function Prompt({ player, input, onEdit }: PromptProps): JSX.Element {
   const memory = useContext(SharedMemory) ?? memoryOf(player);
   const { entered } = memory;
   const [text, setText] = useState(memory.draft);
+  const [{ offer, spoken }, show] = useState<Offering>({ spoken: "" });
   // How far back in the history the user has gone, and what was being typed before.
   const recall = useRef({ depth: 0, draft: "" });
   // The last key was Escape, so Tab moves the focus.
@@ -46,13 +50,18 @@ export function Prompt({ player, input, onEdit }: PromptProps): JSX.Element {
   const note = (value: string): void => {
     memory.draft = value;
     setText(value);
-    completion.dismiss();
+    if (spoken) show({ spoken: "" });
   };
   const edit = (field: HTMLTextAreaElement, value: string): void => {
     field.value = value;
     note(value);
   };
-  const completion = useCompletion(player, input, edit);
+  const completing = (field: HTMLTextAreaElement): Completing => ({
+    player,
+    field,
+    edit: (value) => edit(field, value),
+    show,
+  });
 
   useLayoutEffect(() => {
     if (input.current) input.current.value = memory.draft;
@@ -62,10 +71,15 @@ export function Prompt({ player, input, onEdit }: PromptProps): JSX.Element {
     input.current.style.height = "0";
     input.current.style.height = `${input.current.scrollHeight}px`;
     onEdit();
-  }, [text, completion.offer]);
+  }, [text, offer]);
 
+  const advance = async (field: HTMLTextAreaElement): Promise<boolean> => {
+    const typed = field.value;
+    choices ??= await import("./choices").catch(() => undefined);
+    return field.value !== typed || !!(await choices?.advance(completing(field), offer));
+  };
   const complete = async (field: HTMLTextAreaElement): Promise<void> => {
-    if (!(await completion.advance()) && field.matches(":focus")) focusAfter(field);
+    if (!(await advance(field)) && field.matches(":focus")) focusAfter(field);
   };
   const enter = (field: HTMLTextAreaElement): void => {
     memory.remember(field.value);
@@ -91,7 +105,7 @@ export function Prompt({ player, input, onEdit }: PromptProps): JSX.Element {
     escaped.current = key === "Escape";
     if (key === "Enter") enter(field);
     else if (completes) void complete(field);
-    else if (key === "Escape" && completion.offer) completion.dismiss();
+    else if (key === "Escape" && offer) show({ spoken: "" });
     else if (key === "ArrowUp" && !value.slice(0, selectionStart).includes("\n")) browse(field, 1);
     else if (key === "ArrowDown" && !value.slice(selectionEnd).includes("\n")) browse(field, -1);
     else if (key === "Ctrl-d" && value === "") void player.input({ op: "endInput" });
@@ -128,13 +142,18 @@ export function Prompt({ player, input, onEdit }: PromptProps): JSX.Element {
           onMouseDown={keepFocus}
           onClick={() => {
             input.current?.focus({ preventScroll: true });
-            void completion.advance();
+            if (input.current) void advance(input.current);
           }}
         >
           Tab
         </button>
       </div>
-      <Choices completion={completion} />
+      <div class="completions">
+        <div class="unseen" aria-live="polite">
+          {spoken}
+        </div>
+        {offer && choices && input.current && <choices.Choices completing={completing(input.current)} offer={offer} />}
+      </div>
     </>
   );
 }

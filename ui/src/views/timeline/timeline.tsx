@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
+import type { Branch } from "../../session/deck";
 import { onPhone } from "../../session/media";
-import type { Branch, Player } from "../../session/player";
+import type { Player } from "../../session/player";
 import { clip, clockTime } from "../../state/words";
 import "./timeline.css";
 import { Track } from "./track";

@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
-import type { Player, Scene } from "../../session/player";
+import type { Scene } from "../../session/deck";
+import type { Player } from "../../session/player";
 import { differs, isMirror, pairings, type Replica } from "../../state/replication";
 import { count } from "../../state/words";
 import type { Layout } from "./layout";
