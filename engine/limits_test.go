@@ -19,6 +19,8 @@ func TestEachLimitIsNamedAndLeavesTheRunUsable(t *testing.T) {
 		{big + `p=$(printf %900s b); y=${x/$p/c}`, "limit of 1000000000 steps"},
 		{big + `cat <<<"${x%%$(printf %900s b)*}"`, "limit of 1000000000 steps"},
 		{"for i in {1..999}; do : >$(printf %0999d $i); done; echo *0*0*0*b", "limit of 1000000000 steps"},
+		{big + `p=$(printf %900s b); n=x; y=${!n/$p/c}`, "limit of 1000000000 steps"},
+		{big + `p=$(printf %900s b); y=${z:=$x}${z/$p/c}`, "limit of 1000000000 steps"},
 		{"echo {1..999999999}", "1048576"},
 		{"echo {a,b}{1..999}{1..999}", "1048576"},
 		{"echo " + strings.Repeat("{a,b}", 65), "200 levels, and 64 braces"},
@@ -68,6 +70,20 @@ func TestEachLimitIsNamedAndLeavesTheRunUsable(t *testing.T) {
 				t.Errorf("afterwards: %+v, %v", after, err)
 			}
 		})
+	}
+}
+
+func TestOrdinaryPatternsOnLongValuesAreAllowed(t *testing.T) {
+	const command = `x=$(seq 7000); y="$x end"; a=${x#"${x%%[0-9]*}"} b=${x#${p:-1}} c=${x#$(echo 1)}; echo ${y#"$x"} ${#a} ${#b} ${#c}`
+	if got := execute(t, newRun(t, engine.Options{}), command); got != "end 33892 33891 33891\n" {
+		t.Errorf("got %.200q", got)
+	}
+}
+
+func TestAPatternKeepsItsQuotesAndNewlines(t *testing.T) {
+	const command = `x=$'a#*a\n'; n=$'\n'; echo "${x%$n}|${x/"#"/-}|${x/#a/-}|${x/\#/-}|${x#*"*"}|${x//$'\n'}|${x%%[#$n]*}"`
+	if got := execute(t, newRun(t, engine.Options{}), command); got != "a#*a|a-*a\n|-#*a\n|a-*a\n|a\n|a#*a|a\n" {
+		t.Errorf("got %q", got)
 	}
 }
 

@@ -68,6 +68,22 @@ test("a failed download is tried once, and Ctrl-C stops what never ends", async 
   await site.idle();
 });
 
+test("the engine's script and Tab completion are fetched again after a failure", async ({ site, page }) => {
+  await site.open();
+  const later = /\/(live-engine|choices)-[^/]*\.js/;
+  await page.context().route(later, (route) => route.abort());
+  await site.input.fill("etcdc");
+  await site.input.press("Tab");
+  await site.enter("echo hello");
+  await expect(page.getByRole("alert")).toContainText("The engine could not start");
+  await page.context().unroute(later);
+  await site.button("Try again").click();
+  await expect(site.log).toContainText("hello\nhello");
+  await site.input.fill("etcdc");
+  await site.input.press("Tab");
+  await expect(site.input).toHaveValue("etcdctl ");
+});
+
 hosted("players that share a worker each get their run back", async ({ host, page }) => {
   const docs = await host({});
   const tag = '<raftarium-player scenario="election" step="1"></raftarium-player>';

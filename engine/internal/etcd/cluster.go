@@ -27,8 +27,6 @@ const Product = "etcd"
 // DefaultToken is etcd's --initial-cluster-token.
 const DefaultToken = "etcd-cluster"
 
-const maxMachines = 33
-
 var machineName = regexp.MustCompile(`^[A-Za-z][\w.-]{0,31}$`)
 
 // cluster is what outlives any one server's process.
@@ -143,8 +141,8 @@ func (c *cluster) await(id uint64, name, url string, current *data) error {
 		}
 	}
 	if at < 0 {
-		if _, err := c.world.Lookup(name); err == nil || !machineName.MatchString(name) || len(c.group.Members) >= maxMachines {
-			return fmt.Errorf("no machine can be made for %q: it needs a plain name that no other cluster uses, and at most %d may be made", name, maxMachines)
+		if _, err := c.world.Lookup(name); err == nil || !machineName.MatchString(name) || len(c.group.Members) >= member.MaxMachines {
+			return fmt.Errorf("no machine can be made for %q: it needs a plain name that no other cluster uses, and at most %d may be made", name, member.MaxMachines)
 		}
 		m := &member.Member{Name: name, Release: c.group.Members[0].Release, Address: freeAddress(c.world, nil)}
 		m.Bugs = maps.Clone(m.Bugs)

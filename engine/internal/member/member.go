@@ -106,9 +106,6 @@ func (m *Member) Running() bool { return m.status == Running }
 // Node is its process, or nil while it is down.
 func (m *Member) Node() *Node { return m.node }
 
-// Panic is the message of the panic that crashed it, if one did.
-func (m *Member) Panic() string { return m.panic }
-
 // Start runs the member from what its disk holds. It does nothing to one that is up.
 func (m *Member) Start() error {
 	if m.node != nil {

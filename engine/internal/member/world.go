@@ -16,6 +16,9 @@ import (
 	"raftarium/engine/trace"
 )
 
+// MaxMachines is the most that a cluster may have over its life.
+const MaxMachines = 33
+
 // World holds every cluster of a run, and what they share.
 type World struct {
 	Loop    *sim.Loop

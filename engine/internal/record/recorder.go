@@ -15,7 +15,7 @@ const chunkBytes = 400 << 10
 // A buffer up to this size is kept for the next events.
 const maxKeptBytes = 8 << 20
 
-// Recorder writes events twice over: as a stream for a live reader, and as chunks in which idle
+// Recorder writes events twice over: as a stream, and as chunks in which idle
 // heartbeats are folded into runs.
 type Recorder struct {
 	stream      text  // each event follows a comma

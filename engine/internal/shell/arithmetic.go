@@ -18,7 +18,7 @@ const (
 
 var errOperand = errors.New("an operand of the arithmetic is nested too deeply, or is not an expression")
 
-// reroute turns each $((...)) into a command substitution, which the library hands back to us.
+// reroute turns each $((...)) and pattern into a command substitution, which the library hands back to us.
 func reroute(file *syntax.File) {
 	detour := func(expression syntax.ArithmExpr) *syntax.CmdSubst {
 		return &syntax.CmdSubst{TempFile: true, Stmts: []*syntax.Stmt{{Cmd: &syntax.ArithmCmd{X: expression}}}}
@@ -37,7 +37,7 @@ func reroute(file *syntax.File) {
 		case *syntax.DblQuoted:
 			inParts(n.Parts)
 		case *syntax.ParamExp:
-			if n.Slice == nil {
+			if reroutePattern(n); n.Slice == nil {
 				continue
 			}
 			for _, bound := range []*syntax.ArithmExpr{&n.Slice.Offset, &n.Slice.Length} {
@@ -49,12 +49,14 @@ func reroute(file *syntax.File) {
 	}
 }
 
-// rerouted returns the arithmetic that a substitution stands for. A real TempFile one is refused.
-func rerouted(substitution *syntax.CmdSubst) (syntax.ArithmExpr, bool) {
-	if !substitution.TempFile {
-		return nil, false
+// rerouted expands the arithmetic, or the pattern for a text of so many bytes, that a substitution stands for.
+func (r *runner) rerouted(detour *syntax.Stmt, textBytes int) (string, error) {
+	arithmetic, ok := detour.Cmd.(*syntax.ArithmCmd)
+	if !ok {
+		return r.paidPattern(detour, textBytes)
 	}
-	return substitution.Stmts[0].Cmd.(*syntax.ArithmCmd).X, true
+	value, err := r.evaluate(arithmetic.X)
+	return strconv.Itoa(value), err
 }
 
 // operands is a scope that vets what arithmetic reads from it.
@@ -90,7 +92,7 @@ func (o *operands) expanded(r *runner, expression syntax.ArithmExpr) syntax.Arit
 		if syntax.ValidName(e.Lit()) {
 			return e
 		}
-		operand, err := expand.Literal(r.expansion(e), e)
+		operand, err := expand.Literal(r.expansion(), e)
 		if err != nil {
 			o.err = err
 		}

@@ -2,70 +2,72 @@ package shell
 
 import (
 	"io/fs"
+	"strings"
 
+	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// The library matches a pattern in one call, which can take the product of two lengths. It is paid for first.
+// The library matches a pattern in one call, which can take the product of two lengths. So the pattern
+// of ${x#pattern} or ${x/pattern/text} is expanded by us, and the match is paid for first.
 
-// maxPatternBytes is the library's limit.
-const maxPatternBytes = 64 << 10
+const (
+	stepsPerComparison = 4
+	// The flat cost of a directory's entry covers this much of its name.
+	shortName = 32
+)
 
-// payForMatches charges for each ${x#pattern} and its like in a word.
-func (r *runner) payForMatches(word *syntax.Word) {
-	if word == nil || len(word.Parts) == 1 && word.Lit() != "" {
-		return
+// reroutePattern puts a pattern inside a substitution, which the library hands back to us. Negated marks a prefix.
+func reroutePattern(parameter *syntax.ParamExp) {
+	var pattern *syntax.Word
+	isPrefix := false
+	if parameter.Repl != nil {
+		pattern = parameter.Repl.Orig
+	} else if e := parameter.Exp; e != nil && e.Op >= syntax.RemSmallSuffix && e.Op <= syntax.RemLargePrefix {
+		pattern, isPrefix = e.Word, e.Op >= syntax.RemSmallPrefix
 	}
-	syntax.Walk(word, func(node syntax.Node) bool {
-		if parameter, ok := node.(*syntax.ParamExp); ok && parameter.Param != nil {
-			if pattern := patternOf(parameter); pattern != nil {
-				r.spend(matchSteps(len(r.scope.variables[parameter.Param.Value].Str), r.longestExpansion(pattern.Parts)))
-			}
-		}
-		_, runsByItself := node.(*syntax.CmdSubst)
-		return !runsByItself
-	})
+	if pattern != nil && len(pattern.Parts) > 0 {
+		call := &syntax.CallExpr{Args: []*syntax.Word{{Parts: pattern.Parts}}}
+		pattern.Parts = []syntax.WordPart{&syntax.CmdSubst{TempFile: true, Stmts: []*syntax.Stmt{{Cmd: call, Negated: isPrefix}}}}
+	}
 }
 
-func patternOf(parameter *syntax.ParamExp) *syntax.Word {
-	switch {
-	case parameter.Repl != nil:
-		return parameter.Repl.Orig
-	case parameter.Exp != nil && parameter.Exp.Op >= syntax.RemSmallSuffix:
-		return parameter.Exp.Word
+// paidPattern expands a rerouted pattern, and pays for holding it against so many bytes.
+func (r *runner) paidPattern(detour *syntax.Stmt, textBytes int) (string, error) {
+	word := detour.Cmd.(*syntax.CallExpr).Args[0]
+	pattern, err := expand.Pattern(r.expansion(), word)
+	if err != nil {
+		return "", err
+	}
+	if !detour.Negated || strings.Contains(pattern, "*") {
+		r.spend(stepsPerComparison * textBytes * min(len(pattern), 2*textBytes))
+	}
+	// On its way back it must not gain an anchor, or lose a final newline.
+	if strings.IndexAny(pattern, "#%") == 0 && startsQuoted(word) {
+		pattern = `\` + pattern
+	}
+	if rest, found := strings.CutSuffix(pattern, "\n"); found {
+		pattern = rest + "[\n]"
+	}
+	return pattern, nil
+}
+
+func startsQuoted(word *syntax.Word) bool {
+	switch first := word.Parts[0].(type) {
+	case *syntax.Lit:
+		return strings.HasPrefix(first.Value, `\`)
+	case *syntax.SglQuoted, *syntax.DblQuoted:
+		return true
 	default:
-		return nil
+		return false
 	}
 }
 
-// longestExpansion is a bound on a pattern's length, found without running anything.
-func (r *runner) longestExpansion(parts []syntax.WordPart) (bytes int) {
-	for _, part := range parts {
-		switch p := part.(type) {
-		case *syntax.Lit:
-			bytes += len(p.Value)
-		case *syntax.SglQuoted:
-			bytes += len(p.Value)
-		case *syntax.DblQuoted:
-			bytes += r.longestExpansion(p.Parts)
-		case *syntax.ParamExp:
-			if p.Param == nil || p.Exp != nil || p.Repl != nil || p.Excl {
-				return maxPatternBytes
-			}
-			bytes += len(r.scope.variables[p.Param.Value].Str)
-		default:
-			return maxPatternBytes
-		}
-	}
-	return min(bytes, maxPatternBytes)
-}
-
-// matchSteps counts no more of a pattern than the text could reach.
-func matchSteps(textBytes, patternBytes int) int { return textBytes * min(patternBytes, 2*textBytes) }
-
-// payForGlob charges for a pattern of any length to be held against each name.
+// payForGlob charges for a pattern of any length to be held against each long name.
 func (r *runner) payForGlob(entries []fs.DirEntry) {
 	for _, entry := range entries {
-		r.spend(matchSteps(len(entry.Name()), maxPatternBytes))
+		if excess := len(entry.Name()) - shortName; excess > 0 {
+			r.spend(stepsPerComparison * excess * excess)
+		}
 	}
 }

@@ -69,20 +69,18 @@ func (r *runner) abort(err error) int {
 	return 1
 }
 
-func (r *runner) expansion(words ...*syntax.Word) *expand.Config {
-	for _, word := range words {
-		r.payForMatches(word)
-	}
+func (r *runner) expansion() *expand.Config {
 	readDir := func(directory string) ([]fs.DirEntry, error) {
 		r.spend(statementSteps + len(directory) + ItemSteps*len(r.shell.files))
 		entries, err := r.shell.files.readDir(directory)
 		r.payForGlob(entries)
 		return entries, err
 	}
-	return &expand.Config{Env: paidScope{r.scope, r}, ReadDir2: readDir, CmdSubst: func(out io.Writer, inner *syntax.CmdSubst) error {
-		if expression, ok := rerouted(inner); ok {
-			value, err := r.evaluate(expression)
-			_, _ = fmt.Fprint(out, value)
+	variables := &paidScope{scope: r.scope, runner: r}
+	return &expand.Config{Env: variables, ReadDir2: readDir, CmdSubst: func(out io.Writer, inner *syntax.CmdSubst) error {
+		if inner.TempFile { // a real one is refused
+			value, err := r.rerouted(inner.Stmts[0], variables.lastBytes)
+			_, _ = io.WriteString(out, value)
 			return err
 		}
 		child := r.subshell(r.task)
@@ -301,7 +299,7 @@ func (t *thread) top() *thread {
 }
 
 func (r *runner) assignedValue(assign *syntax.Assign) (string, error) {
-	value, err := expand.AssignValue(r.expansion(assign.Value), assign.Value)
+	value, err := expand.AssignValue(r.expansion(), assign.Value)
 	if assign.Append {
 		value = r.scope.Get(assign.Name.Value).Str + value
 		r.count(len(value) / 8)

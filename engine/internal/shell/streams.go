@@ -87,7 +87,7 @@ func (r *runner) redirect(redirect *syntax.Redirect) (*fileWriter, error) {
 		r.In = &textInput{rest: body, typed: true}
 		return nil, err
 	}
-	target, err := expand.Literal(r.expansion(redirect.Word), redirect.Word)
+	target, err := expand.Literal(r.expansion(), redirect.Word)
 	if err != nil {
 		return nil, err
 	}
@@ -135,7 +135,7 @@ func (r *runner) hereDocument(redirect *syntax.Redirect) (string, error) {
 	body := redirect.Hdoc.Lit()
 	if end := redirect.Word.Lit(); end != "" && !strings.Contains(end, `\`) {
 		var err error
-		if body, err = expand.Document(r.expansion(redirect.Hdoc), redirect.Hdoc); err != nil {
+		if body, err = expand.Document(r.expansion(), redirect.Hdoc); err != nil {
 			return "", err
 		}
 	}

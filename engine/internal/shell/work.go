@@ -104,10 +104,15 @@ func (r *runner) contain(status *int) {
 type paidScope struct {
 	*scope
 	runner *runner
+	// lastBytes is the length of the last, which is what a pattern that follows is held against.
+	lastBytes int
 }
 
-func (s paidScope) Get(name string) expand.Variable {
+func (s *paidScope) Get(name string) expand.Variable {
 	variable := s.scope.Get(name)
+	if name != "IFS" {
+		s.lastBytes = len(variable.Str)
+	}
 	if variable.Str != "" {
 		s.runner.spend(len(variable.Str))
 	}
@@ -143,7 +148,7 @@ func (r *runner) fields(words []*syntax.Word) (fields []string, err error) {
 	if slices.ContainsFunc(words, hasVastRanges) {
 		return nil, fmt.Errorf("expansion would exceed %d fields", maxFields)
 	}
-	for field, err := range expand.FieldsSeq(r.expansion(words...), words...) {
+	for field, err := range expand.FieldsSeq(r.expansion(), words...) {
 		if err != nil {
 			return nil, err
 		}

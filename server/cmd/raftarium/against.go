@@ -10,8 +10,8 @@ import (
 
 	"raftarium/engine"
 	"raftarium/engine/scenario"
-	"raftarium/server/bridge/remote"
-	"raftarium/server/bridge/target"
+	"raftarium/server/internal/bridge/remote"
+	"raftarium/server/internal/bridge/target"
 )
 
 // withAgainst gives `run` the flags for a real cluster, and takes over when --against is set.

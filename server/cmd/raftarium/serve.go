@@ -14,10 +14,10 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"raftarium/server/bridge"
-	"raftarium/server/bridge/observe"
-	"raftarium/server/bridge/target"
-	"raftarium/server/site"
+	"raftarium/server/internal/bridge"
+	"raftarium/server/internal/bridge/observe"
+	"raftarium/server/internal/bridge/target"
+	"raftarium/server/internal/site"
 )
 
 const defaultAddress = "127.0.0.1:8642"

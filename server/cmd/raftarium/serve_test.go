@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"raftarium/server/bridge/wire"
 	"raftarium/server/internal/realtest"
+	"raftarium/server/wire"
 	"raftarium/static"
 )
 

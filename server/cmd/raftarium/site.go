@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"raftarium/server/site"
+	"raftarium/server/internal/site"
 	"raftarium/static"
 )
 

@@ -7,7 +7,7 @@ import type { Step } from "./steps";
 const judgeEvery = 1_000_000;
 const judgeFor = 120_000_000;
 
-export type NumberedStep = Step & { number: number };
+type NumberedStep = Step & { number: number };
 
 /** Judges a reader's repair. The goals' commands run on a copy, so that they leave no mark on the run. */
 export class Drill {

@@ -4,7 +4,7 @@ import type { World } from "../state/world";
 export type Speed = "auto" | number;
 
 /** How far one frame moves the clock. With toEvent it stops early at whatever happens first. */
-export interface Stride {
+interface Stride {
   span: number;
   toEvent: boolean;
 }

@@ -3,7 +3,7 @@ import { systemIsDark } from "./media";
 import { keep, recall } from "./storage";
 
 export const themes = ["system", "light", "dark"] as const;
-export type Theme = (typeof themes)[number];
+type Theme = (typeof themes)[number];
 
 export const theme = signal<Theme>(themes.find((known) => known === recall("localStorage", "theme")) ?? "system");
 export const shownTheme = computed(() =>

@@ -7,7 +7,7 @@ import { type Step, stepsOf } from "./steps";
 /** The answer of a reader who did not want to guess. */
 export const noGuess = -1;
 
-export interface Move {
+interface Move {
   /** Show where the step ends, with no question and no animation. */
   instantly?: boolean;
   /** Play it on top of the reader's changes, and not as it was written. */

@@ -1,5 +1,4 @@
 // Decides how much of a run to replay after the engine has died. It is loaded only then.
-
 import { Unavailable } from "../sources/engine";
 import type { Died } from "../sources/failures";
 import { type Input, longestStride, type Run } from "../sources/run";

@@ -88,12 +88,14 @@ const unmark = (): boolean => keep("sessionStorage", "replaying", undefined);
 /** After a reload, goes back to where the reader was. */
 async function resume(app: App): Promise<void> {
   const [visit] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
+  const crashed = recall("sessionStorage", "replaying");
+  unmark();
   const { success, output: kept } = v.safeParse(keptShape, recall("sessionStorage", "tab"));
   if (!success) return;
   const [stage, aside] = [readIfAny(kept.stage), readIfAny(kept.aside)];
   app.aside = aside;
   if (visit?.type === "navigate" || kept.fragment !== fragment()) return;
-  if (stage && recall("sessionStorage", "replaying")) {
+  if (stage && crashed) {
     app.aside = stage;
     setFragment("");
     await app.open("");
@@ -102,7 +104,6 @@ async function resume(app: App): Promise<void> {
       bad: true,
       action: { label: "Try it again", run: () => void app.restore(stage) },
     };
-    unmark();
   } else if (stage) {
     // The mark outlives only a crash, which the next reload must not repeat.
     keep("sessionStorage", "replaying", true);

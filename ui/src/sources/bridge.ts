@@ -2,7 +2,7 @@ import { signal } from "@preact/signals";
 import { type BridgeBatch, type BridgeRequest, bridgeCloseBadToken } from "../generated/protocol";
 
 /** "absent" has never had an answer, and "lost" has. "refused" reached a bridge, which closed without a hello. */
-export type Contact = "connecting" | "open" | "absent" | "lost" | "refused";
+type Contact = "connecting" | "open" | "absent" | "lost" | "refused";
 
 /** In milliseconds. The bridge sends something every second. */
 const [longestSilence, firstWait, longestWait] = [8000, 250, 5000];

@@ -23,7 +23,7 @@ export class Full extends Unavailable {}
 /** The share of the engine that has arrived, while it is loading. */
 export const engineLoading = signal<number | undefined>(undefined);
 
-export interface EngineFiles {
+interface EngineFiles {
   /** Ways to start the worker, best first. A page's policy may forbid any of them. */
   workers: (() => Worker)[];
   wasm: () => string | Blob;

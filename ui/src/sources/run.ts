@@ -14,7 +14,7 @@ export type Action =
 /** An action and when it was given. A run's inputs are all that it takes to make that run again. */
 export type Input = Action & { t: number };
 
-export type TerminalState = Pick<EngineResponse, "busy" | "waiting" | "unfinished" | "queued">;
+type TerminalState = Pick<EngineResponse, "busy" | "waiting" | "unfinished" | "queued">;
 export const idleTerminal: TerminalState = { busy: false, waiting: false, unfinished: "", queued: "" };
 
 /** At full speed a request is sized to bring about this many events, which the page folds within a frame or so. */

@@ -3,7 +3,7 @@ import { countUpTo, countWhile } from "./timed";
 import { isIdle } from "./world";
 
 /** From this time on, a cluster's newest leader is this member, or it has none. */
-export interface Reign {
+interface Reign {
   t: number;
   leader?: string;
   term: number;

@@ -13,7 +13,7 @@ import (
 
 	"raftarium/engine/recording"
 	"raftarium/engine/trace"
-	"raftarium/server/bridge/wire"
+	"raftarium/server/wire"
 	"raftarium/wasm/internal/protocol"
 )
 

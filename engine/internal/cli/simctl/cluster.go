@@ -18,10 +18,9 @@ import (
 )
 
 const (
-	defaultMembers     = 3
-	maxClusterMembers  = 27
-	maxClusterMachines = 33  // with those that joined later
-	maxRunMembers      = 250 // each takes one loopback address
+	defaultMembers    = 3
+	maxClusterMembers = 27
+	maxRunMembers     = 250 // each takes one loopback address
 	// A cluster gets this many election timeouts to start, or a member to be elected.
 	patience = 30
 )

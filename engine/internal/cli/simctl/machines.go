@@ -101,8 +101,8 @@ func (c *call) addNewcomers(cluster string, config *configuration) error {
 	if err != nil {
 		return err
 	}
-	if len(group.Members)+len(members) > maxClusterMachines || len(c.World.Members())+len(members) > maxRunMembers {
-		return fmt.Errorf("a cluster can have at most %d machines over its life, and a run %d", maxClusterMachines, maxRunMembers)
+	if len(group.Members)+len(members) > member.MaxMachines || len(c.World.Members())+len(members) > maxRunMembers {
+		return fmt.Errorf("a cluster can have at most %d machines over its life, and a run %d", member.MaxMachines, maxRunMembers)
 	}
 	for _, m := range members {
 		m.Release = group.Members[0].Release

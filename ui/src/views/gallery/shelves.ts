@@ -4,7 +4,7 @@ import { twinSuffix } from "../../sources/library";
 /** A summary takes a second sentence only if it then stays within this many characters. */
 const longestSummary = 165;
 
-export interface Shelves {
+interface Shelves {
   lessons: Story[];
   drills: Story[];
   /** Without their fixed twins. */

@@ -28,7 +28,7 @@ export interface Arrow {
   subject: Subject;
 }
 
-export interface Diagram {
+interface Diagram {
   axis: TimeAxis;
   /** Those that can be seen, in the order sent. */
   arrows: Arrow[];

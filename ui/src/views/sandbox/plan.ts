@@ -23,7 +23,7 @@ export interface Plan {
 }
 
 /** What is wrong, and with which field. A datacenter's fields are "name N" and "members N". */
-export interface Problem {
+interface Problem {
   field: string;
   text: string;
 }

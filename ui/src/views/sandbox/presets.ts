@@ -17,7 +17,7 @@ function preset(label: string, product: Product, relation: Plan["relation"], cou
   return { label, shape: { product, relation, datacenters } };
 }
 
-export interface Preset {
+interface Preset {
   label: string;
   shape: Pick<Plan, "product" | "relation" | "datacenters">;
 }

@@ -1,7 +1,7 @@
 import type { ClusterEvent } from "../../generated/protocol";
 import { isUp, type World } from "../../state/world";
 
-export interface Suggestion {
+interface Suggestion {
   title: string;
   command: string;
 }

@@ -19,7 +19,7 @@ export type Join = [a: string, b: string];
  * Pieces stand in banks, which are rows or columns. With at most two banks, every join has a clear way:
  * across the gap to a neighbour, across the channel between the banks, or along a lane outside them.
  */
-export interface Plan {
+interface Plan {
   rows: boolean;
   banks: Piece[][];
 }

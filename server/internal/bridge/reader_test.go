@@ -1,0 +1,256 @@
+//nolint:staticcheck // See socket.go.
+package bridge
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"reflect"
+	"strings"
+	"sync"
+	"testing"
+	"testing/fstest"
+
+	"nhooyr.io/websocket"
+
+	"raftarium/engine/trace"
+	"raftarium/server/internal/bridge/observe"
+	"raftarium/server/internal/bridge/target"
+	"raftarium/server/internal/realtest"
+	"raftarium/server/internal/site"
+	"raftarium/server/wire"
+)
+
+// served is a bridge behind a web server.
+type served struct {
+	*Bridge
+	t   *testing.T
+	url string
+	log *transcript
+}
+
+type transcript struct {
+	mutex sync.Mutex
+	text  bytes.Buffer
+}
+
+func (l *transcript) Write(text []byte) (int, error) {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	return l.text.Write(text)
+}
+
+func (l *transcript) String() string {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	return l.text.String()
+}
+
+func serveBridge(t *testing.T, settings target.Settings, options Options) *served {
+	t.Helper()
+	s := &served{t: t, log: &transcript{}}
+	options.Targets = must(settings.Resolve(func(string) string { return "" }))
+	options.Log, options.StatusDir = s.log, observe.DefaultStatusDir
+	s.Bridge = Start(t.Context(), options)
+	server := httptest.NewServer(s.Handler(site.Handler(fstest.MapFS{"index.html": {Data: []byte("page")}})))
+	t.Cleanup(func() { s.Close(); server.Close() })
+	s.url = server.URL
+	return s
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// dial opens a socket as the page would, and sends one message.
+func (s *served) dial(first string) *websocket.Conn {
+	s.t.Helper()
+	conn, _, err := websocket.Dial(s.t.Context(), s.url+wire.Path, &websocket.DialOptions{HTTPHeader: http.Header{"Origin": {s.url}}}) //nolint:bodyclose // The library does.
+	if err == nil && first != "" {
+		err = conn.Write(s.t.Context(), websocket.MessageText, []byte(first))
+	}
+	if err != nil {
+		s.t.Fatal(err)
+	}
+	conn.SetReadLimit(-1)
+	s.t.Cleanup(func() { _ = conn.CloseNow() })
+	return conn
+}
+
+func (s *served) hello() string { return fmt.Sprintf(`{"op":"hello","text":%q}`, s.token) }
+
+// reader folds the trace as the page does.
+type reader struct {
+	t        *testing.T
+	conn     *websocket.Conn
+	received transcript
+	mutex    sync.Mutex
+	view
+}
+
+type view struct {
+	last     wire.Batch
+	targets  []wire.Target
+	answers  map[int]wire.Answer
+	events   []trace.Event
+	keys     map[string]map[string]string // by member
+	terminal string
+	fault    error
+}
+
+func (s *served) open() *reader {
+	r := &reader{t: s.t, conn: s.dial(s.hello()), view: view{answers: map[int]wire.Answer{}, keys: map[string]map[string]string{}}}
+	go func() {
+		for {
+			_, message, err := r.conn.Read(s.t.Context())
+			_, _ = r.received.Write(message)
+			r.mutex.Lock()
+			if err == nil {
+				err = r.fold(message)
+			}
+			r.fault = cmp.Or(r.fault, err)
+			if r.mutex.Unlock(); err != nil {
+				return
+			}
+		}
+	}()
+	return r
+}
+
+func (v *view) fold(message []byte) error {
+	var batch wire.Batch
+	if err := json.Unmarshal(message, &batch); err != nil {
+		return err
+	}
+	if batch.Targets != nil {
+		v.targets = batch.Targets
+	}
+	for _, answer := range batch.Answers {
+		v.answers[answer.ID] = answer
+	}
+	for _, raw := range batch.Events {
+		var head struct {
+			T    int64
+			Type string
+		}
+		if err := json.Unmarshal(raw, &head); err != nil || head.T < v.last.Now || head.T > batch.Now {
+			return fmt.Errorf("out of order: %s", raw)
+		}
+		for _, zero := range trace.Types()[1:] { // all but the keyframe
+			if kind := reflect.TypeOf(zero); strings.EqualFold(kind.Name(), head.Type) {
+				event := reflect.New(kind)
+				if err := json.Unmarshal(raw, event.Interface()); err != nil {
+					return err
+				}
+				v.add(event.Elem().Interface().(trace.Event))
+			}
+		}
+	}
+	v.last = batch
+	return nil
+}
+
+func (v *view) add(event trace.Event) {
+	v.events = append(v.events, event)
+	change := func(member string, keys []trace.Key) {
+		for _, key := range keys {
+			if v.keys[member][key.Key] = key.Value; key.Deleted {
+				delete(v.keys[member], key.Key)
+			}
+		}
+	}
+	switch e := event.(type) {
+	case trace.Keys:
+		v.keys[e.Member] = map[string]string{}
+		change(e.Member, e.Keys)
+	case trace.Applied:
+		change(e.Member, e.Changes)
+	case trace.Output:
+		v.terminal += e.Text
+	case trace.Entry, trace.Message, trace.Timer, trace.Disk, trace.Progress:
+		v.fault = fmt.Errorf("a real cluster does not show this: %+v", e)
+	}
+}
+
+// latest returns the last event of a type about a member, or about anything if that is empty.
+func latest[E trace.Event](v *view, member string) (found E) {
+	for _, event := range v.events {
+		if e, ok := event.(E); ok && (member == "" || reflect.ValueOf(e).FieldByName("Member").String() == member) {
+			found = e
+		}
+	}
+	return found
+}
+
+// leader is the running member of a cluster that says it leads.
+func (v *view) leader(cluster realtest.Cluster) *realtest.Server {
+	for _, server := range cluster {
+		if latest[trace.Role](v, server.Name).Role == "leader" && latest[trace.Member](v, server.Name).Status == "running" {
+			return server
+		}
+	}
+	return nil
+}
+
+// await waits for something to be true of the view, and returns the view as it was then.
+func (r *reader) await(what string, holds func(*view) bool) *view {
+	r.t.Helper()
+	var seen view
+	realtest.Eventually(r.t, func() error {
+		r.mutex.Lock()
+		defer r.mutex.Unlock()
+		if r.fault != nil {
+			r.t.Fatalf("waiting for %s: %v", what, r.fault)
+		}
+		if seen = r.view; !holds(&r.view) {
+			return fmt.Errorf("never saw %s; targets %+v; last events %.3000s", what, r.targets, fmt.Sprintf("%+v", r.events[max(len(r.events)-12, 0):]))
+		}
+		return nil
+	})
+	return &seen
+}
+
+// awaitKey waits until each server holds a value, or with "" no such key.
+func (r *reader) awaitKey(servers realtest.Cluster, key, value string) {
+	r.t.Helper()
+	for _, server := range servers {
+		r.await(fmt.Sprintf("%s = %q on %s", key, value, server.Name), func(v *view) bool {
+			return v.keys[server.Name] != nil && v.keys[server.Name][key] == value
+		})
+	}
+}
+
+func (r *reader) awaitProblem(cause string) {
+	r.t.Helper()
+	r.await("the problem "+cause, func(v *view) bool { return len(v.targets) > 0 && strings.Contains(v.targets[0].Problem, cause) })
+}
+
+func (r *reader) send(request wire.Request) {
+	r.t.Helper()
+	if err := r.conn.Write(r.t.Context(), websocket.MessageText, must(json.Marshal(request))); err != nil {
+		r.t.Fatal(err)
+	}
+}
+
+func (r *reader) ask(request wire.Request) (answer wire.Answer, then *view) {
+	r.t.Helper()
+	r.await("a turn", func(v *view) bool { request.ID = len(v.answers) + 1; return true })
+	r.send(request)
+	then = r.await("an answer", func(v *view) bool { answer = v.answers[request.ID]; return answer.ID != 0 })
+	return answer, then
+}
+
+func (r *reader) diagnose(cluster string) trace.Diagnosis {
+	r.t.Helper()
+	answer, then := r.ask(wire.Request{Op: "diagnose", Cluster: cluster})
+	if answer.Error != "" {
+		r.t.Fatal(answer.Error)
+	}
+	return latest[trace.Diagnosis](then, "")
+}
