@@ -6,7 +6,7 @@ import { tellDiskFault, tellSprung } from "./tell-faults";
 import { tellGossip, tellLog, tellPeers, tellProcess, tellProgress, tellRole } from "./tell-members";
 import { tellCatch, tellLink, tellMessage, topicOfMessage } from "./tell-messages";
 import { tellLease, tellMirror, tellReplicator, tellReply, tellRequest, tellWatcher } from "./tell-programs";
-import { briefError, count } from "./words";
+import { briefError, count, requoted } from "./words";
 import { isLeader, type World } from "./world";
 
 /** A rule that catches the same message again and again is news only after a lull this long. */
@@ -115,8 +115,8 @@ export class Narrator {
         const entry = index ? history.latestAt(cluster, index) : undefined;
         const more = { members, subject: route ? { route } : entry && subjectOf(entry) };
         return event.repaired
-          ? news(`Repaired: ${event.text}.`, more)
-          : { text: `The ${event.check} check is broken: ${event.text}.`, weight: "broken", ...more };
+          ? news(`Repaired: ${requoted(event.text)}.`, more)
+          : { text: `The ${event.check} check is broken: ${requoted(event.text)}.`, weight: "broken", ...more };
       }
       default:
         return this.wordsOfNetwork(event) ?? this.wordsOfPrograms(event);

@@ -65,3 +65,8 @@ export function entries(from: number, to: number): string {
 export function preciseTime(microseconds: number): string {
   return `${(Math.floor(microseconds / 100) / 10_000).toFixed(4)} s`;
 }
+
+/** A finding puts a request in backticks, for the terminal. */
+export function requoted(finding: string): string {
+  return finding.replaceAll(/`([^`]+)`/g, "“$1”");
+}

@@ -4,7 +4,7 @@ import type { EngineFind, EngineRequest, EngineResponse, EngineSwitch } from "..
 import type { App } from "../../session/app";
 import { setFragment } from "../../session/tab";
 import { reasonOf } from "../../sources/engine";
-import { capitalised, count, headlineOf } from "../../state/words";
+import { capitalised, count, headlineOf, requoted } from "../../state/words";
 import { download } from "../shared/download";
 import { showFirstViolation } from "../timeline/violation";
 import "./hunt.css";
@@ -98,7 +98,7 @@ export function Hunt({ app, onClose }: { app: App; onClose: () => void }): JSX.E
       {find && (
         <div class="callout">
           <h3>✕ {headlineOf(find.check)}</h3>
-          <p>{find.text}.</p>
+          <p>{requoted(find.text)}.</p>
         </div>
       )}
       <div class="hunt-controls">
