@@ -5,7 +5,7 @@ import { library, loadEngine } from "../testing/engine";
 import { App } from "./app";
 import { readJSON } from "./bounded";
 import { nameFor, readOrigin } from "./files";
-import { fromLink } from "./link";
+import { fromLink, toLink } from "./link";
 import { readSaved } from "./saved";
 
 const engine = await loadEngine();
@@ -84,6 +84,30 @@ test("a link with any character changed is refused by name, or is the same run",
     const result = await fromLink(`${link.slice(0, at)}_${link.slice(at + 1)}`).catch(({ message }) => message);
     expect(result).toEqual(typeof result === "string" ? expect.stringMatching(/^it /) : whole);
   }
+});
+
+test("a link whose content is spliced at random is refused by name, or survives sharing", { timeout: 0 }, async () => {
+  const content = JSON.stringify(await fromLink(link));
+  let [seed, opened] = [1, 0];
+  const below = (bound) => {
+    seed = (seed * 48_271) % 2_147_483_647;
+    return seed % bound;
+  };
+  for (let turn = 0; turn < Number(process.env.FUZZ_LINKS ?? 500); turn++) {
+    let text = content;
+    for (let splices = below(3); splices >= 0; splices--) {
+      const [at, from] = [below(text.length), below(text.length)];
+      const piece = below(4) ? text.slice(from, from + below(24)) : String.fromCharCode(below(0x100) ** (1 + below(2)));
+      text = text.slice(0, at) + piece + text.slice(at + below(24));
+    }
+    const saved = await fromLink(`run=1.${deflateSync(text).toString("base64url")}`).catch(
+      ({ message }) => void expect(message, text).toMatch(/^its? /),
+    );
+    if (!saved) continue;
+    expect(await fromLink(await toLink(saved)), text).toEqual(saved);
+    opened++;
+  }
+  expect(opened).toBeGreaterThan(0);
 });
 
 test("a link with a hostile value opens, is refused by name, or can be cancelled", { timeout: 120_000 }, async () => {
