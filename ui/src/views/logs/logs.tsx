@@ -14,7 +14,8 @@ import "./logs.css";
 /** In a narrow view the cells give up some of their labels, so that a fork still fits. */
 const [columnWidth, narrowColumnWidth, narrow] = [68, 50, 420];
 const nameWidth = 60;
-const progressWidth = 70;
+/** Room for two indexes of five digits, and for each digit more. */
+const [leastProgressWidth, digitsWidth] = [70, 13];
 const denseRowHeight = 24;
 const mostRowsAlwaysDrawn = 9;
 const termColours = 5;
@@ -36,6 +37,8 @@ export function Logs({ player, label = "Raft logs" }: { player: Player; label?: 
   const rows = shown?.members.length ?? 0;
   // A dense cell has its term and its label on one line, which a narrow column would cut short.
   const pitch = width < narrow && rows <= 3 ? narrowColumnWidth : columnWidth;
+  const longest = Math.max(0, ...(shown ? scene.world.membersOf(shown) : []).map(({ log }) => log?.last ?? 0)) + 1;
+  const progressWidth = leastProgressWidth + digitsWidth * Math.max(String(longest).length - 5, 0);
   const columns = Math.max(2, Math.round((width - nameWidth - progressWidth) / pitch - 0.2));
   // Of a large cluster, only the rows in sight and their neighbours get cells.
   const isInSight = (row: number): boolean =>
@@ -93,6 +96,7 @@ export function Logs({ player, label = "Raft logs" }: { player: Player; label?: 
             scene={scene}
             cluster={shown}
             columns={columns}
+            progressWidth={progressWidth}
             isInSight={isInSight}
           />
         )}
@@ -106,10 +110,11 @@ interface GridProps {
   scene: Scene;
   cluster: ClusterEvent;
   columns: number;
+  progressWidth: number;
   isInSight: (row: number) => boolean;
 }
 
-function Grid({ player, scene, cluster, columns, isInSight }: GridProps): JSX.Element {
+function Grid({ player, scene, cluster, columns, progressWidth, isInSight }: GridProps): JSX.Element {
   const members = scene.world.membersOf(cluster);
   const newest = Math.max(1, ...members.map(({ log }) => log?.last ?? 0));
   // The last column shown, once the user has left the end of the log.
