@@ -81,8 +81,8 @@ func TestOrdinaryPatternsOnLongValuesAreAllowed(t *testing.T) {
 }
 
 func TestAPatternKeepsItsQuotesAndNewlines(t *testing.T) {
-	const command = `x=$'a#*a\n'; n=$'\n'; echo "${x%$n}|${x/"#"/-}|${x/#a/-}|${x/\#/-}|${x#*"*"}|${x//$'\n'}|${x%%[#$n]*}"`
-	if got := execute(t, newRun(t, engine.Options{}), command); got != "a#*a|a-*a\n|-#*a\n|a-*a\n|a\n|a#*a|a\n" {
+	const command = `x=$'a#*a\n'; n=$'\n'; echo "${x%$n}|${x/"#"/-}|${x/#a/-}|${x/\#/-}|${x/$none"#"/-}|${x#*"*"}|${x//$'\n'}|${x%%[#$n]*}"`
+	if got := execute(t, newRun(t, engine.Options{}), command); got != "a#*a|a-*a\n|-#*a\n|a-*a\n|a-*a\n|a\n|a#*a|a\n" {
 		t.Errorf("got %q", got)
 	}
 }

@@ -2,6 +2,7 @@ package shell
 
 import (
 	"io/fs"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/expand"
@@ -43,7 +44,7 @@ func (r *runner) paidPattern(detour *syntax.Stmt, textBytes int) (string, error)
 		r.spend(stepsPerComparison * textBytes * min(len(pattern), 2*textBytes))
 	}
 	// On its way back it must not gain an anchor, or lose a final newline.
-	if strings.IndexAny(pattern, "#%") == 0 && startsQuoted(word) {
+	if strings.IndexAny(pattern, "#%") == 0 && r.startsQuoted(word) {
 		pattern = `\` + pattern
 	}
 	if rest, found := strings.CutSuffix(pattern, "\n"); found {
@@ -52,12 +53,31 @@ func (r *runner) paidPattern(detour *syntax.Stmt, textBytes int) (string, error)
 	return pattern, nil
 }
 
-func startsQuoted(word *syntax.Word) bool {
-	switch first := word.Parts[0].(type) {
-	case *syntax.Lit:
-		return strings.HasPrefix(first.Value, `\`)
-	case *syntax.SglQuoted, *syntax.DblQuoted:
-		return true
+func (r *runner) startsQuoted(word *syntax.Word) bool {
+	for _, part := range word.Parts {
+		if r.isEmpty(part) {
+			continue
+		}
+		switch first := part.(type) {
+		case *syntax.Lit:
+			return strings.HasPrefix(first.Value, `\`)
+		case *syntax.SglQuoted, *syntax.DblQuoted:
+			return true
+		}
+		break
+	}
+	return false
+}
+
+// isEmpty runs nothing, so it takes a substitution to have text.
+func (r *runner) isEmpty(part syntax.WordPart) bool {
+	switch p := part.(type) {
+	case *syntax.SglQuoted:
+		return p.Value == ""
+	case *syntax.DblQuoted:
+		return !slices.ContainsFunc(p.Parts, func(inner syntax.WordPart) bool { return !r.isEmpty(inner) })
+	case *syntax.ParamExp:
+		return p.Exp == nil && p.Param != nil && r.scope.variables[p.Param.Value].Str == ""
 	default:
 		return false
 	}
