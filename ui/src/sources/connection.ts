@@ -24,7 +24,7 @@ export async function inWorker(
     clearInterval(watch);
     worker.terminate();
     for (const [place, { op, reject }] of waiting.splice(0).entries()) {
-      reject(Object.assign(new Died(reason), { during: begun && place === 0 ? op : undefined }));
+      reject(new Died(reason, begun && place === 0 ? op : undefined));
     }
   };
   // A worker that is closed or stuck raises no event. Ticks are counted, as a clock would count a laptop's sleep.

@@ -52,7 +52,7 @@ export async function onThisThread(wasm: string | Blob, onBytes: (count: number)
         return handle(request);
       } catch (error) {
         connection.dead = true;
-        throw Object.assign(new Died((error as Error).message), { during });
+        throw new Died((error as Error).message, during);
       }
     },
   };

@@ -10,13 +10,9 @@ export type WorkerNews = number | "begun";
 type Order = string | { wasm: string | Blob };
 
 let handle: ((request: string) => Reply) | undefined;
-let latest = Promise.resolve();
 
-self.onmessage = ({ data }: MessageEvent<Order>) => {
-  latest = latest.then(() => carryOut(data));
-};
-
-async function carryOut(data: Order): Promise<void> {
+// Only the first message waits for anything, and no other is sent until it is answered.
+self.onmessage = async ({ data }: MessageEvent<Order>) => {
   let answer: WorkerAnswer;
   self.postMessage("begun");
   try {
@@ -27,4 +23,4 @@ async function carryOut(data: Order): Promise<void> {
     answer = { failure, undelivered: error instanceof Undelivered };
   }
   self.postMessage(answer, { transfer: "trace" in answer && answer.trace ? [answer.trace.buffer] : [] });
-}
+};

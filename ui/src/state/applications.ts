@@ -76,7 +76,7 @@ function isSameOutcome(a: AppliedEvent, b: AppliedEvent): boolean {
 }
 
 /** Whether two values from the trace have the same content. */
-export function isEqual(a: unknown, b: unknown): boolean {
+function isEqual(a: unknown, b: unknown): boolean {
   if (a === b) return true;
   if (!a || !b || typeof a !== "object" || typeof b !== "object") return false;
   if (Array.isArray(a)) return Array.isArray(b) && a.length === b.length && a.every((item, at) => isEqual(item, b[at]));

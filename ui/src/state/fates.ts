@@ -47,10 +47,10 @@ export interface Fate {
   original?: EntryEvent;
 }
 
-/** The first time that each member had it on disk, in time order. */
+/** The first time that each member had it on disk. */
 export function storingsOf({ storedAt, storers }: Fate): Visit[] {
   const visits = storers.map((member, place) => ({ t: storedAt[place] ?? Number.NaN, member }));
-  return visits.filter(({ t }) => t >= 0).sort((a, b) => a.t - b.t);
+  return visits.filter(({ t }) => t >= 0);
 }
 
 const none: readonly Fate[] = [];

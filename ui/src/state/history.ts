@@ -9,7 +9,7 @@ import type {
   RoleEvent,
   TraceEvent,
 } from "../generated/protocol";
-import { Applications, isEqual } from "./applications";
+import { Applications } from "./applications";
 import { type Exchange, Exchanges } from "./exchanges";
 import { Fates } from "./fates";
 import { Leases } from "./leases";
@@ -129,12 +129,6 @@ export class History {
       case "keys":
         this.applications.add(event);
         break;
-      case "log": {
-        // Messages keep the log that they were sent from, and its terms seldom change.
-        const terms = this.present.members.get(event.member)?.log?.terms;
-        if (terms && isEqual(terms, event.terms)) event.terms = terms;
-        break;
-      }
       case "request":
         if (!event.background) this.requests.push(event);
         break;

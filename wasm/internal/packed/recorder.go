@@ -57,13 +57,7 @@ func (r *Recorder) Record(at time.Duration, event trace.Event, idle bool) {
 }
 
 func (r *Recorder) forgetLanded(now int64) {
-	kept := r.inFlight[:0]
-	for i := range r.inFlight {
-		if one := &r.inFlight[i]; one.sent+one.message.Flight > now {
-			kept = append(kept, *one)
-		}
-	}
-	r.inFlight = kept
+	r.inFlight = slices.DeleteFunc(r.inFlight, func(one flying) bool { return one.sent+one.message.Flight <= now })
 }
 
 // Full reports whether it is time to Cut.

@@ -145,11 +145,8 @@ func (l *Layout) value(out []byte, at unsafe.Pointer) []byte {
 		return binary.LittleEndian.AppendUint64(out, math.Float64bits(*(*float64)(at)))
 	case reflect.Struct:
 		for i := range l.Fields {
-			if field := &l.Fields[i]; field.Kind == reflect.Uint64 {
-				out = binary.AppendUvarint(out, *(*uint64)(unsafe.Add(at, field.offset)))
-			} else {
-				out = field.value(out, unsafe.Add(at, field.offset))
-			}
+			field := &l.Fields[i]
+			out = field.value(out, unsafe.Add(at, field.offset))
 		}
 		return out
 	case reflect.Slice:

@@ -10,8 +10,9 @@ import (
 
 func TestABadRequestGetsAnErrorAndLeavesTheRun(t *testing.T) {
 	var host protocol.Host
+	var answer, trace []byte
 	send := func(request string) (response protocol.Response) {
-		answer, _ := host.Handle([]byte(request))
+		answer, trace = host.Handle([]byte(request))
 		if err := json.Unmarshal(answer, &response); err != nil {
 			t.Fatal(err)
 		}
@@ -37,7 +38,7 @@ func TestABadRequestGetsAnErrorAndLeavesTheRun(t *testing.T) {
 	if got := send(`{"op":"digest","run":2}`).Error; !strings.Contains(got, "needs a run") {
 		t.Errorf("after a close: %q", got)
 	}
-	if response := send(`{"op":"advance","until":9000000}`); response.Busy || response.Now >= 9000000 {
+	if response := send(`{"op":"advance","until":9000000}`); response.Busy || len(trace) == 0 || response.Now >= 9000000 {
 		t.Errorf("the command did not end: busy %t at %d", response.Busy, response.Now)
 	}
 	if saved := send(`{"op":"save"}`); !strings.HasSuffix(saved.Scenario, "$ etcdctl put a 1\nOK\n") || len(saved.Digest) != 64 {

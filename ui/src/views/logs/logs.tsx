@@ -37,8 +37,8 @@ export function Logs({ player, label = "Raft logs" }: { player: Player; label?: 
   const rows = shown?.members.length ?? 0;
   // A dense cell has its term and its label on one line, which a narrow column would cut short.
   const pitch = width < narrow && rows <= 3 ? narrowColumnWidth : columnWidth;
-  const longest = Math.max(0, ...(shown ? scene.world.membersOf(shown) : []).map(({ log }) => log?.last ?? 0)) + 1;
-  const progressWidth = leastProgressWidth + digitsWidth * Math.max(String(longest).length - 5, 0);
+  const newest = Math.max(1, ...(shown ? scene.world.membersOf(shown) : []).map(({ log }) => log?.last ?? 0));
+  const progressWidth = leastProgressWidth + digitsWidth * Math.max(String(newest + 1).length - 5, 0);
   const columns = Math.max(2, Math.round((width - nameWidth - progressWidth) / pitch - 0.2));
   // Of a large cluster, only the rows in sight and their neighbours get cells.
   const isInSight = (row: number): boolean =>
@@ -95,6 +95,7 @@ export function Logs({ player, label = "Raft logs" }: { player: Player; label?: 
             player={player}
             scene={scene}
             cluster={shown}
+            newest={newest}
             columns={columns}
             progressWidth={progressWidth}
             isInSight={isInSight}
@@ -109,14 +110,14 @@ interface GridProps {
   player: Player;
   scene: Scene;
   cluster: ClusterEvent;
+  newest: number;
   columns: number;
   progressWidth: number;
   isInSight: (row: number) => boolean;
 }
 
-function Grid({ player, scene, cluster, columns, progressWidth, isInSight }: GridProps): JSX.Element {
+function Grid({ player, scene, cluster, newest, columns, progressWidth, isInSight }: GridProps): JSX.Element {
   const members = scene.world.membersOf(cluster);
-  const newest = Math.max(1, ...members.map(({ log }) => log?.last ?? 0));
   // The last column shown, once the user has left the end of the log.
   const [pinned, setPinned] = useState<number>();
   const last = Math.max(Math.min(pinned ?? newest, newest), columns);
