@@ -58,7 +58,7 @@ func rehearse(copies []observe.Copy) (wire.Answer, error) {
 		exchanges = append(exchanges, exchange)
 	}
 	s.note("Only the keys' present values are copied: no history, revisions, leases, sessions, users or settings.")
-	return wire.Answer{Scenario: scenario.Format(exchanges), Notes: s.notes}, nil
+	return wire.Answer{Scenario: scenario.WithRealMark(scenario.Format(exchanges)), Notes: s.notes}, nil
 }
 
 // script is the commands of a clone.

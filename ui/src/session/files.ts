@@ -3,6 +3,7 @@ import { toBase64 } from "../sources/bytes";
 import { type Engine, reasonOf } from "../sources/engine";
 import { Reel } from "../sources/playback";
 import { Run } from "../sources/run";
+import { hasRealMark } from "./real";
 import type { Origin } from "./stage";
 import { unknownViews, views } from "./steps";
 
@@ -35,11 +36,15 @@ export async function parse(engine: Engine, name: string, content: Blob): Promis
 
 /** Reads a scenario file, or an exported recording, which needs no engine. */
 export async function readOrigin(engine: Engine, name: string, content: Blob): Promise<Origin> {
-  if (!/\.json(\.gz)?$/i.test(name)) return { story: await parse(engine, name, content) };
+  const reel = /\.json(\.gz)?$/i.test(name) ? await readReel(name, content) : undefined;
+  const story = reel ? reel.recording.story : await parse(engine, name, content);
+  return { story, reel, real: hasRealMark(story.source) };
+}
+
+async function readReel(name: string, content: Blob): Promise<Reel> {
   try {
     const { readRecording } = await import("./recording");
-    const reel = new Reel(await readRecording(content));
-    return { story: reel.recording.story, reel };
+    return new Reel(await readRecording(content));
   } catch (error) {
     throw new Error(`${name}: ${error instanceof SyntaxError ? "it is not JSON, or is cut short" : reasonOf(error)}`);
   }

@@ -5,6 +5,7 @@ import type { Reel } from "../sources/playback";
 import { Drill } from "./drill";
 import { Player } from "./player";
 import { Reading } from "./reading";
+import { withRealMark } from "./real";
 import type { Saved } from "./saved";
 import type { View } from "./steps";
 
@@ -61,8 +62,9 @@ export class Stage {
   /** That story's file, or else the run as a transcript, which is empty if the engine did not give it. */
   async file(): Promise<{ name: string; text: string }> {
     const story = this.storyAsWritten;
-    if (story) return { name: story.path, text: story.source };
-    return { name: "run.t", text: (await this.player.ask({ op: "save" }))?.scenario ?? "" };
+    const name = story?.path ?? "run.t";
+    const text = story?.source ?? (await this.player.ask({ op: "save" }))?.scenario ?? "";
+    return { name, text: this.origin.real ? withRealMark(name, text) : text };
   }
 
   /** Next or Back. With no story to turn, it steps by event. */

@@ -1,6 +1,7 @@
 // The ways in and out for a scenario file: choosing, dropping, pasting and saving.
 import type { App } from "../session/app";
 import { nameFor } from "../session/files";
+import { withRealMark } from "../session/real";
 import type { Stage } from "../session/stage";
 import { setFragment } from "../session/tab";
 import { isTextField } from "./keys";
@@ -17,7 +18,7 @@ export async function saveRun(app: App, stage: Stage): Promise<void> {
   if (!(await confirmRealData(stage))) return;
   const saved = await stage.player.ask({ op: "save" });
   if (!saved?.scenario) return;
-  download("run.t", saved.scenario);
+  download("run.t", stage.origin.real ? withRealMark("run.t", saved.scenario) : saved.scenario);
   app.notice.value = {
     text: `Saved as run.t. Open it here, or replay it with “raftarium run run.t”. Its digest is ${saved.digest}.`,
   };

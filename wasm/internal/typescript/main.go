@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"raftarium/engine/recording"
+	"raftarium/engine/scenario"
 	"raftarium/engine/trace"
 	"raftarium/server/wire"
 	"raftarium/wasm/internal/protocol"
@@ -45,6 +46,7 @@ func generate() string {
 	g.declare(reflect.TypeFor[wire.Request]())
 	g.declare(reflect.TypeFor[wire.Batch]())
 	g.text += fmt.Sprintf("export const bridgePath = %q;\nexport const bridgeCloseBadToken = %d;\n\n", wire.Path, wire.CloseBadToken)
+	g.text += fmt.Sprintf("export const realMark = %q;\n\n", scenario.RealMark)
 	return fmt.Sprintf("// Generated from the Go types. Do not edit.\n\nexport const traceFormat = %d;\n\n%sexport type TraceEvent =\n  | %s;\n",
 		trace.Format, g.text, strings.Join(events, "\n  | "))
 }
