@@ -126,6 +126,10 @@ func (r *Run) Digest() string { return r.digest.sum() }
 // Check returns what `sim check` would print now, and whether that is "ok".
 func (r *Run) Check() (verdict string, ok bool) { return r.checker.Verdict() }
 
+// Notices returns a sentence for each release in the run that is modelled as another, such as
+// "consul 1.9.16 is modelled as 1.7.3". They are no part of the terminal's output.
+func (r *Run) Notices() []string { return r.world.Notices }
+
 // Drain returns the trace's events since the last call, and the chunks completed in that time, all
 // in JSON. Both are empty without Options.Trace. The events hold until the run is next used.
 func (r *Run) Drain() (events []json.RawMessage, chunks [][]byte) {

@@ -68,6 +68,8 @@ type Member struct {
 	// Wiped holds from the erasing of its disk to its next start.
 	Wiped           bool  `json:"wiped,omitempty"`
 	ElectionTimeout int64 `json:"electionTimeout"`
+	// ModelledAs is the release whose behaviour it has, if Version is not one that the engine models.
+	ModelledAs string `json:"modelledAs,omitempty"`
 }
 
 // Role is a member's own view of the election.

@@ -12,7 +12,7 @@ func InRelease(product, release string) Set {
 	set := Set{}
 	for _, s := range All() {
 		if s.Name.Product() == product {
-			set[s.Name] = s.affects(parseVersion(release))
+			set[s.Name] = s.affects(release)
 		}
 	}
 	return set
@@ -27,14 +27,19 @@ func (s Switch) Versions() string {
 	return text + " before " + strings.Join(s.FixedIn, " and ")
 }
 
-func (s Switch) affects(release version) bool {
-	if s.Since != "" && release.compare(parseVersion(s.Since)) < 0 {
-		return false
-	}
-	// The fix that counts is the one in its own series, or else in the next that had one.
-	for _, text := range s.FixedIn {
-		if fix := parseVersion(text); slices.Compare(release.numbers[:2], fix.numbers[:2]) <= 0 {
-			return release.compare(fix) < 0
+func (s Switch) affects(release string) bool {
+	return (s.Since == "" || !Before(release, s.Since)) && Before(release, s.FixedIn...)
+}
+
+// Before reports whether a release lacks a change, given the first release that has the change in
+// each series that got it, oldest first.
+func Before(release string, firsts ...string) bool {
+	own := parseVersion(release)
+	// The change that counts is the one in the release's own series, or else in the next that had one.
+	for _, text := range firsts {
+		first := parseVersion(text)
+		if slices.Compare(own.numbers[:2], first.numbers[:2]) <= 0 {
+			return own.compare(first) < 0
 		}
 	}
 	return false

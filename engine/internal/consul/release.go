@@ -52,9 +52,14 @@ func ParseRelease(text string) (member.Release, error) {
 			version = DefaultVersion
 		}
 	}
+	// From 0.8 on, only the bug switches tell a release from the default one.
+	modelledAs := ""
+	if series >= 8 && version != DefaultVersion {
+		modelledAs = DefaultVersion
+	}
 	legacy := series < 7
 	return member.Release{
-		Version: version,
+		Version: version, ModelledAs: modelledAs,
 		Settings: member.Settings{
 			Heartbeat: 500 * time.Millisecond, ElectionTimeout: 5 * time.Second, CheckQuorum: true, SteadyTimer: true, EagerConfig: true,
 			SnapshotCount: 16_384, CatchUpEntries: 10_240,

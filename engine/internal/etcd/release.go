@@ -14,6 +14,9 @@ const DefaultVersion = "3.7.4"
 
 var versionPattern = regexp.MustCompile(`^v?(3\.[4-7])(\.\d{1,3}(-(alpha|beta|rc)\.\d)?)?$`)
 
+// newestKnown is the last release of each series whose source the model follows.
+var newestKnown = map[string]string{"3.4": "3.4.45", "3.5": "3.5.37", "3.6": "3.6.18", "3.7": DefaultVersion}
+
 // Options are a server's settings beyond Raft's.
 type Options struct {
 	// Quota is the size that its database may reach, in bytes. 0 is 2 GiB.
@@ -45,7 +48,11 @@ func ParseRelease(text string) (member.Release, error) {
 	if series < "3.6" {
 		settings.SnapshotCount = 100_000
 	}
-	return member.Release{Version: version, Settings: settings, Bugs: bug.InRelease(Product, version), Options: Options{StrictReconfigCheck: true}}, nil
+	release := member.Release{Version: version, Settings: settings, Bugs: bug.InRelease(Product, version), Options: Options{StrictReconfigCheck: true}}
+	if newest := newestKnown[series]; bug.Before(newest, version) {
+		release.ModelledAs = newest
+	}
+	return release, nil
 }
 
 // seriesOf turns 3.6.17 into 3.6.

@@ -56,9 +56,11 @@ type Settings struct {
 
 // Release is a version of a product, with its defaults and its bugs.
 type Release struct {
-	Version  string
-	Settings Settings
-	Bugs     bug.Set
+	Version string
+	// ModelledAs is the release that stands in for Version, if the engine does not model Version itself.
+	ModelledAs string
+	Settings   Settings
+	Bugs       bug.Set
 	// Options are the product's own settings.
 	Options any
 }
@@ -118,6 +120,7 @@ func (m *Member) Start() error {
 			return fmt.Errorf("%s did not start: %w", m.Name, err)
 		}
 	}
+	m.world.noteRelease(m)
 	m.node = newNode(m)
 	m.status, m.panic, m.wiped = Running, "", false
 	m.report()
@@ -240,7 +243,7 @@ func (m *Member) event() trace.Member {
 	return trace.Member{
 		Member: m.Name, Cluster: m.Group.Name, Site: m.Site, Address: m.Address, ID: fmt.Sprintf("%x", m.ID),
 		Version: m.Version, Bugs: m.Bugs.Names(), Status: string(m.status), Panic: m.panic, Wiped: m.wiped,
-		ElectionTimeout: m.Settings.ElectionTimeout.Microseconds(),
+		ElectionTimeout: m.Settings.ElectionTimeout.Microseconds(), ModelledAs: m.ModelledAs,
 	}
 }
 

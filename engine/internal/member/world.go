@@ -28,6 +28,8 @@ type World struct {
 	Groups  []*Group
 	// Bugs are the switches set for the whole run. They override a release's own.
 	Bugs bug.Set
+	// Notices name each release that was started and that another stands in for.
+	Notices []string
 	// Proposed is the bytes of all entries, with what the run keeps about each.
 	Proposed     int
 	requests     uint64
@@ -98,6 +100,16 @@ func (w *World) copyFaults(neighbour, newcomer *Member) {
 			w.SetFault(newcomer, far, w.Network.Link(neighbour.Name, far.Name).Fault)
 			w.SetFault(far, newcomer, w.Network.Link(far.Name, neighbour.Name).Fault)
 		}
+	}
+}
+
+func (w *World) noteRelease(m *Member) {
+	if m.ModelledAs == "" {
+		return
+	}
+	notice := fmt.Sprintf("%s %s is modelled as %s", m.Group.Product, m.Version, m.ModelledAs)
+	if !slices.Contains(w.Notices, notice) {
+		w.Notices = append(w.Notices, notice)
 	}
 }
 

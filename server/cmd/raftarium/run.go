@@ -124,6 +124,9 @@ func (r *runner) play(parsed *scenario.Scenario) (*scenario.Result, error) {
 	run := engine.New(options)
 	defer run.Close()
 	result, err := parsed.Play(run)
+	for _, notice := range run.Notices() {
+		r.cmd.PrintErrln("raftarium:", notice)
+	}
 	if r.print {
 		r.cmd.Print(result.Transcript())
 	}
