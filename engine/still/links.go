@@ -10,9 +10,15 @@ const mostFaultsTold = 8
 
 func (s *scene) cut(a, b string) bool { return s.links[way{a, b}].Cut && s.links[way{b, a}].Cut }
 
-func (s *scene) faulty(a, b string) bool { return s.faultOf(a, b) != "" || s.faultOf(b, a) != "" }
+// faulty reports whether something is wrong with a link. The latency that it was built with is no fault.
+func (s *scene) faulty(a, b string) bool {
+	return slices.ContainsFunc([]way{{a, b}, {b, a}}, func(w way) bool {
+		link, gate := s.links[w], s.gates[w]
+		return link.Cut || link.Latency != link.BaseLatency || link.Loss > 0 || len(gate.Rules) > 0 || gate.Held > 0
+	})
+}
 
-// faultOf words what is wrong with one direction of a link, if anything is.
+// faultOf words what is wrong with one direction of a link, and any latency that has been set on it.
 func (s *scene) faultOf(from, to string) string {
 	link, gate := s.links[way{from, to}], s.gates[way{from, to}]
 	if link.Cut {

@@ -38,6 +38,7 @@ func drawLogs(c *canvas, s *scene) {
 	}
 	for _, cluster := range s.clusters {
 		drawLog(c, s, cluster, names)
+		noteReleases(c, s.membersOf(cluster))
 	}
 	var keys []key
 	for _, stage := range []string{"in memory", "stored", "committed", "applied", "differs"} {
@@ -53,7 +54,7 @@ func drawLogs(c *canvas, s *scene) {
 func drawLog(c *canvas, s *scene, cluster trace.Cluster, names float64) {
 	members := s.membersOf(cluster)
 	speaker := spokesman(members)
-	c.text(margin, c.y+14, font{size: 12, bold: true}, nameOf(cluster, speaker), inner)
+	c.text(margin, c.y+14, font{size: 12, bold: true}, nameOf(cluster, members), inner)
 	g := layOutGrid(s, members, margin+names, inner-names-progressWidth)
 	heading := font{size: 11, mono: true, colour: "muted", anchor: "middle"}
 	for i, index := range g.indexes {
@@ -89,6 +90,11 @@ func drawLog(c *canvas, s *scene, cluster trace.Cluster, names float64) {
 		c.describe(fmt.Sprintf("%s (%s) has entries up to %d, committed up to %d and applied up to %d", m.name, m.state(), m.log.Last, m.log.Commit, m.log.Applied))
 		c.y += g.height + 4
 	}
+	for _, m := range members {
+		for _, index := range m.skipped {
+			c.note(fmt.Sprintf("%s skipped entry %d: its store counts the entry as applied, and never had its effect.", m.name, index))
+		}
+	}
 	c.y += 6
 }
 
@@ -98,7 +104,7 @@ func layOutGrid(s *scene, members []*member, left, room float64) grid {
 	var odd, ends, indexes []uint64
 	newest := uint64(1)
 	for _, m := range members {
-		odd, ends, newest = append(odd, s.oddAt(m)...), append(ends, m.log.Last), max(newest, m.log.Last)
+		odd, ends, newest = slices.Concat(odd, m.skipped, s.oddAt(m)), append(ends, m.log.Last), max(newest, m.log.Last)
 	}
 	add := func(index uint64, limit int) {
 		if index > 0 && len(indexes) < limit && !slices.Contains(indexes, index) {
@@ -156,8 +162,16 @@ func drawCell(c *canvas, s *scene, m *member, index uint64, x float64, g grid) {
 	}
 	stage, label := stageOf(m.log, index), s.labels[entryID{m.process.Cluster, index, term}]
 	style, room := font{size: 10.5, mono: true}, g.cell-6
-	if slices.Contains(s.oddAt(m), index) {
-		stage, style.colour, style.bold = "differs", "bad", true
+	text := folderPattern.ReplaceAllString(label, " $1")
+	switch {
+	case slices.Contains(m.skipped, index):
+		stage, text = "skipped", "skipped"
+	case slices.Contains(s.oddAt(m), index):
+		stage = "differs"
+	}
+	odd := stage == "skipped" || stage == "differs"
+	if odd {
+		style.colour, style.bold = "bad", true
 	}
 	box := paintOf(stage, termColours[term%uint64(len(termColours))])
 	if stage == "applied" && !m.up() {
@@ -169,14 +183,14 @@ func drawCell(c *canvas, s *scene, m *member, index uint64, x float64, g grid) {
 		if g.height < 30 {
 			taken := drawTerm(c, x+2, c.y+4, term)
 			at, mark.y, room, style.size = point{x + taken + 4, c.y + 13.5}, c.y+10, room-taken, 9.5
-			if stage == "differs" {
+			if odd {
 				room -= 10
 			}
 		} else {
 			drawTerm(c, x+3, c.y+3, term)
 		}
-		c.text(at.x, at.y, style, folderPattern.ReplaceAllString(label, " $1"), room)
-		if stage == "differs" {
+		c.text(at.x, at.y, style, text, room)
+		if odd {
 			c.cross(mark, "bad")
 		}
 	})
@@ -211,7 +225,7 @@ func paintOf(stage, colour string) paint {
 		return paint{stroke: colour, dash: "4 3"}
 	case "committed":
 		return paint{stroke: colour}
-	case "differs":
+	case "differs", "skipped":
 		return paint{fill: "bad-soft", stroke: "bad", weight: 1.5}
 	}
 	return paint{fill: colour, stroke: colour, tint: true}

@@ -41,6 +41,8 @@ type member struct {
 	store    trace.Store
 	progress map[string]trace.Progress
 	phases   []phase
+	// skipped are the entries that its store counts as applied, and lacks.
+	skipped []uint64
 }
 
 // phase is what a member is, from a time until its next one.
@@ -147,9 +149,20 @@ func (s *scene) apply(at stamp, raw []byte) (err error) {
 	case "progress":
 		e := read[trace.Progress](raw, &err)
 		s.member(e.Member).progress[e.Follower] = e
-	case "keys", "applied":
+	case "applied":
 		e := read[trace.Keys](raw, &err) // the two name a member and its store alike
 		s.member(e.Member).store = e.Store
+	case "keys":
+		e := read[trace.Keys](raw, &err)
+		m := s.member(e.Member)
+		m.store = e.Store
+		m.skipped = slices.DeleteFunc(m.skipped, func(index uint64) bool { return e.Index < index || e.Source == "snapshot" })
+	case "skipped":
+		e := read[trace.Skipped](raw, &err)
+		m := s.member(e.Member)
+		if !slices.Contains(m.skipped, e.Index) {
+			m.skipped = append(m.skipped, e.Index)
+		}
 	case "message":
 		s.addMessage(at, read[trace.Message](raw, &err))
 	case "catch":
@@ -246,15 +259,4 @@ func (m *member) termAt(index uint64) (term uint64, held bool) {
 		}
 	}
 	return term, held && index >= m.log.First && index <= m.log.Last
-}
-
-func nameOf(cluster trace.Cluster, speaker *member) string {
-	product := cluster.Product + " " + speaker.process.Version
-	if cluster.Product == "consul" {
-		product = "Consul " + speaker.process.Version + " (model)"
-	}
-	if cluster.Name == cluster.Product {
-		return product
-	}
-	return cluster.Name + " · " + product
 }

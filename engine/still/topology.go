@@ -52,6 +52,7 @@ func drawTopology(c *canvas, s *scene) {
 		c.y += height + boxGap
 	}
 	drawRoutes(c, s, clusters)
+	noteReleases(c, shown)
 	for _, sentence := range s.faultsAmong(shown) {
 		c.note(sentence)
 	}
@@ -117,7 +118,7 @@ func (b *board) draw(c *canvas, s *scene, height float64) {
 	verdict, colour := b.quorum(sides)
 	style := font{size: 11.5, colour: colour, anchor: "end"}
 	c.text(b.left+b.width-12, c.y+21, style, verdict, b.width)
-	title := nameOf(b.cluster, b.speaker)
+	title := nameOf(b.cluster, b.members)
 	if site := b.speaker.process.Site; !b.stretched && site != "" && site != b.cluster.Name {
 		title += " · site " + site
 	}

@@ -2,11 +2,14 @@ package trace
 
 // Link is the state of one direction between two members.
 type Link struct {
-	From    string  `json:"from"`
-	To      string  `json:"to"`
-	Cut     bool    `json:"cut,omitempty"`
-	Latency int64   `json:"latency,omitempty"`
-	Loss    float64 `json:"loss,omitempty"`
+	From string `json:"from"`
+	To   string `json:"to"`
+	Cut  bool   `json:"cut,omitempty"`
+	// Latency is how long a message takes, if that has been set. It is a fault unless it equals
+	// BaseLatency, which the link was built with and goes back to when it is mended.
+	Latency     int64   `json:"latency,omitempty"`
+	BaseLatency int64   `json:"baseLatency,omitempty"`
+	Loss        float64 `json:"loss,omitempty"`
 	// Down and Up are set on a bursty link, which is cut and whole in turn for that long. Each turn is an event.
 	Down int64 `json:"down,omitempty"`
 	Up   int64 `json:"up,omitempty"`

@@ -38,6 +38,7 @@ func Types() []Event {
 		Finding{},
 		Gossip{}, Replicator{}, Pass{}, Decision{}, Checkpoint{}, Render{}, Lease{}, Watcher{}, Refound{}, Backup{},
 		Health{}, Coverage{}, Lag{}, Diagnosis{},
+		Skipped{},
 	}, faultTypes(), clientTypes())
 }
 
@@ -55,14 +56,18 @@ type Cluster struct {
 
 // Member is the state of a member's process.
 type Member struct {
-	Member  string   `json:"member"`
-	Cluster string   `json:"cluster"`
-	Site    string   `json:"site,omitempty"`
-	Address string   `json:"address"`
-	ID      string   `json:"id"`
-	Version string   `json:"version"`
-	Bugs    []string `json:"bugs,omitempty"`
-	Status  string   `json:"status" enum:"running,paused,stopped,crashed,unreachable,unknown"`
+	Member  string `json:"member"`
+	Cluster string `json:"cluster"`
+	Site    string `json:"site,omitempty"`
+	Address string `json:"address"`
+	ID      string `json:"id"`
+	Version string `json:"version"`
+	// Bugs are all the switches that are on. BugsAdded are those that its release did not have, and
+	// BugsRemoved those of its release that are off.
+	Bugs        []string `json:"bugs,omitempty"`
+	BugsAdded   []string `json:"bugsAdded,omitempty"`
+	BugsRemoved []string `json:"bugsRemoved,omitempty"`
+	Status      string   `json:"status" enum:"running,paused,stopped,crashed,unreachable,unknown"`
 	// Panic is the message of the panic that crashed it.
 	Panic string `json:"panic,omitempty"`
 	// Wiped holds from the erasing of its disk to its next start.
@@ -115,6 +120,8 @@ type Disk struct {
 	Vote   string `json:"vote,omitempty"`
 	// Store is the last entry in its store's last commit.
 	Store uint64 `json:"store"`
+	// Unapplied says that the commit counts entry Store without holding its effect, so a restart would skip it.
+	Unapplied bool `json:"unapplied,omitempty"`
 }
 
 // Progress is what a leader knows of one follower's log. It holds until that leader's next Role.
@@ -139,6 +146,17 @@ type Keys struct {
 	Index  uint64 `json:"index"`
 	Store  Store  `json:"store"`
 	Keys   []Key  `json:"keys,omitempty"`
+	// Source is where the store came from, if that is known: the member's own disk, a leader's
+	// snapshot, or a recovery that applied the whole log outside Raft.
+	Source string `json:"source,omitempty" enum:"disk,snapshot,recovery"`
+}
+
+// Skipped is an entry that a starting member takes as applied, though its store never had the entry's
+// effect. It follows the Keys of that store.
+type Skipped struct {
+	Member string `json:"member"`
+	Index  uint64 `json:"index"`
+	Term   uint64 `json:"term"`
 }
 
 // Store sums up a member's data.
@@ -267,7 +285,10 @@ type Finding struct {
 	Text    string `json:"text"`
 	Cluster string `json:"cluster"`
 	Index   uint64 `json:"index,omitempty"`
-	// Members are the odd ones out.
+	// Term is that of the entry at Index, where members may hold different entries there.
+	Term uint64 `json:"term,omitempty"`
+	// Members differ from the rest, which does not make the rest right. With no majority to differ
+	// from, every member that has a side is named.
 	Members []string `json:"members,omitempty"`
 	// Requests are the IDs of the clients' requests that show it.
 	Requests []uint64 `json:"requests,omitempty"`
@@ -286,6 +307,7 @@ func (Log) event()      {}
 func (Disk) event()     {}
 func (Progress) event() {}
 func (Keys) event()     {}
+func (Skipped) event()  {}
 func (Entry) event()    {}
 func (Applied) event()  {}
 func (Request) event()  {}

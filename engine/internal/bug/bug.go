@@ -93,6 +93,15 @@ func Lookup(name string) (Name, error) {
 // Set holds the switches that are on.
 type Set map[Name]bool
 
+// Without returns the switches that are on here and off in another set.
+func (s Set) Without(other Set) Set {
+	rest := Set{}
+	for name, on := range s {
+		rest[name] = on && !other[name]
+	}
+	return rest
+}
+
 // Names lists the switches that are on, in the table's order.
 func (s Set) Names() []string {
 	var names []string

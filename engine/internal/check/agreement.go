@@ -89,7 +89,7 @@ func (c *cluster) checkAgreement(member string, index uint64, now state) {
 		return
 	}
 
-	sides := c.sides(states, func(s *state) string { return fmt.Sprint(s.store.Fingerprint) })
+	sides := c.sides(states, fingerprintOf)
 	if len(sides) == 1 {
 		c.repairSplits(index, sides[0].members)
 		return
@@ -110,7 +110,7 @@ func (c *cluster) checkAgreement(member string, index uint64, now state) {
 		}
 		known, c.splits = len(c.splits), append(c.splits, f)
 	}
-	c.publish(c.splits[known], fmt.Sprintf("after entry %d, %s", index, what), minority(sides))
+	c.publish(c.splits[known], fmt.Sprintf("after entry %d, %s", index, what), c.oddOnes(sides, index))
 }
 
 // repairSplits closes each split once every member of the configuration has got past it alike.
@@ -135,32 +135,15 @@ type side struct {
 
 // sides groups members by a claim about their state, smallest group first. An empty claim is none.
 func (c *cluster) sides(states []*state, claimOf func(*state) string) []side {
-	var sides []side
-	for i, s := range states {
-		if s == nil || claimOf(s) == "" {
-			continue
+	return groupBy(c.members[:len(states)], func(place int) string {
+		if states[place] == nil {
+			return ""
 		}
-		at := slices.IndexFunc(sides, func(other side) bool { return other.claim == claimOf(s) })
-		if at < 0 {
-			at, sides = len(sides), append(sides, side{claim: claimOf(s)})
-		}
-		sides[at].members = append(sides[at].members, c.members[i])
-	}
-	slices.SortStableFunc(sides, func(a, b side) int { return len(a.members) - len(b.members) })
-	return sides
+		return claimOf(states[place])
+	})
 }
 
-// minority is everyone outside the largest side, or everyone if there is a tie for that.
-func minority(sides []side) []string {
-	if last := len(sides) - 1; len(sides[last].members) > len(sides[last-1].members) {
-		sides = sides[:last]
-	}
-	var members []string
-	for _, s := range sides {
-		members = append(members, s.members...)
-	}
-	return members
-}
+func fingerprintOf(s *state) string { return fmt.Sprint(s.store.Fingerprint) }
 
 // describeSplit names a key that the entry left different, or failing that the revisions.
 func (c *cluster) describeSplit(states []*state) (what string, byKey []side) {

@@ -130,7 +130,10 @@ func (c *Checker) observeChange(event trace.Event) {
 		c.clusters[e.Member].checkAvailability()
 	case trace.Keys:
 		c.clusters[e.Member].loadKeys(e)
+		c.clusters[e.Member].noteStore(e)
 		c.clusters[e.Member].checkAgreement(e.Member, e.Index, state{store: e.Store})
+	case trace.Skipped:
+		c.clusters[e.Member].noteSkip(e)
 	case trace.Refound:
 		c.named[e.Cluster].refound(e)
 	case trace.Backup:
@@ -176,7 +179,7 @@ func (c *Checker) watch(e trace.Cluster) {
 	if c.named[e.Name] == nil {
 		c.named[e.Name] = &cluster{
 			checker: c, name: e.Name, election: election{},
-			history:         history{forked: map[string]bool{}},
+			history:         newHistory(),
 			agreement:       newAgreement(),
 			durability:      durability{logs: map[string]*trace.Log{}, unproven: map[string]time.Duration{}},
 			availability:    newAvailability(e),
@@ -209,7 +212,7 @@ func (c *cluster) startHistory() {
 	for _, split := range c.splits {
 		c.repair(split)
 	}
-	c.election, c.history = election{}, history{forked: map[string]bool{}}
+	c.election, c.history = election{}, newHistory()
 	c.agreement = newAgreement()
 	c.headIndex = 0
 	clear(c.leases)

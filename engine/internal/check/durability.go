@@ -179,5 +179,8 @@ func (c *cluster) reportLoss(first write, later int, why string) {
 	if later > 0 {
 		what += ", and " + record.Count(later, "later write") + " went with it"
 	}
-	c.publish(c.open("durability", first.index), what, nil)
+	if f := c.open("durability", first.index); f != nil {
+		f.Term = first.term
+		c.publish(f, what, nil)
+	}
 }

@@ -12,7 +12,21 @@ type history struct {
 	entries []committed // entry i is at i-1; a zero term is an entry not seen
 	// forked holds the members whose last entry differed, so that one fork is one finding.
 	forked map[string]bool
-	forks  []uint64
+	forks  []*fork
+	// skippers are the members whose stores lack an entry that they count as applied, by its index.
+	skippers map[uint64][]string
+}
+
+func newHistory() history {
+	return history{forked: map[string]bool{}, skippers: map[uint64][]string{}}
+}
+
+// fork is an index at which different entries were committed.
+type fork struct {
+	index   uint64
+	finding *finding // nil past the limit on findings
+	// applied names the entry that each member's store has from that index, where that is known.
+	applied map[string]string
 }
 
 type committed struct {
@@ -21,14 +35,18 @@ type committed struct {
 	member   int32 // among the cluster's. With no pointer here, the collector passes over the whole log.
 }
 
+func (e committed) name() string { return fmt.Sprint(e.term, " ", e.checksum) }
+
 // checkLog holds that a committed entry never changes or differs between members.
 func (c *cluster) checkLog(applied *trace.Applied) {
 	for uint64(len(c.entries)) < applied.Index {
 		c.entries = append(c.entries, committed{})
 	}
 	first := &c.entries[applied.Index-1]
+	own := committed{term: applied.Term, checksum: applied.Checksum}
 	if first.term == 0 {
-		*first = committed{applied.Term, applied.Checksum, int32(slices.Index(c.members, applied.Member))}
+		own.member = int32(slices.Index(c.members, applied.Member))
+		*first = own
 		return
 	}
 	differs, wasForked := first.term != applied.Term || first.checksum != applied.Checksum, c.forked[applied.Member]
@@ -37,12 +55,27 @@ func (c *cluster) checkLog(applied *trace.Applied) {
 	} else if wasForked {
 		delete(c.forked, applied.Member)
 	}
-	if !differs || wasForked || slices.Contains(c.forks, applied.Index) {
+	if known := slices.IndexFunc(c.forks, func(f *fork) bool { return f.index == applied.Index }); known >= 0 {
+		c.forks[known].applied[applied.Member] = own.name()
+		c.markFork(c.forks[known])
 		return
 	}
-	c.forks = append(c.forks, applied.Index)
+	if !differs || wasForked {
+		return
+	}
+	f := &fork{index: applied.Index, finding: c.open("log", applied.Index), applied: map[string]string{}}
+	for _, member := range c.members {
+		if log := c.log(member); log.Applied >= f.index && !c.forked[member] && holds(log, &write{index: f.index, term: first.term}) {
+			f.applied[member] = first.name()
+		}
+	}
+	f.applied[applied.Member] = own.name()
+	c.forks = append(c.forks, f)
 	what := fmt.Sprintf("%s committed entry %d of term %d, then %s committed a different one of term %d",
 		c.members[first.member], applied.Index, first.term, applied.Member, applied.Term)
-	c.publish(c.open("log", applied.Index), what, []string{applied.Member})
+	if f.finding != nil {
+		f.finding.Term = first.term
+	}
+	c.publish(f.finding, what, c.oddAtFork(f))
 	c.loseWrites(applied.Index, applied.Member+" committed other entries in its place")
 }

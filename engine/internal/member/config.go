@@ -221,7 +221,7 @@ func (n *Node) Recover(config Config) {
 	disk.snapshot = disk.store
 	disk.truncate(n.applied)
 	n.shape, n.snapshotIndex = disk.shape(n.Name), n.applied
-	n.Bus().Emit(n.keys())
+	n.reportStore("recovery")
 }
 
 // Seed gives an opening member with an empty disk a log that starts after its founders, as if its

@@ -25,6 +25,8 @@ type checkpoint struct {
 	index, term uint64
 	config      *pb.ConfState
 	image       Image
+	// unapplied is true if the image lacks the effect of the entry at index.
+	unapplied bool
 }
 
 func newDurable() *durable { return &durable{log: raft.NewMemoryStorage()} }

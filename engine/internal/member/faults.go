@@ -49,7 +49,16 @@ func (w *World) SetFault(from, to *Member, fault sim.Fault) {
 	}
 	if link.Fault != fault {
 		link.SetFault(fault)
-		w.Bus.Emit(linkEvent(from, to, fault))
+		w.Bus.Emit(linkEvent(from, to, link))
+	}
+}
+
+// SetBaseLatency gives the link from one member to another a latency that is no fault, and so outlasts mending.
+func (w *World) SetBaseLatency(from, to *Member, latency time.Duration) {
+	link := w.Network.Link(from.Name, to.Name)
+	if link.BaseLatency != latency {
+		link.SetBaseLatency(latency)
+		w.Bus.Emit(linkEvent(from, to, link))
 	}
 }
 

@@ -240,10 +240,12 @@ func (m *Member) guard(work func()) {
 }
 
 func (m *Member) event() trace.Member {
+	released := bug.InRelease(m.Group.Product, m.Version)
 	return trace.Member{
 		Member: m.Name, Cluster: m.Group.Name, Site: m.Site, Address: m.Address, ID: fmt.Sprintf("%x", m.ID),
 		Version: m.Version, Bugs: m.Bugs.Names(), Status: string(m.status), Panic: m.panic, Wiped: m.wiped,
 		ElectionTimeout: m.Settings.ElectionTimeout.Microseconds(), ModelledAs: m.ModelledAs,
+		BugsAdded: m.Bugs.Without(released).Names(), BugsRemoved: released.Without(m.Bugs).Names(),
 	}
 }
 
@@ -276,8 +278,11 @@ func (m *Member) setLog(log *trace.Log) {
 }
 
 func (m *Member) diskEvent() trace.Disk {
-	hard := m.durable.hard
-	return trace.Disk{Member: m.Name, Term: hard.GetTerm(), Vote: m.Group.nameOf(hard.GetVote()), Store: m.durable.store.index}
+	hard, store := m.durable.hard, &m.durable.store
+	return trace.Disk{
+		Member: m.Name, Term: hard.GetTerm(), Vote: m.Group.nameOf(hard.GetVote()),
+		Store: store.index, Unapplied: store.unapplied,
+	}
 }
 
 func (m *Member) state() []trace.Event {

@@ -130,7 +130,7 @@ func (n *Node) finish() {
 		}
 	}
 	n.snapshotIndex = b.snapshot.index
-	n.restore(*b.snapshot)
+	n.restore(*b.snapshot, "snapshot")
 	n.adopted = n.Config()
 	n.reachInLoop(AfterSnapshot, nil, (*Node).applyRest)
 }

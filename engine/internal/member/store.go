@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"raftarium/engine/internal/bug"
+	"raftarium/engine/trace"
 )
 
 // A store batches its writes, and commits this long after the first.
@@ -19,13 +20,23 @@ func (n *Node) capture() checkpoint {
 	return now
 }
 
-func (n *Node) restore(from checkpoint) {
+func (n *Node) restore(from checkpoint, source string) {
 	n.applied, n.appliedTerm = from.index, from.term
 	n.setConfig(from.config)
 	if from.image != nil {
 		n.Machine.Restore(from.image)
 	}
-	n.Bus().Emit(n.keys())
+	n.reportStore(source)
+	if from.unapplied {
+		n.Bus().Emit(trace.Skipped{Member: n.Name, Index: from.index, Term: from.term})
+	}
+}
+
+// reportStore reports a store that has been replaced whole. The source is one that trace.Keys lists.
+func (n *Node) reportStore(source string) {
+	keys := n.keys()
+	keys.Source = source
+	n.Bus().Emit(keys)
 }
 
 // openStore loads what a starting member has of its store.
@@ -37,7 +48,7 @@ func (n *Node) openStore() {
 		from, n.replayUntil = n.durable.snapshot, from.index
 		from.config = n.durable.store.config
 	}
-	n.restore(from)
+	n.restore(from, "disk")
 }
 
 // commitSoon has the store committed on a timer of its own, whatever the Ready loop is doing then.
@@ -49,6 +60,7 @@ func (n *Node) commitSoon() {
 		n.commitStore(func(now *checkpoint) {
 			if n.claimed != nil {
 				now.index, now.term = n.claimed.GetIndex(), n.claimed.GetTerm()
+				now.unapplied = true
 			}
 		}, func(checkpoint) {})
 	})

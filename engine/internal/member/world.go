@@ -3,6 +3,7 @@
 package member
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -97,8 +98,8 @@ func (g *Group) Add(members ...*Member) {
 func (w *World) copyFaults(neighbour, newcomer *Member) {
 	for _, far := range w.Members() {
 		if far.Site != newcomer.Site {
-			w.SetFault(newcomer, far, w.Network.Link(neighbour.Name, far.Name).Fault)
-			w.SetFault(far, newcomer, w.Network.Link(far.Name, neighbour.Name).Fault)
+			w.copyLink(w.Network.Link(neighbour.Name, far.Name), newcomer, far)
+			w.copyLink(w.Network.Link(far.Name, neighbour.Name), far, newcomer)
 		}
 	}
 }
@@ -111,6 +112,11 @@ func (w *World) noteRelease(m *Member) {
 	if !slices.Contains(w.Notices, notice) {
 		w.Notices = append(w.Notices, notice)
 	}
+}
+
+func (w *World) copyLink(original *sim.Link, from, to *Member) {
+	w.SetBaseLatency(from, to, original.BaseLatency)
+	w.SetFault(from, to, original.Fault)
 }
 
 // MembersOf lists the members of every cluster of one product.
@@ -155,8 +161,8 @@ func (w *World) State() []trace.Event {
 	for _, m := range members {
 		events = append(events, m.state()...)
 		for _, to := range members {
-			if fault := w.Network.Link(m.Name, to.Name).Fault; fault != (sim.Fault{}) {
-				events = append(events, linkEvent(m, to, fault))
+			if link := w.Network.Link(m.Name, to.Name); link.Fault != (sim.Fault{}) || link.BaseLatency > 0 {
+				events = append(events, linkEvent(m, to, link))
 			}
 			if g := m.gates[to]; g != nil && len(g.rules)+len(g.held) > 0 {
 				events = append(events, g.event())
@@ -166,10 +172,11 @@ func (w *World) State() []trace.Event {
 	return events
 }
 
-func linkEvent(from, to *Member, fault sim.Fault) trace.Link {
+func linkEvent(from, to *Member, link *sim.Link) trace.Link {
 	return trace.Link{
-		From: from.Name, To: to.Name, Cut: fault.Cut, Latency: fault.Latency.Microseconds(), Loss: fault.Loss,
-		Down: fault.Burst.Down.Microseconds(), Up: fault.Burst.Up.Microseconds(),
+		From: from.Name, To: to.Name, Cut: link.Cut, Loss: link.Loss,
+		Latency: cmp.Or(link.Latency, link.BaseLatency).Microseconds(), BaseLatency: link.BaseLatency.Microseconds(),
+		Down: link.Burst.Down.Microseconds(), Up: link.Burst.Up.Microseconds(),
 	}
 }
 

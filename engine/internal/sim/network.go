@@ -1,6 +1,9 @@
 package sim
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 const (
 	localFastest = 250 * time.Microsecond
@@ -21,6 +24,8 @@ type Network struct {
 // Link is one direction between two machines.
 type Link struct {
 	Fault
+	// BaseLatency, if set, replaces the latency that the link drew at random. It is not a fault.
+	BaseLatency time.Duration
 	// Flip is the next turn of a burst.
 	Flip        *Timer
 	loop        *Loop
@@ -72,10 +77,7 @@ func (l *Link) open() bool { return !l.Cut && l.Loss < 1 }
 // Send calls arrive after the returned flight time, unless the message is lost at the outset.
 // A steady message takes no jitter, which keeps an idle cluster periodic and its trace small.
 func (l *Link) Send(steady bool, arrive func()) (flight time.Duration, lost bool) {
-	flight = l.base
-	if l.Latency > 0 {
-		flight = l.Latency
-	}
+	flight = cmp.Or(l.Latency, l.BaseLatency, l.base)
 	if l.Cut || l.Loss > 0 && l.random.Chance(l.Loss) {
 		return flight, true
 	}
@@ -86,6 +88,12 @@ func (l *Link) Send(steady bool, arrive func()) (flight time.Duration, lost bool
 	flight = l.lastArrival - l.loop.now
 	l.loop.Later(flight, arrive)
 	return flight, false
+}
+
+// SetBaseLatency changes the link's own latency. Later messages do not queue behind slow ones.
+func (l *Link) SetBaseLatency(latency time.Duration) {
+	l.BaseLatency = latency
+	l.lastArrival = 0
 }
 
 // SetFault changes the link. Messages sent after a change of latency do not queue behind slow ones.

@@ -44,8 +44,9 @@ func (c *call) changeBothWays(a, b []*member.Member, edit func(*sim.Fault)) {
 	c.change(b, a, edit)
 }
 
-func cut(fault *sim.Fault)  { fault.Cut, fault.Burst = true, sim.Burst{} }
-func mend(fault *sim.Fault) { *fault = sim.Fault{} }
+func reconnect(fault *sim.Fault) { fault.Cut, fault.Burst = false, sim.Burst{} }
+func cut(fault *sim.Fault)       { fault.Cut, fault.Burst = true, sim.Burst{} }
+func mend(fault *sim.Fault)      { *fault = sim.Fault{} }
 
 func (c *call) allBut(members []*member.Member) []*member.Member {
 	return slices.DeleteFunc(c.World.Members(), func(m *member.Member) bool { return slices.Contains(members, m) })
@@ -114,18 +115,21 @@ func heal(c *call) (err error) {
 
 func defineLink(flags *pflag.FlagSet) action {
 	latencyText := flags.String("latency", "", "time that each message takes, such as 200ms")
+	baseText := flags.String("base-latency", "", "the link's own latency, which is no fault and outlasts mending; 0 for the default")
 	lossText := flags.String("loss", "", "share of messages lost, such as 0.2 or 20%")
 	burstText := flags.String("burst", "", "cut it and mend it in turn, for DOWN/UP, such as 2s/200ms")
 	oneWay := flags.Bool("one-way", false, "alone: only messages from A to B get through; with another flag: change only that direction")
 	restore := flags.Bool("restore", false, "mend the link")
+	reconnects := flags.Bool("reconnect", false, "end a cut or a burst, and leave any latency and loss")
 	return func(c *call) error {
 		if len(c.args) != 2 || flags.NFlag() == 0 {
 			return errUsage
 		}
 		latency, latencyErr := parseLatency(*latencyText)
+		base, baseErr := parseLatency(*baseText)
 		loss, lossErr := parseLoss(*lossText)
 		burst, burstErr := parseBurst(*burstText)
-		if err := errors.Join(latencyErr, lossErr, burstErr); err != nil {
+		if err := errors.Join(latencyErr, baseErr, lossErr, burstErr); err != nil {
 			return err
 		}
 		ends, err := c.groups()
@@ -135,6 +139,9 @@ func defineLink(flags *pflag.FlagSet) action {
 		edit := func(fault *sim.Fault) {
 			if *restore {
 				mend(fault)
+			}
+			if *reconnects {
+				reconnect(fault)
 			}
 			if *latencyText != "" {
 				fault.Latency = latency
@@ -146,9 +153,16 @@ func defineLink(flags *pflag.FlagSet) action {
 				fault.Burst = burst
 			}
 		}
+		if *baseText != "" {
+			setBase := func(from, to *member.Member) { c.World.SetBaseLatency(from, to, base) }
+			between(ends[0], ends[1], setBase)
+			if !*oneWay {
+				between(ends[1], ends[0], setBase)
+			}
+		}
 		switch {
 		case *oneWay && flags.NFlag() == 1:
-			c.change(ends[0], ends[1], func(fault *sim.Fault) { fault.Cut, fault.Burst = false, sim.Burst{} })
+			c.change(ends[0], ends[1], reconnect)
 			c.change(ends[1], ends[0], cut)
 		case *oneWay:
 			c.change(ends[0], ends[1], edit)
