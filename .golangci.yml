@@ -49,7 +49,7 @@ linters:
             - { pkg: github.com/hack-pad/safejs, desc: only the adapter talks to JavaScript }
             - { pkg: syscall/js, desc: only the adapter talks to JavaScript }
         base:
-          files: ["**/engine/trace/*.go", "**/engine/internal/{sim,mvcc,bug,record}/*.go", "!$test"]
+          files: ["**/engine/trace/*.go", "**/engine/internal/{sim,mvcc,bug,record,refusal}/*.go", "!$test"]
           list-mode: lax
           allow: [raftarium/engine/trace]
           deny: [{ pkg: raftarium, desc: imports point down }]
@@ -80,7 +80,7 @@ linters:
         shell:
           files: ["**/engine/internal/{shell,console}/**", "!$test"]
           list-mode: lax
-          allow: [raftarium/engine/trace, raftarium/engine/internal/record, raftarium/engine/internal/shell, raftarium/engine/internal/sim]
+          allow: [raftarium/engine/trace, raftarium/engine/internal/record, raftarium/engine/internal/refusal, raftarium/engine/internal/shell, raftarium/engine/internal/sim]
           deny: [{ pkg: raftarium, desc: the shell knows no cluster }]
         still:
           files: ["**/engine/still/*.go", "!$test"]
@@ -99,6 +99,7 @@ linters:
             - raftarium/engine/internal/client
             - raftarium/engine/internal/mvcc
             - raftarium/engine/internal/record
+            - raftarium/engine/internal/refusal
             - raftarium/engine/internal/shell
             - raftarium/engine/internal/sim
             - raftarium/engine/trace

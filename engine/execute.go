@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"time"
+
+	"raftarium/engine/internal/shell"
 )
 
 // Execute gives up on a command after this much simulated time, or this many events.
@@ -38,9 +40,16 @@ type Exchange struct {
 	// command, from 1, that was running then.
 	Complaint     string
 	ComplaintLine int
-	// Exited says that `exit` ended it. The run goes on all the same.
+	// Exited says that `exit` or `set -e` ended it. The run goes on all the same.
 	Exited bool
+	// Failure is the first that happened while it ran, if any. Redirecting the output does not hide it.
+	Failure Failure
 }
+
+// Failure is a reason why a script must not pass: a command was not understood or is not modelled, a
+// limit tripped, `sim check` found damage, or the script exited with a status other than 0. Its Cause
+// is empty if there is none. Its Command is an earlier one if a job or an action of that one failed.
+type Failure = shell.Failure
 
 // Execute runs a command to its end, with no standard input. An error is ErrStuck or ErrFull.
 func (r *Run) Execute(command string) (result Exchange, err error) {

@@ -45,6 +45,8 @@ func New(loop *sim.Loop, sh *shell.Shell, bus *record.Bus, onOutput func(text []
 		c.history.write(text)
 		onOutput(text)
 	}}
+	c.screen.onOverflow = func(cause string) { c.history.report(shell.Failure{Place: sh.Place(), Cause: cause}) }
+	sh.OnFailure = c.history.report
 	return c
 }
 
@@ -97,7 +99,7 @@ func (c *Console) Act(command string) {
 	c.clicked = append(c.clicked, command)
 	c.loop.At(at, sim.PhaseAction, func() {
 		c.clicked = c.clicked[1:]
-		c.runAside(command, script)
+		c.runAside(command, script, shell.Place{Command: command, Line: 1})
 	})
 }
 
@@ -132,12 +134,13 @@ func (c *Console) Schedule(at time.Duration, text string, script *shell.Script) 
 		return fmt.Errorf("%d actions are already waiting", c.actions)
 	}
 	c.actions++
+	scheduledAt := c.shell.Place()
 	c.loop.At(max(at, sim.NextMillisecond(c.loop.Now())), sim.PhaseAction, func() {
 		c.actions--
 		if script == nil {
 			c.interrupt()
 		} else {
-			c.runAside(text, script)
+			c.runAside(text, script, scheduledAt)
 		}
 	})
 	return nil
@@ -154,10 +157,12 @@ func (c *Console) interrupt() {
 	}
 }
 
-func (c *Console) runAside(text string, script *shell.Script) {
+func (c *Console) runAside(text string, script *shell.Script, scheduledAt shell.Place) {
 	c.screen.flush()
 	c.bus.Emit(trace.Command{Text: text, Action: true})
-	c.loop.Go(func(task *sim.Task) { c.shell.RunAside(task, script, c.screen.streams(shell.TextInput(""))) })
+	c.loop.Go(func(task *sim.Task) {
+		c.shell.RunAside(task, script, c.screen.streams(shell.TextInput("")), scheduledAt)
+	})
 }
 
 // attend hands new input to whoever wants it.
@@ -193,6 +198,7 @@ func (c *Console) start(text string, typed bool) {
 	command.task = c.loop.Go(func(task *sim.Task) {
 		if problem != nil {
 			_, _ = fmt.Fprintf(streams.Err, "sh: %v\n", problem)
+			c.history.report(shell.Failure{Place: shell.Place{Command: text, Line: problem.Line}, Cause: "sh: " + problem.Cause})
 			command.status = shell.StatusUsage
 			return
 		}

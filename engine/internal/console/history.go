@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -20,6 +21,8 @@ type Exchange struct {
 	Complaint     string
 	ComplaintLine int
 	Exited        bool
+	// Failure is the first that was reported while it ran.
+	Failure shell.Failure
 }
 
 // complaintWriter notes the first error of one entry, for as long as that is the newest.
@@ -32,7 +35,7 @@ func (w complaintWriter) Write(text []byte) (int, error) {
 	if entries := w.console.history.entries; w.entry == len(entries)-1 && entries[w.entry].Complaint == "" {
 		e := &entries[w.entry]
 		e.Complaint, _, _ = strings.Cut(string(text), "\n")
-		e.ComplaintLine = w.console.shell.Line()
+		e.ComplaintLine = w.console.shell.Place().Line
 	}
 	return len(text), nil
 }
@@ -42,6 +45,7 @@ type history struct {
 	entries []entry
 	actions []action
 	output  []byte        // since the last entry ended
+	failure shell.Failure // the first since then
 	ended   time.Duration // when that was
 }
 
@@ -58,6 +62,8 @@ type action struct {
 }
 
 func (h *history) write(text []byte) { h.output = append(h.output, text...) }
+
+func (h *history) report(failure shell.Failure) { h.failure = cmp.Or(h.failure, failure) }
 
 func (h *history) addAction(at time.Duration, word string) {
 	h.actions = append(h.actions, action{at, word})
@@ -78,8 +84,8 @@ func (h *history) begin(now time.Duration, command string) {
 
 func (h *history) end(now time.Duration, status int, input *terminalInput) {
 	last := &h.entries[len(h.entries)-1]
-	last.Output, last.Status = string(h.output), status
-	h.output, h.ended = nil, now
+	last.Output, last.Status, last.Failure = string(h.output), status, h.failure
+	h.output, h.failure, h.ended = nil, shell.Failure{}, now
 	if input != nil && input.used {
 		script, _ := shell.Parse(last.Command) // it ran, so it parses
 		last.Command = script.WithInput(input.text.String())

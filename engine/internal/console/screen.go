@@ -18,9 +18,11 @@ const (
 type screen struct {
 	bus      *record.Bus
 	onOutput func(text []byte)
-	stream   string
-	pending  bytes.Buffer
-	written  int
+	// onOverflow hears that output has reached its limit.
+	onOverflow func(cause string)
+	stream     string
+	pending    bytes.Buffer
+	written    int
 	// lastLine lets a pasted copy of a prompt be told from input.
 	lastLine string
 }
@@ -41,6 +43,7 @@ func (w streamWriter) Write(text []byte) (int, error) {
 	}
 	if s.written += size; s.written > maxOutputBytes {
 		text = []byte(overflowNotice)
+		s.onOverflow(strings.TrimSpace(overflowNotice))
 	}
 	s.onOutput(text)
 	s.add(w.name, string(text))

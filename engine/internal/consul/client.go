@@ -9,6 +9,7 @@ import (
 
 	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/member"
+	"raftarium/engine/internal/refusal"
 	"raftarium/engine/internal/sim"
 )
 
@@ -33,7 +34,7 @@ type connection struct {
 // Dial connects a client to an agent. With no address, it talks to the first server of the run.
 func Dial(world *member.World, caller member.Caller, address, token string) (client.Consul, error) {
 	if strings.HasPrefix(address, "https://") {
-		return nil, fmt.Errorf("%s needs TLS, which Raftarium does not model; use http://", address)
+		return nil, refusal.Errorf("%s needs TLS, which Raftarium does not model; use http://", address)
 	}
 	servers := world.MembersOf(Product)
 	c := &connection{caller, servers[0], strings.TrimSuffix(strings.TrimPrefix(address, "http://"), "/"), token}
@@ -42,7 +43,7 @@ func Dial(world *member.World, caller member.Caller, address, token string) (cli
 	}
 	switch hasPort := strings.Contains(c.address, ":"); {
 	case c.agent == nil && !hasPort:
-		return nil, fmt.Errorf("%q is neither HOST:PORT nor the name of a Consul server", address)
+		return nil, refusal.Errorf("%q is neither HOST:PORT nor the name of a Consul server", address)
 	case hasPort && !strings.HasSuffix(c.address, portHTTP):
 		c.agent = nil
 	case c.agent != nil:

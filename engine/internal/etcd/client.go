@@ -11,6 +11,7 @@ import (
 	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/member"
 	"raftarium/engine/internal/mvcc"
+	"raftarium/engine/internal/refusal"
 	"raftarium/engine/trace"
 )
 
@@ -46,7 +47,7 @@ func Dial(world *member.World, caller member.Caller, endpoints []string) (client
 			continue
 		}
 		if strings.HasPrefix(endpoint, "https://") {
-			return nil, fmt.Errorf("endpoint %s needs TLS, which Raftarium does not model; use http://", endpoint)
+			return nil, refusal.Errorf("endpoint %s needs TLS, which Raftarium does not model; use http://", endpoint)
 		}
 		address := strings.TrimSuffix(strings.TrimPrefix(endpoint, "http://"), "/")
 		host, port, _ := strings.Cut(address, ":")
@@ -58,7 +59,7 @@ func Dial(world *member.World, caller member.Caller, endpoints []string) (client
 		})
 		if _, err := strconv.ParseUint(port, 10, 16); err != nil {
 			if at < 0 {
-				return nil, fmt.Errorf("endpoint %q is neither HOST:PORT nor the name of an etcd member", endpoint)
+				return nil, refusal.Errorf("endpoint %q is neither HOST:PORT nor the name of an etcd member", endpoint)
 			}
 			endpoint = all[at].Address
 		}

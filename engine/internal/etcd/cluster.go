@@ -17,6 +17,7 @@ import (
 	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/member"
 	"raftarium/engine/internal/mvcc"
+	"raftarium/engine/internal/refusal"
 	"raftarium/engine/internal/sim"
 	"raftarium/engine/trace"
 )
@@ -137,12 +138,12 @@ func (c *cluster) await(id uint64, name, url string, current *data) error {
 	if at >= 0 {
 		m := c.group.Members[at]
 		if held, taken := current.member(cmp.Or(m.Awaited, m.ID)); taken {
-			return fmt.Errorf("the machine %s is already member %x; remove that first, or choose another name and URL", m.Name, held.ID)
+			return refusal.Errorf("the machine %s is already member %x; remove that first, or choose another name and URL", m.Name, held.ID)
 		}
 	}
 	if at < 0 {
 		if _, err := c.world.Lookup(name); err == nil || !machineName.MatchString(name) || len(c.group.Members) >= member.MaxMachines {
-			return fmt.Errorf("no machine can be made for %q: it needs a plain name that no other cluster uses, and at most %d may be made", name, member.MaxMachines)
+			return refusal.Errorf("no machine can be made for %q: it needs a plain name that no other cluster uses, and at most %d may be made", name, member.MaxMachines)
 		}
 		m := &member.Member{Name: name, Release: c.group.Members[0].Release, Address: freeAddress(c.world, nil)}
 		m.Bugs = maps.Clone(m.Bugs)

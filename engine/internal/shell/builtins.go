@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -20,6 +21,7 @@ func builtins() map[string]Program {
 		"jobs":     {"list background jobs", listJobs},
 		"kill":     {"end a background job", kill},
 		"read":     {"read a line into variables", read},
+		"set":      {"stop at the first error, and other options (-e -u -x -o pipefail)", set},
 		"timeout":  {"run a command for a limited time", timeout},
 		"unset":    {"remove variables", unset},
 		"wait":     {"wait for background jobs", wait},
@@ -40,7 +42,7 @@ func numberArgument(p *Process, fallback int) (int, bool) {
 func leaveLoop(p *Process) int {
 	levels, ok := numberArgument(p, 1)
 	if !ok || levels < 1 {
-		return p.Fail(StatusUsage, "expected a number of loops")
+		return p.Refuse(StatusUsage, "expected a number of loops")
 	}
 	if p.runner.loops == 0 {
 		return p.Fail(0, "only meaningful in a loop")
@@ -52,16 +54,17 @@ func leaveLoop(p *Process) int {
 func exit(p *Process) int {
 	status, ok := numberArgument(p, p.runner.scope.status)
 	if !ok {
-		return p.Fail(StatusUsage, "expected a number")
+		return p.Refuse(StatusUsage, "expected a number")
 	}
-	p.runner.exiting, p.runner.exited = true, true
-	return status & 0xff
+	status &= 0xff
+	p.runner.exit(fmt.Sprintf("the script exits here with status %d", status))
+	return status
 }
 
 func unset(p *Process) int {
 	for _, name := range p.Args[1:] {
 		if !syntax.ValidName(name) {
-			return p.Fail(StatusUsage, "%q is not a variable's name", name)
+			return p.Refuse(StatusUsage, "%q is not a variable's name", name)
 		}
 		p.runner.scope.unset(name)
 	}
@@ -78,7 +81,7 @@ func read(p *Process) int {
 		names = []string{"REPLY"}
 	}
 	if at := slices.IndexFunc(names, func(name string) bool { return !syntax.ValidName(name) }); at >= 0 {
-		return p.Fail(StatusUsage, "%s is not supported; usage: read [-r] NAME...", names[at])
+		return p.Refuse(StatusUsage, "%s is not supported; usage: read [-r] NAME...", names[at])
 	}
 	line, whole := strings.CutSuffix(p.ReadLine(), "\n")
 	p.Spend(len(line))
@@ -105,17 +108,17 @@ func prefixed(p *Process) int {
 			env[name] = value
 		case p.Args[0] == "sudo" && args[0] == "-E":
 		case strings.HasPrefix(args[0], "-"):
-			return p.Fail(StatusUsage, "the option %s is not supported", args[0])
+			return p.Refuse(StatusUsage, "the option %s is not supported", args[0])
 		default:
 			return p.runner.execute(args, env)
 		}
 	}
-	return p.Fail(StatusUsage, "expected a command")
+	return p.Refuse(StatusUsage, "expected a command")
 }
 
 func printenv(p *Process) (status int) {
 	if len(p.Args) == 1 {
-		return p.Fail(StatusUsage, "usage: printenv NAME...")
+		return p.Refuse(StatusUsage, "usage: printenv NAME...")
 	}
 	for _, name := range p.Args[1:] {
 		if value := p.Getenv(name); value != "" {

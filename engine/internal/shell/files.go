@@ -2,12 +2,13 @@ package shell
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"maps"
 	"path"
 	"slices"
 	"strings"
+
+	"raftarium/engine/internal/refusal"
 )
 
 const (
@@ -20,12 +21,12 @@ const (
 
 // The texts are the C library's, as shell tools print them.
 var (
-	errNoFile    = errors.New("No such file or directory")                                              //nolint:staticcheck // See above.
-	errDirectory = errors.New("Is a directory")                                                         //nolint:staticcheck // See above.
-	errFileSize  = fmt.Errorf("File too large (the limit is %d MiB)", maxFileBytes>>20)                 //nolint:staticcheck // See above.
-	errDiskSize  = fmt.Errorf("No space left on device (the limit is %d MiB in all)", maxDiskBytes>>20) //nolint:staticcheck // See above.
-	errFileCount = fmt.Errorf("No space left on device (the limit is %d files)", maxFiles)              //nolint:staticcheck // See above.
-	errPathSize  = fmt.Errorf("File name too long (the limit is %d bytes)", maxPathBytes)               //nolint:staticcheck // See above.
+	errNoFile    = errors.New("No such file or directory") //nolint:staticcheck // See above.
+	errDirectory = errors.New("Is a directory")            //nolint:staticcheck // See above.
+	errFileSize  = refusal.Errorf("File too large (the limit is %d MiB)", maxFileBytes>>20)
+	errDiskSize  = refusal.Errorf("No space left on device (the limit is %d MiB in all)", maxDiskBytes>>20)
+	errFileCount = refusal.Errorf("No space left on device (the limit is %d files)", maxFiles)
+	errPathSize  = refusal.Errorf("File name too long (the limit is %d bytes)", maxPathBytes)
 )
 
 // Files is an in-memory file system, by absolute path. A directory exists while a file is in it.

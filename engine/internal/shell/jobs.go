@@ -18,7 +18,9 @@ const (
 	firstPID       = shellPID + 1
 	maxJobs        = 1000
 	statusSignaled = 128
-	statusTimedOut = 124
+	// statusBrokenPipe is that of a program killed by SIGPIPE.
+	statusBrokenPipe = statusSignaled + 13
+	statusTimedOut   = 124
 	// timeout's status for its own errors.
 	statusBadTimeout = 125
 )
@@ -82,7 +84,7 @@ func (s *Shell) findJob(id string) *job {
 
 func listJobs(p *Process) int {
 	if len(p.Args) > 1 && p.Args[1] != "-p" {
-		return p.Fail(StatusUsage, "only the option -p is supported")
+		return p.Refuse(StatusUsage, "only the option -p is supported")
 	}
 	listed := slices.DeleteFunc(slices.Clone(p.runner.shell.jobs), func(j *job) bool { return j.reported })
 	for i, j := range listed {
@@ -138,10 +140,10 @@ func kill(p *Process) int {
 		return s.name == strings.TrimPrefix(strings.ToUpper(name), "SIG") || strconv.Itoa(s.number) == name
 	})
 	if at < 0 {
-		return p.Fail(StatusUsage, "signal %s is not supported; use HUP, INT, QUIT, KILL, TERM, STOP or CONT", name)
+		return p.Refuse(StatusUsage, "signal %s is not supported; use HUP, INT, QUIT, KILL, TERM, STOP or CONT", name)
 	}
 	if len(ids) == 0 {
-		return p.Fail(StatusUsage, "usage: kill [-SIGNAL] PID|%%JOB...")
+		return p.Refuse(StatusUsage, "usage: kill [-SIGNAL] PID|%%JOB...")
 	}
 	status := 0
 	for _, id := range ids {
@@ -191,11 +193,11 @@ func wait(p *Process) (status int) {
 
 func timeout(p *Process) int {
 	if len(p.Args) < 3 {
-		return p.Fail(statusBadTimeout, "usage: timeout DURATION COMMAND...")
+		return p.Refuse(statusBadTimeout, "usage: timeout DURATION COMMAND...")
 	}
 	limit, err := ParseDuration(p.Args[1])
 	if err != nil {
-		return p.Fail(statusBadTimeout, "%v", err)
+		return p.Refuse(statusBadTimeout, "%v", err)
 	}
 	if limit == 0 {
 		limit = sim.Forever

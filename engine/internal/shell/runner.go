@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -31,6 +32,9 @@ type runner struct {
 	scope *scope
 	Streams
 	*thread
+	line int // of the statement being run
+	// tested is true inside a condition, where `set -e` does not apply.
+	tested bool
 }
 
 // thread is the control flow of one shell or subshell.
@@ -39,14 +43,16 @@ type thread struct {
 	unwinding   int // loops still to leave, for break and continue
 	continuing  bool
 	exiting     bool
-	exited      bool // by the builtin, and not by an error
-	line        int  // of the command begun last
+	exited      bool // by `exit` or `set -e`, and not by an error
+	exitFailure Failure
+	latestLine  int  // of the command begun last, here or in a subshell
 	substituted bool // the present command has run a $(...)
 	wrappers    int
 	iterations  int
 	steps       int64
 	parent      *thread
 	source      string // of the script being run
+	scheduledAt *Place // nil unless the script is an action
 }
 
 func (t *thread) diverted() bool { return t.unwinding > 0 || t.exiting }
@@ -55,7 +61,10 @@ func (t *thread) diverted() bool { return t.unwinding > 0 || t.exiting }
 // scope must be released.
 func (r *runner) subshell(task *sim.Task) *runner {
 	r.count(statementSteps + 4*entrySteps*len(r.scope.variables))
-	return &runner{r.shell, task, r.scope.clone(), r.Streams, &thread{parent: r.thread, wrappers: r.wrappers, source: r.source}}
+	child := *r
+	child.task, child.scope = task, r.scope.clone()
+	child.thread = &thread{parent: r.thread, wrappers: r.wrappers, source: r.source}
+	return &child
 }
 
 func (r *runner) complain(format string, args ...any) {
@@ -64,8 +73,11 @@ func (r *runner) complain(format string, args ...any) {
 
 // abort ends the whole command line, as a failed expansion does in a real shell.
 func (r *runner) abort(err error) int {
-	r.complain("%v", err)
+	r.refuse(err)
 	r.exiting = true
+	if _, unset := errors.AsType[expand.UnsetParameterError](err); unset {
+		r.exit("sh: " + err.Error())
+	}
 	return 1
 }
 
@@ -77,7 +89,7 @@ func (r *runner) expansion() *expand.Config {
 		return entries, err
 	}
 	variables := &paidScope{scope: r.scope, runner: r}
-	return &expand.Config{Env: variables, ReadDir2: readDir, CmdSubst: func(out io.Writer, inner *syntax.CmdSubst) error {
+	return &expand.Config{Env: variables, NoUnset: r.scope.options.nounset, ReadDir2: readDir, CmdSubst: func(out io.Writer, inner *syntax.CmdSubst) error {
 		if inner.TempFile { // a real one is refused
 			value, err := r.rerouted(inner.Stmts[0], variables.lastBytes)
 			_, _ = io.WriteString(out, value)
@@ -86,6 +98,7 @@ func (r *runner) expansion() *expand.Config {
 		child := r.subshell(r.task)
 		defer child.scope.release()
 		child.Out = out
+		child.scope.options.errexit = false // as in bash
 		statements := inner.Stmts
 		if len(statements) == 1 && statements[0].Cmd == nil && len(statements[0].Redirs) == 1 { // $(<file)
 			reading := *statements[0]
@@ -117,14 +130,17 @@ func (r *runner) statements(statements []*syntax.Stmt) int {
 }
 
 func (r *runner) statement(statement *syntax.Stmt) (status int) {
+	r.line = int(statement.Pos().Line())
 	defer r.contain(&status)
 	r.spend(statementSteps)
 	inner := *r
+	inner.tested = r.tested || statement.Negated
 	var files []*fileWriter
 	for _, redirect := range statement.Redirs {
 		file, err := inner.redirect(redirect)
 		if err != nil {
-			inner.complain("%v", err)
+			inner.printError(err)
+			inner.exitOnError(1)
 			return 1
 		}
 		files = append(files, file)
@@ -132,11 +148,14 @@ func (r *runner) statement(statement *syntax.Stmt) (status int) {
 	status = inner.command(statement.Cmd)
 	for _, file := range files {
 		if file != nil && file.err != nil {
-			r.complain("%s: %v", file.name, file.err)
+			r.printError(fmt.Errorf("%s: %w", file.name, file.err))
 			status = 1
 		}
 	}
-	if statement.Negated {
+	if failsByItself(statement.Cmd) {
+		inner.exitOnError(status)
+	}
+	if statement.Negated && !r.exited {
 		return statusOf(status != 0)
 	}
 	return status
@@ -163,21 +182,21 @@ func (r *runner) command(command syntax.Command) int {
 		if c.Op == syntax.Pipe || c.Op == syntax.PipeAll {
 			return r.pipeline(c)
 		}
-		r.scope.status = r.statement(c.X)
+		r.scope.status = r.testing().statement(c.X)
 		if r.diverted() || (r.scope.status == 0) != (c.Op == syntax.AndStmt) {
 			return r.scope.status
 		}
 		return r.statement(c.Y)
 	case *syntax.IfClause:
 		for ; c != nil; c = c.Else {
-			if status := r.statements(c.Cond); r.diverted() {
+			if status := r.testing().statements(c.Cond); r.diverted() {
 				return status
 			} else if status == 0 {
 				return r.statements(c.Then)
 			}
 		}
 	case *syntax.WhileClause:
-		return r.loop(func() bool { return (r.statements(c.Cond) == 0) != c.Until }, c.Do)
+		return r.loop(func() bool { return (r.testing().statements(c.Cond) == 0) != c.Until }, c.Do)
 	case *syntax.ForClause:
 		return r.forLoop(c)
 	case *syntax.ArithmCmd:
@@ -219,10 +238,11 @@ func (r *runner) pipeline(c *syntax.BinaryCmd) int {
 	if c.Op == syntax.PipeAll {
 		left.Err = joint
 	}
+	leftStatus := statusBrokenPipe // unless it ends by itself
 	joint.writer = r.task.Go(func(task *sim.Task) {
 		defer left.scope.release()
 		left.task = task
-		left.statement(c.X)
+		leftStatus = left.statement(c.X)
 	})
 	joint.writer.OnDone(joint.close)
 	defer joint.writer.Kill()
@@ -232,6 +252,9 @@ func (r *runner) pipeline(c *syntax.BinaryCmd) int {
 	r.task.Join(joint.writer)
 	if joint.overflowed {
 		return r.abort(fmt.Errorf("a pipe has more than the limit of %d MiB unread", maxFileBytes>>20))
+	}
+	if status == 0 && r.scope.options.pipefail {
+		return leftStatus
 	}
 	return status
 }
@@ -313,7 +336,7 @@ func (r *runner) assignedValue(assign *syntax.Assign) (string, error) {
 func (r *runner) export(c *syntax.DeclClause) int {
 	for _, assign := range c.Args {
 		if assign.Name == nil {
-			r.complain("export: only NAME and NAME=VALUE are supported")
+			r.refuse(errors.New("export: only NAME and NAME=VALUE are supported"))
 			return StatusUsage
 		}
 		if !assign.Naked {
@@ -329,7 +352,7 @@ func (r *runner) export(c *syntax.DeclClause) int {
 }
 
 func (r *runner) call(c *syntax.CallExpr) int {
-	r.substituted, r.top().line = false, int(c.Pos().Line())
+	r.substituted, r.top().latestLine = false, int(c.Pos().Line())
 	args, err := r.fields(c.Args)
 	if err != nil {
 		return r.abort(err)
@@ -348,6 +371,7 @@ func (r *runner) call(c *syntax.CallExpr) int {
 			r.scope.assign(assign.Name.Value, value)
 		}
 	}
+	r.traceCommand(args)
 	switch {
 	case len(args) > 0:
 		return r.execute(args, env)
@@ -365,7 +389,7 @@ func (r *runner) execute(args []string, env map[string]string) (status int) {
 	program, ok := r.shell.programs[name]
 	if !ok {
 		r.count(20 * statementSteps)
-		r.complain("%s: command not found%s", args[0], r.shell.hint(name))
+		r.refuse(fmt.Errorf("%s: command not found%s", args[0], r.shell.hint(name)))
 		return StatusNotFound
 	}
 	if r.wrappers++; r.wrappers > maxWrappers {

@@ -28,6 +28,7 @@ type scope struct {
 	owned   map[string]int
 	held    *int
 	status  int
+	options options
 	lastJob int // the process ID behind $!
 	loop    *sim.Loop
 	random  *sim.Stream
@@ -110,10 +111,10 @@ func (s *scope) unset(name string) {
 func (s *scope) assign(name, value string) {
 	size := len(name) + len(value)
 	if _, exists := s.variables[name]; !exists && len(s.variables) >= maxVariables {
-		panic(refusal{fmt.Errorf("there are %d variables, which is the limit", maxVariables)})
+		panic(limitReached{fmt.Errorf("there are %d variables, which is the limit", maxVariables)})
 	}
 	if *s.held-s.owned[name]+size > maxVariableBytes {
-		panic(refusal{errVariableBytes})
+		panic(limitReached{errVariableBytes})
 	}
 	if s.owned == nil {
 		s.owned = map[string]int{}

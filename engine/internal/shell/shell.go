@@ -34,7 +34,9 @@ type Streams struct {
 // Shell holds what outlives one command: variables, files and jobs.
 type Shell struct {
 	// OnStart, if set, hears of every program that is about to run.
-	OnStart        func(args []string)
+	OnStart func(args []string)
+	// OnFailure hears of each reason why a script must not pass.
+	OnFailure      func(Failure)
 	loop           *sim.Loop
 	programs       map[string]Program
 	files          Files
@@ -52,30 +54,26 @@ type Shell struct {
 func New(loop *sim.Loop, random *sim.Stream, files Files, programs map[string]Program) *Shell {
 	s := &Shell{loop: loop, programs: builtins(), files: files, scope: newScope(loop, random), lastPID: firstPID - 1, naps: map[*sim.Task]nap{}}
 	maps.Copy(s.programs, programs)
+	s.OnFailure = func(Failure) {}
 	return s
 }
 
-// Run carries out a script in the shell's own scope. It also says whether `exit` ended it.
+// Run carries out a script in the shell's own scope. It also says whether `exit` or `set -e` ended it.
 func (s *Shell) Run(task *sim.Task, script *Script, streams Streams) (status int, exited bool) {
 	r := &runner{shell: s, task: task, scope: s.scope, Streams: streams, thread: &thread{source: script.text}}
 	s.foreground, s.foregroundTask = r.thread, task
 	r.statements(script.statements)
+	if r.exited && s.scope.status != 0 {
+		s.OnFailure(r.exitFailure)
+	}
 	return s.scope.status, r.exited
 }
 
-// Line is the line, from 1, of the last command that Run's script began.
-func (s *Shell) Line() int {
-	if s.foreground == nil {
-		return 1
-	}
-	return max(s.foreground.line, 1)
-}
-
-// RunAside is Run in a copy of the scope, as for a subshell.
-func (s *Shell) RunAside(task *sim.Task, script *Script, streams Streams) {
-	r := &runner{shell: s, task: task, scope: s.scope.clone(), Streams: streams, thread: &thread{source: script.text}}
+// RunAside is Run in a copy of the scope, as for a subshell. Its failures are reported at scheduledAt.
+func (s *Shell) RunAside(task *sim.Task, script *Script, streams Streams, scheduledAt Place) {
+	r := &runner{shell: s, task: task, scope: s.scope.clone(), Streams: streams, thread: &thread{source: script.text, scheduledAt: &scheduledAt}}
 	if s.asides >= maxJobs {
-		r.complain("cannot start an action: %d are running, which is the limit", s.asides)
+		r.refuse(fmt.Errorf("cannot start an action: %d are running, which is the limit", s.asides))
 		return
 	}
 	s.asides++

@@ -9,6 +9,7 @@ import (
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 
+	"raftarium/engine/internal/refusal"
 	"raftarium/engine/internal/sim"
 )
 
@@ -84,12 +85,15 @@ func (p *pipe) wake() {
 func (r *runner) redirect(redirect *syntax.Redirect) (*fileWriter, error) {
 	if redirect.Op == syntax.Hdoc || redirect.Op == syntax.DashHdoc {
 		body, err := r.hereDocument(redirect)
+		if err != nil {
+			return nil, refusal.Mark(err)
+		}
 		r.In = &textInput{rest: body, typed: true}
-		return nil, err
+		return nil, nil
 	}
 	target, err := expand.Literal(r.expansion(), redirect.Word)
 	if err != nil {
-		return nil, err
+		return nil, refusal.Mark(err)
 	}
 	var to io.Writer
 	var file *fileWriter
@@ -106,7 +110,7 @@ func (r *runner) redirect(redirect *syntax.Redirect) (*fileWriter, error) {
 	case op == syntax.DplOut && target == "2" || target == "/dev/stderr":
 		to = r.Err
 	case op == syntax.DplOut:
-		return nil, fmt.Errorf("this shell does not support >&%s", target)
+		return nil, refusal.Errorf("this shell does not support >&%s", target)
 	case target == "/dev/null":
 		to = io.Discard
 	default:

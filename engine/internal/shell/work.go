@@ -29,8 +29,8 @@ const (
 	maxGatheredBytes    = 64 << 20
 )
 
-// refusal is a panic that ends a command line at a limit, from however deep in a tool.
-type refusal struct{ error }
+// limitReached is a panic that ends a command line at a limit, from however deep in a tool.
+type limitReached struct{ error }
 
 // meter counts the work of all of a shell's commands.
 type meter struct {
@@ -60,7 +60,7 @@ func (r *runner) spend(steps int) {
 	}
 	if r.top().steps+int64(steps) > maxLineSteps {
 		r.top().steps = maxLineSteps + 1
-		panic(refusal{fmt.Errorf("stopped a command line at the limit of %d steps of work", maxLineSteps)})
+		panic(limitReached{fmt.Errorf("stopped a command line at the limit of %d steps of work", maxLineSteps)})
 	}
 	r.count(steps)
 }
@@ -82,7 +82,7 @@ func (r *runner) readFile(name string) (string, error) {
 // Hold does not return if a program has gathered too many bytes of its input.
 func (p *Process) Hold(bytes int) {
 	if bytes > maxGatheredBytes {
-		panic(refusal{fmt.Errorf("%s: the input is over the limit of %d MiB", p.Args[0], maxGatheredBytes>>20)})
+		panic(limitReached{fmt.Errorf("%s: the input is over the limit of %d MiB", p.Args[0], maxGatheredBytes>>20)})
 	}
 }
 
@@ -90,7 +90,7 @@ func (p *Process) Hold(bytes int) {
 func (r *runner) contain(status *int) {
 	switch recovered := recover().(type) {
 	case nil:
-	case refusal:
+	case limitReached:
 		*status = r.abort(recovered)
 	default:
 		if sim.IsKill(recovered) {

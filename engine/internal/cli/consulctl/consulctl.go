@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"raftarium/engine/internal/client"
+	"raftarium/engine/internal/refusal"
 	"raftarium/engine/internal/shell"
 )
 
@@ -97,6 +98,7 @@ func Program(dial client.ConsulDialer) shell.Program {
 		if err == nil {
 			return 0
 		}
+		p.ReportRefusal(err)
 		if !errors.As(err, &status) {
 			p.Errorf("%v\n", err)
 		}
@@ -114,7 +116,7 @@ func (in *invocation) run() error {
 	for len(rest) > 0 {
 		name := strings.TrimSpace(group + " " + rest[0])
 		if why := absent(name); why != "" {
-			return fmt.Errorf("`consul %s` is not supported: %s", name, why)
+			return refusal.Errorf("`consul %s` is not supported: %s", name, why)
 		}
 		at := slices.IndexFunc(commands(), func(c command) bool { return strings.HasPrefix(c.name+" ", name+" ") })
 		if at < 0 {
@@ -131,7 +133,9 @@ func (in *invocation) listCommands(group string, rest []string) error {
 	asked := len(rest) > 0 && slices.Contains([]string{"-h", "-help", "--help", "help"}, rest[0])
 	text := fmt.Sprintf("Usage: %s COMMAND [options] [args]\n\n", strings.TrimSpace("consul "+group))
 	if len(rest) > 0 && !asked {
-		text = fmt.Sprintf("%q is not a command of `%s`.\n", rest[0], strings.TrimSpace("consul "+group)) + text
+		unknown := fmt.Sprintf("%q is not a command of `%s`.\n", rest[0], strings.TrimSpace("consul "+group))
+		in.Report(unknown)
+		text = unknown + text
 	}
 	for _, c := range commands() {
 		if name, ok := strings.CutPrefix(c.name, group); ok {
@@ -183,7 +187,7 @@ func (in *invocation) runCommand(c command, args []string) error {
 		in.Printf("%s", usage())
 		return nil
 	case err != nil:
-		return fmt.Errorf("%w\n%s", err, strings.TrimSuffix(usage(), "\n"))
+		return refusal.Errorf("%w\n%s", err, strings.TrimSuffix(usage(), "\n"))
 	}
 	return act(in, flags.Args())
 }
@@ -197,13 +201,13 @@ func (in *invocation) ask(failure string, request func(client.Consul) error) err
 		err = request(consul)
 	}
 	if err != nil {
-		return say("%s: %v", failure, err)
+		return say("%s: %w", failure, err)
 	}
 	return nil
 }
 
 // say is an error in the real program's words, which are whole sentences.
-func say(format string, args ...any) error { return errors.New(fmt.Sprintf(format, args...)) } //nolint:revive,staticcheck // Errorf would be linted as Go error text.
+func say(format string, args ...any) error { return fmt.Errorf(format, args...) }
 
 func atMost(count int, args []string) error {
 	if len(args) > count {

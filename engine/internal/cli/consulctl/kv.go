@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"raftarium/engine/internal/client"
+	"raftarium/engine/internal/refusal"
 )
 
 func oneKey(args []string) (string, error) {
@@ -142,7 +143,7 @@ func definePut(flags *flag.FlagSet) action {
 		case (*acquire || *release) && *session == "":
 			return say("Error! Missing -session (required with -acquire and -release)")
 		case *session != "":
-			return say("Error! -session is not supported: Raftarium does not model Consul's sessions")
+			return refusal.Errorf("Error! -session is not supported: Raftarium does not model Consul's sessions")
 		case *cas && *index == 0:
 			return say("Must specify -modify-index with -cas!")
 		case *cas:

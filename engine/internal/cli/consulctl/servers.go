@@ -1,13 +1,13 @@
 package consulctl
 
 import (
-	"errors"
 	"flag"
 	"regexp"
 	"strconv"
 	"strings"
 
 	"raftarium/engine/internal/client"
+	"raftarium/engine/internal/refusal"
 )
 
 const statusNoMembers = 2
@@ -31,7 +31,7 @@ func defineMembers(flags *flag.FlagSet) action {
 	filter := flags.String("status", ".*", "a pattern that the status must match")
 	return func(in *invocation, _ []string) error {
 		if *detailed {
-			return errors.New("-detailed is not supported: Raftarium does not model gossip tags")
+			return refusal.Errorf("-detailed is not supported: Raftarium does not model gossip tags")
 		}
 		pattern, err := regexp.Compile(*filter)
 		if err != nil {

@@ -143,7 +143,7 @@ func defineStatus(flags *pflag.FlagSet) action {
 		out.json = results
 		in.printReport(out)
 		if failed != nil {
-			return failure{status: statusError}
+			return errAlreadySaid
 		}
 		return nil
 	}

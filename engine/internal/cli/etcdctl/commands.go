@@ -158,7 +158,7 @@ func unknownCommand(top command, typed string) error {
 	if near := shell.Suggest(typed, names); len(near) > 0 {
 		hint = "\n\nDid you mean this?\n\t" + strings.Join(near, "\n\t") + "\n"
 	}
-	return fail(statusError, "unknown command %q for %q%s\nRun '%[2]s --help' for usage.", typed, top.name, hint)
+	return refuse(statusError, "unknown command %q for %q%s\nRun '%[2]s --help' for usage.", typed, top.name, hint)
 }
 
 func (c command) help(path string, own *pflag.FlagSet) string {

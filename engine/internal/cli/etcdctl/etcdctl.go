@@ -15,6 +15,7 @@ import (
 
 	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/record"
+	"raftarium/engine/internal/refusal"
 	"raftarium/engine/internal/shell"
 	"raftarium/engine/internal/sim"
 )
@@ -35,16 +36,26 @@ const (
 	statusBadArguments  = 128
 )
 
-// failure is an error with an exit status. One with no message has already said enough.
+// failure is an error with an exit status.
 type failure struct {
-	status  int
-	message string
+	status int
+	cause  error
 }
 
-func (f failure) Error() string { return f.message }
+func (f failure) Error() string { return f.cause.Error() }
+
+func (f failure) Unwrap() error { return f.cause }
+
+// errAlreadySaid ends a command that has printed its own error.
+var errAlreadySaid = failure{statusError, errors.New("")}
 
 func fail(status int, format string, args ...any) error {
-	return failure{status, fmt.Sprintf(format, args...)}
+	return failure{status, fmt.Errorf(format, args...)}
+}
+
+// refuse is fail for what Raftarium does not know or does not model.
+func refuse(status int, format string, args ...any) error {
+	return failure{status, refusal.Errorf(format, args...)}
 }
 
 // invocation is one run of the program.
@@ -82,10 +93,11 @@ func program(summary string, top command, template invocation) shell.Program {
 		if err == nil {
 			return 0
 		}
-		exit := failure{statusError, err.Error()}
+		p.ReportRefusal(err)
+		exit := failure{statusError, err}
 		errors.As(err, &exit)
-		if exit.message != "" {
-			p.Errorf("Error: %s\n", exit.message)
+		if exit.Error() != "" {
+			p.Errorf("Error: %v\n", exit)
 		}
 		return exit.status
 	}}
@@ -94,7 +106,7 @@ func program(summary string, top command, template invocation) shell.Program {
 func (in *invocation) run(top command) error {
 	// This comes first, since the commands of v2 are unknown to v3.
 	if api := in.Getenv("ETCDCTL_API"); api != "" && api != "3" {
-		return fail(statusBadFeature, "ETCDCTL_API=%s is not supported: Raftarium has only the v3 API", api)
+		return refuse(statusBadFeature, "ETCDCTL_API=%s is not supported: Raftarium has only the v3 API", api)
 	}
 	globals := in.globalFlags()
 	flags := newFlags()
@@ -104,7 +116,7 @@ func (in *invocation) run(top command) error {
 		return err
 	}
 	if chosen.absent != "" {
-		return fail(statusBadFeature, "`%s` is not supported: %s", path, chosen.absent)
+		return refuse(statusBadFeature, "`%s` is not supported: %s", path, chosen.absent)
 	}
 	own := newFlags()
 	var act action
@@ -116,10 +128,14 @@ func (in *invocation) run(top command) error {
 	flags.ParseErrorsAllowlist.UnknownFlags = act == nil && path != top.name
 	switch err := flags.Parse(args); {
 	case errors.Is(err, pflag.ErrHelp) || err == nil && act == nil:
+		if err == nil && flags.NArg() > 0 {
+			// The real program also takes this for a request for help.
+			in.Report(fmt.Sprintf("%s: unknown command %q", path, flags.Arg(0)))
+		}
 		in.Printf("%s", chosen.help(path, own))
 		return nil
 	case err != nil:
-		return fail(statusError, "%v\n%s", err, strings.TrimSuffix(chosen.usage(path, own), "\n"))
+		return refuse(statusError, "%v\n%s", err, strings.TrimSuffix(chosen.usage(path, own), "\n"))
 	}
 	if err := cmp.Or(in.readEnvironment(globals), refuseAbsent(own)); err != nil {
 		return err
@@ -149,7 +165,7 @@ func absent(flags *pflag.FlagSet, why string, names ...string) {
 func refuseAbsent(flags *pflag.FlagSet) (err error) {
 	flags.VisitAll(func(flag *pflag.Flag) {
 		if why := flag.Annotations[absentAnnotation]; why != nil && flag.Changed && err == nil {
-			err = fail(statusBadFeature, "--%s is not supported: %s", flag.Name, why[0])
+			err = refuse(statusBadFeature, "--%s is not supported: %s", flag.Name, why[0])
 		}
 	})
 	return err
@@ -185,7 +201,7 @@ func (in *invocation) readEnvironment(globals *pflag.FlagSet) (err error) {
 		switch why := flag.Annotations[absentAnnotation]; {
 		case err != nil:
 		case why != nil && (flag.Changed || value != ""):
-			err = fail(statusBadFeature, "--%s is not supported: %s", flag.Name, why[0])
+			err = refuse(statusBadFeature, "--%s is not supported: %s", flag.Name, why[0])
 		case value != "" && flag.Changed:
 			err = fail(statusError, "conflicting environment variable %s is shadowed by corresponding command-line flag "+
 				"(either unset environment variable or disable flag)", variable)
@@ -207,12 +223,14 @@ func (in *invocation) connect() (client.Etcd, error) {
 }
 
 func (in *invocation) dial(task *sim.Task, endpoints []string) (client.Etcd, error) {
-	return in.dialer(task, cmp.Or(in.caller, "etcdctl"), endpoints)
+	etcd, err := in.dialer(task, cmp.Or(in.caller, "etcdctl"), endpoints)
+	in.ReportRefusal(err) // some commands print this error and go on
+	return etcd, err
 }
 
 func (in *invocation) vetFormat() error {
 	if in.format == "protobuf" {
-		return fail(statusBadFeature, "the output format protobuf is not supported: use json")
+		return refuse(statusBadFeature, "the output format protobuf is not supported: use json")
 	}
 	if !slices.Contains([]string{"simple", "json", "fields", "table"}, in.format) {
 		return fail(statusBadFeature, "unsupported output format")

@@ -86,7 +86,7 @@ func defineTimeToLive(flags *pflag.FlagSet) action {
 	return withLease("lease timetolive command needs lease ID as argument", func(in *invocation, etcd client.Etcd, id int64) error {
 		lease, err := etcd.TimeToLive(sim.Forever, id)
 		if err != nil {
-			return fail(statusBadConnection, "%v", err)
+			return fail(statusBadConnection, "%w", err)
 		}
 		simple := fmt.Sprintf("lease %016x granted with TTL(%ds), remaining(%ds)", id, lease.GrantedTTL, lease.TTL)
 		asFields := in.leaseFields(lease) + fields("GrantedTTL", lease.GrantedTTL)
@@ -119,7 +119,7 @@ func defineLeaseList(*pflag.FlagSet) action {
 		}
 		header, ids, err := etcd.Leases(sim.Forever)
 		if err != nil {
-			return fail(statusBadConnection, "%v", err)
+			return fail(statusBadConnection, "%w", err)
 		}
 		simple, asFields, listed := fmt.Sprintf("found %d leases\n", len(ids)), in.headerFields(header), []map[string]int64{}
 		for _, id := range ids {
@@ -145,7 +145,7 @@ func defineKeepAlive(flags *pflag.FlagSet) action {
 		if *once {
 			lease, err := etcd.KeepAlive(sim.Forever, id)
 			if err != nil {
-				return fail(statusBadConnection, "%v", err)
+				return fail(statusBadConnection, "%w", err)
 			}
 			return show(lease)
 		}

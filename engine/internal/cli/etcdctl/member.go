@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"raftarium/engine/internal/client"
+	"raftarium/engine/internal/refusal"
 )
 
 func parsePeerURLs(text string) ([]string, error) {
@@ -22,7 +23,7 @@ func parsePeerURLs(text string) ([]string, error) {
 		case !slices.Contains([]string{"http", "https", "unix", "unixs"}, parsed.Scheme):
 			return nil, fmt.Errorf("URL scheme must be http, https, unix, or unixs: %s", raw)
 		case parsed.Scheme == "https" || parsed.Scheme == "unixs":
-			return nil, fmt.Errorf("peer URL %s needs TLS, which Raftarium does not model; use http://", raw)
+			return nil, refusal.Errorf("peer URL %s needs TLS, which Raftarium does not model; use http://", raw)
 		case parsed.Port() == "":
 			return nil, fmt.Errorf(`URL address does not have the form "host:port": %s`, raw)
 		case parsed.Path != "":
@@ -122,7 +123,7 @@ func defineMoveLeader(*pflag.FlagSet) action {
 		}
 		target, err := strconv.ParseUint(args[0], 16, 64)
 		if err != nil {
-			return fail(statusBadArguments, "%v", err)
+			return fail(statusBadArguments, "%w", err)
 		}
 		all, err := in.connect()
 		if err != nil {

@@ -42,7 +42,7 @@ func defineSnapshotSave(*pflag.FlagSet) action {
 			err = in.Files.Write(args[0], snapshotHeader+toJSON(snapshot)+"\n")
 		}
 		if err != nil {
-			return fail(statusInterrupted, "%v", err)
+			return fail(statusInterrupted, "%w", err)
 		}
 		in.Printf("Snapshot saved at %s\n", args[0])
 		if snapshot.Version != "" {
@@ -113,7 +113,7 @@ func defineSnapshotRestore(flags *pflag.FlagSet) action {
 			return fail(statusBadArguments, "--mark-compacted required if --revision-bump > 0")
 		}
 		if *bump > maxBump {
-			return fail(statusBadArguments, "--bump-revision may be at most %d", int64(maxBump))
+			return refuse(statusBadArguments, "--bump-revision may be at most %d", int64(maxBump))
 		}
 		member := cmp.Or(*name, path.Base(*folder))
 		dataPath := "/data/" + member + "/"
@@ -155,7 +155,7 @@ func defineDefrag(flags *pflag.FlagSet) action {
 			}
 			if took := in.Task.Now() - start; err != nil {
 				in.Errorf("Failed to defragment etcd member[%s]. took %v. (%v)\n", endpoint, took, err)
-				failed = failure{status: statusError}
+				failed = errAlreadySaid
 			} else {
 				in.Printf("Finished defragmenting etcd member[%s]. took %v\n", endpoint, took)
 			}

@@ -26,7 +26,7 @@ func defineWatch(flags *pflag.FlagSet) action {
 		}
 		switch {
 		case *interactive || *progress:
-			return fail(statusBadFeature, "watch --interactive and --progress-notify are not supported by Raftarium")
+			return refuse(statusBadFeature, "watch --interactive and --progress-notify are not supported by Raftarium")
 		case len(args) == 0:
 			return fail(statusBadArguments, "bad number of arguments")
 		case len(args) == 2 && *prefix:
@@ -76,7 +76,7 @@ func (in *invocation) runForEach(command []string, response client.WatchResponse
 			"ETCD_WATCH_KEY": strconv.Quote(string(change.Key)), "ETCD_WATCH_VALUE": strconv.Quote(string(change.Value)),
 		}); status != 0 {
 			in.Errorf("command %q error (exit status %d)\n", command, status)
-			return failure{status: statusError}
+			return errAlreadySaid
 		}
 	}
 	return nil

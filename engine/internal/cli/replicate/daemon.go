@@ -15,6 +15,7 @@ import (
 
 	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/record"
+	"raftarium/engine/internal/refusal"
 	"raftarium/engine/internal/shell"
 	"raftarium/engine/internal/sim"
 )
@@ -79,6 +80,7 @@ func (d *daemon) run(work func(client.Consul) error) int {
 		return 0
 	case err != nil:
 		d.Errorf("%v\n", err)
+		d.ReportRefusal(refusal.Mark(err))
 		if strings.HasPrefix(err.Error(), "flag provided but not defined") {
 			d.Errorf("Raftarium has only the flags that `%s -help` lists.\n", d.Args[0])
 		}
@@ -98,6 +100,7 @@ func (d *daemon) run(work func(client.Consul) error) int {
 		err = work(consul)
 	}
 	if err != nil {
+		d.ReportRefusal(err)
 		d.logf("ERR", "(cli) %v", err)
 		return statusRunnerError
 	}

@@ -7,6 +7,7 @@ import (
 
 	"raftarium/engine/internal/cli/replicate/internal/render"
 	"raftarium/engine/internal/client"
+	"raftarium/engine/internal/refusal"
 )
 
 const (
@@ -48,7 +49,7 @@ func (e *execution) execute(text string) (string, error) {
 		}),
 	})
 	if err != nil && strings.HasSuffix(err.Error(), "not defined") {
-		err = fmt.Errorf("%w; besides Go's functions, Raftarium has only key, keyOrDefault, keyExists, ls, tree, explode and toJSON", err)
+		err = refusal.Errorf("%w; besides Go's functions, Raftarium has only key, keyOrDefault, keyExists, ls, tree, explode and toJSON", err)
 	}
 	return rendered, err
 }
@@ -63,7 +64,7 @@ func (e *execution) data(kind, name string) ([]client.Pair, error) {
 		return nil, nil
 	}
 	if len(e.views) > maxDependencies {
-		return nil, fmt.Errorf("it watches over %d keys and prefixes", maxDependencies)
+		return nil, refusal.Errorf("it watches over %d keys and prefixes", maxDependencies)
 	}
 	key, datacenter := splitDatacenter(name)
 	v := e.watch(dependency{kind, key, datacenter})

@@ -47,6 +47,6 @@ func defineCached(flags *pflag.FlagSet) action {
 		if *diff && len(lines) > 0 {
 			return errSilent
 		}
-		return err
+		return decline(err)
 	}
 }

@@ -105,7 +105,7 @@ func (c *call) chaosMembers() ([]*member.Member, error) {
 		members, err = c.members(c.args...)
 	}
 	if members = slices.DeleteFunc(members, func(m *member.Member) bool { return !m.Running() }); err == nil && len(members) == 0 {
-		err = errors.New("none of the members is running")
+		err = declinef("none of the members is running")
 	}
 	return members, err
 }

@@ -118,7 +118,7 @@ func (o *Operator) found(task *sim.Task, plan blueprint) error {
 	}
 	limit := patience * members[0].Settings.ElectionTimeout
 	if !task.Poll(task.Now()+limit, group.Settled) && group.Leader() == nil {
-		return fmt.Errorf("cluster %s elected no leader in %v", name, limit)
+		return declinef("cluster %s elected no leader in %v", name, limit)
 	}
 	return nil
 }

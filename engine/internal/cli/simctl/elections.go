@@ -15,7 +15,7 @@ func timeout(c *call) error {
 			return notRunning(m)
 		}
 		if m.Node().IsLeader() {
-			return fmt.Errorf("%s is the leader, and a leader has no election timer", m.Name)
+			return declinef("%s is the leader, and a leader has no election timer", m.Name)
 		}
 		m.Node().Timeout()
 		return nil
@@ -38,7 +38,7 @@ func leader(c *call) error {
 	}
 	for _, group := range groups {
 		if group.Leader() == nil {
-			return fmt.Errorf("cluster %s has no leader", group.Name)
+			return declinef("cluster %s has no leader", group.Name)
 		}
 		c.Printf("%s\n", group.Leader().Name)
 	}
@@ -82,9 +82,9 @@ func (c *call) elect(m *member.Member) error {
 	if slices.ContainsFunc(m.Voters(), func(peer *member.Member) bool {
 		return peer.Hindered(m, "append", "transfer") || m.Hindered(peer, "pre-vote")
 	}) {
-		return fmt.Errorf("%s did not win within %v; a rule holds or drops messages that it needs, until `sim release`", m.Name, limit)
+		return declinef("%s did not win within %v; a rule holds or drops messages that it needs, until `sim release`", m.Name, limit)
 	}
-	return fmt.Errorf("%s did not win within %v; `sim logs %s` shows its attempts", m.Name, limit, m.Name)
+	return declinef("%s did not win within %v; `sim logs %s` shows its attempts", m.Name, limit, m.Name)
 }
 
 // reachable lists the running voters that m can ask for a vote, itself included.
@@ -119,7 +119,7 @@ func (c *call) vetCandidate(m *member.Member) error {
 		return notRunning(m)
 	}
 	if !slices.Contains(m.Voters(), m) {
-		return fmt.Errorf("%s is not a voter in its own configuration", m.Name)
+		return declinef("%s is not a voter in its own configuration", m.Name)
 	}
 	peers, quorum := c.reachable(m), m.Quorum()
 	if len(peers) < quorum {
@@ -127,7 +127,7 @@ func (c *call) vetCandidate(m *member.Member) error {
 		if slices.ContainsFunc(m.Voters(), func(peer *member.Member) bool { return m.Hindered(peer, "vote") }) {
 			cause = "; a rule holds or drops its votes"
 		}
-		return fmt.Errorf("%s reaches %d of %d members, counting itself, and needs %d%s", m.Name, len(peers), len(m.Config().Voters), quorum, cause)
+		return declinef("%s reaches %d of %d members, counting itself, and needs %d%s", m.Name, len(peers), len(m.Config().Voters), quorum, cause)
 	}
 	if slices.Contains(peers, m.Group.Leader()) {
 		return nil
@@ -140,7 +140,7 @@ func (c *call) vetCandidate(m *member.Member) error {
 		}
 	}
 	if len(peers)-len(ahead) < quorum {
-		return fmt.Errorf("%s would refuse %s: its log is behind, so it cannot get %d votes", record.List(ahead), m.Name, quorum)
+		return declinef("%s would refuse %s: its log is behind, so it cannot get %d votes", record.List(ahead), m.Name, quorum)
 	}
 	return nil
 }

@@ -118,7 +118,7 @@ func (c *call) letGo(remove bool) error {
 		}
 	}
 	if err == nil && !freed {
-		return errors.New("nothing is held there; --clear removes a trap that has not been reached")
+		return declinef("nothing is held there; --clear removes a trap that has not been reached")
 	}
 	return err
 }

@@ -50,7 +50,7 @@ func notRunning(m *member.Member) error {
 	if m.Status() == member.Paused {
 		remedy = "resume"
 	}
-	return fmt.Errorf("%s is %s; `sim %s %s` brings it back", m.Name, m.Status(), remedy, m.Name)
+	return declinef("%s is %s; `sim %s %s` brings it back", m.Name, m.Status(), remedy, m.Name)
 }
 
 func defineStart(flags *pflag.FlagSet) action {
@@ -78,7 +78,7 @@ func defineStart(flags *pflag.FlagSet) action {
 			if err := config.configure(c.World, m.Group.Product, m); err != nil {
 				return err
 			}
-			return m.Start()
+			return decline(m.Start())
 		})
 	}
 }

@@ -6,10 +6,21 @@ import (
 	"strings"
 	"time"
 
+	"github.com/spf13/pflag"
+
 	"raftarium/engine/internal/record"
 	"raftarium/engine/internal/shell"
 	"raftarium/engine/internal/sim"
 )
+
+func defineSeed(flags *pflag.FlagSet) action {
+	keep := flags.Bool("keep", false, "pass over every later seed")
+	return func(c *call) error {
+		err := seed(c)
+		c.SeedFixed = c.SeedFixed || *keep && err == nil
+		return err
+	}
+}
 
 func seed(c *call) error {
 	if len(c.args) == 0 {
@@ -101,6 +112,7 @@ func checkRun(c *call) error {
 	verdict, ok := c.Checker.Verdict()
 	c.Printf("%s", verdict)
 	if !ok {
+		c.Report("sim check: " + verdict)
 		return errSilent
 	}
 	return nil

@@ -58,6 +58,20 @@ var errUsage = errors.New("wrong arguments")
 // errSilent fails a verb that has already printed its verdict.
 var errSilent = errors.New("")
 
+// declined is a verb that was understood, and that the state of the cluster did not allow. Like a
+// failing etcdctl, that is an event of the run. Any other error of a verb makes a script fail.
+type declined struct{ error }
+
+func declinef(format string, args ...any) error { return declined{fmt.Errorf(format, args...)} }
+
+// decline marks an error, if there is one, as declined.
+func decline(err error) error {
+	if err == nil {
+		return nil
+	}
+	return declined{err}
+}
+
 func plain(act action) func(*pflag.FlagSet) action { return func(*pflag.FlagSet) action { return act } }
 
 func verbs() []verb {
@@ -82,7 +96,7 @@ func verbs() []verb {
 		{"leader", "[CLUSTER...]", "print the leader", plain(leader)},
 	}, faultVerbs(), clientVerbs(), []verb{
 		{"bug", "on|off NAME [MEMBER...] | list", "bring back a historical bug", plain(switchBug)},
-		{"seed", "[N]", "set or print the seed", plain(seed)},
+		{"seed", "[N]", "set or print the seed", defineSeed},
 		{"at", "TIME|+DELAY COMMAND|interrupt", "do something later, even while another command runs", plain(at)},
 		{"logs", "MEMBER...", "print recent log lines", plain(logs)},
 		{"check", "", "say whether any invariant has been broken", plain(checkRun)},
@@ -104,7 +118,7 @@ func (o *Operator) run(p *shell.Process) int {
 	}
 	v, err := lookup(p.Args[1])
 	if err != nil {
-		return p.Fail(shell.StatusUsage, "%v", err)
+		return p.Refuse(shell.StatusUsage, "%v", err)
 	}
 	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
 	flags.SetOutput(io.Discard)
@@ -112,22 +126,30 @@ func (o *Operator) run(p *shell.Process) int {
 	flags.SetInterspersed(v.name != "at")
 	act := alsoOnClients(v.name, v.define(flags))
 	usage := strings.TrimSpace(fmt.Sprintf("usage: sim %s %s\n%s", v.name, v.arguments, flags.FlagUsages()))
-	if err := flags.Parse(p.Args[2:]); errors.Is(err, pflag.ErrHelp) {
+	err = flags.Parse(p.Args[2:])
+	if errors.Is(err, pflag.ErrHelp) {
 		p.Printf("sim %s: %s\n%s\n%s", v.name, v.summary, usage, notesOn(v.name))
 		return 0
-	} else if err != nil {
-		p.Errorf("sim %s: %v\n%s\n", v.name, err, usage)
-		return shell.StatusUsage
 	}
-	switch err := act(&call{o, p, flags.Args()}); {
+	badFlags := err != nil
+	if !badFlags {
+		err = act(&call{o, p, flags.Args()})
+	}
+	switch {
 	case err == nil:
 		return 0
-	case errors.Is(err, errUsage):
-		p.Errorf("sim %s: %v\n%s\n", v.name, err, usage)
-		return shell.StatusUsage
-	case !errors.Is(err, errSilent):
-		p.Errorf("sim %s: %v\n", v.name, err)
+	case errors.Is(err, errSilent):
+		return 1
 	}
+	message := fmt.Sprintf("sim %s: %v", v.name, err)
+	if _, ordinary := errors.AsType[declined](err); !ordinary {
+		p.Report(message)
+	}
+	if badFlags || errors.Is(err, errUsage) {
+		p.Errorf("%s\n%s\n", message, usage)
+		return shell.StatusUsage
+	}
+	p.Errorf("%s\n", message)
 	return 1
 }
 

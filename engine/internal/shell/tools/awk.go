@@ -34,17 +34,17 @@ func awk(p *shell.Process) int {
 		return shell.StatusUsage
 	}
 	if len(flags.Arg(0)) > maxExpressionSize {
-		return p.Fail(shell.StatusUsage, "the program is over the limit of %d bytes", maxExpressionSize)
+		return p.Refuse(shell.StatusUsage, "the program is over the limit of %d bytes", maxExpressionSize)
 	}
 	parts := awkProgram.FindStringSubmatch(flags.Arg(0))
 	if parts == nil || strings.TrimSpace(flags.Arg(0)) == "" {
-		return p.Fail(shell.StatusUsage, "%v", errAwkProgram)
+		return p.Refuse(shell.StatusUsage, "%v", errAwkProgram)
 	}
 	left, operator, right, items := parts[2], parts[3], parts[4], awkItem.FindAllString(cmp.Or(strings.TrimSpace(parts[5]), "$0"), -1)
 	pattern, patternErr := compileExpression(translate(parts[1], true))
 	split, splitErr := awkSplitter(p, *separator)
 	if err := cmp.Or(patternErr, splitErr); err != nil {
-		return p.Fail(shell.StatusUsage, "%v", err)
+		return p.Refuse(shell.StatusUsage, "%v", err)
 	}
 	number := 0
 	return mapLines(p, flags.Args()[1:], func(text string) (string, bool) {

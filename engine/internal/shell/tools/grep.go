@@ -37,13 +37,13 @@ func grep(p *shell.Process) int {
 	files := flags.Args()
 	if len(o.patterns) == 0 {
 		if len(files) == 0 {
-			return p.Fail(shell.StatusUsage, "usage: grep [OPTION...] PATTERN [FILE...]")
+			return p.Refuse(shell.StatusUsage, "usage: grep [OPTION...] PATTERN [FILE...]")
 		}
 		o.patterns, files = files[:1], files[1:]
 	}
 	pattern, err := o.compile()
 	if err != nil {
-		return p.Fail(shell.StatusUsage, "%v", err)
+		return p.Refuse(shell.StatusUsage, "%v", err)
 	}
 	p.Spend(shell.ItemSteps * pattern.size)
 	if len(files) == 0 {

@@ -42,7 +42,7 @@ func head(p *shell.Process) int {
 	}
 	if byBytes && flags.Arg(0) == "/dev/zero" {
 		if left > maxZeros {
-			return p.Fail(1, "/dev/zero: the limit is %d MiB", maxZeros>>20)
+			return p.Refuse(1, "/dev/zero: the limit is %d MiB", maxZeros>>20)
 		}
 		p.Printf("%s", make([]byte, left))
 		return 0
@@ -70,7 +70,7 @@ func tail(p *shell.Process) int {
 	}
 	count, err := strconv.Atoi(strings.TrimPrefix(*text, "-"))
 	if err != nil || count < 0 {
-		return p.Fail(1, "invalid number of lines: %q", *text)
+		return p.Refuse(1, "invalid number of lines: %q", *text)
 	}
 	lines, status := allLines(p, flags.Args())
 	skip := len(lines) - count
@@ -92,7 +92,7 @@ func wc(p *shell.Process) (status int) {
 		return shell.StatusUsage
 	}
 	if flags.NArg() > 1 {
-		return p.Fail(shell.StatusUsage, "only one file at a time is supported")
+		return p.Refuse(shell.StatusUsage, "only one file at a time is supported")
 	}
 	lines, status := allLines(p, flags.Args())
 	if status != 0 {
@@ -148,16 +148,16 @@ func cut(p *shell.Process) int {
 		return shell.StatusUsage
 	}
 	if (*fields == "") == (*characters == "") {
-		return p.Fail(1, "you must specify a list of either characters or fields")
+		return p.Refuse(1, "you must specify a list of either characters or fields")
 	}
 	if len(*delimiter) != 1 {
-		return p.Fail(1, "the delimiter must be a single character")
+		return p.Refuse(1, "the delimiter must be a single character")
 	}
 	var spans []span
 	for item := range strings.SplitSeq(*fields+*characters, ",") {
 		s, ok := parseSpan(item, "-")
 		if !ok {
-			return p.Fail(1, "invalid position %q; they are numbered from 1", item)
+			return p.Refuse(1, "invalid position %q; they are numbered from 1", item)
 		}
 		spans = append(spans, s)
 	}
@@ -187,7 +187,7 @@ func sortLines(p *shell.Process) int {
 	}
 	key, ok := parseSpan(*keyText, ",")
 	if !ok {
-		return p.Fail(shell.StatusUsage, "only keys of the form N or N,M are supported")
+		return p.Refuse(shell.StatusUsage, "only keys of the form N or N,M are supported")
 	}
 	keyOf := func(line string) string {
 		switch {

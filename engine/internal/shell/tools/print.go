@@ -39,7 +39,7 @@ func echo(p *shell.Process) int {
 	if escapes {
 		var err error
 		if line, _, err = expand.Format(nil, "%b", []string{line}); err != nil {
-			return p.Fail(1, "%v", err)
+			return p.Refuse(1, "%v", err)
 		}
 	}
 	p.Printf("%s", line)
@@ -51,15 +51,15 @@ func printf(p *shell.Process) int {
 	if len(args) > 0 && args[0] == "--" {
 		args = args[1:]
 	} else if len(args) > 0 && args[0] == "-v" {
-		return p.Fail(shell.StatusUsage, "the option -v is not supported")
+		return p.Refuse(shell.StatusUsage, "the option -v is not supported")
 	}
 	if len(args) == 0 {
-		return p.Fail(shell.StatusUsage, "usage: printf FORMAT [ARGUMENT...]")
+		return p.Refuse(shell.StatusUsage, "usage: printf FORMAT [ARGUMENT...]")
 	}
 	conversions := slices.DeleteFunc(conversion.FindAllString(args[0], -1), func(found string) bool { return found == "%%" })
 	for _, found := range conversions {
 		if strings.ContainsAny(found, ".*efgEFGq") {
-			return p.Fail(1, "%s is not supported; there are %%s %%b %%c %%d %%i %%u %%o %%x, with a width", found)
+			return p.Refuse(1, "%s is not supported; there are %%s %%b %%c %%d %%i %%u %%o %%x, with a width", found)
 		}
 	}
 	for i, arg := range args[1:] {
@@ -72,7 +72,7 @@ func printf(p *shell.Process) int {
 		text, used, err := expand.Format(nil, format, rest)
 		p.Spend(len(format) + len(text))
 		if err != nil {
-			return p.Fail(1, "%v", err)
+			return p.Refuse(1, "%v", err)
 		}
 		p.Printf("%s", text)
 		if rest = rest[min(used, len(rest)):]; used == 0 || len(rest) == 0 {
@@ -99,7 +99,7 @@ func seq(p *shell.Process) int {
 		return shell.StatusUsage
 	}
 	if flags.NArg() > 0 || len(numbers) == 0 || len(numbers) > 3 {
-		return p.Fail(1, "usage: seq [FIRST [STEP]] LAST, in whole numbers")
+		return p.Refuse(1, "usage: seq [FIRST [STEP]] LAST, in whole numbers")
 	}
 	first, step, last := 1, 1, numbers[len(numbers)-1]
 	if len(numbers) > 1 {
@@ -109,7 +109,7 @@ func seq(p *shell.Process) int {
 		step = numbers[1]
 	}
 	if step == 0 || (last-first)/step >= maxSequence {
-		return p.Fail(1, "that is more than %d numbers", maxSequence)
+		return p.Refuse(1, "that is more than %d numbers", maxSequence)
 	}
 	width := 0
 	if *padded {
@@ -120,7 +120,7 @@ func seq(p *shell.Process) int {
 		p.Spend(shell.ItemSteps)
 		item := fmt.Sprintf("%0*d", width, n)
 		if size += len(item) + len(*separator); size > maxSequenceBytes {
-			return p.Fail(1, "the output would be over the limit of %d MiB", maxSequenceBytes>>20)
+			return p.Refuse(1, "the output would be over the limit of %d MiB", maxSequenceBytes>>20)
 		}
 		items = append(items, item)
 	}
@@ -132,13 +132,13 @@ func seq(p *shell.Process) int {
 
 func sleep(p *shell.Process) int {
 	if len(p.Args) == 1 {
-		return p.Fail(1, "missing operand")
+		return p.Refuse(1, "missing operand")
 	}
 	var spans []time.Duration
 	for _, text := range p.Args[1:] {
 		d, err := shell.ParseDuration(text)
 		if err != nil {
-			return p.Fail(1, "%v", err)
+			return p.Refuse(1, "%v", err)
 		}
 		spans = append(spans, d)
 	}

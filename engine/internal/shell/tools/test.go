@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"raftarium/engine/internal/refusal"
 	"raftarium/engine/internal/shell"
 )
 
@@ -14,17 +15,18 @@ func test(p *shell.Process) int {
 	args := p.Args[1:]
 	if p.Args[0] == "[" {
 		if len(args) == 0 || args[len(args)-1] != "]" {
-			return p.Fail(shell.StatusUsage, "missing ]")
+			return p.Refuse(shell.StatusUsage, "missing ]")
 		}
 		args = args[:len(args)-1]
 	}
 	const mostWords = 64
 	if len(args) > mostWords {
-		return p.Fail(shell.StatusUsage, "too many arguments")
+		return p.Refuse(shell.StatusUsage, "too many arguments")
 	}
 	holds, err := evaluate(p, args)
 	switch {
 	case err != nil:
+		p.ReportRefusal(err)
 		return p.Fail(shell.StatusUsage, "%v", err)
 	case holds:
 		return 0
@@ -52,7 +54,7 @@ func evaluate(p *shell.Process, args []string) (bool, error) {
 	case len(args) == 2:
 		return unary(p, args[0], args[1])
 	default:
-		return false, fmt.Errorf("too many arguments in %q", strings.Join(args, " "))
+		return false, refusal.Errorf("too many arguments in %q", strings.Join(args, " "))
 	}
 }
 
@@ -63,7 +65,7 @@ func unary(p *shell.Process, operator, operand string) (bool, error) {
 		"-d": p.Files.IsDirectory(operand), "-e": err == nil || p.Files.IsDirectory(operand),
 	}[operator]
 	if !known {
-		return false, fmt.Errorf("%s: unary operator expected; there are -z -n -e -f -d -s", operator)
+		return false, refusal.Errorf("%s: unary operator expected; there are -z -n -e -f -d -s", operator)
 	}
 	return holds, nil
 }
@@ -74,7 +76,7 @@ func binary(left, operator, right string) (bool, error) {
 	}
 	symbol, known := map[string]string{"-eq": "==", "-ne": "!=", "-lt": "<", "-le": "<=", "-gt": ">", "-ge": ">="}[operator]
 	if !known {
-		return false, fmt.Errorf("%s: binary operator expected", operator)
+		return false, refusal.Errorf("%s: binary operator expected", operator)
 	}
 	var numbers [2]int64
 	for i, text := range []string{left, right} {

@@ -52,11 +52,11 @@ func parse(p *shell.Process, flags *pflag.FlagSet, args []string) bool {
 	case errors.Is(err, pflag.ErrHelp):
 		p.Fail(0, "its options are\n%s", strings.TrimRight(flags.FlagUsages(), "\n"))
 	case errors.As(err, &unknown) && unknown.GetSpecifiedShortnames() != "":
-		p.Fail(0, "the option -%s is not supported", unknown.GetSpecifiedName())
+		p.Refuse(0, "the option -%s is not supported", unknown.GetSpecifiedName())
 	case errors.As(err, &unknown):
-		p.Fail(0, "the option --%s is not supported", unknown.GetSpecifiedName())
+		p.Refuse(0, "the option --%s is not supported", unknown.GetSpecifiedName())
 	case err != nil:
-		p.Fail(0, "%v", err)
+		p.Refuse(0, "%v", err)
 	}
 	return err == nil
 }

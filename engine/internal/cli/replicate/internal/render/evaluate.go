@@ -4,6 +4,8 @@ import (
 	"reflect"
 	"strings"
 	"text/template/parse"
+
+	"raftarium/engine/internal/refusal"
 )
 
 func (e *execution) pipeline(dot any, pipe *parse.PipeNode) (value any, err error) {
@@ -66,7 +68,7 @@ func (e *execution) call(dot any, name *parse.IdentifierNode, words []parse.Node
 		e.work += weight(value)
 	}
 	if e.work > maxWorkBytes {
-		return nil, e.errorAt(name, "its functions have handled %d MiB", maxWorkBytes>>20)
+		return nil, refusal.Mark(e.errorAt(name, "its functions have handled %d MiB", maxWorkBytes>>20))
 	}
 	return result, nil
 }

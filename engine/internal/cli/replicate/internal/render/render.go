@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"text/template/parse"
+
+	"raftarium/engine/internal/refusal"
 )
 
 // Without these, a template could hang the run, fill its memory, or overflow the JavaScript stack.
@@ -24,7 +26,7 @@ const (
 )
 
 var (
-	errTooLarge = errors.New("the result is over 1 MiB")
+	errTooLarge = refusal.Errorf("the result is over 1 MiB")
 	errBreak    = errors.New("break")
 	errContinue = errors.New("continue")
 )
@@ -49,7 +51,7 @@ type execution struct {
 // Render parses and executes a template that has no data but what its functions give.
 func Render(text string, functions map[string]Function) (string, error) {
 	if strings.Count(text, "{{") > maxActions || strings.Count(text, "(") > maxParentheses {
-		return "", fmt.Errorf("a template may have at most %d actions and %d parentheses", maxActions, maxParentheses)
+		return "", refusal.Errorf("a template may have at most %d actions and %d parentheses", maxActions, maxParentheses)
 	}
 	e := &execution{functions: builtins(), variables: []variable{{name: "$"}}}
 	maps.Copy(e.functions, functions)
@@ -62,7 +64,7 @@ func Render(text string, functions map[string]Function) (string, error) {
 	case err != nil:
 		return "", fmt.Errorf("parse: %w", err)
 	case len(trees) > 1:
-		return "", errors.New("define and block are not supported by Raftarium")
+		return "", refusal.Errorf("define and block are not supported by Raftarium")
 	}
 	e.tree = trees[""]
 	if err := e.walk(nil, e.tree.Root); err != nil {
@@ -109,7 +111,7 @@ func (e *execution) act(dot any, node parse.Node) error {
 	case *parse.ContinueNode:
 		return errContinue
 	default:
-		return errors.New("the action template is not supported by Raftarium")
+		return refusal.Errorf("the action template is not supported by Raftarium")
 	}
 }
 
@@ -158,7 +160,7 @@ func (e *execution) loop(dot any, n *parse.RangeNode) error {
 	}
 	for i, outer := 0, len(e.variables); i < count; i++ {
 		if e.turns++; e.turns > maxTurns {
-			return e.errorAt(n.Pipe, "its loops have turned %d times", maxTurns)
+			return refusal.Mark(e.errorAt(n.Pipe, "its loops have turned %d times", maxTurns))
 		}
 		key, element := item(i)
 		for at, declared := range n.Pipe.Decl {
