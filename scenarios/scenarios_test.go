@@ -56,7 +56,7 @@ func TestIncidentsBreakACheckAndTheirTwinsAndTheLessonsDoNot(t *testing.T) {
 	want := map[string]string{}
 	for name, check := range map[string]string{
 		"etcd-18667": "agreement", "etcd-18667-repair": "agreement",
-		"consul-8351": "replica", "consul-8351-restore": "replica",
+		"consul-8351": "replica", "consul-8351-restore": "durability",
 		"consul-leave": "availability", "consul-leave-0.5": "availability",
 		"etcd-13766": "agreement", "etcd-15247": "lease", "etcd-14370": "durability", "consul-4554": "replica",
 		"cloudflare-2020": "availability", "etcd-6103": "availability", "consul-9609": "catch-up",

@@ -16,4 +16,5 @@ $ etcdctl --endpoints=m3 get b
 b
 2
 $ sim check
-ok
+broken: panic: m3 died of a panic, "tocommit(10) is out of range *", in cluster etcd, at *; repaired at * (glob)
+[1]

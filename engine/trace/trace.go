@@ -213,6 +213,8 @@ type Applied struct {
 	Waiting bool `json:"waiting,omitempty"`
 	// Revoked is the lease that the entry ended, if any. Checks use it; it is not recorded.
 	Revoked string `json:"-"`
+	// Restored says that the entry replaced every key from a snapshot. Checks use it; it is not recorded.
+	Restored bool `json:"-"`
 	// Checksum is of the entry's bytes. Checks use it; it is not recorded.
 	Checksum uint32 `json:"-"`
 }

@@ -61,7 +61,7 @@ func shared(states []*state, now *state) *state {
 // checkAgreement holds that members at the same applied index hold the same data. Once they differ
 // they go on differing, so a later entry is a new finding only if it too changed different keys.
 func (c *cluster) checkAgreement(member string, index uint64, now state) {
-	if index == 0 || index+agreementWindow <= c.newest || c.departed[member] {
+	if index == 0 || index+agreementWindow <= c.newest || c.departed[member] || c.outsiders[member] {
 		return
 	}
 	for ; c.newest < index; c.newest++ {

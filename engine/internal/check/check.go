@@ -4,6 +4,7 @@ package check
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -28,7 +29,6 @@ type Checker struct {
 	events   int64               // counts requests and replies, to order those of one instant
 	findings []*finding
 	unknowns []string
-	panicked string // the first member to, and why
 	clients
 }
 
@@ -41,6 +41,10 @@ type cluster struct {
 	history
 	agreement
 	durability
+	refounding
+	restoring
+	splitBrain
+	casualties []casualty
 	availability
 	contents
 	catchUp
@@ -78,6 +82,7 @@ func (c *Checker) Observe(event trace.Event) {
 		cluster := c.clusters[e.Member]
 		cluster.checkDisks(e)
 		cluster.scheduleCatchUp()
+		cluster.repairPanics()
 	case *trace.Applied:
 		c.clusters[e.Member].checkApplied(e)
 	case trace.Request:
@@ -96,6 +101,12 @@ func (c *cluster) checkApplied(e *trace.Applied) {
 	}
 	c.applyChanges(e)
 	c.checkLeader(e)
+	if c.outsiders[e.Member] {
+		return
+	}
+	if c.restoresInPlace && !c.hasSeen(e.Index) {
+		c.checkRestore(e)
+	}
 	c.checkLog(e)
 	c.checkAgreement(e.Member, e.Index, state{store: e.Store, changes: e.Changes, applied: true})
 	c.checkEffect(e)
@@ -108,14 +119,14 @@ func (c *Checker) observeChange(event trace.Event) {
 	case trace.Cluster:
 		c.watch(e)
 	case trace.Member:
-		if e.Panic != "" && c.panicked == "" {
-			c.panicked = e.Member + " has panicked: " + e.Panic
-		}
+		c.clusters[e.Member].checkPanic(e)
 		c.clusters[e.Member].processes[e.Member] = e
+		c.clusters[e.Member].findQuorums()
 		c.clusters[e.Member].checkAvailability()
 	case trace.Peers:
 		c.clusters[e.Member].noteDeparture(e)
 		c.clusters[e.Member].peers[e.Member] = e
+		c.clusters[e.Member].findQuorums()
 		c.clusters[e.Member].checkAvailability()
 	case trace.Link:
 		c.clusters[e.From].links[[2]string{e.From, e.To}] = e
@@ -124,8 +135,10 @@ func (c *Checker) observeChange(event trace.Event) {
 		c.clusters[e.From].ruled[[2]string{e.From, e.To}] = len(e.Rules) > 0
 		c.clusters[e.From].checkAvailability()
 	case trace.Role:
+		c.clusters[e.Member].noteFollower(e)
 		c.clusters[e.Member].checkElection(e)
 		c.clusters[e.Member].roles[e.Member] = e
+		c.clusters[e.Member].findQuorums()
 		c.clusters[e.Member].noteElection(e)
 		c.clusters[e.Member].checkAvailability()
 	case trace.Keys:
@@ -166,8 +179,12 @@ func (c *Checker) noteReply(e trace.Reply) {
 	}
 	c.events++
 	delete(c.requests, e.ID)
-	if e.Index > 0 {
-		c.named[e.Cluster].promise(write{label: r.Label, index: e.Index, term: e.Term, at: c.loop.Now()})
+	// What a restore brings back is owed to the writes that first made it.
+	if e.Index > 0 && !r.Effect.Restores {
+		cluster := c.named[e.Cluster]
+		cluster.checkSplitBrain()
+		cluster.checkUnrestored()
+		cluster.promise(write{label: r.Label, index: e.Index, term: e.Term, at: c.loop.Now(), outside: cluster.outsiders[r.Member]})
 	}
 	if r.cluster != nil {
 		r.cluster.noteRenewal(r, e.Effect.Renews)
@@ -182,6 +199,8 @@ func (c *Checker) watch(e trace.Cluster) {
 			history:         newHistory(),
 			agreement:       newAgreement(),
 			durability:      durability{logs: map[string]*trace.Log{}, unproven: map[string]time.Duration{}},
+			refounding:      refounding{outsiders: map[string]bool{}},
+			restoring:       restoring{restoresInPlace: e.Product == "consul", owed: map[string]*owedKey{}},
 			availability:    newAvailability(e),
 			contents:        contents{keys: map[string]keySet{}},
 			catchUp:         catchUp{chases: map[string]*chase{}},
@@ -195,43 +214,13 @@ func (c *Checker) watch(e trace.Cluster) {
 	}
 }
 
-// forget drops what a wiped member held. Once every disk is empty, a new history may begin.
-func (c *cluster) forget(member string) {
-	for _, states := range c.states {
-		if at := slices.Index(c.members, member); at < len(states) {
-			states[at] = nil
-		}
-	}
-	delete(c.outsiders, member)
-	if !slices.ContainsFunc(c.members, func(m string) bool { return c.log(m).Last > 0 }) {
-		c.startHistory()
-	}
-}
-
-func (c *cluster) startHistory() {
-	for _, split := range c.splits {
-		c.repair(split)
-	}
-	c.election, c.history = election{}, newHistory()
-	c.agreement = newAgreement()
-	c.headIndex = 0
-	clear(c.leases)
-	c.forgetOperations()
-}
-
-// refound lets the old history go. An operator has chosen which data to keep.
-func (c *cluster) refound(e trace.Refound) {
-	c.checkRefounding(e)
-	c.startHistory()
-	for _, member := range c.members {
-		c.outsiders[member] = member != e.Member && c.log(member).Last > 0
-	}
-	c.promised, c.founders, c.lastConfig = nil, e.Size, trace.Peers{}
-}
-
 // Verdict is "ok", or a line for each finding, oldest first. A line follows for each check that
-// could not tell.
+// could not tell. Damage that would have been found at the next write is found now.
 func (c *Checker) Verdict() (text string, ok bool) {
+	for _, name := range slices.Sorted(maps.Keys(c.named)) {
+		c.named[name].checkSplitBrain()
+		c.named[name].checkUnrestored()
+	}
 	if ok = len(c.findings) == 0; ok {
 		text = "ok\n"
 	}

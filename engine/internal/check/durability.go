@@ -18,6 +18,8 @@ type durability struct {
 	logs     map[string]*trace.Log
 	// unproven is when each leader was elected, until it first commits.
 	unproven map[string]time.Duration
+	// newestBackup may hold a write that has yet to be acknowledged.
+	newestBackup trace.Backup
 }
 
 type write struct {
@@ -26,7 +28,10 @@ type write struct {
 	at          time.Duration
 	effect      uint64 // a checksum of its changes; 0 until it is seen applied
 	backup      uint64 // the first that has it, if any
+	outside     bool   // it belongs to the history of the outsiders
 }
+
+func (w write) backedUp() bool { return w.backup != 0 }
 
 // log is empty for a member that has reported none.
 func (c *cluster) log(member string) *trace.Log {
@@ -37,6 +42,9 @@ func (c *cluster) log(member string) *trace.Log {
 }
 
 func (c *cluster) promise(w write) {
+	if w.index <= c.newestBackup.Index {
+		w.backup = c.newestBackup.ID
+	}
 	at := len(c.promised)
 	for at > 0 && c.promised[at-1].index > w.index {
 		at--
@@ -45,20 +53,16 @@ func (c *cluster) promise(w write) {
 }
 
 func (c *cluster) noteBackup(e trace.Backup) {
-	for i := range c.promised {
-		if w := &c.promised[i]; w.index <= e.Index && w.backup == 0 {
+	c.newestBackup = e
+	for i := range c.inherited {
+		if w := &c.inherited[i]; !w.backedUp() {
 			w.backup = e.ID
 		}
 	}
-}
-
-// checkRefounding holds that a restore or a forced new cluster keeps every acknowledged write.
-func (c *cluster) checkRefounding(e trace.Refound) {
-	lost := slices.DeleteFunc(slices.Clone(c.promised), func(w write) bool {
-		return w.index <= e.Kept && (e.Backup == 0 || w.backup != 0 && w.backup <= e.Backup)
-	})
-	if len(lost) > 0 {
-		c.reportLoss(lost[0], len(lost)-1, e.Member+" founded the cluster again without it")
+	for i := range c.promised {
+		if w := &c.promised[i]; w.index <= e.Index && !w.backedUp() {
+			w.backup = e.ID
+		}
 	}
 }
 
@@ -74,10 +78,10 @@ func (c *cluster) checkDisks(log *trace.Log) {
 		defer c.forget(log.Member)
 	}
 	held := len(c.promised)
-	if held == 0 || holds(log, &c.promised[held-1]) {
+	if held == 0 || c.holds(log.Member, &c.promised[held-1]) {
 		return
 	}
-	for held > 0 && c.promised[held-1].backup == 0 && !slices.ContainsFunc(c.members, func(m string) bool { return holds(c.log(m), &c.promised[held-1]) }) {
+	for held > 0 && !c.promised[held-1].backedUp() && !slices.ContainsFunc(c.members, func(m string) bool { return c.holds(m, &c.promised[held-1]) }) {
 		held--
 	}
 	if held < len(c.promised) {
@@ -98,12 +102,20 @@ func (c *cluster) checkLeader(applied *trace.Applied) {
 		return
 	}
 	delete(c.unproven, applied.Member)
-	if at := slices.IndexFunc(c.promised, func(w write) bool { return w.at < elected && !holds(c.log(applied.Member), &w) }); at >= 0 {
+	if c.disinherited {
+		c.reportLosses(c.inherited, applied.Member+" leads and commits without it")
+		c.inherited = nil
+	}
+	if at := slices.IndexFunc(c.promised, func(w write) bool { return w.at < elected && !c.holds(applied.Member, &w) }); at >= 0 {
 		c.loseWrites(c.promised[at].index, applied.Member+" leads and commits without it")
 	}
 }
 
-func holds(log *trace.Log, w *write) bool {
+func (c *cluster) holds(member string, w *write) bool {
+	if c.outsiders[member] != w.outside {
+		return false
+	}
+	log := c.log(member)
 	if w.index < log.First {
 		return true // in a snapshot
 	}
@@ -130,7 +142,7 @@ func (c *cluster) loseWrites(from uint64, why string) {
 // mostHold reports whether most members still have a write. One that has gone its own way beside
 // them breaks the log check, and loses nothing.
 func (c *cluster) mostHold(w write) bool {
-	holders := slices.DeleteFunc(slices.Clone(c.members), func(m string) bool { return !holds(c.log(m), &w) })
+	holders := slices.DeleteFunc(slices.Clone(c.members), func(m string) bool { return !c.holds(m, &w) })
 	return len(holders) > len(c.members)/2
 }
 
@@ -140,19 +152,28 @@ func (w write) justMade(c *cluster) bool { return w.effect == 0 && w.at == c.che
 // checkEffect holds that what an acknowledged entry did stays done on some member. The entry can
 // survive without it, if every member comes to apply it another way.
 func (c *cluster) checkEffect(applied *trace.Applied) {
-	at := c.firstPromiseFrom(applied.Index)
-	if at == len(c.promised) || c.promised[at].index != applied.Index || c.promised[at].term != applied.Term {
+	w := c.promiseOf(applied.Index, applied.Term)
+	if w == nil {
 		return
 	}
-	w := &c.promised[at]
 	if w.effect == 0 {
 		w.effect = effectOf(applied.Changes)
 	}
 	kept := func(s *state) bool { return s == nil || !s.applied || effectOf(s.changes) == w.effect }
 	if states := c.states[applied.Index]; len(states) > 0 && !slices.ContainsFunc(states, kept) {
 		c.reportLoss(*w, 0, "every member has now applied that entry another way")
+		at := c.firstPromiseFrom(applied.Index)
 		c.promised = slices.Delete(c.promised, at, at+1)
 	}
+}
+
+// promiseOf is the acknowledged write that an entry holds, or nil.
+func (c *cluster) promiseOf(index, term uint64) *write {
+	at := c.firstPromiseFrom(index)
+	if at == len(c.promised) || c.promised[at].index != index || c.promised[at].term != term || c.promised[at].outside {
+		return nil
+	}
+	return &c.promised[at]
 }
 
 // firstPromiseFrom looks at the newest first, since that is nearly always the one.
@@ -174,13 +195,23 @@ func effectOf(changes []trace.Key) uint64 {
 	return sum.Sum64() | 1
 }
 
-func (c *cluster) reportLoss(first write, later int, why string) {
+// reportLosses makes one finding of some writes, oldest first. With none, or past the limit, it returns nil.
+func (c *cluster) reportLosses(lost []write, why string) *finding {
+	if len(lost) == 0 {
+		return nil
+	}
+	return c.reportLoss(lost[0], len(lost)-1, why)
+}
+
+func (c *cluster) reportLoss(first write, later int, why string) *finding {
 	what := fmt.Sprintf("the acknowledged write `%s` (entry %d) is lost: %s", first.label, first.index, why)
 	if later > 0 {
 		what += ", and " + record.Count(later, "later write") + " went with it"
 	}
-	if f := c.open("durability", first.index); f != nil {
+	f := c.open("durability", first.index)
+	if f != nil {
 		f.Term = first.term
-		c.publish(f, what, nil)
 	}
+	c.publish(f, what, nil)
+	return f
 }

@@ -13,7 +13,7 @@ type election map[uint64][]string
 
 // checkElection holds that a term has at most one leader.
 func (c *cluster) checkElection(role trace.Role) {
-	if role.Role != "leader" || slices.Contains(c.election[role.Term], role.Member) {
+	if role.Role != "leader" || c.outsiders[role.Member] || slices.Contains(c.election[role.Term], role.Member) {
 		return
 	}
 	c.election[role.Term] = append(c.election[role.Term], role.Member)

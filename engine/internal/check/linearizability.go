@@ -21,11 +21,9 @@ type linearizability struct {
 	// sweeps are the deletes of many keys that are under way or had no answer.
 	sweeps     []sweep
 	unanswered int
-	restores   int // under way, or with no answer
-	// outsiders still hold the history from before a restore or a forced new cluster.
-	outsiders map[string]bool
-	misread   map[string]bool // keys that have a finding
-	doubted   bool
+	restores   int             // under way, or with no answer
+	misread    map[string]bool // keys that have a finding
+	doubted    bool
 }
 
 type sweep struct {
@@ -34,7 +32,7 @@ type sweep struct {
 }
 
 func newLinearizability() linearizability {
-	return linearizability{registers: map[string]*register{}, outsiders: map[string]bool{}, misread: map[string]bool{}}
+	return linearizability{registers: map[string]*register{}, misread: map[string]bool{}}
 }
 
 func (c *cluster) register(key string) *register {

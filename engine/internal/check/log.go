@@ -37,6 +37,11 @@ type committed struct {
 
 func (e committed) name() string { return fmt.Sprint(e.term, " ", e.checksum) }
 
+// hasSeen reports whether any member has applied an entry at an index.
+func (h *history) hasSeen(index uint64) bool {
+	return index <= uint64(len(h.entries)) && h.entries[index-1].term != 0
+}
+
 // checkLog holds that a committed entry never changes or differs between members.
 func (c *cluster) checkLog(applied *trace.Applied) {
 	for uint64(len(c.entries)) < applied.Index {
@@ -65,7 +70,7 @@ func (c *cluster) checkLog(applied *trace.Applied) {
 	}
 	f := &fork{index: applied.Index, finding: c.open("log", applied.Index), applied: map[string]string{}}
 	for _, member := range c.members {
-		if log := c.log(member); log.Applied >= f.index && !c.forked[member] && holds(log, &write{index: f.index, term: first.term}) {
+		if c.log(member).Applied >= f.index && !c.forked[member] && c.holds(member, &write{index: f.index, term: first.term}) {
 			f.applied[member] = first.name()
 		}
 	}

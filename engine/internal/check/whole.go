@@ -6,11 +6,8 @@ import (
 )
 
 // Straggler says what keeps some cluster from being whole, with every member running and up to
-// date behind a leader. It is empty if nothing does. A panic counts for the rest of the run.
+// date behind a leader. It is empty if nothing does.
 func (c *Checker) Straggler() string {
-	if c.panicked != "" {
-		return c.panicked
-	}
 	for _, name := range slices.Sorted(maps.Keys(c.named)) {
 		cluster := c.named[name]
 		leader := cluster.newestLeader()

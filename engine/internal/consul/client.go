@@ -11,6 +11,7 @@ import (
 	"raftarium/engine/internal/member"
 	"raftarium/engine/internal/refusal"
 	"raftarium/engine/internal/sim"
+	"raftarium/engine/trace"
 )
 
 // HTTP status codes.
@@ -224,7 +225,11 @@ func (c *connection) RemovePeer(datacenter, id, address string) error {
 func (c *connection) Save(query client.Query) (client.Backup, error) {
 	return rpc[client.Backup](c, "Get /v1/snapshot", request{
 		Question: about(member.Read, "snapshot"), Query: query,
-		serve: guarded(func(s *server, _ request, respond responder) { respond(s.store.backup(s.node.Applied()), nil) }),
+		serve: guarded(func(s *server, r request, respond responder) {
+			index, term := s.node.Applied()
+			s.node.Bus().Emit(trace.Backup{Cluster: s.node.Group.Name, ID: r.id, Index: index})
+			respond(s.store.backup(index, term), nil)
+		}),
 	})
 }
 

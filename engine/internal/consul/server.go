@@ -166,7 +166,7 @@ func (s *server) Apply(entry []byte, report *trace.Applied) bool {
 	c, ok := s.decode(entry), true
 	index, _ := s.node.Applied()
 	if c.Restore != nil {
-		report.Changes = s.store.restore(*c.Restore, index)
+		report.Changes, report.Restored = s.store.restore(*c.Restore, index), true
 		s.reloads++
 	} else {
 		report.Changes, ok = s.store.write(*c.Write, index)

@@ -15,6 +15,7 @@ Restored snapshot
 0
   "LastReplicated": 5,
 $ sim check | cut -d, -f1-3
+broken: durability: the acknowledged write `del apps*` (entry 6) is lost: a snapshot without it was restored, in cluster dc1, at * (glob)
 broken: replica: dc2 differs from dc1 in 3 keys that no later pass will mend, first apps/a, in cluster dc2
 # A snapshot restored into a younger cluster still keeps its indexes rising.
 $ for i in {1..20}; do consul kv put filler $i; done >/dev/null; consul snapshot save later.snap

@@ -50,6 +50,8 @@ const headlines: Record<string, string> = {
   watch: "A watcher was misled",
   lease: "A live lease expired",
   lock: "A lock was wrongly granted",
+  "split-brain": "Two clusters take writes",
+  panic: "A member panicked",
   "catch-up": "A member cannot catch up",
 };
 
