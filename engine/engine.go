@@ -116,6 +116,9 @@ func New(options Options) *Run {
 	return r
 }
 
+// HasProgram reports whether the shell has a program of this name.
+func (r *Run) HasProgram(name string) bool { return r.shell.Has(name) }
+
 // Now is the simulated time.
 func (r *Run) Now() time.Duration { return r.world.Loop.Now() }
 

@@ -41,6 +41,9 @@ func (t Terminal) Type(text string) { t.run.console.Type(text) }
 // Submit queues a whole command, with no standard input.
 func (t Terminal) Submit(command string) { t.run.console.Submit(command) }
 
+// SubmitScripted is Submit for a command of a script. Once one of those exits, the rest are passed over.
+func (t Terminal) SubmitScripted(command string) { t.run.console.SubmitScripted(command) }
+
 // Act runs a command at the next millisecond, even if another is running.
 func (t Terminal) Act(command string) { t.run.console.Act(command) }
 

@@ -43,6 +43,15 @@ type Story struct {
 	Path   string      `json:"path"`
 	Source string      `json:"source"`
 	Steps  []StoryStep `json:"steps"`
+	// Script says that it ends at `exit`.
+	Script bool   `json:"script,omitempty"`
+	Notes  []Note `json:"notes,omitempty"`
+}
+
+// Note is a scenario.Note.
+type Note struct {
+	Line int    `json:"line"`
+	Text string `json:"text"`
 }
 
 // StoryStep is a scenario.Step.
@@ -54,9 +63,20 @@ type StoryStep struct {
 
 // Mismatch is a scenario.Mismatch.
 type Mismatch struct {
-	Step int    `json:"step"`
-	Line int    `json:"line"`
-	Diff string `json:"diff"`
+	Step int `json:"step"`
+	// Command is absent from the first release's recordings.
+	Command *int   `json:"command,omitempty"`
+	Line    int    `json:"line"`
+	Diff    string `json:"diff"`
+	Cause   string `json:"cause,omitempty"`
+}
+
+// MismatchesOf lists what fails a scenario.
+func MismatchesOf(result *scenario.Result) (list []Mismatch) {
+	for _, found := range result.Mismatches() {
+		list = append(list, Mismatch{Step: found.Step, Command: &found.Command, Line: found.Line, Diff: found.Diff, Cause: found.Cause})
+	}
+	return list
 }
 
 // Describe parses a file without running it.
@@ -71,6 +91,10 @@ func parse(file string, content []byte) (*scenario.Scenario, Story, error) {
 		return nil, Story{}, err
 	}
 	story := Story{Name: strings.TrimSuffix(path.Base(file), ".md"), Title: parsed.Title, Path: file, Source: parsed.Source()}
+	story.Script = parsed.IsScript()
+	for _, note := range parsed.Notes {
+		story.Notes = append(story.Notes, Note(note))
+	}
 	for _, step := range parsed.Steps {
 		story.Steps = append(story.Steps, StoryStep(step))
 	}
@@ -93,12 +117,20 @@ func Record(file string, content []byte) (*Recording, error) {
 			r.Chunks = append(r.Chunks, chunk)
 		}
 	}
+	exited := false
 	for number, step := range story.Steps {
-		for _, command := range step.Commands {
+		for i, command := range step.Commands {
+			if exited {
+				// A player waits for every command that the story lists.
+				r.Story.Steps[number].Commands = step.Commands[:i]
+				break
+			}
 			exchange, err := run.Execute(command)
-			if exchanges = append(exchanges, exchange); err != nil {
+			if err != nil {
 				return nil, fmt.Errorf("%s: %w", file, err)
 			}
+			exchanges = append(exchanges, exchange)
+			exited = exchange.Exited && story.Script
 			drain()
 		}
 		if number == 0 || number == len(story.Steps)-1 {
@@ -107,9 +139,7 @@ func Record(file string, content []byte) (*Recording, error) {
 	}
 	drain()
 	r.End, r.Digest = run.Now().Microseconds(), run.Digest()
-	for _, mismatch := range parsed.Mismatches(exchanges) {
-		r.Mismatches = append(r.Mismatches, Mismatch(mismatch))
-	}
+	r.Mismatches = MismatchesOf(parsed.Compare(exchanges))
 	return r, nil
 }
 

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"raftarium/engine/internal/console"
 )
@@ -13,11 +14,16 @@ const globSuffix = " (glob)"
 // syntaxPattern matches output that a transcript or a story would take for something else.
 var syntaxPattern = regexp.MustCompile("^\\\\*(?:[$>#](?:[ \t]|$)|\\[\\d+\\]\\s*$|[\\s\\v\\x{85}\\pZ]*(?:```|~~~))")
 
+func isSyntax(text string) bool {
+	return syntaxPattern.MatchString(text) || console.LooksPrompted(strings.TrimLeft(text, `\`))
+}
+
 // expectation is a line of expected output.
 type expectation struct {
 	source  string // as written
 	text    string
 	pattern *string // if it is a glob
+	line    int     // in the source, from 0
 }
 
 // A backslash escapes only what needs it. Before anything else it is output, as in etcdctl's \x66.
@@ -27,11 +33,20 @@ func readExpectation(source string) expectation {
 		e.pattern = &pattern
 	}
 	if rest, ok := strings.CutPrefix(e.text, `\`); ok && escape(rest) != rest {
-		if e.text = rest; e.pattern != nil && syntaxPattern.MatchString(rest) {
+		if e.text = rest; e.pattern != nil && isSyntax(rest) {
 			e.pattern = new((*e.pattern)[1:])
 		}
 	}
 	return e
+}
+
+// mayBeCommand reports whether the line could have been meant as a command. A backslash or a glob says that it was not.
+func (e expectation) mayBeCommand() bool {
+	if e.pattern != nil || strings.HasPrefix(e.source, `\`) {
+		return false
+	}
+	isIndented := strings.TrimLeft(e.text, " \t") != e.text
+	return console.MayBePrompted(e.text) || !isIndented && console.LooksLikeCommand(e.text)
 }
 
 func (e expectation) matches(actual string) bool {
@@ -41,7 +56,7 @@ func (e expectation) matches(actual string) bool {
 
 // escape writes a line of output so that it reads back as itself.
 func escape(output string) string {
-	if text := tidy(output); syntaxPattern.MatchString(text) || strings.HasSuffix(text, globSuffix) {
+	if text := tidy(output); isSyntax(text) || strings.HasSuffix(text, globSuffix) {
 		return `\` + output
 	}
 	return output
@@ -50,21 +65,27 @@ func escape(output string) string {
 // tidy drops what comparison forgives. Bytes that are not UTF-8 compare as U+FFFD, which is what a
 // browser or an editor saves for them.
 func tidy(text string) string {
-	return console.PlainSpaces(string([]rune(strings.TrimRightFunc(text, unicode.IsSpace))))
+	text = strings.TrimRightFunc(text, unicode.IsSpace)
+	if !utf8.ValidString(text) {
+		text = string([]rune(text))
+	}
+	return console.PlainSpaces(text)
 }
 
 func matchGlob(pattern, text string) bool {
-	pieces := strings.Split(pattern, "*")
-	rest, ok := strings.CutPrefix(text, pieces[0])
-	if len(pieces) == 1 || !ok {
+	piece, pattern, starred := strings.Cut(pattern, "*")
+	rest, ok := strings.CutPrefix(text, piece)
+	if !starred {
 		return ok && rest == ""
 	}
-	for _, piece := range pieces[1 : len(pieces)-1] {
-		if _, rest, ok = strings.Cut(rest, piece); !ok {
-			return false
+	for ok {
+		piece, pattern, starred = strings.Cut(pattern, "*")
+		if !starred {
+			return strings.HasSuffix(rest, piece)
 		}
+		_, rest, ok = strings.Cut(rest, piece)
 	}
-	return strings.HasSuffix(rest, pieces[len(pieces)-1])
+	return false
 }
 
 func outputLines(output string) []string {

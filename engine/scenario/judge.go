@@ -1,35 +1,100 @@
 package scenario
 
 import (
+	"slices"
 	"strings"
 
 	"raftarium/engine"
 )
 
-// Mismatch is a command whose output or status was not as its file expects.
+const skippedByExit = "the script had ended, so this command and those after it did not run"
+
+// Mismatch is a command whose output or status was not as its file expects, or a failure of a script.
 type Mismatch struct {
-	// Step is its place in Steps, and Line its first line in the file, from 1.
-	Step, Line int
+	// Step is its place in Steps, and Command its place among the commands of all steps, from 0.
+	Step, Command int
+	// Line is in the file, from 1.
+	Line int
 	// Diff has "- " before each line that was expected, and "+ " before each that came instead.
+	// It is empty for a failure of a script.
 	Diff string
+	// Cause is why a script failed. Beside a Diff, it names a line that may have been misread.
+	Cause string
 }
 
-// Mismatches compares the file's first commands with what they did in a run that was driven by hand.
+// Compare sets the file's first commands beside what they did in a run that was driven by hand.
 // It stops at an exchange that is not the file's next command.
-func (s *Scenario) Mismatches(exchanges []engine.Exchange) []Mismatch {
-	var found []Mismatch
-	for step := range s.Steps {
-		for _, c := range s.commandsOf(step) {
-			if len(exchanges) == 0 || exchanges[0].Command != c.text {
-				return found
-			}
-			if lines := c.diff(exchanges[0]); lines != nil {
-				found = append(found, Mismatch{step, c.first + 1, strings.Join(lines, "\n")})
-			}
-			exchanges = exchanges[1:]
+func (s *Scenario) Compare(exchanges []engine.Exchange) *Result {
+	count := 0
+	for count < min(len(exchanges), len(s.commands)) && exchanges[count].Command == s.commands[count].text {
+		count++
+	}
+	return &Result{scenario: s, exchanges: exchanges[:count]}
+}
+
+// Mismatches lists all that makes the scenario fail, in the order of the file.
+func (r *Result) Mismatches() []Mismatch {
+	found := r.failures()
+	for i, exchange := range r.exchanges {
+		c := r.scenario.commands[i]
+		if lines := c.diff(exchange); lines != nil {
+			found = append(found, Mismatch{Command: i, Line: c.first + 1, Diff: strings.Join(lines, "\n"), Cause: c.ambiguity(exchange)})
 		}
 	}
+	slices.SortStableFunc(found, func(a, b Mismatch) int { return a.Line - b.Line })
+	var stepOf []int
+	for number, step := range r.scenario.Steps {
+		stepOf = append(stepOf, slices.Repeat([]int{number}, len(step.Commands))...)
+	}
+	for i := range found {
+		found[i].Step = stepOf[found[i].Command]
+	}
 	return found
+}
+
+// failures lists what fails a plain script. A transcript says itself which errors it expects.
+func (r *Result) failures() (found []Mismatch) {
+	commands := r.scenario.commands
+	add := func(index, lineInCommand int, cause string) {
+		found = append(found, Mismatch{Command: index, Line: commands[index].lineOf(lineInCommand), Cause: cause})
+	}
+	latest := map[string]int{} // the index of each command so far, by its text
+	for i, exchange := range r.exchanges {
+		latest[commands[i].text] = i
+		failure := exchange.Failure
+		origin, known := latest[failure.Command]
+		if !known {
+			origin = i
+		}
+		if failure.Cause != "" && !commands[origin].checked {
+			add(origin, failure.Line, failure.Cause)
+		}
+	}
+	ran := len(r.exchanges)
+	if r.limit != nil {
+		add(ran-1, 1, r.limit.Error())
+	}
+	if r.exitedEarly() && slices.ContainsFunc(commands[ran:], func(c *command) bool { return c.checked }) {
+		add(ran, 1, "the script had ended, so the output that the file expects from here on was not compared")
+	}
+	return found
+}
+
+// lineOf turns a line of the command into a line of the file. Both count from 1.
+func (c *command) lineOf(lineInCommand int) int { return min(c.first+max(lineInCommand, 1), c.last+1) }
+
+// exitedEarly reports whether a script ended before its last command.
+func (r *Result) exitedEarly() bool {
+	ran := len(r.exchanges)
+	return ran > 0 && ran < len(r.scenario.commands) && r.exchanges[ran-1].Exited && r.scenario.IsScript()
+}
+
+// EndedAfter is how many commands ran before a script ended early, or else 0.
+func (r *Result) EndedAfter() int {
+	if r.exitedEarly() {
+		return len(r.exchanges)
+	}
+	return 0
 }
 
 // Meets runs one step's commands, whatever ran before, and reports whether each did as expected.

@@ -27,8 +27,8 @@ func TestMismatchesNameTheStepAndTheLine(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	got := parsed.Mismatches([]engine.Exchange{{Command: "a=1"}, {Command: "echo $a", Output: "1\n"}, {Command: "sleep 1", Status: 1}})
-	if want := []scenario.Mismatch{{Step: 2, Line: 9, Diff: "- 2\n+ 1"}}; !reflect.DeepEqual(got, want) {
+	got := parsed.Compare([]engine.Exchange{{Command: "a=1"}, {Command: "echo $a", Output: "1\n"}, {Command: "sleep 1", Status: 1}}).Mismatches()
+	if want := []scenario.Mismatch{{Step: 2, Command: 1, Line: 9, Diff: "- 2\n+ 1"}}; !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v", got)
 	}
 }

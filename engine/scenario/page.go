@@ -1,14 +1,12 @@
 package scenario
 
 import (
-	"fmt"
+	"cmp"
 	"html"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
-
-	"raftarium/engine/internal/shell/tools"
 )
 
 var (
@@ -19,15 +17,11 @@ var (
 	elsewherePattern   = regexp.MustCompile(`(?i)\s(scenario|src)\s*=`)
 	markupPattern      = regexp.MustCompile(`</?(?:span|code|b|i|em|strong|kbd|samp)\b[^<>]*>`)
 	playerFencePattern = regexp.MustCompile("(?i)(?:```|~~~)[ \t]*(?:\\{[ \t]*\\.)?raftarium(?:[ \t{}]|$)")
-	// clusterProgramPattern finds one of them where a command can begin.
-	clusterProgramPattern = regexp.MustCompile(`(?m)(?:^|[;|&(!]|\$ |\b(?:do|then|else|if|while|until|sudo|timeout \S+|\w+=\S*) )[ \t]*(?:\./)?` +
-		`(?:etcdctl|etcdutl|consul|consul-replicate|consul-template|sim)(?:\s|$)`)
-	shellWordPattern = regexp.MustCompile(`^(?:\w+=.*|export|unset|set|for|while|until|if|exit|wait|jobs|kill|timeout)$`)
 )
 
 // ParsePage reads a file that may be a page of documentation. Each <raftarium-player> with a code block
 // in it, and each fence marked raftarium, is a scenario of its own. A file with neither is one scenario,
-// as for Parse, but without the shell blocks that are meant for other programs.
+// as for Parse.
 func ParsePage(name string, content []byte) ([]*Scenario, error) {
 	page, err := open(name, content)
 	if err != nil {
@@ -42,21 +36,32 @@ func ParsePage(name string, content []byte) ([]*Scenario, error) {
 	}
 	players, err := page.findPlayers(fences)
 	if len(players) == 0 && err == nil {
-		fences = slices.DeleteFunc(fences, isForOthers)
-		// A fault in a page with nothing to run is not ours to report.
-		if !slices.ContainsFunc(fences, func(f fence) bool { return f.language == "console" || f.isScript() }) {
-			return one(page, nil)
+		err = page.parseFences(fences)
+		// An open block in a page with nothing to run is not ours to report.
+		if slices.ContainsFunc(fences, func(f fence) bool { return f.runs }) {
+			err = cmp.Or(unclosed, err)
 		}
+		return one(page, err)
 	}
 	switch {
 	case unclosed != nil:
 		return nil, unclosed
 	case err != nil:
 		return nil, err
-	case len(players) == 0:
-		return one(page, page.parseFences(fences))
 	}
-	return page.parsePlayers(players)
+	return page.parsePlayers(players, fences)
+}
+
+// firstPlayer stands for a page that has nothing to run outside its players, where one scenario is wanted.
+func (s *Scenario) firstPlayer(players []*player, fences []fence) (*Scenario, error) {
+	parts, err := s.parsePlayers(players, fences)
+	if err != nil {
+		return nil, err
+	}
+	for _, other := range parts[1:] {
+		parts[0].note(other.commands[0].first, "skipped this player: each is a scenario of its own, and only the first is read here")
+	}
+	return parts[0], nil
 }
 
 func one(s *Scenario, err error) ([]*Scenario, error) {
@@ -76,7 +81,7 @@ type player struct {
 	elsewhere bool
 }
 
-func (s *Scenario) parsePlayers(players []*player) ([]*Scenario, error) {
+func (s *Scenario) parsePlayers(players []*player, fences []fence) ([]*Scenario, error) {
 	var scenarios []*Scenario
 	for _, p := range players {
 		if p.elsewhere {
@@ -92,7 +97,18 @@ func (s *Scenario) parsePlayers(players []*player) ([]*Scenario, error) {
 		}
 	}
 	if len(scenarios) == 0 {
-		return nil, fmt.Errorf("%s: %w", s.name, ErrNoCommands)
+		return one(s, nil)
+	}
+	played := map[int]bool{}
+	for _, p := range players {
+		for _, l := range p.lines {
+			played[l.index] = !p.elsewhere
+		}
+	}
+	for _, f := range fences {
+		if len(f.lines) > 0 && !played[f.lines[0].index] {
+			scenarios[0].noteSkipped(f, "in a page with players, only their own blocks run")
+		}
 	}
 	return scenarios, nil
 }
@@ -162,18 +178,4 @@ func (s *Scenario) readInline(p *player, block span) {
 func (s *Scenario) lineAt(offset int) int {
 	index, _ := slices.BinarySearchFunc(s.spans, offset, func(place span, offset int) int { return place.end - offset })
 	return index
-}
-
-// isForOthers says that a shell block runs none of the clusters' programs, and needs something that
-// the simulated shell lacks, as `npm install` does.
-func isForOthers(f fence) bool {
-	if !f.isScript() || slices.ContainsFunc(f.lines, func(l line) bool { return clusterProgramPattern.MatchString(l.text) }) {
-		return false
-	}
-	trial, known := &Scenario{}, tools.All()
-	return trial.parseSession(slices.Clone(f.lines)) != nil || slices.ContainsFunc(trial.commands, func(c *command) bool {
-		words := append(strings.Fields(c.text), "")
-		_, isTool := known[words[0]]
-		return !isTool && !shellWordPattern.MatchString(words[0])
-	})
 }

@@ -1,8 +1,6 @@
 package scenario
 
 import (
-	"slices"
-
 	"raftarium/engine"
 )
 
@@ -14,12 +12,15 @@ type Executor interface {
 // Expecting returns the scenario with each command of a plain script made to expect what it does
 // on reference. If every command expects something already, nothing is run.
 func (s *Scenario) Expecting(reference Executor) (*Scenario, error) {
-	if !slices.ContainsFunc(s.commands, func(c *command) bool { return !c.checked }) {
+	if !s.IsScript() {
 		return s, nil
 	}
 	result, err := s.Play(reference)
 	if err != nil {
 		return nil, err
+	}
+	if failures := result.failures(); len(failures) > 0 {
+		return nil, s.errorAt(failures[0].Line-1, "it fails in the simulator, so it has nothing to be compared with: %s", failures[0].Cause)
 	}
 	filled := *s
 	filled.commands = nil

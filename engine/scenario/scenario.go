@@ -26,6 +26,15 @@ var formatPattern = regexp.MustCompile(`^\s*(?:#|<!--) Raftarium scenario, forma
 // ErrNoCommands is a file with nothing to run.
 var ErrNoCommands = errors.New("there are no commands in it")
 
+// NoCommandsError is ErrNoCommands, with the notes on the blocks that were skipped.
+type NoCommandsError struct{ Name, Notes string }
+
+func (e *NoCommandsError) Error() string {
+	return strings.TrimSuffix(fmt.Sprintf("%s: %v\n%s", e.Name, ErrNoCommands, e.Notes), "\n")
+}
+
+func (e *NoCommandsError) Unwrap() error { return ErrNoCommands }
+
 // Scenario is a parsed file.
 type Scenario struct {
 	// Title is a story's first heading, or else the file's name.
@@ -33,6 +42,8 @@ type Scenario struct {
 	// Steps has one for each heading of a story, after one with no title for what precedes them.
 	// A file with no headings has only that one.
 	Steps []Step
+	// Notes says which blocks were skipped, and why.
+	Notes []Note
 
 	name     string
 	encoding encoding
@@ -67,6 +78,10 @@ type command struct {
 	expected    []expectation
 	status      int
 	resultLines []int // of its output and status, in the source
+	// programs are those that it may run.
+	programs []string
+	// doubt is the first line among its output that may have been meant as a command, if any.
+	doubt *line
 	// dialogue says that its input was written among its output, as a terminal shows it.
 	dialogue bool
 }
@@ -84,7 +99,7 @@ func Parse(name string, content []byte) (*Scenario, error) {
 		return nil, err
 	}
 	if s.isMarkdown() {
-		return s.finish(s.parseStory())
+		return s.parseStory()
 	}
 	return s.finish(s.parseText())
 }
@@ -136,21 +151,38 @@ func (s *Scenario) isMarkdown() bool {
 }
 
 func (s *Scenario) finish(err error) (*Scenario, error) {
-	if err == nil && len(s.commands) == 0 {
-		err = fmt.Errorf("%s: %w", s.name, ErrNoCommands)
-	}
 	if err != nil {
 		return nil, err
+	}
+	if len(s.commands) == 0 {
+		return nil, &NoCommandsError{Name: s.name, Notes: s.NotesText()}
 	}
 	return s, nil
 }
 
+// NotesText is a line for each note, with the file's name.
+func (s *Scenario) NotesText() string {
+	var text strings.Builder
+	for _, note := range s.Notes {
+		fmt.Fprintf(&text, "%s:%d: %s\n", s.name, note.Line, note.Text)
+	}
+	return text.String()
+}
+
+// IsScript reports whether some command expects nothing. Such a scenario ends at `exit`.
+func (s *Scenario) IsScript() bool {
+	return slices.ContainsFunc(s.commands, func(c *command) bool { return !c.checked })
+}
+
 func (s *Scenario) parseText() error {
+	if kind := s.otherKind(); kind != "" {
+		return s.looksLike(kind)
+	}
 	var lines []line
 	for i, text := range s.source {
 		lines = append(lines, line{text: text, index: i})
 	}
-	return s.parseLines(lines)
+	return s.explainScript(s.parseLines(lines))
 }
 
 // parseLines reads a scenario with no headings.

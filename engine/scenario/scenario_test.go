@@ -110,9 +110,10 @@ func TestADiffShowsTheLineAndWhatChanged(t *testing.T) {
 }
 
 func TestAPlainScriptWarnsOfErrorsAtTheirLinesAndStopsAtExit(t *testing.T) {
-	result := play(t, "a.sh", "echo a; etcdclt get a | wc -l\n\nfor i in 1; do\n  echo $i\n  sim crash m9\ndone\ncat none 2>/dev/null\n(exit 1)\nexit 0\njq\n")
-	want := "a.sh:1: sh: etcdclt: command not found (did you mean etcdctl?)\n" +
-		"a.sh:5: sim crash: no member is named \"m9\"; there are m1, m2, m3\n"
+	result := play(t, "a.sh", "echo a; etcdctl get a --rev 9 | wc -l\n\nfor i in 1; do\n  echo $i\n  cat none\ndone\ncat none 2>/dev/null\n(exit 1)\nexit 0\njq\n")
+	want := "a.sh:1: Error: etcdserver: mvcc: required revision is a future revision\n" +
+		"a.sh:5: cat: none: No such file or directory\n" +
+		"a.sh:10: the script had ended, so this command and those after it did not run\n"
 	if got := result.Warnings(); result.Diff() != "" || got != want || !strings.HasSuffix(result.Transcript(), "$ exit 0\n") {
 		t.Errorf("got %q", got)
 	}
@@ -168,7 +169,7 @@ func TestUpdateRewritesOnlyWhatDiffered(t *testing.T) {
 }
 
 func TestAnyOutputReadsBackAsItself(t *testing.T) {
-	pieces := rapid.SampledFrom([]string{"$", ">", "#", " ", "\t", "\\", "[1]", "*", " (glob)", "```", "~~~", "a", "\n", "\r", "\u00a0", "\u3000", "\f", "me@host:~$", "%", "❯"})
+	pieces := rapid.SampledFrom([]string{"$", ">", "#", " ", "\t", "\\", "[1]", "*", " (glob)", "```", "~~~", "a", "\n", "\r", "\u00a0", "\u3000", "\f", "me@host:~$", "%", "❯", "➜ ", "PS>", "ls"})
 	rapid.Check(t, func(t *rapid.T) {
 		output := strings.Join(rapid.SliceOf(pieces).Draw(t, "output"), "")
 		printed := play(t, "a.sh", "printf %s '"+strings.NewReplacer("\n", `'$'\n''`, "\r", `'$'\r''`).Replace(output)+"'").Transcript()

@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
@@ -19,10 +20,7 @@ func isComment(text string) bool { return text == "#" || strings.HasPrefix(text,
 // parseSession reads a transcript if any line has a prompt, and otherwise a plain script.
 func (s *Scenario) parseSession(lines []line) error {
 	known := len(s.commands)
-	texts := make([]string, len(lines))
-	for i, l := range lines {
-		texts[i] = l.text
-	}
+	texts := textsOf(lines)
 	var err error
 	if prompt, found := console.FindPrompt(texts); found {
 		err = s.parseTranscript(unindent(lines, prompt.Indent), prompt)
@@ -40,10 +38,19 @@ func (s *Scenario) parseSession(lines []line) error {
 		if script, problem := console.Parse(c.text); problem != nil && c.status == 0 {
 			return s.errorAt(min(c.first+problem.Line-1, c.last), "%s", problem.Cause)
 		} else if problem == nil {
+			c.programs = script.Programs()
 			c.liftDialogue(script)
 		}
 	}
 	return nil
+}
+
+func textsOf(lines []line) []string {
+	texts := make([]string, len(lines))
+	for i, l := range lines {
+		texts[i] = l.text
+	}
+	return texts
 }
 
 func unindent(lines []line, indent string) []line {
@@ -75,28 +82,39 @@ func (s *Scenario) parseTranscript(lines []line, prompt console.Prompt) error {
 	var current *command
 	var blanks []line // not output, unless more output follows
 	ended := false    // by a status
+	reader := console.SessionReader{Prompt: prompt}
+	var comment *line // the last, if it could be a command of root's
 	for len(lines) > 0 {
 		l := lines[0]
 		lines = lines[1:]
 		bare := tidy(l.text)
 		status := statusPattern.FindStringSubmatch(bare)
-		typed, prompted := prompt.Cut(l.text)
+		typed, prompted := reader.CutAny(l.text)
 		switch {
 		case bare == "":
 			blanks = append(blanks, l)
 			continue
-		case isComment(bare) || prompted && tidy(typed) == "" && !continues(prompt, lines):
+		case !prompted && isComment(bare):
+			if mayBeCommand(prompt, bare) {
+				comment = &l
+				s.noteComment(prompt, l)
+			}
+			continue
+		case prompted && tidy(typed) == "" && !continues(prompt, lines):
 			continue
 		case prompted:
 			l.text = typed
 			current, lines = readCommand(l, lines, prompt)
-			s.commands, blanks, ended = append(s.commands, current), nil, false
+			reader.Saw(current.text)
+			s.commands = append(s.commands, current)
+			blanks, comment, ended = nil, nil, false
 			continue
 		case current == nil:
 			return s.errorAt(l.index, "%q comes before any command; a command starts with \"$ \" and a comment with \"# \"", l.text)
 		case ended:
 			return s.errorAt(l.index, "%q follows an exit status, which must come last; a command starts with \"$ \"", l.text)
 		}
+		current.doubt = cmp.Or(current.doubt, comment)
 		for _, blank := range blanks {
 			current.expect(blank)
 		}
@@ -111,6 +129,19 @@ func (s *Scenario) parseTranscript(lines []line, prompt console.Prompt) error {
 		current.status, current.resultLines, ended = int(code), append(current.resultLines, l.index), true
 	}
 	return nil
+}
+
+var lowerCaseCommentPattern = regexp.MustCompile(`^# [a-z]`)
+
+// mayBeCommand reports whether a comment could be a command that root typed.
+func mayBeCommand(prompt console.Prompt, comment string) bool {
+	return console.IsRootCommand(comment) || prompt.Root && lowerCaseCommentPattern.MatchString(comment)
+}
+
+func (s *Scenario) noteComment(prompt console.Prompt, comment line) {
+	if prompt.Root {
+		s.note(comment.index, `skipped this line as a comment: it starts with no known program; write "$ " for "# " if it is a command`)
+	}
 }
 
 func continues(prompt console.Prompt, rest []line) bool {
@@ -150,12 +181,13 @@ func (c *command) expect(l line) {
 		e = readExpectation(strings.TrimPrefix(l.text, `\`))
 		e.source = l.text
 	}
+	e.line = l.index
 	c.expected, c.resultLines = append(c.expected, e), append(c.resultLines, l.index)
 }
 
 // looksPrompted reports whether output needs a backslash only because of its file's own prompt.
 func (c *command) looksPrompted(output string) bool {
-	if c.prompt.IsPlain() || syntaxPattern.MatchString(tidy(output)) {
+	if c.prompt.IsPlain() || isSyntax(tidy(output)) {
 		return false
 	}
 	bare := strings.TrimLeft(output, `\`)

@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"errors"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,7 +12,6 @@ import (
 var (
 	fencePattern     = regexp.MustCompile("^([ \t>]*)((?:[-*+]|\\d+[.)]) +)?(`{3,}|~{3,})[ \t]*([^`\\s]*)[^`]*$")
 	headingPattern   = regexp.MustCompile(`^ {0,3}#{1,6}[ \t]+(.*?)(?:[ \t]+#+)?[ \t]*$`)
-	scriptLanguages  = []string{"sh", "bash", "shell"}
 	settingPattern   = regexp.MustCompile(`^[\w-]+[ \t]*[:=]`)
 	titlePattern     = regexp.MustCompile(`^title[ \t]*[:=][ \t]*["']?(.+?)["']?[ \t]*$`)
 	underlinePattern = regexp.MustCompile(`^ {0,3}(=+|-{3,})[ \t]*$`)
@@ -22,38 +22,45 @@ type fence struct {
 	language    string
 	first, last int
 	lines       []line
+	runs        bool
 }
 
-func (s *Scenario) parseStory() error {
+func (s *Scenario) parseStory() (*Scenario, error) {
 	fences, err := s.findFences()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return s.parseFences(fences)
+	whole := *s
+	story, err := whole.finish(whole.parseFences(fences))
+	players, _ := s.findPlayers(fences) // one story is read whatever is wrong with its tags
+	switch {
+	case len(players) > 0 && errors.Is(err, ErrNoCommands):
+		return s.firstPlayer(players, fences)
+	case len(players) > 1 && err == nil:
+		story.note(players[1].first, "this player goes on in the same run here; `raftarium run` gives each player a fresh one")
+	}
+	return story, err
 }
 
-func (f fence) isScript() bool { return slices.Contains(scriptLanguages, f.language) }
-
+// parseFences reads the console blocks as one transcript, and each other block that runs by itself.
 func (s *Scenario) parseFences(fences []fence) error {
+	s.chooseBlocks(fences)
 	var transcript []line
-	languages := scriptLanguages
-	if slices.ContainsFunc(fences, func(f fence) bool { return f.language == "console" }) {
-		languages = []string{"console"}
-	}
 	for _, f := range fences {
-		if f.language == "console" {
+		if f.isConsole() {
 			transcript = append(transcript, f.lines...)
-		} else if slices.Contains(languages, f.language) {
-			if err := s.parseSession(f.lines); err != nil {
+		} else if f.runs {
+			if err := s.parseSession(slices.Clone(f.lines)); err != nil {
 				return err
 			}
 		}
 	}
 	if err := s.parseSession(transcript); err != nil {
-		return err
+		return s.explainScript(err)
 	}
-	s.divide(fences, languages)
-	return nil
+	slices.SortFunc(s.commands, func(a, b *command) int { return a.first - b.first })
+	s.divide(fences)
+	return s.explainScript(nil)
 }
 
 // frontMatter is the number of lines of YAML or TOML that open the file, with their markers.
@@ -103,7 +110,7 @@ func (s *Scenario) findFences() ([]fence, error) {
 func (s *Scenario) findIndentedSessions() (blocks []fence) {
 	for i := s.frontMatter(); i < len(s.source); i++ {
 		prompt, found := console.FindPrompt(s.source[i : i+1])
-		if !found || len(prompt.Indent) < 4 && !strings.Contains(prompt.Indent, "\t") {
+		if !found || prompt.Root || len(prompt.Indent) < 4 && !strings.Contains(prompt.Indent, "\t") {
 			continue
 		}
 		block := fence{language: "console", first: i}
@@ -116,7 +123,7 @@ func (s *Scenario) findIndentedSessions() (blocks []fence) {
 }
 
 // divide cuts the story into steps at its headings. The blocks that run are left out of the prose.
-func (s *Scenario) divide(fences []fence, run []string) {
+func (s *Scenario) divide(fences []fence) {
 	steps, commands := []Step{{}}, s.commands
 	for _, text := range s.source[:s.frontMatter()] {
 		if match := titlePattern.FindStringSubmatch(text); match != nil {
@@ -127,7 +134,7 @@ func (s *Scenario) divide(fences []fence, run []string) {
 		step := &steps[len(steps)-1]
 		if len(fences) > 0 && fences[0].first == i {
 			f := fences[0]
-			if !slices.Contains(run, f.language) {
+			if !f.runs {
 				step.Prose += strings.Join(s.source[f.first:f.last+1], "\n") + "\n"
 			}
 			for ; len(commands) > 0 && commands[0].first <= f.last; commands = commands[1:] {

@@ -51,6 +51,11 @@ var variations = map[string]func(string) string{
 	"bash":               replacing(`^\$ `, "bash-5.2$$ "),
 	"percent":            replacing(`^\$ `, "% "),
 	"arrow":              replacing(`^\$ `, "❯ "),
+	"PowerShell":         replacing(`^\$ `, `PS C:\Users\me> `),
+	"BusyBox":            replacing(`^\$ `, "/ # "),
+	"Oh My Zsh":          replacing(`^\$ `, "➜  dir "),
+	"session fences":     replacing("^```console", "```shell-session"),
+	"bare fences":        replacing("^```console", "```"),
 	"tildes":             replacing("^```", "~~~~"),
 	"bash fences":        replacing("^```console", "```bash"),
 }
@@ -94,20 +99,22 @@ func TestEveryVariationGivesTheSameRun(t *testing.T) {
 	}
 }
 
-func TestEveryVariationPastesTheSame(t *testing.T) {
-	paste := func(text string) string {
-		run := engine.New(engine.Options{})
-		defer run.Close()
-		terminal := run.Terminal()
-		for terminal.Type(text); terminal.State().Busy && run.Now() < time.Minute; {
-			terminal.Advance(run.Now()+time.Second, false)
-		}
-		var output string
-		for _, exchange := range terminal.Transcript() {
-			output += exchange.Output
-		}
-		return output
+// paste returns what the terminal prints for a text.
+func paste(text string) string {
+	run := engine.New(engine.Options{})
+	defer run.Close()
+	terminal := run.Terminal()
+	for terminal.Type(text); terminal.State().Busy && run.Now() < time.Minute; {
+		terminal.Advance(run.Now()+time.Second, false)
 	}
+	var output string
+	for _, exchange := range terminal.Transcript() {
+		output += exchange.Output
+	}
+	return output
+}
+
+func TestEveryVariationPastesTheSame(t *testing.T) {
 	for _, file := range []string{"testdata/format-1.t", "testdata/format-1.sh"} {
 		content := fixture(t, file)
 		want := paste(content)

@@ -188,3 +188,24 @@ $ export E=1; unset E; echo "[$E]" ~nobody-at-all
 $ echo a > g; echo "[$(<g)]"; [ $RANDOM -lt 32768 -a $SECONDS -ge 0 ] && echo numbers
 [a]
 numbers
+# The options of set.
+$ (set -e; echo a; false; echo b); echo $?
+a
+1
+$ (set -e; false || echo handled; ! true; if false; then :; fi; false && true; echo on)
+handled
+on
+$ (set -e; x=$(false; echo inner); echo $x; x=$(false); echo never); echo $?
+inner
+1
+$ (set -e; (false; echo never); echo never); echo $?
+1
+$ (set -e; (false; echo tested) && echo on)
+tested
+on
+$ (set -o pipefail; false | true; echo $?; set +o pipefail; false | true; echo $?)
+1
+0
+$ (set -x; echo a 'b c')
++ echo a 'b c'
+a b c

@@ -81,6 +81,12 @@ func (c *Console) Submit(command string) {
 	c.attend()
 }
 
+// SubmitScripted is Submit for a command of a script. Once one of those exits, the rest are passed over.
+func (c *Console) SubmitScripted(command string) {
+	c.keyboard.lines = append(c.keyboard.lines, line{command, scripted})
+	c.attend()
+}
+
 // Type takes what was typed or pasted before Enter.
 func (c *Console) Type(text string) {
 	c.keyboard.add(text)
@@ -105,7 +111,7 @@ func (c *Console) Act(command string) {
 
 // Interrupt is Ctrl-C. It also throws away what was typed ahead.
 func (c *Console) Interrupt() {
-	c.keyboard = keyboard{}
+	c.keyboard = keyboard{scriptExited: c.keyboard.scriptExited}
 	command := c.current
 	if command == nil {
 		return
@@ -204,6 +210,9 @@ func (c *Console) start(text string, typed bool) {
 		}
 		status, exited := c.shell.Run(task, script, streams)
 		command.status, c.history.entries[len(c.history.entries)-1].Exited = status, exited
+		if exited && c.keyboard.inScript {
+			c.keyboard.scriptExited = true
+		}
 	})
 	command.task.OnDone(func() { c.loop.At(sim.WholeMillisecond(c.loop.Now()), sim.PhaseCommand, c.finish) })
 }

@@ -14,6 +14,9 @@ type keyboard struct {
 	draft         Draft // the start of a command that needs more
 	draftPrompted bool
 	prompt        Prompt // of the session pasted last
+	// inScript is true if the command taken last is a script's.
+	inScript     bool
+	scriptExited bool
 }
 
 type line struct {
@@ -28,6 +31,8 @@ const (
 	typed lineKind = iota
 	// whole is a complete command from a button or a story.
 	whole
+	// scripted is a whole command of a script, which is not run once the script has exited.
+	scripted
 	// prompted stood after "$ ", so it starts a command.
 	prompted
 	// loose stood among prompted lines. Unless something is reading, it was that session's output.
@@ -39,15 +44,19 @@ const (
 func (k *keyboard) add(text string) {
 	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(text, "\ufeff")), "\n")
 	prompt, session := FindPrompt(lines)
+	// With no output to show that it is a session, "# " before a program stays a comment.
+	session = session && slices.ContainsFunc(lines, isText)
 	if session {
 		k.prompt = prompt
 	} else if len(lines) > 1 && !k.draft.Open() {
 		prompt.Indent = CommonIndent(lines)
 	}
+	reader := SessionReader{Prompt: prompt}
 	for _, text := range lines {
 		if text = CutMargin(text, prompt.Indent); !session {
 			k.lines = append(k.lines, line{text, typed})
-		} else if command, ok := prompt.Cut(text); ok {
+		} else if command, ok := reader.CutAny(text); ok {
+			reader.Saw(command)
 			k.lines = append(k.lines, line{command, prompted})
 		} else {
 			k.lines = append(k.lines, line{text, loose})
@@ -55,8 +64,15 @@ func (k *keyboard) add(text string) {
 	}
 }
 
+// isText is false for a blank line and for one that starts with "#".
+func isText(line string) bool {
+	rest := strings.TrimLeft(line, blanks)
+	return rest != "" && rest[0] != '#'
+}
+
 // takeCommand reads lines until they make a command, and says whether it may read the keyboard.
 func (k *keyboard) takeCommand() (command string, interactive, ok bool) {
+	k.inScript = false
 	for len(k.lines) > 0 {
 		next := k.lines[0]
 		if next.kind == prompted && k.draft.Open() {
@@ -64,8 +80,11 @@ func (k *keyboard) takeCommand() (command string, interactive, ok bool) {
 		}
 		k.lines = k.lines[1:]
 		switch {
-		case next.kind == whole:
+		case next.kind == whole || next.kind == scripted && !k.scriptExited:
+			k.inScript = next.kind == scripted
 			return next.text, false, true
+		case next.kind == scripted:
+			continue
 		case next.kind == endOfInput || next.kind == loose && !k.draft.Open():
 			continue
 		case !k.draft.Open():

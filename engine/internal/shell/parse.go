@@ -3,6 +3,7 @@ package shell
 import (
 	"errors"
 	"fmt"
+	"path"
 	"runtime"
 	"slices"
 	"strings"
@@ -93,6 +94,33 @@ func (s *Script) Words() []string {
 		}
 	}
 	return words
+}
+
+// Programs names the programs that the script may run. A name that needs expanding is "".
+func (s *Script) Programs() (names []string) {
+	for _, statement := range s.statements {
+		for node := range syntax.Preorder(statement) {
+			if call, ok := node.(*syntax.CallExpr); ok && len(call.Args) > 0 {
+				names = append(names, programName(call.Args[0]))
+			}
+		}
+	}
+	return names
+}
+
+func programName(word *syntax.Word) string {
+	var name strings.Builder
+	for node := range syntax.Preorder(word) {
+		switch part := node.(type) {
+		case *syntax.Lit:
+			name.WriteString(part.Value)
+		case *syntax.SglQuoted:
+			name.WriteString(part.Value)
+		case *syntax.ParamExp, *syntax.CmdSubst:
+			return ""
+		}
+	}
+	return path.Base(name.String())
 }
 
 // WithInput returns the script's text with input attached as a here-document.

@@ -82,6 +82,12 @@ func (s *Shell) RunAside(task *sim.Task, script *Script, streams Streams, schedu
 	r.statements(script.statements)
 }
 
+// Has reports whether the shell has a program of this name.
+func (s *Shell) Has(program string) bool {
+	_, found := s.programs[program]
+	return found
+}
+
 // SetStatus sets $?.
 func (s *Shell) SetStatus(status int) { s.scope.status = status }
 

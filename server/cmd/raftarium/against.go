@@ -51,6 +51,7 @@ func (r *runner) against(name string, addresses []string, settings target.Settin
 	if err != nil {
 		return err
 	}
+	r.cmd.PrintErr(parsed.NotesText())
 	plan, err := remote.NewPlan(parsed)
 	if err != nil {
 		return fmt.Errorf("%s was not run: %w", name, err)
@@ -88,7 +89,7 @@ func (r *runner) against(name string, addresses []string, settings target.Settin
 	}
 	if diff := result.Diff(); diff != "" {
 		say(diff + "FAIL " + name + "\n")
-		return exitStatus(statusDiffers)
+		return exitStatus(statusFailed)
 	}
 	say("ok " + name + "\n")
 	return nil

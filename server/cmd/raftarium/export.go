@@ -98,10 +98,17 @@ func (e *exporter) export(names []string) error {
 	if err != nil {
 		return err
 	}
-	if err := replaceFile(e.out, content); err != nil {
+	if err := replaceFile(e.out, content, nil); err != nil {
 		return fmt.Errorf("%s was not written: %w", e.out, err)
 	}
+	for _, note := range recorded.Story.Notes {
+		e.cmd.PrintErrf("%s:%d: %s\n", source.Path, note.Line, note.Text)
+	}
 	for _, mismatch := range recorded.Mismatches {
+		if mismatch.Diff == "" {
+			e.cmd.PrintErrf("%s:%d: warning: %s; the export shows what happened\n", source.Path, mismatch.Line, mismatch.Cause)
+			continue
+		}
 		e.cmd.PrintErrf("%s:%d: warning: not as expected (- expected, + actual); the export shows what happened\n%s\n",
 			source.Path, mismatch.Line, mismatch.Diff)
 	}

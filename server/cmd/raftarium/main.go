@@ -17,7 +17,7 @@ import (
 
 // Exit statuses.
 const (
-	statusDiffers  = 1
+	statusFailed   = 1
 	statusUnusable = 2
 )
 

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -33,8 +32,10 @@ func runCommand() *cobra.Command {
 		Long: "Run scenarios and compare their output with what they expect.\n\n" +
 			"In a page of documentation, each <raftarium-player> is a scenario of its own. Among several\n" +
 			"files, a page with nothing to run is skipped.\n\n" +
-			"The exit status is 0 if all outputs match, 1 if one differs, and 2 if an input is unusable.",
-		RunE: func(_ *cobra.Command, names []string) error { return r.runAll(names) },
+			"A plain script expects no output. It fails if a command is not understood, a limit trips, `sim check`\n" +
+			"finds something, or it ends by `exit N` or `set -e`.\n\n" +
+			"The exit status is 0 if all pass, 1 if one fails, and 2 if an input is unusable.",
+		RunE: func(_ *cobra.Command, names []string) error { return r.runAll(expandPatterns(names)) },
 	}
 	flags := r.cmd.Flags()
 	flags.Uint64Var(&r.seed, "seed", 1, "use this seed, whatever the scenario sets")
@@ -43,6 +44,19 @@ func runCommand() *cobra.Command {
 	flags.BoolVar(&r.digest, "digest", false, "print the run's digest")
 	flags.BoolVar(&r.checks, "checks", false, "print the verdict of the checks at the end")
 	return withAgainst(r)
+}
+
+// expandPatterns expands * and ? in names, which the shells of Windows leave to the program. A name
+// that is a file, or that matches none, stays as it is.
+func expandPatterns(names []string) (expanded []string) {
+	for _, name := range names {
+		matches, _ := filepath.Glob(name) // a malformed pattern is only a name
+		if _, err := os.Lstat(name); err == nil || len(matches) == 0 {
+			matches = []string{name}
+		}
+		expanded = append(expanded, matches...)
+	}
+	return expanded
 }
 
 func (r *runner) runAll(names []string) error {
@@ -56,8 +70,9 @@ func (r *runner) runAll(names []string) error {
 			r.cmd.Printf("# %s\n", name)
 		}
 		status, err := r.run(name)
-		if errors.Is(err, scenario.ErrNoCommands) && len(names) > 1 && isPage(name) {
+		if empty, ok := errors.AsType[*scenario.NoCommandsError](err); ok && len(names) > 1 && isPage(name) {
 			r.say("skip " + name + ": no commands\n")
+			r.cmd.PrintErr(empty.Notes)
 			skipped++
 		} else if err != nil {
 			r.cmd.PrintErrln("raftarium:", err)
@@ -107,6 +122,7 @@ func (r *runner) run(name string) (exitStatus, error) {
 		if len(parts) > 1 && r.reporting() {
 			r.cmd.Printf("# %s, scenario %d of %d\n", name, i+1, len(parts))
 		}
+		r.cmd.PrintErr(part.NotesText())
 		result, err := r.play(part)
 		if err != nil {
 			return 0, err
@@ -127,7 +143,9 @@ func (r *runner) play(parsed *scenario.Scenario) (*scenario.Result, error) {
 	for _, notice := range run.Notices() {
 		r.cmd.PrintErrln("raftarium:", notice)
 	}
-	if r.print {
+	if r.print && options.Seed != nil {
+		r.cmd.Print(result.SeededTranscript(r.seed))
+	} else if r.print {
 		r.cmd.Print(result.Transcript())
 	}
 	if err != nil {
@@ -145,21 +163,27 @@ func (r *runner) play(parsed *scenario.Scenario) (*scenario.Result, error) {
 }
 
 func (r *runner) judge(name string, content []byte, results []*scenario.Result) (exitStatus, error) {
-	var diff string
+	var diff strings.Builder
 	for _, result := range results {
-		diff += result.Diff()
+		diff.WriteString(result.Diff())
 	}
-	if updated := results[0].Updated(results[1:]...); r.update && !bytes.Equal(updated, content) {
-		if err := replaceFile(name, updated); err != nil {
-			return 0, fmt.Errorf("%s was not updated: %w", name, err)
+	switch {
+	case diff.Len() == 0:
+		if !r.reporting() {
+			r.say("ok " + name + "\n")
 		}
-		r.say("updated " + name + "\n")
-	} else if diff != "" {
-		r.say(diff + "FAIL " + name + "\n")
-		return statusDiffers, nil
-	} else if !r.reporting() {
-		r.say("ok " + name + "\n")
+		return 0, nil
+	case !r.update:
+		r.say(diff.String() + "FAIL " + name + "\n")
+		return statusFailed, nil
+	case slices.ContainsFunc(results, (*scenario.Result).FailsAfterUpdate):
+		r.say(diff.String() + "FAIL " + name + ": it was not updated, as new output would not mend it\n")
+		return statusFailed, nil
 	}
+	if err := replaceFile(name, results[0].Updated(results[1:]...), content); err != nil {
+		return 0, fmt.Errorf("%s was not updated: %w", name, err)
+	}
+	r.say("updated " + name + "\n")
 	return 0, nil
 }
 
@@ -178,33 +202,4 @@ func load(name string) (source scenarios.Entry, builtIn bool, err error) {
 		err = fmt.Errorf("%s is neither a file nor a name from `raftarium list`", name)
 	}
 	return source, false, err
-}
-
-// replaceFile swaps the content in at once, so that a failure leaves the old file whole, or none.
-func replaceFile(name string, content []byte) error {
-	mode := fs.FileMode(0o644)
-	if info, err := os.Stat(name); err == nil {
-		if mode = info.Mode(); !mode.IsRegular() {
-			return errors.New("it is not a regular file")
-		} else if mode.Perm()&0o222 == 0 {
-			return errors.New("it is read-only")
-		}
-		if name, err = filepath.EvalSymlinks(name); err != nil {
-			return err
-		}
-	}
-	draft, err := os.CreateTemp(filepath.Dir(name), ".raftarium-*")
-	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		return fmt.Errorf("%s: %w", filepath.Dir(name), failure.Err) // the draft's name would only puzzle
-	} else if err != nil {
-		return err
-	}
-	_, err = draft.Write(content)
-	if err = errors.Join(err, draft.Chmod(mode), draft.Close()); err == nil {
-		err = os.Rename(draft.Name(), name)
-	}
-	if err != nil {
-		return errors.Join(err, os.Remove(draft.Name()))
-	}
-	return nil
 }

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -20,12 +22,12 @@ func TestRunChecksAFolderOfDocumentation(t *testing.T) {
 		status         int
 		stdout, stderr string // patterns
 	}{
-		{"prose.md two.md install.md", 0, `^skip prose.md: no commands\nok two.md\nskip install.md: no commands\n$`, `^$`},
-		{"prose.md", 2, `^$`, `prose.md: there are no commands in it`},
+		{"prose.md two.md install.md", 0, `^skip prose.md: no commands\nok two.md\nskip install.md: no commands\n$`, `^prose.md:2: skipped .* yaml.*\ninstall.md:1: skipped .* npm`},
+		{"prose.md", 2, `^$`, `prose.md: there are no commands in it\nprose.md:2: skipped`},
 		{"prose.md install.md", 2, `^(skip .*\n){2}$`, `no commands in any of the 2 files`},
 		{"two.md empty.t", 2, `^ok two.md\n$`, `empty.t: there are no commands`},
 		{"--digest two.md", 0, `^(# two.md, scenario . of 2\n\w{64}\n){2}$`, `^$`},
-		{"prose.md wrong.md", 1, `(?s)wrong.md:2: not as.*wrong.md:5: not as.*FAIL wrong.md\n$`, `^$`},
+		{"prose.md wrong.md", 1, `(?s)wrong.md:2: not as.*wrong.md:5: not as.*FAIL wrong.md\n$`, `^prose.md:2: skipped`},
 		{"--update wrong.md", 0, `^updated wrong.md\n$`, `^$`},
 		{"wrong.md", 0, `^ok wrong.md\n$`, `^$`},
 	} {
@@ -33,5 +35,55 @@ func TestRunChecksAFolderOfDocumentation(t *testing.T) {
 		if status != test.status || !regexp.MustCompile(test.stdout).MatchString(stdout) || !regexp.MustCompile(test.stderr).MatchString(stderr) {
 			t.Errorf("%s: status %d\nstdout: %s\nstderr: %s", test.args, status, stdout, stderr)
 		}
+	}
+}
+
+func TestRunFailsWhatItDidNotUnderstand(t *testing.T) {
+	inFolder(t, map[string]string{
+		"good.t":   "$ echo a\na\n",
+		"other.t":  "$ echo a\na\nnode2> etcdctl get a\n",
+		"auth.sh":  "etcdctl put a 1\netcdctl auth enable\n",
+		"stuck.sh": "true\nsleep infinity\n",
+		"etcd.log": "2020-07-21 10:00:00.000000 I | etcdmain: etcd Version: 3.4.23\n",
+	})
+	for _, test := range []struct {
+		args   string
+		status int
+		output string // a pattern
+	}{
+		{"auth.sh", 1, `^auth.sh:2: etcdctl: .* is not supported: .*\nFAIL auth.sh\n$`},
+		{"--update auth.sh", 1, `FAIL auth.sh`},
+		{"--digest auth.sh", 1, `FAIL auth.sh`},
+		{"stuck.sh", 1, `^stuck.sh:2: the command was still running`},
+		{"etcd.log", 2, `looks like a server's log`},
+		{"--update other.t", 1, `line 3 looks like a command(.*\n)FAIL other.t: it was not updated`},
+		{"*.t", 1, `(?s)^ok good.t\n.*FAIL other.t\n$`},
+		{"*.none", 2, `\*.none is neither a file nor a name`},
+	} {
+		status, stdout, stderr := raftarium(t, strings.Fields("run "+test.args)...)
+		if status != test.status || !regexp.MustCompile(test.output).MatchString(stdout+stderr) {
+			t.Errorf("%s: status %d\nstdout: %s\nstderr: %s", test.args, status, stdout, stderr)
+		}
+	}
+}
+
+func TestATranscriptPrintedWithASeedReplays(t *testing.T) {
+	for _, script := range []string{"echo $RANDOM\netcdctl endpoint health\n", "s=3; sim seed $s; echo $RANDOM\netcdctl endpoint health\n"} {
+		original := writeFile(t, script)
+		_, printed, _ := raftarium(t, "run", "--print", "--seed", "7", original)
+		_, want, _ := raftarium(t, "run", "--digest", "--seed", "7", original)
+		_, unseeded, _ := raftarium(t, "run", "--digest", original)
+		if status, got, diff := raftarium(t, "run", "--digest", writeFile(t, printed)); status != 0 || got != want || got == unseeded {
+			t.Errorf("%s does not replay:\n%s", printed, diff)
+		}
+	}
+}
+
+func TestAFileThatChangedIsNotReplaced(t *testing.T) {
+	path := writeFile(t, "edited")
+	err := replaceFile(path, []byte("updated"), []byte("original"))
+	content, _ := os.ReadFile(filepath.Clean(path))
+	if beside, _ := os.ReadDir(filepath.Dir(path)); err == nil || string(content) != "edited" || len(beside) != 1 {
+		t.Errorf("got %v, and %q among %d files", err, content, len(beside))
 	}
 }

@@ -27,6 +27,8 @@ type Request struct {
 	// Text is a command or typed input. For parse it is a file's content in base64, and for compare,
 	// judge, record and still a file's text.
 	Text string `json:"text,omitempty"`
+	// Script marks a submitted command as a script's, which does not run once the script has exited.
+	Script bool `json:"script,omitempty"`
 	// Name is the name of that file, and Step the one to judge or to draw.
 	Name string `json:"name,omitempty"`
 	Step int    `json:"step,omitempty"`
@@ -55,7 +57,9 @@ type Response struct {
 	Scenario   string               `json:"scenario,omitempty"`
 	Stories    []recording.Story    `json:"stories,omitempty"`
 	Mismatches []recording.Mismatch `json:"mismatches,omitempty"`
-	Met        bool                 `json:"met,omitempty"`
+	// EndedAfter is how many commands ran, if a script has exited before its last.
+	EndedAfter int  `json:"endedAfter,omitempty"`
+	Met        bool `json:"met,omitempty"`
 	// Recording is a file's whole run in JSON, and Still a picture of it in SVG.
 	Recording string   `json:"recording,omitempty"`
 	Still     string   `json:"still,omitempty"`
@@ -154,7 +158,11 @@ func drive(run *engine.Run, request Request, response *Response) error {
 	case "type":
 		terminal.Type(request.Text)
 	case "submit":
-		terminal.Submit(request.Text)
+		if request.Script {
+			terminal.SubmitScripted(request.Text)
+		} else {
+			terminal.Submit(request.Text)
+		}
 	case "act":
 		terminal.Act(request.Text)
 	case "interrupt":
@@ -194,9 +202,8 @@ func holdAgainst(run *engine.Run, request Request, response *Response) error {
 		response.Met = parsed.Meets(run, request.Step)
 		return nil
 	}
-	for _, mismatch := range parsed.Mismatches(run.Terminal().Transcript()) {
-		response.Mismatches = append(response.Mismatches, recording.Mismatch(mismatch))
-	}
+	result := parsed.Compare(run.Terminal().Transcript())
+	response.Mismatches, response.EndedAfter = recording.MismatchesOf(result), result.EndedAfter()
 	return nil
 }
 

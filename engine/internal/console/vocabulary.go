@@ -1,0 +1,61 @@
+package console
+
+import (
+	"regexp"
+	"strings"
+)
+
+// These patterns judge copied text by its words, so they also name programs that the shell lacks.
+const (
+	clusterPrograms = `etcdctl|etcdutl|consul|consul-replicate|consul-template|sim`
+	otherPrograms   = `etcd|curl|jq|ssh|scp|sudo|systemctl|journalctl|docker|kubectl|kubeadm|crictl|apt|apt-get|yum|dnf|` +
+		`echo|printf|cat|ls|rm|cp|mv|cd|mkdir|chmod|chown|tar|grep|awk|sed|wc|seq|ps|pkill|killall|iptables|printenv|env|unset`
+	// These are also English words, with which a comment can start.
+	wordPrograms = `for|while|until|if|test|read|wait|kill|sleep|set|export|exit|time|timeout|sort|head|tail|cut|jobs|true|false`
+	folder       = `(?:\S*[/\\])?`
+)
+
+var (
+	commandPattern = regexp.MustCompile(`^(?:` +
+		folder + `(?:` + clusterPrograms + `|` + otherPrograms + `)(?:\.exe)?(?:[\s;]|$)|` +
+		`(?:` + wordPrograms + `)(?:\s+[\d.]+[a-z]{0,2}\s*$|\s*$|;|\s+[-+$%"'\[(]|\s.*(?:[$=|<>]|;\s*(?:do|then)\b)|\s+\S+\s+(?:` + clusterPrograms + `)\s)|` +
+		`[A-Z_][A-Z\d_]*=|\w+="?\$\(|\.[/\\]\w)`)
+	// clusterProgramPattern finds one of them wherever a command can begin.
+	clusterProgramPattern = regexp.MustCompile(`(?:^|[;|&(!` + "`" + `]|[$#%>❯] |\b(?:do|then|else|if|while|until|sudo|time|timeout \S+|\w+=\S*) )[ \t]*` +
+		folder + `(?:` + clusterPrograms + `)(?:\.exe)?(?:\s|$)`)
+	// anyPromptPattern is a short text that ends as prompts do, before one of the clusters' programs.
+	anyPromptPattern = regexp.MustCompile(`^.{0,80}?(?:[$#%>❯➜»λ→]|\]:?) *(?:sudo )?` + folder + `(?:` + clusterPrograms + `)(?:\.exe)? +[\w-]+(?:[^:\w-]|$)`)
+)
+
+// startsWithProgram reports whether what follows a prompt reads as a command.
+func startsWithProgram(text string) bool {
+	return commandPattern.MatchString(strings.TrimLeft(PlainSpaces(text), blanks))
+}
+
+// LooksLikeCommand reports whether a line with no prompt reads as a command, and not as a key, a
+// value or a message such as "sim crash: no member is named m9".
+func LooksLikeCommand(text string) bool {
+	words := strings.Fields(text)
+	return len(words) > 1 && words[1] != "|" && !strings.HasSuffix(words[1], ":") && startsWithProgram(text)
+}
+
+// RunsClusterProgram reports whether a line starts sim, etcdctl, consul or one of their kin.
+func RunsClusterProgram(text string) bool {
+	return clusterProgramPattern.MatchString(PlainSpaces(text)) || LooksPrompted(text) && clusterWordPattern.MatchString(text)
+}
+
+var clusterWordPattern = regexp.MustCompile(`\b(?:` + clusterPrograms + `)\b`)
+
+// MayBePrompted reports whether a line could be a command after a prompt, even one that is not known here.
+func MayBePrompted(text string) bool {
+	text = strings.TrimLeft(PlainSpaces(text), blanks)
+	if !strings.ContainsAny(text, promptEnds+"»λ→]") {
+		return false
+	}
+	for _, style := range []int{plainStyle, namedStyle} {
+		if command, found := cutStyle(style, text); found && strings.TrimSpace(command) != "" {
+			return true
+		}
+	}
+	return LooksPrompted(text) || anyPromptPattern.MatchString(text)
+}
