@@ -60,6 +60,7 @@ func TestWhatTheRealSystemsWouldAlsoDoFailsNoScript(t *testing.T) {
 	for _, script := range []string{
 		"etcdctl get a --rev 9",
 		"etcdctl put",
+		"etcdctl get a --rev=; consul kv put -flags= a; kill $(jobs -p)",
 		"etcdctl member",
 		"consul kv get missing",
 		"sim crash m2 m3; etcdctl put a 1; sim leader; sim elect m1; sim pause m2",

@@ -143,7 +143,7 @@ func kill(p *Process) int {
 		return p.Refuse(StatusUsage, "signal %s is not supported; use HUP, INT, QUIT, KILL, TERM, STOP or CONT", name)
 	}
 	if len(ids) == 0 {
-		return p.Refuse(StatusUsage, "usage: kill [-SIGNAL] PID|%%JOB...")
+		return p.Fail(StatusUsage, "usage: kill [-SIGNAL] PID|%%JOB...")
 	}
 	status := 0
 	for _, id := range ids {

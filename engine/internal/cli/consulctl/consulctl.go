@@ -165,7 +165,11 @@ func (in *invocation) commonFlags(c command) *flag.FlagSet {
 		flags.BoolVar(&in.query.Stale, "stale", false, "let any server that has heard from a leader answer")
 	}
 	for _, name := range []string{"ca-file", "ca-path", "client-cert", "client-key", "tls-server-name"} {
-		flags.Func(name, "not supported", func(string) error { return errors.New("TLS is not modelled by Raftarium") })
+		flags.Func(name, "not supported", func(string) error {
+			err := refusal.Errorf("TLS is not modelled by Raftarium")
+			in.ReportRefusal(err) // the flag package keeps only an error's text
+			return err
+		})
 	}
 	return flags
 }
@@ -187,7 +191,11 @@ func (in *invocation) runCommand(c command, args []string) error {
 		in.Printf("%s", usage())
 		return nil
 	case err != nil:
-		return refusal.Errorf("%w\n%s", err, strings.TrimSuffix(usage(), "\n"))
+		// The flag package has no type for this error.
+		if strings.HasPrefix(err.Error(), "flag provided but not defined") {
+			err = refusal.Mark(err)
+		}
+		return fmt.Errorf("%w\n%s", err, strings.TrimSuffix(usage(), "\n"))
 	}
 	return act(in, flags.Args())
 }

@@ -135,7 +135,10 @@ func (in *invocation) run(top command) error {
 		in.Printf("%s", chosen.help(path, own))
 		return nil
 	case err != nil:
-		return refuse(statusError, "%v\n%s", err, strings.TrimSuffix(chosen.usage(path, own), "\n"))
+		if _, unknown := errors.AsType[*pflag.NotExistError](err); unknown {
+			err = refusal.Mark(err)
+		}
+		return fail(statusError, "%w\n%s", err, strings.TrimSuffix(chosen.usage(path, own), "\n"))
 	}
 	if err := cmp.Or(in.readEnvironment(globals), refuseAbsent(own)); err != nil {
 		return err

@@ -37,7 +37,7 @@ func grep(p *shell.Process) int {
 	files := flags.Args()
 	if len(o.patterns) == 0 {
 		if len(files) == 0 {
-			return p.Refuse(shell.StatusUsage, "usage: grep [OPTION...] PATTERN [FILE...]")
+			return p.Fail(shell.StatusUsage, "usage: grep [OPTION...] PATTERN [FILE...]")
 		}
 		o.patterns, files = files[:1], files[1:]
 	}

@@ -132,7 +132,7 @@ func seq(p *shell.Process) int {
 
 func sleep(p *shell.Process) int {
 	if len(p.Args) == 1 {
-		return p.Refuse(1, "missing operand")
+		return p.Fail(1, "missing operand")
 	}
 	var spans []time.Duration
 	for _, text := range p.Args[1:] {
