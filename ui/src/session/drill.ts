@@ -1,5 +1,6 @@
-import { effect, signal } from "@preact/signals";
-import { Run } from "../sources/run";
+import { computed, effect, signal } from "@preact/signals";
+import { type Input, Run } from "../sources/run";
+import { countUpTo } from "../state/timed";
 import type { Reading } from "./reading";
 import type { Step } from "./steps";
 
@@ -9,15 +10,39 @@ const judgeFor = 120_000_000;
 
 type NumberedStep = Step & { number: number };
 
-/** Judges a reader's repair. The goals' commands run on a copy, so that they leave no mark on the run. */
+/** A point on one branch. Each replay makes its own inputs, so their identity tells branches apart. */
+interface Position {
+  inputs: readonly Input[];
+  /** How many commands, faults and broken checks came before it. */
+  happenings: number;
+  time: number;
+}
+
+/** For each goal, whether it held at a position. With no `met`, the engine stopped before it could say. */
+interface Judgement {
+  at: Position;
+  met?: boolean[];
+}
+
+/** Judges a reader's repair at the cursor. The goals' commands run on a copy, so that they leave no mark on the run. */
 export class Drill {
   readonly goals: NumberedStep[];
   readonly hints: NumberedStep[];
   readonly solution?: NumberedStep;
-  /** For each goal, whether it held when last judged. */
-  readonly met = signal<boolean[]>([]);
-  private judged?: { inputs: unknown; end: number; commands: number };
+  private readonly latest = signal<Judgement | undefined>(undefined);
   private readonly judging = signal(false);
+
+  /** For each goal, whether it held when last judged. It is unset unless that was on the way to the cursor. */
+  readonly met = computed(() => {
+    const latest = this.latest.value;
+    return latest && leadsTo(latest.at, this.position()) ? latest.met : undefined;
+  });
+
+  /** Whether nothing that could change `met` has happened between its judging and the cursor. */
+  readonly isCurrent = computed(() => {
+    const latest = this.latest.value;
+    return latest !== undefined && standsFor(latest.at, this.position());
+  });
 
   constructor(private readonly reading: Reading) {
     const numbered = reading.steps.map((step, number) => ({ ...step, number }));
@@ -25,41 +50,68 @@ export class Drill {
     this.hints = numbered.filter(({ part }) => part === "hint");
     this.solution = numbered.find(({ part }) => part === "solution");
     effect(() => {
-      if (this.isDue() && !this.judging.value) void this.judge();
+      if (!this.judging.value && this.isDue()) void this.judge();
     });
   }
 
+  /** Whether every goal holds on the branch on show, at the cursor. */
   get solved(): boolean {
-    return this.goals.every((_, index) => this.met.value[index]);
+    return this.isCurrent.value && (this.met.value?.every(Boolean) ?? false);
+  }
+
+  private position(): Position {
+    const { player } = this.reading;
+    const { outline, history } = player.scene.value;
+    const time = player.cursor.value;
+    const all = player.inputs.value;
+    return {
+      inputs: time === player.end.value ? all : all.filter(({ t }) => t < time),
+      happenings: countUpTo(outline.activity, time) + countUpTo(history.landmarks, time),
+      time,
+    };
   }
 
   private isDue(): boolean {
     const { player } = this.reading;
-    const [inputs, end, { activity }] = [player.inputs.value, player.end.value, player.scene.value.outline];
+    const { inputs, time } = this.position();
     // The first input only breaks the cluster, and is not worth loading the engine for.
-    if (player.busyAtEnd || inputs.length < 2) return false;
-    if (this.judged?.inputs !== inputs || this.judged.commands !== activity.length) return true;
-    return end - this.judged.end > judgeEvery && end - (activity.at(-1)?.t ?? 0) < judgeFor && !this.solved;
+    const isUntouched = player.inputs.value.length < 2 && player.branches.value.length < 2;
+    if (player.terminal.value.busy || inputs.length === 0 || isUntouched) return false;
+    const judgedAt = this.latest.value?.at.time;
+    if (judgedAt === undefined || !this.isCurrent.value) return true;
+    const { activity } = player.scene.value.outline;
+    const idleSince = activity[countUpTo(activity, time) - 1]?.t ?? 0;
+    return !this.solved && time - judgedAt > judgeEvery && judgedAt - idleSince < judgeFor;
   }
 
   private async judge(): Promise<void> {
     const { player, story } = this.reading;
-    const [inputs, end] = [player.inputs.value, player.end.value];
-    this.judged = { inputs, end, commands: player.scene.value.outline.activity.length };
+    const at = this.position();
     this.judging.value = true;
     const copy = new Run(player.engine, true);
     try {
-      if (!(await copy.replay(inputs, end, () => player.inputs.value === inputs))) return;
+      if (!(await copy.replay(at.inputs, at.time, () => standsFor(at, this.position())))) return;
       const met: boolean[] = [];
       for (const { number } of this.goals) {
         met.push((await copy.ask({ op: "judge", name: story.path, text: story.source, step: number }))?.met ?? false);
       }
-      this.met.value = met;
+      this.latest.value = { at, met };
     } catch {
       // The engine has stopped, which the player reports.
+      this.latest.value = { at };
     } finally {
       copy.close();
       this.judging.value = false;
     }
   }
+}
+
+function leadsTo(earlier: Position, later: Position): boolean {
+  return earlier.time <= later.time && later.inputs[earlier.inputs.length - 1] === earlier.inputs.at(-1);
+}
+
+/** Whether only time has passed between two positions. */
+function standsFor(earlier: Position, later: Position): boolean {
+  const isUneventful = earlier.inputs.length === later.inputs.length && earlier.happenings === later.happenings;
+  return isUneventful && leadsTo(earlier, later);
 }

@@ -91,6 +91,18 @@ export class Reading implements Script {
     return { start, end: Math.max(start, this.player.scene.peek().outline.activity.at(-1)?.t ?? 0) };
   }
 
+  /** Whether the reader did something on the branch on show before a step had ended. Its words may then not hold. */
+  isChangedAt(step: number): boolean {
+    const inputs = this.player.inputs.value;
+    const own = inputs.find((input) => !isStep(input));
+    if (!own) return false;
+    const played = inputs.slice(0, inputs.indexOf(own)).find((input) => isStep(input) && input.step === step);
+    if (!played) return true;
+    const { activity } = this.player.scene.peek().outline;
+    const ended = activity.filter(({ t, busy }) => !busy && t > played.t && t <= own.t);
+    return ended.length < (this.steps[step]?.commands.length ?? 0);
+  }
+
   private get started(): number {
     return lastOf(this.player.inputs.peek());
   }

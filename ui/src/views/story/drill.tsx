@@ -20,7 +20,8 @@ export function DrillPanel({
   const [shown, setShown] = useHelpShown(reading.story.path);
   const panel = useKeptFocus();
   const help = [...hints, ...(solution ? [solution] : [])];
-  const met = drill.met.value;
+  const met = drill.met.value ?? [];
+  const isCurrent = drill.isCurrent.value;
   const isOwnWork = reading.player.branch.value > 0 && reading.current.value === 0;
   return (
     <section class="side story drill" aria-label="Story" ref={panel}>
@@ -33,10 +34,10 @@ export function DrillPanel({
           <Markdown text={reading.steps[0]?.prose ?? ""} />
         </div>
         <h2 class="eyebrow">Repair it in the terminal, until</h2>
-        <ul class="goals" aria-label="Goals">
+        <ul class={isCurrent ? "goals" : "goals outdated"} aria-label="Goals">
           {goals.map(({ title, number }, index) => (
             <li key={number} class={met[index] ? "met" : undefined}>
-              <span class="bead" role="img" aria-label={met[index] ? "met" : "not met"}>
+              <span class="bead" role="img" aria-label={describeGoal(met[index], isCurrent)}>
                 {met[index] && "✓"}
               </span>
               <span>
@@ -95,6 +96,11 @@ function useHelpShown(path: string): [number, (shown: number) => void] {
     return () => void keep("sessionStorage", key, 0);
   }, [key, shown]);
   return [shown, setShown];
+}
+
+function describeGoal(met: boolean | undefined, isCurrent: boolean): string {
+  if (met === undefined) return "not met, or not judged yet";
+  return `${met ? "met" : "not met"}${isCurrent ? "" : " when last judged"}`;
 }
 
 function reveal(element: HTMLElement | null): void {

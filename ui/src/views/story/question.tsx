@@ -8,9 +8,20 @@ interface QuestionProps {
   question: NonNullable<Step["question"]>;
 }
 
-/** The current step's prediction: first its options, and then which was right, and why. */
+/** The current step's prediction: first its options, and then which was right, and why. A changed run has no known answer. */
 export function Question({ reading, question: { options, explanation } }: QuestionProps): JSX.Element {
   const asking = reading.asking.value;
+  if (!asking && reading.isChangedAt(reading.current.value)) {
+    return (
+      <ul class="question unanswered" aria-label="Possible answers">
+        {options.map(({ text }, choice) => (
+          <li key={choice}>
+            <InlineMarkdown text={text} />
+          </li>
+        ))}
+      </ul>
+    );
+  }
   const guess = reading.answers.value[reading.current.value] ?? noGuess;
   const verdict = guess === noGuess ? "" : options[guess]?.right ? "Right." : "Not so.";
   return (

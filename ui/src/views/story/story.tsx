@@ -19,6 +19,7 @@ export function StoryPanel({ reading, onRestart }: StoryProps): JSX.Element {
   const panel = useKeptFocus();
   useLayoutEffect(() => scrollToCurrent(scroller.current), [current, asking, height]);
   const differing = new Set(changed ? [] : reading.mismatches.value.map(({ step }) => step));
+  const isChangedHere = reading.isChangedAt(current);
   // The titles of later steps would give a question's answer away.
   const listed = steps.slice(1, asking ? current + 1 : undefined);
 
@@ -56,7 +57,13 @@ export function StoryPanel({ reading, onRestart }: StoryProps): JSX.Element {
                   </span>
                 </button>
                 {number === current && (
-                  <div class={question && !asking ? "step-body answered" : "step-body"}>
+                  <div class={question && !asking && !isChangedHere ? "step-body answered" : "step-body"}>
+                    {isChangedHere && (
+                      <p class="aside changed-note">
+                        Written for the story’s own run. Yours may go another way
+                        {question && !asking ? ", so see it for the answer" : ""}.
+                      </p>
+                    )}
                     <Markdown text={prose} />
                     {question && <Question reading={reading} question={question} />}
                     {differing.has(number) && <Mismatches reading={reading} step={number} />}
