@@ -5,8 +5,10 @@ import { shownTheme } from "./session/preferences";
 import { attach } from "./session/tab";
 import { engine, library } from "./sources/site";
 import "./views/shared/base.css";
+import "./views/shared/redraw";
 import { acceptFiles } from "./views/files";
 import { Page } from "./views/page";
+import { acceptPastes } from "./views/paste";
 import { listenForKeys } from "./views/shortcuts";
 import { TerminalMemory } from "./views/terminal/memory";
 import { SharedMemory } from "./views/terminal/prompt";
@@ -26,6 +28,7 @@ if (root)
 void attach(app);
 listenForKeys(app);
 acceptFiles(app);
+acceptPastes(app);
 
 let lastFrame = performance.now();
 requestAnimationFrame(function onFrame(now) {

@@ -4,6 +4,7 @@ import type { Player } from "../session/player";
 import type { Stage } from "../session/stage";
 import { type View, views } from "../session/steps";
 import "../views/shared/base.css";
+import "../views/shared/redraw";
 import { Verdict } from "../views/header/verdict";
 import { Logs } from "../views/logs/logs";
 import { later } from "../views/shared/later";

@@ -9,5 +9,6 @@ function watchMedia(query: string): ReadonlySignal<boolean> {
 
 export const systemIsDark = watchMedia("(prefers-color-scheme: dark)");
 export const lessMotion = watchMedia("(prefers-reduced-motion: reduce)");
+export const byTouch = watchMedia("(pointer: coarse)");
 /** The style sheets change over at the same width. */
 export const onPhone = watchMedia("(max-width: 760px)");

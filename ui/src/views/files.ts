@@ -1,10 +1,8 @@
-// The ways in and out for a scenario file: choosing, dropping, pasting and saving.
+// The ways in and out for a scenario file: choosing, dropping and saving.
 import type { App } from "../session/app";
-import { nameFor } from "../session/files";
 import { withRealMark } from "../session/real";
 import type { Stage } from "../session/stage";
 import { setFragment } from "../session/tab";
-import { isTextField } from "./keys";
 import { confirmRealData } from "./real-data";
 import { download } from "./shared/download";
 
@@ -39,11 +37,5 @@ export function acceptFiles(app: App): void {
     event.preventDefault();
     app.dialog.value = undefined;
     void openFile(app, file.name, file);
-  });
-  addEventListener("paste", (event) => {
-    const [file, text] = [event.clipboardData?.files[0], event.clipboardData?.getData("text") ?? ""];
-    if (app.dialog.value || app.bridged.value || (!file && (isTextField(event.target) || !text.trim()))) return;
-    event.preventDefault();
-    void openFile(app, file?.name ?? nameFor(text), file ?? new Blob([text]));
   });
 }

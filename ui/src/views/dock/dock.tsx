@@ -1,4 +1,5 @@
 import type { JSX } from "preact";
+import { byTouch, onPhone } from "../../session/media";
 import type { DockedView, Stage } from "../../session/stage";
 import { Terminal, TerminalStatus } from "../terminal/terminal";
 import { DockFrame } from "./frame";
@@ -21,6 +22,8 @@ export function Dock({ stage }: { stage: Stage }): JSX.Element {
   const [{ player }, tab] = [stage, stage.dock.value];
   // A lifeline each for more than three members needs the logs' room too.
   const roomy = tab === "messages" && player.scene.value.world.clusters.some(({ members }) => members.length > 3);
+  // In a story, letters and digits turn the steps. On a touch screen, the focus would bring up a keyboard.
+  const isForTyping = !stage.reading || stage.drill !== undefined;
   return (
     <DockFrame
       stage={stage}
@@ -28,7 +31,7 @@ export function Dock({ stage }: { stage: Stage }): JSX.Element {
       tab={tab}
       roomy={roomy}
       status={<TerminalStatus player={player} />}
-      terminal={<Terminal player={player} />}
+      terminal={<Terminal player={player} takesFocus={isForTyping && !byTouch.value && !onPhone.value} />}
     >
       {tab === "events" && <Events player={player} />}
       {tab === "messages" && <MessageDiagram player={player} />}

@@ -1,3 +1,4 @@
+import { signal } from "@preact/signals";
 import { createContext, type JSX, type TargetedKeyboardEvent } from "preact";
 import { useContext, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Player } from "../../session/player";
@@ -11,6 +12,9 @@ let choices: typeof import("./choices") | undefined;
 /** The page gives one that outlives a reload. A player in someone else's page has its own, and stores nothing. */
 export const SharedMemory = createContext<TerminalMemory | undefined>(undefined);
 const memories = new WeakMap<Player, TerminalMemory>();
+
+/** Text from elsewhere in the page, which waits for the page's prompt to take it. */
+export const forPrompt = signal<{ text: string; entered: boolean } | undefined>(undefined);
 
 function memoryOf(player: Player): TerminalMemory {
   const memory = memories.get(player) ?? new TerminalMemory(false);
@@ -38,7 +42,9 @@ interface PromptProps {
 export function Prompt({ player, input, onEdit }: PromptProps): JSX.Element {
   const { busy, unfinished, queued } = player.terminal.value;
   const { selection } = player;
-  const memory = useContext(SharedMemory) ?? memoryOf(player);
+  const shared = useContext(SharedMemory);
+  const memory = shared ?? memoryOf(player);
+  const arrived = shared && forPrompt.value;
   const { entered } = memory;
   const [text, setText] = useState(memory.draft);
   const [{ offer, spoken }, show] = useState<Offering>({ spoken: "" });
@@ -90,6 +96,15 @@ export function Prompt({ player, input, onEdit }: PromptProps): JSX.Element {
     edit(field, "");
     onEdit();
   };
+  useLayoutEffect(() => {
+    const field = input.current;
+    if (!arrived || !field) return;
+    forPrompt.value = undefined;
+    edit(field, field.value ? `${field.value}\n${arrived.text}` : arrived.text);
+    field.focus({ preventScroll: true });
+    // A story that has not yet set its stage has no cluster to run it on.
+    if (arrived.entered && player.inputs.value.length > 0) enter(field);
+  }, [arrived]);
   const browse = (field: HTMLTextAreaElement, step: number): void => {
     if (recall.current.depth === 0) recall.current.draft = field.value;
     const depth = Math.min(Math.max(recall.current.depth + step, 0), entered.length);

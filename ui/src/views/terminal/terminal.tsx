@@ -11,7 +11,13 @@ import "./terminal.css";
 const mostBlocks = 1500;
 const mostCharacters = 200_000;
 
-export function Terminal({ player }: { player: Player }): JSX.Element {
+interface TerminalProps {
+  player: Player;
+  /** It takes the focus when it appears, unless the reader has put that somewhere. */
+  takesFocus?: boolean;
+}
+
+export function Terminal({ player, takesFocus }: TerminalProps): JSX.Element {
   const { history, time } = player.scene.value;
   // A change of size draws it again, and so keeps the last line in sight.
   const [[screen, size], input] = [useSize<HTMLDivElement>(), useRef<HTMLTextAreaElement>(null)];
@@ -30,6 +36,9 @@ export function Terminal({ player }: { player: Player }): JSX.Element {
   );
   // Following forces a layout, which is too dear for every scene.
   useLayoutEffect(follow, [output, size, player.terminal.value]);
+  useLayoutEffect(() => {
+    if (takesFocus && document.activeElement === document.body) input.current?.focus({ preventScroll: true });
+  }, []);
 
   return (
     <>

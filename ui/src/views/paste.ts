@@ -1,0 +1,59 @@
+// Where text goes that is pasted outside the terminal, or before there is one.
+import { batch, effect, untracked } from "@preact/signals";
+import type { App } from "../session/app";
+import { nameFor } from "../session/files";
+import { hasRealMark } from "../session/real";
+import { openFile } from "./files";
+import { isTextField } from "./keys";
+import { forPrompt } from "./terminal/prompt";
+
+/** The text inside a code fence, if that is all there is. */
+function unfenced(text: string): string {
+  const inside = /^```.*\r?\n([\s\S]*)```$/.exec(text.trim())?.[1];
+  return inside === undefined || inside.includes("```") ? text : inside;
+}
+
+/** A story, a saved run, or commands that make their own cluster. Other commands are meant for the cluster on show. */
+function isScenario(text: string): boolean {
+  return (
+    nameFor(text).endsWith(".md") || hasRealMark(text) || /^# Raftarium scenario|\bsim (cluster|seed)\b/m.test(text)
+  );
+}
+
+function acceptText(app: App, text: string, entered: boolean): void {
+  const { stage } = app;
+  const commands = unfenced(text);
+  if (!stage || isScenario(commands)) {
+    void openFile(app, nameFor(text), new Blob([text]));
+    return;
+  }
+  batch(() => {
+    stage.show("terminal");
+    forPrompt.value = { text: commands, entered };
+  });
+}
+
+export function acceptPastes(app: App): void {
+  // The HTML has a field with the focus, which takes input from before any script has run until a run is on show.
+  const early = document.querySelector<HTMLTextAreaElement>("#early-input");
+  effect(() => {
+    const isReady = app.shown.value !== undefined || app.bridged.value !== undefined;
+    if (!isReady || !early?.isConnected) return;
+    early.remove();
+    const text = early.value;
+    // A lone word in a story was meant for its keys, and a real cluster is never given what was typed blind.
+    const isWanted = app.stage?.reading ? /\S\s+\S/.test(text) : text.trim() !== "" && !app.bridged.value;
+    if (isWanted) untracked(() => acceptText(app, text, text.endsWith("\n")));
+  });
+  addEventListener("paste", (event) => {
+    const file = event.clipboardData?.files[0];
+    const text = event.clipboardData?.getData("text") ?? "";
+    if (app.dialog.value || app.bridged.value || (!file && (isTextField(event.target) || !text.trim()))) return;
+    event.preventDefault();
+    if (file) void openFile(app, file.name, file);
+    else if (early?.isConnected) {
+      early.value += text;
+      early.focus();
+    } else acceptText(app, text, false);
+  });
+}
