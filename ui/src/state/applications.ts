@@ -1,4 +1,4 @@
-import type { AppliedEvent, EntryEvent, KeysEvent } from "../generated/protocol";
+import type { AppliedEvent, EntryEvent, KeysEvent, SkippedEvent } from "../generated/protocol";
 import { countWhile } from "./timed";
 
 /** What happened to one member's store, in columns. An event here may be another member's, of the same outcome. */
@@ -8,6 +8,8 @@ class Ledger {
   readonly waiting: boolean[] = [];
   /** Where each stretch of rising indexes starts. A restart begins a new one. */
   readonly starts: number[] = [];
+  /** Each loading of a store, and each skip that came with one, at the load's place in `events`. */
+  readonly loads: { at: number; event: KeysEvent | SkippedEvent }[] = [];
 
   /** Where an index was applied within a stretch. */
   find(index: number, stretch: number): number | undefined {
@@ -25,8 +27,13 @@ class Ledger {
 export class Applications {
   private readonly ledgers = new Map<string, Ledger>();
 
-  add(event: AppliedEvent | KeysEvent): void {
+  add(event: AppliedEvent | KeysEvent | SkippedEvent): void {
     const ledger = this.ledgers.get(event.member) ?? new Ledger();
+    if (event.type === "skipped") {
+      ledger.loads.push({ at: ledger.events.length - 1, event });
+      return;
+    }
+    if (event.type === "keys") ledger.loads.push({ at: ledger.events.length, event });
     const last = ledger.events.at(-1);
     if (!last) this.ledgers.set(event.member, ledger);
     if (!last || event.index <= last.index) ledger.starts.push(ledger.events.length);
@@ -36,14 +43,38 @@ export class Applications {
   }
 
   /** Each time a member applied an entry. A restart can make it do so again. */
-  of(member: string, { t: made, index, term }: EntryEvent, time: number): AppliedEvent[] {
-    const ledger = this.ledgers.get(member);
-    return (ledger?.starts ?? []).flatMap((_, stretch) => {
-      const at = ledger?.find(index, stretch) ?? -1;
-      const [event, t = 0] = [ledger?.events[at], ledger?.times[at]];
-      if (event?.type !== "applied" || event.term !== term || t < made || t > time) return [];
-      return { ...event, t, member, waiting: ledger?.waiting[at] || undefined };
-    });
+  of(member: string, entry: EntryEvent, time: number): AppliedEvent[] {
+    return this.placesOf(member, entry, time).map(({ event }) => event);
+  }
+
+  /** How the store that a member has at a time came to be past an entry's index, if the trace says. */
+  resultOf(
+    member: string,
+    entry: EntryEvent,
+    time: number,
+  ): AppliedEvent | "skipped" | "snapshot" | "recovery" | undefined {
+    const last = this.placesOf(member, entry, time).at(-1);
+    let result: ReturnType<Applications["resultOf"]> = last?.event;
+    for (const { at, event } of this.ledgers.get(member)?.loads ?? []) {
+      if (at <= (last?.at ?? -1) || event.t < entry.t || event.t > time) continue;
+      if (event.type === "skipped") {
+        if (event.index === entry.index) result = "skipped";
+      } else if (event.index < entry.index) result = undefined;
+      else if (event.source === "snapshot" && typeof result !== "object") result = "snapshot";
+      else if (event.source === "recovery") result ??= "recovery";
+    }
+    return result;
+  }
+
+  /** The entries that the store which a member has at a time counts as applied, and lacks. */
+  skipsOn(member: string, time: number): SkippedEvent[] {
+    let skips: SkippedEvent[] = [];
+    for (const { event } of this.ledgers.get(member)?.loads ?? []) {
+      if (event.t > time) break;
+      if (event.type === "skipped") skips = [...skips.filter(({ index }) => index !== event.index), event];
+      else skips = event.source === "snapshot" ? [] : skips.filter(({ index }) => index <= event.index);
+    }
+    return skips;
   }
 
   /** What a member's store had been through by a time. Their own times and members may be another's. */
@@ -53,6 +84,20 @@ export class Applications {
       0,
       countWhile(times.length, (at) => (times[at] ?? 0) <= time),
     );
+  }
+
+  private placesOf(
+    member: string,
+    { t: made, index, term }: EntryEvent,
+    time: number,
+  ): { at: number; event: AppliedEvent }[] {
+    const ledger = this.ledgers.get(member);
+    return (ledger?.starts ?? []).flatMap((_, stretch) => {
+      const at = ledger?.find(index, stretch) ?? -1;
+      const [event, t = 0] = [ledger?.events[at], ledger?.times[at]];
+      if (event?.type !== "applied" || event.term !== term || t < made || t > time) return [];
+      return { at, event: { ...event, t, member, waiting: ledger?.waiting[at] || undefined } };
+    });
   }
 
   private twinOf(event: AppliedEvent): AppliedEvent | undefined {

@@ -5,6 +5,7 @@ import type {
   LogEvent,
   PassEvent,
   ReplicatorEvent,
+  SkippedEvent,
   TraceEvent,
   WatcherEvent,
 } from "../generated/protocol";
@@ -41,6 +42,8 @@ export interface Fate {
   /** When an entry of a later term was committed without it, after which it never can be. */
   passedOver?: Visit & { by: EntryEvent };
   removed?: (Visit & { how: "overwritten" | "crash" | "erased" })[];
+  /** When members started with a store that counts it as applied, and lacks its effect. */
+  skipped?: Visit[];
   told?: WatcherEvent[];
   copies?: Copy[];
   /** The entry in another cluster of which it is a copy. */
@@ -86,6 +89,7 @@ export class Fates {
     if (event.type === "entry") this.begin(event);
     else if (event.type === "log") this.followLog(event);
     else if (event.type === "applied") this.noteChanges(event);
+    else if (event.type === "skipped") this.noteSkip(event);
     else if (event.type === "watcher") this.noteWatch(event);
     else if (event.type === "replicator") this.replicators.set(event.route, event);
     else if (event.type === "pass") this.passes.set(event.id, event);
@@ -173,6 +177,11 @@ export class Fates {
       if (deleted) this.deleters.set(`${cluster} ${key}`, fate);
       else if (this.deleters.size > 0) this.deleters.delete(`${cluster} ${key}`);
     }
+  }
+
+  private noteSkip({ t, member, index, term }: SkippedEvent): void {
+    const fate = this.of(this.find(this.clusterOf(member), index, term));
+    if (fate) fate.skipped = [...(fate.skipped ?? []), { t, member }];
   }
 
   private noteWatch(watcher: WatcherEvent): void {

@@ -53,7 +53,7 @@ export class History {
   readonly leases = new Leases();
   readonly locks: LockEvent[] = [];
   readonly watchers = new Watchers();
-  private readonly applications = new Applications();
+  readonly applications = new Applications();
   readonly revisions = new Revisions(this.applications);
   /** The few things worth a mark on a timeline. */
   readonly landmarks: { t: number; kind: "command" | "fault" | "broken" }[] = [];
@@ -95,8 +95,23 @@ export class History {
   }
 
   /** The latest entry made for an index, in any term. */
-  latestAt(cluster = "", index = 0, time = Number.POSITIVE_INFINITY): EntryEvent | undefined {
+  private latestAt(cluster: string, index: number, time: number): EntryEvent | undefined {
     return this.entriesAt.get(cluster)?.[index]?.findLast(({ t }) => t <= time);
+  }
+
+  /** The one entry that had been committed at an index by a time. Where logs have forked there is no such one. */
+  committedAt({ cluster, index }: Omit<EntryId, "term">, time: number): EntryEvent | undefined {
+    const committed = this.entriesAt
+      .get(cluster)
+      ?.[index]?.filter((entry) => (this.fates.of(entry)?.committed?.t ?? Number.POSITIVE_INFINITY) <= time);
+    return committed?.length === 1 ? committed[0] : undefined;
+  }
+
+  /** The entry that a finding is about, if it is about one. */
+  entryOf({ cluster, index, term }: FindingEvent, time = Number.POSITIVE_INFINITY): EntryEvent | undefined {
+    if (!index) return undefined;
+    if (term) return this.entry({ cluster, index, term }, time);
+    return this.committedAt({ cluster, index }, time) ?? this.latestAt(cluster, index, time);
   }
 
   exchange(id: number | undefined): Exchange | undefined {
@@ -127,6 +142,7 @@ export class History {
       }
       case "applied":
       case "keys":
+      case "skipped":
         this.applications.add(event);
         break;
       case "request":

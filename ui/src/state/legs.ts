@@ -83,7 +83,7 @@ function confirmation({ traffic }: History, { request }: Exchange, relays: Messa
 }
 
 function logLegs(history: History, fate: Fate, members: readonly string[]): Leg[] {
-  const { entry, leader, committed, passedOver, removed = [] } = fate;
+  const { entry, leader, committed, passedOver, removed = [], skipped = [] } = fate;
   const applied = members.flatMap((name) => history.appliedBy(name, entry, Number.POSITIVE_INFINITY)[0] ?? []);
   const across = (text: string, visits: Visit[], tone?: Leg["tone"]): Leg[] => {
     const stops = visits.map(({ t, member }) => ({ t, member })).sort((a, b) => a.t - b.t);
@@ -95,6 +95,7 @@ function logLegs(history: History, fate: Fate, members: readonly string[]): Leg[
     ...across("On disk at", storingsOf(fate)),
     ...(committed ? [{ t: committed.t, text: `Committed by ${committed.member}` }] : []),
     ...across("Applied on", applied),
+    ...across("Skipped by", skipped, "bad"),
     ...Object.entries(removals).flatMap(([way, text]) =>
       across(
         text,

@@ -1,9 +1,9 @@
-import type { CatchEvent, LeaseEvent, PassEvent, TraceEvent, WatcherEvent } from "../generated/protocol";
+import type { CatchEvent, FindingEvent, LeaseEvent, PassEvent, TraceEvent, WatcherEvent } from "../generated/protocol";
 import type { History } from "./history";
 import { detail, fault, type Moment, news, type Subject, subjectOf, type Telling, type Topic } from "./moments";
 import { isMirror } from "./replication";
 import { tellDiskFault, tellSprung } from "./tell-faults";
-import { tellGossip, tellLog, tellPeers, tellProcess, tellProgress, tellRole } from "./tell-members";
+import { tellGossip, tellLog, tellPeers, tellProcess, tellProgress, tellRole, tellStore } from "./tell-members";
 import { tellCatch, tellLink, tellMessage, topicOfMessage } from "./tell-messages";
 import { tellLease, tellMirror, tellReplicator, tellReply, tellRequest, tellWatcher } from "./tell-programs";
 import { briefError, count, requoted } from "./words";
@@ -19,6 +19,7 @@ const topics: Partial<Record<TraceEvent["type"], Topic>> = {
   log: "replication",
   progress: "replication",
   applied: "replication",
+  keys: "replication",
   request: "clients",
   reply: "clients",
   lease: "clients",
@@ -33,6 +34,7 @@ const topics: Partial<Record<TraceEvent["type"], Topic>> = {
 
 /** Puts events into words. */
 export class Narrator {
+  private readonly findings = new Map<number, FindingEvent>();
   private readonly leases = new Map<string, LeaseEvent>();
   private readonly watchers = new Map<number, WatcherEvent>();
   private readonly mirrorRoutes = new Set<string>();
@@ -98,6 +100,15 @@ export class Narrator {
           ? news(`${applies}, and it fails: ${briefError(event.error)}.`, more)
           : detail(`${applies}.`, more);
       }
+      case "keys":
+        return tellStore(event);
+      case "skipped": {
+        const entry = history.entry({ cluster: state?.process.cluster ?? "", index: event.index, term: event.term });
+        return fault(
+          `${event.member} skips entry ${event.index}${entry ? ` (${entry.label})` : ""}: its store counts the entry as applied, and never had its effect.`,
+          entry && { subject: subjectOf(entry) },
+        );
+      }
       case "request":
         return about(tellRequest(event), { request: event.id });
       case "reply":
@@ -111,9 +122,13 @@ export class Narrator {
       case "refound":
         return fault(`${event.member} starts a new history for ${event.cluster}, with ${count(event.size, "member")}.`);
       case "finding": {
-        const { cluster, index, replica: route, members = [] } = event;
-        const entry = index ? history.latestAt(cluster, index) : undefined;
+        const { replica: route, members = [] } = event;
+        const entry = history.entryOf(event);
         const more = { members, subject: route ? { route } : entry && subjectOf(entry) };
+        const before = this.findings.get(event.id);
+        this.findings.set(event.id, event);
+        // A finding that only marks other members has not broken again.
+        if (before?.text === event.text && before.repaired === event.repaired) return undefined;
         return event.repaired
           ? news(`Repaired: ${requoted(event.text)}.`, more)
           : { text: `The ${event.check} check is broken: ${requoted(event.text)}.`, weight: "broken", ...more };
@@ -147,7 +162,7 @@ export class Narrator {
         return telling && { ...telling, weight: repeats ? "detail" : "news", span, subject: message && { message } };
       }
       case "link":
-        return tellLink(event);
+        return tellLink(event, this.world.link(event.from, event.to));
       default:
         return undefined;
     }

@@ -5,8 +5,10 @@ import type { Applications } from "./applications";
 export interface KeyPast {
   /** Oldest first. Compacted ones are still here. */
   versions: Key[];
-  /** The revisions that it got in a snapshot, of which the trace tells only the outcome. */
-  unseen: { after: number; upTo: number }[];
+  /** By revision, the entry with which the member itself wrote a version. */
+  writers: Map<number, { index: number; term: number }>;
+  /** The revisions that came with a whole store, of which the trace tells only the outcome. */
+  unseen: { after: number; upTo: number; source: KeysEvent["source"] }[];
 }
 
 /** The writes of each member, from which any key's history can be read. */
@@ -31,12 +33,17 @@ export class Revisions {
   }
 
   pastOf(member: string, key: string, time: number): KeyPast {
-    let past: KeyPast = { versions: [], unseen: [] };
+    let past: KeyPast = { versions: [], writers: new Map(), unseen: [] };
     let revision = 0;
     for (const event of this.applications.outcomesOn(member, time)) {
       if (event.type === "keys") past = reloaded(past, revision, event, key);
-      else if (!event.changes) continue;
-      else for (const change of event.changes) if (change.key === key) past.versions.push(change);
+      else {
+        for (const change of event.changes ?? []) {
+          if (change.key !== key) continue;
+          past.versions.push(change);
+          past.writers.set(change.revision, event);
+        }
+      }
       revision = event.store.revision;
     }
     return past;
@@ -44,13 +51,14 @@ export class Revisions {
 }
 
 /** A restart or a restore can take a store back, and a snapshot takes it forward. */
-function reloaded(past: KeyPast, before: number, { store, keys }: KeysEvent, key: string): KeyPast {
+function reloaded(past: KeyPast, before: number, { store, keys, source }: KeysEvent, key: string): KeyPast {
   const held = keys?.find((candidate) => candidate.key === key);
   const versions = past.versions.filter(({ revision }) => revision < (held?.revision ?? store.revision + 1));
-  const unseen = [...past.unseen, { after: before, upTo: store.revision }]
-    .map(({ after, upTo: last }) => ({ after, upTo: Math.min(last, store.revision) }))
+  const unseen = [...past.unseen, { after: before, upTo: store.revision, source }]
+    .map((range) => ({ ...range, upTo: Math.min(range.upTo, store.revision) }))
     .filter(({ after, upTo: last }) => after < last);
-  return { versions: held ? [...versions, held] : versions, unseen };
+  const writers = new Map([...past.writers].filter(([revision]) => revision <= store.revision));
+  return { versions: held ? [...versions, held] : versions, writers, unseen };
 }
 
 /** Compaction spares the version that was current at its revision, unless that is an older deletion. */

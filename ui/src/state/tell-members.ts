@@ -1,4 +1,12 @@
-import type { GossipEvent, LogEvent, MemberEvent, PeersEvent, ProgressEvent, RoleEvent } from "../generated/protocol";
+import type {
+  GossipEvent,
+  KeysEvent,
+  LogEvent,
+  MemberEvent,
+  PeersEvent,
+  ProgressEvent,
+  RoleEvent,
+} from "../generated/protocol";
 import { detail, fault, type Moment, news, type Telling } from "./moments";
 import { firstLost } from "./spans";
 import { sameInstant } from "./timed";
@@ -12,7 +20,7 @@ export function tellProcess(now: MemberEvent, before: MemberEvent | undefined): 
   if (!before)
     return news(now.status === "running" ? `${member} starts.` : `${member} is expected, but has not started.`);
   if (now.wiped && !before.wiped) return fault(`${member}’s disk is erased.`);
-  if (now.status === before.status) return news(`${member}’s bug switches are now: ${now.bugs?.join(", ") ?? "none"}.`);
+  if (now.status === before.status) return tellRelease(now, before);
   switch (now.status) {
     case "running":
       if (before.status === "paused") return news(`${member} wakes up, unaware that time has passed.`);
@@ -26,6 +34,20 @@ export function tellProcess(now: MemberEvent, before: MemberEvent | undefined): 
     default:
       return undefined;
   }
+}
+
+/** A member is reported again for other reasons too, such as a start that was refused. */
+function tellRelease({ member, version, bugs }: MemberEvent, before: MemberEvent): Telling {
+  if (version !== before.version) return news(`${member} is given version ${version}.`);
+  if (bugs?.join() === before.bugs?.join()) return undefined;
+  return news(`${member}’s bug switches are now: ${bugs?.join(", ") ?? "none"}.`);
+}
+
+export function tellStore({ member, index, source }: KeysEvent): Telling {
+  if (source === "snapshot")
+    return detail(`${member} replaces its store with the snapshot, which ends at entry ${index}.`);
+  if (source !== "recovery") return undefined;
+  return fault(`${member} is recovered by hand. It applies its log up to entry ${index}, committed or not.`);
 }
 
 export function tellPeers({ voters = [], learners = [] }: PeersEvent, before: PeersEvent, product?: string): Telling {

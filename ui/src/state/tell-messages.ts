@@ -1,6 +1,7 @@
 import type { CatchEvent, LinkEvent, MessageEvent } from "../generated/protocol";
 import { detail, fault, news, type Telling, type Topic } from "./moments";
 import { duration, entries } from "./words";
+import { faultLatencyOf } from "./world";
 
 export function topicOfMessage(kind: string): Topic {
   if (["pre-vote", "vote", "transfer"].includes(kind)) return "elections";
@@ -94,12 +95,18 @@ export function tellCatch(event: CatchEvent, message: MessageEvent | undefined):
   return news(sentences[action]);
 }
 
-export function tellLink(link: LinkEvent): Telling {
+export function tellLink(link: LinkEvent, before: LinkEvent | undefined): Telling {
+  if (link.baseLatency !== before?.baseLatency) {
+    const latency = link.baseLatency ? `a latency of ${duration(link.baseLatency)}` : "the default latency";
+    return news(`The link from ${link.from} to ${link.to} is built with ${latency}.`);
+  }
   if (link.down) return detail(`The bursty link from ${link.from} to ${link.to} goes ${link.cut ? "down" : "up"}.`);
   return fault(`The link from ${link.from} to ${link.to} ${describeLink(link)}.`);
 }
 
-function describeLink({ cut, latency, loss }: LinkEvent): string {
+function describeLink(link: LinkEvent): string {
+  const { cut, loss } = link;
+  const latency = faultLatencyOf(link);
   if (cut) return "is cut";
   const faults = [latency && `takes ${duration(latency)}`, loss && `loses ${Math.round(loss * 100)}% of messages`];
   return faults.filter(Boolean).join(" and ") || "is mended";

@@ -168,6 +168,15 @@ export function isIdle(event: TraceEvent): boolean {
   return event.type === "timer" || (event.type === "message" && event.kind === "heartbeat");
 }
 
+/** A link's latency if that is a fault, and not what the link was built with. */
+export function faultLatencyOf(link: LinkEvent | undefined): number | undefined {
+  return link?.latency === link?.baseLatency ? undefined : link?.latency;
+}
+
+export function isFaulty(link: LinkEvent | undefined): boolean {
+  return Boolean(link?.cut || link?.down || link?.loss || faultLatencyOf(link));
+}
+
 export function isUp({ process }: MemberState): boolean {
   return process.status === "running";
 }

@@ -6,6 +6,7 @@ import { present, presenting } from "../../session/preferences";
 import type { Stage } from "../../session/stage";
 import { go, setFragment } from "../../session/tab";
 import { twinSuffix } from "../../sources/library";
+import { releaseOf, switchesInBrief } from "../../state/release";
 import { shelve } from "../gallery/shelves";
 import "./header.css";
 import { Menu } from "./menu";
@@ -96,7 +97,15 @@ function Chooser({ app, shown }: { app: App; shown: Stage | Comparison }): JSX.E
 
 function VersionPicker({ app, stage }: { app: App; stage: Stage }): JSX.Element {
   const [first] = stage.player.inputs.value;
-  const known = playgrounds.find(({ command }) => first && "text" in first && first.text === command);
+  const { world } = stage.player.scene.value;
+  const members = [...world.members.values()];
+  const started = playgrounds.find(({ command }) => first && "text" in first && first.text === command);
+  const switches = switchesInBrief(members);
+  // An upgrade or a bug switch leaves the cluster unlike the release that it started as.
+  const founders = members.filter(({ process }) => process.cluster === world.clusters[0]?.name);
+  const isAsStarted = !switches && founders.every(({ process }) => process.version === started?.version);
+  const known = isAsStarted ? started : undefined;
+  const ownLabel = [started ? releaseOf(founders) : "Your own cluster", switches].filter(Boolean).join(", ");
   const start = (picker: HTMLSelectElement): void => {
     const chosen = playgrounds.find(({ version }) => version === picker.value);
     picker.value = known?.version ?? "own";
@@ -116,7 +125,7 @@ function VersionPicker({ app, stage }: { app: App; stage: Stage }): JSX.Element 
           {label}
         </option>
       ))}
-      {!known && <option value="own">Your own cluster</option>}
+      {!known && <option value="own">{ownLabel}</option>}
       <option value="build">Build a cluster…</option>
     </select>
   );

@@ -9,3 +9,10 @@ test("a crash costs what is not yet on disk", () => {
     "A crash now would lose entries 8 to 9, term 3 and its vote for m1. It would apply entry 7 again.",
   );
 });
+
+test("a store that counts an entry which it lacks is not called safe", () => {
+  const log = { last: 8, synced: 8, commit: 8, syncedCommit: 8, applied: 7 };
+  expect(crashCost({ role: { term: 2 }, log, disk: { term: 2, store: 8, unapplied: true } })).toBe(
+    "A crash now would lose the effect of entry 8, which the store on disk counts as applied and lacks.",
+  );
+});

@@ -37,19 +37,25 @@ export function MemoryAndDisk({ member }: { member: MemberState }): JSX.Element 
           ))}
         </tbody>
       </table>
-      <p class="footnote">{hasMemory ? crashCost(member) : `${name} is down. It would start from its disk alone.`}</p>
+      <p class="footnote">
+        {hasMemory ? crashCost(member) : `${name} is down. It would start from its disk alone.`}
+        {!hasMemory &&
+          disk?.unapplied &&
+          ` It would skip entry ${disk.store}, which its store counts as applied and lacks.`}
+      </p>
     </>
   );
 }
 
 export function crashCost({ role, log, disk }: Pick<MemberState, "role" | "log" | "disk">): string {
   if (!role || !log) return "";
-  const { term = 0, vote, store = 0 } = disk ?? {};
+  const { term = 0, vote, store = 0, unapplied } = disk ?? {};
   const lost = [
     log.last > log.synced && entries(log.synced + 1, log.last),
     role.term > term && `term ${role.term}`,
     role.vote && (role.vote !== vote || role.term > term) && `its vote for ${role.vote}`,
   ].flatMap((loss) => loss || []);
+  if (unapplied) lost.push(`the effect of entry ${store}, which the store on disk counts as applied and lacks`);
   return [
     lost.length > 0 ? `A crash now would lose ${listOf(lost)}.` : "A crash now would lose no entry and no vote.",
     log.commit > (log.syncedCommit ?? 0) && "It would learn the commit index again from a leader.",

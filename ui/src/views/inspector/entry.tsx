@@ -1,25 +1,15 @@
 import type { JSX } from "preact";
 import type { AppliedEvent, EntryEvent, FindingEvent, Outcome, Step } from "../../generated/protocol";
 import type { Scene } from "../../session/deck";
-import { briefError, capitalised, counterOf } from "../../state/words";
-import { type MemberState, termAt } from "../../state/world";
+import { type Absence, resultOn } from "../../state/results";
+import { briefError, capitalised, counterOf, listOf } from "../../state/words";
+import type { MemberState } from "../../state/world";
 import { MemberTable } from "./member-table";
 
 interface EntryProps {
   scene: Scene;
   entry: EntryEvent;
   members: MemberState[];
-}
-
-/** What an entry did on a member, or why it has done nothing there. */
-function resultOn({ history, time }: Scene, entry: EntryEvent, { name, log }: MemberState): AppliedEvent | string {
-  if (time < entry.t) return "not yet";
-  const held = termAt(log, entry.index);
-  if (held !== undefined && held !== entry.term) return "other entry";
-  if (!log || log.applied < entry.index) return held === undefined ? "absent" : "not yet";
-  return (
-    history.appliedBy(name, entry, time).at(-1) ?? (history.fates.of(entry)?.passedOver ? "other entry" : "by snapshot")
-  );
 }
 
 export function EntryDetails({
@@ -32,10 +22,14 @@ export function EntryDetails({
     ({ check, cluster, index, repaired }) =>
       check === "agreement" && !repaired && cluster === entry.cluster && index === entry.index,
   );
-  const results = members.map((member) => ({ name: member.name, result: resultOn(scene, entry, member) }));
+  const results = members.map((member) => ({
+    name: member.name,
+    result: resultOn(scene.history, scene.time, entry, member),
+  }));
+  const skippers = results.filter(({ result }) => result === "skipped").map(({ name }) => name);
   const row = (heading: JSX.Element, show: (applied: AppliedEvent) => [text: string, tone?: string]): JSX.Element => {
     const cells = results.map(({ name, result }) => {
-      const [text, tone = ""] = typeof result === "string" ? [result, "muted"] : show(result);
+      const [text, tone = ""] = typeof result === "string" ? describeAbsence(result) : show(result);
       return { name, text, tone };
     });
     const varies = cells.some(({ text }) => text !== cells[0]?.text);
@@ -73,8 +67,17 @@ export function EntryDetails({
           {isTransaction && row(<th scope="row">Client waiting</th>, ({ waiting }) => [waiting ? "yes" : "no"])}
         </tbody>
       </MemberTable>
+      {skippers.length > 0 && (
+        <p class="footnote">
+          Skipped by {listOf(skippers)}: the store on disk counted this entry as applied, and never had its effect.
+        </p>
+      )}
     </>
   );
+}
+
+function describeAbsence(absence: Absence): [text: string, tone: string] {
+  return absence === "skipped" ? ["✕ skipped", "bad"] : [absence, "muted"];
 }
 
 function titleOf({ steps, kind, label }: EntryEvent): string {

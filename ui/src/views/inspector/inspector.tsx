@@ -43,9 +43,9 @@ export function Inspector({ player }: { player: Player }): JSX.Element {
         </button>
       )}
       {selection && "message" in selection && <MessageDetails player={player} message={selection.message} />}
-      {member && <MemberDetails member={member} />}
+      {member && <MemberDetails scene={scene} member={member} />}
       {entry && <EntryDetails scene={scene} entry={entry} members={members} findings={findings} />}
-      {!entry && chosen?.exchange && <RequestDetails exchange={chosen.exchange} />}
+      {!entry && chosen?.exchange && <RequestDetails exchange={chosen.exchange} time={time} />}
       {replica && <ReplicaDetails player={player} scene={scene} replica={replica} />}
       {!cluster && !replica && <p class="muted">Log entries and keys will be shown here.</p>}
       {[...world.members.values()].map((other) => other.process.panic && <Panic key={other.name} member={other} />)}

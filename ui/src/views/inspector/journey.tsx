@@ -79,8 +79,10 @@ export function Journey({ player, trail }: { player: Player; trail: Trail }): JS
 }
 
 /** The heading for a request that is not in the log. */
-export function RequestDetails({ exchange: { request, reply } }: { exchange: Exchange }): JSX.Element {
-  const unlogged = reply ? "It has not become a log entry." : "It has not become a log entry yet.";
+export function RequestDetails({ exchange, time }: { exchange: Exchange; time: number }): JSX.Element {
+  const { request, reply } = exchange;
+  const isOver = reply !== undefined && reply.t <= time;
+  const unlogged = `It has not become a log entry${isOver ? "" : " so far"}.`;
   return (
     <>
       <p class="eyebrow">

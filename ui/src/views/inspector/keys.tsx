@@ -64,6 +64,10 @@ export function Keys({ scene, members, findings, entry }: KeysProps): JSX.Elemen
   const odd = findings.flatMap(({ members: named = [], repaired }) => (repaired ? [] : named));
   const furthest = Math.max(...members.map(({ log }) => log?.applied ?? 0));
   const isBehind = ({ log }: MemberState): boolean => (log?.applied ?? 0) < furthest;
+  // A member that a check names is marked only where it differs from one that is not merely behind.
+  const isOdd = (member: MemberState, read: Reading): boolean =>
+    odd.includes(member.name) &&
+    members.some((other) => read(other) !== read(member) && (odd.includes(other.name) || !isBehind(other)));
   const row = (title: JSX.Element | string, read: Reading, key?: string): JSX.Element => {
     const isWritten = key !== undefined && written.has(key);
     const marked = varies(read);
@@ -80,10 +84,7 @@ export function Keys({ scene, members, findings, entry }: KeysProps): JSX.Elemen
           </td>
         ) : (
           members.map((member) => (
-            <td
-              key={member.name}
-              class={!marked ? "" : odd.includes(member.name) ? "odd" : isBehind(member) ? "behind" : ""}
-            >
+            <td key={member.name} class={!marked ? "" : isOdd(member, read) ? "odd" : isBehind(member) ? "behind" : ""}>
               <code>{clip(String(read(member) ?? "—"), 80)}</code>
             </td>
           ))

@@ -1,13 +1,17 @@
 import type { JSX } from "preact";
+import type { Scene } from "../../session/deck";
+import { releaseOf, switchesOf } from "../../state/release";
 import { capitalised, learnerOf } from "../../state/words";
 import { isUp, type MemberState } from "../../state/world";
 import { Followers, MemoryAndDisk } from "./durability";
 
-const downWords: Record<string, string> = { paused: "is paused", stopped: "has stopped", crashed: "has crashed" };
+const downWords: Record<string, string> = { paused: "is paused", stopped: "is stopped", crashed: "has crashed" };
 
-export function MemberDetails({ member }: { member: MemberState }): JSX.Element {
+export function MemberDetails({ scene, member }: { scene: Scene; member: MemberState }): JSX.Element {
+  const skips = scene.history.applications.skipsOn(member.name, scene.time);
   const { name, process, product, role, peers, log } = member;
   const standing = peers?.learners?.includes(name) ? learnerOf(product) : role?.role;
+  const switches = switchesOf([member]);
   const facts: [string, string | number | undefined][] = [
     ["Address", process.address],
     ["ID", process.id],
@@ -21,11 +25,17 @@ export function MemberDetails({ member }: { member: MemberState }): JSX.Element 
   return (
     <>
       <p class="eyebrow">
-        Member · {product === "consul" ? "a model of Consul" : product} {process.version}
+        Member · {product === "consul" && !process.modelledAs && "a model of "}
+        {[releaseOf([member]), ...switches].join(", ")}
       </p>
       <h2>
         {name} {isUp(member) ? `is ${role?.role === "leader" ? "the" : "a"} ${standing}` : downWords[process.status]}
       </h2>
+      {skips.map(({ index }) => (
+        <p key={index} class="summary bad">
+          ✕ It skipped entry {index}, so its store lacks that entry’s effect.
+        </p>
+      ))}
       <MemoryAndDisk member={member} />
       <Followers member={member} />
       <h3 class="eyebrow">Facts</h3>

@@ -227,20 +227,21 @@ function Cell({ player, scene: { history, time }, member, index, focus }: CellPr
   const differs = history
     .findingsAt(time)
     .some((finding) => !finding.repaired && finding.index === index && finding.members?.includes(name));
-  const stage = differs ? "differs" : stageOf(log, index);
+  const skipped = history.applications.skipsOn(name, time).some((skip) => skip.index === index);
+  const stage = differs || skipped ? "differs" : stageOf(log, index);
   const label = history.entry(entry, time)?.label ?? "";
   return (
     <button
       type="button"
       class={`cell ${classOf(stage)} log-term-${term % termColours}`}
-      aria-label={`${name}, entry ${index}, term ${term}: ${label}, ${stage}`}
+      aria-label={`${name}, entry ${index}, term ${term}: ${label}, ${skipped ? "skipped" : stage}`}
       aria-pressed={focus?.cluster === entry.cluster && focus.index === index && focus.term === term}
       onClick={() => (player.selection.value = { entry })}
     >
       <small>t{term}</small>
       <span>
-        {clip(label.replace(/ \S*\/(?=[^/*])/, " "), 20)}
-        {differs && " ✕"}
+        {skipped ? "skipped" : clip(label.replace(/ \S*\/(?=[^/*])/, " "), 20)}
+        {differs && !skipped && " ✕"}
       </span>
     </button>
   );

@@ -135,7 +135,7 @@ export function commandsOf(plan: Plan): string[] {
     commands.push(
       ...names
         .slice(0, -1)
-        .map((name, place) => `sim link ${name} ${names.slice(place + 1).join(",")} --latency ${latency}ms`),
+        .map((name, place) => `sim link ${name} ${names.slice(place + 1).join(",")} --base-latency ${latency}ms`),
     );
   }
   if (plan.relation === "mirrored") {

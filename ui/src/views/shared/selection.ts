@@ -1,14 +1,9 @@
-import type { EntryEvent, FindingEvent, MessageEvent } from "../../generated/protocol";
+import type { EntryEvent, MessageEvent } from "../../generated/protocol";
 import type { Scene } from "../../session/deck";
 import type { Selection } from "../../session/selection";
 import type { Replica } from "../../state/replication";
 import { countUpTo } from "../../state/timed";
 import { termAt } from "../../state/world";
-
-/** The entry that a finding is about, if it is about one. */
-export function entryOf({ history, time }: Scene, { cluster, index }: FindingEvent): EntryEvent | undefined {
-  return history.latestAt(cluster, index, time);
-}
 
 /** The replica to show: the one the user chose, else a broken one, else the one that worked last. */
 export function focusedReplica({ history, time }: Scene, selection: Selection | undefined): Replica | undefined {
@@ -60,5 +55,5 @@ export function focusedEntry(scene: Scene, selection: Selection | undefined): En
   const chosen = chosenEntry(scene, selection);
   if (chosen || memberOf(scene, selection) || focusedReplica(scene, selection)) return chosen;
   const broken = history.findingsAt(time).findLast(({ repaired, index }) => !repaired && index);
-  return (broken && entryOf(scene, broken)) ?? history.entries[countUpTo(history.entries, time) - 1];
+  return (broken && history.entryOf(broken, time)) ?? history.entries[countUpTo(history.entries, time) - 1];
 }

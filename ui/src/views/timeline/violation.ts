@@ -1,6 +1,5 @@
 import type { FindingEvent } from "../../generated/protocol";
 import type { Player } from "../../session/player";
-import { entryOf } from "../shared/selection";
 
 /** When a check first broke on the branch on show, wherever the cursor is. */
 export function firstViolation(player: Player): number | undefined {
@@ -16,7 +15,8 @@ export async function showFirstViolation(player: Player): Promise<void> {
 }
 
 export function selectFinding(player: Player, finding: FindingEvent): void {
-  const entry = entryOf(player.scene.value, finding);
+  const { history, time } = player.scene.value;
+  const entry = history.entryOf(finding, time);
   const request = finding.requests?.at(-1);
   player.selection.value = finding.replica ? { route: finding.replica } : request ? { request } : entry && { entry };
 }

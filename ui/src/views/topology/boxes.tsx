@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
-import { isLeader, isUp } from "../../state/world";
+import { releaseOf, switchesInBrief, switchesOf } from "../../state/release";
+import { isLeader, isUp, type MemberState } from "../../state/world";
 import { headerHeight } from "./arrange";
 import type { Box, Region } from "./layout";
 import type { Survey } from "./survey";
@@ -30,18 +31,30 @@ function verdictOf({ members, peers, quorum, sides }: Survey): Standing {
   return { tone: "good", wordings: [`✓ ${full}`, `✓ ${tally}`, `✓ ${least}`, "✓"] };
 }
 
+/** What a cluster runs, from the fullest wording to the shortest. None passes for a release that it is not. */
+function releaseWordings(members: MemberState[], real: boolean): string[] {
+  const release = releaseOf(members);
+  const model = modelOf(members);
+  let plain = [release, "etcd"];
+  if (model) plain = [release, `modelled as ${model}`, `as ${model}`];
+  else if (members[0]?.product === "consul")
+    plain = real ? [release, "Consul"] : [`${release}, modelled`, "Consul model"];
+  const brief = switchesInBrief(members);
+  if (!brief) return plain;
+  return [[plain[0], ...switchesOf(members)].join(", "), ...plain.map((wording) => `${wording}, ${brief}`), brief];
+}
+
+/** The release that stands in for one which is not modelled, if any member runs such a one. */
+function modelOf(members: MemberState[]): string | undefined {
+  return members.find(({ process }) => process.modelledAs)?.process.modelledAs;
+}
+
 /** A real cluster comes with what has been seen of it. */
 export function ClusterBox({ survey, box, seen }: { survey: Survey; box: Box; seen?: Standing }): JSX.Element {
   const { shape, members } = survey;
-  const versions = [...new Set(members.map(({ process }) => process.version))].filter(Boolean).join(" / ");
   const site = shape.sites.length === 1 && shape.sites[0]?.name !== shape.name && shape.sites[0]?.name;
-  const product =
-    shape.product !== "consul"
-      ? [`etcd ${versions}`, "etcd"]
-      : seen
-        ? [`Consul ${versions}`, "Consul"]
-        : [`Consul ${versions}, modelled`, "Consul model"];
-  const products = site ? [`${product[0]} at ${site}`, ...product] : product;
+  const releases = releaseWordings(members, seen !== undefined);
+  const products = site ? [`${releases[0]} at ${site}`, ...releases] : releases;
   const { tone, wordings } = seen ?? verdictOf(survey);
 
   const [named, twoLines] = [shape.name !== shape.product, headerHeight(shape, box.width) > 30];
@@ -50,7 +63,10 @@ export function ClusterBox({ survey, box, seen }: { survey: Survey; box: Box; se
   const title = named ? fittingName(shape.name, titleRoom, 12.5) : fitting(products, titleRoom, 12.5);
   const rest = room - textWidth(title, 12.5) - 6;
   const inline = named && !twoLines;
-  const verdict = fitting(wordings, rest + 0.1 - (inline ? textWidth(product[1] ?? "", 10) + 12 : 0), 11);
+  // That a cluster is unlike its release matters more than the long form of its verdict.
+  const isUnlike = modelOf(members) !== undefined || switchesInBrief(members) !== "";
+  const reserved = isUnlike ? fitting(releases, rest - textWidth(wordings.at(-2) ?? "", 11) - 12, 10) : releases.at(-1);
+  const verdict = fitting(wordings, rest + 0.1 - (inline ? textWidth(reserved ?? "", 10) + 12 : 0), 11);
   const subtitle = fitting(products, inline ? rest - textWidth(verdict, 11) - 10 : room, 10);
   return (
     <g class="cluster">

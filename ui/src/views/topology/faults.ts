@@ -1,4 +1,4 @@
-import { isLeader, isUp, type MemberState, type World } from "../../state/world";
+import { faultLatencyOf, isFaulty, isLeader, isUp, type MemberState, type World } from "../../state/world";
 import { heldBetween, rulesBetween } from "./rules";
 
 /** Something that can be done to a member or a link. Member names never need quoting. */
@@ -23,7 +23,7 @@ export function memberFaults(world: World, member: MemberState): Fault[] {
     [up, "Stop cleanly", "stop"],
     [up, "Pause", "pause"],
     [world.members.size > 1, "Isolate", "isolate"],
-    [gated || links.some((link) => link?.cut || link?.down || link?.latency || link?.loss), "Mend its links", "heal"],
+    [gated || links.some(isFaulty), "Mend its links", "heal"],
     [up && !isLeader(member), "Make it the leader", "elect"],
     [up && !isLeader(member), "Fire its election timer", "timeout"],
     [!!member.traps?.held?.length, "Let it go on", "trap", " --release"],
@@ -60,12 +60,12 @@ export function messageFaults(world: World, from: string, to: string): Fault[] {
 
 export function linkFaults(world: World, a: string, b: string): Fault[] {
   const [forward, backward] = [world.link(a, b), world.link(b, a)];
+  const ways = [forward, backward];
+  // Mending a cut must not also undo a latency or a loss that the link had before it.
+  const isCutAndDegraded = ways.some((link) => link?.cut) && ways.some((link) => faultLatencyOf(link) || link?.loss);
   const offers: Offer[] = [
-    [
-      [forward, backward].some((link) => link?.cut || link?.down || link?.latency || link?.loss),
-      "Mend",
-      `link ${a} ${b} --restore`,
-    ],
+    [ways.some(isFaulty), "Mend", `link ${a} ${b} ${isCutAndDegraded ? "--reconnect" : "--restore"}`],
+    [isCutAndDegraded, "Remove every fault", `link ${a} ${b} --restore`],
     [!forward?.cut || !backward?.cut, "Cut", `partition ${a} ${b}`],
     [true, `Only ${a} → ${b}`, `link ${a} ${b} --one-way`],
     [true, `Only ${b} → ${a}`, `link ${b} ${a} --one-way`],

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import type { LinkEvent, Rule } from "../../generated/protocol";
 import { duration } from "../../state/words";
-import type { World } from "../../state/world";
+import { faultLatencyOf, type World } from "../../state/world";
 import { between, type Point } from "./layout";
 import { pickable, type Target } from "./picking";
 import { heldBetween, rulesBetween, rulesInWords } from "./rules";
@@ -11,15 +11,13 @@ interface LinkProps {
   b: string;
   world: World;
   ends: [Point, Point];
-  /** What to write on it while it is healthy. */
-  name?: string;
   onPick: (target: Target) => void;
 }
 
 /** How far from a link's end its barrier stands, and how much of it is kept for held messages. */
 const [barrierGap, parkingRoom] = [12, 70];
 
-export function Link({ a, b, world, ends: [from, to], name, onPick }: LinkProps): JSX.Element {
+export function Link({ a, b, world, ends: [from, to], onPick }: LinkProps): JSX.Element {
   const [forward, backward] = [world.link(a, b), world.link(b, a)];
   const cut = forward?.cut && backward?.cut;
   const fault = cut ? "cut" : faultOf(world, a, b);
@@ -32,11 +30,16 @@ export function Link({ a, b, world, ends: [from, to], name, onPick }: LinkProps)
   const said = (from: string, to: string): string[] =>
     rulesInWords(world, from, to).map((rule) => `${from} → ${to} ${rule}`);
   const condition = [fault, ...said(a, b), ...said(b, a)].filter(Boolean).join("; ");
+  const built = builtLatencyOf(world, a, b);
   const angle = (Math.atan2(to.y - from.y, to.x - from.x) * 180) / Math.PI;
   return (
     <g
       class={`link ${cut ? "cut" : condition && "faulty"}`}
-      {...pickable(`Link between ${a} and ${b}: ${condition || "healthy"}`, [a, b], onPick)}
+      {...pickable(
+        `Link between ${a} and ${b}: ${condition || (built ? `healthy, ${built}` : "healthy")}`,
+        [a, b],
+        onPick,
+      )}
     >
       <rect
         class="halo"
@@ -51,10 +54,8 @@ export function Link({ a, b, world, ends: [from, to], name, onPick }: LinkProps)
         <Barrier rules={rulesBack} x={barrierGap} />
         <Barrier rules={rulesThere} x={length - barrierGap} />
       </g>
-      {name && (cut || !(fault || ruling)) && (
-        <Pill at={middle} text={cut ? "✕ cut" : name} tone={cut ? "bad" : "plain"} />
-      )}
-      {cut && !name && (
+      {built && !fault && !ruling && !crosses && <Pill at={middle} text={built} tone="plain" />}
+      {cut && (
         <text class="scissors" x={middle.x} y={middle.y + 4.5}>
           ✕
         </text>
@@ -87,7 +88,8 @@ function summary(rules: Rule[], width: number): string {
 
 /** Whether something may be written on the middle of a link. */
 export function hasLabel(world: World, a: string, b: string): boolean {
-  return Boolean(faultOf(world, a, b)) || rulesBetween(world, a, b).length + rulesBetween(world, b, a).length > 0;
+  const words = faultOf(world, a, b) || builtLatencyOf(world, a, b);
+  return words !== "" || rulesBetween(world, a, b).length + rulesBetween(world, b, a).length > 0;
 }
 
 export function faultOf(world: World, a: string, b: string): string {
@@ -98,12 +100,15 @@ export function faultOf(world: World, a: string, b: string): string {
   return [there && `${a}→${b} ${there}`, back && `${b}→${a} ${back}`].filter(Boolean).join(", ");
 }
 
+/** The latency that a link was built with, if it was given one. */
+function builtLatencyOf(world: World, a: string, b: string): string {
+  const latencies = new Set([world.link(a, b)?.baseLatency, world.link(b, a)?.baseLatency]);
+  return [...latencies].flatMap((latency) => (latency ? duration(latency) : [])).join(" / ");
+}
+
 function degradation(link: LinkEvent | undefined): string {
-  return [
-    link?.down && "bursty",
-    link?.latency && duration(link.latency),
-    link?.loss && `${Math.round(link.loss * 100)}% lost`,
-  ]
+  const latency = faultLatencyOf(link);
+  return [link?.down && "bursty", latency && duration(latency), link?.loss && `${Math.round(link.loss * 100)}% lost`]
     .filter(Boolean)
     .join(" ");
 }

@@ -1,6 +1,6 @@
 import type { LinkEvent, PeersEvent } from "../../generated/protocol";
 import { duration } from "../../state/words";
-import { isLeader, isUp, type MemberState, type World } from "../../state/world";
+import { faultLatencyOf, isLeader, isUp, type MemberState, type World } from "../../state/world";
 import type { Shape } from "./arrange";
 import { pairsOf } from "./layout";
 
@@ -45,9 +45,15 @@ function isGated(world: World, a: string, b: string): boolean {
 
 function faultOf(link: LinkEvent | undefined): string {
   if (link?.cut) return "cut";
-  return [link?.latency && duration(link.latency), link?.loss && `${Math.round(link.loss * 100)}% lost`]
-    .filter(Boolean)
-    .join(" ");
+  const latency = faultLatencyOf(link);
+  return [latency && duration(latency), link?.loss && `${Math.round(link.loss * 100)}% lost`].filter(Boolean).join(" ");
+}
+
+/** The latency that every link between two groups was built with, if they share one. */
+function builtLatencyBetween(world: World, near: readonly string[], far: readonly string[]): string {
+  const links = near.flatMap((a) => far.flatMap((b) => [world.link(a, b), world.link(b, a)]));
+  const latency = links[0]?.baseLatency;
+  return latency && links.every((link) => link?.baseLatency === latency) ? duration(latency) : "";
 }
 
 export interface Condition {
@@ -71,7 +77,10 @@ export function conditionOf(world: World, near: readonly string[], far: readonly
   if (there === "" && back === "" && near.some((a) => far.some((b) => isGated(world, a, b)))) {
     return { kind: "faulty", brief: "rules", full: "holds or drops messages", uniform: true };
   }
-  if (there === "" && back === "") return { kind: "healthy", brief: "", full: "healthy", uniform: true };
+  if (there === "" && back === "") {
+    const built = builtLatencyBetween(world, near, far);
+    return { kind: "healthy", brief: built, full: built || "healthy", uniform: true };
+  }
   if (there === "cut" && back === "cut") return { kind: "cut", brief: "✕ cut", full: "cut", uniform: true };
   const full = there === back ? there : `${there || "healthy"} one way, ${back || "healthy"} back`;
   const brief =
