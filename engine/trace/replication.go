@@ -29,6 +29,9 @@ type Pass struct {
 	// Listed counts the keys in the listing, and Index is the listing's.
 	Listed int    `json:"listed"`
 	Index  uint64 `json:"index"`
+	// Unchanged counts the keys of a long listing that have no Decision. They are as they were at the
+	// last pass and not above the checkpoint, so each is skipped or excluded.
+	Unchanged int `json:"unchanged,omitempty"`
 	// Checkpoint is what the destination held when the pass began.
 	Checkpoint uint64 `json:"checkpoint"`
 }

@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -14,49 +15,6 @@ import (
 // A replica is judged this long after a change to either side, if no pass has judged it sooner.
 const settleTime = 5 * time.Second
 
-// keySet is a member's data, by raw key.
-type keySet map[string]trace.Key
-
-// contents holds each member's data. The cluster's is that of the member that has applied the most,
-// which is not the leader if that is held up. Where logs fork, it is the last leader's to apply anything.
-type contents struct {
-	keys      map[string]keySet
-	head      keySet
-	headIndex uint64
-}
-
-func (c *cluster) loadKeys(e trace.Keys) {
-	c.keys[e.Member] = keySet{}
-	for _, key := range e.Keys {
-		c.keys[e.Member][record.Raw(key.Key)] = key
-	}
-}
-
-func (c *cluster) applyChanges(e *trace.Applied) {
-	keys := c.keys[e.Member]
-	for _, change := range e.Changes {
-		if change.Deleted {
-			delete(keys, record.Raw(change.Key))
-		} else {
-			keys[record.Raw(change.Key)] = change
-		}
-	}
-	if forked := len(c.forks) > 0; forked && c.roles[e.Member].Role != "leader" || !forked && e.Index <= c.headIndex {
-		return
-	}
-	c.head, c.headIndex = keys, e.Index
-	for _, r := range c.checker.replicas {
-		for _, change := range e.Changes {
-			if r.source == c && change.Deleted {
-				r.deletedAt[record.Raw(change.Key)] = uint64(e.Store.Revision)
-			}
-		}
-		if len(e.Changes) > 0 && r.review == nil && (r.source == c || r.destination == c) {
-			r.review = c.checker.loop.After(settleTime, r.judge)
-		}
-	}
-}
-
 // replica is one prefix copied from one cluster to another, by any number of processes.
 type replica struct {
 	trace.Replicator
@@ -68,9 +26,8 @@ type replica struct {
 	// wronglyDeleted are source keys. They and the drift are findings until the replica has them right.
 	wronglyDeleted  []string
 	deletion, drift *finding
-	// deletedAt is when the source deleted each key, since the replica was first seen.
-	deletedAt map[string]uint64
-	mostStuck int
+	mostStuck       int
+	differences
 }
 
 type pass struct {
@@ -90,10 +47,10 @@ func (c *Checker) observeReplication(event trace.Event) {
 	case trace.Replicator:
 		source, destination := c.named[e.Source], c.named[e.Destination]
 		if c.replicaOn(e.Route) == nil && source != nil && destination != nil {
-			c.replicas = append(c.replicas, &replica{source: source, destination: destination, Replicator: e, deletedAt: map[string]uint64{}})
+			c.replicas = append(c.replicas, &replica{source: source, destination: destination, Replicator: e, differences: newDifferences()})
 		}
 		if r := c.replicaOn(e.Route); r != nil && e.Running {
-			r.Replicator, r.current = e, false
+			r.Replicator, r.current, r.stale = e, false, true // its exclusions may be new
 			r.running++
 		} else if r != nil {
 			r.running = max(r.running-1, 0)
@@ -111,6 +68,7 @@ func (c *Checker) observeReplication(event trace.Event) {
 		if p := c.passes[e.Pass]; p != nil {
 			delete(c.passes, e.Pass)
 			if p.replica.passes--; e.Saved {
+				p.replica.stale = p.replica.stale || e.Index < p.replica.checkpoint
 				p.replica.checkpoint, p.replica.current = e.Index, true
 				p.replica.judge()
 			}
@@ -138,21 +96,7 @@ func (r *replica) judge() {
 	if r.review = nil; r.passes > 0 {
 		return
 	}
-	var stuck []string
-	for name, key := range r.source.head {
-		if uint64(key.Revision) <= r.checkpoint && r.isWrong(name) {
-			stuck = append(stuck, name)
-		}
-	}
-	for name, revision := range r.deletedAt {
-		rest, copied := strings.CutPrefix(name, r.SourcePrefix)
-		_, back := r.source.head[name]
-		if _, lingers := r.destination.head[r.DestinationPrefix+rest]; back || !copied || !lingers || r.excludes(name) {
-			delete(r.deletedAt, name)
-		} else if revision <= r.checkpoint {
-			stuck = append(stuck, name)
-		}
-	}
+	stuck := r.stuckKeys()
 	if r.deletion != nil && !slices.ContainsFunc(r.wronglyDeleted, r.isWrong) {
 		r.destination.repair(r.deletion)
 		r.deletion, r.wronglyDeleted = nil, nil
@@ -164,7 +108,7 @@ func (r *replica) judge() {
 	case len(stuck) > r.mostStuck && r.running > 0 && r.current:
 		r.mostStuck = len(stuck)
 		r.report(&r.drift, fmt.Sprintf("%s differs from %s in %s that no later pass will mend, first %s",
-			r.Destination, r.Source, record.Count(len(stuck), "key"), record.Brief(record.Display(slices.Min(stuck)))))
+			r.Destination, r.Source, record.Count(len(stuck), "key"), record.Brief(record.Display(slices.Min(slices.Collect(maps.Keys(stuck)))))))
 	}
 }
 

@@ -42,12 +42,22 @@ type Query struct {
 	// With WaitIndex set, the answer waits until its index is higher, or for Wait.
 	WaitIndex uint64
 	Wait      time.Duration
+	// Since, from an earlier listing of the same prefix, allows a Partial answer.
+	Since Bookmark
 }
+
+// Bookmark is a simulated server's note of what a listing held. Real Consul has no such thing. It
+// changes no answer's meaning or timing, and only spares the simulation from copying every key again.
+type Bookmark any
 
 // Meta is the headers of a read's answer.
 type Meta struct {
 	Index       uint64
 	LastContact time.Duration
+	Bookmark    Bookmark
+	// A Partial answer has only the pairs written since Query.Since, and names the keys Removed.
+	Partial bool
+	Removed []string
 }
 
 // Pair is a key with its value.

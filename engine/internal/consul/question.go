@@ -29,13 +29,13 @@ func readQuestion(query client.Query, key string, recurse bool) member.Question 
 		}
 	}
 	question.Result = func(answer any) string {
-		switch pairs := answer.(listing).pairs; {
-		case len(pairs) == 0:
+		switch found := answer.(listing); {
+		case found.count == 0:
 			return "no key"
 		case recurse:
-			return record.Count(len(pairs), "key")
+			return record.Count(found.count, "key")
 		default:
-			return "value " + showValue(pairs[0].Value)
+			return "value " + showValue(found.pairs[0].Value)
 		}
 	}
 	return question

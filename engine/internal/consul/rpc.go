@@ -185,12 +185,6 @@ func (s *server) authorize(token string) error {
 	}
 }
 
-// listing answers a read of keys.
-type listing struct {
-	pairs []client.Pair
-	meta  client.Meta
-}
-
 func (s *server) readKeys(r request, key string, recurse bool, respond responder) {
 	denied := s.authorize(r.token)
 	// A listing is not refused. It is filtered, and what is left looks like an empty prefix.
@@ -199,6 +193,7 @@ func (s *server) readKeys(r request, key string, recurse bool, respond responder
 		return
 	}
 	expired, reloads, changes := r.WaitIndex == 0, s.reloads, -1
+	lastLook := r.Since
 	var expiry *sim.Timer
 	if !expired {
 		wait := min(r.Wait, longestWait)
@@ -212,19 +207,22 @@ func (s *server) readKeys(r request, key string, recurse bool, respond responder
 			return false
 		}
 		changes = s.changes
-		pairs, index := s.store.read(key, recurse)
-		if index <= r.WaitIndex && !expired && reloads == s.reloads {
-			return false
+		if !expired && reloads == s.reloads {
+			latest := s.store.read(key, recurse, lastLook).meta
+			lastLook = latest.Bookmark
+			if latest.Index <= r.WaitIndex {
+				return false
+			}
 		}
+		answer := s.store.read(key, recurse, r.Since)
 		if denied != nil {
-			pairs = nil
+			answer = listing{meta: client.Meta{Index: answer.meta.Index}}
 		}
 		expiry.Cancel()
-		lastContact, ever := s.node.LastContact()
-		if !ever {
-			lastContact = 0
+		if lastContact, ever := s.node.LastContact(); ever {
+			answer.meta.LastContact = lastContact
 		}
-		respond(listing{pairs, client.Meta{Index: index, LastContact: lastContact}}, nil)
+		respond(answer, nil)
 		return true
 	})
 }

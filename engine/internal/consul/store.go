@@ -66,23 +66,6 @@ func scan(on *mvcc.Store, key string, recurse bool) []client.Pair {
 	return run(on, mvcc.Op{Range: &mvcc.Range{Span: spanOf(key, recurse)}})
 }
 
-// read returns a key or a prefix, with the index that a blocking query compares. That is the
-// highest of its live keys and, for a prefix, its tombstones; with neither, the latest of any key.
-func (s *store) read(key string, recurse bool) (pairs []client.Pair, index uint64) {
-	pairs = scan(s.keys, key, recurse)
-	counted := pairs
-	if recurse {
-		counted = slices.Concat(pairs, scan(s.tombstones, key, true))
-	}
-	for _, pair := range counted {
-		index = max(index, pair.ModifyIndex)
-	}
-	if index == 0 || recurse && key == "" {
-		index = s.latest
-	}
-	return pairs, max(index, 1)
-}
-
 // write reports false if a check-and-set failed. A write that changes nothing moves no index.
 func (s *store) write(w client.Write, raftIndex uint64) (changes []trace.Key, ok bool) {
 	index, old := raftIndex+s.offset, scan(s.keys, w.Key, w.Recurse)

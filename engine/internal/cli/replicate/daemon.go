@@ -8,7 +8,6 @@ import (
 	"flag"
 	"fmt"
 	"io"
-	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -45,16 +44,18 @@ type daemon struct {
 	once           bool
 	level          int
 	// pace is the least time that a view spends on each answer.
-	pace  time.Duration
-	views []*view
-	news  bool // some view has data that the runner has not seen
-	err   error
+	pace   time.Duration
+	views  []*view
+	viewOf map[dependency]*view
+	news   bool // some view has data that the runner has not seen
+	err    error
 }
 
 func levels() []string { return []string{"TRACE", "DEBUG", "INFO", "WARN", "ERR"} }
 
 func newDaemon(p *shell.Process, dial client.ConsulDialer, bus *record.Bus) *daemon {
 	d := &daemon{Process: p, dial: dial, bus: bus, flags: flag.NewFlagSet("", flag.ContinueOnError), level: slices.Index(levels(), "WARN")}
+	d.viewOf = map[dependency]*view{}
 	d.flags.SetOutput(io.Discard)
 	d.flags.StringVar(&d.address, "consul-addr", p.Getenv("CONSUL_HTTP_ADDR"), "the agent, by address or name")
 	d.flags.StringVar(&d.token, "consul-token", cmp.Or(p.Getenv("CONSUL_TOKEN"), p.Getenv("CONSUL_HTTP_TOKEN")), "the ACL token")
@@ -107,9 +108,11 @@ func (d *daemon) run(work func(client.Consul) error) int {
 	return 0
 }
 
+func (d *daemon) logs(level string) bool { return slices.Index(levels(), level) >= d.level }
+
 // logf stamps a line as the real programs do. The run's clock starts on the day of their incident.
 func (d *daemon) logf(level, format string, args ...any) {
-	if slices.Index(levels(), level) >= d.level {
+	if d.logs(level) {
 		now := time.Date(2020, time.July, 21, 0, 0, 0, 0, time.UTC).Add(d.Task.Now())
 		d.Errorf("%s [%s] %s\n", now.Format("2006/01/02 15:04:05.000000"), level, fmt.Sprintf(format, args...))
 	}
@@ -140,15 +143,17 @@ type view struct {
 	dependency
 	task     *sim.Task
 	received bool
-	pairs    []client.Pair
-	index    uint64
+	listing
+	index uint64
+	// onChange, if set, hears of the keys that each answer adds, changes or removes.
+	onChange func(keys []string)
 }
 
 func (d *daemon) watch(wanted dependency) *view {
-	if at := slices.IndexFunc(d.views, func(v *view) bool { return v.dependency == wanted }); at >= 0 {
-		return d.views[at]
+	if known := d.viewOf[wanted]; known != nil {
+		return known
 	}
-	v := &view{dependency: wanted}
+	v := &view{dependency: wanted, listing: newListing()}
 	v.task = d.Task.Go(func(task *sim.Task) {
 		consul, err := d.dial(task, d.Args[0], d.address, d.token)
 		if err == nil {
@@ -158,6 +163,7 @@ func (d *daemon) watch(wanted dependency) *view {
 		d.Task.Wake()
 	})
 	d.views = append(d.views, v)
+	d.viewOf[wanted] = v
 	return v
 }
 
@@ -168,7 +174,8 @@ func (d *daemon) poll(consul client.Consul, v *view) error {
 	}
 	for failures, stale := 0, d.maxStale != 0; !d.once || !v.received; {
 		start := v.task.Now()
-		pairs, meta, err := fetch(client.Query{Datacenter: v.datacenter, Stale: stale, WaitIndex: v.index, Wait: blockingWait}, v.key)
+		query := client.Query{Datacenter: v.datacenter, Stale: stale, WaitIndex: v.index, Wait: blockingWait, Since: v.bookmark}
+		pairs, meta, err := fetch(query, v.key)
 		switch {
 		case err != nil && failures == retries:
 			d.logf("ERR", "(view) %v: %v (exceeded maximum retries)", v, err)
@@ -183,7 +190,7 @@ func (d *daemon) poll(consul client.Consul, v *view) error {
 		default:
 			failures, stale = 0, d.maxStale != 0
 			v.task.Sleep(start + d.pace - v.task.Now())
-			if v.accept(pairs, meta.Index) {
+			if v.accept(pairs, meta) {
 				d.news = true
 				d.Task.Wake()
 			}
@@ -193,17 +200,22 @@ func (d *daemon) poll(consul client.Consul, v *view) error {
 }
 
 // accept reports whether an answer is news. After a lower index the next is taken, whatever it holds.
-func (v *view) accept(pairs []client.Pair, index uint64) bool {
-	if index <= v.index {
-		if index < v.index {
+func (v *view) accept(pairs []client.Pair, meta client.Meta) bool {
+	if meta.Index <= v.index {
+		if meta.Index < v.index {
 			v.index = 0
 		}
 		return false
 	}
-	v.index = index
-	if v.received && reflect.DeepEqual(pairs, v.pairs) || v.kind == "block" && len(pairs) == 0 {
+	v.index = meta.Index
+	if v.kind == "block" && len(pairs) == 0 {
 		return false
 	}
-	v.pairs, v.received = pairs, true
-	return true
+	changed := v.update(pairs, meta)
+	if v.onChange != nil {
+		v.onChange(changed)
+	}
+	isNews := !v.received || len(changed) > 0
+	v.received = true
+	return isNews
 }

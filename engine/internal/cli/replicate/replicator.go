@@ -16,8 +16,30 @@ import (
 	"raftarium/engine/trace"
 )
 
+// A pass over at most this many keys reports its decision about each, changed or not.
+const longestItemized = 256
+
 // prefix is one thing to copy. Prefixes are plain strings, not folders.
-type prefix struct{ source, datacenter, destination string }
+type prefix struct {
+	source, datacenter, destination string
+	// changed are the source keys that have been written or removed since the last pass began.
+	changed []string
+	// passed is the highest index in the listing of the last pass, or more.
+	passed uint64
+	// present is the destination as last listed. Doubtful are its keys that the source may lack.
+	present  listing
+	doubtful []string
+}
+
+func (p *prefix) dependency() dependency { return dependency{"list", p.source, p.datacenter} }
+
+func (p *prefix) atDestination(key string) string {
+	return p.destination + strings.TrimPrefix(key, p.source)
+}
+
+func (p *prefix) atSource(key string) string {
+	return p.source + strings.TrimPrefix(key, p.destination)
+}
 
 // checkpoint is the value of the status key.
 type checkpoint struct {
@@ -27,7 +49,7 @@ type checkpoint struct {
 
 type replicator struct {
 	*daemon
-	prefixes  []prefix
+	prefixes  []*prefix
 	excludes  []string
 	statusDir string
 	nextID    func() uint64
@@ -63,7 +85,7 @@ func (r *replicator) addPrefix(text string) error {
 	case source == "":
 		return errors.New("missing prefix")
 	}
-	r.prefixes = append(r.prefixes, prefix{source, datacenter, cmp.Or(destination, source)})
+	r.prefixes = append(r.prefixes, &prefix{source: source, datacenter: datacenter, destination: cmp.Or(destination, source), present: newListing()})
 	return nil
 }
 
@@ -72,7 +94,7 @@ func (r *replicator) work(consul client.Consul) error {
 		return errors.New("there is nothing to replicate; give -prefix SOURCE@DATACENTER")
 	}
 	for _, p := range r.prefixes {
-		r.watch(dependency{"list", p.source, p.datacenter})
+		r.watch(p.dependency()).onChange = func(keys []string) { r.noteChanges(p.dependency(), keys) }
 		if event := r.describe(consul.Agent(), p); event.Destination != "" && event.Destination != event.Source {
 			r.bus.Emit(event)
 			event.Running = false
@@ -103,7 +125,16 @@ func (r *replicator) work(consul client.Consul) error {
 	}
 }
 
-func (r *replicator) describe(agent client.Agent, p prefix) trace.Replicator {
+// noteChanges tells every prefix that shares a view.
+func (r *replicator) noteChanges(of dependency, keys []string) {
+	for _, p := range r.prefixes {
+		if p.dependency() == of {
+			p.changed = append(p.changed, keys...)
+		}
+	}
+}
+
+func (r *replicator) describe(agent client.Agent, p *prefix) trace.Replicator {
 	return trace.Replicator{
 		Route:   fmt.Sprintf("%s@%s>%s@%s", p.source, p.datacenter, p.destination, agent.Datacenter),
 		Program: r.Args[0], Running: true, Member: agent.Name, Excludes: r.excludes,
@@ -113,7 +144,7 @@ func (r *replicator) describe(agent client.Agent, p prefix) trace.Replicator {
 
 // pass copies what is newer than the checkpoint, deletes what the listing lacks, and only then
 // saves the listing's index. It never compares the destination's values, and takes no lock.
-func (r *replicator) pass(consul client.Consul, p prefix) error {
+func (r *replicator) pass(consul client.Consul, p *prefix) error {
 	if consul.Agent().Datacenter == p.datacenter {
 		return errors.New("local datacenter cannot be the source datacenter")
 	}
@@ -126,30 +157,32 @@ func (r *replicator) pass(consul client.Consul, p prefix) error {
 	if err != nil {
 		return fmt.Errorf("failed to read replication status: %w", err)
 	}
-	listing := *r.watch(dependency{"list", p.source, p.datacenter})
-	if !listing.received {
-		r.logf("INFO", "(runner) no data for %q", listing.dependency)
+	source := r.watch(p.dependency())
+	if !source.received {
+		r.logf("INFO", "(runner) no data for %q", source.dependency)
 		return nil
 	}
 
-	work := &pass{replicator: r, prefix: p, consul: consul, id: int(r.nextID()), wanted: map[string]bool{}}
+	work := &pass{replicator: r, prefix: p, consul: consul, id: int(r.nextID()), wanted: source.snapshot()}
+	index, listed := source.index, work.wanted.pairs.Len()
+	pairs := work.takeChanges(status.LastReplicated)
 	r.bus.Emit(trace.Pass{
 		ID: work.id, Route: r.describe(consul.Agent(), p).Route, Member: consul.Agent().Name,
-		Listed: len(listing.pairs), Index: listing.index, Checkpoint: status.LastReplicated,
+		Listed: listed, Unchanged: listed - len(pairs), Index: index, Checkpoint: status.LastReplicated,
 	})
 	end := trace.Checkpoint{Pass: work.id, Index: status.LastReplicated}
 	defer func() { r.bus.Emit(end) }()
-	if err := work.copyNewer(listing.pairs, status.LastReplicated); err != nil {
+	if err := work.copyNewer(pairs, status.LastReplicated); err != nil {
 		return err
 	}
 	if err := work.deleteUnwanted(); err != nil {
 		return err
 	}
-	value, _ := json.MarshalIndent(checkpoint{listing.index, p.source, p.destination}, "", "  ") // it holds only plain data
+	value, _ := json.MarshalIndent(checkpoint{index, p.source, p.destination}, "", "  ") // it holds only plain data
 	if _, err := consul.Write("", client.Write{Key: key, Value: value}); err != nil {
 		return fmt.Errorf("failed to checkpoint status: %w", err)
 	}
-	end.Saved, end.Index = true, listing.index
+	end.Saved, end.Index = true, index
 	if work.updates+work.deletes > 0 {
 		r.logf("INFO", "(runner) replicated %d updates, %d deletes", work.updates, work.deletes)
 	}
@@ -159,11 +192,28 @@ func (r *replicator) pass(consul client.Consul, p prefix) error {
 // pass is the work on one listing.
 type pass struct {
 	*replicator
-	prefix
+	*prefix
 	consul           client.Consul
 	id               int
-	wanted           map[string]bool
+	wanted           listing // the source, as it was when the pass began
 	updates, deletes int
+}
+
+// takeChanges returns the pairs that the pass must look at. In a long listing, those are only the ones
+// that have changed, provided that the checkpoint still covers the rest and that no skip is logged.
+func (w *pass) takeChanges(lastReplicated uint64) []client.Pair {
+	pairs := w.wanted.among(w.changed)
+	if w.wanted.pairs.Len() <= longestItemized || w.passed > lastReplicated || w.logs("DEBUG") {
+		pairs, w.passed = w.wanted.all(), 0
+	}
+	for _, pair := range pairs {
+		w.passed = max(w.passed, pair.ModifyIndex)
+	}
+	for _, key := range w.changed {
+		w.doubtful = append(w.doubtful, w.atDestination(key))
+	}
+	w.changed = nil
+	return pairs
 }
 
 func (w *pass) decide(key, action string, index uint64) {
@@ -180,8 +230,7 @@ func (w *pass) exclusionOf(sourceKey string) (string, bool) {
 
 func (w *pass) copyNewer(pairs []client.Pair, lastReplicated uint64) error {
 	for _, pair := range pairs {
-		key := w.destination + strings.TrimPrefix(pair.Key, w.source)
-		w.wanted[key] = true
+		key := w.atDestination(pair.Key)
 		if excluded, ok := w.exclusionOf(pair.Key); ok {
 			w.logf("DEBUG", "(runner) key %q has prefix %q, excluding", pair.Key, excluded)
 			w.decide(key, "exclude", pair.ModifyIndex)
@@ -202,15 +251,25 @@ func (w *pass) copyNewer(pairs []client.Pair, lastReplicated uint64) error {
 	return nil
 }
 
+// wants reports whether a listed key is the copy of one in the source. A listing drops a prefix's
+// leading slash, and so may hold keys that are not under the destination as it was given.
+func (w *pass) wants(key string) bool {
+	return strings.HasPrefix(key, w.destination) && w.wanted.has(w.atSource(key))
+}
+
 func (w *pass) deleteUnwanted() error {
-	present, _, err := w.consul.List(client.Query{}, w.destination)
+	pairs, meta, err := w.consul.List(client.Query{Since: w.present.bookmark}, w.destination)
 	if err != nil {
 		return fmt.Errorf("failed to list keys: %w", err)
 	}
-	for _, pair := range present {
-		if _, excluded := w.exclusionOf(w.source + strings.TrimPrefix(pair.Key, w.destination)); excluded || w.wanted[pair.Key] {
+	doubtful := append(w.doubtful, w.present.update(pairs, meta)...)
+	w.doubtful = nil
+	for _, pair := range w.present.among(doubtful) {
+		if _, excluded := w.exclusionOf(w.atSource(pair.Key)); excluded || w.wants(pair.Key) {
 			continue
 		}
+		// It stays in doubt until a listing shows that it has gone.
+		w.doubtful = append(w.doubtful, pair.Key)
 		if _, err := w.consul.Write("", client.Write{Key: pair.Key, Delete: true}); err != nil {
 			return fmt.Errorf("failed to delete %q: %w", pair.Key, err)
 		}

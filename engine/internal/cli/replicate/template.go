@@ -69,7 +69,7 @@ func (e *execution) data(kind, name string) ([]client.Pair, error) {
 	key, datacenter := splitDatacenter(name)
 	v := e.watch(dependency{kind, key, datacenter})
 	e.missing = e.missing || !v.received
-	return v.pairs, nil
+	return v.all(), nil
 }
 
 func (e *execution) value(kind, key, fallback string) (string, error) {
