@@ -32,6 +32,21 @@ type job struct {
 	task        *sim.Task
 	status      int
 	reported    bool // its end has been shown or waited for
+	// simple is true if the job is one program, and so gets the job's signals itself.
+	simple  bool
+	handler SignalHandler
+}
+
+// SignalHandler takes HUP, INT, QUIT or TERM for a program, and says whether the program exits, and how.
+type SignalHandler func(name string) (exits bool, status int)
+
+// HandleSignals replaces the default effect of `kill`, if the program is a job by itself.
+func (p *Process) HandleSignals(handler SignalHandler) {
+	for _, j := range p.runner.shell.jobs {
+		if j.task == p.Task && j.simple {
+			j.handler = handler
+		}
+	}
 }
 
 func (r *runner) startJob(statement *syntax.Stmt) {
@@ -57,6 +72,7 @@ func (r *runner) startJob(statement *syntax.Stmt) {
 
 	foreground := *statement
 	foreground.Background = false
+	_, j.simple = statement.Cmd.(*syntax.CallExpr)
 	// Inside backquotes, positions are only approximate.
 	source := r.source[min(int(statement.Pos().Offset()), len(r.source)):]
 	text, _, _ := strings.Cut(source[:min(int(statement.End().Offset()-statement.Pos().Offset()), len(source))], "\n")
@@ -159,14 +175,26 @@ func kill(p *Process) int {
 		case "CONT":
 			j.task.Continue()
 		default:
-			// One who already waits for the job wakes before this does.
-			j.status = statusSignaled + sent.number
-			j.task.Terminate(sent.name == "KILL")
-			p.Task.Join(j.task)
-			j.status = statusSignaled + sent.number
+			j.deliver(sent, p.Task)
 		}
 	}
 	return status
+}
+
+// deliver sends a signal that ends a job by default, and has the sender wait for that end.
+func (j *job) deliver(sent signal, sender *sim.Task) {
+	exits, status := true, statusSignaled+sent.number
+	if j.handler != nil && sent.name != "KILL" {
+		exits, status = j.handler(sent.name)
+	}
+	if !exits {
+		return
+	}
+	// One who already waits for the job wakes before the sender does.
+	j.status = status
+	j.task.Terminate(sent.name == "KILL")
+	sender.Join(j.task)
+	j.status = status
 }
 
 func wait(p *Process) (status int) {

@@ -33,7 +33,7 @@ $ sleep 30; consul kv put -datacenter dc2 live/b 1; consul members -wan -status 
 Error! Failed writing data: Unexpected response code: 500 (Remote DC has no server currently reachable)
 Node    Address         Status  
 t1.dc2  127.0.0.2:8302  failed  
-$ sim heal; sleep 70; consul kv get live/a; kill %1
+$ sim heal; sleep 70; consul kv get live/a; kill -9 %1
 2
 # Errors are retried twelve times.
 $ consul-replicate -prefix g@dc9 2>&1 | cut -d' ' -f3- | grep -e 'attempt 1 ' -e 'attempt 12' -e cli

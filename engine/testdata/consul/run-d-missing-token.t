@@ -9,7 +9,7 @@ $ export CONSUL_HTTP_ADDR=t1; consul kv put local/x 1
 Success! Data written to: local/x
 $ consul-replicate -consul-token secret -once -prefix apps@dc1; before=$(consul kv get -http-addr=t1 -recurse service/ | grep LastReplicated); consul kv export apps >backup.json
 $ sim start t4 t5 t6 --cluster dc2; sleep 2
-$ consul-replicate -consul-addr t4 -prefix apps@dc1 -max-stale 0s -log-level info 2>log & sleep 5; kill %1; grep replicated log | cut -d' ' -f3-
+$ consul-replicate -consul-addr t4 -prefix apps@dc1 -max-stale 0s -log-level info 2>log & sleep 5; kill -9 %1; grep replicated log | cut -d' ' -f3-
 [INFO] (runner) replicated 0 updates, 200 deletes
 $ for t in t4 t5 t6; do consul leave -http-addr=$t; done
 Graceful leave complete

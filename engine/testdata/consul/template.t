@@ -17,7 +17,7 @@ Success! Deleted key: apps/web/port
 [] []
 []
 {} null
-$ kill %1; rm 1 2 3 4; timeout 600 consul-template -once $all; echo $?; cat 1 2 3 4
+$ kill -9 %1; rm 1 2 3 4; timeout 600 consul-template -once $all; echo $?; cat 1 2 3 4
 124
 cat: 1: No such file or directory
 [] []

@@ -21,7 +21,7 @@ apps/b:old
 apps/c:old
 # Delete the status key with the replicator running: no pass runs while the source is quiet.
 $ consul kv delete -recurse apps >/dev/null; consul kv delete -recurse service/ >/dev/null; sleep 300; consul kv get -recurse apps
-$ kill %1; $once; consul kv get -recurse apps
+$ kill -9 %1; $once; consul kv get -recurse apps
 apps/a:old
 apps/b:new
 apps/c:old

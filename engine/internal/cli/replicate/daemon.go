@@ -21,6 +21,7 @@ import (
 
 // The real programs' exit statuses.
 const (
+	statusInterrupted = 12
 	statusBadFlags    = 13
 	statusRunnerError = 14
 )
@@ -32,6 +33,9 @@ const (
 	firstRetry   = 250 * time.Millisecond
 	longestRetry = time.Minute
 )
+
+// errReload ends the work of a daemon that is to begin it again.
+var errReload = errors.New("reloading")
 
 // daemon is one process of either program.
 type daemon struct {
@@ -74,6 +78,7 @@ func newDaemon(p *shell.Process, dial client.ConsulDialer, bus *record.Bus) *dae
 // run parses the flags, and then has work go on until it ends or the process is killed.
 func (d *daemon) run(work func(client.Consul) error) int {
 	d.Task.Sleep(startUp)
+	d.HandleSignals(d.handleSignal)
 	switch err := d.flags.Parse(d.Args[1:]); {
 	case errors.Is(err, flag.ErrHelp):
 		d.Printf("Usage: %s [options]\n\n", d.Args[0])
@@ -90,15 +95,10 @@ func (d *daemon) run(work func(client.Consul) error) int {
 		d.Errorf("cli: extra args: %q\n", d.flags.Args())
 		return statusBadFlags
 	}
-	defer func() {
-		for _, v := range d.views {
-			v.task.Kill()
-		}
-	}()
+	defer d.stopViews()
 	consul, err := d.dial(d.Task, d.Args[0], d.address, d.token)
 	if err == nil {
-		d.logf("INFO", "(runner) starting")
-		err = work(consul)
+		err = d.serve(consul, work)
 	}
 	if err != nil {
 		d.ReportRefusal(err)
@@ -109,6 +109,38 @@ func (d *daemon) run(work func(client.Consul) error) int {
 }
 
 func (d *daemon) logs(level string) bool { return slices.Index(levels(), level) >= d.level }
+
+// serve does the work, and begins it afresh after each SIGHUP.
+func (d *daemon) serve(consul client.Consul, work func(client.Consul) error) error {
+	for {
+		d.logf("INFO", "(runner) starting")
+		if err := work(consul); !errors.Is(err, errReload) {
+			return err
+		}
+		d.stopViews()
+		d.views, d.news, d.err = nil, false, nil
+	}
+}
+
+func (d *daemon) stopViews() {
+	for _, v := range d.views {
+		v.task.Kill()
+	}
+}
+
+// handleSignal does as both real programs do by default. In particular, they ignore SIGTERM.
+func (d *daemon) handleSignal(name string) (exits bool, status int) {
+	switch name {
+	case "INT":
+		d.Errorf("Cleaning up...\n")
+		return true, statusInterrupted
+	case "HUP":
+		d.Errorf("Reloading configuration...\n")
+		d.err = cmp.Or(d.err, errReload)
+		d.Task.Wake()
+	}
+	return false, 0
+}
 
 // logf stamps a line as the real programs do. The run's clock starts on the day of their incident.
 func (d *daemon) logf(level, format string, args ...any) {

@@ -103,7 +103,9 @@ func (r *replicator) work(consul client.Consul) error {
 	}
 	for {
 		if err := r.awaitNews(); err != nil {
-			r.logf("ERR", "(runner) watcher reported error: %v", err)
+			if !errors.Is(err, errReload) {
+				r.logf("ERR", "(runner) watcher reported error: %v", err)
+			}
 			return err
 		}
 		if r.once && slices.ContainsFunc(r.views, func(v *view) bool { return !v.received }) {
