@@ -3,10 +3,13 @@ package consulctl
 import (
 	"encoding/base64"
 	"encoding/json"
+	"errors"
 	"flag"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
+	"text/tabwriter"
 
 	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/refusal"
@@ -83,9 +86,15 @@ func folder(key, prefix, separator string) string {
 	return key
 }
 
+// details aligns its columns as the real program does, which also widens the tabs in a value.
 func details(pair client.Pair, value string) string {
-	return fmt.Sprintf("CreateIndex      %d\nFlags            %d\nKey              %s\nLockIndex        0\nModifyIndex      %d\nSession          -\nValue            %s",
+	var text strings.Builder
+	columns := tabwriter.NewWriter(&text, 0, 2, 6, ' ', 0)
+	// A strings.Builder takes every write.
+	_, _ = fmt.Fprintf(columns, "CreateIndex\t%d\nFlags\t%d\nKey\t%s\nLockIndex\t0\nModifyIndex\t%d\nSession\t-\nValue\t%s",
 		pair.CreateIndex, pair.Flags, pair.Key, pair.ModifyIndex, value)
+	_ = columns.Flush()
+	return text.String()
 }
 
 // data reads an argument that may stand for a file or for standard input.
@@ -212,6 +221,22 @@ func export(in *invocation, args []string) error {
 	return err
 }
 
+// inConsulsTypes words an error of decoding with the names that Consul has for our types.
+func inConsulsTypes(err error) string {
+	mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err)
+	if !ok {
+		return err.Error()
+	}
+	target := "Go value of type impexp.Entry"
+	if mismatch.Type.Kind() == reflect.Slice {
+		target = "Go value of type []*impexp.Entry"
+	} else if mismatch.Type.Kind() != reflect.Struct {
+		field := mismatch.Field[strings.LastIndex(mismatch.Field, ".")+1:]
+		target = fmt.Sprintf("Go struct field Entry.%s of type %v", field, mismatch.Type)
+	}
+	return fmt.Sprintf("json: cannot unmarshal %s into %s", mismatch.Value, target)
+}
+
 // importKeys writes one key at a time, as the real program does, so a failure leaves some written.
 func importKeys(in *invocation, args []string) error {
 	switch {
@@ -229,7 +254,7 @@ func importKeys(in *invocation, args []string) error {
 	}
 	var exported []exportedPair
 	if err := json.Unmarshal([]byte(text), &exported); err != nil {
-		return say("Cannot unmarshal data: %v", err)
+		return say("Cannot unmarshal data: %s", inConsulsTypes(err))
 	}
 	for _, pair := range exported {
 		value, err := base64.StdEncoding.DecodeString(pair.Value)

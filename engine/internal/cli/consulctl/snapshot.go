@@ -2,6 +2,7 @@ package consulctl
 
 import (
 	"encoding/json"
+	"errors"
 	"strings"
 
 	"raftarium/engine/internal/client"
@@ -9,6 +10,8 @@ import (
 
 // A snapshot file is this line and then JSON. It lives only inside one run.
 const snapshotHeader = "Raftarium Consul snapshot\n"
+
+const statusServerError = 500
 
 func oneFile(args []string) (string, error) {
 	if len(args) == 0 {
@@ -35,27 +38,49 @@ func saveSnapshot(in *invocation, args []string) error {
 	})
 }
 
-func (in *invocation) readSnapshot(args []string, failure string) (backup client.Backup, size int, err error) {
+func (in *invocation) readSnapshot(args []string) (string, error) {
 	name, err := oneFile(args)
 	if err != nil {
-		return backup, 0, err
+		return "", err
 	}
 	content, err := in.Files.Read(name)
 	if err != nil {
-		return backup, 0, say("Error opening snapshot file: open %s: %s", name, strings.ToLower(err.Error()))
+		return "", say("Error opening snapshot file: open %s: %s", name, strings.ToLower(err.Error()))
 	}
-	if text, ok := strings.CutPrefix(content, snapshotHeader); !ok || json.Unmarshal([]byte(text), &backup) != nil {
-		return backup, 0, say("%s: %s was not written by `consul snapshot save`", failure, name)
+	return content, nil
+}
+
+// decodeSnapshot fails as Consul does, whose snapshots are gzip files.
+func decodeSnapshot(content string) (backup client.Backup, err error) {
+	const gzipHeaderBytes = 10
+	text, marked := strings.CutPrefix(content, snapshotHeader)
+	switch {
+	case content == "":
+		return backup, errors.New("failed to decompress snapshot: EOF")
+	case len(content) < gzipHeaderBytes:
+		return backup, errors.New("failed to decompress snapshot: unexpected EOF")
+	case !marked:
+		return backup, errors.New("failed to decompress snapshot: gzip: invalid header")
+	case json.Unmarshal([]byte(text), &backup) != nil:
+		return backup, errors.New("failed to read snapshot file: failed reading snapshot: unexpected EOF")
+	default:
+		return backup, nil
 	}
-	return backup, len(content), nil
 }
 
 func restoreSnapshot(in *invocation, args []string) error {
-	const failure = "Error restoring snapshot"
-	backup, _, err := in.readSnapshot(args, failure)
-	if err == nil {
-		err = in.ask(failure, func(consul client.Consul) error { return consul.Restore(in.query.Datacenter, backup) })
+	content, err := in.readSnapshot(args)
+	if err != nil {
+		return err
 	}
+	err = in.ask("Error restoring snapshot", func(consul client.Consul) error {
+		backup, err := decodeSnapshot(content)
+		if err != nil {
+			// The real program sends the file as it is, and the server refuses it.
+			return client.StatusError{Code: statusServerError, Body: err.Error()}
+		}
+		return consul.Restore(in.query.Datacenter, backup)
+	})
 	if err == nil {
 		in.Printf("Restored snapshot\n")
 	}
@@ -63,9 +88,14 @@ func restoreSnapshot(in *invocation, args []string) error {
 }
 
 func inspectSnapshot(in *invocation, args []string) error {
-	backup, size, err := in.readSnapshot(args, "Error verifying snapshot")
-	if err == nil {
-		in.Printf("ID           %d-%d\nSize         %d\nIndex        %[2]d\nTerm         %[1]d\nVersion      1\n\n", backup.Term, backup.Index, size)
+	content, err := in.readSnapshot(args)
+	if err != nil {
+		return err
 	}
-	return err
+	backup, err := decodeSnapshot(content)
+	if err != nil {
+		return say("Error verifying snapshot: %v", err)
+	}
+	in.Printf("ID           %d-%d\nSize         %d\nIndex        %[2]d\nTerm         %[1]d\nVersion      1\n\n", backup.Term, backup.Index, len(content))
+	return nil
 }
