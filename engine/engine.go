@@ -91,13 +91,15 @@ func New(options Options) *Run {
 	operator := &simctl.Operator{World: world, Checker: r.checker, Files: files, SeedFixed: options.Seed != nil}
 	programs := tools.All()
 	programs["sim"] = operator.Program()
-	dialEtcd := func(task *sim.Task, program string, endpoints []string) (client.Etcd, error) {
-		if err := operator.Ensure(task, etcd.Product); err != nil {
-			return nil, err
+	etcdDialer := func(dial func(*member.World, member.Caller, []string) (client.Etcd, error)) client.EtcdDialer {
+		return func(task *sim.Task, program string, endpoints []string) (client.Etcd, error) {
+			if err := operator.Ensure(task, etcd.Product); err != nil {
+				return nil, err
+			}
+			return dial(world, member.Caller{Task: task, Name: program}, endpoints)
 		}
-		return etcd.Dial(world, member.Caller{Task: task, Name: program}, endpoints)
 	}
-	programs["etcdctl"], programs["etcdutl"] = etcdctl.Program(dialEtcd, world.NextID, bus), etcdctl.Utility()
+	programs["etcdctl"], programs["etcdutl"] = etcdctl.Program(etcdDialer(etcd.DialAny), world.NextID, bus), etcdctl.Utility()
 	dialConsul := func(task *sim.Task, program, address, token string) (client.Consul, error) {
 		if err := operator.Ensure(task, consul.Product); err != nil {
 			return nil, err
@@ -107,7 +109,7 @@ func New(options Options) *Run {
 	programs["consul"] = consulctl.Program(dialConsul)
 	programs["consul-replicate"] = replicate.Replicator(dialConsul, world.NextID, bus)
 	programs["consul-template"] = replicate.Templater(dialConsul, bus)
-	operator.Workshop = &workload.Workshop{DialEtcd: dialEtcd, DialConsul: dialConsul, Random: world.Random, Bus: bus}
+	operator.Workshop = &workload.Workshop{DialEtcd: etcdDialer(etcd.Dial), DialConsul: dialConsul, Random: world.Random, Bus: bus}
 	sh := shell.New(world.Loop, world.Random.Stream("shell"), files, programs)
 	sh.OnStart = r.digest.program
 	r.console = console.New(world.Loop, sh, bus, r.digest.output)

@@ -135,7 +135,12 @@ func (t AlarmType) String() string {
 	return map[AlarmType]string{NoSpace: "NOSPACE", Corrupt: "CORRUPT"}[t]
 }
 
-func (a Alarm) String() string { return fmt.Sprintf("memberID:%d  alarm:%v", a.MemberID, a.Type) }
+func (a Alarm) String() string {
+	if a.MemberID == 0 {
+		return fmt.Sprintf("alarm:%v", a.Type)
+	}
+	return fmt.Sprintf("memberID:%d  alarm:%v", a.MemberID, a.Type)
+}
 
 // Lease has TTLs in seconds. TTL is -1 for one that does not exist.
 type Lease struct {

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"raftarium/engine/internal/member"
 	"raftarium/engine/internal/sim"
@@ -31,8 +32,7 @@ type datacenter struct {
 	group    *member.Group
 	files    member.Files
 	commands member.Decoder[command]
-	// nodeIDs maps each Raft ID that there has been to its node ID. The two differ because the Raft
-	// library cannot take back a member that has lost its log, while Consul can.
+	// nodeIDs maps each Raft ID that there has been to its node ID, which is text.
 	nodeIDs  map[uint64]string
 	recovery map[*member.Member]member.Config // read from peers.json, for the start under way
 }
@@ -41,7 +41,7 @@ type datacenter struct {
 func NewGroup(world *member.World, files member.Files, name string, members []*member.Member) *member.Group {
 	d := &datacenter{files: files, nodeIDs: map[uint64]string{}, recovery: map[*member.Member]member.Config{}}
 	d.group = &member.Group{
-		Name: name, Product: Product, Members: members, Prepare: d.prepare, Terminate: terminate, Settled: d.settled,
+		Name: name, Product: Product, Members: members, Prepare: d.prepare, Terminate: terminate, Settled: d.settled, Age: d.age,
 		NewMachine: func(node *member.Node) member.Machine { return newServer(node, d) },
 		Erase:      func(m *member.Member) { _ = files.Remove(m.DataPath(""), true) }, // it may be gone already
 	}
@@ -96,8 +96,11 @@ func (d *datacenter) prepare(m *member.Member) error {
 		if kept, err := d.files.Read(m.DataPath("node-id")); err == nil {
 			nodeID = strings.TrimSpace(kept)
 		}
-		d.nodeIDs[raftID] = nodeID
-		m.Renumber(raftID)
+		// A server that keeps its node ID is the same voter to the others, though it has forgotten its log and its vote.
+		if m.ID == 0 || d.nodeIDs[m.ID] != nodeID {
+			d.nodeIDs[raftID] = nodeID
+			m.Renumber(raftID)
+		}
 	}
 	err := errors.Join(
 		d.files.Write(m.DataPath("node-id"), d.nodeIDs[m.ID]),
@@ -153,6 +156,18 @@ func (d *datacenter) parsePeers(text string) (config member.Config, err error) {
 		return config, errors.New("need at least one voter in configuration")
 	}
 	return config, nil
+}
+
+// age spares a new datacenter the wait for its first election, once an election timeout has passed.
+func (d *datacenter) age(by time.Duration) {
+	members := d.group.Members
+	if by < members[0].Settings.ElectionTimeout {
+		return
+	}
+	// The founders first need a moment to meet, and to write their configuration.
+	const founding = 10 * time.Millisecond
+	first := members[serverOf(members[0]).random().Below(len(members))].Node()
+	first.After(founding, first.Timeout)
 }
 
 func (d *datacenter) settled() bool {

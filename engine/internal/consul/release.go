@@ -62,7 +62,7 @@ func ParseRelease(text string) (member.Release, error) {
 		Version: version, ModelledAs: modelledAs,
 		Settings: member.Settings{
 			Heartbeat: 500 * time.Millisecond, ElectionTimeout: 5 * time.Second, CheckQuorum: true, SteadyTimer: true, EagerConfig: true,
-			SnapshotCount: 16_384, CatchUpEntries: 10_240,
+			SnapshotCount: 16_384, CatchUpEntries: 10_240, ForgetfulFollowers: true,
 		},
 		Bugs:    bug.InRelease(Product, version),
 		Options: Options{SkipLeaveOnInterrupt: !legacy, Autopilot: series >= 8, CleanUp: series >= 8, Legacy: legacy},

@@ -238,6 +238,7 @@ func (s *server) Settle() {
 	switch leads := s.node.IsLeader(); {
 	case leads && (s.pilot == nil || s.pilot.term != s.node.Term()):
 		s.pilot = newAutopilot(s)
+		s.startLease()
 	case !leads:
 		s.pilot = nil
 	}

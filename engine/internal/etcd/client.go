@@ -71,6 +71,21 @@ func Dial(world *member.World, caller member.Caller, endpoints []string) (client
 	return c, nil
 }
 
+// DialAny is Dial for a program that, like the real client, uses whichever endpoint happens to
+// connect first. The seed decides the order in which it tries them.
+func DialAny(world *member.World, caller member.Caller, endpoints []string) (client.Etcd, error) {
+	etcd, err := Dial(world, caller, endpoints)
+	if err != nil {
+		return nil, err
+	}
+	members, random := etcd.(*connection).members, world.Random.Stream("endpoints "+caller.Name)
+	for i := len(members) - 1; i > 0; i-- {
+		j := random.Below(i + 1)
+		members[i], members[j] = members[j], members[i]
+	}
+	return etcd, nil
+}
+
 func (c *connection) Endpoints() []string { return c.endpoints }
 
 // request is one RPC. A repeatable one goes again if its connection breaks.
@@ -140,7 +155,7 @@ func (c *connection) Do(deadline time.Duration, op mvcc.Op) (client.Header, mvcc
 		return client.Header{}, mvcc.Result{}, fmt.Errorf("rpc error: code = ResourceExhausted desc = trying to send message larger than max (%d vs. %d)", size, maxClientBytes)
 	}
 	r, err := send[reply](c, deadline, request{
-		Question: withEffects(questionOf(op), op), repeatable: op.Range != nil, learner: op.Range != nil && op.Range.Serializable,
+		Question: withEffects(questionOf(op), op), repeatable: op.Range != nil, learner: op.Range != nil && op.Range.Serializable && !op.Range.Stream,
 		serve: func(s *server, call *member.Call) { s.do(call, op) },
 	})
 	return r.header, r.result, err
@@ -190,7 +205,9 @@ func (c *connection) Snapshot(deadline time.Duration) (client.Snapshot, error) {
 
 func (c *connection) Members(deadline time.Duration, serializable bool) (client.Members, error) {
 	return send[client.Members](c, deadline, request{about(member.Read, "member list"), true, false, func(s *server, call *member.Call) {
-		s.read(call, serializable, func() { call.Answer(s.memberList(), nil) })
+		// A server before 3.5 always answers from its own memory.
+		local := serializable || seriesOf(s.node.Version) < "3.5"
+		s.read(call, local, func() { call.Answer(s.memberList(), nil) })
 	}})
 }
 

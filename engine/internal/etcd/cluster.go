@@ -6,20 +6,18 @@ import (
 	"cmp"
 	"crypto/sha1" //nolint:gosec // etcd derives its IDs with it.
 	"encoding/binary"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/member"
 	"raftarium/engine/internal/mvcc"
 	"raftarium/engine/internal/refusal"
 	"raftarium/engine/internal/sim"
-	"raftarium/engine/trace"
 )
 
 // Product names etcd in the trace and in commands.
@@ -39,6 +37,7 @@ type cluster struct {
 	// origin is the state before the first entry, which a member with an empty log starts from.
 	origin   data
 	founders []*member.Member
+	token    string
 	// restorations are read from data folders, for the starts under way.
 	restorations map[*member.Member]data
 	lastRestored string
@@ -46,20 +45,34 @@ type cluster struct {
 
 // NewGroup gives members their addresses and IDs, and returns their cluster, ready to be founded.
 func NewGroup(world *member.World, files member.Files, name, token string, members []*member.Member) *member.Group {
-	c := &cluster{world: world, files: files, founders: members, restorations: map[*member.Member]data{}}
+	c := &cluster{world: world, files: files, founders: members, token: token, restorations: map[*member.Member]data{}}
 	urls := map[string]string{}
 	for _, m := range members {
 		m.Address = freeAddress(world, members)
-		m.ID, urls[m.Name] = sha1Prefix([]byte(peerURL(m)+token)), peerURL(m)
+		m.ID, urls[m.Name] = c.founderID(m), peerURL(m)
 	}
 	c.origin = founding(mvcc.New(), urls, token)
 	c.group = &member.Group{
-		Name: name, Product: Product, Members: members, Terminate: terminate, Prepare: c.prepare,
+		Name: name, Product: Product, Members: members, Terminate: terminate, Prepare: c.prepare, Age: c.age,
 		NewMachine: func(node *member.Node) member.Machine { return newServer(node, c) },
 		Erase:      func(m *member.Member) { _ = files.Remove(m.DataPath(""), true) }, // it may be gone already
 		Settled:    func() bool { return settled(c.group) },
 	}
 	return c.group
+}
+
+// founderID is the ID that a member derives for itself when it founds a cluster.
+func (c *cluster) founderID(m *member.Member) uint64 { return sha1Prefix([]byte(peerURL(m) + c.token)) }
+
+// age counts the members of a new cluster as connected to each other for that much longer.
+func (c *cluster) age(by time.Duration) {
+	for _, m := range c.group.Members {
+		s := m.Node().Machine.(*server)
+		s.notePeers()
+		for peer := range s.connectedSince {
+			s.connectedSince[peer] -= by
+		}
+	}
 }
 
 // founding is the first state of a cluster, given its founders' peer URLs by name.
@@ -75,61 +88,6 @@ func founding(store *mvcc.Store, urls map[string]string, token string) data {
 	}
 	d.clusterID = sha1Prefix(joined)
 	return d
-}
-
-// prepare reads a member's data folder, and writes what a first start puts there.
-func (c *cluster) prepare(m *member.Member) error {
-	if _, err := c.files.Read(m.DataPath(client.LogFile)); err != nil && m.StoredTerm() > 0 {
-		m.WipeRaft()
-	}
-	if text, err := c.files.Read(m.DataPath(client.RestorationFile)); err == nil {
-		if err := c.prepareRestored(m, text); err != nil {
-			return err
-		}
-	} else if m.StoredTerm() == 0 && m.Awaited != 0 {
-		m.Renumber(m.Awaited)
-	}
-	if options := m.Options.(Options); options.ForceNewCluster && m.StoredTerm() == 0 {
-		options.ForceNewCluster = false // it holds for one start, even one that fails
-		m.Options = options
-		return errors.New("--force-new-cluster needs a member that has data")
-	}
-	for _, peer := range c.group.Members {
-		// A peer refuses a removed ID from its start, and not only once it serves clients.
-		knows := peer != m && peer.Running() && slices.Contains(peer.Node().Machine.(*server).removed, m.ID)
-		if knows && !m.Options.(Options).ForceNewCluster {
-			return fmt.Errorf("%w; `etcdctl member add` it again, and wipe it", errRemoved)
-		}
-	}
-	return c.files.Write(m.DataPath(client.LogFile), "This stands for the member's Raft log. Removing it erases the member's data at the next start.\n")
-}
-
-func (c *cluster) prepareRestored(m *member.Member, text string) error {
-	var restored client.Restoration
-	if err := json.Unmarshal([]byte(text), &restored); err != nil {
-		return fmt.Errorf("%s was not written by `snapshot restore`", m.DataPath(client.RestorationFile))
-	}
-	state := founding(mvcc.Load(restored.Store), restored.Founders, restored.Token)
-	for _, founder := range state.members {
-		at := slices.IndexFunc(c.group.Members, func(other *member.Member) bool { return other.Name == founder.Name })
-		if at < 0 {
-			return fmt.Errorf("its --initial-cluster names %s, which is not a machine of cluster %s", founder.Name, c.group.Name)
-		}
-		c.group.Retire(founder.ID, c.group.Members[at])
-		c.group.Members[at].Awaited = founder.ID
-	}
-	m.Renumber(m.Awaited)
-	c.restorations[m], c.founders = state, nil
-	// The founders of one restore start one after another, and make one new history.
-	if text != c.lastRestored || c.group.Leader() == nil {
-		event := trace.Refound{Cluster: c.group.Name, Member: m.Name, Size: len(state.members), Backup: restored.ID}
-		if restored.Cluster == c.group.Name {
-			event.Kept = restored.Index
-		}
-		c.world.Bus.Emit(event)
-	}
-	c.lastRestored = text
-	return c.files.Remove(m.DataPath(client.RestorationFile), false)
 }
 
 // await ties a new member's ID to a machine: the one with that peer URL or name, or a new one.

@@ -26,6 +26,9 @@ type retention struct {
 
 // Vet refuses settings with which etcd would not start.
 func (o Options) Vet() error {
+	if state := o.InitialClusterState; state != "" && state != stateNew && state != stateExisting {
+		return fmt.Errorf("--initial-cluster-state is new or existing, not %q", state)
+	}
 	_, err := o.retention()
 	return err
 }

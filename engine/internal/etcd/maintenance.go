@@ -1,62 +1,16 @@
 package etcd
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 
+	"raftarium/engine/internal/bug"
 	"raftarium/engine/internal/client"
-	"raftarium/engine/internal/member"
 	"raftarium/engine/internal/mvcc"
 	"raftarium/engine/trace"
 )
 
-// The texts are etcd's.
-var (
-	errNoSpace = errors.New("etcdserver: mvcc: database space exceeded")
-	errCorrupt = errors.New("etcdserver: corrupt cluster")
-)
-
-const (
-	defaultQuota = 2 << 30
-	pageBytes    = 4096
-	// An empty database file has this many pages in use, and one free.
-	emptyPages = 4
-	// What the quota reckons that a put or a lease costs, beyond its key and value.
-	rowCost, leaseCost = 256, 64
-)
-
-func (d *data) bytesInUse() int64 {
-	return (emptyPages + (d.store.Size()+pageBytes/2)/pageBytes) * pageBytes
-}
-
-func (d *data) databaseSize() int64 { return max(d.fileSize, d.bytesInUse()) + pageBytes }
-
-func (s *server) quota() int64 { return cmp.Or(s.options.Quota, defaultQuota) }
-
-// cost is what a command may add to the database. Deleting costs nothing, so it works when that is full.
-func cost(c command) int64 {
-	switch {
-	case c.Grant != nil:
-		return leaseCost
-	case c.Op != nil && c.Op.Put != nil:
-		return rowCost + int64(payloadBytes(*c.Op))
-	case c.Op != nil && c.Op.Txn != nil:
-		sum := func(ops []mvcc.Op) (total int64) {
-			for _, op := range ops {
-				total += cost(command{Op: &op})
-			}
-			return total
-		}
-		return max(sum(c.Op.Txn.Then), sum(c.Op.Txn.Else))
-	default:
-		return 0
-	}
-}
-
-func (s *server) overQuota(c command) bool {
-	return s.quota() > 0 && cost(c) > 0 && s.databaseSize()+cost(c) >= s.quota()
-}
+var errCorrupt = errors.New("etcdserver: corrupt cluster") // The text is etcd's.
 
 func (d *data) alarmed(kind client.AlarmType) bool {
 	return slices.ContainsFunc(d.alarms, func(alarm client.Alarm) bool { return alarm.Type == kind })
@@ -88,8 +42,7 @@ func (d *data) applyAlarm(alarm client.Alarm, disarm bool) {
 	}
 }
 
-// checkForCorruption has the leader take itself to be right. A peer that is behind the leader's
-// revision cannot give a hash for it, and is passed over.
+// checkForCorruption has the leader take itself to be right, and raise the alarm for the first peer that differs.
 func (s *server) checkForCorruption() {
 	if !s.node.IsLeader() || s.alarmed(client.Corrupt) {
 		return
@@ -99,21 +52,51 @@ func (s *server) checkForCorruption() {
 		if _, connected := s.connectedTo(m.ID); !connected || serving(s.node.Group.ByID(m.ID)) == nil {
 			continue
 		}
-		theirs, err := serving(s.node.Group.ByID(m.ID)).store.Hash(own.Revision)
-		if err == nil && theirs.Compacted == own.Compacted && theirs.Sum != own.Sum {
-			s.node.Logf("WARN", "same compact revision then hashes don't match: member %x", m.ID)
-			s.raise(client.Alarm{MemberID: m.ID, Type: client.Corrupt})
+		if why := s.mismatch(own, serving(s.node.Group.ByID(m.ID))); why != "" {
+			s.node.Logf("WARN", "%s: member %x", why, m.ID)
+			s.raise(client.Alarm{MemberID: s.blame(m.ID), Type: client.Corrupt})
 			return
 		}
 	}
 	s.node.Logf("INFO", "finished peer corruption check")
 }
 
-func (s *server) status() (client.Status, error) {
+// mismatch says how a peer's store contradicts the leader's, if it does. A peer that is behind the
+// leader's revision cannot give a hash for it, and is passed over.
+func (s *server) mismatch(own mvcc.Hash, peer *server) string {
+	theirs, err := peer.store.Hash(own.Revision)
+	// etcd lets the leader catch up with a linearizable read before it compares revisions.
 	applied, _ := s.node.Applied()
+	peerApplied, _ := peer.node.Applied()
+	caughtUp := applied >= peerApplied
+	switch {
+	case err != nil:
+		return ""
+	case caughtUp && peer.store.Revision() > own.Revision:
+		return "revision from follower must be less than or equal to leader's"
+	case caughtUp && theirs.Compacted > own.Compacted:
+		return "compact revision from follower must be less than or equal to leader's"
+	case theirs.Compacted == own.Compacted && theirs.Sum != own.Sum:
+		return "same compact revision then hashes don't match"
+	default:
+		return ""
+	}
+}
+
+// blame is the ID that a corruption alarm names. The later releases of 3.4 and 3.5 name nobody,
+// because the leader may be the one that is wrong.
+func (s *server) blame(id uint64) uint64 {
+	if seriesOf(s.node.Version) < "3.6" && !bug.Before(s.node.Version, "3.4.23", "3.5.7") {
+		return 0
+	}
+	return id
+}
+
+func (s *server) status() (client.Status, error) {
+	applied, term := s.node.Applied()
 	status := client.Status{
 		Header: s.header(), Version: s.node.Version, DBSize: s.databaseSize(), DBSizeInUse: s.bytesInUse(),
-		RaftIndex: s.node.Commit(), RaftTerm: s.node.Term(), RaftAppliedIndex: applied, IsLearner: s.isLearner(),
+		RaftIndex: s.node.Commit(), RaftTerm: term, RaftAppliedIndex: applied, IsLearner: s.isLearner(),
 	}
 	if leader := s.node.Leader(); leader != nil {
 		status.Leader = leader.ID
@@ -132,12 +115,6 @@ func (s *server) status() (client.Status, error) {
 func (s *server) hashKV(revision int64) (client.HashKV, error) {
 	hash, err := s.store.Hash(revision)
 	return client.HashKV{Header: s.header(), Hash: hash.Sum, CompactRevision: hash.Compacted, HashRevision: hash.Revision}, err
-}
-
-// defragment gives back the space that compaction has freed, on this member alone.
-func (s *server) defragment(call *member.Call) {
-	s.fileSize = s.bytesInUse()
-	s.node.CommitStore(func() { call.Answer(s.header(), nil) })
 }
 
 func (s *server) snapshot() (client.Snapshot, error) {

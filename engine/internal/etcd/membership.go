@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"raftarium/engine/internal/bug"
 	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/member"
 )
@@ -165,16 +166,27 @@ func (s *server) connectedTo(id uint64) (since time.Duration, connected bool) {
 }
 
 // vetStrictly refuses a change after which the members that are up would not be a quorum.
+// Older releases add a member only while every voter is connected.
 func (s *server) vetStrictly(c client.MemberChange) error {
 	s.notePeers() // a peer may have connected since the last tick
 	target, known := s.member(c.ID)
 	voters, started, healthy := s.tally(0)
 	switch c.Verb {
 	case "add":
-		if quorum := (voters+1)/2 + 1; voters > 1 && started < quorum && !c.Learner {
+		quorum := (voters+1)/2 + 1
+		needed := quorum
+		if bug.Before(s.node.Version, "3.5.30", "3.6.11", "3.7.0-beta.0") {
+			needed = voters
+		}
+		if voters > 1 && started < quorum && !c.Learner {
 			return errNotStarted
-		} else if voters > 1 && healthy < quorum {
+		}
+		if voters > 1 && healthy < needed {
 			return errUnhealthy
+		}
+	case "promote":
+		if target.IsLearner && started+1 < (voters+1)/2+1 {
+			return errNotStarted
 		}
 	case "remove":
 		remaining, stillStarted, _ := s.tally(c.ID)

@@ -25,6 +25,9 @@ type Options struct {
 	CorruptCheck time.Duration
 	// CompactionMode and CompactionRetention are as given to --auto-compaction-mode and -retention.
 	CompactionMode, CompactionRetention string
+	// InitialClusterState matters only to a start on an empty disk. If it is empty, the member founds
+	// the cluster or joins it, whichever fits.
+	InitialClusterState string
 	// ForceNewCluster holds for one start.
 	ForceNewCluster bool
 	// StrictReconfigCheck refuses a membership change after which the members that are up would be no quorum.
@@ -47,6 +50,8 @@ func ParseRelease(text string) (member.Release, error) {
 	}
 	if series < "3.6" {
 		settings.SnapshotCount = 100_000
+	} else {
+		settings.TrimEvery = 100
 	}
 	release := member.Release{Version: version, Settings: settings, Bugs: bug.InRelease(Product, version), Options: Options{StrictReconfigCheck: true}}
 	if newest := newestKnown[series]; bug.Before(newest, version) {

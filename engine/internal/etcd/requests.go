@@ -1,6 +1,7 @@
 package etcd
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"slices"
@@ -126,8 +127,12 @@ func (s *server) atLeader(call *member.Call, label string, work func(leader *ser
 }
 
 func (s *server) do(call *member.Call, op mvcc.Op) {
-	if err := validate(op); err != nil {
+	if err := cmp.Or(s.validateStream(op.Range), validate(op)); err != nil {
 		call.Answer(nil, err)
+		return
+	}
+	if wait := s.defragmentedAt - s.node.Now(); wait > 0 {
+		s.node.After(wait, func() { s.do(call, op) })
 		return
 	}
 	if !op.ReadOnly() {
@@ -162,13 +167,7 @@ func (s *server) propose(call *member.Call, c command) {
 		return
 	}
 	if s.overQuota(c) {
-		s.raise(client.Alarm{MemberID: s.node.ID, Type: client.NoSpace})
-		s.await(func() bool {
-			if s.alarmed(client.NoSpace) {
-				call.Answer(nil, errNoSpace)
-			}
-			return !call.Open()
-		})
+		s.runOutOfSpace(call, errNoSpace)
 		return
 	}
 	c.Request = call.ID

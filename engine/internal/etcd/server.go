@@ -25,8 +25,7 @@ type data struct {
 	removed        []uint64
 	alarms         []client.Alarm
 	clusterVersion string
-	// fileSize is the most that the store has taken since it was last defragmented.
-	fileSize int64
+	file           databaseFile
 }
 
 func (d data) clone() data {
@@ -47,6 +46,8 @@ type server struct {
 	ready          bool
 	publishDue     bool
 	versionSetTerm uint64
+	// defragmentedAt is when the last defragmentation ends. The store serves nobody until then.
+	defragmentedAt time.Duration
 	// connectedSince is when each peer that it can reach became so.
 	connectedSince map[*member.Member]time.Duration
 }
@@ -85,12 +86,9 @@ func (s *server) Open() {
 	}
 }
 
-// Start has the founders write the first configuration together. Later, an empty disk must learn it.
 func (s *server) Start() {
-	founders := s.cluster.founders
-	begun := slices.ContainsFunc(s.node.Group.Members, func(m *member.Member) bool { return m.StoredTerm() > 1 || m.Awaited != 0 })
-	if s.node.Blank() && !begun && slices.Contains(founders, s.node.Member) {
-		s.node.Bootstrap(founders)
+	if s.founds() {
+		s.node.Bootstrap(s.cluster.founders)
 	}
 	s.tick()
 	if s.options.CorruptCheck > 0 {
@@ -117,13 +115,16 @@ func (s *server) Apply(entry []byte, report *trace.Applied) bool {
 
 	var result mvcc.Result
 	changed, err := true, s.refusal(c)
+	overQuota := s.overQuota(*c)
 	switch {
 	case err != nil:
 		changed = false
 	case c.Op != nil:
 		var work *mvcc.Report
+		inUse := s.bytesInUse()
 		result, work, err = s.execute(*c.Op, s.readsFor(call))
 		changed, report.Changes = len(work.Changes) > 0, traceChanges(work.Changes)
+		s.file.write(work.Changes, inUse, s.node.Now())
 		if s.node.Bus().Detailed {
 			report.Outcomes = outcomesOf(*c.Op, work, err)
 		}
@@ -150,7 +151,12 @@ func (s *server) Apply(entry []byte, report *trace.Applied) bool {
 		changed = false
 	}
 
-	s.fileSize = max(s.fileSize, s.bytesInUse())
+	s.file.size = max(s.file.size, s.bytesInUse())
+	// Every member checks its own quota too. It keeps the write, and raises the alarm.
+	if overQuota && err == nil {
+		s.runOutOfSpace(call, errNoSpaceAfterWrite)
+		return changed
+	}
 	if err != nil {
 		report.Error = err.Error()
 	}
@@ -222,8 +228,10 @@ func (s *server) announce() {
 	}
 }
 
+// header has the term of the last entry applied, as etcd's does. A member that campaigns in vain reports no higher one.
 func (s *server) header() client.Header {
-	return client.Header{ClusterID: s.clusterID, MemberID: s.node.ID, Revision: s.store.Revision(), RaftTerm: s.node.Term()}
+	_, term := s.node.Applied()
+	return client.Header{ClusterID: s.clusterID, MemberID: s.node.ID, Revision: s.store.Revision(), RaftTerm: term}
 }
 
 func (s *server) Summary() trace.Store {

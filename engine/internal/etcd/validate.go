@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"raftarium/engine/internal/bug"
 	"raftarium/engine/internal/mvcc"
 )
 
@@ -15,6 +16,10 @@ var (
 	errTooManyOps    = errors.New("etcdserver: too many operations in txn request")
 	errDuplicateKey  = errors.New("etcdserver: duplicate key given in txn request")
 	errTooLarge      = errors.New("etcdserver: request is too large")
+
+	errNoStream       = errors.New("rpc error: code = Unimplemented desc = unknown method RangeStream for service etcdserverpb.KV")
+	errStreamSorted   = errors.New("rpc error: code = Unimplemented desc = RangeStream does not support custom sort orders")
+	errStreamFiltered = errors.New("rpc error: code = Unimplemented desc = RangeStream does not support revision filters")
 )
 
 const (
@@ -40,6 +45,24 @@ func validate(op mvcc.Op) error {
 		return errTooLarge
 	}
 	return nil
+}
+
+// validateStream refuses a streamed read that this member's release cannot serve.
+func (s *server) validateStream(r *mvcc.Range) error {
+	switch {
+	case r == nil || !r.Stream:
+		return nil
+	case bug.Before(s.node.Version, "3.7.0-beta.0"):
+		return errNoStream
+	case r.Key == "":
+		return errEmptyKey
+	case r.Order == mvcc.Descending || r.Order == mvcc.Ascending && r.SortBy != mvcc.FieldKey:
+		return errStreamSorted
+	case r.MinMod != 0 || r.MaxMod != 0 || r.MinCreate != 0 || r.MaxCreate != 0:
+		return errStreamFiltered
+	default:
+		return nil
+	}
 }
 
 // validateShape gives a nested transaction what its parent leaves of the budget.

@@ -186,7 +186,7 @@ func (n *Node) adoptConfig() {
 	step := func(kind pb.ConfChangeType, ids []uint64, needed func(uint64) bool) {
 		for _, id := range ids {
 			if needed(id) {
-				n.raft.ApplyConfChange(&pb.ConfChange{Type: kind.Enum(), NodeId: new(id)})
+				n.applyToLibrary(kind, id)
 			}
 		}
 	}
@@ -194,6 +194,10 @@ func (n *Node) adoptConfig() {
 	step(pb.ConfChangeAddLearnerNode, to.Learners, func(id uint64) bool { return !slices.Contains(from.Learners, id) })
 	step(pb.ConfChangeRemoveNode, slices.Concat(from.Voters, from.Learners), func(id uint64) bool { return !to.Has(id) })
 	n.adopted = to
+}
+
+func (n *Node) applyToLibrary(kind pb.ConfChangeType, id uint64) {
+	n.raft.ApplyConfChange(&pb.ConfChange{Type: kind.Enum(), NodeId: new(id)})
 }
 
 // unapplied returns the entries on disk that are beyond the store.

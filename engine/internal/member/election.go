@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"go.etcd.io/raft/v3"
+	pb "go.etcd.io/raft/v3/raftpb"
 	"go.etcd.io/raft/v3/tracker"
 
 	"raftarium/engine/internal/sim"
@@ -103,6 +104,14 @@ func (n *Node) timerEvent() trace.Timer {
 
 // Timeout fires the election timer now.
 func (n *Node) Timeout() { n.process.Do(n.campaign) }
+
+// StepDown makes a leader a follower in the same term. The library has no call for that, so it is
+// given its own quorum check twice: the first forgets who was active, and the second finds nobody.
+func (n *Node) StepDown() {
+	for range 2 {
+		must(n.raft.Step(&pb.Message{Type: pb.MsgCheckQuorum.Enum(), From: new(raft.LocalApplyThread)}))
+	}
+}
 
 // TransferLeader asks a leader to hand over to another member.
 func (n *Node) TransferLeader(to *Member) { n.process.Do(func() { n.raft.TransferLeader(to.ID) }) }

@@ -36,6 +36,8 @@ type gate struct {
 	rules    []*Rule // newest first, which is the order they are asked in
 	flying   []*parcel
 	held     []*parcel
+	// answered is when it last delivered an answer to a Raft message.
+	answered time.Duration
 }
 
 func (m *Member) gateTo(to *Member) *gate {
@@ -45,6 +47,14 @@ func (m *Member) gateTo(to *Member) *gate {
 		m.gates[to] = g
 	}
 	return g
+}
+
+// LastAnswerFrom is when a peer's answer to a Raft message last reached this member, or 0.
+func (m *Member) LastAnswerFrom(peer *Member) time.Duration {
+	if g := peer.gates[m]; g != nil {
+		return g.answered
+	}
+	return 0
 }
 
 // AddRule sets a rule on the messages from m to another member, in place of any that picks the same

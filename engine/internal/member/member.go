@@ -41,6 +41,8 @@ type Settings struct {
 	CheckQuorum     bool
 	SnapshotCount   uint64
 	CatchUpEntries  uint64
+	// TrimEvery, if set, also cuts the log down to CatchUpEntries between snapshots, after this many entries.
+	TrimEvery uint64
 	// SnapshotInstall is how long this member takes to receive a snapshot. Setting it stands for a
 	// large store, whose log no longer reaches back to its first entry.
 	SnapshotInstall time.Duration
@@ -48,6 +50,8 @@ type Settings struct {
 	MaxEntriesPerAppend int
 	// HeadStart skips most of the first election timeout after a start, as etcd does.
 	HeadStart bool
+	// ForgetfulFollowers has a leader take back a follower that has lost its log, as in Consul.
+	ForgetfulFollowers bool
 	// EagerConfig has a follower obey a membership entry as soon as it holds it, as in Consul.
 	EagerConfig bool
 	// SteadyTimer keeps a follower's timer running when it refuses a candidate, as in Consul.

@@ -77,6 +77,9 @@ func (p *parcel) deliver() {
 	case p.request != nil:
 		p.receiver.process.Do(p.request)
 	case delivered:
+		if p.message.Answer {
+			p.gate.answered = from.world.Loop.Now()
+		}
 		p.receiver.process.Do(p.onReceived)
 	case p.receiver == nil || p.message.Kind == "heartbeat":
 	case p.gate.link.Cut:

@@ -99,6 +99,7 @@ func (n *Node) maybeSnapshot() {
 	index := min(n.applied, n.raft.BasicStatus().Applied)
 	large := n.Settings.SnapshotInstall > 0 && n.snapshotIndex == 0 && n.appliedTerm > 1
 	if index <= n.snapshotIndex || index-n.snapshotIndex <= n.Settings.SnapshotCount && !large {
+		n.maybeTrim(index)
 		return
 	}
 	n.snapshotIndex = index
@@ -108,8 +109,21 @@ func (n *Node) maybeSnapshot() {
 			n.durable.snapshot = saved
 		}
 		if cut := index - min(index-1, n.Settings.CatchUpEntries); cut >= n.shape.First && (large || cut > 1) {
-			n.durable.truncate(cut)
-			n.shape.First, n.shape.Terms = cut+1, termRuns(n.shape.Terms).from(cut+1)
+			n.cutLog(cut)
 		}
 	})
+}
+
+// maybeTrim cuts the log between snapshots. It keeps all that the store has not committed.
+func (n *Node) maybeTrim(applied uint64) {
+	cut := min(applied-min(applied, n.Settings.CatchUpEntries), n.durable.store.index)
+	if every := n.Settings.TrimEvery; every > 0 && cut >= n.shape.First+every {
+		n.cutLog(cut)
+	}
+}
+
+// cutLog forgets the entries up to an index.
+func (n *Node) cutLog(index uint64) {
+	n.durable.truncate(index)
+	n.shape.First, n.shape.Terms = index+1, termRuns(n.shape.Terms).from(index+1)
 }

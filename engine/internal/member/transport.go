@@ -13,6 +13,9 @@ import (
 
 func (n *Node) sendAll(messages []*pb.Message) {
 	for _, message := range messages {
+		if message.GetTo() == placeholderID {
+			continue
+		}
 		if limit := n.Settings.MaxEntriesPerAppend; limit > 0 && message.GetType() == pb.MsgApp && len(message.Entries) > limit {
 			n.sendInParts(message, limit)
 		} else if !n.repeatsRefusal(message) {
@@ -110,6 +113,9 @@ func (n *Node) receive(message *pb.Message, snapshot *checkpoint) {
 	kind, from, term := message.GetType(), message.GetFrom(), message.GetTerm()
 	if snapshot != nil {
 		n.offered[snapshot.index] = *snapshot
+	}
+	if n.Settings.ForgetfulFollowers {
+		n.allowForLostLog(message)
 	}
 	if kind == pb.MsgVote || kind == pb.MsgPreVote {
 		n.weighCandidate(message)

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"go.etcd.io/raft/v3"
 
@@ -50,6 +51,8 @@ type Group struct {
 	Terminate func(task *sim.Task, m *Member, interrupt bool)
 	// Erase, if set, removes what a wipe must besides the Raft state.
 	Erase func(*Member)
+	// Age gives a cluster that has just been founded the effects of having run for a while.
+	Age func(by time.Duration)
 	// Settled reports whether a new cluster has finished starting.
 	Settled func() bool
 
@@ -82,26 +85,45 @@ func (g *Group) Add(members ...*Member) {
 	g.Members = append(g.Members, members...)
 	w.Bus.Emit(g.event())
 	for _, m := range members {
+		w.Network.Place(m.Name, m.Site)
+	}
+	for _, m := range members {
 		m.Group, m.world, m.durable, m.status = g, w, newDurable(), Stopped
 		m.disk = sim.NewDisk(w.Loop, w.Random.Stream("disk "+m.Name))
 		m.keys = func() trace.Keys { return trace.Keys{Member: m.Name} }
 		m.role, m.log = trace.Role{Member: m.Name, Role: "follower"}, trace.Log{Member: m.Name, First: 1}
 		m.gates, m.clients = map[*Member]*gate{}, map[string]clientLinks{}
-		w.Network.Place(m.Name, m.Site)
-		// A newcomer to a site is behind the same faults as the machines that are there.
-		if at := slices.IndexFunc(g.Members, func(old *Member) bool { return old.Site == m.Site }); m.Site != "" {
-			w.copyFaults(g.Members[at], m)
+		m.joinSite()
+	}
+}
+
+// Place puts a machine that has no site at one.
+func (m *Member) Place(site string) {
+	m.Site = site
+	m.world.Network.Place(m.Name, site)
+	m.joinSite()
+	m.report()
+}
+
+// joinSite puts a newcomer to a site behind the same links as the machines that are there.
+func (m *Member) joinSite() {
+	w := m.world
+	at := slices.IndexFunc(m.Group.Members, func(old *Member) bool { return old.Site == m.Site && old != m })
+	if m.Site == "" || at < 0 {
+		return
+	}
+	neighbour := m.Group.Members[at]
+	for _, far := range w.Members() {
+		if far.Site != m.Site {
+			w.copyLink(w.Network.Link(neighbour.Name, far.Name), m, far)
+			w.copyLink(w.Network.Link(far.Name, neighbour.Name), far, m)
 		}
 	}
 }
 
-func (w *World) copyFaults(neighbour, newcomer *Member) {
-	for _, far := range w.Members() {
-		if far.Site != newcomer.Site {
-			w.copyLink(w.Network.Link(neighbour.Name, far.Name), newcomer, far)
-			w.copyLink(w.Network.Link(far.Name, neighbour.Name), far, newcomer)
-		}
-	}
+func (w *World) copyLink(original *sim.Link, from, to *Member) {
+	w.SetBaseLatency(from, to, original.BaseLatency)
+	w.SetFault(from, to, original.Fault)
 }
 
 func (w *World) noteRelease(m *Member) {
@@ -112,11 +134,6 @@ func (w *World) noteRelease(m *Member) {
 	if !slices.Contains(w.Notices, notice) {
 		w.Notices = append(w.Notices, notice)
 	}
-}
-
-func (w *World) copyLink(original *sim.Link, from, to *Member) {
-	w.SetBaseLatency(from, to, original.BaseLatency)
-	w.SetFault(from, to, original.Fault)
 }
 
 // MembersOf lists the members of every cluster of one product.

@@ -83,6 +83,8 @@ type Range struct {
 	MaxMod       int64 `json:",omitempty"`
 	MinCreate    int64 `json:",omitempty"`
 	MaxCreate    int64 `json:",omitempty"`
+	// Stream asks for the answer in parts. The store ignores it, and so does a transaction.
+	Stream bool `json:"-"`
 }
 
 // Put writes one key.

@@ -50,8 +50,24 @@ func NewNetwork(loop *Loop, random *Random) *Network {
 	return &Network{loop: loop, random: random, sites: map[string]string{}, links: map[[2]string]*Link{}}
 }
 
-// Place puts a machine at a site. Links between two different sites are slower.
-func (n *Network) Place(machine, site string) { n.sites[machine] = site }
+// Place puts a machine at a site. Links between two different sites are slower, also those already in use.
+func (n *Network) Place(machine, site string) {
+	if n.sites[machine] == site {
+		return
+	}
+	n.sites[machine] = site
+	// Each link draws from a stream of its own, so the order of the map does not matter.
+	for ends, link := range n.links {
+		if (ends[0] == machine || ends[1] == machine) && n.apart(ends[0], ends[1]) {
+			link.base = link.random.Between(wideFastest, wideSlowest)
+		}
+	}
+}
+
+// apart reports whether two machines are at different sites.
+func (n *Network) apart(a, b string) bool {
+	return n.sites[a] != "" && n.sites[b] != "" && n.sites[a] != n.sites[b]
+}
 
 // Link returns the link from one machine to another.
 func (n *Network) Link(from, to string) *Link {
@@ -60,7 +76,7 @@ func (n *Network) Link(from, to string) *Link {
 		return link
 	}
 	link = &Link{loop: n.loop, random: n.random.Stream("link " + from + ">" + to)}
-	if a, b := n.sites[from], n.sites[to]; a != "" && b != "" && a != b {
+	if n.apart(from, to) {
 		link.base = link.random.Between(wideFastest, wideSlowest)
 	} else {
 		link.base = link.random.Between(localFastest, localSlowest)

@@ -87,3 +87,10 @@ func TestAFileThatChangedIsNotReplaced(t *testing.T) {
 		t.Errorf("got %v, and %q among %d files", err, content, len(beside))
 	}
 }
+
+func TestRunSaysWhenAReleaseIsModelledAsAnother(t *testing.T) {
+	status, stdout, stderr := raftarium(t, "run", writeFile(t, "$ sim cluster consul --version 1.9.16\n"))
+	if status != 0 || !strings.HasPrefix(stdout, "ok ") || stderr != "raftarium: consul 1.9.16 is modelled as 1.7.3\n" {
+		t.Errorf("got status %d, %q and %q", status, stdout, stderr)
+	}
+}

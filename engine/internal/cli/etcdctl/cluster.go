@@ -16,6 +16,13 @@ import (
 func declareCluster(flags *pflag.FlagSet) func(*invocation) ([]string, error) {
 	whole := flags.Bool("cluster", false, "ask every member in the member list")
 	return func(in *invocation) ([]string, error) {
+		// With no endpoints the real program asks nobody, and fails only if it needs the member list.
+		if in.noEndpoints && *whole {
+			return nil, fail(statusError, noEndpointsText)
+		}
+		if in.noEndpoints {
+			return nil, in.vetFormat()
+		}
 		etcd, err := in.connect()
 		if err != nil {
 			return nil, err

@@ -24,6 +24,8 @@ const (
 	version = "3.7.4"
 	// How long the real program takes to start and connect.
 	startUp = 20 * time.Millisecond
+
+	noEndpointsText = "etcdclient: no available endpoints"
 )
 
 // The real program's exit statuses.
@@ -68,7 +70,8 @@ type invocation struct {
 	format       string
 	hex          bool
 	timeoutGiven bool
-	dash         int // how many arguments came before --, or -1
+	noEndpoints  bool // --endpoints was given an empty list
+	dash         int  // how many arguments came before --, or -1
 	// make-mirror and lock report their work with these.
 	nextID func() uint64
 	bus    *record.Bus
@@ -144,6 +147,7 @@ func (in *invocation) run(top command) error {
 		return err
 	}
 	in.timeoutGiven, in.dash = globals.Changed("command-timeout"), flags.ArgsLenAtDash()
+	in.tidyEndpoints(globals.Changed("endpoints"))
 	return act(in, flags.Args())
 }
 
@@ -217,6 +221,17 @@ func (in *invocation) readEnvironment(globals *pflag.FlagSet) (err error) {
 	return err
 }
 
+// tidyEndpoints trims the endpoints, and drops the empty ones, which the real client never reaches.
+func (in *invocation) tidyEndpoints(given bool) {
+	var endpoints []string
+	for _, endpoint := range in.endpoints {
+		if trimmed := strings.TrimSpace(endpoint); trimmed != "" {
+			endpoints = append(endpoints, trimmed)
+		}
+	}
+	in.endpoints, in.noEndpoints = endpoints, given && len(endpoints) == 0
+}
+
 // connect is also where the real program first looks at the output format.
 func (in *invocation) connect() (client.Etcd, error) {
 	if err := in.vetFormat(); err != nil {
@@ -226,6 +241,9 @@ func (in *invocation) connect() (client.Etcd, error) {
 }
 
 func (in *invocation) dial(task *sim.Task, endpoints []string) (client.Etcd, error) {
+	if in.noEndpoints && len(endpoints) == 0 {
+		return nil, fail(statusBadConnection, noEndpointsText)
+	}
 	etcd, err := in.dialer(task, cmp.Or(in.caller, "etcdctl"), endpoints)
 	in.ReportRefusal(err) // some commands print this error and go on
 	return etcd, err

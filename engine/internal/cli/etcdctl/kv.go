@@ -146,7 +146,7 @@ func getBuilder(flags *pflag.FlagSet) opBuilder {
 	flags.Int64Var(&r.MaxCreate, "max-create-rev", 0, "only keys created at or before this revision")
 	flags.Int64Var(&r.MinMod, "min-mod-rev", 0, "only keys changed at or after this revision")
 	flags.Int64Var(&r.MaxMod, "max-mod-rev", 0, "only keys changed at or before this revision")
-	flags.Bool("stream", false, "accepted; the answer is the same")
+	flags.BoolVar(&r.Stream, "stream", false, "have the answer sent in parts; needs etcd 3.7, and no other order or revision filter")
 	return func(_ *invocation, args []string) (op mvcc.Op, err error) {
 		if len(args) == 0 {
 			return op, fail(statusBadArguments, "get command needs one argument as key and an optional argument as range_end")

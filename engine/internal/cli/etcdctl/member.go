@@ -66,7 +66,13 @@ func defineMemberAdd(flags *pflag.FlagSet) action {
 		case len(args) == 0:
 			return fail(statusBadArguments, "member name not provided")
 		case len(args) > 1:
-			return fail(statusBadArguments, "too many arguments")
+			text := "too many arguments"
+			for _, arg := range args {
+				if strings.HasPrefix(strings.ToLower(arg), "http") {
+					text += ", did you mean --peer-urls=" + arg
+				}
+			}
+			return fail(statusBadArguments, "%s", text)
 		case *peerURLs == "":
 			return fail(statusBadArguments, "member peer urls not provided")
 		}

@@ -26,12 +26,16 @@ func defineSnapshotSave(*pflag.FlagSet) action {
 		if len(args) != 1 {
 			return fail(statusBadArguments, "snapshot save expects one argument <filename>")
 		}
+		const notOne = "snapshot must be requested to one selected node, not multiple %v"
+		if in.noEndpoints {
+			return fail(statusInterrupted, notOne, in.endpoints)
+		}
 		etcd, err := in.connect()
 		if err != nil {
 			return err
 		}
 		if endpoints := etcd.Endpoints(); len(endpoints) != 1 {
-			return fail(statusInterrupted, "snapshot must be requested to one selected node, not multiple %v", endpoints)
+			return fail(statusInterrupted, notOne, endpoints)
 		}
 		deadline := sim.Forever
 		if in.timeoutGiven {

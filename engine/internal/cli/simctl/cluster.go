@@ -38,7 +38,7 @@ func defineCluster(flags *pflag.FlagSet) action {
 		if c.args[0] != etcd.Product && c.args[0] != consul.Product {
 			return fmt.Errorf("%q is not a kind of cluster that Raftarium has; use etcd or consul", c.args[0])
 		}
-		return c.found(c.Task, blueprint{c.args[0], strings.Join(c.args[1:], ""), *token, *names, config})
+		return c.found(c.Task, blueprint{product: c.args[0], name: strings.Join(c.args[1:], ""), token: *token, members: *names, config: config})
 	}
 }
 
@@ -47,6 +47,8 @@ type blueprint struct {
 	product, name, token string
 	members              []string
 	config               *configuration
+	// age is how long the cluster is taken to have run already.
+	age time.Duration
 }
 
 // Ensure makes a product's default cluster, if the run has none of that product. Clients that come
@@ -75,7 +77,8 @@ func (o *Operator) Ensure(task *sim.Task, product string) error {
 		}
 	}()
 	config := declareConfiguration(pflag.NewFlagSet("", pflag.ContinueOnError))
-	return o.found(task, blueprint{product: product, token: etcd.DefaultToken, config: config})
+	// The default cluster stands for one that has been there since the run began.
+	return o.found(task, blueprint{product: product, token: etcd.DefaultToken, config: config, age: task.Now()})
 }
 
 // implicitBoot is a default cluster that is starting.
@@ -116,6 +119,9 @@ func (o *Operator) found(task *sim.Task, plan blueprint) error {
 	if err := o.World.Found(group); err != nil || !canElect {
 		return err
 	}
+	if plan.age > 0 {
+		group.Age(plan.age)
+	}
 	limit := patience * members[0].Settings.ElectionTimeout
 	if !task.Poll(task.Now()+limit, group.Settled) && group.Leader() == nil {
 		return declinef("cluster %s elected no leader in %v", name, limit)
@@ -151,6 +157,18 @@ func claim(taken map[string]string, name, kind string) error {
 	return nil
 }
 
+// claimSite accepts the name of a site or a cluster that exists, or a name that is free.
+func claimSite(taken map[string]string, site string) error {
+	if taken[site] == "site" || taken[site] == "cluster" {
+		return nil
+	}
+	if !validName.MatchString(site) || taken[site] == "member" {
+		return fmt.Errorf("%q cannot be the name of a site", site)
+	}
+	taken[site] = "site"
+	return nil
+}
+
 func newMembers(taken map[string]string, specs []string, stem string) ([]*member.Member, error) {
 	count := len(specs)
 	if count == 0 {
@@ -171,11 +189,10 @@ func newMembers(taken map[string]string, specs []string, stem string) ([]*member
 		if err := claim(taken, name, "member"); err != nil {
 			return nil, err
 		}
-		if placed && taken[site] != "site" && taken[site] != "cluster" {
-			if !validName.MatchString(site) || taken[site] == "member" {
-				return nil, fmt.Errorf("%q cannot be the name of a site", site)
+		if placed {
+			if err := claimSite(taken, site); err != nil {
+				return nil, err
 			}
-			taken[site] = "site"
 		}
 		members = append(members, &member.Member{Name: name, Site: site})
 	}

@@ -11,6 +11,7 @@ import (
 	"raftarium/engine/internal/bug"
 	"raftarium/engine/internal/consul"
 	"raftarium/engine/internal/member"
+	"raftarium/engine/internal/refusal"
 	"raftarium/engine/internal/sim"
 )
 
@@ -63,6 +64,9 @@ func defineStart(flags *pflag.FlagSet) action {
 		if err := c.ensureCluster(); err != nil {
 			return err
 		}
+		if err := c.placeAdded(); err != nil {
+			return err
+		}
 		if err := c.addNewcomers(*cluster, config); err != nil {
 			return err
 		}
@@ -81,6 +85,36 @@ func defineStart(flags *pflag.FlagSet) action {
 			return decline(m.Start())
 		})
 	}
+}
+
+// placeAdded gives a site to each machine that `etcdctl member add` made, at its first start: the one
+// after its name, as in m4@west, or else that of its cluster's first member.
+func (c *call) placeAdded() error {
+	specs := strings.Split(strings.Join(c.args, ","), ",")
+	for i, spec := range specs {
+		name, site, placed := strings.Cut(spec, "@")
+		m, err := c.World.Lookup(name)
+		if err != nil {
+			continue
+		}
+		specs[i] = name
+		if m.Site != "" || m.ID != 0 {
+			if placed && site != m.Site {
+				return refusal.Errorf("%s cannot move to site %s; a machine gets its site at its first start", name, site)
+			}
+			continue
+		}
+		if !placed {
+			site = m.Group.Members[0].Site
+		} else if err := claimSite(c.takenNames(), site); err != nil {
+			return err
+		}
+		if site != "" {
+			m.Place(site)
+		}
+	}
+	c.args = specs
+	return nil
 }
 
 // addNewcomers makes a machine for each name that is new, with the settings of the cluster's first.

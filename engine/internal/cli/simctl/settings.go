@@ -68,12 +68,14 @@ func bind[T any](c *configuration, declare func(string, T, string) *T, name, usa
 
 func declareConfiguration(flags *pflag.FlagSet) *configuration {
 	c := &configuration{flags: flags}
-	// Consul spells its settings with underscores, and has other names for two of them.
+	// Consul spells its settings with underscores, and has other names for two of them. Older
+	// releases of etcd call two experimental.
 	flags.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
 		name = strings.ReplaceAll(name, "_", "-")
 		if other, ok := map[string]string{
 			"raft-snapshot-threshold": "snapshot-count", "raft-trailing-logs": "snapshot-catchup-entries",
 			"trailing-logs": "snapshot-catchup-entries", "retry-join": "join",
+			"experimental-corrupt-check-time": "corrupt-check-time", "experimental-snapshot-catchup-entries": "snapshot-catchup-entries",
 		}[name]; ok {
 			name = other
 		}
@@ -100,7 +102,7 @@ func declareConfiguration(flags *pflag.FlagSet) *configuration {
 	bind(c, flags.String, "auto-compaction-retention", etcdOnly+"the history to keep: hours, a time, or revisions", func(v *values) *string { return &v.etcd.CompactionRetention })
 	bind(c, flags.Bool, "force-new-cluster", etcdOnly+"start as a cluster of one, with this member's data", func(v *values) *bool { return &v.etcd.ForceNewCluster })
 	bind(c, flags.Bool, "strict-reconfig-check", etcdOnly+"refuse a membership change that would cost the quorum", func(v *values) *bool { return &v.etcd.StrictReconfigCheck })
-	flags.String("initial-cluster-state", "", etcdOnly+"accepted; a member that was added starts as existing")
+	bind(c, flags.String, "initial-cluster-state", etcdOnly+"new or existing, for a start on an empty disk", func(v *values) *string { return &v.etcd.InitialClusterState })
 	bind(c, flags.Int, "bootstrap-expect", consulOnly+"servers that must meet to form a cluster", func(v *values) *int { return &v.consul.BootstrapExpect })
 	bind(c, flags.Bool, "bootstrap", consulOnly+"form a cluster alone", func(v *values) *bool { return &v.consul.Bootstrap })
 	bind(c, flags.Bool, "leave-on-terminate", consulOnly+"leave on SIGTERM", func(v *values) *bool { return &v.consul.LeaveOnTerminate })
@@ -123,6 +125,7 @@ func (c *configuration) configure(world *member.World, product string, m *member
 	}
 	chosen, foreign := values{Settings: release.Settings}, consulOnly
 	chosen.etcd, _ = release.Options.(etcd.Options)
+	chosen.etcd.InitialClusterState = "" // It holds for one start.
 	if product == consul.Product {
 		chosen.consul, foreign = release.Options.(consul.Options), etcdOnly
 	}
