@@ -118,6 +118,7 @@ func (d *daemon) serve(consul client.Consul, work func(client.Consul) error) err
 			return err
 		}
 		d.stopViews()
+		clear(d.viewOf)
 		d.views, d.news, d.err = nil, false, nil
 	}
 }

@@ -85,7 +85,7 @@ func (r *replicator) addPrefix(text string) error {
 	case source == "":
 		return errors.New("missing prefix")
 	}
-	r.prefixes = append(r.prefixes, &prefix{source: source, datacenter: datacenter, destination: cmp.Or(destination, source), present: newListing()})
+	r.prefixes = append(r.prefixes, &prefix{source: source, datacenter: datacenter, destination: cmp.Or(destination, source)})
 	return nil
 }
 
@@ -94,6 +94,8 @@ func (r *replicator) work(consul client.Consul) error {
 		return errors.New("there is nothing to replicate; give -prefix SOURCE@DATACENTER")
 	}
 	for _, p := range r.prefixes {
+		// After a reload, nothing is known of what has changed meanwhile.
+		p.changed, p.passed, p.present, p.doubtful = nil, 0, newListing(), nil
 		r.watch(p.dependency()).onChange = func(keys []string) { r.noteChanges(p.dependency(), keys) }
 		if event := r.describe(consul.Agent(), p); event.Destination != "" && event.Destination != event.Source {
 			r.bus.Emit(event)
