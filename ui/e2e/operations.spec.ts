@@ -23,7 +23,9 @@ test("a watcher shows its position, moves to another member, and keeps out of th
   page,
 }) => {
   await site.open();
-  await site.run("sim elect m3; etcdctl --endpoints=m1,m2 watch --prefix app/ & sleep 1; etcdctl put app/a 1; sleep 1");
+  // The watch takes whichever endpoint answers first, so m2 is paused while it connects.
+  await site.run("sim elect m3; sim pause m2; etcdctl --endpoints=m1,m2 watch --prefix app/ & sleep 0.1");
+  await site.run("sim resume m2; sleep 1; etcdctl put app/a 1; sleep 1");
   const row = page.getByRole("table", { name: "Watchers" }).getByRole("row", { name: /^app\/\*/ });
   await expect(row.getByRole("cell")).toHaveText(["m1", "revision 3"]);
   await expect(page.locator(".client")).toContainText("put → m1");
