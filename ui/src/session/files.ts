@@ -1,4 +1,4 @@
-import type { Story } from "../generated/protocol";
+import type { Mismatch, Story } from "../generated/protocol";
 import { toBase64 } from "../sources/bytes";
 import { type Engine, reasonOf } from "../sources/engine";
 import { Reel } from "../sources/playback";
@@ -50,11 +50,16 @@ async function readReel(name: string, content: Blob): Promise<Reel> {
   }
 }
 
+const fencePattern = /^[ \t\u00a0\ufeff>]*(?:(?:[-*+]|\d+[.)]) +)?(?:`{3,}|~{3,})[ \t\u00a0]*(\w*)/gm;
+
 /** A name for pasted text, whose ending says how to read it. */
 export function nameFor(text: string, base = "pasted"): string {
-  return /^[ \t\u00a0\ufeff>]*(([-*+]|\d+[.)]) +)?(`{3,}|~{3,})[ \t\u00a0]*(console|sh|bash|shell)\b/im.test(text)
-    ? `${base}.md`
-    : `${base}.t`;
+  // A fence after a prompt may be a command's output, unless it names a shell.
+  const firstPrompt = /^[ \t]*\$ /m.exec(text)?.index ?? text.length;
+  const isMarkdown = [...text.matchAll(fencePattern)].some(
+    ({ index, 1: language = "" }) => index < firstPrompt || /^(console|sh|bash|shell)$/i.test(language),
+  );
+  return `${base}.${isMarkdown ? "md" : "t"}`;
 }
 
 /** What stops a file from running, or else where it does not do as it says. */
@@ -71,7 +76,8 @@ export async function findProblems(engine: Engine, { name, text }: ScenarioFile)
     line,
     message: `No view is named “${view}”. There are: ${views.join(", ")}.`,
   }));
-  return [...warnings, ...(await wrongOutputs(engine, story))].map((found) => ({ ...found, severity: "warning" }));
+  const notes = (story.notes ?? []).map(({ line, text }) => ({ line, message: text }));
+  return [...notes, ...warnings, ...(await wrongOutputs(engine, story))].map((found) => ({ ...found, severity: "warning" }));
 }
 
 async function wrongOutputs(engine: Engine, story: Story): Promise<Omit<Problem, "severity">[]> {
@@ -79,18 +85,20 @@ async function wrongOutputs(engine: Engine, story: Story): Promise<Omit<Problem,
   const deadline = performance.now() + checkingTime;
   const commands = story.steps.flatMap((step) => step.commands ?? []);
   try {
-    await run.give({ op: "step", step: 0, commands });
+    await run.give({ op: "step", step: 0, commands, script: story.script });
     await run.replay([], checkedSpan, () => run.terminal.busy && performance.now() < deadline);
     const unchecked = run.terminal.busy;
     const { mismatches = [] } = (await run.ask({ op: "compare", name: story.path, text: story.source })) ?? {};
-    const found = mismatches.map(({ line, diff }) => ({
-      line,
-      message: `Not as expected (- expected, + actual):\n${diff}`,
-    }));
+    const found = mismatches.map((mismatch) => ({ line: mismatch.line, message: describe(mismatch) }));
     return unchecked
       ? [...found, { line: 0, message: "It runs too long for all its output to be checked here." }]
       : found;
   } finally {
     run.close();
   }
+}
+
+function describe({ diff, cause }: Mismatch): string {
+  if (!diff) return `The script fails here: ${cause}`;
+  return `Not as expected (- expected, + actual):\n${diff}${cause ? `\nNote: ${cause}` : ""}`;
 }

@@ -55,7 +55,12 @@ test("a stream is dropped at its limit", async () => {
   await expect(readOrigin(engine, "a.json.gz", cut)).rejects.toThrow("cut short");
 });
 
-test.each(["> ```console", "1. ```Bash", "\u00a0~~~~ sh"])("pasted text with %s is a story", (fence) => {
+test("a bare fence makes a story of pasted text, unless a command printed it", () => {
+  expect(nameFor("Text\n```\n$ etcdctl put a 1\n```\n")).toBe("pasted.md");
+  expect(nameFor("$ cat notes\n```\n$ echo\n")).toBe("pasted.t");
+});
+
+test.each(["> ```console", "1. ```Bash", "\u00a0~~~~ sh", "```shell-session"])("pasted text with %s is a story", (fence) => {
   expect(nameFor(`Text\n${fence}\n`)).toBe("pasted.md");
 });
 

@@ -124,11 +124,11 @@ export class Player extends Deck {
   }
 
   /** Queues a story's step. The clock stops the instant it ends, as between a file's commands. */
-  async perform(step: number, commands: string[]): Promise<void> {
+  async perform(step: number, commands: string[], script?: boolean): Promise<void> {
     await this.inTurn(async () => {
       this.pace.refresh();
       this.stopAt = Number.POSITIVE_INFINITY;
-      await this.run.give({ op: "step", step, commands });
+      await this.run.give({ op: "step", step, commands, script });
       this.playing.value = this.busyAtEnd && !this.stepping.value;
       await this.show(this.run.end);
     });

@@ -2,7 +2,7 @@ import { batch, effect, signal } from "@preact/signals";
 import type { Mismatch, Story } from "../generated/protocol";
 import type { Input } from "../sources/run";
 import type { Player, Script } from "./player";
-import { type Step, stepsOf } from "./steps";
+import { type Step, stepOfEachCommand, stepsOf } from "./steps";
 
 /** The answer of a reader who did not want to guess. */
 export const noGuess = -1;
@@ -27,8 +27,10 @@ export class Reading implements Script {
   readonly answers = signal<Readonly<Record<number, number>>>({});
   /** The run's digest at the end of the last step. */
   readonly digest = signal<string | undefined>(undefined);
-  /** Where the story, played as written, did not print what its file expects. */
+  /** Where the story, played as written, fails as it would under `raftarium run`. Their steps are those on the page. */
   readonly mismatches = signal<Mismatch[]>([]);
+  /** The first step that does not run, once a script has exited before its end. */
+  readonly firstSkipped = signal(Number.POSITIVE_INFINITY);
   private moves: Promise<void> = Promise.resolve();
   private movesLeft = 0;
   private latestMove = 0;
@@ -161,7 +163,7 @@ export class Reading implements Script {
         // A step that kills the engine is taken back out of the run.
         if (next <= performed) return false;
         performed = next;
-        await player.perform(next, this.steps[next]?.commands ?? []);
+        await player.perform(next, this.steps[next]?.commands ?? [], this.story.script);
         if (player.inputs.value === before) return false;
       }
     }
@@ -192,7 +194,13 @@ export class Reading implements Script {
     this.compared = step;
     const response = await this.player.ask({ op: "compare", name: this.story.path, text: this.story.source });
     if (this.player.branch.value !== 0) return;
-    this.mismatches.value = response?.mismatches ?? [];
+    const { mismatches = [], endedAfter } = response ?? {};
+    // The engine sees one step in a file with no headings, where the page has one for each command.
+    const stepOf = stepOfEachCommand(this.steps);
+    batch(() => {
+      this.mismatches.value = mismatches.map((found) => ({ ...found, step: stepOf[found.command ?? -1] ?? found.step }));
+      this.firstSkipped.value = stepOf[endedAfter ?? -1] ?? Number.POSITIVE_INFINITY;
+    });
     if (step === this.steps.length - 1) this.digest.value = (await this.player.ask({ op: "digest" }))?.digest;
   }
 }

@@ -18,10 +18,12 @@ const schema = v.object({
     path: text,
     source: text,
     steps: v.pipe(v.array(v.object({ title: text, prose: text, commands: v.optional(v.array(text)) })), v.nonEmpty()),
+    script: v.optional(v.boolean()),
+    notes: v.optional(v.array(v.object({ line: number, text }))),
   }),
   end: time,
   digest: text,
-  mismatches: v.optional(v.array(v.object({ step: number, line: number, diff: text }))),
+  mismatches: v.optional(v.array(v.object({ step: number, command: v.optional(number), line: number, diff: text, cause: v.optional(text) }))),
   chunks: v.array(v.object({ format: v.literal(traceFormat), events: v.array(event) })),
 });
 

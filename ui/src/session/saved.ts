@@ -11,7 +11,13 @@ const whole = v.pipe(v.number(), v.integer(), v.minValue(0));
 const input = v.variant("op", [
   v.object({ t: time, op: v.picklist(["type", "submit", "act"]), text: v.string() }),
   v.object({ t: time, op: v.picklist(["interrupt", "endInput"]) }),
-  v.object({ t: time, op: v.literal("step"), step: whole, commands: v.array(v.string()) }),
+  v.object({
+    t: time,
+    op: v.literal("step"),
+    step: whole,
+    commands: v.array(v.string()),
+    script: v.optional(v.boolean()),
+  }),
 ]);
 
 const selection = v.union([

@@ -25,6 +25,11 @@ export function stepsOf(story: Story): Step[] {
   return story.steps.length > 1 ? story.steps.map(read) : stepPerCommand(story);
 }
 
+/** The step of each command, in the order of the file. */
+export function stepOfEachCommand(steps: Step[]): number[] {
+  return steps.flatMap(({ commands }, step) => commands.map(() => step));
+}
+
 /** The lines of a story, from 1, that ask for a view which there is not. */
 export function unknownViews(source: string): { line: number; view: string }[] {
   return source.split("\n").flatMap((text, index) => {

@@ -1,4 +1,4 @@
-import type { EngineRequest, Recording, TraceEvent } from "../generated/protocol";
+import type { EngineRequest, Mismatch, Recording, TraceEvent } from "../generated/protocol";
 import { isIdle } from "../state/world";
 import { type Answer, reasonOf, Unfetched } from "./engine";
 
@@ -68,12 +68,15 @@ export class Playback {
         .join("\n"),
       events,
       digest: recording.digest,
-      mismatches: recording.mismatches?.filter(({ step }) => this.commandsUpTo(step) <= this.ended),
+      mismatches: recording.mismatches?.filter((mismatch) => this.hasReached(mismatch)),
     };
   };
 
-  private commandsUpTo(step: number): number {
-    return this.reel.recording.story.steps.slice(0, step + 1).flatMap(({ commands = [] }) => commands).length;
+  /** A recording of format 1 may name only the step. */
+  private hasReached({ step, command }: Mismatch): boolean {
+    if (command !== undefined) return command < this.ended;
+    const stepsSoFar = this.reel.recording.story.steps.slice(0, step + 1);
+    return stepsSoFar.flatMap(({ commands = [] }) => commands).length <= this.ended;
   }
 
   /** It stops where the engine's Advance would. */

@@ -9,7 +9,8 @@ import { Tape } from "./tape";
 export type Action =
   | { op: "type" | "submit" | "act"; text: string }
   | { op: "interrupt" | "endInput" }
-  | { op: "step"; step: number; commands: string[] };
+  /** The commands of a script are passed over once one of them has run `exit`. */
+  | { op: "step"; step: number; commands: string[]; script?: boolean };
 
 /** An action and when it was given. A run's inputs are all that it takes to make that run again. */
 export type Input = Action & { t: number };
@@ -65,7 +66,7 @@ export class Run {
     this.stride = Math.min(this.stride, firstStride);
     this.inputs = [...this.inputs, { ...action, t: this.end }];
     if (action.op !== "step") await this.ask({ op: action.op, text: "text" in action ? action.text : undefined });
-    else for (const text of action.commands) await this.ask({ op: "submit", text });
+    else for (const text of action.commands) await this.ask({ op: "submit", text, script: action.script });
     await this.advance(this.end);
   }
 

@@ -3,6 +3,7 @@ import { useLayoutEffect } from "preact/hooks";
 import type { Reading } from "../../session/reading";
 import { useSize } from "../shared/use-size";
 import { InlineMarkdown, Markdown } from "./markdown";
+import { FailureSummary, Mismatches, ReaderNotes } from "./outcome";
 import { Question } from "./question";
 import "./story.css";
 import { useKeptFocus } from "./use-kept-focus";
@@ -19,6 +20,7 @@ export function StoryPanel({ reading, onRestart }: StoryProps): JSX.Element {
   const panel = useKeptFocus();
   useLayoutEffect(() => scrollToCurrent(scroller.current), [current, asking, height]);
   const differing = new Set(changed ? [] : reading.mismatches.value.map(({ step }) => step));
+  const firstSkipped = changed ? steps.length : reading.firstSkipped.value;
   const isChangedHere = reading.isChangedAt(current);
   // The titles of later steps would give a question's answer away.
   const listed = steps.slice(1, asking ? current + 1 : undefined);
@@ -32,11 +34,14 @@ export function StoryPanel({ reading, onRestart }: StoryProps): JSX.Element {
         </h1>
         <div class="introduction">
           <Markdown text={steps[0]?.prose ?? ""} />
+          <ReaderNotes notes={story.notes} />
           {differing.has(0) && <Mismatches reading={reading} step={0} />}
         </div>
         <ol class="steps">
           {listed.map(({ title, prose, question }, offset) => {
             const number = offset + 1;
+            const isSkipped = number >= firstSkipped;
+            const passed = number < current ? "✓" : number;
             return (
               <li
                 key={number}
@@ -50,10 +55,11 @@ export function StoryPanel({ reading, onRestart }: StoryProps): JSX.Element {
                   onClick={() => void reading.goTo(number)}
                 >
                   <span class={differing.has(number) ? "bead odd" : "bead"}>
-                    {differing.has(number) ? "≠" : number < current ? "✓" : number}
+                    {differing.has(number) ? "≠" : isSkipped ? "–" : passed}
                   </span>
                   <span>
                     <InlineMarkdown text={title} />
+                    {isSkipped && <small class="skipped"> not run: the script had ended</small>}
                   </span>
                 </button>
                 {number === current && (
@@ -79,6 +85,7 @@ export function StoryPanel({ reading, onRestart }: StoryProps): JSX.Element {
           </p>
         )}
       </div>
+      {!changed && <FailureSummary reading={reading} />}
       {changed ? <Resume reading={reading} /> : <Turns reading={reading} onRestart={onRestart} />}
     </section>
   );
@@ -89,21 +96,6 @@ export function scrollToCurrent(scroller: HTMLElement | null): void {
   const step = scroller.querySelector<HTMLElement>(".step.current");
   const hidden = step ? step.offsetTop + step.offsetHeight - scroller.clientHeight + 16 : 0;
   scroller.scrollTop = step ? Math.min(step.offsetTop - 8, Math.max(scroller.scrollTop, hidden)) : 0;
-}
-
-function Mismatches({ reading, step }: { reading: Reading; step: number }): JSX.Element {
-  return (
-    <>
-      {reading.mismatches.value
-        .filter((mismatch) => mismatch.step === step)
-        .map(({ line, diff }) => (
-          <div key={line} class="aside mismatch">
-            The command on line {line} did not print what the file expects (- expected, + actual):
-            <pre>{diff}</pre>
-          </div>
-        ))}
-    </>
-  );
 }
 
 function Turns({ reading, onRestart }: StoryProps): JSX.Element {
