@@ -13,3 +13,11 @@ func (s *Scenario) HoldsRealData() bool { return strings.Contains(s.content, Rea
 func WithRealMark(transcript string) string {
 	return strings.Replace(transcript, formatLine+"\n", formatLine+"\n# "+RealMark+"\n", 1)
 }
+
+// markLine opens a transcript that is made from the file, so that the RealMark is not lost.
+func (s *Scenario) markLine() string {
+	if !s.HoldsRealData() {
+		return ""
+	}
+	return "# " + RealMark + "\n"
+}

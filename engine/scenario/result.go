@@ -39,7 +39,7 @@ func (s *Scenario) Play(run Executor) (*Result, error) {
 }
 
 // Transcript is the run as it went, whatever was expected.
-func (r *Result) Transcript() string { return transcript(r.exchanges) }
+func (r *Result) Transcript() string { return r.scenario.markLine() + transcript(r.exchanges) }
 
 // SeededTranscript is Transcript for a run whose seed was given from outside. It opens with that seed.
 func (r *Result) SeededTranscript(seed uint64) string {
@@ -47,7 +47,7 @@ func (r *Result) SeededTranscript(seed uint64) string {
 	if slices.ContainsFunc(r.exchanges, func(e engine.Exchange) bool { return strings.Contains(e.Command, "seed") }) {
 		command += " --keep"
 	}
-	return transcript(append([]engine.Exchange{{Command: command}}, r.exchanges...))
+	return r.scenario.markLine() + transcript(append([]engine.Exchange{{Command: command}}, r.exchanges...))
 }
 
 // Format writes exchanges as a scenario file.

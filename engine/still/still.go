@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"raftarium/engine/recording"
+	"raftarium/engine/scenario"
 )
 
 const mostFindings = 3
@@ -70,6 +71,9 @@ func Draw(r *recording.Recording, o Options) ([]byte, error) {
 		c.note("There is no cluster yet.")
 	} else {
 		view.draw(c, s)
+	}
+	if strings.Contains(r.Story.Source, scenario.RealMark) {
+		c.note(scenario.RealMark)
 	}
 	return c.document(fmt.Sprintf("%s: %s%s, at %s", title, view.title, place, clock(s.now))), nil
 }

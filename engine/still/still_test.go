@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"raftarium/engine/recording"
+	"raftarium/engine/scenario"
 	"raftarium/engine/still"
 	"raftarium/scenarios"
 )
@@ -154,6 +155,13 @@ func TestATimeShowsNothingOfWhatFollows(t *testing.T) {
 				t.Errorf("%s at %d: %s", view, time, text)
 			}
 		}
+	}
+}
+
+func TestAStillOfRealDataSaysSo(t *testing.T) {
+	r := record(t, "clone.t", "# "+scenario.RealMark+"\n$ etcdctl put a 1\nOK\n")
+	if text := read(t, r, still.Options{View: "logs"}); !strings.Contains(text, scenario.RealMark) {
+		t.Errorf("it says\n%s", text)
 	}
 }
 

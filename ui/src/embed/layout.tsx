@@ -1,6 +1,8 @@
 import type { Signal } from "@preact/signals";
 import type { ComponentType, JSX } from "preact";
+import { realMark } from "../generated/protocol";
 import type { Player } from "../session/player";
+import { hasRealMark } from "../session/real";
 import type { Stage } from "../session/stage";
 import { type View, views } from "../session/steps";
 import "../views/shared/base.css";
@@ -78,6 +80,7 @@ export function Embedded({ state }: { state: EmbeddedState }): JSX.Element {
           {problem}
         </p>
       )}
+      {hasRealMark(stage?.origin.story?.source ?? "") && <p class="embed-real">{realMark}</p>}
       {stage ? (
         <Shown
           key={stage}
