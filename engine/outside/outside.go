@@ -25,6 +25,8 @@ type Options struct {
 	DialConsul client.ConsulDialer
 	// Sim stands in for `sim`, given its arguments.
 	Sim func(args []string) error
+	// Calendar gives the date and time that programs put in their logs.
+	Calendar func() time.Time
 	// Emit hears every Command, Output and Exit.
 	Emit func(trace.Event)
 }
@@ -46,7 +48,7 @@ const renewAfterBytes = 1 << 20
 
 // New makes a shell at time zero, with no variables and no files.
 func New(options Options) *Shell {
-	loop, bus, lastID := &sim.Loop{}, &record.Bus{Detailed: true}, uint64(0)
+	loop, bus, lastID := &sim.Loop{Calendar: options.Calendar}, &record.Bus{Detailed: true}, uint64(0)
 	bus.Observe(func(event trace.Event) {
 		switch event.(type) {
 		case trace.Command, trace.Output, trace.Exit:

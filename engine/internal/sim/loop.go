@@ -18,6 +18,9 @@ const (
 
 // Loop is the clock and its queue of events.
 type Loop struct {
+	// Calendar, if set, gives the real date and time. Only a loop that is kept with the real clock has one.
+	Calendar func() time.Time
+
 	now       time.Duration
 	scheduled uint64
 	queue     queue

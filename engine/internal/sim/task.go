@@ -129,6 +129,14 @@ func (t *Task) SleepUntil(at time.Duration, phase Phase) {
 // Now is the loop's time.
 func (t *Task) Now() time.Duration { return t.loop.now }
 
+// Date is the time of day, in a run that began at start. On the real clock it is the real one.
+func (t *Task) Date(start time.Time) time.Time {
+	if t.loop.Calendar != nil {
+		return t.loop.Calendar()
+	}
+	return start.Add(t.loop.now)
+}
+
 // Pause freezes the task's family, as SIGSTOP does. Its clock runs on, and answers wait for it.
 func (t *Task) Pause() { t.family.paused = true }
 

@@ -143,10 +143,10 @@ func (d *daemon) handleSignal(name string) (exits bool, status int) {
 	return false, 0
 }
 
-// logf stamps a line as the real programs do. The run's clock starts on the day of their incident.
+// logf stamps a line as the real programs do. A simulated run's clock starts on the day of their incident.
 func (d *daemon) logf(level, format string, args ...any) {
 	if d.logs(level) {
-		now := time.Date(2020, time.July, 21, 0, 0, 0, 0, time.UTC).Add(d.Task.Now())
+		now := d.Task.Date(time.Date(2020, time.July, 21, 0, 0, 0, 0, time.UTC))
 		d.Errorf("%s [%s] %s\n", now.Format("2006/01/02 15:04:05.000000"), level, fmt.Sprintf(format, args...))
 	}
 }
