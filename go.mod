@@ -9,6 +9,7 @@ require (
 	github.com/google/btree v1.1.3
 	github.com/hack-pad/safejs v0.1.0
 	github.com/hashicorp/consul/api v1.34.5
+	github.com/hashicorp/hcl v1.0.0
 	github.com/spf13/cobra v1.10.2
 	github.com/spf13/pflag v1.0.10
 	go.etcd.io/etcd/api/v3 v3.7.4

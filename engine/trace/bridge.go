@@ -4,18 +4,21 @@ package trace
 // servers show no entries, messages or timers, so there is no Entry, Message, Timer, Disk or Progress.
 // Zero stands for unknown in the rest:
 //
-//   - Cluster comes again, and replaces the list, when members join or leave.
+//   - Cluster comes again, and replaces the list, when members join or leave. With no members it is gone.
 //   - Member has the Status "running", "unreachable" (dialled, with no answer) or "unknown" (not dialled).
 //     ElectionTimeout is 0, and Version may be empty. Other events of a member that is not running are
 //     the last that was heard. A Consul server that is not dialled is "running" or "unreachable" while
 //     its leader reports on it, and then has a Role and no Log.
 //   - Role has no Vote. A member that is not dialled has a Role only if others say who leads.
+//     A follower with Term 0 is only known not to lead.
+//   - Peers has no Voters until some member lists them.
 //   - Log has no Terms, and its First and Synced are 0. etcd does not tell Last, so there it is Commit.
 //   - Keys and Applied have Index and Term 0. Applied is a change to a store, and names no entry. With
 //     no Changes it only moves Store.Revision, or sets the Hash.
 //   - A value over 256 bytes is cut, and ends with "… (N bytes, CHECKSUM)".
 //   - Replicator is inferred from a checkpoint that consul-replicate has saved, and Running is true
-//     while that exists. Each new checkpoint is a Pass, with Listed 0 and no Decision, and a Checkpoint.
+//     while that exists and its source is certain. Its Member is empty. Each new checkpoint is a Pass,
+//     with Listed 0 and no Decision, and a Checkpoint.
 
 // Health is what a real member says of itself, or why nothing is known. It replaces the one before.
 type Health struct {
@@ -27,6 +30,8 @@ type Health struct {
 	Alarms []string `json:"alarms,omitempty"`
 	// Bytes is the size of etcd's database.
 	Bytes int64 `json:"bytes,omitempty"`
+	// Behind counts the entries that were committed before the member was asked, and that it had not applied.
+	Behind uint64 `json:"behind,omitempty"`
 }
 
 // Coverage says how much of a real member's store the trace holds. A member with none has not been read.
@@ -37,9 +42,11 @@ type Coverage struct {
 	LeftOut int64 `json:"leftOut"`
 	// Why is set when its keys cannot be read now. Those in the trace may be out of date.
 	Why string `json:"why,omitempty"`
+	// Hidden is set when ACLs may keep some keys from the bridge, and says why. LeftOut does not count those.
+	Hidden string `json:"hidden,omitempty"`
 }
 
-// Lag sets a real replicator's checkpoint against the index of its source's prefix.
+// Lag sets a real replicator's checkpoint against the index of its source's prefix. Source is 0 while either cannot be read.
 type Lag struct {
 	Route      string `json:"route"`
 	Checkpoint uint64 `json:"checkpoint"`
@@ -51,7 +58,7 @@ type Lag struct {
 type Diagnosis struct {
 	Check   string `json:"check" enum:"agreement,replica"`
 	Cluster string `json:"cluster"`
-	// Replica is the Route of the replica concerned.
+	// Replica is the Route of the replica concerned. If its source is unknown, that has "?" for a name.
 	Replica string `json:"replica,omitempty"`
 	Verdict string `json:"verdict" enum:"holds,broken,undecided"`
 	// Text says what was compared and found, or why there is no verdict.
@@ -60,6 +67,12 @@ type Diagnosis struct {
 	// Keys are the first that differ, and More counts the rest.
 	Keys []Difference `json:"keys,omitempty"`
 	More int          `json:"more,omitempty"`
+	// At is when the check ended, in milliseconds since 1970. A page that connects later is sent it again.
+	At int64 `json:"at"`
+	// Cost is a sentence on the hashing that the check took, if it took any.
+	Cost string `json:"cost,omitempty"`
+	// Withdrawn takes the result back, because its cluster or replica is gone.
+	Withdrawn bool `json:"withdrawn,omitempty"`
 }
 
 // Difference is a key on which members, or a replica and its source, disagree.

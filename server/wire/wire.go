@@ -73,6 +73,8 @@ type Target struct {
 	Clusters []string `json:"clusters,omitempty"`
 	// Problem names the cause, while the target is unreachable or refuses the bridge. The bridge keeps trying.
 	Problem string `json:"problem,omitempty"`
+	// Notes name the other datacenters that an agent lists and cannot get an answer from. They are no fault of its own.
+	Notes []string `json:"notes,omitempty"`
 }
 
 // Answer ends the Request with its ID.
@@ -81,6 +83,6 @@ type Answer struct {
 	Error string `json:"error,omitempty"`
 	// Scenario is a clone, as the text of a .t file. It holds real keys and values.
 	Scenario string `json:"scenario,omitempty"`
-	// Notes say, in a sentence each, how the clone differs from the real thing.
+	// Notes say, in a sentence each, how a clone differs from the real thing, or what a diagnosis had no need to check.
 	Notes []string `json:"notes,omitempty"`
 }

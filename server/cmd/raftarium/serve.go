@@ -60,6 +60,10 @@ func serveCommand() *cobra.Command {
 		} else {
 			cmd.Println("Whoever has that address on this machine can read the real clusters. Writes are refused.")
 		}
+		if options.CheckEvery > 0 {
+			cmd.Printf("Every %v, --check-every hashes each etcd member's whole store, one at a time, and reads both sides of each changed replica. "+
+				"On a large store that can delay writes for seconds.\n", options.CheckEvery)
+		}
 		return serve(ctx, listener, link.Handler(site.Handler(files)))
 	}
 	return cmd
@@ -71,6 +75,7 @@ var errNotLoopback = errors.New("with --etcd or --consul, --listen must be a loo
 type bridgeFlags struct {
 	flags   *pflag.FlagSet // apart from the rest, to tell whether any was given
 	targets *target.Settings
+	sources []string
 	bridge  bridge.Options
 }
 
@@ -79,9 +84,10 @@ func declareBridge(all *pflag.FlagSet) *bridgeFlags {
 	b := &bridgeFlags{flags: flags, targets: target.Declare(flags)}
 	flags.BoolVar(&b.bridge.AllowWrites, "allow-writes", false, "let the page's terminal change the real clusters")
 	flags.BoolVar(&b.bridge.Discover, "discover", false, "also dial the addresses that the clusters advertise")
-	flags.DurationVar(&b.bridge.CheckEvery, "check-every", 5*time.Minute, "how often to hash etcd's members unasked; 0 also stops comparing Consul's replicas unasked")
+	flags.DurationVar(&b.bridge.CheckEvery, "check-every", 0, "also hash etcd's members and compare Consul's replicas this often, which loads them; by default never")
 	flags.StringVar(&b.bridge.StatusDir, "replicate-status-dir", observe.DefaultStatusDir, "consul-replicate's -status-dir `FOLDER`")
 	flags.StringArrayVar(&b.bridge.Excludes, "replicate-exclude", nil, "a `PREFIX` that consul-replicate is told to -exclude")
+	flags.StringArrayVar(&b.sources, "replicate-source", nil, "the datacenter that consul-replicate copies from, as `[REPLICA=][PREFIX@]DATACENTER`")
 	all.AddFlagSet(flags)
 	return b
 }
@@ -101,6 +107,13 @@ func (b *bridgeFlags) options(address string) (options *bridge.Options, err erro
 	}
 	if every := b.bridge.CheckEvery; every != 0 && every < time.Second {
 		return nil, fmt.Errorf("--check-every must be 0, or 1s or more, not %v", every)
+	}
+	for _, text := range b.sources {
+		source, err := observe.ParseSource(text)
+		if err != nil {
+			return nil, fmt.Errorf("--replicate-source: %w", err)
+		}
+		b.bridge.Sources = append(b.bridge.Sources, source)
 	}
 	b.bridge.Targets, err = b.targets.Resolve(os.Getenv)
 	return &b.bridge, err

@@ -17,16 +17,23 @@ import (
 func TestServeRefusesAnUnsafeOrSenselessBridge(t *testing.T) {
 	etcd := "--etcd " + realtest.FreeAddress(t)
 	for args, want := range map[string]string{
-		etcd + " --listen 0.0.0.0:0":      "must be a loopback address",
-		etcd + " --listen [::]:0":         "must be a loopback address",
-		etcd + " --listen example.test:0": "must be a loopback address",
-		etcd + " --check-every 1ms":       "--check-every must be 0, or 1s or more",
-		"--allow-writes":                  "--allow-writes needs a real cluster",
-		"--etcd=":                         "--etcd needs a real cluster",
+		etcd + " --listen 0.0.0.0:0":       "must be a loopback address",
+		etcd + " --listen [::]:0":          "must be a loopback address",
+		etcd + " --listen example.test:0":  "must be a loopback address",
+		etcd + " --check-every 1ms":        "--check-every must be 0, or 1s or more",
+		etcd + " --replicate-source apps/": "does not name a datacenter",
+		"--allow-writes":                   "--allow-writes needs a real cluster",
+		"--etcd=":                          "--etcd needs a real cluster",
 	} {
 		if status, _, stderr := raftarium(t, append([]string{"serve"}, strings.Fields(args)...)...); status != statusUnusable || !strings.Contains(stderr, want) {
 			t.Errorf("%s: status %d, %s", args, status, stderr)
 		}
+	}
+}
+
+func TestNothingIsHashedUnaskedByDefault(t *testing.T) {
+	if every := serveCommand().Flag("check-every").DefValue; every != "0s" {
+		t.Errorf("--check-every is %s", every)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -46,6 +47,9 @@ func rehearse(copies []observe.Copy) (wire.Answer, error) {
 	s := &script{taken: map[string]bool{}, seen: map[string]bool{}}
 	for _, copied := range copies {
 		s.add(copied)
+	}
+	if len(s.commands) == 0 {
+		return wire.Answer{}, errors.New(strings.Join(s.notes, " "))
 	}
 	run := engine.New(engine.Options{})
 	defer run.Close()
@@ -116,10 +120,23 @@ func (s *script) add(copied observe.Copy) {
 			s.putConsul(consulPut, pair)
 		}
 	}
+	if copied.Hidden != "" {
+		s.note("Some keys may be missing: %s.", copied.Hidden)
+	}
+	if len(copied.Pairs) == 0 && copied.LeftOut == 0 {
+		s.note("No keys are copied from %s: none was found%s.", copied.Name, under(copied.Prefix))
+	}
 	if copied.LeftOut > 0 {
 		s.note("Of the %d keys of %s under the prefix, the first %d are copied. A clone takes at most %d keys and %d KiB.",
 			copied.LeftOut+int64(len(copied.Pairs)), copied.Name, len(copied.Pairs), maxCloneKeys, maxCloneBytes>>10)
 	}
+}
+
+func under(prefix string) string {
+	if prefix == "" {
+		return ""
+	}
+	return fmt.Sprintf(" under the prefix %q", prefix)
 }
 
 func (s *script) putEtcd(etcdctl, key, value string) {

@@ -19,6 +19,7 @@ import (
 	clientv3 "go.etcd.io/etcd/client/v3"
 	"go.uber.org/zap"
 
+	"raftarium/engine/scenario"
 	"raftarium/engine/trace"
 	"raftarium/server/internal/bridge/observe"
 	"raftarium/server/internal/bridge/target"
@@ -216,6 +217,10 @@ func TestEtcd18667IsFoundUnasked(t *testing.T) {
 		t.Errorf("found %+v and %+v", finding, found)
 	}
 
+	if hashes := metric(t, hashesMetric, cluster...); hashes != 0 {
+		t.Errorf("%v hashes were taken unasked", hashes)
+	}
+
 	// A later write has a different revision on each side, and must not hide the cause.
 	put(t, client, "a", "after")
 	page.awaitKey(cluster, "a", "after")
@@ -248,6 +253,27 @@ func TestEtcd18667IsFoundUnderSteadyWrites(t *testing.T) {
 		}
 		return nil
 	})
+}
+
+func TestADivergenceIsStillReportedWhenRevisionsMeetAgain(t *testing.T) {
+	t.Parallel()
+	cluster := realtest.StartEtcd(t, realtest.Etcd34, 2)
+	page := serveBridge(t, target.Settings{Etcd: cluster.URLs()}, Options{}).open()
+	// Each member in turn misses a write.
+	for i, server := range cluster {
+		client := etcdClient(t, server)
+		put(t, client, "ready", "yes")
+		if _, err := client.Txn(t.Context()).Then(clientv3.OpPut("not-on-"+server.Name, "x"), clientv3.OpGet("a", clientv3.WithRev(1000))).Commit(); err == nil {
+			t.Fatal("the transaction did not fail")
+		}
+		page.await("the keys that differ", func(v *view) bool {
+			found := latest[trace.Diagnosis](v, "")
+			return found.Verdict == "broken" && len(found.Keys) > i
+		})
+	}
+	if hashes := metric(t, hashesMetric, cluster...); hashes != 0 {
+		t.Errorf("%v hashes were taken unasked", hashes)
+	}
 }
 
 func TestHashesFindADivergenceThatRevisionsHide(t *testing.T) {
@@ -320,6 +346,13 @@ func TestALargeStoreIsCutShortAndSaysSo(t *testing.T) {
 		t.Errorf("the clone is %.300s, with the error %q and the notes %q", answer.Scenario, answer.Error, answer.Notes)
 	}
 	play(t, answer.Scenario)
+	if !must(scenario.Parse("clone.t", []byte(answer.Scenario))).HoldsRealData() {
+		t.Errorf("the clone has no mark: %.300s", answer.Scenario)
+	}
+	answer, _ = page.ask(wire.Request{Op: "clone", Text: "nothing/"})
+	if !slices.Contains(answer.Notes, `No keys are copied from etcd: none was found under the prefix "nothing/".`) {
+		t.Errorf("a clone of no keys has the notes %q", answer.Notes)
+	}
 }
 
 func TestEtcdRefusalsAreNamedWithoutThePassword(t *testing.T) {

@@ -194,8 +194,9 @@ func (p *page) start(ctx context.Context, request wire.Request, run errand) {
 }
 
 func diagnose(ctx context.Context, clusters []observe.Cluster, _ string) (wire.Answer, error) {
+	var answer wire.Answer
 	for _, cluster := range clusters {
-		cluster.Diagnose(ctx)
+		answer.Notes = append(answer.Notes, cluster.Diagnose(ctx)...)
 	}
-	return wire.Answer{}, nil
+	return answer, nil
 }

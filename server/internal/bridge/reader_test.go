@@ -9,10 +9,12 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"reflect"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
 	"testing/fstest"
+	"time"
 
 	"nhooyr.io/websocket"
 
@@ -254,3 +256,38 @@ func (r *reader) diagnose(cluster string) trace.Diagnosis {
 	}
 	return latest[trace.Diagnosis](then, "")
 }
+
+// run gives the terminal a command, and returns what it printed and its status.
+func (r *reader) run(command string) (output string, status int) {
+	r.t.Helper()
+	exits := func(v *view) (count int) {
+		for _, event := range v.events {
+			if _, ok := event.(trace.Exit); ok {
+				count++
+			}
+		}
+		return count
+	}
+	before := r.await("a turn", func(*view) bool { return true })
+	r.send(wire.Request{Op: "submit", Text: command})
+	after := r.await("the end of "+command, func(v *view) bool { return exits(v) > exits(before) })
+	return strings.TrimPrefix(after.terminal, before.terminal), latest[trace.Exit](after, "").Status
+}
+
+// expect runs a command, whose output must match a pattern.
+func (r *reader) expect(command, pattern string) {
+	r.t.Helper()
+	if output, status := r.run(command); !regexp.MustCompile("(?s)" + pattern).MatchString(fmt.Sprintf("%s[%d]", output, status)) {
+		r.t.Errorf("%s: wanted %q, got %q and status %d", command, pattern, output, status)
+	}
+}
+
+// watchFor lets the bridge poll for a while.
+func (r *reader) watchFor(span time.Duration) *view {
+	r.t.Helper()
+	until := r.await("a turn", func(*view) bool { return true }).last.Now + span.Microseconds()
+	return r.await("time to pass", func(v *view) bool { return v.last.Now >= until })
+}
+
+// leave drops the socket, as a reload does.
+func (r *reader) leave() { _ = r.conn.CloseNow() }

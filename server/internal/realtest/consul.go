@@ -42,7 +42,8 @@ func StartConsul(t testing.TB, options ConsulOptions) Cluster {
 			}
 			if options.Token != "" {
 				config["primary_datacenter"] = "dc1"
-				config["acl"] = map[string]any{"enabled": true, "default_policy": "deny", "tokens": map[string]any{"master": options.Token, "agent": options.Token}}
+				tokens := map[string]any{"master": options.Token, "agent": options.Token, "replication": options.Token}
+				config["acl"] = map[string]any{"enabled": true, "default_policy": "deny", "enable_token_replication": true, "tokens": tokens}
 			}
 			text, _ := json.Marshal(config) // plain data
 			file := filepath.Join(folder, "config.json")

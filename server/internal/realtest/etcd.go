@@ -12,29 +12,41 @@ import (
 // --cert-file among the flags, clients use TLS.
 func StartEtcd(t testing.TB, program string, members int, flags ...string) Cluster {
 	t.Helper()
-	binary, scheme := Program(t, program), "http://"
-	if slices.Contains(flags, "--cert-file") {
-		scheme = "https://"
-	}
 	var founders []string
 	for i := range members {
 		founders = append(founders, fmt.Sprintf("m%d=http://%s", i+1, FreeAddress(t)))
 	}
 	var cluster Cluster
 	for _, founder := range founders {
-		name, peer, _ := strings.Cut(founder, "=")
-		url := scheme + FreeAddress(t)
-		server := newServer(t, name, url, "now serving peer/client/metrics", append([]string{
-			binary, "--name", name, "--data-dir", filepath.Join(t.TempDir(), "data"), "--logger", "zap",
-			"--listen-client-urls", url, "--advertise-client-urls", url,
-			"--listen-peer-urls", peer, "--initial-advertise-peer-urls", peer, "--initial-cluster", strings.Join(founders, ","),
-			"--heartbeat-interval", "50", "--election-timeout", "500", "--unsafe-no-fsync",
-		}, flags...))
-		server.start()
-		cluster = append(cluster, server)
+		cluster = append(cluster, startMember(t, program, founder, founders, flags))
 	}
 	for _, server := range cluster {
 		server.awaitLog("serving client traffic")
 	}
 	return cluster
+}
+
+// JoinEtcd runs a member that has been added to a cluster. It and all the members are written NAME=PEER_URL.
+func JoinEtcd(t testing.TB, program, member string, all []string) *Server {
+	t.Helper()
+	server := startMember(t, program, member, all, []string{"--initial-cluster-state", "existing"})
+	server.awaitLog("serving client traffic")
+	return server
+}
+
+func startMember(t testing.TB, program, member string, all, flags []string) *Server {
+	t.Helper()
+	name, peer, _ := strings.Cut(member, "=")
+	url := "http://" + FreeAddress(t)
+	if slices.Contains(flags, "--cert-file") {
+		url = strings.Replace(url, "http", "https", 1)
+	}
+	server := newServer(t, name, url, "now serving peer/client/metrics", append([]string{
+		Program(t, program), "--name", name, "--data-dir", filepath.Join(t.TempDir(), "data"), "--logger", "zap",
+		"--listen-client-urls", url, "--advertise-client-urls", url,
+		"--listen-peer-urls", peer, "--initial-advertise-peer-urls", peer, "--initial-cluster", strings.Join(all, ","),
+		"--heartbeat-interval", "50", "--election-timeout", "500", "--unsafe-no-fsync",
+	}, flags...))
+	server.start()
+	return server
 }

@@ -151,6 +151,14 @@ func (b *Board) Name(owner, wanted string) string {
 	return name
 }
 
+// Release forgets a name and frees it. An owner that had to take a numbered one then gets it.
+func (b *Board) Release(name string) {
+	b.Forget(name)
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	delete(b.owners, name)
+}
+
 // NextID numbers findings and passes.
 func (b *Board) NextID() int {
 	b.mutex.Lock()
@@ -159,14 +167,20 @@ func (b *Board) NextID() int {
 	return b.ids
 }
 
+// Standing is how a target is doing. Its fields are those of wire.Target.
+type Standing struct {
+	Clusters, Notes []string
+	Problem         string
+}
+
 // AddTarget lists a target, and returns the function that says how it is doing.
-func (b *Board) AddTarget(product, address string) (report func(clusters []string, problem string)) {
+func (b *Board) AddTarget(product, address string) (report func(Standing)) {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
 	at := len(b.targets)
 	b.targets = append(b.targets, wire.Target{Product: product, Address: address})
-	return func(clusters []string, problem string) {
-		target := wire.Target{Product: product, Address: address, Clusters: clusters, Problem: problem}
+	return func(now Standing) {
+		target := wire.Target{Product: product, Address: address, Clusters: now.Clusters, Problem: now.Problem, Notes: now.Notes}
 		b.mutex.Lock()
 		old := b.targets[at]
 		if b.targets[at] = target; !reflect.DeepEqual(old, target) {
@@ -176,7 +190,7 @@ func (b *Board) AddTarget(product, address string) (report func(clusters []strin
 			}
 		}
 		b.mutex.Unlock()
-		if old.Problem != problem && b.OnProblem != nil {
+		if old.Problem != now.Problem && b.OnProblem != nil {
 			b.OnProblem(target)
 		}
 	}

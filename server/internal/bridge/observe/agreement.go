@@ -14,9 +14,9 @@ import (
 )
 
 const (
-	// Revisions must say the same thing this many times running before they set off a full check.
+	// Revisions must say the same thing this many times running before the keys are compared.
 	confirmations = 3
-	// A check that was set off and gave no verdict is tried again after this long.
+	// A comparison of keys that failed is tried again after this long, and then after twice as long each time.
 	recheckAfter = 30 * time.Second
 )
 
@@ -78,50 +78,86 @@ func (c *etcdCluster) positions(ctx context.Context) []position {
 	return slices.DeleteFunc(all, func(p position) bool { return p.link == nil })
 }
 
-// patrol compares revisions, which is cheap. It runs the full check when they start or stop
-// contradicting each other, and at the slow rate.
+// patrol compares revisions, which is cheap, and compares keys when the revisions start or stop
+// contradicting each other. It hashes only if CheckEvery is set.
 func (c *etcdCluster) patrol(ctx context.Context) {
-	var suspect, settled bool
+	var diverged bool
 	var streak int
-	checked := time.Now()
-	for settled = true; pause(ctx, retryEvery); {
+	var retryAt time.Time // of a comparison of keys that is owed, or zero
+	retryDelay, hashedAt := recheckAfter, time.Now()
+	for pause(ctx, retryEvery) {
+		if every := c.options.CheckEvery; every > 0 && time.Since(hashedAt) >= every {
+			c.Diagnose(ctx)
+			hashedAt = time.Now()
+		}
 		positions := c.positions(ctx)
-		if now := contradicts(positions); now || len(positions) > 1 && level(positions) {
-			if streak++; now == suspect {
-				streak = 0
-			}
+		contradiction := contradicts(positions)
+		if !contradiction && (len(positions) < 2 || !level(positions)) {
+			continue // lag could explain these revisions, or hide a contradiction
 		}
-		since := time.Since(checked)
-		due := c.options.CheckEvery > 0 && since >= c.options.CheckEvery || !settled && since >= recheckAfter
+		if contradiction != diverged {
+			streak++
+		} else {
+			streak = 0
+		}
 		if streak >= confirmations {
-			suspect, streak, settled, due = !suspect, 0, false, true
+			diverged, streak, retryAt, retryDelay = contradiction, 0, time.Now(), recheckAfter
 		}
-		if due {
-			verdict := c.check(ctx)
-			settled, checked = settled || verdict != undecided, time.Now()
+		if streak > 0 || retryAt.IsZero() || time.Now().Before(retryAt) {
+			continue
+		}
+		if c.reportRevisions(ctx, positions) {
+			retryAt = time.Time{}
+		} else {
+			retryAt, retryDelay = time.Now().Add(retryDelay), 2*retryDelay
 		}
 	}
 }
 
-func (c *etcdCluster) Diagnose(ctx context.Context) { c.check(ctx) }
-
-func (c *etcdCluster) check(ctx context.Context) (verdict string) {
+// reportRevisions posts what the revisions prove, with no hash. It reports whether that is settled.
+func (c *etcdCluster) reportRevisions(ctx context.Context, positions []position) (settled bool) {
 	c.checking.Lock()
 	defer c.checking.Unlock()
-	work, cancel := context.WithTimeout(ctx, workTimeout)
-	defer cancel()
-	found, err := c.compare(work)
+	if contradicts(positions) {
+		found, err := c.describeRevisions(ctx, positions)
+		c.post(ctx, found)
+		return err == nil || len(found.Keys) > 0
+	}
+	finding, open := c.openFinding(subjectOf("agreement", c.name, ""))
+	if !open {
+		return true
+	}
+	// The rest of the members say nothing about one that was found to differ.
+	if slices.ContainsFunc(c.absentFrom(positions), func(name string) bool { return slices.Contains(finding.Members, name) }) {
+		return false
+	}
+	found, err := c.compareKeys(ctx, positions)
+	switch {
+	case len(found.Keys) > 0:
+		found.Text += c.shortfall(err)
+	case err != nil:
+		found.Verdict, found.Text = undecided, "the members' revisions agree again"+c.shortfall(err)
+	default:
+		found = c.describeAgreement(positions, fmt.Sprintf("hold the same keys again at revision %d, and were not hashed", lowestRevision(positions)))
+	}
+	c.post(ctx, found)
+	return true
+}
+
+// Diagnose runs the full check, which hashes the stores unless their revisions already contradict.
+func (c *etcdCluster) Diagnose(ctx context.Context) (notes []string) {
+	c.checking.Lock()
+	defer c.checking.Unlock()
+	found, err := c.compare(ctx)
 	// A member that is replaying its log or compacting can look odd for a moment, so ask twice.
-	if (err != nil || found.Verdict == broken && len(found.Keys) == 0) && pause(work, retryEvery) {
-		found, err = c.compare(work)
+	if (errors.Is(err, errCompacted) || found.Verdict == broken && len(found.Keys) == 0) && pause(ctx, retryEvery) {
+		found, err = c.compare(ctx)
 	}
 	if err != nil {
 		found = judgement{Diagnosis: trace.Diagnosis{Verdict: undecided, Text: err.Error()}}
 	}
-	if found.Check, found.Cluster = "agreement", c.name; ctx.Err() == nil {
-		c.conclude(found.Diagnosis, found.index, found.odd)
-	}
-	return found.Verdict
+	c.post(ctx, found)
+	return nil
 }
 
 type judgement struct {
@@ -130,112 +166,90 @@ type judgement struct {
 	odd   []string
 }
 
+func (c *etcdCluster) post(ctx context.Context, found judgement) {
+	if ctx.Err() == nil {
+		found.Check, found.Cluster = "agreement", c.name
+		c.conclude(found.Diagnosis, found.index, found.odd)
+	}
+}
+
 func (c *etcdCluster) compare(ctx context.Context) (judgement, error) {
 	positions := c.positions(ctx)
-	if len(positions) < 2 {
-		return judgement{}, errors.New("fewer than two members answer, so there is nothing to compare")
+	switch {
+	case len(positions) < 2:
+		return judgement{}, errors.New("fewer than two members can be read, so there is nothing to compare")
+	case contradicts(positions):
+		found, _ := c.describeRevisions(ctx, positions) // its text names any failure
+		return found, nil
 	}
-	if contradicts(positions) {
-		return c.describeSplit(ctx, positions, true), nil
-	}
-	// A learner refuses to be hashed.
-	if positions = slices.DeleteFunc(positions, func(p position) bool { return p.learner }); len(positions) < 2 {
-		return judgement{}, errors.New("fewer than two voters answer, and a learner cannot be hashed")
-	}
-	revision := lowestRevision(positions)
-	hashes, err := c.hash(ctx, positions, revision)
-	if err != nil {
-		return judgement{}, err
-	}
-	sides := groupBy(namesOf(positions), func(i int) string { return fmt.Sprint(hashes[i].Hash) })
-	if len(sides) == 1 {
-		return c.describeAgreement(namesOf(positions), revision, hashes[0].Hash), nil
-	}
-	found := c.describeSplit(ctx, positions, false)
-	if len(found.Keys) == 0 {
-		found.odd = minority(sides)
-		if slices.ContainsFunc(positions, func(p position) bool { return p.version != positions[0].version }) {
-			found.Verdict, found.Text = undecided, found.Text+"; the members run different versions, which may hash differently"
-		}
-	}
-	return found, nil
+	return c.compareHashes(ctx, positions)
 }
 
-// hash hashes every store at one revision. Hashes can be compared only from the same compaction on.
-func (c *etcdCluster) hash(ctx context.Context, positions []position, revision int64) (hashes []*pb.HashKVResponse, err error) {
-	// At the revision of the last compaction, etcd hashes only when asked for its newest, which is 0.
-	for _, asked := range []int64{revision, 0} {
-		var failures []error
-		hashes, failures = atOnce(positions, func(p position) (*pb.HashKVResponse, error) {
-			return p.link.maintenance.HashKV(ctx, &pb.HashKVRequest{Revision: asked})
-		})
-		if at := slices.IndexFunc(failures, func(e error) bool { return e != nil }); at >= 0 {
-			link := positions[at].link
-			err = fmt.Errorf("%s could not be hashed: %s", link.member, c.explain(link.address, failures[at]))
-			continue
-		}
-		if slices.ContainsFunc(hashes, func(h *pb.HashKVResponse) bool {
-			return h.CompactRevision != hashes[0].CompactRevision || asked == 0 && h.Header.GetRevision() != revision
-		}) {
-			err = errors.New("a compaction got in the way of the hashes; try again")
-			continue
-		}
-		for i, h := range hashes {
-			c.board.Hashed(positions[i].link.member, trace.Store{Revision: revision, Compacted: max(h.CompactRevision, 0), Hash: h.Hash})
-		}
-		return hashes, nil
-	}
-	return nil, err
-}
-
-func (c *etcdCluster) describeAgreement(compared []string, revision int64, hash uint32) judgement {
-	found := trace.Diagnosis{Verdict: holds, Text: fmt.Sprintf("%s have the same hash, %d, at revision %d", list(compared), hash, revision)}
+// absentFrom lists the members that have none of the positions.
+func (c *etcdCluster) absentFrom(positions []position) []string {
 	roster, _ := board.Last[trace.Cluster](c.board, c.name)
-	absent := slices.DeleteFunc(slices.Clone(roster.Members), func(name string) bool { return slices.Contains(compared, name) })
+	compared := namesOf(positions)
+	return slices.DeleteFunc(slices.Clone(roster.Members), func(name string) bool { return slices.Contains(compared, name) })
+}
+
+// describeAgreement says what the compared members have in common, and who was left out.
+func (c *etcdCluster) describeAgreement(positions []position, common string) judgement {
+	found := trace.Diagnosis{Verdict: holds, Text: list(namesOf(positions)) + " " + common}
+	absent := c.absentFrom(positions)
 	if len(absent) > 0 {
 		found.Text += fmt.Sprintf("; %s could not be compared", list(absent))
 	}
 	// Agreement among the rest says nothing about a member that was found to differ.
-	finding, _ := board.Last[trace.Finding](c.board, subjectOf("agreement", c.name, ""))
-	if !finding.Repaired && slices.ContainsFunc(finding.Members, func(name string) bool { return slices.Contains(absent, name) }) {
+	finding, open := c.openFinding(subjectOf("agreement", c.name, ""))
+	if open && slices.ContainsFunc(finding.Members, func(name string) bool { return slices.Contains(absent, name) }) {
 		found.Verdict = undecided
 	}
 	return judgement{Diagnosis: found}
 }
 
-// describeSplit names the keys that differ: after one entry if the members are at rest there, and
-// otherwise at the newest revision that all have reached.
-func (c *etcdCluster) describeSplit(ctx context.Context, positions []position, byRevision bool) judgement {
+// describeRevisions words a contradiction of revisions, by the keys that differ if it can find any.
+func (c *etcdCluster) describeRevisions(ctx context.Context, positions []position) (judgement, error) {
+	found, err := c.compareKeys(ctx, positions)
+	if len(found.Keys) == 0 {
+		sides := groupBy(namesOf(positions), func(i int) string { return fmt.Sprintf("at revision %d", positions[i].revision) })
+		found.odd, found.Text = minority(sides), sentence(sides, "is", "are")+", which their applied indexes do not explain"
+	}
+	found.Text += c.shortfall(err)
+	return found, err
+}
+
+// compareKeys names the keys that differ: after one entry if the members are at rest there, and
+// otherwise at the newest revision that all have reached. With no such key its text is empty.
+func (c *etcdCluster) compareKeys(ctx context.Context, positions []position) (judgement, error) {
+	ctx, cancel := context.WithTimeout(ctx, workTimeout)
+	defer cancel()
 	found := judgement{Diagnosis: trace.Diagnosis{Verdict: broken}}
-	names, common := namesOf(positions), lowestRevision(positions)
+	common := lowestRevision(positions)
 	when, pagers := fmt.Sprintf("at revision %d", common), make([]*pager, len(positions))
 	for i, p := range positions {
-		if pagers[i] = p.link.pages(everything, everything, common); level(positions) {
+		pagers[i] = p.link.pages(everything, everything, common)
+		if level(positions) {
 			pagers[i].revision, found.index, when = p.revision, p.low, fmt.Sprintf("after entry %d", p.low)
 		}
 	}
 	differences, count, err := differingKeys(ctx, pagers)
 	found.Keys, found.More = differences, count-len(differences)
-	switch {
-	case count > 0:
+	if count > 0 {
 		sides := sidesOn(differences[0])
 		found.odd, found.Text = minority(sides), when+", "+sentence(sides, "holds", "hold")
-		if count > 1 {
-			found.Text += fmt.Sprintf("; %s differ in all", countKeys(count))
-		}
-	case byRevision:
-		sides := groupBy(names, func(i int) string { return fmt.Sprintf("at revision %d", positions[i].revision) })
-		found.odd, found.Text = minority(sides), sentence(sides, "is", "are")+", which their applied indexes do not explain"
-	default:
-		found.Text = when + ", the members' hashes differ"
-		if err == nil {
-			found.Text += " though their keys are the same, so their histories differ"
-		}
 	}
-	if err != nil {
-		found.Text += "; not every key was compared: " + c.explain("", err)
+	if count > 1 {
+		found.Text += fmt.Sprintf("; %s differ in all", countKeys(count))
 	}
-	return found
+	return found, err
+}
+
+// shortfall is the clause that says why a comparison of keys ended early, if it did.
+func (c *etcdCluster) shortfall(err error) string {
+	if err == nil {
+		return ""
+	}
+	return "; not every key was compared: " + c.explain("", err)
 }
 
 func lowestRevision(positions []position) int64 {

@@ -6,117 +6,68 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"net/http"
 	"slices"
 	"sync"
 
 	consul "github.com/hashicorp/consul/api"
 
+	"raftarium/engine/trace"
+	"raftarium/server/internal/bridge/board"
 	"raftarium/server/internal/bridge/target"
 )
-
-const maxDatacenters = 32
-
-// agent is one Consul address, and the last that was heard from it.
-type agent struct {
-	address string
-	report  func(clusters []string, problem string) // nil if it was discovered
-	client  *consul.Client
-
-	self agentSelf
-	// reaches lists the datacenters that it can forward to, its own included.
-	reaches []string
-	up      bool
-	problem string
-}
-
-// agentSelf is the part of /v1/agent/self that is used. The rest includes the agent's configuration.
-type agentSelf struct {
-	Config struct {
-		Datacenter, NodeName, Version string
-		Server                        bool
-	}
-	Stats struct {
-		Raft struct {
-			State   string `json:"state"`
-			Term    uint64 `json:"term,string"`
-			Last    uint64 `json:"last_log_index,string"`
-			Commit  uint64 `json:"commit_index,string"`
-			Applied uint64 `json:"applied_index,string"`
-		} `json:"raft"`
-	}
-}
 
 // datacenter is one Raft cluster of Consul servers.
 type datacenter struct {
 	*Observer
 	// id is Consul's name for it, and name the trace's.
 	id, name string
-	servers  []*consul.RaftServer
+	// serverIDs are those of every server that it has had. They tell it from another of the same name.
+	serverIDs map[string]bool
+	stop      context.CancelFunc
+	servers   []*consul.RaftServer
 	// reports are the leader's on each server, or nil if no leader answers.
-	reports              []consul.ServerHealth
-	problem, keysProblem string
-	replicas             map[string]*replica // by status key
-	checking             sync.Mutex
+	reports []consul.ServerHealth
+	// polled is true once the servers have been asked for, and problem is why that last failed.
+	polled  bool
+	problem string
+	// copiedFrom is true once it has been found to be a replica's source.
+	copiedFrom bool
+
+	// checking is held through a review of the replicas, and guards them.
+	checking sync.Mutex
+	replicas map[string]*replica // by status key
 }
 
 func (d *datacenter) Name() string { return d.name }
 
-func (o *Observer) addAgent(ctx context.Context, address string, report func([]string, string)) {
-	a := &agent{address: address, report: report}
-	o.agents = append(o.agents, a)
-	client, err := o.options.Targets.DialConsul(address)
-	if a.client = client; err != nil {
-		a.problem = o.explain(address, err)
-		o.publishConsul()
-		return
-	}
+// addDatacenter follows a datacenter until no agent reaches it. The mutex is held.
+func (o *Observer) addDatacenter(ctx context.Context, id string) *datacenter {
+	own, stop := context.WithCancel(ctx)
+	name := o.board.Name(fmt.Sprint("consul ", o.board.NextID()), id)
+	d := &datacenter{Observer: o, id: id, name: name, serverIDs: map[string]bool{}, stop: stop, replicas: map[string]*replica{}}
+	o.datacenters = append(o.datacenters, d)
 	o.work.Go(func() {
-		for more := true; more; more = pause(ctx, pollEvery) {
-			self, reaches, err := a.poll(ctx)
-			if ctx.Err() != nil {
-				return
-			}
-			problem := ""
-			if err != nil {
-				problem = o.explain(address, err)
-			}
-			o.mutex.Lock()
-			if a.up, a.problem = err == nil, problem; a.up {
-				a.self, a.reaches = self, reaches
-				o.addDatacenters(ctx, reaches)
-			}
-			o.publishConsul()
-			o.mutex.Unlock()
-		}
+		var replicas sync.WaitGroup
+		replicas.Go(func() { d.followReplicas(own) })
+		d.follow(ctx, own)
+		replicas.Wait()
+		d.retire()
 	})
+	return d
 }
 
-func (a *agent) poll(ctx context.Context) (self agentSelf, reaches []string, err error) {
-	ctx, cancel := context.WithTimeout(ctx, askTimeout)
-	defer cancel()
-	query := new(consul.QueryOptions).WithContext(ctx)
-	_, err = a.client.Raw().Query("/v1/agent/self", &self, query)
-	if status, _ := errors.AsType[consul.StatusError](err); err != nil && status.Code != http.StatusNotFound {
-		return self, nil, err
+// retire takes a datacenter off the board, and frees its names.
+func (d *datacenter) retire() {
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	roster, posted := board.Last[trace.Cluster](d.board, d.name)
+	if posted {
+		d.board.Post(d.name, trace.Cluster{Name: d.name, Product: "consul", Members: []string{}})
 	}
-	if self.Config.Datacenter == "" {
-		return self, nil, errors.New("it answers, but not as Consul does")
+	for _, name := range roster.Members {
+		d.board.Release(name)
 	}
-	_, err = a.client.Raw().Query("/v1/catalog/datacenters", &reaches, query)
-	slices.Sort(reaches)
-	return self, append([]string{self.Config.Datacenter}, reaches...), err
-}
-
-func (o *Observer) addDatacenters(ctx context.Context, ids []string) {
-	for _, id := range ids {
-		if len(o.datacenters) < maxDatacenters && !slices.ContainsFunc(o.datacenters, func(d *datacenter) bool { return d.id == id }) {
-			d := &datacenter{Observer: o, id: id, name: o.board.Name("consul "+id, id), replicas: map[string]*replica{}}
-			o.datacenters = append(o.datacenters, d)
-			o.work.Go(func() { d.follow(ctx) })
-			o.work.Go(func() { d.followReplicas(ctx) })
-		}
-	}
+	d.board.Release(d.name)
 }
 
 // route is how to ask a datacenter: through one agent, which forwards if it has to.
@@ -136,12 +87,12 @@ func (d *datacenter) route() (route, error) {
 	best, bestRank := route{datacenter: d.id}, 0
 	for _, a := range d.agents {
 		rank := 1
-		if a.self.Config.Datacenter == d.id {
+		if a.home() == d {
 			if rank = 2; a.self.Stats.Raft.State == "Leader" {
 				rank = 3
 			}
 		}
-		if a.up && slices.Contains(a.reaches, d.id) && rank > bestRank {
+		if a.up && a.reaches[d.id] == d && rank > bestRank {
 			best.agent, bestRank = a, rank
 		}
 	}
@@ -166,8 +117,10 @@ func (d *datacenter) ask(requests func(route) error) error {
 }
 
 // follow polls the datacenter's servers, and keeps a watch on the keys of those that can be read.
-func (d *datacenter) follow(ctx context.Context) {
+// It lives in ctx, and what it discovers lives in outer.
+func (d *datacenter) follow(outer, ctx context.Context) {
 	watches := &keyWatches{datacenter: d, running: map[string]*keyWatch{}}
+	defer watches.keep(ctx, nil)
 	for more := true; more; more = pause(ctx, retryEvery) {
 		var servers []*consul.RaftServer
 		var reports []consul.ServerHealth
@@ -179,13 +132,14 @@ func (d *datacenter) follow(ctx context.Context) {
 			return
 		}
 		d.mutex.Lock()
-		if d.reports, d.problem = reports, ""; err != nil {
+		d.reports, d.polled, d.problem = reports, true, ""
+		if err != nil {
 			d.problem = err.Error()
 		} else {
 			d.servers = servers
 		}
 		if d.options.Discover {
-			d.discover(ctx)
+			d.discover(outer)
 		}
 		d.publishConsul()
 		wanted := d.readable()
@@ -224,7 +178,7 @@ func (d *datacenter) roster() []consul.RaftServer {
 		servers = append(servers, server)
 	}
 	for _, a := range d.agents {
-		if own := a.self.Config; own.Server && own.Datacenter == d.id {
+		if own := a.self.Config; own.Server && a.home() == d {
 			servers = append(servers, consul.RaftServer{Node: own.NodeName})
 		}
 	}
@@ -236,7 +190,7 @@ func (d *datacenter) nameOf(node string) string { return d.board.Name(d.name+" "
 
 func (d *datacenter) agentOf(node string) (found *agent) {
 	for _, a := range d.agents {
-		if own := a.self.Config; own.Server && own.Datacenter == d.id && own.NodeName == node && (found == nil || !found.up) {
+		if own := a.self.Config; own.Server && a.home() == d && own.NodeName == node && (found == nil || !found.up) {
 			found = a
 		}
 	}
@@ -255,6 +209,10 @@ func (d *datacenter) reportOn(server consul.RaftServer) *consul.ServerHealth {
 func (d *datacenter) discover(ctx context.Context) {
 	targets := d.options.Targets
 	_, port, _ := net.SplitHostPort(hostPort(targets.Consul[0]))
+	// An agent that has answered and is not yet placed may be any of the servers.
+	if slices.ContainsFunc(d.agents, func(a *agent) bool { return a.up && a.home() == nil && len(a.troubles) == 0 }) {
+		return
+	}
 	for _, server := range d.servers {
 		host, _, err := net.SplitHostPort(server.Address)
 		address := net.JoinHostPort(host, port)

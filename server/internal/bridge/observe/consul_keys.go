@@ -72,7 +72,15 @@ func (w *keyWatches) keep(ctx context.Context, wanted map[string]route) {
 }
 
 func (w *keyWatches) watch(ctx context.Context, member string, via route) {
-	window := &consulWindow{board: w.board, member: member, via: via}
+	window := &consulWindow{datacenter: w.datacenter, member: member, via: via}
+	report := func(problem string) {
+		w.mutex.Lock()
+		defer w.mutex.Unlock()
+		if via.agent.home() == w.datacenter { // another datacenter's failure is not the agent's
+			via.agent.keysProblem = problem
+		}
+	}
+	defer report("")
 	for rest := time.Duration(0); pause(ctx, rest); {
 		err, problem := window.refresh(ctx), ""
 		if rest = max(restAtLeast, time.Duration(len(window.names))*restPerKey); ctx.Err() != nil {
@@ -82,20 +90,20 @@ func (w *keyWatches) watch(ctx context.Context, member string, via route) {
 			problem, rest, window.index = "its keys cannot be read: "+w.explain(via.agent.address, err), max(rest, retryEvery), 0
 			w.postDoubt(member, problem)
 		}
-		w.mutex.Lock()
-		w.keysProblem = problem
-		w.mutex.Unlock()
+		report(problem)
 	}
 }
 
 // consulWindow is the part of a server's store that is on the board.
 type consulWindow struct {
-	board  *board.Board
+	*datacenter
 	member string
 	via    route
 	index  uint64   // of the last listing, or 0 to load afresh
 	names  []string // all that were in it, sorted
 	held   map[string]trace.Key
+	// doubt says why the listings may lack keys.
+	doubt string
 }
 
 // refresh waits for a change, and posts it.
@@ -110,6 +118,12 @@ func (w *consulWindow) refresh(ctx context.Context) error {
 	}
 	slices.Sort(names)
 	afresh := w.index == 0 || meta.LastIndex < w.index // a restore can lower the index
+	if afresh || meta.ResultsFilteredByACLs {
+		w.doubt, err = w.hidden(ctx, w.via, "", meta)
+		if err != nil {
+			w.doubt = "it is not known whether ACLs hide keys: " + w.explain(w.via.agent.address, err)
+		}
+	}
 	pairs, err := readPairs(ctx, w.via, w.choose(names, afresh), firstBytes)
 	if err != nil {
 		return err
@@ -136,7 +150,7 @@ func (w *consulWindow) refresh(ctx context.Context) error {
 	} else {
 		w.board.Change(w.member, int64(w.index), changes)
 	}
-	w.board.Post(w.member, trace.Coverage{Member: w.member, LeftOut: int64(len(names) - len(held))})
+	w.board.Post(w.member, trace.Coverage{Member: w.member, LeftOut: int64(len(names) - len(held)), Hidden: w.doubt})
 	return nil
 }
 
@@ -201,7 +215,7 @@ func readBatch(ctx context.Context, via route, names []string) (pairs []*consul.
 
 // Copy reads from the leader.
 func (d *datacenter) Copy(ctx context.Context, prefix string, maxKeys, maxBytes int) (Copy, error) {
-	result := Copy{Name: d.name, Product: "consul"}
+	result := Copy{Name: d.name, Product: "consul", Prefix: prefix}
 	d.mutex.Lock()
 	for _, server := range d.roster() {
 		name := d.nameOf(server.Node)
@@ -218,7 +232,11 @@ func (d *datacenter) Copy(ctx context.Context, prefix string, maxKeys, maxBytes 
 	ctx, cancel := context.WithTimeout(ctx, workTimeout)
 	defer cancel()
 	err := d.ask(func(via route) error {
-		names, _, err := via.agent.client.KV().Keys(prefix, "", via.query(ctx))
+		names, meta, err := via.agent.client.KV().Keys(prefix, "", via.query(ctx))
+		if err != nil {
+			return err
+		}
+		result.Hidden, err = d.hidden(ctx, via, prefix, meta)
 		if err != nil {
 			return err
 		}

@@ -2,11 +2,14 @@ package observe
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	consul "github.com/hashicorp/consul/api"
 
 	"raftarium/engine/trace"
+	"raftarium/server/internal/bridge/board"
+	"raftarium/server/internal/bridge/target"
 )
 
 func (o *Observer) publishConsul() {
@@ -14,23 +17,47 @@ func (o *Observer) publishConsul() {
 		d.publish()
 	}
 	for _, a := range o.agents {
-		var clusters []string
-		problem := a.problem
-		for _, d := range o.datacenters {
-			if !slices.Contains(a.reaches, d.id) {
-				continue
-			}
-			if trouble := cmp.Or(d.problem, d.keysProblem); problem == "" && trouble != "" {
-				problem = d.name + ": " + trouble
-			}
-			if len(d.roster()) > 0 {
-				clusters = append(clusters, d.name)
-			}
-		}
+		o.options.Targets.Remember(a.address, a.identity())
 		if a.report != nil {
-			a.report(clusters, problem)
+			a.report(a.standing())
 		}
 	}
+}
+
+func (a *agent) identity() target.Identity {
+	identity := target.Identity{Name: a.self.Config.NodeName, Silent: !a.up}
+	if home := a.home(); home != nil {
+		identity.Cluster = home.name
+		if a.self.Config.Server {
+			identity.Name = home.nameOf(identity.Name)
+		}
+	}
+	return identity
+}
+
+// standing has a problem only for the agent's own failures. Another datacenter's failure is a note.
+func (a *agent) standing() board.Standing {
+	own := a.self.Config.Datacenter
+	standing := board.Standing{Problem: cmp.Or(a.problem, a.troubles[own], a.keysProblem)}
+	if home := a.home(); home != nil && len(home.roster()) > 0 {
+		standing.Clusters = []string{home.name}
+	}
+	for _, name := range a.knownNames() {
+		if name == own {
+			continue
+		}
+		trouble := a.troubles[name]
+		if d := a.reaches[name]; d != nil {
+			name, trouble = d.name, d.problem
+			if trouble == "" && len(d.roster()) > 0 {
+				standing.Clusters = append(standing.Clusters, name)
+			}
+		}
+		if trouble != "" && a.up {
+			standing.Notes = append(standing.Notes, fmt.Sprintf("%s cannot be read: %s", displayBriefly(name), trouble))
+		}
+	}
+	return standing
 }
 
 func (d *datacenter) publish() {
@@ -56,7 +83,7 @@ func (d *datacenter) publish() {
 	for i, server := range servers {
 		peers.Member = roster.Members[i]
 		if a := d.agentOf(server.Node); a != nil {
-			d.publishDialled(server, a, leader.Leader)
+			d.publishDialled(server, a)
 		} else {
 			d.publishReported(server, leader)
 		}
@@ -67,10 +94,11 @@ func (d *datacenter) publish() {
 }
 
 // publishDialled posts what a server says of itself.
-func (d *datacenter) publishDialled(server consul.RaftServer, a *agent, leader string) {
+func (d *datacenter) publishDialled(server consul.RaftServer, a *agent) {
 	name, raft := d.nameOf(server.Node), a.self.Stats.Raft
 	process := trace.Member{Member: name, Cluster: d.name, Address: hostPort(a.address), ID: server.ID, Version: a.self.Config.Version, Status: "running"}
 	health := d.healthOf(server)
+	health.Behind = a.behind
 	if !a.up {
 		process.Status, health = "unreachable", trace.Health{Member: name, State: "unknown", Why: a.problem}
 	}
@@ -84,11 +112,21 @@ func (d *datacenter) publishDialled(server consul.RaftServer, a *agent, leader s
 		role.Role, role.Leader = "leader", name
 	case raft.State == "Candidate":
 		role.Role = "candidate"
-	case leader != name:
-		role.Leader = leader
+	default:
+		role.Leader = d.serverAt(a.self.Stats.Consul.LeaderAddress)
 	}
 	d.board.Post(name, role)
 	d.board.Post(name, trace.Log{Member: name, Last: raft.Last, Commit: raft.Commit, Applied: raft.Applied})
+}
+
+// serverAt names the server with a Raft address. With none in the configuration, the address is the name.
+func (d *datacenter) serverAt(address string) string {
+	for _, server := range d.roster() {
+		if address != "" && server.Address == address {
+			return d.nameOf(server.Node)
+		}
+	}
+	return board.Display([]byte(address))
 }
 
 // publishReported posts what the leader says of a server that is not dialled.
@@ -123,6 +161,8 @@ func (d *datacenter) healthOf(server consul.RaftServer) trace.Health {
 	switch {
 	case d.problem != "":
 		health.State, health.Why = "unknown", d.problem
+	case !d.polled:
+		health.State, health.Why = "unknown", "the Raft configuration has not been read yet"
 	case !slices.ContainsFunc(d.servers, func(s *consul.RaftServer) bool { return s.Leader }):
 		if health.Why = "no leader"; d.agentOf(server.Node) == nil {
 			health.State, health.Why = "unknown", "not dialled, and there is no leader to report on it"

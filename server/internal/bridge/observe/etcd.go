@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -14,13 +13,14 @@ import (
 	clientv3 "go.etcd.io/etcd/client/v3"
 	"google.golang.org/grpc"
 
+	"raftarium/server/internal/bridge/board"
 	"raftarium/server/internal/bridge/target"
 )
 
 // endpoint is one etcd address, and the last that was heard from it.
 type endpoint struct {
 	address string
-	report  func(clusters []string, problem string) // nil if it was discovered
+	report  func(board.Standing) // nil if it was discovered
 	stop    context.CancelFunc
 
 	cluster *etcdCluster
@@ -28,6 +28,10 @@ type endpoint struct {
 	link    *etcdLink // nil while it does not answer
 	// problem is why it does not answer, and keysProblem why its keys cannot be read.
 	problem, keysProblem string
+	// refusal is why it answers and withholds its status. The status is then only a glimpse.
+	refusal string
+	// behind counts the committed entries that it is known not to have applied.
+	behind uint64
 }
 
 // etcdLink is a connection to one member. It uses gRPC directly, where a failure to connect comes
@@ -51,8 +55,6 @@ type etcdCluster struct {
 }
 
 var (
-	// A status names the alarms. Listing them would put an entry in the log each time.
-	alarmPattern = regexp.MustCompile(`alarm:\s*(\w+)`)
 	largeAnswers = grpc.MaxCallRecvMsgSize(64 << 20)
 	errRenamed   = errors.New("the member has a new name")
 	errReplaced  = errors.New("another member or an older store now answers at this address")
@@ -60,7 +62,7 @@ var (
 
 func (c *etcdCluster) Name() string { return c.name }
 
-func (o *Observer) addEndpoint(ctx context.Context, address string, report func([]string, string)) {
+func (o *Observer) addEndpoint(ctx context.Context, address string, report func(board.Standing)) {
 	own, stop := context.WithCancel(ctx)
 	e := &endpoint{address: address, report: report, stop: stop}
 	o.endpoints = append(o.endpoints, e)
@@ -75,7 +77,7 @@ func (o *Observer) addEndpoint(ctx context.Context, address string, report func(
 			}
 			problem := o.explain(address, err)
 			o.mutex.Lock()
-			e.link, e.problem, e.keysProblem = nil, problem, ""
+			e.link, e.problem, e.keysProblem, e.refusal = nil, problem, "", ""
 			o.publishEndpoint(e)
 			o.mutex.Unlock()
 		}
@@ -85,55 +87,134 @@ func (o *Observer) addEndpoint(ctx context.Context, address string, report func(
 // follow polls an endpoint and watches its keys, until a poll fails. It lives in ctx, and what it
 // discovers lives in outer.
 func (o *Observer) follow(outer, ctx context.Context, e *endpoint) error {
-	dialling, cancel := context.WithTimeout(ctx, askTimeout)
-	client, err := o.options.Targets.DialEtcd(dialling, e.address)
-	if cancel(); err != nil {
+	client, err := o.options.Targets.DialEtcd(ctx, e.address)
+	if err != nil {
 		return err
 	}
 	defer client.Close()
 	var keys sync.WaitGroup
 	defer keys.Wait()
-	ctx, cancel = context.WithCancel(ctx)
+	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 
 	connection := client.ActiveConnection()
 	link := &etcdLink{address: e.address, client: client, maintenance: pb.NewMaintenanceClient(connection), kv: pb.NewKVClient(connection)}
-	for {
-		status, members, err := link.poll(ctx)
+	for first := true; ; first = false {
+		heard, err := o.poll(ctx, e, link)
+		if err == nil {
+			err = o.record(outer, e, link, heard)
+		}
 		if err != nil {
 			return err
 		}
-		o.mutex.Lock()
-		first := e.link == nil
-		if !first && (status.Header.MemberId != link.id || status.Header.Revision < e.status.Header.Revision) {
-			o.mutex.Unlock()
-			return errReplaced
-		}
-		c := o.clusterFor(outer, e, status.Header.ClusterId)
-		if e.cluster, e.status, e.problem = c, status, ""; len(members) > 0 && (status.Leader == status.Header.MemberId || !c.hearsLeader()) {
-			c.members = members
-		}
-		name := c.nameOf(status.Header.MemberId)
-		if first {
-			link.id, link.member, e.link = status.Header.MemberId, name, link
-		}
-		if name != link.member { // it has only now told the others its name
-			e.link = nil
-			o.mutex.Unlock()
-			return errRenamed
-		}
-		o.publishEndpoint(e)
-		if o.options.Discover {
-			c.discover(outer)
-		}
-		o.mutex.Unlock()
 		if first {
 			keys.Go(func() { o.watchEtcdKeys(ctx, e, link) })
 		}
-		if !pause(ctx, pollEvery) {
+		wait := pollEvery
+		if heard.refusal != "" {
+			wait = glimpseEvery
+		}
+		if !pause(ctx, wait) {
 			return ctx.Err()
 		}
 	}
+}
+
+// etcdAnswer is what one poll of a member found.
+type etcdAnswer struct {
+	status  *pb.StatusResponse
+	members []*pb.Member
+	refusal string
+	behind  uint64
+}
+
+func (o *Observer) poll(ctx context.Context, e *endpoint, link *etcdLink) (heard etcdAnswer, err error) {
+	committed := o.committedAround(e)
+	heard.status, err = link.status(ctx)
+	if target.NeedsLogin(err) {
+		heard.refusal = o.explain(e.address, err)
+		if glimpsed, failure := o.glimpse(ctx, link); failure == nil {
+			heard.status, err = glimpsed, nil
+		}
+	}
+	if err != nil {
+		return heard, err
+	}
+	heard.behind = shortOf(committed, heard.status.RaftAppliedIndex)
+	if heard.refusal != "" || heard.status.IsLearner { // a learner refuses to list the members
+		return heard, nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, askTimeout)
+	defer cancel()
+	listed, err := pb.NewClusterClient(link.client.ActiveConnection()).MemberList(ctx, &pb.MemberListRequest{})
+	heard.members = listed.GetMembers()
+	if target.NeedsLogin(err) {
+		return heard, nil // the failure to read its keys names the cause
+	}
+	return heard, err
+}
+
+// committedAround is the highest commit index of the members that answer in an endpoint's cluster.
+func (o *Observer) committedAround(e *endpoint) (committed uint64) {
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	for _, other := range o.endpoints {
+		if e.link != nil && other.link != nil && other.cluster == e.cluster {
+			committed = max(committed, other.status.RaftIndex)
+		}
+	}
+	return committed
+}
+
+// record takes in a poll and publishes it. It fails if the link can no longer stand for the member that answered.
+func (o *Observer) record(ctx context.Context, e *endpoint, link *etcdLink, heard etcdAnswer) error {
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	status, header := heard.status, heard.status.Header
+	if e.link != nil && (header.MemberId != link.id || header.Revision < e.status.Header.Revision) {
+		return errReplaced
+	}
+	if heard.refusal != "" && header.ClusterId == 0 {
+		header.ClusterId = o.clusterListing(header.MemberId)
+		if header.ClusterId == 0 {
+			return fmt.Errorf("%s; its metrics say that it is member %x of etcd %s, and has applied entry %d",
+				heard.refusal, header.MemberId, status.Version, status.RaftAppliedIndex)
+		}
+	}
+	// Unrelated clusters that were founded with the same flags have the same IDs.
+	for _, other := range o.endpoints {
+		if other != e && other.link != nil && other.link.id == header.MemberId && other.cluster.id == header.ClusterId {
+			return fmt.Errorf("it has the cluster ID and member ID of %s, so it is not shown; if it is in another cluster, give it a bridge of its own", other.address)
+		}
+	}
+	c := o.clusterFor(ctx, e, header.ClusterId)
+	e.cluster, e.status, e.problem, e.refusal, e.behind = c, status, "", heard.refusal, heard.behind
+	if len(heard.members) > 0 && (status.Leader == header.MemberId || !c.hearsLeader()) {
+		c.members = heard.members
+	}
+	name := c.nameOf(header.MemberId)
+	if e.link == nil {
+		link.id, link.member, e.link = header.MemberId, name, link
+	}
+	if name != link.member { // it has only now told the others its name
+		e.link = nil
+		return errRenamed
+	}
+	o.publishEndpoint(e)
+	if o.options.Discover {
+		c.discover(ctx)
+	}
+	return nil
+}
+
+// clusterListing returns the ID of the cluster that lists a member, or 0.
+func (o *Observer) clusterListing(member uint64) uint64 {
+	for _, c := range o.etcds {
+		if slices.ContainsFunc(c.members, func(m *pb.Member) bool { return m.ID == member }) {
+			return c.id
+		}
+	}
+	return 0
 }
 
 func (l *etcdLink) status(ctx context.Context) (*pb.StatusResponse, error) {
@@ -146,17 +227,6 @@ func (l *etcdLink) status(ctx context.Context) (*pb.StatusResponse, error) {
 	return status, err
 }
 
-func (l *etcdLink) poll(ctx context.Context) (*pb.StatusResponse, []*pb.Member, error) {
-	status, err := l.status(ctx)
-	if err != nil || status.IsLearner { // a learner refuses to list the members
-		return status, nil, err
-	}
-	ctx, cancel := context.WithTimeout(ctx, askTimeout)
-	defer cancel()
-	listed, err := pb.NewClusterClient(l.client.ActiveConnection()).MemberList(ctx, &pb.MemberListRequest{})
-	return status, listed.GetMembers(), err
-}
-
 // clusterFor finds the cluster with an ID. One that was made afresh at the same address keeps its name.
 func (o *Observer) clusterFor(ctx context.Context, e *endpoint, id uint64) *etcdCluster {
 	if at := slices.IndexFunc(o.etcds, func(c *etcdCluster) bool { return c.id == id }); at >= 0 {
@@ -164,6 +234,7 @@ func (o *Observer) clusterFor(ctx context.Context, e *endpoint, id uint64) *etcd
 	}
 	if old := e.cluster; old != nil && len(old.links()) == 0 {
 		old.id, old.members = id, nil
+		o.withdraw("agreement", old.name, "")
 		return old
 	}
 	c := &etcdCluster{Observer: o, id: id, name: o.board.Name(fmt.Sprint("etcd ", len(o.etcds)), "etcd")}
@@ -185,16 +256,16 @@ func (c *etcdCluster) links() []*etcdLink {
 
 func (c *etcdCluster) hearsLeader() bool {
 	return len(c.members) > 0 && slices.ContainsFunc(c.endpoints, func(e *endpoint) bool {
-		return e.cluster == c && e.link != nil && e.status.Leader == e.link.id
+		return e.cluster == c && e.link != nil && e.refusal == "" && e.status.Leader == e.link.id
 	})
 }
 
-// roster is the members by name. With only learners to ask, they are all that is known.
+// roster is the members by name. Until one lists them, those that have answered are all that is known.
 func (c *etcdCluster) roster() []*pb.Member {
 	members := slices.Clone(c.members)
 	for _, e := range c.endpoints {
-		if len(c.members) == 0 && e.cluster == c && e.link != nil {
-			members = append(members, &pb.Member{ID: e.link.id, IsLearner: e.status.IsLearner})
+		if len(c.members) == 0 && e.cluster == c && e.status.Header.ClusterId == c.id {
+			members = append(members, &pb.Member{ID: e.status.Header.MemberId, IsLearner: e.status.IsLearner})
 		}
 	}
 	slices.SortFunc(members, func(a, b *pb.Member) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.ID, b.ID)) })

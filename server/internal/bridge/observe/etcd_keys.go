@@ -23,7 +23,7 @@ const (
 	gatherFor   = 50 * time.Millisecond
 	maxGathered = 100
 	pageBytes   = 2 << 20
-	// A learner cannot be watched, so it is read again this often.
+	// A learner cannot be watched, so it is read again this often while its revision moves.
 	learnerEvery = 5 * time.Second
 )
 
@@ -111,15 +111,14 @@ func (o *Observer) watchEtcdKeys(ctx context.Context, e *endpoint, link *etcdLin
 	for wait := time.Duration(0); pause(ctx, wait); {
 		w := &etcdWindow{board: o.board, link: link, held: map[string]bool{}}
 		err := w.load(ctx)
-		o.mutex.Lock()
-		learner := e.status.IsLearner
-		o.mutex.Unlock()
-		if wait = retryEvery; err == nil {
-			if report(""); learner {
-				wait = learnerEvery
-			} else {
-				err = w.watch(ctx)
+		wait = retryEvery
+		if err == nil {
+			report("")
+			if o.awaitLearner(ctx, e, w.revision) {
+				wait = 0
+				continue
 			}
+			err = w.watch(ctx)
 		}
 		if err != nil && ctx.Err() == nil && !errors.Is(err, errWatchLost) {
 			problem := "its keys cannot be read: " + o.explain(link.address, err)
@@ -127,6 +126,21 @@ func (o *Observer) watchEtcdKeys(ctx context.Context, e *endpoint, link *etcdLin
 			report(problem)
 		}
 	}
+}
+
+// awaitLearner waits until a learner's store has moved on from a revision. For a voter it returns false.
+func (o *Observer) awaitLearner(ctx context.Context, e *endpoint, revision int64) bool {
+	status := func() *pb.StatusResponse {
+		o.mutex.Lock()
+		defer o.mutex.Unlock()
+		return e.status
+	}
+	for status().IsLearner {
+		if !pause(ctx, learnerEvery) || status().Header.Revision != revision {
+			return true
+		}
+	}
+	return false
 }
 
 // etcdWindow is the part of a member's store that is on the board.
@@ -228,13 +242,13 @@ func lastOfEach(changes []trace.Key) []trace.Key {
 
 // Copy reads from the leader, or else from any member that answers.
 func (c *etcdCluster) Copy(ctx context.Context, prefix string, maxKeys, maxBytes int) (Copy, error) {
-	result := Copy{Name: c.name, Product: "etcd"}
+	result := Copy{Name: c.name, Product: "etcd", Prefix: prefix}
 	var link *etcdLink
 	c.mutex.Lock()
 	for _, m := range c.roster() {
 		if m.IsLearner {
 			result.Learners = append(result.Learners, c.nameOf(m.ID))
-		} else {
+		} else if len(c.members) > 0 { // those that have answered may not be all
 			result.Voters = append(result.Voters, c.nameOf(m.ID))
 		}
 		if e := c.endpointOf(m); e != nil && e.link != nil && (link == nil || e.status.Leader == m.ID) {

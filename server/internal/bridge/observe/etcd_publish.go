@@ -9,18 +9,23 @@ import (
 	pb "go.etcd.io/etcd/api/v3/etcdserverpb"
 
 	"raftarium/engine/trace"
+	"raftarium/server/internal/bridge/board"
+	"raftarium/server/internal/bridge/target"
 )
 
 func (o *Observer) publishEndpoint(e *endpoint) {
 	for _, c := range o.etcds {
 		c.publish()
 	}
+	known := o.options.Targets.Recall(e.address)
+	known.Silent = e.link == nil
+	o.options.Targets.Remember(e.address, known)
 	var clusters []string
 	if e.cluster != nil {
 		clusters = []string{e.cluster.name}
 	}
 	if e.report != nil {
-		e.report(clusters, cmp.Or(e.problem, e.keysProblem))
+		e.report(board.Standing{Clusters: clusters, Problem: cmp.Or(e.problem, e.refusal, e.keysProblem)})
 	}
 }
 
@@ -30,7 +35,7 @@ func (c *etcdCluster) publish() {
 		name := c.nameOf(m.ID)
 		if roster.Members = append(roster.Members, name); m.IsLearner {
 			peers.Learners = append(peers.Learners, name)
-		} else {
+		} else if len(c.members) > 0 { // those that have answered may not be all
 			peers.Voters = append(peers.Voters, name)
 		}
 	}
@@ -53,10 +58,11 @@ func (c *etcdCluster) publishMember(m *pb.Member, name string) {
 	health, e := trace.Health{Member: name, State: "unknown"}, c.endpointOf(m)
 	if e != nil {
 		process.Address, process.Version = hostPort(e.address), e.status.GetVersion()
+		c.options.Targets.Remember(e.address, target.Identity{Name: name, Cluster: c.name, Learner: m.IsLearner, Silent: e.link == nil})
 	}
 	switch {
 	case e != nil && e.link != nil:
-		process.Status, health = "running", healthOf(name, e.status)
+		process.Status, health = "running", e.health(name)
 	case e != nil && e.problem != "":
 		process.Status, health.Why = "unreachable", e.problem
 	case e != nil:
@@ -84,7 +90,11 @@ func (c *etcdCluster) publishMember(m *pb.Member, name string) {
 func (c *etcdCluster) publishHearsay(id uint64, name string) {
 	var newest *pb.StatusResponse
 	for _, e := range c.endpoints {
-		if e.cluster == c && e.link != nil && e.status.RaftTerm >= newest.GetRaftTerm() {
+		if e.cluster != c || e.link == nil {
+			continue
+		}
+		// A learner holds no election, so it goes on naming a leader that has died.
+		if term := e.status.RaftTerm; term > newest.GetRaftTerm() || term == newest.GetRaftTerm() && !e.status.IsLearner {
 			newest = e.status
 		}
 	}
@@ -106,17 +116,18 @@ func (c *etcdCluster) roleOf(id uint64, status *pb.StatusResponse) trace.Role {
 	return role
 }
 
-func healthOf(name string, status *pb.StatusResponse) trace.Health {
-	health := trace.Health{Member: name, State: "healthy", Bytes: status.DbSize}
-	var troubles []string
-	for _, text := range status.Errors {
-		if alarm := alarmPattern.FindStringSubmatch(text); alarm == nil {
-			troubles = append(troubles, strings.TrimPrefix(text, "etcdserver: "))
-		} else if !slices.Contains(health.Alarms, alarm[1]) {
-			health.Alarms = append(health.Alarms, alarm[1])
-		}
+func (e *endpoint) health(name string) trace.Health {
+	health := trace.Health{Member: name, State: "healthy", Bytes: e.status.DbSize, Behind: e.behind}
+	if e.refusal != "" {
+		health.State, health.Why = "unknown", "it withholds its status, so these figures are from its metrics ("+e.refusal+")"
+		return health
 	}
-	if slices.Sort(health.Alarms); len(health.Alarms) > 0 {
+	alarms, troubles := target.Alarms(e.status)
+	for _, alarm := range alarms {
+		health.Alarms = append(health.Alarms, alarm.Alarm.String())
+	}
+	health.Alarms = slices.Compact(slices.Sorted(slices.Values(health.Alarms)))
+	if len(health.Alarms) > 0 {
 		troubles = append(troubles, "the cluster has raised "+list(health.Alarms))
 	}
 	if len(troubles) > 0 {

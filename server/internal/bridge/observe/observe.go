@@ -17,10 +17,11 @@ import (
 )
 
 const (
-	pollEvery   = 500 * time.Millisecond
-	retryEvery  = time.Second
-	askTimeout  = 3 * time.Second
-	workTimeout = time.Minute // for a listing, a hash or a comparison
+	pollEvery    = 500 * time.Millisecond
+	retryEvery   = time.Second
+	glimpseEvery = 2 * time.Second // metrics are far longer than a status
+	askTimeout   = 3 * time.Second
+	workTimeout  = time.Minute // for a listing, a hash or a comparison
 
 	// A member's first keys are loaded, within these bounds. Keys that change later join them, up to MaxKeys.
 	firstKeys  = 500
@@ -37,17 +38,19 @@ type Options struct {
 	Targets *target.Targets
 	// Discover allows dialling the addresses that clusters advertise.
 	Discover bool
-	// CheckEvery is how often members' stores are hashed unasked. Zero is never.
+	// CheckEvery is how often stores are hashed and replicas compared unasked. Zero is never.
 	CheckEvery time.Duration
-	// StatusDir and Excludes are consul-replicate's -status-dir and -exclude. It records neither.
+	// StatusDir, Excludes and Sources are what consul-replicate was told. It records none of them.
 	StatusDir string
 	Excludes  []string
+	Sources   []Source
 }
 
 // Observer watches every target.
 type Observer struct {
 	options Options
 	board   *board.Board
+	life    context.Context // ends when observing does
 	work    sync.WaitGroup
 
 	// mutex guards the fields below, and what the clusters and their probes know. It is never held
@@ -63,8 +66,8 @@ type Observer struct {
 type Cluster interface {
 	// Name is the one in the trace.
 	Name() string
-	// Diagnose runs its checks, and posts their results.
-	Diagnose(ctx context.Context)
+	// Diagnose runs its checks, and posts their results. The notes say what it had no need to check.
+	Diagnose(ctx context.Context) (notes []string)
 	// Copy reads its shape, and its first keys under a prefix.
 	Copy(ctx context.Context, prefix string, maxKeys, maxBytes int) (Copy, error)
 }
@@ -72,9 +75,12 @@ type Cluster interface {
 // Copy is part of a cluster's data, and its shape.
 type Copy struct {
 	Name, Product, Version string
+	Prefix                 string
 	Voters, Learners       []string
 	Pairs                  []Pair
 	LeftOut                int64
+	// Hidden says why there may be keys that the bridge cannot list.
+	Hidden string
 }
 
 // Pair is a key and its whole value.
@@ -85,7 +91,7 @@ type Pair struct {
 
 // Start observes until ctx ends.
 func Start(ctx context.Context, options Options, b *board.Board) *Observer {
-	o := &Observer{options: options, board: b}
+	o := &Observer{options: options, board: b, life: ctx}
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
 	for _, address := range options.Targets.Etcd {
@@ -141,7 +147,8 @@ func (o *Observer) postRoster(roster trace.Cluster) {
 // postDoubt marks a member's keys as out of date.
 func (o *Observer) postDoubt(member, why string) {
 	coverage, _ := board.Last[trace.Coverage](o.board, member)
-	o.board.Post(member, trace.Coverage{Member: member, LeftOut: coverage.LeftOut, Why: why})
+	coverage.Member, coverage.Why = member, why
+	o.board.Post(member, coverage)
 }
 
 // retractLead takes back the report that a member leads. Its term is then unknown.
@@ -151,33 +158,14 @@ func (o *Observer) retractLead(member string) {
 	}
 }
 
-// conclude posts a diagnosis, and opens, updates or closes the finding that goes with it.
-func (o *Observer) conclude(result trace.Diagnosis, index uint64, odd []string) {
-	about := subjectOf(result.Check, result.Cluster, result.Replica)
-	finding, known := board.Last[trace.Finding](o.board, about)
-	open := known && !finding.Repaired
-	switch {
-	case result.Verdict == broken:
-		if !open {
-			finding = trace.Finding{ID: o.board.NextID(), Check: result.Check, Cluster: result.Cluster, Replica: result.Replica}
-		}
-		finding.Text, finding.Index, finding.Members, result.Finding = result.Text, index, odd, finding.ID
-		o.board.Post(about, finding)
-	case result.Verdict == holds && open:
-		finding.Repaired = true
-		o.board.Post(about, finding)
+// shortOf is how many entries a member has yet to apply of those that were known to be committed
+// before it was asked. Members are asked at different instants, so a later commit would prove nothing.
+func shortOf(committed, applied uint64) uint64 {
+	if applied == 0 || applied > committed {
+		return 0
 	}
-	o.board.Announce(about, result)
+	return committed - applied
 }
-
-func subjectOf(check, cluster, route string) string { return check + " " + cluster + " " + route }
-
-// Verdicts.
-const (
-	holds     = "holds"
-	broken    = "broken"
-	undecided = "undecided"
-)
 
 // pause waits, and reports whether to go on.
 func pause(ctx context.Context, duration time.Duration) bool {

@@ -1,16 +1,14 @@
 package observe
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"time"
-
-	consul "github.com/hashicorp/consul/api"
 
 	"raftarium/engine/trace"
 	"raftarium/server/internal/bridge/board"
@@ -20,11 +18,10 @@ const (
 	// DefaultStatusDir is where consul-replicate keeps its checkpoints.
 	DefaultStatusDir = "service/consul-replicate/statuses"
 
+	// Consul walks a whole prefix to give its index, so the rest between reviews grows with the time that takes.
 	replicasEvery = 2 * time.Second
-	// A replica is compared unasked when either side has changed, but no more often than this.
-	compareEvery   = 30 * time.Second
-	maxReplicas    = 32
-	maxReplicaKeys = 100_000
+	restPerGlance = 20
+	maxReplicas   = 32
 )
 
 // checkpoint is the value of a status key. It does not name the source's datacenter.
@@ -37,67 +34,111 @@ type checkpoint struct {
 // mutex guards it.
 type replica struct {
 	checkpoint
-	source  *datacenter // nil while it cannot be told
-	process trace.Replicator
+	source *datacenter // nil while it is not certain
+	// route names it in the trace, and changes with its source.
+	route string
 	// compared is the checkpoint, the source's index and the destination's at the last comparison.
 	compared   [3]uint64
 	comparedAt time.Time
+	glanceTook time.Duration
 }
 
 func (d *datacenter) followReplicas(ctx context.Context) {
-	for wait := pollEvery; pause(ctx, wait); wait = replicasEvery {
-		_, _ = d.review(ctx, false) // the target's problem already says why it cannot be read
+	for wait := pollEvery; pause(ctx, wait); {
+		d.checking.Lock()
+		_ = d.review(ctx, false) // the servers' health already says why they cannot be read
+		wait = replicasEvery
+		for _, r := range d.replicas {
+			wait = min(wait+restPerGlance*r.glanceTook, workTimeout)
+		}
+		d.checking.Unlock()
 	}
-}
-
-// Diagnose checks the replicas in the datacenter. Consul has no hash of a server's store, so there is no agreement check.
-func (d *datacenter) Diagnose(ctx context.Context) {
-	none := trace.Diagnosis{Check: "replica", Cluster: d.name, Verdict: undecided}
-	if count, err := d.review(ctx, true); err != nil {
-		none.Text = "the checkpoints cannot be read: " + err.Error()
-	} else if count == 0 {
-		none.Text = fmt.Sprintf("%s holds no consul-replicate checkpoint under %s", d.name, d.options.StatusDir)
-	}
-	if none.Text != "" && ctx.Err() == nil {
-		d.conclude(none, 0, nil)
-	}
-}
-
-// review brings each replica's checkpoint up to date, and compares those that are due.
-func (d *datacenter) review(ctx context.Context, asked bool) (count int, err error) {
 	d.checking.Lock()
 	defer d.checking.Unlock()
-	ctx, cancel := context.WithTimeout(ctx, workTimeout)
-	defer cancel()
+	for _, r := range d.replicas {
+		d.dropRoute(r)
+	}
+	d.withdraw("replica", d.name, "")
+}
+
+// Diagnose checks the replicas in the datacenter. Consul has no hash of a server's store, so there is
+// no agreement check, and a datacenter that holds no replica gets no verdict.
+func (d *datacenter) Diagnose(ctx context.Context) (notes []string) {
+	d.checking.Lock()
+	defer d.checking.Unlock()
+	err := d.review(ctx, true)
+	if err == nil && len(d.replicas) > 0 {
+		return nil
+	}
+	if len(d.replicas) == 0 && d.isSource() {
+		return []string{d.name + " is a source, so it needs no verdict."}
+	}
+	if err == nil {
+		err = d.checkpointsHidden(ctx)
+	}
+	if err == nil {
+		return []string{fmt.Sprintf("%s holds no consul-replicate checkpoint under %s, so it has nothing to compare.", d.name, d.options.StatusDir)}
+	}
+	why := fmt.Errorf("the checkpoints cannot be read: %w", err)
+	if len(d.replicas) == 0 {
+		d.leaveUndecided(ctx, "", why, true)
+	}
+	for _, r := range d.replicas {
+		d.leaveUndecided(ctx, r.route, why, true)
+	}
+	return nil
+}
+
+// leaveUndecided posts why there is no verdict. Unasked, it does not repeat itself.
+func (d *datacenter) leaveUndecided(ctx context.Context, route string, why error, asked bool) {
+	last, _ := board.Last[trace.Diagnosis](d.board, subjectOf("replica", d.name, route))
+	if !errors.Is(ctx.Err(), context.Canceled) && (asked || last.Text != why.Error()) {
+		d.conclude(trace.Diagnosis{Check: "replica", Cluster: d.name, Replica: route, Verdict: undecided, Text: why.Error()}, 0, nil)
+	}
+}
+
+// review brings each replica's checkpoint up to date, and compares those that are due. The checking mutex is held.
+func (d *datacenter) review(ctx context.Context, asked bool) error {
 	saved, err := d.checkpoints(ctx)
 	if err != nil {
-		return 0, err
+		for _, r := range d.replicas {
+			d.postLag(r, 0)
+		}
+		return err
+	}
+	if asked || len(saved) > 0 {
+		d.withdraw("replica", d.name, "")
 	}
 	for key, r := range d.replicas {
-		if _, still := saved[key]; !still {
-			if r.process.Running = false; r.source != nil {
-				d.board.Post(r.process.Route, r.process)
-				d.board.Forget(r.process.Route)
-			}
+		if now, still := saved[key]; !still || now.Source != r.Source || now.Destination != r.Destination {
+			d.dropRoute(r)
 			delete(d.replicas, key)
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(saved)) {
 		if d.replicas[key] == nil {
 			d.replicas[key] = &replica{checkpoint: saved[key]}
+			d.setSource(d.replicas[key], nil)
 		}
 		r := d.replicas[key]
-		if err := d.reviewReplica(ctx, r, saved[key], asked); err != nil && asked {
-			d.conclude(trace.Diagnosis{Check: "replica", Cluster: d.name, Replica: r.process.Route, Verdict: undecided, Text: err.Error()}, 0, nil)
+		r.checkpoint = saved[key]
+		err := d.reviewReplica(ctx, r, asked)
+		// With no certain source the replica is not drawn, so the reason is given unasked.
+		if err != nil && (asked || r.source == nil || d.options.CheckEvery > 0) {
+			d.leaveUndecided(ctx, r.route, err, asked)
 		}
 	}
-	return len(saved), nil
+	return nil
 }
 
+func (d *datacenter) statusDir() string { return strings.TrimSuffix(d.options.StatusDir, "/") + "/" }
+
 func (d *datacenter) checkpoints(ctx context.Context) (map[string]checkpoint, error) {
+	ctx, cancel := context.WithTimeout(ctx, askTimeout)
+	defer cancel()
 	saved := map[string]checkpoint{}
 	return saved, d.ask(func(via route) error {
-		names, _, err := via.agent.client.KV().Keys(strings.TrimSuffix(d.options.StatusDir, "/")+"/", "/", via.query(ctx))
+		names, _, err := via.agent.client.KV().Keys(d.statusDir(), "/", via.query(ctx))
 		if err != nil {
 			return err
 		}
@@ -112,144 +153,114 @@ func (d *datacenter) checkpoints(ctx context.Context) (map[string]checkpoint, er
 	})
 }
 
-func (d *datacenter) reviewReplica(ctx context.Context, r *replica, now checkpoint, asked bool) error {
-	before := r.LastReplicated
-	r.checkpoint = now
-	if r.source == nil {
-		if err := d.introduce(ctx, r); err != nil {
-			return err
+// checkpointsHidden fails if the datacenter may hold checkpoints that the bridge cannot list.
+func (d *datacenter) checkpointsHidden(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, workTimeout)
+	defer cancel()
+	_, err := d.listAll(ctx, d.statusDir())
+	return err
+}
+
+func (d *datacenter) reviewReplica(ctx context.Context, r *replica, asked bool) error {
+	ctx, cancel := context.WithTimeout(ctx, workTimeout)
+	defer cancel()
+	source, err := d.sourceOf(ctx, r)
+	if source != r.source && (err == nil || errors.As(err, new(doubt))) {
+		d.setSource(r, source)
+	}
+	var indexes [3]uint64
+	if err == nil {
+		began := time.Now()
+		indexes[1], err = source.glance(ctx, r.Source)
+		if err == nil {
+			r.glanceTook = time.Since(began)
 		}
 	}
-	route := r.process.Route
-	_, source, err := r.source.glance(ctx, r.Source)
+	d.postLag(r, indexes[1])
 	if err != nil {
+		r.compared = [3]uint64{}
 		return err
 	}
-	if _, known := board.Last[trace.Checkpoint](d.board, route); !known || before != now.LastReplicated {
-		pass := d.board.NextID()
-		d.board.Post(route, trace.Pass{ID: pass, Route: route, Member: r.process.Member, Index: now.LastReplicated, Checkpoint: before})
-		d.board.Post(route, trace.Checkpoint{Pass: pass, Saved: true, Index: now.LastReplicated})
+	if !asked {
+		if every := d.options.CheckEvery; every == 0 || time.Since(r.comparedAt) < every {
+			return nil
+		}
+		indexes[0] = r.LastReplicated
+		indexes[2], err = d.glance(ctx, r.Destination)
+		if err != nil {
+			return err
+		}
+		r.comparedAt = time.Now()
+		if indexes == r.compared {
+			return nil
+		}
 	}
-	d.board.Post(route, trace.Lag{Route: route, Checkpoint: now.LastReplicated, Source: source})
-	_, destination, err := d.glance(ctx, r.Destination)
-	if err != nil {
-		return err
-	}
-	indexes := [3]uint64{now.LastReplicated, source, destination}
-	if !asked && (d.options.CheckEvery == 0 || indexes == r.compared || time.Since(r.comparedAt) < compareEvery) {
-		return nil
-	}
-	r.compared, r.comparedAt = indexes, time.Now()
 	found, err := d.compare(ctx, r)
 	if err == nil {
+		r.compared = indexes
 		d.conclude(found, 0, nil)
 	}
 	return err
 }
 
-// glance says whether a prefix has keys, and gives its index, without listing all below it.
-func (d *datacenter) glance(ctx context.Context, prefix string) (filled bool, index uint64, err error) {
-	err = d.ask(func(via route) error {
-		names, meta, err := via.agent.client.KV().Keys(prefix, "/", via.query(ctx))
-		if err == nil {
-			filled, index = len(names) > 0, meta.LastIndex
-		}
-		return err
-	})
-	return filled, index, err
-}
-
-// introduce works out a replica's source: the one other datacenter that has keys under the prefix
-// and is not itself a copy of them.
-func (d *datacenter) introduce(ctx context.Context, r *replica) error {
+// setSource starts a replica's route afresh. What was found against another source no longer stands.
+func (d *datacenter) setSource(r *replica, source *datacenter) {
+	d.dropRoute(r)
+	r.source, r.compared, r.comparedAt = source, [3]uint64{}, time.Time{}
+	if source == nil {
+		r.route = fmt.Sprintf("%s@?>%s@%s", r.Source, r.Destination, d.name)
+		return
+	}
+	r.route = fmt.Sprintf("%s@%s>%s@%s", r.Source, source.name, r.Destination, d.name)
 	d.mutex.Lock()
-	others := slices.DeleteFunc(slices.Clone(d.datacenters), func(other *datacenter) bool { return other == d })
+	source.copiedFrom = true
 	d.mutex.Unlock()
-	var sources []*datacenter
-	for _, other := range others {
-		filled, _, err := other.glance(ctx, r.Source)
-		if err != nil {
-			return err
-		}
-		saved, err := other.checkpoints(ctx)
-		if err != nil {
-			return err
-		}
-		copied := slices.ContainsFunc(slices.Collect(maps.Values(saved)), func(c checkpoint) bool { return c.Destination == r.Source })
-		if filled && !copied {
-			sources = append(sources, other)
-		}
-	}
-	roster, _ := board.Last[trace.Cluster](d.board, d.name)
-	if len(sources) != 1 || len(roster.Members) == 0 {
-		return fmt.Errorf("the checkpoint for %s does not name its source, and %d other datacenters could be it", board.Display([]byte(r.Source)), len(sources))
-	}
-	r.source = sources[0]
-	r.process = trace.Replicator{
-		Route:   fmt.Sprintf("%s@%s>%s@%s", r.Source, r.source.name, r.Destination, d.name),
-		Program: "consul-replicate", Running: true, Member: roster.Members[0], Excludes: d.options.Excludes,
-		Source: r.source.name, SourcePrefix: r.Source, Destination: d.name, DestinationPrefix: r.Destination,
-	}
-	d.board.Post(r.process.Route, r.process)
-	return nil
-}
-
-// compare holds that the replica has each source key that is not above the checkpoint, since no pass
-// will copy those again. The checkpoint was read first, and the source is read last, so a key that
-// changes meanwhile is above the checkpoint and cannot be mistaken for one that is stuck.
-func (d *datacenter) compare(ctx context.Context, r *replica) (trace.Diagnosis, error) {
-	found := trace.Diagnosis{Check: "replica", Cluster: d.name, Replica: r.process.Route, Verdict: holds}
-	copies, err := d.listAll(ctx, r.Destination)
-	if err != nil {
-		return found, err
-	}
-	originals, err := r.source.listAll(ctx, r.Source)
-	if err != nil {
-		return found, err
-	}
-	var due, stuck int
-	for _, name := range slices.Sorted(maps.Keys(originals)) {
-		original, duplicate := originals[name], copies[r.Destination+strings.TrimPrefix(name, r.Source)]
-		excluded := slices.ContainsFunc(d.options.Excludes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
-		if excluded || original.ModifyIndex > r.LastReplicated {
-			continue
-		}
-		if due++; duplicate != nil && bytes.Equal(duplicate.Value, original.Value) {
-			continue
-		}
-		if stuck++; stuck <= maxDifferences {
-			holdings := []trace.Holding{holdingOf(r.source.name, original), holdingOf(d.name, duplicate)}
-			found.Keys = append(found.Keys, trace.Difference{Key: board.Display([]byte(name)), Holdings: holdings})
-		}
-	}
-	found.Text = fmt.Sprintf("%s has the %s of %s up to the checkpoint, %d", d.name, countKeys(due), r.source.name, r.LastReplicated)
-	if stuck > 0 {
-		found.Verdict, found.More = broken, stuck-len(found.Keys)
-		found.Text = fmt.Sprintf("%s differs from %s in %s that no later pass will mend, first %s", d.name, r.source.name, countKeys(stuck), brief(found.Keys[0].Key))
-	}
-	return found, nil
-}
-
-func (d *datacenter) listAll(ctx context.Context, prefix string) (map[string]*consul.KVPair, error) {
-	all := map[string]*consul.KVPair{}
-	return all, d.ask(func(via route) error {
-		kv := via.agent.client.KV()
-		if names, _, err := kv.Keys(prefix, "", via.query(ctx)); err != nil {
-			return err
-		} else if len(names) > maxReplicaKeys {
-			return fmt.Errorf("%s has over %d keys under the prefix, too many to compare", d.name, maxReplicaKeys)
-		}
-		pairs, _, err := kv.List(prefix, via.query(ctx))
-		for _, pair := range pairs {
-			all[pair.Key] = pair
-		}
-		return err
+	d.board.Post(r.route, trace.Replicator{
+		Route: r.route, Program: "consul-replicate", Running: true, Excludes: d.options.Excludes,
+		Source: source.name, SourcePrefix: r.Source, Destination: d.name, DestinationPrefix: r.Destination,
 	})
 }
 
-func holdingOf(holder string, pair *consul.KVPair) trace.Holding {
-	if pair == nil {
-		return trace.Holding{Holder: holder, Absent: true}
+func (d *datacenter) dropRoute(r *replica) {
+	if r.route == "" {
+		return
 	}
-	return trace.Holding{Holder: holder, Value: board.Display(pair.Value), Revision: int64(pair.ModifyIndex)}
+	d.withdraw("replica", d.name, r.route)
+	if process, posted := board.Last[trace.Replicator](d.board, r.route); posted {
+		process.Running = false
+		d.board.Post(r.route, process)
+		d.board.Forget(r.route)
+	}
 }
+
+// postLag posts a replica's checkpoint, against its source's index or 0 if that is unknown.
+func (d *datacenter) postLag(r *replica, source uint64) {
+	if r.source == nil {
+		return
+	}
+	if before, _ := board.Last[trace.Checkpoint](d.board, r.route); before.Index != r.LastReplicated {
+		pass := d.board.NextID()
+		d.board.Post(r.route, trace.Pass{ID: pass, Route: r.route, Index: r.LastReplicated, Checkpoint: before.Index})
+		d.board.Post(r.route, trace.Checkpoint{Pass: pass, Saved: true, Index: r.LastReplicated})
+	}
+	d.board.Post(r.route, trace.Lag{Route: r.route, Checkpoint: r.LastReplicated, Source: source})
+}
+
+// glance gives the index of a prefix, without sending all the keys below it.
+func (d *datacenter) glance(ctx context.Context, prefix string) (index uint64, err error) {
+	ctx, cancel := context.WithTimeout(ctx, blockFor)
+	defer cancel()
+	err = d.ask(func(via route) error {
+		_, meta, err := via.agent.client.KV().Keys(prefix, "/", via.query(ctx))
+		if err == nil {
+			index = meta.LastIndex
+		}
+		return err
+	})
+	if err != nil {
+		return 0, fmt.Errorf("%s cannot be read: %w", d.name, err)
+	}
+	return index, nil
+}
+
+func displayBriefly(key string) string { return brief(board.Display([]byte(key))) }

@@ -20,12 +20,22 @@ type consulConnection struct {
 	address string
 	token   string // typed in the shell, to use instead of the command line's
 	agent   outside.Agent
+	// unnamed is true if the command named no agent, so that another may stand in.
+	unnamed bool
+	standIn *standIn
 }
 
 // ask is the only way to an agent, so that every request meets the allow-list.
 func ask[T any](c *consulConnection, method string, request func(context.Context, *consul.Client) (T, error)) (none T, err error) {
 	s := c.session
 	if err := s.permit(method); err != nil {
+		return none, err
+	}
+	// The agent may have died under a long command.
+	if known := s.targets.Recall(c.address); c.unnamed && known.Silent && known.Cluster != "" {
+		c.address, c.standIn = s.pick(c.task, s.targets.AllConsul(), s.consulAnswers)
+	}
+	if err := c.standIn.permit(method); err != nil {
 		return none, err
 	}
 	return await(s, c.task, outside.Forever, method == "Watch", func(ctx context.Context) (answer T, err error) {

@@ -26,10 +26,12 @@ func (s *session) dialEtcd(task *outside.Task, program string, endpoints []strin
 	if len(known) == 0 {
 		return nil, errors.New("raftarium was started with no etcd endpoint")
 	}
-	if len(endpoints) == 0 {
-		endpoints = []string{s.stage.shown(known[0])}
-	}
 	c := &etcdConnection{session: s, task: task}
+	if len(endpoints) == 0 {
+		var endpoint string
+		endpoint, c.standIn = s.pick(task, known, s.etcdAnswers)
+		endpoints, c.unnamed = []string{s.stage.shown(endpoint)}, true
+	}
 	for _, typed := range endpoints {
 		endpoint, err := s.resolve(task, known, typed, s.memberName)
 		if err != nil {
@@ -51,19 +53,21 @@ func (s *session) dialConsul(task *outside.Task, program, typed, token string) (
 	if len(known) == 0 {
 		return nil, errors.New("raftarium was started with no Consul address")
 	}
-	address, err := known[0], error(nil)
-	if typed != "" {
-		address, err = s.resolve(task, known, typed, func(ctx context.Context, address string) (string, error) {
+	c := &consulConnection{session: s, task: task, token: token, unnamed: typed == ""}
+	if c.unnamed {
+		c.address, c.standIn = s.pick(task, known, s.consulAnswers)
+	} else {
+		address, err := s.resolve(task, known, typed, func(ctx context.Context, address string) (string, error) {
 			self, err := s.agentAt(ctx, address)
 			return self.NodeName, err
 		})
+		if err != nil {
+			return nil, err
+		}
+		c.address = address
 	}
-	if err != nil {
-		return nil, err
-	}
-	c := &consulConnection{session: s, task: task, address: address, token: token}
 	if program != "consul" { // the daemons need to know their datacenter
-		self, err := ask(c, "Agent", func(ctx context.Context, _ *consul.Client) (agentConfig, error) { return s.agentAt(ctx, address) })
+		self, err := ask(c, "Agent", func(ctx context.Context, _ *consul.Client) (agentConfig, error) { return s.agentAt(ctx, c.address) })
 		if err != nil {
 			return nil, err
 		}
@@ -81,6 +85,11 @@ func (s *session) resolve(task *outside.Task, known []string, typed string, name
 		return address, nil
 	}
 	for _, address := range known {
+		if typed != "" && s.targets.Recall(address).Name == typed {
+			return address, nil
+		}
+	}
+	for _, address := range known {
 		if typed == "" || strings.Contains(typed, ":") {
 			break
 		}
@@ -89,7 +98,7 @@ func (s *session) resolve(task *outside.Task, known []string, typed string, name
 			return address, nil
 		}
 	}
-	return "", fmt.Errorf("refused: %q is neither an address that raftarium was started with (%s) nor the name of a member that answers at one",
+	return "", fmt.Errorf("refused: %q is neither an address that raftarium was started with (%s) nor the name of a member that has been seen at one",
 		typed, strings.Join(known, ", "))
 }
 

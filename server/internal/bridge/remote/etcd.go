@@ -25,6 +25,11 @@ type etcdConnection struct {
 	session          *session
 	task             *outside.Task
 	shown, endpoints []string
+	// unnamed is true if the command named no endpoint, so that another may stand in.
+	unnamed bool
+	standIn *standIn
+	// lasting is true once it has watched, or kept a lease alive.
+	lasting bool
 }
 
 // call is the only way to a member, so that every request meets the allow-list.
@@ -33,8 +38,17 @@ func call[T any](c *etcdConnection, method string, deadline time.Duration, reque
 	if err := s.permit(method); err != nil {
 		return none, err
 	}
+	if err := c.standIn.permit(method); err != nil {
+		return none, err
+	}
+	endpoints := c.endpoints
+	// A watch or a lease must outlast the member that it began on, and so must the requests that follow.
+	c.lasting = c.lasting || method == "Watch" || method == "KeepAlive"
+	if c.unnamed && c.lasting && s.targets.Recall(endpoints[0]).Cluster != "" {
+		endpoints = append(s.fellows(endpoints[0], s.targets.AllEtcd()), endpoints[0])
+	}
 	return await(s, c.task, deadline, method == "Watch", func(ctx context.Context) (answer T, err error) {
-		client, err := s.etcdClient(ctx, c.endpoints)
+		client, err := s.etcdClient(ctx, endpoints)
 		if err == nil {
 			answer, err = request(ctx, client)
 		}
@@ -151,11 +165,23 @@ func (c *etcdConnection) member(m *pb.Member) outside.Member {
 	}
 }
 
+// Alarms reads them from a status, which adds nothing to the log. A scenario sends etcdctl's own
+// request, since its log indexes are compared.
 func (c *etcdConnection) Alarms(deadline time.Duration) (outside.Alarms, error) {
-	r, err := unary(c, "Alarms", deadline, maintenanceService, pb.MaintenanceClient.Alarm, &pb.AlarmRequest{Action: pb.AlarmRequest_GET})
-	return outside.Alarms{Header: header(r), Alarms: each(r.GetAlarms(), func(a *pb.AlarmMember) outside.Alarm {
-		return outside.Alarm{MemberID: a.GetMemberID(), Type: outside.AlarmType(a.GetAlarm())}
-	})}, err
+	if c.session.stage != nil {
+		r, err := unary(c, "Alarms", deadline, maintenanceService, pb.MaintenanceClient.Alarm, &pb.AlarmRequest{Action: pb.AlarmRequest_GET})
+		return outside.Alarms{Header: header(r), Alarms: each(r.GetAlarms(), decodeAlarm)}, err
+	}
+	r, err := unary(c, "Alarms", deadline, maintenanceService, pb.MaintenanceClient.Status, &pb.StatusRequest{})
+	if err == nil && r.GetLeader() == 0 {
+		c.session.remark("member %x has no leader, so these are the alarms that it last knew of", r.GetHeader().GetMemberId())
+	}
+	alarms, _ := target.Alarms(r)
+	return outside.Alarms{Header: header(r), Alarms: each(alarms, decodeAlarm)}, err
+}
+
+func decodeAlarm(a *pb.AlarmMember) outside.Alarm {
+	return outside.Alarm{MemberID: a.GetMemberID(), Type: outside.AlarmType(a.GetAlarm())}
 }
 
 func (c *etcdConnection) Disarm(deadline time.Duration, alarm outside.Alarm) (outside.Header, error) {

@@ -35,6 +35,7 @@ type session struct {
 	stage *stage
 
 	shell   *outside.Shell
+	emit    func(trace.Event)
 	began   time.Time
 	inbox   chan func()
 	turns   chan struct{} // one for each request under way
@@ -45,10 +46,10 @@ type session struct {
 }
 
 func newSession(ctx context.Context, targets *target.Targets, allowWrites bool, emit func(trace.Event)) *session {
-	s := &session{targets: targets, allowWrites: allowWrites, began: time.Now(), inbox: make(chan func(), 64), clients: map[string]*clientv3.Client{}}
+	s := &session{targets: targets, allowWrites: allowWrites, emit: emit, began: time.Now(), inbox: make(chan func(), 64), clients: map[string]*clientv3.Client{}}
 	s.turns = make(chan struct{}, maxRequests)
 	s.ctx, s.end = context.WithCancel(ctx)
-	s.shell = outside.New(outside.Options{DialEtcd: s.dialEtcd, DialConsul: s.dialConsul, Sim: s.sim, Emit: emit})
+	s.shell = outside.New(outside.Options{DialEtcd: s.dialEtcd, DialConsul: s.dialConsul, Sim: s.sim, Calendar: time.Now, Emit: emit})
 	return s
 }
 
@@ -58,6 +59,11 @@ func (s *session) sim(args []string) error {
 	}
 	name := strings.Join(append([]string{"sim"}, args[:min(len(args), 1)]...), " ")
 	return fmt.Errorf("`%s` works only in the simulator, and this cluster is real", name)
+}
+
+// remark prints a line of the bridge's own. It is for the driving goroutine, and no redirection catches it.
+func (s *session) remark(format string, args ...any) {
+	s.emit(trace.Output{Stream: "stderr", Text: "raftarium: " + fmt.Sprintf(format, args...) + "\n"})
 }
 
 // post has the driving goroutine do work, unless the session has ended.

@@ -30,7 +30,6 @@ var causes = []struct {
 	{[]string{"HTTP response to HTTPS client", "does not look like a TLS handshake"}, "TLS: it does not use TLS; write http://", [2]string{}},
 	{[]string{"HTTP request to an HTTPS server", "malformed HTTP response \"\\x15"}, "TLS: it expects TLS; write https://", [2]string{}},
 	{[]string{"request body too large"}, "its answer is over 256 MiB; ask for less", [2]string{}},
-	{[]string{"invalid user ID or password"}, "unauthorised: the user or the password is wrong", [2]string{}},
 	{[]string{"user name is empty"}, "unauthorised: it wants a user and a password; give --user", [2]string{}},
 	{[]string{"etcdserver: permission denied"}, "unauthorised: this user lacks the permission", [2]string{}},
 	{[]string{"ACL not found"}, "unauthorised: it does not know this ACL token", [2]string{}},

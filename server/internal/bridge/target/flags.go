@@ -61,7 +61,7 @@ func DeclareCredentials(flags *pflag.FlagSet) *Settings {
 // Resolve fills gaps from the environment, reads the files and checks the addresses. It dials
 // nothing. Only flags name addresses: ETCDCTL_ENDPOINTS and CONSUL_HTTP_ADDR do not.
 func (s Settings) Resolve(getenv func(string) string) (*Targets, error) {
-	t := &Targets{}
+	t := &Targets{identities: map[string]Identity{}, logins: map[string]*login{}}
 	if len(s.Etcd) > 0 {
 		if err := s.resolveEtcd(t, getenv); err != nil {
 			return nil, err

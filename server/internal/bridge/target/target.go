@@ -39,6 +39,8 @@ type Targets struct {
 
 	mutex                        sync.Mutex
 	admittedEtcd, admittedConsul []string
+	identities                   map[string]Identity // by address
+	logins                       map[string]*login   // by their endpoints
 }
 
 // AdmitEtcd adds an endpoint that a member list gave. Call it only if the user asked for discovery.
@@ -97,33 +99,40 @@ func loopbackAsNumber(address string) string {
 	return strings.Replace(address, "://localhost:", "://127.0.0.1:", 1)
 }
 
-// DialEtcd makes a client, which the caller closes. It waits, for as long as ctx allows, only if it
-// has to log in. The client outlives ctx. It never learns other endpoints.
+// DialEtcd makes a client, which the caller closes. The client logs in when a request first needs
+// that, and never learns other endpoints.
 func (t *Targets) DialEtcd(ctx context.Context, endpoints ...string) (*clientv3.Client, error) {
-	life, end := context.WithCancel(context.WithoutCancel(ctx))
-	defer context.AfterFunc(ctx, end)()
-	config := clientv3.Config{
-		Context: life, Username: t.user, Password: t.password, Logger: zap.NewNop(),
-		DialOptions: []grpc.DialOption{grpc.WithNoProxy(), grpc.WithConnectParams(grpc.ConnectParams{
-			// A member that comes back should be seen soon, however long it was away.
-			Backoff:           backoff.Config{BaseDelay: 100 * time.Millisecond, Multiplier: 1.6, Jitter: 0.2, MaxDelay: time.Second},
-			MinConnectTimeout: connectTimeout,
-		})},
-	}
+	var known []string
 	for _, endpoint := range endpoints {
-		known, ok := Match(t.AllEtcd(), endpoint)
+		address, ok := Match(t.AllEtcd(), endpoint)
 		if !ok {
 			return nil, notNamed(endpoint)
 		}
-		if config.Endpoints = append(config.Endpoints, known); isSecure(known) {
-			config.TLS = t.etcdTLS
-		}
+		known = append(known, address)
 	}
-	client, err := clientv3.New(config)
-	if err != nil {
-		return nil, cmp.Or(ctx.Err(), err)
+	if err := ctx.Err(); err != nil {
+		return nil, err
 	}
-	return client, nil
+	if t.user == "" {
+		return t.dialEtcd(known)
+	}
+	login := t.loginFor(known)
+	return t.dialEtcd(known, grpc.WithChainUnaryInterceptor(login.unary), grpc.WithChainStreamInterceptor(login.stream))
+}
+
+func (t *Targets) dialEtcd(endpoints []string, options ...grpc.DialOption) (*clientv3.Client, error) {
+	config := clientv3.Config{
+		Endpoints: endpoints, Logger: zap.NewNop(),
+		DialOptions: append(options, grpc.WithNoProxy(), grpc.WithConnectParams(grpc.ConnectParams{
+			// A member that comes back should be seen soon, however long it was away.
+			Backoff:           backoff.Config{BaseDelay: 100 * time.Millisecond, Multiplier: 1.6, Jitter: 0.2, MaxDelay: time.Second},
+			MinConnectTimeout: connectTimeout,
+		})),
+	}
+	if slices.ContainsFunc(endpoints, isSecure) {
+		config.TLS = t.etcdTLS
+	}
+	return clientv3.New(config)
 }
 
 // DialConsul makes a client for one agent. It sends nothing, and needs no closing.
