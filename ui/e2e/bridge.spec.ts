@@ -89,6 +89,23 @@ test("a real etcd is watched through an election, a restart and a dropped socket
   await expect(page.getByRole("heading", { name: "The bridge turned this page away" })).toBeVisible();
 });
 
+test("Diagnose says its cost first, and its verdict keeps its time after a reload", async ({ page, real, bridge }) => {
+  const { members, endpoints } = await real.etcd("etcd", 2);
+  const site = await bridge("--etcd", endpoints);
+  await expect(page.locator(".quorum")).toHaveText("✓ 2 of 2 answer");
+  await expect(site.button("Diagnose")).toHaveAccessibleDescription(
+    /only when you ask.*\(\d+ kB\), one member at a time/,
+  );
+  await site.button("Diagnose").click();
+  await expect(region(page, "Diagnosis")).toContainText("Hashing 2 members, one at a time, took");
+  const verdict = await page.locator(".verdict.good").textContent();
+  await Promise.all(members.map((member) => member.kill()));
+  await expect(page.getByRole("timer")).not.toHaveText(verdict.slice(-8));
+  await page.reload();
+  await expect(page.locator(".quorum")).toHaveText("✕ no member answers");
+  await expect(page.locator(".verdict:not(.good)")).toHaveText(verdict);
+});
+
 test("the steps of etcd#18667 make a real etcd 3.4 diverge, and the page names k2", async ({ page, real, bridge }) => {
   const { endpoints, etcdctl } = await real.etcd("etcd-3.4", 3);
   const site = await bridge("--etcd", endpoints, "--allow-writes");

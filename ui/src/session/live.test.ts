@@ -135,6 +135,42 @@ test("a leader that falls silent is not said to have crashed, or to lead", async
   );
 });
 
+test("a verdict from before the page opened keeps its time, and a dead leader's role is no news", () => {
+  vi.setSystemTime(new Date(2026, 0, 2, 18, 49));
+  const verdict = {
+    t: 0,
+    type: "diagnosis",
+    check: "agreement",
+    cluster: "etcd",
+    verdict: "holds",
+    text: "they agree",
+  };
+  const oldRole = { t: 0, type: "role", member: "m1", role: "leader", term: 3, leader: "m1" };
+  const { player } = connected(member("m1", "unreachable"), oldRole, {
+    ...verdict,
+    at: new Date(2026, 0, 1, 9, 5).getTime(),
+  });
+  expect(told(player).slice(-2)).toEqual([
+    "m1 does not answer the bridge. It may be down, or cut off.",
+    "The agreement check of etcd, at 09:05:00 on 1 Jan: they agree.",
+  ]);
+});
+
+test("a withdrawn verdict and a cluster with no members are gone", () => {
+  const verdict = {
+    t: 0,
+    type: "diagnosis",
+    check: "replica",
+    cluster: "etcd",
+    verdict: "undecided",
+    text: "?",
+    at: 0,
+  };
+  const gone = { t: 0, type: "cluster", name: "etcd", product: "etcd", members: [] };
+  const { world } = connected(verdict, { ...verdict, withdrawn: true }, gone).player;
+  expect([world.diagnoses.size, world.clusters]).toEqual([0, []]);
+});
+
 test("a long watch forgets its oldest part, but not the state or the terminal", () => {
   const trace = new LiveTrace(2000, 6);
   const early = [

@@ -18,6 +18,14 @@ export function isHearsay({ product, log }: MemberState): boolean {
   return product === "consul" && !log;
 }
 
+/** When a check ran, which may be long before the page was opened. A day other than today is named. */
+export function timeOf({ at }: DiagnosisEvent): string {
+  const date = new Date(at);
+  const time = date.toLocaleTimeString("en-GB");
+  if (date.toDateString() === new Date().toDateString()) return time;
+  return `${time} on ${date.toLocaleDateString("en-GB", { day: "numeric", month: "short" })}`;
+}
+
 /** Real clusters at one moment, with what only the bridge reports. */
 export class Observed extends World {
   override readonly real = true;
@@ -39,8 +47,10 @@ export class Observed extends World {
     const members = this.membersAt(cluster).flatMap((name) => this.members.get(name) ?? []);
     const heard = members.filter(isUp);
     const term = Math.max(0, ...heard.map(({ role }) => role?.term ?? 0));
-    const named = ({ name, process }: MemberState): boolean =>
-      process.status === "unknown" && heard.some(({ role }) => role?.leader === name && role.term === term);
+    const named = ({ name, process, role }: MemberState): boolean =>
+      process.status === "unknown" &&
+      role?.role === "leader" &&
+      heard.some((other) => other.role?.leader === name && other.role.term === term);
     return heard.find((member) => isLeader(member) && member.role?.term === term) ?? members.find(named);
   }
 
@@ -63,10 +73,12 @@ export class Observed extends World {
   }
 
   private note(event: TraceEvent): void {
-    if (event.type === "health") this.health.set(event.member, event);
+    if (event.type === "cluster" && event.members.length === 0) this.clusters.splice(this.clusters.indexOf(event), 1);
+    else if (event.type === "health") this.health.set(event.member, event);
     else if (event.type === "coverage") this.coverage.set(event.member, event);
     else if (event.type === "lag") this.lags.set(event.route, event);
     else if (event.type === "replicator") this.replicators.set(event.route, event);
+    else if (event.type === "diagnosis" && event.withdrawn) this.diagnoses.delete(nameOf(event));
     else if (event.type === "diagnosis") this.diagnoses.set(nameOf(event), event);
     else if (event.type === "finding" && event.repaired) this.findings.delete(event.id);
     else if (event.type === "finding") this.findings.set(event.id, event);

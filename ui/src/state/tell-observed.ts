@@ -9,7 +9,7 @@ import type {
   TraceEvent,
 } from "../generated/protocol";
 import { detail, fault, news, type Telling } from "./moments";
-import { isHearsay, nameOf, type Observed } from "./observed";
+import { isHearsay, nameOf, type Observed, timeOf } from "./observed";
 import { clip, count, counterOf, listOf } from "./words";
 import type { MemberState } from "./world";
 
@@ -22,7 +22,8 @@ export function tellObserved(event: TraceEvent, world: Observed): Telling {
     case "member":
       return tellContact(event, state, world.cluster(event.cluster)?.product);
     case "role":
-      return tellRole(event, state?.role);
+      // A new connection repeats the last role of a member that has since gone silent.
+      return state?.process.status === "unreachable" ? undefined : tellRole(event, state?.role);
     case "peers":
       return tellPeers(event, state?.peers);
     case "health":
@@ -31,17 +32,20 @@ export function tellObserved(event: TraceEvent, world: Observed): Telling {
       return tellChanges(event, world);
     case "coverage":
       return event.why && event.why !== world.coverage.get(event.member)?.why
-        ? detail(`${event.member}’s keys cannot be read: ${sentence(event.why)}`)
+        ? detail(`${event.member}: ${sentence(event.why)}`)
         : undefined;
     case "lag":
       if (event.checkpoint === world.lags.get(event.route)?.checkpoint) return undefined;
-      return news(`A replicator’s checkpoint is at ${event.checkpoint}, and its source at ${event.source}.`, {
-        topic: "replicas",
-        subject: { route: event.route },
-      });
+      return news(
+        `A replicator’s checkpoint is at ${event.checkpoint}, and its source ${event.source ? `at ${event.source}` : "cannot be read"}.`,
+        {
+          topic: "replicas",
+          subject: { route: event.route },
+        },
+      );
     case "diagnosis":
       if (event.verdict === "broken" || event.verdict === world.diagnoses.get(nameOf(event))?.verdict) return undefined;
-      return detail(`The ${event.check} check of ${event.cluster}: ${sentence(event.text)}`);
+      return detail(`The ${event.check} check of ${event.cluster}, at ${timeOf(event)}: ${sentence(event.text)}`);
     case "finding": {
       const [before, members] = [world.findings.get(event.id), event.members ?? []];
       if (event.repaired) return before && news(`No longer found: ${sentence(event.text)}`, { members });
@@ -60,6 +64,7 @@ export function sentence(text: string): string {
 
 function tellCluster({ name, members }: ClusterEvent, before: ClusterEvent | undefined): Telling {
   if (members.join() === before?.members.join()) return undefined;
+  if (members.length === 0) return news(`No address leads to ${name} any more.`, { topic: "elections" });
   return news(`${name} ${before ? "now " : ""}lists ${count(members.length, "member")}: ${listOf(members)}.`, {
     topic: "elections",
   });
@@ -83,7 +88,7 @@ function tellRole({ member, role, term, leader }: RoleEvent, before: RoleEvent |
   const [inTerm, more] = [term ? ` in term ${term}` : "", { topic: "elections" as const }];
   if (role === "leader") return news(`${member} is the leader${inTerm}.`, more);
   if (role !== "follower") return news(`${member} reports that it is a ${role}${inTerm}.`, more);
-  if (!leader) return news(`${member} knows of no leader${inTerm}.`, more);
+  if (!leader) return term ? news(`${member} knows of no leader${inTerm}.`, more) : undefined;
   return (before?.role === "leader" ? news : detail)(`${member} follows ${leader}${inTerm}.`, more);
 }
 

@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { DiagnosisEvent } from "../../generated/protocol";
 import type { LivePlayer } from "../../session/live";
-import { nameOf } from "../../state/observed";
+import { nameOf, type Observed, timeOf } from "../../state/observed";
 import { sentence } from "../../state/tell-observed";
 import { clip, count, headlineOf } from "../../state/words";
 import { useRows } from "../inspector/rows";
@@ -21,36 +21,66 @@ function headline({ check, verdict }: DiagnosisEvent): string {
   return check === "replica" ? "Replica matched" : "Members agreed";
 }
 
+/** A phone shows only the sign, so an all-clear loses its green while a member of its cluster is silent. */
+function lookOf(world: Observed, { verdict, cluster }: DiagnosisEvent): string {
+  const silent = world.membersAt(cluster).some((name) => world.members.get(name)?.process.status === "unreachable");
+  return verdict === "holds" && silent ? "live-unchecked" : looks[verdict];
+}
+
 /** The gravest result, with its time. It speaks only of checks that ran. */
 export function LiveVerdict({ player, onShow }: { player: LivePlayer; onShow(): void }): JSX.Element {
   const [worst] = diagnosesOf(player);
   const where = worst && player.world.clusters.length > 1 ? `${worst.cluster}: ` : "";
-  const when = worst?.verdict === "holds" ? ` at ${player.timeOfDay(worst.t)}` : "";
+  const when = worst?.verdict === "holds" ? ` at ${timeOf(worst)}` : "";
   return (
-    <button type="button" class={`verdict ${worst ? looks[worst.verdict] : "live-unchecked"}`} onClick={onShow}>
+    <button type="button" class={`verdict ${worst ? lookOf(player.world, worst) : "live-unchecked"}`} onClick={onShow}>
       {worst ? signs[worst.verdict] : "–"}
       <span class="verdict-words"> {worst ? where + headline(worst) + when : "Not checked"}</span>
     </button>
   );
 }
 
+function size(bytes: number): string {
+  const [unit, scale] = bytes >= 1e9 ? ["GB", 1e9] : bytes >= 1e6 ? ["MB", 1e6] : ["kB", 1e3];
+  return `${(bytes / scale).toLocaleString("en", { maximumSignificantDigits: 2 })} ${unit}`;
+}
+
+/** What Diagnose will ask of the clusters, said before it is pressed. */
+function costOf(world: Observed): string {
+  const members = world.clusters.flatMap((cluster) => world.membersOf(cluster));
+  const bytes = Math.max(0, ...members.map(({ name }) => world.health.get(name)?.bytes ?? 0));
+  const costs = {
+    etcd: `It hashes each etcd member’s whole store${bytes ? ` (${size(bytes)})` : ""}, one member at a time. On a large store that can delay writes for seconds.`,
+    consul: "It reads every key and value of each Consul replica, and of its source.",
+  };
+  return Object.entries(costs)
+    .flatMap(([product, cost]) => (members.some((member) => member.product === product) ? cost : []))
+    .join(" ");
+}
+
 export function Diagnose({ player }: { player: LivePlayer }): JSX.Element {
-  const [{ busy, error }, setState] = useState<{ busy?: boolean; error?: string }>({});
+  const [{ busy, error, notes = [] }, setState] = useState<{ busy?: boolean; error?: string; notes?: string[] }>({});
   const seconds = player.hello.value?.checkSeconds;
   const diagnose = async (): Promise<void> => {
     if (busy) return;
     setState({ busy: true });
     player.follow();
-    setState({ error: (await player.request({ op: "diagnose" })).error });
+    setState(await player.request({ op: "diagnose" }));
   };
   return (
     <section aria-label="Diagnosis">
       <h2 class="eyebrow">Checks</h2>
-      <p class="live-note">
-        Compares members with each other, and a replica with its source. Hashing loads a server, so it runs{" "}
-        {seconds ? `every ${seconds % 60 ? `${seconds} s` : `${seconds / 60} min`}, and ` : "only "}when you ask.
+      <p class="live-note" id="live-cost">
+        Diagnose runs {seconds ? `every ${seconds % 60 ? `${seconds} s` : `${seconds / 60} min`}, and ` : "only "}when
+        you ask. {costOf(player.world)}
       </p>
-      <button type="button" class="playground-wide" aria-disabled={busy} onClick={() => void diagnose()}>
+      <button
+        type="button"
+        class="playground-wide"
+        aria-describedby="live-cost"
+        aria-disabled={busy}
+        onClick={() => void diagnose()}
+      >
         {busy ? "Diagnosing…" : "Diagnose"}
       </button>
       {error && (
@@ -59,14 +89,17 @@ export function Diagnose({ player }: { player: LivePlayer }): JSX.Element {
         </p>
       )}
       {diagnosesOf(player).map((diagnosis) => (
-        <Result key={nameOf(diagnosis)} diagnosis={diagnosis} time={player.timeOfDay(diagnosis.t)} />
+        <Result key={nameOf(diagnosis)} diagnosis={diagnosis} />
       ))}
+      <p class="live-note live-spared" role="status">
+        {notes.join(" ")}
+      </p>
     </section>
   );
 }
 
-function Result({ diagnosis, time }: { diagnosis: DiagnosisEvent; time: string }): JSX.Element {
-  const { verdict, cluster, text, keys = [], more = 0 } = diagnosis;
+function Result({ diagnosis }: { diagnosis: DiagnosisEvent }): JSX.Element {
+  const { verdict, cluster, text, cost, keys = [], more = 0 } = diagnosis;
   const [shown, moreRows] = useRows(keys, 2, 3);
   return (
     <div class={`live-result live-${verdict}`}>
@@ -74,7 +107,7 @@ function Result({ diagnosis, time }: { diagnosis: DiagnosisEvent; time: string }
         {signs[verdict]} {headline(diagnosis)}
       </h3>
       <p class="live-note">
-        {cluster} · reported at {time}
+        {cluster} · checked at {timeOf(diagnosis)}
       </p>
       <p>{sentence(text)}</p>
       {keys.length > 0 && (
@@ -100,6 +133,7 @@ function Result({ diagnosis, time }: { diagnosis: DiagnosisEvent; time: string }
           {moreRows && <tfoot>{moreRows}</tfoot>}
         </table>
       )}
+      {cost && <p class="live-note">{cost}</p>}
       {more > 0 && <p class="live-note">Not listed: {count(more, "more key")}.</p>}
     </div>
   );

@@ -5,7 +5,7 @@ import type { Observed } from "../../state/observed";
 import { sentence } from "../../state/tell-observed";
 import { upTo } from "../../state/timed";
 import { capitalised, clip, counterOf, listOf } from "../../state/words";
-import { isUp, type MemberState } from "../../state/world";
+import type { MemberState } from "../../state/world";
 import { Keys } from "../inspector/keys";
 import { productName } from "./banner";
 import { lagInWords, standingOf } from "./standing";
@@ -65,13 +65,13 @@ function MemberFacts({ world, member }: { world: Observed; member: MemberState }
     ["ID", process.id],
     ["Health", health?.state],
     ["Term", role?.term],
-    ["Leader, in its view", role && (role.leader ?? (role.role === "leader" ? name : "none"))],
+    ["Leader, in its view", role?.leader ?? (role?.role === "leader" ? name : role?.term ? "none" : undefined)],
     ["Voters", peers?.voters?.join(", ")],
     ["Commit index", log?.commit],
     ["Applied index", log?.applied],
   ];
   if (product === "etcd") {
-    facts.push(["Alarms", health?.alarms?.join(", ") ?? (isUp(member) ? "none" : undefined)]);
+    facts.push(["Alarms", health?.alarms?.join(", ") ?? (health && health.state !== "unknown" ? "none" : undefined)]);
     facts.push(["Database", health?.bytes && `${figure(health.bytes)} bytes`]);
   }
   return (
@@ -127,14 +127,18 @@ function Store({ player, cluster }: { player: LivePlayer; cluster: ClusterEvent 
   const silent = read.filter(({ process }) => process.status === "unreachable").map(({ name }) => name);
   const coverage = members.flatMap(({ name }) => world.coverage.get(name) ?? []);
   const leftOut = Math.max(0, ...coverage.map((covered) => covered.leftOut));
+  const hidden = coverage.find((covered) => covered.hidden)?.hidden;
+  const lagging = read.filter(({ name }) => world.health.get(name)?.behind).map(({ name }) => name);
   const held = Math.max(0, ...read.map(({ keys }) => keys.size));
   return (
     <section class="live-part" aria-label={`Keys of ${cluster.name}`}>
       <p class="eyebrow">Store · real {productName(cluster.product)}</p>
       <h2>
         {cluster.name}
-        {read.length > 0 && ` holds ${figure(held + leftOut)} ${held + leftOut === 1 ? "key" : "keys"}`}
+        {read.length > 0 &&
+          ` ${hidden ? "shows" : "holds"} ${figure(held + leftOut)} ${held + leftOut === 1 ? "key" : "keys"}`}
       </h2>
+      {hidden && <p class="callout repaired">There may be more: {sentence(hidden)}</p>}
       {leftOut > 0 && (
         <p class="callout repaired">
           Only {figure(held)} are shown, and {figure(leftOut)} are left out. The terminal can read any of them.
@@ -144,12 +148,15 @@ function Store({ player, cluster }: { player: LivePlayer; cluster: ClusterEvent 
         ({ member, why }) =>
           why && (
             <p key={member} class="callout repaired">
-              {member}’s keys may be out of date: {sentence(why)}
+              {member}: {sentence(why)}
+              {world.members.get(member)?.store && " Those shown may be out of date."}
             </p>
           ),
       )}
       <Changes player={player} cluster={cluster} />
-      {read.length > 0 && <Keys scene={scene} members={read} findings={[...world.findings.values()]} />}
+      {read.length > 0 && (
+        <Keys scene={scene} members={read} findings={[...world.findings.values()]} behind={lagging} />
+      )}
       {silent.length > 0 && <p class="footnote">The keys of {listOf(silent)} are as last heard.</p>}
       {unread.length > 0 && <p class="footnote">The keys of {listOf(unread)} have not been read.</p>}
     </section>

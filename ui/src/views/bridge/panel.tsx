@@ -16,7 +16,7 @@ export function Panel({ app, player }: { app: App; player: LivePlayer }): JSX.El
       <div class="story-text">
         <h1>Real clusters</h1>
         <ul class="playground-list live-targets">
-          {player.targets.value.map(({ product, address, clusters = [], problem }) => (
+          {player.targets.value.map(({ product, address, clusters = [], problem, notes = [] }) => (
             <li key={`${product} ${address}`}>
               <strong>{productName(product)}</strong> <code>{address}</code>
               <p class={!connected ? "muted" : problem ? "live-bad" : clusters.length > 0 ? "live-good" : "muted"}>
@@ -28,6 +28,12 @@ export function Panel({ app, player }: { app: App; player: LivePlayer }): JSX.El
                       ? `✓ Watching ${listOf(clusters)}`
                       : "Waiting for its first answer…"}
               </p>
+              {connected &&
+                notes.map((note) => (
+                  <p key={note} class="live-note">
+                    ? {note}
+                  </p>
+                ))}
             </li>
           ))}
         </ul>

@@ -50,7 +50,6 @@ function Rows({ world, cluster }: { world: Observed; cluster: ClusterEvent }): J
     <tbody>
       {members.map((member) => {
         const { name, log } = member;
-        const behind = log?.applied ? newest - log.applied : 0;
         return (
           <tr key={name} class={isUp(member) ? undefined : "live-stale"}>
             <th scope="row">
@@ -71,9 +70,7 @@ function Rows({ world, cluster }: { world: Observed; cluster: ClusterEvent }): J
                   <i style={{ width: width(log?.commit) }} />
                   <b style={{ width: width(log?.applied) }} />
                 </span>
-                <span>
-                  {!log?.applied ? "unknown" : !isUp(member) ? "last heard" : behind > 0 ? `${behind} behind` : "level"}
-                </span>
+                <span>{progressOf(world, member, members)}</span>
               </div>
             </td>
           </tr>
@@ -81,6 +78,17 @@ function Rows({ world, cluster }: { world: Observed; cluster: ClusterEvent }): J
       })}
     </tbody>
   );
+}
+
+/** Members are asked at different instants, so only the bridge can tell lag from a later answer. */
+function progressOf(world: Observed, member: MemberState, members: MemberState[]): string {
+  const { name, log } = member;
+  if (!log?.applied) return "unknown";
+  if (!isUp(member)) return "last heard";
+  const behind = world.health.get(name)?.behind;
+  if (behind) return `${behind} behind`;
+  const heard = members.filter((other) => isUp(other) && other.log);
+  return heard.length > 1 && heard.every((other) => other.log?.applied === log.applied) ? "level" : "no lag seen";
 }
 
 function Health({ world, member }: { world: Observed; member: MemberState }): JSX.Element {

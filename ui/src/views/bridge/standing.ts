@@ -12,7 +12,7 @@ export function standingOf(world: Observed, member: MemberState): [standing: str
   const health = world.health.get(name);
   const standing = peers?.learners?.includes(name)
     ? learnerOf(product)
-    : role?.role === "follower" && !role.leader
+    : role?.role === "follower" && role.term > 0 && !role.leader
       ? "no leader"
       : (role?.role ?? "answers");
   const progress = store?.revision ? `${product === "consul" ? "index" : "rev"} ${store.revision}` : undefined;

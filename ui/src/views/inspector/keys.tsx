@@ -20,9 +20,11 @@ interface KeysProps {
   findings: FindingEvent[];
   /** The selected write, whose keys are marked. */
   entry?: EntryEvent;
+  /** Those known to lag, where the members were not all read in one instant. */
+  behind?: string[];
 }
 
-export function Keys({ scene, members, findings, entry }: KeysProps): JSX.Element {
+export function Keys({ scene, members, findings, entry, behind }: KeysProps): JSX.Element {
   const [chosen, setChosen] = useState<string>();
   const keepsHistory = members[0]?.product === "etcd";
   const varies = (read: Reading): boolean => new Set(members.map(read)).size > 1;
@@ -63,7 +65,7 @@ export function Keys({ scene, members, findings, entry }: KeysProps): JSX.Elemen
   // A member can differ because it is wrong, or only because it has not caught up.
   const odd = findings.flatMap(({ members: named = [], repaired }) => (repaired ? [] : named));
   const furthest = Math.max(...members.map(({ log }) => log?.applied ?? 0));
-  const isBehind = ({ log }: MemberState): boolean => (log?.applied ?? 0) < furthest;
+  const isBehind = ({ name, log }: MemberState): boolean => behind?.includes(name) ?? (log?.applied ?? 0) < furthest;
   // A member that a check names is marked only where it differs from one that is not merely behind.
   const isOdd = (member: MemberState, read: Reading): boolean =>
     odd.includes(member.name) &&
