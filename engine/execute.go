@@ -14,18 +14,29 @@ const (
 	maxCommandEvents = 20_000_000
 	// The shell's work, in jobs and actions too, counts as events at this rate.
 	shellStepsPerEvent = 100
+	// Looking ahead visits every job, so Execute does not do it after each event.
+	eventsBetweenLooks = 64
 )
 
 // ErrStuck is a command that was interrupted because it showed no sign of ending.
 var ErrStuck = errors.New("the command was still running after 6 simulated hours; put `timeout SECONDS` before it")
 
 // overworked is ErrStuck in other words.
-type overworked struct{}
+type overworked string
 
 func (overworked) Is(target error) bool { return target == ErrStuck }
 
-func (overworked) Error() string {
-	return fmt.Sprintf("the command was still running at the limit of %d simulated events; shorten it, or lighten what runs beside it", maxCommandEvents)
+func (o overworked) Error() string { return string(o) }
+
+var errTooManyEvents = overworked(fmt.Sprintf(
+	"the command was still running at the limit of %d simulated events; shorten it, or lighten what runs beside it", maxCommandEvents))
+
+// undisturbedUntil is a time before which no command, job or action will do anything.
+func (r *Run) undisturbedUntil() time.Duration {
+	if r.operator.TrapsRunCommands() {
+		return 0
+	}
+	return min(r.shell.AsleepUntil(), r.console.NextAction())
 }
 
 // effort is the run's work so far, in events.
@@ -54,8 +65,9 @@ type Failure = shell.Failure
 // Execute runs a command to its end, with no standard input. An error is ErrStuck or ErrFull.
 func (r *Run) Execute(command string) (result Exchange, err error) {
 	r.console.Submit(command)
-	before := r.effort()
-	for limit := r.Now() + commandLimit; r.console.Busy(); {
+	limit, eventLimit := r.Now()+commandLimit, r.effort()+maxCommandEvents
+	ahead := forecast{run: r, eventLimit: eventLimit, timeLimit: limit, last: r.usage()}
+	for r.console.Busy() {
 		switch {
 		case r.console.Waiting() || !r.step(limit):
 			if full := r.Err(); full != nil {
@@ -64,12 +76,17 @@ func (r *Run) Execute(command string) (result Exchange, err error) {
 			limit, err = limit+time.Second, ErrStuck
 		case err != nil:
 			continue
-		case r.effort()-before > maxCommandEvents:
-			err = overworked{}
-		case !r.operator.ActionsPending() && r.shell.AsleepPast(limit): // no need to live through the hours
+		case r.effort() > eventLimit:
+			err = errTooManyEvents
+		case r.steps%eventsBetweenLooks != 0:
+			continue
+		case r.undisturbedUntil() > limit: // no need to live through the hours
 			err = ErrStuck
 		default:
-			continue
+			err = ahead.check()
+			if err == nil {
+				continue
+			}
 		}
 		r.console.Interrupt()
 	}

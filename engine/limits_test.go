@@ -97,6 +97,7 @@ func TestSubshellsGiveBackTheirVariables(t *testing.T) {
 func TestASleepPastTheLimitIsRefusedWithoutBeingLivedThrough(t *testing.T) {
 	for _, command := range []string{
 		"sleep 999999999", "sleep infinity", "timeout 999999999 sleep 999999999", "sleep 999999999 & wait", "sim load; sleep 7h",
+		"sim load --wait", "sim at 8h interrupt; sleep 9h",
 	} {
 		run := newRun(t, engine.Options{})
 		execute(t, run, "sim cluster etcd")

@@ -9,12 +9,17 @@ import (
 	"strings"
 
 	"raftarium/engine"
+	"raftarium/engine/internal/record"
 	"raftarium/engine/scenario"
 	"raftarium/engine/trace"
 )
 
-// A recording is held in memory, here and in a player. The page opens 256 MiB, which leaves room for the story.
-const maxTraceBytes = 192 << 20
+const (
+	// A recording is held in memory, here and in a player. The page opens 256 MiB, which leaves room for the story.
+	maxChunkBytes = 192 << 20
+	// This much of an ordinary trace fits in that once it is compressed.
+	maxTraceBytes = 1 << 30
+)
 
 // Recording is a story and the whole trace of its run.
 type Recording struct {
@@ -27,12 +32,6 @@ type Recording struct {
 	// Chunks are the trace. The first ends where the story's introduction does.
 	Chunks []Chunk `json:"chunks"`
 }
-
-// Chunk is a stretch of trace in JSON, which opens with a keyframe.
-type Chunk []byte
-
-// MarshalJSON writes it as it is.
-func (c Chunk) MarshalJSON() ([]byte, error) { return c, nil }
 
 // Story is a parsed scenario.
 type Story struct {
@@ -103,20 +102,20 @@ func parse(file string, content []byte) (*scenario.Scenario, Story, error) {
 
 // Record plays a file. Output that is not as the file expects is noted, and is no error.
 func Record(file string, content []byte) (*Recording, error) {
+	return recordWithin(file, content, maxChunkBytes)
+}
+
+// recordWithin compresses the chunks if they would take more than so many bytes.
+func recordWithin(file string, content []byte, size int) (*Recording, error) {
 	parsed, story, err := parse(file, content)
 	if err != nil {
 		return nil, err
 	}
-	run := engine.New(engine.Options{Trace: true, TraceLimit: maxTraceBytes})
+	collected := &collector{Recorder: record.NewRecorder(), plainBytes: size}
+	run := engine.New(engine.Options{Recorder: collected, TraceLimit: maxTraceBytes})
 	defer run.Close()
 	r := &Recording{Format: trace.Format, Story: story}
 	var exchanges []engine.Exchange
-	drain := func() {
-		_, sealed := run.Drain()
-		for _, chunk := range sealed {
-			r.Chunks = append(r.Chunks, chunk)
-		}
-	}
 	exited := false
 	for number, step := range story.Steps {
 		for i, command := range step.Commands {
@@ -131,13 +130,18 @@ func Record(file string, content []byte) (*Recording, error) {
 			}
 			exchanges = append(exchanges, exchange)
 			exited = exchange.Exited && story.Script
-			drain()
 		}
 		if number == 0 || number == len(story.Steps)-1 {
 			run.Cut()
 		}
 	}
-	drain()
+	if collected.size > size {
+		return nil, fmt.Errorf("%s: its trace is over the limit of %d MiB for a recording, even when compressed", file, size>>20)
+	}
+	if collected.zip != nil {
+		r.Format = compressedFormat
+	}
+	r.Chunks = collected.chunks
 	r.End, r.Digest = run.Now().Microseconds(), run.Digest()
 	r.Mismatches = MismatchesOf(parsed.Compare(exchanges))
 	return r, nil

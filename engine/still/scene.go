@@ -78,7 +78,11 @@ func (s *scene) fold(chunks []recording.Chunk, reach extent) error {
 	ended := 0
 	for _, chunk := range chunks {
 		var content struct{ Events []json.RawMessage }
-		if err := json.Unmarshal(chunk, &content); err != nil {
+		text, err := chunk.Open()
+		if err == nil {
+			err = json.Unmarshal(text, &content)
+		}
+		if err != nil {
 			return fmt.Errorf("its trace is damaged: %w", err)
 		}
 		for _, raw := range content.Events {

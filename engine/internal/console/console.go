@@ -26,9 +26,9 @@ type Console struct {
 	keyboard keyboard
 	history  history
 	current  *foreground
-	next     *sim.Timer // that will look at the keyboard
-	clicked  []string   // actions from outside that are waiting for their millisecond
-	actions  int        // scheduled and not yet begun
+	next     *sim.Timer      // that will look at the keyboard
+	clicked  []string        // actions from outside that are waiting for their millisecond
+	actions  []time.Duration // when each scheduled action is due, soonest first
 }
 
 // foreground is the command that has the terminal.
@@ -136,13 +136,15 @@ func (c *Console) EndInput() {
 
 // Schedule runs a script beside the foreground command at a time. A nil script interrupts it.
 func (c *Console) Schedule(at time.Duration, text string, script *shell.Script) error {
-	if c.actions >= maxPendingActions {
-		return fmt.Errorf("%d actions are already waiting", c.actions)
+	if len(c.actions) >= maxPendingActions {
+		return fmt.Errorf("%d actions are already waiting", len(c.actions))
 	}
-	c.actions++
+	at = max(at, sim.NextMillisecond(c.loop.Now()))
+	place, _ := slices.BinarySearch(c.actions, at+1)
+	c.actions = slices.Insert(c.actions, place, at)
 	scheduledAt := c.shell.Place()
-	c.loop.At(max(at, sim.NextMillisecond(c.loop.Now())), sim.PhaseAction, func() {
-		c.actions--
+	c.loop.At(at, sim.PhaseAction, func() {
+		c.actions = c.actions[1:]
 		if script == nil {
 			c.interrupt()
 		} else {
@@ -150,6 +152,14 @@ func (c *Console) Schedule(at time.Duration, text string, script *shell.Script) 
 		}
 	})
 	return nil
+}
+
+// NextAction is when the next scheduled action is due, or sim.Forever.
+func (c *Console) NextAction() time.Duration {
+	if len(c.actions) == 0 {
+		return sim.Forever
+	}
+	return c.actions[0]
 }
 
 func (c *Console) interrupt() {

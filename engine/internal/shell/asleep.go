@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"slices"
 	"time"
 
 	"raftarium/engine/internal/sim"
@@ -19,6 +18,12 @@ func (p *Process) Sleep(d time.Duration) {
 	p.Task.Sleep(d)
 }
 
+// JoinAfter waits for a task that will not end by itself before a time, and lets the shell know.
+func (p *Process) JoinAfter(earliest time.Duration, other *sim.Task) {
+	defer p.nap(earliest, nil)()
+	p.Task.Join(other)
+}
+
 func (p *Process) join(other *sim.Task) {
 	defer p.nap(p.Task.Now()+sim.Forever, other)()
 	p.Task.Join(other)
@@ -30,21 +35,36 @@ func (p *Process) nap(until time.Duration, on *sim.Task) (end func()) {
 	return func() { delete(naps, p.Task) }
 }
 
-// AsleepPast reports whether the foreground command and every job and action will do nothing but
-// sleep until after a time.
-func (s *Shell) AsleepPast(limit time.Duration) bool {
-	asleep := func(task *sim.Task) bool {
-		for range len(s.naps) + 1 { // jobs can wait for each other in a ring
-			n, ok := s.naps[task]
-			if !ok || n.until <= limit || task.Killed() {
-				return false
-			}
-			if task = n.on; task == nil {
-				break
-			}
-		}
-		return true
+// AsleepUntil is a time before which the foreground command and every job and action will do nothing
+// but sleep. It is 0 if one of them is awake.
+func (s *Shell) AsleepUntil() time.Duration {
+	if s.asides > 0 {
+		return 0
 	}
-	return s.asides == 0 && asleep(s.foregroundTask) &&
-		!slices.ContainsFunc(s.jobs, func(j *job) bool { return !j.task.Done() && !asleep(j.task) })
+	until := s.wakesAt(s.foregroundTask)
+	for _, j := range s.jobs {
+		if until == 0 {
+			break
+		}
+		if !j.task.Done() {
+			until = min(until, s.wakesAt(j.task))
+		}
+	}
+	return until
+}
+
+func (s *Shell) wakesAt(task *sim.Task) time.Duration {
+	until := sim.Forever
+	for range len(s.naps) + 1 { // jobs can wait for each other in a ring
+		n, ok := s.naps[task]
+		if !ok || task.Killed() {
+			return 0
+		}
+		until = min(until, n.until)
+		if n.on == nil {
+			break
+		}
+		task = n.on
+	}
+	return until
 }

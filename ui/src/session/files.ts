@@ -43,8 +43,10 @@ export async function readOrigin(engine: Engine, name: string, content: Blob): P
 
 async function readReel(name: string, content: Blob): Promise<Reel> {
   try {
-    const { readRecording } = await import("./recording");
-    return new Reel(await readRecording(content));
+    const { readRecording, readChunk } = await import("./recording");
+    const reel = new Reel(await readRecording(content));
+    reel.decompress = (chunk) => readChunk(chunk, reel.recording.end);
+    return reel;
   } catch (error) {
     throw new Error(`${name}: ${error instanceof SyntaxError ? "it is not JSON, or is cut short" : reasonOf(error)}`);
   }

@@ -1,7 +1,9 @@
 import { readFileSync } from "node:fs";
 import { deflateSync, gunzipSync, gzipSync } from "node:zlib";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
+import { Run } from "../sources/run";
 import { library, loadEngine } from "../testing/engine";
+import { picture } from "../testing/picture";
 import { App } from "./app";
 import { readJSON } from "./bounded";
 import { nameFor, readOrigin } from "./files";
@@ -29,6 +31,35 @@ test("a recording of format 1 plays to its end", async () => {
   expect(textOf(stage)).toMatch(/SUCCESS[\s\S]*鍵\ntwo words/);
 });
 
+const compressed = (chunks) =>
+  JSON.stringify({
+    ...recording,
+    format: 2,
+    chunks: chunks.map((chunk) => gzipSync(JSON.stringify(chunk)).toString("base64")),
+  });
+
+test("a compressed recording plays and rewinds as a plain one does", async () => {
+  const seen = [];
+  for (const content of [JSON.stringify(recording), compressed(recording.chunks)]) {
+    const { reel } = await readOrigin(engine, "a.json", new Blob([content]));
+    const run = new Run(reel);
+    await run.replay([{ t: 0, op: "step", step: 0, commands: reel.commands }], recording.end, () => true);
+    const chunk = vi.spyOn(reel, "chunk");
+    const early = picture(await run.tape.worldAt(1000), 1000);
+    seen.push({ early, terminal: run.history.terminal, end: run.end, reread: chunk.mock.calls.length });
+  }
+  expect(seen[0].end).toBeGreaterThanOrEqual(recording.end);
+  expect(seen[1]).toEqual({ ...seen[0], reread: 1 });
+});
+
+test("a damaged compressed chunk is named", async () => {
+  const late = { format: 1, events: [{ t: recording.end + 1, type: "exit" }] };
+  for (const content of [compressed([late]), compressed([7]), JSON.stringify({ ...recording, chunks: ["?"] })]) {
+    const { reel } = await readOrigin(engine, "a.json", new Blob([content]));
+    await expect(reel.chunk(0)).rejects.toThrow("a chunk of the trace is damaged");
+  }
+});
+
 test("a story in UTF-16 plays as it does in UTF-8, and its source is text", async () => {
   const { source } = recording.story;
   const stage = await played("a.md", Buffer.from(source, "utf16le"));
@@ -45,7 +76,7 @@ test("the tab's storage of format 1 opens with its branches", async () => {
 test("a newer format says to upgrade", async () => {
   expect(() => readSaved({ format: 2 })).toThrow("upgrade");
   await expect(fromLink("run=2.x")).rejects.toThrow("upgrade");
-  await expect(readOrigin(engine, "a.json", new Blob(['{"format":2}']))).rejects.toThrow("upgrade");
+  await expect(readOrigin(engine, "a.json", new Blob(['{"format":3}']))).rejects.toThrow("upgrade");
 });
 
 test("a stream is dropped at its limit", async () => {

@@ -1,16 +1,20 @@
 // Checks a recording that comes from outside.
 import * as v from "valibot";
 import { type Recording, traceFormat } from "../generated/protocol";
-import { gunzipped } from "../sources/bytes";
-import { readJSON } from "./bounded";
+import { fromBase64, gunzipped } from "../sources/bytes";
+import { OverLimit, readJSON } from "./bounded";
 
 const maxRecordingBytes = 256 << 20;
 
 const maxDays = 30;
 
+/** Format 2 is a recording whose chunks are compressed. */
+const newestFormat = 2;
+
 const [text, number] = [v.string(), v.number()];
 const time = v.pipe(number, v.minValue(0), v.maxValue(maxDays * 86_400_000_000));
 const event = v.object({ t: time, type: text, repeat: v.optional(v.tuple([time, time])) });
+const chunk = v.object({ format: v.literal(traceFormat), events: v.array(event) });
 const schema = v.object({
   story: v.object({
     name: text,
@@ -24,7 +28,7 @@ const schema = v.object({
   end: time,
   digest: text,
   mismatches: v.optional(v.array(v.object({ step: number, command: v.optional(number), line: number, diff: text, cause: v.optional(text) }))),
-  chunks: v.array(v.object({ format: v.literal(traceFormat), events: v.array(event) })),
+  chunks: v.array(v.lazy((item) => (typeof item === "string" ? text : chunk))),
 });
 
 /** It throws the reason that the file is no use. */
@@ -33,15 +37,31 @@ export async function readRecording(content: Blob): Promise<Recording> {
     throw new Error(`it is over the limit of ${maxRecordingBytes >> 20} MiB for a recording`);
   const data = await readJSON((await gunzipped(content)).body ?? content.stream(), maxRecordingBytes);
   if (!v.is(v.object({ format: number }), data)) throw new Error("it is not a Raftarium recording");
-  if (data.format > traceFormat)
+  if (data.format > newestFormat)
     throw new Error(
       `it is a recording in format ${data.format}, from a newer release of Raftarium; upgrade to open it`,
     );
   const { success, output, issues } = v.safeParse(schema, data, { abortEarly: true });
   if (!success) throw new Error(`it is not a Raftarium recording: its ${v.getDotPath(issues[0])} is not valid`);
-  // A player would wait for such an event for ever.
-  const isLate = ({ t, repeat: [count, every] = [1, 0] }: v.InferOutput<typeof event>): boolean =>
-    t + (count - 1) * every > output.end;
-  if (output.chunks.some(({ events }) => events.some(isLate))) throw new Error("it has an event after its end");
+  if (output.chunks.some((item) => typeof item !== "string" && goesPast(item, output.end)))
+    throw new Error("it has an event after its end");
   return data as Recording;
+}
+
+/** A compressed chunk is checked when it is played, since all of them together may not fit in memory. */
+export async function readChunk(compressed: string, end: number): Promise<unknown> {
+  let data: unknown;
+  try {
+    const stream = new Blob([fromBase64(compressed)]).stream().pipeThrough(new DecompressionStream("gzip"));
+    data = await readJSON(stream, maxRecordingBytes);
+  } catch (error) {
+    if (error instanceof OverLimit) throw new Error(`a chunk of the trace is too long: ${error.message}`);
+  }
+  if (!v.is(chunk, data) || goesPast(data, end)) throw new Error("a chunk of the trace is damaged");
+  return data;
+}
+
+/** A player would wait for ever for an event after the end. */
+function goesPast({ events }: v.InferOutput<typeof chunk>, end: number): boolean {
+  return events.some(({ t, repeat: [count, every] = [1, 0] }) => t + (count - 1) * every > end);
 }

@@ -1,6 +1,7 @@
 import type { EngineRequest, Mismatch, Recording, TraceEvent } from "../generated/protocol";
 import { isIdle } from "../state/world";
-import { type Answer, reasonOf, Unfetched } from "./engine";
+import { fromBase64, gunzipped } from "./bytes";
+import { type Answer, type Chunk, reasonOf, Unfetched } from "./engine";
 
 type FoldedEvent = TraceEvent & { repeat?: [count: number, every: number] };
 
@@ -9,6 +10,8 @@ const mostEventsInChunk = 2_000_000;
 /** A recording, whose later chunks may still be to fetch. */
 export class Reel {
   readonly commands: string[];
+  /** Reads a compressed chunk. A recording from outside replaces this with a reader that checks it. */
+  decompress = async (chunk: string): Promise<unknown> => (await gunzipped(new Blob([fromBase64(chunk)]))).json();
   private later?: Promise<unknown[]>;
 
   /** Commands past `idleAfter` are not played: their time passes with the terminal idle. */
@@ -22,13 +25,19 @@ export class Reel {
 
   async chunk(index: number): Promise<TraceEvent[] | undefined> {
     const { chunks } = this.recording;
-    if (index < chunks.length) return unfold(chunks[index]);
+    const held = chunks[index];
+    if (index < chunks.length) return unfold(typeof held === "string" ? await this.decompress(held) : held);
     this.later ??= this.fetchRest().catch((error: unknown) => {
       this.later = undefined;
       throw new Unfetched(reasonOf(error));
     });
     const chunk = (await this.later)[index - chunks.length];
     return chunk === undefined ? undefined : unfold(chunk);
+  }
+
+  /** Whether it is too long for its events to be kept once they have been played. */
+  get isCompressed(): boolean {
+    return typeof this.recording.chunks[0] === "string";
   }
 }
 
@@ -37,6 +46,7 @@ export class Playback {
   private events: TraceEvent[] = [];
   private position = 0;
   private chunksRead = 0;
+  private chunksSealed = 0;
   private now = 0;
   private submitted = 0;
   private started = 0;
@@ -67,6 +77,7 @@ export class Playback {
         .map((text) => text.split("\n", 1))
         .join("\n"),
       events,
+      chunks: this.seal(),
       digest: recording.digest,
       mismatches: recording.mismatches?.filter((mismatch) => this.hasReached(mismatch)),
     };
@@ -77,6 +88,16 @@ export class Playback {
     if (command !== undefined) return command < this.ended;
     const stepsSoFar = this.reel.recording.story.steps.slice(0, step + 1);
     return stepsSoFar.flatMap(({ commands = [] }) => commands).length <= this.ended;
+  }
+
+  /** The chunks that have been played since the last call, which the tape need no longer hold. */
+  private seal(): Chunk[] {
+    const chunks: Chunk[] = [];
+    while (this.reel.isCompressed && this.chunksSealed < this.chunksRead - 1) {
+      const index = this.chunksSealed++;
+      chunks.push(async () => (await this.reel.chunk(index)) ?? []);
+    }
+    return chunks;
   }
 
   /** It stops where the engine's Advance would. */

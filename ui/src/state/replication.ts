@@ -99,3 +99,16 @@ export function pairings(world: World, replica: Replica): Pairing[] {
 export function differs({ source, copy }: Pairing): boolean {
   return source?.value !== copy?.value;
 }
+
+export type Decision = Pick<DecisionEvent, "action" | "index">;
+
+/** What a pass did with each key. Over a long listing, it reports the unchanged keys that it skips only as a count. */
+export function decisionsOf(pass: Pass | undefined, pairs: Pairing[]): Map<string, Decision> {
+  const decisions = new Map<string, Decision>();
+  for (const { key, source } of pairs) {
+    if (pass?.start.unchanged && source && source.revision <= pass.start.checkpoint)
+      decisions.set(key, { action: "skip", index: source.revision });
+  }
+  for (const decision of pass?.decisions ?? []) decisions.set(decision.key, decision);
+  return decisions;
+}

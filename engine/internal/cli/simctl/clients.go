@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/pflag"
 
@@ -31,6 +32,8 @@ type background struct {
 	name, kind string
 	program    workload.Program
 	task       *sim.Task
+	// busyUntil is when a load stops sending. It is 0 for other clients, which may end at any time.
+	busyUntil time.Duration
 }
 
 // clientFlags are those that every background client takes.
@@ -102,26 +105,38 @@ func (c *call) clientName(kind string) (string, error) {
 }
 
 // launch runs a program on a task of its own. It takes the place of an ended one of its name.
-func (c *call) launch(f clientFlags, name, kind string, program workload.Program) error {
+func (c *call) launch(f clientFlags, b *background) error {
 	start := c.World.Loop.Go
 	if *f.wait {
 		start = c.Task.Go
 	}
 	var failure error
-	b := &background{name, kind, program, start(func(task *sim.Task) {
-		if failure = program.Run(task); failure != nil {
-			c.Errorf("%s: %v\n", name, failure)
+	b.task = start(func(task *sim.Task) {
+		if failure = b.program.Run(task); failure != nil {
+			c.Errorf("%s: %v\n", b.name, failure)
 		}
-	})}
-	c.clients = append(slices.DeleteFunc(c.clients, func(old *background) bool { return old.name == name }), b)
+	})
+	c.clients = append(slices.DeleteFunc(c.clients, func(old *background) bool { return old.name == b.name }), b)
 	if !*f.wait {
 		return nil
 	}
 	defer func() { b.task.Terminate(c.Task.Forced) }()
-	if c.Task.Join(b.task); failure != nil {
+	c.JoinAfter(b.busyUntil, b.task)
+	if failure != nil {
 		return errSilent
 	}
 	return nil
+}
+
+// LoadedUntil is when the first of the running loads ends by itself. It is 0 if none is running.
+func (o *Operator) LoadedUntil() (until time.Duration) {
+	for _, b := range o.clients {
+		running := b.busyUntil > 0 && !b.task.Done() && !b.task.Paused()
+		if running && (until == 0 || b.busyUntil < until) {
+			until = b.busyUntil
+		}
+	}
+	return until
 }
 
 func (o *Operator) client(name string) *background {

@@ -38,7 +38,7 @@ func defineHolder(flags *pflag.FlagSet) action {
 			return err
 		}
 		plan.Log = c.Out
-		return c.launch(common, plan.Name, "holder", c.Workshop.Holder(plan))
+		return c.launch(common, &background{name: plan.Name, kind: "holder", program: c.Workshop.Holder(plan)})
 	}
 }
 

@@ -55,7 +55,7 @@ func defineLoad(flags *pflag.FlagSet) action {
 		if plan.Target, err = c.target(common, "load", ""); err != nil {
 			return err
 		}
-		return c.launch(common, plan.Name, "load", c.Workshop.Load(plan))
+		return c.launch(common, &background{name: plan.Name, kind: "load", program: c.Workshop.Load(plan), busyUntil: c.Task.Now() + plan.Duration})
 	}
 }
 

@@ -72,15 +72,13 @@ func (o *Operator) schedule(when time.Duration, text string, script *shell.Scrip
 	}
 	err := o.Schedule(when, text, script)
 	if err == nil {
-		o.actions, o.lastAction = o.actions+1, max(o.lastAction, when, sim.NextMillisecond(o.World.Loop.Now()))
+		o.actions++
 	}
 	return err
 }
 
-// ActionsPending reports whether anything that was scheduled, or left to a trap, may still be to come.
-func (o *Operator) ActionsPending() bool {
-	return o.trapsRun || o.actions > 0 && o.lastAction >= o.World.Loop.Now()
-}
+// TrapsRunCommands reports whether a trap has been given a command, which may then run at any time.
+func (o *Operator) TrapsRunCommands() bool { return o.trapsRun }
 
 // commandText takes one argument as a shell line, and several as the words of a command. A verb
 // needs no `sim` before it.

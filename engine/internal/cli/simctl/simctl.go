@@ -21,13 +21,12 @@ import (
 
 // Operator carries out the verbs on one run.
 type Operator struct {
-	World      *member.World
-	Checker    *check.Checker
-	Files      shell.Files
-	actions    int  // ever scheduled
-	trapsRun   bool // some trap has been given a command
-	lastAction time.Duration
-	booting    map[string]*implicitBoot // by product
+	World    *member.World
+	Checker  *check.Checker
+	Files    shell.Files
+	actions  int                      // ever scheduled
+	trapsRun bool                     // some trap has been given a command
+	booting  map[string]*implicitBoot // by product
 	// Schedule runs a script beside the foreground command at a time. A nil script interrupts it.
 	Schedule func(at time.Duration, text string, script *shell.Script) error
 	// SeedFixed makes `sim seed` yield to a seed given from outside.

@@ -1,9 +1,8 @@
 import type { JSX } from "preact";
-import type { DecisionEvent } from "../../generated/protocol";
 import type { Scene } from "../../session/deck";
 import type { Player } from "../../session/player";
 import type { Selection } from "../../session/selection";
-import { differs, isMirror, type Pairing, type Pass, pairings, type Replica } from "../../state/replication";
+import { type Decision, decisionsOf, differs, isMirror, type Pairing, type Pass, pairings, type Replica } from "../../state/replication";
 import { clip, count } from "../../state/words";
 import { useRows } from "./rows";
 
@@ -27,9 +26,10 @@ export function ReplicaDetails({
 }): JSX.Element {
   const mirror = isMirror(replica);
   const pass = chosenPass(replica, player.selection.value);
-  const decisions = new Map(pass?.decisions.map((decision) => [decision.key, decision]));
   const held = pairings(scene.world, replica);
-  const gone = [...decisions.keys()].filter((key) => !held.some((pair) => pair.key === key));
+  const decisions = decisionsOf(pass, held);
+  const heldKeys = new Set(held.map(({ key }) => key));
+  const gone = [...decisions.keys()].filter((key) => !heldKeys.has(key));
   const rows = [...held, ...gone.map((key): Pairing => ({ key }))].sort(
     (a, b) => Number(differs(b)) - Number(differs(a)) || a.key.localeCompare(b.key, "en", { numeric: true }),
   );
@@ -93,7 +93,7 @@ export function ReplicaDetails({
   );
 }
 
-function headline(rows: Pairing[], decisions: Map<string, DecisionEvent>): string {
+function headline(rows: Pairing[], decisions: Map<string, Decision>): string {
   const wrong = rows.filter(differs);
   const skipped = wrong.filter(
     ({ key, source }) => decisions.get(key)?.action === "skip" && decisions.get(key)?.index === source?.revision,
