@@ -1,9 +1,8 @@
 import { readFileSync } from "node:fs";
 import type { Page, WebSocketRoute } from "@playwright/test";
 import { test } from "./bridge-fixtures";
-import { expect, test as plainTest } from "./fixtures";
+import { expect, test as plainTest, stored } from "./fixtures";
 
-const stored = (page: Page) => page.evaluate(() => JSON.stringify([{ ...sessionStorage }, { ...localStorage }]));
 const region = (page: Page, name: string) => page.getByRole("region", { name, exact: true });
 
 test("a real etcd is watched through an election, a restart and a dropped socket", async ({ page, real, bridge }) => {
@@ -187,6 +186,8 @@ test("a clone runs in the simulator, and asks before its data leaves the page", 
   await site.idle();
   await site.run("echo branched");
   await expect(page.getByLabel("Branch")).toBeVisible();
+  expect(await stored(page)).not.toMatch(/hunter2|rehearsed|branched/);
+  await site.button("Keep in this browser").click();
   await page.reload();
   await expect(site.log).toContainText("branched");
   await site.menu("Save run");
@@ -196,7 +197,7 @@ test("a clone runs in the simulator, and asks before its data leaves the page", 
   await site.button("Share").click();
   await site.expectAccessible();
   await refuse();
-  expect([downloads, new URL(page.url()).hash]).toEqual([[], ""]);
+  expect([downloads, new URL(page.url()).hash]).toEqual([[], expect.stringMatching(/^#my=\w+$/)]);
 
   await site.menu("Save run");
   const saving = page.waitForEvent("download");

@@ -15,6 +15,20 @@ export const raftarium = (...args: string[]) => execFileSync(binary, args, { enc
 export const namesIn = (folder: string) =>
   readdirSync(inRepository(`scenarios/${folder}`)).map((file) => file.replace(/\.md$/, ""));
 
+/** All that a page's origin has stored, in every kind of storage, as one text. */
+export const stored = (page: Page) =>
+  page.evaluate(async () => {
+    const settled = (request) => new Promise((done) => (request.onsuccess = () => done(request.result)));
+    const records = [];
+    for (const { name } of await indexedDB.databases()) {
+      const database = await settled(indexedDB.open(name));
+      for (const store of database.objectStoreNames)
+        records.push(await settled(database.transaction(store).objectStore(store).getAll()));
+      database.close();
+    }
+    return JSON.stringify([{ ...sessionStorage }, { ...localStorage }, records, history.state]);
+  });
+
 export function drive(page: Page, url: string) {
   const input = page.getByRole("textbox", { name: "Terminal" });
   const log = page.getByRole("log");

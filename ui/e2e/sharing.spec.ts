@@ -70,7 +70,7 @@ test("a reload keeps the story's place, the branches and what was being typed", 
   await expect(site.log).not.toContainText("mine");
 
   await site.turnTo("election");
-  await site.menu("Bring back the earlier run");
+  await site.button("Bring it back").click();
   await page.getByLabel("Branch").selectOption("1");
   await expect(site.log).toContainText("SUCCESS");
 });

@@ -30,7 +30,7 @@ test("a run outlives its worker, and a command that kills it is left out", async
   expect(await site.run("etcdctl get k")).toBe("k\nkept\n");
 });
 
-test("a run whose replay crashed the tab is put aside, and can be tried again", async ({ site, page }) => {
+test("a run whose replay crashed the tab is not opened, and can be tried again", async ({ site, page }) => {
   await site.open();
   await site.run("etcdctl put k kept");
   // A crash leaves the mark that a replay sets, since no event tells of it.

@@ -1,15 +1,24 @@
-import { batch, signal } from "@preact/signals";
+import { batch, computed, signal } from "@preact/signals";
 import type { Story } from "../generated/protocol";
 import { type Engine, failureOf, reasonOf, Unavailable } from "../sources/engine";
 import { type Library, twinSuffix } from "../sources/library";
 import { Comparison } from "./comparison";
 import { findProblems, type Problem, parse, readOrigin, type ScenarioFile } from "./files";
 import { fromLink, isLink } from "./link";
+import { fromFile, isRunFile } from "./my-runs/file";
+import type { Source } from "./my-runs/keeper";
+import { MyRuns } from "./my-runs/my-runs";
+import { addressOf, idIn, newId, type RunRecord } from "./my-runs/record";
+import { hasDraft } from "./my-runs/work";
+import type { Place } from "./places";
 import type { Player } from "./player";
 import type { Reading } from "./reading";
+import { holdsRealData } from "./real";
+import { replayNews } from "./replay-news";
 import type { Saved } from "./saved";
 import { type Origin, Stage } from "./stage";
 import { takeBridgeFragment } from "./token";
+import { Visit } from "./visit";
 
 const twoDatacenters = "sim cluster consul dc1 --members s1,s2,s3; sim cluster consul dc2 --members r1,r2,r3";
 
@@ -24,6 +33,7 @@ export const playgrounds = [
 ];
 
 export const comparePrefix = "compare=";
+const playgroundPrefix = "playground=";
 
 export interface Notice {
   text: string;
@@ -33,25 +43,40 @@ export interface Notice {
   action?: { label: string; run: () => void };
 }
 
+/** A request to show something. A slow one gives way to a later one. */
+interface Opening {
+  /** The key of the history's entry that it is for. */
+  key: string;
+  /** Where the reader left that entry. */
+  place?: Place;
+}
+
+interface FileOptions {
+  /** The file was made from a run with real data. */
+  real?: boolean;
+  /** Called just before the file takes the present run's place, and so never if it cannot be read. */
+  onReplace?: () => void;
+}
+
+const missingRun =
+  "This address names a run in My runs, which this browser does not hold. The run was made in another browser, or deleted, or it held real data and was not kept. To pass a run on, use Share or Download.";
+
 /** The page's state, apart from any one run. */
 export class App {
+  readonly visit = signal<Visit | undefined>(undefined);
   /** What is on show: one run, or two side by side. */
-  readonly shown = signal<Stage | Comparison | undefined>(undefined);
+  readonly shown = computed(() => this.visit.value?.shown);
+  /** Set while real clusters are on show, to the visit that shows them. There is then no stage to save or share. */
+  readonly bridged = computed(() => (this.shown.value ? undefined : this.visit.value));
   /** A saved run that is being replayed, and is not yet on show. */
   readonly arriving = signal<Stage | undefined>(undefined);
-  /** Set while real clusters are on show, to a number that differs for each visit. There is then no stage to save or share. */
-  readonly bridged = signal<number | undefined>(undefined);
   readonly catalogue = signal<Story[]>([]);
   readonly notice = signal<Notice | undefined>(undefined);
   readonly dialog = signal<"gallery" | "sandbox" | "editor" | "share" | "export" | "hunt" | "keys" | undefined>(
     undefined,
   );
-  /** The last run with the reader's own work in it that something else replaced. */
-  aside?: Saved;
-  /** The step at which the reader left each story, by its path. */
-  private readonly places = new Map<string, number>();
-  /** Counts requests to open something, so that a slow one gives way to a later one. */
-  private openings = 0;
+  readonly myRuns = new MyRuns();
+  private latestOpening?: Opening;
 
   constructor(
     readonly engine: Engine,
@@ -63,8 +88,7 @@ export class App {
   }
 
   get players(): Player[] {
-    const shown = this.shown.value;
-    return (shown instanceof Comparison ? shown.sides : shown ? [shown] : []).map(({ player }) => player);
+    return playersOf(this.shown.value);
   }
 
   async start(): Promise<void> {
@@ -80,20 +104,15 @@ export class App {
     return reel !== undefined && this.catalogue.value.some(({ path }) => path === story?.path);
   }
 
-  /** Opens what a URL's fragment names: a story, two side by side, a shared run, or with nothing the playground. */
-  async open(fragment: string, returning = false): Promise<void> {
-    const opening = ++this.openings;
-    if (takeBridgeFragment(fragment)) return void this.present(undefined, opening);
-    const compared = fragment.startsWith(comparePrefix) ? fragment.slice(comparePrefix.length) : undefined;
+  /** Opens what a URL's fragment names. If that cannot be opened, it says why, and what is on show stays. */
+  async open(fragment: string, entry?: Opening): Promise<void> {
+    const opening = this.begin(entry);
     try {
-      if (this.library.has(fragment)) await this.openStory(await this.recorded(fragment), opening, returning);
-      else if (compared && this.library.has(compared + twinSuffix)) await this.compare(compared, opening);
-      else if (isLink(fragment)) await this.restore(await fromLink(fragment));
-      else if (fragment === "") await this.openPlayground();
-      else throw new Error(`No story${compared ? " with a twin" : ""} is named “${compared ?? fragment}”.`);
-      if (!this.shown.value && !this.arriving.value && opening >= this.openings - 1) await this.openInstead();
+      await this.openNamed(fragment, opening);
+      await this.openInstead(opening);
     } catch (error) {
-      await this.openInstead();
+      await this.openInstead(opening);
+      if (opening !== this.latestOpening) return;
       this.notice.value = isLink(fragment)
         ? { text: `This link cannot be opened: ${reasonOf(error)}.`, bad: true }
         : {
@@ -105,18 +124,21 @@ export class App {
   }
 
   /** With no command it opens the recorded one, which needs no engine. */
-  async openPlayground(command?: string): Promise<void> {
-    const opening = ++this.openings;
+  async openPlayground(command?: string, opening = this.begin()): Promise<void> {
     const reel = command ? undefined : await this.library.playground();
-    const stage = this.newStage({ reel });
-    await stage.player.input({ op: "submit", text: command ?? reel?.commands[0] ?? "" });
-    await stage.player.fastForward();
-    if (stage.player.inputs.value.length > 0) this.present(stage, opening);
+    const version = playgrounds.find((known) => known.command === command)?.version;
+    const home = reel ? "" : version && playgroundPrefix + version;
+    await this.startCluster(command ?? reel?.commands[0] ?? "", { reel }, opening, { home });
+  }
+
+  /** Opens a cluster of the reader's own design. */
+  openBuiltCluster(command: string): Promise<void> {
+    return this.startCluster(command, {}, this.begin(), { name: "Built cluster" });
   }
 
   /** Runs a copy of real clusters to its end, and shows it as a playground. It throws if the copy cannot be read. */
   async openClone(scenario: string): Promise<boolean> {
-    const opening = ++this.openings;
+    const opening = this.begin();
     const { steps } = await parse(this.engine, "clone.t", new Blob([scenario]));
     const stage = this.newStage({ real: true });
     await stage.player.perform(
@@ -125,21 +147,30 @@ export class App {
     );
     await stage.player.fastForward();
     stage.player.setPlaying(true);
-    return this.present(stage, opening);
+    return this.present(stage, opening, {});
   }
 
-  async openStory(origin: Origin, opening = ++this.openings, returning = false): Promise<void> {
-    const stage = this.newStage(origin);
-    const step = (returning && this.places.get(origin.story?.path ?? "")) || 0;
-    if (this.present(stage, opening)) await stage.reading?.goTo(step, { instantly: true });
+  /** Opens a story at its start. */
+  async openStory(origin: Origin): Promise<void> {
+    const stage = await this.presentStory(origin, this.begin());
+    await stage?.reading?.goTo(0, { instantly: true });
   }
 
-  /** Opens a scenario file or a recording. One that cannot be read leaves the present run as it is. */
-  async openFile(name: string, content: Blob, real?: boolean): Promise<boolean> {
+  /** Opens a scenario file, a recording or a run's file. One that cannot be read leaves the present run as it is. */
+  async openFile(name: string, content: Blob, { real, onReplace }: FileOptions = {}): Promise<boolean> {
+    const opening = this.begin();
     try {
-      void this.openStory({ ...(await readOrigin(this.engine, name, content)), real });
+      if (await isRunFile(content)) {
+        const { run, name: runName } = await fromFile(name, content);
+        await this.restore(run, opening, { name: runName, record: await this.myRuns.find(run) });
+      } else {
+        const origin = await readOrigin(this.engine, name, content);
+        const stage = await this.presentStory({ ...origin, real: real || origin.real }, opening, onReplace);
+        void stage?.reading?.goTo(0, { instantly: true });
+      }
       return true;
     } catch (error) {
+      await this.openInstead(opening);
       this.notice.value = { text: error instanceof Unavailable ? failureOf(error, false) : reasonOf(error), bad: true };
       return false;
     }
@@ -159,30 +190,108 @@ export class App {
   }
 
   /** Replays a saved run, and shows it unless that is cancelled. It throws if its story cannot be read. */
-  async restore(saved: Saved): Promise<void> {
-    const opening = ++this.openings;
-    const stage = this.newStage({ ...(await this.originOf(saved)), real: saved.real });
+  async restore(saved: Saved, opening = this.begin(), source: Source = {}): Promise<void> {
+    const stage = this.newStage({ ...(await this.originOf(saved)), real: holdsRealData(saved) || undefined });
+    if (opening !== this.latestOpening) return stage.player.close();
     this.arriving.value?.player.close();
     this.arriving.value = stage;
     const restored = await stage.restore(saved);
-    const digest = restored && saved.digest ? (await stage.player.ask({ op: "digest" }))?.digest : undefined;
+    const news = restored ? await replayNews(saved, stage.player) : undefined;
     if (this.arriving.value === stage) this.arriving.value = undefined;
-    if (!restored) stage.player.close();
-    else if (!this.present(stage, opening)) return;
-    else if (stage.player.revival) this.notice.value = { text: stage.player.revival.news, bad: true };
-    else if (saved.digest && saved.digest !== digest) {
+    if (!restored) return stage.player.close();
+    // A corrected model may take longer over the same commands, and the last of them must still run.
+    stage.resume({ ...saved, running: saved.running || (news?.outdated && stage.player.busyAtEnd) });
+    if (!this.present(stage, opening, source)) return;
+    if (news) this.notice.value = news;
+    else if (hasDraft(saved) && !opening.place?.editing) {
+      const run = (): void => void this.openDraft(stage);
       this.notice.value = {
-        text: `This replay differs from the run that was shared, probably because another release of Raftarium made the link. The commands are the same, but what they did may not be. The link’s digest is ${saved.digest.slice(0, 12)}…, and this run’s is ${digest?.slice(0, 12)}….`,
-        bad: true,
+        text: "This run has a draft that has not been run.",
+        action: { label: "Open the draft", run },
       };
     }
   }
 
+  /** Deletes a record of My runs, and takes its run off the screen. It throws if the storage will not let it go. */
+  async deleteRun({ id, home }: RunRecord): Promise<void> {
+    const visit = this.visit.value;
+    const onShow = visit?.keepers.some((keeper) => keeper.id.value === id);
+    await this.myRuns.remove(id);
+    if (!visit || !onShow || visit !== this.visit.value) return;
+    visit.abandon(id);
+    await this.open(visit.shown instanceof Comparison ? visit.address : (home ?? ""), { key: visit.key });
+  }
+
+  private begin(opening: Opening = { key: newId() }): Opening {
+    this.latestOpening = opening;
+    // The run on show may be the one that is about to be read back.
+    this.visit.value?.save();
+    return opening;
+  }
+
+  private async openNamed(fragment: string, opening: Opening): Promise<void> {
+    const id = idIn(fragment);
+    const compared = fragment.startsWith(comparePrefix) ? fragment.slice(comparePrefix.length) : undefined;
+    const playground = playgrounds.find(({ version }) => fragment === playgroundPrefix + version);
+    if (takeBridgeFragment(fragment)) this.present(undefined, opening, { home: "bridge" });
+    else if (this.library.has(fragment)) await this.openListed(fragment, opening);
+    else if (compared && this.library.has(compared + twinSuffix)) await this.compare(compared, opening);
+    else if (isLink(fragment))
+      await this.restore(opening.place?.run ?? (await fromLink(fragment)), opening, { home: fragment });
+    else if (id !== undefined) await this.openRecord(id, opening);
+    else if (fragment === "" || playground) await this.openPlayground(playground?.command, opening);
+    else throw new Error(`No story${compared ? " with a twin" : ""} is named “${compared ?? fragment}”.`);
+  }
+
+  private async openListed(name: string, opening: Opening): Promise<void> {
+    const origin = await this.recorded(name);
+    const left = opening.place?.run;
+    if (left && left.story?.source === origin.story?.source) return this.restore(left, opening, { home: name });
+    const stage = this.newStage(origin);
+    if (this.present(stage, opening, { home: name })) await stage.reading?.goTo(0, { instantly: true });
+  }
+
+  private async openRecord(id: string, opening: Opening): Promise<void> {
+    const refuse = (error: unknown): never => {
+      throw new Error(`This run of My runs cannot be opened: ${reasonOf(error)}.`);
+    };
+    const record = await this.myRuns.get(id).catch(refuse);
+    if (!record) throw new Error(missingRun);
+    await this.restore(record.run, opening, { record }).catch(refuse);
+  }
+
+  /** Shows the editor, on a branch that offers the run's draft. */
+  private async openDraft({ player, reading, drafts }: Stage): Promise<void> {
+    const { story, transcript } = drafts.value;
+    const onStory = reading !== undefined && player.branch.value === 0;
+    this.notice.value = undefined;
+    if (onStory && !story) await player.switchTo(player.branches.value.length - 1);
+    if (!onStory && !transcript) await player.switchTo(0);
+    this.dialog.value = "editor";
+  }
+
+  /** A story that is not the catalogue's is kept in My runs, but only once however often it is opened. */
+  private async presentStory(origin: Origin, opening: Opening, onReplace?: () => void): Promise<Stage | undefined> {
+    const stage = this.newStage(origin);
+    const source = this.isListed(stage)
+      ? { home: origin.story?.name }
+      : { record: await this.myRuns.find(stage.save()) };
+    if (opening === this.latestOpening) onReplace?.();
+    return this.present(stage, opening, source) ? stage : undefined;
+  }
+
+  private async startCluster(command: string, origin: Origin, opening: Opening, source: Source): Promise<void> {
+    const stage = this.newStage(origin);
+    await stage.player.input({ op: "submit", text: command });
+    await stage.player.fastForward();
+    if (stage.player.inputs.value.length > 0) this.present(stage, opening, source);
+  }
+
   /** Something must be on show, even if what was asked for is not. */
-  private async openInstead(): Promise<void> {
-    if (this.shown.value) return;
+  private async openInstead(opening: Opening): Promise<void> {
+    if (this.visit.value || opening !== this.latestOpening) return;
     const notice = this.notice.value;
-    await this.openPlayground().catch(() => undefined);
+    await this.openPlayground(undefined, opening).catch(() => undefined);
     this.notice.value ??= notice;
   }
 
@@ -200,12 +309,13 @@ export class App {
     return { story: await parse(this.engine, story.path, new Blob([story.source])) };
   }
 
-  private async compare(name: string, opening: number): Promise<void> {
+  private async compare(name: string, opening: Opening): Promise<void> {
     const side = async (name: string): Promise<Stage & { reading: Reading }> =>
       this.newStage(await this.recorded(name)) as Stage & { reading: Reading };
     const comparison = new Comparison(await Promise.all([side(name), side(name + twinSuffix)]));
     await comparison.prepare();
-    this.present(comparison, opening);
+    if (this.present(comparison, opening, { home: comparePrefix + name }))
+      await comparison.goTo(opening.place?.row ?? 0);
   }
 
   private newStage(origin: Origin): Stage {
@@ -222,25 +332,33 @@ export class App {
   }
 
   /** With nothing, it makes way for the bridge. */
-  private present(next: Stage | Comparison | undefined, opening: number): boolean {
-    if (opening !== this.openings) {
-      for (const { player } of next instanceof Stage ? [next] : (next?.sides ?? [])) player.close();
+  private present(next: Stage | Comparison | undefined, opening: Opening, source: Source): boolean {
+    if (opening !== this.latestOpening) {
+      for (const player of playersOf(next)) player.close();
       return false;
     }
-    const left = this.stage?.reading;
-    if (left) this.places.set(left.story.path, left.current.value - Number(left.asking.value));
-    const aside = this.stage?.isChanged ? this.stage.save() : undefined;
-    this.aside = aside ?? this.aside;
+    const left = this.visit.value;
+    left?.end();
     for (const player of [...this.players, this.arriving.value?.player]) player?.close();
+    const visit = new Visit(opening.key, next, source, this.myRuns);
+    const leftId = left?.recordId;
     batch(() => {
-      this.shown.value = next;
-      this.bridged.value = next ? undefined : opening;
-      this.notice.value = aside && {
-        text: "Your earlier run has been put aside.",
-        passing: true,
-        action: { label: "Bring it back", run: () => void this.restore(aside) },
-      };
+      this.visit.value = visit;
+      this.notice.value = leftId && leftId !== visit.recordId ? this.leavingNotice(leftId) : undefined;
     });
     return true;
   }
+
+  private leavingNotice(id: string): Notice {
+    const untilClosed = this.myRuns.unstored.value.get(id)?.obstacle ? ", until this tab closes" : "";
+    return {
+      text: `Your earlier run is in My runs, in the gallery${untilClosed}.`,
+      passing: true,
+      action: { label: "Bring it back", run: () => void this.open(addressOf(id)) },
+    };
+  }
+}
+
+function playersOf(shown: Stage | Comparison | undefined): Player[] {
+  return (shown instanceof Comparison ? shown.sides : shown ? [shown] : []).map(({ player }) => player);
 }

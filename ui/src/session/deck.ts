@@ -76,6 +76,11 @@ export abstract class Deck {
     return this.run.terminal.busy;
   }
 
+  /** Of the branch on show, at its end, if the engine has said. */
+  get digest(): string | undefined {
+    return this.run.digest;
+  }
+
   allBranches(): Branch[] {
     const now = {
       inputs: this.run.inputs,

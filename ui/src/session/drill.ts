@@ -29,6 +29,8 @@ export class Drill {
   readonly goals: NumberedStep[];
   readonly hints: NumberedStep[];
   readonly solution?: NumberedStep;
+  /** How many of the hints are open, with the solution as the last. */
+  readonly helpShown = signal(0);
   private readonly latest = signal<Judgement | undefined>(undefined);
   private readonly judging = signal(false);
 

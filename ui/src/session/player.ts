@@ -25,6 +25,8 @@ export class Player extends Deck {
   readonly pace = new Pace();
   readonly speed = signal<Speed>("auto");
   readonly selection = signal<Selection | undefined>(undefined);
+  /** Input that has not reached the run yet, as while the engine downloads. A saved run holds it too. */
+  readonly accepted = signal<readonly Action[]>([]);
   script?: Script;
   /** Where playing the past is to pause. */
   private stopAt = Number.POSITIVE_INFINITY;
@@ -105,7 +107,9 @@ export class Player extends Deck {
   /** Gives the terminal some input at the cursor. In the past, or in a story, that starts a branch. */
   async input(action: Action): Promise<void> {
     if (action.op === "interrupt" && this.replaying.value !== undefined) return this.cancelReplay();
+    this.accepted.value = [...this.accepted.peek(), action];
     await this.inTurn(() => this.giveAtCursor(action));
+    this.release(action);
   }
 
   /** Runs a command early enough to act on something that happens at a time, and shows that time. */
@@ -182,11 +186,17 @@ export class Player extends Deck {
     if (run !== this.run && action.op === "type") this.stepping.value = false;
     if (run !== this.run || (this.script && this.branch.value === 0)) await this.split({ ...action, t: at }, run, at);
     if (!this.busyAtEnd) this.pace.refresh();
+    this.release(action);
     await run.give(action);
     // Input lands on the next millisecond. Going there shows its effect even while paused.
     await this.advance(this.stepping.value ? run.end - (run.end % 1000) + 1000 : run.end, false);
     this.stopAt = Number.POSITIVE_INFINITY;
     this.playing.value ||= !this.stepping.value;
+  }
+
+  private release(action: Action): void {
+    const accepted = this.accepted.peek();
+    if (accepted.includes(action)) this.accepted.value = accepted.filter((other) => other !== action);
   }
 
   private advance(until: number, toEvent: boolean): Promise<void> {

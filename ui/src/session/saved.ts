@@ -1,4 +1,4 @@
-// The stored form of a stage, in a link and in the tab's storage. Every release must open format 1.
+// The stored form of a stage, in a link, in My runs and in the tab's storage. Every release must open format 1.
 import * as v from "valibot";
 import type { MessageEvent } from "../generated/protocol";
 import { views } from "./steps";
@@ -8,17 +8,17 @@ export const savedFormat = 1;
 const time = v.pipe(v.number(), v.minValue(0), v.maxValue(Number.MAX_SAFE_INTEGER));
 const whole = v.pipe(v.number(), v.integer(), v.minValue(0));
 
+const withText = { op: v.picklist(["type", "submit", "act"]), text: v.string() };
+const keyPress = { op: v.picklist(["interrupt", "endInput"]) };
+const step = { op: v.literal("step"), step: whole, commands: v.array(v.string()), script: v.optional(v.boolean()) };
+const action = v.variant("op", [v.object(withText), v.object(keyPress), v.object(step)]);
 const input = v.variant("op", [
-  v.object({ t: time, op: v.picklist(["type", "submit", "act"]), text: v.string() }),
-  v.object({ t: time, op: v.picklist(["interrupt", "endInput"]) }),
-  v.object({
-    t: time,
-    op: v.literal("step"),
-    step: whole,
-    commands: v.array(v.string()),
-    script: v.optional(v.boolean()),
-  }),
+  v.object({ t: time, ...withText }),
+  v.object({ t: time, ...keyPress }),
+  v.object({ t: time, ...step }),
 ]);
+
+const draft = v.optional(v.object({ name: v.string(), text: v.string() }));
 
 const selection = v.union([
   v.object({ entry: v.object({ cluster: v.string(), index: whole, term: whole }) }),
@@ -58,6 +58,15 @@ const schema = v.pipe(
     branch: whole,
     /** Of that branch, at its end. */
     digest: v.optional(v.string()),
+    /** The first release stored it without a digest, so no replay can be compared with it. */
+    unverified: v.optional(v.boolean()),
+    /** A command was running, and the clock with it. */
+    running: v.optional(v.boolean()),
+    /** Input that the engine had not been given yet. */
+    pending: v.optional(v.array(action)),
+    drafts: v.optional(v.object({ story: draft, transcript: draft })),
+    /** How many of a drill's hints were open. */
+    helpShown: v.optional(whole),
     step: v.optional(whole, 0),
     asking: v.optional(v.boolean(), false),
     answers: v.optional(v.record(v.string(), v.number()), {}),
@@ -69,7 +78,7 @@ const schema = v.pipe(
 
 export type Saved = v.InferOutput<typeof schema>;
 
-/** Throws if a link or the tab's storage comes from a later release. */
+/** Throws if a link, a file or what is stored comes from a later release. */
 export function refuseNewer(format: unknown): void {
   if (Number(format) > savedFormat)
     throw new Error(`it is in format ${format}, from a newer release of Raftarium; upgrade to open it`);

@@ -31,6 +31,8 @@ export class Stage {
   /** What a narrow screen shows. */
   readonly view = signal<View | "story">("topology");
   readonly dock = signal<DockedView>("terminal");
+  /** Text that has been changed in the editor and not yet run: of the story, and of the run as a transcript. */
+  readonly drafts = signal<NonNullable<Saved["drafts"]>>({});
 
   constructor(
     engine: Engine,
@@ -47,11 +49,6 @@ export class Stage {
       const [step, asking] = [reading.current.value, reading.asking.value];
       untracked(() => this.direct(reading, step, asking));
     });
-  }
-
-  /** Whether the reader has done anything but turn pages. A playground's first input builds its cluster. */
-  get isChanged(): boolean {
-    return this.player.branches.value.length > 1 || (!this.reading && this.player.inputs.value.length > 1);
   }
 
   /** The story on show, unless the reader has changed it. */
@@ -89,6 +86,11 @@ export class Stage {
       story: reading && { path: reading.story.path, source: reading.story.source },
       branches: player.allBranches().map((branch) => ({ ...branch, inputs: [...branch.inputs] })),
       branch: player.branch.value,
+      digest: player.digest,
+      running: player.playing.value && player.busyAtEnd,
+      pending: [...player.accepted.value],
+      drafts: this.drafts.value,
+      helpShown: this.drill?.helpShown.value,
       step: reading?.current.value ?? 0,
       asking: reading?.asking.value ?? false,
       answers: reading?.answers.value ?? {},
@@ -97,11 +99,11 @@ export class Stage {
     };
   }
 
-  /** What a link holds: the branch on show with its digest, and a story's own, but no other and no guesses. */
+  /** What a link holds: the branch on show with its digest, and a story's own, but no other, no guesses and no drafts. */
   async share(): Promise<Saved> {
     this.player.playing.value = false;
     const digest = (await this.player.ask({ op: "digest" }))?.digest;
-    const saved = this.save();
+    const { running, pending, drafts, helpShown, ...saved } = this.save();
     const branches = saved.branches.filter((_, index) => index === saved.branch || (index === 0 && saved.story));
     if (!saved.story) delete branches[0]?.fork;
     return { ...saved, branches, branch: branches.length - 1, answers: {}, digest };
@@ -117,9 +119,19 @@ export class Stage {
       reading.current.value = Math.min(saved.step, reading.steps.length - 1);
       reading.asking.value = saved.asking;
     });
+    this.drafts.value = saved.drafts ?? {};
+    if (this.drill) this.drill.helpShown.value = saved.helpShown ?? 0;
     player.selection.value = saved.selection;
     if (saved.view) this.show(saved.view);
     return true;
+  }
+
+  /** Goes on with whatever was under way when a run, which has been restored, was saved. */
+  resume({ running, pending = [] }: Saved): void {
+    const { player, reading } = this;
+    if (reading && player.inputs.value.length === 0) void reading.goTo(0, { instantly: true });
+    if (running) player.playing.value = true;
+    for (const action of pending) void player.input(action);
   }
 
   private direct({ steps }: Reading, step: number, asking: boolean): void {

@@ -1,19 +1,35 @@
-// Ties the app to its browser tab: the URL's fragment, and what is kept across a reload.
+// Ties the app to its browser tab. The address follows what is on show, and a change of address opens what it names.
 import { effect, untracked } from "@preact/signals";
 import * as v from "valibot";
 import { reasonOf } from "../sources/engine";
 import type { App } from "./app";
-import { Comparison } from "./comparison";
-import { readSaved, refuseNewer, type Saved } from "./saved";
-import { keep, recall } from "./storage";
+import { newId } from "./my-runs/record";
+import { takeOver } from "./my-runs/takeover";
+import { keepPlace, type Place, recallPlace } from "./places";
+import { forget, keep, recall } from "./storage";
+import type { Visit } from "./visit";
 
-const keptShape = v.object({
-  fragment: v.string(),
-  stage: v.optional(v.unknown()),
-  aside: v.optional(v.unknown()),
-  row: v.optional(v.number(), 0),
-  editing: v.optional(v.boolean(), false),
-});
+/** Counts the changes of address, so that a slow opening can tell that another has come after it. */
+let navigations = 0;
+
+export async function attach(app: App): Promise<void> {
+  await app.start();
+  const problem = await takeOverTab(app);
+  followVisits(app);
+  addEventListener("popstate", () => void openAddress(app));
+  const save = (): void => {
+    const visit = app.visit.value;
+    visit?.save();
+    if (visit) keepPlace(visit.key, { ...visit.place, editing: app.dialog.value === "editor" });
+  };
+  addEventListener("pagehide", save);
+  document.addEventListener("visibilitychange", save);
+  addEventListener("beforeunload", (event) => {
+    if (app.myRuns.atRisk) event.preventDefault();
+  });
+  await openFirst(app);
+  if (problem) app.notice.value = { text: `This tab’s last run cannot be opened: ${problem}.`, bad: true };
+}
 
 function fragment(): string {
   try {
@@ -23,104 +39,84 @@ function fragment(): string {
   }
 }
 
-/** Opens a fragment, even if it is the present one. */
-export function go(app: App, name: string): void {
-  if (fragment() === name) void app.open(name);
-  else location.hash = name;
+function urlOf(address: string): string {
+  return location.pathname + location.search + (address && `#${address}`);
 }
 
-/** Changes the fragment without opening it. */
-export function setFragment(name: string): void {
-  history.replaceState(history.state, "", location.pathname + location.search + (name && `#${name}`));
+/** The key of the visit that the history's present entry is for. An entry that the browser has just made has none. */
+function entryKey(): string | undefined {
+  const state: unknown = history.state;
+  return v.is(v.object({ key: v.string() }), state) ? state.key : undefined;
 }
 
-export async function attach(app: App): Promise<void> {
-  await app.start();
-  // An entry of the history that has been marked is one that Back or Forward has returned to.
-  const mark = (): void => history.replaceState("seen", "");
-  mark();
-  addEventListener("hashchange", () => {
-    void app.open(fragment(), history.state === "seen");
-    mark();
+function setEntry({ key, address }: Pick<Visit, "key" | "address">): void {
+  history.replaceState({ key }, "", urlOf(address));
+}
+
+/** Gives what the page opens by itself an entry of the history, and keeps that entry's address true. */
+function followVisits(app: App): void {
+  let last: Visit | undefined;
+  effect(() => {
+    const visit = app.visit.value;
+    if (!visit) return;
+    const { key, address } = visit;
+    const earlier = last;
+    const isNew = visit !== earlier;
+    last = visit;
+    if (isNew && earlier) untracked(() => keepPlace(earlier.key, earlier.place));
+    if (key === entryKey() || (isNew && address === fragment())) setEntry(visit);
+    else if (isNew) history.pushState({ key }, "", urlOf(address));
   });
-  // A link to the present fragment fires no event, though a file or a sandbox may be on show under it.
-  addEventListener("click", ({ target, ctrlKey, metaKey, shiftKey }) => {
-    const link = target instanceof Element && !(ctrlKey || metaKey || shiftKey) && target.closest("a[href^='#']");
-    if (link && link.getAttribute("href") === (location.hash || "#") && !link.ariaCurrent) void app.open(fragment());
-  });
-  await resume(app);
-  if (!app.shown.value && !app.arriving.value && !app.bridged.value) await app.open(fragment());
-  try {
-    refuseNewer((recall("sessionStorage", "tab") as { stage?: { format?: unknown } } | undefined)?.stage?.format);
-  } catch (error) {
-    // Nothing is stored over it, so a newer release can still open it.
+}
+
+/** Opens what the address names, at the place where the reader left it. */
+async function openAddress(app: App): Promise<Place | undefined> {
+  const navigation = ++navigations;
+  const key = entryKey() ?? newId();
+  history.replaceState({ key }, "");
+  const place = recallPlace(key, fragment());
+  await app.open(fragment(), { key, place });
+  // If that failed or was cancelled, something else is still on show.
+  const visit = app.visit.value;
+  if (visit && navigation === navigations && entryKey() === key) setEntry(visit);
+  return place;
+}
+
+/** A replay can crash the tab. The mark that it sets outlives only a crash, which the next reload must not repeat. */
+async function openFirst(app: App): Promise<void> {
+  const unmark = (): void => forget("sessionStorage", "replaying");
+  const address = fragment();
+  if (recall("sessionStorage", "replaying")) {
+    unmark();
+    history.replaceState(null, "", urlOf(""));
+    await openAddress(app);
     app.notice.value = {
-      text: `This tab’s last run cannot be opened: ${reasonOf(error)}. Work here is not kept across a reload.`,
+      text: "This tab crashed while it was replaying your run, so the run has not been opened. Nothing is lost.",
       bad: true,
+      action: { label: "Try it again", run: () => void app.open(address) },
     };
     return;
   }
-
-  let warned = false;
-  const save = (): void => {
-    const shown = app.shown.value;
-    const kept = {
-      fragment: fragment(),
-      stage: app.stage?.save(),
-      row: shown instanceof Comparison ? shown.current.value : undefined,
-      editing: app.dialog.value === "editor",
-    };
-    if (keep("sessionStorage", "tab", { ...kept, aside: app.aside }) || keep("sessionStorage", "tab", kept)) return;
-    if (warned || !app.stage?.isChanged) return;
-    warned = true;
-    app.notice.value = { text: "The browser will not store this run, so a reload would lose it. Save it first." };
-  };
-  addEventListener("pagehide", save);
-  document.addEventListener("visibilitychange", save);
-  // A tab that crashes gets neither event.
-  effect(() => {
-    if (app.stage?.player.inputs.value) untracked(save);
+  addEventListener("pagehide", unmark);
+  const stopMarking = effect(() => {
+    if (app.arriving.value) keep("sessionStorage", "replaying", true);
   });
-}
-
-const unmark = (): boolean => keep("sessionStorage", "replaying", undefined);
-
-/** After a reload, goes back to where the reader was. */
-async function resume(app: App): Promise<void> {
-  const [visit] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
-  const crashed = recall("sessionStorage", "replaying");
+  const place = await openAddress(app);
+  stopMarking();
   unmark();
-  const { success, output: kept } = v.safeParse(keptShape, recall("sessionStorage", "tab"));
-  if (!success) return;
-  const [stage, aside] = [readIfAny(kept.stage), readIfAny(kept.aside)];
-  app.aside = aside;
-  if (visit?.type === "navigate" || kept.fragment !== fragment()) return;
-  if (stage && crashed) {
-    app.aside = stage;
-    setFragment("");
-    await app.open("");
-    app.notice.value = {
-      text: "This tab crashed while it was replaying your run, so the run has been put aside.",
-      bad: true,
-      action: { label: "Try it again", run: () => void app.restore(stage) },
-    };
-  } else if (stage) {
-    // The mark outlives only a crash, which the next reload must not repeat.
-    keep("sessionStorage", "replaying", true);
-    addEventListener("pagehide", unmark);
-    await app.restore(stage).catch(() => undefined);
-    unmark();
-    // The replay was cancelled. The run is still to be had.
-    if (!app.shown.value) app.aside = stage;
-  } else await app.open(fragment());
-  if (app.shown.value instanceof Comparison) await app.shown.value.goTo(kept.row);
-  if (kept.editing) app.dialog.value = "editor";
+  if (place?.editing) app.dialog.value = "editor";
 }
 
-function readIfAny(data: unknown): Saved | undefined {
+/** Takes over what a tab of the first release holds. It returns the reason if some of that cannot be read. */
+async function takeOverTab(app: App): Promise<string | undefined> {
   try {
-    return readSaved(data);
-  } catch {
+    const earlier = await takeOver(app.myRuns, app.library);
+    if (earlier?.fragment !== fragment()) return undefined;
+    const key = newId();
+    keepPlace(key, earlier.place);
+    setEntry({ key, address: earlier.place.address });
     return undefined;
+  } catch (error) {
+    return reasonOf(error);
   }
 }

@@ -35,6 +35,8 @@ export class Run {
   terminal = idleTerminal;
   /** The engine's time, or that of its last event if the tape has put that a little later. */
   end = 0;
+  /** The digest at `end`. It is unknown for a recording, and while an input is being given. */
+  digest?: string;
   /** Why the last request could not move the clock, if the run is full. */
   limit?: string;
   /** How far one request moves the clock at full speed. Others get their turn in between. */
@@ -65,6 +67,7 @@ export class Run {
     if (this.ahead) await this.catchUp();
     this.stride = Math.min(this.stride, firstStride);
     this.inputs = [...this.inputs, { ...action, t: this.end }];
+    this.digest = undefined;
     if (action.op !== "step") await this.ask({ op: action.op, text: "text" in action ? action.text : undefined });
     else for (const text of action.commands) await this.ask({ op: "submit", text, script: action.script });
     await this.advance(this.end);
@@ -147,6 +150,7 @@ export class Run {
     this.end = Math.max(this.end, response.now, events.at(-1)?.t ?? 0);
     this.terminal = { busy, waiting, unfinished, queued };
     this.limit = response.limit;
+    if (response.digest && !this.playback) this.digest = response.digest;
     if (response.error) throw new Error(response.error);
     return response;
   }

@@ -1,6 +1,5 @@
 import type { JSX } from "preact";
 import type { App } from "../session/app";
-import { setFragment } from "../session/tab";
 import { Confirmed } from "./real-data";
 import { Dialog } from "./shared/dialog";
 import { later } from "./shared/later";
@@ -20,7 +19,7 @@ export function Dialogs({ app }: { app: App }): JSX.Element | null {
   };
   switch (app.dialog.value) {
     case "gallery":
-      return <Gallery stories={app.catalogue.value} onClose={close} />;
+      return <Gallery app={app} onClose={close} />;
     case "editor":
       return stage ? <StageEditor key={stage} app={app} stage={stage} onClose={close} /> : null;
     case "sandbox":
@@ -29,7 +28,7 @@ export function Dialogs({ app }: { app: App }): JSX.Element | null {
           <SandboxForm
             onStart={(command) => {
               close();
-              void app.openPlayground(command).then(() => setFragment(""));
+              void app.openBuiltCluster(command);
             }}
           />
         </Dialog>

@@ -1,25 +1,29 @@
 // The ways in and out for a scenario file: choosing, dropping and saving.
 import type { App } from "../session/app";
+import { toFile } from "../session/my-runs/file";
+import type { MyRuns } from "../session/my-runs/my-runs";
+import type { RunRecord } from "../session/my-runs/record";
 import { withRealMark } from "../session/real";
 import type { Stage } from "../session/stage";
-import { setFragment } from "../session/tab";
 import { confirmRealData } from "./real-data";
 import { download } from "./shared/download";
 
-export async function openFile(app: App, name: string, content: Blob, real?: boolean): Promise<boolean> {
-  const opened = await app.openFile(name, content, real);
-  if (opened) setFragment("");
-  return opened;
-}
-
 export async function saveRun(app: App, stage: Stage): Promise<void> {
-  if (!(await confirmRealData(stage))) return;
+  if (!(await confirmRealData(stage.save()))) return;
   const saved = await stage.player.ask({ op: "save" });
   if (!saved?.scenario) return;
   download("run.t", stage.origin.real ? withRealMark("run.t", saved.scenario) : saved.scenario);
   app.notice.value = {
     text: `Saved as run.t. Open it here, or replay it with “raftarium run run.t”. Its digest is ${saved.digest}.`,
   };
+}
+
+/** Downloads a run of My runs, whole. */
+export async function downloadRun(myRuns: MyRuns, record: RunRecord): Promise<void> {
+  if (!(await confirmRealData(record.run))) return;
+  const { name, text } = toFile(record);
+  download(name, text);
+  myRuns.noteDownloaded(record.id);
 }
 
 export function acceptFiles(app: App): void {
@@ -36,6 +40,6 @@ export function acceptFiles(app: App): void {
     if (!file || event.defaultPrevented) return;
     event.preventDefault();
     app.dialog.value = undefined;
-    void openFile(app, file.name, file);
+    void app.openFile(file.name, file);
   });
 }

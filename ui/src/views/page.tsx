@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { useEffect } from "preact/hooks";
+import { useContext, useEffect } from "preact/hooks";
 import type { App, Notice } from "../session/app";
 import { Comparison } from "../session/comparison";
 import { onPhone } from "../session/media";
@@ -12,8 +12,10 @@ import { Inspector } from "./inspector/inspector";
 import { Logs } from "./logs/logs";
 import { CloneNote } from "./real-data";
 import { Tabs } from "./shared/tabs";
+import { StorageWarning } from "./storage-warning";
 import { Playground } from "./story/playground";
 import { StoryPanel } from "./story/story";
+import { SharedMemory } from "./terminal/prompt";
 import { Replay } from "./timeline/replay";
 import { Timeline } from "./timeline/timeline";
 import { Caption } from "./topology/caption";
@@ -31,18 +33,23 @@ const phoneTabs = { story: "Story", topology: "Cluster", logs: "Logs", dock: "Te
 
 export function Page({ app }: { app: App }): JSX.Element {
   const [shown, notice] = [app.shown.value, app.notice.value];
+  const memory = useContext(SharedMemory);
   const replayer = app.arriving.value?.player ?? app.stage?.player;
   const bar = notice && <NoticeBar notice={notice} onDismiss={() => (app.notice.value = undefined)} />;
   if (app.bridged.value) return <BridgePage key={app.bridged.value} app={app} notice={bar} />;
   return (
     <div class={presenting.value ? "page presenting" : "page"}>
       <Header app={app} />
-      {app.stage?.origin.real && <CloneNote />}
+      <CloneNote app={app} />
+      <StorageWarning myRuns={app.myRuns} />
       {bar}
       {shown instanceof Comparison ? (
         <SideBySide key={shown} comparison={shown} />
       ) : shown ? (
-        <Panes key={shown} app={app} stage={shown} />
+        // What is typed into a run with real data is neither stored nor recalled in another run.
+        <SharedMemory.Provider value={shown.origin.real ? undefined : memory}>
+          <Panes key={shown} app={app} stage={shown} />
+        </SharedMemory.Provider>
       ) : (
         !notice && <Loading />
       )}

@@ -3,7 +3,6 @@ import { batch, effect, untracked } from "@preact/signals";
 import type { App } from "../session/app";
 import { nameFor } from "../session/files";
 import { hasRealMark } from "../session/real";
-import { openFile } from "./files";
 import { isTextField } from "./keys";
 import { forPrompt } from "./terminal/prompt";
 
@@ -24,7 +23,7 @@ function acceptText(app: App, text: string, entered: boolean): void {
   const { stage } = app;
   const commands = unfenced(text);
   if (!stage || isScenario(commands)) {
-    void openFile(app, nameFor(text), new Blob([text]));
+    void app.openFile(nameFor(text), new Blob([text]));
     return;
   }
   batch(() => {
@@ -50,7 +49,7 @@ export function acceptPastes(app: App): void {
     const text = event.clipboardData?.getData("text") ?? "";
     if (app.dialog.value || app.bridged.value || (!file && (isTextField(event.target) || !text.trim()))) return;
     event.preventDefault();
-    if (file) void openFile(app, file.name, file);
+    if (file) void app.openFile(file.name, file);
     else if (early?.isConnected) {
       early.value += text;
       early.focus();

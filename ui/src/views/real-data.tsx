@@ -1,13 +1,16 @@
 import { type ComponentChildren, type JSX, render } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useMemo, useState } from "preact/hooks";
+import type { App } from "../session/app";
+import { holdsRealData } from "../session/real";
+import type { Saved } from "../session/saved";
 import type { Stage } from "../session/stage";
 import { bridgeToken } from "../session/token";
 import { Dialog } from "./shared/dialog";
 import "./real-data.css";
 
 /** Whether a run may leave the page. It asks, each time, if the run was cloned from a real cluster. */
-export function confirmRealData({ origin }: Stage): Promise<boolean> {
-  if (!origin.real) return Promise.resolve(true);
+export function confirmRealData(run: Saved): Promise<boolean> {
+  if (!holdsRealData(run)) return Promise.resolve(true);
   const host = document.body.appendChild(document.createElement("div"));
   return new Promise((settle) => {
     const answer = (agreed: boolean): void => {
@@ -44,19 +47,29 @@ interface ConfirmedProps {
 /** Holds back a dialog that lets a run out as soon as it opens. */
 export function Confirmed({ stage, onRefuse, children }: ConfirmedProps): ComponentChildren {
   const [allowed, allow] = useState<Stage>();
+  const isReal = useMemo(() => holdsRealData(stage.save()), [stage]);
   useEffect(() => {
-    void confirmRealData(stage).then((agreed) => (agreed ? allow(stage) : onRefuse()));
+    void confirmRealData(stage.save()).then((agreed) => (agreed ? allow(stage) : onRefuse()));
   }, [stage]);
-  return allowed === stage || !stage.origin.real ? children : null;
+  return allowed === stage || !isReal ? children : null;
 }
 
 /** Stays over a clone, so that it is not taken for the cluster that it came from. */
-export function CloneNote(): JSX.Element {
+export function CloneNote({ app }: { app: App }): JSX.Element | null {
+  const id = app.visit.value?.recordId ?? "";
+  const withheld = app.myRuns.unstored.value.get(id)?.obstacle === "real";
+  if (!withheld && !app.stage?.origin.real) return null;
   return (
     <section class="notice real-clone" aria-label="Clone">
       <p>
         <strong>Simulated clone, with real data.</strong> Nothing done here reaches the real cluster.
+        {withheld && " It is not stored, so a reload ends it."}
       </p>
+      {withheld && (
+        <button type="button" onClick={() => void app.myRuns.allowRealData(id)}>
+          Keep in this browser
+        </button>
+      )}
       {bridgeToken() && <a href="#bridge">Back to the real cluster</a>}
     </section>
   );

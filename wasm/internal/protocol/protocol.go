@@ -175,6 +175,8 @@ func drive(run *engine.Run, request Request, response *Response) error {
 			response.Limit = err.Error()
 		}
 		terminal.Advance(until, request.ToEvent)
+		// The page stores the digest with a run as its tab closes, when it cannot wait for another answer.
+		response.Digest = run.Digest()
 	case "complete":
 		response.Completions = terminal.Complete(request.Text)
 	case "cut":

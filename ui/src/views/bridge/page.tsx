@@ -8,7 +8,6 @@ import { LivePlayer } from "../../session/live";
 import { onPhone } from "../../session/media";
 import { presenting } from "../../session/preferences";
 import { isDocked, Stage } from "../../session/stage";
-import { setFragment } from "../../session/tab";
 import { bridgeToken } from "../../session/token";
 import { Dialogs } from "../dialogs";
 import { Menu } from "../header/menu";
@@ -65,7 +64,6 @@ function useLive(app: App): { player: LivePlayer; stage: Stage } {
   }, []);
   const hello = live.player.hello.value;
   useLayoutEffect(() => {
-    setFragment("bridge");
     const onKey = (event: KeyboardEvent): void => {
       if (!app.dialog.value) pressKey(event, stageKeys, live.stage);
     };

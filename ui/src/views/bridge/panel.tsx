@@ -69,8 +69,6 @@ function CloneDialog({ app, player, onClose }: { app: App; player: LivePlayer; o
     } catch (failure) {
       return setState({ error: `The clone cannot be opened: ${reasonOf(failure)}.` });
     }
-    // A new entry, so that Back returns to the real cluster.
-    history.pushState(null, "", location.pathname + location.search);
     if (notes.length > 0) app.notice.value = { text: notes.join(" ") };
   };
   return (

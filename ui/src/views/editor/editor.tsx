@@ -18,6 +18,8 @@ interface EditorProps {
   onDownload(file: ScenarioFile): void;
   /** Given while there are changes to throw away. */
   onRevert?: () => void;
+  /** Given while changes that were thrown away can be had back. */
+  onUnrevert?: () => void;
   onClose(): void;
 }
 
@@ -63,9 +65,9 @@ export function Editor(props: EditorProps): JSX.Element {
               onInput={({ currentTarget }) => change({ name: currentTarget.value })}
             />
           </label>
-          {props.onRevert && (
-            <button type="button" onClick={props.onRevert}>
-              Discard changes
+          {(props.onRevert || props.onUnrevert) && (
+            <button type="button" onClick={props.onRevert ?? props.onUnrevert}>
+              {props.onRevert ? "Discard changes" : "Undo the discard"}
             </button>
           )}
           <button type="button" onClick={() => props.onDownload(named(file))}>

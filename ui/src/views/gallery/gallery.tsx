@@ -1,10 +1,14 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import type { Story } from "../../generated/protocol";
+import type { App } from "../../session/app";
 import { Dialog } from "../shared/dialog";
 import { InlineMarkdown } from "../story/markdown";
 import { Glyph } from "./glyph";
+import { MyRunsShelf, Outcome } from "./my-runs";
+import { matchesRun } from "./run-facts";
 import { isDrill, matches, shelve, sketchOf, sourceOf, summaryOf, twinOf } from "./shelves";
+import { useMyRuns } from "./use-my-runs";
 import "./gallery.css";
 
 const sections = [
@@ -22,19 +26,25 @@ const playground: Story = {
   steps: [{ title: "", prose: "A running cluster with no script. Type commands, crash members and cut links." }],
 };
 
-export function Gallery({ stories, onClose }: { stories: readonly Story[]; onClose(): void }): JSX.Element {
+export function Gallery({ app, onClose }: { app: App; onClose(): void }): JSX.Element {
+  const stories = app.catalogue.value;
+  const own = useMyRuns(app);
   const [filter, setFilter] = useState("");
   const shelves = useMemo(() => shelve(stories), [stories]);
   const wanted = (story: Story): boolean => matches(story, filter);
-  const count = [playground, ...Object.values(shelves).flat()].filter(wanted).length;
+  const records = own.listing?.records.filter((record) => matchesRun(record, filter)) ?? [];
+  const count = [playground, ...Object.values(shelves).flat()].filter(wanted).length + records.length;
+  // A click with a modifier opens another tab, and leaves this one as it is.
+  const follow = (event: MouseEvent): void => {
+    if (!(event.ctrlKey || event.metaKey || event.shiftKey)) onClose();
+  };
   const card = (story: Story): JSX.Element => (
     <Card
       key={story.name}
       story={story}
       number={shelves.lessons.indexOf(story) + 1}
       twin={twinOf(story, stories)}
-      // A click with a modifier opens another tab, and leaves this one as it is.
-      onFollow={(event) => event.ctrlKey || event.metaKey || event.shiftKey || onClose()}
+      onFollow={follow}
     />
   );
   return (
@@ -54,12 +64,16 @@ export function Gallery({ stories, onClose }: { stories: readonly Story[]; onClo
         </span>
       </div>
       <div class="gallery-shelves">
+        {(records.length > 0 || !filter.trim()) && (
+          <MyRunsShelf app={app} own={own} records={records} onFollow={follow} />
+        )}
         {sections.map(({ shelf, title, about }) => (
           <Shelf key={shelf} kind={shelf} title={title} about={about} cards={shelves[shelf].filter(wanted).map(card)} />
         ))}
         <Shelf kind="own" title="On your own" cards={[playground].filter(wanted).map(card)} />
         {count === 0 && <p class="gallery-none muted">Nothing matches “{filter.trim()}”.</p>}
       </div>
+      <Outcome own={own} />
     </Dialog>
   );
 }

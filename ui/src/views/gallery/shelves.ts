@@ -53,7 +53,11 @@ export function summaryOf(story: Story): string {
 /** Whether every word of a filter is somewhere in a story's name, headings or introduction. */
 export function matches(story: Story, filter: string): boolean {
   const prose = introduction(story).map((text) => text.replace(/\]\(\S+\)/g, ""));
-  const text = [story.path, story.title, ...prose, ...story.steps.map(({ title }) => title)].join(" ").toLowerCase();
+  return hasEveryWord([story.path, story.title, ...prose, ...story.steps.map(({ title }) => title)], filter);
+}
+
+export function hasEveryWord(texts: readonly string[], filter: string): boolean {
+  const text = texts.join(" ").toLowerCase();
   return filter
     .toLowerCase()
     .split(/\s+/)
@@ -68,7 +72,10 @@ export interface Sketch {
 }
 
 export function sketchOf(story: Story): Sketch {
-  const script = story.steps.flatMap(({ commands = [] }) => commands).join("\n");
+  return sketchOfScript(story.steps.flatMap(({ commands = [] }) => commands).join("\n"));
+}
+
+export function sketchOfScript(script: string): Sketch {
   const clusters = [...script.matchAll(/\bsim cluster (etcd|consul)([^;&|\n]*)/g)].map(([, product = "", flags]) => {
     const members = flags?.match(/--members[ =](\S+)/)?.[1] ?? "3";
     return { product, members: Number(members) || members.split(",").length };

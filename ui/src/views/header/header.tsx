@@ -4,7 +4,6 @@ import { type App, comparePrefix, playgrounds } from "../../session/app";
 import { Comparison } from "../../session/comparison";
 import { present, presenting } from "../../session/preferences";
 import type { Stage } from "../../session/stage";
-import { go, setFragment } from "../../session/tab";
 import { twinSuffix } from "../../sources/library";
 import { releaseOf, switchesInBrief } from "../../state/release";
 import { shelve } from "../gallery/shelves";
@@ -63,7 +62,7 @@ function Chooser({ app, shown }: { app: App; shown: Stage | Comparison }): JSX.E
         class="chooser"
         aria-label="Scenario"
         value={story && !listed ? openedFile : incident}
-        onChange={({ currentTarget }) => go(app, currentTarget.value)}
+        onChange={({ currentTarget }) => (location.hash = currentTarget.value)}
       >
         <option value="">Playground</option>
         {Object.entries({ Lessons: lessons, Drills: drills, Incidents: incidents }).map(([label, stories]) => (
@@ -110,7 +109,7 @@ function VersionPicker({ app, stage }: { app: App; stage: Stage }): JSX.Element 
     const chosen = playgrounds.find(({ version }) => version === picker.value);
     picker.value = known?.version ?? "own";
     if (!chosen) app.dialog.value = "sandbox";
-    else void app.openPlayground(chosen.command).then(() => setFragment(""));
+    else void app.openPlayground(chosen.command);
   };
   return (
     <select

@@ -4,13 +4,13 @@ import type { App } from "../../session/app";
 import { onPhone } from "../../session/media";
 import { chooseTheme, present, presenting, theme, themes } from "../../session/preferences";
 import { capitalised } from "../../state/words";
-import { openFile, saveRun } from "../files";
+import { saveRun } from "../files";
 import { SpeedPicker } from "../timeline/timeline";
 
 /** What there is no room for in the header. On a phone that is nearly everything. */
 export function Menu({ app }: { app: App }): JSX.Element {
   const [id, menu, picker] = [useId(), useRef<HTMLDivElement>(null), useRef<HTMLInputElement>(null)];
-  const [{ stage, aside }, phone] = [app, onPhone.value];
+  const [{ stage }, phone] = [app, onPhone.value];
   const item = (label: string, run: () => unknown): JSX.Element => (
     <button
       type="button"
@@ -24,7 +24,7 @@ export function Menu({ app }: { app: App }): JSX.Element {
   );
   const open = async (input: HTMLInputElement): Promise<void> => {
     const file = input.files?.[0];
-    if (file) await openFile(app, file.name, file);
+    if (file) await app.openFile(file.name, file);
     input.value = "";
   };
   return (
@@ -33,7 +33,7 @@ export function Menu({ app }: { app: App }): JSX.Element {
         More
       </button>
       <div id={id} ref={menu} class="card menu" popover="auto">
-        {phone && item("Gallery", () => (app.dialog.value = "gallery"))}
+        {item(phone ? "Gallery" : "My runs", () => (app.dialog.value = "gallery"))}
         {phone && stage && item("Share", () => (app.dialog.value = "share"))}
         {phone && stage && item("Edit", () => (app.dialog.value = "editor"))}
         {item("Build a cluster…", () => (app.dialog.value = "sandbox"))}
@@ -41,7 +41,6 @@ export function Menu({ app }: { app: App }): JSX.Element {
         {item("Open…", () => picker.current?.click())}
         {stage && item("Export…", () => (app.dialog.value = "export"))}
         {stage && item("Save run", () => saveRun(app, stage))}
-        {aside && item("Bring back the earlier run", () => app.restore(aside))}
         {!phone && item(presenting.value ? "Stop presenting" : "Presenter mode", () => present(!presenting.value))}
         {!phone && item("Keyboard shortcuts", () => (app.dialog.value = "keys"))}
         {phone && stage && <SpeedPicker player={stage.player} />}

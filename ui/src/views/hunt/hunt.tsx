@@ -2,7 +2,6 @@ import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { EngineFind, EngineRequest, EngineResponse, EngineSwitch } from "../../generated/protocol";
 import type { App } from "../../session/app";
-import { setFragment } from "../../session/tab";
 import { reasonOf } from "../../sources/engine";
 import { capitalised, count, headlineOf, requoted } from "../../state/words";
 import { download } from "../shared/download";
@@ -61,8 +60,8 @@ export function Hunt({ app, onClose }: { app: App; onClose: () => void }): JSX.E
   const name = `${bug || "find"}-seed-${seed}.t`;
   const open = async (scenario: string): Promise<void> => {
     onClose();
-    if (await app.openFind(name, scenario)) setFragment("");
-    if (app.stage) await showFirstViolation(app.stage.player);
+    const opened = await app.openFind(name, scenario);
+    if (opened && app.stage) await showFirstViolation(app.stage.player);
   };
 
   return (

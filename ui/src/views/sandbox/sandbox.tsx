@@ -26,9 +26,13 @@ interface PartProps {
   flag: (...fields: string[]) => { "aria-invalid"?: true; "aria-describedby"?: string };
 }
 
+/** The plan outlives the dialog, which one click outside it closes. */
+let lastPlan = firstPlan;
+
 /** Designs a topology. `onStart` gets one shell line that builds it in a new run. */
 export function SandboxForm({ onStart }: { onStart: (command: string) => void }): JSX.Element {
-  const [plan, setPlan] = useState(firstPlan);
+  const [plan, setPlan] = useState(lastPlan);
+  lastPlan = plan;
   const verdict = useId();
   const problems = problemsOf(plan);
   const parts: PartProps = {

@@ -2,7 +2,6 @@ import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { toLink } from "../../session/link";
 import type { Stage } from "../../session/stage";
-import { setFragment } from "../../session/tab";
 import { clockTime } from "../../state/words";
 import "./share.css";
 
@@ -23,9 +22,10 @@ export function Share({ stage }: { stage: Stage }): JSX.Element {
   };
   useEffect(() => {
     void stage.share().then(async (saved) => {
-      setFragment(await toLink(saved));
-      setLink({ url: location.href, digest: saved.digest });
-      await copy(location.href);
+      // The address is left alone: a link names one moment of one branch, and the run goes on.
+      const url = new URL(`#${await toLink(saved)}`, location.href).href;
+      setLink({ url, digest: saved.digest });
+      await copy(url);
     });
   }, [stage]);
 

@@ -1,8 +1,6 @@
 import type { JSX } from "preact";
-import { useLayoutEffect, useState } from "preact/hooks";
 import type { Drill } from "../../session/drill";
 import type { Reading } from "../../session/reading";
-import { keep, recall } from "../../session/storage";
 import { InlineMarkdown, Markdown } from "./markdown";
 import "./story.css";
 import { useKeptFocus } from "./use-kept-focus";
@@ -17,7 +15,7 @@ export function DrillPanel({
   onRestart: () => void;
 }): JSX.Element {
   const { goals, hints, solution } = drill;
-  const [shown, setShown] = useHelpShown(reading.story.path);
+  const shown = drill.helpShown.value;
   const panel = useKeptFocus();
   const help = [...hints, ...(solution ? [solution] : [])];
   const met = drill.met.value ?? [];
@@ -79,23 +77,12 @@ export function DrillPanel({
         <button type="button" onClick={onRestart}>
           Start over
         </button>
-        <button type="button" disabled={shown >= help.length} onClick={() => setShown(shown + 1)}>
+        <button type="button" disabled={shown >= help.length} onClick={() => drill.helpShown.value++}>
           {shown < hints.length ? `Hint ${shown + 1} of ${hints.length}` : "Show the solution"}
         </button>
       </div>
     </section>
   );
-}
-
-/** How many hints are open. A reload keeps them, and leaving the drill or starting over closes them. */
-function useHelpShown(path: string): [number, (shown: number) => void] {
-  const key = `hints.${path}`;
-  const [shown, setShown] = useState(() => Number(recall("sessionStorage", key)) || 0);
-  useLayoutEffect(() => {
-    keep("sessionStorage", key, shown);
-    return () => void keep("sessionStorage", key, 0);
-  }, [key, shown]);
-  return [shown, setShown];
 }
 
 function describeGoal(met: boolean | undefined, isCurrent: boolean): string {

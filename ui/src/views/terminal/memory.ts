@@ -1,3 +1,4 @@
+import { hasRealMark } from "../../session/real";
 import { keep, recall } from "../../session/storage";
 
 const [enteredKey, draftKey] = ["terminal.entered.1", "terminal.draft.1"];
@@ -9,7 +10,7 @@ export class TerminalMemory {
   readonly entered: string[];
   private unsent: string;
 
-  /** Unless it is `stored`, it neither reads nor writes the tab's storage. */
+  /** Unless it is `stored`, it neither reads nor writes the tab's storage. A pasted clone is never stored. */
   constructor(private readonly stored: boolean) {
     const [entered, draft] = stored ? [enteredKey, draftKey].map((key) => recall("sessionStorage", key)) : [];
     this.entered = Array.isArray(entered) ? entered.filter((line) => typeof line === "string").slice(-mostLines) : [];
@@ -22,7 +23,7 @@ export class TerminalMemory {
 
   set draft(text: string) {
     this.unsent = text;
-    this.write(draftKey, text.length > mostCharacters ? "" : text);
+    this.write(draftKey, text.length > mostCharacters || hasRealMark(text) ? "" : text);
   }
 
   remember(line: string): void {
@@ -30,9 +31,9 @@ export class TerminalMemory {
     this.entered.push(line);
     if (this.entered.length > mostLines) this.entered.shift();
     let room = mostCharacters;
-    const kept = this.entered.toReversed().filter(({ length }) => {
-      if (length > room) return false;
-      room -= length;
+    const kept = this.entered.toReversed().filter((text) => {
+      if (text.length > room || hasRealMark(text)) return false;
+      room -= text.length;
       return true;
     });
     this.write(enteredKey, kept.reverse());

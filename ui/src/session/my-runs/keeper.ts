@@ -1,0 +1,134 @@
+import { computed, effect, signal } from "@preact/signals";
+import { isLink } from "../link";
+import type { Saved } from "../saved";
+import type { Stage } from "../stage";
+import type { MyRuns } from "./my-runs";
+import { addressOf, newId, newRecord, type RunRecord } from "./record";
+import { isChanged, ownInputs, workOf } from "./work";
+
+/** Where a stage came from. One with neither a home nor a record is the reader's own, and is kept at once. */
+export interface Source {
+  /** The address of the story, playground or link that it opened as. */
+  home?: string;
+  /** The record of My runs that it was opened from. */
+  record?: RunRecord;
+  /** What a new record is to be called. */
+  name?: string;
+}
+
+/** Keeps a stage in My runs as it changes, from the moment that it holds any work of the reader's. */
+export class Keeper {
+  /** The ID of the stage's record, while it has one. */
+  readonly id = signal<string | undefined>(undefined);
+  private record?: RunRecord;
+  private writer = newId();
+  private readonly home?: string;
+  /** The work that came in a link. It is the sender's, so it alone is no reason to keep the run. */
+  private readonly sharedWork?: string;
+  /** The number of inputs that the record must not fall below. */
+  private leastInputs: number;
+  private stopped = false;
+  private readonly stopWatching: () => void;
+
+  constructor(
+    private readonly stage: Stage,
+    private readonly myRuns: MyRuns,
+    private readonly source: Source,
+  ) {
+    const { record, home = record?.home } = source;
+    this.home = home;
+    if (home && isLink(home)) this.sharedWork = workOf(stage.save());
+    this.leastInputs = record ? countGiven(record.run) + countPending(record.run) : 0;
+    this.adopt(record);
+    this.save();
+    this.stopWatching = watch(stage, () => this.save());
+  }
+
+  /** The fragment that opens the stage as it now is. */
+  get address(): string {
+    return this.id.value === undefined ? (this.home ?? "") : addressOf(this.id.value);
+  }
+
+  save(): void {
+    if (this.stopped) return;
+    const run = this.stage.save();
+    // An engine that stops can cost a run its later inputs. The record keeps them, and the rest goes on in a new one.
+    if (countGiven(run) + countPending(run) < this.leastInputs) {
+      this.record = undefined;
+      this.leastInputs = 0;
+    }
+    this.leastInputs = Math.max(this.leastInputs, countGiven(run));
+    if (this.holdsWork(run)) this.write(run);
+    else {
+      if (this.record) void this.myRuns.retire(this.record);
+      this.adopt(undefined);
+    }
+  }
+
+  stop(): void {
+    this.stopped = true;
+    this.stopWatching();
+  }
+
+  /** Leaves the stage as it is, once its record has been deleted. */
+  abandon(): void {
+    this.stop();
+    this.adopt(undefined);
+  }
+
+  private holdsWork(run: Saved): boolean {
+    if (this.sharedWork !== undefined) return workOf(run) !== this.sharedWork;
+    return this.home === undefined || isChanged(run);
+  }
+
+  private write(run: Saved): void {
+    const { writer } = this;
+    const edited = !this.record || workOf(run) !== workOf(this.record.run);
+    const home = this.sharedWork === undefined ? this.home : undefined;
+    const record = { ...(this.record ?? newRecord(run, this.source.name)), home, run };
+    if (edited) {
+      record.changedAt = Date.now();
+      record.version = { ...record.version, [writer]: (record.version[writer] ?? 0) + 1 };
+    }
+    const saving = this.myRuns.save({ record, writer, edited });
+    this.adopt(record);
+    void saving.then((id) => {
+      if (id === record.id || this.record?.id !== record.id) return;
+      // Another tab has changed the record, so this stage goes on in the copy, which has taken the writer's ID.
+      this.writer = newId();
+      this.adopt({ ...this.record, id });
+    });
+  }
+
+  private adopt(record: RunRecord | undefined): void {
+    this.record = record;
+    this.id.value = record?.id;
+  }
+}
+
+/** Calls back after each change of the reader's work or place. The clock alone moves too often to count as one. */
+function watch(stage: Stage, onChange: () => void): () => void {
+  const { player, reading, drill } = stage;
+  const busy = computed(() => player.terminal.value.busy);
+  const solved = computed(() => drill?.solved);
+  const work = [player.inputs, player.accepted, stage.drafts];
+  const place = [player.branch, player.playing, busy, solved, reading?.current, reading?.answers, drill?.helpShown];
+  let due = false;
+  return effect(() => {
+    for (const watched of [...work, ...place]) void watched?.value;
+    if (due) return;
+    due = true;
+    queueMicrotask(() => {
+      due = false;
+      onChange();
+    });
+  });
+}
+
+function countGiven(run: Saved): number {
+  return ownInputs(run).flat().length;
+}
+
+function countPending(run: Saved): number {
+  return run.pending?.length ?? 0;
+}
