@@ -97,3 +97,14 @@ test("a reload keeps the row of two runs side by side", async ({ site, page, url
   await page.reload();
   await expect(row).toHaveText("1");
 });
+
+test("a link to what is on show keeps the reader's place", async ({ site, page }) => {
+  await site.open("etcd-18667");
+  await site.button("Next →").click();
+  const step = page.locator("[aria-current=step] .bead");
+  await expect(step).toHaveText("1");
+  const entry = await page.evaluate(() => history.state);
+  await page.locator("a[aria-current=page]").click();
+  expect(await page.evaluate(() => history.state)).toEqual(entry);
+  await expect(step).toHaveText("1");
+});

@@ -25,7 +25,10 @@ export interface Place {
 
 export function keepPlace(key: string, place: Place): void {
   const others = storedPlaces().filter((other) => other.key !== key);
-  keep("sessionStorage", "places", [...others, { key, ...place }].slice(-mostPlaces));
+  const latest = { key, ...place };
+  if (keep("sessionStorage", "places", [...others, latest].slice(-mostPlaces))) return;
+  // Long links can fill the storage. The place that a reload needs matters most.
+  keep("sessionStorage", "places", [latest]);
 }
 
 /** The place that was kept for an entry, unless the entry's address has changed since. */

@@ -17,6 +17,7 @@ export async function attach(app: App): Promise<void> {
   const problem = await takeOverTab(app);
   followVisits(app);
   addEventListener("popstate", () => void openAddress(app));
+  addEventListener("click", stayIfCurrent);
   const save = (): void => {
     const visit = app.visit.value;
     visit?.save();
@@ -29,6 +30,13 @@ export async function attach(app: App): Promise<void> {
   });
   await openFirst(app);
   if (problem) app.notice.value = { text: `This tab’s last run cannot be opened: ${problem}.`, bad: true };
+}
+
+/** A link to what is already on show would open it afresh, and lose the reader's place. */
+function stayIfCurrent(event: MouseEvent): void {
+  const opensTab = event.ctrlKey || event.metaKey || event.shiftKey;
+  const link = event.target instanceof Element && event.target.closest("a[aria-current]:not([aria-current=false])");
+  if (link && !opensTab && link.getAttribute("href") === location.hash) event.preventDefault();
 }
 
 function fragment(): string {

@@ -41,7 +41,8 @@ export class Visit {
     // A record holds its own place, and an untouched playground is better started afresh than replayed.
     const isPlayground = !shown?.reading && !isLink(address);
     const run = this.recordId || isPlayground ? undefined : shown?.save();
-    return { address, run: run && !holdsRealData(run) ? run : undefined };
+    // A link's address holds the run's data too, so neither is stored if that data is real.
+    return run && holdsRealData(run) ? { address: "" } : { address, run };
   }
 
   save(): void {

@@ -157,3 +157,20 @@ test("a record of format 1 opens whole", async () => {
   expect([app.stage.player.branches.value.length, app.stage.drafts.value.story.text]).toEqual([2, "# Half written"]);
   expect((await records(app)).map(({ name }) => name)).toEqual(["Kept by name"]);
 });
+
+test("a download of format 1 opens whole", async () => {
+  // This is never regenerated: every release must open it as it is.
+  const file = readFileSync(new URL("../../testing/format-1.run.json", import.meta.url));
+  const app = await appAt("");
+  await app.openFile("kept.run.json", new Blob([file]));
+  await app.stage.player.fastForward();
+  expect(textOf(app)).toMatch(/\ngiven[\s\S]*\npending/);
+  expect([app.stage.player.branches.value.length, app.stage.drafts.value.story.text]).toEqual([2, "# Half written"]);
+  expect((await records(app)).map(({ name }) => name)).toEqual(["Kept in a file"]);
+});
+
+test("a link with real data leaves neither its run nor its address to be stored", async () => {
+  const shared = await (await appAt("playground=3.4.23")).stage.share();
+  const app = await appAt(await toLink({ ...shared, real: true }));
+  expect([app.stage.origin.real, app.visit.value.place, await records(app)]).toEqual([true, { address: "" }, []]);
+});
