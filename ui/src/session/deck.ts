@@ -100,7 +100,8 @@ export abstract class Deck {
       const run = branch && (await this.replay(branch.inputs, branch.end, branch.recorded ? this.reel : undefined));
       if (!branch || !run) return false;
       this.playing.value = false;
-      await this.adopt(branches, index, run, branch.cursor);
+      // A corrected model may end a replay a little later. A cursor that was at the end must not be left in the past.
+      await this.adopt(branches, index, run, branch.cursor >= branch.end ? run.end : branch.cursor);
       return true;
     });
     return switched ?? false;

@@ -1,4 +1,5 @@
 // My runs in IndexedDB. Each function is one transaction, so no other tab can come between its read and its write.
+// Opening a database that the browser refuses throws at once. The `async` functions make that a rejection.
 import { createStore, del, get, promisifyRequest, values } from "idb-keyval";
 import { includes, type RunRecord, readRecord } from "./record";
 
@@ -12,11 +13,11 @@ export interface Change {
   edited: boolean;
 }
 
-export function readOne(id: string): Promise<unknown> {
+export async function readOne(id: string): Promise<unknown> {
   return get(id, runs);
 }
 
-export function readAll(): Promise<unknown[]> {
+export async function readAll(): Promise<unknown[]> {
   return values(runs);
 }
 
@@ -44,7 +45,7 @@ export function rename(id: string, name: string): Promise<void> {
   });
 }
 
-export function remove(id: string): Promise<void> {
+export async function remove(id: string): Promise<void> {
   return del(id, runs);
 }
 
@@ -63,7 +64,7 @@ async function recordIn(store: IDBObjectStore, id: string): Promise<RunRecord | 
 }
 
 /** Settles when the transaction has committed. A full disk shows only then. */
-function transact<Result>(task: (store: IDBObjectStore) => Promise<Result>): Promise<Result> {
+async function transact<Result>(task: (store: IDBObjectStore) => Promise<Result>): Promise<Result> {
   return runs("readwrite", async (store) => {
     const [result] = await Promise.all([task(store), promisifyRequest(store.transaction)]);
     return result;

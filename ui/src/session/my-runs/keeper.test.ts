@@ -98,6 +98,8 @@ test("inputs that a dying engine costs a replay stay in their record", async () 
 test("a run saved at any frame replays to its own digest, and another digest is told", async () => {
   const app = await appAt("");
   const { player } = app.stage;
+  // Auto speed would hurry the endless watch through hours.
+  player.speed.value = 1;
   await player.input({ op: "type", text: "etcdctl lease grant 2; sim crash m1; etcdctl put a 1; etcdctl watch a" });
   const other = new App(engine, library);
   for (let frame = 0; frame < 120; frame++) {
