@@ -56,8 +56,19 @@ linters:
         member:
           files: ["**/engine/internal/member/*.go", "!$test"]
           list-mode: lax
-          allow: [raftarium/engine/trace, raftarium/engine/internal/bug, raftarium/engine/internal/record, raftarium/engine/internal/sim]
+          allow:
+            - raftarium/engine/internal/bug
+            - raftarium/engine/internal/record
+            - raftarium/engine/internal/sim
+            - raftarium/engine/internal/transport
+            - raftarium/engine/internal/trap
+            - raftarium/engine/trace
           deny: [{ pkg: raftarium, desc: a member knows no product }]
+        below-member:
+          files: ["**/engine/internal/{transport,trap}/*.go", "!$test"]
+          list-mode: lax
+          allow: [raftarium/engine/trace, raftarium/engine/internal/record, raftarium/engine/internal/sim]
+          deny: [{ pkg: raftarium, desc: imports point down }]
         client:
           files: ["**/engine/internal/client/*.go", "!$test"]
           list-mode: lax

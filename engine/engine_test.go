@@ -14,7 +14,12 @@ import (
 
 func newRun(t testing.TB, options engine.Options) *engine.Run {
 	run := engine.New(options)
-	t.Cleanup(run.Close)
+	t.Cleanup(func() {
+		if err := run.Err(); errors.Is(err, engine.ErrEngineFault) {
+			t.Error(err)
+		}
+		run.Close()
+	})
 	return run
 }
 

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"time"
@@ -62,7 +63,7 @@ type Exchange struct {
 // is empty if there is none. Its Command is an earlier one if a job or an action of that one failed.
 type Failure = shell.Failure
 
-// Execute runs a command to its end, with no standard input. An error is ErrStuck or ErrFull.
+// Execute runs a command to its end, with no standard input. An error is ErrStuck, ErrFull or ErrEngineFault.
 func (r *Run) Execute(command string) (result Exchange, err error) {
 	r.console.Submit(command)
 	limit, eventLimit := r.Now()+commandLimit, r.effort()+maxCommandEvents
@@ -90,5 +91,5 @@ func (r *Run) Execute(command string) (result Exchange, err error) {
 		}
 		r.console.Interrupt()
 	}
-	return Exchange(r.console.Last()), err
+	return Exchange(r.console.Last()), cmp.Or(r.world.Fault, err)
 }

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"time"
+
+	"raftarium/engine/internal/member"
 )
 
 // The limits of a whole run. docs/limits.md lists all the others.
@@ -16,9 +18,15 @@ const (
 // ErrFull is a run that has reached a limit. Its clock stands still for good.
 var ErrFull = errors.New("the run has reached its limit")
 
-// Err is nil, or wraps ErrFull.
+// ErrEngineFault is a run in which a member had a panic that the real program would not have. Nothing that
+// followed could be trusted, so its clock stands still for good.
+var ErrEngineFault = member.ErrEngineFault
+
+// Err is nil, or wraps ErrFull or ErrEngineFault.
 func (r *Run) Err() error {
 	switch {
+	case r.world.Fault != nil:
+		return r.world.Fault
 	case r.Now() >= longestRun:
 		return fmt.Errorf("%w of %d simulated days", ErrFull, longestRun/(24*time.Hour))
 	case r.world.Proposed > maxProposedBytes:

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"raftarium/engine/internal/member"
+	"raftarium/engine/internal/trap"
 )
 
 // faultMoves are all things that Raft promises to survive. None erases a disk or forces a membership.
@@ -113,17 +113,17 @@ func (g *generator) stallDisk() {
 
 func (g *generator) trap() {
 	victim := g.victim()
-	trap := fmt.Sprintf("sim trap %s %s%s", victim, pick(g, member.Points()...).Point, g.maybe(3, "--after=%d", g.between(1, 3)))
+	set := fmt.Sprintf("sim trap %s %s%s", victim, pick(g, trap.Points()...).Point, g.maybe(3, "--after=%d", g.between(1, 3)))
 	switch g.random.Below(4) {
 	case 0:
-		g.fault(trap+" --crash", "sim start "+victim)
+		g.fault(set+" --crash", "sim start "+victim)
 	case 1:
-		g.fault(trap+" --for="+g.span(), "sim trap "+victim+" --clear")
+		g.fault(set+" --for="+g.span(), "sim trap "+victim+" --clear")
 	case 2:
-		g.fault(trap, "sim trap "+victim+" --clear")
+		g.fault(set, "sim trap "+victim+" --clear")
 	default:
 		// It dies where it is held, after its other loops have had time to move on.
-		g.say("%s", trap)
+		g.say("%s", set)
 		g.write(g)
 		g.sleep()
 		g.repairs = append(g.repairs, "sim trap "+victim+" --clear")

@@ -4,8 +4,10 @@
 package hunt
 
 import (
+	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"raftarium/engine"
@@ -18,6 +20,8 @@ const (
 	healingTime = 2 * time.Minute
 	// convergence stands for a check when a healed cluster stays unwell in a way that no check names.
 	convergence = "convergence"
+	// engineFault stands for a check when a run ends in engine.ErrEngineFault.
+	engineFault = "engine-fault"
 )
 
 // Hunter tries seeds with some switches on. It holds no state, so threads may share one.
@@ -118,9 +122,10 @@ type trial struct {
 func (t *trial) do(commands ...string) (broken bool) {
 	for _, command := range commands {
 		start := t.run.Now()
-		exchange, _ := t.run.Execute(command) // every command that can block is under `timeout`
+		// Every command that can block is under `timeout`, so only an engine fault matters here.
+		exchange, err := t.run.Execute(command)
 		t.commands = append(t.commands, Command{exchange, start})
-		if slices.ContainsFunc(t.run.Findings(), isUnsafe) {
+		if errors.Is(err, engine.ErrEngineFault) || slices.ContainsFunc(t.run.Findings(), isUnsafe) {
 			return true
 		}
 	}
@@ -181,6 +186,10 @@ func (t *trial) find(s script, counts func(engine.Finding) bool) *Find {
 	findings := t.run.Findings()
 	if at := slices.IndexFunc(findings, counts); at >= 0 {
 		f.Check, f.Text, f.At = findings[at].Check, findings[at].Text, findings[at].At
+	}
+	if err := t.run.Err(); errors.Is(err, engine.ErrEngineFault) {
+		f.Check, f.At = engineFault, t.run.Now()
+		f.Text, _, _ = strings.Cut(err.Error(), "\n")
 	}
 	if isSafety(f.Check) {
 		// The body becomes just what ran, so that any healing in it can be shrunk too.

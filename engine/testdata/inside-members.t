@@ -72,16 +72,16 @@ Error: context deadline exceeded
 $ sim heal; sim start m2; sleep 5; sim check
 ok
 $ sim chaos --for 8 --every 1 --dry-run
-sim at 44.551 disk m3 --stall 6280ms
-sim at 44.635 isolate m2
-sim at 44.983 heal m2
-sim at 46.483 disk m1 --latency 241ms
-sim at 46.509 disk m1 --restore
-sim at 47.717 link m1 m3 --burst 2301ms/81ms
-sim at 49.208 crash m2
-sim at 50.831 link m1 m3 --restore
-sim at 50.831 start m2
-sim at 50.834 heal m1,m2,m3
+sim at 44.550 disk m3 --stall 6280ms
+sim at 44.634 isolate m2
+sim at 44.982 heal m2
+sim at 46.482 disk m1 --latency 241ms
+sim at 46.508 disk m1 --restore
+sim at 47.716 link m1 m3 --burst 2301ms/81ms
+sim at 49.207 crash m2
+sim at 50.830 link m1 m3 --restore
+sim at 50.830 start m2
+sim at 50.833 heal m1,m2,m3
 $ sim trap --help
 sim trap: hold or crash a member at a point in its work
 usage: sim trap MEMBER [POINT]

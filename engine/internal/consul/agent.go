@@ -82,7 +82,7 @@ func (s *server) peers() (list []client.Peer) {
 			}
 			peer := client.Peer{
 				Node: "(unknown)", Protocol: "unknown", ID: s.datacenter.nodeIDs[id], Address: host(m) + portRaft,
-				Leader: s.node.Leader() == m && id == m.ID, Voter: slices.Contains(config.Voters, id),
+				Leader: s.node.Raft.Leader() == m && id == m.ID, Voter: slices.Contains(config.Voters, id),
 			}
 			if s.lan[m] != nil {
 				peer.Node, peer.Protocol = m.Name, "3"
@@ -111,7 +111,7 @@ func (s *server) removePeer(nodeID, address string, respond responder) {
 		switch config := s.node.Config(); {
 		case !config.Has(ids[at]):
 			respond(nil, nil)
-		case !s.node.IsLeader():
+		case !s.node.Raft.IsLeader():
 			respond(nil, errLeadershipLost)
 		case len(config.Without(ids[at]).Voters) == 0:
 			respond(nil, errors.New("Need at least one voter in configuration: {[]}")) //nolint:staticcheck // Consul's text.

@@ -28,7 +28,7 @@ type autopilot struct {
 }
 
 func newAutopilot(s *server) *autopilot {
-	return &autopilot{server: s, term: s.node.Term(), handled: map[*member.Member]sighting{}, healthySince: map[uint64]time.Duration{}}
+	return &autopilot{server: s, term: s.node.Raft.Term(), handled: map[*member.Member]sighting{}, healthySince: map[uint64]time.Duration{}}
 }
 
 func (a *autopilot) tick() {
@@ -40,7 +40,7 @@ func (a *autopilot) tick() {
 	}
 	config := a.node.Config()
 	for _, id := range config.Learners {
-		lag, receiving := a.node.Lag(id)
+		lag, receiving := a.node.Raft.Lag(id)
 		if _, was := a.healthySince[id]; !receiving || lag > maxTrailingLogs || a.reach(a.node.Group.ByID(id)) == nil {
 			delete(a.healthySince, id)
 		} else if !was {
@@ -108,7 +108,7 @@ func (a *autopilot) reconcile() {
 		if id := a.due[0]; slices.Contains(config.Learners, id) {
 			name := a.node.Group.ByID(id).Name
 			a.node.Logf("INFO", "autopilot: Promoting server to voter: name=%s", name)
-			a.node.Reconfigure(config.With(id, true), name+" votes", name+" has been healthy for long enough, and becomes a voter.")
+			a.node.Membership.Propose(config.With(id, true), name+" votes", name+" has been healthy for long enough, and becomes a voter.")
 			return
 		}
 	}
@@ -140,12 +140,12 @@ func (a *autopilot) changeFor(m *member.Member, known sighting, config member.Co
 	if a.options.Autopilot {
 		text = m.Name + " joins as a non-voter. It gets the log, and does not count towards the quorum."
 	}
-	a.node.Reconfigure(config.With(m.ID, !a.options.Autopilot), "add "+m.Name, text)
+	a.node.Membership.Propose(config.With(m.ID, !a.options.Autopilot), "add "+m.Name, text)
 	return true
 }
 
 func (s *server) remove(id uint64, why string) {
 	name := s.node.Group.ByID(id).Name
 	s.node.Logf("INFO", "removing server: name=%s", name)
-	s.node.Reconfigure(s.node.Config().Without(id), "drop "+name, name+" is removed from the configuration: "+why+".")
+	s.node.Membership.Propose(s.node.Config().Without(id), "drop "+name, name+" is removed from the configuration: "+why+".")
 }

@@ -226,7 +226,7 @@ func (c *connection) Save(query client.Query) (client.Backup, error) {
 	return rpc[client.Backup](c, "Get /v1/snapshot", request{
 		Question: about(member.Read, "snapshot"), Query: query,
 		serve: guarded(func(s *server, r request, respond responder) {
-			index, term := s.node.Applied()
+			index, term := s.node.Applier.Applied()
 			s.node.Bus().Emit(trace.Backup{Cluster: s.node.Group.Name, ID: r.id, Index: index})
 			respond(s.store.backup(index, term), nil)
 		}),

@@ -167,7 +167,7 @@ func (d *datacenter) age(by time.Duration) {
 	// The founders first need a moment to meet, and to write their configuration.
 	const founding = 10 * time.Millisecond
 	first := members[serverOf(members[0]).random().Below(len(members))].Node()
-	first.After(founding, first.Timeout)
+	first.After(founding, first.Raft.Timeout)
 }
 
 func (d *datacenter) settled() bool {
@@ -176,8 +176,8 @@ func (d *datacenter) settled() bool {
 		if !m.Running() || !slices.Contains(leader.Config().Voters, m.ID) {
 			return true
 		}
-		_, term := m.Node().Applied()
-		return term != leader.Node().Term()
+		_, term := m.Node().Applier.Applied()
+		return term != leader.Node().Raft.Term()
 	})
 }
 

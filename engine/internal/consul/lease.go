@@ -21,7 +21,7 @@ type leaderLease struct {
 
 func (s *server) startLease() {
 	if s.node.Settings.CheckQuorum {
-		lease := &leaderLease{server: s, term: s.node.Term(), began: s.node.Now(), contact: map[*member.Member]time.Duration{}}
+		lease := &leaderLease{server: s, term: s.node.Raft.Term(), began: s.node.Now(), contact: map[*member.Member]time.Duration{}}
 		lease.check()
 	}
 }
@@ -41,13 +41,13 @@ func (l *leaderLease) check() {
 	n.Do(func() {
 		if l.leads() {
 			n.Logf("WARN", "failed to contact quorum of nodes, stepping down")
-			n.StepDown()
+			n.Raft.StepDown()
 		}
 	})
 }
 
 func (l *leaderLease) leads() bool {
-	return l.node.Alive() && l.node.IsLeader() && l.node.Term() == l.term
+	return l.node.Alive() && l.node.Raft.IsLeader() && l.node.Raft.Term() == l.term
 }
 
 // quorumContact is the latest time since which a quorum of the voters has been in contact.
@@ -73,7 +73,7 @@ func (l *leaderLease) quorumContact() time.Duration {
 // other, because real ones talk far more often than our heartbeats do. Real heartbeats wait for no disk either.
 func (l *leaderLease) noteContact(m *member.Member) {
 	n := l.node
-	answered := n.LastAnswerFrom(m)
+	answered := m.LinkTo(n.Member).LastAnswer()
 	l.contact[m] = max(l.contact[m], answered)
 	peer := l.reach(m)
 	if peer == nil {

@@ -32,12 +32,12 @@ func (s *server) leave(done func()) {
 	s.departure.begun = true
 	n.Logf("INFO", "server starting leave")
 	n.Bus().Emit(trace.Gossip{Member: n.Name, Status: string(leaving)})
-	wasLeader := n.IsLeader()
+	wasLeader := n.Raft.IsLeader()
 	s.await(func() bool {
 		if n.Steady() && len(n.Config().Voters) > 1 && wasLeader {
 			s.remove(n.ID, "it is the leader, and is leaving")
 		}
-		return !n.IsLeader() || len(n.Config().Voters) == 1 || !wasLeader
+		return !n.Raft.IsLeader() || len(n.Config().Voters) == 1 || !wasLeader
 	})
 	s.announceWAN(self, false)
 	n.After(propagation, func() {

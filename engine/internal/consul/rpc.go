@@ -51,7 +51,7 @@ func (r request) isRead() bool { return r.Intent == member.Read || r.Intent == m
 type responder func(value any, err error)
 
 func (s *server) handle(r request, respond responder) {
-	_, heardLeader := s.node.LastContact()
+	_, heardLeader := s.node.Raft.LastContact()
 	switch {
 	case r.Datacenter != "" && r.Datacenter != s.node.Group.Name:
 		s.forwardToDatacenter(r, respond)
@@ -70,11 +70,11 @@ func (s *server) forwardToLeader(r request, giveUp time.Duration, respond respon
 		}
 		s.node.After(s.random().Between(time.Millisecond, holdTimeout/jitterFraction), func() { s.forwardToLeader(r, giveUp, respond) })
 	}
-	_, appliedTerm := s.node.Applied()
-	switch leader := s.node.Leader(); {
+	_, appliedTerm := s.node.Applier.Applied()
+	switch leader := s.node.Raft.Leader(); {
 	case s.departure.draining:
 		respond(nil, errNoLeader)
-	case s.node.IsLeader() && appliedTerm == s.node.Term():
+	case s.node.Raft.IsLeader() && appliedTerm == s.node.Raft.Term():
 		r.serve(s, r, respond)
 	case leader == nil || leader == s.node.Member || s.lan.status(leader) != alive:
 		retry(errNoLeader)
@@ -145,7 +145,7 @@ func (s *server) transmit(to *server, label string, answer bool, deliver func())
 	giveUp := s.node.Now() + networkTimeout
 	var attempt func(wait time.Duration)
 	attempt = func(wait time.Duration) {
-		if !s.node.Forward(to.node, label, answer, deliver) && s.node.Now() < giveUp {
+		if !s.node.Transport.Forward(to.node, label, answer, deliver) && s.node.Now() < giveUp {
 			s.node.After(wait, func() { attempt(min(2*wait, networkTimeout/4)) })
 		}
 	}
@@ -219,7 +219,7 @@ func (s *server) readKeys(r request, key string, recurse bool, respond responder
 			answer = listing{meta: client.Meta{Index: answer.meta.Index}}
 		}
 		expiry.Cancel()
-		if lastContact, ever := s.node.LastContact(); ever {
+		if lastContact, ever := s.node.Raft.LastContact(); ever {
 			answer.meta.LastContact = lastContact
 		}
 		respond(answer, nil)
@@ -233,16 +233,16 @@ func (s *server) afterConfirming(r request, respond responder, check func() bool
 		s.await(check)
 		return
 	}
-	term := s.node.Term()
-	s.node.ReadIndex(binary.BigEndian.AppendUint64(nil, r.id))
+	term := s.node.Raft.Term()
+	s.node.Raft.ReadIndex(binary.BigEndian.AppendUint64(nil, r.id))
 	s.await(func() bool {
 		index, confirmed := s.readIndexes[r.id]
-		if applied, _ := s.node.Applied(); confirmed && applied >= index {
+		if applied, _ := s.node.Applier.Applied(); confirmed && applied >= index {
 			delete(s.readIndexes, r.id)
 			s.await(check)
 			return true
 		}
-		deposed := !s.node.IsLeader() || s.node.Term() != term
+		deposed := !s.node.Raft.IsLeader() || s.node.Raft.Term() != term
 		if deposed {
 			respond(nil, errNoLeader)
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"raftarium/engine/internal/bug"
 	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/member"
 	"raftarium/engine/internal/record"
@@ -51,6 +52,9 @@ type proposal struct {
 }
 
 func newServer(node *member.Node, d *datacenter) *server {
+	// Real Consul keeps its store in memory, and has only its last snapshot until a leader says what
+	// is committed. Clients can tell only if it answers them before that.
+	node.Hooks.VolatileStore = node.Bugs[bug.ServeStaleAtOnce]
 	return &server{
 		node: node, datacenter: d, options: node.Options.(Options), store: newStore(),
 		lan: pool{}, wan: pool{}, routes: map[string]int{}, readIndexes: map[uint64]uint64{},
@@ -73,9 +77,9 @@ func (s *server) Open() {
 
 func (s *server) Start() {
 	switch {
-	case s.node.Blank() && s.options.Bootstrap:
-		s.node.Bootstrap([]*member.Member{s.node.Member})
-	case !s.node.Blank() && s.options.BootstrapExpect > 0:
+	case s.node.Raft.Blank() && s.options.Bootstrap:
+		s.node.Raft.Bootstrap([]*member.Member{s.node.Member})
+	case !s.node.Raft.Blank() && s.options.BootstrapExpect > 0:
 		s.node.Logf("INFO", "Raft data found, disabling bootstrap mode")
 		s.options.BootstrapExpect = 0
 	}
@@ -102,7 +106,7 @@ func (s *server) maybeBootstrap() {
 			met = append(met, m)
 		}
 	}
-	if s.options.BootstrapExpect == 0 || len(met) < s.options.BootstrapExpect || !s.node.Blank() {
+	if s.options.BootstrapExpect == 0 || len(met) < s.options.BootstrapExpect || !s.node.Raft.Blank() {
 		return
 	}
 	s.options.BootstrapExpect = 0
@@ -113,7 +117,7 @@ func (s *server) maybeBootstrap() {
 		}
 	}
 	s.node.Logf("INFO", "Found expected number of peers, attempting bootstrap")
-	s.node.Bootstrap(met)
+	s.node.Raft.Bootstrap(met)
 }
 
 func (s *server) Image() member.Image { return s.store.clone() }
@@ -164,7 +168,7 @@ func keyLabel(verb, key string, recurse bool) string {
 
 func (s *server) Apply(entry []byte, report *trace.Applied) bool {
 	c, ok := s.decode(entry), true
-	index, _ := s.node.Applied()
+	index, _ := s.node.Applier.Applied()
 	if c.Restore != nil {
 		report.Changes, report.Restored = s.store.restore(*c.Restore, index), true
 		s.reloads++
@@ -179,7 +183,7 @@ func (s *server) Apply(entry []byte, report *trace.Applied) bool {
 	if at := slices.IndexFunc(s.proposals, func(p *proposal) bool { return p.request == c.Request }); at >= 0 {
 		respond, result := s.proposals[at].respond, written{ok: ok}
 		if changed {
-			result.receipt = s.node.Receipt()
+			result.receipt = s.node.Applier.Receipt()
 		}
 		s.proposals, report.Waiting = slices.Delete(s.proposals, at, at+1), true
 		respond(result, nil)
@@ -218,13 +222,13 @@ type written struct {
 func (s *server) propose(c command, respond responder) {
 	entry, err := json.Marshal(c)
 	if err == nil {
-		err = s.node.Propose(entry)
+		err = s.node.Raft.Propose(entry)
 	}
 	if err != nil {
 		respond(nil, errLeadershipLost)
 		return
 	}
-	s.proposals = append(s.proposals, &proposal{c.Request, s.node.Term(), respond})
+	s.proposals = append(s.proposals, &proposal{c.Request, s.node.Raft.Term(), respond})
 }
 
 // await runs check after each batch of work until it is done, starting now.
@@ -235,15 +239,15 @@ func (s *server) await(check func() (done bool)) {
 }
 
 func (s *server) Settle() {
-	switch leads := s.node.IsLeader(); {
-	case leads && (s.pilot == nil || s.pilot.term != s.node.Term()):
+	switch leads := s.node.Raft.IsLeader(); {
+	case leads && (s.pilot == nil || s.pilot.term != s.node.Raft.Term()):
 		s.pilot = newAutopilot(s)
 		s.startLease()
 	case !leads:
 		s.pilot = nil
 	}
 	s.proposals = slices.DeleteFunc(s.proposals, func(p *proposal) bool {
-		lost := !s.node.IsLeader() || p.term != s.node.Term()
+		lost := !s.node.Raft.IsLeader() || p.term != s.node.Raft.Term()
 		if lost {
 			p.respond(nil, errLeadershipLost)
 		}

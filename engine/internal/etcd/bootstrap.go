@@ -120,7 +120,7 @@ func (c *cluster) knownRemoved(m *member.Member) bool {
 func (s *server) founds() bool {
 	members := s.node.Group.Members
 	changed := slices.ContainsFunc(members, func(m *member.Member) bool { return m.Awaited != 0 })
-	if !s.node.Blank() || changed || !slices.Contains(s.cluster.founders, s.node.Member) {
+	if !s.node.Raft.Blank() || changed || !slices.Contains(s.cluster.founders, s.node.Member) {
 		return false
 	}
 	if s.options.InitialClusterState != "" {

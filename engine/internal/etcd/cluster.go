@@ -54,9 +54,10 @@ func NewGroup(world *member.World, files member.Files, name, token string, membe
 	c.origin = founding(mvcc.New(), urls, token)
 	c.group = &member.Group{
 		Name: name, Product: Product, Members: members, Terminate: terminate, Prepare: c.prepare, Age: c.age,
-		NewMachine: func(node *member.Node) member.Machine { return newServer(node, c) },
-		Erase:      func(m *member.Member) { _ = files.Remove(m.DataPath(""), true) }, // it may be gone already
-		Settled:    func() bool { return settled(c.group) },
+		RunsLibrary: true,
+		NewMachine:  func(node *member.Node) member.Machine { return newServer(node, c) },
+		Erase:       func(m *member.Member) { _ = files.Remove(m.DataPath(""), true) }, // it may be gone already
+		Settled:     func() bool { return settled(c.group) },
 	}
 	return c.group
 }
@@ -133,9 +134,9 @@ func freeAddress(world *member.World, coming []*member.Member) string {
 // terminate has a leader hand over before it goes.
 func terminate(task *sim.Task, m *member.Member, _ bool) {
 	node := m.Node()
-	if heir := node.Heir(); heir != nil {
-		node.TransferLeader(heir)
-		task.Poll(task.Now()+m.Settings.ElectionTimeout, func() bool { return !node.Alive() || node.Leader() == heir })
+	if heir := node.Raft.Heir(); heir != nil {
+		node.Raft.TransferLeader(heir)
+		task.Poll(task.Now()+m.Settings.ElectionTimeout, func() bool { return !node.Alive() || node.Raft.Leader() == heir })
 	}
 	node.Exit(func() {})
 }
@@ -148,8 +149,8 @@ func settled(group *member.Group) bool {
 		if s == nil {
 			return true
 		}
-		applied, _ := s.node.Applied()
-		last, _ := leader.Node().LastEntry()
+		applied, _ := s.node.Applier.Applied()
+		last, _ := leader.Node().Raft.LastEntry()
 		return s.clusterVersion == "" || applied < last
 	})
 }

@@ -77,11 +77,11 @@ func (s *server) startCompactor() {
 }
 
 func (s *server) compactUpTo(revision int64) (proposed bool) {
-	if !s.node.IsLeader() || revision <= max(s.store.Compacted(), 0) {
+	if !s.node.Raft.IsLeader() || revision <= max(s.store.Compacted(), 0) {
 		return false
 	}
 	s.node.Logf("INFO", "starting auto compaction at revision %d", revision)
-	return s.node.Propose(encode(command{Compact: &revision})) == nil
+	return s.node.Raft.Propose(encode(command{Compact: &revision})) == nil
 }
 
 func every(node *member.Node, period time.Duration, work func()) {

@@ -41,8 +41,8 @@ func (s *server) newLease(id, ttl int64, counter uint64) client.Lease {
 
 // timeLeases has a new leader refill every lease, since it cannot know how much was left.
 func (s *server) timeLeases() {
-	_, appliedTerm := s.node.Applied()
-	if !s.node.IsLeader() || appliedTerm != s.node.Term() {
+	_, appliedTerm := s.node.Applier.Applied()
+	if !s.node.Raft.IsLeader() || appliedTerm != s.node.Raft.Term() {
 		s.lessor = lessor{}
 	} else if s.term != appliedTerm {
 		s.lessor = lessor{map[int64]time.Duration{}, map[int64]time.Duration{}, appliedTerm}
@@ -71,7 +71,7 @@ func (s *server) applyRevoke(id int64) ([]trace.Key, error) {
 	changes, err := s.store.Revoke(id)
 	delete(s.expiries, id)
 	delete(s.revoking, id)
-	if err == nil && s.node.IsLeader() {
+	if err == nil && s.node.Raft.IsLeader() {
 		s.node.Bus().Emit(trace.Lease{Cluster: s.node.Group.Name, ID: leaseName(id), Gone: true})
 	}
 	return traceChanges(changes), err
@@ -80,7 +80,7 @@ func (s *server) applyRevoke(id int64) ([]trace.Key, error) {
 // expireLeases runs beside the Ready loop, which is where timeLeases learns of a lost leadership.
 func (s *server) expireLeases() {
 	stuckFor, _ := s.node.Stuck()
-	if doubtful := !s.node.IsLeader() || stuckFor >= s.node.Settings.ElectionTimeout; doubtful && !s.node.Bugs[bug.RevokeWithoutLeading] {
+	if doubtful := !s.node.Raft.IsLeader() || stuckFor >= s.node.Settings.ElectionTimeout; doubtful && !s.node.Bugs[bug.RevokeWithoutLeading] {
 		s.lessor = lessor{}
 	}
 	if len(s.expiries) == 0 {
@@ -90,7 +90,7 @@ func (s *server) expireLeases() {
 		asked, pending := s.revoking[id]
 		if now := s.node.Now(); now >= s.expiries[id] && (!pending || now-asked >= expiryRetry) {
 			s.revoking[id] = now
-			_ = s.node.Propose(encode(command{Revoke: &id})) // if dropped, it is proposed again
+			_ = s.node.Raft.Propose(encode(command{Revoke: &id})) // if dropped, it is proposed again
 		}
 	}
 }

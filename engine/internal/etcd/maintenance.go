@@ -32,7 +32,7 @@ func (d *data) refusal(c *command) error {
 
 func (s *server) raise(alarm client.Alarm) {
 	if !slices.Contains(s.alarms, alarm) {
-		_ = s.node.Propose(encode(command{Alarm: &alarm})) // if dropped, its cause will raise it again
+		_ = s.node.Raft.Propose(encode(command{Alarm: &alarm})) // if dropped, its cause will raise it again
 	}
 }
 
@@ -44,7 +44,7 @@ func (d *data) applyAlarm(alarm client.Alarm, disarm bool) {
 
 // checkForCorruption has the leader take itself to be right, and raise the alarm for the first peer that differs.
 func (s *server) checkForCorruption() {
-	if !s.node.IsLeader() || s.alarmed(client.Corrupt) {
+	if !s.node.Raft.IsLeader() || s.alarmed(client.Corrupt) {
 		return
 	}
 	own, _ := s.store.Hash(0) // the latest revision always exists
@@ -66,8 +66,8 @@ func (s *server) checkForCorruption() {
 func (s *server) mismatch(own mvcc.Hash, peer *server) string {
 	theirs, err := peer.store.Hash(own.Revision)
 	// etcd lets the leader catch up with a linearizable read before it compares revisions.
-	applied, _ := s.node.Applied()
-	peerApplied, _ := peer.node.Applied()
+	applied, _ := s.node.Applier.Applied()
+	peerApplied, _ := peer.node.Applier.Applied()
 	caughtUp := applied >= peerApplied
 	switch {
 	case err != nil:
@@ -93,12 +93,12 @@ func (s *server) blame(id uint64) uint64 {
 }
 
 func (s *server) status() (client.Status, error) {
-	applied, term := s.node.Applied()
+	applied, term := s.node.Applier.Applied()
 	status := client.Status{
 		Header: s.header(), Version: s.node.Version, DBSize: s.databaseSize(), DBSizeInUse: s.bytesInUse(),
-		RaftIndex: s.node.Commit(), RaftTerm: term, RaftAppliedIndex: applied, IsLearner: s.isLearner(),
+		RaftIndex: s.node.Raft.Commit(), RaftTerm: term, RaftAppliedIndex: applied, IsLearner: s.isLearner(),
 	}
-	if leader := s.node.Leader(); leader != nil {
+	if leader := s.node.Raft.Leader(); leader != nil {
 		status.Leader = leader.ID
 	} else {
 		status.Errors = []string{errNoLeader.Error()}

@@ -205,8 +205,8 @@ func (s *server) vetAtLeader(c client.MemberChange) error {
 	urlTaken := slices.ContainsFunc(s.members, func(m client.Member) bool {
 		return m.ID != c.ID && slices.ContainsFunc(m.PeerURLs, func(url string) bool { return slices.Contains(c.PeerURLs, url) })
 	})
-	lag, _ := s.node.Lag(c.ID)
-	last, _ := s.node.LastEntry()
+	lag, _ := s.node.Raft.Lag(c.ID)
+	last, _ := s.node.Raft.LastEntry()
 	switch {
 	case !known && c.Verb != "add":
 		return errMemberNotFound
@@ -244,7 +244,7 @@ func (s *server) changeMember(call *member.Call, c client.MemberChange) {
 				proposed = true
 				leader.proposeChange(call.ID, c, respond)
 			}
-			return proposed || !call.Open() || !leader.node.IsLeader()
+			return proposed || !call.Open() || !leader.node.Raft.IsLeader()
 		})
 	})
 }
@@ -262,21 +262,21 @@ func (s *server) proposeChange(request uint64, c client.MemberChange, respond fu
 		"promote": {name + " votes", name + " has caught up, and becomes a voter."},
 		"update":  {"move " + name, name + " has new peer URLs."},
 	}[c.Verb]
-	s.node.Reconfigure(next.config(), words[0], words[1], encode(command{Request: request, Member: &c})...)
+	s.node.Membership.Propose(next.config(), words[0], words[1], encode(command{Request: request, Member: &c})...)
 }
 
 func (s *server) moveLeader(call *member.Call, to uint64) {
 	switch target, known := s.member(to); {
-	case !s.node.IsLeader():
+	case !s.node.Raft.IsLeader():
 		call.Answer(nil, errNotLeader)
 	case !known || target.IsLearner:
 		call.Answer(nil, errBadTransferee)
 	default:
 		heir := s.node.Group.ByID(to)
-		s.node.After(0, func() { s.node.TransferLeader(heir) })
+		s.node.After(0, func() { s.node.Raft.TransferLeader(heir) })
 		call.WhenDone(s.node.After(s.timeout(), func() { call.Answer(nil, errTransferTimeout) }).Cancel)
 		s.await(func() bool {
-			if s.node.Leader() == heir {
+			if s.node.Raft.Leader() == heir {
 				call.Answer(s.header(), nil)
 			}
 			return !call.Open()

@@ -17,11 +17,14 @@ var (
 	errTimeout         = member.DoubtError("etcdserver: request timed out")
 	errTimeoutLeader   = member.DoubtError("etcdserver: request timed out, possibly due to previous leader failure")
 	errNoLeader        = errors.New("etcdserver: no leader")
+	errTooManyRequests = errors.New("etcdserver: too many requests")
 	errProposalDropped = errors.New("rpc error: code = Unknown desc = raft proposal dropped")
 )
 
 const (
 	readIndexRetry = 500 * time.Millisecond
+	// etcd takes no proposal while more committed entries than this wait to be applied.
+	maxApplyLag = 5000
 )
 
 // requests are those that a server has taken and not yet answered.
@@ -60,7 +63,7 @@ func (s *server) timeout() time.Duration { return 5*time.Second + 2*s.node.Setti
 
 // Settle moves on whatever was waiting for a leader or for an entry to be applied.
 func (s *server) Settle() {
-	if leader := s.node.Leader(); leader != s.leader {
+	if leader := s.node.Raft.Leader(); leader != s.leader {
 		if s.leader, s.leaderLost = leader, s.node.Now(); leader != nil {
 			s.leaderElected = s.node.Now()
 			for _, r := range s.reads {
@@ -85,7 +88,7 @@ func (s *server) Settle() {
 	if len(s.reads) == 0 {
 		return
 	}
-	applied, _ := s.node.Applied()
+	applied, _ := s.node.Applier.Applied()
 	s.reads = slices.DeleteFunc(s.reads, func(r *read) bool {
 		if r.call.Open() && r.confirmed && r.index <= applied {
 			r.run()
@@ -109,16 +112,18 @@ func (s *server) atLeader(call *member.Call, label string, work func(leader *ser
 	}
 	call.WhenDone(s.node.After(s.node.Settings.ElectionTimeout, func() { s.atLeader(call, label, work) }).Cancel)
 	s.await(func() bool {
-		leader := s.node.Leader()
+		leader := s.node.Raft.Leader()
 		switch {
 		case !call.Open():
 		case leader == s.node.Member:
 			work(s, call.Answer)
 		case leader != nil && leader.Node() != nil:
 			at := leader.Node().Machine.(*server)
-			s.node.Forward(at.node, label, false, func() {
-				if at.node.IsLeader() {
-					work(at, func(value any, err error) { at.node.Forward(s.node, label, true, func() { call.Answer(value, err) }) })
+			s.node.Transport.Forward(at.node, label, false, func() {
+				if at.node.Raft.IsLeader() {
+					work(at, func(value any, err error) {
+						at.node.Transport.Forward(s.node, label, true, func() { call.Answer(value, err) })
+					})
 				}
 			})
 		}
@@ -162,7 +167,7 @@ func (s *server) propose(call *member.Call, c command) {
 	if !call.Open() {
 		return
 	}
-	if s.node.Leader() == nil {
+	if s.node.Raft.Leader() == nil {
 		s.held = append(s.held, heldProposal{call, c})
 		return
 	}
@@ -170,8 +175,12 @@ func (s *server) propose(call *member.Call, c command) {
 		s.runOutOfSpace(call, errNoSpace)
 		return
 	}
+	if applied, _ := s.node.Applier.Applied(); s.node.Raft.Commit() > applied+maxApplyLag {
+		call.Answer(nil, errTooManyRequests)
+		return
+	}
 	c.Request = call.ID
-	if err := s.node.Propose(encode(c)); err != nil {
+	if err := s.node.Raft.Propose(encode(c)); err != nil {
 		call.Answer(nil, errProposalDropped)
 		return
 	}
@@ -210,8 +219,8 @@ func (s *server) read(call *member.Call, serializable bool, run func()) {
 }
 
 func (s *server) askReadIndex(r *read) {
-	if !r.confirmed && s.node.Leader() != nil {
-		s.node.ReadIndex(binary.BigEndian.AppendUint64(nil, r.call.ID))
+	if !r.confirmed && s.node.Raft.Leader() != nil {
+		s.node.Raft.ReadIndex(binary.BigEndian.AppendUint64(nil, r.call.ID))
 	}
 }
 

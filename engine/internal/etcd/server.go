@@ -53,12 +53,14 @@ type server struct {
 }
 
 func newServer(node *member.Node, c *cluster) *server {
-	return &server{
+	s := &server{
 		data: c.origin.clone(), requests: requests{waiting: map[uint64]*member.Call{}},
 		node: node, cluster: c, options: node.Options.(Options), publishDue: true,
 		self:           publisher{node.ID, node.Name, "http://" + node.Address, node.Now()},
 		connectedSince: map[*member.Member]time.Duration{},
 	}
+	node.Hooks = s.hooks()
+	return s
 }
 
 // serving returns a member's server if it would accept a client's connection.
@@ -88,7 +90,7 @@ func (s *server) Open() {
 
 func (s *server) Start() {
 	if s.founds() {
-		s.node.Bootstrap(s.cluster.founders)
+		s.node.Raft.Bootstrap(s.cluster.founders)
 	}
 	s.tick()
 	if s.options.CorruptCheck > 0 {
@@ -162,7 +164,7 @@ func (s *server) Apply(entry []byte, report *trace.Applied) bool {
 	}
 	if call != nil {
 		if changed {
-			call.Acknowledge(s.node.Receipt())
+			call.Acknowledge(s.node.Applier.Receipt())
 		}
 		call.Answer(reply{s.header(), result, s.alarms}, err)
 	}
@@ -209,10 +211,10 @@ func (s *server) announce() {
 	if s.publishDue && !s.ready {
 		s.publishDue = false
 		// A lost proposal is made again after the timeout.
-		_ = s.node.Propose(encode(command{Publish: &s.self}))
+		_ = s.node.Raft.Propose(encode(command{Publish: &s.self}))
 		s.node.After(s.timeout(), func() { s.publishDue = true })
 	}
-	if !s.ready || !s.node.IsLeader() || s.versionSetTerm == s.node.Term() {
+	if !s.ready || !s.node.Raft.IsLeader() || s.versionSetTerm == s.node.Raft.Term() {
 		return
 	}
 	oldest := seriesOf(s.node.Version)
@@ -223,14 +225,14 @@ func (s *server) announce() {
 		oldest = min(oldest, seriesOf(m.Version))
 	}
 	if oldest += ".0"; oldest > s.clusterVersion {
-		s.versionSetTerm = s.node.Term()
-		_ = s.node.Propose(encode(command{ClusterVersion: oldest})) // if dropped, the next leader does it
+		s.versionSetTerm = s.node.Raft.Term()
+		_ = s.node.Raft.Propose(encode(command{ClusterVersion: oldest})) // if dropped, the next leader does it
 	}
 }
 
 // header has the term of the last entry applied, as etcd's does. A member that campaigns in vain reports no higher one.
 func (s *server) header() client.Header {
-	_, term := s.node.Applied()
+	_, term := s.node.Applier.Applied()
 	return client.Header{ClusterID: s.clusterID, MemberID: s.node.ID, Revision: s.store.Revision(), RaftTerm: term}
 }
 

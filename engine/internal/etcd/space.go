@@ -144,7 +144,7 @@ func (s *server) runOutOfSpace(call *member.Call, answer error) {
 // on with Raft meanwhile, but its clients' reads and writes wait.
 func (s *server) defragment(call *member.Call) {
 	s.file = databaseFile{size: s.bytesInUse()}
-	commit := func() { s.node.CommitStore(func() { call.Answer(s.header(), nil) }) }
+	commit := func() { s.node.Backend.Commit(func() { call.Answer(s.header(), nil) }) }
 	copying := time.Duration(s.file.size>>20) * defragmentPerMiB
 	if copying == 0 {
 		commit()

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"raftarium/engine/internal/sim"
+	"raftarium/engine/internal/trap"
 	"raftarium/engine/trace"
 )
 
@@ -74,7 +75,7 @@ func (m *Member) Call(caller Caller, question Question, deadline time.Duration, 
 	node, links := m.node, m.linksOf(caller)
 	link := links.out
 	call := &Call{ID: m.world.NextID(), node: node, task: caller.Task, back: links.back, question: question, open: true}
-	node.calls = append(node.calls, call)
+	node.calls.waiting = append(node.calls.waiting, call)
 	flight, _ := link.Send(false, func() { node.process.Do(func() { serve(call) }) })
 	request := trace.Request{
 		ID: call.ID, Client: caller.Name, Member: m.Name, Flight: flight.Microseconds(),
@@ -87,7 +88,8 @@ func (m *Member) Call(caller Caller, question Question, deadline time.Duration, 
 
 	// This also runs when the client is killed.
 	defer func() {
-		if call.left = true; !call.arrived {
+		call.left = true
+		if !call.arrived {
 			m.world.Bus.Emit(trace.Reply{ID: call.ID, Member: m.Name, GaveUp: true, Unknown: question.hasEffect()})
 		}
 		if call.open {
@@ -125,9 +127,6 @@ type Receipt struct {
 	Index, Term uint64
 }
 
-// Receipt is for the entry being applied.
-func (n *Node) Receipt() Receipt { return Receipt{n.Group.Name, n.applied, n.appliedTerm} }
-
 // Acknowledge marks the coming answer as a promise that an entry is durable.
 func (c *Call) Acknowledge(receipt Receipt) { c.receipt = receipt }
 
@@ -141,13 +140,13 @@ func (c *Call) Answer(value any, err error) {
 	if c.left {
 		return
 	}
-	if !n.Alive() || len(n.traps) == 0 {
+	if !n.Alive() || !n.Traps.Armed() {
 		c.send(value, err)
 		return
 	}
-	n.unanswered = append(n.unanswered, c)
-	n.reach(BeforeAnswer, n.applying, func() {
-		n.unanswered = slices.DeleteFunc(n.unanswered, func(other *Call) bool { return other == c })
+	n.calls.trapped = append(n.calls.trapped, c)
+	n.traps.pass(trap.BeforeAnswer, n.Applier.current, func() {
+		n.calls.trapped = slices.DeleteFunc(n.calls.trapped, func(other *Call) bool { return other == c })
 		c.send(value, err)
 	})
 }
@@ -180,19 +179,26 @@ func (c *Call) close() {
 		return
 	}
 	c.open = false
-	c.node.calls = slices.DeleteFunc(c.node.calls, func(other *Call) bool { return other == c })
+	c.node.calls.waiting = slices.DeleteFunc(c.node.calls.waiting, func(other *Call) bool { return other == c })
 	for _, cleanUp := range c.whenDone {
 		cleanUp()
 	}
 }
 
-// dropCalls closes the connections of a process that has ended.
-func (n *Node) dropCalls() {
-	for _, c := range n.unanswered {
+// openCalls are the calls that a process has yet to send an answer to.
+type openCalls struct {
+	waiting []*Call
+	// trapped calls have been answered, but a trap has stopped the answer.
+	trapped []*Call
+}
+
+// drop closes the connections of a process that has ended.
+func (o *openCalls) drop() {
+	for _, c := range o.trapped {
 		c.receipt = Receipt{}
 		c.send(nil, ErrConnectionLost)
 	}
-	for len(n.calls) > 0 {
-		n.calls[0].Answer(nil, ErrConnectionLost)
+	for len(o.waiting) > 0 {
+		o.waiting[0].Answer(nil, ErrConnectionLost)
 	}
 }

@@ -59,36 +59,6 @@ func (d *durable) shape(member string) trace.Log {
 	return trace.Log{Member: member, First: first, Last: last, Synced: last, Terms: d.terms}
 }
 
-// storage is the library's view of the disk.
-type storage struct {
-	*raft.MemoryStorage
-	node *Node
-}
-
-// InitialState resumes from the store's last commit, which may be ahead of an unsynced commit index.
-func (s storage) InitialState() (*pb.HardState, *pb.ConfState, error) {
-	disk := s.node.durable
-	hard := &pb.HardState{
-		Term: new(disk.hard.GetTerm()), Vote: new(disk.hard.GetVote()),
-		Commit: new(max(disk.hard.GetCommit(), disk.store.index)),
-	}
-	if s.node.applied < s.node.replayUntil {
-		hard.Commit = new(s.node.applied)
-	}
-	return hard, pb.EnsureConfState(disk.store.config), nil
-}
-
-// Entries gives the library no more than fit in one append, so that its flow control counts each.
-func (s storage) Entries(from, to, maxBytes uint64) ([]*pb.Entry, error) {
-	if limit := uint64(s.node.Settings.MaxEntriesPerAppend); limit > 0 {
-		to = from + min(to-from, limit)
-	}
-	return s.MemoryStorage.Entries(from, to, maxBytes)
-}
-
-// Snapshot is of the present, as in etcd, so it always names a newly added member.
-func (s storage) Snapshot() (*pb.Snapshot, error) { return s.node.position().snapshot(), nil }
-
 func (c checkpoint) snapshot() *pb.Snapshot {
 	return &pb.Snapshot{Metadata: &pb.SnapshotMetadata{Index: new(c.index), Term: new(c.term), ConfState: c.config}}
 }
@@ -118,11 +88,4 @@ func (runs termRuns) from(index uint64) termRuns {
 		runs = runs[1:]
 	}
 	return runs
-}
-
-// must turns a broken storage invariant into a crash of the member.
-func must(err error) {
-	if err != nil {
-		panic(err)
-	}
 }

@@ -30,19 +30,12 @@ func (m *Member) diskFaultEvent() trace.DiskFault {
 
 func (m *Member) diskIsFaulty() bool { return m.disk.Fault() != sim.DiskFault{} }
 
-// Stuck is how long a faulty disk or a trap has kept its Ready loop waiting, if one does.
-func (n *Node) Stuck() (since time.Duration, stuck bool) {
-	if n.busy && (n.trapped || n.diskIsFaulty()) {
-		return n.Now() - n.busySince, true
-	}
-	return 0, false
-}
-
 // SetFault changes the link from one member to another. A new burst begins with the link down.
 func (w *World) SetFault(from, to *Member, fault sim.Fault) {
 	link := w.Network.Link(from.Name, to.Name)
 	if fault.Burst != link.Burst {
-		if link.Flip.Cancel(); fault.Burst != (sim.Burst{}) {
+		link.Flip.Cancel()
+		if fault.Burst != (sim.Burst{}) {
 			fault.Cut = true
 			w.flipLater(from, to, fault.Burst.Down)
 		}
@@ -66,7 +59,8 @@ func (w *World) flipLater(from, to *Member, in time.Duration) {
 	link := w.Network.Link(from.Name, to.Name)
 	link.Flip = w.Loop.After(in, func() {
 		fault, next := link.Fault, link.Burst.Up
-		if fault.Cut = !fault.Cut; fault.Cut {
+		fault.Cut = !fault.Cut
+		if fault.Cut {
 			next = link.Burst.Down
 		}
 		w.flipLater(from, to, next)

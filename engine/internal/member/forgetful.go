@@ -2,11 +2,8 @@ package member
 
 import (
 	"math"
-	"slices"
 
-	"go.etcd.io/raft/v3"
 	pb "go.etcd.io/raft/v3/raftpb"
-	"go.etcd.io/raft/v3/tracker"
 )
 
 // The library trusts a follower to keep what it has acknowledged, and panics if it has not.
@@ -16,31 +13,29 @@ import (
 const placeholderID = math.MaxUint64 - 2
 
 // allowForLostLog comes before the library sees a message.
-func (n *Node) allowForLostLog(message *pb.Message) {
+func (r *Raft) allowForLostLog(message *pb.Message) {
 	switch kind := message.GetType(); {
-	case kind == pb.MsgHeartbeat && message.GetCommit() > n.shape.Last:
+	case kind == pb.MsgHeartbeat && message.GetCommit() > r.wal.shape.Last:
 		// As an empty append, the heartbeat is refused, which tells the leader where the log ends.
-		message.Type, message.Index, message.LogTerm, message.Context = pb.MsgApp.Enum(), message.Commit, message.Term, nil
-	case kind == pb.MsgAppResp && message.GetReject() && n.IsLeader() && message.GetTerm() == n.Term():
-		lost := false
-		n.raft.WithProgress(func(id uint64, _ raft.ProgressType, progress tracker.Progress) {
-			lost = lost || id == message.GetFrom() && message.GetRejectHint() < progress.Match
-		})
-		if lost {
-			n.resetProgress(message.GetFrom())
+		message.Type = pb.MsgApp.Enum()
+		message.Index, message.LogTerm = message.Commit, message.Term
+		message.Context = nil
+	case kind == pb.MsgAppResp && message.GetReject() && r.IsLeader() && message.GetTerm() == r.Term():
+		if progress, _ := r.progressOf(message.GetFrom()); message.GetRejectHint() < progress.Match {
+			r.resetProgress(message.GetFrom(), progress.IsLearner)
 		}
 	}
 }
 
 // resetProgress has the library drop a follower and add it again, with no entry in the log. A
 // placeholder stands in meanwhile, so that the quorum never shrinks.
-func (n *Node) resetProgress(id uint64) {
+func (r *Raft) resetProgress(id uint64, isLearner bool) {
 	add := pb.ConfChangeAddNode
-	if slices.Contains(n.adopted.Learners, id) {
+	if isLearner {
 		add = pb.ConfChangeAddLearnerNode
 	}
-	n.applyToLibrary(add, placeholderID)
-	n.applyToLibrary(pb.ConfChangeRemoveNode, id)
-	n.applyToLibrary(add, id)
-	n.applyToLibrary(pb.ConfChangeRemoveNode, placeholderID)
+	r.changeConfig(add, placeholderID)
+	r.changeConfig(pb.ConfChangeRemoveNode, id)
+	r.changeConfig(add, id)
+	r.changeConfig(pb.ConfChangeRemoveNode, placeholderID)
 }

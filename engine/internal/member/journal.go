@@ -34,7 +34,16 @@ func (l logger) Warning(v ...any)                 { l.Logf("WARN", "%s", fmt.Spr
 func (l logger) Warningf(format string, v ...any) { l.Logf("WARN", format, v...) }
 func (l logger) Error(v ...any)                   { l.Logf("ERROR", "%s", fmt.Sprint(v...)) }
 func (l logger) Errorf(format string, v ...any)   { l.Logf("ERROR", format, v...) }
-func (logger) Fatal(v ...any)                     { panic(fmt.Sprint(v...)) }
-func (logger) Fatalf(format string, v ...any)     { panic(fmt.Sprintf(format, v...)) }
-func (logger) Panic(v ...any)                     { panic(fmt.Sprint(v...)) }
-func (logger) Panicf(format string, v ...any)     { panic(fmt.Sprintf(format, v...)) }
+func (l logger) Fatal(v ...any)                   { l.panic(fmt.Sprint(v...)) }
+func (l logger) Fatalf(format string, v ...any)   { l.panic(fmt.Sprintf(format, v...)) }
+func (l logger) Panic(v ...any)                   { l.panic(fmt.Sprint(v...)) }
+func (l logger) Panicf(format string, v ...any)   { l.panic(fmt.Sprintf(format, v...)) }
+
+// panic raises one of the library's assertions. In a product that has another Raft, it means that our
+// model of that Raft has a gap.
+func (l logger) panic(text string) {
+	if l.Group.RunsLibrary {
+		panic(RealPanic(text))
+	}
+	panic(text)
+}

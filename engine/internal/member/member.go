@@ -9,6 +9,8 @@ import (
 
 	"raftarium/engine/internal/bug"
 	"raftarium/engine/internal/sim"
+	"raftarium/engine/internal/transport"
+	"raftarium/engine/internal/trap"
 	"raftarium/engine/trace"
 )
 
@@ -33,42 +35,6 @@ const (
 	Crashed Status = "crashed"
 )
 
-// Settings are a member's Raft options. A change takes effect at its next start.
-type Settings struct {
-	Heartbeat       time.Duration
-	ElectionTimeout time.Duration
-	PreVote         bool
-	CheckQuorum     bool
-	SnapshotCount   uint64
-	CatchUpEntries  uint64
-	// TrimEvery, if set, also cuts the log down to CatchUpEntries between snapshots, after this many entries.
-	TrimEvery uint64
-	// SnapshotInstall is how long this member takes to receive a snapshot. Setting it stands for a
-	// large store, whose log no longer reaches back to its first entry.
-	SnapshotInstall time.Duration
-	// MaxEntriesPerAppend is 0 if only their size limits them.
-	MaxEntriesPerAppend int
-	// HeadStart skips most of the first election timeout after a start, as etcd does.
-	HeadStart bool
-	// ForgetfulFollowers has a leader take back a follower that has lost its log, as in Consul.
-	ForgetfulFollowers bool
-	// EagerConfig has a follower obey a membership entry as soon as it holds it, as in Consul.
-	EagerConfig bool
-	// SteadyTimer keeps a follower's timer running when it refuses a candidate, as in Consul.
-	SteadyTimer bool
-}
-
-// Release is a version of a product, with its defaults and its bugs.
-type Release struct {
-	Version string
-	// ModelledAs is the release that stands in for Version, if the engine does not model Version itself.
-	ModelledAs string
-	Settings   Settings
-	Bugs       bug.Set
-	// Options are the product's own settings.
-	Options any
-}
-
 // Member is one machine: a disk, and a process that may be running on it.
 type Member struct {
 	Name    string
@@ -79,6 +45,7 @@ type Member struct {
 	Awaited uint64
 	Release
 	Group *Group
+	Traps *trap.Set
 
 	world   *World
 	disk    *sim.Disk
@@ -89,11 +56,9 @@ type Member struct {
 	wiped   bool
 	journal journal
 	config  *pb.ConfState
-	gates   map[*Member]*gate // by receiver
+	links   map[*Member]*transport.Link // by receiver
 	clients map[string]clientLinks
 
-	traps    []*Trap
-	holds    []*hold
 	stallEnd *sim.Timer
 
 	// What was last reported. A member that is down is shown as it was left.
@@ -112,6 +77,22 @@ func (m *Member) Running() bool { return m.status == Running }
 // Node is its process, or nil while it is down.
 func (m *Member) Node() *Node { return m.node }
 
+// LinkTo is the link that carries this member's messages to another.
+func (m *Member) LinkTo(to *Member) *transport.Link {
+	link := m.links[to]
+	if link == nil {
+		link = m.world.Transport.NewLink(m.Name, to.Name)
+		m.links[to] = link
+	}
+	return link
+}
+
+// Hindered reports whether a rule with no end catches m's messages of these kinds to another member,
+// or the answers.
+func (m *Member) Hindered(to *Member, kinds ...string) bool {
+	return slices.ContainsFunc(kinds, func(kind string) bool { return m.LinkTo(to).Blocks(kind, to.LinkTo(m)) })
+}
+
 // Start runs the member from what its disk holds. It does nothing to one that is up.
 func (m *Member) Start() error {
 	if m.node != nil {
@@ -120,14 +101,14 @@ func (m *Member) Start() error {
 	if m.Group.Prepare != nil {
 		if err := m.Group.Prepare(m); err != nil {
 			m.Logf("ERROR", "%v", err)
-			m.report()
+			m.Report()
 			return fmt.Errorf("%s did not start: %w", m.Name, err)
 		}
 	}
 	m.world.noteRelease(m)
 	m.node = newNode(m)
 	m.status, m.panic, m.wiped = Running, "", false
-	m.report()
+	m.Report()
 	m.Logf("INFO", "starting %s %s as member %x", m.Group.Product, m.Version, m.ID)
 	m.node.process.Do(m.node.boot)
 	return nil
@@ -144,8 +125,8 @@ func (m *Member) Pause() {
 	if m.status == Running {
 		m.node.process.Pause()
 		m.status = Paused
-		m.report()
-		m.node.reportTimer()
+		m.Report()
+		m.node.Raft.reportTimer()
 	}
 }
 
@@ -153,10 +134,10 @@ func (m *Member) Pause() {
 func (m *Member) Resume() {
 	if m.status == Paused {
 		m.status = Running
-		m.report()
+		m.Report()
 		m.node.process.Resume()
 		if m.node != nil {
-			m.node.reportTimer()
+			m.node.Raft.reportTimer()
 		}
 	}
 }
@@ -168,16 +149,6 @@ func (m *Member) Terminate(task *sim.Task, interrupt bool) {
 		m.Group.Terminate(task, m, interrupt)
 		task.Poll(task.Now()+time.Minute, func() bool { return m.node != node })
 	}
-}
-
-// Exit commits the store, calls lastly, and ends the process cleanly.
-func (n *Node) Exit(lastly func()) {
-	n.Do(func() {
-		n.CommitStore(func() {
-			lastly()
-			n.halt(Stopped, "")
-		})
-	})
 }
 
 // Wipe erases the disk, killing the process first if need be.
@@ -194,7 +165,7 @@ func (m *Member) WipeRaft() {
 	m.setConfig(nil)
 	m.durable, m.wiped = newDurable(), true
 	m.keys = func() trace.Keys { return trace.Keys{Member: m.Name} }
-	m.report()
+	m.Report()
 	m.setRole(trace.Role{Member: m.Name, Role: "follower"})
 	m.setLog(&trace.Log{Member: m.Name, First: 1})
 	m.world.Bus.Emit(m.keys())
@@ -204,7 +175,7 @@ func (m *Member) WipeRaft() {
 func (m *Member) SetBug(name bug.Name, on bool) {
 	if m.Bugs[name] != on {
 		m.Bugs[name] = on
-		m.report()
+		m.Report()
 	}
 }
 
@@ -216,95 +187,18 @@ func (m *Member) halt(status Status, panicked string) {
 	node.process.Kill()
 	m.disk.Crash()
 	m.node, m.status, m.panic = nil, status, panicked
-	m.report()
-	m.dropHolds()
+	m.Report()
+	m.Traps.DropHolds()
 	m.world.Bus.Emit(&trace.Timer{Member: m.Name})
 	hard := m.durable.hard
 	m.setRole(trace.Role{Member: m.Name, Role: "follower", Term: hard.GetTerm(), Vote: m.Group.nameOf(hard.GetVote())})
 	left := m.durable.shape(m.Name)
 	left.Commit, left.Applied = min(m.log.Commit, left.Last), min(m.log.Applied, left.Last)
 	m.setLog(&left)
-	node.dropCalls()
-	node.dropHeld()
-}
-
-// guard runs a piece of the process's work. A panic in it kills this member and nothing else.
-func (m *Member) guard(work func()) {
-	defer func() {
-		if recovered := recover(); recovered != nil {
-			m.Logf("PANIC", "%v", recovered)
-			m.halt(Crashed, fmt.Sprint(recovered))
-		}
-	}()
-	node := m.node
-	work()
-	if m.node == node {
-		node.pump()
-	}
-}
-
-func (m *Member) event() trace.Member {
-	released := bug.InRelease(m.Group.Product, m.Version)
-	return trace.Member{
-		Member: m.Name, Cluster: m.Group.Name, Site: m.Site, Address: m.Address, ID: fmt.Sprintf("%x", m.ID),
-		Version: m.Version, Bugs: m.Bugs.Names(), Status: string(m.status), Panic: m.panic, Wiped: m.wiped,
-		ElectionTimeout: m.Settings.ElectionTimeout.Microseconds(), ModelledAs: m.ModelledAs,
-		BugsAdded: m.Bugs.Without(released).Names(), BugsRemoved: released.Without(m.Bugs).Names(),
-	}
-}
-
-// Report emits the state of its process.
-func (m *Member) Report() { m.report() }
-
-func (m *Member) report() { m.world.Bus.Emit(m.event()) }
-
-func (m *Member) setRole(role trace.Role) {
-	if role != m.role {
-		m.role = role
-		m.world.Bus.Emit(role)
-	}
-}
-
-func (m *Member) setLog(log *trace.Log) {
-	old := &m.log
-	log.SyncedCommit = m.durable.hard.GetCommit()
-	if log.First != old.First || log.Last != old.Last || log.Synced != old.Synced || log.Commit != old.Commit ||
-		log.Applied != old.Applied || log.SyncedCommit != old.SyncedCommit || !slices.Equal(log.Terms, old.Terms) {
-		m.log = *log
-		m.world.Bus.Emit(&m.log)
-	}
-	if m.world.Bus.Detailed {
-		if stored := m.diskEvent(); stored != m.stored {
-			m.stored = stored
-			m.world.Bus.Emit(stored)
+	node.calls.drop()
+	for _, from := range m.world.Members() {
+		if link := from.links[m]; link != nil {
+			link.Disconnect(&node.Transport.endpoint)
 		}
 	}
-}
-
-func (m *Member) diskEvent() trace.Disk {
-	hard, store := m.durable.hard, &m.durable.store
-	return trace.Disk{
-		Member: m.Name, Term: hard.GetTerm(), Vote: m.Group.nameOf(hard.GetVote()),
-		Store: store.index, Unapplied: store.unapplied,
-	}
-}
-
-func (m *Member) state() []trace.Event {
-	events := []trace.Event{m.event(), m.role, m.peersEvent(), m.log, m.keys()}
-	if m.stored.Member != "" {
-		events = append(events, m.stored)
-	}
-	if m.diskIsFaulty() {
-		events = append(events, m.diskFaultEvent())
-	}
-	if len(m.traps)+len(m.holds) > 0 {
-		events = append(events, m.trapsEvent())
-	}
-	if m.node != nil {
-		events = append(events, m.node.timerEvent())
-		for _, progress := range m.node.reported {
-			events = append(events, progress)
-		}
-	}
-	return events
 }

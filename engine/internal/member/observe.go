@@ -2,71 +2,108 @@ package member
 
 import (
 	"go.etcd.io/raft/v3"
+	pb "go.etcd.io/raft/v3/raftpb"
+	"go.etcd.io/raft/v3/tracker"
 
 	"raftarium/engine/trace"
 )
 
-// status is the library's BasicStatus without its pointers, which would each be an allocation.
-type status struct {
-	standing
-	commit uint64
-}
-
-// standing is its part in the election.
-type standing struct {
-	state              raft.StateType
-	term, vote, leader uint64
-}
-
-// shown is the standing that was last reported, with the members that it names.
+// shown is what the trace was last told about the library's state.
 type shown struct {
-	standing
-	voted, led *Member
+	election electionState
+	// vote and leader are the members that the election state names.
+	vote, leader *Member
+	timer        trace.Timer
+	// progress and spare take turns, so that comparing one with the next allocates nothing.
+	progress, spare []trace.Progress
 }
 
-func (n *Node) readStatus() {
-	s := n.raft.BasicStatus()
-	n.status = status{standing{s.RaftState, s.GetTerm(), s.GetVote(), s.Lead}, s.GetCommit()}
-}
+var (
+	roleNames = [...]string{
+		raft.StateFollower: "follower", raft.StatePreCandidate: "pre-candidate",
+		raft.StateCandidate: "candidate", raft.StateLeader: "leader",
+	}
+	modeNames = [...]string{tracker.StateProbe: "probe", tracker.StateReplicate: "replicate", tracker.StateSnapshot: "snapshot"}
+)
 
-// observe reports what the last call into the library changed.
-func (n *Node) observe() {
-	before, now := n.status, &n.status
-	if n.readStatus(); n.IsLeader() {
-		n.lastContact = n.Now()
+// observe reads what the calls into the library have changed, and reports it.
+func (r *Raft) observe() {
+	before := r.status
+	r.readStatus()
+	if r.IsLeader() {
+		r.lastContact = r.now()
 	}
-	if now.term != before.term && !n.keepsTimer(before) || now.state != before.state && now.state != raft.StatePreCandidate {
-		n.restartTimer(true)
-	}
-	// A name changes when its member takes a new ID.
-	if now.standing != n.shown.standing || !n.shown.voted.has(now.vote) || !n.shown.led.has(now.leader) {
-		n.shown = shown{now.standing, n.Group.ByID(now.vote), n.Group.ByID(now.leader)}
-		n.setRole(trace.Role{
-			Member: n.Name, Role: roleName(now.state), Term: now.term, Leader: n.Group.nameOf(now.leader), Vote: n.Group.nameOf(now.vote),
-		})
-	}
-	if n.reportLog(); n.Bus().Detailed {
-		n.reportProgress()
+	r.followStatus(before)
+	r.reportRole()
+	r.reportLog()
+	if r.member.world.Bus.Detailed {
+		r.reportProgress()
 	}
 }
 
-// has reports whether an ID is its present one. A nil member has none.
+func (r *Raft) reportRole() {
+	now, shown, group := r.status.electionState, &r.shown, r.member.Group
+	// A name in the trace also changes when its member takes a new ID.
+	if now == shown.election && shown.vote.has(now.vote) && shown.leader.has(now.leader) {
+		return
+	}
+	shown.election = now
+	shown.vote = group.ByID(now.vote)
+	shown.leader = group.ByID(now.leader)
+	r.member.setRole(trace.Role{
+		Member: r.member.Name, Role: roleNames[now.state], Term: now.term,
+		Leader: group.nameOf(now.leader), Vote: group.nameOf(now.vote),
+	})
+}
+
+// has reports whether an ID is the member's present one. A nil member has none.
 func (m *Member) has(id uint64) bool { return m == nil && id == raft.None || m != nil && m.ID == id }
 
-func (n *Node) reportLog() {
-	n.shape.Commit, n.shape.Applied = min(max(n.Commit(), n.applied), n.shape.Last), n.applied
-	n.setLog(&n.shape)
+func (r *Raft) reportLog() {
+	log := &r.wal.shape
+	log.Applied = r.applier.index
+	log.Commit = min(max(r.Commit(), log.Applied), log.Last)
+	r.member.setLog(log)
 }
 
-func roleName(state raft.StateType) string {
-	switch state {
-	case raft.StateLeader:
-		return "leader"
-	case raft.StateCandidate:
-		return "candidate"
-	case raft.StatePreCandidate:
-		return "pre-candidate"
-	default:
-		return "follower"
+// reportProgress reports a leader's view of each follower, where that has changed.
+func (r *Raft) reportProgress() {
+	m, before := r.member, r.shown.progress
+	r.shown.progress, r.shown.spare = r.shown.spare[:0], before
+	if !r.IsLeader() {
+		return
 	}
+	r.library.WithProgress(func(id uint64, _ raft.ProgressType, p tracker.Progress) {
+		if id != m.ID {
+			r.shown.progress = append(r.shown.progress, trace.Progress{
+				Member: m.Name, Follower: m.Group.nameOf(id), Match: p.Match, Next: p.Next, Mode: modeNames[p.State],
+			})
+		}
+	})
+	for i := range r.shown.progress {
+		if now := &r.shown.progress[i]; i >= len(before) || before[i] != *now {
+			m.world.Bus.Emit(now)
+		}
+	}
+}
+
+// noteAppended reports the snapshot and the entries that a Ready has put in the log in memory.
+func (r *Raft) noteAppended(snapshot *checkpoint, entries []*pb.Entry) {
+	if snapshot != nil {
+		r.wal.noteSnapshot(snapshot.index)
+	}
+	if len(entries) == 0 {
+		return
+	}
+	r.wal.noteAppended(entries)
+	if bus, described := r.member.world.Bus, r.member.Group.described; bus.Detailed {
+		for _, entry := range entries {
+			// A leader's entry is new even at a known index and term, as after disks are wiped.
+			if r.IsLeader() || entry.GetIndex() > described[entry.GetTerm()] {
+				described[entry.GetTerm()] = entry.GetIndex()
+				bus.Emit(r.applier.describe(entry))
+			}
+		}
+	}
+	r.reportLog()
 }

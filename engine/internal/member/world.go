@@ -1,5 +1,6 @@
-// Package member runs Raft processes in the simulated world: raft.RawNode, its log on disk,
-// snapshots and the apply loop. What an entry means is left to a product's Machine.
+// Package member runs Raft processes in the simulated world. A Member is a machine with a disk, and a Node
+// is one life of its process: a Ready loop around the library (ready.go), an Applier, a Backend and a
+// Transport. What an entry means is left to a product's Machine.
 package member
 
 import (
@@ -15,6 +16,8 @@ import (
 	"raftarium/engine/internal/bug"
 	"raftarium/engine/internal/record"
 	"raftarium/engine/internal/sim"
+	"raftarium/engine/internal/transport"
+	"raftarium/engine/internal/trap"
 	"raftarium/engine/trace"
 )
 
@@ -23,19 +26,21 @@ const MaxMachines = 33
 
 // World holds every cluster of a run, and what they share.
 type World struct {
-	Loop    *sim.Loop
-	Random  *sim.Random
-	Network *sim.Network
-	Bus     *record.Bus
-	Groups  []*Group
+	Loop      *sim.Loop
+	Random    *sim.Random
+	Network   *sim.Network
+	Transport *transport.Network
+	Bus       *record.Bus
+	Groups    []*Group
 	// Bugs are the switches set for the whole run. They override a release's own.
 	Bugs bug.Set
 	// Notices name each release that was started and that another stands in for.
 	Notices []string
 	// Proposed is the bytes of all entries, with what the run keeps about each.
-	Proposed     int
-	requests     uint64
-	spareParcels []*parcel
+	Proposed int
+	// Fault wraps ErrEngineFault once a member has had a panic that is not a RealPanic.
+	Fault    error
+	requests uint64
 }
 
 // Group is one Raft cluster.
@@ -43,6 +48,8 @@ type Group struct {
 	Name    string
 	Product string
 	Members []*Member
+	// RunsLibrary is true if the real product runs the same Raft library, and so has its panics.
+	RunsLibrary bool
 	// NewMachine makes the state machine for one life of a member.
 	NewMachine func(*Node) Machine
 	// Prepare, if set, comes before each start, and may refuse it.
@@ -64,7 +71,11 @@ type Group struct {
 // NewWorld makes a world with no clusters.
 func NewWorld(seed uint64, bus *record.Bus) *World {
 	loop, random := &sim.Loop{}, sim.NewRandom(seed)
-	return &World{Loop: loop, Random: random, Network: sim.NewNetwork(loop, random), Bus: bus, Bugs: bug.Set{}}
+	network := sim.NewNetwork(loop, random)
+	return &World{
+		Loop: loop, Random: random, Network: network, Transport: transport.NewNetwork(loop, network, bus),
+		Bus: bus, Bugs: bug.Set{},
+	}
 }
 
 // Found adds a cluster and starts its members.
@@ -92,7 +103,8 @@ func (g *Group) Add(members ...*Member) {
 		m.disk = sim.NewDisk(w.Loop, w.Random.Stream("disk "+m.Name))
 		m.keys = func() trace.Keys { return trace.Keys{Member: m.Name} }
 		m.role, m.log = trace.Role{Member: m.Name, Role: "follower"}, trace.Log{Member: m.Name, First: 1}
-		m.gates, m.clients = map[*Member]*gate{}, map[string]clientLinks{}
+		m.links, m.clients = map[*Member]*transport.Link{}, map[string]clientLinks{}
+		m.Traps = trap.NewSet(w.Loop, w.Bus, m.Name, m)
 		m.joinSite()
 	}
 }
@@ -102,7 +114,7 @@ func (m *Member) Place(site string) {
 	m.Site = site
 	m.world.Network.Place(m.Name, site)
 	m.joinSite()
-	m.report()
+	m.Report()
 }
 
 // joinSite puts a newcomer to a site behind the same links as the machines that are there.
@@ -181,8 +193,8 @@ func (w *World) State() []trace.Event {
 			if link := w.Network.Link(m.Name, to.Name); link.Fault != (sim.Fault{}) || link.BaseLatency > 0 {
 				events = append(events, linkEvent(m, to, link))
 			}
-			if g := m.gates[to]; g != nil && len(g.rules)+len(g.held) > 0 {
-				events = append(events, g.event())
+			if link := m.links[to]; link != nil {
+				events = append(events, link.State()...)
 			}
 		}
 	}
@@ -202,7 +214,7 @@ func linkEvent(from, to *Member, link *sim.Link) trace.Link {
 func (g *Group) Leader() *Member {
 	var leader *Member
 	for _, m := range g.Members {
-		if m.Running() && m.node.IsLeader() && (leader == nil || m.node.Term() > leader.node.Term()) {
+		if m.Running() && m.node.Raft.IsLeader() && (leader == nil || m.node.Raft.Term() > leader.node.Raft.Term()) {
 			leader = m
 		}
 	}
@@ -211,7 +223,7 @@ func (g *Group) Leader() *Member {
 	}
 	ahead := 0
 	for _, m := range leader.Voters() {
-		if m.role.Term > leader.node.Term() {
+		if m.role.Term > leader.node.Raft.Term() {
 			ahead++
 		}
 	}

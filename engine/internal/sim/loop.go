@@ -25,6 +25,7 @@ type Loop struct {
 	scheduled uint64
 	queue     queue
 	tasks     []*Task
+	processes []*Process
 	spare     []*coroutine
 }
 
@@ -84,10 +85,13 @@ func (l *Loop) Step(limit time.Duration) bool {
 	return true
 }
 
-// Close unwinds every task and forgets every event.
+// Close unwinds every task, kills every process and forgets every event.
 func (l *Loop) Close() {
 	for len(l.tasks) > 0 {
 		l.tasks[0].close()
+	}
+	for len(l.processes) > 0 {
+		l.processes[0].Kill()
 	}
 	for _, idle := range l.spare {
 		idle.stop()

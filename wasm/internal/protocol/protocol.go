@@ -5,6 +5,7 @@ package protocol
 import (
 	"encoding/base64"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
 	"time"
@@ -175,6 +176,9 @@ func drive(run *engine.Run, request Request, response *Response) error {
 			response.Limit = err.Error()
 		}
 		terminal.Advance(until, request.ToEvent)
+		if err := run.Err(); errors.Is(err, engine.ErrEngineFault) {
+			return err
+		}
 		// The page stores the digest with a run as its tab closes, when it cannot wait for another answer.
 		response.Digest = run.Digest()
 	case "complete":

@@ -13,6 +13,7 @@ import (
 	"raftarium/engine/internal/member"
 	"raftarium/engine/internal/shell"
 	"raftarium/engine/internal/sim"
+	"raftarium/engine/internal/trap"
 )
 
 const (
@@ -157,7 +158,7 @@ func (c *chaos) episodes(timeout, length time.Duration) []episode {
 	upTo := func(limit time.Duration) string {
 		return fmt.Sprintf("%dms", max(c.random.Between(0, min(limit, maxLatency)), shortestBurst).Milliseconds())
 	}
-	trap, mend := "trap $a "+string(pick(c.random, member.Points()...).Point), "link $a $b --restore"
+	setTrap, mend := "trap $a "+string(pick(c.random, trap.Points()...).Point), "link $a $b --restore"
 	return []episode{
 		{"crash", "crash $a", "start $a"},
 		{"pause", "pause $a", "resume $a"},
@@ -169,8 +170,8 @@ func (c *chaos) episodes(timeout, length time.Duration) []episode {
 		{"link", "link $a $b --burst " + upTo(3*timeout) + "/" + upTo(timeout), mend},
 		{"disk", "disk $a --latency " + upTo(timeout/4), "disk $a --restore"},
 		{"disk", fmt.Sprintf("disk $a --stall %dms", length.Milliseconds()), ""},
-		{"trap", trap, "trap $a --clear"},
-		{"trap", trap, "crash $a; trap $a --clear; start $a"},
-		{"trap", trap + " --crash", "trap $a --clear; start $a"},
+		{"trap", setTrap, "trap $a --clear"},
+		{"trap", setTrap, "crash $a; trap $a --clear; start $a"},
+		{"trap", setTrap + " --crash", "trap $a --clear; start $a"},
 	}
 }

@@ -6,8 +6,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"raftarium/engine/internal/bug"
-	"raftarium/engine/internal/member"
 	"raftarium/engine/internal/shell"
+	"raftarium/engine/internal/transport"
+	"raftarium/engine/internal/trap"
 )
 
 // Complete is sim's shell.Completer.
@@ -58,12 +59,12 @@ func (o *Operator) values(v verb, name, typed string) (words []string) {
 	case "MEMBER", "A", "B", "a,b", "c", "FROM", "TO", "--endpoints":
 		return shell.CommaList(typed, o.namesOf("member", "site", "cluster"))
 	case "--type":
-		kinds, _ := member.MessageTypes()
+		kinds, _ := transport.MessageTypes()
 		return shell.CommaList(typed, kinds)
 	case "--faults":
 		return shell.CommaList(typed, chaosKinds())
 	case "POINT":
-		for _, place := range member.Points() {
+		for _, place := range trap.Points() {
 			words = append(words, string(place.Point))
 		}
 	case "--join":

@@ -14,10 +14,10 @@ func timeout(c *call) error {
 		if !m.Running() {
 			return notRunning(m)
 		}
-		if m.Node().IsLeader() {
+		if m.Node().Raft.IsLeader() {
 			return declinef("%s is the leader, and a leader has no election timer", m.Name)
 		}
-		m.Node().Timeout()
+		m.Node().Raft.Timeout()
 		return nil
 	})
 }
@@ -71,9 +71,9 @@ func (c *call) elect(m *member.Member) error {
 			return nil
 		case current == m:
 		case current != nil && c.World.Network.Connected(m.Name, current.Name) && !current.Hindered(m, "transfer"):
-			current.Node().TransferLeader(m)
+			current.Node().Raft.TransferLeader(m)
 		default:
-			m.Node().Timeout()
+			m.Node().Raft.Timeout()
 			// A slow link must get the time to bring the votes back.
 			wait += 4 * c.slowestLink(m)
 		}
@@ -107,10 +107,10 @@ func (c *call) established(m *member.Member) bool {
 	if m.Group.Leader() != m {
 		return false
 	}
-	_, appliedTerm := m.Node().Applied()
+	_, appliedTerm := m.Node().Applier.Applied()
 	followers := slices.DeleteFunc(c.reachable(m), func(peer *member.Member) bool { return m.Hindered(peer, "append") })
-	return (appliedTerm == m.Node().Term() || len(followers) < m.Quorum()) &&
-		!slices.ContainsFunc(followers, func(peer *member.Member) bool { return peer.Node().Leader() != m })
+	return (appliedTerm == m.Node().Raft.Term() || len(followers) < m.Quorum()) &&
+		!slices.ContainsFunc(followers, func(peer *member.Member) bool { return peer.Node().Raft.Leader() != m })
 }
 
 // vetCandidate says why m cannot become the leader as things stand.
@@ -132,10 +132,10 @@ func (c *call) vetCandidate(m *member.Member) error {
 	if slices.Contains(peers, m.Group.Leader()) {
 		return nil
 	}
-	index, term := m.Node().LastEntry()
+	index, term := m.Node().Raft.LastEntry()
 	var ahead []string
 	for _, peer := range peers {
-		if peerIndex, peerTerm := peer.Node().LastEntry(); peerTerm > term || peerTerm == term && peerIndex > index {
+		if peerIndex, peerTerm := peer.Node().Raft.LastEntry(); peerTerm > term || peerTerm == term && peerIndex > index {
 			ahead = append(ahead, peer.Name)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"raftarium/engine/internal/member"
 	"raftarium/engine/internal/shell"
 	"raftarium/engine/internal/sim"
+	"raftarium/engine/internal/trap"
 )
 
 const maxTrapCount = 1000
@@ -27,7 +28,7 @@ func faultVerbs() []verb {
 func notesOn(verb string) (notes string) {
 	if verb == "trap" {
 		notes = "points:\n"
-		for _, place := range member.Points() {
+		for _, place := range trap.Points() {
 			notes += fmt.Sprintf("  %-16s %s\n", place.Point, place.Summary)
 		}
 	}
@@ -98,12 +99,12 @@ func defineTrap(flags *pflag.FlagSet) action {
 			return errUsage
 		}
 		last := len(c.args) - 1
-		trap, err := read(c, member.Point(c.args[last]))
+		wanted, err := read(c, trap.Point(c.args[last]))
 		if err != nil {
 			return err
 		}
 		c.args = c.args[:last]
-		return c.each(func(m *member.Member) error { return m.SetTrap(trap) })
+		return c.each(func(m *member.Member) error { return m.Traps.Add(wanted) })
 	}
 }
 
@@ -112,8 +113,8 @@ func (c *call) letGo(remove bool) error {
 	freed := remove
 	for _, m := range members {
 		if remove {
-			m.ClearTraps()
-		} else if m.LetGo() {
+			m.Traps.Clear()
+		} else if m.Traps.Release() {
 			freed = true
 		}
 	}
@@ -124,47 +125,47 @@ func (c *call) letGo(remove bool) error {
 }
 
 // declareTrap declares the flags that make a trap, and returns a way to read them.
-func declareTrap(flags *pflag.FlagSet) func(*call, member.Point) (member.Trap, error) {
-	var trap member.Trap
+func declareTrap(flags *pflag.FlagSet) func(*call, trap.Point) (trap.Trap, error) {
+	var wanted trap.Trap
 	hold := flags.Bool("hold", false, "keep it there until --release; this is the default, unless --run is given")
 	flags.String("for", "", "hold it for this long, such as 2s")
 	crash := flags.Bool("crash", false, "kill it there with SIGKILL")
 	command := flags.String("run", "", "start this verb or shell line at the next millisecond")
-	flags.StringVar(&trap.Key, "key", "", "only at an entry that may write this key")
-	flags.IntVar(&trap.Count, "count", 1, "act this many times")
-	flags.IntVar(&trap.After, "after", 0, "first let it pass this many times")
-	return func(c *call, point member.Point) (_ member.Trap, err error) {
-		if trap.For, err = positive(flags, "for"); err != nil {
-			return trap, err
+	flags.StringVar(&wanted.Key, "key", "", "only at an entry that may write this key")
+	flags.IntVar(&wanted.Count, "count", 1, "act this many times")
+	flags.IntVar(&wanted.After, "after", 0, "first let it pass this many times")
+	return func(c *call, point trap.Point) (_ trap.Trap, err error) {
+		if wanted.For, err = positive(flags, "for"); err != nil {
+			return wanted, err
 		}
-		trap.Point, trap.Action = point, member.Hold
-		holds := *hold || trap.For > 0
+		wanted.Point, wanted.Action = point, trap.Hold
+		holds := *hold || wanted.For > 0
 		if *crash {
-			trap.Action = member.Kill
+			wanted.Action = trap.Kill
 		} else if flags.Changed("run") && !holds {
-			trap.Action = member.Pass
+			wanted.Action = trap.Pass
 		}
-		at := slices.IndexFunc(member.Points(), func(place member.Place) bool { return place.Point == point })
+		at := slices.IndexFunc(trap.Points(), func(place trap.Place) bool { return place.Point == point })
 		switch {
 		case at < 0:
 			err = fmt.Errorf("no point is named %q; `sim trap --help` lists them", point)
 		case *crash && holds:
 			err = errors.New("a trap either holds or crashes; to do both, add --run with `sleep` and `sim crash` to a hold")
-		case flags.Changed("key") && trap.Key == "":
+		case flags.Changed("key") && wanted.Key == "":
 			err = errors.New("--key names no key")
-		case trap.Key != "" && !member.Points()[at].Keyed:
+		case wanted.Key != "" && !trap.Points()[at].Keyed:
 			err = fmt.Errorf("%s is not about one entry, so it takes no --key", point)
-		case trap.Count < 1 || trap.Count > maxTrapCount:
+		case wanted.Count < 1 || wanted.Count > maxTrapCount:
 			err = fmt.Errorf("--count must be from 1 to %d", maxTrapCount)
-		case trap.After < 0:
+		case wanted.After < 0:
 			err = errors.New("--after cannot be negative")
 		case flags.Changed("run") && *command == "":
 			err = errors.New("--run names no command")
 		case flags.Changed("run"):
-			trap.Command = commandText([]string{*command})
-			trap.Run, err = c.later(trap.Command)
+			wanted.Command = commandText([]string{*command})
+			wanted.Run, err = c.later(wanted.Command)
 		}
-		return trap, err
+		return wanted, err
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"raftarium/engine/internal/member"
 	"raftarium/engine/internal/shell"
 	"raftarium/engine/internal/sim"
+	"raftarium/engine/internal/transport"
 )
 
 const (
@@ -103,12 +104,12 @@ func heal(c *call) (err error) {
 	}
 	c.changeBothWays(members, c.World.Members(), mend)
 	between(members, c.World.Members(), func(a, b *member.Member) {
-		a.Unblock(b, member.Filter{}, 0)
-		b.Unblock(a, member.Filter{}, 0)
+		a.LinkTo(b).Release(transport.Filter{}, 0)
+		b.LinkTo(a).Release(transport.Filter{}, 0)
 	})
 	for _, m := range members {
 		m.SetDiskFault(sim.DiskFault{})
-		m.ClearTraps()
+		m.Traps.Clear()
 	}
 	return err
 }

@@ -8,16 +8,17 @@ import (
 
 	"raftarium/engine/internal/member"
 	"raftarium/engine/internal/shell"
+	"raftarium/engine/internal/transport"
 )
 
 // declareRule declares the flags that pick messages, and returns a way to read them.
-func declareRule(flags *pflag.FlagSet, countUsage string) func() (member.Rule, error) {
-	var rule member.Rule
+func declareRule(flags *pflag.FlagSet, countUsage string) func() (transport.Rule, error) {
+	var rule transport.Rule
 	flags.StringSliceVar(&rule.Types, "type", nil, "only these types, such as append, vote-answer or MsgApp")
 	flags.Uint64Var(&rule.Index, "index", 0, "only messages that carry or acknowledge this entry")
 	flags.IntVar(&rule.Count, "count", 0, countUsage)
 	sent := flags.String("sent", "", "only the message sent at this time, such as 1.234567")
-	return func() (_ member.Rule, err error) {
+	return func() (_ transport.Rule, err error) {
 		if flags.Changed("sent") {
 			if rule.Sent, err = shell.ParseDuration(*sent); err != nil {
 				return rule, fmt.Errorf("--sent: %w", err)
@@ -76,12 +77,12 @@ func defineRule(drop bool) func(*pflag.FlagSet) action {
 			var refusals []error
 			found := false
 			err = c.eachLink(func(from, to *member.Member) {
-				if err := from.AddRule(to, rule); !errors.Is(err, member.ErrNoSuchMessage) {
+				if err := from.LinkTo(to).AddRule(rule); !errors.Is(err, transport.ErrNoSuchMessage) {
 					found, refusals = true, append(refusals, err)
 				}
 			})
 			if err == nil && !found {
-				return member.ErrNoSuchMessage
+				return transport.ErrNoSuchMessage
 			}
 			return errors.Join(append(refusals, err)...)
 		}
@@ -95,6 +96,6 @@ func defineRelease(flags *pflag.FlagSet) action {
 		if err != nil {
 			return err
 		}
-		return c.eachLink(func(from, to *member.Member) { from.Unblock(to, rule.Filter, rule.Count) })
+		return c.eachLink(func(from, to *member.Member) { from.LinkTo(to).Release(rule.Filter, rule.Count) })
 	}
 }

@@ -1,4 +1,4 @@
-package member
+package transport
 
 import (
 	"fmt"
@@ -77,12 +77,14 @@ func (f Filter) takes(t messageType) bool {
 	return len(f.Types) == 0 || slices.ContainsFunc(f.Types, t.named)
 }
 
-func (f Filter) matches(p *parcel) bool {
-	last, count := p.message.Index, uint64(max(p.message.Count, 1))
-	return f.takes(typeOf(p.message)) && (f.Sent == 0 || f.Sent == p.sent) && (f.Index == 0 || f.Index <= last && last-f.Index < count)
+func (f Filter) matches(e *Envelope) bool {
+	last := e.Message.Index
+	count := uint64(max(e.Message.Count, 1))
+	carriesIndex := f.Index <= last && last-f.Index < count
+	return f.takes(typeOf(e.Message)) && (f.Sent == 0 || f.Sent == e.sent) && (f.Index == 0 || carriesIndex)
 }
 
-// covers reports whether it picks all that another does.
+// covers reports whether the filter picks every message that another picks.
 func (f Filter) covers(other Filter) bool {
 	return (f.Sent == 0 || f.Sent == other.Sent) && (f.Index == 0 || f.Index == other.Index) &&
 		!slices.ContainsFunc(messageTypes(), func(t messageType) bool { return other.takes(t) && !f.takes(t) })

@@ -1,0 +1,47 @@
+package etcd
+
+import (
+	"slices"
+	"time"
+
+	pb "go.etcd.io/raft/v3/raftpb"
+
+	"raftarium/engine/internal/bug"
+	"raftarium/engine/internal/member"
+)
+
+// Applying takes no simulated time, except that etcd-13766 needs a gap for a commit to fall into.
+const applyGap = time.Millisecond
+
+// hooks are the faults that some releases had in the order of their work. Each asks for its switch every
+// time, because a switch can be turned while the member runs.
+func (s *server) hooks() member.Hooks {
+	return member.Hooks{BeforeSave: s.applyBeforeSync, BeforeApply: s.advanceIndexEarly}
+}
+
+// applyBeforeSync is etcd-14370. A sole voter needs nobody else's word, so it took its new commands as
+// committed, and applied them while they were still on their way to the disk.
+func (s *server) applyBeforeSync(committed, appended []*pb.Entry) {
+	node := s.node
+	if !node.Bugs[bug.AnswerBeforeSync] || !node.Raft.IsLeader() || len(node.Config().Voters) != 1 {
+		return
+	}
+	last, _ := node.Applier.Applied()
+	if len(committed) > 0 {
+		last = max(last, committed[len(committed)-1].GetIndex())
+	}
+	all := slices.Concat(committed, appended)
+	onlyCommands := !slices.ContainsFunc(all, func(entry *pb.Entry) bool { return !member.IsCommand(entry) })
+	if onlyCommands && appended[0].GetIndex() == last+1 {
+		node.Applier.Enqueue(all)
+	}
+}
+
+// advanceIndexEarly is etcd-13766. The consistent index moved before the entry was applied.
+func (s *server) advanceIndexEarly(entry *pb.Entry) time.Duration {
+	if !s.node.Bugs[bug.AdvanceIndexEarly] {
+		return 0
+	}
+	s.node.Backend.AdvanceIndex(entry)
+	return applyGap
+}

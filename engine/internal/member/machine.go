@@ -1,0 +1,51 @@
+package member
+
+import (
+	"time"
+
+	pb "go.etcd.io/raft/v3/raftpb"
+
+	"raftarium/engine/trace"
+)
+
+// Image is a state machine's data at one moment. It is never modified.
+type Image any
+
+// Machine is a product's state machine, for one life of a member.
+type Machine interface {
+	// Open is called once the store is loaded and before Raft starts, and Start after it has.
+	Open()
+	Start()
+	// Describe labels an entry's data for the trace.
+	Describe(data []byte) trace.Entry
+	// Apply carries out a committed entry and fills in the report. It says whether the store changed.
+	Apply(data []byte, report *trace.Applied) (changed bool)
+	// MayWrite reports whether an entry names a key among those that it could put or delete.
+	MayWrite(data []byte, key string) bool
+	// Settle is called whenever the Ready loop has caught up, so that waiting requests can move on.
+	Settle()
+	// ReadIndex answers Raft.ReadIndex. The entry at index may not have been applied yet.
+	ReadIndex(context []byte, index uint64)
+	Image() Image
+	Restore(Image)
+	// Summary and Keys report the store for the trace.
+	Summary() trace.Store
+	Keys() []trace.Key
+}
+
+// Hooks are the places where a product can depart from a member's usual order of work. The product sets
+// them while it makes its Machine, and may leave any of them out.
+type Hooks struct {
+	// VolatileStore starts the member from its last snapshot, and not from the store's last commit.
+	VolatileStore bool
+	// BeforeSave runs in the Ready loop, with a Ready's committed entries and its new ones, before the
+	// new ones go to disk.
+	BeforeSave func(committed, appended []*pb.Entry)
+	// BeforeApply runs in the applier before a command is applied. It returns how long applying takes.
+	BeforeApply func(*pb.Entry) time.Duration
+}
+
+// IsCommand reports whether an entry is for the state machine.
+func IsCommand(entry *pb.Entry) bool { return entry.GetType() == pb.EntryNormal && len(entry.Data) > 0 }
+
+func isMembershipChange(entry *pb.Entry) bool { return entry.GetType() == pb.EntryConfChange }
