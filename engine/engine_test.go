@@ -12,7 +12,14 @@ import (
 	"raftarium/engine/scenario"
 )
 
-func newRun(t testing.TB, options engine.Options) *engine.Run {
+// tester is a plain test or a property test.
+type tester interface {
+	Cleanup(func())
+	Error(...any)
+}
+
+// newRun makes a run that fails the test if it ends in an engine fault.
+func newRun(t tester, options engine.Options) *engine.Run {
 	run := engine.New(options)
 	t.Cleanup(func() {
 		if err := run.Err(); errors.Is(err, engine.ErrEngineFault) {

@@ -31,14 +31,17 @@ func randomFault(t *rapid.T, members []string) string {
 
 // randomRun returns a run with a drawn seed, a way to give it commands, and all that they have printed.
 func randomRun(t *rapid.T) (run *engine.Run, do func(string, ...any) string, shown *strings.Builder) {
-	run, shown = engine.New(engine.Options{Seed: new(rapid.Uint64().Draw(t, "seed"))}), &strings.Builder{}
-	t.Cleanup(run.Close)
+	run = newRun(t, engine.Options{Seed: new(rapid.Uint64().Draw(t, "seed"))})
+	shown = &strings.Builder{}
 	return run, func(format string, args ...any) string {
 		result, err := run.Execute(fmt.Sprintf(format, args...))
 		if err != nil {
 			t.Fatal(err)
 		}
 		t.Logf("$ %s\n%s", result.Command, result.Output)
+		if strings.Contains(result.Output, "sh: internal error") {
+			t.Fatal("a program panicked")
+		}
 		shown.WriteString(result.Output)
 		return result.Output
 	}, shown

@@ -128,8 +128,7 @@ func TestAnyLiveRunReplaysFromItsSavedScenario(t *testing.T) {
 	}
 	actions := []string{"sim crash m1", "sim start m1", "sim stop m2", "sim start m2", "sim elect m3", "sim isolate m2", "sim heal"}
 	rapid.Check(t, func(t *rapid.T) {
-		live := engine.New(engine.Options{Trace: true})
-		defer live.Close()
+		live := newRun(t, engine.Options{Trace: true})
 		terminal := live.Terminal()
 		terminal.Submit("sim cluster etcd")
 		for range rapid.IntRange(1, 40).Draw(t, "steps") {

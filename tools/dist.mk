@@ -55,7 +55,7 @@ dist-program/%: name = raftarium-$(VERSION)-$(*D)-$(*F)
 dist-program/%: $(NOTICES)
 	rm -rf $(STAGE)/$(name) && mkdir -p $(STAGE)/$(name)
 	GOOS=$(*D) GOARCH=$(*F) $(RELEASE_BUILD) -o $(STAGE)/$(name)/ ./server/cmd/raftarium
-	cp -R LICENSE $(NOTICES) README.md docs $(STAGE)/$(name)
+	cp -R LICENSE $(NOTICES) README.md CHANGELOG.md docs $(STAGE)/$(name)
 	$(ARCHIVE) $(STAGE)/$(name) dist/$(name).$(if $(filter windows,$(*D)),zip,tar.gz)
 
 dist-site: name = raftarium-$(VERSION)-site
