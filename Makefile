@@ -7,15 +7,7 @@ SITE       := static/site/index.html
 LINTER     := .tools/golangci-lint-2.15.0/golangci-lint
 REAL_ETCD  := .tools/etcd
 
-# Inlining makes the download larger, and buys little in these packages, where a run spends little of its time.
-COLD       := mvdan.cc/... github.com/spf13/... github.com/anishathalye/... github.com/hack-pad/... go.etcd.io/raft/v3/confchange \
-              bufio compress/... context encoding/csv encoding/json flag fmt go/token html io/... log math/big net/... os path/... \
-              reflect regexp/... syscall/... text/... time vendor/... $(addprefix internal/,bisect godebug poll reflectlite) \
-              $(addprefix google.golang.org/protobuf/,encoding/prototext reflect/protoregistry) \
-              $(addprefix google.golang.org/protobuf/internal/,desc... encoding/... file... impl) \
-              $(addprefix raftarium/engine/,hunt recording scenario still) raftarium/wasm raftarium/wasm/internal/protocol \
-              $(addprefix raftarium/engine/internal/,cli/...ctl cli/replicate/... cli/session client console shell/...)
-WASM_BUILD := GOOS=js GOARCH=wasm go build -trimpath -ldflags='-s -w' $(COLD:%=-gcflags=%=-l)
+WASM_BUILD := GOOS=js GOARCH=wasm go build -trimpath -ldflags='-s -w'
 
 .PHONY: run build site test test-go test-ui test-browser lint format bench clean
 .DELETE_ON_ERROR:
