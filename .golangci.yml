@@ -120,6 +120,9 @@ linters:
     rules:
       - linters: [forbidigo]
         path-except: ^engine/
+      # A benchmark needs the real clock.
+      - linters: [forbidigo]
+        path: ^engine/growth_test\.go$
 
 issues:
   max-issues-per-linter: 0

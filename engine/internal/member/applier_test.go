@@ -12,7 +12,7 @@ import (
 func TestAHeldApplyDoesNotStopHeartbeats(t *testing.T) {
 	c := newCluster(t)
 	term := c.m1.node.Raft.Term()
-	c.trap(c.m1, trap.BeforeApply, trap.Hold)
+	c.hold(c.m1, trap.BeforeApply)
 	c.write("a")
 	c.messages = nil
 	c.wait(5 * time.Second)
@@ -26,7 +26,7 @@ func TestAHeldApplyDoesNotStopHeartbeats(t *testing.T) {
 
 func TestEntriesQueueBehindAHeldApply(t *testing.T) {
 	c := newCluster(t)
-	c.trap(c.m1, trap.BeforeApply, trap.Hold)
+	c.hold(c.m1, trap.BeforeApply)
 	c.write("a")
 	c.write("b", "c")
 	c.expectApplied(c.m1)
@@ -37,7 +37,7 @@ func TestEntriesQueueBehindAHeldApply(t *testing.T) {
 
 func TestASnapshotWaitsItsTurnBehindAHeldApply(t *testing.T) {
 	c := newCluster(t, frequentSnapshots)
-	c.trap(c.m3, trap.BeforeApply, trap.Hold)
+	c.hold(c.m3, trap.BeforeApply)
 	c.write("a")
 	c.cut(c.m3, true)
 	c.write("b")
@@ -56,7 +56,7 @@ func TestASnapshotWaitsItsTurnBehindAHeldApply(t *testing.T) {
 
 func TestAFollowersLoopWaitsForAHeldMembershipChange(t *testing.T) {
 	c := newCluster(t)
-	c.trap(c.m2, trap.BeforeApply, trap.Hold)
+	c.hold(c.m2, trap.BeforeApply)
 	leader := c.m1.node
 	leader.Do(func() { leader.Membership.Propose(c.m1.Config().With(c.m3.ID, false), "", "") })
 	c.wait(200 * time.Millisecond)
@@ -73,7 +73,7 @@ func TestAnEntryThatWasAppliedEarlyIsNotAppliedAgain(t *testing.T) {
 	c := newCluster(t)
 	node := c.m1.node
 	node.Hooks.BeforeSave = func(_, appended []*pb.Entry) { node.Applier.Enqueue(appended) }
-	c.trap(c.m1, trap.BeforeSync, trap.Hold)
+	c.hold(c.m1, trap.BeforeSync)
 	c.write("a")
 	c.expectApplied(c.m1, "a")
 	c.m1.Traps.Release()

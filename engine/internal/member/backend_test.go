@@ -58,7 +58,7 @@ func TestTheStoreIsNotCommittedAheadOfTheLog(t *testing.T) {
 	c := newCluster(t)
 	node := c.m1.node
 	node.Hooks.BeforeSave = func(_, appended []*pb.Entry) { node.Applier.Enqueue(appended) }
-	c.trap(c.m1, trap.BeforeSync, trap.Hold)
+	c.hold(c.m1, trap.BeforeSync)
 	c.write("a")
 	c.wait(3 * commitDelay)
 	if store, log := c.m1.durable.store.index, c.m1.durable.shape("").Last; store > log {

@@ -103,8 +103,8 @@ func (c *cluster) write(commands ...string) {
 	c.wait(commitDelay / 4)
 }
 
-func (c *cluster) trap(m *Member, point trap.Point, action trap.Action) {
-	must(m.Traps.Add(trap.Trap{Point: point, Action: action, Count: 1}))
+func (c *cluster) hold(m *Member, point trap.Point) {
+	must(m.Traps.Add(trap.Trap{Point: point, Action: trap.Hold, Count: 1}))
 }
 
 func (c *cluster) restart(m *Member) {

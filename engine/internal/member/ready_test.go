@@ -10,7 +10,7 @@ import (
 
 func TestAFollowerAnswersAnAppendOnlyAfterItsSync(t *testing.T) {
 	c := newCluster(t)
-	c.trap(c.m2, trap.BeforeSync, trap.Hold)
+	c.hold(c.m2, trap.BeforeSync)
 	c.messages = nil
 	c.write("a")
 	if answers := c.sent(c.m2, "MsgAppResp"); answers != 0 {
@@ -26,7 +26,7 @@ func TestAFollowerAnswersAnAppendOnlyAfterItsSync(t *testing.T) {
 func TestALeaderSendsBeforeItsOwnSync(t *testing.T) {
 	c := newCluster(t)
 	before, _ := c.m2.node.Raft.LastEntry()
-	c.trap(c.m1, trap.BeforeSync, trap.Hold)
+	c.hold(c.m1, trap.BeforeSync)
 	c.write("a")
 	if last, _ := c.m2.node.Raft.LastEntry(); last != before+1 {
 		t.Errorf("m2's log ends at %d, want %d", last, before+1)
