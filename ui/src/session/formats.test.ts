@@ -39,8 +39,10 @@ const compressed = (chunks) =>
   });
 
 test("a compressed recording plays and rewinds as a plain one does", async () => {
+  // The tape keeps the last chunk's events, so one more chunk makes it read the fixture's again.
+  const chunks = [...recording.chunks, { format: 1, events: [{ t: recording.end, type: "keyframe", state: [] }] }];
   const seen = [];
-  for (const content of [JSON.stringify(recording), compressed(recording.chunks)]) {
+  for (const content of [JSON.stringify({ ...recording, chunks }), compressed(chunks)]) {
     const { reel } = await readOrigin(engine, "a.json", new Blob([content]));
     const run = new Run(reel);
     await run.replay([{ t: 0, op: "step", step: 0, commands: reel.commands }], recording.end, () => true);
@@ -91,9 +93,12 @@ test("a bare fence makes a story of pasted text, unless a command printed it", (
   expect(nameFor("$ cat notes\n```\n$ echo\n")).toBe("pasted.t");
 });
 
-test.each(["> ```console", "1. ```Bash", "\u00a0~~~~ sh", "```shell-session"])("pasted text with %s is a story", (fence) => {
-  expect(nameFor(`Text\n${fence}\n`)).toBe("pasted.md");
-});
+test.each(["> ```console", "1. ```Bash", "\u00a0~~~~ sh", "```shell-session"])(
+  "pasted text with %s is a story",
+  (fence) => {
+    expect(nameFor(`Text\n${fence}\n`)).toBe("pasted.md");
+  },
+);
 
 test("the engine's own recordings are valid", async () => {
   for (const name of ["election", "etcd-14370"]) {
