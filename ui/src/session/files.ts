@@ -79,7 +79,10 @@ export async function findProblems(engine: Engine, { name, text }: ScenarioFile)
     message: `No view is named “${view}”. There are: ${views.join(", ")}.`,
   }));
   const notes = (story.notes ?? []).map(({ line, text }) => ({ line, message: text }));
-  return [...notes, ...warnings, ...(await wrongOutputs(engine, story))].map((found) => ({ ...found, severity: "warning" }));
+  return [...notes, ...warnings, ...(await wrongOutputs(engine, story))].map((found) => ({
+    ...found,
+    severity: "warning",
+  }));
 }
 
 async function wrongOutputs(engine: Engine, story: Story): Promise<Omit<Problem, "severity">[]> {

@@ -198,7 +198,10 @@ export class Reading implements Script {
     // The engine sees one step in a file with no headings, where the page has one for each command.
     const stepOf = stepOfEachCommand(this.steps);
     batch(() => {
-      this.mismatches.value = mismatches.map((found) => ({ ...found, step: stepOf[found.command ?? -1] ?? found.step }));
+      this.mismatches.value = mismatches.map((found) => ({
+        ...found,
+        step: stepOf[found.command ?? -1] ?? found.step,
+      }));
       this.firstSkipped.value = stepOf[endedAfter ?? -1] ?? Number.POSITIVE_INFINITY;
     });
     if (step === this.steps.length - 1) this.digest.value = (await this.player.ask({ op: "digest" }))?.digest;

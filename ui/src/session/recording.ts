@@ -27,7 +27,9 @@ const schema = v.object({
   }),
   end: time,
   digest: text,
-  mismatches: v.optional(v.array(v.object({ step: number, command: v.optional(number), line: number, diff: text, cause: v.optional(text) }))),
+  mismatches: v.optional(
+    v.array(v.object({ step: number, command: v.optional(number), line: number, diff: text, cause: v.optional(text) })),
+  ),
   chunks: v.array(v.lazy((item) => (typeof item === "string" ? text : chunk))),
 });
 

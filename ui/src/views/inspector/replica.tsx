@@ -2,7 +2,16 @@ import type { JSX } from "preact";
 import type { Scene } from "../../session/deck";
 import type { Player } from "../../session/player";
 import type { Selection } from "../../session/selection";
-import { type Decision, decisionsOf, differs, isMirror, type Pairing, type Pass, pairings, type Replica } from "../../state/replication";
+import {
+  type Decision,
+  decisionsOf,
+  differs,
+  isMirror,
+  type Pairing,
+  type Pass,
+  pairings,
+  type Replica,
+} from "../../state/replication";
 import { clip, count } from "../../state/words";
 import { useRows } from "./rows";
 
