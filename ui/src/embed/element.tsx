@@ -1,11 +1,11 @@
 import { signal } from "@preact/signals";
 import { render } from "preact";
 import type { Reading } from "../session/reading";
-import { type Origin, Stage } from "../session/stage";
+import { type Origin, RunWorkspace } from "../session/workspace";
 import { fetchOk } from "../sources/bytes";
 import { failureOf, type LazyEngine, reasonOf, Unavailable } from "../sources/engine";
 import type { Library } from "../sources/library";
-import { pressKey, stageKeys } from "../views/keys";
+import { pressKey, workspaceKeys } from "../views/keys";
 import type { RaftariumPlayerElement, RaftariumResult } from "./api";
 import { codeIn, isOnDark, parsed, watchTheme } from "./host";
 import { Embedded, type EmbeddedState } from "./layout";
@@ -37,7 +37,7 @@ class PlayerElement extends HTMLElement implements RaftariumPlayerElement {
   readonly #services: Services;
   readonly #root: ShadowRoot;
   readonly #state: EmbeddedState = {
-    stage: signal(undefined),
+    workspace: signal(undefined),
     problem: signal(undefined),
     views: signal(null),
     dark: signal(false),
@@ -117,7 +117,7 @@ class PlayerElement extends HTMLElement implements RaftariumPlayerElement {
   }
 
   get time(): number {
-    return Math.floor(this.#showing?.stage.player.cursor.value ?? 0) / 1_000_000;
+    return Math.floor(this.#showing?.workspace.player.cursor.value ?? 0) / 1_000_000;
   }
 
   async play(): Promise<void> {
@@ -125,7 +125,7 @@ class PlayerElement extends HTMLElement implements RaftariumPlayerElement {
   }
 
   async pause(): Promise<void> {
-    (await this.#takeOver()).stage.player.setPlaying(false);
+    (await this.#takeOver()).workspace.player.setPlaying(false);
   }
 
   async next(): Promise<void> {
@@ -151,7 +151,7 @@ class PlayerElement extends HTMLElement implements RaftariumPlayerElement {
   }
 
   async digest(): Promise<string> {
-    return this.#answered((await (await this.#whenOpen()).stage.player.ask({ op: "digest" }))?.digest);
+    return this.#answered((await (await this.#whenOpen()).workspace.player.ask({ op: "digest" }))?.digest);
   }
 
   async reset(): Promise<void> {
@@ -182,18 +182,18 @@ class PlayerElement extends HTMLElement implements RaftariumPlayerElement {
   #open(): void {
     const opened: Promise<Showing> = this.#find().then(async (origin) => {
       if (this.#opened !== opened) return this.#whenOpen();
-      const stage = new Stage(this.#services.engine.ask, (message) => this.#complain(message), origin);
-      const showing = new Showing(stage, stage.reading as Reading, this.#emit);
+      const workspace = new RunWorkspace(this.#services.engine.ask, (message) => this.#complain(message), origin);
+      const showing = new Showing(workspace, workspace.reading as Reading, this.#emit);
       this.#show(showing);
       const clear = (): void => {
         if (this.#showing === showing) this.#state.problem.value = undefined;
       };
       // Once the run moves on, whatever stopped it is past.
-      stage.player.end.subscribe(() => {
-        if (this.#state.problem.peek() !== stage.player.revival?.news) clear();
+      workspace.player.end.subscribe(() => {
+        if (this.#state.problem.peek() !== workspace.player.revival?.news) clear();
       });
       // News of a restored run stays until the next input, since that run may move on at once.
-      stage.player.inputs.subscribe(clear);
+      workspace.player.inputs.subscribe(clear);
       await showing.goTo(0);
       try {
         // A block of commands has been read as a whole, so it comes to life as a whole.
@@ -220,8 +220,8 @@ class PlayerElement extends HTMLElement implements RaftariumPlayerElement {
     await parsed();
     const [name, src] = [this.getAttribute("scenario"), this.getAttribute("src")];
     if (name) {
-      const reel = await library.reel(name);
-      return { story: reel.recording.story, reel };
+      const recording = await library.recording(name);
+      return { story: recording.data.story, recording };
     }
     const url = src ? new URL(src, document.baseURI) : undefined;
     const content = url ? await (await fetchOk(url.href)).blob() : new Blob([codeIn(this)]);
@@ -234,14 +234,14 @@ class PlayerElement extends HTMLElement implements RaftariumPlayerElement {
   }
 
   #show(showing: Showing | undefined): void {
-    this.#showing?.stage.player.close();
+    this.#showing?.workspace.player.close();
     this.#showing = showing;
-    this.#state.stage.value = showing?.stage;
+    this.#state.workspace.value = showing?.workspace;
     this.#state.problem.value = undefined;
   }
 
   #complain(message: string): void {
-    if (this.#showing?.stage.player.revival?.halted) this.#stopRunning();
+    if (this.#showing?.workspace.player.revival?.halted) this.#stopRunning();
     this.#state.problem.value = message;
     this.#emit("raftarium-error", { message });
   }
@@ -278,8 +278,8 @@ class PlayerElement extends HTMLElement implements RaftariumPlayerElement {
 
   /** The page's own shortcuts cannot tell that a field in here has the focus, so they must not hear what is typed. */
   #onKey(event: KeyboardEvent): void {
-    const stage = this.#showing?.stage;
-    if (stage) pressKey(event, stageKeys, stage);
+    const workspace = this.#showing?.workspace;
+    if (workspace) pressKey(event, workspaceKeys, workspace);
     if (event.defaultPrevented || event.key.length === 1 || event.key.startsWith("Arrow")) event.stopPropagation();
   }
 

@@ -3,13 +3,13 @@ import type { ComponentType, JSX } from "preact";
 import { realMark } from "../generated/protocol";
 import type { Player } from "../session/player";
 import { hasRealMark } from "../session/real";
-import type { Stage } from "../session/stage";
 import { type View, views } from "../session/steps";
+import type { RunWorkspace } from "../session/workspace";
 import "../views/shared/base.css";
 import "../views/shared/redraw";
 import { Verdict } from "../views/header/verdict";
 import { Logs } from "../views/logs/logs";
-import { later } from "../views/shared/later";
+import { lazy } from "../views/shared/lazy";
 import { Tabs } from "../views/shared/tabs";
 import { useSize } from "../views/shared/use-size";
 import { StoryPanel } from "../views/story/story";
@@ -22,7 +22,7 @@ import "../views/dock/dock.css";
 import "./layout.css";
 
 export interface EmbeddedState {
-  stage: Signal<Stage | undefined>;
+  workspace: Signal<RunWorkspace | undefined>;
   problem: Signal<string | undefined>;
   /** The attribute, as it was written. */
   views: Signal<string | null>;
@@ -61,14 +61,14 @@ const components: Record<View, PlayerView> = {
 };
 
 function styled(load: () => Promise<PlayerView>): PlayerView {
-  return later(async () => (await Promise.all([load(), import("./later-styles")]))[0]);
+  return lazy(async () => (await Promise.all([load(), import("./later-styles")]))[0]);
 }
 
-const DrillPanel = later(async () => (await import("../views/story/drill")).DrillPanel);
+const DrillPanel = lazy(async () => (await import("../views/story/drill")).DrillPanel);
 
 export function Embedded({ state }: { state: EmbeddedState }): JSX.Element {
   const [frame, { width, height }] = useSize<HTMLDivElement>();
-  const stage = state.stage.value;
+  const workspace = state.workspace.value;
   const wanted = (state.views.value || usualViews).match(/[^\s,]+/g) ?? [];
   const unknown = wanted.find((name) => !parts.includes(name));
   const problem = state.problem.value ?? (unknown && `No view is named “${unknown}”. There are: ${parts.join(", ")}.`);
@@ -80,11 +80,11 @@ export function Embedded({ state }: { state: EmbeddedState }): JSX.Element {
           {problem}
         </p>
       )}
-      {hasRealMark(stage?.origin.story?.source ?? "") && <p class="embed-real">{realMark}</p>}
-      {stage ? (
+      {hasRealMark(workspace?.origin.story?.source ?? "") && <p class="embed-real">{realMark}</p>}
+      {workspace ? (
         <Shown
-          key={stage}
-          stage={stage}
+          key={workspace}
+          workspace={workspace}
           wanted={wanted}
           places={size === "narrow" ? 0 : height >= tall && size === "wide" ? 2 : 1}
           onRestart={state.restart}
@@ -92,34 +92,34 @@ export function Embedded({ state }: { state: EmbeddedState }): JSX.Element {
       ) : (
         <slot />
       )}
-      <Replay player={stage?.player} quiet={stage !== undefined} />
+      <Replay player={workspace?.player} quiet={workspace !== undefined} />
     </div>
   );
 }
 
 interface ShownProps {
-  stage: Stage;
+  workspace: RunWorkspace;
   wanted: string[];
   /** How many views can have a place of their own. The rest take turns. */
   places: number;
   onRestart: () => void;
 }
 
-function Shown({ stage, wanted, places, onRestart }: ShownProps): JSX.Element {
-  const { player, reading, drill } = stage;
+function Shown({ workspace, wanted, places, onRestart }: ShownProps): JSX.Element {
+  const { player, reading, drill } = workspace;
   const chosen = [...new Set(wanted.flatMap((name) => views.filter((view) => view === name)))];
   const fixed = chosen.slice(0, Math.min(chosen.length - 1, places));
   const tabbed = chosen.slice(fixed.length);
-  const tab = [stage.view.value, stage.dock.value, tabbed[0]].find((view) =>
+  const tab = [workspace.view.value, workspace.dock.value, tabbed[0]].find((view) =>
     tabbed.some((one) => one === view),
   ) as View;
-  const shown = places > 0 || stage.view.value !== "story" ? tab : (tabbed[0] as View);
+  const shown = places > 0 || workspace.view.value !== "story" ? tab : (tabbed[0] as View);
   return (
     <div
       class={
-        wanted.includes("story") && stage.origin.story?.steps.some(({ title, prose }) => title || prose)
-          ? "embed-stage"
-          : "embed-stage untold"
+        wanted.includes("story") && workspace.origin.story?.steps.some(({ title, prose }) => title || prose)
+          ? "embed-layout"
+          : "embed-layout untold"
       }
     >
       {reading && drill ? (
@@ -139,10 +139,10 @@ function Shown({ stage, wanted, places, onRestart }: ShownProps): JSX.Element {
                 class="dock-tabs"
                 tabs={Object.fromEntries(tabbed.map((view) => [view, labels[view]])) as Record<View, string>}
                 chosen={shown}
-                onChoose={(view) => stage.show(view)}
+                onChoose={(view) => workspace.show(view)}
               />
               <div class="dock-status">{shown === "terminal" && <TerminalStatus player={player} />}</div>
-              <Verdict player={player} onShow={() => stage.show("inspector")} />
+              <Verdict player={player} onShow={() => workspace.show("inspector")} />
             </div>
             <Pane key={shown} view={shown} player={player} />
           </div>

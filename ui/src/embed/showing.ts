@@ -1,6 +1,6 @@
 import { effect, signal, untracked } from "@preact/signals";
 import type { Reading } from "../session/reading";
-import type { Stage } from "../session/stage";
+import type { RunWorkspace } from "../session/workspace";
 import { upTo } from "../state/timed";
 import type { RaftariumEvents, RaftariumResult } from "./api";
 
@@ -22,11 +22,11 @@ export class Showing {
   private lastRun?: Promise<unknown>;
 
   constructor(
-    readonly stage: Stage,
+    readonly workspace: RunWorkspace,
     readonly reading: Reading,
     emit: Emit,
   ) {
-    const { player } = stage;
+    const { player } = workspace;
     const announce = (read: () => unknown, tell: () => void): void => {
       let last = read();
       effect(() => {
@@ -59,9 +59,9 @@ export class Showing {
   }
 
   frame(elapsed: number): void {
-    const { reading, stage } = this;
-    void stage.player.frame(elapsed);
-    if (!this.running.value || stage.player.playing.value || reading.asking.value) this.restedFor = 0;
+    const { reading, workspace } = this;
+    void workspace.player.frame(elapsed);
+    if (!this.running.value || workspace.player.playing.value || reading.asking.value) this.restedFor = 0;
     else this.restedFor += Math.min(elapsed, 100);
     const step = reading.steps[reading.current.value];
     const characters = (step?.prose.length ?? 0) + (step?.question?.explanation.length ?? 0);
@@ -74,8 +74,8 @@ export class Showing {
   play(): void {
     this.running.value = true;
     if (this.reading.asking.value) return;
-    if (this.reading.current.value < this.reading.last || this.stage.player.terminal.value.busy) {
-      this.stage.player.setPlaying(true);
+    if (this.reading.current.value < this.reading.last || this.workspace.player.terminal.value.busy) {
+      this.workspace.player.setPlaying(true);
     }
   }
 
@@ -88,7 +88,7 @@ export class Showing {
 
   async seek(seconds: number): Promise<void> {
     if (!(seconds >= 0)) throw new RangeError(`${seconds} is not a time in seconds from 0 up.`);
-    const [{ player }, time] = [this.stage, Math.round(seconds * 1_000_000)];
+    const [{ player }, time] = [this.workspace, Math.round(seconds * 1_000_000)];
     for (let step = 0; step <= this.reading.last && player.branch.value === 0 && player.end.value < time; step++) {
       if (this.reading.span(step).end === undefined) await this.goTo(step);
     }
@@ -103,7 +103,7 @@ export class Showing {
   }
 
   private async runNow(command: string): Promise<RaftariumResult | undefined> {
-    const { player } = this.stage;
+    const { player } = this.workspace;
     const before = player.inputs.value;
     player.stepping.value = false;
     await player.input({ op: "submit", text: command });

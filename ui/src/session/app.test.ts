@@ -21,12 +21,12 @@ const textOf = ({ player }) => {
 };
 
 test("a story that was interrupted resumes as written, or goes on with the change", async () => {
-  const untouched = (await appAt("etcd-18667")).stage.reading;
+  const untouched = (await appAt("etcd-18667")).workspace.reading;
   await untouched.goTo(untouched.last, { instantly: true });
   await vi.waitUntil(() => untouched.digest.value);
 
-  const { stage } = await appAt("etcd-18667");
-  const { reading, player } = stage;
+  const { workspace } = await appAt("etcd-18667");
+  const { reading, player } = workspace;
   await reading.goTo(1);
   await player.frame(16);
   await player.input({ op: "act", text: "sim bug off etcd-18667" });
@@ -34,14 +34,14 @@ test("a story that was interrupted resumes as written, or goes on with the chang
   expect([player.branch.value, player.scene.value.history.findingsAt(player.end.value)]).toEqual([1, []]);
 
   await reading.goTo(reading.last, { instantly: true });
-  expect(textOf(stage)).not.toContain("bug off");
+  expect(textOf(workspace)).not.toContain("bug off");
   await vi.waitUntil(() => reading.digest.value);
   expect(reading.digest.value).toBe(untouched.digest.value);
 });
 
 test("a question holds its step back, and the timeline moves the story", async () => {
-  const { stage } = await appAt("election");
-  const { reading, player } = stage;
+  const { workspace } = await appAt("election");
+  const { reading, player } = workspace;
   const asked = reading.steps.findIndex(({ question }) => question);
   await reading.goTo(asked);
   const before = player.end.value;
@@ -57,14 +57,14 @@ test("a question holds its step back, and the timeline moves the story", async (
 });
 
 test.each(["etcdctl watch a", "etcdctl txn -i"])("a story goes on past the reader's own `%s`", async (text) => {
-  const { stage } = await appAt("election");
-  await stage.player.input({ op: "type", text });
-  await stage.reading.goTo(2, { keepChanges: true, instantly: true });
-  expect(textOf(stage)).toMatch(/\^C[\s\S]*has no leader/);
+  const { workspace } = await appAt("election");
+  await workspace.player.input({ op: "type", text });
+  await workspace.reading.goTo(2, { keepChanges: true, instantly: true });
+  expect(textOf(workspace)).toMatch(/\^C[\s\S]*has no leader/);
 });
 
 test("a story that can never get on gives way to Resume", async () => {
-  const { reading, player } = (await appAt("etcd-18667")).stage;
+  const { reading, player } = (await appAt("etcd-18667")).workspace;
   await player.input({ op: "type", text: "sim crash m1" });
   void reading.goTo(4, { keepChanges: true });
   // Here the engine answers at once, so no timer fires while it races on.
@@ -74,7 +74,7 @@ test("a story that can never get on gives way to Resume", async () => {
 });
 
 test("stepping by event crosses from one step of a story into the next", async () => {
-  const { reading, player } = (await appAt("etcd-18667")).stage;
+  const { reading, player } = (await appAt("etcd-18667")).workspace;
   for (let press = 0; press < 3; press++) await player.stepForward();
   expect([reading.current.value, player.playing.value, player.branch.value]).toEqual([1, false, 0]);
   expect(player.scene.value.history.moments.findLast(({ t }) => t <= player.cursor.value).text).toMatch(
@@ -87,7 +87,7 @@ test("every focus in the catalogue names a view, and every question has one righ
   const lessons = app.catalogue.value.filter(({ path }) => /^lessons\/(?!drill)/.test(path));
   expect(lessons).toHaveLength(13);
   for (const { name } of lessons) {
-    const { story } = (await library.reel(name)).recording;
+    const { story } = (await library.recording(name)).data;
     const steps = stepsOf(story).slice(1);
     expect(
       steps.filter(({ focus }) => !focus),
@@ -116,34 +116,38 @@ test("side by side pairs like steps, and finds where the runs part", async () =>
 });
 
 test("a link holds the branch on show and no other, and says when its replay differs", async () => {
-  const { stage } = await appAt("");
-  const start = stage.player.end.value;
-  await stage.player.input({ op: "type", text: "echo secret" });
-  await stage.player.seek(start);
-  await stage.player.input({ op: "type", text: "etcdctl put ключ '<b>'" });
-  await stage.player.fastForward();
-  const saved = await stage.share();
+  const { workspace } = await appAt("");
+  const start = workspace.player.end.value;
+  await workspace.player.input({ op: "type", text: "echo secret" });
+  await workspace.player.seek(start);
+  await workspace.player.input({ op: "type", text: "etcdctl put ключ '<b>'" });
+  await workspace.player.fastForward();
+  const saved = await workspace.share();
   expect(JSON.stringify(saved)).not.toContain("secret");
 
   const same = await appAt(await toLink(saved));
-  expect([same.notice.value, textOf(same.stage)]).toEqual([undefined, textOf(stage)]);
+  expect([same.notice.value, textOf(same.workspace)]).toEqual([undefined, textOf(workspace)]);
   const other = await appAt(await toLink({ ...saved, digest: "0".repeat(64) }));
   expect(other.notice.value.text).toContain("This replay differs");
 });
 
 test("a link of format 1 opens whole", async () => {
-  const { stage, notice } = await appAt(readFileSync(new URL("../testing/format-1.link", import.meta.url), "utf8"));
+  const { workspace, notice } = await appAt(readFileSync(new URL("../testing/format-1.link", import.meta.url), "utf8"));
   expect(notice.value).toBeUndefined();
-  expect([stage.reading.story.title, stage.reading.current.value, stage.player.branch.value]).toEqual(["Kept", 1, 1]);
-  expect(stage.player.selection.value).toEqual({ member: "m2" });
-  expect(textOf(stage)).toMatch(/sim crash m3[\s\S]*typed[\s\S]*\^C/);
+  expect([workspace.reading.story.title, workspace.reading.current.value, workspace.player.branch.value]).toEqual([
+    "Kept",
+    1,
+    1,
+  ]);
+  expect(workspace.player.selection.value).toEqual({ member: "m2" });
+  expect(textOf(workspace)).toMatch(/sim crash m3[\s\S]*typed[\s\S]*\^C/);
 });
 
 test("a link that is no use names the cause, and leaves the run", async () => {
   const app = await appAt("");
-  const { stage } = app;
+  const { workspace } = app;
   const pack = (text) => `run=1.${deflateSync(text).toString("base64url")}`;
-  const good = await toLink(await stage.share());
+  const good = await toLink(await workspace.share());
   for (const [link, cause] of [
     [good.slice(0, -9), "cut short"],
     ["run=", "cut short"],
@@ -154,7 +158,7 @@ test("a link that is no use names the cause, and leaves the run", async () => {
     [pack(" ".repeat(40 << 20)), "more than 32 MiB"],
   ]) {
     await app.open(link);
-    expect([app.notice.value.text, app.stage]).toEqual([expect.stringContaining(cause), stage]);
+    expect([app.notice.value.text, app.workspace]).toEqual([expect.stringContaining(cause), workspace]);
   }
 });
 

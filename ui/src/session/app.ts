@@ -10,15 +10,16 @@ import type { Source } from "./my-runs/keeper";
 import { MyRuns } from "./my-runs/my-runs";
 import { addressOf, idIn, newId, type RunRecord } from "./my-runs/record";
 import { hasDraft } from "./my-runs/work";
+import type { Notice } from "./notice";
 import type { Place } from "./places";
 import type { Player } from "./player";
 import type { Reading } from "./reading";
 import { holdsRealData } from "./real";
 import { replayNews } from "./replay-news";
 import type { Saved } from "./saved";
-import { type Origin, Stage } from "./stage";
 import { takeBridgeFragment } from "./token";
 import { Visit } from "./visit";
+import { type Origin, RunWorkspace } from "./workspace";
 
 const twoDatacenters = "sim cluster consul dc1 --members s1,s2,s3; sim cluster consul dc2 --members r1,r2,r3";
 
@@ -34,14 +35,6 @@ export const playgrounds = [
 
 export const comparePrefix = "compare=";
 const playgroundPrefix = "playground=";
-
-export interface Notice {
-  text: string;
-  bad?: boolean;
-  /** It floats over the page for a few seconds, and does not wait to be dismissed. */
-  passing?: boolean;
-  action?: { label: string; run: () => void };
-}
 
 /** A request to show something. A slow one gives way to a later one. */
 interface Opening {
@@ -66,10 +59,10 @@ export class App {
   readonly visit = signal<Visit | undefined>(undefined);
   /** What is on show: one run, or two side by side. */
   readonly shown = computed(() => this.visit.value?.shown);
-  /** Set while real clusters are on show, to the visit that shows them. There is then no stage to save or share. */
+  /** Set while real clusters are on show, to the visit that shows them. There is then no workspace to save or share. */
   readonly bridged = computed(() => (this.shown.value ? undefined : this.visit.value));
   /** A saved run that is being replayed, and is not yet on show. */
-  readonly arriving = signal<Stage | undefined>(undefined);
+  readonly arriving = signal<RunWorkspace | undefined>(undefined);
   readonly catalogue = signal<Story[]>([]);
   readonly notice = signal<Notice | undefined>(undefined);
   readonly dialog = signal<"gallery" | "sandbox" | "editor" | "share" | "export" | "hunt" | "keys" | undefined>(
@@ -83,8 +76,8 @@ export class App {
     readonly library: Library,
   ) {}
 
-  get stage(): Stage | undefined {
-    return this.shown.value instanceof Stage ? this.shown.value : undefined;
+  get workspace(): RunWorkspace | undefined {
+    return this.shown.value instanceof RunWorkspace ? this.shown.value : undefined;
   }
 
   get players(): Player[] {
@@ -99,9 +92,9 @@ export class App {
     }
   }
 
-  /** Whether a stage's story is one of the catalogue's. */
-  isListed({ origin: { story, reel } }: Stage): boolean {
-    return reel !== undefined && this.catalogue.value.some(({ path }) => path === story?.path);
+  /** Whether a workspace's story is one of the catalogue's. */
+  isListed({ origin: { story, recording } }: RunWorkspace): boolean {
+    return recording !== undefined && this.catalogue.value.some(({ path }) => path === story?.path);
   }
 
   /** Opens what a URL's fragment names. If that cannot be opened, it says why, and what is on show stays. */
@@ -125,10 +118,10 @@ export class App {
 
   /** With no command it opens the recorded one, which needs no engine. */
   async openPlayground(command?: string, opening = this.begin()): Promise<void> {
-    const reel = command ? undefined : await this.library.playground();
+    const recording = command ? undefined : await this.library.playground();
     const version = playgrounds.find((known) => known.command === command)?.version;
-    const home = reel ? "" : version && playgroundPrefix + version;
-    await this.startCluster(command ?? reel?.commands[0] ?? "", { reel }, opening, { home });
+    const home = recording ? "" : version && playgroundPrefix + version;
+    await this.startCluster(command ?? recording?.commands[0] ?? "", { recording }, opening, { home });
   }
 
   /** Opens a cluster of the reader's own design. */
@@ -140,20 +133,20 @@ export class App {
   async openClone(scenario: string): Promise<boolean> {
     const opening = this.begin();
     const { steps } = await parse(this.engine, "clone.t", new Blob([scenario]));
-    const stage = this.newStage({ real: true });
-    await stage.player.perform(
+    const workspace = this.newWorkspace({ real: true });
+    await workspace.player.perform(
       0,
       steps.flatMap(({ commands = [] }) => commands),
     );
-    await stage.player.fastForward();
-    stage.player.setPlaying(true);
-    return this.present(stage, opening, {});
+    await workspace.player.fastForward();
+    workspace.player.setPlaying(true);
+    return this.present(workspace, opening, {});
   }
 
   /** Opens a story at its start. */
   async openStory(origin: Origin): Promise<void> {
-    const stage = await this.presentStory(origin, this.begin());
-    await stage?.reading?.goTo(0, { instantly: true });
+    const workspace = await this.presentStory(origin, this.begin());
+    await workspace?.reading?.goTo(0, { instantly: true });
   }
 
   /** Opens a scenario file, a recording or a run's file. One that cannot be read leaves the present run as it is. */
@@ -165,8 +158,8 @@ export class App {
         await this.restore(run, opening, { name: runName, record: await this.myRuns.find(run) });
       } else {
         const origin = await readOrigin(this.engine, name, content);
-        const stage = await this.presentStory({ ...origin, real: real || origin.real }, opening, onReplace);
-        void stage?.reading?.goTo(0, { instantly: true });
+        const workspace = await this.presentStory({ ...origin, real: real || origin.real }, opening, onReplace);
+        void workspace?.reading?.goTo(0, { instantly: true });
       }
       return true;
     } catch (error) {
@@ -180,7 +173,7 @@ export class App {
   async openFind(name: string, scenario: string): Promise<boolean> {
     const story = await parse(this.engine, name, new Blob([scenario]));
     await this.openStory({ story });
-    const reading = this.stage?.reading;
+    const reading = this.workspace?.reading;
     await reading?.goTo(reading.last, { instantly: true });
     return reading?.story === story;
   }
@@ -191,20 +184,20 @@ export class App {
 
   /** Replays a saved run, and shows it unless that is cancelled. It throws if its story cannot be read. */
   async restore(saved: Saved, opening = this.begin(), source: Source = {}): Promise<void> {
-    const stage = this.newStage({ ...(await this.originOf(saved)), real: holdsRealData(saved) || undefined });
-    if (opening !== this.latestOpening) return stage.player.close();
+    const workspace = this.newWorkspace({ ...(await this.originOf(saved)), real: holdsRealData(saved) || undefined });
+    if (opening !== this.latestOpening) return workspace.player.close();
     this.arriving.value?.player.close();
-    this.arriving.value = stage;
-    const restored = await stage.restore(saved);
-    const news = restored ? await replayNews(saved, stage.player) : undefined;
-    if (this.arriving.value === stage) this.arriving.value = undefined;
-    if (!restored) return stage.player.close();
+    this.arriving.value = workspace;
+    const restored = await workspace.restore(saved);
+    const news = restored ? await replayNews(saved, workspace.player) : undefined;
+    if (this.arriving.value === workspace) this.arriving.value = undefined;
+    if (!restored) return workspace.player.close();
     // A corrected model may take longer over the same commands, and the last of them must still run.
-    stage.resume({ ...saved, running: saved.running || (news?.outdated && stage.player.busyAtEnd) });
-    if (!this.present(stage, opening, source)) return;
+    workspace.resume({ ...saved, running: saved.running || (news?.outdated && workspace.player.busyAtEnd) });
+    if (!this.present(workspace, opening, source)) return;
     if (news) this.notice.value = news;
     else if (hasDraft(saved) && !opening.place?.editing) {
-      const run = (): void => void this.openDraft(stage);
+      const run = (): void => void this.openDraft(workspace);
       this.notice.value = {
         text: "This run has a draft that has not been run.",
         action: { label: "Open the draft", run },
@@ -247,8 +240,8 @@ export class App {
     const origin = await this.recorded(name);
     const left = opening.place?.run;
     if (left && left.story?.source === origin.story?.source) return this.restore(left, opening, { home: name });
-    const stage = this.newStage(origin);
-    if (this.present(stage, opening, { home: name })) await stage.reading?.goTo(0, { instantly: true });
+    const workspace = this.newWorkspace(origin);
+    if (this.present(workspace, opening, { home: name })) await workspace.reading?.goTo(0, { instantly: true });
   }
 
   private async openRecord(id: string, opening: Opening): Promise<void> {
@@ -261,7 +254,7 @@ export class App {
   }
 
   /** Shows the editor, on a branch that offers the run's draft. */
-  private async openDraft({ player, reading, drafts }: Stage): Promise<void> {
+  private async openDraft({ player, reading, drafts }: RunWorkspace): Promise<void> {
     const { story, transcript } = drafts.value;
     const onStory = reading !== undefined && player.branch.value === 0;
     this.notice.value = undefined;
@@ -271,20 +264,24 @@ export class App {
   }
 
   /** A story that is not the catalogue's is kept in My runs, but only once however often it is opened. */
-  private async presentStory(origin: Origin, opening: Opening, onReplace?: () => void): Promise<Stage | undefined> {
-    const stage = this.newStage(origin);
-    const source = this.isListed(stage)
+  private async presentStory(
+    origin: Origin,
+    opening: Opening,
+    onReplace?: () => void,
+  ): Promise<RunWorkspace | undefined> {
+    const workspace = this.newWorkspace(origin);
+    const source = this.isListed(workspace)
       ? { home: origin.story?.name }
-      : { record: await this.myRuns.find(stage.save()) };
+      : { record: await this.myRuns.find(workspace.save()) };
     if (opening === this.latestOpening) onReplace?.();
-    return this.present(stage, opening, source) ? stage : undefined;
+    return this.present(workspace, opening, source) ? workspace : undefined;
   }
 
   private async startCluster(command: string, origin: Origin, opening: Opening, source: Source): Promise<void> {
-    const stage = this.newStage(origin);
-    await stage.player.input({ op: "submit", text: command });
-    await stage.player.fastForward();
-    if (stage.player.inputs.value.length > 0) this.present(stage, opening, source);
+    const workspace = this.newWorkspace(origin);
+    await workspace.player.input({ op: "submit", text: command });
+    await workspace.player.fastForward();
+    if (workspace.player.inputs.value.length > 0) this.present(workspace, opening, source);
   }
 
   /** Something must be on show, even if what was asked for is not. */
@@ -296,13 +293,13 @@ export class App {
   }
 
   private async recorded(name: string): Promise<Origin> {
-    const reel = await this.library.reel(name);
-    return { story: reel.recording.story, reel };
+    const recording = await this.library.recording(name);
+    return { story: recording.data.story, recording };
   }
 
   private async originOf({ story, branches }: Saved): Promise<Origin> {
     if (!story)
-      return { reel: branches.some(({ recorded }) => recorded) ? await this.library.playground() : undefined };
+      return { recording: branches.some(({ recorded }) => recorded) ? await this.library.playground() : undefined };
     const name = story.path.replace(/^.*\/|\.md$/g, "");
     const listed = this.library.has(name) ? await this.recorded(name) : undefined;
     if (listed?.story?.source === story.source) return listed;
@@ -310,15 +307,15 @@ export class App {
   }
 
   private async compare(name: string, opening: Opening): Promise<void> {
-    const side = async (name: string): Promise<Stage & { reading: Reading }> =>
-      this.newStage(await this.recorded(name)) as Stage & { reading: Reading };
+    const side = async (name: string): Promise<RunWorkspace & { reading: Reading }> =>
+      this.newWorkspace(await this.recorded(name)) as RunWorkspace & { reading: Reading };
     const comparison = new Comparison(await Promise.all([side(name), side(name + twinSuffix)]));
     await comparison.prepare();
     if (this.present(comparison, opening, { home: comparePrefix + name }))
       await comparison.goTo(opening.place?.row ?? 0);
   }
 
-  private newStage(origin: Origin): Stage {
+  private newWorkspace(origin: Origin): RunWorkspace {
     const complain = (text: string, retry?: () => void): void => {
       const run = (): void => {
         this.notice.value = undefined;
@@ -326,13 +323,13 @@ export class App {
       };
       this.notice.value = { text, bad: true, action: retry && { label: "Try again", run } };
     };
-    const stage = new Stage(this.engine, complain, origin);
-    stage.player.speed.value = this.players[0]?.speed.value ?? "auto";
-    return stage;
+    const workspace = new RunWorkspace(this.engine, complain, origin);
+    workspace.player.speed.value = this.players[0]?.speed.value ?? "auto";
+    return workspace;
   }
 
   /** With nothing, it makes way for the bridge. */
-  private present(next: Stage | Comparison | undefined, opening: Opening, source: Source): boolean {
+  private present(next: RunWorkspace | Comparison | undefined, opening: Opening, source: Source): boolean {
     if (opening !== this.latestOpening) {
       for (const player of playersOf(next)) player.close();
       return false;
@@ -359,6 +356,6 @@ export class App {
   }
 }
 
-function playersOf(shown: Stage | Comparison | undefined): Player[] {
+function playersOf(shown: RunWorkspace | Comparison | undefined): Player[] {
   return (shown instanceof Comparison ? shown.sides : shown ? [shown] : []).map(({ player }) => player);
 }

@@ -2,7 +2,7 @@ import { signal } from "@preact/signals";
 import { align, likeness } from "../state/align";
 import { headlineOf } from "../state/words";
 import type { Reading } from "./reading";
-import type { Stage } from "./stage";
+import type { RunWorkspace } from "./workspace";
 
 type Pair<Item> = [Item, Item];
 
@@ -29,7 +29,7 @@ export class Comparison {
   /** The first row after the set-up in which the two runs part. */
   first?: Difference;
 
-  constructor(readonly sides: Pair<Stage & { reading: Reading }>) {}
+  constructor(readonly sides: Pair<RunWorkspace & { reading: Reading }>) {}
 
   /** Runs both to their ends, which is how their differences are found, and goes back to the start. */
   async prepare(): Promise<void> {

@@ -1,7 +1,7 @@
 import { batch, signal } from "@preact/signals";
 import { type Engine, Full, failureOf, Unavailable } from "../sources/engine";
 import { Died } from "../sources/failures";
-import type { Reel } from "../sources/playback";
+import type { RecordingFile } from "../sources/playback";
 import { type Input, idleTerminal, Run } from "../sources/run";
 import type { History } from "../state/history";
 import type { Outline } from "../state/outline";
@@ -60,9 +60,9 @@ export abstract class Deck {
     readonly engine: Engine,
     private readonly onFailure: (message: string, retry?: () => void) => void,
     /** With this, the engine is left alone until the reader does something that was not recorded. */
-    private readonly reel?: Reel,
+    private readonly recording?: RecordingFile,
   ) {
-    this.run = new Run(reel ?? engine);
+    this.run = new Run(recording ?? engine);
     this.scene = signal<Scene>({ world: new World(), history: this.run.history, outline: this.run.outline, time: 0 });
   }
 
@@ -97,7 +97,8 @@ export abstract class Deck {
       if (!saved && index === this.branch.value) return true;
       const branches = saved ?? this.allBranches();
       const branch = branches[index];
-      const run = branch && (await this.replay(branch.inputs, branch.end, branch.recorded ? this.reel : undefined));
+      const run =
+        branch && (await this.replay(branch.inputs, branch.end, branch.recorded ? this.recording : undefined));
       if (!branch || !run) return false;
       this.playing.value = false;
       // A corrected model may end a replay a little later. A cursor that was at the end must not be left in the past.
@@ -125,8 +126,8 @@ export abstract class Deck {
     return run !== undefined;
   }
 
-  protected async replay(inputs: readonly Input[], until: number, reel?: Reel): Promise<Run | undefined> {
-    const run = new Run(reel ?? this.engine);
+  protected async replay(inputs: readonly Input[], until: number, recording?: RecordingFile): Promise<Run | undefined> {
+    const run = new Run(recording ?? this.engine);
     let done = false;
     this.replaying.value = 0;
     try {
@@ -183,7 +184,7 @@ export abstract class Deck {
   }
 
   private async adopt(branches: readonly Branch[], index: number, run: Run, cursor: number): Promise<void> {
-    const world = await run.tape.worldAt(Math.min(cursor, run.end));
+    const world = await run.store.worldAt(Math.min(cursor, run.end));
     if (run !== this.run) this.run.close();
     this.run = run;
     batch(() => {
@@ -198,7 +199,7 @@ export abstract class Deck {
 
   protected async show(wanted: number): Promise<void> {
     const time = Math.min(Math.max(wanted, 0), this.run.end);
-    const world = await this.run.tape.worldAt(time);
+    const world = await this.run.store.worldAt(time);
     batch(() => this.publish(world, time));
   }
 

@@ -1,11 +1,11 @@
 import type { Mismatch, Story } from "../generated/protocol";
 import { toBase64 } from "../sources/bytes";
 import { type Engine, reasonOf } from "../sources/engine";
-import { Reel } from "../sources/playback";
+import { RecordingFile } from "../sources/playback";
 import { Run } from "../sources/run";
 import { hasRealMark } from "./real";
-import type { Origin } from "./stage";
 import { unknownViews, views } from "./steps";
+import type { Origin } from "./workspace";
 
 const maxFileBytes = 16 << 20;
 /** How much of a file the editor plays to check its output, in simulated time and in real milliseconds. */
@@ -36,17 +36,17 @@ export async function parse(engine: Engine, name: string, content: Blob): Promis
 
 /** Reads a scenario file, or an exported recording, which needs no engine. */
 export async function readOrigin(engine: Engine, name: string, content: Blob): Promise<Origin> {
-  const reel = /\.json(\.gz)?$/i.test(name) ? await readReel(name, content) : undefined;
-  const story = reel ? reel.recording.story : await parse(engine, name, content);
-  return { story, reel, real: hasRealMark(story.source) };
+  const recording = /\.json(\.gz)?$/i.test(name) ? await readRecordingFile(name, content) : undefined;
+  const story = recording ? recording.data.story : await parse(engine, name, content);
+  return { story, recording, real: hasRealMark(story.source) };
 }
 
-async function readReel(name: string, content: Blob): Promise<Reel> {
+async function readRecordingFile(name: string, content: Blob): Promise<RecordingFile> {
   try {
     const { readRecording, readChunk } = await import("./recording");
-    const reel = new Reel(await readRecording(content));
-    reel.decompress = (chunk) => readChunk(chunk, reel.recording.end);
-    return reel;
+    const recording = new RecordingFile(await readRecording(content));
+    recording.decompress = (chunk) => readChunk(chunk, recording.data.end);
+    return recording;
   } catch (error) {
     throw new Error(`${name}: ${error instanceof SyntaxError ? "it is not JSON, or is cut short" : reasonOf(error)}`);
   }

@@ -21,14 +21,14 @@ const textOf = ({ player }) => player.scene.value.history.terminal.map(({ text }
 async function played(name, content) {
   const app = new App(engine, library);
   await app.openStory(await readOrigin(engine, name, new Blob([content])));
-  await app.stage.reading.goTo(app.stage.reading.last, { instantly: true });
-  return app.stage;
+  await app.workspace.reading.goTo(app.workspace.reading.last, { instantly: true });
+  return app.workspace;
 }
 
 test("a recording of format 1 plays to its end", async () => {
-  const stage = await played("a.json.gz", fixture("format-1.json.gz"));
-  expect([stage.reading.steps.length, stage.player.end.value >= recording.end]).toEqual([3, true]);
-  expect(textOf(stage)).toMatch(/SUCCESS[\s\S]*鍵\ntwo words/);
+  const workspace = await played("a.json.gz", fixture("format-1.json.gz"));
+  expect([workspace.reading.steps.length, workspace.player.end.value >= recording.end]).toEqual([3, true]);
+  expect(textOf(workspace)).toMatch(/SUCCESS[\s\S]*鍵\ntwo words/);
 });
 
 const compressed = (chunks) =>
@@ -39,15 +39,15 @@ const compressed = (chunks) =>
   });
 
 test("a compressed recording plays and rewinds as a plain one does", async () => {
-  // The tape keeps the last chunk's events, so one more chunk makes it read the fixture's again.
+  // The store keeps the last chunk's events, so one more chunk makes it read the fixture's again.
   const chunks = [...recording.chunks, { format: 1, events: [{ t: recording.end, type: "keyframe", state: [] }] }];
   const seen = [];
   for (const content of [JSON.stringify({ ...recording, chunks }), compressed(chunks)]) {
-    const { reel } = await readOrigin(engine, "a.json", new Blob([content]));
-    const run = new Run(reel);
-    await run.replay([{ t: 0, op: "step", step: 0, commands: reel.commands }], recording.end, () => true);
-    const chunk = vi.spyOn(reel, "chunk");
-    const early = picture(await run.tape.worldAt(1000), 1000);
+    const { recording: file } = await readOrigin(engine, "a.json", new Blob([content]));
+    const run = new Run(file);
+    await run.replay([{ t: 0, op: "step", step: 0, commands: file.commands }], recording.end, () => true);
+    const chunk = vi.spyOn(file, "chunk");
+    const early = picture(await run.store.worldAt(1000), 1000);
     seen.push({ early, terminal: run.history.terminal, end: run.end, reread: chunk.mock.calls.length });
   }
   expect(seen[0].end).toBeGreaterThanOrEqual(recording.end);
@@ -57,22 +57,22 @@ test("a compressed recording plays and rewinds as a plain one does", async () =>
 test("a damaged compressed chunk is named", async () => {
   const late = { format: 1, events: [{ t: recording.end + 1, type: "exit" }] };
   for (const content of [compressed([late]), compressed([7]), JSON.stringify({ ...recording, chunks: ["?"] })]) {
-    const { reel } = await readOrigin(engine, "a.json", new Blob([content]));
-    await expect(reel.chunk(0)).rejects.toThrow("a chunk of the trace is damaged");
+    const { recording: file } = await readOrigin(engine, "a.json", new Blob([content]));
+    await expect(file.chunk(0)).rejects.toThrow("a chunk of the trace is damaged");
   }
 });
 
 test("a story in UTF-16 plays as it does in UTF-8, and its source is text", async () => {
   const { source } = recording.story;
-  const stage = await played("a.md", Buffer.from(source, "utf16le"));
-  expect([stage.reading.story.source, textOf(stage)]).toEqual([source, textOf(await played("a.md", source))]);
+  const workspace = await played("a.md", Buffer.from(source, "utf16le"));
+  expect([workspace.reading.story.source, textOf(workspace)]).toEqual([source, textOf(await played("a.md", source))]);
 });
 
 test("the tab's storage of format 1 opens with its branches", async () => {
   const app = new App(engine, library);
   await app.restore(readSaved(JSON.parse(fixture("format-1.tab").toString()).stage));
-  expect([app.notice.value, app.stage.player.branches.value.length]).toEqual([undefined, 2]);
-  expect(textOf(app.stage)).toMatch(/sim crash m3[\s\S]*typed/);
+  expect([app.notice.value, app.workspace.player.branches.value.length]).toEqual([undefined, 2]);
+  expect(textOf(app.workspace)).toMatch(/sim crash m3[\s\S]*typed/);
 });
 
 test("a newer format says to upgrade", async () => {
@@ -102,7 +102,7 @@ test.each(["> ```console", "1. ```Bash", "\u00a0~~~~ sh", "```shell-session"])(
 
 test("the engine's own recordings are valid", async () => {
   for (const name of ["election", "etcd-14370"]) {
-    const { path, source } = (await library.reel(name)).recording.story;
+    const { path, source } = (await library.recording(name)).data.story;
     const recorded = await engine({ op: "record", name: path, text: source });
     expect((await readOrigin(engine, "a.json", new Blob([recorded.recording]))).story.source).toBe(source);
   }

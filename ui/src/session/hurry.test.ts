@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import type { Answer } from "../sources/engine";
+import type { Answer } from "../sources/answer";
 import { Run } from "../sources/run";
 import { loadEngine } from "../testing/engine";
 import { Player } from "./player";

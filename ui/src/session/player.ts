@@ -2,10 +2,10 @@ import { signal } from "@preact/signals";
 import type { EngineRequest, EngineResponse } from "../generated/protocol";
 import { Full } from "../sources/engine";
 import type { Action, Input, Run } from "../sources/run";
+import type { Subject } from "../state/moments";
 import { countUpTo } from "../state/timed";
 import { Deck } from "./deck";
 import { Pace, type Speed } from "./pace";
-import type { Selection } from "./selection";
 
 /** A slow frame moves the clock no further than one of this many milliseconds would. */
 const longestFrame = 100;
@@ -24,7 +24,7 @@ export interface Script {
 export class Player extends Deck {
   readonly pace = new Pace();
   readonly speed = signal<Speed>("auto");
-  readonly selection = signal<Selection | undefined>(undefined);
+  readonly selection = signal<Subject | undefined>(undefined);
   /** Input that has not reached the run yet, as while the engine downloads. A saved run holds it too. */
   readonly accepted = signal<readonly Action[]>([]);
   script?: Script;

@@ -16,7 +16,7 @@ interface Move {
 
 type StepInput = Extract<Input, { op: "step" }>;
 
-/** A reader's place in a story. Step 0 is the introduction, which sets the stage at once. */
+/** A reader's place in a story. Step 0 is the introduction, which builds the cluster at once. */
 export class Reading implements Script {
   readonly steps: Step[];
   /** The last step that Next leads to. A drill has only its introduction. */

@@ -1,4 +1,4 @@
-import type { Notice } from "./app";
+import type { Notice } from "./notice";
 import type { Player } from "./player";
 import type { Saved } from "./saved";
 

@@ -9,9 +9,9 @@ const engine = await loadEngine();
 test.each([1, 2, 3, 4, 5, 6, 7, 8])("a command runs once if the engine dies at request %i", async (fatal) => {
   let [requests, told] = [0, ""];
   const mortal = (request) => (++requests === fatal + 1 ? Promise.reject(new Died("killed")) : engine(request));
-  const reel = await library.playground();
-  const player = new Player(mortal, (message) => (told = message), reel);
-  await player.input({ op: "submit", text: reel.commands[0] });
+  const recording = await library.playground();
+  const player = new Player(mortal, (message) => (told = message), recording);
+  await player.input({ op: "submit", text: recording.commands[0] });
   await player.fastForward();
   await player.input({ op: "type", text: "sleep 1; echo once" });
   await player.fastForward();
@@ -26,9 +26,9 @@ test("a question is asked again if the engine dies just after taking over from a
     if (request.op === "digest" && ++asked === 1) return Promise.reject(new Died("killed"));
     return engine(request);
   };
-  const reel = await library.playground();
-  const player = new Player(mortal, () => undefined, reel);
-  await player.input({ op: "submit", text: reel.commands[0] });
+  const recording = await library.playground();
+  const player = new Player(mortal, () => undefined, recording);
+  await player.input({ op: "submit", text: recording.commands[0] });
   await player.fastForward();
   expect((await player.ask({ op: "digest" }))?.digest).toHaveLength(64);
 });

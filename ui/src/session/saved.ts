@@ -1,4 +1,4 @@
-// The stored form of a stage, in a link, in My runs and in the tab's storage. Every release must open format 1.
+// The stored form of a workspace, in a link, in My runs and in the tab's storage. Every release must open format 1.
 import * as v from "valibot";
 import type { MessageEvent } from "../generated/protocol";
 import { views } from "./steps";

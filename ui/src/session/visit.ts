@@ -4,7 +4,7 @@ import { Keeper, type Source } from "./my-runs/keeper";
 import type { MyRuns } from "./my-runs/my-runs";
 import type { Place } from "./places";
 import { holdsRealData } from "./real";
-import { Stage } from "./stage";
+import { RunWorkspace } from "./workspace";
 
 /** One thing's time on show, which is one entry of the tab's history. */
 export class Visit {
@@ -15,7 +15,7 @@ export class Visit {
     /** The history's entry holds this key. */
     readonly key: string,
     /** It is undefined for real clusters. */
-    readonly shown: Stage | Comparison | undefined,
+    readonly shown: RunWorkspace | Comparison | undefined,
     private readonly source: Source,
     myRuns: MyRuns,
   ) {
@@ -26,7 +26,7 @@ export class Visit {
 
   /** The fragment that opens what is on show. */
   get address(): string {
-    const keeper = this.shown instanceof Stage ? this.keepers[0] : undefined;
+    const keeper = this.shown instanceof RunWorkspace ? this.keepers[0] : undefined;
     return keeper?.address ?? this.source.home ?? "";
   }
 

@@ -1,6 +1,9 @@
 import type { Reply } from "./core";
 import { Died, Undelivered } from "./failures";
-import type { WorkerAnswer, WorkerNews } from "./worker";
+
+export type WorkerAnswer = Reply | { failure: string; undelivered: boolean };
+/** How many bytes of the engine have come, or that work on a request has begun. */
+type WorkerNews = number | "begun";
 
 export interface Connection {
   /** `patience` is how many seconds of work the request may take. */

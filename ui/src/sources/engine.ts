@@ -1,12 +1,7 @@
 import { signal } from "@preact/signals";
-import type { EngineRequest, EngineResponse, TraceEvent } from "../generated/protocol";
+import type { EngineRequest } from "../generated/protocol";
+import type { Answer } from "./answer";
 import type { LiveEngine } from "./live-engine";
-
-/** Reads again a stretch of trace, from one keyframe up to the next. */
-export type Chunk = () => Promise<TraceEvent[]>;
-
-/** A response, with the run's events since the last one and the chunks that they completed. */
-export type Answer = EngineResponse & { events?: TraceEvent[]; chunks?: Chunk[] };
 
 /** Answers requests in the order they were made. It rejects only if the engine itself is gone, or never came. */
 export type Engine = (request: EngineRequest) => Promise<Answer>;

@@ -1,5 +1,3 @@
-import { nameSlots } from "../generated/readers";
-
 const utf8 = new TextDecoder("utf-8", { ignoreBOM: true });
 /** Up to this length, a call of the decoder costs more than doing without. */
 const shortText = 12;
@@ -10,8 +8,11 @@ export class Fields {
   at = 0;
   private readonly names: string[] = [];
 
+  /** `nameSlots` is how many names the writer remembers. */
+  constructor(private readonly nameSlots: number) {}
+
   forgetNames(): void {
-    this.names.length = nameSlots;
+    this.names.length = this.nameSlots;
     this.names.fill("");
   }
 
@@ -67,6 +68,7 @@ export class Fields {
 
   /** Text that may have come before. */
   name<Text extends string>(): Text {
+    const { nameSlots } = this;
     const slot = this.byte();
     if (slot >= nameSlots) this.names[slot - nameSlots] = this.text();
     return this.names[slot % nameSlots] as Text;

@@ -1,5 +1,5 @@
 import type { Recording, Story } from "../generated/protocol";
-import { Reel } from "./playback";
+import { RecordingFile } from "./playback";
 
 type Reader = (file: string) => (() => Promise<unknown>) | undefined;
 
@@ -18,15 +18,15 @@ export class Library {
     return name !== playground && this.reader(`${name}.first.gz`) !== undefined;
   }
 
-  async reel(name: string, idleAfter?: number): Promise<Reel> {
+  async recording(name: string, idleAfter?: number): Promise<RecordingFile> {
     const [first, rest] = [this.reader(`${name}.first.gz`), this.reader(`${name}.rest.gz`)];
     if (!first || !rest) throw new Error(`No story is named “${name}”.`);
-    return new Reel((await first()) as Recording, rest as () => Promise<unknown[]>, idleAfter);
+    return new RecordingFile((await first()) as Recording, rest as () => Promise<unknown[]>, idleAfter);
   }
 
   /** The page's first cluster being built, and then left idle. */
-  playground(): Promise<Reel> {
-    return this.reel(playground, 1);
+  playground(): Promise<RecordingFile> {
+    return this.recording(playground, 1);
   }
 }
 

@@ -1,7 +1,7 @@
 // What only a running engine needs. A page fetches it with the engine, after its first picture.
 import type { EngineRequest } from "../generated/protocol";
+import type { Answer } from "./answer";
 import { type Connection, inWorker } from "./connection";
-import type { Answer } from "./engine";
 import { Died, Undelivered } from "./failures";
 import { Unpacker } from "./unpacker";
 

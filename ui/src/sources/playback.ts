@@ -1,14 +1,15 @@
 import type { EngineRequest, Mismatch, Recording, TraceEvent } from "../generated/protocol";
 import { isIdle } from "../state/world";
+import type { Answer, Chunk } from "./answer";
 import { fromBase64, gunzipped } from "./bytes";
-import { type Answer, type Chunk, reasonOf, Unfetched } from "./engine";
+import { reasonOf, Unfetched } from "./engine";
 
 type FoldedEvent = TraceEvent & { repeat?: [count: number, every: number] };
 
 const mostEventsInChunk = 2_000_000;
 
 /** A recording, whose later chunks may still be to fetch. */
-export class Reel {
+export class RecordingFile {
   readonly commands: string[];
   /** Reads a compressed chunk. A recording from outside replaces this with a reader that checks it. */
   decompress = async (chunk: string): Promise<unknown> => (await gunzipped(new Blob([fromBase64(chunk)]))).json();
@@ -16,15 +17,15 @@ export class Reel {
 
   /** Commands past `idleAfter` are not played: their time passes with the terminal idle. */
   constructor(
-    readonly recording: Recording,
+    readonly data: Recording,
     private readonly fetchRest: () => Promise<unknown[]> = async () => [],
     idleAfter?: number,
   ) {
-    this.commands = recording.story.steps.flatMap((step) => step.commands ?? []).slice(0, idleAfter);
+    this.commands = data.story.steps.flatMap((step) => step.commands ?? []).slice(0, idleAfter);
   }
 
   async chunk(index: number): Promise<TraceEvent[] | undefined> {
-    const { chunks } = this.recording;
+    const { chunks } = this.data;
     const held = chunks[index];
     if (index < chunks.length) return unfold(typeof held === "string" ? await this.decompress(held) : held);
     this.later ??= this.fetchRest().catch((error: unknown) => {
@@ -37,7 +38,7 @@ export class Reel {
 
   /** Whether it is too long for its events to be kept once they have been played. */
   get isCompressed(): boolean {
-    return typeof this.recording.chunks[0] === "string";
+    return typeof this.data.chunks[0] === "string";
   }
 }
 
@@ -52,11 +53,11 @@ export class Playback {
   private started = 0;
   private ended = 0;
 
-  constructor(private readonly reel: Reel) {}
+  constructor(private readonly file: RecordingFile) {}
 
   /** Whether there is no more to it. */
   get isOver(): boolean {
-    return this.ended >= this.reel.commands.length && this.now >= this.reel.recording.end;
+    return this.ended >= this.file.commands.length && this.now >= this.file.data.end;
   }
 
   canAnswer({ op }: EngineRequest): boolean {
@@ -66,7 +67,7 @@ export class Playback {
   readonly ask = async ({ op, until = 0, toEvent = false }: EngineRequest): Promise<Answer> => {
     if (op === "submit") this.submitted++;
     const events = op === "advance" ? await this.advance(until, toEvent) : [];
-    const { recording, commands } = this.reel;
+    const { data: recording, commands } = this.file;
     return {
       now: this.now,
       busy: this.ended < this.submitted,
@@ -86,23 +87,23 @@ export class Playback {
   /** A recording of format 1 may name only the step. */
   private hasReached({ step, command }: Mismatch): boolean {
     if (command !== undefined) return command < this.ended;
-    const stepsSoFar = this.reel.recording.story.steps.slice(0, step + 1);
+    const stepsSoFar = this.file.data.story.steps.slice(0, step + 1);
     return stepsSoFar.flatMap(({ commands = [] }) => commands).length <= this.ended;
   }
 
-  /** The chunks that have been played since the last call, which the tape need no longer hold. */
+  /** The chunks that have been played since the last call, which the store need no longer hold. */
   private seal(): Chunk[] {
     const chunks: Chunk[] = [];
-    while (this.reel.isCompressed && this.chunksSealed < this.chunksRead - 1) {
+    while (this.file.isCompressed && this.chunksSealed < this.chunksRead - 1) {
       const index = this.chunksSealed++;
-      chunks.push(async () => (await this.reel.chunk(index)) ?? []);
+      chunks.push(async () => (await this.file.chunk(index)) ?? []);
     }
     return chunks;
   }
 
   /** It stops where the engine's Advance would. */
   private async advance(wanted: number, toEvent: boolean): Promise<TraceEvent[]> {
-    const { commands, recording } = this.reel;
+    const { commands, data: recording } = this.file;
     const isBetweenCommands = (): boolean => this.ended >= this.submitted && this.ended < commands.length;
     let until = isBetweenCommands() ? this.now : Math.min(wanted, recording.end);
     const events: TraceEvent[] = [];
@@ -128,7 +129,7 @@ export class Playback {
 
   /** With events in hand it leaves a failed fetch to the next request, so that they are not lost. */
   private async readChunk(forgiving: boolean): Promise<boolean> {
-    const chunk = await this.reel.chunk(this.chunksRead).catch((error: unknown) => {
+    const chunk = await this.file.chunk(this.chunksRead).catch((error: unknown) => {
       if (!forgiving) throw error;
       return null;
     });
@@ -148,7 +149,7 @@ function unfold(chunk: unknown): TraceEvent[] {
   }
   const unfolded: TraceEvent[] = [];
   for (const event of events) {
-    // Each is a copy, since the tape moves times and a recording can be played again.
+    // Each is a copy, since the store moves times and a recording can be played again.
     if (!event.repeat) unfolded.push({ ...event });
     else {
       const { repeat, ...first } = event;

@@ -1,9 +1,10 @@
 import type { EngineRequest, EngineResponse } from "../generated/protocol";
 import { History } from "../state/history";
 import { Outline } from "../state/outline";
-import type { Answer, Engine } from "./engine";
-import { Playback, Reel } from "./playback";
-import { Tape } from "./tape";
+import type { Answer } from "./answer";
+import type { Engine } from "./engine";
+import { Playback, RecordingFile } from "./playback";
+import { TraceStore } from "./trace-store";
 
 /** Something given to a run from outside. */
 export type Action =
@@ -28,12 +29,12 @@ let runsOpened = 0;
 
 /** One run in the engine, with all that it has been given and all that it has reported. */
 export class Run {
-  readonly tape = new Tape();
+  readonly store = new TraceStore();
   readonly history = new History();
   readonly outline = new Outline();
   inputs: readonly Input[] = [];
   terminal = idleTerminal;
-  /** The engine's time, or that of its last event if the tape has put that a little later. */
+  /** The engine's time, or that of its last event if the store has put that a little later. */
   end = 0;
   /** The digest at `end`. It is unknown for a recording, and while an input is being given. */
   digest?: string;
@@ -50,8 +51,8 @@ export class Run {
   readonly playback?: Playback;
   private readonly engine: Engine;
 
-  constructor(source: Engine | Reel, untraced = false) {
-    this.playback = source instanceof Reel ? new Playback(source) : undefined;
+  constructor(source: Engine | RecordingFile, untraced = false) {
+    this.playback = source instanceof RecordingFile ? new Playback(source) : undefined;
     this.engine = this.playback?.ask ?? (source as Engine);
     // If this fails, so does the next request, which reports it.
     this.ask({ op: "new", untraced }).catch(() => undefined);
@@ -142,7 +143,7 @@ export class Run {
 
   private take(response: Answer): Answer {
     const { events = [], chunks = [], busy, waiting, unfinished, queued } = response;
-    this.tape.append(events, chunks);
+    this.store.append(events, chunks);
     for (const event of events) {
       this.history.add(event);
       this.outline.add(event);

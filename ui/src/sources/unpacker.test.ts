@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { library, loadEngine } from "../testing/engine";
-import { Reel } from "./playback";
+import { RecordingFile } from "./playback";
 
 const engine = await loadEngine();
 const isKeyframe = ({ type }) => type === "keyframe";
@@ -10,8 +10,8 @@ const inAnyOrder = (events) =>
 
 async function bothWays(name, text) {
   const recording = JSON.parse((await engine({ op: "record", name, text })).recording);
-  const [reel, recorded, live, chunks] = [new Reel(recording), [], [], []];
-  for (const index of recording.chunks.keys()) recorded.push(await reel.chunk(index));
+  const [file, recorded, live, chunks] = [new RecordingFile(recording), [], [], []];
+  for (const index of recording.chunks.keys()) recorded.push(await file.chunk(index));
   const send = async (request) => {
     const answer = await engine({ ...request, run: 1 });
     live.push(answer.events ?? []);
@@ -19,7 +19,7 @@ async function bothWays(name, text) {
     return answer;
   };
   await send({ op: "new" });
-  for (const command of reel.commands) await send({ op: "submit", text: command });
+  for (const command of file.commands) await send({ op: "submit", text: command });
   while ((await send({ op: "advance", until: recording.end })).busy);
   await send({ op: "cut" });
   const withoutKeyframes = (events) => inAnyOrder(events.flat().filter((event) => !isKeyframe(event)));
@@ -30,7 +30,7 @@ async function bothWays(name, text) {
 test("the packed trace of every story holds what its JSON does", { timeout: 120_000 }, async () => {
   const types = new Set();
   for (const { name } of await library.catalogue()) {
-    const { story } = (await library.reel(name)).recording;
+    const { story } = (await library.recording(name)).data;
     for (const { type } of (await bothWays(story.path, story.source)).live) types.add(type);
   }
   expect(types.size).toBeGreaterThan(30);

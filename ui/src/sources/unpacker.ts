@@ -1,13 +1,13 @@
 import type { TraceEvent } from "../generated/protocol";
-import { readers } from "../generated/readers";
-import type { Chunk } from "./engine";
+import { nameSlots, readers } from "../generated/readers";
+import type { Chunk } from "./answer";
 import { Fields } from "./fields";
 
 type Bytes = Uint8Array<ArrayBuffer>;
 
 /** Turns a run's packed trace into events, and keeps each finished stretch of it compressed. */
 export class Unpacker {
-  private readonly fields = new Fields();
+  private readonly fields = new Fields(nameSlots);
   /** The latest event of each type, by tag. Another leaves out the fields that it has in common with that one. */
   private readonly last: TraceEvent[] = [];
   private time = 0;

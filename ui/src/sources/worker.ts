@@ -1,11 +1,8 @@
 // The Web Worker that holds the engine. Its first message says where that is. It answers each once, in order.
+import type { WorkerAnswer } from "./connection";
 import type { Reply } from "./core";
 import { Undelivered } from "./failures";
 import { loadWasm } from "./wasm";
-
-export type WorkerAnswer = Reply | { failure: string; undelivered: boolean };
-/** How many bytes of the engine have come, or that work on a request has begun. */
-export type WorkerNews = number | "begun";
 
 type Order = string | { wasm: string | Blob };
 

@@ -13,7 +13,7 @@ import { Applications } from "./applications";
 import { type Exchange, Exchanges } from "./exchanges";
 import { Fates } from "./fates";
 import { Leases } from "./leases";
-import { type Moment, thin } from "./moments";
+import { type EntryId, type Moment, thin } from "./moments";
 import { Narrator } from "./narrator";
 import { Replication } from "./replication";
 import { Revisions } from "./revisions";
@@ -25,12 +25,6 @@ import { World } from "./world";
 const maxMoments = 20_000;
 /** This many of the latest moments are never thinned out. */
 const recentMoments = 8000;
-
-export interface EntryId {
-  cluster: string;
-  index: number;
-  term: number;
-}
 
 /** What has happened in a run, each thing with its time. A view reads it up to the cursor. */
 export class History {

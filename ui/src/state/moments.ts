@@ -1,10 +1,15 @@
 import type { EntryEvent, MessageEvent, TraceEvent } from "../generated/protocol";
-import type { EntryId } from "./history";
 import type { Span } from "./spans";
+
+export interface EntryId {
+  cluster: string;
+  index: number;
+  term: number;
+}
 
 export type Topic = "elections" | "replication" | "clients" | "replicas" | "faults";
 
-/** What a moment is about, in a form that can be selected. */
+/** What a moment is about. The reader can select one such thing, and every view then follows it. */
 export type Subject =
   | { entry: EntryId }
   | { member: string }

@@ -1,11 +1,31 @@
-import type { CatchEvent, FindingEvent, LeaseEvent, PassEvent, TraceEvent, WatcherEvent } from "../generated/protocol";
-import type { History } from "./history";
-import { detail, fault, type Moment, news, type Subject, subjectOf, type Telling, type Topic } from "./moments";
+import type {
+  CatchEvent,
+  EntryEvent,
+  FindingEvent,
+  LeaseEvent,
+  PassEvent,
+  TraceEvent,
+  WatcherEvent,
+} from "../generated/protocol";
+import type { Exchange } from "./exchanges";
+import type { Fates } from "./fates";
+import {
+  detail,
+  type EntryId,
+  fault,
+  type Moment,
+  news,
+  type Subject,
+  subjectOf,
+  type Telling,
+  type Topic,
+} from "./moments";
 import { isMirror } from "./replication";
 import { tellDiskFault, tellSprung } from "./tell-faults";
 import { tellGossip, tellLog, tellPeers, tellProcess, tellProgress, tellRole, tellStore } from "./tell-members";
 import { tellCatch, tellLink, tellMessage, topicOfMessage } from "./tell-messages";
 import { tellLease, tellMirror, tellReplicator, tellReply, tellRequest, tellWatcher } from "./tell-programs";
+import type { Traffic } from "./traffic";
 import { briefError, count, requoted } from "./words";
 import { isLeader, type World } from "./world";
 
@@ -32,6 +52,15 @@ const topics: Partial<Record<TraceEvent["type"], Topic>> = {
   render: "replicas",
 };
 
+/** What the narrator looks up in the history that it belongs to. */
+interface Lookups {
+  readonly fates: Fates;
+  readonly traffic: Traffic;
+  entry(id: EntryId): EntryEvent | undefined;
+  entryOf(finding: FindingEvent): EntryEvent | undefined;
+  exchange(id: number): Exchange | undefined;
+}
+
 /** Puts events into words. */
 export class Narrator {
   private readonly findings = new Map<number, FindingEvent>();
@@ -46,7 +75,7 @@ export class Narrator {
   /** An event is told after the history has kept it, and before the world has seen it. */
   constructor(
     private readonly world: World,
-    private readonly history: History,
+    private readonly history: Lookups,
   ) {}
 
   tell(event: TraceEvent): Moment | undefined {

@@ -2,18 +2,18 @@ import type { JSX } from "preact";
 import type { App } from "../session/app";
 import { Confirmed } from "./real-data";
 import { Dialog } from "./shared/dialog";
-import { later } from "./shared/later";
+import { lazy } from "./shared/lazy";
 import { shortcuts } from "./shortcuts";
 
-const StageEditor = later(async () => (await import("./editor/stage-editor")).StageEditor);
-const Gallery = later(async () => (await import("./gallery/gallery")).Gallery);
-const SandboxForm = later(async () => (await import("./sandbox/sandbox")).SandboxForm);
-const StageExport = later(async () => (await import("./export/stage-export")).StageExport);
-const Hunt = later(async () => (await import("./hunt/hunt")).Hunt);
-const Share = later(async () => (await import("./share/share")).Share);
+const RunEditor = lazy(async () => (await import("./editor/run-editor")).RunEditor);
+const Gallery = lazy(async () => (await import("./gallery/gallery")).Gallery);
+const SandboxForm = lazy(async () => (await import("./sandbox/sandbox")).SandboxForm);
+const RunExport = lazy(async () => (await import("./export/run-export")).RunExport);
+const Hunt = lazy(async () => (await import("./hunt/hunt")).Hunt);
+const Share = lazy(async () => (await import("./share/share")).Share);
 
 export function Dialogs({ app }: { app: App }): JSX.Element | null {
-  const { stage } = app;
+  const { workspace } = app;
   const close = (): void => {
     app.dialog.value = undefined;
   };
@@ -21,7 +21,7 @@ export function Dialogs({ app }: { app: App }): JSX.Element | null {
     case "gallery":
       return <Gallery app={app} onClose={close} />;
     case "editor":
-      return stage ? <StageEditor key={stage} app={app} stage={stage} onClose={close} /> : null;
+      return workspace ? <RunEditor key={workspace} app={app} workspace={workspace} onClose={close} /> : null;
     case "sandbox":
       return (
         <Dialog title="Build a cluster" class="form" onClose={close}>
@@ -34,10 +34,10 @@ export function Dialogs({ app }: { app: App }): JSX.Element | null {
         </Dialog>
       );
     case "export":
-      return stage ? (
-        <Confirmed stage={stage} onRefuse={close}>
+      return workspace ? (
+        <Confirmed workspace={workspace} onRefuse={close}>
           <Dialog title="Export" onClose={close}>
-            <StageExport stage={stage} />
+            <RunExport workspace={workspace} />
           </Dialog>
         </Confirmed>
       ) : null;
@@ -48,10 +48,10 @@ export function Dialogs({ app }: { app: App }): JSX.Element | null {
         </Dialog>
       );
     case "share":
-      return stage ? (
-        <Confirmed stage={stage} onRefuse={close}>
+      return workspace ? (
+        <Confirmed workspace={workspace} onRefuse={close}>
           <Dialog title="Share this run" onClose={close}>
-            <Share stage={stage} />
+            <Share workspace={workspace} />
           </Dialog>
         </Confirmed>
       ) : null;

@@ -4,15 +4,15 @@ import { toFile } from "../session/my-runs/file";
 import type { MyRuns } from "../session/my-runs/my-runs";
 import type { RunRecord } from "../session/my-runs/record";
 import { withRealMark } from "../session/real";
-import type { Stage } from "../session/stage";
+import type { RunWorkspace } from "../session/workspace";
 import { confirmRealData } from "./real-data";
 import { download } from "./shared/download";
 
-export async function saveRun(app: App, stage: Stage): Promise<void> {
-  if (!(await confirmRealData(stage.save()))) return;
-  const saved = await stage.player.ask({ op: "save" });
+export async function saveRun(app: App, workspace: RunWorkspace): Promise<void> {
+  if (!(await confirmRealData(workspace.save()))) return;
+  const saved = await workspace.player.ask({ op: "save" });
   if (!saved?.scenario) return;
-  download("run.t", stage.origin.real ? withRealMark("run.t", saved.scenario) : saved.scenario);
+  download("run.t", workspace.origin.real ? withRealMark("run.t", saved.scenario) : saved.scenario);
   app.notice.value = {
     text: `Saved as run.t. Open it here, or replay it with “raftarium run run.t”. Its digest is ${saved.digest}.`,
   };

@@ -1,4 +1,4 @@
-import type { Stage } from "../session/stage";
+import type { RunWorkspace } from "../session/workspace";
 import { showFirstViolation } from "./timeline/violation";
 
 export interface Shortcut<Target> {
@@ -10,9 +10,9 @@ export interface Shortcut<Target> {
 }
 
 /** The keys that act on one run, in the page and in a player. */
-export const stageKeys: Shortcut<Stage>[] = [
-  { keys: ["n"], clicker: ["PageDown", "ArrowRight"], does: "Next step", run: (stage) => stage.turn(1) },
-  { keys: ["b"], clicker: ["PageUp", "ArrowLeft"], does: "Step before", run: (stage) => stage.turn(-1) },
+export const workspaceKeys: Shortcut<RunWorkspace>[] = [
+  { keys: ["n"], clicker: ["PageDown", "ArrowRight"], does: "Next step", run: (workspace) => workspace.turn(1) },
+  { keys: ["b"], clicker: ["PageUp", "ArrowLeft"], does: "Step before", run: (workspace) => workspace.turn(-1) },
   { keys: ["1", "2", "3", "4"], does: "Answer a question", run: answer },
   { keys: ["k"], does: "Play or pause", run: ({ player }) => player.setPlaying(!player.playing.value) },
   { keys: ["l"], does: "Next event", run: ({ player }) => player.stepForward() },
@@ -38,15 +38,15 @@ export function pressKey<Target>(event: KeyboardEvent, among: Shortcut<Target>[]
   match.run(on, event);
 }
 
-function answer({ reading }: Stage, { key }: KeyboardEvent): void {
+function answer({ reading }: RunWorkspace, { key }: KeyboardEvent): void {
   const choice = Number(key) - 1;
   if (reading?.asking.value && reading.steps[reading.current.value]?.question?.options[choice]) {
     void reading.answer(choice);
   }
 }
 
-function focusTerminal(stage: Stage, { target }: KeyboardEvent): void {
+function focusTerminal(workspace: RunWorkspace, { target }: KeyboardEvent): void {
   const root = (target as Node).getRootNode() as ParentNode;
-  stage.show("terminal");
+  workspace.show("terminal");
   requestAnimationFrame(() => root.querySelector<HTMLElement>(".prompt textarea")?.focus());
 }

@@ -1,10 +1,11 @@
 import type { JSX } from "preact";
 import { useContext, useEffect } from "preact/hooks";
-import type { App, Notice } from "../session/app";
+import type { App } from "../session/app";
 import { Comparison } from "../session/comparison";
 import { onPhone } from "../session/media";
+import type { Notice } from "../session/notice";
 import { presenting } from "../session/preferences";
-import { isDocked, type Stage } from "../session/stage";
+import { isDocked, type RunWorkspace } from "../session/workspace";
 import { Dialogs } from "./dialogs";
 import { Dock } from "./dock/dock";
 import { Header } from "./header/header";
@@ -22,11 +23,11 @@ import { Caption } from "./topology/caption";
 import { Topology } from "./topology/topology";
 import "./page.css";
 import "./page-phone.css";
-import { later } from "./shared/later";
+import { lazy } from "./shared/lazy";
 
-const SideBySide = later(async () => (await import("./compare/compare")).SideBySide);
-const BridgePage = later(async () => (await import("./bridge/page")).BridgePage);
-const DrillPanel = later(async () => (await import("./story/drill")).DrillPanel);
+const SideBySide = lazy(async () => (await import("./compare/compare")).SideBySide);
+const BridgePage = lazy(async () => (await import("./bridge/page")).BridgePage);
+const DrillPanel = lazy(async () => (await import("./story/drill")).DrillPanel);
 
 const passingTime = 7000;
 const phoneTabs = { story: "Story", topology: "Cluster", logs: "Logs", dock: "Terminal", inspector: "Inspector" };
@@ -34,7 +35,7 @@ const phoneTabs = { story: "Story", topology: "Cluster", logs: "Logs", dock: "Te
 export function Page({ app }: { app: App }): JSX.Element {
   const [shown, notice] = [app.shown.value, app.notice.value];
   const memory = useContext(SharedMemory);
-  const replayer = app.arriving.value?.player ?? app.stage?.player;
+  const replayer = app.arriving.value?.player ?? app.workspace?.player;
   const bar = notice && <NoticeBar notice={notice} onDismiss={() => (app.notice.value = undefined)} />;
   if (app.bridged.value) return <BridgePage key={app.bridged.value} app={app} notice={bar} />;
   return (
@@ -48,7 +49,7 @@ export function Page({ app }: { app: App }): JSX.Element {
       ) : shown ? (
         // What is typed into a run with real data is neither stored nor recalled in another run.
         <SharedMemory.Provider value={shown.origin.real ? undefined : memory}>
-          <Panes key={shown} app={app} stage={shown} />
+          <Panes key={shown} app={app} workspace={shown} />
         </SharedMemory.Provider>
       ) : (
         !notice && <Loading />
@@ -80,11 +81,11 @@ function NoticeBar({ notice, onDismiss }: { notice: Notice; onDismiss: () => voi
   );
 }
 
-function Panes({ app, stage }: { app: App; stage: Stage }): JSX.Element {
-  const { player, reading, drill } = stage;
-  const restart = (): void => void app.openStory(stage.origin);
+function Panes({ app, workspace }: { app: App; workspace: RunWorkspace }): JSX.Element {
+  const { player, reading, drill } = workspace;
+  const restart = (): void => void app.openStory(workspace.origin);
   const paneOf = (view: string): string => (isDocked(view) ? "dock" : view);
-  const pane = paneOf(stage.view.value) as keyof typeof phoneTabs;
+  const pane = paneOf(workspace.view.value) as keyof typeof phoneTabs;
   const focus = reading?.asking.value ? undefined : reading?.steps[reading.current.value]?.focus?.view;
   return (
     <main
@@ -109,7 +110,7 @@ function Panes({ app, stage }: { app: App; stage: Stage }): JSX.Element {
       <div class="centre">
         <Topology player={player} only={player.branch.value === 0 ? reading?.clusters : undefined} />
         <Logs player={player} />
-        <Dock stage={stage} />
+        <Dock workspace={workspace} />
       </div>
       <Inspector player={player} />
       {onPhone.value && pane !== "topology" && pane !== "story" && <Caption player={player} />}
@@ -119,7 +120,7 @@ function Panes({ app, stage }: { app: App; stage: Stage }): JSX.Element {
         class="phone-tabs"
         tabs={phoneTabs}
         chosen={pane}
-        onChoose={(name) => stage.show(name === "dock" ? stage.dock.value : name)}
+        onChoose={(name) => workspace.show(name === "dock" ? workspace.dock.value : name)}
       />
     </main>
   );

@@ -20,14 +20,14 @@ function isScenario(text: string): boolean {
 }
 
 function acceptText(app: App, text: string, entered: boolean): void {
-  const { stage } = app;
+  const { workspace } = app;
   const commands = unfenced(text);
-  if (!stage || isScenario(commands)) {
+  if (!workspace || isScenario(commands)) {
     void app.openFile(nameFor(text), new Blob([text]));
     return;
   }
   batch(() => {
-    stage.show("terminal");
+    workspace.show("terminal");
     forPrompt.value = { text: commands, entered };
   });
 }
@@ -41,7 +41,7 @@ export function acceptPastes(app: App): void {
     early.remove();
     const text = early.value;
     // A lone word in a story was meant for its keys, and a real cluster is never given what was typed blind.
-    const isWanted = app.stage?.reading ? /\S\s+\S/.test(text) : text.trim() !== "" && !app.bridged.value;
+    const isWanted = app.workspace?.reading ? /\S\s+\S/.test(text) : text.trim() !== "" && !app.bridged.value;
     if (isWanted) untracked(() => acceptText(app, text, text.endsWith("\n")));
   });
   addEventListener("paste", (event) => {

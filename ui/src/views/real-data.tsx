@@ -3,8 +3,8 @@ import { useEffect, useMemo, useState } from "preact/hooks";
 import type { App } from "../session/app";
 import { holdsRealData } from "../session/real";
 import type { Saved } from "../session/saved";
-import type { Stage } from "../session/stage";
 import { bridgeToken } from "../session/token";
+import type { RunWorkspace } from "../session/workspace";
 import { Dialog } from "./shared/dialog";
 import "./real-data.css";
 
@@ -39,26 +39,26 @@ export function confirmRealData(run: Saved): Promise<boolean> {
 }
 
 interface ConfirmedProps {
-  stage: Stage;
+  workspace: RunWorkspace;
   onRefuse(): void;
   children: ComponentChildren;
 }
 
 /** Holds back a dialog that lets a run out as soon as it opens. */
-export function Confirmed({ stage, onRefuse, children }: ConfirmedProps): ComponentChildren {
-  const [allowed, allow] = useState<Stage>();
-  const isReal = useMemo(() => holdsRealData(stage.save()), [stage]);
+export function Confirmed({ workspace, onRefuse, children }: ConfirmedProps): ComponentChildren {
+  const [allowed, allow] = useState<RunWorkspace>();
+  const isReal = useMemo(() => holdsRealData(workspace.save()), [workspace]);
   useEffect(() => {
-    void confirmRealData(stage.save()).then((agreed) => (agreed ? allow(stage) : onRefuse()));
-  }, [stage]);
-  return allowed === stage || !isReal ? children : null;
+    void confirmRealData(workspace.save()).then((agreed) => (agreed ? allow(workspace) : onRefuse()));
+  }, [workspace]);
+  return allowed === workspace || !isReal ? children : null;
 }
 
 /** Stays over a clone, so that it is not taken for the cluster that it came from. */
 export function CloneNote({ app }: { app: App }): JSX.Element | null {
   const id = app.visit.value?.recordId ?? "";
   const withheld = app.myRuns.unstored.value.get(id)?.obstacle === "real";
-  if (!withheld && !app.stage?.origin.real) return null;
+  if (!withheld && !app.workspace?.origin.real) return null;
   return (
     <section class="notice real-clone" aria-label="Clone">
       <p>

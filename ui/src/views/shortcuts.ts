@@ -1,7 +1,7 @@
 import type { App } from "../session/app";
 import { Comparison } from "../session/comparison";
 import { present, presenting } from "../session/preferences";
-import { pressKey, type Shortcut, stageKeys } from "./keys";
+import { pressKey, type Shortcut, workspaceKeys } from "./keys";
 
 const pageKeys: Shortcut<App>[] = [
   { keys: ["g"], does: "Gallery", run: (app) => (app.dialog.value = "gallery") },
@@ -10,12 +10,12 @@ const pageKeys: Shortcut<App>[] = [
 ];
 
 /** Side by side has only Next and Back, which are the first two. */
-const comparisonKeys: Shortcut<Comparison>[] = stageKeys.slice(0, 2).map((shortcut, place) => ({
+const comparisonKeys: Shortcut<Comparison>[] = workspaceKeys.slice(0, 2).map((shortcut, place) => ({
   ...shortcut,
   run: (comparison) => comparison.goTo(comparison.current.value + (place === 0 ? 1 : -1)),
 }));
 
-export const shortcuts = [...stageKeys, ...pageKeys];
+export const shortcuts = [...workspaceKeys, ...pageKeys];
 
 export function listenForKeys(app: App): void {
   addEventListener("keydown", (event) => {
@@ -23,6 +23,6 @@ export function listenForKeys(app: App): void {
     if (app.dialog.value) return;
     pressKey(event, pageKeys, app, presenting.value);
     if (shown instanceof Comparison) pressKey(event, comparisonKeys, shown, presenting.value);
-    else if (shown) pressKey(event, stageKeys, shown, presenting.value);
+    else if (shown) pressKey(event, workspaceKeys, shown, presenting.value);
   });
 }

@@ -18,21 +18,21 @@ async function appAt(fragment, ask = engine) {
   return app;
 }
 
-async function type({ stage }, text) {
-  await stage.player.input({ op: "type", text });
-  await stage.player.fastForward();
+async function type({ workspace }, text) {
+  await workspace.player.input({ op: "type", text });
+  await workspace.player.fastForward();
 }
 
 const records = async (app) => (await app.myRuns.list()).records;
 const addressOf = (app) => app.visit.value.address;
-const textOf = ({ stage }) => stage.player.scene.value.history.terminal.map(({ text }) => text).join("\n");
+const textOf = ({ workspace }) => workspace.player.scene.value.history.terminal.map(({ text }) => text).join("\n");
 const story = new Blob(["# Mine\n\n```console\n$ echo one\n```\n"]);
 
 test.each(["", "playground=3.4.23", "election", "compare=etcd-18667"])(
   "what is only read at #%s keeps its address, and is not kept",
   async (address) => {
     const app = await appAt(address);
-    await app.stage?.reading?.goTo(2, { instantly: true });
+    await app.workspace?.reading?.goTo(2, { instantly: true });
     expect([addressOf(app), await records(app)]).toEqual([address, []]);
   },
 );
@@ -40,7 +40,7 @@ test.each(["", "playground=3.4.23", "election", "compare=etcd-18667"])(
 test("a link is kept from its first change, and its address then opens the changed run", async () => {
   const sender = await appAt("");
   await type(sender, "echo sent");
-  const link = await toLink(await sender.stage.share());
+  const link = await toLink(await sender.workspace.share());
   await emptyStorage();
   const app = await appAt(link);
   expect([addressOf(app), await records(app)]).toEqual([link, []]);
@@ -64,22 +64,25 @@ test("a fault given to one of two runs side by side is kept", async () => {
 
 test("a draft alone is work, and a lesson whose draft is discarded is the lesson again", async () => {
   const app = await appAt("election");
-  app.stage.drafts.value = { story: { name: "a.md", text: "half" } };
+  app.workspace.drafts.value = { story: { name: "a.md", text: "half" } };
   await records(app);
   const again = await appAt(addressOf(app));
-  expect([again.stage.drafts.value.story.text, again.notice.value.action.label]).toEqual(["half", "Open the draft"]);
-  expect(JSON.stringify(await again.stage.share())).not.toContain("half");
-  again.stage.drafts.value = {};
+  expect([again.workspace.drafts.value.story.text, again.notice.value.action.label]).toEqual([
+    "half",
+    "Open the draft",
+  ]);
+  expect(JSON.stringify(await again.workspace.share())).not.toContain("half");
+  again.workspace.drafts.value = {};
   await records(again);
   expect([addressOf(again), await values(runsStore)]).toEqual(["election", []]);
 });
 
 test("a command that still waits for the engine is kept, and runs when its run is opened", async () => {
   const app = await appAt("", () => new Promise(() => {}));
-  void app.stage.player.input({ op: "type", text: "echo early" });
+  void app.workspace.player.input({ op: "type", text: "echo early" });
   await records(app);
   const again = await appAt(addressOf(app));
-  await again.stage.player.fastForward();
+  await again.workspace.player.fastForward();
   expect(textOf(again)).toContain("echo early\nearly");
   expect(await records(again)).toHaveLength(1);
 });
@@ -97,7 +100,7 @@ test("inputs that a dying engine costs a replay stay in their record", async () 
 
 test("a run saved at any frame replays to its own digest, and another digest is told", async () => {
   const app = await appAt("");
-  const { player } = app.stage;
+  const { player } = app.workspace;
   // Auto speed would hurry the endless watch through hours.
   player.speed.value = 1;
   await player.input({ op: "type", text: "etcdctl lease grant 2; sim crash m1; etcdctl put a 1; etcdctl watch a" });
@@ -105,11 +108,11 @@ test("a run saved at any frame replays to its own digest, and another digest is 
   for (let frame = 0; frame < 120; frame++) {
     await player.frame(100);
     if (frame % 3) continue;
-    const saved = app.stage.save();
+    const saved = app.workspace.save();
     await other.restore(saved, undefined, { home: "run=" });
     expect([saved.digest?.length, other.notice.value]).toEqual([64, undefined]);
   }
-  await other.restore({ ...app.stage.save(), digest: "0".repeat(64) });
+  await other.restore({ ...app.workspace.save(), digest: "0".repeat(64) });
   expect(other.notice.value.text).toContain("the model has been corrected since");
 });
 
@@ -117,17 +120,17 @@ test("a run that a corrected model takes longer over still gets through every in
   const inputs = ["sim cluster etcd", "sleep 1", "echo last"].map((text, at) => ({ t: at * 1000, op: "type", text }));
   const branches = [{ inputs, end: 3000, cursor: 3000 }];
   const app = await appAt(await toLink({ format: 1, branch: 0, branches, digest: "0".repeat(64) }));
-  for (let frame = 0; frame < 500 && app.stage.player.busyAtEnd; frame++) await app.stage.player.frame(100);
+  for (let frame = 0; frame < 500 && app.workspace.player.busyAtEnd; frame++) await app.workspace.player.frame(100);
   expect(textOf(app)).toContain("echo last\nlast");
 });
 
 test("a download holds the story, every branch and the drafts, and opens in another browser", async () => {
   const app = await appAt("");
   await app.openFile("mine.md", story);
-  await app.stage.reading.goTo(0, { instantly: true });
+  await app.workspace.reading.goTo(0, { instantly: true });
   expect(toFile((await records(app))[0])).toEqual({ name: "mine.md", text: await story.text() });
   await type(app, "echo two");
-  app.stage.drafts.value = { transcript: { name: "a.t", text: "$ echo 'open" } };
+  app.workspace.drafts.value = { transcript: { name: "a.t", text: "$ echo 'open" } };
   await app.myRuns.rename((await records(app))[0].id, "../My «best» run");
   const { name, text } = toFile((await records(app))[0]);
   expect(name).toBe("My-best-run.run.json");
@@ -136,7 +139,7 @@ test("a download holds the story, every branch and the drafts, and opens in anot
   const other = await appAt("");
   await other.openFile("renamed by the browser", new Blob([text]));
   const work = ({ story, branches, drafts }) => [story, branches.map(({ inputs }) => inputs), drafts];
-  expect(work(other.stage.save())).toEqual(work(app.stage.save()));
+  expect(work(other.workspace.save())).toEqual(work(app.workspace.save()));
   expect((await records(other)).map(({ name }) => name)).toEqual(["../My «best» run"]);
 
   for (const [bad, cause] of [
@@ -154,9 +157,12 @@ test("a record of format 1 opens whole", async () => {
   const record = JSON.parse(readFileSync(new URL("../../testing/my-runs-1.json", import.meta.url), "utf8"));
   await set(record.id, record, runsStore);
   const app = await appAt(`my=${record.id}`);
-  await app.stage.player.fastForward();
+  await app.workspace.player.fastForward();
   expect(textOf(app)).toMatch(/\ngiven[\s\S]*\npending/);
-  expect([app.stage.player.branches.value.length, app.stage.drafts.value.story.text]).toEqual([2, "# Half written"]);
+  expect([app.workspace.player.branches.value.length, app.workspace.drafts.value.story.text]).toEqual([
+    2,
+    "# Half written",
+  ]);
   expect((await records(app)).map(({ name }) => name)).toEqual(["Kept by name"]);
 });
 
@@ -165,14 +171,17 @@ test("a download of format 1 opens whole", async () => {
   const file = readFileSync(new URL("../../testing/format-1.run.json", import.meta.url));
   const app = await appAt("");
   await app.openFile("kept.run.json", new Blob([file]));
-  await app.stage.player.fastForward();
+  await app.workspace.player.fastForward();
   expect(textOf(app)).toMatch(/\ngiven[\s\S]*\npending/);
-  expect([app.stage.player.branches.value.length, app.stage.drafts.value.story.text]).toEqual([2, "# Half written"]);
+  expect([app.workspace.player.branches.value.length, app.workspace.drafts.value.story.text]).toEqual([
+    2,
+    "# Half written",
+  ]);
   expect((await records(app)).map(({ name }) => name)).toEqual(["Kept in a file"]);
 });
 
 test("a link with real data leaves neither its run nor its address to be stored", async () => {
-  const shared = await (await appAt("playground=3.4.23")).stage.share();
+  const shared = await (await appAt("playground=3.4.23")).workspace.share();
   const app = await appAt(await toLink({ ...shared, real: true }));
-  expect([app.stage.origin.real, app.visit.value.place, await records(app)]).toEqual([true, { address: "" }, []]);
+  expect([app.workspace.origin.real, app.visit.value.place, await records(app)]).toEqual([true, { address: "" }, []]);
 });

@@ -1,12 +1,12 @@
 import { computed, effect, signal } from "@preact/signals";
 import { isLink } from "../link";
 import type { Saved } from "../saved";
-import type { Stage } from "../stage";
+import type { RunWorkspace } from "../workspace";
 import type { MyRuns } from "./my-runs";
 import { addressOf, newId, newRecord, type RunRecord } from "./record";
 import { isChanged, ownInputs, workOf } from "./work";
 
-/** Where a stage came from. One with neither a home nor a record is the reader's own, and is kept at once. */
+/** Where a workspace came from. One with neither a home nor a record is the reader's own, and is kept at once. */
 export interface Source {
   /** The address of the story, playground or link that it opened as. */
   home?: string;
@@ -16,9 +16,9 @@ export interface Source {
   name?: string;
 }
 
-/** Keeps a stage in My runs as it changes, from the moment that it holds any work of the reader's. */
+/** Keeps a workspace in My runs as it changes, from the moment that it holds any work of the reader's. */
 export class Keeper {
-  /** The ID of the stage's record, while it has one. */
+  /** The ID of the workspace's record, while it has one. */
   readonly id = signal<string | undefined>(undefined);
   private record?: RunRecord;
   private writer = newId();
@@ -31,27 +31,27 @@ export class Keeper {
   private readonly stopWatching: () => void;
 
   constructor(
-    private readonly stage: Stage,
+    private readonly workspace: RunWorkspace,
     private readonly myRuns: MyRuns,
     private readonly source: Source,
   ) {
     const { record, home = record?.home } = source;
     this.home = home;
-    if (home && isLink(home)) this.sharedWork = workOf(stage.save());
+    if (home && isLink(home)) this.sharedWork = workOf(workspace.save());
     this.leastInputs = record ? countGiven(record.run) + countPending(record.run) : 0;
     this.adopt(record);
     this.save();
-    this.stopWatching = watch(stage, () => this.save());
+    this.stopWatching = watch(workspace, () => this.save());
   }
 
-  /** The fragment that opens the stage as it now is. */
+  /** The fragment that opens the workspace as it now is. */
   get address(): string {
     return this.id.value === undefined ? (this.home ?? "") : addressOf(this.id.value);
   }
 
   save(): void {
     if (this.stopped) return;
-    const run = this.stage.save();
+    const run = this.workspace.save();
     // An engine that stops can cost a run its later inputs. The record keeps them, and the rest goes on in a new one.
     if (countGiven(run) + countPending(run) < this.leastInputs) {
       this.record = undefined;
@@ -70,7 +70,7 @@ export class Keeper {
     this.stopWatching();
   }
 
-  /** Leaves the stage as it is, once its record has been deleted. */
+  /** Leaves the workspace as it is, once its record has been deleted. */
   abandon(): void {
     this.stop();
     this.adopt(undefined);
@@ -94,7 +94,7 @@ export class Keeper {
     this.adopt(record);
     void saving.then((id) => {
       if (id === record.id || this.record?.id !== record.id) return;
-      // Another tab has changed the record, so this stage goes on in the copy, which has taken the writer's ID.
+      // Another tab has changed the record, so this workspace goes on in the copy, which has taken the writer's ID.
       this.writer = newId();
       this.adopt({ ...this.record, id });
     });
@@ -107,11 +107,11 @@ export class Keeper {
 }
 
 /** Calls back after each change of the reader's work or place. The clock alone moves too often to count as one. */
-function watch(stage: Stage, onChange: () => void): () => void {
-  const { player, reading, drill } = stage;
+function watch(workspace: RunWorkspace, onChange: () => void): () => void {
+  const { player, reading, drill } = workspace;
   const busy = computed(() => player.terminal.value.busy);
   const solved = computed(() => drill?.solved);
-  const work = [player.inputs, player.accepted, stage.drafts];
+  const work = [player.inputs, player.accepted, workspace.drafts];
   const place = [player.branch, player.playing, busy, solved, reading?.current, reading?.answers, drill?.helpShown];
   let due = false;
   return effect(() => {

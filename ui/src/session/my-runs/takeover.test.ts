@@ -43,7 +43,7 @@ test("the run, the run put aside and every draft are taken over, and only once",
 
 test("a built cluster is taken over, and a lesson that was only read keeps its place", async () => {
   await firstRelease({ tab: { fragment: "", stage: playground("sim cluster consul") } });
-  const { path, source } = (await library.reel("election")).recording.story;
+  const { path, source } = (await library.recording("election")).data.story;
   const stage = { ...playground(), story: { path, source }, step: 3 };
   const { place } = await firstRelease({ tab: { fragment: "election", stage } });
   expect([place.address, place.run.step, (await values(runsStore)).length]).toEqual(["election", 3, 1]);

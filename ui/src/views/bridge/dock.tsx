@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import type { LivePlayer } from "../../session/live";
-import type { Stage } from "../../session/stage";
+import type { RunWorkspace } from "../../session/workspace";
 import { DockFrame } from "../dock/frame";
 import { Events } from "../events/events";
 import { SharedMemory } from "../terminal/prompt";
@@ -8,8 +8,8 @@ import { StatusLine, Terminal } from "../terminal/terminal";
 
 const tabs = { terminal: "Real terminal", events: "Events", messages: "Messages" };
 
-export function LiveDock({ player, stage }: { player: LivePlayer; stage: Stage }): JSX.Element {
-  const tab = stage.dock.value === "clients" ? "terminal" : stage.dock.value;
+export function LiveDock({ player, workspace }: { player: LivePlayer; workspace: RunWorkspace }): JSX.Element {
+  const tab = workspace.dock.value === "clients" ? "terminal" : workspace.dock.value;
   // Without the page's memory, nothing typed here is stored, or recalled in the simulator.
   const terminal = (
     <SharedMemory.Provider value={undefined}>
@@ -17,7 +17,7 @@ export function LiveDock({ player, stage }: { player: LivePlayer; stage: Stage }
     </SharedMemory.Provider>
   );
   return (
-    <DockFrame stage={stage} tabs={tabs} tab={tab} status={<Status player={player} />} terminal={terminal}>
+    <DockFrame workspace={workspace} tabs={tabs} tab={tab} status={<Status player={player} />} terminal={terminal}>
       {tab === "events" ? (
         <Events player={player} timeOf={(time) => player.timeOfDay(time)} />
       ) : (

@@ -7,11 +7,11 @@ import type { App } from "../../session/app";
 import { LivePlayer } from "../../session/live";
 import { onPhone } from "../../session/media";
 import { presenting } from "../../session/preferences";
-import { isDocked, Stage } from "../../session/stage";
 import { bridgeToken } from "../../session/token";
+import { isDocked, RunWorkspace } from "../../session/workspace";
 import { Dialogs } from "../dialogs";
 import { Menu } from "../header/menu";
-import { pressKey, stageKeys } from "../keys";
+import { pressKey, workspaceKeys } from "../keys";
 import { Tabs } from "../shared/tabs";
 import { Replay } from "../timeline/replay";
 import { Transport } from "../timeline/timeline";
@@ -28,9 +28,9 @@ import "./bridge.css";
 
 const phoneTabs = { story: "Targets", topology: "Cluster", logs: "Logs", dock: "Terminal", inspector: "Inspector" };
 
-/** The page for real clusters. Its stage is not the app's, so nothing can store, share or export it. */
+/** The page for real clusters. Its workspace is not the app's, so nothing can store, share or export it. */
 export function BridgePage({ app, notice }: { app: App; notice: ComponentChildren }): JSX.Element {
-  const { player, stage } = useLive(app);
+  const { player, workspace } = useLive(app);
   return (
     <div class={presenting.value ? "page live presenting" : "page live"} data-contact={player.socket.contact.value}>
       <header class="header">
@@ -41,31 +41,31 @@ export function BridgePage({ app, notice }: { app: App; notice: ComponentChildre
         {/* biome-ignore lint/a11y/useValidAnchor: the empty fragment is the playground's address */}
         <a href="#">Simulator</a>
         <div class="actions">
-          {player.hello.value && <LiveVerdict player={player} onShow={() => stage.show("story")} />}
+          {player.hello.value && <LiveVerdict player={player} onShow={() => workspace.show("story")} />}
           <Menu app={app} />
         </div>
       </header>
       {player.hello.value && <Banner player={player} />}
       {notice}
-      {player.hello.value ? <Panes app={app} player={player} stage={stage} /> : <NoContact player={player} />}
+      {player.hello.value ? <Panes app={app} player={player} workspace={workspace} /> : <NoContact player={player} />}
       <Replay player={undefined} />
       <Dialogs app={app} />
     </div>
   );
 }
 
-function useLive(app: App): { player: LivePlayer; stage: Stage } {
+function useLive(app: App): { player: LivePlayer; workspace: RunWorkspace } {
   const live = useMemo(() => {
     const complain = (text: string): void => {
       app.notice.value = { text, bad: true };
     };
     const player = new LivePlayer(location.origin.replace(/^http/, "ws") + bridgePath, bridgeToken(), complain);
-    return { player, stage: new Stage(player.engine, complain, { real: true }, player) };
+    return { player, workspace: new RunWorkspace(player.engine, complain, { real: true }, player) };
   }, []);
   const hello = live.player.hello.value;
   useLayoutEffect(() => {
     const onKey = (event: KeyboardEvent): void => {
-      if (!app.dialog.value) pressKey(event, stageKeys, live.stage);
+      if (!app.dialog.value) pressKey(event, workspaceKeys, live.workspace);
     };
     addEventListener("keydown", onKey);
     let last = performance.now();
@@ -90,8 +90,8 @@ function useLive(app: App): { player: LivePlayer; stage: Stage } {
   return live;
 }
 
-function Panes({ app, player, stage }: { app: App; player: LivePlayer; stage: Stage }): JSX.Element {
-  const view = stage.view.value;
+function Panes({ app, player, workspace }: { app: App; player: LivePlayer; workspace: RunWorkspace }): JSX.Element {
+  const view = workspace.view.value;
   const pane = (isDocked(view) ? "dock" : view) as keyof typeof phoneTabs;
   return (
     <main class="panes" data-pane={pane} data-writes={player.hello.value?.allowWrites}>
@@ -99,7 +99,7 @@ function Panes({ app, player, stage }: { app: App; player: LivePlayer; stage: St
       <div class="centre">
         <LiveTopology player={player} />
         <Positions player={player} />
-        <LiveDock player={player} stage={stage} />
+        <LiveDock player={player} workspace={workspace} />
       </div>
       <LiveInspector player={player} />
       {onPhone.value && pane !== "topology" && pane !== "story" && <Caption player={player} />}
@@ -113,7 +113,7 @@ function Panes({ app, player, stage }: { app: App; player: LivePlayer; stage: St
         class="phone-tabs"
         tabs={phoneTabs}
         chosen={pane}
-        onChoose={(name) => stage.show(name === "dock" ? stage.dock.value : name)}
+        onChoose={(name) => workspace.show(name === "dock" ? workspace.dock.value : name)}
       />
     </main>
   );

@@ -4,7 +4,6 @@ import type { LivePlayer } from "../../session/live";
 import { useSize } from "../shared/use-size";
 import { shapesOf } from "../topology/arrange";
 import { ClusterBox } from "../topology/boxes";
-import { pointsOf } from "../topology/bridge";
 import { Caption } from "../topology/caption";
 import { type Layout, trimmed } from "../topology/layout";
 import { Pill } from "../topology/link";
@@ -12,6 +11,7 @@ import { Member } from "../topology/member";
 import { asButton } from "../topology/picking";
 import { linksToDraw, survey } from "../topology/survey";
 import { useLayout } from "../topology/use-layout";
+import { pointsOf } from "../topology/wan-links";
 import { clusterStanding, lagInWords, standingOf } from "./standing";
 
 /** The simulator's picture, less all that a real server does not show: timers, messages and the state of links. */

@@ -1,14 +1,14 @@
 import type { JSX } from "preact";
 import { byTouch, onPhone } from "../../session/media";
-import type { DockedView, Stage } from "../../session/stage";
+import type { DockedView, RunWorkspace } from "../../session/workspace";
 import { Terminal, TerminalStatus } from "../terminal/terminal";
 import { DockFrame } from "./frame";
 import "./dock.css";
-import { later } from "../shared/later";
+import { lazy } from "../shared/lazy";
 
-const ClientHistory = later(async () => (await import("../clients/clients")).ClientHistory);
-const Events = later(async () => (await import("../events/events")).Events);
-const MessageDiagram = later(async () => (await import("../messages/messages")).MessageDiagram);
+const ClientHistory = lazy(async () => (await import("../clients/clients")).ClientHistory);
+const Events = lazy(async () => (await import("../events/events")).Events);
+const MessageDiagram = lazy(async () => (await import("../messages/messages")).MessageDiagram);
 
 const tabs: Record<DockedView, string> = {
   terminal: "Terminal",
@@ -18,15 +18,15 @@ const tabs: Record<DockedView, string> = {
 };
 
 /** The terminal, and the three views that take turns in its place. */
-export function Dock({ stage }: { stage: Stage }): JSX.Element {
-  const [{ player }, tab] = [stage, stage.dock.value];
+export function Dock({ workspace }: { workspace: RunWorkspace }): JSX.Element {
+  const [{ player }, tab] = [workspace, workspace.dock.value];
   // A lifeline each for more than three members needs the logs' room too.
   const roomy = tab === "messages" && player.scene.value.world.clusters.some(({ members }) => members.length > 3);
   // In a story, letters and digits turn the steps. On a touch screen, the focus would bring up a keyboard.
-  const isForTyping = !stage.reading || stage.drill !== undefined;
+  const isForTyping = !workspace.reading || workspace.drill !== undefined;
   return (
     <DockFrame
-      stage={stage}
+      workspace={workspace}
       tabs={tabs}
       tab={tab}
       roomy={roomy}

@@ -1,10 +1,10 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { DockedView, Stage } from "../../session/stage";
+import type { DockedView, RunWorkspace } from "../../session/workspace";
 import { Tabs } from "../shared/tabs";
 
 interface DockFrameProps<Tab extends DockedView> {
-  stage: Stage;
+  workspace: RunWorkspace;
   tabs: Record<Tab, string>;
   tab: Tab;
   /** It is large until the reader says otherwise. */
@@ -16,7 +16,7 @@ interface DockFrameProps<Tab extends DockedView> {
 }
 
 export function DockFrame<Tab extends DockedView>(props: DockFrameProps<Tab>): JSX.Element {
-  const { stage, tabs, tab, roomy, status, terminal, children } = props;
+  const { workspace, tabs, tab, roomy, status, terminal, children } = props;
   const [chosen, setLarge] = useState<boolean>();
   const [large, inTerminal] = [chosen ?? roomy, tab === "terminal"];
   return (
@@ -26,7 +26,7 @@ export function DockFrame<Tab extends DockedView>(props: DockFrameProps<Tab>): J
       data-theme={inTerminal ? "dark" : undefined}
     >
       <div class="dock-bar">
-        <Tabs label="Histories" class="dock-tabs" tabs={tabs} chosen={tab} onChoose={(name) => stage.show(name)} />
+        <Tabs label="Histories" class="dock-tabs" tabs={tabs} chosen={tab} onChoose={(name) => workspace.show(name)} />
         <div class="dock-status">{inTerminal && status}</div>
         <button type="button" class="wide-only" onClick={() => setLarge(!large)}>
           {large ? "Shrink" : "Enlarge"}

@@ -3,7 +3,7 @@ import iconUrl from "../../../../static/icon.svg";
 import { type App, comparePrefix, playgrounds } from "../../session/app";
 import { Comparison } from "../../session/comparison";
 import { present, presenting } from "../../session/preferences";
-import type { Stage } from "../../session/stage";
+import type { RunWorkspace } from "../../session/workspace";
 import { twinSuffix } from "../../sources/library";
 import { releaseOf, switchesInBrief } from "../../state/release";
 import { shelve } from "../gallery/shelves";
@@ -14,7 +14,7 @@ import { Verdict } from "./verdict";
 const openedFile = "/file";
 
 export function Header({ app }: { app: App }): JSX.Element {
-  const [shown, { stage }] = [app.shown.value, app];
+  const [shown, { workspace }] = [app.shown.value, app];
   const opener = (label: string, dialog: App["dialog"]["value"], extra = ""): JSX.Element => (
     <button type="button" class={`wide-only backstage ${extra}`} onClick={() => (app.dialog.value = dialog)}>
       {label}
@@ -31,13 +31,13 @@ export function Header({ app }: { app: App }): JSX.Element {
         <>
           <Chooser app={app} shown={shown} />
           <div class="actions">
-            {stage && <Verdict player={stage.player} onShow={() => stage.show("inspector")} />}
+            {workspace && <Verdict player={workspace.player} onShow={() => workspace.show("inspector")} />}
             <button type="button" class="wide-only presenter" onClick={() => present(!presenting.value)}>
               {presenting.value ? "Stop presenting" : "Present"}
             </button>
-            {stage && opener("Edit", "editor")}
+            {workspace && opener("Edit", "editor")}
             <Menu app={app} />
-            {stage && opener("Share", "share", "primary")}
+            {workspace && opener("Share", "share", "primary")}
           </div>
         </>
       )}
@@ -45,11 +45,11 @@ export function Header({ app }: { app: App }): JSX.Element {
   );
 }
 
-function Chooser({ app, shown }: { app: App; shown: Stage | Comparison }): JSX.Element {
+function Chooser({ app, shown }: { app: App; shown: RunWorkspace | Comparison }): JSX.Element {
   const comparing = shown instanceof Comparison;
-  const stage = comparing ? shown.sides[0] : shown;
-  const [{ lessons, drills, incidents }, story] = [shelve(app.catalogue.value), stage.origin.story];
-  const listed = story && app.isListed(stage);
+  const workspace = comparing ? shown.sides[0] : shown;
+  const [{ lessons, drills, incidents }, story] = [shelve(app.catalogue.value), workspace.origin.story];
+  const listed = story && app.isListed(workspace);
   const incident = listed ? story.name.replace(/\.fixed$/, "") : "";
   const versions: [label: string, fragment: string][] = [
     ["As it happened", incident],
@@ -76,7 +76,7 @@ function Chooser({ app, shown }: { app: App; shown: Stage | Comparison }): JSX.E
         ))}
         {story && !listed && <option value={openedFile}>File: {story.path}</option>}
       </select>
-      {!story && !comparing && <VersionPicker app={app} stage={shown} />}
+      {!story && !comparing && <VersionPicker app={app} workspace={shown} />}
       {app.library.has(incident + twinSuffix) && (
         <nav class="twins" aria-label="Version of the story">
           {versions.map(([label, fragment]) => (
@@ -94,9 +94,9 @@ function Chooser({ app, shown }: { app: App; shown: Stage | Comparison }): JSX.E
   );
 }
 
-function VersionPicker({ app, stage }: { app: App; stage: Stage }): JSX.Element {
-  const [first] = stage.player.inputs.value;
-  const { world } = stage.player.scene.value;
+function VersionPicker({ app, workspace }: { app: App; workspace: RunWorkspace }): JSX.Element {
+  const [first] = workspace.player.inputs.value;
+  const { world } = workspace.player.scene.value;
   const members = [...world.members.values()];
   const started = playgrounds.find(({ command }) => first && "text" in first && first.text === command);
   const switches = switchesInBrief(members);

@@ -10,7 +10,7 @@ import { SpeedPicker } from "../timeline/timeline";
 /** What there is no room for in the header. On a phone that is nearly everything. */
 export function Menu({ app }: { app: App }): JSX.Element {
   const [id, menu, picker] = [useId(), useRef<HTMLDivElement>(null), useRef<HTMLInputElement>(null)];
-  const [{ stage }, phone] = [app, onPhone.value];
+  const [{ workspace }, phone] = [app, onPhone.value];
   const item = (label: string, run: () => unknown): JSX.Element => (
     <button
       type="button"
@@ -34,16 +34,16 @@ export function Menu({ app }: { app: App }): JSX.Element {
       </button>
       <div id={id} ref={menu} class="card menu" popover="auto">
         {item(phone ? "Gallery" : "My runs", () => (app.dialog.value = "gallery"))}
-        {phone && stage && item("Share", () => (app.dialog.value = "share"))}
-        {phone && stage && item("Edit", () => (app.dialog.value = "editor"))}
+        {phone && workspace && item("Share", () => (app.dialog.value = "share"))}
+        {phone && workspace && item("Edit", () => (app.dialog.value = "editor"))}
         {item("Build a cluster…", () => (app.dialog.value = "sandbox"))}
         {item("Find a bug…", () => (app.dialog.value = "hunt"))}
         {item("Open…", () => picker.current?.click())}
-        {stage && item("Export…", () => (app.dialog.value = "export"))}
-        {stage && item("Save run", () => saveRun(app, stage))}
+        {workspace && item("Export…", () => (app.dialog.value = "export"))}
+        {workspace && item("Save run", () => saveRun(app, workspace))}
         {!phone && item(presenting.value ? "Stop presenting" : "Presenter mode", () => present(!presenting.value))}
         {!phone && item("Keyboard shortcuts", () => (app.dialog.value = "keys"))}
-        {phone && stage && <SpeedPicker player={stage.player} />}
+        {phone && workspace && <SpeedPicker player={workspace.player} />}
         <fieldset class="twins">
           <legend class="unseen">Theme</legend>
           {themes.map((name) => (

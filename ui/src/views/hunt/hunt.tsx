@@ -61,7 +61,7 @@ export function Hunt({ app, onClose }: { app: App; onClose: () => void }): JSX.E
   const open = async (scenario: string): Promise<void> => {
     onClose();
     const opened = await app.openFind(name, scenario);
-    if (opened && app.stage) await showFirstViolation(app.stage.player);
+    if (opened && app.workspace) await showFirstViolation(app.workspace.player);
   };
 
   return (

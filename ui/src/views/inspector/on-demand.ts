@@ -1,16 +1,16 @@
-import { later } from "../shared/later";
+import { lazy } from "../shared/lazy";
 
 const extras = () => import("./extras");
 
-export const Journey = later(async () => (await extras()).Journey);
-export const KeyHistory = later(async () => (await extras()).KeyHistory);
-export const Leases = later(async () => (await extras()).Leases);
-export const Locks = later(async () => (await extras()).Locks);
-export const MemberDetails = later(async () => (await extras()).MemberDetails);
-export const MessageDetails = later(async () => (await extras()).MessageDetails);
-export const Passes = later(async () => (await extras()).Passes);
-export const Renders = later(async () => (await extras()).Renders);
-export const ReplicaDetails = later(async () => (await extras()).ReplicaDetails);
-export const RequestDetails = later(async () => (await extras()).RequestDetails);
-export const RowWindow = later(async () => (await extras()).RowWindow);
-export const Watchers = later(async () => (await extras()).Watchers);
+export const Journey = lazy(async () => (await extras()).Journey);
+export const KeyHistory = lazy(async () => (await extras()).KeyHistory);
+export const Leases = lazy(async () => (await extras()).Leases);
+export const Locks = lazy(async () => (await extras()).Locks);
+export const MemberDetails = lazy(async () => (await extras()).MemberDetails);
+export const MessageDetails = lazy(async () => (await extras()).MessageDetails);
+export const Passes = lazy(async () => (await extras()).Passes);
+export const Renders = lazy(async () => (await extras()).Renders);
+export const ReplicaDetails = lazy(async () => (await extras()).ReplicaDetails);
+export const RequestDetails = lazy(async () => (await extras()).RequestDetails);
+export const RowWindow = lazy(async () => (await extras()).RowWindow);
+export const Watchers = lazy(async () => (await extras()).Watchers);

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import type { Scene } from "../../session/deck";
 import type { Player } from "../../session/player";
-import type { Selection } from "../../session/selection";
+import type { Subject } from "../../state/moments";
 import {
   type Decision,
   decisionsOf,
@@ -18,7 +18,7 @@ import { useRows } from "./rows";
 const firstRows = 6;
 const mostPasses = 6;
 
-function chosenPass({ passes }: Replica, selection: Selection | undefined): Pass | undefined {
+function chosenPass({ passes }: Replica, selection: Subject | undefined): Pass | undefined {
   const id = selection && "route" in selection ? selection.pass : undefined;
   return passes.find(({ start }) => start.id === id) ?? passes.at(-1);
 }

@@ -3,7 +3,7 @@ import { useEffect, useState } from "preact/hooks";
 import type { ClusterEvent, LogEvent, ProgressEvent } from "../../generated/protocol";
 import type { Scene } from "../../session/deck";
 import type { Player } from "../../session/player";
-import type { EntryId } from "../../state/history";
+import type { EntryId } from "../../state/moments";
 import { clip } from "../../state/words";
 import { isLeader, isUp, type MemberState, termAt } from "../../state/world";
 import { pixels } from "../shared/pixels";
@@ -19,10 +19,10 @@ const [leastProgressWidth, digitsWidth] = [70, 13];
 const denseRowHeight = 24;
 const mostRowsAlwaysDrawn = 9;
 const termColours = 5;
-const stages = ["in memory", "stored", "committed", "applied", "differs"] as const;
-type Stage = (typeof stages)[number];
+const entryStates = ["in memory", "stored", "committed", "applied", "differs"] as const;
+type EntryState = (typeof entryStates)[number];
 
-const classOf = (stage: Stage): string => stage.replace(" ", "-");
+const classOf = (state: EntryState): string => state.replace(" ", "-");
 
 export function Logs({ player, label = "Raft logs" }: { player: Player; label?: string }): JSX.Element {
   const scene = player.scene.value;
@@ -68,10 +68,10 @@ export function Logs({ player, label = "Raft logs" }: { player: Player; label?: 
           </div>
         )}
         <ul class="legend" aria-label="Legend">
-          {stages.map((stage) => (
-            <li key={stage}>
-              <span class={`swatch ${classOf(stage)}`} />
-              {stage}
+          {entryStates.map((state) => (
+            <li key={state}>
+              <span class={`swatch ${classOf(state)}`} />
+              {state}
             </li>
           ))}
           <li>
@@ -228,13 +228,13 @@ function Cell({ player, scene: { history, time }, member, index, focus }: CellPr
     .findingsAt(time)
     .some((finding) => !finding.repaired && finding.index === index && finding.members?.includes(name));
   const skipped = history.applications.skipsOn(name, time).some((skip) => skip.index === index);
-  const stage = differs || skipped ? "differs" : stageOf(log, index);
+  const state = differs || skipped ? "differs" : stateOf(log, index);
   const label = history.entry(entry, time)?.label ?? "";
   return (
     <button
       type="button"
-      class={`cell ${classOf(stage)} log-term-${term % termColours}`}
-      aria-label={`${name}, entry ${index}, term ${term}: ${label}, ${skipped ? "skipped" : stage}`}
+      class={`cell ${classOf(state)} log-term-${term % termColours}`}
+      aria-label={`${name}, entry ${index}, term ${term}: ${label}, ${skipped ? "skipped" : state}`}
       aria-pressed={focus?.cluster === entry.cluster && focus.index === index && focus.term === term}
       onClick={() => (player.selection.value = { entry })}
     >
@@ -247,7 +247,7 @@ function Cell({ player, scene: { history, time }, member, index, focus }: CellPr
   );
 }
 
-function stageOf({ applied, commit, synced }: LogEvent, index: number): Stage {
+function stateOf({ applied, commit, synced }: LogEvent, index: number): EntryState {
   if (index <= applied) return "applied";
   if (index > synced) return "in memory";
   return index <= commit ? "committed" : "stored";

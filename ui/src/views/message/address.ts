@@ -1,5 +1,5 @@
 import type { GateEvent, MessageEvent } from "../../generated/protocol";
-import type { EntryId } from "../../state/history";
+import type { EntryId } from "../../state/moments";
 import { termAt, type World } from "../../state/world";
 
 /** The name that `--type` takes. */

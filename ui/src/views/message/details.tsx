@@ -4,7 +4,7 @@ import type { Player } from "../../session/player";
 import { capitalised, duration } from "../../state/words";
 import { useRows } from "../inspector/rows";
 import { addressOf, entriesIn, exactTime, gateOf, heldAt, sentAt } from "./address";
-import { type Fate, fateOf } from "./fate";
+import { type Delivery, deliveryOf } from "./delivery";
 import "./message.css";
 import { accountOf, fieldsOf } from "./wording";
 
@@ -14,15 +14,15 @@ interface MessageProps {
 }
 
 export function MessageDetails({ player, message }: MessageProps): JSX.Element {
-  const fate = fateOf(player.scene.value, message, player.cursor.value);
+  const delivery = deliveryOf(player.scene.value, message, player.cursor.value);
   const [title, meaning] = accountOf(message);
-  const facts = [...fieldsOf(message), ...timesOf(message, fate)];
+  const facts = [...fieldsOf(message), ...timesOf(message, delivery)];
   return (
     <>
       <p class="eyebrow">Message{message.library && ` · ${message.library}`}</p>
       <h2>{title}</h2>
       <p class="summary">{meaning}</p>
-      <Controls player={player} message={message} fate={fate} />
+      <Controls player={player} message={message} delivery={delivery} />
       <table class="facts" aria-label="Fields of the message">
         <tbody>
           {facts.map(([label, value]) => (
@@ -39,7 +39,7 @@ export function MessageDetails({ player, message }: MessageProps): JSX.Element {
   );
 }
 
-function timesOf(message: MessageEvent, { state, at }: Fate): [string, string][] {
+function timesOf(message: MessageEvent, { state, at }: Delivery): [string, string][] {
   const times: [string, string][] = [["Sent", `${exactTime(message.t)} s`]];
   if (message.lost) return times;
   const arrival = `${exactTime(sentAt(message) + message.flight)} s, after ${duration(message.flight)}`;
@@ -48,7 +48,7 @@ function timesOf(message: MessageEvent, { state, at }: Fate): [string, string][]
   return times;
 }
 
-function statusOf({ to }: MessageEvent, { state, why, due }: Fate): string {
+function statusOf({ to }: MessageEvent, { state, why, due }: Delivery): string {
   const reason = why ? `: ${why}` : "";
   return {
     unsent: "Not sent yet",
@@ -61,8 +61,8 @@ function statusOf({ to }: MessageEvent, { state, why, due }: Fate): string {
   }[state];
 }
 
-function Controls({ player, message, fate }: MessageProps & { fate: Fate }): JSX.Element {
-  const { state, due } = fate;
+function Controls({ player, message, delivery }: MessageProps & { delivery: Delivery }): JSX.Element {
+  const { state, due } = delivery;
   const address = addressOf(message);
   // Until a rule has had a message, the run can go back to before its arrival.
   const free = state === "unsent" || state === "flying" || state === "delivered";
@@ -79,8 +79,8 @@ function Controls({ player, message, fate }: MessageProps & { fate: Fate }): JSX
     );
   };
   return (
-    <div class={`message-fate ${state}`}>
-      <p role="status">{statusOf(message, fate)}</p>
+    <div class={`message-delivery ${state}`}>
+      <p role="status">{statusOf(message, delivery)}</p>
       <div>
         {button("hold", free && due !== "hold")}
         {button("release", caught)}

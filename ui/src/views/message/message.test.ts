@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { Player } from "../../session/player";
 import { loadEngine } from "../../testing/engine";
 import { addressOf, concerns, entriesIn, gateOf, heldAt } from "./address";
-import { fateOf } from "./fate";
+import { deliveryOf } from "./delivery";
 import { accountOf, fieldsOf } from "./wording";
 
 const engine = await loadEngine();
@@ -23,15 +23,15 @@ async function play(text) {
 test("a message's address holds it alone, and then releases it", async () => {
   const { player, sent } = await play("sim elect m1; sim link m1 m2 --latency 100ms; etcdctl put a 1; etcdctl put b 2");
   const [first, second] = sent.filter(({ to, kind, count }) => to === "m2" && kind === "append" && count).slice(-2);
-  const fate = (message) => fateOf(player.scene.value, message, player.cursor.value);
+  const delivery = (message) => deliveryOf(player.scene.value, message, player.cursor.value);
   const run = async (text) => {
     await player.input({ op: "submit", text });
     await player.fastForward();
   };
   await run(`sim hold ${addressOf(second)}`);
-  expect([fate(first), fate(second)]).toEqual([{ state: "flying" }, { state: "flying", due: "hold" }]);
+  expect([delivery(first), delivery(second)]).toEqual([{ state: "flying" }, { state: "flying", due: "hold" }]);
   await run("sleep 0.11");
-  expect([fate(first).state, fate(second).state]).toEqual(["delivered", "held"]);
+  expect([delivery(first).state, delivery(second).state]).toEqual(["delivered", "held"]);
 
   const { world, history } = player.scene.value;
   expect(heldAt(gateOf(world, second))).toEqual([second]);
@@ -48,7 +48,7 @@ test("a message's address holds it alone, and then releases it", async () => {
   await run(`sim release ${addressOf(second)}`);
   expect(player.scene.value.world.members.get("m2").log.last).toBe(entry.index);
   expect(heldAt(gateOf(player.scene.value.world, second))).toEqual([]);
-  expect(fate(second).state).toBe("released");
+  expect(delivery(second).state).toBe("released");
 });
 
 test("every kind of message is put in words, with no gaps", async () => {

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
-import type { Selection } from "../../session/selection";
 import { isHopOnTrail, type Trail } from "../../state/journey";
+import type { Subject } from "../../state/moments";
 import { isSameMessage } from "../../state/traffic";
 import { preciseTime } from "../../state/words";
 import type { TimeAxis } from "../shared/time-axis";
@@ -23,7 +23,7 @@ interface ArrowsProps {
   sheet: Sheet;
   view: TimeWindow;
   trail: Trail | undefined;
-  selection: Selection | undefined;
+  selection: Subject | undefined;
 }
 
 const along = (a: Point, b: Point, share: number): Point => ({

@@ -1,17 +1,17 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { toLink } from "../../session/link";
-import type { Stage } from "../../session/stage";
+import type { RunWorkspace } from "../../session/workspace";
 import { clockTime } from "../../state/words";
 import "./share.css";
 
 /** Some chat and mail programs cut a longer link. */
 const longLink = 8000;
 
-export function Share({ stage }: { stage: Stage }): JSX.Element {
+export function Share({ workspace }: { workspace: RunWorkspace }): JSX.Element {
   const [link, setLink] = useState<{ url: string; digest?: string }>();
   const [status, setStatus] = useState("");
-  const selection = stage.player.selection.value;
+  const selection = workspace.player.selection.value;
   const copy = async (url: string): Promise<void> => {
     try {
       await navigator.clipboard.writeText(url);
@@ -21,18 +21,18 @@ export function Share({ stage }: { stage: Stage }): JSX.Element {
     }
   };
   useEffect(() => {
-    void stage.share().then(async (saved) => {
+    void workspace.share().then(async (saved) => {
       // The address is left alone: a link names one moment of one branch, and the run goes on.
       const url = new URL(`#${await toLink(saved)}`, location.href).href;
       setLink({ url, digest: saved.digest });
       await copy(url);
     });
-  }, [stage]);
+  }, [workspace]);
 
   return (
     <div class="share">
       <p>
-        This link opens the run at {clockTime(stage.player.cursor.value)}
+        This link opens the run at {clockTime(workspace.player.cursor.value)}
         {selection && ", with what you have selected"}. It holds every command, key and value of this branch. Nothing is
         sent to a server.
       </p>

@@ -1,12 +1,12 @@
 import type { EntryEvent, MessageEvent } from "../../generated/protocol";
 import type { Scene } from "../../session/deck";
-import type { Selection } from "../../session/selection";
+import type { Subject } from "../../state/moments";
 import type { Replica } from "../../state/replication";
 import { countUpTo } from "../../state/timed";
 import { termAt } from "../../state/world";
 
 /** The replica to show: the one the user chose, else a broken one, else the one that worked last. */
-export function focusedReplica({ history, time }: Scene, selection: Selection | undefined): Replica | undefined {
+export function focusedReplica({ history, time }: Scene, selection: Subject | undefined): Replica | undefined {
   if (selection && !("route" in selection)) return undefined;
   const replicas = history.replication.replicasAt(time);
   const findings = history.findingsAt(time).filter(({ replica }) => replica);
@@ -17,7 +17,7 @@ export function focusedReplica({ history, time }: Scene, selection: Selection | 
   );
 }
 
-function memberOf({ history }: Scene, selection: Selection | undefined): string | undefined {
+function memberOf({ history }: Scene, selection: Subject | undefined): string | undefined {
   if (!selection) return undefined;
   if ("member" in selection) return selection.member;
   if ("message" in selection) return selection.message.from;
@@ -33,14 +33,14 @@ function entryOfMessage({ history }: Scene, message: MessageEvent): EntryEvent |
 }
 
 /** The entry that the user chose, by itself or by its request or message. It may lie after the cursor. */
-export function chosenEntry(scene: Scene, selection: Selection | undefined): EntryEvent | undefined {
+export function chosenEntry(scene: Scene, selection: Subject | undefined): EntryEvent | undefined {
   if (!selection) return undefined;
   if ("entry" in selection) return scene.history.nearestEntry(selection.entry, scene.time);
   if ("message" in selection) return entryOfMessage(scene, selection.message);
   return "request" in selection ? scene.history.exchange(selection.request)?.entry : undefined;
 }
 
-export function focusedCluster(scene: Scene, selection: Selection | undefined): string | undefined {
+export function focusedCluster(scene: Scene, selection: Subject | undefined): string | undefined {
   return (
     focusedReplica(scene, selection)?.destination ??
     focusedEntry(scene, selection)?.cluster ??
@@ -50,7 +50,7 @@ export function focusedCluster(scene: Scene, selection: Selection | undefined): 
 }
 
 /** The entry to show: the one the user chose, else one that is still broken, else the newest. */
-export function focusedEntry(scene: Scene, selection: Selection | undefined): EntryEvent | undefined {
+export function focusedEntry(scene: Scene, selection: Subject | undefined): EntryEvent | undefined {
   const { history, time } = scene;
   const chosen = chosenEntry(scene, selection);
   if (chosen || memberOf(scene, selection) || focusedReplica(scene, selection)) return chosen;

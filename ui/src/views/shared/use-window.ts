@@ -1,7 +1,7 @@
 import { computed } from "@preact/signals";
 import { useMemo, useRef, useState } from "preact/hooks";
 import type { Player } from "../../session/player";
-import type { Selection } from "../../session/selection";
+import type { Subject } from "../../state/moments";
 
 /** While the run plays and nothing happens, a view moves on in steps this long. */
 const idleStep = 500_000;
@@ -15,7 +15,7 @@ export interface TimeWindow {
   /** Looks at another time until the cursor moves, or with none at the cursor again. */
   lookAt: (time?: number) => void;
   /** Seeks and selects, and leaves the window where it is, so that nothing moves under the pointer. */
-  choose: (time: number, selection?: Selection) => void;
+  choose: (time: number, selection?: Subject) => void;
 }
 
 /** Keeps a view of a long run round the cursor. */

@@ -102,7 +102,7 @@ export function Prompt({ player, input, onEdit }: PromptProps): JSX.Element {
     forPrompt.value = undefined;
     edit(field, field.value ? `${field.value}\n${arrived.text}` : arrived.text);
     field.focus({ preventScroll: true });
-    // A story that has not yet set its stage has no cluster to run it on.
+    // A story that has not yet played its introduction has no cluster to run it on.
     if (arrived.entered && player.inputs.value.length > 0) enter(field);
   }, [arrived]);
   const browse = (field: HTMLTextAreaElement, step: number): void => {

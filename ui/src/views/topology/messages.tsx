@@ -6,7 +6,7 @@ import { describeMessage } from "../../state/tell-messages";
 import { count } from "../../state/words";
 import { afterglow } from "../../state/world";
 import { addressOf, concerns, gateOf, heldAt, sentAt } from "../message/address";
-import { fateOf } from "../message/fate";
+import { deliveryOf } from "../message/delivery";
 import { labelOf } from "../message/labels";
 import { openMessage } from "../message/open";
 import type { Size } from "../shared/use-size";
@@ -61,7 +61,7 @@ export function Messages({ player, layout }: MessagesProps): JSX.Element {
     // An answer waits until its stretched question has arrived.
     const share = (now - sentAt(message) - (message.answer ? flight - message.flight : 0)) / flight;
     if (!from || !to || share < 0 || share >= 1) continue;
-    if (gateOf(world, message)?.held && fateOf(scene, message, now).state === "held") continue;
+    if (gateOf(world, message)?.held && deliveryOf(scene, message, now).state === "held") continue;
     const [beat, isSnapshot] = [message.kind === "heartbeat", message.kind === "snapshot"];
     // A snapshot is rare and large. It keeps its label at any speed, and marks its whole way.
     const blurred = !isSnapshot && stretch > 4 * message.flight;

@@ -2,11 +2,10 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { Player } from "../../session/player";
 import type { World } from "../../state/world";
-import { later } from "../shared/later";
+import { lazy } from "../shared/lazy";
 import { useSize } from "../shared/use-size";
 import { type Shape, shapesOf } from "./arrange";
 import { ClusterBox, SiteBox } from "./boxes";
-import { Bridges, pointsOf } from "./bridge";
 import { Caption } from "./caption";
 import { type Layout, trimmed } from "./layout";
 import { Link } from "./link";
@@ -15,12 +14,13 @@ import type { Target } from "./picking";
 import { ReplicaCard } from "./replica-card";
 import { conditionOf, type DrawnLink, linksToDraw, survey } from "./survey";
 import { useLayout } from "./use-layout";
+import { pointsOf, WanLinks } from "./wan-links";
 import "./topology.css";
 import "./sites.css";
 import { Client } from "./client";
 import { Messages } from "./messages";
 
-const FaultMenu = later(async () => (await import("./fault-menu")).FaultMenu);
+const FaultMenu = lazy(async () => (await import("./fault-menu")).FaultMenu);
 
 interface TopologyProps {
   player: Player;
@@ -82,7 +82,7 @@ export function Topology({ player, label = "Topology", only = [] }: TopologyProp
             {layout.stubs.map(pointsOf).map((points) => (
               <polyline key={points} class="replica-stub" points={points} />
             ))}
-            <Bridges bridges={bridges} onPick={pick} />
+            <WanLinks bridges={bridges} onPick={pick} />
             {replicas.map((replica) => (
               <ReplicaCard key={replica.route} player={player} scene={scene} replica={replica} layout={layout} />
             ))}

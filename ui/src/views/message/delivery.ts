@@ -2,7 +2,7 @@ import type { CatchEvent, MessageEvent } from "../../generated/protocol";
 import type { Scene } from "../../session/deck";
 import { gateOf, sentAt } from "./address";
 
-export interface Fate {
+export interface Delivery {
   state: "unsent" | "flying" | "delivered" | "lost" | "held" | "released" | "dropped";
   /** When it was held, released or dropped. */
   at?: number;
@@ -22,7 +22,7 @@ function catchesOf({ history: { traffic } }: Scene, message: MessageEvent): Catc
 const outcomes = { hold: "held", release: "released", drop: "dropped" } as const;
 
 /** What had become of a message by a time. */
-export function fateOf(scene: Scene, message: MessageEvent, now: number): Fate {
+export function deliveryOf(scene: Scene, message: MessageEvent, now: number): Delivery {
   const sent = sentAt(message);
   if (now < sent) return { state: "unsent" };
   if (message.lost) return { state: "lost", why: message.kind === "heartbeat" ? message.why : undefined };

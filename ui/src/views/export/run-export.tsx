@@ -1,14 +1,14 @@
 import type { JSX } from "preact";
-import type { Stage } from "../../session/stage";
+import type { RunWorkspace } from "../../session/workspace";
 import { fetchOk, toBase64 } from "../../sources/bytes";
 import { wasmUrl } from "../../sources/site";
 import { ExportPanel } from "./export";
 
 /** Exports the story on show, or if there is none or it has been changed, the run as a transcript. */
-export function StageExport({ stage }: { stage: Stage }): JSX.Element {
-  const { player, reading } = stage;
+export function RunExport({ workspace }: { workspace: RunWorkspace }): JSX.Element {
+  const { player, reading } = workspace;
   const file = async (): Promise<{ name: string; text: string }> => {
-    const file = await stage.file();
+    const file = await workspace.file();
     if (!file.text) throw new Error("the engine did not give the run");
     return file;
   };

@@ -2,15 +2,15 @@ import { expect, test } from "vitest";
 import { World } from "../state/world";
 import { loadEngine } from "../testing/engine";
 import { picture } from "../testing/picture";
-import { Tape } from "./tape";
+import { TraceStore } from "./trace-store";
 
 test("a keyframe and its chunk give the same world as folding every event from the start", async () => {
   const engine = await loadEngine();
-  const [tape, unbroken, seen] = [new Tape(), new World(), []];
+  const [store, unbroken, seen] = [new TraceStore(), new World(), []];
   let [now, chunks] = [0, 0];
   const send = async (request) => {
     const response = await engine(request);
-    tape.append(response.events ?? [], response.chunks ?? []);
+    store.append(response.events ?? [], response.chunks ?? []);
     for (const event of response.events ?? []) if (event.type !== "keyframe") unbroken.apply(event);
     [now, chunks] = [response.now, chunks + (response.chunks?.length ?? 0)];
   };
@@ -30,6 +30,6 @@ test("a keyframe and its chunk give the same world as folding every event from t
 
   expect(chunks).toBeGreaterThan(2);
   for (const { time, expected } of [...seen.toReversed(), ...seen]) {
-    expect(picture(await tape.worldAt(time), time), `at ${time}`).toEqual(expected);
+    expect(picture(await store.worldAt(time), time), `at ${time}`).toEqual(expected);
   }
 });

@@ -1,7 +1,7 @@
 import { batch, effect, signal, untracked } from "@preact/signals";
 import type { Story } from "../generated/protocol";
 import type { Engine } from "../sources/engine";
-import type { Reel } from "../sources/playback";
+import type { RecordingFile } from "../sources/playback";
 import { Drill } from "./drill";
 import { Player } from "./player";
 import { Reading } from "./reading";
@@ -16,16 +16,16 @@ export function isDocked(view: string): view is DockedView {
   return docked.some((name) => name === view);
 }
 
-/** What a stage starts from. A playground has no story, and a file has no recording. */
+/** What a workspace starts from. A playground has no story, and a file has no recording. */
 export interface Origin {
   story?: Story;
-  reel?: Reel;
+  recording?: RecordingFile;
   /** It was cloned from a real cluster, so it leaves the page only after a question. */
   real?: boolean;
 }
 
 /** One run on the page, with its story if it has one, and the view that it is being seen in. */
-export class Stage {
+export class RunWorkspace {
   readonly reading?: Reading;
   readonly drill?: Drill;
   /** What a narrow screen shows. */
@@ -38,7 +38,7 @@ export class Stage {
     engine: Engine,
     onFailure: (message: string, retry?: () => void) => void,
     readonly origin: Origin = {},
-    readonly player = new Player(engine, onFailure, origin.reel),
+    readonly player = new Player(engine, onFailure, origin.recording),
   ) {
     const { story } = origin;
     if (!story) return;

@@ -1,6 +1,6 @@
 import type { TraceEvent } from "../generated/protocol";
 import { World } from "../state/world";
-import type { Chunk } from "./engine";
+import type { Chunk } from "./answer";
 
 /** A stretch of trace that opens with a keyframe: events while it grows, then a chunk. */
 interface Segment {
@@ -22,7 +22,7 @@ function spread(event: TraceEvent, latest: number): number {
 }
 
 /** The whole trace of a run. It can give the world as it was at any time. */
-export class Tape {
+export class TraceStore {
   private readonly segments: Segment[] = [];
   private sealed = 0;
   private latest = 0;

@@ -3,28 +3,28 @@ import { useEffect, useState } from "preact/hooks";
 import type { App } from "../../session/app";
 import type { ScenarioFile } from "../../session/files";
 import { holdsRealData, withRealMark } from "../../session/real";
-import type { Stage } from "../../session/stage";
+import type { RunWorkspace } from "../../session/workspace";
 import { confirmRealData } from "../real-data";
 import { download } from "../shared/download";
 import { Editor } from "./editor";
 
-interface StageEditorProps {
+interface RunEditorProps {
   app: App;
-  stage: Stage;
+  workspace: RunWorkspace;
   onClose: () => void;
 }
 
 /** Edits the story on show, or if there is none or it has been changed, the run as a transcript. */
-export function StageEditor({ app, stage, onClose }: StageEditorProps): JSX.Element | null {
-  const kind = stage.storyAsWritten ? "story" : "transcript";
-  const draft = stage.drafts.value[kind];
+export function RunEditor({ app, workspace, onClose }: RunEditorProps): JSX.Element | null {
+  const kind = workspace.storyAsWritten ? "story" : "transcript";
+  const draft = workspace.drafts.value[kind];
   const [file, setFile] = useState(draft);
   const [discarded, setDiscarded] = useState<ScenarioFile>();
   const setDraft = (next: ScenarioFile | undefined): void => {
-    stage.drafts.value = { ...stage.drafts.value, [kind]: next };
+    workspace.drafts.value = { ...workspace.drafts.value, [kind]: next };
   };
   const startAfresh = async (): Promise<void> => {
-    const { name, text } = await stage.file();
+    const { name, text } = await workspace.file();
     setFile({ name: name.replace(/.*\//, ""), text });
   };
   useEffect(() => void (file ?? startAfresh()), []);
@@ -33,12 +33,13 @@ export function StageEditor({ app, stage, onClose }: StageEditorProps): JSX.Elem
     onClose();
     const onReplace = (): void => {
       // The editor may have been opened again while the engine read the file.
-      if (stage.drafts.value[kind]?.text === edited.text) setDraft(undefined);
+      if (workspace.drafts.value[kind]?.text === edited.text) setDraft(undefined);
     };
-    void app.openFile(edited.name, new Blob([edited.text]), { real: holdsRealData(stage.save()), onReplace });
+    void app.openFile(edited.name, new Blob([edited.text]), { real: holdsRealData(workspace.save()), onReplace });
   };
   const save = async ({ name, text }: ScenarioFile): Promise<void> => {
-    if (await confirmRealData(stage.save())) download(name, stage.origin.real ? withRealMark(name, text) : text);
+    if (await confirmRealData(workspace.save()))
+      download(name, workspace.origin.real ? withRealMark(name, text) : text);
   };
   const revert = (): void => {
     setDiscarded(draft);

@@ -2,11 +2,11 @@ import type { ComponentType, JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 
 /** A component that is fetched when it is first shown, so that a first picture does not wait for it. */
-export function later<Props extends object>(
+export function lazy<Props extends object>(
   load: () => Promise<ComponentType<Props>>,
 ): (props: Props) => JSX.Element | null {
   let Loaded: ComponentType<Props> | undefined;
-  return function Later(props) {
+  return function Lazy(props) {
     const [state, setState] = useState("loading");
     useEffect(() => {
       if (Loaded) return;

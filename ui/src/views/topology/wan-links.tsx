@@ -4,7 +4,7 @@ import { Pill } from "./link";
 import { pickable, type Target } from "./picking";
 import type { Condition } from "./survey";
 
-interface BridgesProps {
+interface WanLinksProps {
   bridges: (Layout["wans"][number] & { condition: Condition })[];
   onPick: (target: Target) => void;
 }
@@ -18,7 +18,7 @@ const tones = { healthy: "plain", faulty: "warn", cut: "bad" } as const;
 const mostNamed = 3;
 
 /** The links between two sites or datacenters are picked as one. No line runs over a label. */
-export function Bridges({ bridges, onPick }: BridgesProps): JSX.Element {
+export function WanLinks({ bridges, onPick }: WanLinksProps): JSX.Element {
   return (
     <>
       {bridges.map(({ a, b, within, path, label, condition: { kind, full } }) => (
