@@ -30,6 +30,13 @@ export class Player extends Deck {
   script?: Script;
   /** Where playing the past is to pause. */
   private stopAt = Number.POSITIVE_INFINITY;
+  /** True from when an input joins the run until the engine has answered it. */
+  private giving = false;
+
+  /** Whether a command is under way with the clock running, or is about to be. */
+  get isRunning(): boolean {
+    return this.giving ? !this.stepping.value : this.playing.value && this.busyAtEnd;
+  }
 
   /** Moves the run on by one frame that took so many real milliseconds. */
   async frame(elapsed: number): Promise<void> {
@@ -187,9 +194,14 @@ export class Player extends Deck {
     if (run !== this.run || (this.script && this.branch.value === 0)) await this.split({ ...action, t: at }, run, at);
     if (!this.busyAtEnd) this.pace.refresh();
     this.release(action);
-    await run.give(action);
-    // Input lands on the next millisecond. Going there shows its effect even while paused.
-    await this.advance(this.stepping.value ? run.end - (run.end % 1000) + 1000 : run.end, false);
+    this.giving = true;
+    try {
+      await run.give(action);
+      // Input lands on the next millisecond. Going there shows its effect even while paused.
+      await this.advance(this.stepping.value ? run.end - (run.end % 1000) + 1000 : run.end, false);
+    } finally {
+      this.giving = false;
+    }
     this.stopAt = Number.POSITIVE_INFINITY;
     this.playing.value ||= !this.stepping.value;
   }

@@ -87,7 +87,7 @@ export class RunWorkspace {
       branches: player.allBranches().map((branch) => ({ ...branch, inputs: [...branch.inputs] })),
       branch: player.branch.value,
       digest: player.digest,
-      running: player.playing.value && player.busyAtEnd,
+      running: player.isRunning,
       pending: [...player.accepted.value],
       drafts: this.drafts.value,
       helpShown: this.drill?.helpShown.value,

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { set, values } from "idb-keyval";
-import { beforeEach, expect, test } from "vitest";
+import { beforeEach, expect, test, vi } from "vitest";
 import { Died } from "../../sources/failures";
 import { library, loadEngine } from "../../testing/engine";
 import { emptyStorage, runsStore } from "../../testing/storage";
@@ -85,6 +85,17 @@ test("a command that still waits for the engine is kept, and runs when its run i
   await again.workspace.player.fastForward();
   expect(textOf(again)).toContain("echo early\nearly");
   expect(await records(again)).toHaveLength(1);
+});
+
+test("a command that the engine has not answered yet goes on when its run is opened", async () => {
+  const slow = vi.fn((request) => (request.text === "sleep 5" ? new Promise(() => {}) : engine(request)));
+  const app = await appAt("", slow);
+  await type(app, "true");
+  void app.stage.player.input({ op: "type", text: "sleep 5" });
+  await vi.waitFor(() => expect(slow).toHaveBeenCalledWith(expect.objectContaining({ text: "sleep 5" })));
+  await records(app);
+  const { player } = (await appAt(addressOf(app))).stage;
+  expect([player.busyAtEnd, player.playing.value]).toEqual([true, true]);
 });
 
 test("inputs that a dying engine costs a replay stay in their record", async () => {
