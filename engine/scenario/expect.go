@@ -46,7 +46,7 @@ func (e expectation) mayBeCommand() bool {
 		return false
 	}
 	isIndented := strings.TrimLeft(e.text, " \t") != e.text
-	return console.MayBePrompted(e.text) || !isIndented && console.LooksLikeCommand(e.text)
+	return console.MayBePrompted(e.text) || !isIndented && (console.LooksLikeCommand(e.text) || console.MayBeLabelled(e.text))
 }
 
 func (e expectation) matches(actual string) bool {

@@ -62,13 +62,16 @@ func TestATypedCommentNeverRuns(t *testing.T) {
 
 func TestAnUpdateLeavesWhatMayBeACommandAndTheDiffNamesIt(t *testing.T) {
 	for content, line := range map[string]int{
-		"$ echo a\na\nnode2> etcdctl get a\nb\n":      3,
-		"$ echo a\na\n[node2] etcdctl get a\n":        3,
-		"$ echo a\na\nroot@n2:~# frobnicate\n":        3,
-		"$ echo a\na\n  $ echo b\n  b\n":              3,
-		"$ echo a\na\netcdctl get a\n":                3,
-		"$ true\n# etcdctl put a 1\nOK\n":             2,
-		"# echo a\na\n# frobnicate now\nits output\n": 3,
+		"$ echo a\na\nnode2> etcdctl get a\nb\n":       3,
+		"$ echo a\na\nn2> A=3 etcdctl get a\n":         3,
+		"$ echo a\na\nnode2: etcdctl get a\n":          3,
+		"$ echo a\na\n~/etcd main ▶ consul kv get a\n": 3,
+		"$ echo a\na\n[node2] etcdctl get a\n":         3,
+		"$ echo a\na\nroot@n2:~# frobnicate\n":         3,
+		"$ echo a\na\n  $ echo b\n  b\n":               3,
+		"$ echo a\na\netcdctl get a\n":                 3,
+		"$ true\n# etcdctl put a 1\nOK\n":              2,
+		"# echo a\na\n# frobnicate now\nits output\n":  3,
 	} {
 		result := play(t, "a.t", content)
 		if got := string(result.Updated()); got != content || !result.FailsAfterUpdate() || !strings.Contains(result.Diff(), fmt.Sprintf("a.t: line %d ", line)) {

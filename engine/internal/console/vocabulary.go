@@ -13,6 +13,8 @@ const (
 	// These are also English words, with which a comment can start.
 	wordPrograms = `for|while|until|if|test|read|wait|kill|sleep|set|export|exit|time|timeout|sort|head|tail|cut|jobs|true|false`
 	folder       = `(?:\S*[/\\])?`
+	// clusterCommand is one of the clusters' programs with its first argument.
+	clusterCommand = `(?:sudo +|\w+=\S* +)*` + folder + `(?:` + clusterPrograms + `)(?:\.exe)? +[\w-]+(?:[^:\w-]|$)`
 )
 
 var (
@@ -24,7 +26,9 @@ var (
 	clusterProgramPattern = regexp.MustCompile(`(?:^|[;|&(!` + "`" + `]|[$#%>❯] |\b(?:do|then|else|if|while|until|sudo|time|timeout \S+|\w+=\S*) )[ \t]*` +
 		folder + `(?:` + clusterPrograms + `)(?:\.exe)?(?:\s|$)`)
 	// anyPromptPattern is a short text that ends as prompts do, before one of the clusters' programs.
-	anyPromptPattern = regexp.MustCompile(`^.{0,80}?(?:[$#%>❯➜»λ→]|\]:?) *(?:sudo )?` + folder + `(?:` + clusterPrograms + `)(?:\.exe)? +[\w-]+(?:[^:\w-]|$)`)
+	anyPromptPattern = regexp.MustCompile(`^.{0,80}?(?:[$#%>❯➜»λ→]|\]:?) *` + clusterCommand)
+	// labelPattern is one word, or a short text that ends in a symbol, before one of the clusters' programs.
+	labelPattern = regexp.MustCompile(`^(?:\S+|.{0,80}?[\p{So}\p{Sm}\p{Co}›]) +` + clusterCommand)
 )
 
 // startsWithProgram reports whether what follows a prompt reads as a command.
@@ -45,6 +49,11 @@ func RunsClusterProgram(text string) bool {
 }
 
 var clusterWordPattern = regexp.MustCompile(`\b(?:` + clusterPrograms + `)\b`)
+
+// MayBeLabelled reports whether a line could be a command after a mark that is no usual prompt, such as a host's name.
+func MayBeLabelled(text string) bool {
+	return clusterWordPattern.MatchString(text) && !strings.HasPrefix(text, "Usage:") && labelPattern.MatchString(text)
+}
 
 // MayBePrompted reports whether a line could be a command after a prompt, even one that is not known here.
 func MayBePrompted(text string) bool {
