@@ -86,6 +86,21 @@ func TestAFailureInsideACommandNamesItsOwnLine(t *testing.T) {
 	}
 }
 
+func TestAShebangsOptionsAreObeyed(t *testing.T) {
+	for shebang, fails := range map[string]bool{
+		"#!/bin/bash -e":                      true,
+		"#!/bin/sh -u -e":                     true,
+		"#!/usr/bin/env -S bash -eo pipefail": true,
+		"#!/bin/bash":                         false,
+		"#!/bin/bash -l":                      false,
+	} {
+		diff := play(t, "a.sh", shebang+"\nfalse\necho after\n").Diff()
+		if strings.HasPrefix(diff, "a.sh:2: `set -e` ends") != fails || (diff != "") != fails {
+			t.Errorf("%s: got %q", shebang, diff)
+		}
+	}
+}
+
 func TestATranscriptMayExpectARefusal(t *testing.T) {
 	result := play(t, "a.t", "$ jq\nsh: jq: command not found* (glob)\n[127]\n$ exit 3\n[3]\n$ jq 2>/dev/null; true\n")
 	if diff, warnings := result.Diff(), result.Warnings(); diff != "" || !strings.HasPrefix(warnings, "a.t:6: its output does not show this: sh: jq:") {

@@ -60,7 +60,13 @@ func unindent(lines []line, indent string) []line {
 	return lines
 }
 
+// shebangPattern finds the options of `set` in a first line such as "#!/bin/bash -e".
+var shebangPattern = regexp.MustCompile(`^#!.*sh((?:\s+-(?:[eux]*o\s+pipefail|[eux]+))+)\s*$`)
+
 func (s *Scenario) parseScript(lines []line) error {
+	if len(lines) > 0 {
+		lines[0].text = shebangPattern.ReplaceAllString(lines[0].text, "set$1")
+	}
 	for len(lines) > 0 {
 		var draft console.Draft
 		c := &command{first: lines[0].index}
