@@ -3,7 +3,9 @@ package replicate
 import (
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"strings"
+	"text/template"
 
 	"raftarium/engine/internal/cli/replicate/internal/render"
 	"raftarium/engine/internal/client"
@@ -14,6 +16,9 @@ const (
 	maxDependencies = 1000
 	maxKeyDepth     = 100
 )
+
+// undefinedFunction matches an error of text/template's parser, which has no type to test for.
+var undefinedFunction = regexp.MustCompile(`^parse: .* function ".*" not defined$`)
 
 // execution is one attempt to render. A function whose data has not come yet marks it as missing.
 type execution struct {
@@ -29,26 +34,26 @@ type keyPair struct {
 }
 
 func (e *execution) execute(text string) (string, error) {
-	rendered, err := render.Render(text, map[string]render.Function{
-		"key":          render.Of(1, func(args ...string) (any, error) { return e.value("block", args[0], "") }),
-		"keyOrDefault": render.Of(2, func(args ...string) (any, error) { return e.value("get", args[0], args[1]) }),
-		"keyExists": render.Of(1, func(args ...string) (any, error) {
-			pairs, err := e.data("get", args[0])
+	rendered, err := render.Render(text, template.FuncMap{
+		"key":          func(key string) (string, error) { return e.value("block", key, "") },
+		"keyOrDefault": func(key, fallback string) (string, error) { return e.value("get", key, fallback) },
+		"keyExists": func(key string) (bool, error) {
+			pairs, err := e.data("get", key)
 			return len(pairs) > 0, err
-		}),
-		"ls": render.Of(1, func(args ...string) (any, error) {
-			return e.list(args[0], func(key string) bool { return !strings.Contains(key, "/") })
-		}),
-		"tree": render.Of(1, func(args ...string) (any, error) {
-			return e.list(args[0], func(key string) bool { return !strings.HasSuffix(key, "/") })
-		}),
-		"explode": render.Of(1, func(args ...[]keyPair) (any, error) { return explode(args[0]) }),
-		"toJSON": render.Of(1, func(args ...any) (any, error) {
-			text, err := json.Marshal(args[0])
+		},
+		"ls": func(prefix string) ([]keyPair, error) {
+			return e.list(prefix, func(key string) bool { return !strings.Contains(key, "/") })
+		},
+		"tree": func(prefix string) ([]keyPair, error) {
+			return e.list(prefix, func(key string) bool { return !strings.HasSuffix(key, "/") })
+		},
+		"explode": explode,
+		"toJSON": func(value any) (string, error) {
+			text, err := json.Marshal(value)
 			return string(text), err
-		}),
+		},
 	})
-	if err != nil && strings.HasSuffix(err.Error(), "not defined") {
+	if err != nil && undefinedFunction.MatchString(err.Error()) {
 		err = refusal.Errorf("%w; besides Go's functions, Raftarium has only key, keyOrDefault, keyExists, ls, tree, explode and toJSON", err)
 	}
 	return rendered, err

@@ -1,6 +1,7 @@
 package render_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"text/template"
@@ -8,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"raftarium/engine/internal/cli/replicate/internal/render"
+	"raftarium/engine/internal/refusal"
 )
 
 type pair struct {
@@ -16,15 +18,13 @@ type pair struct {
 }
 
 var (
-	pairs = []pair{{"a", 0}, {"b", 2}}
-	tree  = map[string]any{"a": "1", "b": map[string]any{"c": ""}}
-	ours  = map[string]render.Function{
-		"ls":    render.Of(0, func(...any) (any, error) { return pairs, nil }),
-		"tree":  render.Of(0, func(...any) (any, error) { return tree, nil }),
-		"twice": render.Of(1, func(args ...string) (any, error) { return args[0] + args[0], nil }),
-	}
-	theirs = template.FuncMap{
-		"ls": func() []pair { return pairs }, "tree": func() map[string]any { return tree }, "twice": func(s string) string { return s + s },
+	pairs     = []pair{{"a", 0}, {"b", 2}}
+	tree      = map[string]any{"a": "1", "b": map[string]any{"c": ""}}
+	functions = template.FuncMap{
+		"ls":    func() []pair { return pairs },
+		"tree":  func() map[string]any { return tree },
+		"twice": func(s string) string { return s + s },
+		"many":  func() []pair { return make([]pair, 1000) },
 	}
 )
 
@@ -32,7 +32,7 @@ func drawOperand(t *rapid.T, depth int) string {
 	if depth > 0 && rapid.IntRange(0, 3).Draw(t, "nest") == 0 {
 		return "(" + drawPipeline(t, depth-1) + ")" + rapid.SampledFrom([]string{"", "", ".b", ".b.c", ".x.y", ".Key"}).Draw(t, "fields")
 	}
-	return rapid.SampledFrom(strings.Fields(`. .Key .Flags .c $ $x $x.Key $y ls tree tree.b "a" "b" "" "%v<%q" 0 1 2 -1 1.5 'a' true false`)).Draw(t, "word")
+	return rapid.SampledFrom(strings.Fields(`. .Key .Flags .c $ $x $x.Key $y ls tree tree.b "a" "b" "" "%v<%q" 0 1 2 -1 1.5 'a' true false nil`)).Draw(t, "word")
 }
 
 func drawPipeline(t *rapid.T, depth int) string {
@@ -64,29 +64,88 @@ func drawList(t *rapid.T, depth int, looping bool) (text string) {
 	return text
 }
 
+// The guards must change neither what a template renders nor the text of its error.
 func TestItRendersWhatTextTemplateDoes(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		for range 30 {
-			text := `{{$x := "x"}}{{$y := 2}}` + drawList(t, 2, false)
+			const variables = `{{$x := "x"}}{{$y := 2}}`
+			text := `{{define "inner"}}` + variables + drawList(t, 1, false) + `{{end}}` + variables + drawList(t, 2, false) +
+				`{{template "inner" ` + drawPipeline(t, 0) + `}}`
 			var want strings.Builder
-			refusal := template.Must(template.New("").Option("missingkey=zero").Funcs(theirs).Parse(text)).Execute(&want, nil)
-			if got, err := render.Render(text, ours); (err == nil) != (refusal == nil) || err == nil && got != want.String() {
-				t.Fatalf("%s\n got %q, %v\nwant %q, %v", text, got, err, want.String(), refusal)
+			plain := template.Must(template.New("").Option("missingkey=zero").Funcs(functions).Parse(text))
+			if err := plain.Execute(&want, nil); err != nil {
+				want.Reset()
+				want.WriteString("execute: " + err.Error())
+			}
+			got, err := render.Render(text, functions)
+			if err != nil {
+				got = err.Error()
+			}
+			if got != want.String() {
+				t.Fatalf("%s\n got %q\nwant %q", text, got, want.String())
 			}
 		}
 	})
 }
 
+func TestATemplateMayCallItself(t *testing.T) {
+	const text = `{{define "down"}}{{if .}}{{len .}} {{template "down" slice . 1}}{{end}}{{end}}` +
+		`{{range 200}}{{template "down" "abc"}}{{end}}`
+	got, err := render.Render(text, nil)
+	if err != nil || got != strings.Repeat("3 2 1 ", 200) {
+		t.Errorf("got %.50q, %v", got, err)
+	}
+}
+
 func TestLimitsAreNamed(t *testing.T) {
-	for text, want := range map[string]string{
-		`{{range 99999999999}}{{end}}`:                                          "turned 100000 times",
-		`{{range 9999}}{{printf "%999d" 1}}{{end}}`:                             "over 1 MiB",
-		`{{printf "` + strings.Repeat("%999999[1]d", 300) + `" 1}}`:             "over 1 MiB",
-		`{{$x := printf "%999999d" 1}}{{range 99999}}{{$y := print $x}}{{end}}`: "handled 64 MiB",
-		strings.Repeat("{{1}}", 501):                                            "500 actions",
+	const long = `{{$x := printf "%999999d" 1}}`
+	nested := func(opening, body string, depth int) string {
+		return strings.Repeat(opening, depth) + body + strings.Repeat("{{end}}", depth)
+	}
+	doubling := `{{define "a"}}{{with .}}{{template "a" slice . 1}}{{template "a" slice . 1}}{{end}}{{end}}`
+	for _, test := range []struct{ text, want string }{
+		{`{{range 99999999999}}{{end}}`, `:1:8: executing "" at <99999999999>: its loops have turned 100000 times`},
+		{`{{range 99999999999}}{{continue}}{{end}}`, "turned 100000 times"},
+		{nested("{{range 9}}", "", 249), "turned 100000 times"},
+		{`{{range 9999}}{{printf "%999d" 1}}{{end}}`, "over 1 MiB"},
+		{`{{range 9999}}` + strings.Repeat("a", 999) + `{{end}}`, "over 1 MiB"},
+		{`{{$x := "a"}}{{range 99}}{{$x = twice $x}}{{end}}`, "at <$x = twice $x>: the result is over 1 MiB"},
+		{`{{printf "` + strings.Repeat("%999999[1]d", 300) + `" 1}}`, "over 1 MiB"},
+		{`{{printf "%999999v" many}}`, "over 1 MiB"},
+		{`{{print` + strings.Repeat(" many", 999) + `}}`, "over 1 MiB"},
+		{long + `{{range 99999}}{{$y := print $x}}{{end}}`, "handled 64 MiB"},
+		{long + `{{range 99999}}{{if eq $x $x}}{{end}}{{end}}`, "handled 64 MiB"},
+		{long + `{{range 99999}}{{if $x | index tree}}{{end}}{{end}}`, "handled 64 MiB"},
+		{`{{range 99999}}{{if 1` + strings.Repeat("|not", 999) + `}}{{end}}{{end}}`, "handled 64 MiB"},
+		{`{{range 99999}}{{if $` + strings.Repeat(".a", 9999) + `}}{{end}}{{end}}`, "handled 64 MiB"},
+		{`{{range 99999}}{{$y := printf "%.0v" many}}{{end}}{{range 99999999999}}{{end}}`, "handled 64 MiB"},
+		{`{{template ""}}`, `at <{{template ""}}>: its templates and their blocks are nested over 100 deep`},
+		{nested("{{range 1}}", `{{template ""}}`, 98), "nested over 100 deep"},
+		{doubling + `{{template "a" printf "%40d" 1}}`, "called templates 100000 times"},
+		{strings.Repeat("{{1}}", 501), "500 actions"},
+		{`{{printf "%p" ls}}`, "%p is not supported"},
 	} {
-		if _, err := render.Render(text, nil); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%.50s: %v", text, err)
+		t.Run(fmt.Sprintf("%.60s", test.text), func(t *testing.T) {
+			_, err := render.Render(test.text, functions)
+			if !refusal.Is(err) || !strings.Contains(err.Error(), test.want) {
+				t.Errorf("got %.300v", err)
+			}
+		})
+	}
+}
+
+// The deepest templates that are allowed must fit the JavaScript stack. To run this test on it:
+// GOOS=js GOARCH=wasm go test -exec "node $(go env GOROOT)/lib/wasm/wasm_exec_node.js" .
+func TestTheDeepestTemplatesRender(t *testing.T) {
+	parentheses := "{{" + strings.Repeat("print (", 199) + "1" + strings.Repeat(")", 199) + "}}"
+	loops := strings.Repeat("{{range 1}}", 240) + parentheses + strings.Repeat("{{end}}", 240)
+	for _, text := range []string{
+		"{{if 0}}" + strings.Repeat("{{else if 0}}", 490) + "{{else}}" + parentheses + "{{end}}",
+		`{{define "a"}}{{range 1}}{{if $}}{{template "a" slice $ 1}}{{else}}` + loops + `{{end}}{{end}}{{end}}` +
+			`{{template "a" printf "%33d" 1}}`,
+	} {
+		if got, err := render.Render(text, nil); got != "1" {
+			t.Errorf("%.50s: got %q, %.300v", text, got, err)
 		}
 	}
 }
@@ -95,7 +154,7 @@ func FuzzRender(f *testing.F) {
 	f.Add(`{{range $i, $p := ls}}{{if eq $i 0 1}}{{$p.Key | twice}}{{break}}{{else}}{{index tree "b" "c"}}{{end}}{{end}}`)
 	f.Add(`{{with $x := slice "abc" 1 2}}{{printf "%5s" . | html}}{{$x = 0x1p2}}{{end}}{{/* */}}{{- 'a' -}}`)
 	f.Fuzz(func(t *testing.T, text string) {
-		if rendered, _ := render.Render(text, ours); len(rendered) > 1<<20 {
+		if rendered, _ := render.Render(text, functions); len(rendered) > 1<<20 {
 			t.Errorf("it rendered %d bytes", len(rendered))
 		}
 	})
