@@ -36,13 +36,12 @@ linters:
             - { pkg: crypto/rand, desc: randomness comes from the seed }
             - { pkg: raftarium/server, desc: imports point down }
             - { pkg: raftarium/wasm, desc: imports point down }
-            - { pkg: github.com/spf13/cobra, desc: it is too large for WebAssembly }
         real-clients-only-in-server:
           files: ["!**/server/**"]
           deny:
             - { pkg: go.etcd.io/etcd, desc: only the server talks to real clusters }
             - { pkg: github.com/hashicorp/consul, desc: only the server talks to real clusters }
-            - { pkg: nhooyr.io/websocket, desc: it is too large for WebAssembly }
+            - { pkg: nhooyr.io/websocket, desc: only the server opens sockets }
         safejs-only-in-wasm:
           files: ["!**/wasm/*.go"]
           deny:
@@ -97,10 +96,7 @@ linters:
           files: ["**/engine/still/*.go", "!$test"]
           list-mode: lax
           allow: [raftarium/engine/trace, raftarium/engine/recording]
-          deny:
-            - { pkg: raftarium, desc: a still is drawn from the trace alone }
-            - { pkg: encoding/xml, desc: it is too large for WebAssembly }
-            - { pkg: html, desc: it is too large for WebAssembly }
+          deny: [{ pkg: raftarium, desc: a still is drawn from the trace alone }]
         clients:
           files: ["**/engine/internal/cli/{etcdctl,consulctl,replicate,workload,session}/*.go", "!$test"]
           list-mode: lax

@@ -3,17 +3,17 @@ package still
 import (
 	"cmp"
 	"fmt"
+	"html"
 	"strings"
 	"unicode"
 )
 
 const mostLines = 5
 
-var markup = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
-
-// escape also replaces what XML forbids even as an entity, and what would reorder the text around it.
+// escape makes text safe inside an SVG element. It also replaces the characters that XML forbids even as
+// entities, and those that would reorder the text around them.
 func escape(text string) string {
-	return markup.Replace(strings.Map(func(r rune) rune {
+	return html.EscapeString(strings.Map(func(r rune) rune {
 		switch {
 		case r == '\t' || r == '\n':
 			return ' '
