@@ -44,9 +44,12 @@ func (c *command) diff(exchange engine.Exchange) []string {
 	return lines
 }
 
-// ambiguity explains a diff that may come from reading a command as output or as a comment. It is
-// empty if no line is in doubt.
-func (c *command) ambiguity(exchange engine.Exchange) string {
+// ambiguity explains a diff that may come from the file's encoding, or from reading a command as output
+// or as a comment. It is empty if no line is in doubt.
+func (s *Scenario) ambiguity(c *command, exchange engine.Exchange) string {
+	if line := s.lineInOtherEncoding(c, exchange.Output); line > 0 {
+		return fmt.Sprintf("line %d is not UTF-8; save the file as UTF-8, or delete the line if it is old output", line)
+	}
 	if c.doubt != nil {
 		return fmt.Sprintf(`line %d was read as a comment, and what follows it as this command's output; if it is a command, write "$ " for its "# "`,
 			c.doubt.index+1)

@@ -2,76 +2,102 @@ package scenario
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
+	"slices"
 	"strings"
-	"unicode/utf16"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
-// encoding is the byte order of a file in UTF-16. The zero value is UTF-8.
-type encoding struct {
-	order interface {
-		binary.ByteOrder
-		binary.AppendByteOrder
-	}
-}
+const (
+	utf8Mark         = "\xef\xbb\xbf"
+	littleEndianMark = "\xff\xfe"
+	bigEndianMark    = "\xfe\xff"
+)
 
-var errNotText = errors.New("this is binary data, or text in neither UTF-8 nor UTF-16; save the file as UTF-8")
+const notUTF8 = `this line is not UTF-8; save the file as UTF-8, and write a raw byte in a command as $'\xff'`
 
-// encodingOf goes by the byte-order mark, or else by the zero bytes that ASCII has in UTF-16.
-func encodingOf(content []byte) encoding {
-	first, _, _ := bytes.Cut(content[min(2, len(content)):], []byte("\n"))
-	switch {
-	case bytes.HasPrefix(content, []byte("\xff\xfe")):
-		return encoding{binary.LittleEndian}
-	case bytes.HasPrefix(content, []byte("\xfe\xff")):
-		return encoding{binary.BigEndian}
-	case len(content) < 2 || content[0] != 0 && content[1] != 0 && (content[0] == '\n' || content[1] == '\n' || !bytes.Contains(first, []byte{0})):
-		return encoding{}
-	}
-	var zeros [2]int
-	for at, b := range content {
-		if b == 0 {
-			zeros[at%2]++
-		}
-	}
-	switch {
-	case zeros[1] > 2*zeros[0] && zeros[1] > len(content)/16:
-		return encoding{binary.LittleEndian}
-	case zeros[0] > 2*zeros[1] && zeros[0] > len(content)/16:
-		return encoding{binary.BigEndian}
-	}
-	return encoding{}
-}
+var (
+	errNotText = errors.New("this is binary data, or UTF-16 without a byte-order mark; save the file as UTF-8")
+	errDamaged = errors.New("its byte-order mark says UTF-16, but it is cut short or damaged")
+)
 
-// decode refuses what encode would not give back.
-func (e encoding) decode(content []byte) (string, error) {
-	var text string
-	if e.order == nil {
-		text = string(content)
-	} else {
-		units := make([]uint16, len(content)/2)
-		for i := range units {
-			units[i] = e.order.Uint16(content[2*i:])
-		}
-		if text = string(utf16.Decode(units)); !bytes.Equal(e.encode(text), content) {
-			return "", errors.New("this looks like UTF-16, but is cut short or damaged")
-		}
+// decode reads a file as its byte-order mark says, or as UTF-8 if it has none. Bytes that are not UTF-8
+// are kept, because a transcript may show binary output.
+func decode(content []byte) (string, error) {
+	decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), content)
+	if err != nil {
+		return "", err
 	}
-	// Later lines may be a command's binary output.
-	if first, _, _ := strings.Cut(text, "\n"); strings.Contains(first, "\x00") {
+	text := string(decoded)
+	// The decoder replaces what it cannot read, and an update must not write that back.
+	if !bytes.Equal(encodeLike(content, text), content) {
+		return "", errDamaged
+	}
+	// No output comes before the first command, so a zero byte in the first line is not part of any.
+	first, _, _ := strings.Cut(strings.TrimLeft(text, "\r\n"), "\n")
+	if strings.Contains(first, "\x00") {
 		return "", errNotText
 	}
 	return text, nil
 }
 
-func (e encoding) encode(text string) []byte {
-	if e.order == nil {
+// encodeLike writes text with the byte-order mark and the encoding that a file has.
+func encodeLike(file []byte, text string) []byte {
+	var utf16 encoding.Encoding
+	switch {
+	case bytes.HasPrefix(file, []byte(littleEndianMark)):
+		utf16 = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
+	case bytes.HasPrefix(file, []byte(bigEndianMark)):
+		utf16 = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
+	case bytes.HasPrefix(file, []byte(utf8Mark)):
+		return []byte(utf8Mark + text)
+	default:
 		return []byte(text)
 	}
-	content := make([]byte, 0, 2*len(text))
-	for _, unit := range utf16.Encode([]rune(text)) {
-		content = e.order.AppendUint16(content, unit)
+	encoded, _ := utf16.NewEncoder().Bytes([]byte(utf8Mark + text)) // UTF-16 can hold any character.
+	return encoded
+}
+
+// noteLegacyEncoding notes the first line that is not UTF-8 and is no command's output. Such a line shows
+// that the file was saved in a legacy encoding, such as Windows-1252. The parts are one file's scenarios.
+func noteLegacyEncoding(parts ...*Scenario) {
+	page := parts[0]
+	if utf8.ValidString(page.content) {
+		return
 	}
-	return content
+	isOutput := map[int]bool{}
+	for _, part := range parts {
+		for _, c := range part.commands {
+			for _, index := range c.resultLines {
+				isOutput[index] = true
+			}
+		}
+	}
+	for index, text := range page.source {
+		if isOutput[index] || utf8.ValidString(text) {
+			continue
+		}
+		page.note(index, "this line is not UTF-8, so some of its characters cannot be shown; save the file as UTF-8")
+		for _, part := range parts {
+			part.legacyLine = index + 1
+		}
+		return
+	}
+}
+
+// lineInOtherEncoding returns a line, from 1, which shows that the file and a command's output are in
+// different encodings, or else 0. To write the output into such a file would mix the two.
+func (s *Scenario) lineInOtherEncoding(c *command, output string) int {
+	if s.legacyLine > 0 && strings.ContainsFunc(output, func(r rune) bool { return r >= utf8.RuneSelf }) {
+		return s.legacyLine
+	}
+	at := slices.IndexFunc(c.expected, func(e expectation) bool { return !utf8.ValidString(e.source) })
+	if at >= 0 && utf8.ValidString(output) {
+		return c.expected[at].line + 1
+	}
+	return 0
 }

@@ -54,7 +54,7 @@ func (s *Scenario) otherKind() string {
 			return "Markdown, which is read as a story if the file's name ends in .md"
 		}
 	}
-	content := strings.TrimSpace(strings.TrimPrefix(s.content, byteOrderMark))
+	content := strings.TrimSpace(s.content)
 	if htmlPattern.MatchString(content) {
 		return "HTML or XML"
 	}
@@ -87,7 +87,7 @@ func (s *Scenario) explainScript(parseError error) error {
 	switch {
 	case counts.logs > 0:
 		return s.looksLike(serverLog)
-	case json.Valid([]byte(strings.TrimPrefix(s.content, byteOrderMark))):
+	case json.Valid([]byte(s.content)):
 		return s.looksLike("JSON")
 	case counts.prompted > 0:
 		return s.errorAt(slices.IndexFunc(s.source, console.MayBePrompted),

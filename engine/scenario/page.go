@@ -99,6 +99,7 @@ func (s *Scenario) parsePlayers(players []*player, fences []fence) ([]*Scenario,
 	if len(scenarios) == 0 {
 		return one(s, nil)
 	}
+	noteLegacyEncoding(scenarios...)
 	played := map[int]bool{}
 	for _, p := range players {
 		for _, l := range p.lines {

@@ -9,14 +9,12 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"raftarium/engine/internal/console"
 )
 
-const (
-	byteOrderMark = "\ufeff"
-	maxFileBytes  = 16 << 20
-)
+const maxFileBytes = 16 << 20
 
 // Saved runs carry this line, so that an old release can refuse a format that it does not know.
 const formatLine = "# Raftarium scenario, format 1"
@@ -45,15 +43,17 @@ type Scenario struct {
 	// Notes says which blocks were skipped, and why.
 	Notes []Note
 
-	name     string
-	encoding encoding
-	content  string   // decoded
-	source   []string // the file's lines
-	spans    []span   // of each of them in the content
+	name    string
+	file    []byte   // as it was given
+	content string   // the file's text, without its byte-order mark
+	source  []string // the lines of the content
+	spans   []span   // where each line of the source is in the content
 	// inline has the lines that are HTML, and their spans without the tags around them.
 	inline   map[int]span
 	newline  string
 	commands []*command
+	// legacyLine is the first line, from 1, that shows the file to be in a legacy encoding, or else 0.
+	legacyLine int
 }
 
 // span is a range of bytes.
@@ -109,19 +109,19 @@ func open(name string, content []byte) (*Scenario, error) {
 	if len(content) > maxFileBytes {
 		return nil, fmt.Errorf("%s: it is over the limit of %d MiB for a scenario file", name, maxFileBytes>>20)
 	}
-	s := &Scenario{Title: path.Base(name), name: name, encoding: encodingOf(content), newline: "\n"}
-	var err error
-	if s.content, err = s.encoding.decode(content); err != nil {
-		return nil, s.errorAt(0, "%v", err)
+	text, err := decode(content)
+	if err != nil {
+		return nil, fmt.Errorf("%s:1: %w", name, err)
 	}
-	text, separator := strings.TrimPrefix(s.content, byteOrderMark), "\n"
+	s := &Scenario{Title: path.Base(name), name: name, file: content, content: text, newline: "\n"}
+	separator := "\n"
 	// The first line decides, since output may hold carriage returns of its own.
 	if first, _, found := strings.Cut(text, "\n"); found && strings.HasSuffix(first, "\r") {
 		s.newline = "\r\n"
 	} else if !found && strings.Contains(text, "\r") {
 		s.newline, separator = "\r", "\r"
 	}
-	start := len(s.content) - len(text)
+	start := 0
 	for whole := range strings.SplitAfterSeq(text, separator) {
 		bare := strings.TrimSuffix(strings.TrimSuffix(whole, "\r\n"), separator)
 		s.source, s.spans = append(s.source, bare), append(s.spans, span{start, start + len(bare)})
@@ -154,6 +154,10 @@ func (s *Scenario) finish(err error) (*Scenario, error) {
 	if err != nil {
 		return nil, err
 	}
+	if len(s.commands) == 0 && strings.Contains(s.content, "\x00") {
+		return nil, fmt.Errorf("%s:1: %w", s.name, errNotText)
+	}
+	noteLegacyEncoding(s)
 	if len(s.commands) == 0 {
 		return nil, &NoCommandsError{Name: s.name, Notes: s.NotesText()}
 	}
@@ -196,5 +200,10 @@ func (s *Scenario) parseLines(lines []line) error {
 }
 
 func (s *Scenario) errorAt(index int, format string, args ...any) error {
-	return fmt.Errorf("%s:%d: %s", s.name, index+1, fmt.Sprintf(format, args...))
+	cause := fmt.Sprintf(format, args...)
+	if index < len(s.source) && !utf8.ValidString(s.source[index]) {
+		// Whatever else seems wrong with the line may only follow from its encoding.
+		cause = notUTF8
+	}
+	return fmt.Errorf("%s:%d: %s", s.name, index+1, cause)
 }

@@ -32,7 +32,8 @@ func (s *Scenario) parseSession(lines []line) error {
 	}
 	for _, c := range s.commands[known:] {
 		if !utf8.ValidString(c.text) {
-			return s.errorAt(c.first, `this command is not UTF-8; save the file as UTF-8, and write a raw byte as $'\xff'`)
+			offset := slices.IndexFunc(strings.Split(c.text, "\n"), func(text string) bool { return !utf8.ValidString(text) })
+			return s.errorAt(c.first+offset, "%s", notUTF8)
 		}
 		// A transcript may show a syntax error on purpose, by expecting its status.
 		if script, problem := console.Parse(c.text); problem != nil && c.status == 0 {

@@ -27,7 +27,7 @@ func (r *Result) Updated(later ...*Result) []byte {
 			done = place.end
 		}
 	}
-	return r.scenario.encoding.encode(string(text) + content[done:])
+	return encodeLike(r.scenario.file, string(text)+content[done:])
 }
 
 func (s *Scenario) spanOf(index int) span {
@@ -44,7 +44,7 @@ func (r *Result) replacements() map[int][]string {
 	s, replaced := r.scenario, map[int][]string{}
 	for i, exchange := range r.exchanges {
 		c := s.commands[i]
-		if c.diff(exchange) == nil || c.ambiguity(exchange) != "" {
+		if c.diff(exchange) == nil || s.ambiguity(c, exchange) != "" {
 			continue
 		}
 		lines, at := resultLines(c.expected, trimmedOutput(exchange), exchange.Status), c.last

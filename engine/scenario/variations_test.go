@@ -34,8 +34,6 @@ var variations = map[string]func(string) string{
 	"mark":               func(text string) string { return "\ufeff" + text },
 	"UTF-16LE":           inUTF16(binary.LittleEndian, "\ufeff"),
 	"UTF-16BE":           inUTF16(binary.BigEndian, "\ufeff"),
-	"UTF-16LE, no mark":  inUTF16(binary.LittleEndian, ""),
-	"UTF-16BE, no mark":  inUTF16(binary.BigEndian, ""),
 	"no final newline":   strings.TrimSpace,
 	"no trailing spaces": replacing(` +$`, ""),
 	"blank lines":        replacing(`^(\$ |etcdctl )`, "\n\n$1"),
@@ -138,7 +136,59 @@ func TestAnUpdateKeepsEveryVariation(t *testing.T) {
 	}
 	const echo = "me@a:~$ echo 'me@b:~$ ls'\n"
 	got := string(play(t, "a.t", echo).Updated())
-	if outcome(t, "a.t", got); got != echo+"\\me@b:~$ ls\n" {
+	outcome(t, "a.t", got)
+	if got != echo+"\\me@b:~$ ls\n" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestUTF16WithoutAMarkIsRefused(t *testing.T) {
+	for _, order := range []binary.AppendByteOrder{binary.LittleEndian, binary.BigEndian} {
+		for name, text := range map[string]string{
+			"a.t":  "$ true\n",
+			"b.t":  "\n\n$ true\n",
+			"a.sh": "true\r\n",
+			"a.md": "鍵\n\n```console\n$ true\n```\n",
+		} {
+			_, err := scenario.ParsePage(name, []byte(inUTF16(order, "")(text)))
+			if err == nil || !strings.Contains(err.Error(), "UTF-16 without a byte-order mark; save the file as UTF-8") {
+				t.Errorf("%s in %v: got %v", name, order, err)
+			}
+		}
+	}
+}
+
+func TestALegacyEncodingIsNamed(t *testing.T) {
+	const block = "```console\n$ echo a\na\n```\n"
+	for _, test := range []struct{ name, content, want string }{
+		{"a.t", "$ true\n# caf\xe9\n", "a.t:2: this line is not UTF-8"},
+		{"a.md", "# Caf\xe9\n\n" + block, "a.md:1: this line is not UTF-8"},
+		{"a.md", "<raftarium-player>\n\n" + block + "\n</raftarium-player>\n\xe9", "a.md:9: this line is not UTF-8"},
+		{"a.t", "$ printf '\\xff\\n'\n\xff\n", ""},
+	} {
+		parts, err := scenario.ParsePage(test.name, []byte(test.content))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got, _, _ := strings.Cut(parts[0].NotesText(), ","); got != test.want {
+			t.Errorf("%q: the note is %q", test.content, got)
+		}
+		outcome(t, test.name, test.content)
+	}
+}
+
+func TestAnUpdateDoesNotMixEncodings(t *testing.T) {
+	for content, line := range map[string]string{
+		"$ echo $'caf\\xc3\\xa9'\ncaf\xe9\n":        "line 2",
+		"# caf\xe9\n$ echo $'caf\\xc3\\xa9'\nold\n": "line 1",
+		"$ true\n$\xa0echo a\na\n":                  "line 2",
+	} {
+		result := play(t, "a.t", content)
+		if !strings.Contains(result.Diff(), line+" is not UTF-8") || string(result.Updated()) != content {
+			t.Errorf("%q became %q, after\n%s", content, result.Updated(), result.Diff())
+		}
+	}
+	if got := string(play(t, "a.t", "# caf\xe9\n$ echo a\nb\n").Updated()); got != "# caf\xe9\n$ echo a\na\n" {
 		t.Errorf("got %q", got)
 	}
 }
@@ -206,7 +256,8 @@ func FuzzFilesReadBack(f *testing.F) {
 		if parsed, err = scenario.Parse("a.t", []byte(saved)); err != nil {
 			t.Fatal(err)
 		}
-		if result, _ = parsed.Play(parrot(output)); result.Diff() != "" {
+		result, _ = parsed.Play(parrot(output))
+		if result.Diff() != "" {
 			t.Fatalf("%q does not read back:\n%s", saved, result.Diff())
 		}
 	})

@@ -11,10 +11,24 @@ export async function readJSON(stream: ReadableStream<Uint8Array>, maxBytes: num
     },
   });
   // A browser replaces the stream's own error with one that says nothing.
-  const content = await new Response(stream.pipeThrough(bounded)).text().catch(() => {
+  const content = await new Response(stream.pipeThrough(bounded)).arrayBuffer().catch(() => {
     throw size > maxBytes
       ? new OverLimit(`it unpacks to more than ${maxBytes >> 20} MiB`)
       : new Error("it is cut short or damaged");
   });
-  return JSON.parse(content);
+  return JSON.parse(textOf(content));
+}
+
+/** JSON is always UTF-8. To read another encoding as if it were would damage the text unnoticed. */
+function textOf(content: ArrayBuffer): string {
+  const notUTF8 = new Error("it is not UTF-8, as JSON must be; save the file as UTF-8");
+  let text: string;
+  try {
+    // With `stream`, a file that is cut in the middle of a character is reported as cut short.
+    text = new TextDecoder("utf-8", { fatal: true }).decode(content, { stream: true });
+  } catch {
+    throw notUTF8;
+  }
+  if (text.includes("\0")) throw notUTF8;
+  return text;
 }

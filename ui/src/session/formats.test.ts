@@ -64,8 +64,17 @@ test("a damaged compressed chunk is named", async () => {
 
 test("a story in UTF-16 plays as it does in UTF-8, and its source is text", async () => {
   const { source } = recording.story;
-  const workspace = await played("a.md", Buffer.from(source, "utf16le"));
+  const workspace = await played("a.md", Buffer.from(`\ufeff${source}`, "utf16le"));
   expect([workspace.reading.story.source, textOf(workspace)]).toEqual([source, textOf(await played("a.md", source))]);
+});
+
+test("a recording that is not UTF-8 is refused with its cause", async () => {
+  const text = JSON.stringify({ ...recording, story: { ...recording.story, title: "café" } });
+  const files = [Buffer.from(text, "latin1"), Buffer.from(`\ufeff${text}`, "utf16le"), Buffer.from(text, "utf16le")];
+  for (const file of files)
+    await expect(readOrigin(engine, "a.json", new Blob([file]))).rejects.toThrow("a.json: it is not UTF-8");
+  const { story } = await readOrigin(engine, "a.json", new Blob([`\ufeff${text}`]));
+  expect(story.title).toBe("café");
 });
 
 test("the tab's storage of format 1 opens with its branches", async () => {

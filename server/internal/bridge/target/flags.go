@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	consul "github.com/hashicorp/consul/api"
 	"github.com/spf13/pflag"
@@ -89,32 +90,55 @@ func (s Settings) resolveEtcd(t *Targets, getenv func(string) string) error {
 		return err
 	}
 	t.etcdTLS = &tls.Config{InsecureSkipVerify: s.SkipVerify || skip} //nolint:gosec // The user asked for it.
-	if file := cmp.Or(s.CACert, getenv("ETCDCTL_CACERT")); file != "" {
-		text, err := userfile.Read(file)
-		if err != nil {
-			return fmt.Errorf("--cacert: %w", err)
-		}
-		if t.etcdTLS.RootCAs = x509.NewCertPool(); !t.etcdTLS.RootCAs.AppendCertsFromPEM(text) {
-			return fmt.Errorf("--cacert: %s holds no PEM certificate", file)
-		}
-	}
-	if cert, key := cmp.Or(s.Cert, getenv("ETCDCTL_CERT")), cmp.Or(s.Key, getenv("ETCDCTL_KEY")); (cert == "") != (key == "") {
-		return errors.New("--cert and --key must be given together")
-	} else if cert != "" {
-		pair, err := loadKeyPair(cert, key)
-		if err != nil {
-			return fmt.Errorf("--cert and --key: %w", err)
-		}
-		t.etcdTLS.Certificates = []tls.Certificate{pair}
+	err = pemFiles{
+		caFlag:    "--cacert",
+		pairFlags: "--cert and --key",
+		ca:        cmp.Or(s.CACert, getenv("ETCDCTL_CACERT")),
+		cert:      cmp.Or(s.Cert, getenv("ETCDCTL_CERT")),
+		key:       cmp.Or(s.Key, getenv("ETCDCTL_KEY")),
+	}.loadInto(t.etcdTLS)
+	if err != nil {
+		return err
 	}
 	secure := t.etcdTLS.InsecureSkipVerify || t.etcdTLS.RootCAs != nil || t.etcdTLS.Certificates != nil
 	t.Etcd, err = normalizeAll(s.Etcd, secure, "2379")
 	return err
 }
 
+// pemFiles names the files of a client's TLS settings. Each may be empty.
+type pemFiles struct {
+	ca, cert, key string
+	// caFlag and pairFlags label errors.
+	caFlag, pairFlags string
+}
+
+func (f pemFiles) loadInto(config *tls.Config) error {
+	if f.ca != "" {
+		text, err := userfile.ReadText(f.ca)
+		if err != nil {
+			return fmt.Errorf("%s: %w", f.caFlag, err)
+		}
+		config.RootCAs = x509.NewCertPool()
+		if !config.RootCAs.AppendCertsFromPEM(text) {
+			return fmt.Errorf("%s: %s holds no PEM certificate", f.caFlag, f.ca)
+		}
+	}
+	if (f.cert == "") != (f.key == "") {
+		return fmt.Errorf("%s must be given together", f.pairFlags)
+	}
+	if f.cert != "" {
+		pair, err := loadKeyPair(f.cert, f.key)
+		if err != nil {
+			return fmt.Errorf("%s: %w", f.pairFlags, err)
+		}
+		config.Certificates = []tls.Certificate{pair}
+	}
+	return nil
+}
+
 func loadKeyPair(certFile, keyFile string) (tls.Certificate, error) {
-	cert, certErr := userfile.Read(certFile)
-	key, keyErr := userfile.Read(keyFile)
+	cert, certErr := userfile.ReadText(certFile)
+	key, keyErr := userfile.ReadText(keyFile)
 	if err := cmp.Or(certErr, keyErr); err != nil {
 		return tls.Certificate{}, err
 	}
@@ -127,10 +151,14 @@ func (s Settings) resolveConsul(t *Targets, getenv func(string) string) error {
 	if token == "" && file == "" {
 		token, file = getenv(consul.HTTPTokenEnvName), getenv(consul.HTTPTokenFileEnvName)
 	}
-	if t.token = token; file != "" {
-		text, err := userfile.Read(file)
+	t.token = token
+	if file != "" {
+		text, err := userfile.ReadText(file)
 		if err != nil {
 			return fmt.Errorf("--token-file: %w", err)
+		}
+		if !utf8.Valid(text) {
+			return fmt.Errorf("--token-file: %s is not UTF-8; save it as UTF-8", file)
 		}
 		t.token = cmp.Or(strings.TrimSpace(string(text)), token)
 	}
@@ -144,16 +172,27 @@ func (s Settings) resolveConsul(t *Targets, getenv func(string) string) error {
 	if err != nil {
 		return err
 	}
-	t.consulTLS, err = consul.SetupTLSConfig(&consul.TLSConfig{
+	files := pemFiles{
+		caFlag:    "--ca-file",
+		pairFlags: "--client-cert and --client-key",
+		ca:        cmp.Or(s.ConsulCAFile, getenv(consul.HTTPCAFile)),
+		cert:      cmp.Or(s.ConsulCert, getenv(consul.HTTPClientCert)),
+		key:       cmp.Or(s.ConsulKey, getenv(consul.HTTPClientKey)),
+	}
+	settings := consul.TLSConfig{
 		Address:            cmp.Or(s.ConsulTLSServer, getenv(consul.HTTPTLSServerName)),
-		CAFile:             cmp.Or(s.ConsulCAFile, getenv(consul.HTTPCAFile)),
-		CAPath:             cmp.Or(s.ConsulCAPath, getenv(consul.HTTPCAPath)),
-		CertFile:           cmp.Or(s.ConsulCert, getenv(consul.HTTPClientCert)),
-		KeyFile:            cmp.Or(s.ConsulKey, getenv(consul.HTTPClientKey)),
 		InsecureSkipVerify: !verify,
-	})
+	}
+	// As in Consul's own client, a file of authorities beats a folder of them.
+	if files.ca == "" {
+		settings.CAPath = cmp.Or(s.ConsulCAPath, getenv(consul.HTTPCAPath))
+	}
+	t.consulTLS, err = consul.SetupTLSConfig(&settings)
 	if err != nil {
 		return fmt.Errorf("the TLS settings for Consul: %w", err)
+	}
+	if err := files.loadInto(t.consulTLS); err != nil {
+		return err
 	}
 	t.Consul, err = normalizeAll(s.Consul, secure, "8500")
 	return err

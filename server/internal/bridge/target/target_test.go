@@ -18,6 +18,8 @@ import (
 	"time"
 
 	"github.com/spf13/pflag"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
 
 	"raftarium/server/internal/realtest"
 )
@@ -152,6 +154,30 @@ func TestConsulSettings(t *testing.T) {
 	expect(t, "6 letters in [hidden]", "--consul", agent.Listener.Addr().String(), ca, "CONSUL_HTTP_SSL=true", "CONSUL_HTTP_TOKEN=s3cret")
 	expect(t, "11 letters in [hidden]", "--consul", agent.URL, ca, "CONSUL_HTTP_TOKEN=s3cret", "CONSUL_HTTP_TOKEN_FILE="+file)
 	expect(t, "6 letters in [hidden]", "--consul", agent.URL, "CONSUL_HTTP_SSL_VERIFY=false", "--token=s3cret", "CONSUL_HTTP_TOKEN_FILE="+file)
+}
+
+func TestSecretsAreReadByTheirByteOrderMark(t *testing.T) {
+	agent := httptest.NewTLSServer(http.NotFoundHandler())
+	agent.Close()
+	authority := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: agent.Certificate().Raw})
+	for _, marked := range []encoding.Encoding{
+		unicode.UTF8BOM,
+		unicode.UTF16(unicode.LittleEndian, unicode.UseBOM),
+		unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
+	} {
+		token := write(t, must(marked.NewEncoder().Bytes([]byte("s3cret\r\n"))))
+		ca := write(t, must(marked.NewEncoder().Bytes(authority)))
+		targets := must(resolve("--consul", agent.URL, "--token-file", token, "--ca-file", ca, "--etcd", agent.URL, "--cacert", ca))
+		if targets.token != "s3cret" || targets.consulTLS.RootCAs == nil || !targets.consulTLS.RootCAs.Equal(targets.etcdTLS.RootCAs) {
+			t.Errorf("%v: the token is %q, or the authority was not read", marked, targets.token)
+		}
+	}
+	for content, want := range map[string]string{"s\x003\x00": "UTF-16 without a byte-order mark", "s3cr\xe9t": "is not UTF-8"} {
+		_, err := resolve("--consul", agent.URL, "--token-file", write(t, []byte(content)))
+		if !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("%q: got %v", content, err)
+		}
+	}
 }
 
 func TestBadSettings(t *testing.T) {
