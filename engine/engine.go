@@ -41,7 +41,7 @@ type Options struct {
 
 // Recorder keeps a trace in a form of its own. What it is given holds only during the call.
 type Recorder interface {
-	// Record takes an event, which may be a pointer. An idle one is a heartbeat or a timer.
+	// Record takes an event, which may be a pointer. An idle one is a heartbeat, a timer or a review.
 	Record(at time.Duration, event trace.Event, idle bool)
 	// Full asks for a call of Cut, which takes events that rebuild the world from nothing.
 	Full() bool
@@ -78,11 +78,7 @@ func New(options Options) *Run {
 	r := &Run{world: world, checker: check.New(world.Loop, bus.Emit), digest: newDigest(world.Loop.Now)}
 	if recorder != nil {
 		r.recorder, r.traceLimit = recorder, cmp.Or(options.TraceLimit, defaultTraceBytes)
-		bus.Observe(func(event trace.Event) {
-			idle := record.Idle(event)
-			recorder.Record(world.Loop.Now(), event, idle)
-			r.notable = r.notable || !idle
-		})
+		bus.Observe(r.record)
 	}
 	bus.Observe(r.checker.Observe)
 	bus.Observe(r.digest.event)
@@ -118,6 +114,16 @@ func New(options Options) *Run {
 	return r
 }
 
+func (r *Run) record(event trace.Event) {
+	// A reader that stops at the end of a command must have all that the command changed.
+	if _, ends := event.(trace.Exit); ends {
+		r.world.ReportQuorums()
+	}
+	idle := record.Idle(event)
+	r.recorder.Record(r.Now(), event, idle)
+	r.notable = r.notable || !idle
+}
+
 // HasProgram reports whether the shell has a program of this name.
 func (r *Run) HasProgram(name string) bool { return r.shell.Has(name) }
 
@@ -136,7 +142,7 @@ func (r *Run) Check() (verdict string, ok bool) { return r.checker.Verdict() }
 func (r *Run) Notices() []string { return r.world.Notices }
 
 // Drain returns the trace's events since the last call, and the chunks completed in that time, all
-// in JSON. Both are empty without Options.Trace. The events hold until the run is next used.
+// in JSON. Both are empty without Options.Trace.
 func (r *Run) Drain() (events []json.RawMessage, chunks [][]byte) {
 	if own, ok := r.recorder.(*record.Recorder); ok {
 		return own.Drain()
@@ -162,6 +168,7 @@ func (r *Run) step(limit time.Duration) bool {
 	r.steps++
 	fired := r.world.Loop.Step(min(limit, longestRun))
 	r.console.Flush()
+	r.world.ReportQuorums()
 	if r.recorder != nil && r.recorder.Full() {
 		r.Cut()
 	}

@@ -10,16 +10,32 @@ import (
 )
 
 // eventsOf returns the events of one type that a stream holds.
-func eventsOf[Event any](t *testing.T, run *engine.Run, kind string) []Event {
+func eventsOf[Event trace.Event](t *testing.T, run *engine.Run) []Event {
 	t.Helper()
-	var events []Event
+	return ofType[Event](drain(t, run))
+}
+
+// drain returns the events since it was last called.
+func drain(t *testing.T, run *engine.Run) (events []trace.Event) {
+	t.Helper()
 	stream, _ := run.Drain()
 	for _, encoded := range stream {
-		if decode[tracedEvent](t, encoded).Type == kind {
-			events = append(events, decode[Event](t, encoded))
+		stamped, err := trace.Decode(encoded)
+		if err != nil {
+			t.Fatal(err)
 		}
+		events = append(events, stamped.Event)
 	}
 	return events
+}
+
+func ofType[Event trace.Event](events []trace.Event) (picked []Event) {
+	for _, event := range events {
+		if e, ok := event.(Event); ok {
+			picked = append(picked, e)
+		}
+	}
+	return picked
 }
 
 // skipOn has members of a cluster that m1 leads crash between the commit of a store and the apply that it counts.
@@ -34,7 +50,7 @@ func TestTheTraceReportsASkippedEntry(t *testing.T) {
 	for version, want := range map[string]int{"3.5.2": 1, "3.5.3": 0} {
 		run := newRun(t, engine.Options{Trace: true})
 		execute(t, run, skipOn(version, "m3"))
-		skips := eventsOf[trace.Skipped](t, run, "skipped")
+		skips := eventsOf[trace.Skipped](t, run)
 		if len(skips) != want || want > 0 && skips[0].Member != "m3" {
 			t.Errorf("etcd %s skipped %+v", version, skips)
 		}
@@ -56,7 +72,7 @@ func TestWhichMembersAFindingMarks(t *testing.T) {
 			run := newRun(t, engine.Options{Trace: true})
 			execute(t, run, test.commands)
 			var marked []string
-			for _, finding := range eventsOf[trace.Finding](t, run, "finding") {
+			for _, finding := range eventsOf[trace.Finding](t, run) {
 				if finding.Check == "agreement" {
 					marked = slices.Sorted(slices.Values(finding.Members))
 				}
@@ -80,7 +96,7 @@ func TestMendingKeepsTheLatencyThatALinkWasBuiltWith(t *testing.T) {
 		execute(t, run, built+"sim link a b --latency 200ms; sim partition a b; "+mend+"; sleep 5")
 		run.Drain()
 		execute(t, run, "sleep 1")
-		messages := eventsOf[trace.Message](t, run, "message")
+		messages := eventsOf[trace.Message](t, run)
 		if len(messages) == 0 || messages[0].Lost || messages[0].Flight != wantMicroseconds {
 			t.Errorf("after %s, the messages are %+v", mend, messages)
 		}

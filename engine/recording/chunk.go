@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"encoding/json"
+	"fmt"
 	"io"
 	"time"
 
@@ -21,6 +22,35 @@ type Chunk []byte
 // MarshalJSON writes it as it is.
 func (c Chunk) MarshalJSON() ([]byte, error) { return c, nil }
 
+// UnmarshalJSON keeps it as it is.
+func (c *Chunk) UnmarshalJSON(text []byte) error {
+	*c = bytes.Clone(text)
+	return nil
+}
+
+// Decode returns the chunk's events, with repeats still folded, and the trace.Edition that wrote them.
+func (c Chunk) Decode() (events []trace.Stamped, edition int, err error) {
+	var content trace.Chunk
+	object, err := c.Open()
+	if err == nil {
+		err = json.Unmarshal(object, &content)
+	}
+	if err != nil {
+		return nil, 0, fmt.Errorf("its trace is damaged: %w", err)
+	}
+	if content.Format != trace.Format {
+		return nil, 0, fmt.Errorf("a chunk of its trace is in format %d, and not %d", content.Format, trace.Format)
+	}
+	events = make([]trace.Stamped, len(content.Events))
+	for i, raw := range content.Events {
+		events[i], err = trace.Decode(raw)
+		if err != nil {
+			return nil, 0, fmt.Errorf("its trace is damaged: %w", err)
+		}
+	}
+	return events, content.Edition, nil
+}
+
 // Open returns the chunk's JSON object.
 func (c Chunk) Open() ([]byte, error) {
 	if !bytes.HasPrefix(c, []byte(`"`)) {
@@ -34,7 +64,11 @@ func (c Chunk) Open() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return io.ReadAll(reader)
+	object, err := io.ReadAll(io.LimitReader(reader, maxTraceBytes+1))
+	if len(object) > maxTraceBytes {
+		return nil, fmt.Errorf("a chunk is over %d MiB", maxTraceBytes>>20)
+	}
+	return object, err
 }
 
 // collector takes each chunk as soon as it is cut, so that a long command's trace is not held twice.

@@ -4,6 +4,7 @@ package recording
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"path"
 	"strings"
@@ -45,6 +46,14 @@ type Story struct {
 	// Script says that it ends at `exit`.
 	Script bool   `json:"script,omitempty"`
 	Notes  []Note `json:"notes,omitempty"`
+}
+
+// RealMark is the sentence that marks a story as holding real data, or is empty if it has none.
+func (s Story) RealMark() string {
+	if strings.Contains(s.Source, scenario.RealMark) {
+		return scenario.RealMark
+	}
+	return ""
 }
 
 // Note is a scenario.Note.
@@ -144,6 +153,26 @@ func recordWithin(file string, content []byte, size int) (*Recording, error) {
 	r.Chunks = collected.chunks
 	r.End, r.Digest = run.Now().Microseconds(), run.Digest()
 	r.Mismatches = MismatchesOf(parsed.Compare(exchanges))
+	return r, nil
+}
+
+// Read takes a recording's JSON. The chunks are not looked into until they are used.
+func Read(content []byte) (*Recording, error) {
+	var head struct{ Format int }
+	if err := json.Unmarshal(content, &head); err != nil {
+		return nil, fmt.Errorf("it is not a Raftarium recording: %w", err)
+	}
+	if head.Format > compressedFormat {
+		return nil, fmt.Errorf("it is a recording in format %d, from a newer release of Raftarium; upgrade to open it",
+			head.Format)
+	}
+	r := &Recording{}
+	if err := json.Unmarshal(content, r); err != nil {
+		return nil, fmt.Errorf("it is not a Raftarium recording: %w", err)
+	}
+	if r.Format < trace.Format || len(r.Story.Steps) == 0 {
+		return nil, errors.New("it is not a Raftarium recording: it has no format or no story")
+	}
 	return r, nil
 }
 

@@ -46,25 +46,6 @@ func (s *scene) faultOf(from, to string) string {
 	return strings.Join(faults, ", ")
 }
 
-// sidesOf puts the running members in groups that no message can pass between.
-func (s *scene) sidesOf(members []*member) (sides [][]*member) {
-	for _, m := range members {
-		if !m.up() {
-			continue
-		}
-		joined := []*member{m}
-		sides = slices.DeleteFunc(sides, func(side []*member) bool {
-			near := slices.ContainsFunc(side, func(other *member) bool { return !s.cut(m.name, other.name) })
-			if near {
-				joined = append(joined, side...)
-			}
-			return near
-		})
-		sides = append(sides, joined)
-	}
-	return sides
-}
-
 // faultsAmong tells every faulty link, drawn or not. Members with the same faults share a sentence.
 func (s *scene) faultsAmong(members []*member) []string {
 	type bundle struct {

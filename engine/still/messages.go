@@ -254,11 +254,11 @@ func (d *diagram) drawArrow(c *canvas, h *hop, start, end point) label {
 	switch {
 	case flying:
 		end.y, ending = door+down*6, ", on its way"
-	case h.fate == held:
+	case h.delivery == held:
 		end.y, l.tone, stroke.dash, ending = end.y-down*6, "warn", "4 3", ", held"
-	case h.fate == lost:
+	case h.delivery == lost:
 		end.y, l.tone, ending = end.y-down*6, "bad", ", lost"
-	case h.fate == ignored:
+	case h.delivery == ignored:
 		l.tone, ending = "bad", ", to no effect"
 	case h.caught:
 		l.tone, stroke.dash, ending = "warn", "4 3", ", held for a time"
@@ -270,9 +270,9 @@ func (d *diagram) drawArrow(c *canvas, h *hop, start, end point) label {
 		switch {
 		case flying:
 			c.circle(end, 3, paint{fill: "card", stroke: l.tone})
-		case h.fate == held:
+		case h.delivery == held:
 			c.pause(end, l.tone)
-		case h.fate == delivered:
+		case h.delivery == delivered:
 			c.head(start, end, l.tone)
 		default:
 			c.cross(end, l.tone)

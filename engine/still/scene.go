@@ -1,8 +1,6 @@
 package still
 
 import (
-	"encoding/json"
-	"fmt"
 	"slices"
 
 	"raftarium/engine/recording"
@@ -17,6 +15,7 @@ type scene struct {
 	chosen    []string // the clusters that the story wants in the topology, or none for all
 	clusters  []trace.Cluster
 	members   map[string]*member
+	quorums   map[string]trace.Quorum // by cluster
 	links     map[way]trace.Link
 	gates     map[way]trace.Gate
 	labels    map[entryID]string
@@ -60,16 +59,10 @@ type extent struct {
 	earlier  int // commands, before the step
 }
 
-// stamp is what every event has in JSON. Repeat is a count and a period.
-type stamp struct {
-	T      int64    `json:"t"`
-	Type   string   `json:"type"`
-	Repeat [2]int64 `json:"repeat"`
-}
-
 func newScene() *scene {
 	return &scene{
-		members: map[string]*member{}, links: map[way]trace.Link{}, gates: map[way]trace.Gate{}, labels: map[entryID]string{},
+		members: map[string]*member{}, quorums: map[string]trace.Quorum{}, labels: map[entryID]string{},
+		links: map[way]trace.Link{}, gates: map[way]trace.Gate{},
 		traffic: traffic{requests: map[uint64]trace.Request{}},
 	}
 }
@@ -77,108 +70,83 @@ func newScene() *scene {
 func (s *scene) fold(chunks []recording.Chunk, reach extent) error {
 	ended := 0
 	for _, chunk := range chunks {
-		var content struct{ Events []json.RawMessage }
-		text, err := chunk.Open()
-		if err == nil {
-			err = json.Unmarshal(text, &content)
-		}
+		events, _, err := chunk.Decode()
 		if err != nil {
-			return fmt.Errorf("its trace is damaged: %w", err)
+			return err
 		}
-		for _, raw := range content.Events {
-			var at stamp
-			if err := json.Unmarshal(raw, &at); err != nil {
-				return fmt.Errorf("its trace is damaged: %w", err)
-			}
+		for _, at := range events {
 			if ended == reach.commands || at.T > reach.until {
 				return nil
 			}
-			if err := s.apply(at, raw); err != nil {
-				return fmt.Errorf("its trace is damaged: %w", err)
+			s.apply(at)
+			if _, exits := at.Event.(trace.Exit); !exits || !s.stepwise {
+				continue
 			}
-			if at.Type == "exit" && s.stepwise {
-				if ended, s.now = ended+1, at.T; ended == reach.earlier {
-					// What is still on its way arrives in this step.
-					s.from, s.forgotten = at.T, 0
-					s.hops = slices.DeleteFunc(s.hops, func(h *hop) bool { return h.lands <= at.T })
-				}
+			ended++
+			s.now = at.T
+			if ended == reach.earlier {
+				// What is still on its way arrives in this step.
+				s.from, s.forgotten = at.T, 0
+				s.hops = slices.DeleteFunc(s.hops, func(h *hop) bool { return h.lands <= at.T })
 			}
 		}
 	}
 	return nil
 }
 
-func read[Event any](raw []byte, err *error) (event Event) {
-	*err = json.Unmarshal(raw, &event)
-	return event
-}
-
 // apply passes over keyframes, which only repeat what came before them.
-func (s *scene) apply(at stamp, raw []byte) (err error) {
-	switch at.Type {
-	case "cluster":
-		e := read[trace.Cluster](raw, &err)
+func (s *scene) apply(at trace.Stamped) {
+	switch e := at.Event.(type) {
+	case trace.Cluster:
 		s.clusters = put(s.clusters, e, func(old trace.Cluster) bool { return old.Name == e.Name })
-	case "finding":
-		e := read[trace.Finding](raw, &err)
+	case trace.Quorum:
+		s.quorums[e.Cluster] = e
+	case trace.Finding:
 		s.findings = put(s.findings, e, func(old trace.Finding) bool { return old.ID == e.ID })
-	case "replicator":
-		e := read[trace.Replicator](raw, &err)
+	case trace.Replicator:
 		s.replicas = put(s.replicas, e, func(old trace.Replicator) bool { return old.Route == e.Route })
-	case "link":
-		e := read[trace.Link](raw, &err)
+	case trace.Link:
 		s.links[way{e.From, e.To}] = e
-	case "gate":
-		e := read[trace.Gate](raw, &err)
+	case trace.Gate:
 		s.gates[way{e.From, e.To}] = e
-	case "entry":
-		e := read[trace.Entry](raw, &err)
+	case trace.Entry:
 		s.labels[entryID{e.Cluster, e.Index, e.Term}] = e.Label
-	case "member":
-		e := read[trace.Member](raw, &err)
+	case trace.Member:
 		m := s.member(e.Member)
 		m.process = e
 		m.notePhase(at.T)
-	case "role":
-		e := read[trace.Role](raw, &err)
+	case trace.Role:
 		m := s.member(e.Member)
 		m.role, m.progress = e, map[string]trace.Progress{}
 		m.notePhase(at.T)
-	case "peers":
-		e := read[trace.Peers](raw, &err)
+	case trace.Peers:
 		s.member(e.Member).peers = e
-	case "log":
-		e := read[trace.Log](raw, &err)
+	case trace.Log:
 		s.member(e.Member).log = e
-	case "progress":
-		e := read[trace.Progress](raw, &err)
+	case trace.Progress:
 		s.member(e.Member).progress[e.Follower] = e
-	case "applied":
-		e := read[trace.Keys](raw, &err) // the two name a member and its store alike
+	case trace.Applied:
 		s.member(e.Member).store = e.Store
-	case "keys":
-		e := read[trace.Keys](raw, &err)
+	case trace.Keys:
 		m := s.member(e.Member)
 		m.store = e.Store
 		m.skipped = slices.DeleteFunc(m.skipped, func(index uint64) bool { return e.Index < index || e.Source == "snapshot" })
-	case "skipped":
-		e := read[trace.Skipped](raw, &err)
+	case trace.Skipped:
 		m := s.member(e.Member)
 		if !slices.Contains(m.skipped, e.Index) {
 			m.skipped = append(m.skipped, e.Index)
 		}
-	case "message":
-		s.addMessage(at, read[trace.Message](raw, &err))
-	case "catch":
-		s.addCatch(at.T, read[trace.Catch](raw, &err))
-	case "drop":
-		s.addDrop(at.T, read[trace.Drop](raw, &err))
-	case "request":
-		s.addRequest(at.T, read[trace.Request](raw, &err))
-	case "reply":
-		s.addReply(at.T, read[trace.Reply](raw, &err))
+	case trace.Message:
+		s.addMessage(at, e)
+	case trace.Catch:
+		s.addCatch(at.T, e)
+	case trace.Drop:
+		s.addDrop(at.T, e)
+	case trace.Request:
+		s.addRequest(at.T, e)
+	case trace.Reply:
+		s.addReply(at.T, e)
 	}
-	return err
 }
 
 // put replaces the item that is the same thing, or else adds one.

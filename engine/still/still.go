@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"raftarium/engine/recording"
-	"raftarium/engine/scenario"
 )
 
 const mostFindings = 3
@@ -72,8 +71,8 @@ func Draw(r *recording.Recording, o Options) ([]byte, error) {
 	} else {
 		view.draw(c, s)
 	}
-	if strings.Contains(r.Story.Source, scenario.RealMark) {
-		c.note(scenario.RealMark)
+	if mark := r.Story.RealMark(); mark != "" {
+		c.note(mark)
 	}
 	return c.document(fmt.Sprintf("%s: %s%s, at %s", title, view.title, place, clock(s.now))), nil
 }

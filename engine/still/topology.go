@@ -114,8 +114,8 @@ func seat(s *scene, cluster trace.Cluster, left, room, top float64) *board {
 
 func (b *board) draw(c *canvas, s *scene, height float64) {
 	c.rect(b.left, c.y, b.width, height, 9, paint{fill: "page", stroke: "line"})
-	sides := s.sidesOf(b.members)
-	verdict, colour := b.quorum(sides)
+	quorum := s.quorums[b.cluster.Name]
+	verdict, colour := describeQuorum(quorum)
 	style := font{size: 11.5, colour: colour, anchor: "end"}
 	c.text(b.left+b.width-12, c.y+21, style, verdict, b.width)
 	title := nameOf(b.cluster, b.members)
@@ -135,35 +135,34 @@ func (b *board) draw(c *canvas, s *scene, height float64) {
 	}
 	b.drawLinks(c, s)
 	for i, m := range b.members {
-		stranded := len(sides) > 1 && slices.ContainsFunc(sides, func(side []*member) bool {
-			return slices.Contains(side, m) && b.votersIn(side) <= len(b.speaker.peers.Voters)/2
-		})
-		b.drawMember(c, m, b.seats[i], len(s.oddAt(m)) > 0, stranded)
+		b.drawMember(c, m, b.seats[i], len(s.oddAt(m)) > 0, isCutOff(quorum, m.name))
 	}
 }
 
-func (b *board) votersIn(side []*member) (n int) {
-	for _, m := range side {
-		if slices.Contains(b.speaker.peers.Voters, m.name) {
-			n++
-		}
-	}
-	return n
+// isCutOff reports whether a partition has left a member in a group that is no majority.
+func isCutOff(quorum trace.Quorum, name string) bool {
+	return len(quorum.Groups) > 1 && slices.ContainsFunc(quorum.Groups, func(group trace.Group) bool {
+		return len(group.Quorate) == 0 && slices.Contains(group.Members, name)
+	})
 }
 
-func (b *board) quorum(sides [][]*member) (verdict, colour string) {
-	voters, up, together := len(b.speaker.peers.Voters), 0, 0
-	for _, side := range sides {
-		up, together = up+b.votersIn(side), max(together, b.votersIn(side))
+func describeQuorum(quorum trace.Quorum) (verdict, colour string) {
+	if quorum.Cluster == "" {
+		return "quorum unknown", "muted"
 	}
+	voters, votes, quorate := len(quorum.Voters), 0, false
 	if voters == 0 {
 		return "no voters", "muted"
 	}
-	verdict = fmt.Sprintf("%d of %d voters up, quorum is %d", up, voters, voters/2+1)
-	if together < up {
-		verdict = fmt.Sprintf("%d of %d voters in touch, quorum is %d", together, voters, voters/2+1)
+	for _, group := range quorum.Groups {
+		votes = max(votes, group.Votes)
+		quorate = quorate || len(group.Quorate) > 0
 	}
-	if together > voters/2 {
+	verdict = fmt.Sprintf("%d of %d voters up, quorum is %d", quorum.Running, voters, quorum.Needed)
+	if votes < quorum.Running {
+		verdict = fmt.Sprintf("%d of %d voters in touch, quorum is %d", votes, voters, quorum.Needed)
+	}
+	if quorate {
 		return "✓ " + verdict, "good"
 	}
 	return "✕ " + verdict, "bad"

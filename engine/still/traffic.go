@@ -20,8 +20,8 @@ type traffic struct {
 	hops      []*hop
 	forgotten int // hops, before those
 	held      []*hop
-	beats     []stamp
-	lostBeats []stamp // some of those
+	beats     []trace.Stamped
+	lostBeats []trace.Stamped // some of those
 	requests  map[uint64]trace.Request
 }
 
@@ -30,16 +30,16 @@ type hop struct {
 	way
 	sent, lands int64
 	label, tone string
-	fate        fate
+	delivery    delivery
 	caught      bool // by a rule
 	message     trace.Message
 	reply       uint64
 }
 
-type fate int
+type delivery int
 
 const (
-	delivered fate = iota
+	delivered delivery = iota
 	lost
 	ignored // it arrived, to no effect
 	held
@@ -51,7 +51,7 @@ func (t *traffic) add(h *hop) {
 	}
 }
 
-func (t *traffic) addMessage(at stamp, m trace.Message) {
+func (t *traffic) addMessage(at trace.Stamped, m trace.Message) {
 	if m.Kind == "heartbeat" {
 		if t.beats = append(t.beats, at); m.Lost {
 			t.lostBeats = append(t.lostBeats, at)
@@ -68,7 +68,7 @@ func (t *traffic) addMessage(at stamp, m trace.Message) {
 		h.tone = "good"
 	}
 	if m.Lost {
-		h.fate = lost
+		h.delivery = lost
 	}
 	t.add(h)
 }
@@ -79,7 +79,7 @@ func (t *traffic) addCatch(now int64, e trace.Catch) {
 	}
 	var h *hop
 	// Several can leave in one instant. A link keeps them in order, so the first that fits is the one.
-	arriving := slices.IndexFunc(t.hops, func(h *hop) bool { return same(h) && h.lands == now && !h.caught && h.fate == delivered })
+	arriving := slices.IndexFunc(t.hops, func(h *hop) bool { return same(h) && h.lands == now && !h.caught && h.delivery == delivered })
 	if arriving >= 0 && e.Action != "release" {
 		h = t.hops[arriving]
 	} else if at := slices.IndexFunc(t.held, same); at >= 0 {
@@ -96,18 +96,18 @@ func (t *traffic) addCatch(now int64, e trace.Catch) {
 	h.caught, h.lands = true, now
 	switch e.Action {
 	case "hold":
-		h.fate, t.held = held, append(t.held, h)
+		h.delivery, t.held = held, append(t.held, h)
 	case "drop":
-		h.fate = lost
+		h.delivery = lost
 	default:
-		h.fate = delivered
+		h.delivery = delivered
 	}
 }
 
 func (t *traffic) addDrop(now int64, e trace.Drop) {
 	for _, h := range slices.Backward(t.hops) {
-		if h.way == (way{e.From, e.To}) && h.lands == now && h.fate == delivered {
-			h.fate = ignored
+		if h.way == (way{e.From, e.To}) && h.lands == now && h.delivery == delivered {
+			h.delivery = ignored
 			return
 		}
 	}
@@ -129,7 +129,7 @@ func (t *traffic) addReply(now int64, e trace.Reply) {
 		// An answer that was on its way is never heard.
 		for _, h := range t.hops {
 			if h.reply == e.ID {
-				h.fate = lost
+				h.delivery = lost
 			}
 		}
 		if e.Error == "" {
@@ -153,13 +153,13 @@ func (t *traffic) addReply(now int64, e trace.Reply) {
 }
 
 // countBetween counts the folded events after one time and up to another.
-func countBetween(runs []stamp, from, until int64) (n int) {
+func countBetween(runs []trace.Stamped, from, until int64) (n int) {
 	for _, run := range runs {
 		upTo := func(time int64) int64 {
 			if time < run.T {
 				return 0
 			}
-			return min((time-run.T)/max(run.Repeat[1], 1)+1, max(run.Repeat[0], 1))
+			return min((time-run.T)/max(run.Repeat.Every, 1)+1, run.Repeat.Count)
 		}
 		n += int(upTo(until) - upTo(from))
 	}

@@ -2,6 +2,7 @@ package trace
 
 // The bridge reports real clusters with the events of a simulated run, and with those below. Real
 // servers show no entries, messages or timers, so there is no Entry, Message, Timer, Disk or Progress.
+// The bridge cannot see which of them reach each other, so there is no Quorum.
 // Zero stands for unknown in the rest:
 //
 //   - Cluster comes again, and replaces the list, when members join or leave. With no members it is gone.
@@ -11,7 +12,7 @@ package trace
 //     its leader reports on it, and then has a Role and no Log.
 //   - Role has no Vote. A member that is not dialled has a Role only if others say who leads.
 //     A follower with Term 0 is only known not to lead.
-//   - Peers has no Voters until some member lists them.
+//   - Peers has no Voters until some member lists them, and never a Quorum.
 //   - Log has no Terms, and its First and Synced are 0. etcd does not tell Last, so there it is Commit.
 //   - Keys and Applied have Index and Term 0. Applied is a change to a store, and names no entry. With
 //     no Changes it only moves Store.Revision, or sets the Hash.

@@ -1,40 +1,41 @@
 package trace
 
-// Effect is a request or its answer in the terms that checks judge. Keys and values are raw.
+// Effect is a request or its answer in the terms that checks judge.
 type Effect struct {
 	// Cluster is the one that the request is for, if it is not its member's.
-	Cluster string
+	Cluster string `json:"cluster,omitempty"`
 	// Accesses leave out any read that is allowed to be stale.
-	Accesses []Access
+	Accesses []Access `json:"accesses,omitempty"`
 	// Restores says that every key is replaced from a backup.
-	Restores bool
-	Renews   Renewal
+	Restores bool    `json:"restores,omitempty"`
+	Renews   Renewal `json:"renews,omitzero"`
 	// Revokes is the ID of a lease that the client ends.
-	Revokes string
+	Revokes string `json:"revokes,omitempty"`
 }
 
 // Access is what a request does to one key: it sees one value, then leaves another. Either may be nil.
 type Access struct {
-	Key string
-	// Covers, if set, picks many keys in place of Key. Only a delete has it.
-	Covers     func(key string) bool
-	Saw, Wrote *Value
+	Key string `json:"key"`
+	// End, if set, makes the access one to a range of keys, as in etcd. Only a delete has it.
+	End   string `json:"end,omitempty"`
+	Saw   *Value `json:"saw,omitempty"`
+	Wrote *Value `json:"wrote,omitempty"`
 }
 
 // Value is what a key holds. The zero Value is no key.
 type Value struct {
-	Exists bool
-	Text   string
-	// Leased says that it may vanish by itself.
-	Leased bool
-	// Unknown says that it could be anything.
-	Unknown bool
+	Exists bool   `json:"exists,omitempty"`
+	Text   string `json:"text,omitempty"`
+	// Leased says that the key may vanish by itself.
+	Leased bool `json:"leased,omitempty"`
+	// Unknown says that the key could hold anything.
+	Unknown bool `json:"unknown,omitempty"`
 }
 
 // Renewal is a promise that a lease will last TTL seconds. Term is that of the leader that renewed
 // it, and zero for a grant.
 type Renewal struct {
-	Lease string
-	TTL   int64
-	Term  uint64
+	Lease string `json:"lease"`
+	TTL   int64  `json:"ttl"`
+	Term  uint64 `json:"term,omitempty"`
 }

@@ -23,10 +23,11 @@ type Watcher struct {
 	// Compacted, if set, has just told it that the history it needs is gone, up to that revision.
 	Compacted int64 `json:"compacted,omitempty"`
 	// From is where the watch began, Key and End are its range as etcd has it, and Changes are those
-	// just told. Checks use them; they are not recorded.
-	From     int64  `json:"-"`
-	Key, End string `json:"-"`
-	Changes  []Key  `json:"-"`
+	// just told.
+	From    int64  `json:"from,omitempty" page:"-"`
+	Key     string `json:"key,omitempty" page:"-"`
+	End     string `json:"end,omitempty" page:"-"`
+	Changes []Key  `json:"changes,omitempty" page:"-"`
 }
 
 // Refound is a cluster starting its history afresh, by a restore or a forced new cluster.

@@ -41,6 +41,9 @@ type Message struct {
 	Commit uint64 `json:"commit,omitempty"`
 	// Terms are those of the entries that an append carries.
 	Terms []TermRun `json:"terms,omitempty"`
+	// Request is the ID of the client's request that the message passes on or answers, or for which a
+	// leader confirms that it still leads. An append names entries, and each Entry its own request.
+	Request uint64 `json:"request,omitempty"`
 }
 
 // Drop is a message other than a heartbeat that set out and was then not delivered.

@@ -3,16 +3,25 @@
 //
 // Times are microseconds of simulated time. Keys and values are display text: as they are when
 // printable, otherwise quoted as in Go. A long value is cut, and ends with its length and a checksum.
+//
+// A field with the tag page:"-" is for the checks alone. JSON has it, and the running page is not sent it.
 package trace
 
-import "slices"
+import (
+	"encoding/json"
+	"slices"
+)
 
 // Format is the version of the chunk format. A new event type or field does not change it;
 // readers pass over what they do not know.
 const Format = 1
 
-// Event is one of the types that Types lists. In JSON it gains "t", its time, and "type", its Go
-// name with a lower-case initial.
+// Edition rises when the trace gains facts that the page or the checks cannot do without. The first
+// release's trace does not say what is committed, who has a quorum, which request a message belongs to,
+// or what the checks compare.
+const Edition = 2
+
+// Event is one of the types that Types lists. In JSON it gains "t", its time, and "type", its TypeName.
 type Event interface{ event() }
 
 // Types returns a zero value of every event type.
@@ -38,13 +47,13 @@ func Types() []Event {
 		Finding{},
 		Gossip{}, Replicator{}, Pass{}, Decision{}, Checkpoint{}, Render{}, Lease{}, Watcher{}, Refound{}, Backup{},
 		Health{}, Coverage{}, Lag{}, Diagnosis{},
-		Skipped{},
+		Skipped{}, Uncommitted{}, Quorum{}, Review{},
 	}, faultTypes(), clientTypes())
 }
 
 // Keyframe opens a chunk. Its events rebuild the state from nothing.
 type Keyframe struct {
-	State []Event `json:"state"`
+	State []json.RawMessage `json:"state"`
 }
 
 // Cluster lists a cluster's machines, before any other event of theirs. It comes again when there are more.
@@ -84,6 +93,9 @@ type Role struct {
 	Term   uint64 `json:"term"`
 	Leader string `json:"leader,omitempty"`
 	Vote   string `json:"vote,omitempty"`
+	// Deposed is why a running leader has just become a follower. DeposedBy told it of the newer term.
+	Deposed   string `json:"deposed,omitempty" enum:"no-quorum,removed,newer-term"`
+	DeposedBy string `json:"deposedBy,omitempty"`
 }
 
 // Peers is a member's own view of the configuration. An ID that has been retired reads "old NAME".
@@ -91,6 +103,8 @@ type Peers struct {
 	Member   string   `json:"member"`
 	Voters   []string `json:"voters,omitempty"`
 	Learners []string `json:"learners,omitempty"`
+	// Quorum is how many of the voters make a majority.
+	Quorum int `json:"quorum,omitempty"`
 }
 
 // Timer is a member's election countdown as of this event. Timeout is zero when it has none.
@@ -111,6 +125,9 @@ type Log struct {
 	Terms   []TermRun `json:"terms,omitempty"`
 	// SyncedCommit is the commit index on its disk. That needs no sync of its own, so it lags.
 	SyncedCommit uint64 `json:"syncedCommit,omitempty"`
+	// Committed and Removed say what became of entries since the member's Log before this one.
+	Committed *Commit  `json:"committed,omitempty"`
+	Removed   *Removal `json:"removed,omitempty"`
 }
 
 // Disk is what a member would restart with, besides its log.
@@ -165,8 +182,8 @@ type Store struct {
 	Compacted int64 `json:"compacted,omitempty"`
 	// Hash is what `etcdctl endpoint hashkv` would print. It is left out for large stores.
 	Hash uint32 `json:"hash,omitempty"`
-	// Fingerprint is equal on stores with equal data. Checks use it; it is not recorded.
-	Fingerprint uint64 `json:"-"`
+	// Fingerprint is equal on stores with equal data. It is text in JSON, where a number would lose digits.
+	Fingerprint uint64 `json:"fingerprint,omitempty,string" page:"-"`
 }
 
 // Key is a key's new state.
@@ -176,8 +193,8 @@ type Key struct {
 	Revision int64  `json:"revision"`
 	Deleted  bool   `json:"deleted,omitempty"`
 	Lease    string `json:"lease,omitempty"`
-	// Before is the value it replaced, if any. Checks use it; it is not recorded.
-	Before *string `json:"-"`
+	// Before is the value it replaced, if any.
+	Before *string `json:"before,omitempty" page:"-"`
 }
 
 // Entry describes a log entry, once, when a member first holds it.
@@ -188,6 +205,8 @@ type Entry struct {
 	Kind    string `json:"kind"`
 	Label   string `json:"label"`
 	Text    string `json:"text"`
+	// Leader is the one that put it in its log. A cluster's first entries, and a forced one, have none.
+	Leader string `json:"leader,omitempty"`
 	// Request is the ID of the client's request that it came from.
 	Request uint64 `json:"request,omitempty"`
 	Steps   []Step `json:"steps,omitempty"`
@@ -211,12 +230,12 @@ type Applied struct {
 	Changes  []Key     `json:"changes,omitempty"`
 	// Waiting says that a client was waiting for the result at this member.
 	Waiting bool `json:"waiting,omitempty"`
-	// Revoked is the lease that the entry ended, if any. Checks use it; it is not recorded.
-	Revoked string `json:"-"`
-	// Restored says that the entry replaced every key from a snapshot. Checks use it; it is not recorded.
-	Restored bool `json:"-"`
-	// Checksum is of the entry's bytes. Checks use it; it is not recorded.
-	Checksum uint32 `json:"-"`
+	// Revoked is the lease that the entry ended, if any.
+	Revoked string `json:"revoked,omitempty" page:"-"`
+	// Restored says that the entry replaced every key from a snapshot.
+	Restored bool `json:"restored,omitempty" page:"-"`
+	// Checksum is of the entry's bytes.
+	Checksum uint32 `json:"checksum,omitempty" page:"-"`
 }
 
 // Outcome is what became of a Step.
@@ -239,8 +258,8 @@ type Request struct {
 	// Background marks a request that a program makes by itself, and not for a person's command.
 	Background bool  `json:"background,omitempty"`
 	Flight     int64 `json:"flight"`
-	// Effect is all that it may do. Checks use it; it is not recorded.
-	Effect Effect `json:"-"`
+	// Effect is all that it may do.
+	Effect Effect `json:"effect,omitzero" page:"-"`
 }
 
 // Reply ends a request. With GaveUp, no answer came. One that gives up while the answer is on its way
@@ -259,8 +278,8 @@ type Reply struct {
 	Index   uint64 `json:"index,omitempty"`
 	Term    uint64 `json:"term,omitempty"`
 	Flight  int64  `json:"flight"`
-	// Effect is what a successful answer says was done. Checks use it; it is not recorded.
-	Effect Effect `json:"-"`
+	// Effect is what a successful answer says was done.
+	Effect Effect `json:"effect,omitzero" page:"-"`
 }
 
 // Command is a command starting in the terminal. An Action ran beside the foreground command.

@@ -179,7 +179,7 @@ func (c *cluster) checkAvailability() {
 	}
 	if c.deadline == nil {
 		limit := c.patience()
-		c.deadline = c.checker.loop.After(limit, func() {
+		c.deadline = c.checker.after(limit, func() {
 			majority := c.healthyMajority()
 			what := fmt.Sprintf("%s, %d of the %d machines, ran and were connected for %v with no leader that could commit",
 				record.List(majority), len(majority), c.machines(), limit)

@@ -47,7 +47,7 @@ func (c *Checker) observeCatchUp(event trace.Event) {
 
 func (c *cluster) scheduleCatchUp() {
 	if c.review == nil {
-		c.review = c.checker.loop.After(catchUpSlack, c.checkCatchUp)
+		c.review = c.checker.after(catchUpSlack, c.checkCatchUp)
 	}
 }
 

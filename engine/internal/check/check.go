@@ -19,16 +19,18 @@ const maxFindingsPerCheck = 20
 
 // Checker watches a run.
 type Checker struct {
-	loop     *sim.Loop // for its clock and timers only
-	emit     func(trace.Event)
-	clusters map[string]*cluster // by member
-	named    map[string]*cluster
-	replicas []*replica
-	passes   map[int]*pass       // under way
-	requests map[uint64]*request // under way
-	events   int64               // counts requests and replies, to order those of one instant
-	findings []*finding
-	unknowns []string
+	loop *sim.Loop // for its clock and timers only
+	// timerPhase is where in an instant the timers fire. In a run, that is among the simulation's own events.
+	timerPhase sim.Phase
+	emit       func(trace.Event)
+	clusters   map[string]*cluster // by member
+	named      map[string]*cluster
+	replicas   []*replica
+	passes     map[int]*pass       // under way
+	requests   map[uint64]*request // under way
+	events     int64               // counts requests and replies, to order those of one instant
+	findings   []*finding
+	unknowns   []string
 	clients
 }
 
@@ -66,12 +68,21 @@ type finding struct {
 	found, repairedAt time.Duration
 }
 
-// New makes a checker, which emits a Finding whenever it finds or amends one.
+// New makes a checker. It emits a Finding whenever it finds or amends one, and a Review whenever it runs
+// with no event as the cause.
 func New(loop *sim.Loop, emit func(trace.Event)) *Checker {
 	return &Checker{
 		loop: loop, emit: emit, clusters: map[string]*cluster{}, named: map[string]*cluster{},
 		passes: map[int]*pass{}, requests: map[uint64]*request{},
 	}
+}
+
+// after sets a timer for a check.
+func (c *Checker) after(d time.Duration, check func()) *sim.Timer {
+	return c.loop.At(c.loop.Now()+min(d, sim.Forever), c.timerPhase, func() {
+		c.emit(trace.Review{})
+		check()
+	})
 }
 
 // Observe takes the run's next event.
@@ -89,7 +100,7 @@ func (c *Checker) Observe(event trace.Event) {
 		c.noteRequest(e)
 	case trace.Reply:
 		c.noteReply(e)
-	case *trace.Message, *trace.Timer, *trace.Progress, trace.Disk, trace.Entry:
+	case *trace.Message, *trace.Timer, *trace.Progress, trace.Disk, trace.Entry, trace.Review:
 	default:
 		c.observeChange(event)
 	}
@@ -217,6 +228,7 @@ func (c *Checker) watch(e trace.Cluster) {
 // Verdict is "ok", or a line for each finding, oldest first. A line follows for each check that
 // could not tell. Damage that would have been found at the next write is found now.
 func (c *Checker) Verdict() (text string, ok bool) {
+	c.emit(trace.Review{Asked: true})
 	for _, name := range slices.Sorted(maps.Keys(c.named)) {
 		c.named[name].checkSplitBrain()
 		c.named[name].checkUnrestored()

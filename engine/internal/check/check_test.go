@@ -1,6 +1,8 @@
 package check
 
 import (
+	"cmp"
+	"encoding/json"
 	"strings"
 	"testing"
 	"time"
@@ -14,19 +16,38 @@ type bench struct {
 	*Checker
 	loop    *sim.Loop
 	emitted []trace.Finding
-	lastID  uint64
+	// stored is the trace of all that the checker has seen and emitted.
+	stored []json.RawMessage
+	lastID uint64
 }
 
-func newBench() *bench {
-	b, members := &bench{loop: &sim.Loop{}}, []string{"m1", "m2", "m3"}
-	b.Checker = New(b.loop, func(event trace.Event) { b.emitted = append(b.emitted, event.(trace.Finding)) })
-	b.Observe(trace.Cluster{Name: "etcd", Product: "etcd", Members: members})
-	for _, member := range members {
+func newBench() *bench { return newBenchOf("etcd", "etcd") }
+
+func newBenchOf(cluster, product string) *bench {
+	b := &bench{loop: &sim.Loop{}}
+	b.Checker = New(b.loop, func(event trace.Event) {
+		b.store(event)
+		if finding, ok := event.(trace.Finding); ok {
+			b.emitted = append(b.emitted, finding)
+		}
+	})
+	b.Observe(trace.Cluster{Name: cluster, Product: cmp.Or(product, "etcd"), Members: everyone})
+	for _, member := range everyone {
 		b.Observe(trace.Member{Member: member, Status: "running", ElectionTimeout: 1_000_000})
-		b.Observe(trace.Peers{Member: member, Voters: members})
+		b.Observe(trace.Peers{Member: member, Voters: everyone})
+		b.Observe(trace.Keys{Member: member})
 	}
 	b.Observe(trace.Role{Member: "m1", Role: "leader", Term: 2})
 	return b
+}
+
+func (b *bench) store(event trace.Event) {
+	b.stored = append(b.stored, trace.Encode(event).At(b.loop.Now().Microseconds()))
+}
+
+func (b *bench) Observe(event trace.Event) {
+	b.store(event)
+	b.Checker.Observe(event)
 }
 
 func (b *bench) sleep(d time.Duration) {

@@ -54,7 +54,7 @@ func (c *cluster) applyChanges(e *trace.Applied) {
 		r.stale = r.stale || jumps
 		r.noteChanges(c, e)
 		if advances && len(e.Changes) > 0 && r.review == nil {
-			r.review = c.checker.loop.After(settleTime, r.judge)
+			r.review = c.checker.after(settleTime, r.judge)
 		}
 	}
 }

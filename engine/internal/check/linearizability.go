@@ -28,7 +28,7 @@ type linearizability struct {
 
 type sweep struct {
 	*request
-	covers func(key string) bool
+	keyRange
 }
 
 func newLinearizability() linearizability {
@@ -60,8 +60,8 @@ func (c *cluster) beginOperation(r *request) {
 		c.restores++
 	}
 	for _, access := range r.Effect.Accesses {
-		if access.Covers != nil {
-			c.sweeps = append(c.sweeps, sweep{r, access.Covers})
+		if access.End != "" {
+			c.sweeps = append(c.sweeps, sweep{r, newKeyRange(access.Key, access.End)})
 		} else {
 			register := c.register(access.Key)
 			register.pending = append(register.pending, operation{Access: access, request: r, end: never})
@@ -85,7 +85,7 @@ func (c *cluster) endOperation(r *request, reply trace.Reply) {
 				c.doubt(fmt.Sprintf("more than %d writes had no answer", maxUnanswered))
 			}
 		}
-		if register := c.registers[access.Key]; register != nil && access.Covers == nil {
+		if register := c.registers[access.Key]; register != nil && access.End == "" {
 			register.release(r, inDoubt && c.unanswered <= maxUnanswered)
 		}
 	}
@@ -111,12 +111,13 @@ func (c *cluster) endRestore(reply trace.Reply) {
 }
 
 func (c *cluster) keysOf(access trace.Access) []string {
-	if access.Covers == nil {
+	if access.End == "" {
 		return []string{access.Key}
 	}
 	var keys []string
+	deleted := newKeyRange(access.Key, access.End)
 	for key := range c.registers {
-		if access.Covers(key) {
+		if deleted.covers(key) {
 			keys = append(keys, key)
 		}
 	}
@@ -165,7 +166,7 @@ func (c *cluster) tidy(key string) {
 }
 
 func (c *cluster) abandon(key string) {
-	c.doubt("too many requests overlapped on " + record.Brief(record.Display(key)) + " to try every order")
+	c.doubt("too many requests overlapped on " + record.Brief(key) + " to try every order")
 	c.registers[key].forget(c.checker.events)
 }
 
@@ -193,11 +194,12 @@ func (c *cluster) reportMisread(key string, r *register, read operation) {
 }
 
 func holding(key string, value trace.Value) string {
-	switch key = record.Brief(record.Display(key)); {
+	key = record.Brief(key)
+	switch {
 	case value.Unknown:
 		return key + " as it was"
 	case value.Exists:
-		return key + " = " + record.Brief(record.Display(value.Text))
+		return key + " = " + record.Brief(value.Text)
 	default:
 		return "no " + key
 	}

@@ -18,7 +18,8 @@ func valueOf(text string) *trace.Value {
 	return &trace.Value{Exists: true, Text: text, Leased: text == "leased"}
 }
 
-func anyKey(string) bool { return true }
+// everyKey is a delete of all keys.
+var everyKey = trace.Access{Key: "a", End: `"\x00"`, Wrote: valueOf("none")}
 
 // play runs a history of the key k. "put 1" is a whole request; "put 1 …" begins one, which the
 // next "done", "lost" or "refused" ends. "get 1" sees 1, and "swap 1 2" sees 1 and leaves 2.
@@ -35,7 +36,7 @@ func (b *bench) play(history string) {
 		case "swap":
 			access.Saw, access.Wrote = valueOf(words[1]), valueOf(words[2])
 		case "sweep":
-			access.Covers, access.Wrote = anyKey, valueOf("none")
+			access = everyKey
 		case "refound":
 			b.Observe(trace.Refound{Cluster: "etcd", Member: "m1", Size: 1})
 			continue
@@ -44,7 +45,7 @@ func (b *bench) play(history string) {
 			open = open[1:]
 			continue
 		}
-		may := trace.Effect{Accesses: []trace.Access{{Key: "k", Covers: access.Covers, Wrote: access.Wrote}}}
+		may := trace.Effect{Accesses: []trace.Access{{Key: access.Key, End: access.End, Wrote: access.Wrote}}}
 		if words[0] == "restore" {
 			may = trace.Effect{Restores: true}
 		}
@@ -155,7 +156,7 @@ func TestATrueStoreIsNeverAccused(t *testing.T) {
 				c := &call{access: trace.Access{Key: rapid.SampledFrom([]string{"a", "a", "a", "b"}).Draw(t, "key")}}
 				kind := rapid.IntRange(0, 20).Draw(t, "kind")
 				if c.reads = kind < 12; kind == 20 {
-					c.access.Covers, c.access.Wrote = anyKey, valueOf("none")
+					c.access = everyKey
 				} else if kind > 8 {
 					c.access.Wrote = valueOf(values.Draw(t, "value"))
 				}
@@ -173,7 +174,7 @@ func TestATrueStoreIsNeverAccused(t *testing.T) {
 				if c.taken = true; c.reads {
 					c.access.Saw = new(store[c.access.Key])
 				}
-				if c.access.Covers != nil {
+				if c.access.End != "" {
 					clear(store)
 				} else if c.access.Wrote != nil {
 					store[c.access.Key] = *c.access.Wrote

@@ -17,6 +17,7 @@ const settleTime = 5 * time.Second
 
 // replica is one prefix copied from one cluster to another, by any number of processes.
 type replica struct {
+	// Replicator has its prefixes in raw bytes.
 	trace.Replicator
 	source, destination *cluster
 	running, passes     int
@@ -42,9 +43,19 @@ func (c *Checker) replicaOn(route string) *replica {
 	return nil
 }
 
+func withRawPrefixes(e trace.Replicator) trace.Replicator {
+	e.SourcePrefix, e.DestinationPrefix = record.Raw(e.SourcePrefix), record.Raw(e.DestinationPrefix)
+	e.Excludes = slices.Clone(e.Excludes)
+	for i, prefix := range e.Excludes {
+		e.Excludes[i] = record.Raw(prefix)
+	}
+	return e
+}
+
 func (c *Checker) observeReplication(event trace.Event) {
 	switch e := event.(type) {
 	case trace.Replicator:
+		e = withRawPrefixes(e)
 		source, destination := c.named[e.Source], c.named[e.Destination]
 		if c.replicaOn(e.Route) == nil && source != nil && destination != nil {
 			c.replicas = append(c.replicas, &replica{source: source, destination: destination, Replicator: e, differences: newDifferences()})

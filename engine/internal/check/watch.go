@@ -11,20 +11,13 @@ import (
 // watcher is what a watch has been told so far.
 type watcher struct {
 	last trace.Watcher
+	keys keyRange
 	next int64 // the first revision that it is still owed
 	told int64 // the highest revision of a change that it was given
 	// stranded, if set, is where it stood when the history began again. It asks for nothing before that.
 	stranded int64
 	resumed  bool // since then
 	broken   bool // one finding says enough
-}
-
-func (w *watcher) covers(c change) bool {
-	key := record.Raw(c.key)
-	if w.last.End == "" {
-		return key == w.last.Key
-	}
-	return key >= w.last.Key && (w.last.End == "\x00" || key < w.last.End)
 }
 
 // checkWatch holds that a watcher gets every change once and in order, or is told that it cannot.
@@ -38,7 +31,7 @@ func (l *ledger) checkWatch(e trace.Watcher) {
 		at, l.watchers = len(l.watchers), append(l.watchers, &watcher{next: e.From})
 	}
 	w := l.watchers[at]
-	w.last = e
+	w.last, w.keys = e, newKeyRange(e.Key, e.End)
 	if !w.resumed {
 		w.resumed = true
 		l.checkStranded(w, l.between(0, w.stranded))
@@ -66,7 +59,7 @@ func (l *ledger) checkOrder(w *watcher) {
 func (l *ledger) checkGaps(w *watcher) {
 	given := w.last.Changes
 	for _, owed := range l.between(w.next, w.last.Next) {
-		if !w.covers(owed) {
+		if !w.keys.covers(owed.key) {
 			continue
 		}
 		at := slices.IndexFunc(given, func(key trace.Key) bool { return changeOf(key) == owed })
@@ -81,7 +74,7 @@ func (l *ledger) checkGaps(w *watcher) {
 // checkStranded finds the changes of a new history that lie behind a watcher from the old one.
 func (l *ledger) checkStranded(w *watcher, changes []change) {
 	for _, missed := range changes {
-		if w.resumed && missed.revision < w.stranded && w.covers(missed) {
+		if w.resumed && missed.revision < w.stranded && w.keys.covers(missed.key) {
 			l.blame(w, "is deaf to %s: the store went back in time, and it resumed at revision %d", missed, w.stranded)
 		}
 	}

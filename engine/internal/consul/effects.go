@@ -1,10 +1,9 @@
 package consul
 
 import (
-	"strings"
-
 	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/member"
+	"raftarium/engine/internal/record"
 	"raftarium/engine/trace"
 )
 
@@ -14,27 +13,32 @@ func withReadEffects(question member.Question, query client.Query, key string, r
 		return question
 	}
 	if !recurse {
-		question.May.Accesses = []trace.Access{{Key: key}}
+		question.May.Accesses = []trace.Access{{Key: record.Display(key)}}
 	}
 	question.Did = func(answer any) (effect trace.Effect) {
 		for _, pair := range answer.(listing).pairs {
-			effect.Accesses = append(effect.Accesses, trace.Access{Key: pair.Key, Saw: &trace.Value{Exists: true, Text: string(pair.Value)}})
+			effect.Accesses = append(effect.Accesses, trace.Access{Key: record.Display(pair.Key), Saw: valueOf(pair.Value)})
 		}
 		if !recurse && effect.Accesses == nil {
-			effect.Accesses = []trace.Access{{Key: key, Saw: &trace.Value{}}}
+			effect.Accesses = []trace.Access{{Key: record.Display(key), Saw: &trace.Value{}}}
 		}
 		return effect
 	}
 	return question
 }
 
+func valueOf(raw []byte) *trace.Value {
+	return &trace.Value{Exists: true, Text: record.EffectValue(string(raw))}
+}
+
 // withWriteEffects tells the checks what a write leaves, unless its check-and-set fails.
 func withWriteEffects(question member.Question, w client.Write) member.Question {
-	access := trace.Access{Key: w.Key, Wrote: &trace.Value{}}
+	access := trace.Access{Key: record.Display(w.Key), Wrote: &trace.Value{}}
 	if !w.Delete {
-		access.Wrote = &trace.Value{Exists: true, Text: string(w.Value)}
+		access.Wrote = valueOf(w.Value)
 	} else if w.Recurse {
-		access.Covers = func(key string) bool { return strings.HasPrefix(key, w.Key) }
+		span := spanOf(w.Key, true)
+		access.Key, access.End = record.Display(string(span.Key)), record.Display(string(span.End))
 	}
 	effect := trace.Effect{Accesses: []trace.Access{access}}
 	question.May = effect

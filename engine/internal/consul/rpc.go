@@ -130,22 +130,22 @@ func (s *server) forward(to *member.Member, r request, respond responder) {
 	if s.forwards = append(s.forwards, f); peer == nil {
 		return
 	}
-	s.transmit(peer, r.Label, false, func() {
+	s.transmit(peer, r, false, func() {
 		peer.handle(r, func(value any, err error) {
 			if err != nil {
 				err = fmt.Errorf("rpc error making call: %w", err)
 			}
-			peer.transmit(s, r.Label, true, func() { s.conclude(f, value, err) })
+			peer.transmit(s, r, true, func() { s.conclude(f, value, err) })
 		})
 	})
 }
 
 // transmit sends as TCP does: again and again, until the message gets through or it is too late.
-func (s *server) transmit(to *server, label string, answer bool, deliver func()) {
+func (s *server) transmit(to *server, r request, answer bool, deliver func()) {
 	giveUp := s.node.Now() + networkTimeout
 	var attempt func(wait time.Duration)
 	attempt = func(wait time.Duration) {
-		if !s.node.Transport.Forward(to.node, label, answer, deliver) && s.node.Now() < giveUp {
+		if !s.node.Transport.Forward(to.node, r.id, r.Label, answer, deliver) && s.node.Now() < giveUp {
 			s.node.After(wait, func() { attempt(min(2*wait, networkTimeout/4)) })
 		}
 	}

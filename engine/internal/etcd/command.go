@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"time"
-	"unsafe"
 
 	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/mvcc"
@@ -57,8 +56,7 @@ func (s *server) decode(entry []byte) *command { return s.cluster.commands.Decod
 
 func decode(entry []byte) *command {
 	if entry[0] == putMark {
-		// An entry is never modified, so every member's store can point into it.
-		rest := mvcc.Bytes(unsafe.String(&entry[0], len(entry))[putHeader:]) //nolint:gosec // See above.
+		rest := mvcc.Bytes(entry[putHeader:])
 		keyBytes := binary.BigEndian.Uint32(entry[1+8:])
 		return &command{Request: binary.BigEndian.Uint64(entry[1:]), Op: &mvcc.Op{Put: &mvcc.Put{Key: rest[:keyBytes], Value: rest[keyBytes:]}}}
 	}

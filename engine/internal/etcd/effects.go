@@ -6,6 +6,7 @@ import (
 	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/member"
 	"raftarium/engine/internal/mvcc"
+	"raftarium/engine/internal/record"
 	"raftarium/engine/trace"
 )
 
@@ -38,24 +39,23 @@ func possibleAccesses(op mvcc.Op) (list []trace.Access) {
 	case op.Range == nil:
 		list = append(list, writeOf(op))
 	case op.Range.End == "":
-		list = append(list, trace.Access{Key: string(op.Range.Key)})
+		list = append(list, trace.Access{Key: record.Display(string(op.Range.Key))})
 	}
 	return list
 }
 
 func writeOf(op mvcc.Op) trace.Access {
 	if put := op.Put; put != nil {
-		value := trace.Value{Exists: true, Text: string(put.Value), Leased: put.Lease != 0 || put.IgnoreLease, Unknown: put.IgnoreValue}
-		return trace.Access{Key: string(put.Key), Wrote: &value}
+		value := valueOf(put.Value, put.Lease != 0 || put.IgnoreLease)
+		value.Unknown = put.IgnoreValue
+		return trace.Access{Key: record.Display(string(put.Key)), Wrote: &value}
 	}
-	span := op.Delete.Span
-	access := trace.Access{Key: string(span.Key), Wrote: &trace.Value{}}
-	if span.End != "" {
-		access.Covers = func(key string) bool {
-			return key >= string(span.Key) && (span.End == mvcc.Unbounded || key < string(span.End))
-		}
-	}
-	return access
+	key, end := string(op.Delete.Key), string(op.Delete.End)
+	return trace.Access{Key: record.Display(key), End: record.DisplayBound(end), Wrote: &trace.Value{}}
+}
+
+func valueOf(raw mvcc.Bytes, leased bool) trace.Value {
+	return trace.Value{Exists: true, Text: record.EffectValue(string(raw)), Leased: leased}
 }
 
 // accesses gathers what one answer shows. What a transaction reads after it has written may be
@@ -90,7 +90,7 @@ func (a *accesses) addCompares(held []mvcc.Compare) {
 		switch {
 		case compare.End != "" || compare.Operator != "=":
 		case compare.Field == mvcc.FieldValue:
-			a.saw(compare.Key, trace.Value{Exists: true, Text: string(compare.Value), Leased: true})
+			a.saw(compare.Key, valueOf(compare.Value, true))
 		case compare.Field != mvcc.FieldLease && compare.Number == 0:
 			a.saw(compare.Key, trace.Value{})
 		}
@@ -105,13 +105,13 @@ func (a *accesses) addRead(read *mvcc.Range, result mvcc.Result) {
 		a.saw(read.Key, trace.Value{})
 	}
 	for _, kv := range result.KVs {
-		a.saw(kv.Key, trace.Value{Exists: true, Text: string(kv.Value), Leased: kv.Lease != 0})
+		a.saw(kv.Key, valueOf(kv.Value, kv.Lease != 0))
 	}
 }
 
 func (a *accesses) saw(key mvcc.Bytes, value trace.Value) {
 	if !a.written {
-		a.list = append(a.list, trace.Access{Key: string(key), Saw: &value})
+		a.list = append(a.list, trace.Access{Key: record.Display(string(key)), Saw: &value})
 	}
 }
 
@@ -119,7 +119,7 @@ func (a *accesses) saw(key mvcc.Bytes, value trace.Value) {
 func (a *accesses) wrote(write trace.Access) {
 	a.written = true
 	at := slices.IndexFunc(a.list, func(read trace.Access) bool { return read.Key == write.Key && read.Wrote == nil })
-	if at >= 0 && write.Covers == nil {
+	if at >= 0 && write.End == "" {
 		a.list[at].Wrote = write.Wrote
 	} else {
 		a.list = append(a.list, write)

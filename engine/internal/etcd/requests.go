@@ -119,10 +119,10 @@ func (s *server) atLeader(call *member.Call, label string, work func(leader *ser
 			work(s, call.Answer)
 		case leader != nil && leader.Node() != nil:
 			at := leader.Node().Machine.(*server)
-			s.node.Transport.Forward(at.node, label, false, func() {
+			s.node.Transport.Forward(at.node, call.ID, label, false, func() {
 				if at.node.Raft.IsLeader() {
 					work(at, func(value any, err error) {
-						at.node.Transport.Forward(s.node, label, true, func() { call.Answer(value, err) })
+						at.node.Transport.Forward(s.node, call.ID, label, true, func() { call.Answer(value, err) })
 					})
 				}
 			})

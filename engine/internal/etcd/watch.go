@@ -9,6 +9,7 @@ import (
 	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/member"
 	"raftarium/engine/internal/mvcc"
+	"raftarium/engine/internal/record"
 	"raftarium/engine/internal/sim"
 	"raftarium/engine/trace"
 )
@@ -80,7 +81,8 @@ func (c *connection) preferring(s *server) *connection {
 func (w *watcher) report(ended bool, told client.WatchResponse) {
 	event := trace.Watcher{
 		ID: w.id, Client: w.caller, Member: w.at.node.Name, Span: showSpan(w.Span), Next: w.Revision, Ended: ended,
-		Compacted: told.CompactRevision, From: w.from, Key: string(w.Key), End: string(w.End), Changes: traceChanges(told.Changes),
+		Compacted: told.CompactRevision, From: w.from, Changes: traceChanges(told.Changes),
+		Key: record.Display(string(w.Key)), End: record.DisplayBound(string(w.End)),
 	}
 	for _, change := range told.Changes {
 		event.Told = append(event.Told, change.ModRevision)

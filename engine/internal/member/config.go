@@ -70,7 +70,10 @@ func (m *Member) setConfig(config *pb.ConfState) {
 	m.reportPeers()
 }
 
-func (m *Member) reportPeers() { m.world.Bus.Emit(m.peersEvent()) }
+func (m *Member) reportPeers() {
+	m.world.Bus.Emit(m.peersEvent())
+	m.Group.quorumChanged()
+}
 
 func (m *Member) peersEvent() trace.Peers {
 	names := func(ids []uint64) (names []string) {
@@ -80,7 +83,9 @@ func (m *Member) peersEvent() trace.Peers {
 		slices.Sort(names)
 		return names
 	}
-	return trace.Peers{Member: m.Name, Voters: names(m.config.GetVoters()), Learners: names(m.config.GetLearners())}
+	return trace.Peers{
+		Member: m.Name, Voters: names(m.config.GetVoters()), Learners: names(m.config.GetLearners()), Quorum: m.Quorum(),
+	}
 }
 
 // ForgetPeers blanks the stored configuration of a member that is down, and leaves its log.

@@ -61,6 +61,9 @@ func (d *describer) describe(event *trace.Message, m *pb.Message, to *Member) {
 	if event.Refused && event.Why == "" {
 		event.Why = d.voteRefusals[to.ID]
 	}
+	if from.world.Bus.Detailed {
+		event.Request = d.raft.requestOf(m)
+	}
 }
 
 // describeAppend tells an append with entries from one that only carries the commit index.

@@ -43,6 +43,7 @@ func (w *World) SetFault(from, to *Member, fault sim.Fault) {
 	if link.Fault != fault {
 		link.SetFault(fault)
 		w.Bus.Emit(linkEvent(from, to, link))
+		from.Group.quorumChanged()
 	}
 }
 

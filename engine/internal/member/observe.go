@@ -1,6 +1,8 @@
 package member
 
 import (
+	"slices"
+
 	"go.etcd.io/raft/v3"
 	pb "go.etcd.io/raft/v3/raftpb"
 	"go.etcd.io/raft/v3/tracker"
@@ -47,13 +49,30 @@ func (r *Raft) reportRole() {
 	if now == shown.election && shown.vote.has(now.vote) && shown.leader.has(now.leader) {
 		return
 	}
+	role := trace.Role{
+		Member: r.member.Name, Role: roleNames[now.state], Term: now.term,
+		Leader: group.nameOf(now.leader), Vote: group.nameOf(now.vote),
+	}
+	if shown.election.state == raft.StateLeader && now.state == raft.StateFollower {
+		role.Deposed, role.DeposedBy = r.whyDeposed(shown.election.term)
+	}
 	shown.election = now
 	shown.vote = group.ByID(now.vote)
 	shown.leader = group.ByID(now.leader)
-	r.member.setRole(trace.Role{
-		Member: r.member.Name, Role: roleNames[now.state], Term: now.term,
-		Leader: group.nameOf(now.leader), Vote: group.nameOf(now.vote),
-	})
+	r.member.setRole(role)
+}
+
+// whyDeposed words for trace.Role why the member has stopped leading a term.
+func (r *Raft) whyDeposed(ledTerm uint64) (why, by string) {
+	m := r.member
+	switch {
+	case r.Term() > ledTerm:
+		return "newer-term", m.Group.nameOf(r.sender)
+	case slices.Contains(m.config.GetVoters(), m.ID):
+		return "no-quorum", ""
+	default:
+		return "removed", ""
+	}
 }
 
 // has reports whether an ID is the member's present one. A nil member has none.
@@ -83,6 +102,7 @@ func (r *Raft) reportProgress() {
 	for i := range r.shown.progress {
 		if now := &r.shown.progress[i]; i >= len(before) || before[i] != *now {
 			m.world.Bus.Emit(now)
+			r.reportUncommitted(now, before)
 		}
 	}
 }
@@ -96,14 +116,46 @@ func (r *Raft) noteAppended(snapshot *checkpoint, entries []*pb.Entry) {
 		return
 	}
 	r.wal.noteAppended(entries)
-	if bus, described := r.member.world.Bus, r.member.Group.described; bus.Detailed {
+	if r.member.world.Bus.Detailed {
 		for _, entry := range entries {
-			// A leader's entry is new even at a known index and term, as after disks are wiped.
-			if r.IsLeader() || entry.GetIndex() > described[entry.GetTerm()] {
-				described[entry.GetTerm()] = entry.GetIndex()
-				bus.Emit(r.applier.describe(entry))
-			}
+			r.reportIfNew(entry)
 		}
 	}
 	r.reportLog()
+}
+
+// reportIfNew describes an entry if this member is the first to hold it.
+func (r *Raft) reportIfNew(entry *pb.Entry) {
+	described := r.member.Group.described
+	// A leader's entry is new even at a known index and term, as after disks are wiped.
+	if !r.IsLeader() && entry.GetIndex() <= described[entry.GetTerm()] {
+		return
+	}
+	described[entry.GetTerm()] = entry.GetIndex()
+	event := r.applier.describe(entry)
+	if r.IsLeader() && entry.GetTerm() == r.Term() {
+		event.Leader = r.member.Name
+	}
+	r.member.reportEntry(event)
+}
+
+// reportUncommitted reports an entry of an earlier term, if a follower's progress has just put it on a majority.
+func (r *Raft) reportUncommitted(now *trace.Progress, before []trace.Progress) {
+	m, index := r.member, now.Match
+	if index <= m.log.Commit {
+		return
+	}
+	term := termAt(&m.log, index)
+	matches := func(all []trace.Progress, name string) bool {
+		return slices.ContainsFunc(all, func(p trace.Progress) bool { return p.Follower == name && p.Match >= index })
+	}
+	if term == 0 || term >= r.Term() || matches(before, now.Follower) {
+		return
+	}
+	holders := slices.DeleteFunc(m.peersEvent().Voters, func(name string) bool {
+		return name != m.Name && !matches(r.shown.progress, name)
+	})
+	if len(holders) == m.Quorum() && slices.Contains(holders, now.Follower) {
+		m.world.Bus.Emit(trace.Uncommitted{Member: m.Name, Index: index, Term: term, Holders: holders})
+	}
 }

@@ -26,6 +26,9 @@ type Raft struct {
 	status  status        // as last observed
 	shown   shown
 	timer   electionTimer
+	reads   readRounds
+	// sender is the ID of the peer whose message the library is taking, or 0.
+	sender uint64
 	// lastContact is when the member last heard from a leader or was one, or 0 if it has not.
 	lastContact time.Duration
 }
@@ -115,8 +118,12 @@ func (r *Raft) Propose(data []byte) error {
 	return r.library.Propose(data)
 }
 
-// ReadIndex asks the leader how far a linearizable read must wait. No answer may come.
-func (r *Raft) ReadIndex(context []byte) { r.library.ReadIndex(context) }
+// ReadIndex asks the leader how far a linearizable read must wait. No answer may come. The context is
+// the ID of the client's request, in eight big-endian bytes.
+func (r *Raft) ReadIndex(context []byte) {
+	r.noteRead(context)
+	r.library.ReadIndex(context)
+}
 
 // progressOf is a leader's view of a follower. It is false for an ID that is not in the configuration.
 func (r *Raft) progressOf(id uint64) (progress tracker.Progress, known bool) {
@@ -171,8 +178,10 @@ func (r *Raft) StepDown() {
 func (r *Raft) step(message *pb.Message) error {
 	// The library changes the message.
 	kind, from, term := message.GetType(), message.GetFrom(), message.GetTerm()
+	r.sender = from
 	err := r.library.Step(message)
 	r.observe()
+	r.sender = raft.None
 	if term != r.Term() {
 		return err
 	}

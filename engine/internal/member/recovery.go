@@ -37,6 +37,7 @@ func (n *Node) Seed(config Config) {
 	hard := &pb.HardState{Term: new(applier.term), Commit: new(applier.index)}
 	n.durable.save(new(applier.capture()), nil, hard)
 	n.wal.reload()
+	n.Group.uncommitted.startHistory()
 	applier.reportStore("")
 }
 
@@ -54,6 +55,7 @@ func (n *Node) ForceAlone(data []byte) {
 	n.durable.save(nil, []*pb.Entry{entry}, &pb.HardState{Term: hard.Term, Vote: hard.Vote, Commit: new(index)})
 	n.wal.reload()
 	if n.Bus().Detailed {
-		n.Bus().Emit(n.Applier.describe(entry))
+		n.Group.uncommitted.startHistory()
+		n.reportEntry(n.Applier.describe(entry))
 	}
 }

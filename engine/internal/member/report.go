@@ -19,12 +19,17 @@ func (m *Member) event() trace.Member {
 }
 
 // Report emits the state of the member's process.
-func (m *Member) Report() { m.world.Bus.Emit(m.event()) }
+func (m *Member) Report() {
+	m.world.Bus.Emit(m.event())
+	m.Group.quorumChanged()
+}
 
 func (m *Member) setRole(role trace.Role) {
-	if role != m.role {
+	old := m.role
+	if role.Role != old.Role || role.Term != old.Term || role.Leader != old.Leader || role.Vote != old.Vote {
 		m.role = role
 		m.world.Bus.Emit(role)
+		m.Group.quorumChanged()
 	}
 }
 
@@ -33,7 +38,13 @@ func (m *Member) setLog(log *trace.Log) {
 	log.SyncedCommit = m.durable.hard.GetCommit()
 	if log.First != old.First || log.Last != old.Last || log.Synced != old.Synced || log.Commit != old.Commit ||
 		log.Applied != old.Applied || log.SyncedCommit != old.SyncedCommit || !slices.Equal(log.Terms, old.Terms) {
+		var committed *trace.Commit
+		var removed *trace.Removal
+		if m.world.Bus.Detailed {
+			committed, removed = m.commitOf(log), m.removalOf(log)
+		}
 		m.log = *log
+		m.log.Committed, m.log.Removed = committed, removed
 		m.world.Bus.Emit(&m.log)
 	}
 	if m.world.Bus.Detailed {

@@ -40,12 +40,14 @@ func newTransport(n *Node) *Transport {
 	return t
 }
 
-// Forward sends one half of a product's own request to another process. It reports whether the
+// Forward sends a client's request, or the answer to it, to another process. It reports whether the
 // message set out; one that did is still lost if the receiver ends first.
-func (t *Transport) Forward(to *Node, label string, answer bool, deliver func()) bool {
+func (t *Transport) Forward(to *Node, request uint64, label string, answer bool, deliver func()) bool {
 	e := t.member.LinkTo(to.Member).NewEnvelope(&to.Transport.endpoint)
 	e.Request = deliver
-	e.Message = trace.Message{From: t.member.Name, To: to.Name, Kind: "forward", Answer: answer, Why: label}
+	e.Message = trace.Message{
+		From: t.member.Name, To: to.Name, Kind: "forward", Answer: answer, Why: label, Request: request,
+	}
 	_, setOut := e.Send()
 	return setOut
 }
@@ -168,6 +170,9 @@ func (t *Transport) receive(e *transport.Envelope) {
 	kind := message.GetType()
 	if kind == pb.MsgVote || kind == pb.MsgPreVote {
 		t.describer.weighCandidate(message)
+	}
+	if kind == pb.MsgReadIndex {
+		t.raft.noteRead(message.Entries[0].Data)
 	}
 	// The library refuses stray responses, and proposals when there is no leader. Both are routine.
 	if err := t.raft.step(message); err != nil && kind == pb.MsgProp {

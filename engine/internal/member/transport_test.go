@@ -47,7 +47,7 @@ func TestAForwardedRequestIsLostWithTheProcessThatItWasSentTo(t *testing.T) {
 	c := newCluster(t)
 	var arrived []string
 	for _, to := range []*Member{c.m2, c.m3} {
-		c.m1.node.Transport.Forward(to.node, "", false, func() { arrived = append(arrived, to.Name) })
+		c.m1.node.Transport.Forward(to.node, 0, "", false, func() { arrived = append(arrived, to.Name) })
 	}
 	c.restart(c.m3)
 	c.wait(time.Second)

@@ -41,6 +41,8 @@ type World struct {
 	// Fault wraps ErrEngineFault once a member has had a panic that is not a RealPanic.
 	Fault    error
 	requests uint64
+	// staleQuorums are the clusters whose trace.Quorum may have changed since it was reported.
+	staleQuorums []*Group
 }
 
 // Group is one Raft cluster.
@@ -66,6 +68,9 @@ type Group struct {
 	world     *World
 	retired   map[uint64]*Member // IDs that no process answers to
 	described map[uint64]uint64  // by term, the last index given an Entry event
+	// The rest is kept only for a detailed trace. quorum is the last one reported.
+	uncommitted uncommitted
+	quorum      trace.Quorum
 }
 
 // NewWorld makes a world with no clusters.
@@ -185,12 +190,16 @@ func (w *World) State() []trace.Event {
 	var events []trace.Event
 	for _, group := range w.Groups {
 		events = append(events, group.event())
+		if group.quorum.Cluster != "" {
+			events = append(events, group.quorum)
+		}
 	}
 	members := w.Members()
 	for _, m := range members {
 		events = append(events, m.state()...)
 		for _, to := range members {
-			if link := w.Network.Link(m.Name, to.Name); link.Fault != (sim.Fault{}) || link.BaseLatency > 0 {
+			link := w.Network.Existing(m.Name, to.Name)
+			if link != nil && (link.Fault != (sim.Fault{}) || link.BaseLatency > 0) {
 				events = append(events, linkEvent(m, to, link))
 			}
 			if link := m.links[to]; link != nil {

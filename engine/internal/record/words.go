@@ -18,14 +18,27 @@ const (
 
 // Display turns any bytes into text for the trace, and different bytes into different text.
 func Display(s string) string {
-	if isWord(s) {
-		return s
-	}
-	unprintable := func(r rune) bool { return !strconv.IsPrint(r) }
-	if s == "" || s[0] == '"' || s != strings.TrimSpace(s) || !utf8.ValidString(s) || strings.ContainsFunc(s, unprintable) {
+	if needsQuotes(s) {
 		return strconv.Quote(s)
 	}
 	return s
+}
+
+// DisplayBound is Display for a prefix or the end of a range, where empty text means that there is none.
+func DisplayBound(s string) string {
+	if s == "" {
+		return ""
+	}
+	return Display(s)
+}
+
+func needsQuotes(s string) bool {
+	if isWord(s) {
+		return false
+	}
+	unprintable := func(r rune) bool { return !strconv.IsPrint(r) }
+	return s == "" || s[0] == '"' || s != strings.TrimSpace(s) || !utf8.ValidString(s) ||
+		strings.ContainsFunc(s, unprintable)
 }
 
 // isWord holds for most keys and values, and is quick to tell.
@@ -47,11 +60,33 @@ func Clipped(s string, most int) string {
 	if len(s) <= most {
 		return Display(s)
 	}
+	return Display(startOf(s)) + summaryOf(s)
+}
+
+// EffectValue is how a trace.Effect has a value. It is DisplayValue, except that the start of a long value
+// is quoted only if the whole would be, so that a finding begins the value as Display does.
+func EffectValue(s string) string {
+	switch {
+	case len(s) <= wholeValueBytes:
+		return Display(s)
+	case needsQuotes(s):
+		return strconv.Quote(startOf(s)) + summaryOf(s)
+	default:
+		return startOf(s) + summaryOf(s)
+	}
+}
+
+// startOf cuts a long text between two characters.
+func startOf(long string) string {
 	end := clippedValueBytes
-	for end > clippedValueBytes-utf8.UTFMax && !utf8.RuneStart(s[end]) {
+	for end > clippedValueBytes-utf8.UTFMax && !utf8.RuneStart(long[end]) {
 		end--
 	}
-	return fmt.Sprintf("%s… (%d bytes, %08x)", Display(s[:end]), len(s), crc32.ChecksumIEEE([]byte(s)))
+	return long[:end]
+}
+
+func summaryOf(long string) string {
+	return fmt.Sprintf("… (%d bytes, %08x)", len(long), crc32.ChecksumIEEE([]byte(long)))
 }
 
 // Raw undoes Display.

@@ -20,3 +20,13 @@ func TestDifferentBytesAreDisplayedDifferently(t *testing.T) {
 		t.Errorf("got %s", shown)
 	}
 }
+
+func TestALongValueInAnEffectBeginsAsTheWholeWould(t *testing.T) {
+	long := strings.Repeat("abc ", 1000) + "z"
+	for _, value := range []string{long, long + "\n", "\xff" + long} {
+		shown := EffectValue(value)
+		if Brief(shown) != Brief(Display(value)) || len(shown) > 400 || shown == EffectValue(value[1:]+"y") {
+			t.Errorf("%.20q is shown as %s", value, shown)
+		}
+	}
+}

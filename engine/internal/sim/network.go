@@ -85,6 +85,16 @@ func (n *Network) Link(from, to string) *Link {
 	return link
 }
 
+// Existing returns a link, or nil if it has never been used. A link draws its latency when it is made, so
+// code that only reports on the run must not make one.
+func (n *Network) Existing(from, to string) *Link { return n.links[[2]string{from, to}] }
+
+// Carries reports whether messages can pass one way. Like Existing, it makes no link.
+func (n *Network) Carries(from, to string) bool {
+	link := n.Existing(from, to)
+	return link == nil || link.open()
+}
+
 // Connected reports whether messages can pass both ways.
 func (n *Network) Connected(a, b string) bool { return n.Link(a, b).open() && n.Link(b, a).open() }
 

@@ -137,21 +137,15 @@ func (v *view) fold(message []byte) error {
 		v.answers[answer.ID] = answer
 	}
 	for _, raw := range batch.Events {
-		var head struct {
-			T    int64
-			Type string
+		stamped, err := trace.Decode(raw)
+		if err != nil {
+			return err
 		}
-		if err := json.Unmarshal(raw, &head); err != nil || head.T < v.last.Now || head.T > batch.Now {
+		if stamped.T < v.last.Now || stamped.T > batch.Now {
 			return fmt.Errorf("out of order: %s", raw)
 		}
-		for _, zero := range trace.Types()[1:] { // all but the keyframe
-			if kind := reflect.TypeOf(zero); strings.EqualFold(kind.Name(), head.Type) {
-				event := reflect.New(kind)
-				if err := json.Unmarshal(raw, event.Interface()); err != nil {
-					return err
-				}
-				v.add(event.Elem().Interface().(trace.Event))
-			}
+		if _, isKeyframe := stamped.Event.(trace.Keyframe); !isKeyframe {
+			v.add(stamped.Event)
 		}
 	}
 	v.last = batch
@@ -175,7 +169,7 @@ func (v *view) add(event trace.Event) {
 		change(e.Member, e.Changes)
 	case trace.Output:
 		v.terminal += e.Text
-	case trace.Entry, trace.Message, trace.Timer, trace.Disk, trace.Progress:
+	case trace.Entry, trace.Message, trace.Timer, trace.Disk, trace.Progress, trace.Quorum:
 		v.fault = fmt.Errorf("a real cluster does not show this: %+v", e)
 	}
 }

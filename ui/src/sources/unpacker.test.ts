@@ -4,9 +4,15 @@ import { RecordingFile } from "./playback";
 
 const engine = await loadEngine();
 const isKeyframe = ({ type }) => type === "keyframe";
+/** The fields that only the checks read are not packed. */
+function forPage(field, value) {
+  const ofWatch = this.type === "watcher" && ["from", "key", "end", "changes"].includes(field);
+  if (ofWatch || ["fingerprint", "before", "revoked", "restored", "checksum", "effect"].includes(field))
+    return undefined;
+  return value === null ? [] : value;
+}
 /** A recording puts the heartbeats of one instant in an order of its own. */
-const inAnyOrder = (events) =>
-  events.map((event) => JSON.stringify(event, (_, value) => (value === null ? [] : value))).sort();
+const inAnyOrder = (events) => events.map((event) => JSON.stringify(event, forPage)).sort();
 
 async function bothWays(name, text) {
   const recording = JSON.parse((await engine({ op: "record", name, text })).recording);

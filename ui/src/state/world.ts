@@ -165,7 +165,8 @@ function foldMember(member: MemberState, event: TraceEvent): void {
 }
 
 export function isIdle(event: TraceEvent): boolean {
-  return event.type === "timer" || (event.type === "message" && event.kind === "heartbeat");
+  if (event.type === "message") return event.kind === "heartbeat";
+  return event.type === "timer" || event.type === "review";
 }
 
 /** A link's latency if that is a fault, and not what the link was built with. */

@@ -7,34 +7,35 @@ import (
 	"raftarium/engine/trace"
 )
 
-// Layout is how a value lies in memory, and so how it is written. The page's reader is generated from it.
+// Layout is how a value is written. The page's reader is generated from it.
 type Layout struct {
 	Kind reflect.Kind
-	// Fields are a struct's, and Element a slice's.
+	// Fields are a struct's, and Element a slice's or a pointer's.
 	Fields  []Field
 	Element *Layout
-	size    uintptr
 }
 
-// Field is one that JSON would show.
+// Field is one that the page is sent.
 type Field struct {
 	Layout
 	Key      string
 	Optional bool
-	offset   uintptr
+	// index is its place in the Go struct.
+	index int
 }
 
 // LayoutOf panics for a type that no event could hold.
 func LayoutOf(t reflect.Type) Layout {
-	layout := Layout{Kind: t.Kind(), size: t.Size()}
+	layout := Layout{Kind: t.Kind()}
 	switch layout.Kind {
 	case reflect.Struct:
 		for field := range t.Fields() {
-			if key, options, _ := strings.Cut(field.Tag.Get("json"), ","); key != "-" {
-				layout.Fields = append(layout.Fields, Field{LayoutOf(field.Type), key, options == "omitempty", field.Offset})
+			key, options, _ := strings.Cut(field.Tag.Get("json"), ",")
+			if field.Tag.Get("page") != "-" {
+				layout.Fields = append(layout.Fields, Field{LayoutOf(field.Type), key, options == "omitempty", field.Index[0]})
 			}
 		}
-	case reflect.Slice:
+	case reflect.Slice, reflect.Pointer:
 		layout.Element = new(LayoutOf(t.Elem()))
 	case reflect.String, reflect.Bool, reflect.Int, reflect.Int64, reflect.Uint32, reflect.Uint64, reflect.Float64:
 	default:

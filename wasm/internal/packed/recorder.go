@@ -4,6 +4,7 @@ package packed
 
 import (
 	"encoding/binary"
+	"reflect"
 	"slices"
 	"time"
 
@@ -35,7 +36,7 @@ type flying struct {
 
 // NewRecorder starts a trace with an empty keyframe.
 func NewRecorder() *Recorder {
-	r := &Recorder{}
+	r := &Recorder{writer: writer{types: map[reflect.Type]*eventType{}}}
 	r.Cut(0, nil)
 	return r
 }

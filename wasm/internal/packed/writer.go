@@ -1,4 +1,3 @@
-//nolint:gosec // The offsets come from reflection, and the page's tests hold the result against JSON.
 package packed
 
 import (
@@ -8,7 +7,6 @@ import (
 	"reflect"
 	"slices"
 	"unicode/utf8"
-	"unsafe"
 
 	"raftarium/engine/trace"
 )
@@ -16,120 +14,103 @@ import (
 // NameSlots is how many recent strings can each be named by one byte. A new one follows its slot plus this.
 const NameSlots = 128
 
-// writer encodes events. It reads their memory directly, since reflection would take longer than the simulation.
+// writer encodes events, each as its difference from the last of its type.
 type writer struct {
-	kinds []*kind
-	known []dynamicType
+	types map[reflect.Type]*eventType
 	names [NameSlots]string
 	time  int64
 }
 
-// kind is a type of event, with what the last of them held.
-type kind struct {
+// eventType is a type of event, with what the last of them held.
+type eventType struct {
 	Layout
-	tag  byte
+	tag byte
+	// seen is true if one has been written since the last keyframe.
 	seen bool
-	last []held
+	last []lastValue
 }
 
-type held struct {
+// lastValue is what a field last held. The field's kind decides which of the three is used.
+type lastValue struct {
 	number  uint64
 	text    string
 	encoded []byte
 }
 
-// parts is how Go lays out an interface. Whether it holds an event or a pointer to one, data is the struct's address.
-type parts struct{ of, data unsafe.Pointer }
-
-type dynamicType struct {
-	of unsafe.Pointer
-	*kind
-}
-
 // reset forgets all that came before, so that a reader can begin here.
 func (w *writer) reset() {
 	w.names, w.time = [NameSlots]string{}, 0
-	for _, k := range w.kinds {
-		k.seen = false
+	for _, t := range w.types {
+		t.seen = false
 	}
 }
 
-// kindOf searches a list in which the commonest drift to the front.
-func (w *writer) kindOf(event trace.Event, of unsafe.Pointer) *kind {
-	for place, known := range w.known {
-		if known.of == of {
-			if place > 6 {
-				w.known[place-1], w.known[place] = known, w.known[place-1]
-			}
-			return known.kind
-		}
+func (w *writer) typeOf(event reflect.Type) *eventType {
+	t := w.types[event]
+	if t == nil {
+		t = &eventType{Layout: LayoutOf(event), tag: byte(slices.Index(Types(), event))}
+		t.last = make([]lastValue, len(t.Fields))
+		w.types[event] = t
 	}
-	t := reflect.Indirect(reflect.ValueOf(event)).Type()
-	tag := byte(slices.Index(Types(), t))
-	at := slices.IndexFunc(w.kinds, func(k *kind) bool { return k.tag == tag })
-	if at < 0 {
-		layout := LayoutOf(t)
-		at, w.kinds = len(w.kinds), append(w.kinds, &kind{Layout: layout, tag: tag, last: make([]held, len(layout.Fields))})
-	}
-	w.known = append(w.known, dynamicType{of, w.kinds[at]})
-	return w.kinds[at]
+	return t
 }
 
 // head adds a tag, and the time since the event before.
 func (w *writer) head(out []byte, tag byte, time int64) []byte {
-	out, w.time = binary.AppendVarint(append(out, tag), time-w.time), time
+	out = binary.AppendVarint(append(out, tag), time-w.time)
+	w.time = time
 	return out
 }
 
 // event adds its head, a mask, and the fields that differ from those of the last event of its type.
 func (w *writer) event(out []byte, time int64, event trace.Event) []byte {
-	inside := *(*parts)(unsafe.Pointer(&event))
-	k := w.kindOf(event, inside.of)
-	out = w.head(out, k.tag, time)
-	mask, seen := len(out), k.seen
-	for range k.MaskBytes() {
+	fields := reflect.Indirect(reflect.ValueOf(event))
+	t := w.typeOf(fields.Type())
+	out = w.head(out, t.tag, time)
+	mask := len(out)
+	for range t.MaskBytes() {
 		out = append(out, 0)
 	}
-	for i := range k.Fields {
-		field, last := &k.Fields[i], &k.last[i]
-		switch at := unsafe.Add(inside.data, field.offset); field.Kind {
+	for i := range t.Fields {
+		field, last := &t.Fields[i], &t.last[i]
+		value := fields.Field(field.index)
+		switch field.Kind {
 		case reflect.String:
-			text := *(*string)(at)
-			if seen && isSame(text, last.text) {
+			text := value.String()
+			if t.seen && text == last.text {
 				continue
 			}
-			out, last.text = w.name(out, text), text
-		case reflect.Slice, reflect.Struct, reflect.Float64:
+			out = w.name(out, text)
+			last.text = text
+		case reflect.Slice, reflect.Pointer, reflect.Struct, reflect.Float64:
 			start := len(out)
-			if out = field.value(out, at); seen && bytes.Equal(out[start:], last.encoded) {
+			out = field.value(out, value)
+			if t.seen && bytes.Equal(out[start:], last.encoded) {
 				out = out[:start]
 				continue
 			}
 			last.encoded = append(last.encoded[:0], out[start:]...)
 		default:
-			number := whole(field.Kind, at)
-			if seen && number == last.number {
+			number := unsigned(value)
+			if t.seen && number == last.number {
 				continue
 			}
-			out, last.number = binary.AppendUvarint(out, number), number
+			out = binary.AppendUvarint(out, number)
+			last.number = number
 		}
 		out[mask+i/8] |= 1 << (i % 8)
 	}
-	k.seen = true
+	t.seen = true
 	return out
 }
 
-// isSame spares a call for the usual string, which is a constant or a member's name.
-func isSame(a, b string) bool {
-	return len(a) == len(b) && (unsafe.StringData(a) == unsafe.StringData(b) || a == b)
-}
-
+// name adds a string, or only its slot if it was the last one there.
 func (w *writer) name(out []byte, text string) []byte {
 	slot := 0
 	if n := len(text); n > 0 {
 		slot = (n*41 + int(text[0])*11 + int(text[n/2])*2 + int(text[n-1])) % NameSlots
 	}
-	if isSame(text, w.names[slot]) {
+	if text == w.names[slot] {
 		return append(out, byte(slot))
 	}
 	w.names[slot] = text
@@ -137,46 +118,49 @@ func (w *writer) name(out []byte, text string) []byte {
 }
 
 // value adds all of a value. Its strings are spelled out, so that equal bytes mean an equal value.
-func (l *Layout) value(out []byte, at unsafe.Pointer) []byte {
+func (l *Layout) value(out []byte, value reflect.Value) []byte {
 	switch l.Kind {
 	case reflect.String:
-		return appendText(out, *(*string)(at))
+		return appendText(out, value.String())
 	case reflect.Float64:
-		return binary.LittleEndian.AppendUint64(out, math.Float64bits(*(*float64)(at)))
+		return binary.LittleEndian.AppendUint64(out, math.Float64bits(value.Float()))
 	case reflect.Struct:
 		for i := range l.Fields {
 			field := &l.Fields[i]
-			out = field.value(out, unsafe.Add(at, field.offset))
+			out = field.value(out, value.Field(field.index))
 		}
 		return out
 	case reflect.Slice:
-		list := *(*[]struct{})(at) // for its address and length
-		out = binary.AppendUvarint(out, uint64(len(list)))
-		for i := range uintptr(len(list)) {
-			out = l.Element.value(out, unsafe.Add(unsafe.Pointer(unsafe.SliceData(list)), i*l.Element.size))
+		length := value.Len()
+		out = binary.AppendUvarint(out, uint64(length))
+		for i := range length {
+			out = l.Element.value(out, value.Index(i))
 		}
 		return out
+	case reflect.Pointer:
+		if value.IsNil() {
+			return append(out, 0)
+		}
+		return l.Element.value(append(out, 1), value.Elem())
 	default:
-		return binary.AppendUvarint(out, whole(l.Kind, at))
+		return binary.AppendUvarint(out, unsigned(value))
 	}
 }
 
-// whole reads a boolean or an integer. A signed one has its sign moved to the lowest bit.
-func whole(kind reflect.Kind, at unsafe.Pointer) uint64 {
-	var signed int64
-	switch kind {
-	case reflect.Uint64:
-		return *(*uint64)(at)
+// unsigned reads a boolean or an integer. A signed one has its sign moved to the lowest bit.
+func unsigned(value reflect.Value) uint64 {
+	switch value.Kind() {
+	case reflect.Uint64, reflect.Uint32:
+		return value.Uint()
 	case reflect.Bool:
-		return uint64(*(*byte)(at))
-	case reflect.Uint32:
-		return uint64(*(*uint32)(at))
-	case reflect.Int:
-		signed = int64(*(*int)(at))
+		if value.Bool() {
+			return 1
+		}
+		return 0
 	default:
-		signed = *(*int64)(at)
+		signed := value.Int()
+		return uint64(signed<<1 ^ signed>>63)
 	}
-	return uint64(signed<<1 ^ signed>>63)
 }
 
 func appendText(out []byte, text string) []byte {

@@ -46,12 +46,15 @@ func generate() string {
 	g.declare(reflect.TypeFor[wire.Request]())
 	g.declare(reflect.TypeFor[wire.Batch]())
 	g.text += fmt.Sprintf("export const bridgePath = %q;\nexport const bridgeCloseBadToken = %d;\n\n", wire.Path, wire.CloseBadToken)
+	g.text += fmt.Sprintf("export const traceEdition = %d;\n\n", trace.Edition)
 	g.text += fmt.Sprintf("export const realMark = %q;\n\n", scenario.RealMark)
 	return fmt.Sprintf("// Generated from the Go types. Do not edit.\n\nexport const traceFormat = %d;\n\n%sexport type TraceEvent =\n  | %s;\n",
 		trace.Format, g.text, strings.Join(events, "\n  | "))
 }
 
-func typeName(event reflect.Type) string { return strings.ToLower(event.Name()[:1]) + event.Name()[1:] }
+func typeName(event reflect.Type) string {
+	return trace.TypeName(reflect.Zero(event).Interface().(trace.Event))
+}
 
 func (g *generator) declare(t reflect.Type) string {
 	name, body := t.Name(), ""
@@ -70,7 +73,7 @@ func (g *generator) declare(t reflect.Type) string {
 	g.declared[t] = true
 	for field := range t.Fields() {
 		key, options, _ := strings.Cut(field.Tag.Get("json"), ",")
-		if key == "-" {
+		if key == "-" || field.Tag.Get("page") == "-" {
 			continue
 		}
 		if options == "omitempty" {
@@ -88,7 +91,7 @@ func (g *generator) declare(t reflect.Type) string {
 
 func (g *generator) typeOf(t reflect.Type) string {
 	switch kind := t.Kind(); {
-	case t == reflect.TypeFor[trace.Event]() || t == reflect.TypeFor[json.RawMessage]():
+	case t == reflect.TypeFor[json.RawMessage]():
 		return "TraceEvent"
 	case t == reflect.TypeFor[recording.Chunk]():
 		return "unknown"

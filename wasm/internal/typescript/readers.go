@@ -35,7 +35,7 @@ func readField(field packed.Field) string {
 	switch read := readValue(field.Layout); {
 	case field.Kind == reflect.Struct:
 		return read + " as never" // an event held in another has no time or type
-	case !field.Optional:
+	case !field.Optional || field.Kind == reflect.Pointer:
 		return read
 	case field.Kind == reflect.Slice:
 		return strings.Replace(read, "r.list", "r.listIfAny", 1)
@@ -54,6 +54,8 @@ func readValue(layout packed.Layout) string {
 		return "({ " + strings.Join(fields, ", ") + " })"
 	case reflect.Slice:
 		return "r.list(() => " + readValue(*layout.Element) + ")"
+	case reflect.Pointer:
+		return "(r.byte() > 0 ? " + readValue(*layout.Element) + " : undefined)"
 	case reflect.String:
 		return "r.text()"
 	case reflect.Bool:

@@ -65,10 +65,11 @@ func defineMirror(flags *pflag.FlagSet) action {
 }
 
 func (m *mirror) run(prefix, destinationPrefix string) error {
-	m.route = trace.Replicator{Program: "make-mirror", Running: true, SourcePrefix: prefix, DestinationPrefix: destinationPrefix}
+	m.route = trace.Replicator{Program: "make-mirror", Running: true}
+	m.route.SourcePrefix, m.route.DestinationPrefix = record.DisplayBound(prefix), record.DisplayBound(destinationPrefix)
 	_, m.route.Source = m.source.Place()
 	m.route.Member, m.route.Destination = m.destination.Place()
-	m.route.Route = fmt.Sprintf("%s@%s>%s@%s", prefix, m.route.Source, destinationPrefix, m.route.Destination)
+	m.route.Route = fmt.Sprintf("%s@%s>%s@%s", m.route.SourcePrefix, m.route.Source, m.route.DestinationPrefix, m.route.Destination)
 	if stopped := m.route; m.route.Source != m.route.Destination && m.route.Source != "" && m.route.Destination != "" {
 		m.bus.Emit(m.route)
 		stopped.Running = false

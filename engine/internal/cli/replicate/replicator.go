@@ -139,11 +139,16 @@ func (r *replicator) noteChanges(of dependency, keys []string) {
 }
 
 func (r *replicator) describe(agent client.Agent, p *prefix) trace.Replicator {
-	return trace.Replicator{
-		Route:   fmt.Sprintf("%s@%s>%s@%s", p.source, p.datacenter, p.destination, agent.Datacenter),
-		Program: r.Args[0], Running: true, Member: agent.Name, Excludes: r.excludes,
-		Source: p.datacenter, SourcePrefix: p.source, Destination: agent.Datacenter, DestinationPrefix: p.destination,
+	source, destination := record.DisplayBound(p.source), record.DisplayBound(p.destination)
+	event := trace.Replicator{
+		Route:   fmt.Sprintf("%s@%s>%s@%s", source, p.datacenter, destination, agent.Datacenter),
+		Program: r.Args[0], Running: true, Member: agent.Name,
+		Source: p.datacenter, SourcePrefix: source, Destination: agent.Datacenter, DestinationPrefix: destination,
 	}
+	for _, excluded := range r.excludes {
+		event.Excludes = append(event.Excludes, record.DisplayBound(excluded))
+	}
+	return event
 }
 
 // pass copies what is newer than the checkpoint, deletes what the listing lacks, and only then

@@ -3,7 +3,6 @@
 package board
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"maps"
@@ -39,7 +38,7 @@ type subject struct {
 type fact struct {
 	subject
 	event trace.Event
-	body  []byte
+	body  trace.Encoded
 }
 
 type store struct {
@@ -54,7 +53,7 @@ func (b *Board) Post(name string, event trace.Event) { b.post(name, event, false
 func (b *Board) Announce(name string, event trace.Event) { b.post(name, event, true) }
 
 func (b *Board) post(name string, event trace.Event, always bool) {
-	about, body := subject{reflect.TypeOf(event), name}, encode(event)
+	about, body := subject{reflect.TypeOf(event), name}, trace.Encode(event)
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
 	known := b.indexed[about]
@@ -64,7 +63,7 @@ func (b *Board) post(name string, event trace.Event, always bool) {
 		}
 		b.indexed[about], b.facts = known, append(b.facts, known)
 	}
-	if always || !bytes.Equal(known.body, body) {
+	if always || known.body != body {
 		known.event, known.body = event, body
 		b.broadcast(body)
 	}
@@ -104,7 +103,7 @@ func (b *Board) Load(member string, summary trace.Store, keys []trace.Key) {
 		b.stores = map[string]*store{}
 	}
 	b.stores[member] = loaded
-	b.broadcast(encode(trace.Keys{Member: member, Store: summary, Keys: keys}))
+	b.broadcast(trace.Encode(trace.Keys{Member: member, Store: summary, Keys: keys}))
 }
 
 // Change moves a loaded store on to a revision.
@@ -121,7 +120,7 @@ func (b *Board) Change(member string, revision int64, changes []trace.Key) {
 			delete(held.keys, change.Key)
 		}
 	}
-	b.broadcast(encode(trace.Applied{Member: member, Store: held.summary, Changes: changes}))
+	b.broadcast(trace.Encode(trace.Applied{Member: member, Store: held.summary, Changes: changes}))
 }
 
 // Hashed adds a hash to a store, if it is still at the revision that was hashed.
@@ -130,7 +129,7 @@ func (b *Board) Hashed(member string, summary trace.Store) {
 	defer b.mutex.Unlock()
 	if held := b.stores[member]; held != nil && held.summary.Revision == summary.Revision && held.summary != summary {
 		held.summary = summary
-		b.broadcast(encode(trace.Applied{Member: member, Store: summary}))
+		b.broadcast(trace.Encode(trace.Applied{Member: member, Store: summary}))
 	}
 }
 
@@ -197,8 +196,8 @@ func (b *Board) AddTarget(product, address string) (report func(Standing)) {
 }
 
 // state returns the events that rebuild the present: clusters, then their members, then the rest.
-func (b *Board) state() [][]byte {
-	var clusters, members, stores, rest [][]byte
+func (b *Board) state() []trace.Encoded {
+	var clusters, members, stores, rest []trace.Encoded
 	for _, f := range b.facts {
 		switch f.event.(type) {
 		case trace.Cluster:
@@ -212,7 +211,7 @@ func (b *Board) state() [][]byte {
 	for _, member := range slices.Sorted(maps.Keys(b.stores)) {
 		held := b.stores[member]
 		keys := slices.SortedFunc(maps.Values(held.keys), func(x, y trace.Key) int { return cmp.Compare(x.Key, y.Key) })
-		stores = append(stores, encode(trace.Keys{Member: member, Store: held.summary, Keys: keys}))
+		stores = append(stores, trace.Encode(trace.Keys{Member: member, Store: held.summary, Keys: keys}))
 	}
 	return slices.Concat(clusters, members, stores, rest)
 }

@@ -1,13 +1,9 @@
 package board
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
-	"fmt"
-	"reflect"
 	"slices"
-	"strings"
 	"time"
 
 	"raftarium/engine/trace"
@@ -45,7 +41,7 @@ func (b *Board) Open() *Feed {
 	// The page takes history from ordinary events alone, so the first keyframe is empty.
 	f.queue = []json.RawMessage{keyframe(0, nil)}
 	for _, body := range b.state() {
-		f.queue = append(f.queue, stamp(0, body))
+		f.queue = append(f.queue, body.At(0))
 	}
 	if b.feeds == nil {
 		b.feeds = map[*Feed]bool{}
@@ -65,7 +61,7 @@ func (f *Feed) Close() {
 // Add puts events in this feed alone, and wakes its reader even if there are none.
 func (f *Feed) Add(events ...trace.Event) {
 	for _, event := range events {
-		body := encode(event)
+		body := trace.Encode(event)
 		f.board.mutex.Lock()
 		f.push(body)
 		f.board.mutex.Unlock()
@@ -92,18 +88,18 @@ func (f *Feed) Take() (wire.Batch, error) {
 	return batch, nil
 }
 
-func (b *Board) broadcast(body []byte) {
+func (b *Board) broadcast(body trace.Encoded) {
 	for feed := range b.feeds {
 		feed.push(body)
 	}
 }
 
-func (f *Feed) push(body []byte) {
+func (f *Feed) push(body trace.Encoded) {
 	f.backlog, f.chunk = f.backlog+len(body), f.chunk+len(body)
 	if f.behind = f.backlog > maxBacklogBytes+f.lastKeyframe; f.behind {
 		f.queue = nil
 	} else {
-		f.queue = append(f.queue, stamp(f.now(), body))
+		f.queue = append(f.queue, body.At(f.now()))
 	}
 	f.wake()
 }
@@ -117,19 +113,10 @@ func (f *Feed) wake() {
 
 func (f *Feed) now() int64 { return time.Since(f.began).Microseconds() }
 
-// encode returns an event's JSON from its type onwards; stamp supplies the opening.
-func encode(event trace.Event) []byte {
-	fields, _ := json.Marshal(event) // it holds only plain data
-	name := reflect.TypeOf(event).Name()
-	return fmt.Appendf(nil, `"type":"%s%s",%s`, strings.ToLower(name[:1]), name[1:], fields[1:])
-}
-
-func stamp(t int64, body []byte) []byte { return fmt.Appendf(nil, `{"t":%d,%s`, t, body) }
-
-func keyframe(t int64, state [][]byte) []byte {
-	parts := make([][]byte, len(state))
+func keyframe(t int64, state []trace.Encoded) json.RawMessage {
+	parts := make([]json.RawMessage, len(state))
 	for i, body := range state {
-		parts[i] = stamp(t, body)
+		parts[i] = body.At(t)
 	}
-	return fmt.Appendf(nil, `{"t":%d,"type":"keyframe","state":[%s]}`, t, bytes.Join(parts, []byte(",")))
+	return trace.EncodeKeyframe(parts).At(t)
 }
