@@ -24,12 +24,27 @@ const (
 // Only so that a hung server ends the test with a reason.
 const patience = time.Minute
 
+// moduleRoot is found before any test can change the working folder. A source file's path would not do,
+// since -trimpath removes it.
+var moduleRoot = findModuleRoot()
+
+func findModuleRoot() string {
+	folder, _ := os.Getwd()
+	for {
+		_, err := os.Stat(filepath.Join(folder, "go.mod"))
+		parent := filepath.Dir(folder)
+		if err == nil || parent == folder {
+			return folder
+		}
+		folder = parent
+	}
+}
+
 // Program returns a program's path. If it is missing the test is skipped, or with
 // RAFTARIUM_REQUIRE_REAL set, fails.
 func Program(t testing.TB, name string) string {
 	t.Helper()
-	_, here, _, _ := runtime.Caller(0)
-	path := filepath.Join(filepath.Dir(here), "../../../.tools", name)
+	path := filepath.Join(moduleRoot, ".tools", name)
 	if _, err := os.Stat(path); err != nil {
 		stop := t.Skipf
 		if os.Getenv("RAFTARIUM_REQUIRE_REAL") != "" {
