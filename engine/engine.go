@@ -62,6 +62,7 @@ type Run struct {
 	traceLimit int
 	steps      int64
 	notable    bool // something other than heartbeats has happened in this Advance
+	script     scriptGuard
 }
 
 // New starts a run at time zero, with no cluster.
@@ -165,8 +166,10 @@ func (r *Run) step(limit time.Duration) bool {
 	if r.Err() != nil {
 		limit = r.Now() // the instant runs out, as it will in a replay
 	}
-	r.steps++
 	fired := r.world.Loop.Step(min(limit, longestRun))
+	if fired {
+		r.steps++
+	}
 	r.console.Flush()
 	r.world.ReportQuorums()
 	if r.recorder != nil && r.recorder.Full() {

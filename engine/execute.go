@@ -66,8 +66,8 @@ type Failure = shell.Failure
 // Execute runs a command to its end, with no standard input. An error is ErrStuck, ErrFull or ErrEngineFault.
 func (r *Run) Execute(command string) (result Exchange, err error) {
 	r.console.Submit(command)
-	limit, eventLimit := r.Now()+commandLimit, r.effort()+maxCommandEvents
-	ahead := forecast{run: r, eventLimit: eventLimit, timeLimit: limit, last: r.usage()}
+	ahead := r.newForecast()
+	limit := ahead.timeLimit
 	for r.console.Busy() {
 		switch {
 		case r.console.Waiting() || !r.step(limit):
@@ -77,7 +77,7 @@ func (r *Run) Execute(command string) (result Exchange, err error) {
 			limit, err = limit+time.Second, ErrStuck
 		case err != nil:
 			continue
-		case r.effort() > eventLimit:
+		case r.effort() > ahead.eventLimit:
 			err = errTooManyEvents
 		case r.steps%eventsBetweenLooks != 0:
 			continue

@@ -33,11 +33,18 @@ type forecast struct {
 	// eventLimit and timeLimit are where Execute gives up on the command.
 	eventLimit int64
 	timeLimit  time.Duration
+	// ignoresTrace leaves the limit on the trace to trip by itself.
+	ignoresTrace bool
 	// last is the latest sample, and steadyUntil how far ahead could be seen from it.
 	last        usage
 	steadyUntil time.Duration
 	// warned is true if the latest forecast passed a limit.
 	warned bool
+}
+
+// newForecast is for a command that starts now.
+func (r *Run) newForecast() forecast {
+	return forecast{run: r, eventLimit: r.effort() + maxCommandEvents, timeLimit: r.Now() + commandLimit, last: r.usage()}
 }
 
 // check returns an error once the command is bound to pass a limit.
@@ -70,7 +77,7 @@ func (f *forecast) limitPassed(now usage) string {
 		return fmt.Sprintf("%d simulated events", maxCommandEvents)
 	case passes(f.last.proposed, now.proposed, maxProposedBytes):
 		return fmt.Sprintf("%d MiB written to the logs", maxProposedBytes>>20)
-	case passes(f.last.trace, now.trace, int64(f.run.traceLimit)):
+	case !f.ignoresTrace && passes(f.last.trace, now.trace, int64(f.run.traceLimit)):
 		return fmt.Sprintf("%d MiB of trace", f.run.traceLimit>>20)
 	default:
 		return ""

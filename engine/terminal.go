@@ -41,7 +41,8 @@ func (t Terminal) Type(text string) { t.run.console.Type(text) }
 // Submit queues a whole command, with no standard input.
 func (t Terminal) Submit(command string) { t.run.console.Submit(command) }
 
-// SubmitScripted is Submit for a command of a script. Once one of those exits, the rest are passed over.
+// SubmitScripted is Submit for a command of a script, which has the limits of Execute. Once one of
+// those exits or passes a limit, the rest are passed over.
 func (t Terminal) SubmitScripted(command string) { t.run.console.SubmitScripted(command) }
 
 // Act runs a command at the next millisecond, even if another is running.
@@ -61,12 +62,22 @@ func (t Terminal) Advance(until time.Duration, toEvent bool) {
 	r.notable = false
 	before := r.effort()
 	for wasBusy := r.console.Busy(); !r.console.Waiting() && r.step(until); {
+		r.guardScript()
 		if toEvent && r.notable || wasBusy && !r.console.Busy() {
 			until = r.Now()
 		} else if r.effort()-before > eventsPerAdvance {
 			until = min(until, sim.WholeMillisecond(r.Now()))
 		}
 	}
+}
+
+// Commands returns the commands that have ended, without those that Transcript adds for a replay.
+func (t Terminal) Commands() []Exchange {
+	var exchanges []Exchange
+	for _, exchange := range t.run.console.Commands() {
+		exchanges = append(exchanges, Exchange(exchange))
+	}
+	return exchanges
 }
 
 // Transcript moves the clock to a whole millisecond, and returns commands that replay the run up to

@@ -9,6 +9,7 @@ const files = [
   { name: "unknown.sh", text: "etcdctl put a 1\nkubectl get pods\netcdctl get a\n", line: 2, why: /kubectl/ },
   { name: "strict.sh", text: "set -e\netcdctl put a 1\netcdctl get\necho after\n", line: 3, why: /set -e/ },
   { name: "exit.sh", text: "echo one\nexit 3\necho two\n", line: 2, why: /3/ },
+  { name: "endless.sh", text: "etcdctl put a 1\nsleep 7h\necho after\n", line: 2, why: /6 simulated hours/ },
   { name: "windows.t", text: "PS C:\\Users\\me> etcdctl put a 1\nKO\n", line: 1, why: /- KO\s+\+ OK/ },
   { name: "bare.md", text: `# Bare\n\n${fence}\n$ etcdctl put a 1\nKO\n${fence}\n`, line: 4, why: /- KO/ },
 ];

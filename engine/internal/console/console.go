@@ -126,6 +126,20 @@ func (c *Console) Interrupt() {
 	c.attend()
 }
 
+// RunningScripted reports whether a script's command is running, and gives a number that is its own.
+func (c *Console) RunningScripted() (number int, running bool) {
+	return len(c.history.entries), c.current != nil && c.keyboard.inScript
+}
+
+// AbortScript interrupts a script's running command, fails it for a cause, and passes over the rest.
+func (c *Console) AbortScript(cause string) {
+	running := &c.history.entries[len(c.history.entries)-1]
+	running.Exited = true
+	c.history.report(shell.Failure{Place: shell.Place{Command: running.Command, Line: 1}, Cause: cause})
+	c.keyboard.scriptExited = true
+	c.Interrupt()
+}
+
 // EndInput is Ctrl-D.
 func (c *Console) EndInput() {
 	if c.Busy() {
@@ -219,7 +233,10 @@ func (c *Console) start(text string, typed bool) {
 			return
 		}
 		status, exited := c.shell.Run(task, script, streams)
-		command.status, c.history.entries[len(c.history.entries)-1].Exited = status, exited
+		command.status = status
+		if exited {
+			c.history.entries[len(c.history.entries)-1].Exited = true
+		}
 		if exited && c.keyboard.inScript {
 			c.keyboard.scriptExited = true
 		}

@@ -95,6 +95,21 @@ func (h *history) end(now time.Duration, status int, input *terminalInput) {
 // Last returns the command that ended last.
 func (c *Console) Last() Exchange { return c.history.entries[len(c.history.entries)-1].Exchange }
 
+// Commands returns the commands that have ended.
+func (c *Console) Commands() []Exchange {
+	entries := c.history.entries
+	if c.current != nil {
+		entries = entries[:len(entries)-1]
+	}
+	var exchanges []Exchange
+	for _, e := range entries {
+		if !e.idle {
+			exchanges = append(exchanges, e.Exchange)
+		}
+	}
+	return exchanges
+}
+
 // JustStarted reports whether the foreground command began at this instant. No interrupt could
 // be timed to end it here.
 func (c *Console) JustStarted() bool {

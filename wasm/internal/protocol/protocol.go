@@ -208,7 +208,7 @@ func holdAgainst(run *engine.Run, request Request, response *Response) error {
 		response.Met = parsed.Meets(run, request.Step)
 		return nil
 	}
-	result := parsed.Compare(run.Terminal().Transcript())
+	result := parsed.Compare(run.Terminal().Commands())
 	response.Mismatches, response.EndedAfter = recording.MismatchesOf(result), result.EndedAfter()
 	return nil
 }
