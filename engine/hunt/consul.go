@@ -4,7 +4,10 @@ import "fmt"
 
 // foundConsul starts one datacenter, or two with a replicator, and returns what can be done to the first.
 func (g *generator) foundConsul() []move {
-	g.product, g.clusters, g.patience, g.write = "consul", "dc1", 5000, (*generator).consulWrite
+	g.product = "consul"
+	g.clusters = "dc1"
+	g.electionMillis = 5000
+	g.write = (*generator).consulWrite
 	g.setUp = append(g.setUp, fmt.Sprintf("sim cluster consul dc1 --members=%d", g.name("s"))+g.logSettings())
 	moves := []move{(*generator).consulWrite, (*generator).consulWrite, (*generator).consulGet, (*generator).load, (*generator).changeConsulServers}
 	if g.oneIn(3) {
@@ -44,7 +47,7 @@ func (g *generator) changeConsulServers() {
 	default:
 		name := g.next("s")
 		g.members = append(g.members, name)
-		// One that expected to meet only itself would found a second cluster while the first was down.
+		// With --bootstrap-expect 1, the new server would start a second cluster while the first was down.
 		g.say("sim start %s --cluster dc1 --bootstrap-expect 0", name)
 	}
 }

@@ -7,7 +7,10 @@ import (
 
 // foundEtcd starts a cluster, and returns what its clients and its operator can do.
 func (g *generator) foundEtcd() []move {
-	g.product, g.clusters, g.patience, g.write = "etcd", "etcd", 1000, (*generator).etcdPut
+	g.product = "etcd"
+	g.clusters = "etcd"
+	g.electionMillis = 1000
+	g.write = (*generator).etcdPut
 	g.setUp = append(g.setUp, fmt.Sprintf("sim cluster etcd --members=%d", g.name("m"))+g.logSettings()+g.maybe(4, "--pre-vote=false"))
 	return []move{
 		(*generator).etcdPut, (*generator).etcdWrite, (*generator).etcdWrite, (*generator).etcdGet, (*generator).etcdTxn, (*generator).compact,
@@ -19,7 +22,7 @@ func (g *generator) etcdctl(format string, args ...any) {
 	g.request("", "etcdctl --endpoints=%s %s", g.member(), fmt.Sprintf(format, args...))
 }
 
-// pastRevision is usually recent, and sometimes too old or too new.
+// pastRevision picks a revision that is usually recent, and sometimes too old or too new.
 func (g *generator) pastRevision() int {
 	return max(1, pick(g, g.revision, g.revision-1, g.between(1, g.revision+2)))
 }
@@ -104,7 +107,7 @@ func (g *generator) lease() {
 	}
 }
 
-// lock starts a few clients that contend for one.
+// lock starts a few clients that contend for one lock.
 func (g *generator) lock() {
 	if !g.limited("locks", 1) {
 		g.sleep()

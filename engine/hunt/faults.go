@@ -17,9 +17,10 @@ func faultMoves() []move {
 	}
 }
 
-// fault starts one, and notes what ends it. Half the time, the cluster has to live with it for a while.
+// fault adds a command that starts a fault, and notes its repair. Half the time, a sleep follows.
 func (g *generator) fault(command, repair string) {
-	if g.body = append(g.body, command); !slices.Contains(g.repairs, repair) {
+	g.body = append(g.body, command)
+	if !slices.Contains(g.repairs, repair) {
 		g.repairs = append(g.repairs, repair)
 	}
 	if g.oneIn(2) {
@@ -33,7 +34,7 @@ func (g *generator) repair() {
 	g.repairs = slices.Delete(g.repairs, at, at+1)
 }
 
-// victim leans to the leader, since most depends on it.
+// victim picks a member to disturb. It favours the leader, since most depends on the leader.
 func (g *generator) victim() string { return pick(g, g.leader, g.member()) }
 
 // victims are one member, or now and then several.
@@ -91,8 +92,8 @@ func (g *generator) partition() {
 func (g *generator) degradeLink() {
 	g.onLink(func(members []string) string {
 		return fmt.Sprintf("sim link %s %s %s", members[0], members[1], pick(g,
-			"--one-way", fmt.Sprintf("--loss=%d%%", pick(g, 20, 50)), "--latency="+showTime(g.patience*pick(g, 1, 3, 8)/10),
-			"--burst="+g.span()+"/"+showTime(g.patience/5)))
+			"--one-way", fmt.Sprintf("--loss=%d%%", pick(g, 20, 50)), "--latency="+showTime(g.electionMillis*pick(g, 1, 3, 8)/10),
+			"--burst="+g.span()+"/"+showTime(g.electionMillis/5)))
 	})
 }
 
@@ -107,7 +108,7 @@ func (g *generator) holdMessages() {
 
 func (g *generator) stallDisk() {
 	victim := g.victim()
-	fault := pick(g, "--stall="+g.span(), "--stall="+showTime(10*g.patience), "--latency="+showTime(g.patience/pick(g, 5, 20)))
+	fault := pick(g, "--stall="+g.span(), "--stall="+showTime(10*g.electionMillis), "--latency="+showTime(g.electionMillis/pick(g, 5, 20)))
 	g.fault("sim disk "+victim+" "+fault, "sim disk "+victim+" --restore")
 }
 
@@ -122,7 +123,7 @@ func (g *generator) trap() {
 	case 2:
 		g.fault(set, "sim trap "+victim+" --clear")
 	default:
-		// It dies where it is held, after its other loops have had time to move on.
+		// The member crashes while the trap holds it, after its other loops have had time to move on.
 		g.say("%s", set)
 		g.write(g)
 		g.sleep()

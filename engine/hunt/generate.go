@@ -8,8 +8,8 @@ import (
 	"raftarium/engine/internal/sim"
 )
 
-// A move adds a few commands to a scenario. Each seed uses a random few of them: a rare meeting of
-// three things is far likelier among five than among thirty.
+// A move adds a few commands to a scenario. Each seed uses a random few of the moves, as in swarm
+// testing: three given moves coincide far more often among five than among thirty.
 type move func(*generator)
 
 // generator writes one seed's scenario. It never sees the run, nor which switches are on.
@@ -17,16 +17,16 @@ type generator struct {
 	script
 	random  *sim.Stream
 	members []string // of the cluster that takes the faults
-	write   move     // the product's plainest
-	leader  string   // a guess
+	write   move     // the product's simplest write
+	leader  string   // a guess at the leader, since the run is not seen
 	// repairs end the faults that are under way, oldest first.
 	repairs  []string
 	clients  []string // in the background
 	counts   map[string]int
-	revision int // a guess at etcd's
+	revision int // a guess at etcd's current revision
 	keys     int
-	// patience is the election timeout, in milliseconds. Faults are timed against it.
-	patience int
+	// electionMillis is the election timeout. Faults are timed against it.
+	electionMillis int
 }
 
 func generate(seed uint64) script {
@@ -38,7 +38,8 @@ func generate(seed uint64) script {
 	}
 	work := g.some(found(g))
 	faults := g.some(faultMoves())
-	if g.leader = g.member(); len(g.members) > 1 {
+	g.leader = g.member()
+	if len(g.members) > 1 {
 		g.say("sim elect %s", g.leader)
 	}
 	// Every kind of work begins early, so that the faults have something to disturb.
@@ -77,7 +78,7 @@ func (g *generator) oneIn(n int) bool { return g.random.Below(n) == 0 }
 
 func (g *generator) between(low, high int) int { return low + g.random.Below(high-low+1) }
 
-// maybe is a flag, with its leading space, one time in n.
+// maybe returns a flag with its leading space one time in n, and otherwise "".
 func (g *generator) maybe(n int, format string, args ...any) string {
 	if !g.oneIn(n) {
 		return ""
@@ -89,7 +90,7 @@ func (g *generator) say(format string, args ...any) {
 	g.body = append(g.body, fmt.Sprintf(format, args...))
 }
 
-// next names one more of something: v1, v2 and so on.
+// next returns a new name with a prefix: v1, v2 and so on.
 func (g *generator) next(prefix string) string {
 	g.counts[prefix]++
 	return fmt.Sprint(prefix, g.counts[prefix])
@@ -124,7 +125,7 @@ func (g *generator) logSettings() string {
 
 // span is a time on the scale of a few heartbeats or a few elections.
 func (g *generator) span() string {
-	return showTime(g.patience * pick(g, 2, 5, 10, 20, 30, 50) / 10)
+	return showTime(g.electionMillis * pick(g, 2, 5, 10, 20, 30, 50) / 10)
 }
 
 func showTime(milliseconds int) string {
@@ -134,10 +135,10 @@ func showTime(milliseconds int) string {
 	return fmt.Sprint(milliseconds, "ms")
 }
 
-// sleep is now and then long enough for leases and blocking queries to run out.
+// sleep adds a `sleep`, which is now and then long enough for leases and blocking queries to run out.
 func (g *generator) sleep() {
 	if g.oneIn(6) && g.limited("long sleeps", 2) {
-		g.say("sleep %s", showTime(g.patience*pick(g, 8, 15)))
+		g.say("sleep %s", showTime(g.electionMillis*pick(g, 8, 15)))
 	} else {
 		g.say("sleep %s", g.span())
 	}
@@ -164,7 +165,8 @@ func (g *generator) limited(what string, limit int) bool {
 // client starts a background client.
 func (g *generator) client(kind, flags string) {
 	name := g.next(kind)
-	g.clients, g.stop = append(g.clients, name), append(g.stop, "sim crash "+name)
+	g.clients = append(g.clients, name)
+	g.stop = append(g.stop, "sim crash "+name)
 	g.say("sim %s %s%s", kind, name, flags)
 }
 
@@ -181,8 +183,8 @@ func (g *generator) load() {
 		g.sleep()
 		return
 	}
-	// A trickle for the whole run, or a burst.
-	pace := pick(g, fmt.Sprint("--rate=", max(1, 3000/g.patience)), fmt.Sprintf("--rate=%d --duration=%s", 20_000/g.patience, g.span()))
+	// The load is either slow and lasts the whole run, or fast and short.
+	pace := pick(g, fmt.Sprint("--rate=", max(1, 3000/g.electionMillis)), fmt.Sprintf("--rate=%d --duration=%s", 20_000/g.electionMillis, g.span()))
 	g.client("load", fmt.Sprintf("%s %s --keys=%d --mix=%s", g.endpoints(), pace, g.keys,
 		pick(g, "put", "put,get", "put,get,del", "put,get,cas", "put,get,del,cas")))
 }

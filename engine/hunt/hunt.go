@@ -18,9 +18,9 @@ import (
 const (
 	// A healed cluster gets this long to become whole, which is longer than any check waits.
 	healingTime = 2 * time.Minute
-	// convergence stands for a check when a healed cluster stays unwell in a way that no check names.
+	// convergence is a Find's Check when a healed cluster does not recover and no check says why.
 	convergence = "convergence"
-	// engineFault stands for a check when a run ends in engine.ErrEngineFault.
+	// engineFault is a Find's Check when a run ends in engine.ErrEngineFault.
 	engineFault = "engine-fault"
 )
 
@@ -102,7 +102,7 @@ func (h Hunter) script(seed uint64) (s script, wanted bool) {
 	return s, wanted || len(h.bugs) == 0
 }
 
-// script is a scenario, less the healing that ends it.
+// script is a scenario without the commands that heal the cluster at its end.
 type script struct {
 	seed        uint64
 	product     string
@@ -174,7 +174,8 @@ func (t *trial) heal(s script) (broken bool) {
 				refused[name] = t.commands[len(t.commands)-1].Status != 0
 			}
 		}
-		if broken = broken || t.do(fmt.Sprintf("sleep %ds", wait)); t.run.Straggler() == "" {
+		broken = broken || t.do(fmt.Sprintf("sleep %ds", wait))
+		if t.run.Straggler() == "" {
 			break
 		}
 	}
@@ -185,7 +186,9 @@ func (t *trial) find(s script, counts func(engine.Finding) bool) *Find {
 	f := &Find{Seed: s.seed, Check: convergence, Text: "after healing, " + t.run.Straggler(), At: t.run.Now(), script: s}
 	findings := t.run.Findings()
 	if at := slices.IndexFunc(findings, counts); at >= 0 {
-		f.Check, f.Text, f.At = findings[at].Check, findings[at].Text, findings[at].At
+		f.Check = findings[at].Check
+		f.Text = findings[at].Text
+		f.At = findings[at].At
 	}
 	if err := t.run.Err(); errors.Is(err, engine.ErrEngineFault) {
 		f.Check, f.At = engineFault, t.run.Now()
@@ -199,6 +202,8 @@ func (t *trial) find(s script, counts func(engine.Finding) bool) *Find {
 		}
 	}
 	t.do("sim check")
-	f.Commands, f.End, f.Digest = t.commands, t.run.Now(), t.run.Digest()
+	f.Commands = t.commands
+	f.End = t.run.Now()
+	f.Digest = t.run.Digest()
 	return f
 }

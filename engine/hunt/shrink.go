@@ -14,7 +14,7 @@ const maxShrinkRuns = 3000
 // Shrinker makes a find shorter and plainer, one run at a time, while it breaks the same check.
 type Shrinker struct {
 	best  *Find
-	edits []edit // of the best
+	edits []edit // the edits that can be made to the best find
 	// next is the edit to try, and failed counts those tried since the last that worked.
 	next, failed, runs int
 }
@@ -47,7 +47,9 @@ func (s *Shrinker) Step() bool {
 		play = script.playUnhealed
 	}
 	if find := play(s.best.script.with(s.edits[s.next])); find != nil && find.Check == s.best.Check {
-		s.best, s.edits, s.failed = find, editsOf(find), 0
+		s.best = find
+		s.edits = editsOf(find)
+		s.failed = 0
 	} else {
 		s.next++
 		s.failed++
@@ -61,7 +63,7 @@ func (s script) with(e edit) script {
 	return s
 }
 
-// editsOf lists ways to make a find smaller or plainer, boldest first.
+// editsOf lists ways to make a find smaller or plainer, with the largest cuts first.
 func editsOf(find *Find) (edits []edit) {
 	s := find.script
 	all, first := slices.Concat(s.setUp, s.body), len(s.setUp)
@@ -117,7 +119,8 @@ func simplify(command string) (simpler []string) {
 		number, _ := strconv.Atoi(command[at[2]:at[3]]) // the pattern takes only digits
 		show := strconv.Itoa
 		if at[4] >= 0 {
-			if show = showTime; command[at[4]:at[5]] == "s" {
+			show = showTime
+			if command[at[4]:at[5]] == "s" {
 				number *= 1000
 			}
 		}

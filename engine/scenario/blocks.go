@@ -58,7 +58,7 @@ func (s *Scenario) chooseBlocks(fences []fence) {
 
 func (s *Scenario) noteSkipped(f fence, why string) { s.note(f.first, "skipped this block: %s", why) }
 
-// whySkipped is empty for a block that runs.
+// whySkipped gives the reason that a block is skipped, or "" if it runs.
 func (f fence) whySkipped(storyHasConsole bool) string {
 	isScript := slices.Contains(scriptLanguages, f.language)
 	switch {
@@ -71,13 +71,13 @@ func (f fence) whySkipped(storyHasConsole bool) string {
 	case !isScript && !f.opensWithPrompt():
 		return "it does not open with a prompt; mark it sh if it is a script"
 	default:
-		return f.whyForOthers()
+		return f.whyUnrelated()
 	}
 }
 
-// whyForOthers is not empty for a block that runs none of the clusters' programs and needs something
+// whyUnrelated gives a reason to skip a block that runs none of the clusters' programs and needs something
 // that the simulated shell lacks, as `npm install` does.
-func (f fence) whyForOthers() string {
+func (f fence) whyUnrelated() string {
 	if slices.ContainsFunc(f.texts(), console.RunsClusterProgram) {
 		return ""
 	}

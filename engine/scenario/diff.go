@@ -10,7 +10,7 @@ import (
 // lookAhead is how many lines are searched for a match. It keeps a diff readable and its cost linear.
 const lookAhead = 50
 
-// diff is nil if the command did as expected.
+// diff compares what a command did with what was expected. It returns nil if they agree.
 func (c *command) diff(exchange engine.Exchange) []string {
 	if !c.checked {
 		return nil
@@ -45,14 +45,14 @@ func (c *command) diff(exchange engine.Exchange) []string {
 }
 
 // ambiguity explains a diff that may come from the file's encoding, or from reading a command as output
-// or as a comment. It is empty if no line is in doubt.
+// or as a comment. It is empty if no line is in suspectComment.
 func (s *Scenario) ambiguity(c *command, exchange engine.Exchange) string {
 	if line := s.lineInOtherEncoding(c, exchange.Output); line > 0 {
 		return fmt.Sprintf("line %d is not UTF-8; save the file as UTF-8, or delete the line if it is old output", line)
 	}
-	if c.doubt != nil {
+	if c.suspectComment != nil {
 		return fmt.Sprintf(`line %d was read as a comment, and what follows it as this command's output; if it is a command, write "$ " for its "# "`,
-			c.doubt.index+1)
+			c.suspectComment.index+1)
 	}
 	printed := map[string]bool{}
 	for _, output := range outputLines(exchange.Output) {

@@ -33,7 +33,8 @@ func readExpectation(source string) expectation {
 		e.pattern = &pattern
 	}
 	if rest, ok := strings.CutPrefix(e.text, `\`); ok && escape(rest) != rest {
-		if e.text = rest; e.pattern != nil && isSyntax(rest) {
+		e.text = rest
+		if e.pattern != nil && isSyntax(rest) {
 			e.pattern = new((*e.pattern)[1:])
 		}
 	}
@@ -62,7 +63,8 @@ func escape(output string) string {
 	return output
 }
 
-// tidy drops what comparison forgives. Bytes that are not UTF-8 compare as U+FFFD, which is what a
+// tidy drops the differences that a comparison ignores: trailing and non-breaking spaces.
+// Bytes that are not UTF-8 compare as U+FFFD, which is what a
 // browser or an editor saves for them.
 func tidy(text string) string {
 	text = strings.TrimRightFunc(text, unicode.IsSpace)

@@ -22,7 +22,7 @@ type Mismatch struct {
 	Cause string
 }
 
-// Compare sets the file's first commands beside what they did in a run that was driven by hand.
+// Compare matches the file's first commands with what they did in a run that was driven by hand.
 // It stops at an exchange that is not the file's next command.
 func (s *Scenario) Compare(exchanges []engine.Exchange) *Result {
 	count := 0

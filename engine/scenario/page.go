@@ -37,7 +37,7 @@ func ParsePage(name string, content []byte) ([]*Scenario, error) {
 	players, err := page.findPlayers(fences)
 	if len(players) == 0 && err == nil {
 		err = page.parseFences(fences)
-		// An open block in a page with nothing to run is not ours to report.
+		// An unclosed block is reported only if the page has something to run.
 		if slices.ContainsFunc(fences, func(f fence) bool { return f.runs }) {
 			err = cmp.Or(unclosed, err)
 		}
@@ -52,7 +52,7 @@ func ParsePage(name string, content []byte) ([]*Scenario, error) {
 	return page.parsePlayers(players, fences)
 }
 
-// firstPlayer stands for a page that has nothing to run outside its players, where one scenario is wanted.
+// firstPlayer returns a page's first player. Parse uses it when there is nothing to run outside the players.
 func (s *Scenario) firstPlayer(players []*player, fences []fence) (*Scenario, error) {
 	parts, err := s.parsePlayers(players, fences)
 	if err != nil {
@@ -65,19 +65,20 @@ func (s *Scenario) firstPlayer(players []*player, fences []fence) (*Scenario, er
 }
 
 func one(s *Scenario, err error) ([]*Scenario, error) {
-	if s, err = s.finish(err); err != nil {
+	s, err = s.finish(err)
+	if err != nil {
 		return nil, err
 	}
 	return []*Scenario{s}, nil
 }
 
-// player is the code that one wrapper holds.
+// player is the code in one <raftarium-player>, or in one fence marked raftarium.
 type player struct {
 	first int
 	lines []line
 	// inline has the places of the lines that are HTML, by their index in the source.
 	inline map[int]span
-	// elsewhere says that an attribute names what it plays.
+	// elsewhere says that a scenario or src attribute names what it plays, so its own code does not run.
 	elsewhere bool
 }
 
@@ -156,12 +157,14 @@ func (s *Scenario) findPlayers(fences []fence) ([]*player, error) {
 		default:
 			attributes := s.content[match[6]:match[7]]
 			current = &player{first: s.lineAt(match[0]), inline: map[int]span{}, elsewhere: elsewherePattern.MatchString(attributes)}
-			if players = append(players, current); strings.HasSuffix(attributes, "/") {
+			players = append(players, current)
+			if strings.HasSuffix(attributes, "/") {
 				current = nil
 			}
 		}
 	}
-	if takeFences(len(prose), true); current != nil {
+	takeFences(len(prose), true)
+	if current != nil {
 		return nil, s.errorAt(current.first, "this <raftarium-player> is never closed with </raftarium-player>")
 	}
 	return players, nil
@@ -172,7 +175,8 @@ func (s *Scenario) readInline(p *player, block span) {
 	for index := s.lineAt(block.start); index < len(s.spans) && s.spans[index].start < block.end; index++ {
 		place := span{max(s.spans[index].start, block.start), min(s.spans[index].end, block.end)}
 		text := html.UnescapeString(markupPattern.ReplaceAllString(s.content[place.start:place.end], ""))
-		p.lines, p.inline[index] = append(p.lines, line{text: text, index: index}), place
+		p.lines = append(p.lines, line{text: text, index: index})
+		p.inline[index] = place
 	}
 }
 

@@ -37,8 +37,8 @@ func (e *NoCommandsError) Unwrap() error { return ErrNoCommands }
 type Scenario struct {
 	// Title is a story's first heading, or else the file's name.
 	Title string
-	// Steps has one for each heading of a story, after one with no title for what precedes them.
-	// A file with no headings has only that one.
+	// Steps starts with an untitled step for what precedes the first heading, and then has a step for
+	// each heading of a story.
 	Steps []Step
 	// Notes says which blocks were skipped, and why.
 	Notes []Note
@@ -78,11 +78,11 @@ type command struct {
 	expected    []expectation
 	status      int
 	resultLines []int // of its output and status, in the source
-	// programs are those that it may run.
+	// programs names the programs that the command may run.
 	programs []string
-	// doubt is the first line among its output that may have been meant as a command, if any.
-	doubt *line
-	// dialogue says that its input was written among its output, as a terminal shows it.
+	// suspectComment is the first comment among the output that may have been meant as a command, if any.
+	suspectComment *line
+	// dialogue says that the command's input was written among its output, as a terminal shows it.
 	dialogue bool
 }
 
@@ -124,7 +124,8 @@ func open(name string, content []byte) (*Scenario, error) {
 	start := 0
 	for whole := range strings.SplitAfterSeq(text, separator) {
 		bare := strings.TrimSuffix(strings.TrimSuffix(whole, "\r\n"), separator)
-		s.source, s.spans = append(s.source, bare), append(s.spans, span{start, start + len(bare)})
+		s.source = append(s.source, bare)
+		s.spans = append(s.spans, span{start, start + len(bare)})
 		start += len(whole)
 	}
 	return s, s.checkFormat()

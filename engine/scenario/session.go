@@ -78,7 +78,8 @@ func (s *Scenario) parseScript(lines []line) error {
 		if problem := draft.TooLong(); problem != nil {
 			return s.errorAt(c.first, "%s", problem.Cause)
 		}
-		if c.text = draft.Text(); !draft.Empty() {
+		c.text = draft.Text()
+		if !draft.Empty() {
 			s.commands = append(s.commands, c)
 		}
 	}
@@ -87,10 +88,10 @@ func (s *Scenario) parseScript(lines []line) error {
 
 func (s *Scenario) parseTranscript(lines []line, prompt console.Prompt) error {
 	var current *command
-	var blanks []line // not output, unless more output follows
-	ended := false    // by a status
+	var blanks []line // Blank lines are output only if more output follows them.
+	ended := false    // The current command has had its exit status.
 	reader := console.SessionReader{Prompt: prompt}
-	var comment *line // the last, if it could be a command of root's
+	var comment *line // The last comment, if it could be a command after root's prompt.
 	for len(lines) > 0 {
 		l := lines[0]
 		lines = lines[1:]
@@ -114,18 +115,21 @@ func (s *Scenario) parseTranscript(lines []line, prompt console.Prompt) error {
 			current, lines = readCommand(l, lines, prompt)
 			reader.Saw(current.text)
 			s.commands = append(s.commands, current)
-			blanks, comment, ended = nil, nil, false
+			blanks = nil
+			comment = nil
+			ended = false
 			continue
 		case current == nil:
 			return s.errorAt(l.index, "%q comes before any command; a command starts with \"$ \" and a comment with \"# \"", l.text)
 		case ended:
 			return s.errorAt(l.index, "%q follows an exit status, which must come last; a command starts with \"$ \"", l.text)
 		}
-		current.doubt = cmp.Or(current.doubt, comment)
+		current.suspectComment = cmp.Or(current.suspectComment, comment)
 		for _, blank := range blanks {
 			current.expect(blank)
 		}
-		if blanks = nil; status == nil {
+		blanks = nil
+		if status == nil {
 			current.expect(l)
 			continue
 		}
@@ -133,7 +137,9 @@ func (s *Scenario) parseTranscript(lines []line, prompt console.Prompt) error {
 		if err != nil {
 			return s.errorAt(l.index, "%s is not an exit status from 0 to 255; for output, write \\%s", l.text, l.text)
 		}
-		current.status, current.resultLines, ended = int(code), append(current.resultLines, l.index), true
+		current.status = int(code)
+		current.resultLines = append(current.resultLines, l.index)
+		ended = true
 	}
 	return nil
 }
@@ -173,7 +179,8 @@ func readCommand(start line, rest []line, prompt console.Prompt) (*command, []li
 			break
 		}
 		draft.Add(text)
-		if unmarked = unmarked || !marked; !unmarked || draft.Valid() {
+		unmarked = unmarked || !marked
+		if !unmarked || draft.Valid() {
 			c.last = l.index
 		}
 	}
@@ -189,7 +196,8 @@ func (c *command) expect(l line) {
 		e.source = l.text
 	}
 	e.line = l.index
-	c.expected, c.resultLines = append(c.expected, e), append(c.resultLines, l.index)
+	c.expected = append(c.expected, e)
+	c.resultLines = append(c.resultLines, l.index)
 }
 
 // looksPrompted reports whether output needs a backslash only because of its file's own prompt.
@@ -226,5 +234,7 @@ func (c *command) liftDialogue(script *shell.Script) {
 		input.WriteString("\n")
 		rest = rest[min(1, len(rest)):]
 	}
-	c.text, c.expected, c.dialogue = script.WithInput(input.String()), slices.Concat(output, rest), true
+	c.text = script.WithInput(input.String())
+	c.expected = slices.Concat(output, rest)
+	c.dialogue = true
 }

@@ -32,7 +32,7 @@ func (s *Scenario) parseStory() (*Scenario, error) {
 	}
 	whole := *s
 	story, err := whole.finish(whole.parseFences(fences))
-	players, _ := s.findPlayers(fences) // one story is read whatever is wrong with its tags
+	players, _ := s.findPlayers(fences) // Malformed tags do not stop the file from being read as one story.
 	switch {
 	case len(players) > 0 && errors.Is(err, ErrNoCommands):
 		return s.firstPlayer(players, fences)
@@ -70,7 +70,8 @@ func (s *Scenario) frontMatter() int {
 		return 0
 	}
 	end := 1 + slices.IndexFunc(s.source[1:], func(text string) bool { return strings.TrimRight(text, " \t") == marker })
-	if first := slices.IndexFunc(s.source[1:], func(text string) bool { return text != "" && text[0] != '#' }); end == 0 || !settingPattern.MatchString(s.source[first+1]) {
+	first := slices.IndexFunc(s.source[1:], func(text string) bool { return text != "" && text[0] != '#' })
+	if end == 0 || !settingPattern.MatchString(s.source[first+1]) {
 		return 0
 	}
 	return end + 1
@@ -98,7 +99,8 @@ func (s *Scenario) findFences() ([]fence, error) {
 				f.lines = append(f.lines, line{text, margin, i})
 			}
 		}
-		fences, i = append(fences, f), f.last
+		fences = append(fences, f)
+		i = f.last
 	}
 	if len(fences) == 0 {
 		return s.findIndentedSessions(), nil
@@ -115,9 +117,11 @@ func (s *Scenario) findIndentedSessions() (blocks []fence) {
 		}
 		block := fence{language: "console", first: i}
 		for ; i < len(s.source) && (strings.HasPrefix(s.source[i], prompt.Indent) || tidy(s.source[i]) == ""); i++ {
-			block.last, block.lines = i, append(block.lines, line{console.CutMargin(s.source[i], prompt.Indent), prompt.Indent, i})
+			block.last = i
+			block.lines = append(block.lines, line{console.CutMargin(s.source[i], prompt.Indent), prompt.Indent, i})
 		}
-		blocks, i = append(blocks, block), block.last
+		blocks = append(blocks, block)
+		i = block.last
 	}
 	return blocks
 }
@@ -142,7 +146,8 @@ func (s *Scenario) divide(fences []fence) {
 			}
 			fences, i = fences[1:], f.last
 		} else if title, height := s.headingAt(i); height > 0 {
-			steps, i = append(steps, Step{Title: title}), i+height-1
+			steps = append(steps, Step{Title: title})
+			i += height - 1
 		} else {
 			step.Prose += s.source[i] + "\n"
 		}

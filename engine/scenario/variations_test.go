@@ -253,7 +253,8 @@ func FuzzFilesReadBack(f *testing.F) {
 		}
 		result.Updated()
 		saved := scenario.Format([]engine.Exchange{{Command: "true", Output: output}})
-		if parsed, err = scenario.Parse("a.t", []byte(saved)); err != nil {
+		parsed, err = scenario.Parse("a.t", []byte(saved))
+		if err != nil {
 			t.Fatal(err)
 		}
 		result, _ = parsed.Play(parrot(output))

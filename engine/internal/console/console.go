@@ -26,7 +26,7 @@ type Console struct {
 	keyboard keyboard
 	history  history
 	current  *foreground
-	next     *sim.Timer      // that will look at the keyboard
+	next     *sim.Timer      // fires when the keyboard is next read
 	clicked  []string        // actions from outside that are waiting for their millisecond
 	actions  []time.Duration // when each scheduled action is due, soonest first
 }
@@ -38,7 +38,7 @@ type foreground struct {
 	input  *terminalInput
 }
 
-// New makes an idle console. OnOutput hears every write to the terminal.
+// New makes an idle console. It calls onOutput for every write to the terminal.
 func New(loop *sim.Loop, sh *shell.Shell, bus *record.Bus, onOutput func(text []byte)) *Console {
 	c := &Console{loop: loop, shell: sh, bus: bus}
 	c.screen = &screen{bus: bus, onOutput: func(text []byte) {
@@ -65,7 +65,7 @@ func (c *Console) Queued() string {
 	const most = 5
 	queued := slices.Clone(c.clicked)
 	for _, l := range c.keyboard.lines[:min(len(c.keyboard.lines), 10*most)] {
-		if first, _, _ := strings.Cut(l.text, "\n"); l.kind != loose && first != "" {
+		if first, _, _ := strings.Cut(l.text, "\n"); l.kind != unprompted && first != "" {
 			queued = append(queued, first)
 		}
 	}
@@ -78,19 +78,19 @@ func (c *Console) Flush() { c.screen.flush() }
 // Submit queues a whole command, whose standard input is empty.
 func (c *Console) Submit(command string) {
 	c.keyboard.lines = append(c.keyboard.lines, line{command, whole})
-	c.attend()
+	c.dispatchInput()
 }
 
 // SubmitScripted is Submit for a command of a script. Once one of those exits, the rest are passed over.
 func (c *Console) SubmitScripted(command string) {
 	c.keyboard.lines = append(c.keyboard.lines, line{command, scripted})
-	c.attend()
+	c.dispatchInput()
 }
 
 // Type takes what was typed or pasted before Enter.
 func (c *Console) Type(text string) {
 	c.keyboard.add(text)
-	c.attend()
+	c.dispatchInput()
 }
 
 // Act runs a command now: in the foreground if that is free, else beside it.
@@ -123,7 +123,7 @@ func (c *Console) Interrupt() {
 		}
 	})
 	command.input.ended = true
-	c.attend()
+	c.dispatchInput()
 }
 
 // RunningScripted reports whether a script's command is running, and gives a number that is its own.
@@ -144,7 +144,7 @@ func (c *Console) AbortScript(cause string) {
 func (c *Console) EndInput() {
 	if c.Busy() {
 		c.keyboard.lines = append(c.keyboard.lines, line{kind: endOfInput})
-		c.attend()
+		c.dispatchInput()
 	}
 }
 
@@ -179,7 +179,7 @@ func (c *Console) NextAction() time.Duration {
 func (c *Console) interrupt() {
 	switch {
 	case c.current == nil:
-		// Saved idle time is a sleep, which must end here so as not to be interrupted.
+		// A transcript saves idle time as a `sleep`. That sleep must end now, or the replay would interrupt it.
 		c.history.idleUntil(c.loop.Now())
 	case !c.current.task.Done():
 		c.screen.echo("^C\n")
@@ -195,8 +195,8 @@ func (c *Console) runAside(text string, script *shell.Script, scheduledAt shell.
 	})
 }
 
-// attend hands new input to whoever wants it.
-func (c *Console) attend() {
+// dispatchInput wakes the command that is reading the keyboard, or else schedules the next command.
+func (c *Console) dispatchInput() {
 	switch {
 	case c.Waiting():
 		c.current.input.reader.Resume()
@@ -251,5 +251,5 @@ func (c *Console) finish() {
 	c.history.end(c.loop.Now(), command.status, command.input)
 	c.screen.flush()
 	c.bus.Emit(trace.Exit{Status: command.status})
-	c.attend()
+	c.dispatchInput()
 }

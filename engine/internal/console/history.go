@@ -17,15 +17,17 @@ type Exchange struct {
 	Command string
 	Output  string
 	Status  int
-	// Complaint is its first line on standard error, and ComplaintLine the line of it that was running.
+	// Complaint is the command's first line on standard error, if any. ComplaintLine is the line of the
+	// command, from 1, that was running then.
 	Complaint     string
 	ComplaintLine int
-	Exited        bool
-	// Failure is the first that was reported while it ran.
+	// Exited says that `exit` or `set -e` ended the command. The run goes on all the same.
+	Exited bool
+	// Failure is the first failure while the command ran, if any. Redirecting the output does not hide it.
 	Failure shell.Failure
 }
 
-// complaintWriter notes the first error of one entry, for as long as that is the newest.
+// complaintWriter records an entry's first line on standard error, until a newer entry begins.
 type complaintWriter struct {
 	console *Console
 	entry   int
@@ -45,8 +47,8 @@ type history struct {
 	entries []entry
 	actions []action
 	output  []byte        // since the last entry ended
-	failure shell.Failure // the first since then
-	ended   time.Duration // when that was
+	failure shell.Failure // the first failure since the last entry ended
+	ended   time.Duration // when the last entry ended
 }
 
 type entry struct {
@@ -84,8 +86,12 @@ func (h *history) begin(now time.Duration, command string) {
 
 func (h *history) end(now time.Duration, status int, input *terminalInput) {
 	last := &h.entries[len(h.entries)-1]
-	last.Output, last.Status, last.Failure = string(h.output), status, h.failure
-	h.output, h.failure, h.ended = nil, shell.Failure{}, now
+	last.Output = string(h.output)
+	last.Status = status
+	last.Failure = h.failure
+	h.output = nil
+	h.failure = shell.Failure{}
+	h.ended = now
 	if input != nil && input.used {
 		script, _ := shell.Parse(last.Command) // it ran, so it parses
 		last.Command = script.WithInput(input.text.String())
@@ -140,14 +146,16 @@ func (h *history) replay() []Exchange {
 	for i, e := range h.entries {
 		for _, a := range h.actions {
 			if a.at > e.start && (i == len(h.entries)-1 || a.at <= h.entries[i+1].start) {
-				exchanges, replayStatus = append(exchanges, Exchange{Command: "sim at " + record.Seconds(a.at) + " " + a.word}), 0
+				exchanges = append(exchanges, Exchange{Command: "sim at " + record.Seconds(a.at) + " " + a.word})
+				replayStatus = 0
 			}
 		}
 		readsStatus := strings.Contains(e.Command, "?") || strings.Contains(e.Command, "exit")
 		if readsStatus && liveStatus != replayStatus {
 			exchanges = append(exchanges, Exchange{Command: fmt.Sprintf("(exit %d)", liveStatus), Status: liveStatus})
 		}
-		exchanges, replayStatus = append(exchanges, e.Exchange), e.Status
+		exchanges = append(exchanges, e.Exchange)
+		replayStatus = e.Status
 		if !e.idle {
 			liveStatus = e.Status
 		}

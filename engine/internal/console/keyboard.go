@@ -13,7 +13,7 @@ type keyboard struct {
 	lines         []line
 	draft         Draft // the start of a command that needs more
 	draftPrompted bool
-	prompt        Prompt // of the session pasted last
+	prompt        Prompt // the prompt of the session that was pasted last
 	// inScript is true if the command taken last is a script's.
 	inScript     bool
 	scriptExited bool
@@ -27,16 +27,17 @@ type line struct {
 type lineKind int
 
 const (
-	// typed is for whoever reads next.
+	// typed is an ordinary line: input for a command that is reading, or else a command.
 	typed lineKind = iota
 	// whole is a complete command from a button or a story.
 	whole
 	// scripted is a whole command of a script, which is not run once the script has exited.
 	scripted
-	// prompted stood after "$ ", so it starts a command.
+	// prompted is a pasted line that followed a prompt, so it starts a command.
 	prompted
-	// loose stood among prompted lines. Unless something is reading, it was that session's output.
-	loose
+	// unprompted is a pasted line with no prompt, among lines with one. It is input for a command that is
+	// reading, and otherwise old output, which is dropped.
+	unprompted
 	// endOfInput is Ctrl-D. It means nothing unless a command is reading.
 	endOfInput
 )
@@ -53,13 +54,14 @@ func (k *keyboard) add(text string) {
 	}
 	reader := SessionReader{Prompt: prompt}
 	for _, text := range lines {
-		if text = CutMargin(text, prompt.Indent); !session {
+		text = CutMargin(text, prompt.Indent)
+		if !session {
 			k.lines = append(k.lines, line{text, typed})
 		} else if command, ok := reader.CutAny(text); ok {
 			reader.Saw(command)
 			k.lines = append(k.lines, line{command, prompted})
 		} else {
-			k.lines = append(k.lines, line{text, loose})
+			k.lines = append(k.lines, line{text, unprompted})
 		}
 	}
 }
@@ -85,15 +87,18 @@ func (k *keyboard) takeCommand() (command string, interactive, ok bool) {
 			return next.text, false, true
 		case next.kind == scripted:
 			continue
-		case next.kind == endOfInput || next.kind == loose && !k.draft.Open():
+		case next.kind == endOfInput || next.kind == unprompted && !k.draft.Open():
 			continue
 		case !k.draft.Open():
 			k.draftPrompted = next.kind == prompted
 		case k.draftPrompted:
 			next.text, _ = k.prompt.CutContinuation(next.text)
 		}
-		if k.draft.Add(next.text); !k.draft.Open() {
-			if empty, command := k.draft.Empty(), k.takeDraft(); !empty {
+		k.draft.Add(next.text)
+		if !k.draft.Open() {
+			empty := k.draft.Empty()
+			command := k.takeDraft()
+			if !empty {
 				return command, true, true
 			}
 		}
@@ -122,7 +127,8 @@ func (t *terminalInput) ReadLine(task *sim.Task) string {
 	defer func() { t.reader = nil }()
 	for {
 		task.Await(func() bool { return t.ended || len(keys.lines) > 0 })
-		if t.ended = t.ended || keys.lines[0].kind != typed && keys.lines[0].kind != loose; t.ended {
+		t.ended = t.ended || keys.lines[0].kind != typed && keys.lines[0].kind != unprompted
+		if t.ended {
 			t.reader = nil
 			shell.EndTypedInput(task)
 			return ""

@@ -87,7 +87,7 @@ type Prompt struct {
 	Indent string
 	// Root is true if "# " before a program is a prompt, and not a comment.
 	Root bool
-	// style is that of the first command. It marks a command whatever follows it, as "$ " does.
+	// style is the pattern of the first command's prompt. It marks a command whatever follows it, as "$ " does.
 	style int
 }
 
@@ -182,13 +182,15 @@ func (p Prompt) Cut(text string) (command string, found bool) {
 	if p.Root && strings.HasPrefix(text, "#") && IsRootCommand(text) {
 		return text[len(rootPattern.FindString(text)):], true
 	}
-	if command, found = cutStyle(plainStyle, text); found || p.IsPlain() {
+	command, found = cutStyle(plainStyle, text)
+	if found || p.IsPlain() {
 		return command, found
 	}
-	if command, found = cutStyle(p.style, text); !found {
+	command, found = cutStyle(p.style, text)
+	if !found {
 		return text, false
 	}
-	// The patterns with an arrow overlap, so the one that leaves a program decides.
+	// The patterns with an arrow overlap, so the one that is followed by a program's name is chosen.
 	if style, evident := evidentStyle(text); evident {
 		return cutStyle(style, text)
 	}
@@ -201,7 +203,8 @@ func (p Prompt) CutContinuation(text string) (rest string, found bool) {
 	if !p.IsPlain() {
 		marked = secondPromptPattern.ReplaceAllString(text, ">")
 	}
-	if rest, found = strings.CutPrefix(marked, ">"+hardSpace); !found {
+	rest, found = strings.CutPrefix(marked, ">"+hardSpace)
+	if !found {
 		rest, found = shell.CutContinuationPrompt(marked)
 	}
 	if !found {
@@ -222,7 +225,8 @@ type SessionReader struct {
 
 // CutAny is Cut, and also takes another known prompt before a program, unless an earlier command quoted that line.
 func (r *SessionReader) CutAny(text string) (command string, found bool) {
-	if command, found = r.Cut(text); found {
+	command, found = r.Cut(text)
+	if found {
 		return command, true
 	}
 	style, found := evidentStyle(text)
@@ -234,7 +238,7 @@ func (r *SessionReader) CutAny(text string) (command string, found bool) {
 
 var innerPromptPattern = regexp.MustCompile(`[$#%❯➜](?:[\s'"]|$)|\S>`)
 
-// Saw tells the reader of a command.
+// Saw records a command, so that a prompt which it quotes and then prints is not taken for a new command.
 func (r *SessionReader) Saw(command string) {
 	if r.quoting.Len() < maxQuotingBytes && innerPromptPattern.MatchString(command) {
 		r.quoting.WriteString(command + "\n")

@@ -18,12 +18,12 @@ const (
 type screen struct {
 	bus      *record.Bus
 	onOutput func(text []byte)
-	// onOverflow hears that output has reached its limit.
+	// onOverflow is called when the output reaches its limit.
 	onOverflow func(cause string)
 	stream     string
 	pending    bytes.Buffer
 	written    int
-	// lastLine lets a pasted copy of a prompt be told from input.
+	// lastLine is the last line of output. It tells a pasted copy of a program's prompt from input.
 	lastLine string
 }
 
@@ -41,7 +41,8 @@ func (w streamWriter) Write(text []byte) (int, error) {
 	if s.written > maxOutputBytes || size == 0 {
 		return size, nil
 	}
-	if s.written += size; s.written > maxOutputBytes {
+	s.written += size
+	if s.written > maxOutputBytes {
 		text = []byte(overflowNotice)
 		s.onOverflow(strings.TrimSpace(overflowNotice))
 	}
@@ -59,7 +60,8 @@ func (s *screen) add(stream, text string) {
 	if stream != s.stream {
 		s.flush()
 	}
-	if s.stream = stream; s.bus.Detailed {
+	s.stream = stream
+	if s.bus.Detailed {
 		s.pending.WriteString(text)
 	}
 }

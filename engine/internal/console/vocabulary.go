@@ -22,7 +22,7 @@ var (
 		folder + `(?:` + clusterPrograms + `|` + otherPrograms + `)(?:\.exe)?(?:[\s;]|$)|` +
 		`(?:` + wordPrograms + `)(?:\s+[\d.]+[a-z]{0,2}\s*$|\s*$|;|\s+[-+$%"'\[(]|\s.*(?:[$=|<>]|;\s*(?:do|then)\b)|\s+\S+\s+(?:` + clusterPrograms + `)\s)|` +
 		`[A-Z_][A-Z\d_]*=|\w+="?\$\(|\.[/\\]\w)`)
-	// clusterProgramPattern finds one of them wherever a command can begin.
+	// clusterProgramPattern finds one of the clusters' programs wherever a command can begin.
 	clusterProgramPattern = regexp.MustCompile(`(?:^|[;|&(!` + "`" + `]|[$#%>❯] |\b(?:do|then|else|if|while|until|sudo|time|timeout \S+|\w+=\S*) )[ \t]*` +
 		folder + `(?:` + clusterPrograms + `)(?:\.exe)?(?:\s|$)`)
 	// anyPromptPattern is a short text that ends as prompts do, before one of the clusters' programs.

@@ -18,15 +18,16 @@ const (
 
 var errOperand = errors.New("an operand of the arithmetic is nested too deeply, or is not an expression")
 
-// reroute turns each $((...)) and pattern into a command substitution, which the library hands back to us.
-func reroute(file *syntax.File) {
-	detour := func(expression syntax.ArithmExpr) *syntax.CmdSubst {
+// interceptExpansions wraps each $((...)) and pattern in a command substitution. That is the only expansion
+// for which the library calls back, so it lets the shell apply its limits to the other two.
+func interceptExpansions(file *syntax.File) {
+	wrap := func(expression syntax.ArithmExpr) *syntax.CmdSubst {
 		return &syntax.CmdSubst{TempFile: true, Stmts: []*syntax.Stmt{{Cmd: &syntax.ArithmCmd{X: expression}}}}
 	}
 	inParts := func(parts []syntax.WordPart) {
 		for i, part := range parts {
 			if arithmetic, ok := part.(*syntax.ArithmExp); ok {
-				parts[i] = detour(arithmetic.X)
+				parts[i] = wrap(arithmetic.X)
 			}
 		}
 	}
@@ -37,29 +38,31 @@ func reroute(file *syntax.File) {
 		case *syntax.DblQuoted:
 			inParts(n.Parts)
 		case *syntax.ParamExp:
-			if reroutePattern(n); n.Slice == nil {
+			interceptPattern(n)
+			if n.Slice == nil {
 				continue
 			}
 			for _, bound := range []*syntax.ArithmExpr{&n.Slice.Offset, &n.Slice.Length} {
 				if *bound != nil {
-					*bound = &syntax.Word{Parts: []syntax.WordPart{detour(*bound)}}
+					*bound = &syntax.Word{Parts: []syntax.WordPart{wrap(*bound)}}
 				}
 			}
 		}
 	}
 }
 
-// rerouted expands the arithmetic, or the pattern for a text of so many bytes, that a substitution stands for.
-func (r *runner) rerouted(detour *syntax.Stmt, textBytes int) (string, error) {
-	arithmetic, ok := detour.Cmd.(*syntax.ArithmCmd)
+// expandIntercepted expands the arithmetic or the pattern that interceptExpansions wrapped. A pattern is
+// about to be matched against a text of textBytes.
+func (r *runner) expandIntercepted(wrapped *syntax.Stmt, textBytes int) (string, error) {
+	arithmetic, ok := wrapped.Cmd.(*syntax.ArithmCmd)
 	if !ok {
-		return r.paidPattern(detour, textBytes)
+		return r.expandPattern(wrapped, textBytes)
 	}
 	value, err := r.evaluate(arithmetic.X)
 	return strconv.Itoa(value), err
 }
 
-// operands is a scope that vets what arithmetic reads from it.
+// operands is a scope that checks each value that arithmetic reads against the limits.
 type operands struct {
 	*scope
 	inner int
@@ -72,7 +75,8 @@ func (o *operands) vet(operand string) string {
 	if _, err := strconv.Atoi(operand); err == nil || operand == "" {
 		return operand
 	}
-	if o.inner++; o.inner > maxInnerExpressions || len(operand) > maxOperandBytes || strings.ContainsAny(operand, "$`") {
+	o.inner++
+	if o.inner > maxInnerExpressions || len(operand) > maxOperandBytes || strings.ContainsAny(operand, "$`") {
 		o.err = errOperand
 		return "0"
 	}

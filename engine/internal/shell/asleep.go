@@ -6,39 +6,39 @@ import (
 	"raftarium/engine/internal/sim"
 )
 
-// nap is a task that will do nothing before a time, unless another task, if it names one, ends.
-type nap struct {
+// sleeper describes a blocked task. It does nothing before until, unless the task that it waits on ends.
+type sleeper struct {
 	until time.Duration
 	on    *sim.Task
 }
 
-// Sleep blocks for d, and lets the shell know.
+// Sleep blocks for d, and records that for AsleepUntil.
 func (p *Process) Sleep(d time.Duration) {
-	defer p.nap(p.Task.Now()+d, nil)()
+	defer p.markAsleep(p.Task.Now()+d, nil)()
 	p.Task.Sleep(d)
 }
 
-// JoinAfter waits for a task that will not end by itself before a time, and lets the shell know.
+// JoinAfter waits for a task that will not end by itself before a time, and records that for AsleepUntil.
 func (p *Process) JoinAfter(earliest time.Duration, other *sim.Task) {
-	defer p.nap(earliest, nil)()
+	defer p.markAsleep(earliest, nil)()
 	p.Task.Join(other)
 }
 
 func (p *Process) join(other *sim.Task) {
-	defer p.nap(p.Task.Now()+sim.Forever, other)()
+	defer p.markAsleep(p.Task.Now()+sim.Forever, other)()
 	p.Task.Join(other)
 }
 
-func (p *Process) nap(until time.Duration, on *sim.Task) (end func()) {
-	naps := p.runner.shell.naps
-	naps[p.Task] = nap{until, on}
-	return func() { delete(naps, p.Task) }
+func (p *Process) markAsleep(until time.Duration, on *sim.Task) (end func()) {
+	sleepers := p.runner.shell.sleepers
+	sleepers[p.Task] = sleeper{until, on}
+	return func() { delete(sleepers, p.Task) }
 }
 
 // AsleepUntil is a time before which the foreground command and every job and action will do nothing
 // but sleep. It is 0 if one of them is awake.
 func (s *Shell) AsleepUntil() time.Duration {
-	if s.asides > 0 {
+	if s.runningAside > 0 {
 		return 0
 	}
 	until := s.wakesAt(s.foregroundTask)
@@ -55,8 +55,8 @@ func (s *Shell) AsleepUntil() time.Duration {
 
 func (s *Shell) wakesAt(task *sim.Task) time.Duration {
 	until := sim.Forever
-	for range len(s.naps) + 1 { // jobs can wait for each other in a ring
-		n, ok := s.naps[task]
+	for range len(s.sleepers) + 1 { // jobs can wait for each other in a ring
+		n, ok := s.sleepers[task]
 		if !ok || task.Killed() {
 			return 0
 		}

@@ -11,7 +11,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// builtins are the programs that need the shell's insides. One with no summary is left out of help.
+// builtins are the programs that use the shell's own state. `help` leaves out a program with no summary.
 func builtins() map[string]Program {
 	return map[string]Program{
 		"break":    {"leave a loop", leaveLoop},

@@ -29,8 +29,8 @@ type Partial struct {
 }
 
 // Complete lists, in order, the words that could finish a line. Each starts with the last word just
-// as it was typed, and is quoted to match. A program with no completer takes files. Of too many
-// words the last is kept, so that the start they all share stays the same.
+// as it was typed, and is quoted to match. A program with no completer takes files. A list that is
+// too long is cut in the middle, so that the prefix which all its words share stays the same.
 func (s *Shell) Complete(line string, completers map[string]Completer) []string {
 	command, ok := lastCommand(line)
 	if !ok || command.expands || len(command.words) > maxCompletedWords {
@@ -48,7 +48,8 @@ func (s *Shell) Complete(line string, completers map[string]Completer) []string 
 		return word == "" || !strings.HasPrefix(word, p.Word) || !printable(word)
 	})
 	slices.Sort(words)
-	if words = slices.Compact(foldPaths(words)); len(words) > maxCompletions {
+	words = slices.Compact(foldPaths(words))
+	if len(words) > maxCompletions {
 		words = slices.Delete(words, maxCompletions-1, len(words)-1)
 	}
 	for i, word := range words {
@@ -81,7 +82,7 @@ func foldPaths(words []string) []string {
 func (p Partial) Command(words []string) []string {
 	if len(words) == 0 {
 		programs := p.runner.shell.programs
-		// One with no summary is offered only once it is begun.
+		// A program with no summary is offered only once its first letter has been typed.
 		return slices.DeleteFunc(slices.Collect(maps.Keys(programs)), func(name string) bool { return programs[name].Summary == "" && p.Word == "" })
 	}
 	if name, value, assigns := strings.Cut(words[0], "="); assigns && syntax.ValidName(name) {
@@ -110,7 +111,8 @@ func (p Partial) Paths(typed string) []string {
 	directory, _ := path.Split(typed)
 	var paths []string
 	for _, name := range p.Files.List(directory) {
-		if name = directory + name; p.Files.IsDirectory(name) {
+		name = directory + name
+		if p.Files.IsDirectory(name) {
 			name += "/"
 		}
 		paths = append(paths, name)

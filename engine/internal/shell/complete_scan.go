@@ -6,13 +6,13 @@ import (
 	"unicode/utf8"
 )
 
-// unfinishedCommand is a simple command that is still being typed. The parser is of no use for
-// one, since it refuses open quotes and brackets.
+// unfinishedCommand is a simple command that is still being typed. The parser cannot read
+// such a command, since it refuses open quotes and brackets.
 type unfinishedCommand struct {
 	words    []string // those that have ended, unquoted, without redirections
 	word     []byte   // the last one so far, unquoted
-	start    int      // where that begins in the line, or -1
-	quote    byte     // the one that is open
+	start    int      // where the last word begins in the line, or -1
+	quote    byte     // the quote that is still open
 	expands  bool     // the last word's value is not known until it runs
 	redirect string   // the operator before the last word
 	closer   byte     // what ends it, in a substitution or a subshell
@@ -115,7 +115,8 @@ func (s *lineScanner) skipHereDocuments(rest string) int {
 		if !ended {
 			return 0
 		}
-		if width += len(line) + 1; strings.TrimSpace(line) == s.hereEnds[0] {
+		width += len(line) + 1
+		if strings.TrimSpace(line) == s.hereEnds[0] {
 			s.hereEnds = s.hereEnds[1:]
 		}
 	}
@@ -132,7 +133,8 @@ func (s *lineScanner) add(at int, text string) {
 func (s *lineScanner) open(at int, closer byte) {
 	s.add(at, "$")
 	s.expands = true
-	s.outer, s.unfinishedCommand = append(s.outer, s.unfinishedCommand), unfinishedCommand{start: -1, closer: closer}
+	s.outer = append(s.outer, s.unfinishedCommand)
+	s.unfinishedCommand = unfinishedCommand{start: -1, closer: closer}
 }
 
 func (s *lineScanner) endWord() {
@@ -144,7 +146,10 @@ func (s *lineScanner) endWord() {
 	case s.redirect == "<<" || s.redirect == "<<-":
 		s.hereEnds = append(s.hereEnds, string(s.word))
 	}
-	s.word, s.start, s.expands, s.redirect = nil, -1, false, ""
+	s.word = nil
+	s.start = -1
+	s.expands = false
+	s.redirect = ""
 }
 
 const (

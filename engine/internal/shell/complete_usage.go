@@ -61,7 +61,8 @@ func (u Usage) Complete(p Partial, args []string) []string {
 		name, value, joined := strings.Cut(args[i], "=")
 		switch f := u.flag(name); {
 		case flagsEnded || !strings.HasPrefix(name, "-") || name == "-":
-			positional, flagsEnded = append(positional, args[i]), flagsEnded || u.FlagsFirst
+			positional = append(positional, args[i])
+			flagsEnded = flagsEnded || u.FlagsFirst
 		case name == "--":
 			flagsEnded = true
 		case joined || !f.takesValue:

@@ -6,7 +6,8 @@ import (
 	"strings"
 )
 
-// Each line has all before it parsed again. Those of a here-document do not count.
+// maxCommandLines bounds a command, because each new line makes the draft parse all its lines again.
+// The lines of a here-document do not count.
 const maxCommandLines = 500
 
 // Draft gathers lines until they make a command.
@@ -29,8 +30,10 @@ func (d *Draft) Add(line string) {
 		line = strings.TrimRight(line, " \t")
 	}
 	d.lines = append(d.lines, line)
-	if d.script, d.problem = Parse(d.Text()); d.Open() {
-		if d.parses++; d.parses >= maxCommandLines {
+	d.script, d.problem = Parse(d.Text())
+	if d.Open() {
+		d.parses++
+		if d.parses >= maxCommandLines {
 			d.problem = &SyntaxError{Line: 1, Cause: fmt.Sprintf("the command has not ended after %d lines, which is the limit", maxCommandLines)}
 		}
 	}

@@ -123,7 +123,7 @@ func (w *fileWriter) Write(data []byte) (int, error) {
 	case w.err != nil:
 	case size > maxFileBytes:
 		w.err = errFileSize
-	case size > cap(content) && w.files.size()+len(data) > maxDiskBytes: // summed only when memory is taken
+	case size > cap(content) && w.files.size()+len(data) > maxDiskBytes: // The total is summed only when the file must grow.
 		w.err = errDiskSize
 	}
 	if w.err != nil {

@@ -85,7 +85,8 @@ func (r *runner) startJob(statement *syntax.Stmt) {
 		child.task = task
 		j.status = child.statement(&foreground)
 	})
-	s.jobs, r.scope.lastJob = append(s.jobs, j), j.pid
+	s.jobs = append(s.jobs, j)
+	r.scope.lastJob = j.pid
 }
 
 // findJob takes a process ID, %NUMBER, or %% or %+ for the newest job.
@@ -110,7 +111,8 @@ func listJobs(p *Process) int {
 		}
 		mark := map[int]string{len(listed) - 1: "+", len(listed) - 2: "-"}[i]
 		state, suffix := "Running", " &"
-		if j.reported = j.task.Done(); j.reported {
+		j.reported = j.task.Done()
+		if j.reported {
 			state, suffix = endOf(j.status), ""
 		} else if j.task.Paused() {
 			state, suffix = "Stopped", ""
@@ -190,7 +192,7 @@ func (j *job) deliver(sent signal, sender *sim.Task) {
 	if !exits {
 		return
 	}
-	// One who already waits for the job wakes before the sender does.
+	// The status is set here because a task that already waits for the job wakes before the sender does.
 	j.status = status
 	j.task.Terminate(sent.name == "KILL")
 	sender.Join(j.task)
@@ -237,7 +239,7 @@ func timeout(p *Process) int {
 		status = inner.execute(p.Args[2:], p.env)
 	})
 	defer child.Kill()
-	defer p.nap(p.Task.Now()+limit, child)()
+	defer p.markAsleep(p.Task.Now()+limit, child)()
 	child.OnDone(p.Task.Wake)
 	p.Task.AwaitUntil(p.Task.Now()+limit, child.Done)
 	return status

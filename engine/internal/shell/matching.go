@@ -10,7 +10,7 @@ import (
 )
 
 // The library matches a pattern in one call, which can take the product of two lengths. So the pattern
-// of ${x#pattern} or ${x/pattern/text} is expanded by us, and the match is paid for first.
+// of ${x#pattern} or ${x/pattern/text} is expanded by us, and the match's work is counted first.
 
 const (
 	stepsPerComparison = 4
@@ -18,8 +18,9 @@ const (
 	shortName = 32
 )
 
-// reroutePattern puts a pattern inside a substitution, which the library hands back to us. Negated marks a prefix.
-func reroutePattern(parameter *syntax.ParamExp) {
+// interceptPattern wraps a pattern in a command substitution, for which the library calls back. The
+// statement's Negated field marks a pattern that matches a prefix.
+func interceptPattern(parameter *syntax.ParamExp) {
 	var pattern *syntax.Word
 	isPrefix := false
 	if parameter.Repl != nil {
@@ -33,17 +34,18 @@ func reroutePattern(parameter *syntax.ParamExp) {
 	}
 }
 
-// paidPattern expands a rerouted pattern, and pays for holding it against so many bytes.
-func (r *runner) paidPattern(detour *syntax.Stmt, textBytes int) (string, error) {
-	word := detour.Cmd.(*syntax.CallExpr).Args[0]
+// expandPattern expands an intercepted pattern, and counts the work of matching it against textBytes.
+func (r *runner) expandPattern(wrapped *syntax.Stmt, textBytes int) (string, error) {
+	word := wrapped.Cmd.(*syntax.CallExpr).Args[0]
 	pattern, err := expand.Pattern(r.expansion(), word)
 	if err != nil {
 		return "", err
 	}
-	if !detour.Negated || strings.Contains(pattern, "*") {
+	if !wrapped.Negated || strings.Contains(pattern, "*") {
 		r.spend(stepsPerComparison * textBytes * min(len(pattern), 2*textBytes))
 	}
-	// On its way back it must not gain an anchor, or lose a final newline.
+	// The library reads the result as a substitution's output. It would take a leading # or % for an
+	// anchor, and drop a final newline.
 	if strings.IndexAny(pattern, "#%") == 0 && r.startsQuoted(word) {
 		pattern = `\` + pattern
 	}
@@ -69,7 +71,8 @@ func (r *runner) startsQuoted(word *syntax.Word) bool {
 	return false
 }
 
-// isEmpty runs nothing, so it takes a substitution to have text.
+// isEmpty reports whether a part expands to nothing. It runs no command, so it assumes that a
+// substitution has output.
 func (r *runner) isEmpty(part syntax.WordPart) bool {
 	switch p := part.(type) {
 	case *syntax.SglQuoted:
@@ -83,8 +86,8 @@ func (r *runner) isEmpty(part syntax.WordPart) bool {
 	}
 }
 
-// payForGlob charges for a pattern of any length to be held against each long name.
-func (r *runner) payForGlob(entries []fs.DirEntry) {
+// spendOnGlob counts the work of matching a pattern of any length against each long name.
+func (r *runner) spendOnGlob(entries []fs.DirEntry) {
 	for _, entry := range entries {
 		if excess := len(entry.Name()) - shortName; excess > 0 {
 			r.spend(stepsPerComparison * excess * excess)

@@ -47,7 +47,7 @@ func set(p *Process) int {
 	return 0
 }
 
-// testing returns a runner for commands whose failure is an answer, which `set -e` lets pass.
+// testing returns a runner for the commands of a condition, whose failure `set -e` ignores.
 func (r *runner) testing() *runner {
 	inner := *r
 	inner.tested = true

@@ -42,7 +42,7 @@ var errTooDeep = fmt.Errorf("the command is nested too deeply: the limit is %d l
 
 // Parse reads shell text, and refuses by name whatever syntax is not supported.
 func Parse(text string) (*Script, *SyntaxError) {
-	reader := &feeder{parser: syntax.NewParser(), text: strings.NewReader(text + "\n")}
+	reader := &depthLimitedReader{parser: syntax.NewParser(), text: strings.NewReader(text + "\n")}
 	file, err := reader.parser.Parse(reader, "")
 	var parseError syntax.ParseError
 	var languageError syntax.LangError
@@ -60,7 +60,7 @@ func Parse(text string) (*Script, *SyntaxError) {
 	if reader.wantedMore {
 		return nil, unfinished(text, file)
 	}
-	reroute(file)
+	interceptExpansions(file)
 	return &Script{text, file.Stmts}, nil
 }
 
@@ -71,7 +71,8 @@ func unfinished(text string, file *syntax.File) *SyntaxError {
 	for node := range syntax.Preorder(file) {
 		if r, ok := node.(*syntax.Redirect); ok && (r.Op == syntax.Hdoc || r.Op == syntax.DashHdoc) && !strings.HasSuffix(text, `\`) {
 			closer := strings.NewReplacer(`'`, "", `"`, "", `\`, "").Replace(text[r.Word.Pos().Offset():r.Word.End().Offset()])
-			problem.Line, problem.closers = int(r.Pos().Line()), append(problem.closers, strings.TrimSpace(closer))
+			problem.Line = int(r.Pos().Line())
+			problem.closers = append(problem.closers, strings.TrimSpace(closer))
 			problem.Cause = "syntax error: the here-document is never closed by a line that says " + closer
 		}
 	}
@@ -89,7 +90,8 @@ func (s *Script) Words() []string {
 	}
 	var words []string
 	for _, word := range call.Args {
-		if words = append(words, word.Lit()); word.Lit() == "" {
+		words = append(words, word.Lit())
+		if word.Lit() == "" {
 			return nil
 		}
 	}
@@ -149,8 +151,8 @@ func Quote(text string) string {
 	return quoted
 }
 
-// feeder gives the parser a little text at a time, and stops it when its stack has grown deep.
-type feeder struct {
+// depthLimitedReader gives the parser a little text at a time, and stops it when its stack has grown deep.
+type depthLimitedReader struct {
 	parser *syntax.Parser
 	text   *strings.Reader
 	base   int // stack frames at the first read
@@ -158,7 +160,7 @@ type feeder struct {
 	wantedMore, ranOut bool
 }
 
-func (r *feeder) Read(buffer []byte) (int, error) {
+func (r *depthLimitedReader) Read(buffer []byte) (int, error) {
 	if r.text.Len() == 0 && !r.ranOut {
 		r.ranOut, r.wantedMore = true, r.parser.Incomplete()
 	}

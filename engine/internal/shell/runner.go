@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	// A turn of a loop takes time, so that one that polls lets the world move on.
+	// Each turn of a loop takes simulated time, so that a loop which polls lets the clock advance.
 	iterationCost = 10 * time.Microsecond
 	maxIterations = 250_000
 	// How deep programs that run programs, such as timeout and sudo, may stack.
@@ -39,7 +39,7 @@ type runner struct {
 
 // thread is the control flow of one shell or subshell.
 type thread struct {
-	loops       int // that enclose the present command
+	loops       int // the number of loops around the present command
 	unwinding   int // loops still to leave, for break and continue
 	continuing  bool
 	exiting     bool
@@ -85,13 +85,13 @@ func (r *runner) expansion() *expand.Config {
 	readDir := func(directory string) ([]fs.DirEntry, error) {
 		r.spend(statementSteps + len(directory) + ItemSteps*len(r.shell.files))
 		entries, err := r.shell.files.readDir(directory)
-		r.payForGlob(entries)
+		r.spendOnGlob(entries)
 		return entries, err
 	}
-	variables := &paidScope{scope: r.scope, runner: r}
+	variables := &meteredScope{scope: r.scope, runner: r}
 	return &expand.Config{Env: variables, NoUnset: r.scope.options.nounset, ReadDir2: readDir, CmdSubst: func(out io.Writer, inner *syntax.CmdSubst) error {
-		if inner.TempFile { // a real one is refused
-			value, err := r.rerouted(inner.Stmts[0], variables.lastBytes)
+		if inner.TempFile { // Only interceptExpansions sets this, since Parse refuses ${ command; }.
+			value, err := r.expandIntercepted(inner.Stmts[0], variables.lastBytes)
 			_, _ = io.WriteString(out, value)
 			return err
 		}
@@ -131,7 +131,7 @@ func (r *runner) statements(statements []*syntax.Stmt) int {
 
 func (r *runner) statement(statement *syntax.Stmt) (status int) {
 	r.line = int(statement.Pos().Line())
-	defer r.contain(&status)
+	defer r.recoverCommand(&status)
 	r.spend(statementSteps)
 	inner := *r
 	inner.tested = r.tested || statement.Negated
@@ -297,7 +297,8 @@ func (r *runner) loop(next func() bool, body []*syntax.Stmt) (status int) {
 			return r.scope.status
 		}
 		if r.unwinding > 0 {
-			if r.unwinding--; r.unwinding > 0 || !r.continuing {
+			r.unwinding--
+			if r.unwinding > 0 || !r.continuing {
 				return status
 			}
 		}
@@ -364,10 +365,12 @@ func (r *runner) call(c *syntax.CallExpr) int {
 		if err != nil {
 			return r.abort(err)
 		}
-		if gathered += len(value); gathered > maxVariableBytes {
+		gathered += len(value)
+		if gathered > maxVariableBytes {
 			return r.abort(errVariableBytes)
 		}
-		if env[assign.Name.Value] = value; len(args) == 0 {
+		env[assign.Name.Value] = value
+		if len(args) == 0 {
 			r.scope.assign(assign.Name.Value, value)
 		}
 	}
@@ -384,7 +387,7 @@ func (r *runner) call(c *syntax.CallExpr) int {
 
 // execute runs a program. Any path before its name is passed over, as people paste ./etcdctl.
 func (r *runner) execute(args []string, env map[string]string) (status int) {
-	defer r.contain(&status)
+	defer r.recoverCommand(&status)
 	name := path.Base(args[0])
 	program, ok := r.shell.programs[name]
 	if !ok {
@@ -392,7 +395,8 @@ func (r *runner) execute(args []string, env map[string]string) (status int) {
 		r.refuse(fmt.Errorf("%s: command not found%s", args[0], r.shell.hint(name)))
 		return StatusNotFound
 	}
-	if r.wrappers++; r.wrappers > maxWrappers {
+	r.wrappers++
+	if r.wrappers > maxWrappers {
 		return r.abort(fmt.Errorf("the command is nested too deeply: the limit is %d programs that run each other", maxWrappers))
 	}
 	defer func() { r.wrappers-- }()

@@ -93,7 +93,7 @@ func (s *scope) Set(name string, variable expand.Variable) error {
 	return nil
 }
 
-// release gives back what a clone has taken of the limit.
+// release stops counting a cloned scope's variables against the limit on their size.
 func (s *scope) release() {
 	for _, size := range s.owned {
 		*s.held -= size
@@ -107,7 +107,7 @@ func (s *scope) unset(name string) {
 	delete(s.variables, name)
 }
 
-// assign does not return past a limit.
+// assign sets a variable. Past the limit on their size, it ends the command line.
 func (s *scope) assign(name, value string) {
 	size := len(name) + len(value)
 	if _, exists := s.variables[name]; !exists && len(s.variables) >= maxVariables {

@@ -33,9 +33,9 @@ type Streams struct {
 
 // Shell holds what outlives one command: variables, files and jobs.
 type Shell struct {
-	// OnStart, if set, hears of every program that is about to run.
+	// OnStart, if set, is called for every program that is about to run.
 	OnStart func(args []string)
-	// OnFailure hears of each reason why a script must not pass.
+	// OnFailure is called with each reason why a script must not pass.
 	OnFailure      func(Failure)
 	loop           *sim.Loop
 	programs       map[string]Program
@@ -45,14 +45,14 @@ type Shell struct {
 	lastPID        int
 	foreground     *thread
 	foregroundTask *sim.Task
-	asides         int // that are running
-	naps           map[*sim.Task]nap
+	runningAside   int // the number of scripts that RunAside is running
+	sleepers       map[*sim.Task]sleeper
 	meter          meter
 }
 
 // New makes a shell with its builtins and these programs.
 func New(loop *sim.Loop, random *sim.Stream, files Files, programs map[string]Program) *Shell {
-	s := &Shell{loop: loop, programs: builtins(), files: files, scope: newScope(loop, random), lastPID: firstPID - 1, naps: map[*sim.Task]nap{}}
+	s := &Shell{loop: loop, programs: builtins(), files: files, scope: newScope(loop, random), lastPID: firstPID - 1, sleepers: map[*sim.Task]sleeper{}}
 	maps.Copy(s.programs, programs)
 	s.OnFailure = func(Failure) {}
 	return s
@@ -72,12 +72,12 @@ func (s *Shell) Run(task *sim.Task, script *Script, streams Streams) (status int
 // RunAside is Run in a copy of the scope, as for a subshell. Its failures are reported at scheduledAt.
 func (s *Shell) RunAside(task *sim.Task, script *Script, streams Streams, scheduledAt Place) {
 	r := &runner{shell: s, task: task, scope: s.scope.clone(), Streams: streams, thread: &thread{source: script.text, scheduledAt: &scheduledAt}}
-	if s.asides >= maxJobs {
-		r.refuse(fmt.Errorf("cannot start an action: %d are running, which is the limit", s.asides))
+	if s.runningAside >= maxJobs {
+		r.refuse(fmt.Errorf("cannot start an action: %d are running, which is the limit", s.runningAside))
 		return
 	}
-	s.asides++
-	defer func() { s.asides-- }()
+	s.runningAside++
+	defer func() { s.runningAside-- }()
 	defer r.scope.release()
 	r.statements(script.statements)
 }

@@ -33,7 +33,8 @@ func (t *textInput) ReadLine(task *sim.Task) string {
 		end = len(t.rest)
 	}
 	line := t.rest[:end]
-	if t.rest = t.rest[end:]; line == "" && t.typed {
+	t.rest = t.rest[end:]
+	if line == "" && t.typed {
 		EndTypedInput(task)
 	}
 	return line
@@ -139,7 +140,8 @@ func (r *runner) hereDocument(redirect *syntax.Redirect) (string, error) {
 	body := redirect.Hdoc.Lit()
 	if end := redirect.Word.Lit(); end != "" && !strings.Contains(end, `\`) {
 		var err error
-		if body, err = expand.Document(r.expansion(), redirect.Hdoc); err != nil {
+		body, err = expand.Document(r.expansion(), redirect.Hdoc)
+		if err != nil {
 			return "", err
 		}
 	}

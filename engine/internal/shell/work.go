@@ -34,29 +34,42 @@ type limitReached struct{ error }
 
 // meter counts the work of all of a shell's commands.
 type meter struct {
-	total, recent int64
-	since         time.Duration // the millisecond that recent is about
+	total int64
+	// recent counts the steps in the simulated millisecond that starts at since.
+	recent int64
+	since  time.Duration
+}
+
+// moveTo starts the count of recent steps again if a new millisecond has begun.
+func (m *meter) moveTo(now time.Duration) {
+	millisecond := now.Truncate(time.Millisecond)
+	if millisecond != m.since {
+		m.since = millisecond
+		m.recent = 0
+	}
 }
 
 // Work is how many steps the shell has taken.
 func (s *Shell) Work() int64 { return s.meter.total }
 
-// count charges the whole command line, and neither blocks nor refuses.
+// count adds steps to the whole command line's total. It neither blocks nor enforces the limit.
 func (r *runner) count(steps int) {
 	m := &r.shell.meter
-	if now := r.shell.loop.Now().Truncate(time.Millisecond); now != m.since {
-		m.since, m.recent = now, 0
-	}
+	m.moveTo(r.shell.loop.Now())
 	m.total += int64(steps)
 	m.recent += int64(steps)
 	r.top().steps += int64(steps)
 }
 
-// spend is count for work that is about to be done, on the runner's own task.
+// spend counts work that is about to be done. It blocks while this millisecond's steps are used up, and
+// ends the command line at the limit. It must be called on the runner's own task.
 func (r *runner) spend(steps int) {
-	for r.count(0); r.shell.meter.recent > stepsPerMillisecond && r.top().steps <= maxLineSteps; r.count(0) {
-		r.count(statementSteps) // a crowd of waiting jobs is work too
+	m := &r.shell.meter
+	m.moveTo(r.shell.loop.Now())
+	for m.recent > stepsPerMillisecond && r.top().steps <= maxLineSteps {
+		r.count(statementSteps) // Waking costs steps, or thousands of waiting jobs would be free.
 		r.task.Sleep(sim.NextMillisecond(r.task.Now()) - r.task.Now())
+		m.moveTo(r.shell.loop.Now())
 	}
 	if r.top().steps+int64(steps) > maxLineSteps {
 		r.top().steps = maxLineSteps + 1
@@ -65,29 +78,31 @@ func (r *runner) spend(steps int) {
 	r.count(steps)
 }
 
-// Spend pays for work that is about to be done. It may block, and does not return past the limit.
+// Spend counts work that is about to be done. It may block, and does not return past the limit.
 func (p *Process) Spend(steps int) { p.runner.spend(steps) }
 
-// ReadFile is Files.Read, paid for.
+// ReadFile is Files.Read, and counts the work.
 func (p *Process) ReadFile(name string) (string, error) { return p.runner.readFile(name) }
 
 func (r *runner) readFile(name string) (string, error) {
 	content, err := r.shell.files.Read(name)
-	if r.spend(len(content) / 8); err != nil {
+	r.spend(len(content) / 8)
+	if err != nil {
 		r.spend(entrySteps * len(r.shell.files))
 	}
 	return content, err
 }
 
-// Hold does not return if a program has gathered too many bytes of its input.
+// Hold checks how many bytes of input a program keeps in memory. Past the limit, it ends the command line.
 func (p *Process) Hold(bytes int) {
 	if bytes > maxGatheredBytes {
 		panic(limitReached{fmt.Errorf("%s: the input is over the limit of %d MiB", p.Args[0], maxGatheredBytes>>20)})
 	}
 }
 
-// contain is deferred. A limit, or a fault of ours in one command, must not take the run with it.
-func (r *runner) contain(status *int) {
+// recoverCommand is deferred. It turns a limit, or a panic in one command, into an error of that command
+// line, so that the run goes on.
+func (r *runner) recoverCommand(status *int) {
 	switch recovered := recover().(type) {
 	case nil:
 	case limitReached:
@@ -100,15 +115,15 @@ func (r *runner) contain(status *int) {
 	}
 }
 
-// paidScope charges for each variable that an expansion reads.
-type paidScope struct {
+// meteredScope counts the work of each variable that an expansion reads.
+type meteredScope struct {
 	*scope
 	runner *runner
-	// lastBytes is the length of the last, which is what a pattern that follows is held against.
+	// lastBytes is the length of the variable read last. A pattern that follows is matched against it.
 	lastBytes int
 }
 
-func (s *paidScope) Get(name string) expand.Variable {
+func (s *meteredScope) Get(name string) expand.Variable {
 	variable := s.scope.Get(name)
 	if name != "IFS" {
 		s.lastBytes = len(variable.Str)
@@ -119,12 +134,13 @@ func (s *paidScope) Get(name string) expand.Variable {
 	return variable
 }
 
-// maxFields is the library's limit, which it finds only by making that many.
+// maxFields is the library's limit. The library notices it only after making that many fields.
 const maxFields = 1 << 20
 
 var rangePattern = regexp.MustCompile(`\{(-?\d{1,18})\.\.(-?\d{1,18})\}`)
 
-// hasVastRanges is false for a word with a list or a backslash, which could hold or hide a range.
+// hasVastRanges reports whether a word's {1..N} ranges would pass maxFields. A word with a list or a
+// backslash is left to the library, since either can change what is a range.
 func hasVastRanges(word *syntax.Word) bool {
 	count := 1.0
 	for _, part := range word.Parts {

@@ -4,10 +4,10 @@ import "iter"
 
 const maxSpareCoroutines = 16
 
-// coroutine runs one task after another. Making one and growing its stack costs more than a short
-// task does.
+// coroutine runs one task after another. Coroutines are reused, because making one and growing its
+// stack costs more than a short task does.
 type coroutine struct {
-	// resume runs its task until that blocks or ends.
+	// resume runs the task until it blocks or ends.
 	resume func() (blocked, alive bool)
 	stop   func()
 	yield  func(blocked bool) bool
@@ -23,16 +23,20 @@ func (l *Loop) takeCoroutine() *coroutine {
 	c := &coroutine{}
 	c.resume, c.stop = iter.Pull(func(yield func(bool) bool) {
 		c.yield = yield
-		for c.task.run(); yield(false); {
+		for {
 			c.task.run()
+			if !yield(false) {
+				return
+			}
 		}
 	})
 	return c
 }
 
-// keepCoroutine takes back one whose task has ended.
+// keepCoroutine saves a coroutine whose task has ended for the next task.
 func (l *Loop) keepCoroutine(c *coroutine) {
-	if c.task = nil; len(l.spare) < maxSpareCoroutines {
+	c.task = nil
+	if len(l.spare) < maxSpareCoroutines {
 		l.spare = append(l.spare, c)
 	} else {
 		c.stop()

@@ -18,7 +18,7 @@ type Disk struct {
 	random    *Stream
 	fault     DiskFault
 	writes    []func() // not yet durable, oldest first
-	unclaimed int      // how many of the last no sync covers
+	unsynced  int      // the number of newest writes that no pending sync covers
 	syncs     []pendingSync
 	complete  func()
 	busyUntil time.Duration
@@ -45,12 +45,15 @@ func NewDisk(loop *Loop, random *Stream) *Disk {
 }
 
 // Write buffers one atomic change.
-func (d *Disk) Write(change func()) { d.writes, d.unclaimed = append(d.writes, change), d.unclaimed+1 }
+func (d *Disk) Write(change func()) {
+	d.writes = append(d.writes, change)
+	d.unsynced++
+}
 
 // Sync makes every earlier write durable, then calls done. Syncs complete in order.
 func (d *Disk) Sync(done func()) {
-	d.syncs = append(d.syncs, pendingSync{takes: d.random.Between(syncFastest, syncSlowest), writes: d.unclaimed, done: done})
-	d.unclaimed = 0
+	d.syncs = append(d.syncs, pendingSync{takes: d.random.Between(syncFastest, syncSlowest), writes: d.unsynced, done: done})
+	d.unsynced = 0
 	d.schedule(&d.syncs[len(d.syncs)-1])
 }
 
@@ -68,7 +71,7 @@ func (d *Disk) completeOldest() {
 	sync.done()
 }
 
-// Fault is what is wrong with it.
+// Fault returns what is wrong with the disk.
 func (d *Disk) Fault() DiskFault { return d.fault }
 
 // SetFault changes the disk. The syncs under way start again, at the new pace.
@@ -85,5 +88,8 @@ func (d *Disk) Crash() {
 	for _, sync := range d.syncs {
 		sync.timer.Cancel()
 	}
-	d.writes, d.unclaimed, d.syncs, d.busyUntil = nil, 0, nil, 0
+	d.writes = nil
+	d.unsynced = 0
+	d.syncs = nil
+	d.busyUntil = 0
 }

@@ -18,7 +18,7 @@ const (
 
 // Loop is the clock and its queue of events.
 type Loop struct {
-	// Calendar, if set, gives the real date and time. Only a loop that is kept with the real clock has one.
+	// Calendar, if set, gives the real date and time. Only a loop that follows the real clock has it.
 	Calendar func() time.Time
 
 	now       time.Duration
@@ -110,10 +110,10 @@ func (l *Loop) Next() time.Duration {
 	return Forever
 }
 
-// WholeMillisecond rounds up to the grid on which outside input lands.
+// WholeMillisecond rounds t up to a whole millisecond. Outside input enters a run only at those.
 func WholeMillisecond(t time.Duration) time.Duration {
 	return (t + time.Millisecond - 1).Truncate(time.Millisecond)
 }
 
-// NextMillisecond is the first point of that grid after t.
+// NextMillisecond returns the first whole millisecond after t.
 func NextMillisecond(t time.Duration) time.Duration { return WholeMillisecond(t + 1) }

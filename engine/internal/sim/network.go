@@ -26,7 +26,7 @@ type Link struct {
 	Fault
 	// BaseLatency, if set, replaces the latency that the link drew at random. It is not a fault.
 	BaseLatency time.Duration
-	// Flip is the next turn of a burst.
+	// Flip is the timer that next cuts or mends the link, while it has a Burst.
 	Flip        *Timer
 	loop        *Loop
 	random      *Stream
@@ -42,7 +42,7 @@ type Fault struct {
 	Burst   Burst
 }
 
-// Burst has a link cut for Down and whole for Up, in turn.
+// Burst cuts a link for Down and mends it for Up, in turn.
 type Burst struct{ Down, Up time.Duration }
 
 // NewNetwork makes a network with no faults.

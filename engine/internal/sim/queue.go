@@ -4,7 +4,7 @@ import "time"
 
 type event struct {
 	at    time.Duration
-	order uint64 // its phase, then when it was scheduled
+	order uint64 // breaks ties: by phase, then by the order of scheduling
 	fire  func()
 	timer *Timer // nil if it cannot be cancelled
 }
@@ -13,8 +13,8 @@ func (e *event) before(other *event) bool {
 	return e.at < other.at || e.at == other.at && e.order < other.order
 }
 
-// Most events are messages that land within a millisecond. This many are kept out of the heap, in
-// which each would climb to the top and then sink another.
+// Most events are messages that arrive within a millisecond. Up to maxImminent of them are kept in a
+// sorted slice, because in the heap each would cost a full sift up and a full sift down.
 const (
 	maxImminent  = 16
 	imminentSpan = 2 * time.Millisecond
@@ -22,7 +22,7 @@ const (
 
 // queue holds the events to come.
 type queue struct {
-	imminent []event // in order, the first last; none has a timer
+	imminent []event // sorted with the soonest at the end; these events have no timer
 	later    heap
 }
 
@@ -32,12 +32,13 @@ func (q *queue) add(e event, in time.Duration) {
 		return
 	}
 	at := len(q.imminent)
-	for q.imminent = append(q.imminent, e); at > 0 && q.imminent[at-1].before(&e); at-- {
+	q.imminent = append(q.imminent, e)
+	for ; at > 0 && q.imminent[at-1].before(&e); at-- {
 		q.imminent[at], q.imminent[at-1] = q.imminent[at-1], e
 	}
 }
 
-// first is nil if there is none.
+// first returns the soonest event, or nil if the queue is empty.
 func (q *queue) first() *event {
 	last := len(q.imminent) - 1
 	switch {
@@ -59,12 +60,12 @@ func (q *queue) drop(first *event) {
 }
 
 // heap is a binary heap. container/heap would allocate for each event and call through an interface
-// for each comparison, and calls are dear in WebAssembly.
+// for each comparison, and calls are slow in WebAssembly.
 type heap []event
 
 func (q *heap) push(e event) {
 	*q = append(*q, e)
-	q.settle(len(*q)-1, &e)
+	q.sift(len(*q)-1, &e)
 }
 
 func (q *heap) remove(at int) {
@@ -75,12 +76,12 @@ func (q *heap) remove(at int) {
 	last := (*q)[end]
 	(*q)[end], *q = event{}, (*q)[:end]
 	if at < end {
-		q.settle(at, &last)
+		q.sift(at, &last)
 	}
 }
 
-// settle moves a hole up or down to where an event belongs, and puts it there.
-func (q heap) settle(hole int, e *event) {
+// sift moves the free slot at hole up or down to where an event belongs, and puts the event there.
+func (q heap) sift(hole int, e *event) {
 	for hole > 0 && e.before(&q[(hole-1)/2]) {
 		q.put(hole, &q[(hole-1)/2])
 		hole = (hole - 1) / 2
@@ -98,7 +99,8 @@ func (q heap) settle(hole int, e *event) {
 }
 
 func (q heap) put(at int, e *event) {
-	if q[at] = *e; e.timer != nil {
+	q[at] = *e
+	if e.timer != nil {
 		e.timer.position = at
 	}
 }

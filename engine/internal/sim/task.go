@@ -15,14 +15,14 @@ type Task struct {
 	killed    bool
 	done      bool
 	waiters   []func()
-	family    *family
+	group     *group
 	// Forced marks a kill that leaves no time to clean up, as SIGKILL does.
 	Forced bool
 }
 
-// family is a task and all that it has started with its own Go. They are paused as one, as the
-// threads and children of a job are.
-type family struct{ paused bool }
+// group is a task and all the tasks that it has started with Task.Go. They are paused together, as a
+// process group is.
+type group struct{ paused bool }
 
 // killSignal unwinds a killed task's stack, running its deferred calls.
 type killSignal struct{}
@@ -31,10 +31,10 @@ type killSignal struct{}
 func IsKill(recovered any) bool { return recovered == killSignal{} }
 
 // Go starts body as a task, later in this instant.
-func (l *Loop) Go(body func(*Task)) *Task { return l.start(body, &family{}) }
+func (l *Loop) Go(body func(*Task)) *Task { return l.start(body, &group{}) }
 
-func (l *Loop) start(body func(*Task), in *family) *Task {
-	t := &Task{loop: l, family: in, body: body}
+func (l *Loop) start(body func(*Task), in *group) *Task {
+	t := &Task{loop: l, group: in, body: body}
 	t.awaken = func() {
 		t.waking = false
 		t.Resume()
@@ -66,7 +66,7 @@ func (t *Task) Wake() {
 // Resume runs a blocked task at once, ahead of all other events. Only code outside any task may
 // call it.
 func (t *Task) Resume() {
-	if t.done || t.family.paused && !t.killed {
+	if t.done || t.group.paused && !t.killed {
 		return
 	}
 	if t.coroutine == nil {
@@ -137,20 +137,20 @@ func (t *Task) Date(start time.Time) time.Time {
 	return start.Add(t.loop.now)
 }
 
-// Pause freezes the task's family, as SIGSTOP does. Its clock runs on, and answers wait for it.
-func (t *Task) Pause() { t.family.paused = true }
+// Pause freezes the task's group, as SIGSTOP does. Its clock runs on, and answers wait for it.
+func (t *Task) Pause() { t.group.paused = true }
 
 // Paused reports whether the task is frozen.
-func (t *Task) Paused() bool { return t.family.paused }
+func (t *Task) Paused() bool { return t.group.paused }
 
 // Continue undoes Pause.
 func (t *Task) Continue() {
-	if !t.family.paused {
+	if !t.group.paused {
 		return
 	}
-	t.family.paused = false
+	t.group.paused = false
 	for _, other := range t.loop.tasks {
-		if other.family == t.family {
+		if other.group == t.group {
 			other.Wake()
 		}
 	}
@@ -191,8 +191,8 @@ func (t *Task) Join(other *Task) {
 	t.Await(other.Done)
 }
 
-// Go starts another task in the same family. Its caller must see to its end.
-func (t *Task) Go(body func(*Task)) *Task { return t.loop.start(body, t.family) }
+// Go starts another task in the same group. Its caller must see to its end.
+func (t *Task) Go(body func(*Task)) *Task { return t.loop.start(body, t.group) }
 
 // Parallel runs bodies side by side, and blocks until all have ended. They die with this task.
 func (t *Task) Parallel(bodies []func(*Task)) {
@@ -219,7 +219,9 @@ func (t *Task) close() {
 }
 
 func (t *Task) finish() {
-	t.done, t.coroutine, t.body = true, nil, nil
+	t.done = true
+	t.coroutine = nil
+	t.body = nil
 	t.loop.tasks = slices.DeleteFunc(t.loop.tasks, func(other *Task) bool { return other == t })
 	for _, notify := range t.waiters {
 		notify()

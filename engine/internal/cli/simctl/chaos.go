@@ -18,9 +18,9 @@ import (
 
 const (
 	maxChaosFaults = 1000
-	// The commands that end a fault come a millisecond apart, and are over within this.
-	windUp = 3 * time.Millisecond
-	// By default chaos lasts this many election timeouts, and a fault begins every few.
+	// repairTime covers the commands that end a fault, which come a millisecond apart.
+	repairTime = 3 * time.Millisecond
+	// These defaults are in election timeouts: how long chaos lasts, and how often a fault begins.
 	chaosTimeouts, timeoutsPerFault = 30, 3
 )
 
@@ -98,14 +98,15 @@ func vetKinds(kinds []string) error {
 	return nil
 }
 
-// chaosMembers leaves out those that are not running, which somebody wanted so.
+// chaosMembers returns the members that chaos may disturb. Those that are down were stopped on purpose.
 func (c *call) chaosMembers() ([]*member.Member, error) {
 	err := c.ensureCluster()
 	members := c.World.Members()
 	if err == nil && len(c.args) > 0 {
 		members, err = c.members(c.args...)
 	}
-	if members = slices.DeleteFunc(members, func(m *member.Member) bool { return !m.Running() }); err == nil && len(members) == 0 {
+	members = slices.DeleteFunc(members, func(m *member.Member) bool { return !m.Running() })
+	if err == nil && len(members) == 0 {
 		err = declinef("none of the members is running")
 	}
 	return members, err
@@ -115,7 +116,7 @@ func pick[T any](random *sim.Stream, from ...T) T { return from[random.Below(len
 
 func (c *chaos) draw(now time.Duration) []step {
 	gap := func() time.Duration { return sim.NextMillisecond(c.random.Between(0, 2*c.every)) }
-	for at := sim.WholeMillisecond(now) + gap(); at < c.stop-windUp; at += gap() {
+	for at := sim.WholeMillisecond(now) + gap(); at < c.stop-repairTime; at += gap() {
 		if free := slices.DeleteFunc(slices.Clone(c.members), func(m *member.Member) bool { return c.busyUntil[m] >= at }); len(free) > 0 {
 			c.strike(pick(c.random, free...), at)
 		}
@@ -132,7 +133,7 @@ func (c *chaos) strike(m *member.Member, at time.Duration) {
 	timeout := m.Settings.ElectionTimeout
 	// Some faults are too short for anyone to notice, most force an election, and a few outlast leases.
 	length := c.random.Between(0, pick(c.random, timeout/2, 4*timeout, 4*timeout, 16*timeout))
-	end := min(sim.NextMillisecond(at+length), c.stop-windUp)
+	end := min(sim.NextMillisecond(at+length), c.stop-repairTime)
 	peers := slices.DeleteFunc(slices.Clone(c.members), func(peer *member.Member) bool { return peer == m || peer.Group != m.Group })
 	peer := ""
 	if len(peers) > 0 {
@@ -146,7 +147,8 @@ func (c *chaos) strike(m *member.Member, at time.Duration) {
 		return
 	}
 	chosen, names := pick(c.random, choices...), strings.NewReplacer("$a", m.Name, "$b", peer)
-	c.steps, c.busyUntil[m] = append(c.steps, step{at, names.Replace(chosen.begin)}), end+windUp
+	c.steps = append(c.steps, step{at, names.Replace(chosen.begin)})
+	c.busyUntil[m] = end + repairTime
 	for i, command := range strings.Split(chosen.end, "; ") {
 		if command != "" {
 			c.steps = append(c.steps, step{end + time.Duration(i)*time.Millisecond, names.Replace(command)})

@@ -49,7 +49,7 @@ func declareClient(flags *pflag.FlagSet) clientFlags {
 	}
 }
 
-// target names a new client, and finds its members. Product is the one it needs, or "" for any.
+// target names a new client, and finds its members. The client needs product, or any if that is "".
 func (c *call) target(f clientFlags, kind, product string) (target workload.Target, err error) {
 	if len(c.args) > 1 {
 		return target, errUsage
@@ -57,7 +57,8 @@ func (c *call) target(f clientFlags, kind, product string) (target workload.Targ
 	if product != "" && len(*f.endpoints) == 0 {
 		err = c.Ensure(c.Task, product)
 	}
-	if err = errors.Join(err, c.ensureCluster()); err != nil {
+	err = errors.Join(err, c.ensureCluster())
+	if err != nil {
 		return target, err
 	}
 	words := *f.endpoints
@@ -85,7 +86,7 @@ func (c *call) target(f clientFlags, kind, product string) (target workload.Targ
 	return target, err
 }
 
-// clientName is the one given, or else the first free one of kind, kind2 and so on.
+// clientName returns the name that was given, or else the first free name of kind, kind2 and so on.
 func (c *call) clientName(kind string) (string, error) {
 	taken, running := c.takenNames(), 0
 	for _, b := range c.clients {
@@ -104,7 +105,7 @@ func (c *call) clientName(kind string) (string, error) {
 	return name, claim(taken, name, "client")
 }
 
-// launch runs a program on a task of its own. It takes the place of an ended one of its name.
+// launch runs a program on a task of its own. It replaces an ended client of the same name.
 func (c *call) launch(f clientFlags, b *background) error {
 	start := c.World.Loop.Go
 	if *f.wait {
@@ -112,7 +113,8 @@ func (c *call) launch(f clientFlags, b *background) error {
 	}
 	var failure error
 	b.task = start(func(task *sim.Task) {
-		if failure = b.program.Run(task); failure != nil {
+		failure = b.program.Run(task)
+		if failure != nil {
 			c.Errorf("%s: %v\n", b.name, failure)
 		}
 	})
@@ -182,7 +184,8 @@ func alsoOnClients(verb string, onMembers action) action {
 		if len(clients) == 0 {
 			return onMembers(c)
 		}
-		if c.args = others; len(others) > 0 {
+		c.args = others
+		if len(others) > 0 {
 			if err := onMembers(c); err != nil {
 				return err
 			}

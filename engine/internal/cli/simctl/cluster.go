@@ -21,8 +21,8 @@ const (
 	defaultMembers    = 3
 	maxClusterMembers = 27
 	maxRunMembers     = 250 // each takes one loopback address
-	// A cluster gets this many election timeouts to start, or a member to be elected.
-	patience = 30
+	// electionsToWait is how many election timeouts a cluster gets to start, or a member to be elected.
+	electionsToWait = 30
 )
 
 var validName = regexp.MustCompile(`^[A-Za-z][\w.-]{0,31}$`)
@@ -38,12 +38,12 @@ func defineCluster(flags *pflag.FlagSet) action {
 		if c.args[0] != etcd.Product && c.args[0] != consul.Product {
 			return fmt.Errorf("%q is not a kind of cluster that Raftarium has; use etcd or consul", c.args[0])
 		}
-		return c.found(c.Task, blueprint{product: c.args[0], name: strings.Join(c.args[1:], ""), token: *token, members: *names, config: config})
+		return c.found(c.Task, clusterSpec{product: c.args[0], name: strings.Join(c.args[1:], ""), token: *token, members: *names, config: config})
 	}
 }
 
-// blueprint is a cluster to be made. An empty name, or no members, stands for the default.
-type blueprint struct {
+// clusterSpec is a cluster to be made. An empty name, or no members, stands for the default.
+type clusterSpec struct {
 	product, name, token string
 	members              []string
 	config               *configuration
@@ -77,8 +77,8 @@ func (o *Operator) Ensure(task *sim.Task, product string) error {
 		}
 	}()
 	config := declareConfiguration(pflag.NewFlagSet("", pflag.ContinueOnError))
-	// The default cluster stands for one that has been there since the run began.
-	return o.found(task, blueprint{product: product, token: etcd.DefaultToken, config: config, age: task.Now()})
+	// The default cluster is treated as if it had run since time 0.
+	return o.found(task, clusterSpec{product: product, token: etcd.DefaultToken, config: config, age: task.Now()})
 }
 
 // implicitBoot is a default cluster that is starting.
@@ -87,7 +87,7 @@ type implicitBoot struct {
 	waiting []*sim.Task
 }
 
-func (o *Operator) found(task *sim.Task, plan blueprint) error {
+func (o *Operator) found(task *sim.Task, plan clusterSpec) error {
 	taken, stem, name := o.takenNames(), "m", plan.name
 	if plan.product == consul.Product {
 		stem, name = "s", cmp.Or(name, unusedName(taken, "dc1", "dc"))
@@ -122,7 +122,7 @@ func (o *Operator) found(task *sim.Task, plan blueprint) error {
 	if plan.age > 0 {
 		group.Age(plan.age)
 	}
-	limit := patience * members[0].Settings.ElectionTimeout
+	limit := electionsToWait * members[0].Settings.ElectionTimeout
 	if !task.Poll(task.Now()+limit, group.Settled) && group.Leader() == nil {
 		return declinef("cluster %s elected no leader in %v", name, limit)
 	}

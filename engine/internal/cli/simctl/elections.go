@@ -60,7 +60,7 @@ func elect(c *call) error {
 }
 
 func (c *call) elect(m *member.Member) error {
-	limit := patience * m.Settings.ElectionTimeout
+	limit := electionsToWait * m.Settings.ElectionTimeout
 	for deadline := c.Task.Now() + limit; c.Task.Now() < deadline; {
 		if err := c.vetCandidate(m); err != nil {
 			return err
@@ -102,7 +102,7 @@ func (c *call) slowestLink(m *member.Member) (slowest time.Duration) {
 }
 
 // established reports whether m leads, has committed in its own term, and is followed by all it reaches.
-// It does not wait for what a rule keeps from happening.
+// It does not ask for anything that a rule which holds or drops messages prevents.
 func (c *call) established(m *member.Member) bool {
 	if m.Group.Leader() != m {
 		return false

@@ -135,7 +135,8 @@ func declareTrap(flags *pflag.FlagSet) func(*call, trap.Point) (trap.Trap, error
 	flags.IntVar(&wanted.Count, "count", 1, "act this many times")
 	flags.IntVar(&wanted.After, "after", 0, "first let it pass this many times")
 	return func(c *call, point trap.Point) (_ trap.Trap, err error) {
-		if wanted.For, err = positive(flags, "for"); err != nil {
+		wanted.For, err = positive(flags, "for")
+		if err != nil {
 			return wanted, err
 		}
 		wanted.Point, wanted.Action = point, trap.Hold

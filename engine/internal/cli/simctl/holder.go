@@ -31,10 +31,12 @@ func defineHolder(flags *pflag.FlagSet) action {
 		case plan.Rounds < 0:
 			return fmt.Errorf("--rounds must be 0 or more, not %d", plan.Rounds)
 		}
-		if plan.Work, err = shell.ParseDuration(*work); err != nil {
+		plan.Work, err = shell.ParseDuration(*work)
+		if err != nil {
 			return fmt.Errorf("--work: %w", err)
 		}
-		if plan.Target, err = c.target(common, "holder", etcd.Product); err != nil {
+		plan.Target, err = c.target(common, "holder", etcd.Product)
+		if err != nil {
 			return err
 		}
 		plan.Log = c.Out

@@ -42,17 +42,21 @@ func defineLoad(flags *pflag.FlagSet) action {
 		}
 		plan.Interval, plan.Duration = time.Duration(1e6 / *rate)*time.Microsecond, sim.Forever
 		if flags.Changed("duration") {
-			if plan.Duration, err = positiveTime("duration", *duration); err != nil {
+			plan.Duration, err = positiveTime("duration", *duration)
+			if err != nil {
 				return err
 			}
 		}
-		if plan.Timeout, err = positiveTime("timeout", *timeout); err != nil {
+		plan.Timeout, err = positiveTime("timeout", *timeout)
+		if err != nil {
 			return err
 		}
-		if plan.Mix, err = parseMix(*mix); err != nil {
+		plan.Mix, err = parseMix(*mix)
+		if err != nil {
 			return err
 		}
-		if plan.Target, err = c.target(common, "load", ""); err != nil {
+		plan.Target, err = c.target(common, "load", "")
+		if err != nil {
 			return err
 		}
 		return c.launch(common, &background{name: plan.Name, kind: "load", program: c.Workshop.Load(plan), busyUntil: c.Task.Now() + plan.Duration})
@@ -79,11 +83,13 @@ func parseMix(text string) (mix []workload.Share, err error) {
 			return nil, fmt.Errorf("--mix: no operation is named %q; use put, get, del or cas", name)
 		}
 		if weighted {
-			if share.Weight, err = strconv.Atoi(weight); err != nil || share.Weight < 0 || share.Weight > maxWeight {
+			share.Weight, err = strconv.Atoi(weight)
+			if err != nil || share.Weight < 0 || share.Weight > maxWeight {
 				return nil, fmt.Errorf("--mix: the weight of %s must be a whole number from 0 to %d, not %q", name, maxWeight, weight)
 			}
 		}
-		mix, total = append(mix, share), total+share.Weight
+		mix = append(mix, share)
+		total += share.Weight
 	}
 	if total == 0 {
 		return nil, errors.New("--mix: every weight is 0")

@@ -22,7 +22,7 @@ func signal(c *call) error {
 	return c.signal(strings.TrimPrefix(strings.ToUpper(c.args[0]), "SIG"), c.args[1:])
 }
 
-// signal reaches all the members at once.
+// signal sends a signal to all the named members at the same instant.
 func (c *call) signal(name string, names []string) error {
 	effect := map[string]func(*member.Member, *sim.Task){
 		"INT":  func(m *member.Member, task *sim.Task) { m.Terminate(task, true) },
@@ -157,7 +157,8 @@ func (c *call) addNewcomers(cluster string, config *configuration) error {
 	return nil
 }
 
-// groupToJoin needs to be told, so that a mistyped name does not make a machine.
+// groupToJoin finds the cluster of a new member. The command must name it, so that a mistyped name
+// does not make a machine.
 func (c *call) groupToJoin(newcomer, cluster string, join []string) (*member.Group, error) {
 	for _, m := range c.World.Members() {
 		if m.Group.Name != cluster && (cluster != "" || !slices.Contains(join, m.Name)) {
@@ -203,8 +204,11 @@ func switchBug(c *call) error {
 	on, members := c.args[0] == "on", c.World.Members()
 	if len(c.args) == 2 {
 		c.World.Bugs[name] = on
-	} else if members, err = c.members(c.args[2:]...); err != nil {
-		return err
+	} else {
+		members, err = c.members(c.args[2:]...)
+		if err != nil {
+			return err
+		}
 	}
 	for _, m := range members {
 		if m.Group.Product == name.Product() {

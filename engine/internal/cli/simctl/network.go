@@ -91,8 +91,8 @@ func isolate(c *call) error {
 	}
 	// The members of a site stay in touch with each other.
 	for name := range strings.SplitSeq(strings.Join(c.args, ","), ",") {
-		island, _ := c.members(name) // vetted above
-		c.changeBothWays(island, c.allBut(island), cut)
+		isolated, _ := c.members(name) // vetted above
+		c.changeBothWays(isolated, c.allBut(isolated), cut)
 	}
 	return nil
 }

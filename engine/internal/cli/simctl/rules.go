@@ -20,7 +20,8 @@ func declareRule(flags *pflag.FlagSet, countUsage string) func() (transport.Rule
 	sent := flags.String("sent", "", "only the message sent at this time, such as 1.234567")
 	return func() (_ transport.Rule, err error) {
 		if flags.Changed("sent") {
-			if rule.Sent, err = shell.ParseDuration(*sent); err != nil {
+			rule.Sent, err = shell.ParseDuration(*sent)
+			if err != nil {
 				return rule, fmt.Errorf("--sent: %w", err)
 			}
 		}
@@ -71,14 +72,17 @@ func defineRule(drop bool) func(*pflag.FlagSet) action {
 			if err != nil {
 				return err
 			}
-			if rule.Drop, rule.After = drop, *after; rule.After < 0 {
+			rule.Drop = drop
+			rule.After = *after
+			if rule.After < 0 {
 				return errors.New("--after cannot be negative")
 			}
 			var refusals []error
 			found := false
 			err = c.eachLink(func(from, to *member.Member) {
 				if err := from.LinkTo(to).AddRule(rule); !errors.Is(err, transport.ErrNoSuchMessage) {
-					found, refusals = true, append(refusals, err)
+					found = true
+					refusals = append(refusals, err)
 				}
 			})
 			if err == nil && !found {

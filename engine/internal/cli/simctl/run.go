@@ -49,7 +49,8 @@ func at(c *call) error {
 	if relative {
 		when += c.Task.Now()
 	}
-	if when = sim.WholeMillisecond(when); when < c.Task.Now().Truncate(time.Millisecond) {
+	when = sim.WholeMillisecond(when)
+	if when < c.Task.Now().Truncate(time.Millisecond) {
 		return fmt.Errorf("%s has passed: it is %s now. +%s would count from now", c.args[0], record.Seconds(c.Task.Now()), delay)
 	}
 	text := commandText(c.args[1:])
@@ -63,7 +64,7 @@ func at(c *call) error {
 	return c.schedule(when, text, script)
 }
 
-// maxActions ends actions that schedule more of themselves.
+// maxActions stops a chain of actions in which each schedules the next.
 const maxActions = 100_000
 
 func (o *Operator) schedule(when time.Duration, text string, script *shell.Script) error {

@@ -119,7 +119,8 @@ func declareConfiguration(flags *pflag.FlagSet) *configuration {
 func (c *configuration) configure(world *member.World, product string, m *member.Member) (err error) {
 	release := m.Release
 	if c.flags.Changed("version") || m.Version == "" {
-		if release, err = c.newRelease(world, product, m.Release); err != nil {
+		release, err = c.newRelease(world, product, m.Release)
+		if err != nil {
 			return err
 		}
 	}
@@ -142,7 +143,9 @@ func (c *configuration) configure(world *member.World, product string, m *member
 	if chosen.consul.Bootstrap && chosen.consul.BootstrapExpect > 0 && c.flags.Changed("bootstrap") && c.flags.Changed("bootstrap-expect") {
 		return errors.New("'bootstrap_expect > 0' and 'bootstrap = true' are mutually exclusive")
 	}
-	if release.Settings, release.Options = chosen.Settings, chosen.etcd; product == consul.Product {
+	release.Settings = chosen.Settings
+	release.Options = chosen.etcd
+	if product == consul.Product {
 		release.Options = chosen.consul
 	}
 	if err := c.vetJoin(world, m.Group, false); err != nil {

@@ -24,7 +24,7 @@ type Operator struct {
 	World    *member.World
 	Checker  *check.Checker
 	Files    shell.Files
-	actions  int                      // ever scheduled
+	actions  int                      // the number of actions ever scheduled
 	trapsRun bool                     // some trap has been given a command
 	booting  map[string]*implicitBoot // by product
 	// Schedule runs a script beside the foreground command at a time. A nil script interrupts it.

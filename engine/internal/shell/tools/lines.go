@@ -165,7 +165,8 @@ func cut(p *shell.Process) int {
 		*delimiter = ""
 	}
 	return mapLines(p, flags.Args(), func(line string) (string, bool) {
-		if p.Spend(len(line) * len(spans)); !strings.Contains(line, *delimiter) {
+		p.Spend(len(line) * len(spans))
+		if !strings.Contains(line, *delimiter) {
 			return line, !*delimitedOnly
 		}
 		return strings.Join(pick(strings.Split(line, *delimiter), spans...), *delimiter), true

@@ -38,7 +38,8 @@ func echo(p *shell.Process) int {
 	line := strings.Join(words, " ") + end
 	if escapes {
 		var err error
-		if line, _, err = expand.Format(nil, "%b", []string{line}); err != nil {
+		line, _, err = expand.Format(nil, "%b", []string{line})
+		if err != nil {
 			return p.Refuse(1, "%v", err)
 		}
 	}
@@ -75,7 +76,8 @@ func printf(p *shell.Process) int {
 			return p.Refuse(1, "%v", err)
 		}
 		p.Printf("%s", text)
-		if rest = rest[min(used, len(rest)):]; used == 0 || len(rest) == 0 {
+		rest = rest[min(used, len(rest)):]
+		if used == 0 || len(rest) == 0 {
 			return 0
 		}
 	}
@@ -119,7 +121,8 @@ func seq(p *shell.Process) int {
 	for n, size := first, 0; step > 0 && n <= last || step < 0 && n >= last; n += step {
 		p.Spend(shell.ItemSteps)
 		item := fmt.Sprintf("%0*d", width, n)
-		if size += len(item) + len(*separator); size > maxSequenceBytes {
+		size += len(item) + len(*separator)
+		if size > maxSequenceBytes {
 			return p.Refuse(1, "the output would be over the limit of %d MiB", maxSequenceBytes>>20)
 		}
 		items = append(items, item)

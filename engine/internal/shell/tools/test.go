@@ -81,7 +81,8 @@ func binary(left, operator, right string) (bool, error) {
 	var numbers [2]int64
 	for i, text := range []string{left, right} {
 		var err error
-		if numbers[i], err = strconv.ParseInt(strings.TrimSpace(text), 10, 64); err != nil {
+		numbers[i], err = strconv.ParseInt(strings.TrimSpace(text), 10, 64)
+		if err != nil {
 			return false, fmt.Errorf("%s: integer expression expected", text)
 		}
 	}

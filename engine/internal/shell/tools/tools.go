@@ -77,7 +77,8 @@ func eachLine(p *shell.Process, files []string, visit func(line string) bool) (s
 			input = shell.TextInput(content)
 		}
 		for line := input.ReadLine(p.Task); line != ""; line = input.ReadLine(p.Task) {
-			if p.Spend(shell.ItemSteps + len(line)); !visit(line) {
+			p.Spend(shell.ItemSteps + len(line))
+			if !visit(line) {
 				return status
 			}
 		}
