@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"raftarium/engine/internal/console"
 	"raftarium/engine/internal/shell"
 )
 
@@ -44,19 +45,7 @@ func (r *Run) undisturbedUntil() time.Duration {
 func (r *Run) effort() int64 { return r.steps + r.shell.Work()/shellStepsPerEvent }
 
 // Exchange is a command, all that the terminal showed while it ran, and its exit status.
-type Exchange struct {
-	Command string
-	Output  string
-	Status  int
-	// Complaint is its first line on standard error, if any. ComplaintLine is the line of the
-	// command, from 1, that was running then.
-	Complaint     string
-	ComplaintLine int
-	// Exited says that `exit` or `set -e` ended it. The run goes on all the same.
-	Exited bool
-	// Failure is the first that happened while it ran, if any. Redirecting the output does not hide it.
-	Failure Failure
-}
+type Exchange = console.Exchange
 
 // Failure is a reason why a script must not pass: a command was not understood or is not modelled, a
 // limit tripped, `sim check` found damage, or the script exited with a status other than 0. Its Cause
@@ -91,5 +80,5 @@ func (r *Run) Execute(command string) (result Exchange, err error) {
 		}
 		r.console.Interrupt()
 	}
-	return Exchange(r.console.Last()), cmp.Or(r.world.Fault, err)
+	return r.console.Last(), cmp.Or(r.world.Fault, err)
 }

@@ -87,9 +87,5 @@ func (t Terminal) Transcript() []Exchange {
 	for t.run.console.JustStarted() && !t.run.console.Waiting() && t.run.Err() == nil {
 		t.Advance(sim.NextMillisecond(t.run.Now()), false)
 	}
-	var exchanges []Exchange
-	for _, exchange := range t.run.console.Transcript() {
-		exchanges = append(exchanges, Exchange(exchange))
-	}
-	return exchanges
+	return t.run.console.Transcript()
 }

@@ -97,11 +97,7 @@ func (r *runner) against(name string, addresses []string, settings target.Settin
 
 // withExpectations makes a plain script expect what the simulator does.
 func (r *runner) withExpectations(parsed *scenario.Scenario) (*scenario.Scenario, error) {
-	var options engine.Options
-	if r.cmd.Flags().Changed("seed") {
-		options.Seed = &r.seed
-	}
-	simulator := engine.New(options)
+	simulator := engine.New(r.options())
 	defer simulator.Close()
 	return parsed.Expecting(simulator)
 }

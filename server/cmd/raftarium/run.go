@@ -132,11 +132,16 @@ func (r *runner) run(name string) (exitStatus, error) {
 	return r.judge(name, source.Content, results)
 }
 
-func (r *runner) play(parsed *scenario.Scenario) (*scenario.Result, error) {
-	var options engine.Options
+// options fixes the seed only if --seed was given.
+func (r *runner) options() engine.Options {
 	if r.cmd.Flags().Changed("seed") {
-		options.Seed = &r.seed
+		return engine.Options{Seed: &r.seed}
 	}
+	return engine.Options{}
+}
+
+func (r *runner) play(parsed *scenario.Scenario) (*scenario.Result, error) {
+	options := r.options()
 	run := engine.New(options)
 	defer run.Close()
 	result, err := parsed.Play(run)

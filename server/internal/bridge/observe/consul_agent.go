@@ -94,10 +94,7 @@ func (o *Observer) followAgent(ctx context.Context, a *agent) {
 		if ctx.Err() != nil {
 			return
 		}
-		problem := ""
-		if err != nil {
-			problem = o.explain(a.address, err)
-		}
+		problem := o.explain(a.address, err)
 		o.mutex.Lock()
 		a.up, a.problem = err == nil, problem
 		if a.up {
@@ -187,10 +184,7 @@ func (o *Observer) identify(ctx context.Context, a *agent, self agentSelf, name 
 	if ctx.Err() != nil {
 		return
 	}
-	trouble := ""
-	if err != nil {
-		trouble = o.explain(a.address, err)
-	}
+	trouble := o.explain(a.address, err)
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
 	a.troubles[name] = trouble

@@ -128,6 +128,9 @@ func (o *Observer) Clusters(name string) ([]Cluster, error) {
 
 // explain names the cause of a failure, without credentials.
 func (o *Observer) explain(address string, err error) string {
+	if err == nil {
+		return ""
+	}
 	const most = 400 // a server's error may be a whole page
 	text := o.options.Targets.Explain(address, err).Error()
 	return strings.ToValidUTF8(text[:min(len(text), most)], "")
