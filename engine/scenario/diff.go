@@ -3,6 +3,7 @@ package scenario
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"raftarium/engine"
 )
@@ -59,6 +60,10 @@ func (s *Scenario) ambiguity(c *command, exchange engine.Exchange) string {
 		printed[tidy(output)] = true
 	}
 	for _, e := range c.expected {
+		if strings.Contains(e.text, colourCode) && !strings.Contains(exchange.Output, colourCode) {
+			return fmt.Sprintf("line %d has a terminal's colour code (ESC), which may hide a prompt; "+
+				"copy the text without colours, or delete the line if it is old output", e.line+1)
+		}
 		if !printed[e.text] && e.mayBeCommand() {
 			return fmt.Sprintf(`line %d looks like a command, but was read as output; if it is a command, start it with "$ ", `+
 				`indented as the others are; if it is old output, delete it`, e.line+1)

@@ -58,6 +58,7 @@ func TestMalformedFilesNameTheLineAndTheCause(t *testing.T) {
 		{"a.t", "$ true\n$ echo caf\xe9\n", "a.t:2: this line is not UTF-8"},
 		{"a.t", "$ echo “a b”\n", "a.t:1: “ is a curly quote"},
 		{"a.t", "\x1b[32muser@host\x1b[0m:~$ true\n", "a.t:1: here is a terminal's colour code"},
+		{"a.t", "\x1b[32m$ true\x1b[0m\n$ true\n", "a.t:1: here is a terminal's colour code"},
 		{"a.t", "$ printf ‘value(\"a\")’\n", "a.t:1: ‘ is a curly quote"},
 		{"a.sh", "true # it's\netcdctl get a \\\n  —prefix\n", "a.sh:3: — is a long dash"},
 		{"a.sh", "echo \"$(etcdctl get a --keys–only)\"\n", "a.sh:1: – is a long dash"},

@@ -13,6 +13,9 @@ import (
 	"raftarium/engine/internal/shell"
 )
 
+// colourCode starts the escape sequences with which a terminal colours its prompt.
+const colourCode = "\x1b["
+
 var statusPattern = regexp.MustCompile(`^\[(\d+)\]$`)
 
 func isComment(text string) bool { return text == "#" || strings.HasPrefix(text, "# ") }
@@ -119,6 +122,8 @@ func (s *Scenario) parseTranscript(lines []line, prompt console.Prompt) error {
 			comment = nil
 			ended = false
 			continue
+		case (current == nil || ended) && strings.Contains(l.text, colourCode):
+			return s.errorAt(l.index, "here is a terminal's colour code (ESC); copy the text without colours")
 		case current == nil:
 			return s.errorAt(l.index, "%q comes before any command; a command starts with \"$ \" and a comment with \"# \"", l.text)
 		case ended:

@@ -193,6 +193,14 @@ func TestAnUpdateDoesNotMixEncodings(t *testing.T) {
 	}
 }
 
+func TestAnUpdateKeepsACommandThatColourCodesHide(t *testing.T) {
+	const content = "$ true\n\x1b[32m$\x1b[0m echo a\na\n"
+	result := play(t, "a.t", content)
+	if !strings.Contains(result.Diff(), "line 2 has a terminal's colour code") || string(result.Updated()) != content {
+		t.Errorf("it became %q, after\n%s", result.Updated(), result.Diff())
+	}
+}
+
 func TestWhatOnlyLooksLikeAVariationIsData(t *testing.T) {
 	for _, content := range []string{
 		"$ echo 'me@a:~$ ls'; echo '% x'\nme@a:~$ ls\n% x\n",

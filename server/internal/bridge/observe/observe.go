@@ -126,7 +126,7 @@ func (o *Observer) Clusters(name string) ([]Cluster, error) {
 	return all, nil
 }
 
-// explain names the cause of a failure, without credentials.
+// explain names the cause of a failure, without credentials. It is empty for a nil error.
 func (o *Observer) explain(address string, err error) string {
 	if err == nil {
 		return ""
