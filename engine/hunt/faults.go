@@ -92,7 +92,8 @@ func (g *generator) partition() {
 func (g *generator) degradeLink() {
 	g.onLink(func(members []string) string {
 		return fmt.Sprintf("sim link %s %s %s", members[0], members[1], pick(g,
-			"--one-way", fmt.Sprintf("--loss=%d%%", pick(g, 20, 50)), "--latency="+showTime(g.electionMillis*pick(g, 1, 3, 8)/10),
+			"--one-way", fmt.Sprintf("--loss=%d%%", pick(g, 20, 50)),
+			"--latency="+showTime(g.electionMillis*pick(g, 1, 3, 8)/10),
 			"--burst="+g.span()+"/"+showTime(g.electionMillis/5)))
 	})
 }
@@ -108,7 +109,8 @@ func (g *generator) holdMessages() {
 
 func (g *generator) stallDisk() {
 	victim := g.victim()
-	fault := pick(g, "--stall="+g.span(), "--stall="+showTime(10*g.electionMillis), "--latency="+showTime(g.electionMillis/pick(g, 5, 20)))
+	fault := pick(g, "--stall="+g.span(), "--stall="+showTime(10*g.electionMillis),
+		"--latency="+showTime(g.electionMillis/pick(g, 5, 20)))
 	g.fault("sim disk "+victim+" "+fault, "sim disk "+victim+" --restore")
 }
 

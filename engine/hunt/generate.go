@@ -184,7 +184,8 @@ func (g *generator) load() {
 		return
 	}
 	// The load is either slow and lasts the whole run, or fast and short.
-	pace := pick(g, fmt.Sprint("--rate=", max(1, 3000/g.electionMillis)), fmt.Sprintf("--rate=%d --duration=%s", 20_000/g.electionMillis, g.span()))
+	pace := pick(g, fmt.Sprint("--rate=", max(1, 3000/g.electionMillis)),
+		fmt.Sprintf("--rate=%d --duration=%s", 20_000/g.electionMillis, g.span()))
 	g.client("load", fmt.Sprintf("%s %s --keys=%d --mix=%s", g.endpoints(), pace, g.keys,
 		pick(g, "put", "put,get", "put,get,del", "put,get,cas", "put,get,del,cas")))
 }

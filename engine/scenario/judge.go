@@ -38,7 +38,8 @@ func (r *Result) Mismatches() []Mismatch {
 	for i, exchange := range r.exchanges {
 		c := r.scenario.commands[i]
 		if lines := c.diff(exchange); lines != nil {
-			found = append(found, Mismatch{Command: i, Line: c.first + 1, Diff: strings.Join(lines, "\n"), Cause: r.scenario.ambiguity(c, exchange)})
+			cause := r.scenario.ambiguity(c, exchange)
+			found = append(found, Mismatch{Command: i, Line: c.first + 1, Diff: strings.Join(lines, "\n"), Cause: cause})
 		}
 	}
 	slices.SortStableFunc(found, func(a, b Mismatch) int { return a.Line - b.Line })

@@ -35,7 +35,8 @@ func (s *Scenario) parseSession(lines []line) error {
 	}
 	for _, c := range s.commands[known:] {
 		if !utf8.ValidString(c.text) {
-			offset := slices.IndexFunc(strings.Split(c.text, "\n"), func(text string) bool { return !utf8.ValidString(text) })
+			invalid := func(text string) bool { return !utf8.ValidString(text) }
+			offset := slices.IndexFunc(strings.Split(c.text, "\n"), invalid)
 			return s.errorAt(c.first+offset, "%s", notUTF8)
 		}
 		// A transcript may show a syntax error on purpose, by expecting its status.

@@ -123,7 +123,8 @@ func (w *fileWriter) Write(data []byte) (int, error) {
 	case w.err != nil:
 	case size > maxFileBytes:
 		w.err = errFileSize
-	case size > cap(content) && w.files.size()+len(data) > maxDiskBytes: // The total is summed only when the file must grow.
+	// The total is summed only when the file must grow.
+	case size > cap(content) && w.files.size()+len(data) > maxDiskBytes:
 		w.err = errDiskSize
 	}
 	if w.err != nil {
