@@ -1,14 +1,14 @@
 import { effect } from "@preact/signals";
-import { render } from "preact";
 import { App } from "./session/app";
 import { shownTheme } from "./session/preferences";
 import { attach } from "./session/tab";
 import { engine, library } from "./sources/site";
 import "./views/shared/base.css";
-import "./views/shared/redraw";
 import { acceptFiles } from "./views/files";
 import { Page } from "./views/page";
 import { acceptPastes } from "./views/paste";
+import { onEachFrame } from "./views/shared/frames";
+import { mount } from "./views/shared/mount";
 import { listenForKeys } from "./views/shortcuts";
 import { TerminalMemory } from "./views/terminal/memory";
 import { SharedMemory } from "./views/terminal/prompt";
@@ -19,7 +19,7 @@ effect(() => {
 });
 const root = document.getElementById("app");
 if (root)
-  render(
+  mount(
     <SharedMemory.Provider value={new TerminalMemory(true)}>
       <Page app={app} />
     </SharedMemory.Provider>,
@@ -30,9 +30,6 @@ listenForKeys(app);
 acceptFiles(app);
 acceptPastes(app);
 
-let lastFrame = performance.now();
-requestAnimationFrame(function onFrame(now) {
-  for (const player of app.players) void player.frame(Math.max(now - lastFrame, 0));
-  lastFrame = now;
-  requestAnimationFrame(onFrame);
+onEachFrame((elapsed) => {
+  for (const player of app.players) void player.frame(elapsed);
 });

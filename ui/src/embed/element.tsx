@@ -1,11 +1,12 @@
 import { signal } from "@preact/signals";
-import { render } from "preact";
 import type { Reading } from "../session/reading";
 import { type Origin, RunWorkspace } from "../session/workspace";
 import { fetchOk } from "../sources/bytes";
 import { failureOf, type LazyEngine, reasonOf, Unavailable } from "../sources/engine";
 import type { Library } from "../sources/library";
 import { pressKey, workspaceKeys } from "../views/keys";
+import { onEachFrame } from "../views/shared/frames";
+import { mount } from "../views/shared/mount";
 import type { RaftariumPlayerElement, RaftariumResult } from "./api";
 import { codeIn, isOnDark, parsed, watchTheme } from "./host";
 import { Embedded, type EmbeddedState } from "./layout";
@@ -72,7 +73,7 @@ class PlayerElement extends HTMLElement implements RaftariumPlayerElement {
     this.#life = new AbortController();
     const { signal: ended } = this.#life;
     ended.addEventListener("abort", this.#services.engine.retain());
-    render(<Embedded state={this.#state} />, this.#root);
+    mount(<Embedded state={this.#state} />, this.#root);
     this.#followTheme();
     watchTheme(() => this.#followTheme(), ended);
     this.#animateOnScreen(ended);
@@ -86,7 +87,7 @@ class PlayerElement extends HTMLElement implements RaftariumPlayerElement {
       this.#show(undefined);
       this.#life?.abort();
       this.#life = this.#opened = undefined;
-      render(null, this.#root);
+      mount(null, this.#root);
     });
   }
 
@@ -151,7 +152,7 @@ class PlayerElement extends HTMLElement implements RaftariumPlayerElement {
   }
 
   async digest(): Promise<string> {
-    return this.#answered((await (await this.#whenOpen()).workspace.player.ask({ op: "digest" }))?.digest);
+    return this.#answered((await (await this.#whenOpen()).workspace.player.simulation.ask({ op: "digest" }))?.digest);
   }
 
   async reset(): Promise<void> {
@@ -190,7 +191,7 @@ class PlayerElement extends HTMLElement implements RaftariumPlayerElement {
       };
       // Once the run moves on, whatever stopped it is past.
       workspace.player.end.subscribe(() => {
-        if (this.#state.problem.peek() !== workspace.player.revival?.news) clear();
+        if (this.#state.problem.peek() !== workspace.player.simulation.recovery.news) clear();
       });
       // News of a restored run stays until the next input, since that run may move on at once.
       workspace.player.inputs.subscribe(clear);
@@ -241,7 +242,7 @@ class PlayerElement extends HTMLElement implements RaftariumPlayerElement {
   }
 
   #complain(message: string): void {
-    if (this.#showing?.workspace.player.revival?.halted) this.#stopRunning();
+    if (this.#showing?.workspace.player.simulation.recovery.halted) this.#stopRunning();
     this.#state.problem.value = message;
     this.#emit("raftarium-error", { message });
   }
@@ -256,23 +257,17 @@ class PlayerElement extends HTMLElement implements RaftariumPlayerElement {
   }
 
   #animateOnScreen(ended: AbortSignal): void {
-    let request = 0;
+    let stopFrames: (() => void) | undefined;
     const observer = new IntersectionObserver((entries) => {
-      cancelAnimationFrame(request);
+      stopFrames?.();
       if (!entries.at(-1)?.isIntersecting) return;
       this.#wake();
-      let last = performance.now();
-      const onFrame = (now: number): void => {
-        this.#showing?.frame(Math.max(now - last, 0));
-        last = now;
-        request = requestAnimationFrame(onFrame);
-      };
-      request = requestAnimationFrame(onFrame);
+      stopFrames = onEachFrame((elapsed) => this.#showing?.frame(elapsed));
     });
     observer.observe(this);
     ended.addEventListener("abort", () => {
       observer.disconnect();
-      cancelAnimationFrame(request);
+      stopFrames?.();
     });
   }
 

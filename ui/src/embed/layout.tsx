@@ -6,7 +6,6 @@ import { hasRealMark } from "../session/real";
 import { type View, views } from "../session/steps";
 import type { RunWorkspace } from "../session/workspace";
 import "../views/shared/base.css";
-import "../views/shared/redraw";
 import { Verdict } from "../views/header/verdict";
 import { Logs } from "../views/logs/logs";
 import { lazy } from "../views/shared/lazy";
@@ -110,10 +109,10 @@ function Shown({ workspace, wanted, places, onRestart }: ShownProps): JSX.Elemen
   const chosen = [...new Set(wanted.flatMap((name) => views.filter((view) => view === name)))];
   const fixed = chosen.slice(0, Math.min(chosen.length - 1, places));
   const tabbed = chosen.slice(fixed.length);
-  const tab = [workspace.view.value, workspace.dock.value, tabbed[0]].find((view) =>
+  const tab = [workspace.views.current.value, workspace.views.docked.value, tabbed[0]].find((view) =>
     tabbed.some((one) => one === view),
   ) as View;
-  const shown = places > 0 || workspace.view.value !== "story" ? tab : (tabbed[0] as View);
+  const shown = places > 0 || workspace.views.current.value !== "story" ? tab : (tabbed[0] as View);
   return (
     <div
       class={
@@ -139,10 +138,10 @@ function Shown({ workspace, wanted, places, onRestart }: ShownProps): JSX.Elemen
                 class="dock-tabs"
                 tabs={Object.fromEntries(tabbed.map((view) => [view, labels[view]])) as Record<View, string>}
                 chosen={shown}
-                onChoose={(view) => workspace.show(view)}
+                onChoose={(view) => workspace.views.show(view)}
               />
               <div class="dock-status">{shown === "terminal" && <TerminalStatus player={player} />}</div>
-              <Verdict player={player} onShow={() => workspace.show("inspector")} />
+              <Verdict player={player} onShow={() => workspace.views.show("inspector")} />
             </div>
             <Pane key={shown} view={shown} player={player} />
           </div>

@@ -89,7 +89,7 @@ export class Showing {
   async seek(seconds: number): Promise<void> {
     if (!(seconds >= 0)) throw new RangeError(`${seconds} is not a time in seconds from 0 up.`);
     const [{ player }, time] = [this.workspace, Math.round(seconds * 1_000_000)];
-    for (let step = 0; step <= this.reading.last && player.branch.value === 0 && player.end.value < time; step++) {
+    for (let step = 0; step <= this.reading.last && player.onFirstBranch && player.end.value < time; step++) {
       if (this.reading.span(step).end === undefined) await this.goTo(step);
     }
     await player.seek(time);
@@ -109,9 +109,9 @@ export class Showing {
     await player.input({ op: "submit", text: command });
     if (player.inputs.value === before) return undefined;
     const limit = player.end.value + longestCommand;
-    if (!(await player.fastForward(() => player.end.value < limit))) {
+    if (!(await player.simulation.fastForward(() => player.end.value < limit))) {
       await player.input({ op: "interrupt" });
-      await player.fastForward();
+      await player.simulation.fastForward();
     }
     const { history, outline, time } = player.scene.value;
     const blocks = upTo(history.terminal, time);

@@ -31,7 +31,10 @@ test("a story that was interrupted resumes as written, or goes on with the chang
   await player.frame(16);
   await player.input({ op: "act", text: "sim bug off etcd-18667" });
   await reading.goTo(4, { keepChanges: true, instantly: true });
-  expect([player.branch.value, player.scene.value.history.findingsAt(player.end.value)]).toEqual([1, []]);
+  expect([player.simulation.branches.current.value, player.scene.value.history.findingsAt(player.end.value)]).toEqual([
+    1,
+    [],
+  ]);
 
   await reading.goTo(reading.last, { instantly: true });
   expect(textOf(workspace)).not.toContain("bug off");
@@ -50,7 +53,7 @@ test("a question holds its step back, and the timeline moves the story", async (
   expect([reading.asking.value, player.end.value]).toEqual([true, before]);
 
   await reading.answer(0);
-  await player.fastForward();
+  await player.simulation.fastForward();
   expect(player.end.value).toBeGreaterThan(before);
   await player.seek(reading.span(2).start + 1);
   expect(reading.current.value).toBe(2);
@@ -70,13 +73,17 @@ test("a story that can never get on gives way to Resume", async () => {
   // Here the engine answers at once, so no timer fires while it races on.
   await new Promise((done) => player.end.subscribe((end) => end > 200e6 && done()));
   await reading.goTo(4, { instantly: true });
-  expect([player.branch.value, reading.current.value, player.busyAtEnd]).toEqual([0, 4, false]);
+  expect([player.simulation.branches.current.value, reading.current.value, player.busyAtEnd]).toEqual([0, 4, false]);
 });
 
 test("stepping by event crosses from one step of a story into the next", async () => {
   const { reading, player } = (await appAt("etcd-18667")).workspace;
   for (let press = 0; press < 3; press++) await player.stepForward();
-  expect([reading.current.value, player.playing.value, player.branch.value]).toEqual([1, false, 0]);
+  expect([reading.current.value, player.playing.value, player.simulation.branches.current.value]).toEqual([
+    1,
+    false,
+    0,
+  ]);
   expect(player.scene.value.history.moments.findLast(({ t }) => t <= player.cursor.value).text).toMatch(
     /put k1|entry/i,
   );
@@ -121,7 +128,7 @@ test("a link holds the branch on show and no other, and says when its replay dif
   await workspace.player.input({ op: "type", text: "echo secret" });
   await workspace.player.seek(start);
   await workspace.player.input({ op: "type", text: "etcdctl put ключ '<b>'" });
-  await workspace.player.fastForward();
+  await workspace.player.simulation.fastForward();
   const saved = await workspace.share();
   expect(JSON.stringify(saved)).not.toContain("secret");
 
@@ -134,11 +141,11 @@ test("a link holds the branch on show and no other, and says when its replay dif
 test("a link of format 1 opens whole", async () => {
   const { workspace, notice } = await appAt(readFileSync(new URL("../testing/format-1.link", import.meta.url), "utf8"));
   expect(notice.value).toBeUndefined();
-  expect([workspace.reading.story.title, workspace.reading.current.value, workspace.player.branch.value]).toEqual([
-    "Kept",
-    1,
-    1,
-  ]);
+  expect([
+    workspace.reading.story.title,
+    workspace.reading.current.value,
+    workspace.player.simulation.branches.current.value,
+  ]).toEqual(["Kept", 1, 1]);
   expect(workspace.player.selection.value).toEqual({ member: "m2" });
   expect(textOf(workspace)).toMatch(/sim crash m3[\s\S]*typed[\s\S]*\^C/);
 });

@@ -134,11 +134,11 @@ export class App {
     const opening = this.begin();
     const { steps } = await parse(this.engine, "clone.t", new Blob([scenario]));
     const workspace = this.newWorkspace({ real: true });
-    await workspace.player.perform(
+    await workspace.player.simulation.perform(
       0,
       steps.flatMap(({ commands = [] }) => commands),
     );
-    await workspace.player.fastForward();
+    await workspace.player.simulation.fastForward();
     workspace.player.setPlaying(true);
     return this.present(workspace, opening, {});
   }
@@ -256,10 +256,10 @@ export class App {
   /** Shows the editor, on a branch that offers the run's draft. */
   private async openDraft({ player, reading, drafts }: RunWorkspace): Promise<void> {
     const { story, transcript } = drafts.value;
-    const onStory = reading !== undefined && player.branch.value === 0;
+    const onStory = reading !== undefined && player.onFirstBranch;
     this.notice.value = undefined;
-    if (onStory && !story) await player.switchTo(player.branches.value.length - 1);
-    if (!onStory && !transcript) await player.switchTo(0);
+    if (onStory && !story) await player.simulation.switchTo(player.simulation.branches.all.value.length - 1);
+    if (!onStory && !transcript) await player.simulation.switchTo(0);
     this.dialog.value = "editor";
   }
 
@@ -280,7 +280,7 @@ export class App {
   private async startCluster(command: string, origin: Origin, opening: Opening, source: Source): Promise<void> {
     const workspace = this.newWorkspace(origin);
     await workspace.player.input({ op: "submit", text: command });
-    await workspace.player.fastForward();
+    await workspace.player.simulation.fastForward();
     if (workspace.player.inputs.value.length > 0) this.present(workspace, opening, source);
   }
 

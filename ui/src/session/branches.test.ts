@@ -8,15 +8,15 @@ import { Player } from "./player";
 const engine = await loadEngine();
 
 async function playerAfter(...commands) {
-  const player = new Player(engine, expect.unreachable);
+  const player = Player.simulating(engine, expect.unreachable);
   for (const text of commands) {
     await player.input({ op: "type", text });
-    await player.fastForward();
+    await player.simulation.fastForward();
   }
   return player;
 }
 
-const digestOf = async (player) => (await player.ask({ op: "digest" })).digest;
+const digestOf = async (player) => (await player.simulation.ask({ op: "digest" })).digest;
 const keysOf = (player) => [...player.scene.value.world.members.get("m1").keys.keys()];
 
 test("at sampled times the page's state is the engine's own, seeking backwards and forwards", async () => {
@@ -53,21 +53,21 @@ test("acting in the past starts a branch, and the old one is kept whole", async 
   const player = await playerAfter("etcdctl put a 1");
   const between = player.end.value;
   await player.input({ op: "type", text: "etcdctl put b 2" });
-  await player.fastForward();
+  await player.simulation.fastForward();
   const first = await digestOf(player);
 
   await player.seek(between);
   await player.input({ op: "type", text: "etcdctl put c 3" });
-  await player.fastForward();
-  expect([player.branch.value, keysOf(player)]).toEqual([1, ["a", "c"]]);
+  await player.simulation.fastForward();
+  expect([player.simulation.branches.current.value, keysOf(player)]).toEqual([1, ["a", "c"]]);
   const second = await digestOf(player);
   expect(second).toBe(await digestOf(await playerAfter("etcdctl put a 1", "etcdctl put c 3")));
 
-  await player.switchTo(0);
+  await player.simulation.switchTo(0);
   expect(await digestOf(player)).toBe(first);
   await player.seek(player.end.value);
   expect(keysOf(player)).toEqual(["a", "b"]);
-  await player.switchTo(1);
+  await player.simulation.switchTo(1);
   expect(await digestOf(player)).toBe(second);
 });
 
@@ -86,14 +86,18 @@ test("a replay reports its progress, and cancelling it changes nothing", async (
   const player = await playerAfter("sim cluster etcd; sleep 100");
   const [end, shares] = [player.end.value, []];
   await player.seek(end - 1000);
-  player.replaying.subscribe((share) => {
+  player.simulation.branches.replaying.subscribe((share) => {
     shares.push(share);
-    if (share > 0.5) queueMicrotask(() => player.cancelReplay());
+    if (share > 0.5) queueMicrotask(() => player.simulation.branches.cancelReplay());
   });
   await player.input({ op: "type", text: "echo never" });
   expect(shares.filter((share) => share > 0).length).toBeGreaterThan(10);
   expect(Math.max(...shares.filter(Boolean))).toBeLessThan(0.6);
-  expect([player.branches.value.length, player.cursor.value, player.end.value]).toEqual([1, end - 1000, end]);
+  expect([player.simulation.branches.all.value.length, player.cursor.value, player.end.value]).toEqual([
+    1,
+    end - 1000,
+    end,
+  ]);
 });
 
 test("a rule can be put in front of a message that flies for less than a millisecond", async () => {
@@ -102,9 +106,9 @@ test("a rule can be put in front of a message that flies for less than a millise
   await player.seek(asked.t);
   const { t, flight } = player.scene.value.world.messages.findLast(({ from, to }) => from === "m2" && to === "m3");
   expect(flight).toBeLessThan(1000);
-  await player.actBefore(t + flight, "sim hold m2 m3 --type pre-vote");
+  await player.simulation.actBefore(t + flight, "sim hold m2 m3 --type pre-vote");
   expect(player.scene.value.world.gates.get("m2 m3").held).toBe(1);
-  expect(player.branch.value).toBe(1);
+  expect(player.simulation.branches.current.value).toBe(1);
 });
 
 test("any mixture of typing, clicks and waiting replays to the same digest and the same end", async () => {

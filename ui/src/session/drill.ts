@@ -1,5 +1,6 @@
 import { computed, effect, signal } from "@preact/signals";
-import { type Input, Run } from "../sources/run";
+import { Run } from "../sources/run";
+import type { Input } from "../sources/source";
 import { countUpTo } from "../state/timed";
 import type { Reading } from "./reading";
 import type { Step } from "./steps";
@@ -77,7 +78,7 @@ export class Drill {
     const { player } = this.reading;
     const { inputs, time } = this.position();
     // The first input only breaks the cluster, and is not worth loading the engine for.
-    const isUntouched = player.inputs.value.length < 2 && player.branches.value.length < 2;
+    const isUntouched = player.inputs.value.length < 2 && player.simulation.branches.all.value.length < 2;
     if (player.terminal.value.busy || inputs.length === 0 || isUntouched) return false;
     const judgedAt = this.latest.value?.at.time;
     if (judgedAt === undefined || !this.isCurrent.value) return true;
@@ -90,7 +91,7 @@ export class Drill {
     const { player, story } = this.reading;
     const at = this.position();
     this.judging.value = true;
-    const copy = new Run(player.engine, true);
+    const copy = new Run(player.simulation.engine, true);
     try {
       if (!(await copy.replay(at.inputs, at.time, () => standsFor(at, this.position())))) return;
       const met: boolean[] = [];

@@ -47,7 +47,7 @@ test("a compressed recording plays and rewinds as a plain one does", async () =>
     const run = new Run(file);
     await run.replay([{ t: 0, op: "step", step: 0, commands: file.commands }], recording.end, () => true);
     const chunk = vi.spyOn(file, "chunk");
-    const early = picture(await run.store.worldAt(1000), 1000);
+    const early = picture(await run.worldAt(1000), 1000);
     seen.push({ early, terminal: run.history.terminal, end: run.end, reread: chunk.mock.calls.length });
   }
   expect(seen[0].end).toBeGreaterThanOrEqual(recording.end);
@@ -80,7 +80,7 @@ test("a recording that is not UTF-8 is refused with its cause", async () => {
 test("the tab's storage of format 1 opens with its branches", async () => {
   const app = new App(engine, library);
   await app.restore(readSaved(JSON.parse(fixture("format-1.tab").toString()).stage));
-  expect([app.notice.value, app.workspace.player.branches.value.length]).toEqual([undefined, 2]);
+  expect([app.notice.value, app.workspace.player.simulation.branches.all.value.length]).toEqual([undefined, 2]);
   expect(textOf(app.workspace)).toMatch(/sim crash m3[\s\S]*typed/);
 });
 
@@ -166,7 +166,7 @@ test("a link with a hostile value opens, is refused by name, or can be cancelled
   for (const mutant of mutants({ ...whole, branch: 0, branches: whole.branches.slice(1) })) {
     let requests = 0;
     const app = new App((request) => {
-      if (++requests === 30) app.arriving.value?.player.cancelReplay();
+      if (++requests === 30) app.arriving.value?.player.simulation.branches.cancelReplay();
       if (requests > 200) throw new TypeError("it cannot be cancelled");
       return engine(request);
     }, library);

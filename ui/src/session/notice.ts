@@ -6,3 +6,6 @@ export interface Notice {
   passing?: boolean;
   action?: { label: string; run: () => void };
 }
+
+/** Tells the reader of a failure. `retry`, if given, tries again what failed. */
+export type OnFailure = (message: string, retry?: () => void) => void;

@@ -4,7 +4,7 @@ import type { World } from "../state/world";
 export type Speed = "auto" | number;
 
 /** How far one frame moves the clock. With toEvent it stops early at whatever happens first. */
-interface Stride {
+export interface Move {
   span: number;
   toEvent: boolean;
 }
@@ -39,21 +39,24 @@ export class Pace {
     this.activeFor = 0;
   }
 
-  stride(speed: Speed, elapsed: number, world: World, now: number, busy: boolean): Stride {
-    let toEvent = false;
-    if (speed === "auto") {
-      const closeUp = closeUpOn(world, now);
-      this.calmFor = busy || closeUp ? 0 : this.calmFor + elapsed;
-      if (this.calmFor > calmAfter) this.activeFor = 0;
-      else if (busy || closeUp) this.activeFor += elapsed;
-      const slowness = this.leisurely ? leisure : 1;
-      const hurry = 2 ** Math.min(Math.max(this.activeFor - patience * slowness, 0) / doubling, 20) / slowness;
-      this.rate = Math.min((closeUp ?? quietRate) * (busy || closeUp ? hurry : 1), busy ? fastestBusyRate : 1);
-      toEvent = !closeUp && hurry < 50;
-    } else {
-      this.rate = speed;
-    }
-    return { span: Math.ceil(this.rate * elapsed * 1000), toEvent };
+  /** The move of a frame that took so many real milliseconds, at a fixed rate. */
+  at(rate: number, elapsed: number): Move {
+    this.rate = rate;
+    return { span: Math.ceil(rate * elapsed * 1000), toEvent: false };
+  }
+
+  /** The move of a frame that took so many real milliseconds. `busy` says that a command is running. */
+  next(speed: Speed, elapsed: number, world: World, now: number, busy: boolean): Move {
+    if (speed !== "auto") return this.at(speed, elapsed);
+    const closeUp = closeUpOn(world, now);
+    const isActive = busy || Boolean(closeUp);
+    this.calmFor = isActive ? 0 : this.calmFor + elapsed;
+    if (this.calmFor > calmAfter) this.activeFor = 0;
+    else if (isActive) this.activeFor += elapsed;
+    const slowness = this.leisurely ? leisure : 1;
+    const speedUp = 2 ** Math.min(Math.max(this.activeFor - patience * slowness, 0) / doubling, 20) / slowness;
+    const rate = Math.min((closeUp ?? quietRate) * (isActive ? speedUp : 1), busy ? fastestBusyRate : 1);
+    return { ...this.at(rate, elapsed), toEvent: !closeUp && speedUp < 50 };
   }
 }
 

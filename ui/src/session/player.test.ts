@@ -5,9 +5,9 @@ import { Player } from "./player";
 const engine = await loadEngine();
 
 async function playerAfter(text) {
-  const player = new Player(engine, expect.unreachable);
+  const player = Player.simulating(engine, expect.unreachable);
   await player.input({ op: "submit", text });
-  await player.fastForward();
+  await player.simulation.fastForward();
   return player;
 }
 

@@ -1,241 +1,167 @@
-import { signal } from "@preact/signals";
-import type { EngineRequest, EngineResponse } from "../generated/protocol";
-import { Full } from "../sources/engine";
-import type { Action, Input, Run } from "../sources/run";
+import { computed, type ReadonlySignal, type Signal, signal } from "@preact/signals";
+import { type Engine, reasonOf } from "../sources/engine";
+import type { RecordingFile } from "../sources/playback";
+import type { Action, Capabilities, Input, TerminalState, TraceSource } from "../sources/source";
 import type { Subject } from "../state/moments";
-import { countUpTo } from "../state/timed";
-import { Deck } from "./deck";
-import { Pace, type Speed } from "./pace";
+import type { OnFailure } from "./notice";
+import type { Speed } from "./pace";
+import { Playhead } from "./playhead";
+import type { Scene } from "./scene";
+import { Simulation } from "./simulation";
 
-/** A slow frame moves the clock no further than one of this many milliseconds would. */
-const longestFrame = 100;
-/** When the engine cannot keep up, a picture is drawn this often. The engine stands idle meanwhile. */
-const hurriedFrame = 250;
-/** How far one step looks for an event. */
-const stepReach = 5_000_000;
+/** A source that runs by itself is drawn no more often than this, in milliseconds, however busy it is. */
+const drawEvery = 100;
+/** After a long gap between frames, as in a hidden tab, such a source's past plays on by at most this many. */
+const longestGap = 1000;
 
-/** A story. The first branch is kept for it, and there the clock does not run between its steps. */
-export interface Script {
-  hasMore(): boolean;
-  goOn(): Promise<void>;
-}
+/** A player of a run in the engine, or of a recording that the engine can take over. */
+export type SimulatedPlayer = Player<Simulation>;
 
-/** Plays a run: it keeps the engine's clock in step with the screen, and gives it the reader's input. */
-export class Player extends Deck {
-  readonly pace = new Pace();
+/**
+ * Plays a trace for the views: it moves the cursor, and passes on the reader's input. If the source can branch, the
+ * player has a simulation, which runs the source's clock. Any other source grows by itself, or is complete.
+ */
+export class Player<Simulated extends Simulation | undefined = Simulation | undefined> {
+  readonly scene: ReadonlySignal<Scene>;
+  readonly cursor: ReadonlySignal<number>;
+  /** The source's latest time. The cursor is here unless the reader has gone back. */
+  readonly end: ReadonlySignal<number>;
+  readonly playing: Signal<boolean>;
+  /** The reader has paused, and not a story at the end of a step. Input then does not start a simulation's clock. */
+  readonly stepping: Signal<boolean>;
+  /** The terminal that input would reach: at the cursor if the source can branch, and otherwise at the end. */
+  readonly terminal: ReadonlySignal<TerminalState>;
+  readonly inputs: ReadonlySignal<readonly Input[]>;
+  /** The cursor keeps up with the source's end. */
+  readonly following = computed(() => this.playing.value && this.cursor.value === this.end.value);
   readonly speed = signal<Speed>("auto");
   readonly selection = signal<Subject | undefined>(undefined);
-  /** Input that has not reached the run yet, as while the engine downloads. A saved run holds it too. */
-  readonly accepted = signal<readonly Action[]>([]);
-  script?: Script;
-  /** Where playing the past is to pause. */
-  private stopAt = Number.POSITIVE_INFINITY;
-  /** True from when an input joins the run until the engine has answered it. */
-  private giving = false;
+  /** Real milliseconds since a source with no simulation was last drawn. */
+  private undrawnFor = 0;
 
-  /** Whether a command is under way with the clock running, or is about to be. */
-  get isRunning(): boolean {
-    return this.giving ? !this.stepping.value : this.playing.value && this.busyAtEnd;
+  /** With a recording, the engine is left alone until the reader does something that was not recorded. */
+  static simulating(engine: Engine, onFailure: OnFailure, recording?: RecordingFile): SimulatedPlayer {
+    const simulation = new Simulation(engine, onFailure, recording);
+    return new Player(simulation.playhead, simulation, onFailure);
   }
 
-  /** Moves the run on by one frame that took so many real milliseconds. */
+  /** Makes a player of a source that cannot branch. */
+  static watching(source: TraceSource, onFailure: OnFailure): Player<undefined> {
+    return new Player(new Playhead(source), undefined, onFailure);
+  }
+
+  private constructor(
+    private readonly playhead: Playhead,
+    readonly simulation: Simulated,
+    private readonly onFailure: OnFailure,
+  ) {
+    this.scene = playhead.scene;
+    this.cursor = playhead.cursor;
+    this.end = playhead.end;
+    this.playing = playhead.playing;
+    this.stepping = playhead.stepping;
+    this.terminal = playhead.terminal;
+    this.inputs = playhead.inputs;
+  }
+
+  /** The source on show. A simulation replaces it at each change of branch. */
+  get source(): TraceSource {
+    return this.playhead.source;
+  }
+
+  get capabilities(): Capabilities {
+    return this.source.capabilities;
+  }
+
+  /** Whether a command is running at the source's end, wherever the cursor is. */
+  get busyAtEnd(): boolean {
+    return this.source.terminal.busy;
+  }
+
+  /** Whether the first branch is on show. In a story, that is the story as it was written. */
+  get onFirstBranch(): boolean {
+    return (this.simulation?.branches.current.value ?? 0) === 0;
+  }
+
+  /** The trace's time per unit of real time, in the latest frame. */
+  get rate(): number {
+    return this.playhead.pace.rate;
+  }
+
+  close(): void {
+    if (this.simulation) this.simulation.branches.close();
+    else this.source.close();
+  }
+
+  /** Moves on by one frame, which took so many real milliseconds. Only this draws what a socket has brought. */
   async frame(elapsed: number): Promise<void> {
-    if (this.pending > 0 || this.terminal.value.waiting) return;
-    if (!this.playing.value) return this.run.isAhead ? this.enqueue(() => this.catchUp()) : undefined;
-    await this.enqueue(async () => {
-      const [now, { world, history }, { busy }] = [this.cursor.value, this.scene.value, this.terminal.value];
-      this.pace.leisurely = busy && this.run.inputs.findLast(({ t }) => t <= now)?.op === "step";
-      const { span, toEvent } = this.pace.stride(this.speed.value, Math.min(elapsed, longestFrame), world, now, busy);
-      if (now >= this.stopAt || this.isBetweenSteps) this.playing.value = false;
-      else if (now === this.run.end) {
-        const { stride, playback } = this.run;
-        if (playback) await this.advance(now + span, toEvent);
-        else if (busy && !toEvent && span > stride) await this.hurry(span);
-        else if (this.run.isAhead) await this.catchUp();
-        else await this.advance(now + Math.min(span, stride), toEvent);
-      } else {
-        const next = toEvent ? history.moments[countUpTo(history.moments, now)]?.t : undefined;
-        await this.show(Math.min(now + span, next ?? Number.POSITIVE_INFINITY, this.stopAt));
-      }
-    });
+    if (this.playhead.queue.length > 0) return;
+    await (this.simulation ? this.simulation.frame(this.speed.value, elapsed) : this.keepUp(elapsed));
   }
 
   setPlaying(playing: boolean): void {
-    this.stopAt = Number.POSITIVE_INFINITY;
-    this.playing.value = playing;
-    this.stepping.value = !playing;
-    if (playing && this.isBetweenSteps) void this.script?.goOn();
+    this.playhead.setPlaying(playing);
+    if (playing) void this.simulation?.continueStory();
+  }
+
+  /** Goes to the source's end, and plays on from there. */
+  async follow(): Promise<void> {
+    this.setPlaying(true);
+    await this.inTurn(() => this.playhead.show(this.source.end));
   }
 
   /** Pauses at the next event that has a sentence. */
   async stepForward(): Promise<void> {
+    const { playhead } = this;
     this.setPlaying(false);
-    // Input that is still waiting its turn may move the cursor on, and a step must not undo that.
-    const from = this.isBetweenSteps ? this.cursor.value : Number.POSITIVE_INFINITY;
-    if (this.isBetweenSteps) await this.script?.goOn();
-    await this.inTurn(async () => {
-      const { moments } = this.run.history;
-      const start = this.cursor.value === this.run.end ? Math.min(from, this.cursor.value) : this.cursor.value;
-      const upcoming = (): number | undefined => moments[countUpTo(moments, start)]?.t;
-      const wasBusy = this.busyAtEnd;
-      const canGoOn = (): boolean => !this.run.terminal.waiting && !this.storyWaits && !this.closed;
-      while (upcoming() === undefined && this.run.end < Math.floor(start + stepReach) && canGoOn()) {
-        const before = this.run;
-        await this.advance(start + stepReach, true);
-        if (wasBusy !== this.busyAtEnd || before !== this.run || before.playback?.isOver) break;
-      }
-      await this.show(upcoming() ?? this.run.end);
-    });
+    if (this.simulation) await this.simulation.runToNextMoment();
+    else await this.inTurn(() => playhead.show(playhead.momentAfter(this.cursor.value) ?? this.source.end));
   }
 
   async stepBack(): Promise<void> {
+    const { playhead } = this;
     this.setPlaying(false);
-    // Catching up moves the cursor on from what was on screen.
-    const seen = this.run.isAhead ? this.cursor.value : undefined;
-    await this.inTurn(() => {
-      const { moments } = this.run.history;
-      return this.show(moments[countUpTo(moments, (seen ?? this.cursor.value) - 1e-4) - 1]?.t ?? 0);
-    });
+    // A prefetched advance will move the cursor on, but the step is from what the reader saw.
+    const seen = this.simulation?.branches.run.isPrefetching ? this.cursor.value : undefined;
+    await this.inTurn(() => playhead.show(playhead.momentBefore(seen ?? this.cursor.value) ?? this.source.start));
   }
 
   async seek(time: number): Promise<void> {
-    this.playing.value = false;
-    await this.inTurn(() => this.show(time));
+    // A simulation seeks on its story's behalf too, which must not count as the reader's pause.
+    if (this.simulation) this.playing.value = false;
+    else this.setPlaying(false);
+    await this.inTurn(() => this.playhead.show(time));
   }
 
   /** Plays again a stretch that has already happened. */
   async playBetween(from: number, to: number): Promise<void> {
     await this.seek(from);
-    this.pace.refresh();
-    this.stopAt = to;
+    this.playhead.pace.refresh();
+    this.playhead.stopAt = to;
     this.playing.value = !this.stepping.value;
   }
 
-  /** Gives the terminal some input at the cursor. In the past, or in a story, that starts a branch. */
+  /** Gives the source some input: at the cursor if it can branch, and otherwise at its end. */
   async input(action: Action): Promise<void> {
-    if (action.op === "interrupt" && this.replaying.value !== undefined) return this.cancelReplay();
-    this.accepted.value = [...this.accepted.peek(), action];
-    await this.inTurn(() => this.giveAtCursor(action));
-    this.release(action);
+    if (this.simulation) return this.simulation.input(action);
+    await this.follow();
+    await this.inTurn(() => this.source.give(action));
   }
 
-  /** Runs a command early enough to act on something that happens at a time, and shows that time. */
-  async actBefore(time: number, text: string): Promise<void> {
-    this.setPlaying(false);
-    await this.inTurn(async () => {
-      // An action lands on the first whole millisecond after it is given.
-      const latest = Math.ceil(Math.floor(time) / 1000) * 1000 - 1001;
-      const at = Math.min(this.cursor.value, latest);
-      const fork: Input = { op: "act", text, t: at };
-      const before = this.run.inputs.filter(({ t }) => t <= at);
-      const after = this.run.inputs.filter(({ t }) => t > at && t < time);
-      const run = await this.replay([...before, fork, ...after], time);
-      if (run) await this.split(fork, run, run.end);
-    });
+  /** Draws what a source with no simulation has gained, and plays its past in real time. */
+  private async keepUp(elapsed: number): Promise<void> {
+    const { playhead } = this;
+    this.undrawnFor += elapsed;
+    // The end of a command is drawn at once, so that the terminal feels quick.
+    if (this.undrawnFor < drawEvery && !playhead.isTerminalStale) return;
+    const speed = this.speed.value === "auto" ? 1 : this.speed.value;
+    const move = playhead.pace.at(speed, this.playing.value ? Math.min(this.undrawnFor, longestGap) : 0);
+    this.undrawnFor = 0;
+    await this.inTurn(() => (this.following.value ? playhead.show(this.source.end) : playhead.playOn(move)));
   }
 
-  /** Queues a story's step. The clock stops the instant it ends, as between a file's commands. */
-  async perform(step: number, commands: string[], script?: boolean): Promise<void> {
-    await this.inTurn(async () => {
-      this.pace.refresh();
-      this.stopAt = Number.POSITIVE_INFINITY;
-      await this.run.give({ op: "step", step, commands, script });
-      this.playing.value = this.busyAtEnd && !this.stepping.value;
-      await this.show(this.run.end);
-    });
-  }
-
-  /** Runs whatever is queued at full speed. It reports whether that ended before the user paused. */
-  async fastForward(wanted = (): boolean => true): Promise<boolean> {
-    const stretch = async (): Promise<boolean> => {
-      const { busy, waiting } = this.run.terminal;
-      const goOn = busy && !waiting && !this.stepping.value && !this.closed && wanted();
-      await (goOn ? this.hurry() : this.catchUp());
-      return goOn;
-    };
-    // Each stretch takes its own turn, so that Ctrl-C and Pause get in between.
-    for (let more = true; more; ) more = (await this.enqueue(stretch)) ?? false;
-    return !this.busyAtEnd;
-  }
-
-  /** The words that could finish the last one of a line. */
-  async complete(text: string): Promise<string[]> {
-    return (await this.ask({ op: "complete", text }))?.completions ?? [];
-  }
-
-  /** Asks about the whole of the branch on show. Saving may move its clock to a whole millisecond. */
-  async ask(request: EngineRequest): Promise<EngineResponse | undefined> {
-    return this.inTurn(async () => {
-      if (this.run.playback?.canAnswer(request) === false && !(await this.handOver())) return undefined;
-      const live = this.cursor.value === this.run.end;
-      const response = await this.run.ask(request);
-      await this.show(live ? this.run.end : this.cursor.value);
-      return response;
-    });
-  }
-
-  private get storyWaits(): boolean {
-    return this.branch.value === 0 && !this.busyAtEnd && (this.script?.hasMore() ?? false);
-  }
-
-  private get isBetweenSteps(): boolean {
-    return this.storyWaits && this.cursor.value === this.run.end;
-  }
-
-  private async giveAtCursor(action: Action): Promise<void> {
-    const at = this.cursor.value;
-    const earlier = this.run.inputs.filter(({ t }) => t < at);
-    // A playground's recording begins with its first input.
-    if (at === this.run.end && this.run.inputs.length > 0 && !(await this.handOver())) return;
-    const run = at < this.run.end ? await this.replay(earlier, at) : this.run;
-    if (!run) return;
-    // Whoever types a command into the past wants to see what comes of it.
-    if (run !== this.run && action.op === "type") this.stepping.value = false;
-    if (run !== this.run || (this.script && this.branch.value === 0)) await this.split({ ...action, t: at }, run, at);
-    if (!this.busyAtEnd) this.pace.refresh();
-    this.release(action);
-    this.giving = true;
-    try {
-      await run.give(action);
-      // Input lands on the next millisecond. Going there shows its effect even while paused.
-      await this.advance(this.stepping.value ? run.end - (run.end % 1000) + 1000 : run.end, false);
-    } finally {
-      this.giving = false;
-    }
-    this.stopAt = Number.POSITIVE_INFINITY;
-    this.playing.value ||= !this.stepping.value;
-  }
-
-  private release(action: Action): void {
-    const accepted = this.accepted.peek();
-    if (accepted.includes(action)) this.accepted.value = accepted.filter((other) => other !== action);
-  }
-
-  private advance(until: number, toEvent: boolean): Promise<void> {
-    return this.goOn(until, (run) => run.advance(until, toEvent));
-  }
-
-  /** Goes at full speed for one stride, or for a frame's span if that can be done before the next picture is due. */
-  private hurry(span?: number): Promise<void> {
-    return this.goOn(Number.POSITIVE_INFINITY, async (run) => {
-      const [goal, due] = [run.end + (span ?? 0), performance.now() + hurriedFrame];
-      const isWanted = (): boolean => this.pending === 1 && this.playing.value && performance.now() < due;
-      do await run.hurry(Number.POSITIVE_INFINITY);
-      while (run.isAhead && run.end < goal && isWanted());
-    });
-  }
-
-  protected override async catchUp(): Promise<void> {
-    if (this.run.isAhead) await this.goOn(this.run.end, (run) => run.catchUp());
-  }
-
-  /** Moves the end of the run, and the cursor with it. */
-  private async goOn(until: number, move: (run: Run) => Promise<void>): Promise<void> {
-    const wasBusy = this.busyAtEnd;
-    if (this.run.playback?.isOver && until > this.run.end && !(await this.handOver())) this.setPlaying(false);
-    await move(this.run);
-    if (wasBusy && !this.busyAtEnd && this.run.inputs.at(-1)?.op === "step") this.playing.value = false;
-    await this.show(this.run.end);
-    if (this.run.limit) throw new Full(this.run.limit);
+  private async inTurn(task: () => Promise<void>): Promise<void> {
+    if (this.simulation) await this.simulation.inTurn(task);
+    else await this.playhead.queue.add(task).catch((error: unknown) => this.onFailure(reasonOf(error)));
   }
 }

@@ -1,7 +1,8 @@
 import { batch, effect, signal } from "@preact/signals";
 import type { Mismatch, Story } from "../generated/protocol";
-import type { Input } from "../sources/run";
-import type { Player, Script } from "./player";
+import type { Input } from "../sources/source";
+import type { SimulatedPlayer } from "./player";
+import type { StorySteps } from "./simulation";
 import { type Step, stepOfEachCommand, stepsOf } from "./steps";
 
 /** The answer of a reader who did not want to guess. */
@@ -17,7 +18,7 @@ interface Move {
 type StepInput = Extract<Input, { op: "step" }>;
 
 /** A reader's place in a story. Step 0 is the introduction, which builds the cluster at once. */
-export class Reading implements Script {
+export class Reading implements StorySteps {
   readonly steps: Step[];
   /** The last step that Next leads to. A drill has only its introduction. */
   readonly last: number;
@@ -38,14 +39,14 @@ export class Reading implements Script {
 
   constructor(
     readonly story: Story,
-    readonly player: Player,
+    readonly player: SimulatedPlayer,
   ) {
     this.steps = stepsOf(story);
     this.last = this.steps.some(({ part }) => part === "goal") ? 0 : this.steps.length - 1;
-    player.script = this;
+    player.simulation.story = this;
     effect(() => this.follow(player.cursor.value));
     effect(() => {
-      const atRest = !player.terminal.value.busy && player.branch.value === 0 && !player.busyAtEnd;
+      const atRest = !player.terminal.value.busy && player.onFirstBranch && !player.busyAtEnd;
       const started = lastOf(player.inputs.value);
       if (atRest && started > this.compared) void this.review(started);
     });
@@ -61,7 +62,7 @@ export class Reading implements Script {
     return this.started < this.last;
   }
 
-  goOn(): Promise<void> {
+  playNext(): Promise<void> {
     if (this.asking.value) this.answers.value = { ...this.answers.value, [this.current.value]: noGuess };
     return this.move(this.started + 1, {});
   }
@@ -135,7 +136,7 @@ export class Reading implements Script {
       const wanted = (): boolean => id === this.latestMove;
       const arrived =
         !wanted() ||
-        ((keepChanges || (await this.player.switchTo(0))) &&
+        ((keepChanges || (await this.player.simulation.switchTo(0))) &&
           (await this.reach(asks ? step - 1 : step, isNext && !asks && !instantly, wanted)));
       this.movesLeft--;
       if (!arrived && wanted()) this.settleOn(this.stepAt(this.player.cursor.value));
@@ -153,17 +154,17 @@ export class Reading implements Script {
       let performed = -1;
       while (wanted() && (this.started < step || (!animated && player.busyAtEnd))) {
         // A command of the reader's own may never end.
-        if (player.busyAtEnd && player.branch.value > 0 && this.isOwnCommand) {
+        if (player.busyAtEnd && !player.onFirstBranch && this.isOwnCommand) {
           await player.seek(player.end.value);
           await player.input({ op: "interrupt" });
         }
-        if (!(await player.fastForward(wanted))) return false;
+        if (!(await player.simulation.fastForward(wanted))) return false;
         const [next, before] = [this.started + 1, player.inputs.value];
         if (next > step || !wanted()) break;
         // A step that kills the engine is taken back out of the run.
         if (next <= performed) return false;
         performed = next;
-        await player.perform(next, this.steps[next]?.commands ?? [], this.story.script);
+        await player.simulation.perform(next, this.steps[next]?.commands ?? [], this.story.script);
         if (player.inputs.value === before) return false;
       }
     }
@@ -192,8 +193,12 @@ export class Reading implements Script {
 
   private async review(step: number): Promise<void> {
     this.compared = step;
-    const response = await this.player.ask({ op: "compare", name: this.story.path, text: this.story.source });
-    if (this.player.branch.value !== 0) return;
+    const response = await this.player.simulation.ask({
+      op: "compare",
+      name: this.story.path,
+      text: this.story.source,
+    });
+    if (!this.player.onFirstBranch) return;
     const { mismatches = [], endedAfter } = response ?? {};
     // The engine sees one step in a file with no headings, where the page has one for each command.
     const stepOf = stepOfEachCommand(this.steps);
@@ -204,7 +209,8 @@ export class Reading implements Script {
       }));
       this.firstSkipped.value = stepOf[endedAfter ?? -1] ?? Number.POSITIVE_INFINITY;
     });
-    if (step === this.steps.length - 1) this.digest.value = (await this.player.ask({ op: "digest" }))?.digest;
+    if (step === this.steps.length - 1)
+      this.digest.value = (await this.player.simulation.ask({ op: "digest" }))?.digest;
   }
 }
 

@@ -1,5 +1,5 @@
 import type { Notice } from "./notice";
-import type { Player } from "./player";
+import type { SimulatedPlayer } from "./player";
 import type { Saved } from "./saved";
 
 export interface ReplayNews extends Notice {
@@ -8,9 +8,10 @@ export interface ReplayNews extends Notice {
 }
 
 /** What to tell the reader about a saved run that has just been replayed, if it may not be the run that was saved. */
-export async function replayNews(saved: Saved, player: Player): Promise<ReplayNews | undefined> {
-  const digest = saved.digest && (await player.ask({ op: "digest" }))?.digest;
-  if (player.revival) return { text: player.revival.news, bad: true };
+export async function replayNews(saved: Saved, player: SimulatedPlayer): Promise<ReplayNews | undefined> {
+  const digest = saved.digest && (await player.simulation.ask({ op: "digest" }))?.digest;
+  const { news } = player.simulation.recovery;
+  if (news) return { text: news, bad: true };
   if (saved.unverified) {
     return {
       text: "An earlier release kept this run, and the model has been corrected since. The commands are the same, but what they did may not be.",

@@ -3,18 +3,12 @@ import type { Story } from "../generated/protocol";
 import type { Engine } from "../sources/engine";
 import type { RecordingFile } from "../sources/playback";
 import { Drill } from "./drill";
-import { Player } from "./player";
+import type { OnFailure } from "./notice";
+import { Player, type SimulatedPlayer } from "./player";
 import { Reading } from "./reading";
 import { withRealMark } from "./real";
 import type { Saved } from "./saved";
-import type { View } from "./steps";
-
-const docked = ["terminal", "events", "messages", "clients"] as const;
-export type DockedView = (typeof docked)[number];
-
-export function isDocked(view: string): view is DockedView {
-  return docked.some((name) => name === view);
-}
+import { isDocked, ViewChoice } from "./view-choice";
 
 /** What a workspace starts from. A playground has no story, and a file has no recording. */
 export interface Origin {
@@ -24,22 +18,29 @@ export interface Origin {
   real?: boolean;
 }
 
-/** One run on the page, with its story if it has one, and the view that it is being seen in. */
-export class RunWorkspace {
+/** All that a layout needs to show one source: its player, the chosen views, and its story if it has one. */
+export interface Workspace {
+  readonly player: Player;
+  readonly views: ViewChoice;
   readonly reading?: Reading;
   readonly drill?: Drill;
-  /** What a narrow screen shows. */
-  readonly view = signal<View | "story">("topology");
-  readonly dock = signal<DockedView>("terminal");
+}
+
+/** The workspace of a simulated run, which can be saved, shared and restored. */
+export class RunWorkspace implements Workspace {
+  readonly player: SimulatedPlayer;
+  readonly views = new ViewChoice();
+  readonly reading?: Reading;
+  readonly drill?: Drill;
   /** Text that has been changed in the editor and not yet run: of the story, and of the run as a transcript. */
   readonly drafts = signal<NonNullable<Saved["drafts"]>>({});
 
   constructor(
     engine: Engine,
-    onFailure: (message: string, retry?: () => void) => void,
+    onFailure: OnFailure,
     readonly origin: Origin = {},
-    readonly player = new Player(engine, onFailure, origin.recording),
   ) {
+    this.player = Player.simulating(engine, onFailure, origin.recording);
     const { story } = origin;
     if (!story) return;
     const reading = new Reading(story, this.player);
@@ -47,54 +48,42 @@ export class RunWorkspace {
     if (reading.steps.some(({ part }) => part === "goal")) this.drill = new Drill(reading);
     effect(() => {
       const [step, asking] = [reading.current.value, reading.asking.value];
-      untracked(() => this.direct(reading, step, asking));
+      untracked(() => this.focusViews(reading, step, asking));
     });
   }
 
   /** The story on show, unless the reader has changed it. */
   get storyAsWritten(): Story | undefined {
-    return this.player.branch.value === 0 ? this.origin.story : undefined;
+    return this.player.onFirstBranch ? this.origin.story : undefined;
   }
 
   /** That story's file, or else the run as a transcript, which is empty if the engine did not give it. */
   async file(): Promise<{ name: string; text: string }> {
     const story = this.storyAsWritten;
     const name = story?.path ?? "run.t";
-    const text = story?.source ?? (await this.player.ask({ op: "save" }))?.scenario ?? "";
+    const text = story?.source ?? (await this.player.simulation.ask({ op: "save" }))?.scenario ?? "";
     return { name, text: this.origin.real ? withRealMark(name, text) : text };
-  }
-
-  /** Next or Back. With no story to turn, it steps by event. */
-  turn(by: 1 | -1): Promise<void> {
-    if (this.reading?.last) return this.reading.turn(by);
-    return by > 0 ? this.player.stepForward() : this.player.stepBack();
-  }
-
-  show(view: View | "story"): void {
-    batch(() => {
-      this.view.value = view;
-      if (isDocked(view)) this.dock.value = view;
-    });
   }
 
   save(): Saved {
     const { player, reading } = this;
-    const [selection, view] = [player.selection.value, this.view.value];
+    const { simulation } = player;
+    const view = this.views.current.value;
     return {
       format: 1,
       real: this.origin.real,
       story: reading && { path: reading.story.path, source: reading.story.source },
-      branches: player.allBranches().map((branch) => ({ ...branch, inputs: [...branch.inputs] })),
-      branch: player.branch.value,
-      digest: player.digest,
-      running: player.isRunning,
-      pending: [...player.accepted.value],
+      branches: simulation.branches.snapshot().map((branch) => ({ ...branch, inputs: [...branch.inputs] })),
+      branch: simulation.branches.current.value,
+      digest: simulation.digest,
+      running: simulation.isRunning,
+      pending: [...simulation.pendingInput.value],
       drafts: this.drafts.value,
       helpShown: this.drill?.helpShown.value,
       step: reading?.current.value ?? 0,
       asking: reading?.asking.value ?? false,
       answers: reading?.answers.value ?? {},
-      selection,
+      selection: player.selection.value,
       view: view === "story" ? undefined : view,
     };
   }
@@ -102,7 +91,7 @@ export class RunWorkspace {
   /** What a link holds: the branch on show with its digest, and a story's own, but no other, no guesses and no drafts. */
   async share(): Promise<Saved> {
     this.player.playing.value = false;
-    const digest = (await this.player.ask({ op: "digest" }))?.digest;
+    const digest = (await this.player.simulation.ask({ op: "digest" }))?.digest;
     const { running, pending, drafts, helpShown, ...saved } = this.save();
     const branches = saved.branches.filter((_, index) => index === saved.branch || (index === 0 && saved.story));
     if (!saved.story) delete branches[0]?.fork;
@@ -112,7 +101,7 @@ export class RunWorkspace {
   /** It says false if the replay was cancelled. */
   async restore(saved: Saved): Promise<boolean> {
     const { player, reading } = this;
-    if (!(await player.switchTo(saved.branch, saved.branches))) return false;
+    if (!(await player.simulation.switchTo(saved.branch, saved.branches))) return false;
     batch(() => {
       if (!reading) return;
       reading.answers.value = saved.answers;
@@ -122,7 +111,7 @@ export class RunWorkspace {
     this.drafts.value = saved.drafts ?? {};
     if (this.drill) this.drill.helpShown.value = saved.helpShown ?? 0;
     player.selection.value = saved.selection;
-    if (saved.view) this.show(saved.view);
+    if (saved.view) this.views.show(saved.view);
     return true;
   }
 
@@ -134,13 +123,16 @@ export class RunWorkspace {
     for (const action of pending) void player.input(action);
   }
 
-  private direct({ steps }: Reading, step: number, asking: boolean): void {
+  /** Shows what a step asks to be looked at. */
+  private focusViews({ steps }: Reading, step: number, asking: boolean): void {
     const { view, member } = steps[step]?.focus ?? {};
     this.player.selection.value = member && !asking ? { member } : undefined;
-    if (asking || (step === 0 && !view)) this.view.value = "story";
-    else {
-      this.dock.value = "terminal";
-      this.show(view ?? (this.view.value === "story" || isDocked(this.view.value) ? "topology" : this.view.value));
+    if (asking || (step === 0 && !view)) {
+      this.views.show("story");
+      return;
     }
+    const current = this.views.current.value;
+    this.views.docked.value = "terminal";
+    this.views.show(view ?? (current === "story" || isDocked(current) ? "topology" : current));
   }
 }

@@ -1,83 +1,128 @@
-import { signal } from "@preact/signals";
-import { type BridgeBatch, type BridgeRequest, bridgeCloseBadToken } from "../generated/protocol";
+import { computed, signal } from "@preact/signals";
+import type { BridgeAnswer, BridgeBatch, BridgeHello, BridgeRequest, BridgeTarget } from "../generated/protocol";
+import type { History } from "../state/history";
+import type { Observed } from "../state/observed";
+import type { Outline } from "../state/outline";
+import { BridgeSocket } from "./bridge-socket";
+import { LiveTrace } from "./live-trace";
+import { type Action, type Capabilities, idleTerminal, type Remote, type TraceSource } from "./source";
 
-/** "absent" has never had an answer, and "lost" has. "refused" reached a bridge, which closed without a hello. */
-type Contact = "connecting" | "open" | "absent" | "lost" | "refused";
+/** The bridge closes the socket on a message of over 256 KiB. */
+const mostRequestBytes = 250_000;
+const notConnected = "The page is not connected to the bridge.";
 
-/** In milliseconds. The bridge sends something every second. */
-const [longestSilence, firstWait, longestWait] = [8000, 250, 5000];
+/** The trace of real clusters, as the bridge reports it. Their clock cannot be stopped, and nothing can be replayed. */
+export class BridgeSource implements TraceSource {
+  readonly capabilities: Capabilities = {
+    takesInput: true,
+    canBranch: false,
+    hasMessages: false,
+    hasEntries: false,
+    isReal: true,
+  };
+  readonly inputs = [];
+  terminal = idleTerminal;
+  readonly socket: BridgeSocket;
+  readonly hello = signal<BridgeHello | undefined>(undefined);
+  readonly targets = signal<BridgeTarget[]>([]);
+  readonly remote = computed<Remote>(() => ({
+    connected: this.socket.contact.value === "open",
+    allowsWrites: this.hello.value?.allowWrites ?? false,
+    unseen: this.hello.value?.unseen ?? [],
+  }));
 
-/** The socket to the bridge. It connects again by itself, and each new connection begins with a hello. */
-export class BridgeSocket {
-  readonly contact = signal<Contact>("connecting");
-  private socket?: WebSocket;
-  private timer?: ReturnType<typeof setTimeout>;
-  private wait = firstWait;
-  private heard = false;
+  private readonly trace = new LiveTrace();
+  /** The time of day at which the trace begins, in milliseconds. */
+  private began = Date.now();
+  /** Each connection counts time from its own start, which is at this time of the trace. */
+  private offset = 0;
+  private readonly unanswered = new Map<number, (answer: BridgeAnswer) => void>();
+  private lastRequestId = 0;
 
-  constructor(
-    private readonly url: string,
-    private readonly token: string | undefined,
-    private readonly onBatch: (batch: BridgeBatch) => void,
-    private readonly onLoss: () => void,
-  ) {
-    if (token) this.connect();
-    else this.contact.value = "refused";
+  constructor(url: string, token: string | undefined) {
+    this.socket = new BridgeSocket(
+      url,
+      token,
+      (batch) => this.receive(batch),
+      () => this.noteLoss(),
+    );
   }
 
-  /** It says whether it was sent. Nothing is queued: a command must not reach a real cluster minutes late. */
-  send(request: BridgeRequest): boolean {
-    if (this.contact.peek() !== "open" || this.socket?.readyState !== WebSocket.OPEN) return false;
-    this.socket.send(JSON.stringify(request));
-    return true;
+  get history(): History {
+    return this.trace.history;
+  }
+
+  get outline(): Outline {
+    return this.trace.history.outline;
+  }
+
+  get start(): number {
+    return this.trace.start;
+  }
+
+  get end(): number {
+    return this.trace.end;
+  }
+
+  get changes(): number {
+    return this.trace.changes;
+  }
+
+  async worldAt(time: number): Promise<Observed> {
+    return this.trace.worldAt(time);
+  }
+
+  async give(action: Action): Promise<void> {
+    if (action.op === "step" || action.op === "act") throw new Error("A real cluster takes only typed commands.");
+    const request = { op: action.op, text: "text" in action ? action.text : undefined };
+    if (new Blob([JSON.stringify(request)]).size > mostRequestBytes) {
+      throw new Error(`That was not sent: the bridge takes at most ${mostRequestBytes / 1000} KB at a time.`);
+    }
+    if (!this.socket.send(request)) throw new Error(`${notConnected} That was not sent, and will not be.`);
+  }
+
+  timeOfDay(time: number): string {
+    return new Date(this.began + time / 1000).toLocaleTimeString("en-GB");
   }
 
   close(): void {
-    clearTimeout(this.timer);
-    if (this.socket) this.socket.onopen = this.socket.onmessage = this.socket.onclose = null;
-    this.socket?.close();
-    this.socket = undefined;
+    this.socket.close();
   }
 
-  private connect(): void {
-    const socket = new WebSocket(this.url);
-    this.socket = socket;
-    this.after(longestSilence, () => this.retry());
-    let unanswered = false;
-    socket.onopen = () => {
-      unanswered = true;
-      socket.send(JSON.stringify({ op: "hello", text: this.token } satisfies BridgeRequest));
-    };
-    socket.onmessage = ({ data }: MessageEvent<string>) => {
-      this.after(longestSilence, () => this.retry());
-      [unanswered, this.heard] = [false, true];
-      const batch = JSON.parse(data) as BridgeBatch;
-      // A connection that is closed as soon as it has said hello must not be remade at full speed.
-      if (batch.now > longestWait * 1000) this.wait = firstWait;
-      this.onBatch(batch);
-      this.contact.value = "open";
-    };
-    socket.onclose = ({ code }) => {
-      if (code === bridgeCloseBadToken) this.end("refused");
-      // A proxy may lose the code.
-      else this.retry(unanswered ? "refused" : undefined);
-    };
+  /** Asks for a diagnosis or a clone. It never rejects: a failure is in the answer. */
+  request(request: BridgeRequest): Promise<BridgeAnswer> {
+    const id = ++this.lastRequestId;
+    if (!this.socket.send({ ...request, id })) return Promise.resolve({ id, error: notConnected });
+    return new Promise((settle) => this.unanswered.set(id, settle));
   }
 
-  private retry(contact: Contact = this.heard ? "lost" : "absent"): void {
-    this.end(contact);
-    this.after(this.wait, () => this.connect());
-    this.wait = Math.min(2 * this.wait, longestWait);
+  private receive(batch: BridgeBatch): void {
+    const { now, events = [], hello, targets, answers = [], busy, waiting, unfinished, queued } = batch;
+    if (hello) {
+      if (this.hello.peek()) this.offset = Math.max(this.trace.end + 1, (Date.now() - this.began) * 1000 - now);
+      else this.began = Date.now() - now / 1000;
+      this.trace.begin(this.offset);
+      this.hello.value = hello;
+    }
+    this.trace.append(events, this.offset, now);
+    this.terminal = { busy, waiting, unfinished, queued };
+    if (targets) this.targets.value = targets;
+    for (const answer of answers) {
+      this.unanswered.get(answer.id)?.(answer);
+      this.unanswered.delete(answer.id);
+    }
   }
 
-  private end(contact: Contact): void {
-    this.close();
-    if (this.contact.peek() === "open") this.onLoss();
-    this.contact.value = contact;
-  }
-
-  private after(delay: number, run: () => void): void {
-    clearTimeout(this.timer);
-    this.timer = setTimeout(run, delay);
+  private noteLoss(): void {
+    if (this.terminal.busy) {
+      const text = "The connection dropped while this command ran. It may or may not have taken effect.\n";
+      this.trace.append([{ t: 0, type: "output", stream: "stderr", text }], 0, 0);
+    }
+    this.trace.markGap();
+    this.terminal = idleTerminal;
+    for (const [id, settle] of this.unanswered) {
+      settle({ id, error: "The connection dropped before the bridge answered." });
+    }
+    this.unanswered.clear();
   }
 }

@@ -23,7 +23,7 @@ interface Segment {
 const keptCharacters = 100_000;
 
 /** The history and outline of what has been observed since a keyframe. */
-class Chronicle extends History {
+class ObservedHistory extends History {
   readonly outline: Outline;
   /** It outlasts a connection, so that what the next one repeats is not told again. */
   private readonly known = new Observed();
@@ -50,7 +50,7 @@ class Chronicle extends History {
     if (event.type !== "role" && event.type !== "member") return;
     const cluster = this.known.members.get(event.member)?.process.cluster ?? "";
     const leader = this.known.leaderOf(cluster);
-    this.crown(cluster, event.t, leader?.name, leader?.role?.term);
+    this.noteLeader(cluster, event.t, leader?.name, leader?.role?.term);
   }
 
   addGap({ t }: Gap): void {
@@ -58,7 +58,7 @@ class Chronicle extends History {
     const event: TraceEvent = { t, type: "keyframe", state: [] };
     this.moments.push({ t, text, weight: "fault", topic: "faults", members: [], event });
     this.landmarks.push({ t, kind: "fault" });
-    for (const cluster of this.outline.reigns.keys()) this.crown(cluster, t);
+    for (const cluster of this.outline.reigns.keys()) this.noteLeader(cluster, t);
   }
 
   /** A new connection reports again whatever still stands. */
@@ -74,7 +74,7 @@ class Chronicle extends History {
     return telling && { t: event.t, event, topic: "faults", ...about, ...telling };
   }
 
-  private crown(cluster: string, t: number, leader?: string, term = 0): void {
+  private noteLeader(cluster: string, t: number, leader?: string, term = 0): void {
     const last = this.outline.reigns.get(cluster)?.at(-1);
     if (last?.leader !== leader || (last?.term ?? 0) !== term)
       listIn(this.outline.reigns, cluster).push({ t, leader, term });
@@ -84,8 +84,10 @@ class Chronicle extends History {
 /** The trace of real clusters. It has no end, so it keeps only its latest segments. */
 export class LiveTrace {
   end = 0;
+  /** This number goes up with each event that is kept. */
+  changes = 0;
   private segments: Segment[] = [{ keyframe: { t: 0, type: "keyframe", state: [] }, events: [], size: 0 }];
-  private chronicle = new Chronicle({ t: 0, type: "keyframe", state: [] });
+  private observed = new ObservedHistory({ t: 0, type: "keyframe", state: [] });
   private present = new Observed();
   private reading?: { segment: Segment; position: number; time: number; world: Observed };
 
@@ -96,7 +98,7 @@ export class LiveTrace {
 
   /** It is replaced whenever the oldest part is forgotten. */
   get history(): History & { outline: Outline } {
-    return this.chronicle;
+    return this.observed;
   }
 
   /** The earliest time that is still held. */
@@ -114,9 +116,10 @@ export class LiveTrace {
   append(events: TraceEvent[], offset: number, now: number): void {
     for (const event of events) {
       if (event.type === "keyframe") continue;
-      this.end = event.t = Math.max(event.t + offset, this.end);
+      event.t = Math.max(event.t + offset, this.end);
+      this.end = event.t;
       this.present.apply(event);
-      this.chronicle.add(event);
+      this.observed.add(event);
       this.keep(event);
     }
     this.end = Math.max(this.end, now + offset);
@@ -124,7 +127,7 @@ export class LiveTrace {
 
   markGap(): void {
     const gap: Gap = { t: ++this.end, type: "gap" };
-    this.chronicle.addGap(gap);
+    this.observed.addGap(gap);
     this.keep(gap);
   }
 
@@ -148,6 +151,7 @@ export class LiveTrace {
   private keep(event: TraceEvent | Gap): void {
     const segment = this.segments.at(-1);
     if (!segment) return;
+    this.changes++;
     segment.events.push(event);
     segment.size += JSON.stringify(event).length;
     if (segment.size > this.segmentSize) this.cut(this.present.snapshot(this.end));
@@ -158,7 +162,7 @@ export class LiveTrace {
     this.segments.push({ keyframe, events: [], size: 0 });
     this.present = new Observed();
     this.present.apply(keyframe);
-    this.chronicle.add(keyframe);
+    this.observed.add(keyframe);
     if (this.segments.length > this.mostSegments) this.forget();
   }
 
@@ -167,18 +171,18 @@ export class LiveTrace {
     this.segments = this.segments.slice(-Math.ceil(this.mostSegments / 2));
     const [first] = this.segments;
     if (!first) return;
-    const { terminal } = this.chronicle;
-    this.chronicle = new Chronicle(first.keyframe);
+    const { terminal } = this.observed;
+    this.observed = new ObservedHistory(first.keyframe);
     for (const { keyframe, events } of this.segments) {
-      this.chronicle.add(keyframe);
-      for (const event of events) event.type === "gap" ? this.chronicle.addGap(event) : this.chronicle.add(event);
+      this.observed.add(keyframe);
+      for (const event of events) event.type === "gap" ? this.observed.addGap(event) : this.observed.add(event);
     }
-    let [from, room] = [terminal.length - this.chronicle.terminal.length, keptCharacters];
+    let [from, room] = [terminal.length - this.observed.terminal.length, keptCharacters];
     const until = from;
     for (; from > 0; from--) {
       room -= (terminal[from - 1]?.text.length ?? 0) + 50;
       if (room < 0) break;
     }
-    this.chronicle.terminal.unshift(...terminal.slice(from, until));
+    this.observed.terminal.unshift(...terminal.slice(from, until));
   }
 }

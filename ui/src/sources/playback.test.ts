@@ -15,7 +15,7 @@ test.each(["etcd-18667", "overwritten-entry", "consul-8351-restore"])(
       for (const run of runs) {
         await act(run);
         const { end, terminal, history } = run;
-        const world = picture(await run.store.worldAt(end), end);
+        const world = picture(await run.worldAt(end), end);
         seen.push({ end, terminal, world, told: history.moments.length, shown: history.terminal.length });
       }
       expect(seen[0]).toEqual(seen[1]);
@@ -37,7 +37,7 @@ test("the playground idles on its recording as it would on the engine", async ()
   const seen = [];
   for (const run of [new Run(recording), new Run(engine)]) {
     await run.replay([{ t: 0, op: "submit", text: recording.commands[0] }], 30_000_123, () => true);
-    seen.push([run.end, run.terminal, run.history.terminal, picture(await run.store.worldAt(run.end), run.end)]);
+    seen.push([run.end, run.terminal, run.history.terminal, picture(await run.worldAt(run.end), run.end)]);
   }
   expect(seen[0]).toEqual(seen[1]);
 });

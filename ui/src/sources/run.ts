@@ -1,39 +1,38 @@
 import type { EngineRequest, EngineResponse } from "../generated/protocol";
 import { History } from "../state/history";
 import { Outline } from "../state/outline";
+import { isIdle, type World } from "../state/world";
 import type { Answer } from "./answer";
 import type { Engine } from "./engine";
 import { Playback, RecordingFile } from "./playback";
+import { type Action, type Capabilities, type Input, idleTerminal, type TraceSource } from "./source";
 import { TraceStore } from "./trace-store";
 
-/** Something given to a run from outside. */
-export type Action =
-  | { op: "type" | "submit" | "act"; text: string }
-  | { op: "interrupt" | "endInput" }
-  /** The commands of a script are passed over once one of them has run `exit`. */
-  | { op: "step"; step: number; commands: string[]; script?: boolean };
-
-/** An action and when it was given. A run's inputs are all that it takes to make that run again. */
-export type Input = Action & { t: number };
-
-type TerminalState = Pick<EngineResponse, "busy" | "waiting" | "unfinished" | "queued">;
-export const idleTerminal: TerminalState = { busy: false, waiting: false, unfinished: "", queued: "" };
-
 /** At full speed a request is sized to bring about this many events, which the page folds within a frame or so. */
-const eventsInStride = 5000;
-/** Even quiet time is taken in short strides: a load may begin in one, and the engine never gives memory back. */
-export const longestStride = 2_000_000;
-const [shortestStride, firstStride] = [1000, 500_000];
+const eventsInBatch = 5000;
+/** Even quiet time is taken in short batches: a load may begin in one, and the engine never gives memory back. */
+export const longestBatch = 2_000_000;
+const shortestBatch = 1000;
+const firstBatch = 500_000;
 
 let runsOpened = 0;
 
-/** One run in the engine, with all that it has been given and all that it has reported. */
-export class Run {
-  readonly store = new TraceStore();
+/** One simulated run, from the engine or from a recording, with all that it has been given and has reported. */
+export class Run implements TraceSource {
+  /** A recording can do all this too, since the engine takes its place at the first input that it does not hold. */
+  readonly capabilities: Capabilities = {
+    takesInput: true,
+    canBranch: true,
+    hasMessages: true,
+    hasEntries: true,
+    isReal: false,
+  };
   readonly history = new History();
   readonly outline = new Outline();
   inputs: readonly Input[] = [];
   terminal = idleTerminal;
+  changes = 0;
+  readonly start = 0;
   /** The engine's time, or that of its last event if the store has put that a little later. */
   end = 0;
   /** The digest at `end`. It is unknown for a recording, and while an input is being given. */
@@ -41,9 +40,10 @@ export class Run {
   /** Why the last request could not move the clock, if the run is full. */
   limit?: string;
   /** How far one request moves the clock at full speed. Others get their turn in between. */
-  stride = firstStride;
-  /** The answer to a stride that was asked for early, and is not yet part of the run. */
-  private ahead?: Promise<Answer>;
+  batchSpan = firstBatch;
+  private readonly store = new TraceStore();
+  /** The answer to an advance that was asked for early, whose events are not yet part of the run. */
+  private prefetched?: Promise<Answer>;
   private readonly id = ++runsOpened;
   private closed = false;
 
@@ -58,6 +58,10 @@ export class Run {
     this.ask({ op: "new", untraced }).catch(() => undefined);
   }
 
+  worldAt(time: number): Promise<World> {
+    return this.store.worldAt(time);
+  }
+
   close(): void {
     if (!this.closed) this.engine({ op: "close", run: this.id }).catch(() => undefined);
     this.closed = true;
@@ -65,8 +69,8 @@ export class Run {
 
   /** Gives an action, and lets this instant run out, as a replay will. */
   async give(action: Action): Promise<void> {
-    if (this.ahead) await this.catchUp();
-    this.stride = Math.min(this.stride, firstStride);
+    if (this.prefetched) await this.takePrefetched();
+    this.batchSpan = Math.min(this.batchSpan, firstBatch);
     this.inputs = [...this.inputs, { ...action, t: this.end }];
     this.digest = undefined;
     if (action.op !== "step") await this.ask({ op: action.op, text: "text" in action ? action.text : undefined });
@@ -79,41 +83,43 @@ export class Run {
     await this.ask({ op: "advance", until: Math.floor(until), toEvent });
   }
 
-  /** Whether the engine has gone past `end`. Any other request first catches up with it. */
-  get isAhead(): boolean {
-    return this.ahead !== undefined;
+  /** Whether the engine has gone past `end`. Any other request first takes in the prefetched events. */
+  get isPrefetching(): boolean {
+    return this.prefetched !== undefined;
   }
 
-  /** Goes one stride towards a time. If nothing stopped it, the engine works on the next while this one is folded. */
-  async hurry(until: number): Promise<void> {
+  /** Advances by one batch towards a time. If nothing stopped it, the next is prefetched while this one is folded. */
+  async advanceBatch(until: number): Promise<void> {
     if (this.closed) return;
-    const strideFrom = (now: number): Promise<Answer> =>
+    const batchFrom = (now: number): Promise<Answer> =>
       this.engine({
         op: "advance",
-        until: Math.floor(Math.min(until, now + this.stride)),
+        until: Math.floor(Math.min(until, now + this.batchSpan)),
         run: this.id,
       });
-    const [start, answer] = [Math.floor(this.end), this.ahead ?? strideFrom(this.end)];
-    this.ahead = undefined;
+    const start = Math.floor(this.end);
+    const answer = this.prefetched ?? batchFrom(this.end);
+    this.prefetched = undefined;
     const response = await answer;
     const { now, busy, waiting, error, events = [] } = response;
-    const fitting = ((now - start) * eventsInStride) / (events.length || 1);
-    if (now > start) this.stride = Math.max(Math.min(fitting, 2 * this.stride, longestStride), shortestStride);
+    const fitting = ((now - start) * eventsInBatch) / (events.length || 1);
+    if (now > start) this.batchSpan = Math.max(Math.min(fitting, 2 * this.batchSpan, longestBatch), shortestBatch);
     const goesOn = now < Math.floor(until) && busy === this.terminal.busy && !waiting && !error && !response.limit;
     if (goesOn && !this.playback && !this.closed) {
-      this.ahead = strideFrom(now);
+      this.prefetched = batchFrom(now);
       // Whoever takes the answer reports its failure.
-      this.ahead.catch(() => undefined);
+      this.prefetched.catch(() => undefined);
       await nextTask();
     }
     this.take(response);
     // Drawing it in the same task would make a long one.
-    if (events.length > eventsInStride / 4) await nextTask();
+    if (events.length > eventsInBatch / 4) await nextTask();
   }
 
-  async catchUp(): Promise<void> {
-    const answer = this.ahead;
-    this.ahead = undefined;
+  /** Awaits the prefetched advance, if there is one, and appends its events. */
+  async takePrefetched(): Promise<void> {
+    const answer = this.prefetched;
+    this.prefetched = undefined;
     if (answer && !this.closed) this.take(await answer);
   }
 
@@ -122,8 +128,9 @@ export class Run {
     const reach = async (time: number): Promise<boolean> => {
       while (this.end < Math.floor(time) && !this.terminal.waiting) {
         if (!goOn() || this.closed) return false;
-        const [before, wasBusy] = [this.end, this.terminal.busy];
-        await this.hurry(time);
+        const before = this.end;
+        const wasBusy = this.terminal.busy;
+        await this.advanceBatch(time);
         if (this.limit || (this.playback && this.end === before && !wasBusy)) break;
       }
       return goOn();
@@ -137,7 +144,7 @@ export class Run {
 
   /** A closed run answers nothing. */
   async ask(request: EngineRequest): Promise<EngineResponse | undefined> {
-    if (this.ahead) await this.catchUp();
+    if (this.prefetched) await this.takePrefetched();
     return this.closed ? undefined : this.take(await this.engine({ ...request, run: this.id }));
   }
 
@@ -148,6 +155,7 @@ export class Run {
       this.history.add(event);
       this.outline.add(event);
     }
+    if (!events.every(isIdle)) this.changes++;
     this.end = Math.max(this.end, response.now, events.at(-1)?.t ?? 0);
     this.terminal = { busy, waiting, unfinished, queued };
     this.limit = response.limit;

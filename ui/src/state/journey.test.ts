@@ -9,9 +9,9 @@ const engine = await loadEngine();
 
 /** Runs a command line on the real engine, and returns ways to read its history. */
 async function run(text) {
-  const player = new Player(engine, expect.unreachable);
+  const player = Player.simulating(engine, expect.unreachable);
   await player.input({ op: "submit", text });
-  await player.fastForward();
+  await player.simulation.fastForward();
   const { history, world } = player.scene.value;
   const exchange = (question) => history.exchanges.all.find(({ request }) => questionOf(request) === question);
   const legs = (question) => legsOf(history, trailOf(history, exchange(question)), [...world.members.keys()]);

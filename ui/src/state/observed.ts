@@ -28,7 +28,6 @@ export function timeOf({ at }: DiagnosisEvent): string {
 
 /** Real clusters at one moment, with what only the bridge reports. */
 export class Observed extends World {
-  override readonly real = true;
   readonly health = new Map<string, HealthEvent>();
   readonly coverage = new Map<string, CoverageEvent>();
   readonly lags = new Map<string, LagEvent>();

@@ -37,7 +37,7 @@ test.each([
   ["applied", `${skip.replace("3.5.2", "3.5.3")}; sim crash m3; sim start m3; sleep 1`],
 ])("a write is “%s” on m3 (%#)", async (word, command) => {
   const run = await play(command);
-  const world = await run.store.worldAt(run.end);
+  const world = await run.worldAt(run.end);
   expect(wordFor(run.history, world, run.end, "put k", "m3")).toBe(word);
   expect(wordFor(run.history, world, run.end, "put k", "m1")).toBe("applied");
   expect(run.history.applications.skipsOn("m3", run.end)).toHaveLength(Number(word === "skipped"));

@@ -39,8 +39,6 @@ export interface MemberState {
 
 /** Every cluster at one moment: the fold of the trace since its last keyframe. */
 export class World {
-  /** It was observed through the bridge, so no message or entry is known. */
-  readonly real: boolean = false;
   readonly clusters: ClusterEvent[] = [];
   readonly members = new Map<string, MemberState>();
   readonly messages: MessageEvent[] = [];

@@ -3,6 +3,7 @@ import type { App } from "../session/app";
 import { Confirmed } from "./real-data";
 import { Dialog } from "./shared/dialog";
 import { lazy } from "./shared/lazy";
+import { ColumnHeadings } from "./shared/tables";
 import { shortcuts } from "./shortcuts";
 
 const RunEditor = lazy(async () => (await import("./editor/run-editor")).RunEditor);
@@ -70,13 +71,7 @@ function ShortcutTable(): JSX.Element {
   const keysOf = (keys: string[] = []): JSX.Element[] => keys.map((key) => <kbd key={key}>{key}</kbd>);
   return (
     <table class="shortcuts">
-      <thead>
-        <tr>
-          <th scope="col">Does</th>
-          <th scope="col">Key</th>
-          <th scope="col">When presenting, also</th>
-        </tr>
-      </thead>
+      <ColumnHeadings names={["Does", "Key", "When presenting, also"]} />
       <tbody>
         {shortcuts.map(({ keys, clicker, does }) => (
           <tr key={does}>

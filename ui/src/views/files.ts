@@ -10,7 +10,7 @@ import { download } from "./shared/download";
 
 export async function saveRun(app: App, workspace: RunWorkspace): Promise<void> {
   if (!(await confirmRealData(workspace.save()))) return;
-  const saved = await workspace.player.ask({ op: "save" });
+  const saved = await workspace.player.simulation.ask({ op: "save" });
   if (!saved?.scenario) return;
   download("run.t", workspace.origin.real ? withRealMark("run.t", saved.scenario) : saved.scenario);
   app.notice.value = {

@@ -1,4 +1,4 @@
-import type { RunWorkspace } from "../session/workspace";
+import type { Workspace } from "../session/workspace";
 import { showFirstViolation } from "./timeline/violation";
 
 export interface Shortcut<Target> {
@@ -10,9 +10,9 @@ export interface Shortcut<Target> {
 }
 
 /** The keys that act on one run, in the page and in a player. */
-export const workspaceKeys: Shortcut<RunWorkspace>[] = [
-  { keys: ["n"], clicker: ["PageDown", "ArrowRight"], does: "Next step", run: (workspace) => workspace.turn(1) },
-  { keys: ["b"], clicker: ["PageUp", "ArrowLeft"], does: "Step before", run: (workspace) => workspace.turn(-1) },
+export const workspaceKeys: Shortcut<Workspace>[] = [
+  { keys: ["n"], clicker: ["PageDown", "ArrowRight"], does: "Next step", run: (workspace) => turn(workspace, 1) },
+  { keys: ["b"], clicker: ["PageUp", "ArrowLeft"], does: "Step before", run: (workspace) => turn(workspace, -1) },
   { keys: ["1", "2", "3", "4"], does: "Answer a question", run: answer },
   { keys: ["k"], does: "Play or pause", run: ({ player }) => player.setPlaying(!player.playing.value) },
   { keys: ["l"], does: "Next event", run: ({ player }) => player.stepForward() },
@@ -38,15 +38,21 @@ export function pressKey<Target>(event: KeyboardEvent, among: Shortcut<Target>[]
   match.run(on, event);
 }
 
-function answer({ reading }: RunWorkspace, { key }: KeyboardEvent): void {
+/** Next or Back. With no story to turn, it steps by event. */
+function turn({ player, reading }: Workspace, by: 1 | -1): Promise<void> {
+  if (reading?.last) return reading.turn(by);
+  return by > 0 ? player.stepForward() : player.stepBack();
+}
+
+function answer({ reading }: Workspace, { key }: KeyboardEvent): void {
   const choice = Number(key) - 1;
   if (reading?.asking.value && reading.steps[reading.current.value]?.question?.options[choice]) {
     void reading.answer(choice);
   }
 }
 
-function focusTerminal(workspace: RunWorkspace, { target }: KeyboardEvent): void {
+function focusTerminal(workspace: Workspace, { target }: KeyboardEvent): void {
   const root = (target as Node).getRootNode() as ParentNode;
-  workspace.show("terminal");
+  workspace.views.show("terminal");
   requestAnimationFrame(() => root.querySelector<HTMLElement>(".prompt textarea")?.focus());
 }

@@ -27,7 +27,7 @@ function acceptText(app: App, text: string, entered: boolean): void {
     return;
   }
   batch(() => {
-    workspace.show("terminal");
+    workspace.views.show("terminal");
     forPrompt.value = { text: commands, entered };
   });
 }

@@ -1,11 +1,13 @@
-import { type ComponentChildren, type JSX, render } from "preact";
-import { useEffect, useMemo, useState } from "preact/hooks";
+import type { ComponentChildren, JSX } from "preact";
+import { useEffect, useState } from "preact/hooks";
 import type { App } from "../session/app";
 import { holdsRealData } from "../session/real";
 import type { Saved } from "../session/saved";
 import { bridgeToken } from "../session/token";
 import type { RunWorkspace } from "../session/workspace";
 import { Dialog } from "./shared/dialog";
+import { mount } from "./shared/mount";
+import { identityOf, useCached } from "./shared/use-cached";
 import "./real-data.css";
 
 /** Whether a run may leave the page. It asks, each time, if the run was cloned from a real cluster. */
@@ -14,11 +16,11 @@ export function confirmRealData(run: Saved): Promise<boolean> {
   const host = document.body.appendChild(document.createElement("div"));
   return new Promise((settle) => {
     const answer = (agreed: boolean): void => {
-      render(null, host);
+      mount(null, host);
       host.remove();
       settle(agreed);
     };
-    render(
+    mount(
       <Dialog title="This run holds real data" class="real-question" onClose={() => answer(false)}>
         <p>
           It was cloned from a real cluster. Whoever gets the link or the file can read every key and value that was
@@ -47,7 +49,7 @@ interface ConfirmedProps {
 /** Holds back a dialog that lets a run out as soon as it opens. */
 export function Confirmed({ workspace, onRefuse, children }: ConfirmedProps): ComponentChildren {
   const [allowed, allow] = useState<RunWorkspace>();
-  const isReal = useMemo(() => holdsRealData(workspace.save()), [workspace]);
+  const isReal = useCached(() => holdsRealData(workspace.save()), [identityOf(workspace)]);
   useEffect(() => {
     void confirmRealData(workspace.save()).then((agreed) => (agreed ? allow(workspace) : onRefuse()));
   }, [workspace]);

@@ -20,7 +20,7 @@ async function appAt(fragment, ask = engine) {
 
 async function type({ workspace }, text) {
   await workspace.player.input({ op: "type", text });
-  await workspace.player.fastForward();
+  await workspace.player.simulation.fastForward();
 }
 
 const records = async (app) => (await app.myRuns.list()).records;
@@ -82,7 +82,7 @@ test("a command that still waits for the engine is kept, and runs when its run i
   void app.workspace.player.input({ op: "type", text: "echo early" });
   await records(app);
   const again = await appAt(addressOf(app));
-  await again.workspace.player.fastForward();
+  await again.workspace.player.simulation.fastForward();
   expect(textOf(again)).toContain("echo early\nearly");
   expect(await records(again)).toHaveLength(1);
 });
@@ -91,10 +91,10 @@ test("a command that the engine has not answered yet goes on when its run is ope
   const slow = vi.fn((request) => (request.text === "sleep 5" ? new Promise(() => {}) : engine(request)));
   const app = await appAt("", slow);
   await type(app, "true");
-  void app.stage.player.input({ op: "type", text: "sleep 5" });
+  void app.workspace.player.input({ op: "type", text: "sleep 5" });
   await vi.waitFor(() => expect(slow).toHaveBeenCalledWith(expect.objectContaining({ text: "sleep 5" })));
   await records(app);
-  const { player } = (await appAt(addressOf(app))).stage;
+  const { player } = (await appAt(addressOf(app))).workspace;
   expect([player.busyAtEnd, player.playing.value]).toEqual([true, true]);
 });
 
@@ -168,9 +168,9 @@ test("a record of format 1 opens whole", async () => {
   const record = JSON.parse(readFileSync(new URL("../../testing/my-runs-1.json", import.meta.url), "utf8"));
   await set(record.id, record, runsStore);
   const app = await appAt(`my=${record.id}`);
-  await app.workspace.player.fastForward();
+  await app.workspace.player.simulation.fastForward();
   expect(textOf(app)).toMatch(/\ngiven[\s\S]*\npending/);
-  expect([app.workspace.player.branches.value.length, app.workspace.drafts.value.story.text]).toEqual([
+  expect([app.workspace.player.simulation.branches.all.value.length, app.workspace.drafts.value.story.text]).toEqual([
     2,
     "# Half written",
   ]);
@@ -182,9 +182,9 @@ test("a download of format 1 opens whole", async () => {
   const file = readFileSync(new URL("../../testing/format-1.run.json", import.meta.url));
   const app = await appAt("");
   await app.openFile("kept.run.json", new Blob([file]));
-  await app.workspace.player.fastForward();
+  await app.workspace.player.simulation.fastForward();
   expect(textOf(app)).toMatch(/\ngiven[\s\S]*\npending/);
-  expect([app.workspace.player.branches.value.length, app.workspace.drafts.value.story.text]).toEqual([
+  expect([app.workspace.player.simulation.branches.all.value.length, app.workspace.drafts.value.story.text]).toEqual([
     2,
     "# Half written",
   ]);

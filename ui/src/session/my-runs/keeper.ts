@@ -111,8 +111,16 @@ function watch(workspace: RunWorkspace, onChange: () => void): () => void {
   const { player, reading, drill } = workspace;
   const busy = computed(() => player.terminal.value.busy);
   const solved = computed(() => drill?.solved);
-  const work = [player.inputs, player.accepted, workspace.drafts];
-  const place = [player.branch, player.playing, busy, solved, reading?.current, reading?.answers, drill?.helpShown];
+  const work = [player.inputs, player.simulation.pendingInput, workspace.drafts];
+  const place = [
+    player.simulation.branches.current,
+    player.playing,
+    busy,
+    solved,
+    reading?.current,
+    reading?.answers,
+    drill?.helpShown,
+  ];
   let due = false;
   return effect(() => {
     for (const watched of [...work, ...place]) void watched?.value;

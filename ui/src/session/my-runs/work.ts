@@ -1,5 +1,5 @@
 // Tells the reader's work in a run from their place in it. Only a change of work makes a new version of a record.
-import type { Input } from "../../sources/run";
+import type { Input } from "../../sources/source";
 import type { Saved } from "../saved";
 
 /** The inputs of each branch, without a story's own branch, which only follows the reader's place. */

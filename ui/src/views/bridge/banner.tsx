@@ -1,21 +1,22 @@
 import { useComputed } from "@preact/signals";
 import type { JSX } from "preact";
-import type { LivePlayer } from "../../session/live";
+import type { Player } from "../../session/player";
 import { bridgeToken } from "../../session/token";
-
-export const productName = (product: string): string => (product === "consul" ? "Consul" : product);
+import type { BridgeSource } from "../../sources/bridge";
+import { productName } from "../shared/standing";
 
 const newAddress = "Each start of the bridge has a new token. Open the address that it printed last.";
 
-/** Never goes away. Below it is anything that makes the picture out of date. */
-export function Banner({ player }: { player: LivePlayer }): JSX.Element {
-  const [writes, targets] = [player.hello.value?.allowWrites, player.targets.value];
-  const contact = player.socket.contact.value;
-  const past = useComputed(() => !player.following.value && player.timeOfDay(player.cursor.value)).value;
+/** Says that the cluster is real, and never goes away. Below it is anything that makes the picture out of date. */
+export function Banner({ bridge, player }: { bridge: BridgeSource; player: Player }): JSX.Element {
+  const writes = bridge.hello.value?.allowWrites;
+  const targets = bridge.targets.value;
+  const contact = bridge.socket.contact.value;
+  const past = useComputed(() => !player.following.value && bridge.timeOfDay(player.cursor.value)).value;
   const failing = targets.filter(({ problem }) => problem);
   return (
     <section aria-label="Real cluster">
-      <div class="live-banner" data-writes={writes}>
+      <div class="live-banner">
         <strong>REAL CLUSTER</strong>
         <span class="live-mode">{writes ? "WRITES ALLOWED" : "Read-only"}</span>
         <span class="live-addresses">
@@ -44,8 +45,8 @@ export function Banner({ player }: { player: LivePlayer }): JSX.Element {
 }
 
 /** Stands in for everything until the bridge has said hello. */
-export function NoContact({ player }: { player: LivePlayer }): JSX.Element {
-  const contact = player.socket.contact.value;
+export function NoContact({ bridge }: { bridge: BridgeSource }): JSX.Element {
+  const contact = bridge.socket.contact.value;
   return (
     <main class="live-waiting" aria-live="polite">
       {contact === "refused" ? (

@@ -1,18 +1,20 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { DiagnosisEvent } from "../../generated/protocol";
-import type { LivePlayer } from "../../session/live";
+import type { Player } from "../../session/player";
+import type { BridgeSource } from "../../sources/bridge";
 import { nameOf, type Observed, timeOf } from "../../state/observed";
 import { sentence } from "../../state/tell-observed";
 import { clip, count, headlineOf } from "../../state/words";
+import type { World } from "../../state/world";
 import { useRows } from "../inspector/rows";
 
 const gravity = { broken: 0, undecided: 1, holds: 2 };
 const looks = { broken: "bad", undecided: "repaired", holds: "good" };
 const signs = { broken: "✕", undecided: "?", holds: "✓" };
 
-function diagnosesOf(player: LivePlayer): DiagnosisEvent[] {
-  return [...player.world.diagnoses.values()].sort((a, b) => gravity[a.verdict] - gravity[b.verdict]);
+function diagnosesOf(world: Observed | undefined): DiagnosisEvent[] {
+  return [...(world?.diagnoses.values() ?? [])].sort((a, b) => gravity[a.verdict] - gravity[b.verdict]);
 }
 
 function headline({ check, verdict }: DiagnosisEvent): string {
@@ -22,18 +24,19 @@ function headline({ check, verdict }: DiagnosisEvent): string {
 }
 
 /** A phone shows only the sign, so an all-clear loses its green while a member of its cluster is silent. */
-function lookOf(world: Observed, { verdict, cluster }: DiagnosisEvent): string {
+function lookOf(world: World, { verdict, cluster }: DiagnosisEvent): string {
   const silent = world.membersAt(cluster).some((name) => world.members.get(name)?.process.status === "unreachable");
   return verdict === "holds" && silent ? "live-unchecked" : looks[verdict];
 }
 
 /** The gravest result, with its time. It speaks only of checks that ran. */
-export function LiveVerdict({ player, onShow }: { player: LivePlayer; onShow(): void }): JSX.Element {
-  const [worst] = diagnosesOf(player);
-  const where = worst && player.world.clusters.length > 1 ? `${worst.cluster}: ` : "";
+export function DiagnosisVerdict({ player, onShow }: { player: Player; onShow(): void }): JSX.Element {
+  const { world, observed } = player.scene.value;
+  const [worst] = diagnosesOf(observed);
+  const where = worst && world.clusters.length > 1 ? `${worst.cluster}: ` : "";
   const when = worst?.verdict === "holds" ? ` at ${timeOf(worst)}` : "";
   return (
-    <button type="button" class={`verdict ${worst ? lookOf(player.world, worst) : "live-unchecked"}`} onClick={onShow}>
+    <button type="button" class={`verdict ${worst ? lookOf(world, worst) : "live-unchecked"}`} onClick={onShow}>
       {worst ? signs[worst.verdict] : "–"}
       <span class="verdict-words"> {worst ? where + headline(worst) + when : "Not checked"}</span>
     </button>
@@ -58,21 +61,22 @@ function costOf(world: Observed): string {
     .join(" ");
 }
 
-export function Diagnose({ player }: { player: LivePlayer }): JSX.Element {
+export function Diagnose({ bridge, player }: { bridge: BridgeSource; player: Player }): JSX.Element {
+  const { observed } = player.scene.value;
   const [{ busy, error, notes = [] }, setState] = useState<{ busy?: boolean; error?: string; notes?: string[] }>({});
-  const seconds = player.hello.value?.checkSeconds;
+  const seconds = bridge.hello.value?.checkSeconds;
   const diagnose = async (): Promise<void> => {
     if (busy) return;
     setState({ busy: true });
-    player.follow();
-    setState(await player.request({ op: "diagnose" }));
+    void player.follow();
+    setState(await bridge.request({ op: "diagnose" }));
   };
   return (
     <section aria-label="Diagnosis">
       <h2 class="eyebrow">Checks</h2>
       <p class="live-note" id="live-cost">
         Diagnose runs {seconds ? `every ${seconds % 60 ? `${seconds} s` : `${seconds / 60} min`}, and ` : "only "}when
-        you ask. {costOf(player.world)}
+        you ask. {observed && costOf(observed)}
       </p>
       <button
         type="button"
@@ -88,7 +92,7 @@ export function Diagnose({ player }: { player: LivePlayer }): JSX.Element {
           {error}
         </p>
       )}
-      {diagnosesOf(player).map((diagnosis) => (
+      {diagnosesOf(observed).map((diagnosis) => (
         <Result key={nameOf(diagnosis)} diagnosis={diagnosis} />
       ))}
       <p class="live-note live-spared" role="status">

@@ -1,22 +1,30 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { App } from "../../session/app";
-import type { LivePlayer } from "../../session/live";
+import type { Player } from "../../session/player";
+import type { BridgeSource } from "../../sources/bridge";
 import { reasonOf } from "../../sources/engine";
 import { listOf } from "../../state/words";
 import { Dialog } from "../shared/dialog";
-import { productName } from "./banner";
+import { productName } from "../shared/standing";
 import { Diagnose } from "./diagnosis";
 
-export function Panel({ app, player }: { app: App; player: LivePlayer }): JSX.Element {
+interface PanelProps {
+  app: App;
+  bridge: BridgeSource;
+  player: Player;
+}
+
+/** The side panel for real clusters: how each target answers, Diagnose, and Clone. */
+export function Panel({ app, bridge, player }: PanelProps): JSX.Element {
   const [cloning, setCloning] = useState(false);
-  const connected = player.socket.contact.value === "open";
+  const connected = bridge.socket.contact.value === "open";
   return (
     <section class="side story playground" aria-label="Targets">
       <div class="story-text">
         <h1>Real clusters</h1>
         <ul class="playground-list live-targets">
-          {player.targets.value.map(({ product, address, clusters = [], problem, notes = [] }) => (
+          {bridge.targets.value.map(({ product, address, clusters = [], problem, notes = [] }) => (
             <li key={`${product} ${address}`}>
               <strong>{productName(product)}</strong> <code>{address}</code>
               <p class={!connected ? "muted" : problem ? "live-bad" : clusters.length > 0 ? "live-good" : "muted"}>
@@ -37,31 +45,31 @@ export function Panel({ app, player }: { app: App; player: LivePlayer }): JSX.El
             </li>
           ))}
         </ul>
-        <Diagnose player={player} />
+        <Diagnose bridge={bridge} player={player} />
         <h2 class="eyebrow">Rehearse a change</h2>
         <p class="live-note">Copies the members and some keys into the simulator, where it is safe to break them.</p>
         <button
           type="button"
           class="playground-wide"
-          disabled={player.world.clusters.length === 0}
+          disabled={player.scene.value.world.clusters.length === 0}
           onClick={() => setCloning(true)}
         >
           Clone…
         </button>
       </div>
-      {cloning && <CloneDialog app={app} player={player} onClose={() => setCloning(false)} />}
+      {cloning && <CloneDialog app={app} bridge={bridge} player={player} onClose={() => setCloning(false)} />}
     </section>
   );
 }
 
-function CloneDialog({ app, player, onClose }: { app: App; player: LivePlayer; onClose(): void }): JSX.Element {
+function CloneDialog({ app, bridge, player, onClose }: PanelProps & { onClose(): void }): JSX.Element {
   const [{ busy, error }, setState] = useState<{ busy?: boolean; error?: string }>({});
-  const { clusters } = player.world;
+  const { clusters } = player.scene.value.world;
   const clone = async (form: HTMLFormElement): Promise<void> => {
     const fields = new FormData(form);
     const [text, cluster] = [String(fields.get("prefix")), String(fields.get("cluster") ?? "")];
     setState({ busy: true });
-    const { scenario, notes = [], error } = await player.request({ op: "clone", text, cluster });
+    const { scenario, notes = [], error } = await bridge.request({ op: "clone", text, cluster });
     if (!form.isConnected) return;
     if (!scenario) return setState({ error: error ?? "The bridge sent no clone." });
     try {

@@ -1,41 +1,71 @@
 import type { JSX } from "preact";
+import { useState } from "preact/hooks";
 import { byTouch, onPhone } from "../../session/media";
-import type { DockedView, RunWorkspace } from "../../session/workspace";
+import type { DockedView } from "../../session/view-choice";
+import type { Workspace } from "../../session/workspace";
+import type { Capabilities } from "../../sources/source";
+import { ClientHistory } from "../clients/clients";
+import { Events } from "../events/events";
+import { MessageDiagram } from "../messages/messages";
+import { Tabs } from "../shared/tabs";
 import { Terminal, TerminalStatus } from "../terminal/terminal";
-import { DockFrame } from "./frame";
 import "./dock.css";
-import { lazy } from "../shared/lazy";
+import { Unseen } from "./unseen";
 
-const ClientHistory = lazy(async () => (await import("../clients/clients")).ClientHistory);
-const Events = lazy(async () => (await import("../events/events")).Events);
-const MessageDiagram = lazy(async () => (await import("../messages/messages")).MessageDiagram);
+function tabsFor({ takesInput, hasMessages, isReal }: Capabilities): Partial<Record<DockedView, string>> {
+  return {
+    ...(takesInput && { terminal: isReal ? "Real terminal" : "Terminal" }),
+    events: "Events",
+    // Without messages, this tab says why there are none.
+    messages: "Messages",
+    ...(hasMessages && { clients: "Client history" }),
+  };
+}
 
-const tabs: Record<DockedView, string> = {
-  terminal: "Terminal",
-  events: "Events",
-  messages: "Messages",
-  clients: "Client history",
-};
+/** The terminal, and the views that take turns in its place. */
+export function Dock({ workspace }: { workspace: Workspace }): JSX.Element {
+  const { player, views, reading, drill } = workspace;
+  const { takesInput, hasMessages, isReal } = player.capabilities;
+  const tabs = tabsFor(player.capabilities);
+  const firstTab = takesInput ? "terminal" : "events";
+  const tab = tabs[views.docked.value] ? views.docked.value : firstTab;
+  const inTerminal = tab === "terminal";
+  const showsDiagram = tab === "messages" && hasMessages;
 
-/** The terminal, and the three views that take turns in its place. */
-export function Dock({ workspace }: { workspace: RunWorkspace }): JSX.Element {
-  const [{ player }, tab] = [workspace, workspace.dock.value];
-  // A lifeline each for more than three members needs the logs' room too.
-  const roomy = tab === "messages" && player.scene.value.world.clusters.some(({ members }) => members.length > 3);
+  // A lifeline each for more than three members needs the logs' room too, until the reader says otherwise.
+  const [chosenLarge, setLarge] = useState<boolean>();
+  const large =
+    chosenLarge ?? (showsDiagram && player.scene.value.world.clusters.some(({ members }) => members.length > 3));
   // In a story, letters and digits turn the steps. On a touch screen, the focus would bring up a keyboard.
-  const isForTyping = !workspace.reading || workspace.drill !== undefined;
+  // A real cluster must not get what was meant as a shortcut.
+  const takesFocus = (!reading || drill !== undefined) && !byTouch.value && !onPhone.value && !isReal;
+
   return (
-    <DockFrame
-      workspace={workspace}
-      tabs={tabs}
-      tab={tab}
-      roomy={roomy}
-      status={<TerminalStatus player={player} />}
-      terminal={<Terminal player={player} takesFocus={isForTyping && !byTouch.value && !onPhone.value} />}
+    <section
+      class={large ? "card dock large" : "card dock"}
+      aria-label="Shell and histories"
+      data-theme={inTerminal ? "dark" : undefined}
     >
-      {tab === "events" && <Events player={player} />}
-      {tab === "messages" && <MessageDiagram player={player} />}
-      {tab === "clients" && <ClientHistory player={player} />}
-    </DockFrame>
+      <div class="dock-bar">
+        <Tabs label="Histories" class="dock-tabs" tabs={tabs} chosen={tab} onChoose={(name) => views.show(name)} />
+        <div class="dock-status">{inTerminal && <TerminalStatus player={player} />}</div>
+        <button type="button" class="wide-only" onClick={() => setLarge(!large)}>
+          {large ? "Shrink" : "Enlarge"}
+        </button>
+      </div>
+      {/* The terminal stays, so that what has been typed in it does. */}
+      {takesInput && (
+        <div class="dock-panel" role="tabpanel" hidden={!inTerminal}>
+          <Terminal player={player} takesFocus={takesFocus} />
+        </div>
+      )}
+      {!inTerminal && (
+        <div class="dock-panel" role="tabpanel" aria-label={tabs[tab]}>
+          {tab === "events" && <Events player={player} />}
+          {tab === "messages" && (hasMessages ? <MessageDiagram player={player} /> : <Unseen player={player} />)}
+          {tab === "clients" && <ClientHistory player={player} />}
+        </div>
+      )}
+    </section>
   );
 }

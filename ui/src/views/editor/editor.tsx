@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Problem, ScenarioFile } from "../../session/files";
 import { Dialog } from "../shared/dialog";
 import { Checker } from "./checker";
@@ -111,13 +111,12 @@ function named({ name, text }: ScenarioFile): ScenarioFile {
 function useProblems(file: ScenarioFile, check: EditorProps["check"]): { problems: Problem[]; checking: boolean } {
   const [problems, setProblems] = useState<Problem[]>([]);
   const [checking, setChecking] = useState(true);
-  const checker = useMemo(
+  const [checker] = useState(
     () =>
       new Checker(check, (found) => {
         setProblems(found);
         setChecking(false);
       }),
-    [],
   );
   useLayoutEffect(() => {
     setChecking(true);

@@ -23,7 +23,7 @@ const signs = { detail: "", news: "", fault: "◆", broken: "▲" };
 /** Filters outlast a visit to another tab. */
 const filters = new WeakMap<Player, Filter>();
 
-export function Events({ player, timeOf = preciseTime }: { player: Player; timeOf?: typeof preciseTime }): JSX.Element {
+export function Events({ player }: { player: Player }): JSX.Element {
   const [scene, selection] = [player.scene.value, player.selection.value];
   const view = useWindow(player);
   const [filter, setFilter] = useState(filters.get(player) ?? noFilter);
@@ -73,7 +73,13 @@ export function Events({ player, timeOf = preciseTime }: { player: Player; timeO
 
   return (
     <section class="view" aria-label="Events">
-      <Filters filter={filter} members={[...scene.world.members.keys()]} hasChoice={!!trail} onChange={change} />
+      <Filters
+        filter={filter}
+        members={[...scene.world.members.keys()]}
+        canChoose={player.capabilities.hasEntries}
+        hasChoice={!!trail}
+        onChange={change}
+      />
       <div class="view-body" ref={body}>
         {hasEarlier && more("Earlier events", shown[0])}
         <ol class="event-list" onKeyDown={rove}>
@@ -94,7 +100,7 @@ export function Events({ player, timeOf = preciseTime }: { player: Player; timeO
                   aria-current={moment === current ? "time" : undefined}
                   onClick={(event) => choose(moment, event.currentTarget)}
                 >
-                  <span class="event-time">{timeOf(moment.t)}</span>
+                  <span class="event-time">{player.source.timeOfDay?.(moment.t) ?? preciseTime(moment.t)}</span>
                   <span class="event-sign" aria-hidden="true">
                     {signs[moment.weight] || (followed && "●")}
                   </span>
@@ -123,11 +129,13 @@ export function Events({ player, timeOf = preciseTime }: { player: Player; timeO
 interface FiltersProps {
   filter: Filter;
   members: string[];
+  /** The trace has writes that can be selected. */
+  canChoose: boolean;
   hasChoice: boolean;
   onChange: (part: Partial<Filter>) => void;
 }
 
-function Filters({ filter, members, hasChoice, onChange }: FiltersProps): JSX.Element {
+function Filters({ filter, members, canChoose, hasChoice, onChange }: FiltersProps): JSX.Element {
   return (
     <div class="view-tools">
       <select
@@ -164,15 +172,17 @@ function Filters({ filter, members, hasChoice, onChange }: FiltersProps): JSX.El
         <input type="checkbox" checked={filter.details} onChange={() => onChange({ details: !filter.details })} />
         Details
       </label>
-      <label>
-        <input
-          type="checkbox"
-          checked={filter.onlyChosen && hasChoice}
-          disabled={!hasChoice}
-          onChange={() => onChange({ onlyChosen: !filter.onlyChosen })}
-        />
-        Only the selected write
-      </label>
+      {canChoose && (
+        <label>
+          <input
+            type="checkbox"
+            checked={filter.onlyChosen && hasChoice}
+            disabled={!hasChoice}
+            onChange={() => onChange({ onlyChosen: !filter.onlyChosen })}
+          />
+          Only the selected write
+        </label>
+      )}
     </div>
   );
 }

@@ -13,8 +13,10 @@ export function RunExport({ workspace }: { workspace: RunWorkspace }): JSX.Eleme
     return file;
   };
   const [time, current] = [player.cursor.peek(), reading?.current.peek() ?? 0];
-  const step = player.branch.value === 0 && reading?.span(current).end === time ? current : undefined;
-  return <ExportPanel engine={player.engine} file={file} time={time} step={step} offlinePage={offlinePage} />;
+  const step = player.onFirstBranch && reading?.span(current).end === time ? current : undefined;
+  return (
+    <ExportPanel engine={player.simulation.engine} file={file} time={time} step={step} offlinePage={offlinePage} />
+  );
 }
 
 /** Fills in the same template as `raftarium export` does. */

@@ -1,8 +1,9 @@
 import type { ComponentChildren, JSX } from "preact";
-import { useMemo, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import type { Story } from "../../generated/protocol";
 import type { App } from "../../session/app";
 import { Dialog } from "../shared/dialog";
+import { identityOf, useCached } from "../shared/use-cached";
 import { InlineMarkdown } from "../story/markdown";
 import { Glyph } from "./glyph";
 import { MyRunsShelf, Outcome } from "./my-runs";
@@ -30,7 +31,7 @@ export function Gallery({ app, onClose }: { app: App; onClose(): void }): JSX.El
   const stories = app.catalogue.value;
   const own = useMyRuns(app);
   const [filter, setFilter] = useState("");
-  const shelves = useMemo(() => shelve(stories), [stories]);
+  const shelves = useCached(() => shelve(stories), [identityOf(stories)]);
   const wanted = (story: Story): boolean => matches(story, filter);
   const records = own.listing?.records.filter((record) => matchesRun(record, filter)) ?? [];
   const count = [playground, ...Object.values(shelves).flat()].filter(wanted).length + records.length;

@@ -2,7 +2,7 @@
 import type { RunRecord } from "../../session/my-runs/record";
 import { hasDraft, ownInputs } from "../../session/my-runs/work";
 import type { Saved } from "../../session/saved";
-import type { Action } from "../../sources/run";
+import type { Action } from "../../sources/source";
 import { count } from "../../state/words";
 import { hasEveryWord } from "./shelves";
 

@@ -31,7 +31,7 @@ export function Header({ app }: { app: App }): JSX.Element {
         <>
           <Chooser app={app} shown={shown} />
           <div class="actions">
-            {workspace && <Verdict player={workspace.player} onShow={() => workspace.show("inspector")} />}
+            {workspace && <Verdict player={workspace.player} onShow={() => workspace.views.show("inspector")} />}
             <button type="button" class="wide-only presenter" onClick={() => present(!presenting.value)}>
               {presenting.value ? "Stop presenting" : "Present"}
             </button>

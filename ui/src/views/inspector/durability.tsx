@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import { entries, listOf } from "../../state/words";
 import { isLeader, type MemberState } from "../../state/world";
+import { ColumnHeadings } from "../shared/tables";
 
 const modes = { probe: "probing", replicate: "streaming", snapshot: "sending a snapshot" };
 
@@ -20,13 +21,7 @@ export function MemoryAndDisk({ member }: { member: MemberState }): JSX.Element 
     <>
       <h3 class="eyebrow">Memory against disk</h3>
       <table aria-label="Memory against disk">
-        <thead>
-          <tr>
-            <th scope="col">State</th>
-            <th scope="col">In memory</th>
-            <th scope="col">On disk</th>
-          </tr>
-        </thead>
+        <ColumnHeadings names={["State", "In memory", "On disk"]} />
         <tbody>
           {rows.map(([label, memory, stored]) => (
             <tr key={label}>
@@ -75,15 +70,7 @@ export function Followers({ member }: { member: MemberState }): JSX.Element | nu
     <>
       <h3 class="eyebrow">What it knows of its followers</h3>
       <table aria-label="Progress of followers">
-        <thead>
-          <tr>
-            {["Follower", "Match", "Next", "Mode"].map((heading) => (
-              <th key={heading} scope="col">
-                {heading}
-              </th>
-            ))}
-          </tr>
-        </thead>
+        <ColumnHeadings names={["Follower", "Match", "Next", "Mode"]} />
         <tbody>
           {followers.map(({ follower, match, next, mode }) => (
             <tr key={follower}>

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import type { AppliedEvent, EntryEvent, FindingEvent, Outcome, Step } from "../../generated/protocol";
-import type { Scene } from "../../session/deck";
+import type { Scene } from "../../session/scene";
 import { type Absence, resultOn } from "../../state/results";
 import { briefError, capitalised, counterOf, listOf } from "../../state/words";
 import type { MemberState } from "../../state/world";

@@ -8,57 +8,64 @@ import { focusedCluster, focusedEntry, focusedReplica } from "../shared/selectio
 import { chosenTrail } from "../shared/trail";
 import { EntryDetails } from "./entry";
 import "./inspector.css";
+import { MessageDetails } from "../message/details";
+import { Journey, RequestDetails } from "./journey";
 import { Keys } from "./keys";
-import {
-  Journey,
-  Leases,
-  Locks,
-  MemberDetails,
-  MessageDetails,
-  Passes,
-  Renders,
-  ReplicaDetails,
-  RequestDetails,
-  Watchers,
-} from "./on-demand";
+import { Leases } from "./leases";
+import { Locks } from "./locks";
+import { MemberDetails } from "./member";
+import { Checkpoints, ObservedMember, ObservedStore } from "./observed";
+import { Passes, Renders, ReplicaDetails } from "./replica";
+import { Watchers } from "./watchers";
 
+/** The details of what is selected, or of the latest entry, and the keys. It shows whichever parts the trace has. */
 export function Inspector({ player }: { player: Player }): JSX.Element {
-  const [scene, selection] = [player.scene.value, player.selection.value];
-  const { world, history, time } = scene;
+  const scene = player.scene.value;
+  const selection = player.selection.value;
+  const { world, observed, history, time } = scene;
   const member = selection && "member" in selection ? world.members.get(selection.member) : undefined;
-  const replica = focusedReplica(scene, selection);
+  // Of a real replicator only the checkpoint is seen, and none of its passes.
+  const replica = observed ? undefined : focusedReplica(scene, selection);
   const entry = focusedEntry(scene, selection);
   const chosen = chosenTrail(scene, selection);
   const trail = chosen ?? (entry?.request ? trailOf(history, history.exchange(entry.request), entry) : undefined);
   const cluster = replica ? undefined : world.cluster(focusedCluster(scene, selection));
   const members = cluster ? world.membersOf(cluster) : [];
   const findings = history.findingsAt(time);
+  const { hasEntries } = player.capabilities;
 
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it
     <section class="side inspector" aria-label="Inspector" tabIndex={0}>
       {selection && (
         <button type="button" class="release" onClick={() => (player.selection.value = undefined)}>
-          Follow latest
+          {hasEntries ? "Follow latest" : "Show all"}
         </button>
       )}
       {selection && "message" in selection && <MessageDetails player={player} message={selection.message} />}
-      {member && <MemberDetails scene={scene} member={member} />}
+      {member && !observed && <MemberDetails scene={scene} member={member} />}
+      {member && observed && <ObservedMember world={observed} member={member} />}
       {entry && <EntryDetails scene={scene} entry={entry} members={members} findings={findings} />}
       {!entry && chosen?.exchange && <RequestDetails exchange={chosen.exchange} time={time} />}
       {replica && <ReplicaDetails player={player} scene={scene} replica={replica} />}
-      {!cluster && !replica && <p class="muted">Log entries and keys will be shown here.</p>}
+      {observed && !member && <Checkpoints world={observed} selection={selection} />}
+      {(observed ? world.clusters.length === 0 : !cluster && !replica) && (
+        <p class="muted">{hasEntries ? "Log entries and keys" : "Keys"} will be shown here.</p>
+      )}
       {[...world.members.values()].map((other) => other.process.panic && <Panic key={other.name} member={other} />)}
-      {findings.map((finding) => (
-        <Finding key={finding.id} finding={finding} />
-      ))}
+      {/* A real cluster's findings are shown with the diagnosis that made them. */}
+      {!observed && findings.map((finding) => <Finding key={finding.id} finding={finding} />)}
       {history.locks.length > 0 && <Locks scene={scene} />}
       {trail && <Journey player={player} trail={trail} />}
       {replica && <Passes player={player} replica={replica} />}
       {history.replication.rendersAt(time).length > 0 && <Renders scene={scene} />}
       {!history.leases.isEmpty && <Leases player={player} />}
       {!history.watchers.isEmpty && <Watchers scene={scene} />}
-      {cluster && <Keys scene={scene} members={members} findings={findings} entry={chosen?.fate?.entry} />}
+      {observed
+        ? world.clusters
+            .filter(({ name }) => !member || name === member.process.cluster)
+            .map((each) => <ObservedStore key={each.name} scene={scene} world={observed} cluster={each} />)
+        : cluster && <Keys scene={scene} members={members} findings={findings} entry={chosen?.fate?.entry} />}
     </section>
   );
 }

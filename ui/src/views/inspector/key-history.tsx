@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import type { EntryEvent, Key } from "../../generated/protocol";
-import type { Scene } from "../../session/deck";
+import type { Scene } from "../../session/scene";
 import { resultOn } from "../../state/results";
 import { isCompacted, type KeyPast } from "../../state/revisions";
 import { clip } from "../../state/words";
@@ -113,10 +113,10 @@ function whyUnwritten({ history, time }: Scene, entry: EntryEvent, member: Membe
 }
 
 /** Why a member lacks a version whose entry is not known, as in a real cluster or a restored one. */
-function whyUnseen({ world }: Scene, revision: number, { member, past }: Column): string {
+function whyUnseen({ observed }: Scene, revision: number, { member, past }: Column): string {
   if ((member.store?.revision ?? 0) < revision) return "not reached";
   const unseen = past.unseen.find(({ after, upTo }) => after < revision && revision <= upTo);
   if (!unseen) return "—";
-  if (world.real) return "not seen";
+  if (observed) return "not seen";
   return unseen.source === "snapshot" ? "by snapshot" : "unknown";
 }

@@ -1,12 +1,14 @@
 import type { JSX } from "preact";
-import { useMemo, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import type { EntryEvent, FindingEvent } from "../../generated/protocol";
-import type { Scene } from "../../session/deck";
+import type { Scene } from "../../session/scene";
 import { clip, counterOf } from "../../state/words";
 import type { MemberState } from "../../state/world";
+import { identityOf, useCached } from "../shared/use-cached";
+import { KeyHistory } from "./key-history";
 import { KeyOrder } from "./key-order";
 import { MemberTable } from "./member-table";
-import { KeyHistory, RowWindow } from "./on-demand";
+import { RowWindow } from "./row-window";
 import { useRows } from "./rows";
 
 /** A table with more rows than this opens into a window that scrolls. */
@@ -40,11 +42,11 @@ export function Keys({ scene, members, findings, entry, behind }: KeysProps): JS
   );
   const [order] = useState(() => new KeyOrder());
   // A store is a new object whenever its keys may have changed.
-  const [ordered, deleted] = useMemo(() => {
+  const [ordered, deleted] = useCached(() => {
     // A deleted key keeps a row, at the end, as the way to its history.
     const gone = new Set(keepsHistory ? members.flatMap(({ name }) => history.revisions.deletedBy(name, time)) : []);
     return [order.rows(members, written, gone), gone];
-  }, [written.size, entry, members.length, ...members.flatMap(({ keys, store }) => [keys, store])]);
+  }, [written.size, identityOf(entry), ...members.flatMap(({ keys, store }) => [identityOf(keys), identityOf(store)])]);
   const isGone = (key: string): boolean => deleted.has(key) && members.every(({ keys }) => !keys.has(key));
   const [shown, more, isOpened] = useRows(ordered, members.length + 1);
   const heading = (key: string): JSX.Element =>

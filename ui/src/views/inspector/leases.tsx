@@ -2,6 +2,7 @@ import type { JSX } from "preact";
 import type { Player } from "../../session/player";
 import type { Lease } from "../../state/leases";
 import { clip } from "../../state/words";
+import { ColumnHeadings } from "../shared/tables";
 import { useRows } from "./rows";
 
 const mostKeys = 3;
@@ -15,12 +16,7 @@ export function Leases({ player }: { player: Player }): JSX.Element | null {
     <>
       <h3 class="eyebrow">Leases</h3>
       <table class="leases" aria-label="Leases">
-        <thead>
-          <tr>
-            <th scope="col">ID and keys</th>
-            <th scope="col">Time left</th>
-          </tr>
-        </thead>
+        <ColumnHeadings names={["ID and keys", "Time left"]} />
         <tbody>
           {shown.map((lease) => (
             <tr key={`${lease.cluster} ${lease.id}`}>

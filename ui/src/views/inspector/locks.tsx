@@ -1,7 +1,8 @@
 import type { JSX } from "preact";
-import type { Scene } from "../../session/deck";
+import type { Scene } from "../../session/scene";
 import { upTo } from "../../state/timed";
 import { clip } from "../../state/words";
+import { ColumnHeadings } from "../shared/tables";
 import { useRows } from "./rows";
 
 /** Who believes that they hold or wait for each lock, beside what the store says. */
@@ -14,13 +15,7 @@ export function Locks({ scene: { world, history, time } }: { scene: Scene }): JS
     <>
       <h3 class="eyebrow">Locks</h3>
       <table aria-label="Locks">
-        <thead>
-          <tr>
-            <th scope="col">Lock</th>
-            <th scope="col">Client believes</th>
-            <th scope="col">Its key</th>
-          </tr>
-        </thead>
+        <ColumnHeadings names={["Lock", "Client believes", "Its key"]} />
         <tbody>
           {shown.map(({ cluster, key, name, client, state }) => {
             const kept = world.spokesman(cluster)?.keys.has(key);

@@ -1,5 +1,6 @@
 import type { ComponentChildren, JSX } from "preact";
 import type { MemberState } from "../../state/world";
+import { ColumnHeadings } from "../shared/tables";
 
 const mostThatFit = 5;
 
@@ -21,16 +22,7 @@ export function MemberTable({ label, corner, members, children }: MemberTablePro
           class={members.length > 3 ? "crowded" : undefined}
           style={{ "--members": members.length }}
         >
-          <thead>
-            <tr>
-              <th scope="col">{corner}</th>
-              {members.map(({ name }) => (
-                <th key={name} scope="col">
-                  {name}
-                </th>
-              ))}
-            </tr>
-          </thead>
+          <ColumnHeadings names={[corner, ...members.map(({ name }) => name)]} />
           {children}
         </table>
       </div>

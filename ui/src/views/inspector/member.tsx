@@ -1,8 +1,9 @@
 import type { JSX } from "preact";
-import type { Scene } from "../../session/deck";
+import type { Scene } from "../../session/scene";
 import { releaseOf, switchesOf } from "../../state/release";
 import { capitalised, learnerOf } from "../../state/words";
 import { isUp, type MemberState } from "../../state/world";
+import { type Fact, FactsTable } from "../shared/tables";
 import { Followers, MemoryAndDisk } from "./durability";
 
 const downWords: Record<string, string> = { paused: "is paused", stopped: "is stopped", crashed: "has crashed" };
@@ -12,7 +13,7 @@ export function MemberDetails({ scene, member }: { scene: Scene; member: MemberS
   const { name, process, product, role, peers, log } = member;
   const standing = peers?.learners?.includes(name) ? learnerOf(product) : role?.role;
   const switches = switchesOf([member]);
-  const facts: [string, string | number | undefined][] = [
+  const facts: Fact[] = [
     ["Address", process.address],
     ["ID", process.id],
     ["Site", process.site],
@@ -39,18 +40,7 @@ export function MemberDetails({ scene, member }: { scene: Scene; member: MemberS
       <MemoryAndDisk member={member} />
       <Followers member={member} />
       <h3 class="eyebrow">Facts</h3>
-      <table class="facts" aria-label={`Facts about ${name}`}>
-        <tbody>
-          {facts
-            .filter(([, value]) => value !== undefined)
-            .map(([label, value]) => (
-              <tr key={label}>
-                <th scope="row">{label}</th>
-                <td>{value}</td>
-              </tr>
-            ))}
-        </tbody>
-      </table>
+      <FactsTable label={`Facts about ${name}`} facts={facts} />
     </>
   );
 }

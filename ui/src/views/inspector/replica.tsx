@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
-import type { Scene } from "../../session/deck";
 import type { Player } from "../../session/player";
+import type { Scene } from "../../session/scene";
 import type { Subject } from "../../state/moments";
 import {
   type Decision,
@@ -13,6 +13,7 @@ import {
   type Replica,
 } from "../../state/replication";
 import { clip, count } from "../../state/words";
+import { ColumnHeadings } from "../shared/tables";
 import { useRows } from "./rows";
 
 const firstRows = 6;
@@ -67,14 +68,7 @@ export function ReplicaDetails({
         </p>
       )}
       <table aria-label="Source against replica">
-        <thead>
-          <tr>
-            <th scope="col">{clip(folder, 22) || "Key"}</th>
-            <th scope="col">Source</th>
-            <th scope="col">Pass</th>
-            <th scope="col">Replica</th>
-          </tr>
-        </thead>
+        <ColumnHeadings names={[clip(folder, 22) || "Key", "Source", "Pass", "Replica"]} />
         <tbody>
           {shown.map((row) => (
             <tr key={row.key}>
@@ -129,17 +123,9 @@ export function Passes({ player, replica }: { player: Player; replica: Replica }
     <>
       <h3 class="eyebrow">Passes{replica.passes.length > mostPasses && ` · the last ${mostPasses}`}</h3>
       <table aria-label="Passes">
-        <thead>
-          <tr>
-            {[mirror ? "Changes" : "Listing", "Copied", "Deleted", mirror ? "Revision" : "Checkpoint"].map(
-              (heading) => (
-                <th key={heading} scope="col">
-                  {heading}
-                </th>
-              ),
-            )}
-          </tr>
-        </thead>
+        <ColumnHeadings
+          names={[mirror ? "Changes" : "Listing", "Copied", "Deleted", mirror ? "Revision" : "Checkpoint"]}
+        />
         <tbody>
           {replica.passes.slice(-mostPasses).map(({ start, decisions, end }) => {
             const [copied, deleted] = ["copy", "delete"].map(

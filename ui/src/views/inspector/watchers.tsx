@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
-import type { Scene } from "../../session/deck";
+import type { Scene } from "../../session/scene";
 import { clip } from "../../state/words";
+import { ColumnHeadings } from "../shared/tables";
 import { useRows } from "./rows";
 
 export function Watchers({ scene: { world, history, time } }: { scene: Scene }): JSX.Element | null {
@@ -11,13 +12,7 @@ export function Watchers({ scene: { world, history, time } }: { scene: Scene }):
     <>
       <h3 class="eyebrow">Watchers</h3>
       <table aria-label="Watchers">
-        <thead>
-          <tr>
-            <th scope="col">Keys</th>
-            <th scope="col">Member</th>
-            <th scope="col">Waits from</th>
-          </tr>
-        </thead>
+        <ColumnHeadings names={["Keys", "Member", "Waits from"]} />
         <tbody>
           {shown.map(({ id, span, member, next }) => {
             const status = world.members.get(member)?.process.status;

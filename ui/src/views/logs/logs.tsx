@@ -1,8 +1,8 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type { ClusterEvent, LogEvent, ProgressEvent } from "../../generated/protocol";
-import type { Scene } from "../../session/deck";
 import type { Player } from "../../session/player";
+import type { Scene } from "../../session/scene";
 import type { EntryId } from "../../state/moments";
 import { clip } from "../../state/words";
 import { isLeader, isUp, type MemberState, termAt } from "../../state/world";
@@ -10,6 +10,7 @@ import { pixels } from "../shared/pixels";
 import { chosenEntry, focusedCluster, focusedEntry } from "../shared/selection";
 import { useSize } from "../shared/use-size";
 import "./logs.css";
+import { Positions } from "./positions";
 
 /** In a narrow view the cells give up some of their labels, so that a fork still fits. */
 const [columnWidth, narrowColumnWidth, narrow] = [68, 50, 420];
@@ -24,7 +25,19 @@ type EntryState = (typeof entryStates)[number];
 
 const classOf = (state: EntryState): string => state.replace(" ", "-");
 
-export function Logs({ player, label = "Raft logs" }: { player: Player; label?: string }): JSX.Element {
+interface LogsProps {
+  player: Player;
+  label?: string;
+}
+
+/** Each member's log: its entries, or where the trace has none, how far it has got. */
+export function Logs({ player, label }: LogsProps): JSX.Element | null {
+  if (player.capabilities.hasEntries) return <Entries player={player} label={label} />;
+  const { observed } = player.scene.value;
+  return observed ? <Positions world={observed} /> : null;
+}
+
+function Entries({ player, label = "Raft logs" }: LogsProps): JSX.Element {
   const scene = player.scene.value;
   const [frame, { width, height }] = useSize<HTMLDivElement>();
   const [topRow, setTopRow] = useState(0);

@@ -1,5 +1,5 @@
 import type { CatchEvent, MessageEvent } from "../../generated/protocol";
-import type { Scene } from "../../session/deck";
+import type { Scene } from "../../session/scene";
 import { gateOf, sentAt } from "./address";
 
 export interface Delivery {

@@ -6,6 +6,7 @@ import { useRows } from "../inspector/rows";
 import { addressOf, entriesIn, exactTime, gateOf, heldAt, sentAt } from "./address";
 import { type Delivery, deliveryOf } from "./delivery";
 import "./message.css";
+import { FactsTable } from "../shared/tables";
 import { accountOf, fieldsOf } from "./wording";
 
 interface MessageProps {
@@ -23,16 +24,7 @@ export function MessageDetails({ player, message }: MessageProps): JSX.Element {
       <h2>{title}</h2>
       <p class="summary">{meaning}</p>
       <Controls player={player} message={message} delivery={delivery} />
-      <table class="facts" aria-label="Fields of the message">
-        <tbody>
-          {facts.map(([label, value]) => (
-            <tr key={label}>
-              <th scope="row">{label}</th>
-              <td>{value}</td>
-            </tr>
-          ))}
-        </tbody>
-      </table>
+      <FactsTable label="Fields of the message" facts={facts} />
       <Entries key={addressOf(message)} player={player} message={message} />
       <Queue player={player} message={message} />
     </>
@@ -65,12 +57,12 @@ function Controls({ player, message, delivery }: MessageProps & { delivery: Deli
   const { state, due } = delivery;
   const address = addressOf(message);
   // Until a rule has had a message, the run can go back to before its arrival.
-  const free = state === "unsent" || state === "flying" || state === "delivered";
+  const free = player.capabilities.canBranch && (state === "unsent" || state === "flying" || state === "delivered");
   const caught = state === "held" || due !== undefined;
   const button = (verb: string, offered: boolean): JSX.Element => {
     const text = `sim ${verb} ${address}`;
     const run = () =>
-      free ? player.actBefore(sentAt(message) + message.flight, text) : player.input({ op: "act", text });
+      free ? player.simulation?.actBefore(sentAt(message) + message.flight, text) : player.input({ op: "act", text });
     // A disabled button would lose the keyboard's place.
     return (
       <button type="button" aria-disabled={!offered} onClick={() => offered && void run()}>
@@ -86,7 +78,7 @@ function Controls({ player, message, delivery }: MessageProps & { delivery: Deli
         {button("release", caught)}
         {button("drop", (free || caught) && due !== "drop")}
       </div>
-      {state === "delivered" && <p class="footnote">Hold and Drop go back to just before it arrived.</p>}
+      {free && state === "delivered" && <p class="footnote">Hold and Drop go back to just before it arrived.</p>}
     </div>
   );
 }

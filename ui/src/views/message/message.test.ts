@@ -10,13 +10,13 @@ const engine = await loadEngine();
 /** Runs commands, and returns the player and every message sent. */
 async function play(text) {
   const sent = [];
-  const player = new Player(async (request) => {
+  const player = Player.simulating(async (request) => {
     const response = await engine(request);
     sent.push(...(response.events ?? []).filter(({ type }) => type === "message"));
     return response;
   }, expect.unreachable);
   await player.input({ op: "submit", text });
-  await player.fastForward();
+  await player.simulation.fastForward();
   return { player, sent };
 }
 
@@ -26,7 +26,7 @@ test("a message's address holds it alone, and then releases it", async () => {
   const delivery = (message) => deliveryOf(player.scene.value, message, player.cursor.value);
   const run = async (text) => {
     await player.input({ op: "submit", text });
-    await player.fastForward();
+    await player.simulation.fastForward();
   };
   await run(`sim hold ${addressOf(second)}`);
   expect([delivery(first), delivery(second)]).toEqual([{ state: "flying" }, { state: "flying", due: "hold" }]);

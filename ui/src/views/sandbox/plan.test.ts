@@ -16,12 +16,12 @@ const planOf = (counts, rest = {}, names = siteNames) => ({
 });
 
 async function start(plan) {
-  const player = new Player(engine, expect.unreachable);
+  const player = Player.simulating(engine, expect.unreachable);
   const run = async (text) => {
     const { terminal } = player.scene.value.history;
     const before = terminal.length;
     await player.input({ op: "submit", text });
-    await player.fastForward();
+    await player.simulation.fastForward();
     return terminal
       .slice(before)
       .flatMap((event) => (event.type === "output" ? event.text : []))

@@ -1,5 +1,5 @@
 import type { EntryEvent, MessageEvent } from "../../generated/protocol";
-import type { Scene } from "../../session/deck";
+import type { Scene } from "../../session/scene";
 import type { Subject } from "../../state/moments";
 import type { Replica } from "../../state/replication";
 import { countUpTo } from "../../state/timed";

@@ -3,7 +3,7 @@ import type { JSX, TargetedKeyboardEvent } from "preact";
 interface TabsProps<Name extends string> {
   label: string;
   class: string;
-  tabs: Record<Name, string>;
+  tabs: Partial<Record<Name, string>>;
   chosen: Name;
   onChoose: (name: Name) => void;
 }

@@ -1,4 +1,4 @@
-import type { Scene } from "../../session/deck";
+import type { Scene } from "../../session/scene";
 import { type Trail, trailOf } from "../../state/journey";
 import type { Subject } from "../../state/moments";
 import { chosenEntry } from "./selection";

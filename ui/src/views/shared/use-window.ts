@@ -1,7 +1,8 @@
 import { computed } from "@preact/signals";
-import { useMemo, useRef, useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import type { Player } from "../../session/player";
 import type { Subject } from "../../state/moments";
+import { identityOf, useCached } from "./use-cached";
 
 /** While the run plays and nothing happens, a view moves on in steps this long. */
 const idleStep = 500_000;
@@ -20,13 +21,13 @@ export interface TimeWindow {
 
 /** Keeps a view of a long run round the cursor. */
 export function useWindow(player: Player): TimeWindow {
-  const now = useMemo(
+  const now = useCached(
     () =>
       computed(() => {
         const cursor = player.cursor.value;
         return player.playing.value ? Math.max(player.scene.value.time, cursor - (cursor % idleStep)) : cursor;
       }),
-    [player],
+    [identityOf(player)],
   ).value;
   const { time } = player.scene.value;
   const stamp = player.playing.value ? time : now;

@@ -20,7 +20,7 @@ export function DrillPanel({
   const help = [...hints, ...(solution ? [solution] : [])];
   const met = drill.met.value ?? [];
   const isCurrent = drill.isCurrent.value;
-  const isOwnWork = reading.player.branch.value > 0 && reading.current.value === 0;
+  const isOwnWork = !reading.player.onFirstBranch && reading.current.value === 0;
   return (
     <section class="side story drill" aria-label="Story" ref={panel}>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it */}

@@ -1,15 +1,15 @@
 import { Lexer, type MarkedToken, type Token } from "marked";
 import type { ComponentChildren, JSX } from "preact";
-import { useMemo } from "preact/hooks";
+import { useCached } from "../shared/use-cached";
 
 /** Stories come from anyone, so they become elements here and never pass through innerHTML. */
 export function Markdown({ text }: { text: string }): JSX.Element {
-  return <div class="prose">{useMemo(() => draw(Lexer.lex(text)), [text])}</div>;
+  return <div class="prose">{useCached(() => draw(Lexer.lex(text)), [text])}</div>;
 }
 
 /** For a title inside a button, where a link cannot go. */
 export function InlineMarkdown({ text }: { text: string }): JSX.Element {
-  return <>{useMemo(() => draw(Lexer.lexInline(text), false), [text])}</>;
+  return <>{useCached(() => draw(Lexer.lexInline(text), false), [text])}</>;
 }
 
 function draw(tokens: Token[], links = true): ComponentChildren[] {

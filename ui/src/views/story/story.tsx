@@ -15,7 +15,7 @@ interface StoryProps {
 
 export function StoryPanel({ reading, onRestart }: StoryProps): JSX.Element {
   const { story, steps, player } = reading;
-  const [current, asking, changed] = [reading.current.value, reading.asking.value, player.branch.value > 0];
+  const [current, asking, changed] = [reading.current.value, reading.asking.value, !player.onFirstBranch];
   const [scroller, { height }] = useSize<HTMLDivElement>();
   const panel = useKeptFocus();
   useLayoutEffect(() => scrollToCurrent(scroller.current), [current, asking, height]);

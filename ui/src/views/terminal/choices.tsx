@@ -1,4 +1,4 @@
-// Tab completion. It needs the engine, so it is not fetched for a first picture.
+// Tab completion. Only the engine knows the words, so a player with no simulation has none.
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Player } from "../../session/player";
@@ -65,7 +65,7 @@ export async function advance(completing: Completing, offer: Offer | undefined):
 async function ask(completing: Completing): Promise<boolean> {
   const { player, field, show } = completing;
   const line = lineOf(field);
-  const words = await player.complete(line.before);
+  const words = (await player.simulation?.complete(line.before)) ?? [];
   if (!holds(field, line)) return true;
   if (words[0] === undefined) show({ spoken: "Nothing to complete." });
   else if (words.length === 1) finish(completing, line, words[0]);

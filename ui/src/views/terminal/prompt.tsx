@@ -2,12 +2,10 @@ import { signal } from "@preact/signals";
 import { createContext, type JSX, type TargetedKeyboardEvent } from "preact";
 import { useContext, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Player } from "../../session/player";
-import type { Completing, Offering } from "./choices";
+import { advance, Choices, type Completing, type Offering } from "./choices";
 import { focusAfter, keepFocus } from "./focus";
 import { TerminalMemory } from "./memory";
 import "./choices.css";
-
-let choices: typeof import("./choices") | undefined;
 
 /** The page gives one that outlives a reload. A player in someone else's page has its own, and stores nothing. */
 export const SharedMemory = createContext<TerminalMemory | undefined>(undefined);
@@ -42,7 +40,9 @@ interface PromptProps {
 export function Prompt({ player, input, onEdit }: PromptProps): JSX.Element {
   const { busy, unfinished, queued } = player.terminal.value;
   const { selection } = player;
-  const shared = useContext(SharedMemory);
+  const pageMemory = useContext(SharedMemory);
+  // What is typed into a real cluster is neither stored nor recalled in the simulator.
+  const shared = player.capabilities.isReal ? undefined : pageMemory;
   const memory = shared ?? memoryOf(player);
   const arrived = shared && forPrompt.value;
   const { entered } = memory;
@@ -79,13 +79,8 @@ export function Prompt({ player, input, onEdit }: PromptProps): JSX.Element {
     onEdit();
   }, [text, offer]);
 
-  const advance = async (field: HTMLTextAreaElement): Promise<boolean> => {
-    const typed = field.value;
-    choices ??= await import("./choices").catch(() => undefined);
-    return field.value !== typed || !!(await choices?.advance(completing(field), offer));
-  };
   const complete = async (field: HTMLTextAreaElement): Promise<void> => {
-    if (!(await advance(field)) && field.matches(":focus")) focusAfter(field);
+    if (!(await advance(completing(field), offer)) && field.matches(":focus")) focusAfter(field);
   };
   const enter = (field: HTMLTextAreaElement): void => {
     memory.remember(field.value);
@@ -150,24 +145,26 @@ export function Prompt({ player, input, onEdit }: PromptProps): JSX.Element {
           onKeyDown={onKeyDown}
           onFocus={() => (escaped.current = false)}
         />
-        <button
-          type="button"
-          class="complete-key"
-          aria-label="Tab: complete the word"
-          onMouseDown={keepFocus}
-          onClick={() => {
-            input.current?.focus({ preventScroll: true });
-            if (input.current) void advance(input.current);
-          }}
-        >
-          Tab
-        </button>
+        {player.simulation && (
+          <button
+            type="button"
+            class="complete-key"
+            aria-label="Tab: complete the word"
+            onMouseDown={keepFocus}
+            onClick={() => {
+              input.current?.focus({ preventScroll: true });
+              if (input.current) void advance(completing(input.current), offer);
+            }}
+          >
+            Tab
+          </button>
+        )}
       </div>
       <div class="completions">
         <div class="unseen" aria-live="polite">
           {spoken}
         </div>
-        {offer && choices && input.current && <choices.Choices completing={completing(input.current)} offer={offer} />}
+        {offer && input.current && <Choices completing={completing(input.current)} offer={offer} />}
       </div>
     </>
   );

@@ -1,9 +1,10 @@
 import { useComputed } from "@preact/signals";
 import type { JSX } from "preact";
-import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import type { CommandEvent, OutputEvent } from "../../generated/protocol";
 import type { Player } from "../../session/player";
 import { countUpTo } from "../../state/timed";
+import { identityOf, useCached } from "../shared/use-cached";
 import { useSize } from "../shared/use-size";
 import { Entered, Prompt } from "./prompt";
 import "./terminal.css";
@@ -30,9 +31,9 @@ export function Terminal({ player, takesFocus }: TerminalProps): JSX.Element {
     lastScroll.current = { top: scrollTop, size: `${scrollHeight} ${clientHeight}` };
   };
   const count = countUpTo(history.terminal, time);
-  const output = useMemo(
+  const output = useCached(
     () => lastOf(history.terminal, count).map((block) => <Block key={block} block={block} />),
-    [history, count],
+    [identityOf(history), count],
   );
   // Following forces a layout, which is too dear for every scene.
   useLayoutEffect(follow, [output, size, player.terminal.value]);
@@ -47,7 +48,7 @@ export function Terminal({ player, takesFocus }: TerminalProps): JSX.Element {
         class="screen"
         ref={screen}
         onClick={() => getSelection()?.isCollapsed && input.current?.focus({ preventScroll: true })}
-        onInput={() => player.warmUp()}
+        onInput={() => player.simulation?.warmUp()}
         onScroll={({ currentTarget: { scrollTop, scrollHeight, clientHeight } }) => {
           // New output and a change of size scroll it too. Only a move upwards with neither is the reader's.
           const { top, size } = lastScroll.current;
@@ -71,20 +72,10 @@ export function Terminal({ player, takesFocus }: TerminalProps): JSX.Element {
   );
 }
 
-/** What the terminal is doing, for the bar above it. */
+/** What the terminal is doing, for the bar above it, and while a command runs the button that stops it. */
 export function TerminalStatus({ player }: { player: Player }): JSX.Element {
-  const { busy, waiting } = player.terminal.value;
-  const inThePast = useComputed(() => player.cursor.value < player.end.value).value;
-  let hint = "";
-  if (waiting) hint = "Reading your input; the clock waits. Ctrl-D ends it.";
-  else if (busy) hint = player.playing.value ? "Running…" : "Paused. Press Play or Step to go on.";
-  else if (inThePast) hint = "In the past. A command starts a branch.";
-  return <StatusLine player={player} hint={hint} />;
-}
-
-/** A hint, and while a command runs the button that stops it. */
-export function StatusLine({ player, hint }: { player: Player; hint: string }): JSX.Element {
   const { busy } = player.terminal.value;
+  const hint = useComputed(() => (player.capabilities.canBranch ? hintAtCursor(player) : hintAtEnd(player))).value;
   return (
     <>
       <span class="terminal-hint">{hint}</span>
@@ -95,6 +86,26 @@ export function StatusLine({ player, hint }: { player: Player; hint: string }): 
       )}
     </>
   );
+}
+
+/** The hint where input is given at the cursor, and the clock is the page's. */
+function hintAtCursor(player: Player): string {
+  const { busy, waiting } = player.terminal.value;
+  if (waiting) return "Reading your input; the clock waits. Ctrl-D ends it.";
+  if (busy) return player.playing.value ? "Running…" : "Paused. Press Play or Step to go on.";
+  return player.cursor.value < player.end.value ? "In the past. A command starts a branch." : "";
+}
+
+/** The hint where input acts on the present, wherever the cursor is. */
+function hintAtEnd(player: Player): string {
+  const { busy, waiting } = player.terminal.value;
+  const { isReal } = player.capabilities;
+  const remote = player.source.remote?.value;
+  if (remote?.connected === false) return "Not connected.";
+  if (waiting) return "Reading your input. Ctrl-D ends it.";
+  if (busy) return isReal ? "Running on the real cluster…" : "Running…";
+  if (!player.following.value) return "In the past. A command acts on the present.";
+  return isReal ? `Commands ${remote?.allowsWrites ? "change" : "read"} the real cluster.` : "";
 }
 
 /** As many of the blocks before a count as are worth drawing. */

@@ -11,15 +11,17 @@ interface ReplayProps {
 /** The progress of a replay, or of the engine's download. Its style holds it back for a moment,
  * so that a short one shows nothing. */
 export function Replay({ player, quiet }: ReplayProps): JSX.Element | null {
-  const loading = quiet && player?.replaying.value === undefined ? undefined : engineLoading.value;
-  const share = loading ?? player?.replaying.value;
+  const branches = player?.simulation?.branches;
+  const replayed = branches?.replaying.value;
+  const loading = quiet && replayed === undefined ? undefined : engineLoading.value;
+  const share = loading ?? replayed;
   if (share === undefined) return null;
   return (
     <section class="card replay" aria-label="Replay">
       <span>{loading === undefined ? "Replaying the run…" : "Loading the engine…"}</span>
       <progress aria-label="Replay" value={share} />
-      {player?.replaying.value !== undefined && (
-        <button type="button" onClick={() => player.cancelReplay()}>
+      {replayed !== undefined && (
+        <button type="button" onClick={() => branches?.cancelReplay()}>
           Cancel
         </button>
       )}

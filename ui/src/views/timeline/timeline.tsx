@@ -1,7 +1,8 @@
 import type { JSX } from "preact";
-import type { Branch } from "../../session/deck";
+import type { Branch } from "../../session/branches";
 import { onPhone } from "../../session/media";
 import type { Player } from "../../session/player";
+import type { Simulation } from "../../session/simulation";
 import { clip, clockTime } from "../../state/words";
 import "./timeline.css";
 import { Track } from "./track";
@@ -17,19 +18,20 @@ const speeds: [label: string, value: string][] = [
 ];
 
 export function Timeline({ player }: { player: Player }): JSX.Element {
+  const { simulation } = player;
   return (
     <footer class="timeline">
       <Transport player={player} />
-      {!onPhone.value && <SpeedPicker player={player} />}
+      {player.capabilities.hasMessages && !onPhone.value && <SpeedPicker player={player} />}
       <Track player={player} />
       <Clock player={player} />
       <div class="jumps">
-        {firstViolation(player) !== undefined && (
+        {!player.capabilities.isReal && firstViolation(player) !== undefined && (
           <button type="button" class="to-violation" onClick={() => void showFirstViolation(player)}>
             First violation
           </button>
         )}
-        <Branches player={player} />
+        {simulation && <BranchPicker simulation={simulation} />}
       </div>
     </footer>
   );
@@ -71,35 +73,50 @@ export function SpeedPicker({ player }: { player: Player }): JSX.Element {
   );
 }
 
+/** The time at the cursor, and the way to the end. A source that runs by itself is followed from there. */
 export function Clock({ player }: { player: Player }): JSX.Element {
-  const [now, end] = [player.cursor.value, player.end.value];
+  const now = player.cursor.value;
+  const end = player.end.value;
+  const timeOfDay = player.source.timeOfDay?.(now);
   return (
     <>
-      <span class="clock" role="timer" aria-label="Simulated time">
-        {clockTime(now)}
+      <span
+        class={timeOfDay ? "clock wide-only" : "clock"}
+        role="timer"
+        aria-label={timeOfDay ? "Time of day" : "Simulated time"}
+      >
+        {timeOfDay ?? clockTime(now)}
       </span>
-      <button type="button" class="wide-only" disabled={now === end} onClick={() => void player.seek(end)}>
-        To now
-      </button>
+      {player.capabilities.canBranch ? (
+        <button type="button" class="wide-only" disabled={now === end} onClick={() => void player.seek(end)}>
+          To now
+        </button>
+      ) : (
+        <button type="button" class="to-now" disabled={player.following.value} onClick={() => void player.follow()}>
+          To now
+        </button>
+      )}
     </>
   );
 }
 
-function Branches({ player }: { player: Player }): JSX.Element | null {
-  const branches = player.branches.value;
+function BranchPicker({ simulation }: { simulation: Simulation }): JSX.Element | null {
+  const { all, current } = simulation.branches;
+  const branches = all.value;
   if (branches.length < 2) return null;
   return (
     <select
       aria-label="Branch"
       class="branches"
-      value={player.branch.value}
+      value={current.value}
       onChange={async ({ currentTarget }) => {
-        if (!(await player.switchTo(Number(currentTarget.value)))) currentTarget.value = String(player.branch.value);
+        const switched = await simulation.switchTo(Number(currentTarget.value));
+        if (!switched) currentTarget.value = String(current.value);
       }}
     >
       {branches.map((branch, index) => (
         <option key={index} value={index}>
-          Branch {index + 1}: {describe(branch) ?? (player.script ? "the story" : "the first run")}
+          Branch {index + 1}: {describe(branch) ?? (simulation.story ? "the story" : "the first run")}
         </option>
       ))}
     </select>

@@ -1,9 +1,9 @@
 import type { JSX, TargetedKeyboardEvent } from "preact";
-import { useMemo } from "preact/hooks";
 import type { Player } from "../../session/player";
 import { countUpTo } from "../../state/timed";
 import { clockTime } from "../../state/words";
 import { focusedCluster } from "../shared/selection";
+import { identityOf, useCached } from "../shared/use-cached";
 import { useSize } from "../shared/use-size";
 
 const notches = 2000;
@@ -21,9 +21,9 @@ export function Track({ player }: { player: Player }): JSX.Element {
   const share = (time: number): number => outline.positionOf(time) / length;
   const percent = (part: number): string => `${(100 * part).toFixed(2)}%`;
 
-  const byKind = useMemo(
+  const byKind = useCached(
     () => kinds.map((kind) => history.landmarks.filter((mark) => mark.kind === kind)),
-    [history, history.landmarks.length],
+    [identityOf(history), history.landmarks.length],
   );
   const marks = byKind.flatMap((all) => {
     const drawn = [];
@@ -37,7 +37,8 @@ export function Track({ player }: { player: Player }): JSX.Element {
   const candidates = [focusedCluster(scene, player.selection.value) ?? "", ...outline.reigns.keys()];
   const cluster = candidates.find((name) => outline.reigns.has(name)) ?? "";
   const reigns = outline.reigns.get(cluster)?.slice(-mostReigns) ?? [];
-  const fork = player.branches.value[player.branch.value]?.fork;
+  const branches = player.simulation?.branches;
+  const fork = branches?.all.value[branches.current.value]?.fork;
 
   const drag = (wanted: number): void => {
     const near = marks.findLast(({ t }) => Math.abs(share(t) - wanted) * width < markRoom / 2);
@@ -56,7 +57,7 @@ export function Track({ player }: { player: Player }): JSX.Element {
         {reigns.map(({ t, term, leader }, position) => {
           const part = share(reigns[position + 1]?.t ?? end) - share(t);
           const label = !leader
-            ? [world.real ? "no leader seen" : "no leader"]
+            ? [player.capabilities.isReal ? "no leader seen" : "no leader"]
             : !term
               ? [leader]
               : [

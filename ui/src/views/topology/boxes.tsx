@@ -1,16 +1,11 @@
 import type { JSX } from "preact";
 import { releaseOf, switchesInBrief, switchesOf } from "../../state/release";
 import { isLeader, isUp, type MemberState } from "../../state/world";
+import type { Standing } from "../shared/standing";
 import { headerHeight } from "./arrange";
 import type { Box, Region } from "./layout";
 import type { Survey } from "./survey";
 import { fitting, fittingName, textWidth } from "./text";
-
-/** How a cluster stands, from the fullest wording to the shortest. */
-export interface Standing {
-  tone: string;
-  wordings: string[];
-}
 
 function verdictOf({ members, peers, quorum, sides }: Survey): Standing {
   const voters = peers?.voters ?? [];

@@ -9,7 +9,7 @@ import "./caption.css";
 
 /** Says what just happened. While the run plays, details would go by too fast to read. */
 export function Caption({ player }: { player: Player }): JSX.Element {
-  const { world, history, time } = player.scene.value;
+  const { history, time } = player.scene.value;
   const recent = upTo(history.moments, time, 2000);
   const stepping = player.stepping.value;
   const lastNews =
@@ -23,7 +23,7 @@ export function Caption({ player }: { player: Player }): JSX.Element {
   const lull =
     (instant ?? 0) < history.thinnedUpTo
       ? "This far back, only the main events are told."
-      : `Nothing ${world.real ? "seen" : "but heartbeats"} for ${duration(quiet)}.`;
+      : `Nothing ${player.capabilities.hasMessages ? "but heartbeats" : "seen"} for ${duration(quiet)}.`;
   const text = quiet > 1_000_000 ? lull : (gravest ? [gravest] : told).map((moment) => moment.text).join(" ");
   const news = useNews(player, stepping);
 

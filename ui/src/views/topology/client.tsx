@@ -1,9 +1,9 @@
-import type { JSX } from "preact";
+import type { ComponentChildren, JSX } from "preact";
 import type { ReplyEvent } from "../../generated/protocol";
 import type { Player } from "../../session/player";
 import { upTo } from "../../state/timed";
 import { briefError, clip } from "../../state/words";
-import { between, edgeTowards, type Layout, type Point, trimmed } from "./layout";
+import { type Box, between, centreOf, edgeTowards, type Layout, trimmed } from "./layout";
 import { Pill, type Tone } from "./link";
 
 interface ClientProps {
@@ -18,7 +18,7 @@ export function Client({ player, layout }: ClientProps): JSX.Element {
   const reply = history.exchange(request?.id)?.reply;
   const box = layout.client;
   const seat = request && layout.seats.get(request.member);
-  const centre: Point = { x: box.x + box.width / 2, y: box.y + box.height / 2 };
+  const centre = centreOf(box);
   let wire: JSX.Element | undefined;
   if (request && seat) {
     const door = edgeTowards(box, seat);
@@ -50,15 +50,41 @@ export function Client({ player, layout }: ClientProps): JSX.Element {
       </>
     );
   }
+  const name = request?.client ?? (world.clusters[0]?.product === "consul" ? "consul" : "etcdctl");
+  const doing = request && `${clip(request.label.split(" ")[0] ?? "", 8)} → ${clip(request.member, 7)}`;
+  return (
+    <ClientBox box={box} name={name} doing={doing ?? "no request yet"}>
+      {wire}
+    </ClientBox>
+  );
+}
+
+/** Where no request can be seen, the client's place goes to the bridge, if the trace comes through one. */
+export function Observer({ player, layout }: ClientProps): JSX.Element | null {
+  const remote = player.source.remote?.value;
+  if (!remote) return null;
+  return <ClientBox box={layout.client} name="bridge" doing={remote.allowsWrites ? "may write" : "only reads"} />;
+}
+
+interface ClientBoxProps {
+  box: Box;
+  name: string;
+  doing: string;
+  /** What is drawn behind the box. */
+  children?: ComponentChildren;
+}
+
+function ClientBox({ box, name, doing, children }: ClientBoxProps): JSX.Element {
+  const centre = centreOf(box);
   return (
     <g class="client">
-      {wire}
+      {children}
       <rect x={box.x} y={box.y} width={box.width} height={box.height} rx="8" />
       <text class="name" x={centre.x} y={centre.y - 2}>
-        {request?.client ?? (world.clusters[0]?.product === "consul" ? "consul" : "etcdctl")}
+        {name}
       </text>
       <text class="term" x={centre.x} y={centre.y + 13}>
-        {request ? `${clip(request.label.split(" ")[0] ?? "", 8)} → ${clip(request.member, 7)}` : "no request yet"}
+        {doing}
       </text>
     </g>
   );

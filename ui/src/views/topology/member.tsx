@@ -18,8 +18,10 @@ interface MemberProps {
   /** Its cluster's configuration. */
   peers: PeersEvent | undefined;
   layout: Layout;
-  /** What is known of a real member, which has no menu of faults. */
+  /** What is known of a real member. */
   seen?: [standing: string, detail?: string];
+  /** Picking it opens the menu of faults. */
+  hasMenu: boolean;
   onPick: (target: Target) => void;
 }
 
@@ -31,6 +33,7 @@ export function Member({
   peers,
   layout,
   seen,
+  hasMenu,
   onPick,
 }: MemberProps): JSX.Element | null {
   const seat = layout.seats.get(member.name);
@@ -65,7 +68,9 @@ export function Member({
     <g
       class={`member ${looks.filter(Boolean).join(" ")}`}
       transform={`translate(${seat.x} ${seat.y})`}
-      {...(seen ? asButton(label, (element) => onPick({ members: [name], element })) : pickable(label, [name], onPick))}
+      {...(hasMenu
+        ? pickable(label, [name], onPick)
+        : asButton(label, (element) => onPick({ members: [name], element })))}
     >
       <circle class="halo" r={ringRadius(seat) + (radius > 17 ? 3 : 2)} />
       <circle class="body" r={radius} />

@@ -41,7 +41,7 @@ const sidesteps = [0, -22, 22];
 
 export function Messages({ player, layout }: MessagesProps): JSX.Element {
   const [now, scene, playing] = [player.cursor.value, player.scene.value, player.playing.value];
-  const stretch = playing ? Math.min(player.pace.rate * shortestSighting * 1000, afterglow * 0.4) : 0;
+  const stretch = playing ? Math.min(player.rate * shortestSighting * 1000, afterglow * 0.4) : 0;
   const { world } = scene;
   // A snapshot can fly for so long that any number of heartbeats set out after it.
   const recent = [

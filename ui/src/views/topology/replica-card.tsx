@@ -1,55 +1,106 @@
 import type { JSX } from "preact";
-import type { Scene } from "../../session/deck";
-import type { Player } from "../../session/player";
+import type { ReplicatorEvent } from "../../generated/protocol";
+import type { Scene } from "../../session/scene";
+import type { Observed } from "../../state/observed";
 import { differs, isMirror, pairings, type Replica } from "../../state/replication";
 import { count } from "../../state/words";
-import type { Layout } from "./layout";
-import { Pill } from "./link";
+import type { World } from "../../state/world";
+import { lagInWords } from "../shared/standing";
+import type { Route } from "./arrange";
+import { centreOf, type Layout } from "./layout";
+import { Pill, type Tone } from "./link";
 import { asButton } from "./picking";
 
-interface ReplicaCardProps {
-  player: Player;
-  scene: Scene;
-  replica: Replica;
-  layout: Layout;
+/** What the picture says of one replica. */
+export interface ReplicaSummary extends Route {
+  title: string;
+  /** What a screen reader calls it. */
+  name: string;
+  progress: string;
+  state: string;
+  tone: Tone;
+  broken: boolean;
+  stopped: boolean;
 }
 
-export function ReplicaCard({
-  player,
-  scene: { world, history, time },
-  replica,
-  layout,
-}: ReplicaCardProps): JSX.Element | null {
-  const card = layout.cards.get(replica.route);
-  if (!card) return null;
-  const { route, program, through, checkpoint } = replica;
-  const broken = history.findingsAt(time).some((finding) => finding.replica === route && !finding.repaired);
+export function replicasIn({ world, observed, history, time }: Scene): ReplicaSummary[] {
+  const findings = history.findingsAt(time);
+  const isBroken = ({ route }: Route): boolean =>
+    findings.some(({ replica, repaired }) => replica === route && !repaired);
+  if (!observed) {
+    return history.replication.replicasAt(time).map((replica) => summariseKeys(world, replica, isBroken(replica)));
+  }
+  return [...observed.replicators.values()]
+    .filter(({ running, source, destination }) => running && world.cluster(source) && world.cluster(destination))
+    .map((replicator) => summariseCheckpoint(observed, replicator, isBroken(replicator)));
+}
+
+/** In a simulation, the replica's keys are compared with its source's. */
+function summariseKeys(world: World, replica: Replica, broken: boolean): ReplicaSummary {
+  const { route, source, destination, program, through, checkpoint } = replica;
   const wrong = pairings(world, replica).filter(differs);
-  const missing = wrong.every(({ copy }) => !copy);
-  const extra = isMirror(replica) && wrong.every(({ source }) => !source);
-  const lag = `${count(wrong.length, "key")} ${extra ? "extra" : !broken ? "behind" : missing ? "missing" : "wrong"}`;
-  const state = wrong.length === 0 ? "✓ in sync" : broken ? `✕ ${lag}` : lag;
-  const progress = `${through.length === 0 ? "stopped · " : ""}${isMirror(replica) ? "revision" : "checkpoint"} ${checkpoint ?? "—"}`;
-  const [middle, centre] = [card.y + card.height / 2, card.x + card.width / 2];
-  const label = `Replica of ${replica.sourcePrefix || "every key"} in ${replica.destination}: ${progress}, ${state}`;
+  let how = "wrong";
+  if (isMirror(replica) && wrong.every((pairing) => !pairing.source)) how = "extra";
+  else if (!broken) how = "behind";
+  else if (wrong.every(({ copy }) => !copy)) how = "missing";
+  const stopped = through.length === 0;
+  const unequal = `${broken ? "✕ " : ""}${count(wrong.length, "key")} ${how}`;
+  return {
+    route,
+    source,
+    destination,
+    title: through.length > 1 ? `${program} ×${through.length}` : program,
+    name: `Replica of ${replica.sourcePrefix || "every key"} in ${destination}`,
+    progress: `${stopped ? "stopped · " : ""}${isMirror(replica) ? "revision" : "checkpoint"} ${checkpoint ?? "—"}`,
+    state: wrong.length === 0 ? "✓ in sync" : unequal,
+    tone: wrong.length === 0 ? "good" : broken ? "bad" : "warn",
+    broken,
+    stopped,
+  };
+}
+
+/** Of a real replicator, only the saved checkpoint is seen. */
+function summariseCheckpoint(world: Observed, replicator: ReplicatorEvent, broken: boolean): ReplicaSummary {
+  const { route, source, destination, program } = replicator;
+  const lag = world.lags.get(route);
+  return {
+    route,
+    source,
+    destination,
+    title: program,
+    name: `Replica in ${destination}`,
+    progress: `checkpoint ${lag?.checkpoint ?? "?"}`,
+    state: broken ? "✕ drifted" : lagInWords(lag),
+    tone: broken ? "bad" : lag?.checkpoint === lag?.source ? "plain" : "warn",
+    broken,
+    stopped: false,
+  };
+}
+
+interface ReplicaCardProps {
+  replica: ReplicaSummary;
+  layout: Layout;
+  onPick: () => void;
+}
+
+export function ReplicaCard({ replica, layout, onPick }: ReplicaCardProps): JSX.Element | null {
+  const { route, title, name, progress, state, tone, broken, stopped } = replica;
+  const card = layout.cards.get(route);
+  if (!card) return null;
+  const { x, y } = centreOf(card);
   return (
     <g
-      class={`replica ${broken ? "broken" : ""} ${through.length === 0 ? "stopped" : ""}`}
-      {...asButton(label, () => (player.selection.value = { route }))}
+      class={`replica ${broken ? "broken" : ""} ${stopped ? "stopped" : ""}`}
+      {...asButton(`${name}: ${progress}, ${state}`, onPick)}
     >
       <rect x={card.x} y={card.y} width={card.width} height={card.height} rx="8" />
-      <text class="name" x={centre} y={middle - 3}>
-        {program}
-        {through.length > 1 && ` ×${through.length}`}
+      <text class="name" x={x} y={y - 3}>
+        {title}
       </text>
-      <text class="term" x={centre} y={middle + 12}>
+      <text class="term" x={x} y={y + 12}>
         {progress}
       </text>
-      <Pill
-        at={{ x: centre, y: card.y + card.height + 13 }}
-        text={state}
-        tone={wrong.length === 0 ? "good" : broken ? "bad" : "warn"}
-      />
+      <Pill at={{ x, y: card.y + card.height + 13 }} text={state} tone={tone} />
     </g>
   );
 }

@@ -2,25 +2,27 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { Player } from "../../session/player";
 import type { World } from "../../state/world";
-import { lazy } from "../shared/lazy";
+import { clusterStanding, standingOf } from "../shared/standing";
 import { useSize } from "../shared/use-size";
 import { type Shape, shapesOf } from "./arrange";
 import { ClusterBox, SiteBox } from "./boxes";
 import { Caption } from "./caption";
+import { Client, Observer } from "./client";
+import { FaultMenu } from "./fault-menu";
 import { type Layout, trimmed } from "./layout";
 import { Link } from "./link";
 import { Countdowns, Member } from "./member";
 import type { Target } from "./picking";
-import { ReplicaCard } from "./replica-card";
-import { conditionOf, type DrawnLink, linksToDraw, survey } from "./survey";
+import { ReplicaCard, type ReplicaSummary, replicasIn } from "./replica-card";
+import { conditionOf, type DrawnLink, linksToDraw, type Survey, survey } from "./survey";
 import { useLayout } from "./use-layout";
 import { pointsOf, WanLinks } from "./wan-links";
 import "./topology.css";
 import "./sites.css";
-import { Client } from "./client";
 import { Messages } from "./messages";
 
-const FaultMenu = lazy(async () => (await import("./fault-menu")).FaultMenu);
+/** The height of the line that says what is unknown, in pixels. */
+const legendHeight = 22;
 
 interface TopologyProps {
   player: Player;
@@ -29,87 +31,130 @@ interface TopologyProps {
   only?: string[];
 }
 
+/** The members and what joins them. Without messages in the trace, it leaves out timers and the state of links too. */
 export function Topology({ player, label = "Topology", only = [] }: TopologyProps): JSX.Element {
   const scene = player.scene.value;
-  const { world, history, time } = scene;
-  const isDrawn = (cluster: string): boolean => only.includes(cluster) || !only.some((name) => world.cluster(name));
-  const replicas = history.replication
-    .replicasAt(time)
-    .filter(({ source, destination }) => isDrawn(source) && isDrawn(destination));
+  const { world } = scene;
+  const { hasMessages, isReal } = player.capabilities;
   const [frame, size] = useSize<HTMLDivElement>();
   const [target, setTarget] = useState<Target>();
 
-  const shapes = shapesOf(world).filter(({ name }) => isDrawn(name));
+  const isDrawn = (cluster: string): boolean => only.includes(cluster) || !only.some((name) => world.cluster(name));
+  const shapes = shapesOf(world).filter(({ name, sites }) => isDrawn(name) && sites.length > 0);
+  const replicas = replicasIn(scene).filter(({ source, destination }) => isDrawn(source) && isDrawn(destination));
   const { layout, wanted } = useLayout(shapes, replicas, size);
+  const leastHeight = Math.ceil(wanted) + 2 + (hasMessages ? 0 : legendHeight);
 
-  const surveys = shapes.map((shape) => survey(world, shape));
-  const bridges = layout.wans.map((wan) => ({
-    ...wan,
-    condition: conditionOf(world, membersAt(shapes, wan.a, wan.within), membersAt(shapes, wan.b, wan.within)),
-  }));
-  const selection = player.selection.value;
-  const selected = selection && "member" in selection ? selection.member : undefined;
-  const odd = history.findingsAt(time).flatMap(({ members = [], repaired }) => (repaired ? [] : members));
   const pick = (picked: Target): void => {
-    setTarget(picked);
+    if (takesFaults(player)) setTarget(picked);
     const [member, other] = picked.members;
     if (!other) player.selection.value = { member };
   };
 
   return (
-    <section class="card topology" aria-label={label} style={{ "--least": `${Math.ceil(wanted) + 2}px` }}>
+    <section class="card topology" aria-label={label} style={{ "--least": `${leastHeight}px` }}>
       <div class="picture" ref={frame}>
-        {shapes.length === 0 && <p class="empty muted">No cluster yet. The first command that needs one makes it.</p>}
+        {shapes.length === 0 && (
+          <p class="empty muted">
+            {isReal
+              ? "No cluster has answered at this time."
+              : "No cluster yet. The first command that needs one makes it."}
+          </p>
+        )}
         {size.width > 0 && shapes.length > 0 && (
-          <svg width={size.width} height={Math.floor(layout.height)} aria-label="Members and the links between them">
-            {surveys.map((cluster) => {
-              const box = layout.boxes.get(cluster.shape.name);
-              return (
-                <g key={cluster.shape.name}>
-                  {box && <ClusterBox survey={cluster} box={box} />}
-                  {layout.regions
-                    .filter((region) => region.cluster === cluster.shape.name)
-                    .map((region) => (
-                      <SiteBox key={region.site} survey={cluster} region={region} />
-                    ))}
-                  <Links links={linksToDraw(world, cluster, selected)} world={world} layout={layout} onPick={pick} />
-                </g>
-              );
-            })}
-            {layout.feeds.map(pointsOf).map((points) => (
-              <polyline key={points} class="feed" points={points} />
-            ))}
-            {layout.stubs.map(pointsOf).map((points) => (
-              <polyline key={points} class="replica-stub" points={points} />
-            ))}
-            <WanLinks bridges={bridges} onPick={pick} />
-            {replicas.map((replica) => (
-              <ReplicaCard key={replica.route} player={player} scene={scene} replica={replica} layout={layout} />
-            ))}
-            <Client player={player} layout={layout} />
-            <Countdowns player={player} layout={layout} />
-            {surveys.flatMap(({ members, peers, stranded }) =>
-              members.map((member) => (
-                <Member
-                  key={member.name}
-                  member={member}
-                  odd={odd.includes(member.name)}
-                  stranded={stranded.has(member.name)}
-                  selected={member.name === selected}
-                  peers={peers}
-                  layout={layout}
-                  onPick={pick}
-                />
-              )),
-            )}
-            <Messages player={player} layout={layout} />
+          <svg
+            width={size.width}
+            height={Math.floor(layout.height)}
+            aria-label={isReal ? "Members of the real clusters" : "Members and the links between them"}
+          >
+            <Picture player={player} shapes={shapes} replicas={replicas} layout={layout} onPick={pick} />
           </svg>
         )}
       </div>
+      {!hasMessages && (
+        <p class="topology-legend">The state of the dotted links is unknown, and so are the election timers.</p>
+      )}
       <Caption player={player} />
       {target && <FaultMenu key={target} target={target} player={player} onClose={() => setTarget(undefined)} />}
     </section>
   );
+}
+
+function takesFaults({ capabilities }: Player): boolean {
+  return capabilities.takesInput && !capabilities.isReal;
+}
+
+function selectedMember(player: Player): string | undefined {
+  const selection = player.selection.value;
+  return selection && "member" in selection ? selection.member : undefined;
+}
+
+interface PartProps {
+  player: Player;
+  layout: Layout;
+  onPick: (target: Target) => void;
+}
+
+/** The parts of the picture, from the back to the front. */
+function Picture(props: PartProps & { shapes: Shape[]; replicas: ReplicaSummary[] }): JSX.Element {
+  const { player, shapes, replicas, layout, onPick } = props;
+  const { world, observed, history, time } = player.scene.value;
+  const { hasMessages } = player.capabilities;
+  const surveys = shapes.map((shape) => survey(world, shape));
+  const odd = history.findingsAt(time).flatMap(({ members = [], repaired }) => (repaired ? [] : members));
+  return (
+    <>
+      {surveys.map((cluster) => (
+        <Cluster key={cluster.shape.name} player={player} cluster={cluster} layout={layout} onPick={onPick} />
+      ))}
+      {layout.feeds.map(pointsOf).map((points) => (
+        <polyline key={points} class="feed" points={points} />
+      ))}
+      {layout.stubs.map(pointsOf).map((points) => (
+        <polyline key={points} class="replica-stub" points={points} />
+      ))}
+      {hasMessages ? (
+        <WanLinks bridges={withConditions(world, shapes, layout)} onPick={onPick} />
+      ) : (
+        layout.wans.map(({ a, b, path }) => <polyline key={`${a} ${b}`} class="link-unknown" points={pointsOf(path)} />)
+      )}
+      {replicas.map((replica) => (
+        <ReplicaCard
+          key={replica.route}
+          replica={replica}
+          layout={layout}
+          onPick={() => (player.selection.value = { route: replica.route })}
+        />
+      ))}
+      {hasMessages ? <Client player={player} layout={layout} /> : <Observer player={player} layout={layout} />}
+      {hasMessages && <Countdowns player={player} layout={layout} />}
+      {surveys.flatMap(({ members, peers, stranded }) =>
+        members.map((member) => (
+          <Member
+            key={member.name}
+            member={member}
+            seen={observed && standingOf(observed, member)}
+            odd={odd.includes(member.name)}
+            stranded={!observed && stranded.has(member.name)}
+            selected={member.name === selectedMember(player)}
+            hasMenu={takesFaults(player)}
+            peers={peers}
+            layout={layout}
+            onPick={onPick}
+          />
+        )),
+      )}
+      {hasMessages && <Messages player={player} layout={layout} />}
+    </>
+  );
+}
+
+/** The links between datacenters and sites, each with how it is faring. */
+function withConditions(world: World, shapes: Shape[], { wans }: Layout) {
+  return wans.map((wan) => ({
+    ...wan,
+    condition: conditionOf(world, membersAt(shapes, wan.a, wan.within), membersAt(shapes, wan.b, wan.within)),
+  }));
 }
 
 /** The members of a datacenter, or of one site within a cluster. */
@@ -118,25 +163,36 @@ function membersAt(shapes: Shape[], end: string, within: string | undefined): st
   return sites.filter(({ name }) => !within || name === end).flatMap(({ members }) => members);
 }
 
-interface LinksProps {
-  links: DrawnLink[];
-  world: World;
-  layout: Layout;
-  onPick: (target: Target) => void;
-}
-
-function Links({ links, world, layout, onPick }: LinksProps): JSX.Element {
+/** A cluster's box, its sites, and the links between its members. */
+function Cluster({ player, cluster, layout, onPick }: PartProps & { cluster: Survey }): JSX.Element {
+  const { world, observed } = player.scene.value;
+  const { name } = cluster.shape;
+  const box = layout.boxes.get(name);
+  const drawLink = ({ a, b, quiet, faint }: DrawnLink): JSX.Element | null => {
+    const from = layout.seats.get(a);
+    const to = layout.seats.get(b);
+    if (!from || !to) return null;
+    const ends = trimmed(from, to, from.radius, to.radius);
+    if (!player.capabilities.hasMessages) {
+      return <polyline key={`${a} ${b}`} class="link-unknown" points={pointsOf(ends)} />;
+    }
+    return (
+      <g key={`${a} ${b}`} class={`${quiet ? "link-quiet" : ""} ${faint ? "link-faint" : ""}`}>
+        <Link a={a} b={b} world={world} ends={ends} onPick={onPick} />
+      </g>
+    );
+  };
   return (
-    <>
-      {links.map(({ a, b, quiet, faint }) => {
-        const [from, to] = [layout.seats.get(a), layout.seats.get(b)];
-        if (!from || !to) return null;
-        return (
-          <g key={`${a} ${b}`} class={`${quiet ? "link-quiet" : ""} ${faint ? "link-faint" : ""}`}>
-            <Link a={a} b={b} world={world} ends={trimmed(from, to, from.radius, to.radius)} onPick={onPick} />
-          </g>
-        );
-      })}
-    </>
+    <g>
+      {box && (
+        <ClusterBox survey={cluster} box={box} seen={observed && clusterStanding(observed, name, cluster.members)} />
+      )}
+      {layout.regions
+        .filter((region) => region.cluster === name)
+        .map((region) => (
+          <SiteBox key={region.site} survey={cluster} region={region} />
+        ))}
+      {linksToDraw(world, cluster, selectedMember(player)).map(drawLink)}
+    </g>
   );
 }

@@ -1,4 +1,4 @@
-import { useMemo } from "preact/hooks";
+import { useCached } from "../shared/use-cached";
 import type { Size } from "../shared/use-size";
 import { arrange, type Route, type Shape, wantedHeight } from "./arrange";
 import type { Layout } from "./layout";
@@ -7,8 +7,8 @@ import type { Layout } from "./layout";
 export function useLayout(shapes: Shape[], routes: Route[], size: Size): { layout: Layout; wanted: number } {
   // The world changes in place, so only its content can tell whether the layout still holds.
   const outline = JSON.stringify([shapes, routes.map(({ route }) => route)]);
-  const layout = useMemo(() => arrange(shapes, routes, size), [outline, size.width, size.height]);
-  const wanted = useMemo(
+  const layout = useCached(() => arrange(shapes, routes, size), [outline, size.width, size.height]);
+  const wanted = useCached(
     () => (shapes.length > 0 ? wantedHeight(shapes, routes, size.width) : 0),
     [outline, size.width],
   );

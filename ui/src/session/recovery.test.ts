@@ -10,11 +10,11 @@ test.each([1, 2, 3, 4, 5, 6, 7, 8])("a command runs once if the engine dies at r
   let [requests, told] = [0, ""];
   const mortal = (request) => (++requests === fatal + 1 ? Promise.reject(new Died("killed")) : engine(request));
   const recording = await library.playground();
-  const player = new Player(mortal, (message) => (told = message), recording);
+  const player = Player.simulating(mortal, (message) => (told = message), recording);
   await player.input({ op: "submit", text: recording.commands[0] });
-  await player.fastForward();
+  await player.simulation.fastForward();
   await player.input({ op: "type", text: "sleep 1; echo once" });
-  await player.fastForward();
+  await player.simulation.fastForward();
 
   const printed = player.scene.value.history.terminal.filter(({ type }) => type === "output");
   expect([printed.map(({ text }) => text), told]).toEqual([["once\n"], expect.stringContaining("has been restored")]);
@@ -27,8 +27,8 @@ test("a question is asked again if the engine dies just after taking over from a
     return engine(request);
   };
   const recording = await library.playground();
-  const player = new Player(mortal, () => undefined, recording);
+  const player = Player.simulating(mortal, () => undefined, recording);
   await player.input({ op: "submit", text: recording.commands[0] });
-  await player.fastForward();
-  expect((await player.ask({ op: "digest" }))?.digest).toHaveLength(64);
+  await player.simulation.fastForward();
+  expect((await player.simulation.ask({ op: "digest" }))?.digest).toHaveLength(64);
 });

@@ -1,8 +1,10 @@
-// Decides how much of a run to replay after the engine has died. It is loaded only then.
 import { Unavailable } from "../sources/engine";
-import type { Died } from "../sources/failures";
-import { type Input, longestStride, type Run } from "../sources/run";
+import { Died } from "../sources/failures";
+import { longestBatch, type Run } from "../sources/run";
+import type { Input } from "../sources/source";
+import type { OnFailure } from "./notice";
 
+/** What to replay. */
 export interface Plan {
   inputs: readonly Input[];
   until: number;
@@ -10,30 +12,46 @@ export interface Plan {
 
 /** The requests that move a run on. Any other that kills the engine is no fault of a command's. */
 const moving = ["advance", "type", "submit", "act", "interrupt", "endInput"];
-/** So many deaths within one thing that the reader asked for are the end of trying. */
+/** After this many deaths within one task, recovery gives up. */
 const mostDeaths = 8;
 
-export class Revival {
-  /** What to tell the reader. */
-  news = "";
-  /** The same thing killed it twice, so the run must not go on by itself. */
+/** Decides how much of a run to replay after the engine has died, and tells the reader. */
+export class Recovery {
+  /** What to tell the reader about the latest death. It is undefined if the engine has never died. */
+  news?: string;
+  /** The same thing has killed the engine twice, so the run must not go on by itself. */
   halted = false;
+  /** How often the engine has died during the present task. */
   private deaths = 0;
+  /** Where the run was at the last death: how many inputs it had been given, and its time. */
   private suspect?: { given: number; at: number };
 
-  /** The reader's request is over. */
-  rest(): void {
+  constructor(private readonly onFailure: OnFailure) {}
+
+  /** What to replay if the error is the engine's death, which `run` met on its way to `wanted`. It throws any other. */
+  planAfter(error: unknown, run: Run, wanted: Plan): Plan {
+    if (!(error instanceof Died)) throw error;
+    // A long run takes a while to replay.
+    this.onFailure(`The engine stopped (${error.message}). The run is being restored…`);
+    return this.plan(error, run, wanted);
+  }
+
+  /** Tells the reader how the run was restored, if the engine has died during the present task. */
+  report(): void {
+    if (this.deaths > 0 && this.news) this.onFailure(this.news);
+  }
+
+  endTask(): void {
     this.deaths = 0;
     this.halted = false;
   }
 
-  /** `run` died on its way to `wanted`. */
-  plan(death: Died, run: Pick<Run, "inputs" | "end" | "terminal">, wanted: Plan): Plan {
+  private plan(death: Died, run: Run, wanted: Plan): Plan {
     if (++this.deaths > mostDeaths) throw new Unavailable(`it keeps stopping (${death.message})`);
     if (!this.halted) this.news = `The engine stopped (${death.message}). The run has been restored on a new one.`;
     if (!death.during) return wanted;
     const { inputs, end } = run;
-    const again = this.suspect?.given === inputs.length && Math.abs(this.suspect.at - end) <= longestStride;
+    const again = this.suspect?.given === inputs.length && Math.abs(this.suspect.at - end) <= longestBatch;
     this.suspect = { given: inputs.length, at: end };
     if (!again) return wanted;
 

@@ -1,66 +1,45 @@
+// The inspector's parts for real clusters, of which only what an observer can ask for is known.
 import type { JSX } from "preact";
 import type { ClusterEvent, Key, ReplicatorEvent } from "../../generated/protocol";
-import type { LivePlayer } from "../../session/live";
+import type { Scene } from "../../session/scene";
+import type { Subject } from "../../state/moments";
 import type { Observed } from "../../state/observed";
 import { sentence } from "../../state/tell-observed";
 import { upTo } from "../../state/timed";
 import { capitalised, clip, counterOf, listOf } from "../../state/words";
 import type { MemberState } from "../../state/world";
-import { Keys } from "../inspector/keys";
-import { productName } from "./banner";
-import { lagInWords, standingOf } from "./standing";
+import { lagInWords, productName, standingOf } from "../shared/standing";
+import { ColumnHeadings, type Fact, FactsTable } from "../shared/tables";
+import { Keys } from "./keys";
 
-const [mostChanges, momentsSearched] = [6, 500];
+const mostChanges = 6;
+const momentsSearched = 500;
 const figure = (number: number): string => number.toLocaleString("en");
 
-export function LiveInspector({ player }: { player: LivePlayer }): JSX.Element {
-  const [{ world }, selection] = [player, player.selection.value];
-  const member = selection && "member" in selection ? world.members.get(selection.member) : undefined;
+/** The selected replicator's checkpoint, or with nothing selected, that of each one that runs. */
+export function Checkpoints({ world, selection }: { world: Observed; selection: Subject | undefined }): JSX.Element {
   const route = selection && "route" in selection ? selection.route : undefined;
-  const replicators = [...world.replicators.values()].filter(
-    (replicator) => !member && (route ? replicator.route === route : replicator.running),
+  const replicators = [...world.replicators.values()].filter((replicator) =>
+    route ? replicator.route === route : replicator.running,
   );
   return (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it
-    <section class="side inspector" aria-label="Inspector" tabIndex={0}>
-      {selection && (
-        <button type="button" class="release" onClick={() => (player.selection.value = undefined)}>
-          Show all
-        </button>
-      )}
-      {member && <MemberFacts world={world} member={member} />}
+    <>
       {replicators.map((replicator) => (
         <Checkpoint key={replicator.route} world={world} replicator={replicator} />
       ))}
-      {world.clusters
-        .filter(({ name }) => !member || name === member.process.cluster)
-        .map((cluster) => (
-          <Store key={cluster.name} player={player} cluster={cluster} />
-        ))}
-      {world.clusters.length === 0 && <p class="muted">Keys will be shown here.</p>}
-    </section>
+    </>
   );
 }
 
-function Facts({ label, facts }: { label: string; facts: [string, string | number | undefined][] }): JSX.Element {
-  return (
-    <table class="facts" aria-label={label}>
-      <tbody>
-        {facts.map(([name, value]) => (
-          <tr key={name}>
-            <th scope="row">{name}</th>
-            <td>{value || "unknown"}</td>
-          </tr>
-        ))}
-      </tbody>
-    </table>
-  );
+/** An observer reports what it has not learnt as zero, or not at all. */
+function orUnknown(facts: Fact[]): Fact[] {
+  return facts.map(([name, value]) => [name, value || "unknown"]);
 }
 
-function MemberFacts({ world, member }: { world: Observed; member: MemberState }): JSX.Element {
+export function ObservedMember({ world, member }: { world: Observed; member: MemberState }): JSX.Element {
   const { name, process, product, role, peers, log } = member;
   const health = world.health.get(name);
-  const facts: [string, string | number | undefined][] = [
+  const facts: Fact[] = [
     ["Address", process.address],
     ["ID", process.id],
     ["Health", health?.state],
@@ -75,7 +54,7 @@ function MemberFacts({ world, member }: { world: Observed; member: MemberState }
     facts.push(["Database", health?.bytes && `${figure(health.bytes)} bytes`]);
   }
   return (
-    <div class="live-part">
+    <div class="inspector-part">
       <p class="eyebrow">
         Member · real {productName(product)} {process.version}
       </p>
@@ -88,7 +67,7 @@ function MemberFacts({ world, member }: { world: Observed; member: MemberState }
         </p>
       )}
       {process.status === "unreachable" && <p class="footnote">These are the last figures that were heard.</p>}
-      <Facts label={`Facts about ${name}`} facts={facts} />
+      <FactsTable label={`Facts about ${name}`} facts={orUnknown(facts)} />
       <p class="footnote">Its vote, its election timer and what its disk holds are unknown.</p>
     </div>
   );
@@ -98,19 +77,19 @@ function Checkpoint({ world, replicator }: { world: Observed; replicator: Replic
   const { route, source, sourcePrefix, destination, destinationPrefix } = replicator;
   const lag = world.lags.get(route);
   return (
-    <div class="live-part">
+    <div class="inspector-part">
       <p class="eyebrow">
         Replicator · {source} → {destination}
       </p>
       <h2>{capitalised(lagInWords(lag))}</h2>
-      <Facts
+      <FactsTable
         label={`Checkpoint of ${route}`}
-        facts={[
+        facts={orUnknown([
           ["From", `${sourcePrefix}@${source}`],
           ["To", `${destinationPrefix}@${destination}`],
           ["Checkpoint", lag?.checkpoint],
           ["Index of the source", lag?.source],
-        ]}
+        ])}
       />
       <p class="footnote">
         Only its saved checkpoint is seen, not whether it still runs. Diagnose compares the keys themselves.
@@ -119,8 +98,14 @@ function Checkpoint({ world, replicator }: { world: Observed; replicator: Replic
   );
 }
 
-function Store({ player, cluster }: { player: LivePlayer; cluster: ClusterEvent }): JSX.Element {
-  const [{ world }, scene] = [player, player.scene.value];
+interface ObservedStoreProps {
+  scene: Scene;
+  world: Observed;
+  cluster: ClusterEvent;
+}
+
+/** The keys of one cluster, with what was left out or could not be read. */
+export function ObservedStore({ scene, world, cluster }: ObservedStoreProps): JSX.Element {
   const members = world.membersOf(cluster);
   const read = members.filter(({ name, store }) => store && world.coverage.has(name));
   const unread = members.filter((member) => !read.includes(member)).map(({ name }) => name);
@@ -131,7 +116,7 @@ function Store({ player, cluster }: { player: LivePlayer; cluster: ClusterEvent 
   const lagging = read.filter(({ name }) => world.health.get(name)?.behind).map(({ name }) => name);
   const held = Math.max(0, ...read.map(({ keys }) => keys.size));
   return (
-    <section class="live-part" aria-label={`Keys of ${cluster.name}`}>
+    <section class="inspector-part" aria-label={`Keys of ${cluster.name}`}>
       <p class="eyebrow">Store · real {productName(cluster.product)}</p>
       <h2>
         {cluster.name}
@@ -153,7 +138,7 @@ function Store({ player, cluster }: { player: LivePlayer; cluster: ClusterEvent 
             </p>
           ),
       )}
-      <Changes player={player} cluster={cluster} />
+      <Changes scene={scene} cluster={cluster} />
       {read.length > 0 && (
         <Keys scene={scene} members={read} findings={[...world.findings.values()]} behind={lagging} />
       )}
@@ -163,8 +148,8 @@ function Store({ player, cluster }: { player: LivePlayer; cluster: ClusterEvent 
   );
 }
 
-function Changes({ player, cluster }: { player: LivePlayer; cluster: ClusterEvent }): JSX.Element | null {
-  const { history, time } = player.scene.value;
+function Changes({ scene, cluster }: { scene: Scene; cluster: ClusterEvent }): JSX.Element | null {
+  const { history, time } = scene;
   const latest = new Map<string, Key>();
   for (const { event } of upTo(history.moments, time, momentsSearched).reverse()) {
     if (event.type !== "applied" || !cluster.members.includes(event.member)) continue;
@@ -178,13 +163,7 @@ function Changes({ player, cluster }: { player: LivePlayer; cluster: ClusterEven
     <>
       <h3 class="eyebrow">Latest changes</h3>
       <table aria-label={`Latest changes in ${cluster.name}`}>
-        <thead>
-          <tr>
-            <th scope="col">Key</th>
-            <th scope="col">Value</th>
-            <th scope="col">{counterOf(cluster.product)}</th>
-          </tr>
-        </thead>
+        <ColumnHeadings names={["Key", "Value", counterOf(cluster.product)]} />
         <tbody>
           {rows.map(([id, { key, value, deleted, revision }]) => (
             <tr key={id}>

@@ -1,35 +1,27 @@
 import type { JSX } from "preact";
 import type { ClusterEvent } from "../../generated/protocol";
-import type { LivePlayer } from "../../session/live";
 import type { Observed } from "../../state/observed";
 import { isUp, type MemberState } from "../../state/world";
-import { standingOf } from "./standing";
+import { standingOf } from "../shared/standing";
+import { ColumnHeadings } from "../shared/tables";
+import "./positions.css";
 
 /** A bar spans at least this many of the newest indexes. */
 const leastSpan = 10;
 
-/** In place of the logs: how far each member has got, which is all that a real server tells. */
-export function Positions({ player }: { player: LivePlayer }): JSX.Element {
-  const { world } = player;
+/** How far each member has got, for a source that has no entries. */
+export function Positions({ world }: { world: Observed }): JSX.Element {
   const rows = world.clusters.reduce((sum, { members }) => sum + members.length, 0);
   return (
     <section class="card logs" aria-label="Log positions" style={{ "--least": `${72 + rows * 25}px` }}>
       <div class="logs-heading">
         <h2 class="eyebrow">Log positions</h2>
-        <p class="live-note">Real servers do not show their entries.</p>
+        <p class="positions-note">Real servers do not show their entries.</p>
       </div>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it */}
       <div class="grids" tabIndex={0}>
-        <table class="live-positions">
-          <thead>
-            <tr>
-              <th scope="col">Member</th>
-              <th scope="col">Health</th>
-              <th scope="col">Commit</th>
-              <th scope="col">Applied</th>
-              <th scope="col">Progress</th>
-            </tr>
-          </thead>
+        <table class="positions">
+          <ColumnHeadings names={["Member", "Health", "Commit", "Applied", "Progress"]} />
           {world.clusters.map((cluster) => (
             <Rows key={cluster.name} world={world} cluster={cluster} />
           ))}
@@ -51,7 +43,7 @@ function Rows({ world, cluster }: { world: Observed; cluster: ClusterEvent }): J
       {members.map((member) => {
         const { name, log } = member;
         return (
-          <tr key={name} class={isUp(member) ? undefined : "live-stale"}>
+          <tr key={name} class={isUp(member) ? undefined : "positions-stale"}>
             <th scope="row">
               {world.clusters.length > 1 && <span class="muted">{cluster.name} · </span>}
               {name}
@@ -65,8 +57,8 @@ function Rows({ world, cluster }: { world: Observed; cluster: ClusterEvent }): J
             <td>{log?.commit || "?"}</td>
             <td>{log?.applied || "?"}</td>
             <td>
-              <div class="live-progress">
-                <span class="live-bar wide-only">
+              <div class="positions-progress">
+                <span class="positions-bar wide-only">
                   <i style={{ width: width(log?.commit) }} />
                   <b style={{ width: width(log?.applied) }} />
                 </span>
@@ -94,7 +86,7 @@ function progressOf(world: Observed, member: MemberState, members: MemberState[]
 function Health({ world, member }: { world: Observed; member: MemberState }): JSX.Element {
   const { name, process } = member;
   const { state = "unknown", alarms = [] } = world.health.get(name) ?? {};
-  if (process.status === "unreachable") return <td class="live-bad">{standingOf(world, member)[0]}</td>;
-  if (alarms.length > 0) return <td class="live-bad">{alarms.join(", ")}</td>;
-  return <td class={{ healthy: "live-good", unhealthy: "live-bad", unknown: "muted" }[state]}>{state}</td>;
+  if (process.status === "unreachable") return <td class="positions-bad">{standingOf(world, member)[0]}</td>;
+  if (alarms.length > 0) return <td class="positions-bad">{alarms.join(", ")}</td>;
+  return <td class={{ healthy: "positions-good", unhealthy: "positions-bad", unknown: "muted" }[state]}>{state}</td>;
 }

@@ -3,7 +3,16 @@ import type { LagEvent } from "../../generated/protocol";
 import { isHearsay, type Observed } from "../../state/observed";
 import { learnerOf } from "../../state/words";
 import { isUp, type MemberState } from "../../state/world";
-import type { Standing } from "../topology/boxes";
+
+/** How a cluster stands, from the fullest wording to the shortest. */
+export interface Standing {
+  tone: string;
+  wordings: string[];
+}
+
+export function productName(product: string): string {
+  return product === "consul" ? "Consul" : product;
+}
 
 export function standingOf(world: Observed, member: MemberState): [standing: string, detail?: string] {
   const { name, process, product, role, peers, store } = member;

@@ -1,7 +1,8 @@
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
+import { BridgeSource } from "../sources/bridge";
 import { LiveTrace } from "../sources/live-trace";
-import { clusterStanding } from "../views/bridge/standing";
-import { LivePlayer } from "./live";
+import { clusterStanding } from "../views/shared/standing";
+import { Player } from "./player";
 
 class FakeSocket {
   static OPEN = 1;
@@ -49,34 +50,59 @@ const put = (t, value) => ({
 });
 const finding = { t: 0, type: "finding", id: 1, check: "agreement", cluster: "etcd", text: "they differ" };
 
-function connected(...more) {
+async function connected(...more) {
   const problems = [];
-  const player = new LivePlayer("ws://bridge", "token", (text) => problems.push(text));
+  const bridge = new BridgeSource("ws://bridge", "token");
+  const player = Player.watching(bridge, (text) => problems.push(text));
   const [socket] = FakeSocket.all;
   socket.give({ hello: {}, events: opening(...more) });
-  player.follow();
-  return { player, socket, problems };
+  await player.follow();
+  return { bridge, player, socket, problems };
 }
 const valueIn = (world) => world.members.get("m1").keys.get("k")?.value;
 const told = (player) => player.scene.value.history.moments.map(({ text }) => text);
 
 test("a pause holds the past while more arrives, and input acts on the present", async () => {
-  const { player, socket } = connected(put(500, "old"));
+  const { player, socket } = await connected(put(500, "old"));
   player.setPlaying(false);
   socket.give({ now: 9_000_000, events: [put(8_000_000, "new")] });
   await player.frame(200);
-  expect([valueIn(player.world), player.end.value > player.cursor.value]).toEqual(["old", true]);
+  expect([valueIn(player.scene.value.world), player.end.value > player.cursor.value]).toEqual(["old", true]);
 
   await player.input({ op: "type", text: "etcdctl get k" });
-  expect([valueIn(player.world), player.branches.value.length]).toEqual(["new", 1]);
+  expect([valueIn(player.scene.value.world), player.following.value]).toEqual(["new", true]);
   expect(socket.sent).toEqual([{ op: "type", text: "etcdctl get k" }]);
 });
 
+test("what arrives after a paused cursor makes a new scene, and a batch with no events does not", async () => {
+  const { player, socket } = await connected(put(500, "old"));
+  player.setPlaying(false);
+  const paused = player.scene.value;
+  socket.give({ now: 2_000_000 });
+  await player.frame(200);
+  expect(player.scene.value).toBe(paused);
+
+  socket.give({ now: 9_000_000, events: [put(8_000_000, "new")] });
+  await player.frame(200);
+  expect(player.scene.value).not.toBe(paused);
+  expect(valueIn(player.scene.value.world)).toBe("old");
+});
+
+test("the prompt comes back in the next frame, and never before the command's output", async () => {
+  const { player, socket } = await connected();
+  socket.give({ now: 2000, busy: true, events: [{ t: 2000, type: "command", text: "echo hi" }] });
+  await player.frame(16);
+  socket.give({ now: 3000, events: [{ t: 3000, type: "output", stream: "stdout", text: "hi\n" }] });
+  expect(player.terminal.value.busy).toBe(true);
+  await player.frame(16);
+  expect([player.terminal.value.busy, player.scene.value.time]).toEqual([false, 3000]);
+});
+
 test("a dropped socket is tried again ever more slowly, and nothing waits to be sent", async () => {
-  const { player, socket, problems } = connected();
-  const asked = player.request({ op: "diagnose" });
+  const { bridge, player, socket, problems } = await connected();
+  const asked = bridge.request({ op: "diagnose" });
   socket.onclose({ code: 1006 });
-  expect([player.socket.contact.value, (await asked).error]).toEqual(["lost", expect.stringContaining("dropped")]);
+  expect([bridge.socket.contact.value, (await asked).error]).toEqual(["lost", expect.stringContaining("dropped")]);
   await player.input({ op: "type", text: "etcdctl del k" });
   expect(problems).toEqual([expect.stringContaining("not sent")]);
 
@@ -90,27 +116,27 @@ test("a dropped socket is tried again ever more slowly, and nothing waits to be 
   expect(FakeSocket.all.slice(1).flatMap(({ sent }) => sent)).toEqual([]);
 });
 
-test("silence counts as a drop, and a refused token ends the tries", () => {
-  const { player } = connected();
+test("silence counts as a drop, and a refused token ends the tries", async () => {
+  const { bridge } = await connected();
   vi.advanceTimersByTime(9000);
-  expect([player.socket.contact.value, FakeSocket.all.length]).toEqual(["lost", 2]);
+  expect([bridge.socket.contact.value, FakeSocket.all.length]).toEqual(["lost", 2]);
   FakeSocket.all[1].onclose({ code: 4401 });
   vi.advanceTimersByTime(60_000);
-  expect([player.socket.contact.value, FakeSocket.all.length]).toEqual(["refused", 2]);
+  expect([bridge.socket.contact.value, FakeSocket.all.length]).toEqual(["refused", 2]);
 });
 
 test("a bridge that closes without a hello has refused, even if the code is lost", () => {
-  const player = new LivePlayer("ws://bridge", "stale", () => undefined);
+  const bridge = new BridgeSource("ws://bridge", "stale");
   FakeSocket.all[0].onclose({ code: 1006 });
-  expect(player.socket.contact.value).toBe("absent");
+  expect(bridge.socket.contact.value).toBe("absent");
   vi.advanceTimersToNextTimer();
   FakeSocket.all[1].onopen();
   FakeSocket.all[1].onclose({ code: 1006 });
-  expect(player.socket.contact.value).toBe("refused");
+  expect(bridge.socket.contact.value).toBe("refused");
 });
 
 test("a new connection tells only what has changed, and keeps the past", async () => {
-  const { player, socket } = connected(put(500, "old"), finding);
+  const { player, socket } = await connected(put(500, "old"), finding);
   const [before, then] = [told(player), player.cursor.value];
   socket.onclose({ code: 1006 });
   vi.advanceTimersToNextTimer();
@@ -120,14 +146,14 @@ test("a new connection tells only what has changed, and keeps the past", async (
   const { history, time } = player.scene.value;
   expect([history.findingsAt(time).length, history.findingsAt(then).length]).toEqual([0, 1]);
   await player.seek(then);
-  expect(valueIn(player.world)).toBe("old");
+  expect(valueIn(player.scene.value.world)).toBe("old");
 });
 
 test("a leader that falls silent is not said to have crashed, or to lead", async () => {
-  const { player, socket } = connected();
+  const { player, socket } = await connected();
   socket.give({ now: 3000, events: [member("m1", "unreachable", 2000)] });
   await player.frame(200);
-  const { world } = player;
+  const { world } = player.scene.value;
   expect(told(player).at(-1)).toBe("m1 does not answer the bridge. It may be down, or cut off.");
   expect(player.scene.value.outline.reigns.get("etcd").map(({ leader }) => leader)).toEqual(["m1", undefined]);
   expect(clusterStanding(world, "etcd", [...world.members.values()]).wordings[0]).toBe(
@@ -135,7 +161,7 @@ test("a leader that falls silent is not said to have crashed, or to lead", async
   );
 });
 
-test("a verdict from before the page opened keeps its time, and a dead leader's role is no news", () => {
+test("a verdict from before the page opened keeps its time, and a dead leader's role is no news", async () => {
   vi.setSystemTime(new Date(2026, 0, 2, 18, 49));
   const verdict = {
     t: 0,
@@ -146,7 +172,7 @@ test("a verdict from before the page opened keeps its time, and a dead leader's 
     text: "they agree",
   };
   const oldRole = { t: 0, type: "role", member: "m1", role: "leader", term: 3, leader: "m1" };
-  const { player } = connected(member("m1", "unreachable"), oldRole, {
+  const { player } = await connected(member("m1", "unreachable"), oldRole, {
     ...verdict,
     at: new Date(2026, 0, 1, 9, 5).getTime(),
   });
@@ -156,7 +182,7 @@ test("a verdict from before the page opened keeps its time, and a dead leader's 
   ]);
 });
 
-test("a withdrawn verdict and a cluster with no members are gone", () => {
+test("a withdrawn verdict and a cluster with no members are gone", async () => {
   const verdict = {
     t: 0,
     type: "diagnosis",
@@ -167,7 +193,8 @@ test("a withdrawn verdict and a cluster with no members are gone", () => {
     at: 0,
   };
   const gone = { t: 0, type: "cluster", name: "etcd", product: "etcd", members: [] };
-  const { world } = connected(verdict, { ...verdict, withdrawn: true }, gone).player;
+  const { player } = await connected(verdict, { ...verdict, withdrawn: true }, gone);
+  const { world } = player.scene.value;
   expect([world.diagnoses.size, world.clusters]).toEqual([0, []]);
 });
 
