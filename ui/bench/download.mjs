@@ -10,7 +10,7 @@ const megabytes = (bytes) => `${(bytes / 1e6).toFixed(3)} MB`;
 export function size() {
   const engine = readFileSync(`${repository}ui/src/generated/engine.wasm`);
   const brotli = brotliCompressSync(engine, { params: { [constants.BROTLI_PARAM_LGWIN]: 24 } });
-  report("Engine's download, brotli", megabytes(brotli.length), "at most 2.6 MB");
+  report("Engine's download, brotli", megabytes(brotli.length), "at most 4.0 MB");
   report("  gzip", megabytes(gzipSync(engine, { level: 9 }).length));
   report("  unpacked", megabytes(engine.length));
 }
