@@ -15,6 +15,13 @@ func (g *Group) quorumChanged() {
 	}
 }
 
+// logChanged matters only while nobody leads. The configuration then comes from whoever has applied the most.
+func (g *Group) logChanged() {
+	if !slices.ContainsFunc(g.Members, (*Member).leads) {
+		g.quorumChanged()
+	}
+}
+
 // ReportQuorums emits each cluster's trace.Quorum if that has changed. It is called once a piece of work
 // is over, so that a partition is reported whole and not link by link.
 func (w *World) ReportQuorums() {

@@ -42,6 +42,7 @@ func (m *Member) setLog(log *trace.Log) {
 		var removed *trace.Removal
 		if m.world.Bus.Detailed {
 			committed, removed = m.commitOf(log), m.removalOf(log)
+			m.Group.logChanged()
 		}
 		m.log = *log
 		m.log.Committed, m.log.Removed = committed, removed

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { deflateSync, gunzipSync, gzipSync } from "node:zlib";
 import { expect, test, vi } from "vitest";
+import { traceEdition } from "../generated/protocol";
 import { Run } from "../sources/run";
 import { library, loadEngine } from "../testing/engine";
 import { picture } from "../testing/picture";
@@ -8,6 +9,7 @@ import { App } from "./app";
 import { readJSON } from "./bounded";
 import { nameFor, readOrigin } from "./files";
 import { fromLink, toLink } from "./link";
+import { readRecording } from "./recording";
 import { readSaved } from "./saved";
 
 const engine = await loadEngine();
@@ -40,7 +42,9 @@ const compressed = (chunks) =>
 
 test("a compressed recording plays and rewinds as a plain one does", async () => {
   // The store keeps the last chunk's events, so one more chunk makes it read the fixture's again.
-  const chunks = [...recording.chunks, { format: 1, events: [{ t: recording.end, type: "keyframe", state: [] }] }];
+  const last = { format: 1, events: [{ t: recording.end, type: "keyframe", state: [] }] };
+  const migrated = await readRecording(new Blob([fixture("format-1.json.gz")]));
+  const chunks = [...migrated.chunks, last].map((chunk) => ({ ...chunk, edition: traceEdition }));
   const seen = [];
   for (const content of [JSON.stringify({ ...recording, chunks }), compressed(chunks)]) {
     const { recording: file } = await readOrigin(engine, "a.json", new Blob([content]));

@@ -2,6 +2,7 @@
 import * as v from "valibot";
 import { type Recording, traceFormat } from "../generated/protocol";
 import { fromBase64, gunzipped } from "../sources/bytes";
+import { addMissingFacts } from "../sources/first-edition/migrate";
 import { OverLimit, readJSON } from "./bounded";
 
 const maxRecordingBytes = 256 << 20;
@@ -47,7 +48,13 @@ export async function readRecording(content: Blob): Promise<Recording> {
   if (!success) throw new Error(`it is not a Raftarium recording: its ${v.getDotPath(issues[0])} is not valid`);
   if (output.chunks.some((item) => typeof item !== "string" && goesPast(item, output.end)))
     throw new Error("it has an event after its end");
-  return data as Recording;
+  const recording = data as Recording;
+  try {
+    addMissingFacts(recording);
+  } catch {
+    throw new Error("it is not a Raftarium recording: its trace is damaged");
+  }
+  return recording;
 }
 
 /** A compressed chunk is checked when it is played, since all of them together may not fit in memory. */

@@ -49,7 +49,7 @@ export function endOf({ t, flight }: ReplyEvent): number {
   return t + flight;
 }
 
-export function questionOf({ text, label }: RequestEvent): string {
+export function requestTextOf({ text, label }: RequestEvent): string {
   return text ?? label;
 }
 

@@ -42,10 +42,12 @@ function led() {
   return { history, told: () => history.moments.map(({ text }) => text) };
 }
 
-test("an older term's entry on a majority is told once, as not committed", () => {
+test("an older term's entry on a majority is told as not committed only where the trace says so", () => {
   const { history, told } = led();
   for (const follower of ["m2", "m2", "m3"])
     history.add({ type: "progress", t: 1, member: "m1", follower, match: 2, next: 3 });
+  expect(told()).toEqual([]);
+  history.add({ type: "uncommitted", t: 1, member: "m1", index: 2, term: 2, holders: ["m1", "m2"] });
   expect(told()).toEqual([
     expect.stringMatching(/^Entry 2 is on a majority \(m1 and m2\), but m1 does not commit it: it is from term 2\./),
   ]);
@@ -98,7 +100,7 @@ test("held heartbeats are folded, and each can still be looked up", () => {
 test("a long run forgets old details, and keeps its faults and elections", () => {
   const { history, told } = led();
   history.add({ type: "link", t: 1, from: "m1", to: "m2", cut: true });
-  history.add({ type: "role", t: 1, member: "m1", role: "follower", term: 4 });
+  history.add({ type: "role", t: 1, member: "m1", role: "follower", term: 4, deposed: "no-quorum" });
   for (let id = 2; id < 28_000; id++)
     history.add({
       type: "request",

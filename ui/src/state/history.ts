@@ -11,8 +11,8 @@ import type {
 } from "../generated/protocol";
 import { Applications } from "./applications";
 import { type Exchange, Exchanges } from "./exchanges";
-import { Fates } from "./fates";
 import { Leases } from "./leases";
+import { Lifecycles } from "./lifecycles";
 import { type EntryId, type Moment, thin } from "./moments";
 import { Narrator } from "./narrator";
 import { Replication } from "./replication";
@@ -33,7 +33,7 @@ export class History {
   readonly entries: EntryEvent[] = [];
   readonly exchanges = new Exchanges();
   readonly traffic = new Traffic(this.present, this.exchanges);
-  readonly fates = new Fates(this.present, this.exchanges, (cluster, index, term) =>
+  readonly lifecycles = new Lifecycles(this.present, this.exchanges, (cluster, index, term) =>
     this.entry({ cluster, index, term }),
   );
   /** Those of the commands that a person runs, and not of programs in the background. */
@@ -62,7 +62,7 @@ export class History {
     this.keep(event);
     this.exchanges.add(event);
     this.traffic.add(event);
-    this.fates.add(event);
+    this.lifecycles.add(event);
     this.replication.add(event);
     this.leases.add(event);
     this.watchers.add(event);
@@ -97,7 +97,7 @@ export class History {
   committedAt({ cluster, index }: Omit<EntryId, "term">, time: number): EntryEvent | undefined {
     const committed = this.entriesAt
       .get(cluster)
-      ?.[index]?.filter((entry) => (this.fates.of(entry)?.committed?.t ?? Number.POSITIVE_INFINITY) <= time);
+      ?.[index]?.filter((entry) => (this.lifecycles.of(entry)?.committed?.t ?? Number.POSITIVE_INFINITY) <= time);
     return committed?.length === 1 ? committed[0] : undefined;
   }
 

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import { Player } from "../session/player";
 import { loadEngine } from "../testing/engine";
-import { answerOf, questionOf, verdictOf } from "./exchanges";
+import { answerOf, requestTextOf, verdictOf } from "./exchanges";
 import { isHopOnTrail, isOnTrail, trailOf } from "./journey";
-import { legsOf, sequelOf } from "./legs";
+import { requestPhasesOf, sequelOf } from "./request-phases";
 
 const engine = await loadEngine();
 
@@ -13,11 +13,12 @@ async function run(text) {
   await player.input({ op: "submit", text });
   await player.simulation.fastForward();
   const { history, world } = player.scene.value;
-  const exchange = (question) => history.exchanges.all.find(({ request }) => questionOf(request) === question);
-  const legs = (question) => legsOf(history, trailOf(history, exchange(question)), [...world.members.keys()]);
+  const exchange = (question) => history.exchanges.all.find(({ request }) => requestTextOf(request) === question);
+  const phases = (question) =>
+    requestPhasesOf(history, trailOf(history, exchange(question)), [...world.members.keys()]);
   const journey = (question) =>
-    legs(question).map(({ text, stops = [] }) => [text, ...stops.map(({ member }) => member).sort()].join(" "));
-  return { history, exchange, legs, journey, told: history.moments.map((moment) => moment.text).join("\n") };
+    phases(question).map(({ text, stops = [] }) => [text, ...stops.map(({ member }) => member).sort()].join(" "));
+  return { history, exchange, phases, journey, told: history.moments.map((moment) => moment.text).join("\n") };
 }
 
 test("a write is followed from its client to a watch, and no other write's events come with it", async () => {
@@ -62,6 +63,13 @@ test("a read says what it found and whom it asked, and a refusal is a failure", 
   ]);
   expect(journey("get a (serializable)")).toEqual(["Sent to m1", "Client answered: value 1"]);
   expect(verdictOf(exchange("get a @99").reply)).toBe("failed");
+});
+
+test("two like requests at once each have their own messages", async () => {
+  const { history } = await run("sim elect m2; etcdctl put a 1 & etcdctl put a 1 & wait");
+  const [first, second] = history.exchanges.all.map((exchange) => trailOf(history, exchange).relays);
+  expect([first.length, second.length]).toEqual([1, 1]);
+  expect(first[0]).not.toBe(second[0]);
 });
 
 test("a write that times out is unknown, and may commit later", async () => {
@@ -114,14 +122,14 @@ test.each([
 ])(
   "a put and a delete lead to the entries that they became in another cluster, and back (%#)",
   async (script, text) => {
-    const { history, exchange, legs } = await run(script);
+    const { history, exchange, phases } = await run(script);
     for (const question of ["put app/a 1", "del app/a"]) {
-      const copies = legs(question).filter((leg) => /^(Replicated|Skipped)/.test(leg.text));
-      expect(copies.map((leg) => leg.text)).toEqual([text]);
+      const copies = phases(question).filter((phase) => /^(Replicated|Skipped)/.test(phase.text));
+      expect(copies.map((phase) => phase.text)).toEqual([text]);
       const copy = history.entry(copies[0].link.subject.entry);
       expect(copy.cluster).toBe("dc2");
       expect(copy.label).toMatch(question.startsWith("put") ? /^put \w+\/a$/ : /^(del copy\/a|txn)$/);
-      expect(history.fates.of(copy).original).toBe(exchange(question).entry);
+      expect(history.lifecycles.of(copy).original).toBe(exchange(question).entry);
     }
     expect(history.requests.every(({ client }) => client === "consul" || client === "etcdctl")).toBe(true);
   },

@@ -8,7 +8,7 @@ import type {
   WatcherEvent,
 } from "../generated/protocol";
 import type { Exchange } from "./exchanges";
-import type { Fates } from "./fates";
+import type { Lifecycles } from "./lifecycles";
 import {
   detail,
   type EntryId,
@@ -22,7 +22,7 @@ import {
 } from "./moments";
 import { isMirror } from "./replication";
 import { tellDiskFault, tellSprung } from "./tell-faults";
-import { tellGossip, tellLog, tellPeers, tellProcess, tellProgress, tellRole, tellStore } from "./tell-members";
+import { tellGossip, tellLog, tellPeers, tellProcess, tellRole, tellStore, tellUncommitted } from "./tell-members";
 import { tellCatch, tellLink, tellMessage, topicOfMessage } from "./tell-messages";
 import { tellLease, tellMirror, tellReplicator, tellReply, tellRequest, tellWatcher } from "./tell-programs";
 import type { Traffic } from "./traffic";
@@ -37,7 +37,7 @@ const topics: Partial<Record<TraceEvent["type"], Topic>> = {
   peers: "elections",
   entry: "replication",
   log: "replication",
-  progress: "replication",
+  uncommitted: "replication",
   applied: "replication",
   keys: "replication",
   request: "clients",
@@ -54,7 +54,7 @@ const topics: Partial<Record<TraceEvent["type"], Topic>> = {
 
 /** What the narrator looks up in the history that it belongs to. */
 interface Lookups {
-  readonly fates: Fates;
+  readonly lifecycles: Lifecycles;
   readonly traffic: Traffic;
   entry(id: EntryId): EntryEvent | undefined;
   entryOf(finding: FindingEvent): EntryEvent | undefined;
@@ -112,10 +112,10 @@ export class Narrator {
         return state?.peers && isLeader(state) ? tellPeers(event, state.peers, state.product) : undefined;
       case "log":
         return tellLog(event, world);
-      case "progress":
-        return tellProgress(event, world);
+      case "uncommitted":
+        return tellUncommitted(event, world);
       case "entry": {
-        const leader = history.fates.of(event)?.leader;
+        const { leader } = event;
         return detail(`Entry ${event.index} joins ${leader ? `${leader}’s` : "the"} log: ${event.label}.`, {
           subject: subjectOf(event),
           members: leader ? [leader] : [],

@@ -1,6 +1,6 @@
 import type { AppliedEvent, EntryEvent } from "../generated/protocol";
-import { storingsOf } from "./fates";
 import type { History } from "./history";
+import { storingsOf } from "./lifecycles";
 import { type MemberState, termAt } from "./world";
 
 /** Why a member has no result of its own for an entry. Each is a fact of the trace, or says that there is none. */
@@ -17,20 +17,20 @@ export function resultOn(
   if (time < entry.t) return "absent";
   const held = termAt(log, entry.index);
   if (held !== undefined && (held !== entry.term || history.entry(entry, time) !== entry)) return "other entry";
-  const fate = history.fates.of(entry);
-  const isPassedOver = (fate?.passedOver?.t ?? Number.POSITIVE_INFINITY) <= time;
+  const lifecycle = history.lifecycles.of(entry);
+  const isSuperseded = (lifecycle?.superseded?.t ?? Number.POSITIVE_INFINITY) <= time;
   if (!log || log.applied < entry.index) {
     if (held === undefined) return "absent";
     const isAlive = process.status === "running" || process.status === "paused";
-    return isAlive && !isPassedOver ? "not yet" : "not applied";
+    return isAlive && !isSuperseded ? "not yet" : "not applied";
   }
   const result = history.applications.resultOf(name, entry, time);
   if (typeof result === "object" || result === "skipped") return result;
   // A snapshot or a recovery names only its last index, so the entry must be known to be the one below it.
   if (result === "recovery") {
-    const wasStored = fate && storingsOf(fate).some(({ member }) => member === name);
-    if (wasStored && !fate.removed?.some(({ member, t }) => member === name && t <= time)) return "by recovery";
+    const wasStored = lifecycle && storingsOf(lifecycle).some(({ member }) => member === name);
+    if (wasStored && !lifecycle.removed?.some(({ member, t }) => member === name && t <= time)) return "by recovery";
   }
-  if (isPassedOver) return "other entry";
+  if (isSuperseded) return "other entry";
   return result === "snapshot" && history.committedAt(entry, time) === entry ? "by snapshot" : "unknown";
 }

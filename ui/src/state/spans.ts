@@ -24,10 +24,3 @@ export function spanOfMessage(message: MessageEvent, world: World): Span | undef
   if (kind === "append") return after(Math.max(receiver?.progress?.get(sender.name)?.match ?? 0, log.applied));
   return kind === "commit" && !answer ? after(receiver?.log?.commit ?? to) : undefined;
 }
-
-/** The first index at which a log no longer holds what it did. A snapshot that covers an entry does not lose it. */
-export function firstLost(before: LogEvent, now: LogEvent): number | undefined {
-  let index = before.last;
-  while (index >= Math.max(before.first, now.first) && termAt(before, index) !== termAt(now, index)) index--;
-  return index < before.last ? index + 1 : undefined;
-}

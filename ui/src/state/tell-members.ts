@@ -4,12 +4,11 @@ import type {
   LogEvent,
   MemberEvent,
   PeersEvent,
-  ProgressEvent,
+  Removal,
   RoleEvent,
+  UncommittedEvent,
 } from "../generated/protocol";
 import { detail, fault, type Moment, news, type Telling } from "./moments";
-import { firstLost } from "./spans";
-import { sameInstant } from "./timed";
 import { duration, entries, learnerOf, listOf } from "./words";
 import { isLeader, isUp, type MemberState, termAt, type World } from "./world";
 
@@ -50,12 +49,13 @@ export function tellStore({ member, index, source }: KeysEvent): Telling {
   return fault(`${member} is recovered by hand. It applies its log up to entry ${index}, committed or not.`);
 }
 
-export function tellPeers({ voters = [], learners = [] }: PeersEvent, before: PeersEvent, product?: string): Telling {
+export function tellPeers(now: PeersEvent, before: PeersEvent, product?: string): Telling {
+  const { voters = [], learners = [], quorum } = now;
   const joined = learners.filter((name) => !before.learners?.includes(name));
   if (joined.length > 0) return news(`${listOf(joined)} joins as a ${learnerOf(product)}. The quorum does not change.`);
   if (voters.join() === before.voters?.join()) return undefined;
-  const quorum = Math.floor(voters.length / 2) + 1;
-  return fault(`The configuration is now ${listOf(voters)}. The quorum is ${quorum} of ${voters.length}.`);
+  const needs = quorum ? ` The quorum is ${quorum} of ${voters.length}.` : "";
+  return fault(`The configuration is now ${listOf(voters)}.${needs}`);
 }
 
 export function tellGossip({ member, status }: GossipEvent): Telling {
@@ -86,7 +86,7 @@ export function tellRole(now: RoleEvent, world: World, waited: number | undefine
     case "pre-candidate":
       return news(`${timedOut} It asks whether it could win.`);
     case "follower":
-      if (before.role === "leader") return news(`${member} steps down: ${whyDeposed(now, state, world)}.`);
+      if (before.role === "leader") return news(`${member} steps down${whyDeposed(now)}.`);
       if (before.role === "candidate") {
         const why = now.leader ? `${now.leader} leads` : term > before.term ? "it hears of" : "it has lost";
         return news(`${member} stops standing for election: ${why} term ${term}.`);
@@ -95,13 +95,13 @@ export function tellRole(now: RoleEvent, world: World, waited: number | undefine
   }
 }
 
-function whyDeposed({ t, member, term }: RoleEvent, { role, peers }: MemberState, world: World): string {
-  if (term === role?.term)
-    return peers?.voters?.includes(member) ? "it cannot hear a majority" : "it is no longer a voter";
-  const teller = world.messages.findLast(
-    (message) => message.to === member && message.term === term && sameInstant(message.t + message.flight, t),
-  );
-  return `${teller ? `it learns from ${teller.from} that ` : ""}term ${term} has begun`;
+function whyDeposed({ term, deposed, deposedBy }: RoleEvent): string {
+  const reasons = {
+    "no-quorum": "it cannot hear a majority",
+    removed: "it is no longer a voter",
+    "newer-term": `${deposedBy ? `it learns from ${deposedBy} that ` : ""}term ${term} has begun`,
+  };
+  return deposed ? `: ${reasons[deposed]}` : "";
 }
 
 function about({ process: { cluster } }: MemberState, log: LogEvent, from: number, to: number): Partial<Moment> {
@@ -117,31 +117,30 @@ export function tellLog(now: LogEvent, world: World): Telling {
   const state = world.members.get(member);
   const before = state?.log;
   if (!before || state.process.wiped) return undefined;
-  const lost = firstLost(before, now);
-  if (lost !== undefined) {
-    const [which, concern] = [entries(lost, before.last), about(state, before, lost, before.last)];
-    if (!isUp(state)) return news(`${member} loses ${which}, which it had only in memory.`, concern);
-    const [own, theirs] = [termAt(before, lost), termAt(now, lost)];
-    const why = theirs && `: its entry ${lost} is from term ${own}, and the leader’s from term ${theirs}`;
-    return news(`${member} overwrites ${which}${why ?? " with the leader’s"}.`, concern);
-  }
+  if (now.removed) return tellRemoval(now, now.removed, state, before);
   if (!isUp(state)) return undefined;
   if (now.first > before.first) return news(`${member}’s log now starts at ${now.first}. A snapshot holds the rest.`);
-  if (isLeader(state) && now.commit > before.commit) return tellCommit(now, before.commit + 1, state, world);
+  if (now.committed && isLeader(state)) return tellCommit(now, before.commit + 1, state);
   if (now.synced <= before.synced) return undefined;
   const from = Math.max(before.synced + 1, Math.min(now.first, now.synced));
   return detail(`${member} has ${entries(from, now.synced)} on disk.`, about(state, now, from, now.synced));
 }
 
-function tellCommit(log: LogEvent, from: number, leader: MemberState, world: World): Telling {
-  const { commit } = log;
-  const voters = leader.peers?.voters ?? [];
-  const holders = voters.filter((name) => {
-    const theirs = name === leader.name ? log : world.members.get(name)?.log;
-    return theirs && theirs.synced >= commit && termAt(theirs, commit) === termAt(log, commit);
-  });
-  // A disk can be erased after it has acknowledged, and the leader still counts it.
-  const who = holders.length * 2 > voters.length ? ` (${listOf(holders)})` : "";
+function tellRemoval(now: LogEvent, removal: Removal, state: MemberState, before: LogEvent): Telling {
+  const { member } = now;
+  const [first, last] = [removal.entries[0], removal.entries.at(-1)];
+  if (!first || !last) return undefined;
+  const which = entries(first.from, last.to);
+  const concern = about(state, before, first.from, last.to);
+  if (removal.cause === "crash") return news(`${member} loses ${which}, which it had only in memory.`, concern);
+  const theirs = termAt(now, first.from);
+  const why = theirs && `: its entry ${first.from} is from term ${first.term}, and the leader’s from term ${theirs}`;
+  return news(`${member} overwrites ${which}${why ?? " with the leader’s"}.`, concern);
+}
+
+function tellCommit(log: LogEvent, from: number, leader: MemberState): Telling {
+  const { commit, committed } = log;
+  const who = committed?.holders ? ` (${listOf(committed.holders)})` : "";
   const older = from < commit && termAt(log, from) !== termAt(log, commit);
   const rest = from < commit ? `, and with it ${older ? "the older " : ""}${entries(from, commit - 1)}` : "";
   return detail(
@@ -150,18 +149,13 @@ function tellCommit(log: LogEvent, from: number, leader: MemberState, world: Wor
   );
 }
 
-/** Tells when an acknowledgement puts an earlier term's entry on a majority, and the leader does not commit it. */
-export function tellProgress({ member, follower, match }: ProgressEvent, world: World): Telling {
+export function tellUncommitted({ member, index, term, holders }: UncommittedEvent, world: World): Telling {
   const leader = world.members.get(member);
-  const { log, role, progress, peers } = leader ?? {};
-  const [term, voters] = [termAt(log, match), peers?.voters ?? []];
-  if (!leader || !log || !role || term === undefined || term >= role.term || match <= log.commit) return undefined;
-  const had = voters.filter((name) => name === member || (progress?.get(name)?.match ?? 0) >= match);
-  const tips = voters.includes(follower) && !had.includes(follower) && had.length === Math.floor(voters.length / 2);
-  if (!tips) return undefined;
-  const holders = voters.filter((name) => name === follower || had.includes(name));
-  return news(
-    `Entry ${match} is on a majority (${listOf(holders)}), but ${member} does not commit it: it is from term ${term}. A leader counts copies only of entries from its own term, ${role.term}.`,
-    { ...about(leader, log, log.commit + 1, match), members: holders },
-  );
+  if (!leader?.log || !leader.role) return undefined;
+  const fact = `Entry ${index} is on a majority (${listOf(holders)}), but ${member} does not commit it`;
+  const rule = `A leader counts copies only of entries from its own term, ${leader.role.term}.`;
+  return news(`${fact}: it is from term ${term}. ${rule}`, {
+    ...about(leader, leader.log, leader.log.commit + 1, index),
+    members: holders,
+  });
 }

@@ -7,14 +7,16 @@ import type {
   RequestEvent,
   WatcherEvent,
 } from "../generated/protocol";
-import { answerOf, questionOf, verdictOf } from "./exchanges";
+import { answerOf, requestTextOf, verdictOf } from "./exchanges";
 import { detail, news, type Telling } from "./moments";
 import { count, duration } from "./words";
 
 export function tellRequest(request: RequestEvent): Telling {
   // A watch is one such request after another. Its watcher events tell it better.
   if (request.kind === "wait") return undefined;
-  return (request.background ? detail : news)(`${request.client} sends “${questionOf(request)}” to ${request.member}.`);
+  return (request.background ? detail : news)(
+    `${request.client} sends “${requestTextOf(request)}” to ${request.member}.`,
+  );
 }
 
 export function tellReply(reply: ReplyEvent, request: RequestEvent | undefined): Telling {

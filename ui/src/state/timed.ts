@@ -21,7 +21,7 @@ export function upTo<Item extends { t: number }>(items: readonly Item[], time: n
 }
 
 /** The list of a name, begun if there is none. */
-export function listIn<Item>(lists: Map<string, Item[]>, name: string): Item[] {
+export function listIn<Name, Item>(lists: Map<Name, Item[]>, name: Name): Item[] {
   const list = lists.get(name) ?? [];
   if (list.length === 0) lists.set(name, list);
   return list;

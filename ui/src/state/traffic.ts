@@ -38,6 +38,7 @@ export interface Phase {
 /** Who sent what to whom, and what each member was at the time. */
 export class Traffic {
   private readonly hops = new Map<string, Hop[]>();
+  private readonly hopsByRequest = new Map<number, MessageHop[]>();
   private readonly starts = new Map<string, number>();
   private readonly beats = new Map<string, Heartbeats>();
   private readonly phases = new Map<string, Phase[]>();
@@ -51,6 +52,11 @@ export class Traffic {
   /** What its members sent or were sent, in time order. */
   hopsOf(cluster: string): readonly Hop[] {
     return this.hops.get(cluster) ?? [];
+  }
+
+  /** The messages that name a request as theirs, in time order. */
+  hopsFor(request: number): readonly MessageHop[] {
+    return this.hopsByRequest.get(request) ?? [];
   }
 
   /** The time before which its messages have been forgotten. */
@@ -94,7 +100,7 @@ export class Traffic {
     switch (event.type) {
       case "message":
         if (event.kind === "heartbeat") this.heartbeatsOf(this.clusterOf(event.from)).add(event);
-        else this.keep({ t: event.t, message: event, span: spanOfMessage(event, this.world) }, event.from, event.to);
+        else this.noteMessage(event);
         break;
       case "request":
       case "reply": {
@@ -127,6 +133,12 @@ export class Traffic {
     return this.world.members.get(member)?.process.cluster ?? "";
   }
 
+  private noteMessage(message: MessageEvent): void {
+    const hop = { t: message.t, message, span: spanOfMessage(message, this.world) };
+    if (message.request) listIn(this.hopsByRequest, message.request).push(hop);
+    this.keep(hop, message.from, message.to);
+  }
+
   private keep(hop: Hop, member: string, other = member): void {
     const [near, far] = [this.clusterOf(member), this.clusterOf(other)];
     this.keepIn(near, hop);
@@ -136,7 +148,9 @@ export class Traffic {
   private keepIn(cluster: string, hop: Hop): void {
     const hops = listIn(this.hops, cluster);
     if (hops.push(hop) <= mostHops) return;
-    hops.splice(0, mostHops / 5);
+    for (const forgotten of hops.splice(0, mostHops / 5)) {
+      if ("message" in forgotten) this.hopsByRequest.delete(forgotten.message.request ?? 0);
+    }
     this.starts.set(cluster, hops[0]?.t ?? 0);
   }
 

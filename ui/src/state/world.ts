@@ -10,6 +10,7 @@ import type {
   MessageEvent,
   PeersEvent,
   ProgressEvent,
+  QuorumEvent,
   RoleEvent,
   Store,
   TimerEvent,
@@ -41,6 +42,8 @@ export interface MemberState {
 export class World {
   readonly clusters: ClusterEvent[] = [];
   readonly members = new Map<string, MemberState>();
+  /** By cluster. Of one that is not here, nobody knows who can reach whom. */
+  readonly quorums = new Map<string, QuorumEvent>();
   readonly messages: MessageEvent[] = [];
   /** When something other than a heartbeat last happened. */
   lastActivity = Number.NEGATIVE_INFINITY;
@@ -106,6 +109,8 @@ export class World {
     } else if (event.type === "member") {
       const known = this.members.get(event.member) ?? { name: event.member, keys: new Map<string, Key>() };
       this.members.set(event.member, { ...known, process: event, product: this.cluster(event.cluster)?.product ?? "" });
+    } else if (event.type === "quorum") {
+      this.quorums.set(event.cluster, event);
     } else if (event.type === "link") {
       this.links.set(`${event.from} ${event.to}`, event);
     } else if (event.type === "gate") {

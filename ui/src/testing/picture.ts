@@ -7,10 +7,12 @@ export function picture(world, time) {
       facts: [process, role, log, disk].map(timeless),
       peers: [peers?.voters, peers?.learners],
       progress: Object.fromEntries([...(progress ?? [])].map(([name, event]) => [name, timeless(event)])),
-      store,
-      keys: Object.fromEntries(keys),
+      // A recording also has the fields that only the checks read.
+      store: store && { ...store, fingerprint: undefined },
+      keys: Object.fromEntries([...keys].map(([name, key]) => [name, { ...key, before: undefined }])),
       election: timer?.timeout ? Math.floor(timer.t) + timer.remaining : undefined,
     })),
+    quorums: [...world.quorums.values()].map(timeless),
     cuts: names.flatMap((from) => names.filter((to) => world.link(from, to)?.cut).map((to) => `${from}>${to}`)),
     inFlight: world.messages
       .filter(({ t, flight }) => Math.floor(t) + flight > time)

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { Player } from "../../session/player";
-import { answerOf, questionOf, type Verdict, verdictOf } from "../../state/exchanges";
+import { answerOf, requestTextOf, type Verdict, verdictOf } from "../../state/exchanges";
 import { clockTime, duration } from "../../state/words";
 import { CursorLine, Pager } from "../shared/pager";
 import { pixels } from "../shared/pixels";
@@ -135,7 +135,7 @@ function Call({ bar, axis, width, now, isChosen, offends, isStop, onChoose }: Ca
         >
           <code>
             {offends && "▲ "}
-            {questionOf(request)}
+            {requestTextOf(request)}
           </code>
           <span class="call-outcome">
             {signs[verdict]} {outcome || verdict}
@@ -156,7 +156,7 @@ function Call({ bar, axis, width, now, isChosen, offends, isStop, onChoose }: Ca
 }
 
 function storyOf({ exchange: { t, request, reply, entry }, end, sequel }: Bar): string {
-  const sent = `“${questionOf(request)}” ${request.background ? `from ${request.client} ` : ""}to ${request.member} at ${clockTime(t)}`;
+  const sent = `“${requestTextOf(request)}” ${request.background ? `from ${request.client} ` : ""}to ${request.member} at ${clockTime(t)}`;
   if (!reply) return `${sent}: waiting for an answer.`;
   const answer = answerOf(reply);
   const ended = `${sent}: ${verdictOf(reply)} after ${duration(end - t)}${answer && ` (${answer})`}.`;

@@ -1,6 +1,6 @@
 import { type Exchange, endOf } from "../../state/exchanges";
 import type { History } from "../../state/history";
-import { sequelOf } from "../../state/legs";
+import { sequelOf } from "../../state/request-phases";
 import { countUpTo } from "../../state/timed";
 import type { Framing } from "../messages/layout";
 import { centreShare } from "../shared/pager";

@@ -65,7 +65,7 @@ export function Inspector({ player }: { player: Player }): JSX.Element {
         ? world.clusters
             .filter(({ name }) => !member || name === member.process.cluster)
             .map((each) => <ObservedStore key={each.name} scene={scene} world={observed} cluster={each} />)
-        : cluster && <Keys scene={scene} members={members} findings={findings} entry={chosen?.fate?.entry} />}
+        : cluster && <Keys scene={scene} members={members} findings={findings} entry={chosen?.lifecycle?.entry} />}
     </section>
   );
 }

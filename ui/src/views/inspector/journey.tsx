@@ -1,35 +1,35 @@
 import type { JSX } from "preact";
 import type { Player } from "../../session/player";
-import { type Exchange, questionOf } from "../../state/exchanges";
+import { type Exchange, requestTextOf } from "../../state/exchanges";
 import type { Trail } from "../../state/journey";
-import { type Leg, legsOf } from "../../state/legs";
+import { type RequestPhase, requestPhasesOf } from "../../state/request-phases";
 import { duration } from "../../state/words";
 import { useWindow } from "../shared/use-window";
 import { useRows } from "./rows";
 
-const firstLegs = 14;
+const firstPhases = 14;
 
-/** The way of a request or an entry through the cluster, timed from its start. Each leg seeks to its time. */
+/** The way of a request or an entry through the cluster, timed from its start. Each phase seeks to its time. */
 export function Journey({ player, trail }: { player: Player; trail: Trail }): JSX.Element {
   const { world, history } = player.scene.value;
   const { now } = useWindow(player);
-  const { exchange, fate } = trail;
-  const legs = legsOf(history, trail, world.cluster(fate?.entry.cluster)?.members ?? []);
-  const [shown, more] = useRows(legs, 2, firstLegs);
-  const start = legs[0]?.t ?? 0;
-  const title = `Journey of this ${!exchange ? "entry" : exchange.request.kind === "read" ? "read" : fate ? "write" : "request"}`;
+  const { exchange, lifecycle } = trail;
+  const phases = requestPhasesOf(history, trail, world.cluster(lifecycle?.entry.cluster)?.members ?? []);
+  const [shown, more] = useRows(phases, 2, firstPhases);
+  const start = phases[0]?.t ?? 0;
+  const title = `Journey of this ${!exchange ? "entry" : exchange.request.kind === "read" ? "read" : lifecycle ? "write" : "request"}`;
   const go = (time: number): void => {
     // With nothing selected, going back would make some other entry the latest.
-    player.selection.value ??= exchange ? { request: exchange.request.id } : fate && { entry: fate.entry };
+    player.selection.value ??= exchange ? { request: exchange.request.id } : lifecycle && { entry: lifecycle.entry };
     void player.seek(time);
   };
 
-  const row = ({ t, text, stops, tone, link }: Leg): JSX.Element => {
+  const row = ({ t, text, stops, tone, link }: RequestPhase): JSX.Element => {
     const last = stops?.at(-1)?.t ?? t;
     return (
-      <tr key={`${t} ${text}`} class={t > now ? "leg leg-future" : `leg ${tone ?? ""}`}>
+      <tr key={`${t} ${text}`} class={t > now ? "journey-phase journey-phase-future" : `journey-phase ${tone ?? ""}`}>
         <th scope="row">
-          <button type="button" class="leg-text" onClick={() => go(t)}>
+          <button type="button" class="journey-phase-text" onClick={() => go(t)}>
             {text}
             {t > now && <span class="unseen"> (after the cursor)</span>}
           </button>
@@ -37,7 +37,7 @@ export function Journey({ player, trail }: { player: Player; trail: Trail }): JS
             <button
               key={`${stop.t} ${stop.member}`}
               type="button"
-              class={stop.t > now ? "leg-stop leg-future" : "leg-stop"}
+              class={stop.t > now ? "journey-phase-stop journey-phase-future" : "journey-phase-stop"}
               aria-label={`${text} ${stop.member}, after ${duration(stop.t - start)}`}
               onClick={() => go(stop.t)}
             >
@@ -47,7 +47,7 @@ export function Journey({ player, trail }: { player: Player; trail: Trail }): JS
           {link && (
             <button
               type="button"
-              class="leg-link"
+              class="journey-phase-link"
               onClick={() => {
                 player.selection.value = link.subject;
                 if (link.t > now) void player.seek(link.t);
@@ -88,7 +88,7 @@ export function RequestDetails({ exchange, time }: { exchange: Exchange; time: n
       <p class="eyebrow">
         Request · {request.client} to {request.member}
       </p>
-      <h2>{questionOf(request)}</h2>
+      <h2>{requestTextOf(request)}</h2>
       {request.kind === "read" && <p class="summary muted">A read adds nothing to the log.</p>}
       {request.kind === "write" && <p class="summary muted">{unlogged}</p>}
     </>

@@ -1,5 +1,5 @@
 import type { MessageEvent } from "../../generated/protocol";
-import { answerOf, endOf, questionOf, verdictOf } from "../../state/exchanges";
+import { answerOf, endOf, requestTextOf, verdictOf } from "../../state/exchanges";
 import type { Subject } from "../../state/moments";
 import { describeMessage } from "../../state/tell-messages";
 import { countUpTo } from "../../state/timed";
@@ -112,14 +112,14 @@ function clientArrow(hop: ClientHop): Arrow | undefined {
   const common = { hop, t: hop.t, subject: { request: request.id } };
   const [client, member] = [`client ${request.client}`, request.member];
   if (!hop.answer) {
-    const sentence = `${request.client} sends “${questionOf(request)}” to ${member}`;
+    const sentence = `${request.client} sends “${requestTextOf(request)}” to ${member}`;
     const landing = { t: request.t + request.flight, how: "delivered" } as const;
     return {
       ...common,
       from: client,
       to: member,
       landing,
-      label: clip(questionOf(request), 16),
+      label: clip(requestTextOf(request), 16),
       sentence,
       tone: "accent",
     };

@@ -129,7 +129,7 @@ test("the picture of 27 members has few links, and marks the site that is cut of
   await run("sim elect e1; sim partition north; sim link w1 w2 --loss 10%");
   const cluster = survey(world(), shapesOf(world())[0]);
   const [east, west, north] = cluster.shape.sites.map(({ members }) => members);
-  expect([...cluster.stranded].toSorted()).toEqual(north);
+  expect([...cluster.cutOff].toSorted()).toEqual(north);
   expect([conditionOf(world(), east, west).full, conditionOf(world(), east, north).full]).toEqual(["healthy", "cut"]);
   const drawn = (selected) => linksToDraw(world(), cluster, selected).map(({ a, b }) => `${a} ${b}`);
   expect(drawn().filter((link) => !link.startsWith("e1 "))).toEqual(["w1 w2"]);

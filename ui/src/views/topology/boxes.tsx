@@ -7,17 +7,19 @@ import type { Box, Region } from "./layout";
 import type { Survey } from "./survey";
 import { fitting, fittingName, textWidth } from "./text";
 
-function verdictOf({ members, peers, quorum, sides }: Survey): Standing {
-  const voters = peers?.voters ?? [];
-  const votes = sides.map((side) => side.filter((name) => voters.includes(name)).length);
-  const up = members.filter((member) => isUp(member) && voters.includes(member.name)).length;
-  const problem =
-    voters.length > 0 && Math.max(0, ...votes) < quorum ? "no quorum" : !members.some(isLeader) && "no leader";
-  const split =
-    sides.length > 1 &&
-    `split ${sides.length > 4 ? `${sides.length} ways` : sides.map((side) => side.length).join(" | ")}`;
-  const tally = split || (voters.length > 0 ? `${up} of ${voters.length}` : "no voters");
-  const [full, least] = [`${tally}${split ? "" : " voters up"}, quorum is ${quorum}`, `${up}/${voters.length}`];
+function verdictOf({ members, quorum }: Survey): Standing {
+  if (!quorum) return { tone: "", wordings: ["? quorum unknown", "?"] };
+  const { voters = [], groups = [], needed, running } = quorum;
+  const lacksQuorum = voters.length > 0 && !groups.some((group) => group.quorate);
+  const problem = lacksQuorum ? "no quorum" : !members.some(isLeader) && "no leader";
+  const sizes = groups.map((group) => group.members.length);
+  const split = groups.length > 1 && `split ${groups.length > 4 ? `${groups.length} ways` : sizes.join(" | ")}`;
+  // Links that carry only one way can leave a cluster in one piece, with enough voters up and no quorum.
+  const counted = lacksQuorum && !split ? (groups[0]?.votes ?? 0) : running;
+  const tally = split || (voters.length > 0 ? `${counted} of ${voters.length}` : "no voters");
+  const what = counted < running ? " voters in touch" : " voters up";
+  const full = `${tally}${split ? "" : what}, quorum is ${needed}`;
+  const least = `${counted}/${voters.length}`;
   if (problem) {
     const fullest = voters.length > 0 ? [`✕ ${problem} · ${full}`] : [];
     return { tone: "bad", wordings: [...fullest, `✕ ${problem} · ${tally}`, `✕ ${problem}`, `✕ ${least}`, "✕"] };
@@ -89,7 +91,7 @@ export function ClusterBox({ survey, box, seen }: { survey: Survey; box: Box; se
 export function SiteBox({ survey, region: { site, box } }: { survey: Survey; region: Region }): JSX.Element {
   const members = survey.members.filter(({ process }) => (process.site ?? "") === site);
   const up = members.filter(isUp);
-  const state = up.length === 0 ? "lost" : up.every(({ name }) => survey.stranded.has(name)) && "cut off";
+  const state = up.length === 0 ? "lost" : up.every(({ name }) => survey.cutOff.has(name)) && "cut off";
   const wordings = state
     ? [`✕ site ${state}`, `✕ ${state}`, "✕"]
     : [`${up.length} of ${members.length} up`, `${up.length}/${members.length}`, ""];

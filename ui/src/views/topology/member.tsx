@@ -13,7 +13,7 @@ interface MemberProps {
   /** A check has found it to be the odd one out. */
   odd: boolean;
   /** A partition has left it on a side with no quorum. */
-  stranded: boolean;
+  cutOff: boolean;
   selected: boolean;
   /** Its cluster's configuration. */
   peers: PeersEvent | undefined;
@@ -28,7 +28,7 @@ interface MemberProps {
 export function Member({
   member,
   odd,
-  stranded,
+  cutOff,
   selected,
   peers,
   layout,
@@ -40,7 +40,7 @@ export function Member({
   if (!seat) return null;
   const { name, process, role } = member;
   const { radius } = seat;
-  const [standing, detail] = seen ?? standingOf(member, peers, stranded);
+  const [standing, detail] = seen ?? standingOf(member, peers, cutOff);
   const full = detail ? `${standing} · ${detail}` : standing;
   const label = `${name}: ${full}${odd ? ", differs from the others" : ""}`;
   const term = seen ? (isUp(member) && role?.term) || "?" : (role?.term ?? 0);
@@ -49,14 +49,14 @@ export function Member({
     isUp(member) ? role?.role : process.status,
     odd && "odd",
     !votes && "voteless",
-    stranded && "stranded",
+    cutOff && "cut-off",
     isUp(member) && hindranceOf(member) && "hindered",
     selected && "selected",
   ];
   const mark = odd || process.status === "crashed" ? "✕" : isLeader(member) ? "★" : "";
   // A revision is shown for all the members or for none, so it waits for the roomiest labels.
   const hindrance = isUp(member) && hindranceOf(member);
-  const wordings = [radius > 21 || stranded || hindrance || !isUp(member) ? full : standing, hindrance || standing].map(
+  const wordings = [radius > 21 || cutOff || hindrance || !isUp(member) ? full : standing, hindrance || standing].map(
     (text) => `${mark} ${text}`.trim(),
   );
   const badge = mark || badges[isUp(member) ? (role?.role ?? "") : process.status];
@@ -106,14 +106,14 @@ const badges: Record<string, string> = {
   unreachable: "!",
 };
 
-function standingOf(member: MemberState, peers: PeersEvent | undefined, stranded: boolean): [string, string?] {
+function standingOf(member: MemberState, peers: PeersEvent | undefined, cutOff: boolean): [string, string?] {
   const { name, process, product, role, store } = member;
   const outside = peers?.learners?.includes(name) ? learnerOf(product) : !peers?.voters?.includes(name) && "not a peer";
   if (isUp(member)) {
     const progress = store && `${product === "consul" ? "index" : "rev"} ${store.revision}`;
     return [
       (role?.role === "follower" && outside) || (role?.role ?? ""),
-      hindranceOf(member) ?? (stranded ? "cut off" : progress),
+      hindranceOf(member) ?? (cutOff ? "cut off" : progress),
     ];
   }
   const down = process.status === "stopped" && outside === "not a peer" && peers?.voters ? "removed" : process.status;

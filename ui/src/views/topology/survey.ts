@@ -1,6 +1,6 @@
-import type { LinkEvent, PeersEvent } from "../../generated/protocol";
+import type { LinkEvent, PeersEvent, QuorumEvent } from "../../generated/protocol";
 import { duration } from "../../state/words";
-import { faultLatencyOf, isLeader, isUp, type MemberState, type World } from "../../state/world";
+import { faultLatencyOf, isLeader, type MemberState, type World } from "../../state/world";
 import type { Shape } from "./arrange";
 import { pairsOf } from "./layout";
 
@@ -9,26 +9,19 @@ export interface Survey {
   shape: Shape;
   members: MemberState[];
   peers: PeersEvent | undefined;
-  quorum: number;
-  /** The running members, in groups that no message can pass between. The largest is first. */
-  sides: string[][];
-  /** The members of a split cluster whose side is short of a quorum. */
-  stranded: Set<string>;
+  /** It is undefined where the trace does not say, as for a real cluster. */
+  quorum: QuorumEvent | undefined;
+  /** The members of a split cluster whose group is no majority. */
+  cutOff: Set<string>;
 }
 
 export function survey(world: World, shape: Shape): Survey {
   const members = shape.sites.flatMap((site) => site.members).flatMap((name) => world.members.get(name) ?? []);
-  const peers = world.spokesman(shape.name)?.peers;
-  const voters = peers?.voters ?? [];
-  const quorum = Math.floor(voters.length / 2) + 1;
-  let sides: string[][] = [];
-  for (const { name } of members.filter(isUp)) {
-    const near = sides.filter((side) => side.some((other) => !isCut(world, name, other)));
-    sides = [...sides.filter((side) => !near.includes(side)), [...near.flat(), name]];
-  }
-  sides.sort((a, b) => b.length - a.length);
-  const short = sides.filter((side) => side.filter((name) => voters.includes(name)).length < quorum);
-  return { shape, members, peers, quorum, sides, stranded: new Set(sides.length > 1 ? short.flat() : []) };
+  const quorum = world.quorums.get(shape.name);
+  const groups = quorum?.groups ?? [];
+  const minorities = groups.length > 1 ? groups.filter((group) => !group.quorate) : [];
+  const cutOff = new Set(minorities.flatMap((group) => group.members));
+  return { shape, members, peers: world.spokesman(shape.name)?.peers, quorum, cutOff };
 }
 
 function isCut(world: World, a: string, b: string): boolean {
@@ -112,7 +105,7 @@ const mostFaultsLabelled = 12;
 /** A large or stretched cluster shows only the links of its leaders and the selected member, and the faulty ones. */
 export function linksToDraw(
   world: World,
-  { shape, members, peers, sides }: Survey,
+  { shape, members, peers, quorum }: Survey,
   selected: string | undefined,
 ): DrawnLink[] {
   const configured = [...(peers?.voters ?? []), ...(peers?.learners ?? [])];
@@ -120,7 +113,8 @@ export function linksToDraw(
     ({ name, process }) => process.status !== "stopped" || !peers?.voters || configured.includes(name),
   );
   const siteOf = new Map(shape.sites.flatMap((site) => site.members.map((name) => [name, site])));
-  const sideOf = new Map(sides.flatMap((side) => side.map((name) => [name, side])));
+  const groups = quorum?.groups ?? [];
+  const groupOf = new Map(groups.flatMap((group) => group.members.map((name) => [name, group])));
   const bridged = new Set(
     pairsOf(shape.sites)
       .filter(([a, b]) => a.name && b.name && conditionOf(world, a.members, b.members).uniform)
@@ -135,7 +129,7 @@ export function linksToDraw(
       here === there && (here?.members.length ?? 0) <= (shape.sites.length > 1 ? mostMeshedInSite : mostMeshed);
     const faulty = Boolean(faultOf(world.link(a, b)) || faultOf(world.link(b, a)));
     const gated = isGated(world, a, b);
-    const split = sides.length > 1 && sideOf.get(a) !== sideOf.get(b) && isCut(world, a, b);
+    const split = groups.length > 1 && groupOf.get(a) !== groupOf.get(b) && isCut(world, a, b);
     const told = !meshed && !gated && (bridged.has(`${here?.name} ${there?.name}`) || split);
     const chosen = a === selected || b === selected;
     const link = { a, b, quiet: told, faint: !meshed && !chosen && (told || !(faulty || gated)) };

@@ -128,14 +128,14 @@ function Picture(props: PartProps & { shapes: Shape[]; replicas: ReplicaSummary[
       ))}
       {hasMessages ? <Client player={player} layout={layout} /> : <Observer player={player} layout={layout} />}
       {hasMessages && <Countdowns player={player} layout={layout} />}
-      {surveys.flatMap(({ members, peers, stranded }) =>
+      {surveys.flatMap(({ members, peers, cutOff }) =>
         members.map((member) => (
           <Member
             key={member.name}
             member={member}
             seen={observed && standingOf(observed, member)}
             odd={odd.includes(member.name)}
-            stranded={!observed && stranded.has(member.name)}
+            cutOff={cutOff.has(member.name)}
             selected={member.name === selectedMember(player)}
             hasMenu={takesFaults(player)}
             peers={peers}
