@@ -43,7 +43,7 @@ test("a wiped member that panics is shown as crashed, and the page goes on", asy
   await site.open();
   await site.run("sim elect m1; sim wipe m3; sim start m3");
   await expect(site.button("m3: crashed · panic")).toBeVisible();
-  await expect(site.inspector).toContainText(/m3 crashed with a panic\s*tocommit\(\d+\) is out of range/);
+  await expect(site.inspector.locator(".callout")).toHaveText([/m3 died of a panic, "tocommit\(\d+\) is out of range/]);
   expect(await site.run("etcdctl put a 1")).toBe("OK\n");
 });
 

@@ -52,7 +52,9 @@ export function Inspector({ player }: { player: Player }): JSX.Element {
       {(observed ? world.clusters.length === 0 : !cluster && !replica) && (
         <p class="muted">{hasEntries ? "Log entries and keys" : "Keys"} will be shown here.</p>
       )}
-      {[...world.members.values()].map((other) => other.process.panic && <Panic key={other.name} member={other} />)}
+      {[...world.members.values()].map(
+        (other) => hasUnreportedPanic(other, findings) && <Panic key={other.name} member={other} />,
+      )}
       {/* A real cluster's findings are shown with the diagnosis that made them. */}
       {!observed && findings.map((finding) => <Finding key={finding.id} finding={finding} />)}
       {history.locks.length > 0 && <Locks scene={scene} />}
@@ -68,6 +70,13 @@ export function Inspector({ player }: { player: Player }): JSX.Element {
         : cluster && <Keys scene={scene} members={members} findings={findings} entry={chosen?.lifecycle?.entry} />}
     </section>
   );
+}
+
+/** The panic check's finding has the same message, but a recording of the first release has no such finding. */
+function hasUnreportedPanic({ process: { panic }, name }: MemberState, findings: readonly FindingEvent[]): boolean {
+  const reports = ({ check, members, repaired }: FindingEvent) =>
+    check === "panic" && !repaired && members?.includes(name);
+  return !!panic && !findings.some(reports);
 }
 
 function Panic({ member: { name, process } }: { member: MemberState }): JSX.Element {

@@ -42,7 +42,8 @@ export function Member({
   const { radius } = seat;
   const [standing, detail] = seen ?? standingOf(member, peers, cutOff);
   const full = detail ? `${standing} · ${detail}` : standing;
-  const label = `${name}: ${full}${odd ? ", differs from the others" : ""}`;
+  // The panic check names a member too, and says nothing of its data.
+  const label = `${name}: ${full}${odd && !process.panic ? ", differs from the others" : ""}`;
   const term = seen ? (isUp(member) && role?.term) || "?" : (role?.term ?? 0);
   const votes = peers?.voters?.includes(name) ?? true;
   const looks = [
