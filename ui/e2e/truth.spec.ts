@@ -46,6 +46,10 @@ test("Solved belongs to the branch and the time on show", async ({ site, page })
   await expect(solved).toBeHidden();
   await site.button("To now").click();
   await expect(solved).toBeVisible();
+
+  // This branch has a long name, which must not push its menu off a phone's screen.
+  await page.setViewportSize({ width: 390, height: 750 });
+  await expect(page.getByLabel("Branch")).toBeInViewport({ ratio: 1 });
 });
 
 test("a step played with changes has no answer ticked, and an earlier one keeps its own", async ({ site, page }) => {
