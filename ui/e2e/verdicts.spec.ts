@@ -2,6 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { expect, inRepository, test } from "./fixtures";
+import { openMyRuns } from "./my-runs-fixtures";
 
 const fence = "```";
 const files = [
@@ -36,6 +37,13 @@ test("the page fails the files that the command line fails, on the same line", a
     if (await site.button("Show why").isVisible()) await site.button("Show why").click();
     await expect(page.locator(".step.current .mismatch")).toContainText(why);
   }
+});
+
+test("an opened script is listed in My runs, with its name once", async ({ site, page }) => {
+  await site.open();
+  await site.choose("mine.sh", "echo one\n");
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText("mine.sh");
+  await expect((await openMyRuns(page)).getByText("mine.sh", { exact: true })).toHaveCount(1);
 });
 
 test("a script stops at exit, and its later steps say that they did not run", async ({ site, page }) => {

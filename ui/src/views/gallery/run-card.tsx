@@ -50,7 +50,7 @@ export function RunCard({ record, obstacle, onShow, own, onFollow }: RunCardProp
         {onShow && !renaming && <span class="run-on-show">On screen</span>}
       </div>
       <div class="run-details">
-        <code class="run-last muted">{lastLineOf(run)}</code>
+        {lastLineOf(run) !== name && <code class="run-last muted">{lastLineOf(run)}</code>}
         <p class="gallery-facts">{facts.join(" · ")}</p>
         {obstacle && <p class="run-warning">▲ {warnings[obstacle]}</p>}
       </div>
