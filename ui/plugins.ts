@@ -78,7 +78,7 @@ export function plainImports(): Plugin {
   };
 }
 
-/** marked ends by building a default instance, which would keep its HTML renderer in the download. */
+/** marked ends by building a default instance, which would keep its HTML renderer, 3.5 KB gzip, in the download. */
 export function keepOnlyLexer(): Plugin {
   const ending = /var \w+=new \w+;function \w+\(\w,\w\)\{return \w+\.parse\([\s\S]*[{,]([\w$]+) as Lexer\b[^}]*\};/;
   return {

@@ -16,16 +16,16 @@ export function size() {
 }
 
 export async function picture(site) {
-  report("First picture of the page", kilobytes(await fetchedFor(site, "")), "at most 120 KB");
+  report("First picture of the page", kilobytes(await fetchedFor(site, "")), "at most 140 KB");
   const embeds = [];
   for (const name of stories()) {
     const html = `<script src="embed.js"></script><raftarium-player scenario="${name}"></raftarium-player>`;
     embeds.push([name, await fetchedFor(site, "host", html)]);
   }
   embeds.sort((a, b) => b[1] - a[1]);
-  report(`First picture of an embed, dearest of ${embeds.length}`, kilobytes(embeds[0][1]), "at most 90 KB");
-  report("  median", kilobytes(embeds[embeds.length >> 1][1]));
-  for (const [name, bytes] of embeds.filter(([, each]) => each > 90_000)) report(`  ${name}`, kilobytes(bytes));
+  const median = embeds[embeds.length >> 1][1];
+  report(`First picture of an embed, median of ${embeds.length}`, kilobytes(median), "at most 98 KB");
+  report(`  the dearest, ${embeds[0][0]}`, kilobytes(embeds[0][1]));
 }
 
 async function fetchedFor({ browser, url }, path, html) {

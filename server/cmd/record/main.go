@@ -9,6 +9,8 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"raftarium/engine/recording"
 	"raftarium/scenarios"
@@ -34,15 +36,27 @@ func recordAll(folder string) error {
 		if err != nil {
 			return err
 		}
-		// The gallery needs only the introduction and the outline.
-		story.Source = ""
-		for i := range story.Steps[1:] {
-			story.Steps[i+1].Prose = ""
-		}
-		index = append(index, story)
+		index = append(index, outline(story))
 	}
 	_, err := record(folder, scenarios.Entry{Name: "playground", Path: "playground", Content: []byte(playground)})
 	return errors.Join(err, write(filepath.Join(folder, "catalogue.gz"), index))
+}
+
+// outline keeps what the gallery needs of a story: its introduction, its headings, and the commands that build or
+// break its clusters, from which its card's picture is drawn. Every visit downloads the catalogue, and the other
+// commands would add 3.7 KB gzip.
+func outline(story recording.Story) recording.Story {
+	story.Source = ""
+	for i := range story.Steps {
+		step := &story.Steps[i]
+		if i > 0 {
+			step.Prose = ""
+		}
+		step.Commands = slices.DeleteFunc(step.Commands, func(command string) bool {
+			return !strings.Contains(command, "sim ") && !strings.Contains(command, "consul leave")
+		})
+	}
+	return story
 }
 
 // record puts the first chunk in a file of its own, which is all that a first picture needs.

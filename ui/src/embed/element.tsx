@@ -227,6 +227,7 @@ class PlayerElement extends HTMLElement implements RaftariumPlayerElement {
     const url = src ? new URL(src, document.baseURI) : undefined;
     const content = url ? await (await fetchOk(url.href)).blob() : new Blob([codeIn(this)]);
     if (!url && codeIn(this).trim() === "") throw new Error("This player has no scenario, src or code block.");
+    // Only a file needs this code, which is 3 KB gzip.
     const { nameFor, readOrigin } = await import("../session/files");
     const file = url?.pathname.replace(/.*\//, "") || nameFor(await content.text(), "example");
     // Anything but a recording needs the engine, which is not loaded for a player that nobody sees.

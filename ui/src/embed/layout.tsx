@@ -11,6 +11,7 @@ import { Logs } from "../views/logs/logs";
 import { lazy } from "../views/shared/lazy";
 import { Tabs } from "../views/shared/tabs";
 import { useSize } from "../views/shared/use-size";
+import { DrillPanel } from "../views/story/drill";
 import { StoryPanel } from "../views/story/story";
 import { Terminal, TerminalStatus } from "../views/terminal/terminal";
 import { Replay } from "../views/timeline/replay";
@@ -48,7 +49,7 @@ const labels: Record<View, string> = {
   clients: "Clients",
 };
 
-/** Those that a first picture can do without are fetched when they are first shown. */
+/** The last four are fetched when they are first shown. They are 27 KB gzip, for which a first picture has no room. */
 const components: Record<View, PlayerView> = {
   topology: Topology,
   logs: Logs,
@@ -62,8 +63,6 @@ const components: Record<View, PlayerView> = {
 function styled(load: () => Promise<PlayerView>): PlayerView {
   return lazy(async () => (await Promise.all([load(), import("./later-styles")]))[0]);
 }
-
-const DrillPanel = lazy(async () => (await import("../views/story/drill")).DrillPanel);
 
 export function Embedded({ state }: { state: EmbeddedState }): JSX.Element {
   const [frame, { width, height }] = useSize<HTMLDivElement>();

@@ -4,6 +4,7 @@ import { type Engine, reasonOf } from "../sources/engine";
 import { RecordingFile } from "../sources/playback";
 import { Run } from "../sources/run";
 import { hasRealMark } from "./real";
+import { readChunk, readRecording } from "./recording";
 import { unknownViews, views } from "./steps";
 import type { Origin } from "./workspace";
 
@@ -43,7 +44,6 @@ export async function readOrigin(engine: Engine, name: string, content: Blob): P
 
 async function readRecordingFile(name: string, content: Blob): Promise<RecordingFile> {
   try {
-    const { readRecording, readChunk } = await import("./recording");
     const recording = new RecordingFile(await readRecording(content));
     recording.decompress = (chunk) => readChunk(chunk, recording.data.end);
     return recording;

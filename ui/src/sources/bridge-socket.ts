@@ -4,8 +4,11 @@ import { type BridgeBatch, type BridgeRequest, bridgeCloseBadToken } from "../ge
 /** "absent" has never had an answer, and "lost" has. "refused" reached a bridge, which closed without a hello. */
 type Contact = "connecting" | "open" | "absent" | "lost" | "refused";
 
-/** In milliseconds. The bridge sends something every second. */
-const [longestSilence, firstWait, longestWait] = [8000, 250, 5000];
+/** The bridge sends something every second, so a silence of this many milliseconds is a lost connection. */
+const longestSilence = 8000;
+/** The wait before each new attempt to connect doubles between these, in milliseconds. */
+const firstWait = 250;
+const longestWait = 5000;
 
 /** The socket to the bridge. It connects again by itself, and each new connection begins with a hello. */
 export class BridgeSocket {
@@ -25,7 +28,7 @@ export class BridgeSocket {
     else this.contact.value = "refused";
   }
 
-  /** It says whether it was sent. Nothing is queued: a command must not reach a real cluster minutes late. */
+  /** Returns whether the request was sent. Nothing is queued: a command must not reach a real cluster minutes late. */
   send(request: BridgeRequest): boolean {
     if (this.contact.peek() !== "open" || this.socket?.readyState !== WebSocket.OPEN) return false;
     this.socket.send(JSON.stringify(request));
@@ -50,7 +53,8 @@ export class BridgeSocket {
     };
     socket.onmessage = ({ data }: MessageEvent<string>) => {
       this.after(longestSilence, () => this.retry());
-      [unanswered, this.heard] = [false, true];
+      unanswered = false;
+      this.heard = true;
       const batch = JSON.parse(data) as BridgeBatch;
       // A connection that is closed as soon as it has said hello must not be remade at full speed.
       if (batch.now > longestWait * 1000) this.wait = firstWait;

@@ -9,7 +9,7 @@ const playground = "playground";
 export class Library {
   constructor(private readonly reader: Reader) {}
 
-  /** The stories in outline: without their source, or any prose but the introduction. */
+  /** The stories in outline: their introductions, their headings, and the commands that build or break clusters. */
   async catalogue(): Promise<Story[]> {
     return ((await this.reader("catalogue.gz")?.()) ?? []) as Story[];
   }

@@ -139,11 +139,15 @@ export class LiveTrace {
       this.reading = { segment, position: 0, time, world: new Observed() };
       this.reading.world.apply(segment.keyframe);
     }
-    const [reading, { events }] = [this.reading, segment];
+    const { reading } = this;
     reading.time = time;
-    for (let next = events[reading.position]; next && next.t <= time; next = events[++reading.position]) {
+    let next = segment.events[reading.position];
+    while (next && next.t <= time) {
+      // A gap changes nothing in the world, but the caption must tell of it.
       if (next.type === "gap") reading.world.changes++;
       else reading.world.apply(next);
+      reading.position++;
+      next = segment.events[reading.position];
     }
     return reading.world;
   }
@@ -177,8 +181,9 @@ export class LiveTrace {
       this.observed.add(keyframe);
       for (const event of events) event.type === "gap" ? this.observed.addGap(event) : this.observed.add(event);
     }
-    let [from, room] = [terminal.length - this.observed.terminal.length, keptCharacters];
-    const until = from;
+    const until = terminal.length - this.observed.terminal.length;
+    let from = until;
+    let room = keptCharacters;
     for (; from > 0; from--) {
       room -= (terminal[from - 1]?.text.length ?? 0) + 50;
       if (room < 0) break;

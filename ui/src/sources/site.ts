@@ -5,7 +5,7 @@ import { LazyEngine } from "./engine";
 import { Library } from "./library";
 import workerUrl from "./worker.ts?worker&url";
 
-const firsts = import.meta.glob<string>(["./*.first.gz", "./catalogue.gz"], {
+const recordingUrls = import.meta.glob<string>("./*.gz", {
   base: "../generated/recordings",
   query: "?url",
   import: "default",
@@ -28,11 +28,11 @@ export const engine = new LazyEngine({
   ],
 });
 
-async function read(url: string | undefined): Promise<unknown> {
-  return (await gunzipped(await (await fetchOk(url ?? "")).blob())).json();
+async function read(url: string): Promise<unknown> {
+  return (await gunzipped(await (await fetchOk(url)).blob())).json();
 }
 
 export const library = new Library((file) => {
-  if (file.endsWith(".rest.gz")) return async () => read((await import("./rests")).rests[`./${file}`]);
-  return `./${file}` in firsts ? () => read(firsts[`./${file}`]) : undefined;
+  const url = recordingUrls[`./${file}`];
+  return url === undefined ? undefined : () => read(url);
 });

@@ -53,12 +53,11 @@ export class TraceStore {
     }
     const reading = this.reading;
     reading.time = time;
-    for (
-      let next = reading.events[reading.position];
-      next && next.t <= time;
-      next = reading.events[++reading.position]
-    ) {
+    let next = reading.events[reading.position];
+    while (next && next.t <= time) {
       reading.world.apply(next);
+      reading.position++;
+      next = reading.events[reading.position];
     }
     return reading.world;
   }

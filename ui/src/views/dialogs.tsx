@@ -1,5 +1,6 @@
-import type { JSX } from "preact";
+import type { ComponentType, JSX } from "preact";
 import type { App } from "../session/app";
+import type { RunWorkspace } from "../session/workspace";
 import { Confirmed } from "./real-data";
 import { Dialog } from "./shared/dialog";
 import { lazy } from "./shared/lazy";
@@ -18,6 +19,15 @@ export function Dialogs({ app }: { app: App }): JSX.Element | null {
   const close = (): void => {
     app.dialog.value = undefined;
   };
+  /** A dialog through which the run leaves the page. If the run holds real data, a question comes first. */
+  const confirmedDialog = (title: string, Content: ComponentType<{ workspace: RunWorkspace }>): JSX.Element | null =>
+    workspace ? (
+      <Confirmed workspace={workspace} onRefuse={close}>
+        <Dialog title={title} onClose={close}>
+          <Content workspace={workspace} />
+        </Dialog>
+      </Confirmed>
+    ) : null;
   switch (app.dialog.value) {
     case "gallery":
       return <Gallery app={app} onClose={close} />;
@@ -35,13 +45,7 @@ export function Dialogs({ app }: { app: App }): JSX.Element | null {
         </Dialog>
       );
     case "export":
-      return workspace ? (
-        <Confirmed workspace={workspace} onRefuse={close}>
-          <Dialog title="Export" onClose={close}>
-            <RunExport workspace={workspace} />
-          </Dialog>
-        </Confirmed>
-      ) : null;
+      return confirmedDialog("Export", RunExport);
     case "hunt":
       return (
         <Dialog title="Find a bug" class="form" onClose={close}>
@@ -49,13 +53,7 @@ export function Dialogs({ app }: { app: App }): JSX.Element | null {
         </Dialog>
       );
     case "share":
-      return workspace ? (
-        <Confirmed workspace={workspace} onRefuse={close}>
-          <Dialog title="Share this run" onClose={close}>
-            <Share workspace={workspace} />
-          </Dialog>
-        </Confirmed>
-      ) : null;
+      return confirmedDialog("Share this run", Share);
     case "keys":
       return (
         <Dialog title="Keyboard shortcuts" onClose={close}>

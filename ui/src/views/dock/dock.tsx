@@ -4,13 +4,16 @@ import { byTouch, onPhone } from "../../session/media";
 import type { DockedView } from "../../session/view-choice";
 import type { Workspace } from "../../session/workspace";
 import type { Capabilities } from "../../sources/source";
-import { ClientHistory } from "../clients/clients";
-import { Events } from "../events/events";
-import { MessageDiagram } from "../messages/messages";
+import { lazy } from "../shared/lazy";
 import { Tabs } from "../shared/tabs";
 import { Terminal, TerminalStatus } from "../terminal/terminal";
 import "./dock.css";
 import { Unseen } from "./unseen";
+
+// These three are 10 KB gzip, which would take the page's first picture past its ceiling.
+const ClientHistory = lazy(async () => (await import("../clients/clients")).ClientHistory);
+const Events = lazy(async () => (await import("../events/events")).Events);
+const MessageDiagram = lazy(async () => (await import("../messages/messages")).MessageDiagram);
 
 function tabsFor({ takesInput, hasMessages, isReal }: Capabilities): Partial<Record<DockedView, string>> {
   return {

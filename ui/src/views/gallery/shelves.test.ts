@@ -47,3 +47,10 @@ test("a sketch counts each cluster's members", () => {
     cuts: false,
   });
 });
+
+test("the commands that the catalogue keeps of a story give the same picture as all of them", async () => {
+  for (const outline of await library.catalogue()) {
+    const { story } = (await library.recording(outline.name)).data;
+    expect(sketchOf(outline), outline.name).toEqual(sketchOf(story));
+  }
+});

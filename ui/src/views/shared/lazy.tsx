@@ -1,7 +1,7 @@
 import type { ComponentType, JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 
-/** A component that is fetched when it is first shown, so that a first picture does not wait for it. */
+/** A component that is fetched when it is first shown. It is for a whole dialog, page or tab, and nothing smaller. */
 export function lazy<Props extends object>(
   load: () => Promise<ComponentType<Props>>,
 ): (props: Props) => JSX.Element | null {

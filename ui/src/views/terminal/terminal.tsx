@@ -21,7 +21,8 @@ interface TerminalProps {
 export function Terminal({ player, takesFocus }: TerminalProps): JSX.Element {
   const { history, time } = player.scene.value;
   // A change of size draws it again, and so keeps the last line in sight.
-  const [[screen, size], input] = [useSize<HTMLDivElement>(), useRef<HTMLTextAreaElement>(null)];
+  const [screen, size] = useSize<HTMLDivElement>();
+  const input = useRef<HTMLTextAreaElement>(null);
   const following = useRef(true);
   const lastScroll = useRef({ top: 0, size: "" });
   const follow = (): void => {
