@@ -150,3 +150,12 @@ test("a client that gives up while its answer is in flight is not shown as answe
   expect(new Set(seen).size).toBe(2);
   expect(history.exchanges.all.map(({ reply }) => verdictOf(reply))).toEqual(seen);
 });
+
+test("with two leaders of one term, a write is proposed by the leader that took it", async () => {
+  const { journey } = await run(
+    `etcdctl snapshot save b.db; sim wipe m1; etcdutl snapshot restore b.db --name m1 --data-dir /data/m1
+    sim start m1; sleep 10; etcdctl --endpoints m1 put a 1; etcdctl --endpoints m2 put a 2`,
+  );
+  expect(journey("put a 1").join("\n")).toContain("Proposed by m1");
+  expect(journey("put a 2").join("\n")).toContain("Proposed by m2");
+});
