@@ -48,10 +48,15 @@ linters:
             - { pkg: github.com/hack-pad/safejs, desc: only the adapter talks to JavaScript }
             - { pkg: syscall/js, desc: only the adapter talks to JavaScript }
         base:
-          files: ["**/engine/trace/*.go", "**/engine/internal/{sim,mvcc,bug,record,refusal}/*.go", "!$test"]
+          files: ["**/engine/trace/*.go", "**/engine/internal/{sim,bug,record,refusal,rpcerr}/*.go", "!$test"]
           list-mode: lax
           allow: [raftarium/engine/trace]
           deny: [{ pkg: raftarium, desc: imports point down }]
+        store:
+          files: ["**/engine/internal/mvcc/*.go", "!$test"]
+          list-mode: lax
+          allow: [raftarium/engine/internal/bug, raftarium/engine/internal/rpcerr]
+          deny: [{ pkg: raftarium, desc: the store has no clock and knows no member }]
         member:
           files: ["**/engine/internal/member/*.go", "!$test"]
           list-mode: lax
@@ -71,8 +76,12 @@ linters:
         client:
           files: ["**/engine/internal/client/*.go", "!$test"]
           list-mode: lax
-          allow: [raftarium/engine/internal/mvcc, raftarium/engine/internal/sim]
-          deny: [{ pkg: raftarium, desc: client interfaces know no member }]
+          allow:
+            - raftarium/engine/internal/mvcc
+            - raftarium/engine/internal/refusal
+            - raftarium/engine/internal/rpcerr
+            - raftarium/engine/internal/sim
+          deny: [{ pkg: raftarium, desc: a client knows no member }]
         product:
           files: ["**/engine/internal/{etcd,consul}/*.go", "!$test"]
           deny:
@@ -107,6 +116,7 @@ linters:
             - raftarium/engine/internal/mvcc
             - raftarium/engine/internal/record
             - raftarium/engine/internal/refusal
+            - raftarium/engine/internal/rpcerr
             - raftarium/engine/internal/shell
             - raftarium/engine/internal/sim
             - raftarium/engine/trace

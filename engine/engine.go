@@ -13,15 +13,11 @@ import (
 	"raftarium/engine/internal/cli/replicate"
 	"raftarium/engine/internal/cli/simctl"
 	"raftarium/engine/internal/cli/workload"
-	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/console"
-	"raftarium/engine/internal/consul"
-	"raftarium/engine/internal/etcd"
 	"raftarium/engine/internal/member"
 	"raftarium/engine/internal/record"
 	"raftarium/engine/internal/shell"
 	"raftarium/engine/internal/shell/tools"
-	"raftarium/engine/internal/sim"
 	"raftarium/engine/trace"
 )
 
@@ -88,25 +84,15 @@ func New(options Options) *Run {
 	operator := &simctl.Operator{World: world, Checker: r.checker, Files: files, SeedFixed: options.Seed != nil}
 	programs := tools.All()
 	programs["sim"] = operator.Program()
-	etcdDialer := func(dial func(*member.World, member.Caller, []string) (client.Etcd, error)) client.EtcdDialer {
-		return func(task *sim.Task, program string, endpoints []string) (client.Etcd, error) {
-			if err := operator.Ensure(task, etcd.Product); err != nil {
-				return nil, err
-			}
-			return dial(world, member.Caller{Task: task, Name: program}, endpoints)
-		}
+	dialer := dialer{world, operator}
+	programs["etcdctl"] = etcdctl.Program(dialer.etcdInAnyOrder, world.NextID, bus)
+	programs["etcdutl"] = etcdctl.Utility()
+	programs["consul"] = consulctl.Program(dialer.consul)
+	programs["consul-replicate"] = replicate.Replicator(dialer.consul, world.NextID, bus)
+	programs["consul-template"] = replicate.Templater(dialer.consul, bus)
+	operator.Environment = &workload.Environment{
+		DialEtcd: dialer.etcdInOrder, DialConsul: dialer.consul, Random: world.Random, Bus: bus,
 	}
-	programs["etcdctl"], programs["etcdutl"] = etcdctl.Program(etcdDialer(etcd.DialAny), world.NextID, bus), etcdctl.Utility()
-	dialConsul := func(task *sim.Task, program, address, token string) (client.Consul, error) {
-		if err := operator.Ensure(task, consul.Product); err != nil {
-			return nil, err
-		}
-		return consul.Dial(world, member.Caller{Task: task, Name: program}, address, token)
-	}
-	programs["consul"] = consulctl.Program(dialConsul)
-	programs["consul-replicate"] = replicate.Replicator(dialConsul, world.NextID, bus)
-	programs["consul-template"] = replicate.Templater(dialConsul, bus)
-	operator.Workshop = &workload.Workshop{DialEtcd: etcdDialer(etcd.Dial), DialConsul: dialConsul, Random: world.Random, Bus: bus}
 	sh := shell.New(world.Loop, world.Random.Stream("shell"), files, programs)
 	sh.OnStart = r.digest.program
 	r.console = console.New(world.Loop, sh, bus, r.digest.output)

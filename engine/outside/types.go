@@ -3,6 +3,7 @@ package outside
 import (
 	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/mvcc"
+	"raftarium/engine/internal/rpcerr"
 	"raftarium/engine/internal/sim"
 )
 
@@ -26,6 +27,9 @@ type (
 	Watch         = client.Watch
 	WatchResponse = client.WatchResponse
 	Snapshot      = client.Snapshot
+
+	RPCError = rpcerr.Error
+	RPCCode  = rpcerr.Code
 
 	Bytes    = mvcc.Bytes
 	Op       = mvcc.Op
@@ -52,4 +56,4 @@ type (
 const Forever = sim.Forever
 
 // ErrCompacted ends a watch whose revisions are gone.
-var ErrCompacted = mvcc.ErrCompacted
+var ErrCompacted = rpcerr.ErrCompacted

@@ -138,9 +138,6 @@ func (t *traffic) addReply(now int64, e trace.Reply) {
 	}
 	h := &hop{way: way{request.Member, clientLane + request.Client}, sent: now, lands: now + e.Flight, reply: e.ID}
 	answer := cmp.Or(e.Error, e.Result, "ok")
-	if _, cause, found := strings.Cut(e.Error, "desc = "); found {
-		answer = cause
-	}
 	switch answer = strings.TrimPrefix(answer, "etcdserver: "); {
 	case e.Unknown:
 		h.label, h.tone = "? "+answer, "warn"

@@ -44,7 +44,7 @@ cy: writes 1, and unlocks
 cy: holds the lock, and reads 1
 cy: writes 2, and unlocks
 2, after 2 increments
-# A cache that has fallen behind a compaction lists the keys again.
+# The changes for a paused cache wait in its connection, so a compaction does not take them.
 $ sim cache --prefix c; etcdctl put c1 a; sleep 1; sim pause cache; for i in 2 3 4; do etcdctl put c$i b; done | wc -l
 OK
 3
@@ -59,7 +59,15 @@ $ sim resume cache; sleep 1; sim cached; sim cached --diff; sim clients cache
 c2 = b
 c3 = b
 c4 = b
-cache (cache, running): 3 keys at revision 590, after 2 listings
+cache (cache, running): 3 keys at revision 590, after 1 listing
+# If they are too many, it falls behind the compaction, and lists the keys again.
+$ sim pause cache; big=$(printf '%01000d' 0); for i in {1..200}; do etcdctl put c2 $big; done | wc -l
+200
+$ etcdctl compact $(etcdctl del c2 -w fields | grep Revision | cut -d' ' -f3) >/dev/null
+$ sim resume cache; sleep 1; sim cached; sim cached --diff; sim clients cache
+c3 = b
+c4 = b
+cache (cache, running): 2 keys at revision 791, after 2 listings
 # Consul takes a load too, and a request that hangs is given up.
 $ sim cluster consul; sim load dc --endpoints dc1 --mix put=2,get,del,cas --rate 50 --duration 2 --wait; sim clients dc
 dc (load, ended): 100 answered, 0 failed, 0 skipped

@@ -9,7 +9,8 @@ type Lease struct {
 	Gone      bool   `json:"gone,omitempty"`
 }
 
-// Watcher is where a watch stands. Next is the first revision that it has not been told about.
+// Watcher is where a watch stands, after its client has read a response or its member has moved it to another
+// group. Next is the revision from which its client would resume it.
 type Watcher struct {
 	ID     uint64 `json:"id"`
 	Member string `json:"member"`
@@ -22,8 +23,14 @@ type Watcher struct {
 	Client string `json:"client,omitempty"`
 	// Compacted, if set, has just told it that the history it needs is gone, up to that revision.
 	Compacted int64 `json:"compacted,omitempty"`
-	// From is where the watch began, Key and End are its range as etcd has it, and Changes are those
-	// just told.
+	// Group says how its member serves it, and Cursor is the first revision for which the member has made no
+	// response. Unread counts the responses that are made and that the client has not read. All three are
+	// absent once the member has dropped the watcher.
+	Group  string `json:"group,omitempty" enum:"synced,unsynced,victim"`
+	Cursor int64  `json:"cursor,omitempty"`
+	Unread int    `json:"unread,omitempty"`
+	// From is where the watch began on this member, Key and End are its range as etcd has it, and Changes are
+	// those just told.
 	From    int64  `json:"from,omitempty" page:"-"`
 	Key     string `json:"key,omitempty" page:"-"`
 	End     string `json:"end,omitempty" page:"-"`

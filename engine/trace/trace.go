@@ -268,6 +268,8 @@ type Reply struct {
 	ID     uint64 `json:"id"`
 	Member string `json:"member"`
 	Error  string `json:"error,omitempty"`
+	// Code comes with an error that the member answered: gRPC's name for it, or Consul's HTTP status.
+	Code   string `json:"code,omitempty"`
 	GaveUp bool   `json:"gaveUp,omitempty"`
 	// Unknown says that the client cannot tell whether its write or change took effect, or yet will.
 	Unknown bool `json:"unknown,omitempty"`

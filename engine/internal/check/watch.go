@@ -57,8 +57,12 @@ func (l *ledger) checkOrder(w *watcher) {
 
 // checkGaps looks for each change that the watch has moved past among those that it was given.
 func (l *ledger) checkGaps(w *watcher) {
-	given := w.last.Changes
-	for _, owed := range l.between(w.next, w.last.Next) {
+	given, passed := w.last.Changes, w.last.Next
+	if w.last.Unread == 0 {
+		// Nothing more will come for the revisions that are behind the member's cursor.
+		passed = max(passed, w.last.Cursor)
+	}
+	for _, owed := range l.between(w.next, passed) {
 		if !w.keys.covers(owed.key) {
 			continue
 		}

@@ -1,5 +1,3 @@
-// Package client is what command-line tools and other programs know of a cluster: requests and
-// replies. They never see a member.
 package client
 
 import (
@@ -15,7 +13,7 @@ import (
 type EtcdDialer func(task *sim.Task, program string, endpoints []string) (Etcd, error)
 
 // Etcd is a connection to one or more members of an etcd cluster. A request blocks the task until
-// its answer or its deadline, which is a time on the task's clock.
+// its answer or its deadline, which is a time on the task's clock. Its errors are those of package rpcerr.
 type Etcd interface {
 	// Endpoints lists where it connects, as addresses.
 	Endpoints() []string
@@ -30,7 +28,7 @@ type Etcd interface {
 	Snapshot(deadline time.Duration) (Snapshot, error)
 
 	// Watch passes responses to visit, on whichever member is up, until visit returns false or the
-	// server cancels the watch.
+	// server cancels the watch. Visit also gets the response that tells of a compaction.
 	Watch(watch Watch, visit func(WatchResponse) bool) error
 
 	// Grant with an ID of 0 lets the server choose one.
@@ -155,13 +153,8 @@ type Watch struct {
 	Revision int64
 	// NeedsLeader cancels the watch when its member has no leader.
 	NeedsLeader bool
-}
-
-// WatchResponse holds changes, or with CompactRevision says that they are gone.
-type WatchResponse struct {
-	Header          Header
-	Changes         []mvcc.Change
-	CompactRevision int64
+	// ProgressNotify asks for a progress notice now and then, while there are no changes.
+	ProgressNotify bool
 }
 
 // Snapshot is the content of a backup file.

@@ -110,7 +110,7 @@ func (s *server) removePeer(nodeID, address string, respond responder) {
 	s.await(func() bool {
 		switch config := s.node.Config(); {
 		case !config.Has(ids[at]):
-			respond(nil, nil)
+			respond(client.NoContent{}, nil)
 		case !s.node.Raft.IsLeader():
 			respond(nil, errLeadershipLost)
 		case len(config.Without(ids[at]).Voters) == 0:

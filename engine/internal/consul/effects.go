@@ -7,32 +7,32 @@ import (
 	"raftarium/engine/trace"
 )
 
-// withReadEffects tells the checks what a consistent read saw. The other modes may be stale.
-func withReadEffects(question member.Question, query client.Query, key string, recurse bool) member.Question {
-	if !query.Consistent || query.WaitIndex > 0 {
-		return question
+// addReadEffects tells the checks what a consistent read saw. The other modes may be stale.
+func addReadEffects(info *member.RequestInfo, read client.ReadRequest) {
+	if !read.Query.Consistent || read.Query.WaitIndex > 0 {
+		return
 	}
-	if !recurse {
-		question.May.Accesses = []trace.Access{{Key: record.Display(key)}}
+	if !read.Recurse {
+		info.May.Accesses = []trace.Access{{Key: record.Display(read.Key)}}
 	}
-	question.Did = func(answer any) (effect trace.Effect) {
-		for _, pair := range answer.(listing).pairs {
-			effect.Accesses = append(effect.Accesses, trace.Access{Key: record.Display(pair.Key), Saw: valueOf(pair.Value)})
+	info.Did = func(answer any) (effect trace.Effect) {
+		for _, pair := range answer.(client.Listing).Pairs {
+			access := trace.Access{Key: record.Display(pair.Key), Saw: valueOf(pair.Value)}
+			effect.Accesses = append(effect.Accesses, access)
 		}
-		if !recurse && effect.Accesses == nil {
-			effect.Accesses = []trace.Access{{Key: record.Display(key), Saw: &trace.Value{}}}
+		if !read.Recurse && effect.Accesses == nil {
+			effect.Accesses = []trace.Access{{Key: record.Display(read.Key), Saw: &trace.Value{}}}
 		}
 		return effect
 	}
-	return question
 }
 
 func valueOf(raw []byte) *trace.Value {
 	return &trace.Value{Exists: true, Text: record.EffectValue(string(raw))}
 }
 
-// withWriteEffects tells the checks what a write leaves, unless its check-and-set fails.
-func withWriteEffects(question member.Question, w client.Write) member.Question {
+// addWriteEffects tells the checks what a write leaves, unless its check-and-set fails.
+func addWriteEffects(info *member.RequestInfo, w client.Write) {
 	access := trace.Access{Key: record.Display(w.Key), Wrote: &trace.Value{}}
 	if !w.Delete {
 		access.Wrote = valueOf(w.Value)
@@ -41,12 +41,11 @@ func withWriteEffects(question member.Question, w client.Write) member.Question 
 		access.Key, access.End = record.Display(string(span.Key)), record.Display(string(span.End))
 	}
 	effect := trace.Effect{Accesses: []trace.Access{access}}
-	question.May = effect
-	question.Did = func(answer any) trace.Effect {
-		if !answer.(written).ok {
+	info.May = effect
+	info.Did = func(answer any) trace.Effect {
+		if !answer.(bool) {
 			return trace.Effect{}
 		}
 		return effect
 	}
-	return question
 }

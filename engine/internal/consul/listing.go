@@ -9,14 +9,6 @@ import (
 	"raftarium/engine/internal/mvcc"
 )
 
-// listing answers a read of keys.
-type listing struct {
-	pairs []client.Pair
-	meta  client.Meta
-	// count is the number of keys, including those that a partial answer leaves out.
-	count int
-}
-
 // bookmark is the state of one prefix in one store when it was listed. It is never modified.
 type bookmark struct {
 	keys                        *mvcc.Store
@@ -29,29 +21,29 @@ type bookmark struct {
 // read returns a key or a prefix, with the index that a blocking query compares. That is the
 // highest of its live keys and, for a prefix, its tombstones; with neither, the latest of any key.
 // Given the bookmark of an earlier listing, it costs only as much as the changes since.
-func (s *store) read(key string, recurse bool, since client.Bookmark) listing {
+func (s *store) read(key string, recurse bool, since client.Bookmark) client.Listing {
 	answer, mark, ok := s.readChanges(key, since)
 	if !ok {
-		answer = listing{pairs: scan(s.keys, key, recurse)}
-		mark = bookmark{count: len(answer.pairs), highest: highestIndex(answer.pairs)}
+		answer = client.Listing{Pairs: scan(s.keys, key, recurse)}
+		mark = bookmark{count: len(answer.Pairs), highest: highestIndex(answer.Pairs)}
 		if recurse {
 			mark.highest = max(mark.highest, highestIndex(scan(s.tombstones, key, true)))
 		}
 	}
 	if recurse {
 		mark.keys, mark.revision, mark.tombstoneRevision = s.keys, s.keys.Revision(), s.tombstones.Revision()
-		answer.meta.Bookmark = mark
+		answer.Meta.Bookmark = mark
 	}
 	index := mark.highest
 	if index == 0 || recurse && key == "" {
 		index = s.latest
 	}
-	answer.count, answer.meta.Index = mark.count, max(index, 1)
+	answer.Count, answer.Meta.Index = mark.count, max(index, 1)
 	return answer
 }
 
 // readChanges fails if the bookmark is from another store, or from before a compaction.
-func (s *store) readChanges(prefix string, since client.Bookmark) (answer listing, mark bookmark, ok bool) {
+func (s *store) readChanges(prefix string, since client.Bookmark) (answer client.Listing, mark bookmark, ok bool) {
 	mark, _ = since.(bookmark)
 	if mark.keys != s.keys {
 		return answer, mark, false
@@ -70,15 +62,15 @@ func (s *store) readChanges(prefix string, since client.Bookmark) (answer listin
 			mark.count++
 		}
 	}
-	answer.meta.Partial = true
+	answer.Meta.Partial = true
 	for _, key := range slices.Sorted(maps.Keys(last)) {
 		if last[key].Deleted {
-			answer.meta.Removed = append(answer.meta.Removed, string(key))
+			answer.Meta.Removed = append(answer.Meta.Removed, string(key))
 		} else {
-			answer.pairs = append(answer.pairs, decodePair(last[key].KeyValue))
+			answer.Pairs = append(answer.Pairs, decodePair(last[key].KeyValue))
 		}
 	}
-	newest := highestIndex(answer.pairs)
+	newest := highestIndex(answer.Pairs)
 	for _, tombstone := range tombstones {
 		newest = max(newest, decodePair(tombstone.KeyValue).ModifyIndex)
 	}

@@ -43,16 +43,16 @@ func TestPartialListingsAddUpToTheWholeOne(t *testing.T) {
 			"restore": func(*rapid.T) { s.restore(s.backup(index, 1), index) },
 			"list": func(t *rapid.T) {
 				answer, whole := s.read(prefix, true, since), s.read(prefix, true, nil)
-				since = answer.meta.Bookmark
-				if !answer.meta.Partial {
+				since = answer.Meta.Bookmark
+				if !answer.Meta.Partial {
 					clear(held)
 				}
-				for _, key := range answer.meta.Removed {
+				for _, key := range answer.Meta.Removed {
 					delete(held, key)
 				}
-				maps.Copy(held, pairsByKey(answer.pairs))
-				if !reflect.DeepEqual(held, pairsByKey(whole.pairs)) || answer.count != whole.count || answer.meta.Index != whole.meta.Index {
-					t.Fatalf("got %v, %d keys at index %d; want %v at %d", held, answer.count, answer.meta.Index, whole.pairs, whole.meta.Index)
+				maps.Copy(held, pairsByKey(answer.Pairs))
+				if !reflect.DeepEqual(held, pairsByKey(whole.Pairs)) || answer.Count != whole.Count || answer.Meta.Index != whole.Meta.Index {
+					t.Fatalf("got %v, %d keys at index %d; want %v at %d", held, answer.Count, answer.Meta.Index, whole.Pairs, whole.Meta.Index)
 				}
 			},
 		})

@@ -22,8 +22,8 @@ var (
 	errUnreachable    = errors.New("Remote DC has no server currently reachable")
 	errDenied         = errors.New("Permission denied")
 	errUnknownToken   = errors.New("ACL not found")
-	errBrokenCall     = member.DoubtError("rpc error making call: EOF")
-	errNetworkTimeout = member.DoubtError("rpc error making call: i/o deadline reached")
+	errBrokenCall     = member.Ambiguous(errors.New("rpc error making call: EOF"))
+	errNetworkTimeout = member.Ambiguous(errors.New("rpc error making call: i/o deadline reached"))
 )
 
 const (
@@ -36,27 +36,14 @@ const (
 	jitterFraction = 16
 )
 
-// request is a client's request on its way to the server that can answer it.
-type request struct {
-	id    uint64
-	token string
-	member.Question
-	client.Query
-	// serve runs at the leader, or for a stale read at any server of the right datacenter.
-	serve func(at *server, r request, respond responder)
-}
-
-func (r request) isRead() bool { return r.Intent == member.Read || r.Intent == member.Wait }
-
-type responder func(value any, err error)
-
-func (s *server) handle(r request, respond responder) {
+// route takes a request to the leader, or a stale read to any server of the right datacenter.
+func (s *server) route(r request, respond responder) {
 	_, heardLeader := s.node.Raft.LastContact()
 	switch {
 	case r.Datacenter != "" && r.Datacenter != s.node.Group.Name:
 		s.forwardToDatacenter(r, respond)
 	case r.isRead() && r.Stale && (heardLeader || s.node.Bugs[bug.ServeStaleAtOnce]):
-		r.serve(s, r, respond)
+		s.execute(r, respond)
 	default:
 		s.forwardToLeader(r, s.node.Now()+holdTimeout, respond)
 	}
@@ -75,7 +62,7 @@ func (s *server) forwardToLeader(r request, giveUp time.Duration, respond respon
 	case s.departure.draining:
 		respond(nil, errNoLeader)
 	case s.node.Raft.IsLeader() && appliedTerm == s.node.Raft.Term():
-		r.serve(s, r, respond)
+		s.execute(r, respond)
 	case leader == nil || leader == s.node.Member || s.lan.status(leader) != alive:
 		retry(errNoLeader)
 	default:
@@ -105,7 +92,7 @@ func (s *server) forwardToDatacenter(r request, respond responder) {
 	}
 	failures := s.routes[r.Datacenter]
 	s.forward(usable[failures%len(usable)], r, func(value any, err error) {
-		if err != nil && statusCode(err) != forbidden {
+		if err != nil && statusCode(err) != client.StatusForbidden {
 			s.routes[r.Datacenter] = failures + 1
 		}
 		respond(value, err)
@@ -127,11 +114,12 @@ func (s *server) forward(to *member.Member, r request, respond responder) {
 		return
 	}
 	f := &forward{peer, respond, s.node.Now()}
-	if s.forwards = append(s.forwards, f); peer == nil {
+	s.forwards = append(s.forwards, f)
+	if peer == nil {
 		return
 	}
 	s.transmit(peer, r, false, func() {
-		peer.handle(r, func(value any, err error) {
+		peer.route(r, func(value any, err error) {
 			if err != nil {
 				err = fmt.Errorf("rpc error making call: %w", err)
 			}
@@ -145,7 +133,7 @@ func (s *server) transmit(to *server, r request, answer bool, deliver func()) {
 	giveUp := s.node.Now() + networkTimeout
 	var attempt func(wait time.Duration)
 	attempt = func(wait time.Duration) {
-		if !s.node.Transport.Forward(to.node, r.id, r.Label, answer, deliver) && s.node.Now() < giveUp {
+		if !s.node.Transport.Forward(to.node, r.id, r.label, answer, deliver) && s.node.Now() < giveUp {
 			s.node.After(wait, func() { attempt(min(2*wait, networkTimeout/4)) })
 		}
 	}
@@ -208,7 +196,7 @@ func (s *server) readKeys(r request, key string, recurse bool, respond responder
 		}
 		changes = s.changes
 		if !expired && reloads == s.reloads {
-			latest := s.store.read(key, recurse, lastLook).meta
+			latest := s.store.read(key, recurse, lastLook).Meta
 			lastLook = latest.Bookmark
 			if latest.Index <= r.WaitIndex {
 				return false
@@ -216,11 +204,11 @@ func (s *server) readKeys(r request, key string, recurse bool, respond responder
 		}
 		answer := s.store.read(key, recurse, r.Since)
 		if denied != nil {
-			answer = listing{meta: client.Meta{Index: answer.meta.Index}}
+			answer = client.Listing{Meta: client.Meta{Index: answer.Meta.Index}}
 		}
 		expiry.Cancel()
 		if lastContact, ever := s.node.Raft.LastContact(); ever {
-			answer.meta.LastContact = lastContact
+			answer.Meta.LastContact = lastContact
 		}
 		respond(answer, nil)
 		return true

@@ -2,6 +2,7 @@ package consul
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -18,7 +19,7 @@ import (
 // A server gossips, and a leader looks after the configuration, this often.
 const tickInterval = time.Second
 
-var errLeadershipLost = member.DoubtError("leadership lost while committing log") // Consul's text
+var errLeadershipLost = member.Ambiguous(errors.New("leadership lost while committing log")) // Consul's text
 
 // command is the content of a log entry: one of the fields after Request.
 type command struct {
@@ -181,7 +182,11 @@ func (s *server) Apply(entry []byte, report *trace.Applied) bool {
 		s.changes++
 	}
 	if at := slices.IndexFunc(s.proposals, func(p *proposal) bool { return p.request == c.Request }); at >= 0 {
-		respond, result := s.proposals[at].respond, written{ok: ok}
+		respond := s.proposals[at].respond
+		result := written{reply: ok}
+		if c.Restore != nil {
+			result.reply = client.NoContent{}
+		}
 		if changed {
 			result.receipt = s.node.Applier.Receipt()
 		}
@@ -213,9 +218,9 @@ func (s *server) decode(entry []byte) *command {
 	})
 }
 
-// written answers a write.
+// written is the reply to a write, with the entry that the write became.
 type written struct {
-	ok      bool
+	reply   any
 	receipt member.Receipt
 }
 

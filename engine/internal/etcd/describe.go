@@ -8,6 +8,7 @@ import (
 
 	"raftarium/engine/internal/mvcc"
 	"raftarium/engine/internal/record"
+	"raftarium/engine/internal/rpcerr"
 	"raftarium/engine/trace"
 )
 
@@ -175,12 +176,12 @@ func (e *explanation) outcomeOf(op mvcc.Op) (result, detail string) {
 
 func briefError(err error) string {
 	switch {
-	case errors.Is(err, mvcc.ErrCompacted):
+	case errors.Is(err, rpcerr.ErrCompacted):
 		return "compacted"
-	case errors.Is(err, mvcc.ErrFutureRevision):
+	case errors.Is(err, rpcerr.ErrFutureRev):
 		return "future revision"
 	default:
-		return strings.TrimPrefix(err.Error(), "etcdserver: ")
+		return strings.TrimPrefix(rpcerr.Of(err).Message, "etcdserver: ")
 	}
 }
 

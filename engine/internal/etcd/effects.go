@@ -10,23 +10,22 @@ import (
 	"raftarium/engine/trace"
 )
 
-func promiseOf(lease client.Lease) trace.Effect {
-	return trace.Effect{Renews: trace.Renewal{Lease: leaseName(lease.ID), TTL: lease.TTL, Term: lease.Header.RaftTerm}}
+func promiseOf(lease client.Lease, term uint64) trace.Effect {
+	return trace.Effect{Renews: trace.Renewal{Lease: leaseName(lease.ID), TTL: lease.TTL, Term: term}}
 }
 
-// withEffects tells the checks what an op may do, and what its answer shows. A serializable read
+// addEffects tells the checks what an op may do, and what its answer shows. A serializable read
 // promises nothing.
-func withEffects(question member.Question, op mvcc.Op) member.Question {
+func addEffects(info *member.RequestInfo, op mvcc.Op) {
 	if op.Serializable() {
-		return question
+		return
 	}
-	question.May.Accesses = possibleAccesses(op)
-	question.Did = func(answer any) trace.Effect {
+	info.May.Accesses = possibleAccesses(op)
+	info.Did = func(answer any) trace.Effect {
 		var a accesses
-		a.add(op, answer.(reply).result)
+		a.add(op, answer.(client.KVReply).Result)
 		return trace.Effect{Accesses: a.list}
 	}
-	return question
 }
 
 // possibleAccesses lists the writes of every branch, and the single keys that are read.

@@ -1,14 +1,14 @@
 package etcd
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"time"
 
 	"raftarium/engine/internal/bug"
 	"raftarium/engine/internal/client"
-	"raftarium/engine/internal/mvcc"
+	"raftarium/engine/internal/member"
+	"raftarium/engine/internal/rpcerr"
 	"raftarium/engine/internal/sim"
 	"raftarium/engine/trace"
 )
@@ -18,8 +18,6 @@ const (
 	// An expiry that was proposed and has not been applied is proposed again after this long.
 	expiryRetry = 3 * time.Second
 )
-
-var errLeaseTTL = errors.New("etcdserver: too large lease TTL") // etcd's text
 
 // lessor is the leases' clocks. They are not replicated: only a leader has them.
 type lessor struct {
@@ -95,19 +93,49 @@ func (s *server) expireLeases() {
 	}
 }
 
-func (s *server) renew(id int64) (client.Lease, error) {
-	ttl, exists := s.store.TTL(id)
-	if !exists || s.node.Now() >= s.expiries[id] {
-		return client.Lease{}, mvcc.ErrLeaseNotFound
+func (s *server) grant(call *member.Call, id, ttl int64) {
+	if ttl > maxLeaseTTL {
+		call.Answer(nil, rpcerr.ErrLeaseTTLTooLarge)
+		return
 	}
-	s.refill(id, 0)
-	return client.Lease{ID: id, TTL: ttl}, nil
+	s.propose(call, command{Grant: new(s.newLease(id, ttl, call.ID))})
 }
 
-func (s *server) timeToLive(id int64) (client.Lease, error) {
+// atLessor has the leader answer a call, since it alone runs the leases' clocks.
+func (s *server) atLessor(call *member.Call, label string, answer func(leader *server) (any, error)) {
+	s.atLeader(call, label, func(leader *server, respond func(any, error)) {
+		if leader.expiries != nil {
+			respond(answer(leader))
+		}
+	})
+}
+
+func (s *server) keepAlive(call *member.Call, id int64) {
+	header := s.header()
+	s.atLessor(call, labelKeepAlive, func(leader *server) (any, error) {
+		ttl, exists := leader.store.TTL(id)
+		if !exists || leader.node.Now() >= leader.expiries[id] {
+			return nil, rpcerr.ErrLeaseNotFound
+		}
+		leader.refill(id, 0)
+		lease := client.Lease{Header: header, ID: id, TTL: ttl}
+		return client.KeepAliveReply{Lease: lease, LeaderTerm: leader.header().RaftTerm}, nil
+	})
+}
+
+func (s *server) timeToLive(call *member.Call, id int64) {
+	header := s.header()
+	s.atLessor(call, labelTimeToLive, func(leader *server) (any, error) {
+		lease := leader.lookUpLease(id)
+		lease.Header = header
+		return lease, nil
+	})
+}
+
+func (s *server) lookUpLease(id int64) client.Lease {
 	ttl, exists := s.store.TTL(id)
 	if !exists {
-		return client.Lease{ID: id, TTL: -1}, nil
+		return client.Lease{ID: id, TTL: -1}
 	}
 	// A TTL beyond the simulated clock's reach is counted from what was cut off it.
 	beyond := max(ttl-int64(sim.Forever/time.Second), 0)
@@ -115,5 +143,5 @@ func (s *server) timeToLive(id int64) (client.Lease, error) {
 	for _, kv := range s.store.Attached(id) {
 		lease.Keys = append(lease.Keys, kv.Key)
 	}
-	return lease, nil
+	return lease
 }

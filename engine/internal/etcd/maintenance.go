@@ -1,16 +1,14 @@
 package etcd
 
 import (
-	"errors"
 	"slices"
 
 	"raftarium/engine/internal/bug"
 	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/mvcc"
+	"raftarium/engine/internal/rpcerr"
 	"raftarium/engine/trace"
 )
-
-var errCorrupt = errors.New("etcdserver: corrupt cluster") // The text is etcd's.
 
 func (d *data) alarmed(kind client.AlarmType) bool {
 	return slices.ContainsFunc(d.alarms, func(alarm client.Alarm) bool { return alarm.Type == kind })
@@ -22,9 +20,9 @@ func (d *data) refusal(c *command) error {
 	case len(d.alarms) == 0:
 		return nil
 	case d.alarmed(client.Corrupt) && (c.Op != nil || c.Compact != nil || c.Grant != nil || c.Revoke != nil):
-		return errCorrupt
+		return rpcerr.ErrCorrupt
 	case d.alarmed(client.NoSpace) && cost(*c) > 0:
-		return errNoSpace
+		return rpcerr.ErrNoSpace
 	default:
 		return nil
 	}
@@ -92,7 +90,7 @@ func (s *server) blame(id uint64) uint64 {
 	return id
 }
 
-func (s *server) status() (client.Status, error) {
+func (s *server) status() client.Status {
 	applied, term := s.node.Applier.Applied()
 	status := client.Status{
 		Header: s.header(), Version: s.node.Version, DBSize: s.databaseSize(), DBSizeInUse: s.bytesInUse(),
@@ -101,7 +99,7 @@ func (s *server) status() (client.Status, error) {
 	if leader := s.node.Raft.Leader(); leader != nil {
 		status.Leader = leader.ID
 	} else {
-		status.Errors = []string{errNoLeader.Error()}
+		status.Errors = []string{rpcerr.ErrNoLeader.Error()}
 	}
 	for _, alarm := range s.alarms {
 		status.Errors = append(status.Errors, alarm.String())
@@ -109,7 +107,7 @@ func (s *server) status() (client.Status, error) {
 	if seriesOf(s.node.Version) >= "3.6" {
 		status.StorageVersion, status.DBSizeQuota, status.DowngradeInfo = s.clusterVersion, s.quota(), &struct{}{}
 	}
-	return status, nil
+	return status
 }
 
 func (s *server) hashKV(revision int64) (client.HashKV, error) {
@@ -117,11 +115,12 @@ func (s *server) hashKV(revision int64) (client.HashKV, error) {
 	return client.HashKV{Header: s.header(), Hash: hash.Sum, CompactRevision: hash.Compacted, HashRevision: hash.Revision}, err
 }
 
-func (s *server) snapshot() (client.Snapshot, error) {
-	status, err := s.status()
+func (s *server) snapshot() client.Snapshot {
+	status := s.status()
 	backup := trace.Backup{Cluster: s.node.Group.Name, ID: s.node.World().NextID(), Index: status.RaftAppliedIndex}
 	s.node.Bus().Emit(backup)
 	return client.Snapshot{
-		Version: status.StorageVersion, Size: status.DBSize, Store: s.store.Dump(), Cluster: backup.Cluster, ID: backup.ID, Index: backup.Index,
-	}, err
+		Version: status.StorageVersion, Size: status.DBSize, Store: s.store.Dump(),
+		Cluster: backup.Cluster, ID: backup.ID, Index: backup.Index,
+	}
 }

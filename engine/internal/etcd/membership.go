@@ -11,22 +11,15 @@ import (
 	"raftarium/engine/internal/bug"
 	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/member"
+	"raftarium/engine/internal/rpcerr"
 )
 
 // The texts are etcd's.
 var (
-	errMemberNotFound  = errors.New("etcdserver: member not found")
-	errPeerURLExists   = errors.New("etcdserver: Peer URLs already exists")
-	errTooManyLearners = errors.New("etcdserver: too many learner members in cluster")
-	errNotLearner      = errors.New("etcdserver: can only promote a learner member")
-	errLearnerBehind   = errors.New("etcdserver: can only promote a learner member which is in sync with leader")
-	errNotStarted      = errors.New("etcdserver: re-configuration failed due to not enough started members")
-	errUnhealthy       = errors.New("etcdserver: unhealthy cluster")
-	errLearner         = errors.New("etcdserver: rpc not supported for learner")
-	errNotLeader       = errors.New("etcdserver: not leader")
-	errBadTransferee   = errors.New("etcdserver: bad leader transferee")
-	errTransferTimeout = member.DoubtError("etcdserver: request timed out, leader transfer took too long")
-	errRemoved         = errors.New("the member has been permanently removed from the cluster")
+	errTransferTimeout = member.Ambiguous(rpcerr.Error{
+		Code: rpcerr.Unknown, Message: "etcdserver: request timed out, leader transfer took too long", Named: true,
+	})
+	errRemoved = errors.New("the member has been permanently removed from the cluster")
 )
 
 const (
@@ -143,6 +136,12 @@ func (s *server) memberList() client.Members {
 	return list
 }
 
+func (s *server) listMembers(call *member.Call, serializable bool) {
+	// A server before 3.5 always answers from its own memory.
+	local := serializable || seriesOf(s.node.Version) < "3.5"
+	s.read(call, local, func() { call.Answer(s.memberList(), nil) })
+}
+
 // tally counts the voters, those that have ever started, and those connected for long enough.
 func (s *server) tally(except uint64) (voters, started, healthy int) {
 	for _, m := range s.members {
@@ -179,21 +178,21 @@ func (s *server) vetStrictly(c client.MemberChange) error {
 			needed = voters
 		}
 		if voters > 1 && started < quorum && !c.Learner {
-			return errNotStarted
+			return rpcerr.ErrMemberNotEnoughStarted
 		}
 		if voters > 1 && healthy < needed {
-			return errUnhealthy
+			return rpcerr.ErrUnhealthy
 		}
 	case "promote":
 		if target.IsLearner && started+1 < (voters+1)/2+1 {
-			return errNotStarted
+			return rpcerr.ErrMemberNotEnoughStarted
 		}
 	case "remove":
 		remaining, stillStarted, _ := s.tally(c.ID)
 		if _, connected := s.connectedTo(c.ID); known && !target.IsLearner && stillStarted < remaining/2+1 {
-			return errNotStarted
+			return rpcerr.ErrMemberNotEnoughStarted
 		} else if known && !target.IsLearner && (connected || c.ID == s.node.ID) && healthy-1 < remaining/2+1 {
-			return errUnhealthy
+			return rpcerr.ErrUnhealthy
 		}
 	}
 	return nil
@@ -209,15 +208,15 @@ func (s *server) vetAtLeader(c client.MemberChange) error {
 	last, _ := s.node.Raft.LastEntry()
 	switch {
 	case !known && c.Verb != "add":
-		return errMemberNotFound
+		return rpcerr.ErrMemberNotFound
 	case urlTaken:
-		return errPeerURLExists
+		return rpcerr.ErrPeerURLExist
 	case c.Learner && len(s.config().Learners) > 0:
-		return errTooManyLearners
+		return rpcerr.ErrTooManyLearners
 	case c.Verb == "promote" && !target.IsLearner:
-		return errNotLearner
+		return rpcerr.ErrMemberNotLearner
 	case c.Verb == "promote" && float64(lag) > learnerLag*float64(last):
-		return errLearnerBehind
+		return rpcerr.ErrLearnerNotReady
 	case c.Verb == "add":
 		return s.cluster.await(c.ID, c.Name, c.PeerURLs[0], &s.data)
 	default:
@@ -268,9 +267,9 @@ func (s *server) proposeChange(request uint64, c client.MemberChange, respond fu
 func (s *server) moveLeader(call *member.Call, to uint64) {
 	switch target, known := s.member(to); {
 	case !s.node.Raft.IsLeader():
-		call.Answer(nil, errNotLeader)
+		call.Answer(nil, rpcerr.ErrNotLeader)
 	case !known || target.IsLearner:
-		call.Answer(nil, errBadTransferee)
+		call.Answer(nil, rpcerr.ErrBadLeaderTransferee)
 	default:
 		heir := s.node.Group.ByID(to)
 		s.node.After(0, func() { s.node.Raft.TransferLeader(heir) })

@@ -4,47 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"testing"
-	"time"
 
 	"raftarium/engine/internal/client"
-	"raftarium/engine/internal/etcd"
-	"raftarium/engine/internal/member"
 	"raftarium/engine/internal/mvcc"
-	"raftarium/engine/internal/record"
-	"raftarium/engine/internal/shell"
+	"raftarium/engine/internal/rpcerr"
 	"raftarium/engine/internal/sim"
 )
-
-// withCluster runs body as a client of three members. etcdctl cannot type a nested transaction.
-func withCluster(t *testing.T, version string, body func(clients []client.Etcd)) {
-	t.Helper()
-	world := member.NewWorld(1, &record.Bus{Detailed: true})
-	defer world.Loop.Close()
-	var members []*member.Member
-	for _, name := range []string{"m1", "m2", "m3"} {
-		release, err := etcd.ParseRelease(version)
-		if err != nil {
-			t.Fatal(err)
-		}
-		members = append(members, &member.Member{Name: name, Release: release})
-	}
-	if err := world.Found(etcd.NewGroup(world, shell.Files{}, "etcd", etcd.DefaultToken, members)); err != nil {
-		t.Fatal(err)
-	}
-	task := world.Loop.Go(func(task *sim.Task) {
-		var clients []client.Etcd
-		for _, m := range members {
-			connection, _ := etcd.Dial(world, member.Caller{Task: task, Name: "test"}, []string{m.Name})
-			clients = append(clients, connection)
-		}
-		body(clients)
-	})
-	for !task.Done() {
-		if !world.Loop.Step(time.Minute) {
-			t.Fatal("the client is stuck")
-		}
-	}
-}
 
 func put(key, value mvcc.Bytes) mvcc.Op { return mvcc.Op{Put: &mvcc.Put{Key: key, Value: value}} }
 func del(key mvcc.Bytes) mvcc.Op        { return mvcc.Op{Delete: &mvcc.Delete{Span: mvcc.Span{Key: key}}} }
@@ -77,11 +42,11 @@ func TestOnlyATopLevelReadSplitsOldMembers(t *testing.T) {
 			_, _ = m1.Compact(sim.Forever, 4)
 
 			_, _, err := m1.Do(sim.Forever, txn(put("b", "1"), txn(get("a", 2))))
-			if got := valuesOf(clients, "b"); !errors.Is(err, mvcc.ErrCompacted) || got != "[][][]" {
+			if got := valuesOf(clients, "b"); !errors.Is(err, rpcerr.ErrCompacted) || got != "[][][]" {
 				t.Errorf("%s, a bad read inside a nested txn: %v, %s", version, err, got)
 			}
 			_, _, err = m1.Do(sim.Forever, txn(get("a", 2), txn(put("b", "2"))))
-			if got := valuesOf(clients, "b"); !errors.Is(err, mvcc.ErrCompacted) || got != wantBeside {
+			if got := valuesOf(clients, "b"); !errors.Is(err, rpcerr.ErrCompacted) || got != wantBeside {
 				t.Errorf("%s, a bad read beside a nested put: %v, %s", version, err, got)
 			}
 		})

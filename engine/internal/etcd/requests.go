@@ -3,22 +3,19 @@ package etcd
 import (
 	"cmp"
 	"encoding/binary"
-	"errors"
 	"slices"
 	"time"
 
 	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/member"
 	"raftarium/engine/internal/mvcc"
+	"raftarium/engine/internal/rpcerr"
 )
 
-// The texts are etcd's.
 var (
-	errTimeout         = member.DoubtError("etcdserver: request timed out")
-	errTimeoutLeader   = member.DoubtError("etcdserver: request timed out, possibly due to previous leader failure")
-	errNoLeader        = errors.New("etcdserver: no leader")
-	errTooManyRequests = errors.New("etcdserver: too many requests")
-	errProposalDropped = errors.New("rpc error: code = Unknown desc = raft proposal dropped")
+	errTimeout         = member.Ambiguous(rpcerr.ErrTimeout)
+	errTimeoutLeader   = member.Ambiguous(rpcerr.ErrTimeoutDueToLeaderFail)
+	errProposalDropped = rpcerr.Errorf(rpcerr.Unknown, "raft proposal dropped") // The text is the library's.
 )
 
 const (
@@ -52,19 +49,13 @@ type read struct {
 	index     uint64
 }
 
-// reply answers a request that went through the store or the log.
-type reply struct {
-	header client.Header
-	result mvcc.Result
-	alarms []client.Alarm
-}
-
 func (s *server) timeout() time.Duration { return 5*time.Second + 2*s.node.Settings.ElectionTimeout }
 
 // Settle moves on whatever was waiting for a leader or for an entry to be applied.
 func (s *server) Settle() {
 	if leader := s.node.Raft.Leader(); leader != s.leader {
-		if s.leader, s.leaderLost = leader, s.node.Now(); leader != nil {
+		s.leader, s.leaderLost = leader, s.node.Now()
+		if leader != nil {
 			s.leaderElected = s.node.Now()
 			for _, r := range s.reads {
 				s.askReadIndex(r)
@@ -80,6 +71,7 @@ func (s *server) Settle() {
 		}
 	}
 	s.timeLeases()
+	s.watches.endLeaderless()
 	waiters := s.waiters
 	s.waiters = nil
 	for _, check := range waiters {
@@ -146,7 +138,7 @@ func (s *server) do(call *member.Call, op mvcc.Op) {
 	}
 	s.read(call, op.Serializable(), func() {
 		result, _, err := s.execute(op, mvcc.ExecuteReads)
-		call.Answer(reply{header: s.header(), result: result}, err)
+		call.Answer(client.KVReply{Header: s.header(), Result: result}, err)
 	})
 	// The real client tries a plain read again after this error, so only a transaction shows it.
 	if op.Txn != nil && call.Open() {
@@ -172,11 +164,11 @@ func (s *server) propose(call *member.Call, c command) {
 		return
 	}
 	if s.overQuota(c) {
-		s.runOutOfSpace(call, errNoSpace)
+		s.runOutOfSpace(call, rpcerr.ErrNoSpace)
 		return
 	}
 	if applied, _ := s.node.Applier.Applied(); s.node.Raft.Commit() > applied+maxApplyLag {
-		call.Answer(nil, errTooManyRequests)
+		call.Answer(nil, rpcerr.ErrTooManyRequests)
 		return
 	}
 	c.Request = call.ID

@@ -42,6 +42,7 @@ type server struct {
 	cluster *cluster
 	options Options
 	self    publisher
+	watches *watchServer
 	// ready holds once its own announcement is applied. Until then etcd serves no client.
 	ready          bool
 	publishDue     bool
@@ -59,6 +60,7 @@ func newServer(node *member.Node, c *cluster) *server {
 		self:           publisher{node.ID, node.Name, "http://" + node.Address, node.Now()},
 		connectedSince: map[*member.Member]time.Duration{},
 	}
+	s.watches = newWatchServer(s)
 	node.Hooks = s.hooks()
 	return s
 }
@@ -77,7 +79,7 @@ func serving(m *member.Member) *server {
 func (s *server) Open() {
 	if restored, ok := s.cluster.restorations[s.node.Member]; ok {
 		delete(s.cluster.restorations, s.node.Member)
-		s.data = restored
+		s.replace(restored)
 		s.node.Seed(s.config())
 	}
 	if s.options.ForceNewCluster {
@@ -108,67 +110,95 @@ func (s *server) tick() {
 
 func (s *server) Image() member.Image { return s.clone() }
 
-func (s *server) Restore(image member.Image) { s.data = image.(data).clone() }
+func (s *server) Restore(image member.Image) { s.replace(image.(data).clone()) }
+
+func (s *server) replace(state data) {
+	s.data = state
+	s.watches.restore()
+}
 
 func (s *server) Apply(entry []byte, report *trace.Applied) bool {
 	c := s.decode(entry)
 	call := s.waiting[c.Request]
 	report.Waiting = call != nil
 
-	var result mvcc.Result
-	changed, err := true, s.refusal(c)
 	overQuota := s.overQuota(*c)
+	done := s.applyCommand(c, call, report)
+	s.file.size = max(s.file.size, s.bytesInUse())
+	if done.err != nil {
+		report.Error = done.err.Error()
+	}
+	switch {
+	case overQuota && done.err == nil:
+		// Every member checks its own quota too. It keeps the write, and raises the alarm.
+		s.runOutOfSpace(call, errNoSpaceAfterWrite)
+	case call != nil:
+		if done.changed {
+			call.Acknowledge(s.node.Applier.Receipt())
+		}
+		call.Answer(s.replyTo(c, done), done.err)
+	}
+	s.watches.notify()
+	return done.changed
+}
+
+// applied is the outcome of one command.
+type applied struct {
+	changed bool
+	result  mvcc.Result
+	err     error
+}
+
+// applyCommand changes the replicated state. The call is nil unless a client of this member waits for the command.
+func (s *server) applyCommand(c *command, call *member.Call, report *trace.Applied) applied {
+	err := s.refusal(c)
 	switch {
 	case err != nil:
-		changed = false
 	case c.Op != nil:
-		var work *mvcc.Report
-		inUse := s.bytesInUse()
-		result, work, err = s.execute(*c.Op, s.readsFor(call))
-		changed, report.Changes = len(work.Changes) > 0, traceChanges(work.Changes)
-		s.file.write(work.Changes, inUse, s.node.Now())
-		if s.node.Bus().Detailed {
-			report.Outcomes = outcomesOf(*c.Op, work, err)
-		}
+		return s.applyOp(*c.Op, call, report)
 	case c.Grant != nil:
 		err = s.applyGrant(*c.Grant)
-		changed = err == nil
 	case c.Revoke != nil:
 		report.Changes, err = s.applyRevoke(*c.Revoke)
 		report.Revoked = leaseName(*c.Revoke)
-		changed = err == nil
 	case c.Member != nil:
 		s.applyMemberChange(*c.Member, call)
 	case c.Alarm != nil:
 		s.applyAlarm(*c.Alarm, c.Disarm)
 	case c.Compact != nil:
 		err = s.compact(*c.Compact)
-		changed = err == nil
 	case c.Publish != nil:
-		s.editMember(c.Publish.ID, func(m *client.Member) { m.Name, m.ClientURLs = c.Publish.Name, []string{c.Publish.URL} })
-		s.ready = s.ready || *c.Publish == s.self
+		s.applyPublish(*c.Publish)
 	case c.ClusterVersion != "":
 		s.clusterVersion = c.ClusterVersion
 	default:
-		changed = false
+		return applied{}
 	}
+	return applied{changed: err == nil, err: err}
+}
 
-	s.file.size = max(s.file.size, s.bytesInUse())
-	// Every member checks its own quota too. It keeps the write, and raises the alarm.
-	if overQuota && err == nil {
-		s.runOutOfSpace(call, errNoSpaceAfterWrite)
-		return changed
+func (s *server) applyOp(op mvcc.Op, call *member.Call, report *trace.Applied) applied {
+	inUse := s.bytesInUse()
+	result, work, err := s.execute(op, s.readsFor(call))
+	report.Changes = traceChanges(work.Changes)
+	s.file.write(work.Changes, inUse, s.node.Now())
+	if s.node.Bus().Detailed {
+		report.Outcomes = outcomesOf(op, work, err)
 	}
-	if err != nil {
-		report.Error = err.Error()
+	return applied{changed: len(work.Changes) > 0, result: result, err: err}
+}
+
+func (s *server) applyPublish(p publisher) {
+	s.editMember(p.ID, func(m *client.Member) { m.Name, m.ClientURLs = p.Name, []string{p.URL} })
+	s.ready = s.ready || p == s.self
+}
+
+// compact must leave its own revision whole, since a watch may still start there.
+func (s *server) compact(revision int64) error {
+	if s.node.Bugs[bug.DropBoundaryTombstone] {
+		return s.store.CompactDroppingDeletions(revision)
 	}
-	if call != nil {
-		if changed {
-			call.Acknowledge(s.node.Applier.Receipt())
-		}
-		call.Answer(reply{s.header(), result, s.alarms}, err)
-	}
-	return changed
+	return s.store.Compact(revision)
 }
 
 func (s *server) MayWrite(entry []byte, key string) bool {

@@ -2,19 +2,15 @@ package etcd
 
 import (
 	"cmp"
-	"errors"
 	"time"
 
 	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/member"
 	"raftarium/engine/internal/mvcc"
+	"raftarium/engine/internal/rpcerr"
 )
 
-// The texts are etcd's.
-var (
-	errNoSpace           = errors.New("etcdserver: mvcc: database space exceeded")
-	errNoSpaceAfterWrite = member.DoubtError(errNoSpace.Error())
-)
+var errNoSpaceAfterWrite = member.Ambiguous(rpcerr.ErrNoSpace)
 
 const (
 	defaultQuota = 2 << 30
@@ -108,7 +104,7 @@ func cost(c command) int64 {
 	case c.Grant != nil:
 		return leaseCost
 	case c.Op != nil && c.Op.Put != nil:
-		return rowCost + int64(payloadBytes(*c.Op))
+		return rowCost + int64(c.Op.Size())
 	case c.Op != nil && c.Op.Txn != nil:
 		branchCost := func(ops []mvcc.Op) (total int64) {
 			for _, op := range ops {

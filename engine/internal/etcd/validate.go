@@ -1,25 +1,18 @@
 package etcd
 
 import (
-	"errors"
 	"slices"
 
 	"raftarium/engine/internal/bug"
 	"raftarium/engine/internal/mvcc"
+	"raftarium/engine/internal/rpcerr"
 )
 
-// The texts are etcd's.
+// The texts are gRPC's and etcd's.
 var (
-	errEmptyKey      = errors.New("etcdserver: key is not provided")
-	errValueProvided = errors.New("etcdserver: value is provided")
-	errLeaseProvided = errors.New("etcdserver: lease is provided")
-	errTooManyOps    = errors.New("etcdserver: too many operations in txn request")
-	errDuplicateKey  = errors.New("etcdserver: duplicate key given in txn request")
-	errTooLarge      = errors.New("etcdserver: request is too large")
-
-	errNoStream       = errors.New("rpc error: code = Unimplemented desc = unknown method RangeStream for service etcdserverpb.KV")
-	errStreamSorted   = errors.New("rpc error: code = Unimplemented desc = RangeStream does not support custom sort orders")
-	errStreamFiltered = errors.New("rpc error: code = Unimplemented desc = RangeStream does not support revision filters")
+	errNoStream       = rpcerr.Errorf(rpcerr.Unimplemented, "unknown method RangeStream for service etcdserverpb.KV")
+	errStreamSorted   = rpcerr.Errorf(rpcerr.Unimplemented, "RangeStream does not support custom sort orders")
+	errStreamFiltered = rpcerr.Errorf(rpcerr.Unimplemented, "RangeStream does not support revision filters")
 )
 
 const (
@@ -37,12 +30,12 @@ func validate(op mvcc.Op) error {
 	if op.Txn != nil {
 		for _, branch := range [][]mvcc.Op{op.Txn.Then, op.Txn.Else} {
 			if _, ok := collectWrites(branch); !ok {
-				return errDuplicateKey
+				return rpcerr.ErrDuplicateKey
 			}
 		}
 	}
-	if !op.ReadOnly() && payloadBytes(op)+requestOverheadBytes > maxRequestBytes {
-		return errTooLarge
+	if !op.ReadOnly() && op.Size()+requestOverheadBytes > maxRequestBytes {
+		return rpcerr.ErrRequestTooLarge
 	}
 	return nil
 }
@@ -55,7 +48,7 @@ func (s *server) validateStream(r *mvcc.Range) error {
 	case bug.Before(s.node.Version, "3.7.0-beta.0"):
 		return errNoStream
 	case r.Key == "":
-		return errEmptyKey
+		return rpcerr.ErrEmptyKey
 	case r.Order == mvcc.Descending || r.Order == mvcc.Ascending && r.SortBy != mvcc.FieldKey:
 		return errStreamSorted
 	case r.MinMod != 0 || r.MaxMod != 0 || r.MinCreate != 0 || r.MaxCreate != 0:
@@ -71,55 +64,24 @@ func validateShape(op mvcc.Op, budget int) error {
 	case op.Txn != nil:
 		budget -= max(len(op.Txn.If), len(op.Txn.Then), len(op.Txn.Else))
 		if budget < 0 {
-			return errTooManyOps
+			return rpcerr.ErrTooManyOps
 		}
 		if slices.ContainsFunc(op.Txn.If, func(c mvcc.Compare) bool { return c.Key == "" }) {
-			return errEmptyKey
+			return rpcerr.ErrEmptyKey
 		}
 		for _, inner := range slices.Concat(op.Txn.Then, op.Txn.Else) {
 			if err := validateShape(inner, budget); err != nil {
 				return err
 			}
 		}
-	case spanOf(op).Key == "":
-		return errEmptyKey
+	case op.Span().Key == "":
+		return rpcerr.ErrEmptyKey
 	case op.Put != nil && op.Put.IgnoreValue && op.Put.Value != "":
-		return errValueProvided
+		return rpcerr.ErrValueProvided
 	case op.Put != nil && op.Put.IgnoreLease && op.Put.Lease != 0:
-		return errLeaseProvided
+		return rpcerr.ErrLeaseProvided
 	}
 	return nil
-}
-
-// spanOf is the keys that an op other than a transaction touches.
-func spanOf(op mvcc.Op) mvcc.Span {
-	switch {
-	case op.Range != nil:
-		return op.Range.Span
-	case op.Delete != nil:
-		return op.Delete.Span
-	default:
-		return mvcc.Span{Key: op.Put.Key}
-	}
-}
-
-func payloadBytes(op mvcc.Op) int {
-	if op.Txn == nil {
-		span := spanOf(op)
-		size := len(span.Key) + len(span.End)
-		if op.Put != nil {
-			size += len(op.Put.Value)
-		}
-		return size
-	}
-	size := 0
-	for _, compare := range op.Txn.If {
-		size += len(compare.Key) + len(compare.End) + len(compare.Value)
-	}
-	for _, inner := range slices.Concat(op.Txn.Then, op.Txn.Else) {
-		size += payloadBytes(inner)
-	}
-	return size
 }
 
 // writes is what a branch may put and delete.

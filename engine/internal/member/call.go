@@ -10,16 +10,18 @@ import (
 	"raftarium/engine/trace"
 )
 
-// How a call can end without an answer. The request may have taken effect all the same.
+// These are the ways in which a call can end without an answer. The request may have taken effect all the same.
 var (
 	ErrDeadline       = errors.New("context deadline exceeded")
 	ErrConnectionLost = errors.New("connection lost")
 )
 
-// DoubtError is an answer after which a write may still take effect.
-type DoubtError string
+type ambiguous struct{ error }
 
-func (e DoubtError) Error() string { return string(e) }
+func (a ambiguous) Unwrap() error { return a.error }
+
+// Ambiguous marks an error as an answer after which a write may still take effect. Its text stays the same.
+func Ambiguous(err error) error { return ambiguous{err} }
 
 // Intent is what a request is for. trace.Request explains each.
 type Intent string
@@ -32,20 +34,23 @@ const (
 	Wait   Intent = "wait"
 )
 
-// Question describes a request for the trace. It has no bearing on how the request is served.
-type Question struct {
-	Label      string
+// RequestInfo describes a request for the trace. It has no bearing on how the request is served.
+type RequestInfo struct {
+	Label string
+	// Text says more than Label. Only a detailed trace needs it.
+	Text       string
 	Intent     Intent
 	Background bool
-	// Text and Result put the request and its answer into words. Either may be nil.
-	Text   func() string
-	Result func(answer any) string
-	// May is all that the request can do, and Did what an answer says it did. Did may be nil.
+	// May is all that the request can do.
 	May trace.Effect
-	Did func(answer any) trace.Effect
+	// Result puts an answer into words, and Did says what an answer shows was done. Either may be nil.
+	Result func(answer any) string
+	Did    func(answer any) trace.Effect
+	// Status gives the product's code for an error, and its message. It may be nil.
+	Status func(error) (code, message string)
 }
 
-func (q Question) hasEffect() bool { return q.Intent == Write || q.Intent == Change }
+func (i *RequestInfo) hasEffect() bool { return i.Intent == Write || i.Intent == Change }
 
 // Caller is a client program. Clients reach every member, whatever the partitions between them.
 type Caller struct {
@@ -55,14 +60,17 @@ type Caller struct {
 
 // Call is a client's request at the member that serves it.
 type Call struct {
-	ID       uint64
-	node     *Node
-	task     *sim.Task
-	back     *sim.Link
-	question Question
-	open     bool // the member believes that the client is waiting
-	arrived  bool // the answer has reached the client
-	left     bool // the client has stopped waiting
+	ID    uint64
+	node  *Node
+	task  *sim.Task
+	links clientLinks
+	info  RequestInfo
+	// open is true while the member believes that the client is waiting.
+	open bool
+	// arrived is true once the answer has reached the client.
+	arrived bool
+	// left is true once the client has stopped waiting.
+	left     bool
 	value    any
 	err      error
 	receipt  Receipt
@@ -71,35 +79,42 @@ type Call struct {
 
 // Call sends a request to a member that is up, and blocks until its answer or the deadline. Serve
 // runs in the member's process, and must see to it that the call is answered.
-func (m *Member) Call(caller Caller, question Question, deadline time.Duration, serve func(*Call)) (any, error) {
-	node, links := m.node, m.linksOf(caller)
-	link := links.out
-	call := &Call{ID: m.world.NextID(), node: node, task: caller.Task, back: links.back, question: question, open: true}
-	node.calls.waiting = append(node.calls.waiting, call)
-	flight, _ := link.Send(false, func() { node.process.Do(func() { serve(call) }) })
-	request := trace.Request{
-		ID: call.ID, Client: caller.Name, Member: m.Name, Flight: flight.Microseconds(),
-		Label: question.Label, Kind: string(question.Intent), Background: question.Background, Effect: question.May,
-	}
-	if m.world.Bus.Detailed && question.Text != nil {
-		request.Text = question.Text()
-	}
-	m.world.Bus.Emit(request)
-
-	// This also runs when the client is killed.
-	defer func() {
-		call.left = true
-		if !call.arrived {
-			m.world.Bus.Emit(trace.Reply{ID: call.ID, Member: m.Name, GaveUp: true, Unknown: question.hasEffect()})
-		}
-		if call.open {
-			link.Send(false, func() { node.process.Do(call.close) })
-		}
-	}()
+func (m *Member) Call(caller Caller, info RequestInfo, deadline time.Duration, serve func(*Call)) (any, error) {
+	call := m.startCall(caller, info, serve)
+	// A deferred call also runs when the client is killed.
+	defer call.leave()
 	if !caller.Task.AwaitUntil(deadline, func() bool { return call.arrived }) {
 		return nil, ErrDeadline
 	}
 	return call.value, call.err
+}
+
+func (m *Member) startCall(caller Caller, info RequestInfo, serve func(*Call)) *Call {
+	node := m.node
+	call := &Call{ID: m.world.NextID(), node: node, task: caller.Task, links: m.linksOf(caller), info: info, open: true}
+	node.calls.waiting = append(node.calls.waiting, call)
+	flight, _ := call.links.out.Send(false, func() { node.process.Do(func() { serve(call) }) })
+	m.world.Bus.Emit(trace.Request{
+		ID: call.ID, Client: caller.Name, Member: m.Name, Flight: flight.Microseconds(),
+		Label: info.Label, Text: info.Text, Kind: string(info.Intent), Background: info.Background, Effect: info.May,
+	})
+	return call
+}
+
+// leave is the client's end of a call. A member that has not answered yet hears of it.
+func (c *Call) leave() {
+	c.left = true
+	if !c.arrived {
+		c.node.Bus().Emit(trace.Reply{ID: c.ID, Member: c.node.Name, GaveUp: true, Unknown: c.info.hasEffect()})
+	}
+	if c.open {
+		c.toMember(c.close)
+	}
+}
+
+// toMember runs work in the member's process, once a message from the client has had time to get there.
+func (c *Call) toMember(work func()) {
+	c.links.out.Send(false, func() { c.node.process.Do(work) })
 }
 
 type clientLinks struct{ out, back *sim.Link }
@@ -107,7 +122,7 @@ type clientLinks struct{ out, back *sim.Link }
 func (m *Member) linksOf(caller Caller) clientLinks {
 	links, known := m.clients[caller.Name]
 	if !known {
-		// This keeps a client's name apart from the members' in the network.
+		// The prefix keeps a client's name apart from the members' in the network.
 		name := "client " + caller.Name
 		links = clientLinks{m.world.Network.Link(name, m.Name), m.world.Network.Link(m.Name, name)}
 		m.clients[caller.Name] = links
@@ -156,22 +171,30 @@ func (c *Call) send(value any, err error) {
 		return
 	}
 	c.value, c.err = value, err
-	flight, _ := c.back.Send(false, func() {
+	flight, _ := c.links.back.Send(false, func() {
 		c.arrived = true
 		c.task.Wake()
 	})
 	reply := trace.Reply{ID: c.ID, Member: c.node.Name, Flight: flight.Microseconds()}
 	reply.Cluster, reply.Index, reply.Term = c.receipt.Cluster, c.receipt.Index, c.receipt.Term
 	if err != nil {
-		reply.Error, reply.GaveUp = err.Error(), errors.Is(err, ErrConnectionLost)
-		reply.Unknown = c.question.hasEffect() && (reply.GaveUp || errors.As(err, new(DoubtError)))
-	} else if c.node.Bus().Detailed && c.question.Result != nil {
-		reply.Result = c.question.Result(value)
+		c.describeError(&reply, err)
+	} else if c.node.Bus().Detailed && c.info.Result != nil {
+		reply.Result = c.info.Result(value)
 	}
-	if err == nil && c.question.Did != nil {
-		reply.Effect = c.question.Did(value)
+	if err == nil && c.info.Did != nil {
+		reply.Effect = c.info.Did(value)
 	}
 	c.node.Bus().Emit(reply)
+}
+
+func (c *Call) describeError(reply *trace.Reply, err error) {
+	reply.Error = err.Error()
+	reply.GaveUp = errors.Is(err, ErrConnectionLost)
+	reply.Unknown = c.info.hasEffect() && (reply.GaveUp || errors.As(err, new(ambiguous)))
+	if !reply.GaveUp && c.info.Status != nil {
+		reply.Code, reply.Error = c.info.Status(err)
+	}
 }
 
 func (c *Call) close() {

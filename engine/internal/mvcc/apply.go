@@ -1,6 +1,10 @@
 package mvcc
 
-import "slices"
+import (
+	"slices"
+
+	"raftarium/engine/internal/rpcerr"
+)
 
 // Reads says how much of a transaction's ranges a member carries out.
 type Reads int
@@ -126,9 +130,9 @@ func (a *application) check(op Op) error {
 		a.Reads[op.Range] = CheckReads
 		err = a.store.checkRevision(op.Range.Revision)
 	case op.Put != nil && op.Put.Lease != 0 && a.store.leases[op.Put.Lease] == 0:
-		err = ErrLeaseNotFound
+		err = rpcerr.ErrLeaseNotFound
 	case op.Put != nil && (op.Put.IgnoreValue || op.Put.IgnoreLease) && a.store.current(op.Put.Key) == nil:
-		err = ErrKeyNotFound
+		err = rpcerr.ErrKeyNotFound
 	}
 	if err != nil {
 		a.Failed = op

@@ -8,6 +8,8 @@ import (
 	"slices"
 
 	"google.golang.org/protobuf/encoding/protowire"
+
+	"raftarium/engine/internal/rpcerr"
 )
 
 // Hash is the answer to `etcdctl endpoint hashkv`.
@@ -31,9 +33,9 @@ func (s *Store) Hash(revision int64) (Hash, error) {
 	case revision == 0:
 		revision = s.revision
 	case revision > s.revision:
-		return Hash{}, ErrFutureRevision
+		return Hash{}, rpcerr.ErrFutureRev
 	case revision > 0 && revision < s.compacted:
-		return Hash{}, ErrCompacted
+		return Hash{}, rpcerr.ErrCompacted
 	}
 	if revision == s.revision && s.running.rows > 0 {
 		s.running = runningHash{len(s.byRevision), s.sum(s.running.sum, s.byRevision[s.running.rows:], nil)}

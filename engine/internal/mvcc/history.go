@@ -4,13 +4,15 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+
+	"raftarium/engine/internal/rpcerr"
 )
 
 // Since returns the changes to a span from a revision on, covering at most so many revisions that
 // have any. Next is the revision from which to go on. Before is nil where compaction has taken it.
 func (s *Store) Since(span Span, from int64, revisions int) (changes []Change, next int64, err error) {
 	if from < s.compacted {
-		return nil, from, ErrCompacted
+		return nil, from, rpcerr.ErrCompacted
 	}
 	next = max(from, s.revision+1)
 	for _, r := range s.byRevision[s.byRevision.upTo(from-1):] {

@@ -1,18 +1,16 @@
 package mvcc
 
 import (
-	"errors"
 	"maps"
 	"slices"
-)
 
-// ErrLeaseExists has etcd's text.
-var ErrLeaseExists = errors.New("etcdserver: lease already exists")
+	"raftarium/engine/internal/rpcerr"
+)
 
 // Grant adds a lease with a TTL in seconds. It makes no revision. The store does not time it.
 func (s *Store) Grant(id, ttl int64) error {
 	if _, exists := s.leases[id]; exists {
-		return ErrLeaseExists
+		return rpcerr.ErrLeaseExist
 	}
 	s.leases[id] = ttl
 	return nil
@@ -35,7 +33,7 @@ func (s *Store) Attached(id int64) []KeyValue {
 // Revoke ends a lease, and deletes its keys in one revision.
 func (s *Store) Revoke(id int64) ([]Change, error) {
 	if _, exists := s.leases[id]; !exists {
-		return nil, ErrLeaseNotFound
+		return nil, rpcerr.ErrLeaseNotFound
 	}
 	delete(s.leases, id)
 	for _, kv := range s.Attached(id) {

@@ -153,6 +153,38 @@ func (op Op) onlyRanges(accept func(*Range) bool) bool {
 	return !slices.ContainsFunc(ops, func(op Op) bool { return op.Range == nil || !accept(op.Range) })
 }
 
+// Span is the keys that an op touches. It is not for a transaction.
+func (op Op) Span() Span {
+	switch {
+	case op.Range != nil:
+		return op.Range.Span
+	case op.Delete != nil:
+		return op.Delete.Span
+	default:
+		return Span{Key: op.Put.Key}
+	}
+}
+
+// Size is the number of bytes in an op's keys and values.
+func (op Op) Size() int {
+	if op.Txn == nil {
+		span := op.Span()
+		size := len(span.Key) + len(span.End)
+		if op.Put != nil {
+			size += len(op.Put.Value)
+		}
+		return size
+	}
+	size := 0
+	for _, compare := range op.Txn.If {
+		size += len(compare.Key) + len(compare.End) + len(compare.Value)
+	}
+	for _, inner := range slices.Concat(op.Txn.Then, op.Txn.Else) {
+		size += inner.Size()
+	}
+	return size
+}
+
 // compareBy orders two keys by one field.
 func compareBy(field Field, a, b KeyValue) int {
 	switch field {

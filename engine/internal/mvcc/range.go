@@ -1,15 +1,19 @@
 package mvcc
 
-import "slices"
+import (
+	"slices"
+
+	"raftarium/engine/internal/rpcerr"
+)
 
 // checkRevision reports whether a revision can be read. A negative one is checked as it stands, as
 // etcd does inside a transaction.
 func (s *Store) checkRevision(revision int64) error {
 	switch {
 	case revision > s.revision:
-		return ErrFutureRevision
+		return rpcerr.ErrFutureRev
 	case revision != 0 && revision < s.compacted:
-		return ErrCompacted
+		return rpcerr.ErrCompacted
 	}
 	return nil
 }

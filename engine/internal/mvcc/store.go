@@ -4,19 +4,12 @@ package mvcc
 
 import (
 	"encoding/base64"
-	"errors"
 	"maps"
 	"slices"
 
 	"github.com/google/btree"
-)
 
-// The texts are etcd's.
-var (
-	ErrCompacted      = errors.New("etcdserver: mvcc: required revision has been compacted")
-	ErrFutureRevision = errors.New("etcdserver: mvcc: required revision is a future revision")
-	ErrKeyNotFound    = errors.New("etcdserver: key not found")
-	ErrLeaseNotFound  = errors.New("etcdserver: requested lease not found")
+	"raftarium/engine/internal/rpcerr"
 )
 
 // Bytes is immutable binary data. In JSON it is base64.
@@ -179,10 +172,10 @@ func (s *Store) CompactDroppingDeletions(revision int64) error { return s.compac
 
 func (s *Store) compact(revision int64, keepDeletions bool) error {
 	if revision <= s.compacted {
-		return ErrCompacted
+		return rpcerr.ErrCompacted
 	}
 	if revision > s.revision {
-		return ErrFutureRevision
+		return rpcerr.ErrFutureRev
 	}
 	kept := s.newestRows(revision, func(deletion *row) bool { return keepDeletions && deletion.ModRevision == revision })
 	s.rememberHash(s.hash(revision, kept))

@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"raftarium/engine/internal/mvcc"
+	"raftarium/engine/internal/rpcerr"
 )
 
 func contentAt(store *mvcc.Store, revision int64) (map[mvcc.Bytes]mvcc.Bytes, error) {
@@ -67,11 +68,11 @@ func TestHistoryMatchesAModelThroughCompactionsAndClones(t *testing.T) {
 			"": func(t *rapid.T) {
 				for revision, want := range slices.All(history[1:]) {
 					got, err := contentAt(store, int64(revision+1))
-					if gone := int64(revision+1) < compacted; gone != errors.Is(err, mvcc.ErrCompacted) || !gone && !maps.Equal(got, want) {
+					if gone := int64(revision+1) < compacted; gone != errors.Is(err, rpcerr.ErrCompacted) || !gone && !maps.Equal(got, want) {
 						t.Fatalf("at revision %d: got %q, %v; want %q", revision+1, got, err, want)
 					}
 				}
-				if _, err := contentAt(store, int64(len(history))); !errors.Is(err, mvcc.ErrFutureRevision) {
+				if _, err := contentAt(store, int64(len(history))); !errors.Is(err, rpcerr.ErrFutureRev) {
 					t.Fatalf("the store is ahead of the model: %v", err)
 				}
 			},

@@ -34,3 +34,17 @@ PUT
 x1
 v
 [124]
+# Real etcd 3.7.4 refuses these watches in the same words.
+$ etcdctl --endpoints=m2 watch b a -w json
+watch was canceled (mvcc: watcher range is empty)
+{"Header":{},"Events":null,"CompactRevision":0,"Canceled":true,"Created":false,"CancelReason":""}
+Error: watch is canceled by the server
+[5]
+$ etcdctl --endpoints=m2 watch a --rev=-1
+watch was canceled (etcdserver: mvcc: required revision has been compacted)
+Error: watch is canceled by the server
+[5]
+# An idle watch that asks for progress notices gets one every ten to eleven minutes.
+$ timeout 700 etcdctl --endpoints=m2 watch a --progress-notify
+progress notify: 9
+[124]

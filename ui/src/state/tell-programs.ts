@@ -12,7 +12,7 @@ import { detail, news, type Telling } from "./moments";
 import { count, duration } from "./words";
 
 export function tellRequest(request: RequestEvent): Telling {
-  // A watch is one such request after another. Its watcher events tell it better.
+  // A watch's stream is such a request, and so is a blocking query. Other events tell them better.
   if (request.kind === "wait") return undefined;
   return (request.background ? detail : news)(
     `${request.client} sends “${requestTextOf(request)}” to ${request.member}.`,
@@ -44,8 +44,14 @@ export function tellLease({ t, id, ttl, remaining, gone }: LeaseEvent, before: L
     : detail(`Lease ${id} is renewed.`);
 }
 
+const groupChanges = {
+  synced: "is synced: its member sends each change as it is applied",
+  unsynced: "is unsynced: its member will catch it up from the stored history",
+  victim: "is blocked: its client has not read what was sent, and the stream's channel is full",
+};
+
 export function tellWatcher(
-  { span, member, next, ended, compacted }: WatcherEvent,
+  { span, member, next, ended, compacted, group, told }: WatcherEvent,
   before: WatcherEvent | undefined,
 ): Telling {
   if (compacted) return news(`The watch on ${span} is told that history up to revision ${compacted} is compacted.`);
@@ -54,6 +60,7 @@ export function tellWatcher(
   if (member === before.member && next < before.next)
     return news(`The watch on ${span} goes back to revision ${next}.`);
   if (member !== before.member) return news(`The watch on ${span} moves to ${member}, from revision ${before.next}.`);
+  if (group && group !== before.group && !told) return detail(`The watch on ${span} ${groupChanges[group]}.`);
   return detail(`${member} has told the watch on ${span} of every change up to revision ${next - 1}.`);
 }
 

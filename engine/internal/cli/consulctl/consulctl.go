@@ -191,8 +191,7 @@ func (in *invocation) runCommand(c command, args []string) error {
 		in.Printf("%s", usage())
 		return nil
 	case err != nil:
-		// The flag package has no type for this error.
-		if strings.HasPrefix(err.Error(), "flag provided but not defined") {
+		if refusal.UnknownFlag(flags, args) {
 			err = refusal.Mark(err)
 		}
 		return fmt.Errorf("%w\n%s", err, strings.TrimSuffix(usage(), "\n"))

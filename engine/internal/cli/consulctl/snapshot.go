@@ -11,8 +11,6 @@ import (
 // A snapshot file is this line and then JSON. It lives only inside one run.
 const snapshotHeader = "Raftarium Consul snapshot\n"
 
-const statusServerError = 500
-
 func oneFile(args []string) (string, error) {
 	if len(args) == 0 {
 		return "", say("Missing FILE argument")
@@ -77,7 +75,7 @@ func restoreSnapshot(in *invocation, args []string) error {
 		backup, err := decodeSnapshot(content)
 		if err != nil {
 			// The real program sends the file as it is, and the server refuses it.
-			return client.StatusError{Code: statusServerError, Body: err.Error()}
+			return client.StatusError{Code: client.StatusServerError, Body: err.Error()}
 		}
 		return consul.Restore(in.query.Datacenter, backup)
 	})

@@ -99,7 +99,7 @@ func program(summary string, top command, template invocation) shell.Program {
 		p.ReportRefusal(err)
 		exit := failure{statusError, err}
 		errors.As(err, &exit)
-		if exit.Error() != "" {
+		if !errors.Is(err, errAlreadySaid) {
 			p.Errorf("Error: %v\n", exit)
 		}
 		return exit.status

@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"raftarium/engine/internal/cli/session"
 	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/mvcc"
 	"raftarium/engine/internal/sim"
@@ -149,11 +148,12 @@ func defineKeepAlive(flags *pflag.FlagSet) action {
 			}
 			return show(lease)
 		}
-		err := session.KeepAlive(in.Task, etcd, id, show)
-		if errors.Is(err, session.ErrLeaseOver) {
-			if err = nil; in.format == "simple" {
+		err := client.KeepAlive(in.Task, etcd, id, show)
+		if errors.Is(err, client.ErrLeaseOver) {
+			if in.format == "simple" {
 				in.Printf("lease %016x expired or revoked.\n", id)
 			}
+			return nil
 		}
 		return err
 	})

@@ -1,7 +1,7 @@
 package etcdctl
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"strconv"
 
@@ -16,17 +16,18 @@ func defineWatch(flags *pflag.FlagSet) action {
 	revision := flags.Int64("rev", 0, "start at this revision, past or future")
 	prevKV := flags.Bool("prev-kv", false, "also print what each key held before")
 	interactive := flags.BoolP("interactive", "i", false, "not supported: start one watch for each key, with &")
-	progress := flags.Bool("progress-notify", false, "not supported")
+	progress := flags.Bool("progress-notify", false, "print the revision after ten minutes with no change")
 	return func(in *invocation, args []string) error {
 		var command []string
 		if at := in.dash; at >= 0 {
-			if args, command = args[:at], args[at:]; len(command) == 0 {
+			args, command = args[:at], args[at:]
+			if len(command) == 0 {
 				return fail(statusBadArguments, "bad number of arguments (found separator --, but no commands)")
 			}
 		}
 		switch {
-		case *interactive || *progress:
-			return refuse(statusBadFeature, "watch --interactive and --progress-notify are not supported by Raftarium")
+		case *interactive:
+			return refuse(statusBadFeature, "watch --interactive is not supported by Raftarium")
 		case len(args) == 0:
 			return fail(statusBadArguments, "bad number of arguments")
 		case len(args) == 2 && *prefix:
@@ -35,28 +36,38 @@ func defineWatch(flags *pflag.FlagSet) action {
 			args = args[:1]
 		}
 		span, _ := (&spanFlags{prefix: *prefix}).span(args) // its conflicts are ruled out above
-		etcd, err := in.connect()
-		if err != nil {
-			return err
-		}
-		var failed error
-		err = etcd.Watch(client.Watch{Span: span, Revision: *revision, NeedsLeader: true}, func(response client.WatchResponse) bool {
-			if response.CompactRevision != 0 {
-				in.Errorf("watch was canceled (%v)\n", mvcc.ErrCompacted)
-			}
-			if failed = in.printChanges(response, *prevKV); failed == nil {
-				failed = in.runForEach(command, response)
-			}
-			return failed == nil
-		})
-		if failed != nil {
-			return failed
-		}
-		if !errors.Is(err, mvcc.ErrCompacted) {
-			in.Errorf("watch was canceled (%v)\n", err)
-		}
-		return fail(statusInterrupted, "watch is canceled by the server")
+		watch := client.Watch{Span: span, Revision: *revision, NeedsLeader: true, ProgressNotify: *progress}
+		return in.watch(watch, *prevKV, command)
 	}
+}
+
+// watch prints each response, and runs a command for each change, until the watch is canceled.
+func (in *invocation) watch(watch client.Watch, prevKV bool, command []string) error {
+	etcd, err := in.connect()
+	if err != nil {
+		return err
+	}
+	last := client.WatchResponse{Canceled: true}
+	var failed error
+	err = etcd.Watch(watch, func(response client.WatchResponse) bool {
+		if response.Canceled {
+			last = response
+			return false
+		}
+		if response.IsProgress() {
+			in.Printf("progress notify: %d\n", response.Header.Revision)
+		}
+		failed = in.printChanges(response, prevKV)
+		if failed == nil {
+			failed = in.runForEach(command, response)
+		}
+		return failed == nil
+	})
+	if failed != nil {
+		return failed
+	}
+	in.Errorf("watch was canceled (%v)\n", err)
+	return cmp.Or(in.printChanges(last, prevKV), fail(statusInterrupted, "watch is canceled by the server"))
 }
 
 func eventType(change mvcc.Change) string {
@@ -94,7 +105,7 @@ func (in *invocation) printChanges(response client.WatchResponse, prevKV bool) e
 		CompactRevision   int64
 		Canceled, Created bool
 		CancelReason      string
-	}{Header: response.Header, CompactRevision: response.CompactRevision, Canceled: response.CompactRevision != 0}
+	}{Header: response.Header, CompactRevision: response.CompactRevision, Canceled: response.Canceled}
 	simple, asFields := "", in.headerFields(response.Header)
 	for _, change := range response.Changes {
 		event := eventJSON{KV: change.KeyValue}

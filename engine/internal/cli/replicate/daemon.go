@@ -26,13 +26,7 @@ const (
 	statusRunnerError = 14
 )
 
-const (
-	startUp      = 20 * time.Millisecond
-	blockingWait = time.Minute
-	retries      = 12
-	firstRetry   = 250 * time.Millisecond
-	longestRetry = time.Minute
-)
+const startUp = 20 * time.Millisecond
 
 // errReload ends the work of a daemon that is to begin it again.
 var errReload = errors.New("reloading")
@@ -87,7 +81,7 @@ func (d *daemon) run(work func(client.Consul) error) int {
 	case err != nil:
 		d.Errorf("%v\n", err)
 		d.ReportRefusal(refusal.Mark(err))
-		if strings.HasPrefix(err.Error(), "flag provided but not defined") {
+		if refusal.UnknownFlag(d.flags, d.Args[1:]) {
 			d.Errorf("Raftarium has only the flags that `%s -help` lists.\n", d.Args[0])
 		}
 		return statusBadFlags
@@ -177,7 +171,7 @@ type view struct {
 	task     *sim.Task
 	received bool
 	listing
-	index uint64
+	query client.BlockingQuery
 	// onChange, if set, hears of the keys that each answer adds, changes or removes.
 	onChange func(keys []string)
 }
@@ -187,6 +181,12 @@ func (d *daemon) watch(wanted dependency) *view {
 		return known
 	}
 	v := &view{dependency: wanted, listing: newListing()}
+	v.query = client.BlockingQuery{
+		Key: wanted.key, Datacenter: wanted.datacenter, Recurse: wanted.kind == "list", MaxStale: d.maxStale, Pace: d.pace,
+		OnRetry: func(err error, attempt int, delay time.Duration) {
+			d.logf("WARN", "(view) %v: %v (retry attempt %d after %q)", v, err, attempt, delay)
+		},
+	}
 	v.task = d.Task.Go(func(task *sim.Task) {
 		consul, err := d.dial(task, d.Args[0], d.address, d.token)
 		if err == nil {
@@ -201,46 +201,22 @@ func (d *daemon) watch(wanted dependency) *view {
 }
 
 func (d *daemon) poll(consul client.Consul, v *view) error {
-	fetch := consul.Get
-	if v.kind == "list" {
-		fetch = consul.List
-	}
-	for failures, stale := 0, d.maxStale != 0; !d.once || !v.received; {
-		start := v.task.Now()
-		query := client.Query{Datacenter: v.datacenter, Stale: stale, WaitIndex: v.index, Wait: blockingWait, Since: v.bookmark}
-		pairs, meta, err := fetch(query, v.key)
-		switch {
-		case err != nil && failures == retries:
+	for !d.once || !v.received {
+		pairs, meta, err := v.query.Next(v.task, consul, v.bookmark)
+		if err != nil {
 			d.logf("ERR", "(view) %v: %v (exceeded maximum retries)", v, err)
 			return fmt.Errorf("%v: %w", v, err)
-		case err != nil:
-			delay := min(firstRetry<<failures, longestRetry)
-			failures++
-			d.logf("WARN", "(view) %v: %v (retry attempt %d after %q)", v, err, failures, delay)
-			v.task.Sleep(delay)
-		case stale && meta.LastContact > d.maxStale:
-			failures, stale = 0, false
-		default:
-			failures, stale = 0, d.maxStale != 0
-			v.task.Sleep(start + d.pace - v.task.Now())
-			if v.accept(pairs, meta) {
-				d.news = true
-				d.Task.Wake()
-			}
+		}
+		if v.accept(pairs, meta) {
+			d.news = true
+			d.Task.Wake()
 		}
 	}
 	return nil
 }
 
-// accept reports whether an answer is news. After a lower index the next is taken, whatever it holds.
+// accept takes an answer with a higher index than the last, and reports whether the runner must look at it.
 func (v *view) accept(pairs []client.Pair, meta client.Meta) bool {
-	if meta.Index <= v.index {
-		if meta.Index < v.index {
-			v.index = 0
-		}
-		return false
-	}
-	v.index = meta.Index
 	if v.kind == "block" && len(pairs) == 0 {
 		return false
 	}

@@ -173,7 +173,7 @@ func (r *replicator) pass(consul client.Consul, p *prefix) error {
 	}
 
 	work := &pass{replicator: r, prefix: p, consul: consul, id: int(r.nextID()), wanted: source.snapshot()}
-	index, listed := source.index, work.wanted.pairs.Len()
+	index, listed := source.query.Index, work.wanted.pairs.Len()
 	pairs := work.takeChanges(status.LastReplicated)
 	r.bus.Emit(trace.Pass{
 		ID: work.id, Route: r.describe(consul.Agent(), p).Route, Member: consul.Agent().Name,

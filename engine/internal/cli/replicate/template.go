@@ -2,8 +2,8 @@ package replicate
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 	"text/template"
 
@@ -16,9 +16,6 @@ const (
 	maxDependencies = 1000
 	maxKeyDepth     = 100
 )
-
-// undefinedFunction matches an error of text/template's parser, which has no type to test for.
-var undefinedFunction = regexp.MustCompile(`^parse: .* function ".*" not defined$`)
 
 // execution is one attempt to render. A function whose data has not come yet marks it as missing.
 type execution struct {
@@ -53,7 +50,7 @@ func (e *execution) execute(text string) (string, error) {
 			return string(text), err
 		},
 	})
-	if err != nil && undefinedFunction.MatchString(err.Error()) {
+	if errors.As(err, new(render.UndefinedFunctionError)) {
 		err = refusal.Errorf("%w; besides Go's functions, Raftarium has only key, keyOrDefault, keyExists, ls, tree, explode and toJSON", err)
 	}
 	return rendered, err

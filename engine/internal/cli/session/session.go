@@ -1,10 +1,10 @@
-// Package session is what etcd's concurrency package builds on leases: keeping one alive, and the
-// queue behind locks and elections.
+// Package session is what etcd's concurrency package builds on a lease: the queue behind locks and elections.
 package session
 
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"raftarium/engine/internal/client"
@@ -13,27 +13,6 @@ import (
 	"raftarium/engine/internal/sim"
 	"raftarium/engine/trace"
 )
-
-// ErrLeaseOver ends KeepAlive.
-var ErrLeaseOver = errors.New("the lease is over")
-
-// KeepAlive renews a lease three times a TTL. Like the real client, it gives the lease up for lost
-// when a whole TTL has passed with no answer.
-func KeepAlive(task *sim.Task, etcd client.Etcd, id int64, renewed func(client.Lease) error) error {
-	const firstAnswer = 5 * time.Second
-	for deadline := task.Now() + firstAnswer; ; {
-		lease, err := etcd.KeepAlive(deadline, id)
-		if err != nil {
-			return ErrLeaseOver
-		}
-		if err := renewed(lease); err != nil {
-			return err
-		}
-		ttl := time.Duration(min(lease.TTL, int64(sim.Forever/time.Second))) * time.Second
-		deadline = task.Now() + ttl
-		task.Sleep(ttl / 3)
-	}
-}
 
 // Contender is a client that wants a lock. It queues with a key under the lock's name, on a lease
 // that it keeps alive. The oldest key holds.
@@ -75,7 +54,8 @@ func (c Contender) Contend(hold func(*Turn) error) error {
 	}
 	t := &Turn{Etcd: etcd, Key: mvcc.Bytes(fmt.Sprintf("%s/%x", c.Lock, lease.ID)), lease: lease.ID}
 	t.Keeper = c.background(func(task *sim.Task, etcd client.Etcd) {
-		_ = KeepAlive(task, etcd, lease.ID, func(client.Lease) error { return nil }) // its end is the news
+		// The holder learns that the lease is lost from the end of this task.
+		_ = client.KeepAlive(task, etcd, lease.ID, func(client.Lease) error { return nil })
 	})
 	t.Keeper.OnDone(c.Task.Wake)
 	defer t.Keeper.Kill()
@@ -122,19 +102,26 @@ func (c Contender) waitForTurn(t *Turn) (err error) {
 		If:   []mvcc.Compare{{Span: mvcc.Span{Key: t.Key}, Field: mvcc.FieldCreate, Operator: "="}},
 		Then: []mvcc.Op{{Put: &mvcc.Put{Key: t.Key, Value: mvcc.Bytes(c.Value), Lease: t.lease}}},
 	}})
-	for t.Created = t.Header.Revision; err == nil; {
+	t.Created = t.Header.Revision
+	newestOlder := mvcc.Op{Range: &mvcc.Range{
+		Span: mvcc.Prefix(mvcc.Bytes(c.Lock + "/")), MaxCreate: t.Created - 1,
+		SortBy: mvcc.FieldCreate, Order: mvcc.Descending, Limit: 1,
+	}}
+	for err == nil {
 		var ahead mvcc.Result
-		t.Header, ahead, err = t.Etcd.Do(sim.Forever, mvcc.Op{Range: &mvcc.Range{
-			Span: mvcc.Prefix(mvcc.Bytes(c.Lock + "/")), MaxCreate: t.Created - 1, SortBy: mvcc.FieldCreate, Order: mvcc.Descending, Limit: 1,
-		}})
+		t.Header, ahead, err = t.Etcd.Do(sim.Forever, newestOlder)
 		if err != nil || len(ahead.KVs) == 0 {
 			break
 		}
-		err = t.Etcd.Watch(client.Watch{Span: mvcc.Span{Key: ahead.KVs[0].Key}, Revision: t.Header.Revision}, func(response client.WatchResponse) bool {
-			return len(response.Changes) > 0 && !response.Changes[len(response.Changes)-1].Deleted
-		})
+		err = awaitDeletion(t.Etcd, ahead.KVs[0].Key, t.Header.Revision)
 	}
 	return err
+}
+
+func awaitDeletion(etcd client.Etcd, key mvcc.Bytes, from int64) error {
+	return etcd.Watch(client.Watch{Span: mvcc.Span{Key: key}, Revision: from}, func(response client.WatchResponse) bool {
+		return !slices.ContainsFunc(response.Changes, func(change mvcc.Change) bool { return change.Deleted })
+	})
 }
 
 // background runs body on a task and a connection of its own.

@@ -17,7 +17,7 @@ func defineCache(flags *pflag.FlagSet) action {
 		if err != nil {
 			return err
 		}
-		return c.launch(common, &background{name: target.Name, kind: "cache", program: c.Workshop.Cache(target, *prefix)})
+		return c.launch(common, &background{name: target.Name, kind: "cache", program: c.Environment.Cache(target, *prefix)})
 	}
 }
 

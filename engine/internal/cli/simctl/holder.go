@@ -40,7 +40,7 @@ func defineHolder(flags *pflag.FlagSet) action {
 			return err
 		}
 		plan.Log = c.Out
-		return c.launch(common, &background{name: plan.Name, kind: "holder", program: c.Workshop.Holder(plan)})
+		return c.launch(common, &background{name: plan.Name, kind: "holder", program: c.Environment.Holder(plan)})
 	}
 }
 
@@ -51,7 +51,7 @@ func showCounter(c *call) error {
 	} else if len(c.args) == 1 {
 		lock = c.args[0]
 	}
-	counter := c.Workshop.Counter(lock)
+	counter := c.Environment.Counter(lock)
 	if counter == nil {
 		return fmt.Errorf("no `sim holder` has asked for a lock named %q", lock)
 	}

@@ -59,7 +59,7 @@ func defineLoad(flags *pflag.FlagSet) action {
 		if err != nil {
 			return err
 		}
-		return c.launch(common, &background{name: plan.Name, kind: "load", program: c.Workshop.Load(plan), busyUntil: c.Task.Now() + plan.Duration})
+		return c.launch(common, &background{name: plan.Name, kind: "load", program: c.Environment.Load(plan), busyUntil: c.Task.Now() + plan.Duration})
 	}
 }
 

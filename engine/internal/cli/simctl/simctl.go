@@ -31,9 +31,9 @@ type Operator struct {
 	Schedule func(at time.Duration, text string, script *shell.Script) error
 	// SeedFixed makes `sim seed` yield to a seed given from outside.
 	SeedFixed bool
-	// Workshop makes the background clients.
-	Workshop *workload.Workshop
-	clients  []*background
+	// Environment makes the background clients, and holds what they share.
+	Environment *workload.Environment
+	clients     []*background
 }
 
 // call is one use of a verb.

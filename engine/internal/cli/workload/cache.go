@@ -10,6 +10,7 @@ import (
 	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/mvcc"
 	"raftarium/engine/internal/record"
+	"raftarium/engine/internal/rpcerr"
 	"raftarium/engine/internal/sim"
 )
 
@@ -19,7 +20,7 @@ const listTimeout = 5 * time.Second
 // Kubernetes does. It lists them again only when told that the watch cannot go on.
 type Cache struct {
 	Target
-	shop     *Workshop
+	env      *Environment
 	span     mvcc.Span
 	values   map[mvcc.Bytes]mvcc.Bytes
 	revision int64 // of its listing, or of the last change that it was told
@@ -27,8 +28,8 @@ type Cache struct {
 }
 
 // Cache makes one that is empty until it runs.
-func (w *Workshop) Cache(target Target, prefix string) *Cache {
-	return &Cache{Target: target, shop: w, span: mvcc.Prefix(mvcc.Bytes(prefix))}
+func (e *Environment) Cache(target Target, prefix string) *Cache {
+	return &Cache{Target: target, env: e, span: mvcc.Prefix(mvcc.Bytes(prefix))}
 }
 
 // Summary implements Program.
@@ -38,7 +39,7 @@ func (c *Cache) Summary() string {
 
 // Run implements Program. It never ends by itself.
 func (c *Cache) Run(task *sim.Task) error {
-	etcd, err := c.shop.DialEtcd(task, c.Name, c.Endpoints)
+	etcd, err := c.env.DialEtcd(task, c.Name, c.Endpoints)
 	if err != nil {
 		return err
 	}
@@ -49,7 +50,7 @@ func (c *Cache) Run(task *sim.Task) error {
 			c.listings++
 			err = etcd.Watch(client.Watch{Span: c.span, Revision: revision + 1}, c.update)
 		}
-		if !errors.Is(err, mvcc.ErrCompacted) {
+		if !errors.Is(err, rpcerr.ErrCompacted) {
 			task.Sleep(retryPause)
 		}
 	}
@@ -66,7 +67,8 @@ func (c *Cache) list(task *sim.Task, etcd client.Etcd) (values map[mvcc.Bytes]mv
 
 func (c *Cache) update(response client.WatchResponse) bool {
 	for _, change := range response.Changes {
-		if c.revision = change.ModRevision; change.Deleted {
+		c.revision = change.ModRevision
+		if change.Deleted {
 			delete(c.values, change.Key)
 		} else {
 			c.values[change.Key] = change.Value
@@ -87,7 +89,7 @@ func (c *Cache) Lines() (lines []string) {
 
 // Differences reads the store on a task of the caller's, and has a line for each key that differs.
 func (c *Cache) Differences(task *sim.Task) (lines []string, err error) {
-	etcd, err := c.shop.DialEtcd(task, "sim", c.Endpoints)
+	etcd, err := c.env.DialEtcd(task, "sim", c.Endpoints)
 	if err != nil {
 		return nil, err
 	}

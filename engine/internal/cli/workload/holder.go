@@ -31,7 +31,7 @@ func (c *Counter) admits(token int64) bool {
 }
 
 // Counter returns a lock's counter, or nil if the lock has had no holder.
-func (w *Workshop) Counter(lock string) *Counter { return w.counters[lock] }
+func (e *Environment) Counter(lock string) *Counter { return e.counters[lock] }
 
 // HolderPlan describes a lock holder.
 type HolderPlan struct {
@@ -47,21 +47,21 @@ type HolderPlan struct {
 // holder trusts its lock: once granted, it does not look at its lease again.
 type holder struct {
 	HolderPlan
-	shop    *Workshop
+	env     *Environment
 	counter *Counter
 	doing   string
 	written int
 }
 
 // Holder makes a client that takes a lock, reads the counter, waits, and writes it back plus one.
-func (w *Workshop) Holder(plan HolderPlan) Program {
-	if w.counters == nil {
-		w.counters = map[string]*Counter{}
+func (e *Environment) Holder(plan HolderPlan) Program {
+	if e.counters == nil {
+		e.counters = map[string]*Counter{}
 	}
-	if w.counters[plan.Lock] == nil {
-		w.counters[plan.Lock] = &Counter{}
+	if e.counters[plan.Lock] == nil {
+		e.counters[plan.Lock] = &Counter{}
 	}
-	return &holder{HolderPlan: plan, shop: w, counter: w.counters[plan.Lock]}
+	return &holder{HolderPlan: plan, env: e, counter: e.counters[plan.Lock]}
 }
 
 func (h *holder) Summary() string { return h.doing + record.Count(h.written, "increment") }
@@ -73,8 +73,8 @@ func (h *holder) say(format string, args ...any) {
 func (h *holder) Run(task *sim.Task) error {
 	defer func() { h.doing = "" }()
 	contender := session.Contender{
-		Task: task, Dial: func(task *sim.Task) (client.Etcd, error) { return h.shop.DialEtcd(task, h.Name, h.Endpoints) },
-		Bus: h.shop.Bus, Client: h.Name, Lock: h.Lock, Value: h.Name, TTL: h.TTL, Timeout: unlockTimeout,
+		Task: task, Dial: func(task *sim.Task) (client.Etcd, error) { return h.env.DialEtcd(task, h.Name, h.Endpoints) },
+		Bus: h.env.Bus, Client: h.Name, Lock: h.Lock, Value: h.Name, TTL: h.TTL, Timeout: unlockTimeout,
 	}
 	for round := 1; ; round++ {
 		h.doing = "waits for " + h.Lock + ", after "

@@ -2,10 +2,10 @@ package workload
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"time"
 
+	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/sim"
 )
 
@@ -42,7 +42,7 @@ type LoadPlan struct {
 // is skipped, so an outage is not followed by a burst.
 type load struct {
 	LoadPlan
-	shop                  *Workshop
+	env                   *Environment
 	random                *sim.Stream
 	clients               []*loadClient
 	turn                  int
@@ -58,19 +58,14 @@ type loadClient struct {
 func (c *loadClient) idle() bool { return c.task == nil || c.task.Done() }
 
 // Load makes a load generator. Its clients are spread over the endpoints.
-func (w *Workshop) Load(plan LoadPlan) Program {
-	l := &load{LoadPlan: plan, shop: w, random: w.Random.Stream("load " + plan.Name)}
+func (e *Environment) Load(plan LoadPlan) Program {
+	l := &load{LoadPlan: plan, env: e, random: e.Random.Stream("load " + plan.Name)}
 	for i := range plan.Clients {
 		c := &loadClient{Target: plan.Target}
-		c.Name, c.Endpoints = fmt.Sprintf("%s-%d", plan.Name, i+1), rotated(plan.Endpoints, i)
+		c.Name, c.Endpoints = fmt.Sprintf("%s-%d", plan.Name, i+1), client.Rotate(plan.Endpoints, i)
 		l.clients = append(l.clients, c)
 	}
 	return l
-}
-
-func rotated(endpoints []string, by int) []string {
-	by %= len(endpoints)
-	return slices.Concat(endpoints[by:], endpoints[:by])
 }
 
 func (l *load) Summary() string {
@@ -104,16 +99,16 @@ func (l *load) start(parent *sim.Task) {
 		l.skipped++
 		return
 	}
-	l.shop.values++
-	r := request{operation, key, "v" + strconv.Itoa(l.shop.values), parent.Now() + l.Timeout}
+	l.env.values++
+	r := request{operation, key, "v" + strconv.Itoa(l.env.values), parent.Now() + l.Timeout}
 	c.task = parent.Go(func(task *sim.Task) {
-		send := l.shop.sendEtcd
+		send := l.env.sendEtcd
 		if c.Consul {
-			send = l.shop.sendConsul
+			send = l.env.sendConsul
 		}
 		if err := send(task, c.Target, r); err != nil {
 			l.failed++
-			c.Endpoints = rotated(c.Endpoints, 1)
+			c.Endpoints = client.Rotate(c.Endpoints, 1)
 		} else {
 			l.done++
 		}
@@ -123,7 +118,8 @@ func (l *load) start(parent *sim.Task) {
 func (l *load) nextIdle() *loadClient {
 	for range l.clients {
 		c := l.clients[l.turn]
-		if l.turn = (l.turn + 1) % len(l.clients); c.idle() {
+		l.turn = (l.turn + 1) % len(l.clients)
+		if c.idle() {
 			return c
 		}
 	}

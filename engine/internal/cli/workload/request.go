@@ -1,15 +1,12 @@
 package workload
 
 import (
-	"errors"
 	"time"
 
 	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/mvcc"
 	"raftarium/engine/internal/sim"
 )
-
-var errNoAnswer = errors.New("no answer in time")
 
 // request is one operation of a load. Its reads are linearizable.
 type request struct {
@@ -18,8 +15,8 @@ type request struct {
 	deadline   time.Duration
 }
 
-func (w *Workshop) sendEtcd(task *sim.Task, from Target, r request) error {
-	etcd, err := w.DialEtcd(task, from.Name, from.Endpoints)
+func (e *Environment) sendEtcd(task *sim.Task, from Target, r request) error {
+	etcd, err := e.DialEtcd(task, from.Name, from.Endpoints)
 	if err != nil {
 		return err
 	}
@@ -43,18 +40,12 @@ func (w *Workshop) sendEtcd(task *sim.Task, from Target, r request) error {
 	return err
 }
 
-// sendConsul hangs up at the deadline, since Consul's requests have none of their own.
-func (w *Workshop) sendConsul(task *sim.Task, from Target, r request) error {
-	err := errNoAnswer
-	asking := task.Go(func(task *sim.Task) { err = w.askConsul(task, from, r) })
-	defer asking.Kill()
-	asking.OnDone(task.Wake)
-	task.AwaitUntil(r.deadline, asking.Done)
-	return err
+func (e *Environment) sendConsul(task *sim.Task, from Target, r request) error {
+	return client.WithDeadline(task, r.deadline, func(task *sim.Task) error { return e.askConsul(task, from, r) })
 }
 
-func (w *Workshop) askConsul(task *sim.Task, from Target, r request) error {
-	consul, err := w.DialConsul(task, from.Name, from.Endpoints[0], from.Token)
+func (e *Environment) askConsul(task *sim.Task, from Target, r request) error {
+	consul, err := e.DialConsul(task, from.Name, from.Endpoints[0], from.Token)
 	if err != nil {
 		return err
 	}
@@ -67,7 +58,8 @@ func (w *Workshop) askConsul(task *sim.Task, from Target, r request) error {
 		if err != nil || r.operation == Get {
 			return err
 		}
-		if write.CAS = new(uint64); len(pairs) > 0 {
+		write.CAS = new(uint64)
+		if len(pairs) > 0 {
 			write.CAS = &pairs[0].ModifyIndex
 		}
 	}

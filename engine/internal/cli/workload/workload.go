@@ -8,8 +8,8 @@ import (
 	"raftarium/engine/internal/sim"
 )
 
-// Workshop holds what the programs of one run share.
-type Workshop struct {
+// Environment holds what the programs of one run share.
+type Environment struct {
 	DialEtcd   client.EtcdDialer
 	DialConsul client.ConsulDialer
 	Random     *sim.Random

@@ -114,7 +114,7 @@ func withEngine(t *testing.T, seed uint64, body func(server)) {
 		t.Fatal(err)
 	}
 	task := world.Loop.Go(func(task *sim.Task) {
-		connection, err := etcd.Dial(world, member.Caller{Task: task, Name: "test"}, []string{members[seed%3].Name})
+		connection, err := client.DialEtcd(client.Caller{Task: task, Name: "test"}, etcd.Servers(world), []string{members[seed%3].Name}, nil)
 		if err != nil {
 			t.Error(err)
 			return

@@ -10,6 +10,7 @@ import (
 
 	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/mvcc"
+	"raftarium/engine/internal/rpcerr"
 )
 
 // gateway is a real etcd behind its JSON gateway. It ignores deadlines, which are simulated times.
@@ -31,7 +32,7 @@ func (g gateway) stream(path string, body object, visit func(reply) bool) error 
 			return err
 		}
 		if response.StatusCode != http.StatusOK {
-			return errors.New(cmp.Or(r.Message, response.Status))
+			return rpcerr.Error{Code: r.Code, Message: cmp.Or(r.Message, response.Status), Named: true}
 		}
 		if !visit(r) {
 			return nil
@@ -73,7 +74,9 @@ func (g gateway) Watch(w client.Watch, visit func(client.WatchResponse) bool) er
 			ended = errors.New("the watch ended: " + show(message))
 			return false
 		}
-		return r.Created || visit(client.WatchResponse{Header: r.header(), Changes: r.changes(), CompactRevision: r.CompactRevision})
+		return r.Created || visit(client.WatchResponse{
+			Header: r.header(), Changes: r.changes(), Canceled: r.Canceled, CompactRevision: r.CompactRevision,
+		})
 	})
 	return errors.Join(err, ended)
 }

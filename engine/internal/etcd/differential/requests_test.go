@@ -5,6 +5,7 @@ import (
 
 	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/mvcc"
+	"raftarium/engine/internal/rpcerr"
 	"raftarium/engine/internal/sim"
 )
 
@@ -17,15 +18,16 @@ type request struct {
 
 // answer has only the revision of the header: IDs and terms differ between any two clusters.
 type answer struct {
-	Revision int64  `json:",omitempty"`
-	Body     any    `json:",omitempty"`
-	Error    string `json:",omitempty"`
+	Revision int64       `json:",omitempty"`
+	Body     any         `json:",omitempty"`
+	Error    string      `json:",omitempty"`
+	Code     rpcerr.Code `json:",omitempty"`
 }
 
 func (r request) askOf(s server) answer {
 	header, body, err := r.send(s)
 	if err != nil {
-		return answer{Error: err.Error()}
+		return answer{Error: err.Error(), Code: rpcerr.Of(err).Code}
 	}
 	return answer{Revision: header.Revision, Body: body}
 }

@@ -7,6 +7,7 @@ import (
 
 	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/mvcc"
+	"raftarium/engine/internal/rpcerr"
 )
 
 type object = map[string]any
@@ -60,6 +61,7 @@ func encodeCompare(c mvcc.Compare) object {
 
 // reply has the fields of every response. The gateway quotes 64-bit numbers.
 type reply struct {
+	Code    rpcerr.Code
 	Message string
 	Header  struct {
 		Revision int64 `json:",string"`

@@ -3,7 +3,6 @@ package remote
 import (
 	"cmp"
 	"context"
-	"errors"
 	"net"
 	"slices"
 	"strconv"
@@ -43,10 +42,7 @@ func ask[T any](c *consulConnection, method string, request func(context.Context
 		if err == nil {
 			answer, err = request(ctx, client)
 		}
-		if status, ok := errors.AsType[consul.StatusError](err); ok {
-			err = outside.StatusError(status)
-		}
-		return answer, s.word(c.address, err)
+		return answer, s.consulError(c.address, err)
 	})
 }
 

@@ -52,7 +52,7 @@ func call[T any](c *etcdConnection, method string, deadline time.Duration, reque
 		if err == nil {
 			answer, err = request(ctx, client)
 		}
-		return answer, s.word(c.endpoints[0], clientv3.ContextError(ctx, err))
+		return answer, s.etcdError(c.endpoints[0], clientv3.ContextError(ctx, err))
 	})
 }
 
@@ -241,32 +241,47 @@ func (c *etcdConnection) Watch(watch outside.Watch, visit func(outside.WatchResp
 	if watch.NeedsLeader {
 		life = clientv3.WithRequireLeader(life)
 	}
-	responses, err := call(c, "Watch", outside.Forever, func(_ context.Context, client *clientv3.Client) (clientv3.WatchChan, error) {
-		stream := client.Watch(life, string(watch.Key), clientv3.WithRange(string(watch.End)), clientv3.WithRev(watch.Revision), clientv3.WithPrevKV())
-		return relay(life, stream, cancel), nil
-	})
-	for err == nil {
-		var r clientv3.WatchResponse
-		r, err = call(c, "Watch", outside.Forever, func(context.Context, *clientv3.Client) (clientv3.WatchResponse, error) {
-			r, open := <-responses
-			if !open && errors.Is(context.Cause(life), errBacklog) {
-				return r, errBacklog
-			} else if !open {
-				return r, errors.New("the watch was closed")
-			}
+	options := []clientv3.OpOption{
+		clientv3.WithRange(string(watch.End)), clientv3.WithRev(watch.Revision), clientv3.WithPrevKV(),
+	}
+	if watch.ProgressNotify {
+		options = append(options, clientv3.WithProgressNotify())
+	}
+	open := func(_ context.Context, client *clientv3.Client) (clientv3.WatchChan, error) {
+		return relay(life, client.Watch(life, string(watch.Key), options...), cancel), nil
+	}
+	responses, err := call(c, "Watch", outside.Forever, open)
+	if err != nil {
+		return err
+	}
+	receive := func(context.Context, *clientv3.Client) (clientv3.WatchResponse, error) {
+		r, ok := <-responses
+		switch {
+		case ok:
 			return r, r.Err()
-		})
-		if err != nil && r.CompactRevision == 0 {
-			break
-		}
-		more := visit(outside.WatchResponse{Header: decodeHeader(r.Header), CompactRevision: r.CompactRevision, Changes: each(r.Events, decodeEvent)})
-		if r.CompactRevision != 0 {
-			return outside.ErrCompacted
-		} else if !more {
-			return nil
+		case errors.Is(context.Cause(life), errBacklog):
+			return r, errBacklog
+		default:
+			return r, errors.New("the watch was closed")
 		}
 	}
-	return err
+	for {
+		r, err := call(c, "Watch", outside.Forever, receive)
+		if r.CompactRevision != 0 {
+			visit(decodeWatchResponse(r))
+			return outside.ErrCompacted
+		}
+		if err != nil || !visit(decodeWatchResponse(r)) {
+			return err
+		}
+	}
+}
+
+func decodeWatchResponse(r clientv3.WatchResponse) outside.WatchResponse {
+	return outside.WatchResponse{
+		Header: decodeHeader(r.Header), Changes: each(r.Events, decodeEvent),
+		Canceled: r.Canceled, CompactRevision: r.CompactRevision,
+	}
 }
 
 func decodeEvent(event *clientv3.Event) outside.Change {

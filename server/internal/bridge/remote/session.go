@@ -3,7 +3,6 @@ package remote
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -162,21 +161,4 @@ func (s *session) etcdClient(ctx context.Context, endpoints []string) (*clientv3
 	}
 	s.clients[key] = client
 	return client, nil
-}
-
-// word keeps a client's error, without secrets, and in a terminal adds the cause.
-func (s *session) word(address string, err error) error {
-	if err == nil {
-		return nil
-	}
-	text := s.targets.Redact(err.Error())
-	if s.stage == nil {
-		if cause := s.targets.Explain(address, err).Error(); cause != text {
-			text += fmt.Sprintf(" (%s: %s)", address, cause)
-		}
-	}
-	if text == err.Error() {
-		return err
-	}
-	return errors.New(text)
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strings"
 	"text/template"
+	"text/template/parse"
 
 	"raftarium/engine/internal/refusal"
 )
@@ -58,11 +59,21 @@ func Render(text string, functions template.FuncMap) (string, error) {
 // parseTemplate uses the name and the option that consul-template does.
 func parseTemplate(text string, functions template.FuncMap, used *budget) (*template.Template, error) {
 	parsed, err := template.New("").Option("missingkey=zero").Funcs(used.formatters()).Funcs(functions).Parse(text)
-	if err != nil {
-		return nil, fmt.Errorf("parse: %w", err)
+	if err == nil {
+		return parsed, nil
 	}
-	return parsed, nil
+	err = fmt.Errorf("parse: %w", err)
+	// The parser's errors have no types, so this one is told by parsing again without the check for it.
+	lenient := parse.New("")
+	lenient.Mode = parse.SkipFuncCheck
+	if _, other := lenient.Parse(text, "", "", map[string]*parse.Tree{}); other == nil {
+		err = UndefinedFunctionError{err}
+	}
+	return nil, err
 }
+
+// UndefinedFunctionError is that of a template whose only fault is to call a function that it was not given.
+type UndefinedFunctionError struct{ error }
 
 func execute(parsed *template.Template) (string, error) {
 	var out boundedWriter

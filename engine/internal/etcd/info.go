@@ -1,0 +1,128 @@
+package etcd
+
+import (
+	"fmt"
+
+	"raftarium/engine/internal/client"
+	"raftarium/engine/internal/member"
+	"raftarium/engine/internal/mvcc"
+	"raftarium/engine/internal/record"
+	"raftarium/engine/internal/rpcerr"
+	"raftarium/engine/trace"
+)
+
+// commandLine is the client that a person drives. Any other works by itself.
+const commandLine = "etcdctl"
+
+// These label both a request and the message that forwards it to the leader.
+const (
+	labelKeepAlive  = "keep-alive"
+	labelTimeToLive = "timetolive"
+)
+
+// infoOf describes a request for the trace.
+func (s *server) infoOf(caller client.Caller, request client.EtcdRequest) member.RequestInfo {
+	info := member.RequestInfo{Background: caller.Name != commandLine, Status: statusOf}
+	info.Intent, info.Label = labelOf(request)
+	switch r := request.(type) {
+	case client.KVRequest:
+		addEffects(&info, r.Op)
+		if s.node.Bus().Detailed {
+			info.Text = showOp(r.Op)
+			info.Result = func(answer any) string { return showResult(r.Op, answer.(client.KVReply)) }
+		}
+	case client.GrantRequest:
+		info.Did = func(answer any) trace.Effect { return promiseOf(answer.(client.Lease), 0) }
+	case client.RevokeRequest:
+		info.May.Revokes = leaseName(r.ID)
+	case client.KeepAliveRequest:
+		info.Background = true
+		info.Did = func(answer any) trace.Effect {
+			reply := answer.(client.KeepAliveReply)
+			return promiseOf(reply.Lease, reply.LeaderTerm)
+		}
+	case client.WatchStreamRequest:
+		info.Background = true
+	}
+	return info
+}
+
+func labelOf(request client.EtcdRequest) (member.Intent, string) {
+	switch r := request.(type) {
+	case client.KVRequest:
+		if r.Op.ReadOnly() {
+			return member.Read, label(r.Op)
+		}
+		return member.Write, label(r.Op)
+	case client.CompactRequest:
+		return member.Write, "compact"
+	case client.AlarmListRequest:
+		return member.Write, "alarm list"
+	case client.DisarmRequest:
+		return member.Write, "alarm disarm"
+	case client.StatusRequest:
+		return member.Read, "status"
+	case client.HashKVRequest:
+		return member.Read, "hashkv"
+	case client.DefragmentRequest:
+		return member.Change, "defrag"
+	case client.SnapshotRequest:
+		return member.Read, "snapshot"
+	case client.MemberListRequest:
+		return member.Read, "member list"
+	case client.MemberChangeRequest:
+		return member.Change, "member " + r.Change.Verb
+	case client.MoveLeaderRequest:
+		return member.Change, "move-leader"
+	case client.GrantRequest:
+		return member.Write, "lease grant"
+	case client.RevokeRequest:
+		return member.Write, "lease revoke"
+	case client.KeepAliveRequest:
+		return member.Change, labelKeepAlive
+	case client.TimeToLiveRequest:
+		return member.Read, labelTimeToLive
+	case client.LeaseListRequest:
+		return member.Read, "lease list"
+	case client.WatchStreamRequest:
+		return member.Wait, "watch"
+	default:
+		return member.Read, "unknown method"
+	}
+}
+
+func statusOf(err error) (code, message string) {
+	status := rpcerr.Of(err)
+	return status.Code.String(), status.Message
+}
+
+func showOp(op mvcc.Op) string {
+	if op.Txn != nil {
+		return ""
+	}
+	text := explain(op, &mvcc.Report{}, nil).steps[0].Text
+	if op.Serializable() {
+		text += " (serializable)"
+	}
+	return text
+}
+
+func showResult(op mvcc.Op, reply client.KVReply) string {
+	result := reply.Result
+	switch {
+	case op.Txn != nil && result.Succeeded:
+		return "SUCCESS"
+	case op.Txn != nil:
+		return "FAILURE: a compare was false"
+	case op.Put != nil:
+		return fmt.Sprintf("revision %d", reply.Header.Revision)
+	case op.Delete != nil:
+		return record.Count(int(result.Count), "key") + " deleted"
+	case result.Count == 0:
+		return "no key"
+	case op.Range.End == "" && len(result.KVs) == 1 && !op.Range.KeysOnly:
+		return "value " + show(result.KVs[0].Value)
+	default:
+		return record.Count(int(result.Count), "key")
+	}
+}

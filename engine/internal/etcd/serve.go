@@ -1,0 +1,85 @@
+package etcd
+
+import (
+	"raftarium/engine/internal/client"
+	"raftarium/engine/internal/member"
+	"raftarium/engine/internal/rpcerr"
+)
+
+// admit makes the checks that come before any request or stream is looked at.
+func (s *server) admit(request client.EtcdRequest) error {
+	if s.isLearner() && !isForLearners(request) {
+		return rpcerr.ErrNotSupportedForLearner
+	}
+	return nil
+}
+
+func isForLearners(request client.EtcdRequest) bool {
+	switch r := request.(type) {
+	case client.KVRequest:
+		read := r.Op.Range
+		return read != nil && read.Serializable && !read.Stream
+	case client.StatusRequest, client.SnapshotRequest:
+		return true
+	default:
+		return false
+	}
+}
+
+// serve starts the work on a request. The call is answered now or later, with the reply that the request names.
+func (s *server) serve(call *member.Call, request client.EtcdRequest) {
+	if err := s.admit(request); err != nil {
+		call.Answer(nil, err)
+		return
+	}
+	switch r := request.(type) {
+	case client.KVRequest:
+		s.do(call, r.Op)
+	case client.CompactRequest:
+		s.propose(call, command{Compact: new(r.Revision)})
+	case client.AlarmListRequest:
+		s.propose(call, command{ListAlarms: true})
+	case client.DisarmRequest:
+		s.propose(call, command{Alarm: new(r.Alarm), Disarm: true})
+	case client.StatusRequest:
+		call.Answer(s.status(), nil)
+	case client.HashKVRequest:
+		call.Answer(s.hashKV(r.Revision))
+	case client.DefragmentRequest:
+		s.defragment(call)
+	case client.SnapshotRequest:
+		call.Answer(s.snapshot(), nil)
+	case client.MemberListRequest:
+		s.listMembers(call, r.Serializable)
+	case client.MemberChangeRequest:
+		s.changeMember(call, r.Change)
+	case client.MoveLeaderRequest:
+		s.moveLeader(call, r.To)
+	case client.GrantRequest:
+		s.grant(call, r.ID, r.TTL)
+	case client.RevokeRequest:
+		s.propose(call, command{Revoke: new(r.ID)})
+	case client.KeepAliveRequest:
+		s.keepAlive(call, r.ID)
+	case client.TimeToLiveRequest:
+		s.timeToLive(call, r.ID)
+	case client.LeaseListRequest:
+		call.Answer(client.LeaseList{Header: s.header(), IDs: s.store.Leases()}, nil)
+	default:
+		call.Answer(nil, rpcerr.Errorf(rpcerr.Unimplemented, "unknown method for a %T", request))
+	}
+}
+
+// replyTo is the reply to the request that proposed a command, once that has been applied.
+func (s *server) replyTo(c *command, applied applied) any {
+	switch {
+	case c.Op != nil:
+		return client.KVReply{Header: s.header(), Result: applied.result}
+	case c.Grant != nil:
+		return client.Lease{Header: s.header(), ID: c.Grant.ID, TTL: c.Grant.TTL}
+	case c.ListAlarms:
+		return client.Alarms{Header: s.header(), Alarms: s.alarms}
+	default:
+		return s.header()
+	}
+}
