@@ -43,7 +43,12 @@ func (r *Recording) Check() (Verdict, error) {
 		for _, stamped := range events {
 			if err := replay.Take(stamped); err != nil {
 				name := trace.TypeName(stamped.Event)
-				return Verdict{}, fmt.Errorf("its trace is damaged at the %s event of time %d: %w", name, stamped.T, err)
+				return Verdict{}, fmt.Errorf(
+					"its trace is damaged at the %s event of time %d: %w",
+					name,
+					stamped.T,
+					err,
+				)
 			}
 			if _, exited := stamped.Event.(trace.Exit); exited {
 				exits++

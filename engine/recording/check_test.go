@@ -89,7 +89,13 @@ func TestAStoredTraceKeepsWhatTellsKeysAndValuesApart(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if verdict := checkBothWays(t, stored(t, "a.sh", test.script+"\n")); !strings.Contains(verdict.Text, test.want) {
+			if verdict := checkBothWays(
+				t,
+				stored(t, "a.sh", test.script+"\n"),
+			); !strings.Contains(
+				verdict.Text,
+				test.want,
+			) {
 				t.Errorf("its verdict is %s", verdict.Text)
 			}
 		})

@@ -82,7 +82,10 @@ type Mismatch struct {
 // MismatchesOf lists what fails a scenario.
 func MismatchesOf(result *scenario.Result) (list []Mismatch) {
 	for _, found := range result.Mismatches() {
-		list = append(list, Mismatch{Step: found.Step, Command: &found.Command, Line: found.Line, Diff: found.Diff, Cause: found.Cause})
+		list = append(
+			list,
+			Mismatch{Step: found.Step, Command: &found.Command, Line: found.Line, Diff: found.Diff, Cause: found.Cause},
+		)
 	}
 	return list
 }
@@ -98,7 +101,12 @@ func parse(file string, content []byte) (*scenario.Scenario, Story, error) {
 	if err != nil {
 		return nil, Story{}, err
 	}
-	story := Story{Name: strings.TrimSuffix(path.Base(file), ".md"), Title: parsed.Title, Path: file, Source: parsed.Source()}
+	story := Story{
+		Name:   strings.TrimSuffix(path.Base(file), ".md"),
+		Title:  parsed.Title,
+		Path:   file,
+		Source: parsed.Source(),
+	}
 	story.Script = parsed.IsScript()
 	for _, note := range parsed.Notes {
 		story.Notes = append(story.Notes, Note(note))
@@ -145,7 +153,11 @@ func recordWithin(file string, content []byte, size int) (*Recording, error) {
 		}
 	}
 	if collected.size > size {
-		return nil, fmt.Errorf("%s: its trace is over the limit of %d MiB for a recording, even when compressed", file, size>>20)
+		return nil, fmt.Errorf(
+			"%s: its trace is over the limit of %d MiB for a recording, even when compressed",
+			file,
+			size>>20,
+		)
 	}
 	if collected.zip != nil {
 		r.Format = compressedFormat

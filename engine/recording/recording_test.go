@@ -19,7 +19,13 @@ func TestALongRecordingIsCompressedAndLosesNothing(t *testing.T) {
 		t.Fatal(err)
 	}
 	if plain.Format != 1 || long.Format != 2 || len(long.Chunks) != len(plain.Chunks) || long.Digest != plain.Digest {
-		t.Fatalf("formats %d and %d, with %d and %d chunks", plain.Format, long.Format, len(plain.Chunks), len(long.Chunks))
+		t.Fatalf(
+			"formats %d and %d, with %d and %d chunks",
+			plain.Format,
+			long.Format,
+			len(plain.Chunks),
+			len(long.Chunks),
+		)
 	}
 	for i, chunk := range long.Chunks {
 		opened, err := chunk.Open()

@@ -107,7 +107,8 @@ func inBrief(group, all []*member) string {
 		n := 0
 		for _, m := range all {
 			if belongs(m) {
-				if n++; !slices.Contains(group, m) {
+				n++
+				if !slices.Contains(group, m) {
 					return false
 				}
 			}

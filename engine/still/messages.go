@@ -210,7 +210,8 @@ func (d *diagram) drawPhases(c *canvas, m *member, st strip, x func(int64) float
 			left = x(p.t)
 		}
 		if i+1 < len(m.phases) && m.phases[i+1].t <= last {
-			if right = x(m.phases[i+1].t); m.phases[i+1].t <= first {
+			right = x(m.phases[i+1].t)
+			if m.phases[i+1].t <= first {
 				continue
 			}
 		}

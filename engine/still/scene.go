@@ -130,7 +130,10 @@ func (s *scene) apply(at trace.Stamped) {
 	case trace.Keys:
 		m := s.member(e.Member)
 		m.store = e.Store
-		m.skipped = slices.DeleteFunc(m.skipped, func(index uint64) bool { return e.Index < index || e.Source == "snapshot" })
+		m.skipped = slices.DeleteFunc(
+			m.skipped,
+			func(index uint64) bool { return e.Index < index || e.Source == "snapshot" },
+		)
 	case trace.Skipped:
 		m := s.member(e.Member)
 		if !slices.Contains(m.skipped, e.Index) {

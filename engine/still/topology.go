@@ -181,7 +181,8 @@ func (b *board) drawLinks(c *canvas, s *scene) {
 			if b.removed(m) || b.removed(other) {
 				continue
 			}
-			if pairs = append(pairs, [2]int{i, j}); s.faulty(m.name, other.name) {
+			pairs = append(pairs, [2]int{i, j})
+			if s.faulty(m.name, other.name) {
 				faults++
 			}
 		}
@@ -237,8 +238,8 @@ func paintOfMember(state string) paint {
 	return paint{fill: "sunken", stroke: "edge", dash: "3 3"}
 }
 
-func (b *board) drawMember(c *canvas, m *member, at point, odd, stranded bool) {
-	standing, details := b.standingOf(m, stranded)
+func (b *board) drawMember(c *canvas, m *member, at point, odd, cutOff bool) {
+	standing, details := b.standingOf(m, cutOff)
 	name, label := font{size: b.radius/2 + 1.5, bold: true, anchor: "middle"}, font{size: 11.5, colour: "muted"}
 	term := font{size: 9.5, colour: "muted", anchor: "middle"}
 	switch {
@@ -293,7 +294,7 @@ func (b *board) drawMember(c *canvas, m *member, at point, odd, stranded bool) {
 	}
 }
 
-func (b *board) standingOf(m *member, stranded bool) (standing string, details []string) {
+func (b *board) standingOf(m *member, cutOff bool) (standing string, details []string) {
 	standing, peers := m.state(), b.speaker.peers
 	learner, counter := "learner", "rev"
 	if b.cluster.Product == "consul" {
@@ -308,7 +309,7 @@ func (b *board) standingOf(m *member, stranded bool) (standing string, details [
 		standing = "not a peer"
 	}
 	switch {
-	case stranded:
+	case cutOff:
 		details = []string{"cut off"}
 	case m.up():
 		details = []string{fmt.Sprint(counter, " ", m.store.Revision)}

@@ -46,14 +46,16 @@ const (
 )
 
 func (t *traffic) add(h *hop) {
-	if t.hops = append(t.hops, h); len(t.hops) == 2*mostHops {
+	t.hops = append(t.hops, h)
+	if len(t.hops) == 2*mostHops {
 		t.hops, t.forgotten = slices.Clone(t.hops[mostHops:]), t.forgotten+mostHops
 	}
 }
 
 func (t *traffic) addMessage(at trace.Stamped, m trace.Message) {
 	if m.Kind == "heartbeat" {
-		if t.beats = append(t.beats, at); m.Lost {
+		t.beats = append(t.beats, at)
+		if m.Lost {
 			t.lostBeats = append(t.lostBeats, at)
 		}
 		return
@@ -138,7 +140,8 @@ func (t *traffic) addReply(now int64, e trace.Reply) {
 	}
 	h := &hop{way: way{request.Member, clientLane + request.Client}, sent: now, lands: now + e.Flight, reply: e.ID}
 	answer := cmp.Or(e.Error, e.Result, "ok")
-	switch answer = strings.TrimPrefix(answer, "etcdserver: "); {
+	answer = strings.TrimPrefix(answer, "etcdserver: ")
+	switch {
 	case e.Unknown:
 		h.label, h.tone = "? "+answer, "warn"
 	case e.Error != "":

@@ -51,7 +51,8 @@ func shared(states []*state, now *state) *state {
 		return before && a.Key == b.Key && a.Value == b.Value && a.Deleted == b.Deleted
 	}
 	for _, s := range states {
-		if s != nil && s.store == now.store && s.applied == now.applied && slices.EqualFunc(s.changes, now.changes, same) {
+		if s != nil && s.store == now.store && s.applied == now.applied &&
+			slices.EqualFunc(s.changes, now.changes, same) {
 			return s
 		}
 	}
@@ -172,7 +173,8 @@ func (s *state) holding(change trace.Key) string {
 	}
 	value := change.Before
 	if at := slices.IndexFunc(s.changes, func(own trace.Key) bool { return own.Key == change.Key }); at >= 0 {
-		if value = &s.changes[at].Value; s.changes[at].Deleted {
+		value = &s.changes[at].Value
+		if s.changes[at].Deleted {
 			value = nil
 		}
 	}

@@ -18,8 +18,8 @@ const (
 	slowLinkFraction = 4
 	// So may a disk slower than this share, since a vote waits for two syncs as well.
 	slowDiskFraction = 10
-	// A sound leader may be unseated now and then. This many times within the limit is a finding.
-	upsetsAllowed = 3
+	// A sound leader may be deposed now and then. This many times within the limit is a finding.
+	vacanciesAllowed = 3
 )
 
 // availability holds who is running, who can talk to whom, and who leads.
@@ -42,23 +42,32 @@ type availability struct {
 	outage     *finding
 }
 
-// churn holds how often a leader has been unseated while the faults stayed as they were.
+// churn holds how often a leader has been deposed while the faults stayed as they were.
 type churn struct {
-	// seated says that a healthy member has led a sound quorum.
-	seated      bool
-	vacantSince time.Duration // 0 unless that member has since been unseated
-	upsets      []upset
-	unrest      *finding
+	// hadLeader says that a healthy member has led a sound quorum.
+	hadLeader    bool
+	vacantSince  time.Duration // 0 unless that member has since been deposed
+	vacancies    []vacancy
+	churnFinding *finding
 }
 
-// upset is a time with no leader.
-type upset struct{ from, until time.Duration }
+// vacancy is a time with no leader.
+type vacancy struct{ from, until time.Duration }
 
 func newAvailability(e trace.Cluster) availability {
 	return availability{
-		founders: len(e.Members), promotes: e.Product == "consul", processes: map[string]trace.Member{}, roles: map[string]trace.Role{},
-		peers: map[string]trace.Peers{}, links: map[[2]string]trace.Link{}, ruled: map[[2]string]bool{},
-		disks: map[string]trace.DiskFault{}, held: map[string]bool{}, started: map[string]bool{},
+		founders: len(
+			e.Members,
+		),
+		promotes:  e.Product == "consul",
+		processes: map[string]trace.Member{},
+		roles:     map[string]trace.Role{},
+		peers:     map[string]trace.Peers{},
+		links:     map[[2]string]trace.Link{},
+		ruled:     map[[2]string]bool{},
+		disks:     map[string]trace.DiskFault{},
+		held:      map[string]bool{},
+		started:   map[string]bool{},
 	}
 }
 
@@ -68,66 +77,81 @@ func (c *Checker) observeFaults(event trace.Event) {
 	case trace.Member:
 		cluster := c.clusters[e.Member]
 		cluster.started[e.Member] = cluster.started[e.Member] || e.Status == "running"
-		cluster.forgetUpsets()
+		cluster.forgetVacancies()
 	case trace.Link:
 		// A burst's own turns are no change.
-		if old := c.clusters[e.From].links[[2]string{e.From, e.To}]; e.Down == 0 || e.Down != old.Down || e.Up != old.Up {
-			c.clusters[e.From].forgetUpsets()
+		if old := c.clusters[e.From].links[[2]string{e.From, e.To}]; e.Down == 0 || e.Down != old.Down ||
+			e.Up != old.Up {
+			c.clusters[e.From].forgetVacancies()
 		}
 	case trace.Gate:
 		if len(e.Rules) > 0 != c.clusters[e.From].ruled[[2]string{e.From, e.To}] {
-			c.clusters[e.From].forgetUpsets()
+			c.clusters[e.From].forgetVacancies()
 		}
 	case trace.DiskFault:
 		c.clusters[e.Member].disks[e.Member] = e
-		c.clusters[e.Member].forgetUpsets()
+		c.clusters[e.Member].forgetVacancies()
 		c.clusters[e.Member].checkAvailability()
 	case trace.Traps:
 		c.clusters[e.Member].held[e.Member] = len(e.Held) > 0
-		c.clusters[e.Member].forgetUpsets()
+		c.clusters[e.Member].forgetVacancies()
 		c.clusters[e.Member].checkAvailability()
 	}
 }
 
-func (c *cluster) forgetUpsets() {
-	c.seated, c.vacantSince, c.upsets = false, 0, nil
+func (c *cluster) forgetVacancies() {
+	c.hadLeader, c.vacantSince, c.vacancies = false, 0, nil
 }
 
-// checkChurn holds that one bad link does not keep unseating a leader that has a sound quorum
+// checkChurn holds that one bad link does not keep deposing a leader that has a sound quorum
 // without it. A handover is too brief to count.
 func (c *cluster) checkChurn() {
 	faultyLink := slices.ContainsFunc(c.members, func(a string) bool {
 		return slices.ContainsFunc(c.members, func(b string) bool { return a != b && c.apart(a, b) })
 	})
 	if !faultyLink {
-		if c.unrest != nil {
-			c.repair(c.unrest)
+		if c.churnFinding != nil {
+			c.repair(c.churnFinding)
 		}
 		c.churn = churn{}
 		return
 	}
 	now := c.checker.loop.Now()
 	if !slices.ContainsFunc(c.members, c.leadsSoundly) {
-		if c.seated && c.vacantSince == 0 {
+		if c.hadLeader && c.vacantSince == 0 {
 			c.vacantSince = now
 		}
 		return
 	}
 	if c.vacantSince > 0 && now-c.vacantSince >= c.electionTimeout()/2 {
-		c.upsets = slices.DeleteFunc(append(c.upsets, upset{c.vacantSince, now}), func(u upset) bool { return now-u.until > c.patience() })
+		c.vacancies = slices.DeleteFunc(
+			append(c.vacancies, vacancy{c.vacantSince, now}),
+			func(u vacancy) bool { return now-u.until > c.electionLimit() },
+		)
 	}
-	c.seated, c.vacantSince = true, 0
-	if len(c.upsets) < upsetsAllowed || c.unrest != nil {
+	c.hadLeader, c.vacantSince = true, 0
+	if len(c.vacancies) < vacanciesAllowed || c.churnFinding != nil {
 		return
 	}
 	if majority := c.healthyMajority(); majority != nil {
 		var lost time.Duration
-		for _, u := range c.upsets {
+		for _, u := range c.vacancies {
 			lost += u.until - u.from
 		}
-		c.unrest = c.open("availability", 0)
-		c.publish(c.unrest, fmt.Sprintf("%s ran and were connected, yet lost their leader %d times in %s and had none for %s of it",
-			record.List(majority), len(c.upsets), record.Seconds(now-c.upsets[0].from), record.Seconds(lost)), nil)
+		c.churnFinding = c.open("availability", 0)
+		c.publish(
+			c.churnFinding,
+			fmt.Sprintf(
+				"%s ran and were connected, yet lost their leader %d times in %s and had none for %s of it",
+				record.List(
+					majority,
+				),
+				len(c.vacancies),
+				record.Seconds(now-c.vacancies[0].from),
+				record.Seconds(lost),
+			),
+			nil,
+		)
 	}
 }
 
@@ -155,12 +179,13 @@ func (c *cluster) healthy(member string) bool {
 // apart reports whether anything is wrong with the link between two members, in either direction.
 func (c *cluster) apart(a, b string) bool {
 	sound := func(l trace.Link) bool {
-		return !l.Cut && l.Loss == 0 && l.Down == 0 && (l.Latency == 0 || l.Latency <= (c.electionTimeout()/slowLinkFraction).Microseconds())
+		return !l.Cut && l.Loss == 0 && l.Down == 0 &&
+			(l.Latency == 0 || l.Latency <= (c.electionTimeout()/slowLinkFraction).Microseconds())
 	}
 	return !c.linked(a, b, sound) || c.ruled[[2]string{a, b}] || c.ruled[[2]string{b, a}]
 }
 
-func (c *cluster) patience() time.Duration {
+func (c *cluster) electionLimit() time.Duration {
 	return max(availabilityLimit, electionsAllowed*c.electionTimeout())
 }
 
@@ -178,11 +203,16 @@ func (c *cluster) checkAvailability() {
 		return
 	}
 	if c.deadline == nil {
-		limit := c.patience()
+		limit := c.electionLimit()
 		c.deadline = c.checker.after(limit, func() {
 			majority := c.healthyMajority()
-			what := fmt.Sprintf("%s, %d of the %d machines, ran and were connected for %v with no leader that could commit",
-				record.List(majority), len(majority), c.machines(), limit)
+			what := fmt.Sprintf(
+				"%s, %d of the %d machines, ran and were connected for %v with no leader that could commit",
+				record.List(majority),
+				len(majority),
+				c.machines(),
+				limit,
+			)
 			c.deadline, c.outage = nil, c.open("availability", 0)
 			c.publish(c.outage, what, nil)
 		})
@@ -223,7 +253,8 @@ func (c *cluster) leadsAQuorum(member string) bool {
 func (c *cluster) machines() int {
 	gone, all := 0, c.counted()
 	for _, member := range all {
-		if !c.running(member) && !slices.Contains(c.lastConfig.Voters, member) && !slices.Contains(c.lastConfig.Learners, member) {
+		if !c.running(member) && !slices.Contains(c.lastConfig.Voters, member) &&
+			!slices.Contains(c.lastConfig.Learners, member) {
 			gone++
 		}
 	}

@@ -19,12 +19,12 @@ const (
 
 // catchUp holds the members that are behind.
 type catchUp struct {
-	chases map[string]*chase
+	lags   map[string]*lag
 	review *sim.Timer // nil while every member has all that is committed
 }
 
-// chase is a member that could catch up and has not.
-type chase struct {
+// lag is a member that could catch up and has not.
+type lag struct {
 	since   time.Duration
 	target  uint64
 	finding *finding
@@ -33,15 +33,15 @@ type chase struct {
 func (c *Checker) observeCatchUp(event trace.Event) {
 	switch e := event.(type) {
 	case trace.Member:
-		c.clusters[e.Member].excuseStragglers()
+		c.clusters[e.Member].resetExcusedLags()
 	case trace.DiskFault:
-		c.clusters[e.Member].excuseStragglers()
+		c.clusters[e.Member].resetExcusedLags()
 	case trace.Traps:
-		c.clusters[e.Member].excuseStragglers()
+		c.clusters[e.Member].resetExcusedLags()
 	case trace.Link:
-		c.clusters[e.From].excuseStragglers()
+		c.clusters[e.From].resetExcusedLags()
 	case trace.Gate:
-		c.clusters[e.From].excuseStragglers()
+		c.clusters[e.From].resetExcusedLags()
 	}
 }
 
@@ -51,12 +51,12 @@ func (c *cluster) scheduleCatchUp() {
 	}
 }
 
-// excuseStragglers starts the count again for those that a fault holds back.
-func (c *cluster) excuseStragglers() {
+// resetExcusedLags starts the count again for those that a fault holds back.
+func (c *cluster) resetExcusedLags() {
 	leader := c.newestLeader()
-	for member, chase := range c.chases {
-		if chase.finding == nil && !c.canFollow(member, leader) {
-			delete(c.chases, member)
+	for member, lag := range c.lags {
+		if lag.finding == nil && !c.canFollow(member, leader) {
+			delete(c.lags, member)
 		}
 	}
 }
@@ -64,16 +64,16 @@ func (c *cluster) excuseStragglers() {
 // checkCatchUp holds that a running member, connected to the leader, reaches its commit index in time.
 func (c *cluster) checkCatchUp() {
 	c.review = nil
-	c.excuseStragglers()
+	c.resetExcusedLags()
 	leader, now := c.newestLeader(), c.checker.loop.Now()
-	commit, limit := c.log(leader).Commit, c.patience()
+	commit, limit := c.log(leader).Commit, c.electionLimit()
 	for _, member := range c.members {
-		applied, behind := c.log(member).Applied, c.chases[member]
+		applied, behind := c.log(member).Applied, c.lags[member]
 		if behind != nil && applied >= behind.target {
 			if behind.finding != nil {
 				c.repair(behind.finding)
 			}
-			delete(c.chases, member)
+			delete(c.lags, member)
 			behind = nil
 		}
 		if applied >= commit || !c.inConfig(member, leader) {
@@ -84,11 +84,19 @@ func (c *cluster) checkCatchUp() {
 		case behind != nil:
 			behind.target = commit
 		case c.canFollow(member, leader):
-			c.chases[member] = &chase{since: now, target: commit}
+			c.lags[member] = &lag{since: now, target: commit}
 		}
 		if behind != nil && behind.finding == nil && now-behind.since >= limit {
 			behind.finding = c.open("catch-up", 0)
-			c.publish(behind.finding, fmt.Sprintf("%s ran and was connected to the leader for %v without reaching its commit index", member, limit), []string{member})
+			c.publish(
+				behind.finding,
+				fmt.Sprintf(
+					"%s ran and was connected to the leader for %v without reaching its commit index",
+					member,
+					limit,
+				),
+				[]string{member},
+			)
 		}
 	}
 }
@@ -110,5 +118,6 @@ func (c *cluster) inConfig(member, leader string) bool {
 func (c *cluster) canFollow(member, leader string) bool {
 	quick := func(l trace.Link) bool { return l.Latency <= catchUpDelay.Microseconds() }
 	sound := func(m string) bool { return c.healthy(m) && c.disks[m].Latency <= catchUpDelay.Microseconds() }
-	return sound(member) && sound(leader) && c.inConfig(member, leader) && !c.apart(member, leader) && c.linked(member, leader, quick)
+	return sound(member) && sound(leader) && c.inConfig(member, leader) && !c.apart(member, leader) &&
+		c.linked(member, leader, quick)
 }

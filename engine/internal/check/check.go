@@ -46,7 +46,7 @@ type cluster struct {
 	refounding
 	restoring
 	splitBrain
-	casualties []casualty
+	panics []panicked
 	availability
 	contents
 	catchUp
@@ -107,7 +107,7 @@ func (c *Checker) Observe(event trace.Event) {
 }
 
 func (c *cluster) checkApplied(e *trace.Applied) {
-	if l := c.checker.ledgers[c.name]; l != nil {
+	if l := c.checker.revisionLogs[c.name]; l != nil {
 		l.record(e)
 	}
 	c.applyChanges(e)
@@ -173,7 +173,8 @@ func (c *Checker) observeChange(event trace.Event) {
 func (c *Checker) noteRequest(e trace.Request) {
 	c.events++
 	r := &request{Request: e, cluster: c.clusters[e.Member], sent: c.loop.Now(), call: c.events}
-	if c.requests[e.ID] = r; e.Effect.Cluster != "" {
+	c.requests[e.ID] = r
+	if e.Effect.Cluster != "" {
 		r.cluster = c.named[e.Effect.Cluster]
 	}
 	if r.cluster != nil {
@@ -195,7 +196,9 @@ func (c *Checker) noteReply(e trace.Reply) {
 		cluster := c.named[e.Cluster]
 		cluster.checkSplitBrain()
 		cluster.checkUnrestored()
-		cluster.promise(write{label: r.Label, index: e.Index, term: e.Term, at: c.loop.Now(), outside: cluster.outsiders[r.Member]})
+		cluster.noteAcknowledged(
+			write{label: r.Label, index: e.Index, term: e.Term, at: c.loop.Now(), outside: cluster.outsiders[r.Member]},
+		)
 	}
 	if r.cluster != nil {
 		r.cluster.noteRenewal(r, e.Effect.Renews)
@@ -214,7 +217,7 @@ func (c *Checker) watch(e trace.Cluster) {
 			restoring:       restoring{restoresInPlace: e.Product == "consul", owed: map[string]*owedKey{}},
 			availability:    newAvailability(e),
 			contents:        contents{keys: map[string]keySet{}},
-			catchUp:         catchUp{chases: map[string]*chase{}},
+			catchUp:         catchUp{lags: map[string]*lag{}},
 			leases:          map[string]renewal{},
 			linearizability: newLinearizability(),
 		}
@@ -233,7 +236,8 @@ func (c *Checker) Verdict() (text string, ok bool) {
 		c.named[name].checkSplitBrain()
 		c.named[name].checkUnrestored()
 	}
-	if ok = len(c.findings) == 0; ok {
+	ok = len(c.findings) == 0
+	if ok {
 		text = "ok\n"
 	}
 	for _, f := range c.findings {
@@ -256,11 +260,17 @@ func (c *Checker) Findings() (findings []trace.Finding, found []time.Duration) {
 
 // open starts a finding, to be published once it is worded. It returns nil past the limit.
 func (c *cluster) open(check string, index uint64) *finding {
-	same := slices.DeleteFunc(slices.Clone(c.checker.findings), func(f *finding) bool { return f.Check != check || f.Cluster != c.name })
+	same := slices.DeleteFunc(
+		slices.Clone(c.checker.findings),
+		func(f *finding) bool { return f.Check != check || f.Cluster != c.name },
+	)
 	if len(same) >= maxFindingsPerCheck {
 		return nil
 	}
-	f := &finding{Finding: trace.Finding{ID: len(c.checker.findings) + 1, Check: check, Cluster: c.name, Index: index}, found: c.checker.loop.Now()}
+	f := &finding{
+		Finding: trace.Finding{ID: len(c.checker.findings) + 1, Check: check, Cluster: c.name, Index: index},
+		found:   c.checker.loop.Now(),
+	}
 	c.checker.findings = append(c.checker.findings, f)
 	return f
 }

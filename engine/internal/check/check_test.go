@@ -71,7 +71,12 @@ func (b *bench) expect(t *testing.T, want string) {
 
 func TestLease(t *testing.T) {
 	renew := func(b *bench, term uint64) {
-		b.Observe(trace.Reply{ID: b.ask("keep-alive", trace.Effect{}), Effect: trace.Effect{Renews: trace.Renewal{Lease: "a1", TTL: 10, Term: term}}})
+		b.Observe(
+			trace.Reply{
+				ID:     b.ask("keep-alive", trace.Effect{}),
+				Effect: trace.Effect{Renews: trace.Renewal{Lease: "a1", TTL: 10, Term: term}},
+			},
+		)
 	}
 	for name, test := range map[string]struct {
 		after8s func(*bench)

@@ -9,11 +9,11 @@ import (
 
 // clients holds the memory of the checks that judge what watchers and lock holders are told.
 type clients struct {
-	ledgers map[string]*ledger // by cluster
+	revisionLogs map[string]*revisionLog // by cluster
 }
 
-// ledger is what one etcd cluster has done since its history began, and who is following it.
-type ledger struct {
+// revisionLog is what one etcd cluster has done since its history began, and who is following it.
+type revisionLog struct {
 	checker *Checker
 	name    string
 	changes []change // in order of revision, as the first member to apply each made it
@@ -35,34 +35,36 @@ func changeOf(key trace.Key) change { return change{key.Revision, key.Key, key.D
 func (c *Checker) observeClients(event trace.Event) {
 	switch e := event.(type) {
 	case trace.Cluster:
-		if c.ledgers == nil {
-			c.ledgers = map[string]*ledger{}
+		if c.revisionLogs == nil {
+			c.revisionLogs = map[string]*revisionLog{}
 		}
-		if e.Product == "etcd" && c.ledgers[e.Name] == nil {
-			c.ledgers[e.Name] = &ledger{checker: c, name: e.Name}
+		if e.Product == "etcd" && c.revisionLogs[e.Name] == nil {
+			c.revisionLogs[e.Name] = &revisionLog{checker: c, name: e.Name}
 		}
 	case trace.Keys:
-		if l := c.ledgerOf(e.Member); l != nil {
+		if l := c.revisionLogOf(e.Member); l != nil {
 			l.load(e)
 		}
 	case trace.Refound:
-		if l := c.ledgers[e.Cluster]; l != nil && e.Backup == 0 {
+		if l := c.revisionLogs[e.Cluster]; l != nil && e.Backup == 0 {
 			l.rewind(e.Kept)
 		} else if l != nil {
 			l.rewind(0)
 		}
 	case trace.Watcher:
-		c.ledgerOf(e.Member).checkWatch(e)
+		c.revisionLogOf(e.Member).checkWatch(e)
 	case trace.Lock:
-		c.ledgers[e.Cluster].checkLock(e)
+		c.revisionLogs[e.Cluster].checkLock(e)
 	}
 }
 
-// ledgerOf is nil for a Consul server.
-func (c *Checker) ledgerOf(member string) *ledger { return c.ledgers[c.clusters[member].name] }
+// revisionLogOf is nil for a Consul server.
+func (c *Checker) revisionLogOf(member string) *revisionLog {
+	return c.revisionLogs[c.clusters[member].name]
+}
 
 // load notes a store that was replaced. Once every disk is empty, the revisions will start again.
-func (l *ledger) load(e trace.Keys) {
+func (l *revisionLog) load(e trace.Keys) {
 	l.latest = max(l.latest, e.Store.Revision)
 	c := l.checker.named[l.name]
 	if e.Store.Revision == 0 && !slices.ContainsFunc(c.members, func(m string) bool { return c.log(m).Last > 0 }) {
@@ -70,11 +72,12 @@ func (l *ledger) load(e trace.Keys) {
 	}
 }
 
-func (l *ledger) record(e *trace.Applied) {
+func (l *revisionLog) record(e *trace.Applied) {
 	if e.Revoked != "" {
 		l.endLease(e.Revoked)
 	}
-	isNew := len(e.Changes) > 0 && e.Index > l.replayed && (len(l.changes) == 0 || e.Store.Revision > l.changes[len(l.changes)-1].revision)
+	isNew := len(e.Changes) > 0 && e.Index > l.replayed &&
+		(len(l.changes) == 0 || e.Store.Revision > l.changes[len(l.changes)-1].revision)
 	l.latest = max(l.latest, e.Store.Revision)
 	if !isNew {
 		return
@@ -88,7 +91,7 @@ func (l *ledger) record(e *trace.Applied) {
 }
 
 // rewind begins a history that may use the old one's revisions again.
-func (l *ledger) rewind(replayed uint64) {
+func (l *revisionLog) rewind(replayed uint64) {
 	for _, w := range l.watchers {
 		// One that chose to wait for a future revision is owed nothing before it.
 		if w.next <= l.latest+1 {
@@ -100,16 +103,20 @@ func (l *ledger) rewind(replayed uint64) {
 }
 
 // between returns the changes from one revision up to but not including another.
-func (l *ledger) between(from, to int64) []change {
+func (l *revisionLog) between(from, to int64) []change {
 	find := func(revision int64) int {
-		at, _ := slices.BinarySearchFunc(l.changes, revision, func(c change, r int64) int { return cmp.Compare(c.revision, r) })
+		at, _ := slices.BinarySearchFunc(
+			l.changes,
+			revision,
+			func(c change, r int64) int { return cmp.Compare(c.revision, r) },
+		)
 		return at
 	}
 	return l.changes[find(from):find(max(from, to))]
 }
 
 // report says nothing while members differ. There is then no one history, as another check has found.
-func (l *ledger) report(check, what string, members ...string) {
+func (l *revisionLog) report(check, what string, members ...string) {
 	c := l.checker.named[l.name]
 	if len(c.splits) == 0 && !slices.ContainsFunc(c.members, func(m string) bool { return c.forked[m] }) {
 		c.publish(c.open(check, 0), what, members)

@@ -14,8 +14,8 @@ import (
 
 // durability holds the writes that clients were told had succeeded, in log order.
 type durability struct {
-	promised []write
-	logs     map[string]*trace.Log
+	acknowledged []write
+	logs         map[string]*trace.Log
 	// unproven is when each leader was elected, until it first commits.
 	unproven map[string]time.Duration
 	// newestBackup may hold a write that has yet to be acknowledged.
@@ -41,15 +41,15 @@ func (c *cluster) log(member string) *trace.Log {
 	return &trace.Log{}
 }
 
-func (c *cluster) promise(w write) {
+func (c *cluster) noteAcknowledged(w write) {
 	if w.index <= c.newestBackup.Index {
 		w.backup = c.newestBackup.ID
 	}
-	at := len(c.promised)
-	for at > 0 && c.promised[at-1].index > w.index {
+	at := len(c.acknowledged)
+	for at > 0 && c.acknowledged[at-1].index > w.index {
 		at--
 	}
-	c.promised = slices.Insert(c.promised, at, w)
+	c.acknowledged = slices.Insert(c.acknowledged, at, w)
 }
 
 func (c *cluster) noteBackup(e trace.Backup) {
@@ -59,8 +59,8 @@ func (c *cluster) noteBackup(e trace.Backup) {
 			w.backup = e.ID
 		}
 	}
-	for i := range c.promised {
-		if w := &c.promised[i]; w.index <= e.Index && !w.backedUp() {
+	for i := range c.acknowledged {
+		if w := &c.acknowledged[i]; w.index <= e.Index && !w.backedUp() {
 			w.backup = e.ID
 		}
 	}
@@ -77,20 +77,21 @@ func (c *cluster) checkDisks(log *trace.Log) {
 	if log.Last == 0 {
 		defer c.forget(log.Member)
 	}
-	held := len(c.promised)
-	if held == 0 || c.holds(log.Member, &c.promised[held-1]) {
+	held := len(c.acknowledged)
+	if held == 0 || c.holds(log.Member, &c.acknowledged[held-1]) {
 		return
 	}
-	for held > 0 && !c.promised[held-1].backedUp() && !slices.ContainsFunc(c.members, func(m string) bool { return c.holds(m, &c.promised[held-1]) }) {
+	for held > 0 && !c.acknowledged[held-1].backedUp() && !slices.ContainsFunc(c.members, func(m string) bool { return c.holds(m, &c.acknowledged[held-1]) }) {
 		held--
 	}
-	if held < len(c.promised) {
-		c.loseWrites(c.promised[held].index, "no disk holds it")
+	if held < len(c.acknowledged) {
+		c.loseWrites(c.acknowledged[held].index, "no disk holds it")
 	}
 }
 
 func (c *cluster) noteElection(role trace.Role) {
-	if delete(c.unproven, role.Member); role.Role == "leader" {
+	delete(c.unproven, role.Member)
+	if role.Role == "leader" {
 		c.unproven[role.Member] = c.checker.loop.Now()
 	}
 }
@@ -102,12 +103,15 @@ func (c *cluster) checkLeader(applied *trace.Applied) {
 		return
 	}
 	delete(c.unproven, applied.Member)
-	if c.disinherited {
+	if c.onlyInBackups {
 		c.reportLosses(c.inherited, applied.Member+" leads and commits without it")
 		c.inherited = nil
 	}
-	if at := slices.IndexFunc(c.promised, func(w write) bool { return w.at < elected && !c.holds(applied.Member, &w) }); at >= 0 {
-		c.loseWrites(c.promised[at].index, applied.Member+" leads and commits without it")
+	if at := slices.IndexFunc(
+		c.acknowledged,
+		func(w write) bool { return w.at < elected && !c.holds(applied.Member, &w) },
+	); at >= 0 {
+		c.loseWrites(c.acknowledged[at].index, applied.Member+" leads and commits without it")
 	}
 }
 
@@ -130,13 +134,13 @@ func (c *cluster) holds(member string, w *write) bool {
 
 // loseWrites reports every acknowledged write from an index on.
 func (c *cluster) loseWrites(from uint64, why string) {
-	at := slices.IndexFunc(c.promised, func(w write) bool { return w.index >= from && !w.justMade(c) })
-	if at < 0 || c.mostHold(c.promised[at]) {
+	at := slices.IndexFunc(c.acknowledged, func(w write) bool { return w.index >= from && !w.justMade(c) })
+	if at < 0 || c.mostHold(c.acknowledged[at]) {
 		return
 	}
-	first, before := c.promised[at], len(c.promised)
-	c.promised = slices.DeleteFunc(c.promised, func(w write) bool { return w.index >= from && !w.justMade(c) })
-	c.reportLoss(first, before-len(c.promised)-1, why)
+	first, before := c.acknowledged[at], len(c.acknowledged)
+	c.acknowledged = slices.DeleteFunc(c.acknowledged, func(w write) bool { return w.index >= from && !w.justMade(c) })
+	c.reportLoss(first, before-len(c.acknowledged)-1, why)
 }
 
 // mostHold reports whether most members still have a write. One that has gone its own way beside
@@ -152,7 +156,7 @@ func (w write) justMade(c *cluster) bool { return w.effect == 0 && w.at == c.che
 // checkEffect holds that what an acknowledged entry did stays done on some member. The entry can
 // survive without it, if every member comes to apply it another way.
 func (c *cluster) checkEffect(applied *trace.Applied) {
-	w := c.promiseOf(applied.Index, applied.Term)
+	w := c.acknowledgedAt(applied.Index, applied.Term)
 	if w == nil {
 		return
 	}
@@ -162,27 +166,31 @@ func (c *cluster) checkEffect(applied *trace.Applied) {
 	kept := func(s *state) bool { return s == nil || !s.applied || effectOf(s.changes) == w.effect }
 	if states := c.states[applied.Index]; len(states) > 0 && !slices.ContainsFunc(states, kept) {
 		c.reportLoss(*w, 0, "every member has now applied that entry another way")
-		at := c.firstPromiseFrom(applied.Index)
-		c.promised = slices.Delete(c.promised, at, at+1)
+		at := c.firstAcknowledgedFrom(applied.Index)
+		c.acknowledged = slices.Delete(c.acknowledged, at, at+1)
 	}
 }
 
-// promiseOf is the acknowledged write that an entry holds, or nil.
-func (c *cluster) promiseOf(index, term uint64) *write {
-	at := c.firstPromiseFrom(index)
-	if at == len(c.promised) || c.promised[at].index != index || c.promised[at].term != term || c.promised[at].outside {
+// acknowledgedAt is the acknowledged write that an entry holds, or nil.
+func (c *cluster) acknowledgedAt(index, term uint64) *write {
+	at := c.firstAcknowledgedFrom(index)
+	if at == len(c.acknowledged) || c.acknowledged[at].index != index || c.acknowledged[at].term != term ||
+		c.acknowledged[at].outside {
 		return nil
 	}
-	return &c.promised[at]
+	return &c.acknowledged[at]
 }
 
-// firstPromiseFrom looks at the newest first, since that is nearly always the one.
-func (c *cluster) firstPromiseFrom(index uint64) int {
-	older := max(len(c.promised)-1, 0)
-	if older == 0 || c.promised[older-1].index >= index {
+// firstAcknowledgedFrom looks at the newest first, since that is nearly always the one.
+func (c *cluster) firstAcknowledgedFrom(index uint64) int {
+	older := max(len(c.acknowledged)-1, 0)
+	if older == 0 || c.acknowledged[older-1].index >= index {
 		older = 0
 	}
-	return older + sort.Search(len(c.promised)-older, func(i int) bool { return c.promised[older+i].index >= index })
+	return older + sort.Search(
+		len(c.acknowledged)-older,
+		func(i int) bool { return c.acknowledged[older+i].index >= index },
+	)
 }
 
 func effectOf(changes []trace.Key) uint64 {

@@ -238,7 +238,7 @@ func (b *bench) expectSameFromJSON(t *testing.T) {
 func TestAReplayKeepsATimersPlaceInItsInstant(t *testing.T) {
 	for phase, want := range map[sim.Phase]string{0: "ok\n", sim.PhaseAction: "broken: availability"} {
 		b := newBench()
-		// An election ends just as the check's patience does, and comes either before its timer or after.
+		// An election ends just as the check's limit does, and comes either before its timer or after.
 		b.loop.At(availabilityLimit, phase, func() { b.Observe(trace.Role{Member: "m2", Role: "leader", Term: 3}) })
 		b.Observe(trace.Role{Member: "m1", Role: "follower", Term: 2})
 		b.sleep(time.Minute)

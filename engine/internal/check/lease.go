@@ -30,7 +30,11 @@ func (c *cluster) noteRenewal(r *request, promise trace.Renewal) {
 	if promise.Lease == "" || last.revoked || r.sent < last.asked || promise.Term != 0 && c.ledAfter(promise.Term) {
 		return
 	}
-	c.leases[promise.Lease] = renewal{request: r.ID, asked: r.sent, ttl: time.Duration(min(promise.TTL, int64(sim.Forever/time.Second))) * time.Second}
+	c.leases[promise.Lease] = renewal{
+		request: r.ID,
+		asked:   r.sent,
+		ttl:     time.Duration(min(promise.TTL, int64(sim.Forever/time.Second))) * time.Second,
+	}
 }
 
 func (c *cluster) ledAfter(term uint64) bool {
@@ -54,6 +58,15 @@ func (c *cluster) checkLease(e trace.Lease) {
 	}
 	if f := c.open("lease", 0); f != nil {
 		f.Requests = []uint64{last.request}
-		c.publish(f, fmt.Sprintf("lease %s expired %s after it was renewed for %v", e.ID, record.Seconds(now-last.asked), last.ttl), nil)
+		c.publish(
+			f,
+			fmt.Sprintf(
+				"lease %s expired %s after it was renewed for %v",
+				e.ID,
+				record.Seconds(now-last.asked),
+				last.ttl,
+			),
+			nil,
+		)
 	}
 }

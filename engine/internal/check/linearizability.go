@@ -18,15 +18,15 @@ type linearizability struct {
 	// blank is what a key with no register held at the event blankAt.
 	blank   trace.Value
 	blankAt int64
-	// sweeps are the deletes of many keys that are under way or had no answer.
-	sweeps     []sweep
-	unanswered int
-	restores   int             // under way, or with no answer
-	misread    map[string]bool // keys that have a finding
-	doubted    bool
+	// rangeDeletes are the deletes of many keys that are under way or had no answer.
+	rangeDeletes    []rangeDelete
+	unanswered      int
+	restores        int             // under way, or with no answer
+	misread         map[string]bool // keys that have a finding
+	reportedUnknown bool
 }
 
-type sweep struct {
+type rangeDelete struct {
 	*request
 	keyRange
 }
@@ -61,7 +61,7 @@ func (c *cluster) beginOperation(r *request) {
 	}
 	for _, access := range r.Effect.Accesses {
 		if access.End != "" {
-			c.sweeps = append(c.sweeps, sweep{r, newKeyRange(access.Key, access.End)})
+			c.rangeDeletes = append(c.rangeDeletes, rangeDelete{r, newKeyRange(access.Key, access.End)})
 		} else {
 			register := c.register(access.Key)
 			register.pending = append(register.pending, operation{Access: access, request: r, end: never})
@@ -77,12 +77,13 @@ func (c *cluster) endOperation(r *request, reply trace.Reply) {
 	// What an outsider did may or may not be part of the new history.
 	inDoubt := reply.Unknown || c.outsiders[r.Member]
 	if !inDoubt {
-		c.sweeps = slices.DeleteFunc(c.sweeps, func(s sweep) bool { return s.request == r })
+		c.rangeDeletes = slices.DeleteFunc(c.rangeDeletes, func(s rangeDelete) bool { return s.request == r })
 	}
 	for _, access := range r.Effect.Accesses {
 		if inDoubt && access.Wrote != nil {
-			if c.unanswered++; c.unanswered > maxUnanswered {
-				c.doubt(fmt.Sprintf("more than %d writes had no answer", maxUnanswered))
+			c.unanswered++
+			if c.unanswered > maxUnanswered {
+				c.reportUnknown(fmt.Sprintf("more than %d writes had no answer", maxUnanswered))
 			}
 		}
 		if register := c.registers[access.Key]; register != nil && access.End == "" {
@@ -103,7 +104,7 @@ func (c *cluster) endOperation(r *request, reply trace.Reply) {
 
 func (c *cluster) endRestore(reply trace.Reply) {
 	if reply.Unknown {
-		c.doubt("a restore had no answer, and may yet take effect")
+		c.reportUnknown("a restore had no answer, and may yet take effect")
 		return
 	}
 	c.restores--
@@ -128,7 +129,7 @@ func (c *cluster) keysOf(access trace.Access) []string {
 func (c *cluster) addOperation(key string, op operation) {
 	r := c.register(key)
 	if r.add(op) && c.judging() && !c.misread[key] {
-		switch r.judge(c.sweepsOver(key)) {
+		switch r.judge(c.rangeDeletesOver(key)) {
 		case illegal:
 			c.reportMisread(key, r, op)
 		case tooHard:
@@ -139,10 +140,13 @@ func (c *cluster) addOperation(key string, op operation) {
 	c.tidy(key)
 }
 
-func (c *cluster) sweepsOver(key string) (deletes []operation) {
-	for _, s := range c.sweeps {
+func (c *cluster) rangeDeletesOver(key string) (deletes []operation) {
+	for _, s := range c.rangeDeletes {
 		if s.covers(key) {
-			deletes = append(deletes, operation{Access: trace.Access{Wrote: &trace.Value{}}, request: s.request, end: never})
+			deletes = append(
+				deletes,
+				operation{Access: trace.Access{Wrote: &trace.Value{}}, request: s.request, end: never},
+			)
 		}
 	}
 	return deletes
@@ -155,7 +159,7 @@ func (c *cluster) tidy(key string) {
 	if r == nil || len(r.pending) > 0 && len(r.window) < windowSize {
 		return
 	}
-	r.cut(c.checker.events, len(c.sweeps) > 0)
+	r.cut(c.checker.events, len(c.rangeDeletes) > 0)
 	if len(r.start) > 4*windowSize {
 		c.abandon(key)
 	}
@@ -166,7 +170,7 @@ func (c *cluster) tidy(key string) {
 }
 
 func (c *cluster) abandon(key string) {
-	c.doubt("too many requests overlapped on " + record.Brief(key) + " to try every order")
+	c.reportUnknown("too many requests overlapped on " + record.Brief(key) + " to try every order")
 	c.registers[key].forget(c.checker.events)
 }
 
@@ -183,7 +187,13 @@ func (c *cluster) reportMisread(key string, r *register, read operation) {
 		if before[last].Wrote != nil {
 			verb = "left"
 		}
-		what += fmt.Sprintf(" after `%s` at %s had %s %s", before[last].request.Label, before[last].request.Member, verb, holding(key, before[last].result()))
+		what += fmt.Sprintf(
+			" after `%s` at %s had %s %s",
+			before[last].request.Label,
+			before[last].request.Member,
+			verb,
+			holding(key, before[last].result()),
+		)
 	}
 	for _, op := range slices.Concat(before, during) {
 		f.Requests = append(f.Requests, op.request.ID)
@@ -205,11 +215,18 @@ func holding(key string, value trace.Value) string {
 	}
 }
 
-// doubt says, once for a cluster, why some of its history went unjudged.
-func (c *cluster) doubt(why string) {
-	if !c.doubted {
-		c.doubted = true
-		c.checker.unknowns = append(c.checker.unknowns,
-			fmt.Sprintf("unknown: linearizability: %s, in cluster %s, at %s\n", why, c.name, record.Seconds(c.checker.loop.Now())))
+// reportUnknown says, once for a cluster, why some of its history went unjudged.
+func (c *cluster) reportUnknown(why string) {
+	if !c.reportedUnknown {
+		c.reportedUnknown = true
+		c.checker.unknowns = append(
+			c.checker.unknowns,
+			fmt.Sprintf(
+				"unknown: linearizability: %s, in cluster %s, at %s\n",
+				why,
+				c.name,
+				record.Seconds(c.checker.loop.Now()),
+			),
+		)
 	}
 }

@@ -130,7 +130,12 @@ func TestALongHistoryTakesNoMoreMemory(t *testing.T) {
 		}
 	}
 	registers := b.named["etcd"].registers
-	if kept := len(registers["k"].window) + len(registers["k"].start); kept > windowSize+1 || len(registers) > idleRegisters {
+	if kept := len(
+		registers["k"].window,
+	) + len(
+		registers["k"].start,
+	); kept > windowSize+1 ||
+		len(registers) > idleRegisters {
 		t.Errorf("it keeps %d operations of k, and %d keys", kept, len(registers))
 	}
 	b.play("get 7")

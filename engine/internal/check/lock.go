@@ -8,13 +8,13 @@ import (
 	"raftarium/engine/trace"
 )
 
-func (l *ledger) endLease(lease string) {
+func (l *revisionLog) endLease(lease string) {
 	l.contenders = slices.DeleteFunc(l.contenders, func(c trace.Lock) bool { return c.Lease == lease })
 }
 
 // checkLock holds that a lock is never granted on a dead lease, nor held by two whose leases both
 // live. A holder whose lease ends after the grant breaks neither: no lock service can prevent that.
-func (l *ledger) checkLock(e trace.Lock) {
+func (l *revisionLog) checkLock(e trace.Lock) {
 	switch e.State {
 	case "waiting":
 		l.contenders = append(l.contenders, e)
@@ -25,19 +25,30 @@ func (l *ledger) checkLock(e trace.Lock) {
 	}
 }
 
-func (l *ledger) checkGrant(e trace.Lock) {
+func (l *revisionLog) checkGrant(e trace.Lock) {
 	at := slices.IndexFunc(l.contenders, func(c trace.Lock) bool { return c.Lease == e.Lease })
 	if at < 0 {
 		// The grant is judged at its own revision, since the lease may end while the answer is on its way.
 		if last := l.lastChange(e.Key, e.Revision); last.deleted {
-			l.report("lock", fmt.Sprintf("%s was granted %s at revision %d on a dead lease: its key went at revision %d",
-				e.Client, lockName(e), e.Revision, last.revision))
+			l.report(
+				"lock",
+				fmt.Sprintf("%s was granted %s at revision %d on a dead lease: its key went at revision %d",
+					e.Client, lockName(e), e.Revision, last.revision),
+			)
 		}
 		return
 	}
 	for _, other := range l.contenders {
 		if other.Name == e.Name && other.State == e.State {
-			l.report("lock", fmt.Sprintf("%s was granted %s while %s held it, and both leases live", e.Client, lockName(e), other.Client))
+			l.report(
+				"lock",
+				fmt.Sprintf(
+					"%s was granted %s while %s held it, and both leases live",
+					e.Client,
+					lockName(e),
+					other.Client,
+				),
+			)
 		}
 	}
 	l.contenders[at] = e
@@ -46,7 +57,7 @@ func (l *ledger) checkGrant(e trace.Lock) {
 func lockName(e trace.Lock) string { return "`" + record.Brief(e.Name) + "`" }
 
 // lastChange is a key's latest change at a revision, or the zero value.
-func (l *ledger) lastChange(key string, revision int64) change {
+func (l *revisionLog) lastChange(key string, revision int64) change {
 	for _, c := range slices.Backward(l.between(0, revision+1)) {
 		if c.key == key {
 			return c

@@ -70,7 +70,8 @@ func (c *cluster) checkLog(applied *trace.Applied) {
 	}
 	f := &fork{index: applied.Index, finding: c.open("log", applied.Index), applied: map[string]string{}}
 	for _, member := range c.members {
-		if c.log(member).Applied >= f.index && !c.forked[member] && c.holds(member, &write{index: f.index, term: first.term}) {
+		if c.log(member).Applied >= f.index && !c.forked[member] &&
+			c.holds(member, &write{index: f.index, term: first.term}) {
 			f.applied[member] = first.name()
 		}
 	}

@@ -7,8 +7,8 @@ import (
 	"raftarium/engine/trace"
 )
 
-// casualty is a member that has panicked, and has been neither repaired nor replaced since.
-type casualty struct {
+// panicked is a member that has panicked, and has been neither repaired nor replaced since.
+type panicked struct {
 	member string
 	// voters is how many the cluster had when the member panicked.
 	voters  int
@@ -19,28 +19,28 @@ type casualty struct {
 func (c *cluster) checkPanic(e trace.Member) {
 	// The message stays in a member's events until its next start.
 	isNew := e.Panic != "" && c.processes[e.Member].Panic == ""
-	if !isNew || slices.ContainsFunc(c.casualties, func(known casualty) bool { return known.member == e.Member }) {
+	if !isNew || slices.ContainsFunc(c.panics, func(known panicked) bool { return known.member == e.Member }) {
 		return
 	}
 	f := c.open("panic", 0)
 	if f == nil {
 		return
 	}
-	c.casualties = append(c.casualties, casualty{e.Member, len(c.lastConfig.Voters), f})
+	c.panics = append(c.panics, panicked{e.Member, len(c.lastConfig.Voters), f})
 	c.publish(f, fmt.Sprintf("%s died of a panic, %q", e.Member, e.Panic), []string{e.Member})
 }
 
 // repairPanics closes the finding of each member that has caught up with its leader, or whose vote
 // has gone to another machine. A start alone proves nothing, since the panic may come again.
 func (c *cluster) repairPanics() {
-	if len(c.casualties) == 0 {
+	if len(c.panics) == 0 {
 		return
 	}
 	leader := c.newestLeader()
 	if leader == "" {
 		return
 	}
-	c.casualties = slices.DeleteFunc(c.casualties, func(dead casualty) bool {
+	c.panics = slices.DeleteFunc(c.panics, func(dead panicked) bool {
 		voters := c.peers[leader].Voters
 		caughtUp := c.follows(dead.member, leader) && c.log(dead.member).Applied >= max(c.log(leader).Commit, 1)
 		replaced := !c.inConfig(dead.member, leader) && len(voters) >= dead.voters &&

@@ -12,8 +12,8 @@ type refounding struct {
 	outsiders map[string]bool
 	// inherited are the acknowledged writes of earlier histories that the present one began with.
 	inherited []write
-	// disinherited is true if every disk has been emptied since, so that only backups hold those writes.
-	disinherited bool
+	// onlyInBackups is true if every disk has been emptied since, so that only backups hold those writes.
+	onlyInBackups bool
 	// restored lists the members that have started from the backup restoredFrom.
 	restored     []string
 	restoredFrom uint64
@@ -21,7 +21,8 @@ type refounding struct {
 
 // refound lets the old history go. An operator has chosen which data to keep.
 func (c *cluster) refound(e trace.Refound) {
-	isCofounder := e.Backup == c.restoredFrom && len(c.restored) > 0 && len(c.restored) < e.Size && !slices.Contains(c.restored, e.Member)
+	isCofounder := e.Backup == c.restoredFrom && len(c.restored) > 0 && len(c.restored) < e.Size &&
+		!slices.Contains(c.restored, e.Member)
 	if isCofounder {
 		c.restored = append(c.restored, e.Member)
 		return
@@ -34,7 +35,7 @@ func (c *cluster) refound(e trace.Refound) {
 	if e.Backup != 0 {
 		c.restored, c.restoredFrom = []string{e.Member}, e.Backup
 	}
-	c.promised, c.founders, c.lastConfig = nil, e.Size, trace.Peers{}
+	c.acknowledged, c.founders, c.lastConfig = nil, e.Size, trace.Peers{}
 }
 
 // checkRefounding holds that a restore or a forced new cluster keeps every acknowledged write.
@@ -50,10 +51,10 @@ func (c *cluster) checkRefounding(e trace.Refound) {
 	for _, w := range c.inherited {
 		sort(w, e.Kept > 0) // another cluster's backup keeps nothing
 	}
-	for _, w := range c.promised {
+	for _, w := range c.acknowledged {
 		sort(w, w.index <= e.Kept)
 	}
-	c.inherited, c.disinherited = kept, false
+	c.inherited, c.onlyInBackups = kept, false
 	c.reportLosses(lost, e.Member+" founded the cluster again without it")
 }
 
@@ -85,13 +86,13 @@ func (c *cluster) maybeEndHistory() {
 	}
 	c.startHistory()
 	clear(c.outsiders)
-	for i := range c.promised {
-		c.promised[i].outside = false
+	for i := range c.acknowledged {
+		c.acknowledged[i].outside = false
 	}
 	if slices.ContainsFunc(c.members, hasLog) {
 		return
 	}
-	c.disinherited = true
+	c.onlyInBackups = true
 	c.reportLosses(slices.DeleteFunc(slices.Clone(c.inherited), write.backedUp), "no disk holds it")
 	c.inherited = slices.DeleteFunc(c.inherited, func(w write) bool { return !w.backedUp() })
 	if c.restoresInPlace {

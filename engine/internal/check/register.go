@@ -95,13 +95,13 @@ func (r *register) onlyHolds(value trace.Value) bool {
 	return len(r.pending)+len(r.window)+len(r.unanswered) == 0 && len(r.start) == 1 && r.start[0].result() == value
 }
 
-// cut sums up the window. With sweeping, a delete of many keys may account for a missing key.
-func (r *register) cut(now int64, sweeping bool) {
+// cut sums up the window. With rangeDeleting, a delete of many keys may account for a missing key.
+func (r *register) cut(now int64, rangeDeleting bool) {
 	if len(r.window) == 0 {
 		return
 	}
 	for _, op := range r.window {
-		if op.Saw != nil && len(r.unanswered) > 0 && (op.Saw.Exists || !sweeping) {
+		if op.Saw != nil && len(r.unanswered) > 0 && (op.Saw.Exists || !rangeDeleting) {
 			r.spend(*op.Saw)
 		}
 	}
@@ -158,7 +158,7 @@ const (
 )
 
 // judge looks for an order of the window in which every read sees the last write.
-func (r *register) judge(sweeps []operation) verdict {
+func (r *register) judge(rangeDeletes []operation) verdict {
 	if len(r.window) == 1 && r.began(*r.window[0].Saw) {
 		return legal
 	}
@@ -170,11 +170,12 @@ func (r *register) judge(sweeps []operation) verdict {
 			op := input.(*operation)
 			held, known := state.(trace.Value)
 			steps++
-			return steps <= stepBudget && (op.Saw == nil || known && explains(held, *op.Saw) || !known && r.began(*op.Saw)), op.result()
+			return steps <= stepBudget &&
+				(op.Saw == nil || known && explains(held, *op.Saw) || !known && r.began(*op.Saw)), op.result()
 		},
 	}
 	switch {
-	case porcupine.CheckOperations(model, r.history(sweeps)):
+	case porcupine.CheckOperations(model, r.history(rangeDeletes)):
 		return legal
 	case steps > stepBudget:
 		return tooHard
@@ -185,7 +186,7 @@ func (r *register) judge(sweeps []operation) verdict {
 
 // history is the window, with each write that may have happened and would explain a read in it.
 // Such a write never ends, so that it can also come after everything.
-func (r *register) history(sweeps []operation) (history []porcupine.Operation) {
+func (r *register) history(rangeDeletes []operation) (history []porcupine.Operation) {
 	var possible []operation
 	var seen []trace.Value
 	for i, op := range r.window {
@@ -198,7 +199,7 @@ func (r *register) history(sweeps []operation) (history []porcupine.Operation) {
 			seen = append(seen, plain(*op.Saw))
 		}
 	}
-	possible = slices.Concat(possible, r.pending, sweeps, r.unanswered[trace.Value{Unknown: true}])
+	possible = slices.Concat(possible, r.pending, rangeDeletes, r.unanswered[trace.Value{Unknown: true}])
 	for i, value := range seen {
 		if !slices.Contains(seen[:i], value) {
 			possible = append(possible, r.unanswered[value]...)

@@ -58,7 +58,10 @@ func (c *Checker) observeReplication(event trace.Event) {
 		e = withRawPrefixes(e)
 		source, destination := c.named[e.Source], c.named[e.Destination]
 		if c.replicaOn(e.Route) == nil && source != nil && destination != nil {
-			c.replicas = append(c.replicas, &replica{source: source, destination: destination, Replicator: e, differences: newDifferences()})
+			c.replicas = append(
+				c.replicas,
+				&replica{source: source, destination: destination, Replicator: e, differences: newDifferences()},
+			)
 		}
 		if r := c.replicaOn(e.Route); r != nil && e.Running {
 			r.Replicator, r.current, r.stale = e, false, true // its exclusions may be new
@@ -78,7 +81,8 @@ func (c *Checker) observeReplication(event trace.Event) {
 	case trace.Checkpoint:
 		if p := c.passes[e.Pass]; p != nil {
 			delete(c.passes, e.Pass)
-			if p.replica.passes--; e.Saved {
+			p.replica.passes--
+			if e.Saved {
 				p.replica.stale = p.replica.stale || e.Index < p.replica.checkpoint
 				p.replica.checkpoint, p.replica.current = e.Index, true
 				p.replica.judge()
@@ -97,14 +101,21 @@ func (p *pass) checkDeletion(key string) {
 		return
 	}
 	r.wronglyDeleted = append(r.wronglyDeleted, name)
-	r.report(&r.deletion, fmt.Sprintf("%s deleted %s from %s that %s still holds, first %s",
-		r.Program, record.Count(len(r.wronglyDeleted), "key"), r.Destination, r.Source, record.Brief(record.Display(r.wronglyDeleted[0]))))
+	r.report(&r.deletion, fmt.Sprintf(
+		"%s deleted %s from %s that %s still holds, first %s",
+		r.Program,
+		record.Count(len(r.wronglyDeleted), "key"),
+		r.Destination,
+		r.Source,
+		record.Brief(record.Display(r.wronglyDeleted[0])),
+	))
 }
 
 // judge holds that a settled replica has its source's values. A key above the checkpoint is still to come.
 func (r *replica) judge() {
 	r.review.Cancel()
-	if r.review = nil; r.passes > 0 {
+	r.review = nil
+	if r.passes > 0 {
 		return
 	}
 	stuck := r.stuckKeys()
@@ -118,8 +129,13 @@ func (r *replica) judge() {
 		r.drift, r.mostStuck = nil, 0
 	case len(stuck) > r.mostStuck && r.running > 0 && r.current:
 		r.mostStuck = len(stuck)
-		r.report(&r.drift, fmt.Sprintf("%s differs from %s in %s that no later pass will mend, first %s",
-			r.Destination, r.Source, record.Count(len(stuck), "key"), record.Brief(record.Display(slices.Min(slices.Collect(maps.Keys(stuck)))))))
+		r.report(&r.drift, fmt.Sprintf(
+			"%s differs from %s in %s that no later pass will mend, first %s",
+			r.Destination,
+			r.Source,
+			record.Count(len(stuck), "key"),
+			record.Brief(record.Display(slices.Min(slices.Collect(maps.Keys(stuck))))),
+		))
 	}
 }
 

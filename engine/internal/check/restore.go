@@ -54,7 +54,10 @@ func (o *owedKey) keptIn(keys keySet) bool {
 func (c *cluster) checkRestore(e *trace.Applied) {
 	if !e.Restored {
 		for _, change := range e.Changes {
-			c.unsorted = append(c.unsorted, keyChange{e.Index, e.Term, record.Raw(change.Key), keyValue{!change.Deleted, change.Value}})
+			c.unsorted = append(
+				c.unsorted,
+				keyChange{e.Index, e.Term, record.Raw(change.Key), keyValue{!change.Deleted, change.Value}},
+			)
 		}
 		return
 	}
@@ -74,10 +77,10 @@ func (c *cluster) checkRestore(e *trace.Applied) {
 }
 
 // awaitRestore lets a datacenter that has lost every disk elect a leader, which it needs in order to
-// restore. The writes that are still promised are those in a snapshot.
+// restore. The writes that are still acknowledged are those in a snapshot.
 func (c *cluster) awaitRestore() {
 	c.sortChanges()
-	c.promised, c.awaitingRestore = nil, len(c.owed) > 0
+	c.acknowledged, c.awaitingRestore = nil, len(c.owed) > 0
 }
 
 // checkUnrestored holds that a datacenter that has lost every disk is restored before it is used.
@@ -92,7 +95,7 @@ func (c *cluster) checkUnrestored() {
 
 func (c *cluster) sortChanges() {
 	for _, change := range c.unsorted {
-		if w := c.promiseOf(change.index, change.term); w != nil {
+		if w := c.acknowledgedAt(change.index, change.term); w != nil {
 			c.owed[change.key] = &owedKey{write: *w, key: change.key}
 		}
 		if o := c.owed[change.key]; o != nil {
@@ -113,7 +116,10 @@ func (c *cluster) checkOwedKeys(keys keySet, why string) {
 		}
 	}
 	// One delete can cover many keys.
-	slices.SortFunc(lost, func(a, b write) int { return cmp.Or(cmp.Compare(a.at, b.at), cmp.Compare(a.index, b.index)) })
+	slices.SortFunc(
+		lost,
+		func(a, b write) int { return cmp.Or(cmp.Compare(a.at, b.at), cmp.Compare(a.index, b.index)) },
+	)
 	if f := c.reportLosses(slices.Compact(lost), why); f != nil {
 		c.undone = append(c.undone, undoing{missing, f})
 	}

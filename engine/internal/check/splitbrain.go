@@ -5,8 +5,8 @@ import "slices"
 // splitBrain holds the groups of members that can each commit without the others.
 type splitBrain struct {
 	// quorums has a leader with its followers for each such group, smallest first. Raft allows only one.
-	quorums []side
-	rivalry *finding
+	quorums           []side
+	splitBrainFinding *finding
 }
 
 // follows reports whether a running member is a leader, or takes it for its leader, in that leader's term.
@@ -31,9 +31,9 @@ func (c *cluster) findQuorums() {
 		}
 	}
 	slices.SortStableFunc(c.quorums, func(a, b side) int { return len(a.members) - len(b.members) })
-	if c.rivalry != nil && len(c.quorums) == 1 && !slices.ContainsFunc(c.members, c.standsApart) {
-		c.repair(c.rivalry)
-		c.rivalry = nil
+	if c.splitBrainFinding != nil && len(c.quorums) == 1 && !slices.ContainsFunc(c.members, c.standsApart) {
+		c.repair(c.splitBrainFinding)
+		c.splitBrainFinding = nil
 	}
 }
 
@@ -46,7 +46,7 @@ func (c *cluster) standsApart(member string) bool {
 // checkSplitBrain holds that the members form one cluster. It is judged when a write is acknowledged
 // and when a verdict is asked for, so an operator may retire the old cluster just after founding the new.
 func (c *cluster) checkSplitBrain() {
-	if len(c.quorums) < 2 || c.rivalry != nil {
+	if len(c.quorums) < 2 || c.splitBrainFinding != nil {
 		return
 	}
 	rivals := slices.Clone(c.quorums)
@@ -54,6 +54,10 @@ func (c *cluster) checkSplitBrain() {
 		rivals[i].claim = "another"
 	}
 	rivals[0].claim = "one cluster"
-	c.rivalry = c.open("split-brain", 0)
-	c.publish(c.rivalry, sentence(rivals, "is", "are")+", and each takes writes of its own", c.oddOnes(rivals, 0))
+	c.splitBrainFinding = c.open("split-brain", 0)
+	c.publish(
+		c.splitBrainFinding,
+		sentence(rivals, "is", "are")+", and each takes writes of its own",
+		c.oddOnes(rivals, 0),
+	)
 }

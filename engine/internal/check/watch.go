@@ -21,7 +21,7 @@ type watcher struct {
 }
 
 // checkWatch holds that a watcher gets every change once and in order, or is told that it cannot.
-func (l *ledger) checkWatch(e trace.Watcher) {
+func (l *revisionLog) checkWatch(e trace.Watcher) {
 	at := slices.IndexFunc(l.watchers, func(w *watcher) bool { return w.last.ID == e.ID })
 	if e.Ended || e.Compacted != 0 {
 		l.watchers = slices.DeleteFunc(l.watchers, func(w *watcher) bool { return w.last.ID == e.ID })
@@ -41,22 +41,22 @@ func (l *ledger) checkWatch(e trace.Watcher) {
 	w.next = max(w.next, e.Next)
 }
 
-func (l *ledger) checkOrder(w *watcher) {
+func (l *revisionLog) checkOrder(w *watcher) {
 	for _, revision := range w.last.Told {
 		switch {
 		case revision == w.told:
-			l.blame(w, "was given revision %d twice", revision)
+			l.reportWatch(w, "was given revision %d twice", revision)
 		case revision < w.told:
-			l.blame(w, "went back to revision %d after revision %d", revision, w.told)
+			l.reportWatch(w, "went back to revision %d after revision %d", revision, w.told)
 		case revision < w.next:
-			l.blame(w, "was given revision %d when it had asked for %d onwards", revision, w.next)
+			l.reportWatch(w, "was given revision %d when it had asked for %d onwards", revision, w.next)
 		}
 		w.told = max(w.told, revision)
 	}
 }
 
 // checkGaps looks for each change that the watch has moved past among those that it was given.
-func (l *ledger) checkGaps(w *watcher) {
+func (l *revisionLog) checkGaps(w *watcher) {
 	given, passed := w.last.Changes, w.last.Next
 	if w.last.Unread == 0 {
 		// Nothing more will come for the revisions that are behind the member's cursor.
@@ -68,7 +68,7 @@ func (l *ledger) checkGaps(w *watcher) {
 		}
 		at := slices.IndexFunc(given, func(key trace.Key) bool { return changeOf(key) == owed })
 		if at < 0 {
-			l.blame(w, "passed over %s, and was not told", owed)
+			l.reportWatch(w, "passed over %s, and was not told", owed)
 			return
 		}
 		given = given[at+1:]
@@ -76,18 +76,34 @@ func (l *ledger) checkGaps(w *watcher) {
 }
 
 // checkStranded finds the changes of a new history that lie behind a watcher from the old one.
-func (l *ledger) checkStranded(w *watcher, changes []change) {
+func (l *revisionLog) checkStranded(w *watcher, changes []change) {
 	for _, missed := range changes {
 		if w.resumed && missed.revision < w.stranded && w.keys.covers(missed.key) {
-			l.blame(w, "is deaf to %s: the store went back in time, and it resumed at revision %d", missed, w.stranded)
+			l.reportWatch(
+				w,
+				"is deaf to %s: the store went back in time, and it resumed at revision %d",
+				missed,
+				w.stranded,
+			)
 		}
 	}
 }
 
-func (l *ledger) blame(w *watcher, format string, args ...any) {
+func (l *revisionLog) reportWatch(w *watcher, format string, args ...any) {
 	if !w.broken {
 		w.broken = true
-		l.report("watch", fmt.Sprintf("%s's watch of %s on %s ", w.last.Client, w.last.Span, w.last.Member)+fmt.Sprintf(format, args...), w.last.Member)
+		l.report(
+			"watch",
+			fmt.Sprintf(
+				"%s's watch of %s on %s ",
+				w.last.Client,
+				w.last.Span,
+				w.last.Member,
+			)+fmt.Sprintf(
+				format,
+				args...),
+			w.last.Member,
+		)
 	}
 }
 

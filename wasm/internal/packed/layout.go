@@ -32,7 +32,10 @@ func LayoutOf(t reflect.Type) Layout {
 		for field := range t.Fields() {
 			key, options, _ := strings.Cut(field.Tag.Get("json"), ",")
 			if field.Tag.Get("page") != "-" {
-				layout.Fields = append(layout.Fields, Field{LayoutOf(field.Type), key, options == "omitempty", field.Index[0]})
+				layout.Fields = append(
+					layout.Fields,
+					Field{LayoutOf(field.Type), key, options == "omitempty", field.Index[0]},
+				)
 			}
 		}
 	case reflect.Slice, reflect.Pointer:

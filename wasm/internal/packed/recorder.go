@@ -45,7 +45,8 @@ func NewRecorder() *Recorder {
 func (r *Recorder) Record(at time.Duration, event trace.Event, idle bool) {
 	now, before := at.Microseconds(), len(r.stream)
 	r.stream = r.event(r.stream, now, event)
-	if r.size += len(r.stream) - before; !idle {
+	r.size += len(r.stream) - before
+	if !idle {
 		r.weight += len(r.stream) - before
 	}
 	if message, ok := event.(*trace.Message); ok {
@@ -86,7 +87,8 @@ func (r *Recorder) Cut(at time.Duration, state []trace.Event) {
 // Drain returns the stream since the last call. Its memory is used again by the next Record or Cut.
 func (r *Recorder) Drain() []byte {
 	drained := r.stream
-	if r.stream = r.stream[:0]; cap(drained) > maxKeptBytes {
+	r.stream = r.stream[:0]
+	if cap(drained) > maxKeptBytes {
 		r.stream = nil
 	}
 	return drained

@@ -17,7 +17,11 @@ func BenchmarkALoadedSecond(b *testing.B) {
 			}
 			run := engine.New(options)
 			defer run.Close()
-			execute(b, run, "sim cluster etcd --members 5 --auto-compaction-retention 10s; sim load --rate 100; sleep 15")
+			execute(
+				b,
+				run,
+				"sim cluster etcd --members 5 --auto-compaction-retention 10s; sim load --rate 100; sleep 15",
+			)
 			for b.Loop() {
 				execute(b, run, "sleep 1")
 				recorder.Drain()
