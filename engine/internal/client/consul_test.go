@@ -39,13 +39,14 @@ func dialAgent(agent *fakeAgent, address string) Consul {
 }
 
 func TestErrorsHaveTheWordsOfConsulsClient(t *testing.T) {
+	const get = "Get http://127.0.0.1:8500/v1/kv/a%20b: "
 	for _, test := range []struct {
 		address string
 		answer  error
 		want    string
 	}{
-		{"s1", ErrAgentHungUp, "Get http://127.0.0.1:8500/v1/kv/a%20b: EOF"},
-		{"", ErrAgentDown, "Get http://127.0.0.1:8500/v1/kv/a%20b: dial tcp 127.0.0.1:8500: connect: connection refused"},
+		{"s1", ErrAgentHungUp, get + "EOF"},
+		{"", ErrAgentDown, get + "dial tcp 127.0.0.1:8500: connect: connection refused"},
 		{"s1:1", nil, "Get http://s1:1/v1/kv/a%20b: dial tcp s1:1: connect: connection refused"},
 		{"localhost:8500", StatusError{Code: StatusForbidden, Body: "ACL not found"}, "Unexpected response code: 403"},
 	} {

@@ -141,7 +141,8 @@ func TestRedialsBackOffUntilTheDeadline(t *testing.T) {
 	onTask(t, func(task *sim.Task) {
 		server := &fakeServer{refusal: rpcerr.ErrConnectionRefused}
 		etcd := dialFakes(task, server)
-		if _, _, err := etcd.Do(2*time.Second, read); !errors.Is(err, rpcerr.ErrDeadline) || task.Now() != 2*time.Second {
+		_, _, err := etcd.Do(2*time.Second, read)
+		if !errors.Is(err, rpcerr.ErrDeadline) || task.Now() != 2*time.Second {
 			t.Errorf("%v at %v", err, task.Now())
 		}
 		task.Go(func(other *sim.Task) {

@@ -2,7 +2,6 @@ package consul
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -13,7 +12,8 @@ import (
 
 func (s *server) members(wan bool) (list []client.GossipMember) {
 	for _, m := range s.node.World().MembersOf(Product) {
-		known, entry := s.lan[m], client.GossipMember{Name: m.Name, Address: host(m) + portLAN, Datacenter: m.Group.Name}
+		known := s.lan[m]
+		entry := client.GossipMember{Name: m.Name, Address: host(m) + portLAN, Datacenter: m.Group.Name}
 		if wan {
 			known, entry.Name, entry.Address = s.wan[m], m.Name+"."+m.Group.Name, host(m)+portWAN
 		}
@@ -46,7 +46,7 @@ func (s *server) join(address string, wan bool) error {
 	var why string
 	switch {
 	case m == nil:
-		return fmt.Errorf("1 error occurred:\n\t* Failed to resolve %s: no server has that name or address\n\n", address) //nolint:staticcheck,revive // Consul's layout.
+		return joinError("Failed to resolve " + address + ": no server has that name or address")
 	case s.reach(m) == nil || serverOf(m).departure.leftLAN:
 		why = fmt.Sprintf("dial tcp %s%s: connect: connection refused", host(m), port)
 	case wan:
@@ -57,7 +57,11 @@ func (s *server) join(address string, wan bool) error {
 		s.meet(serverOf(m))
 		return nil
 	}
-	return fmt.Errorf("1 error occurred:\n\t* Failed to join %s: %s\n\n", host(m), why) //nolint:staticcheck,revive // Consul's layout.
+	return joinError("Failed to join " + host(m) + ": " + why)
+}
+
+func joinError(cause string) error {
+	return fmt.Errorf("1 error occurred:\n\t* %s\n\n", cause) //nolint:staticcheck,revive // The layout is Consul's.
 }
 
 func (s *server) forceLeave(name string, prune bool) error {
@@ -114,7 +118,7 @@ func (s *server) removePeer(nodeID, address string, respond responder) {
 		case !s.node.Raft.IsLeader():
 			respond(nil, errLeadershipLost)
 		case len(config.Without(ids[at]).Voters) == 0:
-			respond(nil, errors.New("Need at least one voter in configuration: {[]}")) //nolint:staticcheck // Consul's text.
+			respond(nil, errNoVoter)
 		case s.node.Steady():
 			s.remove(ids[at], "an operator asked for it")
 			return false

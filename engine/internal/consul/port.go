@@ -39,8 +39,9 @@ func (p port) Call(caller client.Caller, token string, body client.ConsulRequest
 		return nil, err
 	}
 	info := s.infoOf(caller, body)
+	label, intent := info.Label, info.Intent
 	reply, err := p.member.Call(member.Caller(caller), info, sim.Forever, func(call *member.Call) {
-		r := request{id: call.ID, token: token, body: body, label: info.Label, intent: info.Intent, Query: queryOf(body)}
+		r := request{id: call.ID, token: token, body: body, Query: queryOf(body), label: label, intent: intent}
 		s.serve(r, func(value any, err error) {
 			if w, ok := value.(written); ok {
 				call.Acknowledge(w.receipt)

@@ -70,7 +70,8 @@ func TestAPortAnswersEachRequestWithTheReplyThatItNames(t *testing.T) {
 			{client.RestoreRequest{}, client.NoContent{}},
 			{client.LeaveRequest{}, client.NoContent{}},
 		} {
-			if reply, err := call(token, test.request); err != nil || reflect.TypeOf(reply) != reflect.TypeOf(test.reply) {
+			reply, err := call(token, test.request)
+			if err != nil || reflect.TypeOf(reply) != reflect.TypeOf(test.reply) {
 				t.Errorf("%T was answered with %#v, %v", test.request, reply, err)
 			}
 		}

@@ -22,6 +22,7 @@ var (
 	errUnreachable    = errors.New("Remote DC has no server currently reachable")
 	errDenied         = errors.New("Permission denied")
 	errUnknownToken   = errors.New("ACL not found")
+	errNoVoter        = errors.New("Need at least one voter in configuration: {[]}")
 	errBrokenCall     = member.Ambiguous(errors.New("rpc error making call: EOF"))
 	errNetworkTimeout = member.Ambiguous(errors.New("rpc error making call: i/o deadline reached"))
 )
@@ -55,7 +56,8 @@ func (s *server) forwardToLeader(r request, giveUp time.Duration, respond respon
 			respond(nil, err)
 			return
 		}
-		s.node.After(s.random().Between(time.Millisecond, holdTimeout/jitterFraction), func() { s.forwardToLeader(r, giveUp, respond) })
+		delay := s.random().Between(time.Millisecond, holdTimeout/jitterFraction)
+		s.node.After(delay, func() { s.forwardToLeader(r, giveUp, respond) })
 	}
 	_, appliedTerm := s.node.Applier.Applied()
 	switch leader := s.node.Raft.Leader(); {
@@ -109,8 +111,8 @@ type forward struct {
 func (s *server) forward(to *member.Member, r request, respond responder) {
 	peer := serverOf(to)
 	if peer == nil && s.node.World().Network.Connected(s.node.Name, to.Name) {
-		respond(nil, fmt.Errorf("rpc error getting client: failed to get conn: dial tcp %s->%s%s: connect: connection refused",
-			host(s.node.Member)+":0", host(to), portRaft))
+		const format = "rpc error getting client: failed to get conn: dial tcp %s->%s%s: connect: connection refused"
+		respond(nil, fmt.Errorf(format, host(s.node.Member)+":0", host(to), portRaft))
 		return
 	}
 	f := &forward{peer, respond, s.node.Now()}

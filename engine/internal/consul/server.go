@@ -137,7 +137,8 @@ func (s *server) Keys() []trace.Key { return differences(nil, scan(s.store.keys,
 func (s *server) Describe(entry []byte) trace.Entry {
 	c := s.decode(entry)
 	if c.Restore != nil {
-		text := fmt.Sprintf("Replace all keys with a snapshot taken at index %d, which has %s.", c.Restore.Index, record.Count(len(c.Restore.Pairs), "key"))
+		keys := record.Count(len(c.Restore.Pairs), "key")
+		text := fmt.Sprintf("Replace all keys with a snapshot taken at index %d, which has %s.", c.Restore.Index, keys)
 		return trace.Entry{Request: c.Request, Kind: "snapshot restore", Label: "restore", Text: text}
 	}
 	event := trace.Entry{Request: c.Request, Kind: "delete", Label: writeLabel(*c.Write), Text: writeLabel(*c.Write)}

@@ -17,29 +17,40 @@ func (s *server) Describe(entry []byte) trace.Entry {
 	event := trace.Entry{Request: c.Request}
 	switch {
 	case c.Op != nil:
-		event.Kind, event.Label, event.Steps = kindOf(*c.Op), label(*c.Op), explain(*c.Op, &mvcc.Report{}, nil).steps
-		if event.Text = "A transaction."; c.Op.Txn == nil {
+		event.Kind, event.Label = kindOf(*c.Op), label(*c.Op)
+		event.Steps = explain(*c.Op, &mvcc.Report{}, nil).steps
+		event.Text = "A transaction."
+		if c.Op.Txn == nil {
 			event.Text = event.Steps[0].Text
 		}
 	case c.Compact != nil:
-		event.Kind, event.Label, event.Text = "compaction", "compact", fmt.Sprintf("Forget the history before revision %d.", *c.Compact)
+		event.Kind, event.Label = "compaction", "compact"
+		event.Text = fmt.Sprintf("Forget the history before revision %d.", *c.Compact)
 	case c.Grant != nil:
-		event.Kind, event.Label, event.Text = "lease grant", "grant", fmt.Sprintf("Grant lease %s for %d s.", leaseName(c.Grant.ID), c.Grant.TTL)
+		event.Kind, event.Label = "lease grant", "grant"
+		event.Text = fmt.Sprintf("Grant lease %s for %d s.", leaseName(c.Grant.ID), c.Grant.TTL)
 	case c.Revoke != nil && c.Request == 0:
-		event.Kind, event.Label, event.Text = "lease expiry", "expire", "Lease "+leaseName(*c.Revoke)+" has run out at the leader. Delete its keys."
+		event.Kind, event.Label = "lease expiry", "expire"
+		event.Text = "Lease " + leaseName(*c.Revoke) + " has run out at the leader. Delete its keys."
 	case c.Revoke != nil:
-		event.Kind, event.Label, event.Text = "lease revocation", "revoke", "End lease "+leaseName(*c.Revoke)+", and delete its keys."
+		event.Kind, event.Label = "lease revocation", "revoke"
+		event.Text = "End lease " + leaseName(*c.Revoke) + ", and delete its keys."
 	case c.Alarm != nil && c.Disarm:
-		event.Kind, event.Label, event.Text = "alarm", "disarm", fmt.Sprintf("Clear the alarm %v.", c.Alarm.Type)
+		event.Kind, event.Label = "alarm", "disarm"
+		event.Text = fmt.Sprintf("Clear the alarm %v.", c.Alarm.Type)
 	case c.Alarm != nil:
-		event.Kind, event.Label, event.Text = "alarm", c.Alarm.Type.String(), fmt.Sprintf("Raise %v against member %x.", c.Alarm.Type, c.Alarm.MemberID)
+		event.Kind, event.Label = "alarm", c.Alarm.Type.String()
+		event.Text = fmt.Sprintf("Raise %v against member %x.", c.Alarm.Type, c.Alarm.MemberID)
 	case c.Publish != nil:
 		name := c.Publish.Name
-		event.Kind, event.Label, event.Text = "announcement", name+" up", name+" has started, and publishes its name and client URL."
+		event.Kind, event.Label = "announcement", name+" up"
+		event.Text = name + " has started, and publishes its name and client URL."
 	case c.ClusterVersion != "":
-		event.Kind, event.Label, event.Text = "cluster version", "v"+seriesOf(c.ClusterVersion), "The leader sets the cluster version to "+c.ClusterVersion+"."
+		event.Kind, event.Label = "cluster version", "v"+seriesOf(c.ClusterVersion)
+		event.Text = "The leader sets the cluster version to " + c.ClusterVersion + "."
 	default:
-		event.Kind, event.Label, event.Text = "alarm query", "alarms", "List the alarms. etcd sends even this through the log."
+		event.Kind, event.Label = "alarm query", "alarms"
+		event.Text = "List the alarms. etcd sends even this through the log."
 	}
 	return event
 }

@@ -100,7 +100,8 @@ func (a *accesses) addRead(read *mvcc.Range, result mvcc.Result) {
 	if read.Revision > 0 || read.KeysOnly || read.CountOnly {
 		return
 	}
-	if filtered := read.MinMod|read.MaxMod|read.MinCreate|read.MaxCreate != 0; read.End == "" && len(result.KVs) == 0 && !filtered {
+	filtered := read.MinMod|read.MaxMod|read.MinCreate|read.MaxCreate != 0
+	if read.End == "" && len(result.KVs) == 0 && !filtered {
 		a.saw(read.Key, trace.Value{})
 	}
 	for _, kv := range result.KVs {

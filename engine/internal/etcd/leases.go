@@ -54,7 +54,9 @@ func (s *server) refill(id int64, extra time.Duration) {
 	ttl, _ := s.store.TTL(id)
 	left := time.Duration(min(ttl, int64(sim.Forever/time.Second)))*time.Second + extra
 	s.expiries[id] = s.node.Now() + left
-	s.node.Bus().Emit(trace.Lease{Cluster: s.node.Group.Name, ID: leaseName(id), TTL: ttl, Remaining: left.Microseconds()})
+	s.node.Bus().Emit(trace.Lease{
+		Cluster: s.node.Group.Name, ID: leaseName(id), TTL: ttl, Remaining: left.Microseconds(),
+	})
 }
 
 func (s *server) applyGrant(lease client.Lease) error {
@@ -78,7 +80,8 @@ func (s *server) applyRevoke(id int64) ([]trace.Key, error) {
 // expireLeases runs beside the Ready loop, which is where timeLeases learns of a lost leadership.
 func (s *server) expireLeases() {
 	stuckFor, _ := s.node.Stuck()
-	if doubtful := !s.node.Raft.IsLeader() || stuckFor >= s.node.Settings.ElectionTimeout; doubtful && !s.node.Bugs[bug.RevokeWithoutLeading] {
+	doubtful := !s.node.Raft.IsLeader() || stuckFor >= s.node.Settings.ElectionTimeout
+	if doubtful && !s.node.Bugs[bug.RevokeWithoutLeading] {
 		s.lessor = lessor{}
 	}
 	if len(s.expiries) == 0 {

@@ -35,7 +35,8 @@ func (s *server) raise(alarm client.Alarm) {
 }
 
 func (d *data) applyAlarm(alarm client.Alarm, disarm bool) {
-	if d.alarms = slices.DeleteFunc(slices.Clone(d.alarms), func(other client.Alarm) bool { return other == alarm }); !disarm {
+	d.alarms = slices.DeleteFunc(slices.Clone(d.alarms), func(other client.Alarm) bool { return other == alarm })
+	if !disarm {
 		d.alarms = append(d.alarms, alarm)
 	}
 }
@@ -112,7 +113,9 @@ func (s *server) status() client.Status {
 
 func (s *server) hashKV(revision int64) (client.HashKV, error) {
 	hash, err := s.store.Hash(revision)
-	return client.HashKV{Header: s.header(), Hash: hash.Sum, CompactRevision: hash.Compacted, HashRevision: hash.Revision}, err
+	return client.HashKV{
+		Header: s.header(), Hash: hash.Sum, CompactRevision: hash.Compacted, HashRevision: hash.Revision,
+	}, err
 }
 
 func (s *server) snapshot() client.Snapshot {

@@ -80,7 +80,8 @@ func (d *data) change(c client.MemberChange) {
 }
 
 func (s *server) applyMemberChange(c client.MemberChange, waiting *member.Call) {
-	if s.change(c); slices.Contains(s.removed, s.node.ID) {
+	s.change(c)
+	if slices.Contains(s.removed, s.node.ID) {
 		s.node.After(removalGrace, s.exitRemoved)
 	}
 	if waiting != nil {
@@ -121,9 +122,12 @@ func (s *server) notePeers() {
 // watchPeers lets any peer that can be reached turn this member away as removed.
 func (s *server) watchPeers() {
 	s.notePeers()
+	if slices.Contains(s.removed, s.node.ID) {
+		return
+	}
 	for _, m := range s.node.Group.Members {
 		_, connected := s.connectedSince[m]
-		if peer := serving(m); connected && peer != nil && slices.Contains(peer.removed, s.node.ID) && !slices.Contains(s.removed, s.node.ID) {
+		if peer := serving(m); connected && peer != nil && slices.Contains(peer.removed, s.node.ID) {
 			s.exitRemoved()
 			return
 		}
@@ -148,10 +152,12 @@ func (s *server) tally(except uint64) (voters, started, healthy int) {
 		if m.IsLearner || m.ID == except {
 			continue
 		}
-		if voters++; m.Name != "" {
+		voters++
+		if m.Name != "" {
 			started++
 		}
-		if since, connected := s.connectedTo(m.ID); m.ID == s.node.ID || connected && s.node.Now()-since >= healthInterval {
+		since, connected := s.connectedTo(m.ID)
+		if m.ID == s.node.ID || connected && s.node.Now()-since >= healthInterval {
 			healthy++
 		}
 	}
@@ -201,8 +207,9 @@ func (s *server) vetStrictly(c client.MemberChange) error {
 // vetAtLeader makes the checks that need the latest membership.
 func (s *server) vetAtLeader(c client.MemberChange) error {
 	target, known := s.member(c.ID)
+	isWanted := func(url string) bool { return slices.Contains(c.PeerURLs, url) }
 	urlTaken := slices.ContainsFunc(s.members, func(m client.Member) bool {
-		return m.ID != c.ID && slices.ContainsFunc(m.PeerURLs, func(url string) bool { return slices.Contains(c.PeerURLs, url) })
+		return m.ID != c.ID && slices.ContainsFunc(m.PeerURLs, isWanted)
 	})
 	lag, _ := s.node.Raft.Lag(c.ID)
 	last, _ := s.node.Raft.LastEntry()
@@ -255,8 +262,9 @@ func (s *server) proposeChange(request uint64, c client.MemberChange, respond fu
 	}
 	next, name := s.data, s.node.Group.ByID(c.ID).Name
 	next.change(c)
+	const counting = "As a voter it counts towards the quorum at once, started or not; as a learner it does not."
 	words := map[string][2]string{
-		"add":     {"add " + name, name + " joins. As a voter it counts towards the quorum at once, started or not; as a learner it does not."},
+		"add":     {"add " + name, name + " joins. " + counting},
 		"remove":  {"drop " + name, name + " is removed for good. Its ID can never be used again."},
 		"promote": {name + " votes", name + " has caught up, and becomes a voter."},
 		"update":  {"move " + name, name + " has new peer URLs."},

@@ -42,8 +42,8 @@ func (p port) Call(caller client.Caller, deadline time.Duration, request client.
 	if s == nil {
 		return nil, rpcerr.ErrConnectionRefused
 	}
-	info := s.infoOf(caller, request)
-	reply, err := p.member.Call(member.Caller(caller), info, deadline, func(call *member.Call) { s.serve(call, request) })
+	serve := func(call *member.Call) { s.serve(call, request) }
+	reply, err := p.member.Call(member.Caller(caller), s.infoOf(caller, request), deadline, serve)
 	return reply, withCode(err)
 }
 

@@ -85,7 +85,9 @@ func (s *server) Open() {
 	if s.options.ForceNewCluster {
 		s.options.ForceNewCluster = false
 		s.node.Options, s.cluster.founders = s.options, nil
-		s.node.Bus().Emit(trace.Refound{Cluster: s.node.Group.Name, Member: s.node.Name, Size: 1, Kept: s.node.KnownCommitted()})
+		s.node.Bus().Emit(trace.Refound{
+			Cluster: s.node.Group.Name, Member: s.node.Name, Size: 1, Kept: s.node.KnownCommitted(),
+		})
 		s.node.ForceAlone(encode(command{Member: &client.MemberChange{Verb: "force", ID: s.node.ID}}))
 	}
 }
@@ -204,7 +206,8 @@ func (s *server) compact(revision int64) error {
 func (s *server) MayWrite(entry []byte, key string) bool {
 	c := s.decode(entry)
 	if c.Revoke != nil {
-		return slices.ContainsFunc(s.store.Attached(*c.Revoke), func(kv mvcc.KeyValue) bool { return string(kv.Key) == key })
+		isKey := func(kv mvcc.KeyValue) bool { return string(kv.Key) == key }
+		return slices.ContainsFunc(s.store.Attached(*c.Revoke), isKey)
 	}
 	return c.Op != nil && mayWrite(*c.Op, mvcc.Bytes(key))
 }
@@ -217,7 +220,8 @@ func mayWrite(op mvcc.Op, key mvcc.Bytes) bool {
 		span := op.Delete.Span
 		return key == span.Key || key > span.Key && (span.End == mvcc.Unbounded || key < span.End)
 	case op.Txn != nil:
-		return slices.ContainsFunc(slices.Concat(op.Txn.Then, op.Txn.Else), func(inner mvcc.Op) bool { return mayWrite(inner, key) })
+		both := slices.Concat(op.Txn.Then, op.Txn.Else)
+		return slices.ContainsFunc(both, func(inner mvcc.Op) bool { return mayWrite(inner, key) })
 	default:
 		return false
 	}
@@ -254,7 +258,8 @@ func (s *server) announce() {
 	for _, m := range s.node.Voters() {
 		oldest = min(oldest, seriesOf(m.Version))
 	}
-	if oldest += ".0"; oldest > s.clusterVersion {
+	oldest += ".0"
+	if oldest > s.clusterVersion {
 		s.versionSetTerm = s.node.Raft.Term()
 		_ = s.node.Raft.Propose(encode(command{ClusterVersion: oldest})) // if dropped, the next leader does it
 	}
@@ -267,7 +272,9 @@ func (s *server) header() client.Header {
 }
 
 func (s *server) Summary() trace.Store {
-	summary := trace.Store{Revision: s.store.Revision(), Compacted: max(s.store.Compacted(), 0), Fingerprint: s.store.Fingerprint()}
+	summary := trace.Store{
+		Revision: s.store.Revision(), Compacted: max(s.store.Compacted(), 0), Fingerprint: s.store.Fingerprint(),
+	}
 	if s.node.Bus().Detailed && s.store.Rows() <= maxRowsHashedInTrace {
 		hash, _ := s.store.Hash(0) // the latest revision always exists
 		summary.Hash = hash.Sum
@@ -294,7 +301,9 @@ func outcomesOf(op mvcc.Op, work *mvcc.Report, err error) []trace.Outcome {
 }
 
 func traceKey(kv mvcc.KeyValue) trace.Key {
-	key := trace.Key{Key: record.Display(string(kv.Key)), Value: record.DisplayValue(string(kv.Value)), Revision: kv.ModRevision}
+	key := trace.Key{
+		Key: record.Display(string(kv.Key)), Value: record.DisplayValue(string(kv.Value)), Revision: kv.ModRevision,
+	}
 	if kv.Lease != 0 {
 		key.Lease = leaseName(kv.Lease)
 	}
@@ -305,7 +314,8 @@ func traceChanges(changes []mvcc.Change) []trace.Key {
 	var keys []trace.Key
 	for _, change := range changes {
 		key := traceKey(change.KeyValue)
-		if key.Deleted = change.Deleted; key.Deleted {
+		key.Deleted = change.Deleted
+		if key.Deleted {
 			key.Value = ""
 		}
 		if change.Before != nil {

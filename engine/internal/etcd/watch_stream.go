@@ -131,7 +131,8 @@ func (s *serverStream) create(request client.WatchCreate, record *watchRecord) {
 	} else {
 		response.WatchID, response.TraceID = watcher.ID, record.id
 		record.watcher = watcher
-		s.watchers = append(s.watchers, &servedWatcher{Watcher: watcher, record: record, progressNotify: request.ProgressNotify})
+		served := &servedWatcher{Watcher: watcher, record: record, progressNotify: request.ProgressNotify}
+		s.watchers = append(s.watchers, served)
 	}
 	s.control = append(s.control, watchResponse{response, record})
 }

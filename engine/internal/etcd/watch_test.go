@@ -74,7 +74,8 @@ func describe(r client.WatchResponse, err error) string {
 	case r.IsProgress():
 		return fmt.Sprintf("%d progress %d", r.WatchID, r.Header.Revision)
 	default:
-		return fmt.Sprintf("%d changes %d-%d", r.WatchID, r.Changes[0].ModRevision, r.Changes[len(r.Changes)-1].ModRevision)
+		first, last := r.Changes[0], r.Changes[len(r.Changes)-1]
+		return fmt.Sprintf("%d changes %d-%d", r.WatchID, first.ModRevision, last.ModRevision)
 	}
 }
 
@@ -123,7 +124,8 @@ func TestAWatcherFromThePastWaitsForTheNextPassAndHoldsProgressBack(t *testing.T
 		c.put("b", "", 1)
 		s.Send(client.WatchRequest{Progress: true})
 		s.expect("-1 progress 5")
-		if last := c.watchers[len(c.watchers)-1]; c.groups() != "unsynced synced" || last.Next != 6 || last.Cursor != 5 {
+		last := c.watchers[len(c.watchers)-1]
+		if c.groups() != "unsynced synced" || last.Next != 6 || last.Cursor != 5 {
 			t.Errorf("the groups were %q, and the last event is %+v", c.groups(), last)
 		}
 	})
@@ -172,8 +174,9 @@ func TestAClientThatDoesNotReadBecomesAVictimAndThenCatchesUp(t *testing.T) {
 				next++
 			}
 		}
-		if c.groups() != "synced victim unsynced synced" || c.watchers[len(c.watchers)-1].Unread != 0 {
-			t.Errorf("the groups were %q, and the last event is %+v", c.groups(), c.watchers[len(c.watchers)-1].Unread)
+		unread := c.watchers[len(c.watchers)-1].Unread
+		if c.groups() != "synced victim unsynced synced" || unread != 0 {
+			t.Errorf("the groups were %q, and %d responses are unread", c.groups(), unread)
 		}
 	})
 }

@@ -64,12 +64,14 @@ type runningHash struct {
 // followsDeletion reports whether a row's key was deleted earlier in the same revision.
 func (s *Store) followsDeletion(r *row) bool {
 	all := s.rowsOf(r.Key)
-	return slices.ContainsFunc(all[all.upTo(r.ModRevision-1):slices.Index(all, r)], func(earlier *row) bool { return earlier.deleted })
+	sameRevision := all[all.upTo(r.ModRevision-1):slices.Index(all, r)]
+	return slices.ContainsFunc(sameRevision, func(earlier *row) bool { return earlier.deleted })
 }
 
 func (s *Store) hash(revision int64, kept map[*row]bool) Hash {
 	bucket := crc32.Update(0, castagnoli, []byte("key"))
-	return Hash{Sum: s.sum(bucket, s.byRevision[:s.byRevision.upTo(revision)], kept), Revision: revision, Compacted: s.compacted}
+	sum := s.sum(bucket, s.byRevision[:s.byRevision.upTo(revision)], kept)
+	return Hash{Sum: sum, Revision: revision, Compacted: s.compacted}
 }
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
@@ -121,7 +123,8 @@ func (r *row) size() int64 {
 	if r.deleted {
 		return int64(size + len("t"))
 	}
-	return int64(size + textBytes(r.Value) + numberBytes(r.CreateRevision) + numberBytes(r.ModRevision) + numberBytes(r.Version) + numberBytes(r.Lease))
+	size += numberBytes(r.CreateRevision) + numberBytes(r.ModRevision) + numberBytes(r.Version) + numberBytes(r.Lease)
+	return int64(size + textBytes(r.Value))
 }
 
 const revisionBytes = 8 + len("_") + 8

@@ -20,7 +20,8 @@ func (s *Store) Since(span Span, from int64, revisions int) (changes []Change, n
 			continue
 		}
 		if len(changes) == 0 || changes[len(changes)-1].ModRevision != r.ModRevision {
-			if revisions--; revisions < 0 {
+			revisions--
+			if revisions < 0 {
 				return changes, r.ModRevision, nil
 			}
 		}
@@ -69,7 +70,8 @@ func Load(dump Dump) *Store {
 	}
 	for _, dumped := range slices.SortedStableFunc(slices.Values(dump.Rows), order) {
 		s.revision = max(s.revision, dumped.ModRevision)
-		s.insert(&row{KeyValue: dumped.KeyValue, position: dumped.Position, deleted: dumped.Deleted}, s.rowsOf(dumped.Key))
+		loaded := &row{KeyValue: dumped.KeyValue, position: dumped.Position, deleted: dumped.Deleted}
+		s.insert(loaded, s.rowsOf(dumped.Key))
 	}
 	return s
 }

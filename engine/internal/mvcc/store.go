@@ -135,7 +135,8 @@ func (s *Store) collect(span Span, revision int64) []KeyValue {
 func (s *Store) write(kv KeyValue, deleted bool, earlier rows) {
 	kv.ModRevision = s.revision + 1
 	s.insert(&row{KeyValue: kv, position: int32(len(s.uncommitted)), deleted: deleted}, earlier)
-	s.uncommitted = append(s.uncommitted, Change{KeyValue: kv, Deleted: deleted, Before: live(earlier.at(kv.ModRevision))})
+	change := Change{KeyValue: kv, Deleted: deleted, Before: live(earlier.at(kv.ModRevision))}
+	s.uncommitted = append(s.uncommitted, change)
 }
 
 func (s *Store) erase(key Bytes) { s.write(KeyValue{Key: key}, true, s.rowsOf(key)) }
@@ -145,7 +146,8 @@ func (s *Store) insert(r *row, earlier rows) {
 		r.print = r.fingerprint()
 	}
 	replaced := earlier.at(r.ModRevision)
-	if s.liveSum += r.print; replaced != nil {
+	s.liveSum += r.print
+	if replaced != nil {
 		s.liveSum -= replaced.print
 	}
 	if r.deleted && s.compacted > 0 || replaced != nil && replaced.ModRevision <= s.compacted {
@@ -177,7 +179,8 @@ func (s *Store) compact(revision int64, keepDeletions bool) error {
 	if revision > s.revision {
 		return rpcerr.ErrFutureRev
 	}
-	kept := s.newestRows(revision, func(deletion *row) bool { return keepDeletions && deletion.ModRevision == revision })
+	isKept := func(deletion *row) bool { return keepDeletions && deletion.ModRevision == revision }
+	kept := s.newestRows(revision, isKept)
 	s.rememberHash(s.hash(revision, kept))
 
 	var remaining rows

@@ -108,7 +108,7 @@ func Program(dial client.ConsulDialer) shell.Program {
 
 func (in *invocation) run() error {
 	words := in.Args[1:]
-	if slices.Equal(words, []string{"-v"}) || slices.Equal(words, []string{"--version"}) || slices.Equal(words, []string{"-version"}) {
+	if len(words) == 1 && slices.Contains([]string{"-v", "-version", "--version"}, words[0]) {
 		words = []string{"version"}
 	}
 	// group is the longest run of words that some command starts with.
@@ -122,7 +122,8 @@ func (in *invocation) run() error {
 		if at < 0 {
 			break
 		}
-		if group, rest = name, rest[1:]; commands()[at].name == name {
+		group, rest = name, rest[1:]
+		if commands()[at].name == name {
 			return in.runCommand(commands()[at], rest)
 		}
 	}
@@ -201,7 +202,9 @@ func (in *invocation) runCommand(c command, args []string) error {
 
 // ask connects and makes a request. An error from it gets the real program's words in front.
 func (in *invocation) ask(failure string, request func(client.Consul) error) error {
-	consul, err := in.dial(in.Task, "consul", cmp.Or(in.address, in.Getenv("CONSUL_HTTP_ADDR")), cmp.Or(in.token, in.Getenv("CONSUL_HTTP_TOKEN")))
+	address := cmp.Or(in.address, in.Getenv("CONSUL_HTTP_ADDR"))
+	token := cmp.Or(in.token, in.Getenv("CONSUL_HTTP_TOKEN"))
+	consul, err := in.dial(in.Task, "consul", address, token)
 	if err != nil {
 		failure = "Error connecting to Consul agent"
 	} else {

@@ -29,7 +29,8 @@ func saveSnapshot(in *invocation, args []string) error {
 			return err
 		}
 		content, _ := json.Marshal(backup) // it holds only plain data
-		if err = in.Files.Write(name, snapshotHeader+string(content)+"\n"); err == nil {
+		err = in.Files.Write(name, snapshotHeader+string(content)+"\n")
+		if err == nil {
 			in.Printf("Saved and verified snapshot to index %d\n", backup.Index)
 		}
 		return err

@@ -83,8 +83,10 @@ func (in *invocation) runForEach(command []string, response client.WatchResponse
 			break
 		}
 		if status := in.Exec(command, map[string]string{
-			"ETCD_WATCH_REVISION": fmt.Sprint(response.Header.Revision), "ETCD_WATCH_EVENT_TYPE": strconv.Quote(eventType(change)),
-			"ETCD_WATCH_KEY": strconv.Quote(string(change.Key)), "ETCD_WATCH_VALUE": strconv.Quote(string(change.Value)),
+			"ETCD_WATCH_REVISION":   fmt.Sprint(response.Header.Revision),
+			"ETCD_WATCH_EVENT_TYPE": strconv.Quote(eventType(change)),
+			"ETCD_WATCH_KEY":        strconv.Quote(string(change.Key)),
+			"ETCD_WATCH_VALUE":      strconv.Quote(string(change.Value)),
 		}); status != 0 {
 			in.Errorf("command %q error (exit status %d)\n", command, status)
 			return errAlreadySaid

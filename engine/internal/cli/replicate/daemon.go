@@ -60,7 +60,8 @@ func newDaemon(p *shell.Process, dial client.ConsulDialer, bus *record.Bus) *dae
 	d.flags.DurationVar(&d.maxStale, "max-stale", 2*time.Second, "how long ago a server may have heard from its leader; 0s asks the leader")
 	d.flags.BoolVar(&d.once, "once", false, "do the work once, and exit")
 	d.flags.Func("log-level", "debug, info, warn (the default) or err", func(name string) error {
-		if d.level = slices.Index(levels(), strings.ToUpper(name)); d.level < 0 {
+		d.level = slices.Index(levels(), strings.ToUpper(name))
+		if d.level < 0 {
 			return fmt.Errorf("valid log levels are %s", strings.Join(levels(), ", "))
 		}
 		return nil
@@ -182,7 +183,8 @@ func (d *daemon) watch(wanted dependency) *view {
 	}
 	v := &view{dependency: wanted, listing: newListing()}
 	v.query = client.BlockingQuery{
-		Key: wanted.key, Datacenter: wanted.datacenter, Recurse: wanted.kind == "list", MaxStale: d.maxStale, Pace: d.pace,
+		Key: wanted.key, Datacenter: wanted.datacenter, Recurse: wanted.kind == "list",
+		MaxStale: d.maxStale, Pace: d.pace,
 		OnRetry: func(err error, attempt int, delay time.Duration) {
 			d.logf("WARN", "(view) %v: %v (retry attempt %d after %q)", v, err, attempt, delay)
 		},

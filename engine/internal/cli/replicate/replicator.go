@@ -77,7 +77,8 @@ func newReplicator(d *daemon, nextID func() uint64) *replicator {
 func (r *replicator) addPrefix(text string) error {
 	source, destination, _ := strings.Cut(text, ":")
 	source, datacenter, _ := strings.Cut(source, "@")
-	switch source = strings.TrimPrefix(source, "/"); {
+	source = strings.TrimPrefix(source, "/")
+	switch {
 	case strings.Count(text, ":") > 1:
 		return fmt.Errorf("invalid format: %q", text)
 	case datacenter == "":
@@ -271,7 +272,7 @@ func (w *pass) deleteUnwanted() error {
 	if err != nil {
 		return fmt.Errorf("failed to list keys: %w", err)
 	}
-	doubtful := append(w.doubtful, w.present.update(pairs, meta)...)
+	doubtful := slices.Concat(w.doubtful, w.present.update(pairs, meta))
 	w.doubtful = nil
 	for _, pair := range w.present.among(doubtful) {
 		if _, excluded := w.exclusionOf(w.atSource(pair.Key)); excluded || w.wants(pair.Key) {

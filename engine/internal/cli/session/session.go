@@ -59,19 +59,24 @@ func (c Contender) Contend(hold func(*Turn) error) error {
 	})
 	t.Keeper.OnDone(c.Task.Wake)
 	defer t.Keeper.Kill()
-	resignation := mvcc.Op{Delete: &mvcc.Delete{Span: mvcc.Span{Key: t.Key}}}
 	// Ctrl-C and SIGTERM give the lock up. SIGKILL leaves it to the lease.
 	defer func() {
 		if c.Task.Killed() && !c.Task.Forced {
-			c.background(func(task *sim.Task, etcd client.Etcd) { _, _, _ = etcd.Do(task.Now()+c.Timeout, resignation) })
+			c.background(func(task *sim.Task, etcd client.Etcd) { c.unlock(task, etcd, t.Key) })
 		}
 	}()
 
 	held, err := c.queueAndHold(t, hold)
 	if held && !t.Keeper.Done() {
-		_, _, _ = etcd.Do(c.Task.Now()+min(c.Timeout, sim.Forever), resignation) // failing that, the lease will see to it
+		c.unlock(c.Task, etcd, t.Key)
 	}
 	return err
+}
+
+// unlock deletes the contender's key. If that fails, the end of the lease deletes it.
+func (c Contender) unlock(task *sim.Task, etcd client.Etcd, key mvcc.Bytes) {
+	deadline := task.Now() + min(c.Timeout, sim.Forever)
+	_, _, _ = etcd.Do(deadline, mvcc.Op{Delete: &mvcc.Delete{Span: mvcc.Span{Key: key}}})
 }
 
 func (c Contender) queueAndHold(t *Turn, hold func(*Turn) error) (held bool, err error) {
@@ -80,9 +85,10 @@ func (c Contender) queueAndHold(t *Turn, hold func(*Turn) error) (held bool, err
 	if err := c.waitForTurn(t); err != nil {
 		return false, err
 	}
-	// The wait only shows that no older key is left. Its own may have gone too.
+	// The wait only shows that no older key is left. The contender's own key may have gone too.
 	if t.Etcd.RechecksLocks() {
-		if t.Header, t.Own, err = t.Etcd.Do(sim.Forever, t.ReadOwn()); err != nil {
+		t.Header, t.Own, err = t.Etcd.Do(sim.Forever, t.ReadOwn())
+		if err != nil {
 			return false, err
 		}
 		if len(t.Own.KVs) == 0 {
@@ -119,7 +125,8 @@ func (c Contender) waitForTurn(t *Turn) (err error) {
 }
 
 func awaitDeletion(etcd client.Etcd, key mvcc.Bytes, from int64) error {
-	return etcd.Watch(client.Watch{Span: mvcc.Span{Key: key}, Revision: from}, func(response client.WatchResponse) bool {
+	watch := client.Watch{Span: mvcc.Span{Key: key}, Revision: from}
+	return etcd.Watch(watch, func(response client.WatchResponse) bool {
 		return !slices.ContainsFunc(response.Changes, func(change mvcc.Change) bool { return change.Deleted })
 	})
 }

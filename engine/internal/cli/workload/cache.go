@@ -34,7 +34,8 @@ func (e *Environment) Cache(target Target, prefix string) *Cache {
 
 // Summary implements Program.
 func (c *Cache) Summary() string {
-	return fmt.Sprintf("%s at revision %d, after %s", record.Count(len(c.values), "key"), c.revision, record.Count(c.listings, "listing"))
+	keys, listings := record.Count(len(c.values), "key"), record.Count(c.listings, "listing")
+	return fmt.Sprintf("%s at revision %d, after %s", keys, c.revision, listings)
 }
 
 // Run implements Program. It never ends by itself.
@@ -108,7 +109,8 @@ func (c *Cache) Differences(task *sim.Task) (lines []string, err error) {
 	for _, key := range slices.Sorted(maps.Keys(all)) {
 		value, isCached := c.values[key]
 		if current, isStored := stored[key]; value != current || isCached != isStored {
-			lines = append(lines, fmt.Sprintf("%s: the cache has %s, the store has %s", display(key), show(c.values, key), show(stored, key)))
+			const format = "%s: the cache has %s, the store has %s"
+			lines = append(lines, fmt.Sprintf(format, display(key), show(c.values, key), show(stored, key)))
 		}
 	}
 	return lines, nil

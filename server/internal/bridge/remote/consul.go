@@ -104,7 +104,8 @@ func (c *consulConnection) Write(datacenter string, write outside.Write) (bool, 
 	return ask(c, "Write", func(ctx context.Context, client *consul.Client) (done bool, err error) {
 		kv, options := client.KV(), writeOptions(ctx, datacenter)
 		pair := &consul.KVPair{Key: write.Key, Value: write.Value, Flags: write.Flags}
-		if done = true; write.CAS != nil {
+		done = true
+		if write.CAS != nil {
 			pair.ModifyIndex = *write.CAS
 		}
 		switch {

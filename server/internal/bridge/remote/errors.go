@@ -39,7 +39,8 @@ func rpcErrorOf(err error) outside.RPCError {
 	if other, ok := status.FromError(err); ok {
 		return outside.RPCError{Code: outside.RPCCode(other.Code()), Message: other.Message()}
 	}
-	return outside.RPCError{Code: outside.RPCCode(status.FromContextError(err).Code()), Message: err.Error(), Named: true}
+	code := status.FromContextError(err).Code()
+	return outside.RPCError{Code: outside.RPCCode(code), Message: err.Error(), Named: true}
 }
 
 // consulError keeps the HTTP status of an error of Consul's client, if it has one.

@@ -261,9 +261,11 @@ func (t *Targets) authenticate(ctx context.Context, send sender) (string, error)
 		return "", errWrongPassword
 	case errors.Is(cause, rpctypes.ErrNoLeader):
 		return "", errNoQuorum
-	case strings.Contains(err.Error(), "not supported for learner"):
+	case errors.Is(cause, rpctypes.Error(rpctypes.ErrGRPCNotSupportedForLearner)):
 		return "", errLearnerLogin
-	case status.Code(err) == codes.DeadlineExceeded || strings.Contains(err.Error(), "request timed out"):
+	case status.Code(err) == codes.DeadlineExceeded, errors.Is(cause, rpctypes.ErrTimeout),
+		errors.Is(cause, rpctypes.ErrTimeoutDueToLeaderFail), errors.Is(cause, rpctypes.ErrTimeoutDueToConnectionLost),
+		errors.Is(cause, rpctypes.ErrTimeoutWaitAppliedIndex):
 		return "", errLoginTimeout
 	}
 	return "", err
