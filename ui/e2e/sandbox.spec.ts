@@ -57,3 +57,9 @@ test("the log grid of a large cluster fills in its rows as they are scrolled to"
   await page.getByRole("rowheader", { name: /^m27/ }).scrollIntoViewIfNeeded();
   await expect(cellsOf("m27").first()).toBeInViewport();
 });
+
+test("a link that carries only one way can leave two running voters with no quorum", async ({ site, page }) => {
+  await site.open();
+  await site.run("sim crash m3; sim link m1 m2 --one-way");
+  await expect(page.locator("text.quorum")).toContainText("✕ no quorum · 1 of 3");
+});
