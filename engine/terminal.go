@@ -72,13 +72,7 @@ func (t Terminal) Advance(until time.Duration, toEvent bool) {
 }
 
 // Commands returns the commands that have ended, without those that Transcript adds for a replay.
-func (t Terminal) Commands() []Exchange {
-	var exchanges []Exchange
-	for _, exchange := range t.run.console.Commands() {
-		exchanges = append(exchanges, Exchange(exchange))
-	}
-	return exchanges
-}
+func (t Terminal) Commands() []Exchange { return t.run.console.Commands() }
 
 // Transcript moves the clock to a whole millisecond, and returns commands that replay the run up to
 // there with the same digest. A command that is still running is interrupted in the replay.
