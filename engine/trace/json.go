@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -60,10 +61,30 @@ func Encode(event Event) Encoded {
 	return Encoded(`"type":"` + TypeName(event) + `"` + comma + string(fields))
 }
 
+// EncodeChunk writes a Chunk of the present format. Marshal would parse every event again.
+func EncodeChunk(events []json.RawMessage) []byte {
+	chunk := fmt.Appendf(nil, `{"format":%d,"edition":%d,"events":`, Format, Edition)
+	return append(appendList(chunk, events), '}')
+}
+
+func appendList(to []byte, items []json.RawMessage) []byte {
+	size := len("[]}")
+	for _, item := range items {
+		size += len(item) + len(",")
+	}
+	to = append(slices.Grow(to, size), '[')
+	for i, item := range items {
+		if i > 0 {
+			to = append(to, ',')
+		}
+		to = append(to, item...)
+	}
+	return append(to, ']')
+}
+
 // EncodeKeyframe takes the state's events, each with its time.
 func EncodeKeyframe(state []json.RawMessage) Encoded {
-	// An empty state is written as a list, and not as null.
-	return Encode(Keyframe{State: append([]json.RawMessage{}, state...)})
+	return Encoded(append(appendList([]byte(`"type":"keyframe","state":`), state), '}'))
 }
 
 // At completes the JSON of an event that happened once.

@@ -11,7 +11,7 @@ import (
 
 // durable is what a member's disk holds. It changes only when a sync completes.
 type durable struct {
-	log   *raft.MemoryStorage
+	log   *entryLog
 	terms termRuns
 	hard  *pb.HardState
 	// store is the state machine's last commit. The log is never cut beyond it.
@@ -29,7 +29,7 @@ type checkpoint struct {
 	unapplied bool
 }
 
-func newDurable() *durable { return &durable{log: raft.NewMemoryStorage()} }
+func newDurable() *durable { return &durable{log: newEntryLog()} }
 
 // save stores a Ready as one atomic write.
 func (d *durable) save(snapshot *checkpoint, entries []*pb.Entry, hard *pb.HardState) {

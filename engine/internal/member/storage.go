@@ -7,7 +7,7 @@ import (
 
 // storage is the library's view of the disk.
 type storage struct {
-	*raft.MemoryStorage
+	*entryLog
 	member  *Member
 	applier *Applier
 	// behindDisk is true if the member starts from a snapshot that is older than its store.
@@ -30,7 +30,7 @@ func (s storage) Entries(from, to, maxBytes uint64) ([]*pb.Entry, error) {
 	if limit := uint64(s.member.Settings.MaxEntriesPerAppend); limit > 0 {
 		to = from + min(to-from, limit)
 	}
-	return s.MemoryStorage.Entries(from, to, maxBytes)
+	return s.entryLog.Entries(from, to, maxBytes)
 }
 
 // Snapshot is of the present, as in etcd, so it always names a newly added member.

@@ -103,11 +103,7 @@ func (r *Recorder) Cut(at time.Duration, state []trace.Event) {
 	for _, run := range r.runs {
 		r.open[run.position] = run.event.Repeated(run.first, run.Repeat)
 	}
-	chunk, err := json.Marshal(trace.Chunk{Format: trace.Format, Edition: trace.Edition, Events: r.open})
-	if err != nil {
-		panic(err) // Its events came from the encoder.
-	}
-	r.sealed = append(r.sealed, chunk)
+	r.sealed = append(r.sealed, trace.EncodeChunk(r.open))
 	r.begin(at.Microseconds(), state)
 }
 

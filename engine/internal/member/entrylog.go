@@ -1,0 +1,49 @@
+package member
+
+import (
+	"go.etcd.io/raft/v3"
+	pb "go.etcd.io/raft/v3/raftpb"
+)
+
+// entryLog is the library's MemoryStorage with a cheap Compact. The library's own copies every entry that it
+// keeps, and etcd cuts its log every 100 entries and keeps 5,000. That was a seventh of all that a run allocated.
+type entryLog struct {
+	*raft.MemoryStorage
+	// cut is the last entry that has been compacted. Those after freed are only hidden.
+	cut, freed uint64
+}
+
+func newEntryLog() *entryLog { return &entryLog{MemoryStorage: raft.NewMemoryStorage()} }
+
+// Compact hides the entries up to an index, and frees them once they outnumber the rest.
+func (l *entryLog) Compact(index uint64) error {
+	l.cut = index
+	last, err := l.LastIndex()
+	if err != nil || index <= last && index-l.freed < last-index {
+		return err
+	}
+	l.freed = index
+	return l.MemoryStorage.Compact(index)
+}
+
+func (l *entryLog) ApplySnapshot(snapshot *pb.Snapshot) error {
+	l.cut = snapshot.GetMetadata().GetIndex()
+	l.freed = l.cut
+	return l.MemoryStorage.ApplySnapshot(snapshot)
+}
+
+func (l *entryLog) FirstIndex() (uint64, error) { return l.cut + 1, nil }
+
+func (l *entryLog) Term(index uint64) (uint64, error) {
+	if index < l.cut {
+		return 0, raft.ErrCompacted
+	}
+	return l.MemoryStorage.Term(index)
+}
+
+func (l *entryLog) Entries(from, to, maxBytes uint64) ([]*pb.Entry, error) {
+	if from <= l.cut {
+		return nil, raft.ErrCompacted
+	}
+	return l.MemoryStorage.Entries(from, to, maxBytes)
+}
