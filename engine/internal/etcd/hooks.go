@@ -23,7 +23,7 @@ func (s *server) hooks() member.Hooks {
 // committed, and applied them while they were still on their way to the disk.
 func (s *server) applyBeforeSync(committed, appended []*pb.Entry) {
 	node := s.node
-	if !node.Bugs[bug.AnswerBeforeSync] || !node.Raft.IsLeader() || len(node.Config().Voters) != 1 {
+	if len(node.Config().Voters) != 1 || !node.Raft.IsLeader() || !node.Bugs[bug.AnswerBeforeSync] {
 		return
 	}
 	last, _ := node.Applier.Applied()
