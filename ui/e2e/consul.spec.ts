@@ -9,7 +9,7 @@ for (const name of ["consul-8351", "consul-leave"]) {
       ? /Replica drifted/
       : /A majority cannot commit|A committed entry changed|A write was lost/;
     await expect(page.locator(".verdict")).toHaveText(verdict);
-    await expect(page.getByRole("region", { name: "Topology" })).toContainText(/Consul.* model/);
+    await expect(page.getByRole("region", { name: "Topology" })).toContainText(/Consul.*\bmodel/);
   });
 }
 

@@ -99,7 +99,7 @@ test("attributes, methods and events", async ({ host, page }, testInfo) => {
   raftarium("export", "etcd-18667", "-o", testInfo.outputPath("run.json"));
   docs.add("/run.json", readFileSync(testInfo.outputPath("run.json"), "utf8"));
   docs.add("/two.t", "$ echo one\none\n$ echo two\ntwo\n");
-  docs.add("/newer.json", '{"format":2}');
+  docs.add("/newer.json", '{"format":3}');
   await page.goto(
     docs.add(
       "/api.html",
@@ -133,7 +133,7 @@ test("attributes, methods and events", async ({ host, page }, testInfo) => {
   for (const [name, value, said] of [
     ["views", "log", "No view is named “log”"],
     ["src", "missing.t", "missing.t could not be fetched: HTTP 404"],
-    ["src", "newer.json", "newer.json: it is a recording in format 2"],
+    ["src", "newer.json", "newer.json: it is a recording in format 3"],
     ["scenario", "nothing", "No story is named “nothing”"],
   ]) {
     await player.evaluate((element, pair) => element.setAttribute(...pair), [name, value]);

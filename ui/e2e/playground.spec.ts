@@ -127,7 +127,7 @@ test("recursion that would overflow the JavaScript stack is refused", async ({ s
 test("a file in UTF-16 opens, and its many keys scroll in a window", async ({ site, page }) => {
   await site.open();
   const script = "\ufeffme@host:~$ for i in {1000..1199}; do etcdctl put k$i é; done >/dev/null\r\n";
-  await site.choose("keys.t", Buffer.from(`\ufeff${script}`, "utf16le"));
+  await site.choose("keys.t", Buffer.from(script, "utf16le"));
   await site.button("Run all").click();
   await site.button("Show more (195 left)").click();
   const keys = page.getByRole("region", { name: "All keys" });

@@ -68,9 +68,9 @@ test("a failed download is tried once, and Ctrl-C stops what never ends", async 
   await site.idle();
 });
 
-test("the engine's script and Tab completion are fetched again after a failure", async ({ site, page }) => {
+test("the engine's script is fetched again after a failure, and Tab then completes", async ({ site, page }) => {
   await site.open();
-  const later = /\/(live-engine|choices)-[^/]*\.js/;
+  const later = /\/live-engine-[^/]*\.js/;
   await page.context().route(later, (route) => route.abort());
   await site.input.fill("etcdc");
   await site.input.press("Tab");

@@ -111,6 +111,7 @@ async function openFirst(app: App): Promise<void> {
   });
   const place = await openAddress(app);
   stopMarking();
+  removeEventListener("pagehide", unmark);
   unmark();
   if (place?.editing) app.dialog.value = "editor";
 }
