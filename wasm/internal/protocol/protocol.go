@@ -12,6 +12,7 @@ import (
 
 	"raftarium/engine"
 	"raftarium/engine/hunt"
+	"raftarium/engine/quiz"
 	"raftarium/engine/recording"
 	"raftarium/engine/scenario"
 	"raftarium/engine/still"
@@ -20,13 +21,13 @@ import (
 
 // Request is one thing for the engine to do.
 type Request struct {
-	Op string `json:"op" enum:"new,close,type,submit,act,interrupt,endInput,advance,cut,digest,save,complete,compare,judge,parse,record,still,switches,hunt,shrink"`
+	Op string `json:"op" enum:"new,close,type,submit,act,interrupt,endInput,advance,cut,digest,save,complete,compare,judge,parse,record,still,switches,hunt,shrink,quiz,exercise"`
 	// Run is the page's name for a run. Several can be open at once.
 	Run int `json:"run,omitempty"`
 	// Untraced makes a new run that is not to be drawn.
 	Untraced bool `json:"untraced,omitempty"`
 	// Text is a command or typed input. For parse it is a file's content in base64, and for compare,
-	// judge, record and still a file's text.
+	// judge, record and still a file's text. For exercise it is the seed.
 	Text string `json:"text,omitempty"`
 	// Script marks a submitted command as a script's, which does not run once the script has exited.
 	Script bool `json:"script,omitempty"`
@@ -42,6 +43,8 @@ type Request struct {
 	// without it at the end of Step.
 	Until   int64 `json:"until,omitempty"`
 	ToEvent bool  `json:"toEvent,omitempty"`
+	// Inputs make the run that a quiz asks about, at the time Until.
+	Inputs []Input `json:"inputs,omitempty"`
 }
 
 // Response gives the state of the run after a request.
@@ -68,6 +71,9 @@ type Response struct {
 	Switches  []Switch `json:"switches,omitempty"`
 	// Completions are the words that could finish the last one of a line.
 	Completions []string `json:"completions,omitempty"`
+	// Questions are a quiz's, the most interesting first.
+	Questions []quiz.Question `json:"questions,omitempty"`
+	Exercise  *quiz.Exercise  `json:"exercise,omitempty"`
 }
 
 // Host holds the runs that requests act on.
@@ -117,6 +123,10 @@ func (h *Host) serve(request Request, response *Response) (err error) {
 		return nil
 	case "hunt", "shrink":
 		return h.hunt(request, response)
+	case "quiz":
+		return askQuestions(request, response)
+	case "exercise":
+		return makeExercise(request, response)
 	case "switches":
 		return listSwitches(response)
 	case "record", "still":
@@ -171,7 +181,7 @@ func drive(run *engine.Run, request Request, response *Response) error {
 	case "endInput":
 		terminal.EndInput()
 	case "advance":
-		until := time.Duration(min(request.Until, math.MaxInt64/1000)) * time.Microsecond
+		until := duration(request.Until)
 		if err := run.Err(); err != nil && until > run.Now() {
 			response.Limit = err.Error()
 		}
@@ -196,6 +206,10 @@ func drive(run *engine.Run, request Request, response *Response) error {
 		return fmt.Errorf("no request is named %q", request.Op)
 	}
 	return nil
+}
+
+func duration(microseconds int64) time.Duration {
+	return time.Duration(min(microseconds, math.MaxInt64/1000)) * time.Microsecond
 }
 
 // holdAgainst sets a run against what a file expects.

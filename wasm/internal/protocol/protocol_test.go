@@ -65,3 +65,19 @@ func TestExportsNeedNoRun(t *testing.T) {
 		}
 	}
 }
+
+func TestAQuizReplaysItsInputsUpToItsMoment(t *testing.T) {
+	var host protocol.Host
+	const inputs = `"inputs":[{"t":0,"op":"step","commands":["sim elect m1"]},{"t":3000000,"op":"act","text":"sim crash m3"}]`
+	for request, want := range map[string]string{
+		`{"op":"quiz","until":3500000,` + inputs + `}`: `"situation":"m1 leads term 3. m3 is down."`,
+		`{"op":"quiz"}`: "there is no cluster",
+		`{"op":"quiz","inputs":[{"t":0,"op":"explode"}]}`: "no request is named",
+		`{"op":"exercise","text":"7"}`:                    `"setup":["sim seed 7"`,
+		`{"op":"exercise","text":"seven"}`:                "its seed must be a whole number",
+	} {
+		if answer, _ := host.Handle([]byte(request)); !strings.Contains(string(answer), want) {
+			t.Errorf("%s: %s", request, answer)
+		}
+	}
+}

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"raftarium/engine/quiz"
 	"raftarium/engine/recording"
 	"raftarium/engine/scenario"
 	"raftarium/engine/trace"
@@ -66,6 +67,8 @@ func (g *generator) declare(t reflect.Type) string {
 		name = "Engine" + name // Request and Response are the browser's
 	case t.PkgPath() == reflect.TypeFor[wire.Request]().PkgPath():
 		name = "Bridge" + name
+	case t.PkgPath() == reflect.TypeFor[quiz.Question]().PkgPath():
+		name = "Quiz" + name
 	}
 	if g.declared[t] {
 		return name
