@@ -7,6 +7,8 @@ type Lease struct {
 	TTL       int64  `json:"ttl"`
 	Remaining int64  `json:"remaining"`
 	Gone      bool   `json:"gone,omitempty"`
+	// Index is the entry that ended a lease which is gone.
+	Index uint64 `json:"index,omitempty" page:"-"`
 }
 
 // Watcher is where a watch stands, after its client has read a response or its member has moved it to another

@@ -56,7 +56,7 @@ func (c *cluster) checkLease(e trace.Lease) {
 	if now >= last.asked+last.ttl {
 		return
 	}
-	if f := c.open("lease", 0); f != nil {
+	if f := c.open("lease", e.Index); f != nil {
 		f.Requests = []uint64{last.request}
 		c.publish(
 			f,

@@ -67,12 +67,12 @@ func (s *server) applyGrant(lease client.Lease) error {
 	return err
 }
 
-func (s *server) applyRevoke(id int64) ([]trace.Key, error) {
+func (s *server) applyRevoke(id int64, index uint64) ([]trace.Key, error) {
 	changes, err := s.store.Revoke(id)
 	delete(s.expiries, id)
 	delete(s.revoking, id)
 	if err == nil && s.node.Raft.IsLeader() {
-		s.node.Bus().Emit(trace.Lease{Cluster: s.node.Group.Name, ID: leaseName(id), Gone: true})
+		s.node.Bus().Emit(trace.Lease{Cluster: s.node.Group.Name, ID: leaseName(id), Gone: true, Index: index})
 	}
 	return traceChanges(changes), err
 }

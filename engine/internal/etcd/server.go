@@ -161,7 +161,7 @@ func (s *server) applyCommand(c *command, call *member.Call, report *trace.Appli
 	case c.Grant != nil:
 		err = s.applyGrant(*c.Grant)
 	case c.Revoke != nil:
-		report.Changes, err = s.applyRevoke(*c.Revoke)
+		report.Changes, err = s.applyRevoke(*c.Revoke, report.Index)
 		report.Revoked = leaseName(*c.Revoke)
 	case c.Member != nil:
 		s.applyMemberChange(*c.Member, call)
