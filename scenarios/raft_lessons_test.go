@@ -6,6 +6,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -44,7 +45,8 @@ var raftClaims = map[string]map[string][]string{
 		"The followers find out":         {"m2 applied put x*", "m3 log |"},
 		"A follower misses three writes": {"m1 log 0000|", "m3 log 0|", "m1 sees m3 match 1 *"},
 		"A new leader has to guess":      {"m2 log 00001|", "m2 sees m3 match none next 5"},
-		"The follower returns":           {"m3>m2 append refused: *", "m2>m3 append of 4", "m3 log 00001|"},
+		"The follower returns":           {"m3>m2 append refused: *", "m2>m3 append of 4", "m3 log 0|", "m2 sees m3 match none next 2"},
+		"The leader backs up":            {"m3 log 00001|"},
 	},
 	"partitioned-leader": {
 		"The network splits":      {"m1 leader 0", "!*vote"},
@@ -81,6 +83,7 @@ var raftClaims = map[string]map[string][]string{
 	},
 	"quorum": {
 		"Lose one more":          {"!e? leader *", "e1 log 00|0"},
+		"Two additions to Raft":  {"e1 pre-candidate 0", "e2 pre-candidate 0", "!* vote"},
 		"Dead, or only cut off?": {"e3 leader 1", "!e[12] leader *", "e1 log 00|0"},
 		"Add a third site":       {"a1 leader *"},
 		"The same outage again":  {"a1 crashed", "[bc]? leader *", "!w? leader *"},
@@ -110,12 +113,17 @@ func TestEachStepOfARaftLessonEndsAsItsProseSays(t *testing.T) {
 
 func TestFigure8EndsTheOtherWayOnceAnEntryOfTheLeadersTermCommits(t *testing.T) {
 	steps := readLesson(t, "overwritten-entry").Steps
-	fork := slices.IndexFunc(steps, func(step scenario.Step) bool { return step.Title == "Count the copies" })
+	fork := slices.IndexFunc(steps, func(step scenario.Step) bool { return step.Title == "Two ways on" })
 	w := newRaftWitness(t, 1, steps[0])
 	for _, step := range steps[1 : fork+1] {
 		w.play(step)
 	}
-	w.play(scenario.Step{Commands: []string{"sim heal", "sleep 1", "sim crash m1", "sim start m5", "sim elect m5"}})
+	// The exercise is written in the step where it must be typed.
+	exercise := regexp.MustCompile("`(sim .*)`").FindStringSubmatch(steps[fork].Prose)
+	if exercise == nil {
+		t.Fatal("the step has no commands for the reader")
+	}
+	w.play(scenario.Step{Commands: exercise[1:]})
 	w.confirm("(e)", "m3 applied put x*", "m3 log 022|", "!m5 elected")
 }
 

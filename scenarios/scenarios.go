@@ -22,10 +22,11 @@ type Entry struct {
 	Content []byte
 }
 
-// course is the order in which to read the lessons and drills.
+// course is the order of "Raft from zero": its lessons, and then the drills. No lesson uses a term of
+// glossary.md before the step that defines it.
 var course = []string{
-	"election", "split-vote", "log-replication", "partitioned-leader", "overwritten-entry", "timeouts", "stale-reads",
-	"quorum", "membership", "snapshots", "revisions", "watches-and-leases", "datacenters",
+	"why-raft", "election", "split-vote", "log-replication", "partitioned-leader", "quorum", "overwritten-entry",
+	"stale-reads", "membership", "revisions", "timeouts", "snapshots", "watches-and-leases", "datacenters",
 	"drill-dead-member", "drill-no-space", "drill-lost-quorum",
 }
 
