@@ -29,3 +29,30 @@ test("the gallery links to every story, filters them, and opens one", async ({ s
   await expect(gallery).toHaveCount(0);
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("One transaction, one answer");
 });
+
+test("Enter in the filter opens the first match, and nothing if there is none", async ({ site, page }) => {
+  await site.open();
+  await site.button("Gallery").click();
+  const gallery = page.getByRole("dialog", { name: "Gallery" });
+  for (const filter of ["", "no such words"]) {
+    await gallery.getByRole("searchbox").fill(filter);
+    await page.keyboard.press("Enter");
+    await expect(gallery).toBeVisible();
+  }
+  await gallery.getByRole("searchbox").fill("snapshot");
+  await expect(gallery.getByRole("link").first()).toHaveText("12. Snapshots");
+  await page.keyboard.press("Enter");
+  await expect(page).toHaveURL(/#snapshots$/);
+  await expect(gallery).toHaveCount(0);
+});
+
+test("the gallery has the glossary, which the filter searches too", async ({ site, page }) => {
+  await site.open();
+  await site.button("Gallery").click();
+  const glossary = page.getByRole("region", { name: "Glossary" });
+  await site.button("Glossary").click();
+  await expect(glossary.getByRole("term").first()).toBeInViewport();
+  await page.getByRole("searchbox").fill("majorities");
+  await expect(glossary.getByRole("term")).toHaveText(["majority"]);
+  await expect(glossary.getByRole("definition")).toContainText("More than half");
+});

@@ -1,6 +1,7 @@
 import { effect } from "@preact/signals";
 import { App } from "./session/app";
 import { shownTheme } from "./session/preferences";
+import { followProgress } from "./session/progress";
 import { attach } from "./session/tab";
 import { engine, library } from "./sources/site";
 import "./views/shared/base.css";
@@ -26,6 +27,7 @@ if (root)
     root,
   );
 void attach(app);
+followProgress(app);
 listenForKeys(app);
 acceptFiles(app);
 acceptPastes(app);

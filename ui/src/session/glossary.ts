@@ -32,7 +32,7 @@ async function download(): Promise<void> {
   }
 }
 
-export function parseGlossary(markdown: string): GlossaryEntry[] {
+function parseGlossary(markdown: string): GlossaryEntry[] {
   const sections = markdown.split(/^## /m).slice(1);
   return sections.map((section) => {
     const [, term = "", otherForms, definition = ""] = /^(.*)\s+(?:<!-- forms: (.*) -->)?([\s\S]*)/.exec(section) ?? [];

@@ -1,4 +1,5 @@
 import type { Story } from "../../generated/protocol";
+import { courseOf, isDrill } from "../../session/course";
 import { twinSuffix } from "../../sources/library";
 
 /** A summary takes a second sentence only if it then stays within this many characters. */
@@ -11,12 +12,8 @@ interface Shelves {
   incidents: Story[];
 }
 
-export function isDrill({ name }: Story): boolean {
-  return name.startsWith("drill-");
-}
-
 export function shelve(stories: readonly Story[]): Shelves {
-  const course = stories.filter(({ path }) => path.startsWith("lessons/"));
+  const course = courseOf(stories);
   return {
     lessons: course.filter((story) => !isDrill(story)),
     drills: course.filter(isDrill),
@@ -52,7 +49,7 @@ export function summaryOf(story: Story): string {
 
 /** Whether every word of a filter is somewhere in a story's name, headings or introduction. */
 export function matches(story: Story, filter: string): boolean {
-  const prose = introduction(story).map((text) => text.replace(/\]\(\S+\)/g, ""));
+  const prose = introduction(story).map((text) => text.replace(/\]\(\S+\)|<!--.*?-->/g, ""));
   return hasEveryWord([story.path, story.title, ...prose, ...story.steps.map(({ title }) => title)], filter);
 }
 

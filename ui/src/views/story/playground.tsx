@@ -2,6 +2,7 @@ import type { JSX } from "preact";
 import type { Story } from "../../generated/protocol";
 import type { Player } from "../../session/player";
 import { shelve, sourceOf } from "../gallery/shelves";
+import { Doors } from "./doors";
 import { InlineMarkdown } from "./markdown";
 import { suggest } from "./suggestions";
 import "./story.css";
@@ -21,6 +22,7 @@ export function Playground({ player, stories, onGallery, onSandbox, onHunt }: Pl
   const later = world.clusters.filter(({ product }) => product === "etcd")[1];
   return (
     <section class="side story playground" aria-label="Story">
+      <Doors stories={stories} />
       <div class="story-text">
         <h1>A cluster to break</h1>
         <div class="introduction prose">
@@ -51,11 +53,13 @@ export function Playground({ player, stories, onGallery, onSandbox, onHunt }: Pl
           Build another cluster…
         </button>
         <Incidents stories={stories} />
+        <button type="button" class="playground-wide" onClick={onGallery}>
+          Gallery…
+        </button>
         <button type="button" class="playground-wide" onClick={onHunt}>
           Find a bug…
         </button>
       </div>
-      <Course stories={stories} onGallery={onGallery} />
     </section>
   );
 }
@@ -77,21 +81,5 @@ function Incidents({ stories }: { stories: readonly Story[] }): JSX.Element {
         ))}
       </ul>
     </>
-  );
-}
-
-function Course({ stories, onGallery }: Pick<PlaygroundProps, "stories" | "onGallery">): JSX.Element {
-  const [first] = shelve(stories).lessons;
-  return (
-    <div class="playground-course">
-      {first && (
-        <a class="primary" href={`#${first.name}`}>
-          Start the lessons →
-        </a>
-      )}
-      <button type="button" onClick={onGallery}>
-        Gallery…
-      </button>
-    </div>
   );
 }
