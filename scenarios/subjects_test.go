@@ -57,8 +57,8 @@ func TestALeaseThatEndsEarlyIsBlamedOnItsRevocationAndNotOnALaterDuplicate(t *te
 	for _, step := range stories[at].steps {
 		seen.play(t, step.commands)
 	}
-	if seen.blamed != 14 || seen.lastIndex["m3"] <= 14 {
-		t.Errorf("the finding names entry %d, in a log of %d", seen.blamed, seen.lastIndex["m3"])
+	if seen.blamed != 14 || seen.logs["m3"].Last <= 14 {
+		t.Errorf("the finding names entry %d, in a log of %d", seen.blamed, seen.logs["m3"].Last)
 	}
 }
 
@@ -66,7 +66,7 @@ func TestALeaseThatEndsEarlyIsBlamedOnItsRevocationAndNotOnALaterDuplicate(t *te
 type inventory struct {
 	run       *engine.Run
 	clusterOf map[string]string
-	lastIndex map[string]uint64 // by member
+	logs      map[string]inventoryEvent // by member
 	keys      map[string]bool
 	requests  []string
 	repaired  map[any]bool // by the finding's ID
@@ -85,7 +85,7 @@ type inventoryEvent struct {
 	Answer, Background, Repaired                 bool
 	Changes                                      []struct{ Key string }
 	// These are text in some types, and a number in others.
-	ID, From any
+	ID, From, First any
 }
 
 func newInventory(t *testing.T) *inventory {
@@ -93,7 +93,7 @@ func newInventory(t *testing.T) *inventory {
 	run := engine.New(engine.Options{Trace: true})
 	t.Cleanup(run.Close)
 	return &inventory{
-		run: run, clusterOf: map[string]string{}, lastIndex: map[string]uint64{},
+		run: run, clusterOf: map[string]string{}, logs: map[string]inventoryEvent{},
 		keys: map[string]bool{}, repaired: map[any]bool{},
 	}
 }
@@ -123,7 +123,7 @@ func (v *inventory) observe(e inventoryEvent) {
 	case "member":
 		v.clusterOf[e.Member] = e.Cluster
 	case "log":
-		v.lastIndex[e.Member] = e.Last
+		v.logs[e.Member] = e
 	case "applied":
 		for _, change := range e.Changes {
 			v.keys[change.Key] = true
@@ -194,13 +194,15 @@ func (v *inventory) has(item, cluster string) bool {
 	return v.clusterOf[item] != ""
 }
 
+// hasEntries says whether a member of the cluster holds the last entry of a span such as "14-17".
 func (v *inventory) hasEntries(span, cluster string) bool {
 	var from, to uint64
 	if _, err := fmt.Sscanf(span, "%d-%d", &from, &to); err != nil || to < from || to-from >= mostEntriesInASubject {
 		return false
 	}
-	for member, last := range v.lastIndex {
-		if to <= last && (cluster == "" || v.clusterOf[member] == cluster) {
+	for member, log := range v.logs {
+		first, _ := log.First.(float64)
+		if uint64(first) <= to && to <= log.Last && (cluster == "" || v.clusterOf[member] == cluster) {
 			return true
 		}
 	}
