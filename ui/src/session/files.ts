@@ -5,7 +5,7 @@ import { RecordingFile } from "../sources/playback";
 import { Run } from "../sources/run";
 import { hasRealMark } from "./real";
 import { readChunk, readRecording } from "./recording";
-import { unknownViews, views } from "./steps";
+import { markProblems } from "./steps";
 import type { Origin } from "./workspace";
 
 const maxFileBytes = 16 << 20;
@@ -74,10 +74,7 @@ export async function findProblems(engine: Engine, { name, text }: ScenarioFile)
     const [, line = "0", message = reason] = /^(?::(\d+))?: (.*)$/s.exec(reason.slice(name.length)) ?? [];
     return [{ line: Number(line), message, severity: "error" }];
   }
-  const warnings = unknownViews(text).map(({ line, view }) => ({
-    line,
-    message: `No view is named “${view}”. There are: ${views.join(", ")}.`,
-  }));
+  const warnings = /\.(md|markdown|mdx)$/i.test(name) ? markProblems(text) : [];
   const notes = (story.notes ?? []).map(({ line, text }) => ({ line, message: text }));
   return [...notes, ...warnings, ...(await wrongOutputs(engine, story))].map((found) => ({
     ...found,

@@ -1,25 +1,33 @@
 import { Lexer, type Token, type Tokens } from "marked";
 import type { Story, StoryStep } from "../generated/protocol";
+import {
+  conflictsIn,
+  type Detail,
+  isPanel,
+  type Marks,
+  maxPanels,
+  type Panel,
+  readMark,
+  shownBy,
+  type View,
+} from "./marks";
+import { addItem, type Subject, subjectOfCommands, writesKeys } from "./subject";
 
-export const views = ["topology", "logs", "terminal", "events", "messages", "clients", "inspector"] as const;
-export type View = (typeof views)[number];
-const parts = ["hint", "solution", "goal"] as const;
+export { type Detail, type Panel, type View, views } from "./marks";
+export type { Subject } from "./subject";
 
 /** A story's step, with what its Markdown asks of the page. */
-export interface Step {
+export interface Step extends Marks {
   title: string;
   /** With a question, only what comes before its options. */
   prose: string;
   commands: string[];
-  focus?: { view: View; member?: string };
-  /** From this step on, the topology draws only these. */
-  clusters?: string[];
   question?: { options: { text: string; right: boolean }[]; explanation: string };
-  /** What it is in a drill. */
-  part?: (typeof parts)[number];
+  /** What the step names, or else what its commands suggest. */
+  subject: Subject;
+  /** The panels and details to show, with the panels that the subject brings on. */
+  show: (Panel | Detail)[];
 }
-
-const focusPattern = /^\s*<!--\s*focus:\s*(\S*?)(?:\s+(\S+?))?\s*-->\s*$/;
 
 export function stepsOf(story: Story): Step[] {
   return story.steps.length > 1 ? story.steps.map(read) : stepPerCommand(story);
@@ -30,33 +38,69 @@ export function stepOfEachCommand(steps: Step[]): number[] {
   return steps.flatMap(({ commands }, step) => commands.map(() => step));
 }
 
-/** The lines of a story, from 1, that ask for a view which there is not. */
-export function unknownViews(source: string): { line: number; view: string }[] {
-  return source.split("\n").flatMap((text, index) => {
-    const view = focusPattern.exec(text)?.[1];
-    return view === undefined || views.some((known) => known === view) ? [] : { line: index + 1, view };
-  });
+/** The panels that stand beside the picture. */
+export function panelsOf({ show }: Step): Panel[] {
+  return show.filter(isPanel).slice(0, maxPanels);
 }
 
-function read({ title, prose, commands = [] }: StoryStep): Step {
-  const step: Step = { title, prose: "", commands };
-  for (const token of Lexer.lex(prose)) {
-    if (token.type === "html" && token.raw.trimStart().startsWith("<!--")) direct(step, token.raw);
-    else if (step.question) step.question.explanation += token.raw;
+/** What is wrong with a story's marks, by line, from 1. */
+export function markProblems(source: string): { line: number; message: string }[] {
+  const problems: { line: number; message: string }[] = [];
+  let marks: Marks = {};
+  let line = 1;
+  let markLine = 1;
+  const report = (messages: string[]) => problems.push(...messages.map((message) => ({ line: markLine, message })));
+  for (const token of Lexer.lex(source)) {
+    if (token.type === "heading") {
+      report(conflictsIn(marks));
+      marks = {};
+    } else if (isComment(token)) {
+      markLine = line;
+      report(readMark(marks, token.raw));
+    }
+    line += token.raw.split("\n").length - 1;
+  }
+  report(conflictsIn(marks));
+  return problems;
+}
+
+function read({ title, prose: source, commands = [] }: StoryStep): Step {
+  const marks: Marks = {};
+  let prose = "";
+  let question: Step["question"];
+  for (const token of Lexer.lex(source)) {
+    if (isComment(token)) readMark(marks, token.raw);
+    else if (question) question.explanation += token.raw;
     else if (isQuestion(token)) {
       const options = token.items.map(({ text, checked }) => ({ text, right: checked === true }));
-      step.question = { options, explanation: "" };
-    } else step.prose += token.raw;
+      question = { options, explanation: "" };
+    } else prose += token.raw;
   }
-  return step;
+  const subject = marks.subject ?? defaultSubject(marks, commands);
+  const show = marks.subject || marks.show ? shownBy(marks) : defaultPanels(marks, commands);
+  return { ...marks, title, prose, commands, question, subject, show };
 }
 
-function direct(step: Step, comment: string): void {
-  const [, name, member] = focusPattern.exec(comment) ?? [];
-  const view = views.find((known) => known === name);
-  if (view) step.focus = { view, member };
-  step.clusters ??= /^\s*<!--\s*clusters:(.*?)-->/.exec(comment)?.[1]?.match(/[^\s,]+/g) ?? undefined;
-  step.part ??= parts.find((part) => comment.replace(/<!--|-->/g, "").trim() === part);
+function defaultSubject({ focus }: Marks, commands: string[]): Subject {
+  const subject = subjectOfCommands(commands);
+  if (focus?.member) {
+    addItem(subject, focus.member);
+    // The panel "member" shows the first.
+    subject.members = [...new Set([focus.member, ...subject.members])];
+  }
+  return subject;
+}
+
+/** A step with no `subject` and no `show` gets the panel of its `focus`, or else the logs if it writes. */
+function defaultPanels({ focus }: Marks, commands: string[]): Panel[] {
+  const view: View | undefined = focus?.view;
+  if (view === "inspector") return [focus?.member ? "member" : "keys"];
+  if (view) return isPanel(view) ? [view] : [];
+  return writesKeys(commands) ? ["logs"] : [];
+}
+
+function isComment(token: Token): boolean {
+  return token.type === "html" && token.raw.trimStart().startsWith("<!--");
 }
 
 function isQuestion(token: Token): token is Tokens.List {
@@ -71,7 +115,7 @@ function stepPerCommand({ steps: [whole] }: Story): Step[] {
   const setUp = firstOther < 0 ? commands.length : firstOther;
   return [
     read({ title: "", prose: whole?.prose ?? "", commands: commands.slice(0, setUp) }),
-    ...commands.slice(setUp).map((command) => ({ title: asCode(command), prose: "", commands: [command] })),
+    ...commands.slice(setUp).map((command) => read({ title: asCode(command), prose: "", commands: [command] })),
   ];
 }
 
