@@ -6,6 +6,7 @@ import type { Scene } from "../../session/scene";
 import type { EntryId } from "../../state/moments";
 import { clip } from "../../state/words";
 import { isLeader, isUp, type MemberState, termAt } from "../../state/world";
+import type { Framing } from "../framing";
 import { pixels } from "../shared/pixels";
 import { chosenEntry, focusedCluster, focusedEntry } from "../shared/selection";
 import { useSize } from "../shared/use-size";
@@ -28,6 +29,7 @@ const classOf = (state: EntryState): string => state.replace(" ", "-");
 interface LogsProps {
   player: Player;
   label?: string;
+  framing?: Framing;
 }
 
 /** Each member's log: its entries, or where the trace has none, how far it has got. */

@@ -3,12 +3,13 @@ import { useEffect, useState } from "preact/hooks";
 import type { Player } from "../../session/player";
 import { upTo } from "../../state/timed";
 import { duration } from "../../state/words";
+import type { Framing } from "../framing";
 import { useSize } from "../shared/use-size";
 import { Announcer } from "./announcer";
 import "./caption.css";
 
 /** Says what just happened. While the run plays, details would go by too fast to read. */
-export function Caption({ player }: { player: Player }): JSX.Element {
+export function Caption({ player, framing }: { player: Player; framing?: Framing }): JSX.Element {
   const { history, time } = player.scene.value;
   const recent = upTo(history.moments, time, 2000);
   const stepping = player.stepping.value;
@@ -42,7 +43,7 @@ export function Caption({ player }: { player: Player }): JSX.Element {
         class={`caption ${gravest?.weight ?? ""} ${overflows ? "caption-long" : ""}`}
         tabIndex={overflows ? 0 : undefined}
       >
-        <span>{text}</span>
+        <span>{framing?.caption ?? text}</span>
       </p>
       <p class="unseen caption-spoken" aria-live="polite" aria-atomic="true">
         {stepping ? text : news}

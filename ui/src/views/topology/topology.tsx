@@ -2,6 +2,7 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { Player } from "../../session/player";
 import type { World } from "../../state/world";
+import type { Framing } from "../framing";
 import { clusterStanding, standingOf } from "../shared/standing";
 import { useSize } from "../shared/use-size";
 import { type Shape, shapesOf } from "./arrange";
@@ -29,10 +30,11 @@ interface TopologyProps {
   label?: string;
   /** The clusters to draw, once one of them exists. */
   only?: string[];
+  framing?: Framing;
 }
 
 /** The members and what joins them. Without messages in the trace, it leaves out timers and the state of links too. */
-export function Topology({ player, label = "Topology", only = [] }: TopologyProps): JSX.Element {
+export function Topology({ player, label = "Topology", only = [], framing }: TopologyProps): JSX.Element {
   const scene = player.scene.value;
   const { world } = scene;
   const { hasMessages, isReal } = player.capabilities;
@@ -74,7 +76,7 @@ export function Topology({ player, label = "Topology", only = [] }: TopologyProp
       {!hasMessages && (
         <p class="topology-legend">The state of the dotted links is unknown, and so are the election timers.</p>
       )}
-      <Caption player={player} />
+      <Caption player={player} framing={framing} />
       {target && <FaultMenu key={target} target={target} player={player} onClose={() => setTarget(undefined)} />}
     </section>
   );
