@@ -135,7 +135,7 @@ func (s *Shell) State() engine.TerminalState {
 }
 
 // Last is the command that ended last.
-func (s *Shell) Last() engine.Exchange { return engine.Exchange(s.console.Last()) }
+func (s *Shell) Last() engine.Exchange { return s.console.Last() }
 
 // Close ends every job.
 func (s *Shell) Close() { s.loop.Close() }
