@@ -74,3 +74,23 @@ func TestTheTraceSaysWhatEachMemberDidWithARead(t *testing.T) {
 		}
 	}
 }
+
+// Place draws new latencies for the links that exist, so a keyframe must not make any.
+func TestTracingDoesNotChangeARunThatGivesAMachineASiteLate(t *testing.T) {
+	var digests []string
+	for _, traced := range []bool{false, true} {
+		run := newRun(t, engine.Options{Trace: traced})
+		execute(t, run, "sim cluster etcd --members m1@east,m2@east,m3@east", "sleep 6")
+		// Only the leader talks to m4 before it has its site, so the followers' links to it are still unused.
+		execute(t, run, "sim elect m1", "etcdctl member add m4 --peer-urls http://m4:2380")
+		run.Cut()
+		execute(t, run, "sim start m4@west", "sleep 2", "sim crash m1", "sleep 5")
+		if got := execute(t, run, "etcdctl --endpoints m4 put a 1"); got != "OK\n" {
+			t.Fatalf("the put printed %q", got)
+		}
+		digests = append(digests, run.Digest())
+	}
+	if digests[0] != digests[1] {
+		t.Errorf("the digest is %s without a trace, and %s with one", digests[0], digests[1])
+	}
+}
