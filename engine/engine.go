@@ -18,6 +18,7 @@ import (
 	"raftarium/engine/internal/record"
 	"raftarium/engine/internal/shell"
 	"raftarium/engine/internal/shell/tools"
+	"raftarium/engine/internal/sim"
 	"raftarium/engine/trace"
 )
 
@@ -95,6 +96,7 @@ func New(options Options) *Run {
 	}
 	sh := shell.New(world.Loop, world.Random.Stream("shell"), files, programs)
 	sh.OnStart = r.digest.program
+	sh.OnPanic = func(cause sim.Panic) { world.Fail("a command", cause) }
 	r.console = console.New(world.Loop, sh, bus, r.digest.output)
 	operator.Schedule = r.console.Schedule
 	r.shell, r.operator = sh, operator

@@ -28,3 +28,22 @@ func TestANilDereferenceInAMemberFailsTheRun(t *testing.T) {
 		}
 	}
 }
+
+func TestAPanicInACommandFailsTheRunWhereverItsOutputGoes(t *testing.T) {
+	for _, command := range []string{
+		"sim check",
+		"sim check >/dev/null 2>&1 || true",
+		"echo $(sim check) | cat",
+		"sim check & sleep 1",
+		"sim at +1 check; sleep 2",
+	} {
+		run := New(Options{})
+		run.operator.Checker = nil
+		_, err := run.Execute(command)
+		// The stack must show where the panic was raised, and not only where it was caught.
+		if !errors.Is(err, ErrEngineFault) || !strings.Contains(err.Error(), "simctl") {
+			t.Errorf("%s: %v", command, err)
+		}
+		run.Close()
+	}
+}

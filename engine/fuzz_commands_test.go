@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"errors"
 	"runtime"
 	"slices"
 	"strings"
@@ -30,10 +31,9 @@ func survive(t *testing.T, run *engine.Run, command string) {
 	if terminal.State().Busy {
 		t.Fatalf("%q is still busy after Ctrl-C", command)
 	}
-	for _, exchange := range terminal.Transcript() {
-		if strings.Contains(exchange.Output, "sh: internal error") && !strings.Contains(command, "internal error") {
-			t.Fatalf("%q: %s", command, exchange.Output)
-		}
+	terminal.Transcript()
+	if err := run.Err(); errors.Is(err, engine.ErrEngineFault) {
+		t.Fatalf("%q: %v", command, err)
 	}
 	var memory runtime.MemStats
 	if runtime.ReadMemStats(&memory); memory.HeapAlloc > mostHeap {

@@ -18,8 +18,8 @@ const (
 // ErrFull is a run that has reached a limit. Its clock stands still for good.
 var ErrFull = errors.New("the run has reached its limit")
 
-// ErrEngineFault is a run in which a member had a panic that the real program would not have. Nothing that
-// followed could be trusted, so its clock stands still for good.
+// ErrEngineFault is a run in which a member or a command had a panic that the real program would not have.
+// Nothing that followed could be trusted, so its clock stands still for good.
 var ErrEngineFault = member.ErrEngineFault
 
 // Err is nil, or wraps ErrFull or ErrEngineFault.

@@ -39,9 +39,6 @@ func randomRun(t *rapid.T) (run *engine.Run, do func(string, ...any) string, sho
 			t.Fatal(err)
 		}
 		t.Logf("$ %s\n%s", result.Command, result.Output)
-		if strings.Contains(result.Output, "sh: internal error") {
-			t.Fatal("a program panicked")
-		}
 		shown.WriteString(result.Output)
 		return result.Output
 	}, shown

@@ -7,7 +7,7 @@ import (
 	"raftarium/engine/internal/sim"
 )
 
-// ErrEngineFault is a panic in a member that the real program would not have. The run cannot go on.
+// ErrEngineFault is a panic that the real program would not have. The run cannot go on.
 var ErrEngineFault = errors.New("the engine has a fault")
 
 // RealPanic is the value to panic with where the real program panics too. It kills that member, and
@@ -32,11 +32,18 @@ func (m *Member) die(cause sim.Panic) {
 	text, isReal := cause.Value.(RealPanic)
 	if isReal {
 		m.Logf("PANIC", "%s", text)
-	} else if m.world.Fault == nil {
-		m.world.Fault = fmt.Errorf("%w, in member %s; please report it with the commands and the seed, %d: %v\n\n%s",
-			ErrEngineFault, m.Name, m.world.Random.Seed(), cause.Value, cause.Stack)
+	} else {
+		m.world.Fail("member "+m.Name, cause)
 	}
 	m.halt(Crashed, string(text))
+}
+
+// Fail ends the run with an engine fault. Only the first is kept, because the others may follow from it.
+func (w *World) Fail(where string, cause sim.Panic) {
+	if w.Fault == nil {
+		w.Fault = fmt.Errorf("%w, in %s; please report it with the commands and the seed, %d: %v\n\n%s",
+			ErrEngineFault, where, w.Random.Seed(), cause.Value, cause.Stack)
+	}
 }
 
 // must is for an error that only a fault of ours can cause.

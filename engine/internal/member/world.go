@@ -38,7 +38,7 @@ type World struct {
 	Notices []string
 	// Proposed is the bytes of all entries, with what the run keeps about each.
 	Proposed int
-	// Fault wraps ErrEngineFault once a member has had a panic that is not a RealPanic.
+	// Fault wraps ErrEngineFault once Fail has been called.
 	Fault    error
 	requests uint64
 	// staleQuorums are the clusters whose trace.Quorum may have changed since it was reported.

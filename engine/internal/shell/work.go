@@ -101,7 +101,7 @@ func (p *Process) Hold(bytes int) {
 }
 
 // recoverCommand is deferred. It turns a limit, or a panic in one command, into an error of that command
-// line, so that the run goes on.
+// line. The shell's owner decides, in OnPanic, whether anything may follow a panic.
 func (r *runner) recoverCommand(status *int) {
 	switch recovered := recover().(type) {
 	case nil:
@@ -110,6 +110,9 @@ func (r *runner) recoverCommand(status *int) {
 	default:
 		if sim.IsKill(recovered) {
 			panic(recovered)
+		}
+		if r.shell.OnPanic != nil {
+			r.shell.OnPanic(sim.PanicOf(recovered))
 		}
 		*status = r.abort(fmt.Errorf("internal error: %v", recovered))
 	}
