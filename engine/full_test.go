@@ -26,7 +26,8 @@ func TestAFullRunStopsItsClockAndNamesTheLimit(t *testing.T) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 		end := run.Now()
-		if run.Terminal().Advance(2*end, false); run.Now() != end || len(run.Terminal().Transcript()) == 0 {
+		run.Terminal().Advance(2*end, false)
+		if run.Now() != end || len(run.Terminal().Transcript()) == 0 {
 			t.Errorf("%s: the clock went on from %v to %v, or the run cannot be saved", want, end, run.Now())
 		}
 	}

@@ -36,7 +36,8 @@ func survive(t *testing.T, run *engine.Run, command string) {
 		t.Fatalf("%q: %v", command, err)
 	}
 	var memory runtime.MemStats
-	if runtime.ReadMemStats(&memory); memory.HeapAlloc > mostHeap {
+	runtime.ReadMemStats(&memory)
+	if memory.HeapAlloc > mostHeap {
 		t.Fatalf("%q left a heap of %d MiB", command, memory.HeapAlloc>>20)
 	}
 }

@@ -136,11 +136,13 @@ func TestAdvanceComesBackForCtrlC(t *testing.T) {
 		run := newRun(t, engine.Options{})
 		terminal := run.Terminal()
 		terminal.Submit(command)
-		if terminal.Advance(time.Hour, false); !terminal.State().Busy || run.Now() > time.Minute {
+		terminal.Advance(time.Hour, false)
+		if !terminal.State().Busy || run.Now() > time.Minute {
 			t.Errorf("%s: one call went to %v", command, run.Now())
 		}
 		terminal.Interrupt()
-		if advanceTo(run, run.Now()+2*time.Millisecond); terminal.State().Busy {
+		advanceTo(run, run.Now()+2*time.Millisecond)
+		if terminal.State().Busy {
 			t.Errorf("%s: still busy", command)
 		}
 	}

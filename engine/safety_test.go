@@ -84,7 +84,8 @@ func TestNoCheckBreaksUnderRandomFaults(t *testing.T) {
 		promised := acknowledged.FindAllStringSubmatch(shown.String(), -1)
 		keys := "\n" + do("etcdctl get k --prefix --keys-only")
 		for _, match := range promised {
-			if writes++; !strings.Contains(keys, "\n"+match[1]+"\n") {
+			writes++
+			if !strings.Contains(keys, "\n"+match[1]+"\n") {
 				t.Fatalf("%s was acknowledged and is gone", match[1])
 			}
 		}

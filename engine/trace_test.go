@@ -44,7 +44,8 @@ func TestChunksOpenWithKeyframesAndFoldIdleHeartbeats(t *testing.T) {
 			t.Fatalf("chunk %d opens with %+v, and the stream has %+v there", number, opening, streamed)
 		}
 		for _, event := range chunk.Events {
-			if position++; event.Repeat != nil {
+			position++
+			if event.Repeat != nil {
 				position += int(event.Repeat[0]) - 1
 			}
 		}

@@ -26,10 +26,12 @@ func TestTheShellStillPrintsAfterMuchOutput(t *testing.T) {
 	for range 5 {
 		run("cat large")
 	}
-	if run("echo $kept"); last != "yes\n" {
+	run("echo $kept")
+	if last != "yes\n" {
 		t.Errorf("a new command printed %.40q", last)
 	}
-	if run(":"); last != "late\n" {
+	run(":")
+	if last != "late\n" {
 		t.Errorf("an old job printed %.40q", last)
 	}
 }

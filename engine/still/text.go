@@ -84,7 +84,8 @@ func (f font) fit(text string, room float64) string {
 	}
 	room -= f.advance('…')
 	for at, r := range text {
-		if room -= f.advance(r); room < 0 {
+		room -= f.advance(r)
+		if room < 0 {
 			return text[:at] + "…"
 		}
 	}

@@ -55,7 +55,8 @@ func archive(dir, out string, date time.Time) error {
 		}
 		return err
 	})
-	if err = errors.Join(err, finish()); err != nil {
+	err = errors.Join(err, finish())
+	if err != nil {
 		return err
 	}
 	return os.WriteFile(out, packed.Bytes(), 0o644) //nolint:gosec // It is to be published.

@@ -51,7 +51,8 @@ func (b *bench) play(history string) {
 		}
 		id := b.ask(words[0]+" k", may)
 		end := func(reply trace.Reply) {
-			if reply.ID = id; reply.Error == "" {
+			reply.ID = id
+			if reply.Error == "" {
 				reply.Effect.Accesses = []trace.Access{access}
 			}
 			b.Observe(reply)
@@ -160,7 +161,8 @@ func TestATrueStoreIsNeverAccused(t *testing.T) {
 			if at == len(calls) || at == 6 {
 				c := &call{access: trace.Access{Key: rapid.SampledFrom([]string{"a", "a", "a", "b"}).Draw(t, "key")}}
 				kind := rapid.IntRange(0, 20).Draw(t, "kind")
-				if c.reads = kind < 12; kind == 20 {
+				c.reads = kind < 12
+				if kind == 20 {
 					c.access = everyKey
 				} else if kind > 8 {
 					c.access.Wrote = valueOf(values.Draw(t, "value"))
@@ -176,7 +178,8 @@ func TestATrueStoreIsNeverAccused(t *testing.T) {
 			case luck == 29 && store["a"].Leased:
 				delete(store, "a")
 			case !c.taken:
-				if c.taken = true; c.reads {
+				c.taken = true
+				if c.reads {
 					c.access.Saw = new(store[c.access.Key])
 				}
 				if c.access.End != "" {

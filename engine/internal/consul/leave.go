@@ -25,7 +25,8 @@ type departure struct {
 // leave takes the server out of the quorum if it can, calls done, and ends the process. A leader
 // removes itself. A follower can only tell gossip, and hope that a leader removes it.
 func (s *server) leave(done func()) {
-	if s.departure.waiting = append(s.departure.waiting, done); s.departure.begun {
+	s.departure.waiting = append(s.departure.waiting, done)
+	if s.departure.begun {
 		return
 	}
 	n, self := s.node, s.node.Member

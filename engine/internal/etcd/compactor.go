@@ -42,7 +42,8 @@ func (o Options) retention() (retention, error) {
 	case o.CompactionRetention == "":
 		return retention{}, nil
 	case o.CompactionMode == "revision":
-		if count, err = strconv.ParseUint(o.CompactionRetention, 10, 63); err != nil {
+		count, err = strconv.ParseUint(o.CompactionRetention, 10, 63)
+		if err != nil {
 			err = errors.New("--auto-compaction-retention must be a number of revisions in that mode")
 		}
 		return retention{revisions: int64(count)}, err
@@ -69,7 +70,8 @@ func (s *server) startCompactor() {
 			if s.node.Now() >= due && s.compactUpTo(samples[0]) {
 				due = s.node.Now() + interval
 			}
-			if samples = append(samples, s.store.Revision()); time.Duration(len(samples)-1) > keep.age/step {
+			samples = append(samples, s.store.Revision())
+			if time.Duration(len(samples)-1) > keep.age/step {
 				samples = samples[1:]
 			}
 		})

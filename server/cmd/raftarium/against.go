@@ -65,7 +65,8 @@ func (r *runner) against(name string, addresses []string, settings target.Settin
 	if err != nil {
 		return err
 	}
-	if parsed, err = r.withExpectations(parsed); err != nil {
+	parsed, err = r.withExpectations(parsed)
+	if err != nil {
 		return err
 	}
 	run, err := plan.Begin(r.cmd.Context(), targets)

@@ -13,7 +13,8 @@ const conformance = "../../../scenarios/conformance/"
 func expectAgainst(t *testing.T, addresses []string, file string, want int, pattern string) (output string) {
 	t.Helper()
 	status, stdout, stderr := raftarium(t, "run", file, "--against", strings.Join(addresses, ","))
-	if output = stderr + stdout; status != want || !regexp.MustCompile("(?s)"+pattern).MatchString(output) {
+	output = stderr + stdout
+	if status != want || !regexp.MustCompile("(?s)"+pattern).MatchString(output) {
 		t.Errorf("%s: wanted status %d and %q, got %d:\n%s", file, want, pattern, status, output)
 	}
 	return output

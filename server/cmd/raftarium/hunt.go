@@ -156,7 +156,8 @@ func (h *hunter) write(stem, transcript string) (name string, err error) {
 	}
 	for copies, name := 1, stem+".t"; ; name = fmt.Sprintf("%s-%d.t", stem, copies) {
 		file, err := os.OpenFile(filepath.Clean(name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, readable)
-		if copies++; errors.Is(err, fs.ErrExist) {
+		copies++
+		if errors.Is(err, fs.ErrExist) {
 			continue
 		} else if err != nil {
 			return name, err

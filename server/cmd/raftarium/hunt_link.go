@@ -30,7 +30,8 @@ func linkTo(find *hunt.Find, path string) string {
 			inputs = append(inputs, stepInput{At: command.Start.Microseconds(), Op: "step", Step: len(inputs)})
 		}
 		last := &inputs[len(inputs)-1]
-		if last.Commands = append(last.Commands, command.Command); command.Start < find.At {
+		last.Commands = append(last.Commands, command.Command)
+		if command.Start < find.At {
 			current = last.Step
 		}
 	}

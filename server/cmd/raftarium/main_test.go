@@ -98,7 +98,8 @@ func TestServe(t *testing.T) {
 	if taken, _, stderr := raftarium(t, "serve", "--listen", response.Request.Host); taken != 2 || !strings.Contains(stderr, "in use") {
 		t.Errorf("on a port in use: status %d, %s", taken, stderr)
 	}
-	if stop(); <-status != 0 {
+	stop()
+	if <-status != 0 {
 		t.Error("it did not stop cleanly")
 	}
 }

@@ -16,12 +16,14 @@ import (
 func replaceFile(name string, content, original []byte) error {
 	mode := fs.FileMode(0o644)
 	if info, err := os.Stat(name); err == nil {
-		if mode = info.Mode(); !mode.IsRegular() {
+		mode = info.Mode()
+		if !mode.IsRegular() {
 			return errors.New("it is not a regular file")
 		} else if mode.Perm()&0o222 == 0 {
 			return errors.New("it is read-only")
 		}
-		if name, err = filepath.EvalSymlinks(name); err != nil {
+		name, err = filepath.EvalSymlinks(name)
+		if err != nil {
 			return err
 		}
 	}

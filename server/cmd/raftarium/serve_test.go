@@ -56,10 +56,12 @@ func TestOnlyABridgeHasTheRouteAndAToken(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if _ = response.Body.Close(); response.StatusCode != want {
+		_ = response.Body.Close()
+		if response.StatusCode != want {
 			t.Errorf("%q: the route gives %d", args, response.StatusCode)
 		}
-		if stop(); <-status != 0 {
+		stop()
+		if <-status != 0 {
 			t.Errorf("%q did not stop cleanly", args)
 		}
 	}

@@ -94,7 +94,8 @@ func (s *script) add(copied observe.Copy) {
 	if version != "" {
 		found += " --version " + version
 	}
-	if s.run("%s", found); version != copied.Version || version == "" {
+	s.run("%s", found)
+	if version != copied.Version || version == "" {
 		s.note("%s runs %s, and its copy runs %s.", copied.Name, cmp.Or(copied.Version, "an unknown version"), cmp.Or(version, "the default"))
 	}
 	// A command goes to its product's first cluster unless it names another.
@@ -173,7 +174,8 @@ func (s *script) name(actual string) string {
 	for number := 2; s.taken[name]; number++ {
 		name = fmt.Sprintf("%.28s-%d", stem, number)
 	}
-	if s.taken[name] = true; name != actual {
+	s.taken[name] = true
+	if name != actual {
 		s.note("%s is named %s in the copy.", actual, name)
 	}
 	return name

@@ -102,7 +102,8 @@ func TestConsulRefusalsAreNamedWithoutTheToken(t *testing.T) {
 	for given, cause := range map[string]string{"": "permission denied", token + "-not": "does not know this ACL token", token: ""} {
 		bridge := serveBridge(t, target.Settings{Consul: cluster.URLs(), ConsulToken: given}, Options{})
 		page := bridge.open()
-		if page.awaitProblem(cause); cause == "" {
+		page.awaitProblem(cause)
+		if cause == "" {
 			page.awaitKey(cluster, "none", "")
 		}
 		if strings.Contains(page.received.String()+bridge.log.String(), token) {

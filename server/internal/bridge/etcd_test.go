@@ -141,7 +141,8 @@ func TestWritesCompactionAndLagAreNotDivergence(t *testing.T) {
 				laggard.Signal(syscall.SIGCONT)
 			}
 			found := page.diagnose("")
-			if verdicts[found.Verdict]++; found.Verdict == "broken" || round > 100 {
+			verdicts[found.Verdict]++
+			if found.Verdict == "broken" || round > 100 {
 				t.Fatalf("round %d: %+v", round, found)
 			}
 		}
@@ -367,7 +368,8 @@ func TestEtcdRefusalsAreNamedWithoutThePassword(t *testing.T) {
 	for user, cause := range map[string]string{"": "wants a user and a password", "root:" + password + "-not": "password is wrong", "root:" + password: ""} {
 		bridge := serveBridge(t, target.Settings{Etcd: cluster.URLs(), User: user}, Options{})
 		page := bridge.open()
-		if page.awaitProblem(cause); cause == "" {
+		page.awaitProblem(cause)
+		if cause == "" {
 			page.awaitKey(cluster, "a", "1")
 		}
 		realtest.Eventually(t, func() error {

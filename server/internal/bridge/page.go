@@ -45,7 +45,8 @@ func (b *Bridge) connect(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	s, admitted := b.admit(w, r)
-	if b.strangers.free(); !admitted {
+	b.strangers.free()
+	if !admitted {
 		return
 	}
 	defer b.pages.free()
@@ -172,7 +173,8 @@ func (p *page) start(ctx context.Context, request wire.Request, run errand) {
 		if err != nil {
 			answer = wire.Answer{Error: err.Error()}
 		}
-		if answer.ID = request.ID; answer.ID != 0 {
+		answer.ID = request.ID
+		if answer.ID != 0 {
 			select {
 			case p.answers <- answer:
 			case <-ctx.Done():

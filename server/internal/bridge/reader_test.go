@@ -117,7 +117,8 @@ func (s *served) open() *reader {
 				err = r.fold(message)
 			}
 			r.fault = cmp.Or(r.fault, err)
-			if r.mutex.Unlock(); err != nil {
+			r.mutex.Unlock()
+			if err != nil {
 				return
 			}
 		}
@@ -156,7 +157,8 @@ func (v *view) add(event trace.Event) {
 	v.events = append(v.events, event)
 	change := func(member string, keys []trace.Key) {
 		for _, key := range keys {
-			if v.keys[member][key.Key] = key.Value; key.Deleted {
+			v.keys[member][key.Key] = key.Value
+			if key.Deleted {
 				delete(v.keys[member], key.Key)
 			}
 		}
@@ -204,7 +206,8 @@ func (r *reader) await(what string, holds func(*view) bool) *view {
 		if r.fault != nil {
 			r.t.Fatalf("waiting for %s: %v", what, r.fault)
 		}
-		if seen = r.view; !holds(&r.view) {
+		seen = r.view
+		if !holds(&r.view) {
 			return fmt.Errorf("never saw %s; targets %+v; last events %.3000s", what, r.targets, fmt.Sprintf("%+v", r.events[max(len(r.events)-12, 0):]))
 		}
 		return nil

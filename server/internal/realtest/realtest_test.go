@@ -19,10 +19,12 @@ func TestServersAreKilledAndComeBack(t *testing.T) {
 				connection, err := net.Dial("tcp", strings.TrimPrefix(server.URL, "http://"))
 				return err == nil && connection.Close() == nil
 			}
-			if server.Kill(); listens() {
+			server.Kill()
+			if listens() {
 				t.Error("it listens after Kill")
 			}
-			if server.Restart(); !listens() {
+			server.Restart()
+			if !listens() {
 				t.Error("it does not listen after Restart")
 			}
 		})

@@ -34,7 +34,8 @@ func (h *Host) hunt(request Request, response *Response) error {
 			return err
 		}
 		find := hunter.Try(request.Seed)
-		if h.shrinker = nil; find == nil {
+		h.shrinker = nil
+		if find == nil {
 			return nil
 		}
 		h.shrinker = hunt.Shrink(find)

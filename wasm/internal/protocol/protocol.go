@@ -145,7 +145,8 @@ func (h *Host) serve(request Request, response *Response) (err error) {
 }
 
 func (h *Host) open(id int, traced bool) {
-	if h.close(id); h.runs == nil {
+	h.close(id)
+	if h.runs == nil {
 		h.runs, h.traces = map[int]*engine.Run{}, map[int]*packed.Recorder{}
 	}
 	options := engine.Options{TraceLimit: maxTraceBytes}
@@ -233,7 +234,8 @@ func export(request Request, response *Response) error {
 	if err != nil {
 		return err
 	}
-	if response.Mismatches = recorded.Mismatches; request.Op == "record" {
+	response.Mismatches = recorded.Mismatches
+	if request.Op == "record" {
 		response.Recording = string(recorded.JSON())
 		return nil
 	}

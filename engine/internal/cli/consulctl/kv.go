@@ -144,7 +144,8 @@ func definePut(flags *flag.FlagSet) action {
 		w, failure := client.Write{Key: args[0], Value: []byte(value), Flags: *keyFlags}, "Error! Failed writing data"
 		// The real program reports bad base64, and writes all the same.
 		if *decode {
-			if w.Value, err = base64.StdEncoding.DecodeString(value); err != nil {
+			w.Value, err = base64.StdEncoding.DecodeString(value)
+			if err != nil {
 				in.Errorf("Error! Cannot base 64 decode data: %v\n", err)
 			}
 		}

@@ -72,12 +72,14 @@ func putBuilder(flags *pflag.FlagSet) opBuilder {
 		case len(args) > 1:
 			put.Value = mvcc.Bytes(args[1])
 		case !put.IgnoreValue:
-			if put.Value = mvcc.Bytes(in.ReadAll()); put.Value == "" {
+			put.Value = mvcc.Bytes(in.ReadAll())
+			if put.Value == "" {
 				return mvcc.Op{}, missing
 			}
 		}
 		var err error
-		if put.Lease, err = strconv.ParseInt(*lease, 16, 64); err != nil {
+		put.Lease, err = strconv.ParseInt(*lease, 16, 64)
+		if err != nil {
 			return mvcc.Op{}, fail(statusBadArguments, "bad lease ID (%v), expecting ID in Hex", err)
 		}
 		put.Key = mvcc.Bytes(args[0])
@@ -151,13 +153,15 @@ func getBuilder(flags *pflag.FlagSet) opBuilder {
 		if len(args) == 0 {
 			return op, fail(statusBadArguments, "get command needs one argument as key and an optional argument as range_end")
 		}
-		if r.Span, err = widen.span(args); err != nil {
+		r.Span, err = widen.span(args)
+		if err != nil {
 			return op, err
 		}
 		if r.KeysOnly && r.CountOnly {
 			return op, fail(statusBadArguments, "`--keys-only` and `--count-only` cannot be set at the same time, choose one")
 		}
-		if r.Serializable, err = consistency(); err != nil {
+		r.Serializable, err = consistency()
+		if err != nil {
 			return op, err
 		}
 		if err := setOrder(r, *order, *sortBy); err != nil {
@@ -180,14 +184,16 @@ func declareConsistency(flags *pflag.FlagSet) func() (serializable bool, err err
 func setOrder(r *mvcc.Range, order, sortBy string) error {
 	var known bool
 	orders := map[string]mvcc.Order{"": mvcc.Unordered, "ASCEND": mvcc.Ascending, "DESCEND": mvcc.Descending}
-	if r.Order, known = orders[strings.ToUpper(order)]; !known {
+	r.Order, known = orders[strings.ToUpper(order)]
+	if !known {
 		return fail(statusBadFeature, "bad sort order %s", order)
 	}
 	fields := map[string]mvcc.Field{
 		"": mvcc.FieldKey, "KEY": mvcc.FieldKey, "VALUE": mvcc.FieldValue,
 		"VERSION": mvcc.FieldVersion, "CREATE": mvcc.FieldCreate, "MODIFY": mvcc.FieldMod,
 	}
-	if r.SortBy, known = fields[strings.ToUpper(sortBy)]; !known {
+	r.SortBy, known = fields[strings.ToUpper(sortBy)]
+	if !known {
 		return fail(statusBadFeature, "bad sort target %s", sortBy)
 	}
 	return nil

@@ -31,7 +31,8 @@ func (in *invocation) contend(name, value string, ttl int64, hold func(*session.
 func (in *invocation) holdUntilLost(turn *session.Turn) (err error) {
 	header, own := turn.Header, turn.Own
 	if len(own.KVs) == 0 {
-		if header, own, err = turn.Etcd.Do(sim.Forever, turn.ReadOwn()); err != nil {
+		header, own, err = turn.Etcd.Do(sim.Forever, turn.ReadOwn())
+		if err != nil {
 			return err
 		}
 	}
@@ -91,7 +92,8 @@ func (in *invocation) observe(candidates mvcc.Span) error {
 	oldest := mvcc.Op{Range: &mvcc.Range{Span: candidates, SortBy: mvcc.FieldCreate, Order: mvcc.Ascending, Limit: 1}}
 	for shown := (mvcc.KeyValue{}); err == nil; {
 		header, first, readErr := etcd.Do(sim.Forever, oldest)
-		if err = readErr; len(first.KVs) > 0 && first.KVs[0] != shown {
+		err = readErr
+		if len(first.KVs) > 0 && first.KVs[0] != shown {
 			shown, err = first.KVs[0], in.printResult(answer{header, oldest, mvcc.Result{KVs: first.KVs}}, false)
 		}
 		if err == nil {

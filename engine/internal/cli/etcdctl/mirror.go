@@ -50,10 +50,12 @@ func defineMirror(flags *pflag.FlagSet) action {
 		}
 		in.caller = "make-mirror"
 		m := &mirror{invocation: in, maxOps: max(*maxOps, 1), revision: max(*from-1, 0)}
-		if m.source, err = in.connect(); err != nil {
+		m.source, err = in.connect()
+		if err != nil {
 			return err
 		}
-		if m.destination, err = in.dial(in.Task, args); err != nil {
+		m.destination, err = in.dial(in.Task, args)
+		if err != nil {
 			return err
 		}
 		// The real program keeps the prefix by default only if it makes the first copy.
@@ -85,7 +87,8 @@ func (m *mirror) run(prefix, destinationPrefix string) error {
 	span := mvcc.Prefix(mvcc.Bytes(prefix))
 	var failed error
 	if m.revision == 0 {
-		if failed = m.copyLiveKeys(span); failed != nil {
+		failed = m.copyLiveKeys(span)
+		if failed != nil {
 			return failed
 		}
 	}

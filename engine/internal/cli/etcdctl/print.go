@@ -142,7 +142,8 @@ func byteSize(bytes int64) string {
 	for ; size >= 1000 && len(units) > 1; units = units[1:] {
 		size /= 1000
 	}
-	if size = math.Round(size*10) / 10; size < 10 && units[0] != "B" {
+	size = math.Round(size*10) / 10
+	if size < 10 && units[0] != "B" {
 		return fmt.Sprintf("%.1f %s", size, units[0])
 	}
 	return fmt.Sprintf("%.0f %s", size, units[0])

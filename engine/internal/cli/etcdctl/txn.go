@@ -82,7 +82,8 @@ func appendParsed[T any](list *[]T, parse func(string) (T, error), line string) 
 func (in *invocation) readPart(take func(line string) error) error {
 	for {
 		line, whole := strings.CutSuffix(in.ReadLine(), "\n")
-		switch line = strings.TrimSpace(line); {
+		line = strings.TrimSpace(line)
+		switch {
 		case !whole:
 			return fail(statusInvalidInput, "EOF")
 		case line == "":
@@ -143,7 +144,8 @@ func (in *invocation) parseRequest(line string) (mvcc.Op, error) {
 			words[i] = word[1 : len(word)-1]
 		case '"':
 			var err error
-			if words[i], err = strconv.Unquote(word); err != nil {
+			words[i], err = strconv.Unquote(word)
+			if err != nil {
 				return mvcc.Op{}, fail(statusInvalidInput, "%v", err)
 			}
 		}

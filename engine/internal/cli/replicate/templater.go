@@ -53,7 +53,8 @@ func (t *templater) work(consul client.Consul) (err error) {
 		return errors.New("there is nothing to render; give -template SOURCE:DESTINATION")
 	}
 	for _, target := range t.targets {
-		if target.text, err = t.Files.Read(target.source); err != nil {
+		target.text, err = t.Files.Read(target.source)
+		if err != nil {
 			return fmt.Errorf("failed to read template: open %s: %s", target.source, strings.ToLower(err.Error()))
 		}
 	}

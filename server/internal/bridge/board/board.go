@@ -58,7 +58,8 @@ func (b *Board) post(name string, event trace.Event, always bool) {
 	defer b.mutex.Unlock()
 	known := b.indexed[about]
 	if known == nil {
-		if known = (&fact{subject: about}); b.indexed == nil {
+		known = &fact{subject: about}
+		if b.indexed == nil {
 			b.indexed = map[subject]*fact{}
 		}
 		b.indexed[about], b.facts = known, append(b.facts, known)
@@ -116,7 +117,8 @@ func (b *Board) Change(member string, revision int64, changes []trace.Key) {
 	}
 	held.summary.Revision, held.summary.Hash = revision, 0
 	for _, change := range changes {
-		if held.keys[change.Key] = change; change.Deleted {
+		held.keys[change.Key] = change
+		if change.Deleted {
 			delete(held.keys, change.Key)
 		}
 	}
@@ -182,7 +184,8 @@ func (b *Board) AddTarget(product, address string) (report func(Standing)) {
 		target := wire.Target{Product: product, Address: address, Clusters: now.Clusters, Problem: now.Problem, Notes: now.Notes}
 		b.mutex.Lock()
 		old := b.targets[at]
-		if b.targets[at] = target; !reflect.DeepEqual(old, target) {
+		b.targets[at] = target
+		if !reflect.DeepEqual(old, target) {
 			for feed := range b.feeds {
 				feed.targetsSent = false
 				feed.wake()

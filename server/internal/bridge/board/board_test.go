@@ -23,7 +23,8 @@ func TestAKeyframeHoldsTheWorldWithItsClusterFirst(t *testing.T) {
 	}
 	frame, rest := string(batch.Events[len(batch.Events)-1]), ""
 	for _, part := range []string{`"type":"keyframe"`, `"type":"cluster"`, `"type":"member"`, `"revision":2},"keys":[{"key":"kept"`} {
-		if _, rest, _ = strings.Cut(frame, part); rest == "" {
+		_, rest, _ = strings.Cut(frame, part)
+		if rest == "" {
 			t.Fatalf("no %s in %.300s", part, frame)
 		}
 		frame = rest

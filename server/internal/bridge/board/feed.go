@@ -96,7 +96,8 @@ func (b *Board) broadcast(body trace.Encoded) {
 
 func (f *Feed) push(body trace.Encoded) {
 	f.backlog, f.chunk = f.backlog+len(body), f.chunk+len(body)
-	if f.behind = f.backlog > maxBacklogBytes+f.lastKeyframe; f.behind {
+	f.behind = f.backlog > maxBacklogBytes+f.lastKeyframe
+	if f.behind {
 		f.queue = nil
 	} else {
 		f.queue = append(f.queue, body.At(f.now()))

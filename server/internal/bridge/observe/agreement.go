@@ -42,7 +42,8 @@ func (l *etcdLink) position(ctx context.Context) (position, error) {
 		if err != nil {
 			return position{}, err
 		}
-		if statuses[i] = status; status.Header.MemberId != l.id {
+		statuses[i] = status
+		if status.Header.MemberId != l.id {
 			return position{}, errReplaced
 		}
 	}

@@ -88,7 +88,8 @@ func (d *datacenter) route() (route, error) {
 	for _, a := range d.agents {
 		rank := 1
 		if a.home() == d {
-			if rank = 2; a.self.Stats.Raft.State == "Leader" {
+			rank = 2
+			if a.self.Stats.Raft.State == "Leader" {
 				rank = 3
 			}
 		}

@@ -83,7 +83,8 @@ func (w *keyWatches) watch(ctx context.Context, member string, via route) {
 	defer report("")
 	for rest := time.Duration(0); pause(ctx, rest); {
 		err, problem := window.refresh(ctx), ""
-		if rest = max(restAtLeast, time.Duration(len(window.names))*restPerKey); ctx.Err() != nil {
+		rest = max(restAtLeast, time.Duration(len(window.names))*restPerKey)
+		if ctx.Err() != nil {
 			return
 		}
 		if err != nil {
@@ -132,7 +133,8 @@ func (w *consulWindow) refresh(ctx context.Context) error {
 	held := map[string]trace.Key{}
 	for _, pair := range pairs {
 		key := trace.Key{Key: board.Display([]byte(pair.Key)), Value: board.Display(pair.Value), Revision: int64(pair.ModifyIndex)}
-		if held[pair.Key] = key; afresh || w.held[pair.Key] != key {
+		held[pair.Key] = key
+		if afresh || w.held[pair.Key] != key {
 			changes = append(changes, key)
 		}
 	}
@@ -145,7 +147,8 @@ func (w *consulWindow) refresh(ctx context.Context) error {
 			changes = append(changes, trace.Key{Key: old.Key, Revision: int64(meta.LastIndex), Deleted: true})
 		}
 	}
-	if w.index, w.names, w.held = meta.LastIndex, names, held; afresh {
+	w.index, w.names, w.held = meta.LastIndex, names, held
+	if afresh {
 		w.board.Load(w.member, trace.Store{Revision: int64(w.index)}, changes)
 	} else {
 		w.board.Change(w.member, int64(w.index), changes)
@@ -182,7 +185,8 @@ func readPairs(ctx context.Context, via route, names []string, maxBytes int) ([]
 			return nil, err
 		}
 		for _, pair := range read {
-			if maxBytes -= len(pair.Key) + len(pair.Value); maxBytes < 0 {
+			maxBytes -= len(pair.Key) + len(pair.Value)
+			if maxBytes < 0 {
 				return pairs, nil
 			}
 			pairs = append(pairs, pair)

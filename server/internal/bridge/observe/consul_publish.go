@@ -65,13 +65,15 @@ func (d *datacenter) publish() {
 	var leader trace.Role
 	for _, server := range servers {
 		name := d.nameOf(server.Node)
-		if roster.Members = append(roster.Members, name); server.Voter {
+		roster.Members = append(roster.Members, name)
+		if server.Voter {
 			peers.Voters = append(peers.Voters, name)
 		} else if server.ID != "" {
 			peers.Learners = append(peers.Learners, name)
 		}
 		if server.Leader && d.problem == "" {
-			if leader.Leader = name; d.reportOn(server) != nil {
+			leader.Leader = name
+			if d.reportOn(server) != nil {
 				leader.Term = d.reportOn(server).LastTerm // a leader's last entry is of its own term
 			}
 		}
@@ -135,7 +137,8 @@ func (d *datacenter) publishReported(server consul.RaftServer, leader trace.Role
 	process := trace.Member{Member: name, Cluster: d.name, Address: server.Address, ID: server.ID, Status: "unknown"}
 	health := d.healthOf(server)
 	if report != nil {
-		if process.Version, process.Status = report.Version, "unreachable"; report.SerfStatus == "alive" {
+		process.Version, process.Status = report.Version, "unreachable"
+		if report.SerfStatus == "alive" {
 			process.Status = "running"
 		}
 	}
@@ -144,7 +147,8 @@ func (d *datacenter) publishReported(server consul.RaftServer, leader trace.Role
 	}
 	d.board.Post(name, process)
 	d.board.Post(name, health)
-	switch leader.Member = name; {
+	leader.Member = name
+	switch {
 	case leader.Leader == name:
 		leader.Role = "leader"
 		d.board.Post(name, leader)
@@ -164,7 +168,8 @@ func (d *datacenter) healthOf(server consul.RaftServer) trace.Health {
 	case !d.polled:
 		health.State, health.Why = "unknown", "the Raft configuration has not been read yet"
 	case !slices.ContainsFunc(d.servers, func(s *consul.RaftServer) bool { return s.Leader }):
-		if health.Why = "no leader"; d.agentOf(server.Node) == nil {
+		health.Why = "no leader"
+		if d.agentOf(server.Node) == nil {
 			health.State, health.Why = "unknown", "not dialled, and there is no leader to report on it"
 		}
 	case server.ID == "":

@@ -28,7 +28,8 @@ func differingKeys(ctx context.Context, pagers []*pager) (kept []trace.Differenc
 		var key []byte
 		for i, p := range pagers {
 			if len(pages[i]) == 0 && !p.done {
-				if pages[i], err = p.next(ctx, comparedPage); err != nil {
+				pages[i], err = p.next(ctx, comparedPage)
+				if err != nil {
 					return kept, count, err
 				}
 				size += sizeOf(pages[i]...)

@@ -59,7 +59,8 @@ func (p *pager) next(ctx context.Context, most int) ([]*mvccpb.KeyValue, error) 
 	if p.total < 0 {
 		p.total = page.Count
 	}
-	if p.done = !page.More || len(page.Kvs) == 0; !p.done {
+	p.done = !page.More || len(page.Kvs) == 0
+	if !p.done {
 		p.from = fmt.Appendf(nil, "%s\x00", page.Kvs[len(page.Kvs)-1].Key)
 		p.limit = max(min(4*p.limit, int64(len(page.Kvs)*pageBytes/(sizeOf(page.Kvs...)+1))), 1)
 	}
@@ -77,7 +78,8 @@ func (p *pager) first(ctx context.Context, maxKeys, maxBytes int) ([]*mvccpb.Key
 			return nil, err
 		}
 		for _, kv := range page {
-			if maxBytes -= sizeOf(kv); maxBytes < 0 {
+			maxBytes -= sizeOf(kv)
+			if maxBytes < 0 {
 				return all, nil
 			}
 			all = append(all, kv)
@@ -202,7 +204,8 @@ func (w *etcdWindow) watch(ctx context.Context) error {
 
 func (w *etcdWindow) note(kv *mvccpb.KeyValue, deleted bool) {
 	key := displayed(kv)
-	if w.revision = kv.ModRevision; deleted {
+	w.revision = kv.ModRevision
+	if deleted {
 		w.total--
 	} else if kv.Version == 1 {
 		w.total++
@@ -210,7 +213,8 @@ func (w *etcdWindow) note(kv *mvccpb.KeyValue, deleted bool) {
 	if !w.held[key.Key] && (deleted || len(w.held) >= MaxKeys) {
 		return
 	}
-	if w.held[key.Key] = true; deleted {
+	w.held[key.Key] = true
+	if deleted {
 		key.Deleted, key.Value = true, ""
 		delete(w.held, key.Key)
 	}
@@ -219,7 +223,8 @@ func (w *etcdWindow) note(kv *mvccpb.KeyValue, deleted bool) {
 
 func (w *etcdWindow) flush() {
 	changes := w.gathered
-	if w.gathered = nil; len(changes) > maxGathered {
+	w.gathered = nil
+	if len(changes) > maxGathered {
 		changes = lastOfEach(changes)
 	}
 	w.board.Change(w.link.member, w.revision, changes)

@@ -33,7 +33,8 @@ func (c *etcdCluster) publish() {
 	members, roster, peers := c.roster(), trace.Cluster{Name: c.name, Product: "etcd"}, trace.Peers{}
 	for _, m := range members {
 		name := c.nameOf(m.ID)
-		if roster.Members = append(roster.Members, name); m.IsLearner {
+		roster.Members = append(roster.Members, name)
+		if m.IsLearner {
 			peers.Learners = append(peers.Learners, name)
 		} else if len(c.members) > 0 { // those that have answered may not be all
 			peers.Voters = append(peers.Voters, name)

@@ -120,7 +120,8 @@ func (o *Observer) Clusters(name string) ([]Cluster, error) {
 	if len(all) == 0 {
 		return nil, errors.New("no cluster has answered yet")
 	}
-	if all = slices.DeleteFunc(all, func(c Cluster) bool { return name != "" && c.Name() != name }); len(all) == 0 {
+	all = slices.DeleteFunc(all, func(c Cluster) bool { return name != "" && c.Name() != name })
+	if len(all) == 0 {
 		return nil, fmt.Errorf("no cluster is named %s", board.Display([]byte(name)))
 	}
 	return all, nil

@@ -103,7 +103,8 @@ func (r *Run) inspectEtcd(clusters []wanted) error {
 			} else if len(held.Leases) > 0 {
 				return fmt.Errorf("it holds leases (%d); %s", len(held.Leases), holdsData)
 			}
-			if clusterID = keys.Header.ClusterId; len(clusters) == 0 {
+			clusterID = keys.Header.ClusterId
+			if len(clusters) == 0 {
 				return nil
 			}
 			names = clusters[0].members

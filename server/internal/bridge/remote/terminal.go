@@ -50,7 +50,9 @@ func NewTerminal(targets *target.Targets, allowWrites bool, deliver func(Update)
 			if len(t.events) > 0 || state != last {
 				deliver(Update{t.events, state})
 			}
-			if t.events, last = nil, state; state == (engine.TerminalState{}) {
+			t.events = nil
+			last = state
+			if state == (engine.TerminalState{}) {
 				t.typed = 0
 			}
 			return true
@@ -68,7 +70,8 @@ func (t *Terminal) gather(event trace.Event) {
 		if room < 0 {
 			return
 		}
-		if t.printed += len(e.Text); len(e.Text) > room {
+		t.printed += len(e.Text)
+		if len(e.Text) > room {
 			e.Text = strings.ToValidUTF8(e.Text[:room], "\uFFFD")
 			t.events, event = append(t.events, e), trace.Output{Stream: "stderr", Text: outputNotice}
 		}

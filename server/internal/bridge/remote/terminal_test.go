@@ -57,7 +57,8 @@ func (s *screen) await(pattern string) (text string) {
 	realtest.Eventually(s.t, func() error {
 		s.mutex.Lock()
 		defer s.mutex.Unlock()
-		if text = s.text.String(); !regexp.MustCompile(pattern).MatchString(text) {
+		text = s.text.String()
+		if !regexp.MustCompile(pattern).MatchString(text) {
 			return fmt.Errorf("wanted %q, got %q", pattern, text)
 		}
 		s.text.Reset()
@@ -98,7 +99,8 @@ func TestEtcdTerminal(t *testing.T) {
 	reader.await(`PUT\na\n1\n`)
 	writer.Type("etcdctl txn -i")
 	writer.await(`compares:`)
-	if writer.mutex.Lock(); !writer.state.Waiting {
+	writer.mutex.Lock()
+	if !writer.state.Waiting {
 		t.Errorf("at a prompt, the state is %+v", writer.state)
 	}
 	writer.mutex.Unlock()
@@ -166,7 +168,8 @@ func TestTheClockIsRealAndTextIsBounded(t *testing.T) {
 	s := open(t, target.Settings{}, false)
 	time.Sleep(300 * time.Millisecond) // idle time must not count towards the sleep
 	began := time.Now()
-	if s.expect("sleep 0.2 & wait", `\[0\]`); time.Since(began) < 200*time.Millisecond {
+	s.expect("sleep 0.2 & wait", `\[0\]`)
+	if time.Since(began) < 200*time.Millisecond {
 		t.Errorf("it slept for %v", time.Since(began))
 	}
 	s.expect("x=$(seq 20000); for i in {1..20}; do echo $x; done", `the rest is not shown\n\[0\]$`)
