@@ -139,6 +139,3 @@ func (s *Shell) Last() engine.Exchange { return s.console.Last() }
 
 // Close ends every job.
 func (s *Shell) Close() { s.loop.Close() }
-
-// Clipped turns any bytes into the trace's display text, cutting it if it is over most bytes.
-func Clipped(raw string, most int) string { return record.Clipped(raw, most) }

@@ -3,7 +3,6 @@ package check
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"raftarium/engine/internal/record"
 	"raftarium/engine/trace"
@@ -92,7 +91,7 @@ func (c *cluster) checkAgreement(member string, index uint64, now state) {
 
 	sides := c.sides(states, fingerprintOf)
 	if len(sides) == 1 {
-		c.repairSplits(index, sides[0].members)
+		c.repairSplits(index, sides[0].Members)
 		return
 	}
 	what, byKey := c.describeSplit(states)
@@ -128,15 +127,9 @@ func (c *cluster) repairSplits(agreedAt uint64, agreeing []string) {
 	})
 }
 
-// side is the members of which one thing is true.
-type side struct {
-	claim   string
-	members []string
-}
-
 // sides groups members by a claim about their state, smallest group first. An empty claim is none.
-func (c *cluster) sides(states []*state, claimOf func(*state) string) []side {
-	return groupBy(c.members[:len(states)], func(place int) string {
+func (c *cluster) sides(states []*state, claimOf func(*state) string) []record.Side {
+	return record.Sides(c.members[:len(states)], func(place int) string {
 		if states[place] == nil {
 			return ""
 		}
@@ -147,20 +140,20 @@ func (c *cluster) sides(states []*state, claimOf func(*state) string) []side {
 func fingerprintOf(s *state) string { return fmt.Sprint(s.store.Fingerprint) }
 
 // describeSplit names a key that the entry left different, or failing that the revisions.
-func (c *cluster) describeSplit(states []*state) (what string, byKey []side) {
+func (c *cluster) describeSplit(states []*state) (what string, byKey []record.Side) {
 	for _, s := range states {
 		if s == nil {
 			continue
 		}
 		for _, change := range s.changes {
 			if sides := c.sides(states, func(other *state) string { return other.holding(change) }); len(sides) > 1 {
-				return sentence(sides, "holds", "hold"), sides
+				return record.Contrast(sides, "holds", "hold"), sides
 			}
 		}
 	}
 	sides := c.sides(states, func(s *state) string { return fmt.Sprintf("at revision %d", s.store.Revision) })
 	if len(sides) > 1 {
-		return sentence(sides, "is", "are"), nil
+		return record.Contrast(sides, "is", "are"), nil
 	}
 	return "members at the same revision hold different data", nil
 }
@@ -182,16 +175,4 @@ func (s *state) holding(change trace.Key) string {
 		return "no " + record.Brief(change.Key)
 	}
 	return record.Brief(change.Key) + " = " + record.Brief(*value)
-}
-
-func sentence(sides []side, singular, plural string) string {
-	var clauses []string
-	for _, s := range sides {
-		verb := plural
-		if len(s.members) == 1 {
-			verb = singular
-		}
-		clauses = append(clauses, record.List(s.members)+" "+verb+" "+s.claim)
-	}
-	return strings.Join(clauses, " while ")
 }

@@ -3,33 +3,34 @@ package check
 import (
 	"slices"
 
+	"raftarium/engine/internal/record"
 	"raftarium/engine/trace"
 )
 
 // oddOnes names the members to mark when sides, smallest first, disagree about an entry. Members that
 // are known to have skipped it are marked however many they are. Otherwise only a majority of the
 // cluster goes unmarked, because to prefer any smaller side would be a guess.
-func (c *cluster) oddOnes(sides []side, index uint64) []string {
+func (c *cluster) oddOnes(sides []record.Side, index uint64) []string {
 	if len(sides) < 2 {
 		return nil
 	}
 	var all []string
 	for _, s := range sides {
-		all = append(all, s.members...)
+		all = append(all, s.Members...)
 	}
 	if skippers := c.skippers[index]; len(skippers) > 0 {
 		// A side holds what its skipper holds, whether by a skip of its own or by a copy of that store.
 		var lacking []string
 		for _, s := range sides {
-			if slices.ContainsFunc(s.members, func(member string) bool { return slices.Contains(skippers, member) }) {
-				lacking = append(lacking, s.members...)
+			if slices.ContainsFunc(s.Members, func(member string) bool { return slices.Contains(skippers, member) }) {
+				lacking = append(lacking, s.Members...)
 			}
 		}
 		if len(lacking) > 0 {
 			return lacking
 		}
 	}
-	largest := sides[len(sides)-1].members
+	largest := sides[len(sides)-1].Members
 	config := c.peers[largest[0]]
 	everyone := slices.Compact(slices.Sorted(slices.Values(slices.Concat(all, config.Voters))))
 	if 2*len(largest) > len(everyone) {
@@ -73,24 +74,5 @@ func (c *cluster) markFork(f *fork) {
 }
 
 func (c *cluster) oddAtFork(f *fork) []string {
-	return c.oddOnes(groupBy(c.members, func(i int) string { return f.applied[c.members[i]] }), f.index)
-}
-
-// groupBy groups members by a claim about the one at each place, smallest group first. An empty claim is none.
-func groupBy(members []string, claimOf func(place int) string) []side {
-	var sides []side
-	for place, member := range members {
-		claim := claimOf(place)
-		if claim == "" {
-			continue
-		}
-		at := slices.IndexFunc(sides, func(other side) bool { return other.claim == claim })
-		if at < 0 {
-			at = len(sides)
-			sides = append(sides, side{claim: claim})
-		}
-		sides[at].members = append(sides[at].members, member)
-	}
-	slices.SortStableFunc(sides, func(a, b side) int { return len(a.members) - len(b.members) })
-	return sides
+	return c.oddOnes(record.Sides(c.members, func(i int) string { return f.applied[c.members[i]] }), f.index)
 }

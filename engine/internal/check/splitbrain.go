@@ -1,11 +1,15 @@
 package check
 
-import "slices"
+import (
+	"slices"
+
+	"raftarium/engine/internal/record"
+)
 
 // splitBrain holds the groups of members that can each commit without the others.
 type splitBrain struct {
 	// quorums has a leader with its followers for each such group, smallest first. Raft allows only one.
-	quorums           []side
+	quorums           []record.Side
 	splitBrainFinding *finding
 }
 
@@ -27,10 +31,10 @@ func (c *cluster) findQuorums() {
 		voters := c.peers[leader].Voters
 		votes := slices.DeleteFunc(slices.Clone(voters), func(m string) bool { return !slices.Contains(followers, m) })
 		if len(votes) > len(voters)/2 {
-			c.quorums = append(c.quorums, side{members: followers})
+			c.quorums = append(c.quorums, record.Side{Members: followers})
 		}
 	}
-	slices.SortStableFunc(c.quorums, func(a, b side) int { return len(a.members) - len(b.members) })
+	slices.SortStableFunc(c.quorums, func(a, b record.Side) int { return len(a.Members) - len(b.Members) })
 	if c.splitBrainFinding != nil && len(c.quorums) == 1 && !slices.ContainsFunc(c.members, c.standsApart) {
 		c.repair(c.splitBrainFinding)
 		c.splitBrainFinding = nil
@@ -40,7 +44,7 @@ func (c *cluster) findQuorums() {
 // standsApart reports whether a member outside the only quorum is up with a log, and so may form another.
 func (c *cluster) standsApart(member string) bool {
 	isUp := c.running(member) || c.processes[member].Status == "paused"
-	return isUp && c.log(member).Last > 0 && !slices.Contains(c.quorums[0].members, member)
+	return isUp && c.log(member).Last > 0 && !slices.Contains(c.quorums[0].Members, member)
 }
 
 // checkSplitBrain holds that the members form one cluster. It is judged when a write is acknowledged
@@ -51,13 +55,13 @@ func (c *cluster) checkSplitBrain() {
 	}
 	rivals := slices.Clone(c.quorums)
 	for i := range rivals {
-		rivals[i].claim = "another"
+		rivals[i].Claim = "another"
 	}
-	rivals[0].claim = "one cluster"
+	rivals[0].Claim = "one cluster"
 	c.splitBrainFinding = c.open("split-brain", 0)
 	c.publish(
 		c.splitBrainFinding,
-		sentence(rivals, "is", "are")+", and each takes writes of its own",
+		record.Contrast(rivals, "is", "are")+", and each takes writes of its own",
 		c.oddOnes(rivals, 0),
 	)
 }

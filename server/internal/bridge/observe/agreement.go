@@ -9,6 +9,7 @@ import (
 
 	pb "go.etcd.io/etcd/api/v3/etcdserverpb"
 
+	"raftarium/engine/outside"
 	"raftarium/engine/trace"
 	"raftarium/server/internal/bridge/board"
 )
@@ -195,10 +196,10 @@ func (c *etcdCluster) absentFrom(positions []position) []string {
 
 // describeAgreement says what the compared members have in common, and who was left out.
 func (c *etcdCluster) describeAgreement(positions []position, common string) judgement {
-	found := trace.Diagnosis{Verdict: holds, Text: list(namesOf(positions)) + " " + common}
+	found := trace.Diagnosis{Verdict: holds, Text: outside.List(namesOf(positions)) + " " + common}
 	absent := c.absentFrom(positions)
 	if len(absent) > 0 {
-		found.Text += fmt.Sprintf("; %s could not be compared", list(absent))
+		found.Text += fmt.Sprintf("; %s could not be compared", outside.List(absent))
 	}
 	// Agreement among the rest says nothing about a member that was found to differ.
 	finding, open := c.openFinding(subjectOf("agreement", c.name, ""))
@@ -212,8 +213,10 @@ func (c *etcdCluster) describeAgreement(positions []position, common string) jud
 func (c *etcdCluster) describeRevisions(ctx context.Context, positions []position) (judgement, error) {
 	found, err := c.compareKeys(ctx, positions)
 	if len(found.Keys) == 0 {
-		sides := groupBy(namesOf(positions), func(i int) string { return fmt.Sprintf("at revision %d", positions[i].revision) })
-		found.odd, found.Text = minority(sides), sentence(sides, "is", "are")+", which their applied indexes do not explain"
+		revisionOf := func(i int) string { return fmt.Sprintf("at revision %d", positions[i].revision) }
+		sides := outside.Sides(namesOf(positions), revisionOf)
+		found.odd = minority(sides)
+		found.Text = outside.Contrast(sides, "is", "are") + ", which their applied indexes do not explain"
 	}
 	found.Text += c.shortfall(err)
 	return found, err
@@ -237,7 +240,7 @@ func (c *etcdCluster) compareKeys(ctx context.Context, positions []position) (ju
 	found.Keys, found.More = differences, count-len(differences)
 	if count > 0 {
 		sides := sidesOn(differences[0])
-		found.odd, found.Text = minority(sides), when+", "+sentence(sides, "holds", "hold")
+		found.odd, found.Text = minority(sides), when+", "+outside.Contrast(sides, "holds", "hold")
 	}
 	if count > 1 {
 		found.Text += fmt.Sprintf("; %s differ in all", countKeys(count))

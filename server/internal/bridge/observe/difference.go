@@ -6,10 +6,10 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"go.etcd.io/etcd/api/v3/mvccpb"
 
+	"raftarium/engine/outside"
 	"raftarium/engine/trace"
 	"raftarium/server/internal/bridge/board"
 )
@@ -99,32 +99,12 @@ func newest(d trace.Difference) (revision int64) {
 	return revision
 }
 
-// side is the members of which one thing is true.
-type side struct {
-	claim   string
-	members []string
-}
-
-// groupBy groups members by a claim about each, smallest group first.
-func groupBy(members []string, claimOf func(int) string) []side {
-	var sides []side
-	for i, member := range members {
-		at := slices.IndexFunc(sides, func(s side) bool { return s.claim == claimOf(i) })
-		if at < 0 {
-			at, sides = len(sides), append(sides, side{claim: claimOf(i)})
-		}
-		sides[at].members = append(sides[at].members, member)
-	}
-	slices.SortStableFunc(sides, func(a, b side) int { return len(a.members) - len(b.members) })
-	return sides
-}
-
-func sidesOn(d trace.Difference) []side {
+func sidesOn(d trace.Difference) []outside.Side {
 	var holders []string
 	for _, h := range d.Holdings {
 		holders = append(holders, h.Holder)
 	}
-	return groupBy(holders, func(i int) string {
+	return outside.Sides(holders, func(i int) string {
 		switch h := d.Holdings[i]; {
 		case h.Absent:
 			return "no " + brief(d.Key)
@@ -137,24 +117,12 @@ func sidesOn(d trace.Difference) []side {
 }
 
 // minority is everyone outside the largest side, or everyone if there is a tie for that.
-func minority(sides []side) (members []string) {
-	if last := len(sides) - 1; last > 0 && len(sides[last].members) > len(sides[last-1].members) {
+func minority(sides []outside.Side) (members []string) {
+	if last := len(sides) - 1; last > 0 && len(sides[last].Members) > len(sides[last-1].Members) {
 		sides = sides[:last]
 	}
 	for _, s := range sides {
-		members = append(members, s.members...)
+		members = append(members, s.Members...)
 	}
 	return members
-}
-
-func sentence(sides []side, singular, plural string) string {
-	var clauses []string
-	for _, s := range sides {
-		verb := plural
-		if len(s.members) == 1 {
-			verb = singular
-		}
-		clauses = append(clauses, list(s.members)+" "+verb+" "+s.claim)
-	}
-	return strings.Join(clauses, " while ")
 }

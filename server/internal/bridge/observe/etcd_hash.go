@@ -10,6 +10,7 @@ import (
 	pb "go.etcd.io/etcd/api/v3/etcdserverpb"
 	"go.etcd.io/etcd/api/v3/v3rpc/rpctypes"
 
+	"raftarium/engine/outside"
 	"raftarium/engine/trace"
 )
 
@@ -29,7 +30,8 @@ func (c *etcdCluster) compareHashes(ctx context.Context, positions []position) (
 	}
 	cost := fmt.Sprintf("Hashing %d members, one at a time, took %.2f s.", len(positions), time.Since(began).Seconds())
 	var found judgement
-	if sides := groupBy(namesOf(positions), func(i int) string { return fmt.Sprint(hashes[i].Hash) }); len(sides) == 1 {
+	sides := outside.Sides(namesOf(positions), func(i int) string { return fmt.Sprint(hashes[i].Hash) })
+	if len(sides) == 1 {
 		found = c.describeAgreement(positions, fmt.Sprintf("have the same hash, %d, at revision %d", hashes[0].Hash, revision))
 	} else {
 		found = c.describeHashes(ctx, positions, sides)
@@ -38,7 +40,7 @@ func (c *etcdCluster) compareHashes(ctx context.Context, positions []position) (
 	return found, nil
 }
 
-func (c *etcdCluster) describeHashes(ctx context.Context, positions []position, sides []side) judgement {
+func (c *etcdCluster) describeHashes(ctx context.Context, positions []position, sides []outside.Side) judgement {
 	found, err := c.compareKeys(ctx, positions)
 	if len(found.Keys) == 0 {
 		found.odd, found.Text = minority(sides), fmt.Sprintf("at revision %d, the members' hashes differ", lowestRevision(positions))

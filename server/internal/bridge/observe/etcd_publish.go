@@ -8,6 +8,7 @@ import (
 
 	pb "go.etcd.io/etcd/api/v3/etcdserverpb"
 
+	"raftarium/engine/outside"
 	"raftarium/engine/trace"
 	"raftarium/server/internal/bridge/board"
 	"raftarium/server/internal/bridge/target"
@@ -129,7 +130,7 @@ func (e *endpoint) health(name string) trace.Health {
 	}
 	health.Alarms = slices.Compact(slices.Sorted(slices.Values(health.Alarms)))
 	if len(health.Alarms) > 0 {
-		troubles = append(troubles, "the cluster has raised "+list(health.Alarms))
+		troubles = append(troubles, "the cluster has raised "+outside.List(health.Alarms))
 	}
 	if len(troubles) > 0 {
 		health.State, health.Why = "unhealthy", strings.Join(troubles, "; ")

@@ -193,12 +193,6 @@ func atOnce[S, A any](servers []S, ask func(S) (A, error)) ([]A, []error) {
 }
 
 // list writes "a", "a and b" or "a, b and c".
-func list(items []string) string {
-	if len(items) < 2 {
-		return strings.Join(items, "")
-	}
-	return strings.Join(items[:len(items)-1], ", ") + " and " + items[len(items)-1]
-}
 
 func countKeys(n int) string {
 	if n == 1 {

@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"raftarium/engine/outside"
 )
 
 // Source says which datacenter consul-replicate copies from. A checkpoint does not record that.
@@ -73,11 +75,11 @@ func (d *datacenter) sourceOf(ctx context.Context, r *replica) (*datacenter, err
 	const advice = "; name it with --replicate-source"
 	switch {
 	case len(named) > 1:
-		return nil, doubt(fmt.Sprintf("--replicate-source names %s for %s", list(named), displayBriefly(r.Source)))
+		return nil, doubt(fmt.Sprintf("--replicate-source names %s for %s", outside.List(named), displayBriefly(r.Source)))
 	case len(candidates) == 0:
 		return nil, doubt(fmt.Sprintf("%s, and %s lists no other datacenter", unnamed, d.name))
 	case len(candidates) > 1:
-		return nil, doubt(fmt.Sprintf("%s, and any of %s could be it%s", unnamed, list(candidates), advice))
+		return nil, doubt(fmt.Sprintf("%s, and any of %s could be it%s", unnamed, outside.List(candidates), advice))
 	}
 	source, listed := others[candidates[0]]
 	switch {
