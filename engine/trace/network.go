@@ -53,7 +53,8 @@ type Drop struct {
 	Why  string `json:"why"`
 }
 
-// Gate is the standing rules on one direction of a link, and what they hold.
+// Gate is the filter on one direction of a link: its standing rules, and the messages that they hold. Recordings
+// of format 1 fix its name.
 type Gate struct {
 	From string `json:"from"`
 	To   string `json:"to"`

@@ -34,7 +34,7 @@ type Run struct {
 // Begin checks that the cluster is empty and fits the plan. It writes nothing.
 func (p *Plan) Begin(ctx context.Context, targets *target.Targets) (*Run, error) {
 	r := &Run{session: newSession(ctx, targets, true, func(trace.Event) {})}
-	r.session.stage = &stage{}
+	r.session.aliases = &aliasTable{}
 	inspect := r.inspectEtcd
 	if p.Consul {
 		inspect = r.inspectConsul
@@ -200,6 +200,6 @@ func (r *Run) fit(w wanted, members int, version string) error {
 func (r *Run) cast(consul bool, names, addresses []string) {
 	addresses = slices.Concat(addresses, make([]string, len(names)))
 	for i, name := range names {
-		r.session.stage.add(consul, name, addresses[i])
+		r.session.aliases.add(consul, name, addresses[i])
 	}
 }

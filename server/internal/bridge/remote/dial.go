@@ -30,7 +30,7 @@ func (s *session) dialEtcd(task *outside.Task, program string, endpoints []strin
 	if len(endpoints) == 0 {
 		var endpoint string
 		endpoint, c.standIn = s.pick(task, known, s.etcdAnswers)
-		endpoints, c.unnamed = []string{s.stage.shown(endpoint)}, true
+		endpoints, c.unnamed = []string{s.aliases.shown(endpoint)}, true
 	}
 	for _, typed := range endpoints {
 		endpoint, err := s.resolve(task, known, typed, s.memberName)
@@ -38,7 +38,7 @@ func (s *session) dialEtcd(task *outside.Task, program string, endpoints []strin
 			return nil, err
 		}
 		if !strings.Contains(typed, ":") {
-			typed = s.stage.shown(endpoint)
+			typed = s.aliases.shown(endpoint)
 		}
 		c.shown, c.endpoints = append(c.shown, typed), append(c.endpoints, endpoint)
 	}
@@ -78,8 +78,8 @@ func (s *session) dialConsul(task *outside.Task, program, typed, token string) (
 
 // resolve turns what was typed into one of known, and never into anything else.
 func (s *session) resolve(task *outside.Task, known []string, typed string, nameAt func(context.Context, string) (string, error)) (string, error) {
-	if s.stage != nil {
-		return s.stage.resolve(typed)
+	if s.aliases != nil {
+		return s.aliases.resolve(typed)
 	}
 	if address, ok := target.Match(known, typed); ok {
 		return address, nil

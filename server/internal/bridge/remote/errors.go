@@ -59,7 +59,7 @@ func (s *session) consulError(address string, err error) error {
 // describe gives an error's text without secrets. In a terminal, it adds the cause.
 func (s *session) describe(address string, err error) string {
 	text := s.targets.Redact(err.Error())
-	if s.stage != nil {
+	if s.aliases != nil {
 		return text
 	}
 	if cause := s.targets.Explain(address, err).Error(); cause != text {

@@ -157,8 +157,8 @@ func (c *etcdConnection) member(m *pb.Member) outside.Member {
 	return outside.Member{
 		ID: m.GetID(), Name: m.GetName(), PeerURLs: m.GetPeerURLs(), IsLearner: m.GetIsLearner(),
 		ClientURLs: each(m.GetClientURLs(), func(url string) string {
-			if endpoint, ok := target.Match(c.session.targets.Etcd, url); ok && c.session.stage != nil {
-				return "http://" + c.session.stage.shown(endpoint)
+			if endpoint, ok := target.Match(c.session.targets.Etcd, url); ok && c.session.aliases != nil {
+				return "http://" + c.session.aliases.shown(endpoint)
 			}
 			return url
 		}),
@@ -168,7 +168,7 @@ func (c *etcdConnection) member(m *pb.Member) outside.Member {
 // Alarms reads them from a status, which adds nothing to the log. A scenario sends etcdctl's own
 // request, since its log indexes are compared.
 func (c *etcdConnection) Alarms(deadline time.Duration) (outside.Alarms, error) {
-	if c.session.stage != nil {
+	if c.session.aliases != nil {
 		r, err := unary(c, "Alarms", deadline, maintenanceService, pb.MaintenanceClient.Alarm, &pb.AlarmRequest{Action: pb.AlarmRequest_GET})
 		return outside.Alarms{Header: header(r), Alarms: each(r.GetAlarms(), decodeAlarm)}, err
 	}

@@ -29,9 +29,9 @@ const maxRequests = 16
 type session struct {
 	targets     *target.Targets
 	allowWrites bool
-	// stage is set when a scenario is played. Its names then stand for the targets, and errors keep the
+	// aliases is set when a scenario is played. Its names then stand for the targets, and errors keep the
 	// real tools' words.
-	stage *stage
+	aliases *aliasTable
 
 	shell   *outside.Shell
 	emit    func(trace.Event)
@@ -53,7 +53,7 @@ func newSession(ctx context.Context, targets *target.Targets, allowWrites bool, 
 }
 
 func (s *session) sim(args []string) error {
-	if s.stage != nil && len(args) > 0 && isHarmless(args[0]) {
+	if s.aliases != nil && len(args) > 0 && isHarmless(args[0]) {
 		return nil
 	}
 	name := strings.Join(append([]string{"sim"}, args[:min(len(args), 1)]...), " ")
