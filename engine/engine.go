@@ -73,6 +73,7 @@ func New(options Options) *Run {
 		seed = *options.Seed
 	}
 	world := member.NewWorld(seed, bus)
+	world.Loop.OnPanic = func(cause sim.Panic) { world.Fail("a command", cause) }
 	r := &Run{world: world, checker: check.New(world.Loop, bus.Emit), digest: newDigest(world.Loop.Now)}
 	if recorder != nil {
 		r.recorder, r.traceLimit = recorder, cmp.Or(options.TraceLimit, defaultTraceBytes)
@@ -96,7 +97,6 @@ func New(options Options) *Run {
 	}
 	sh := shell.New(world.Loop, world.Random.Stream("shell"), files, programs)
 	sh.OnStart = r.digest.program
-	sh.OnPanic = func(cause sim.Panic) { world.Fail("a command", cause) }
 	r.console = console.New(world.Loop, sh, bus, r.digest.output)
 	operator.Schedule = r.console.Schedule
 	r.shell, r.operator = sh, operator

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"raftarium/engine/internal/sim"
 )
 
 func TestANilDereferenceInAMemberFailsTheRun(t *testing.T) {
@@ -45,5 +47,19 @@ func TestAPanicInACommandFailsTheRunWhereverItsOutputGoes(t *testing.T) {
 			t.Errorf("%s: %v", command, err)
 		}
 		run.Close()
+	}
+}
+
+// A watch's reader and a background client each have such a task.
+func TestAPanicOnATaskOutsideTheShellFailsTheRun(t *testing.T) {
+	run := New(Options{})
+	defer run.Close()
+	run.world.Loop.Go(func(task *sim.Task) {
+		task.Sleep(time.Second)
+		panic("a mistake of ours")
+	})
+	_, err := run.Execute("sleep 5")
+	if !errors.Is(err, ErrEngineFault) || !strings.Contains(err.Error(), "a mistake of ours") {
+		t.Errorf("got %v", err)
 	}
 }

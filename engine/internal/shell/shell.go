@@ -36,9 +36,7 @@ type Shell struct {
 	// OnStart, if set, is called for every program that is about to run.
 	OnStart func(args []string)
 	// OnFailure is called with each reason why a script must not pass.
-	OnFailure func(Failure)
-	// OnPanic, if set, is called when the shell or a program panics. That is always a fault of ours.
-	OnPanic        func(sim.Panic)
+	OnFailure      func(Failure)
 	loop           *sim.Loop
 	programs       map[string]Program
 	files          Files

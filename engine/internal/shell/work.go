@@ -101,7 +101,7 @@ func (p *Process) Hold(bytes int) {
 }
 
 // recoverCommand is deferred. It turns a limit, or a panic in one command, into an error of that command
-// line. The shell's owner decides, in OnPanic, whether anything may follow a panic.
+// line. A panic is a fault of ours, so the loop's OnPanic hears of it too, and may end the run.
 func (r *runner) recoverCommand(status *int) {
 	switch recovered := recover().(type) {
 	case nil:
@@ -111,8 +111,8 @@ func (r *runner) recoverCommand(status *int) {
 		if sim.IsKill(recovered) {
 			panic(recovered)
 		}
-		if r.shell.OnPanic != nil {
-			r.shell.OnPanic(sim.PanicOf(recovered))
+		if onPanic := r.shell.loop.OnPanic; onPanic != nil {
+			onPanic(sim.PanicOf(recovered))
 		}
 		*status = r.abort(fmt.Errorf("internal error: %v", recovered))
 	}

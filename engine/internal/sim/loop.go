@@ -20,6 +20,8 @@ const (
 type Loop struct {
 	// Calendar, if set, gives the real date and time. Only a loop that follows the real clock has it.
 	Calendar func() time.Time
+	// OnPanic, if set, is told of a panic on a task, which then ends. Otherwise the panic leaves Step.
+	OnPanic func(Panic)
 
 	now       time.Duration
 	scheduled uint64
@@ -87,6 +89,7 @@ func (l *Loop) Step(limit time.Duration) bool {
 
 // Close unwinds every task, kills every process and forgets every event.
 func (l *Loop) Close() {
+	l.OnPanic = nil // Nobody would look at what it was told.
 	for len(l.tasks) > 0 {
 		l.tasks[0].close()
 	}

@@ -46,9 +46,14 @@ func (l *Loop) start(body func(*Task), in *group) *Task {
 
 func (t *Task) run() {
 	defer func() {
-		if recovered := recover(); recovered != nil && !IsKill(recovered) {
+		recovered := recover()
+		if recovered == nil || IsKill(recovered) {
+			return
+		}
+		if t.loop.OnPanic == nil {
 			panic(recovered)
 		}
+		t.loop.OnPanic(PanicOf(recovered))
 	}()
 	if !t.killed {
 		t.body(t)
