@@ -47,7 +47,8 @@ type Coverage struct {
 	Hidden string `json:"hidden,omitempty"`
 }
 
-// Lag sets a real replicator's checkpoint against the index of its source's prefix. Source is 0 while either cannot be read.
+// Lag sets a real replicator's checkpoint against the index of its source's prefix. Source is 0 while
+// either cannot be read.
 type Lag struct {
 	Route      string `json:"route"`
 	Checkpoint uint64 `json:"checkpoint"`

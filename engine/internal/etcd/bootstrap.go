@@ -20,8 +20,9 @@ const (
 
 // The texts are etcd's.
 var (
-	errNoPeerAnswers = errors.New("cannot fetch cluster info from peer urls: could not retrieve cluster information from the given URLs")
-	errCountUnequal  = errors.New("error validating peerURLs: member count is unequal")
+	errNoPeerAnswers = errors.New("cannot fetch cluster info from peer urls: " +
+		"could not retrieve cluster information from the given URLs")
+	errCountUnequal = errors.New("error validating peerURLs: member count is unequal")
 )
 
 // prepare reads a member's data folder, and writes what a first start puts there.
@@ -52,7 +53,8 @@ func (c *cluster) prepare(m *member.Member) error {
 	if c.knownRemoved(m) && !options.ForceNewCluster {
 		return fmt.Errorf("%w; `etcdctl member add` it again, and wipe it", errRemoved)
 	}
-	return c.files.Write(m.DataPath(client.LogFile), "This stands for the member's Raft log. Removing it erases the member's data at the next start.\n")
+	return c.files.Write(m.DataPath(client.LogFile), "This stands for the member's Raft log. "+
+		"Removing it erases the member's data at the next start.\n")
 }
 
 // prepareEmpty makes the checks that etcd makes with its peers before a member with no log reaches Raft.
@@ -138,7 +140,8 @@ func (c *cluster) prepareRestored(m *member.Member, text string) error {
 	for _, founder := range state.members {
 		at := slices.IndexFunc(c.group.Members, func(other *member.Member) bool { return other.Name == founder.Name })
 		if at < 0 {
-			return fmt.Errorf("its --initial-cluster names %s, which is not a machine of cluster %s", founder.Name, c.group.Name)
+			const format = "its --initial-cluster names %s, which is not a machine of cluster %s"
+			return fmt.Errorf(format, founder.Name, c.group.Name)
 		}
 		c.group.Retire(founder.ID, c.group.Members[at])
 		c.group.Members[at].Awaited = founder.ID

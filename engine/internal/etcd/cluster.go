@@ -80,7 +80,8 @@ func (c *cluster) age(by time.Duration) {
 func founding(store *mvcc.Store, urls map[string]string, token string) data {
 	d := data{store: store}
 	for name, url := range urls {
-		d.members = append(d.members, client.Member{ID: sha1Prefix([]byte(url + token)), Name: name, PeerURLs: []string{url}})
+		id := sha1Prefix([]byte(url + token))
+		d.members = append(d.members, client.Member{ID: id, Name: name, PeerURLs: []string{url}})
 	}
 	d.sortMembers()
 	var joined []byte
@@ -97,12 +98,16 @@ func (c *cluster) await(id uint64, name, url string, current *data) error {
 	if at >= 0 {
 		m := c.group.Members[at]
 		if held, taken := current.member(cmp.Or(m.Awaited, m.ID)); taken {
-			return refusal.Errorf("the machine %s is already member %x; remove that first, or choose another name and URL", m.Name, held.ID)
+			const format = "the machine %s is already member %x; remove that first, or choose another name and URL"
+			return refusal.Errorf(format, m.Name, held.ID)
 		}
 	}
 	if at < 0 {
-		if _, err := c.world.Lookup(name); err == nil || !machineName.MatchString(name) || len(c.group.Members) >= member.MaxMachines {
-			return refusal.Errorf("no machine can be made for %q: it needs a plain name that no other cluster uses, and at most %d may be made", name, member.MaxMachines)
+		_, err := c.world.Lookup(name)
+		isTaken := err == nil
+		if isTaken || !machineName.MatchString(name) || len(c.group.Members) >= member.MaxMachines {
+			return refusal.Errorf("no machine can be made for %q: "+
+				"it needs a plain name that no other cluster uses, and at most %d may be made", name, member.MaxMachines)
 		}
 		m := &member.Member{Name: name, Release: c.group.Members[0].Release, Address: freeAddress(c.world, nil)}
 		m.Bugs = maps.Clone(m.Bugs)

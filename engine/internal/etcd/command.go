@@ -58,7 +58,8 @@ func decode(entry []byte) *command {
 	if entry[0] == putMark {
 		rest := mvcc.Bytes(entry[putHeader:])
 		keyBytes := binary.BigEndian.Uint32(entry[1+8:])
-		return &command{Request: binary.BigEndian.Uint64(entry[1:]), Op: &mvcc.Op{Put: &mvcc.Put{Key: rest[:keyBytes], Value: rest[keyBytes:]}}}
+		put := &mvcc.Put{Key: rest[:keyBytes], Value: rest[keyBytes:]}
+		return &command{Request: binary.BigEndian.Uint64(entry[1:]), Op: &mvcc.Op{Put: put}}
 	}
 	c := &command{}
 	if err := json.Unmarshal(entry, c); err != nil {

@@ -52,7 +52,8 @@ func (o Options) retention() (retention, error) {
 	}
 	age, err := time.ParseDuration(o.CompactionRetention)
 	if err != nil || age < shortestRetention && age != 0 {
-		return retention{}, fmt.Errorf("--auto-compaction-retention must be hours, or a time from %v such as 5m, not %q", shortestRetention, o.CompactionRetention)
+		const format = "--auto-compaction-retention must be hours, or a time from %v such as 5m, not %q"
+		return retention{}, fmt.Errorf(format, shortestRetention, o.CompactionRetention)
 	}
 	return retention{age: age}, nil
 }

@@ -53,7 +53,10 @@ func ParseRelease(text string) (member.Release, error) {
 	} else {
 		settings.TrimEvery = 100
 	}
-	release := member.Release{Version: version, Settings: settings, Bugs: bug.InRelease(Product, version), Options: Options{StrictReconfigCheck: true}}
+	release := member.Release{
+		Version: version, Settings: settings, Bugs: bug.InRelease(Product, version),
+		Options: Options{StrictReconfigCheck: true},
+	}
 	if newest := newestKnown[series]; bug.Before(newest, version) {
 		release.ModelledAs = newest
 	}

@@ -108,7 +108,8 @@ func (d *describer) weighCandidate(request *pb.Message) {
 	case mayIgnore && r.IsLeader():
 		m.world.Transport.ReportDrop(candidate.Name, m.Name, m.Name+" is still the leader")
 	case mayIgnore && leader != nil && r.timer.elapsed < r.electionTicks():
-		m.world.Transport.ReportDrop(candidate.Name, m.Name, fmt.Sprintf("%s heard from leader %s too recently", m.Name, leader.Name))
+		why := fmt.Sprintf("%s heard from leader %s too recently", m.Name, leader.Name)
+		m.world.Transport.ReportDrop(candidate.Name, m.Name, why)
 	case request.GetTerm() == r.Term() && vote != raft.None && vote != candidate.ID:
 		why = fmt.Sprintf("%s already voted for %s in term %d", m.Name, m.Group.nameOf(vote), r.Term())
 	case request.GetLogTerm() < lastTerm:

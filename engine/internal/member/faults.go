@@ -17,7 +17,8 @@ func (m *Member) SetDiskFault(fault sim.DiskFault) {
 	}
 	m.stallEnd.Cancel()
 	if loop := m.world.Loop; fault.StalledUntil > 0 {
-		m.stallEnd = loop.After(fault.StalledUntil-loop.Now(), func() { m.SetDiskFault(sim.DiskFault{Latency: fault.Latency}) })
+		endStall := func() { m.SetDiskFault(sim.DiskFault{Latency: fault.Latency}) }
+		m.stallEnd = loop.After(fault.StalledUntil-loop.Now(), endStall)
 	}
 	m.disk.SetFault(fault)
 	m.world.Bus.Emit(m.diskFaultEvent())
@@ -25,7 +26,9 @@ func (m *Member) SetDiskFault(fault sim.DiskFault) {
 
 func (m *Member) diskFaultEvent() trace.DiskFault {
 	fault := m.disk.Fault()
-	return trace.DiskFault{Member: m.Name, Latency: fault.Latency.Microseconds(), StalledUntil: fault.StalledUntil.Microseconds()}
+	return trace.DiskFault{
+		Member: m.Name, Latency: fault.Latency.Microseconds(), StalledUntil: fault.StalledUntil.Microseconds(),
+	}
 }
 
 func (m *Member) diskIsFaulty() bool { return m.disk.Fault() != sim.DiskFault{} }

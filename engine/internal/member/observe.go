@@ -25,7 +25,9 @@ var (
 		raft.StateFollower: "follower", raft.StatePreCandidate: "pre-candidate",
 		raft.StateCandidate: "candidate", raft.StateLeader: "leader",
 	}
-	modeNames = [...]string{tracker.StateProbe: "probe", tracker.StateReplicate: "replicate", tracker.StateSnapshot: "snapshot"}
+	modeNames = [...]string{
+		tracker.StateProbe: "probe", tracker.StateReplicate: "replicate", tracker.StateSnapshot: "snapshot",
+	}
 )
 
 // observe reads what the calls into the library have changed, and reports it.

@@ -63,7 +63,8 @@ func (f *linkFilter) mutes(e *Envelope) bool {
 // blocks reports whether a rule with no end catches messages of a kind.
 func (f *linkFilter) blocks(kind string) bool {
 	for _, t := range messageTypes() {
-		if t.kind == kind && slices.ContainsFunc(f.rules, func(rule *Rule) bool { return rule.Count == 0 && rule.takes(t) }) {
+		takesForEver := func(rule *Rule) bool { return rule.Count == 0 && rule.takes(t) }
+		if t.kind == kind && slices.ContainsFunc(f.rules, takesForEver) {
 			return true
 		}
 	}

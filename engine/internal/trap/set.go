@@ -11,8 +11,8 @@ import (
 
 const maxTraps = 50
 
-// Victim is the member on which traps are set.
-type Victim interface {
+// Member is what a trap can do to the member on which it is set.
+type Member interface {
 	Logf(level, format string, args ...any)
 	Crash()
 }
@@ -22,7 +22,7 @@ type Set struct {
 	loop   *sim.Loop
 	bus    *record.Bus
 	name   string
-	victim Victim
+	member Member
 	traps  []*Trap
 	holds  []*hold
 }
@@ -45,8 +45,8 @@ type hold struct {
 }
 
 // NewSet makes an empty set for the member with a name.
-func NewSet(loop *sim.Loop, bus *record.Bus, name string, victim Victim) *Set {
-	return &Set{loop: loop, bus: bus, name: name, victim: victim}
+func NewSet(loop *sim.Loop, bus *record.Bus, name string, member Member) *Set {
+	return &Set{loop: loop, bus: bus, name: name, member: member}
 }
 
 // Armed reports whether any trap is set. Without one, no work need be described to Stops.
@@ -111,13 +111,13 @@ func (s *Set) Stops(work Arrival) bool {
 		return false
 	}
 	s.bus.Emit(trace.Sprung{Member: s.name, Point: string(work.Point), Action: string(trap.Action), Index: work.Index})
-	s.victim.Logf("WARN", "trap at %s: %s", work.Point, trap.Action)
+	s.member.Logf("WARN", "trap at %s: %s", work.Point, trap.Action)
 	switch trap.Action {
 	case Kill:
 		// The process is in the middle of a call, so it ends once that has returned.
 		s.loop.After(0, func() {
 			if work.Process.Alive() {
-				s.victim.Crash()
+				s.member.Crash()
 			}
 		})
 	case Hold:
