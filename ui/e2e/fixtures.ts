@@ -82,8 +82,17 @@ export function drive(page: Page, url: string) {
   };
 }
 
-export const test = base.extend<{ site: ReturnType<typeof drive> }, { url: string }>({
-  url: [
+interface Fixtures {
+  /** The layout in which stories open. Most tests are of the console's views, so they need not ask for it. */
+  layout: "console" | "story";
+  url: string;
+  site: ReturnType<typeof drive>;
+}
+
+export const test = base.extend<Fixtures, { served: string }>({
+  layout: ["console", { option: true }],
+  url: ({ served, layout }, use) => use(layout === "console" ? `${served}?layout=console` : served),
+  served: [
     // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
     async ({}, use) => {
       const server = spawn(binary, ["serve", "--listen", "127.0.0.1:0"]);
@@ -94,11 +103,11 @@ export const test = base.extend<{ site: ReturnType<typeof drive> }, { url: strin
     { scope: "worker" },
   ],
   // Every test also holds that the page throws nothing and asks no other host for anything.
-  site: async ({ page, url }, use) => {
+  site: async ({ page, served, url }, use) => {
     const problems: string[] = [];
     page.on("pageerror", (error) => problems.push(error.message));
     await page.route(
-      (target) => !target.href.startsWith(url),
+      (target) => !target.href.startsWith(served),
       (route) => {
         problems.push(`requested ${route.request().url()}`);
         return route.abort();

@@ -52,7 +52,7 @@ test("pause stops the clock, and a step goes to the next event", async ({ site, 
   await site.run("sim elect m1");
   await site.button("Pause").click();
   await site.enter("etcdctl put a 1");
-  await expect(page.getByText("Paused. Press Play or Step")).toBeVisible();
+  await expect(page.getByText("Paused. Press Play")).toBeVisible();
   const caption = page.locator(".caption");
   await expect(async () => {
     await site.button("Step forward").click();

@@ -18,6 +18,8 @@ const tag = "raftarium-player";
 interface Services {
   engine: LazyEngine;
   library: Library;
+  /** The views of the console when the attribute names none. */
+  usualViews?: string;
 }
 
 export function definePlayer(services: Services): void {
@@ -41,6 +43,7 @@ class PlayerElement extends HTMLElement implements RaftariumPlayerElement {
     workspace: signal(undefined),
     problem: signal(undefined),
     views: signal(null),
+    usualViews: "story topology logs terminal inspector timeline",
     dark: signal(false),
     restart: () => void this.reset().catch(() => undefined),
   };
@@ -55,6 +58,7 @@ class PlayerElement extends HTMLElement implements RaftariumPlayerElement {
   constructor(services: Services) {
     super();
     this.#services = services;
+    if (services.usualViews) this.#state.usualViews = services.usualViews;
     this.#root = this.attachShadow({ mode: "open" });
     this.#root.adoptedStyleSheets = [laterStyles, styles];
     this.#root.addEventListener("keydown", (event) => this.#onKey(event as KeyboardEvent));

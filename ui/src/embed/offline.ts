@@ -15,8 +15,8 @@ const files: Record<string, () => Promise<unknown>> = {
 definePlayer({
   engine: new LazyEngine({ workers: [() => new EngineWorker()], wasm: () => packed("engine") }),
   library: new Library((name) => files[name]),
+  usualViews: "story topology logs terminal inspector events messages clients timeline",
 });
 const player = document.createElement("raftarium-player");
 player.setAttribute("scenario", "exported");
-player.setAttribute("views", "story topology logs terminal inspector events messages clients timeline");
 fillWindow(player);

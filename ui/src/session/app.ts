@@ -17,6 +17,7 @@ import type { Reading } from "./reading";
 import { holdsRealData } from "./real";
 import { replayNews } from "./replay-news";
 import type { Saved } from "./saved";
+import { isNarrated } from "./steps";
 import { takeBridgeFragment } from "./token";
 import { Visit } from "./visit";
 import { type Origin, RunWorkspace } from "./workspace";
@@ -68,6 +69,8 @@ export class App {
   readonly dialog = signal<"gallery" | "sandbox" | "editor" | "share" | "export" | "hunt" | "keys" | undefined>(
     undefined,
   );
+  /** The reader has opened the console, in which stories then stay. The address holds this. */
+  readonly wantsConsole = signal(false);
   readonly myRuns = new MyRuns();
   private latestOpening?: Opening;
 
@@ -78,6 +81,15 @@ export class App {
 
   get workspace(): RunWorkspace | undefined {
     return this.shown.value instanceof RunWorkspace ? this.shown.value : undefined;
+  }
+
+  /** Whether what is on show can be drawn in the story layout. Anything else is always in the console. */
+  get hasStoryLayout(): boolean {
+    return isNarrated(this.workspace?.origin.story);
+  }
+
+  get inStoryLayout(): boolean {
+    return this.hasStoryLayout && !this.wantsConsole.value;
   }
 
   get players(): Player[] {

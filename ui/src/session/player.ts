@@ -38,6 +38,8 @@ export class Player<Simulated extends Simulation | undefined = Simulation | unde
   readonly selection = signal<Subject | undefined>(undefined);
   /** Real milliseconds since a source with no simulation was last drawn. */
   private undrawnFor = 0;
+  /** Real milliseconds for which the picture has yet to stand still. */
+  private heldFor = 0;
 
   /** With a recording, the engine is left alone until the reader does something that was not recorded. */
   static simulating(engine: Engine, onFailure: OnFailure, recording?: RecordingFile): SimulatedPlayer {
@@ -95,11 +97,18 @@ export class Player<Simulated extends Simulation | undefined = Simulation | unde
 
   /** Moves on by one frame, which took so many real milliseconds. Only this draws what a socket has brought. */
   async frame(elapsed: number): Promise<void> {
-    if (this.playhead.queue.length > 0) return;
+    this.heldFor = Math.max(this.heldFor - elapsed, 0);
+    if (this.playhead.queue.length > 0 || this.heldFor > 0) return;
     await (this.simulation ? this.simulation.frame(this.speed.value, elapsed) : this.keepUp(elapsed));
   }
 
+  /** Keeps the picture still for some real milliseconds, or until the reader plays, pauses or gives input. */
+  hold(duration: number): void {
+    this.heldFor = duration;
+  }
+
   setPlaying(playing: boolean): void {
+    this.heldFor = 0;
     this.playhead.setPlaying(playing);
     if (playing) void this.simulation?.continueStory();
   }
@@ -143,6 +152,7 @@ export class Player<Simulated extends Simulation | undefined = Simulation | unde
 
   /** Gives the source some input: at the cursor if it can branch, and otherwise at its end. */
   async input(action: Action): Promise<void> {
+    this.heldFor = 0;
     if (this.simulation) return this.simulation.input(action);
     await this.follow();
     await this.inTurn(() => this.source.give(action));

@@ -1,4 +1,4 @@
-import { batch, effect, signal } from "@preact/signals";
+import { batch, computed, effect, signal } from "@preact/signals";
 import type { Mismatch, Story } from "../generated/protocol";
 import type { Input } from "../sources/source";
 import type { SimulatedPlayer } from "./player";
@@ -13,6 +13,18 @@ interface Move {
   instantly?: boolean;
   /** Play it on top of the reader's changes, and not as it was written. */
   keepChanges?: boolean;
+  /** Play the step, even if the reader has already seen it. */
+  again?: boolean;
+}
+
+/** How the layout on show wants the steps to be turned. */
+interface Manner {
+  /** A step's animation waits for this many milliseconds. */
+  leadIn?: number;
+  /** Next asks a question even if it has been answered. */
+  asksAgain?: boolean;
+  /** What Next does at the last step. */
+  afterLast?: () => void;
 }
 
 type StepInput = Extract<Input, { op: "step" }>;
@@ -32,6 +44,15 @@ export class Reading implements StorySteps {
   readonly mismatches = signal<Mismatch[]>([]);
   /** The first step that does not run, once a script has exited before its end. */
   readonly firstSkipped = signal(Number.POSITIVE_INFINITY);
+  /** Whether the cursor has reached the end of the current step, or with a question open, of the step before. */
+  readonly hasPlayed = computed(() => {
+    const { cursor, inputs, terminal } = this.player;
+    // The span is not a signal, and changes with these two.
+    void [inputs.value, terminal.value];
+    const { end = Number.POSITIVE_INFINITY } = this.span(this.current.value - Number(this.asking.value));
+    return cursor.value >= end;
+  });
+  manner: Manner = {};
   private moves: Promise<void> = Promise.resolve();
   private movesLeft = 0;
   private latestMove = 0;
@@ -77,7 +98,31 @@ export class Reading implements StorySteps {
   async turn(by: 1 | -1): Promise<void> {
     const step = this.current.value + by;
     if (by > 0 && this.asking.value) await this.answer(noGuess);
-    else if (step >= 0 && step <= this.last) await this.goTo(step);
+    else if (step > this.last) this.manner.afterLast?.();
+    else if (step >= 0) await this.goTo(step);
+  }
+
+  /** Plays the current step again from its start. */
+  replay(): Promise<void> {
+    // A reader who jumped past a question has seen its answer.
+    if (this.steps[this.current.value]?.question) {
+      this.answers.value = { [this.current.value]: noGuess, ...this.answers.value };
+    }
+    return this.goTo(this.current.value, { again: true });
+  }
+
+  /** Plays on from a pause, up to the end of the current step. */
+  resume(): void {
+    const { end = Number.POSITIVE_INFINITY } = this.span(this.current.value);
+    this.player.stepping.value = false;
+    void this.player.playBetween(this.player.cursor.value, end);
+  }
+
+  /** Forgets the current step's answer, and puts its question again. */
+  askAgain(): Promise<void> {
+    const { [this.current.value]: _, ...others } = this.answers.value;
+    this.answers.value = others;
+    return this.goTo(this.current.value, { again: true });
   }
 
   answer(choice: number): Promise<void> {
@@ -92,6 +137,13 @@ export class Reading implements StorySteps {
     const next = played.find((input) => input.step > step)?.t;
     if (start === undefined || next !== undefined || this.player.busyAtEnd) return { start, end: next };
     return { start, end: Math.max(start, this.player.scene.peek().outline.activity.at(-1)?.t ?? 0) };
+  }
+
+  /** All that a step has done on the branch on show comes after this time, which is infinite until it begins. */
+  startOf(step: number): number {
+    if (step === 0) return Number.NEGATIVE_INFINITY;
+    const input = this.player.inputs.value.find((input) => isStep(input) && input.step === step);
+    return input?.t ?? Number.POSITIVE_INFINITY;
   }
 
   /** Whether the reader did something on the branch on show before a step had ended. Its words may then not hold. */
@@ -122,10 +174,12 @@ export class Reading implements StorySteps {
     );
   }
 
-  private move(step: number, { instantly = false, keepChanges = false }: Move): Promise<void> {
-    const isNext = step > this.current.value || (step === this.current.value && this.asking.value);
+  private move(step: number, { instantly = false, keepChanges = false, again = false }: Move): Promise<void> {
+    const isAhead = step > this.current.value;
+    const isNext = isAhead || again || (step === this.current.value && this.asking.value);
+    const isOpen = !(step in this.answers.value) || (isAhead && this.manner.asksAgain === true);
     // The answer that a story gives may be wrong once the reader has changed the run.
-    const asks = isNext && !instantly && !keepChanges && !!this.steps[step]?.question && !(step in this.answers.value);
+    const asks = isNext && !instantly && !keepChanges && !!this.steps[step]?.question && isOpen;
     batch(() => {
       this.current.value = step;
       this.asking.value = asks;
@@ -168,6 +222,7 @@ export class Reading implements StorySteps {
         if (player.inputs.value === before) return false;
       }
     }
+    player.hold(animated ? (this.manner.leadIn ?? 0) : 0);
     return true;
   }
 

@@ -30,7 +30,12 @@ export interface Step extends Marks {
 }
 
 export function stepsOf(story: Story): Step[] {
-  return story.steps.length > 1 ? story.steps.map(read) : stepPerCommand(story);
+  return isNarrated(story) ? story.steps.map(read) : stepPerCommand(story);
+}
+
+/** Whether a file is told in steps under headings. A plain transcript or script is not. */
+export function isNarrated(story: Story | undefined): boolean {
+  return (story?.steps.length ?? 0) > 1;
 }
 
 /** The step of each command, in the order of the file. */
@@ -39,7 +44,7 @@ export function stepOfEachCommand(steps: Step[]): number[] {
 }
 
 /** The panels that stand beside the picture. */
-export function panelsOf({ show }: Step): Panel[] {
+export function panelsOf({ show }: { show: readonly (Panel | Detail)[] }): Panel[] {
   return show.filter(isPanel).slice(0, maxPanels);
 }
 

@@ -13,6 +13,7 @@ import type { Visit } from "./visit";
 let navigations = 0;
 
 export async function attach(app: App): Promise<void> {
+  followLayout(app);
   await app.start();
   const problem = await takeOverTab(app);
   followVisits(app);
@@ -30,6 +31,23 @@ export async function attach(app: App): Promise<void> {
   });
   await openFirst(app);
   if (problem) app.notice.value = { text: `This tab’s last run cannot be opened: ${problem}.`, bad: true };
+}
+
+/** Keeps the choice of layout in the address's query, where a change of fragment leaves it alone. */
+function followLayout(app: App): void {
+  const isInAddress = (): boolean => new URLSearchParams(location.search).get("layout") === "console";
+  const read = (): void => {
+    app.wantsConsole.value = isInAddress();
+  };
+  read();
+  addEventListener("popstate", read);
+  effect(() => {
+    if (app.wantsConsole.value === isInAddress()) return;
+    const url = new URL(location.href);
+    if (app.wantsConsole.value) url.searchParams.set("layout", "console");
+    else url.searchParams.delete("layout");
+    history.replaceState(history.state, "", url);
+  });
 }
 
 /** A link to what is already on show would open it afresh, and lose the reader's place. */

@@ -14,10 +14,22 @@ export class ViewChoice {
   readonly current = signal<View | "story">("topology");
   /** What the dock shows. */
   readonly docked = signal<DockedView>("terminal");
+  /** What the reader has asked for since the step began. The story layout adds it to what the step names. */
+  readonly asked = signal<View | "story" | undefined>(undefined);
 
+  /** Shows a view at the reader's wish. */
   show(view: View | "story"): void {
     batch(() => {
+      this.suggest(view);
+      this.asked.value = view;
+    });
+  }
+
+  /** Shows a view in the console, on behalf of a step or a saved run. */
+  suggest(view: View | "story"): void {
+    batch(() => {
       this.current.value = view;
+      this.asked.value = undefined;
       if (isDocked(view)) this.docked.value = view;
     });
   }

@@ -111,7 +111,7 @@ export class RunWorkspace implements Workspace {
     this.drafts.value = saved.drafts ?? {};
     if (this.drill) this.drill.helpShown.value = saved.helpShown ?? 0;
     player.selection.value = saved.selection;
-    if (saved.view) this.views.show(saved.view);
+    if (saved.view) this.views.suggest(saved.view);
     return true;
   }
 
@@ -128,11 +128,11 @@ export class RunWorkspace implements Workspace {
     const { view, member } = steps[step]?.focus ?? {};
     this.player.selection.value = member && !asking ? { member } : undefined;
     if (asking || (step === 0 && !view)) {
-      this.views.show("story");
+      this.views.suggest("story");
       return;
     }
     const current = this.views.current.value;
     this.views.docked.value = "terminal";
-    this.views.show(view ?? (current === "story" || isDocked(current) ? "topology" : current));
+    this.views.suggest(view ?? (current === "story" || isDocked(current) ? "topology" : current));
   }
 }

@@ -29,6 +29,8 @@ export function isTextField(target: EventTarget | null): boolean {
 export function pressKey<Target>(event: KeyboardEvent, among: Shortcut<Target>[], on: Target, clicking = false): void {
   const { key, target } = event;
   if (event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
+  // Escape is for closing an open menu, even while the focus is still on the button that opened it.
+  if (key === "Escape" && (target as Element).ownerDocument?.querySelector(":popover-open")) return;
   // A clicker must work wherever the focus was left.
   const isTaken = isTextField(target) || (target instanceof Element && target.closest("select, [popover]"));
   if (isTaken && !key.startsWith("Page")) return;

@@ -10,9 +10,7 @@ import { Dialogs } from "./dialogs";
 import { Header } from "./header/header";
 import { CloneNote } from "./real-data";
 import { StorageWarning } from "./storage-warning";
-import { DrillPanel } from "./story/drill";
 import { Playground } from "./story/playground";
-import { StoryPanel } from "./story/story";
 import { SharedMemory } from "./terminal/prompt";
 import { Replay } from "./timeline/replay";
 import "./page.css";
@@ -20,6 +18,7 @@ import "./page-phone.css";
 import { lazy } from "./shared/lazy";
 
 const SideBySide = lazy(async () => (await import("./compare/compare")).SideBySide);
+const StoryPage = lazy(async () => (await import("./story-layout/page")).StoryPage);
 const BridgePage = lazy(async () => (await import("./bridge/page")).BridgePage);
 
 const passingTime = 7000;
@@ -41,7 +40,7 @@ export function Page({ app }: { app: App }): JSX.Element {
       ) : shown ? (
         // What is typed into a run with real data is neither stored nor recalled in another run.
         <SharedMemory.Provider value={shown.origin.real ? undefined : memory}>
-          <RunConsole key={shown} app={app} workspace={shown} />
+          <RunView key={shown} app={app} workspace={shown} />
         </SharedMemory.Provider>
       ) : (
         !notice && <Loading />
@@ -73,25 +72,19 @@ function NoticeBar({ notice, onDismiss }: { notice: Notice; onDismiss: () => voi
   );
 }
 
-/** The console of a simulated run, with its drill, its story or the playground at the side. */
-function RunConsole({ app, workspace }: { app: App; workspace: RunWorkspace }): JSX.Element {
-  const { player, reading, drill } = workspace;
-  const restart = (): void => void app.openStory(workspace.origin);
+/** A simulated run: a story in its own layout or in the console, or else the playground. */
+function RunView({ app, workspace }: { app: App; workspace: RunWorkspace }): JSX.Element {
+  const { player, reading } = workspace;
+  if (reading) return <StoryPage app={app} workspace={workspace} reading={reading} />;
   return (
     <Console workspace={workspace} sideLabel="Story">
-      {reading && drill ? (
-        <DrillPanel onRestart={restart} reading={reading} drill={drill} />
-      ) : reading ? (
-        <StoryPanel onRestart={restart} reading={reading} />
-      ) : (
-        <Playground
-          player={player}
-          stories={app.catalogue.value}
-          onGallery={() => (app.dialog.value = "gallery")}
-          onHunt={() => (app.dialog.value = "hunt")}
-          onSandbox={() => (app.dialog.value = "sandbox")}
-        />
-      )}
+      <Playground
+        player={player}
+        stories={app.catalogue.value}
+        onGallery={() => (app.dialog.value = "gallery")}
+        onHunt={() => (app.dialog.value = "hunt")}
+        onSandbox={() => (app.dialog.value = "sandbox")}
+      />
     </Console>
   );
 }

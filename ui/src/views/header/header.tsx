@@ -1,48 +1,78 @@
 import type { JSX } from "preact";
 import iconUrl from "../../../../static/icon.svg";
-import { type App, comparePrefix, playgrounds } from "../../session/app";
+import type { Story } from "../../generated/protocol";
+import { type App, playgrounds } from "../../session/app";
 import { Comparison } from "../../session/comparison";
+import { courseOf, courseTitle, placeInCourse } from "../../session/course";
+import { onPhone } from "../../session/media";
 import { present, presenting } from "../../session/preferences";
 import type { RunWorkspace } from "../../session/workspace";
-import { twinSuffix } from "../../sources/library";
 import { releaseOf, switchesInBrief } from "../../state/release";
 import { shelve } from "../gallery/shelves";
 import "./header.css";
-import { Menu } from "./menu";
+import { layoutSwitchLabel, Menu } from "./menu";
+import { Twins } from "./twins";
 import { Verdict } from "./verdict";
 
 const openedFile = "/file";
 
 export function Header({ app }: { app: App }): JSX.Element {
   const [shown, { workspace }] = [app.shown.value, app];
+  const isReading = app.inStoryLayout;
   const opener = (label: string, dialog: App["dialog"]["value"], extra = ""): JSX.Element => (
     <button type="button" class={`wide-only backstage ${extra}`} onClick={() => (app.dialog.value = dialog)}>
       {label}
     </button>
   );
   return (
-    <header class="header">
+    <header class={isReading ? "header reading" : "header"}>
       <div class="brand">
         <img src={iconUrl} alt="" width="22" height="22" />
         <span class="wide-words">Raftarium</span>
-        {shown && opener("Gallery", "gallery")}
+        {shown && !isReading && opener("Gallery", "gallery")}
       </div>
       {shown && (
         <>
+          {isReading && (
+            <button type="button" class="wide-only shelf" onClick={() => (app.dialog.value = "gallery")}>
+              {shelfOf(app)} ›
+            </button>
+          )}
           <Chooser app={app} shown={shown} />
+          {!(isReading && onPhone.value) && <Twins app={app} />}
           <div class="actions">
-            {workspace && <Verdict player={workspace.player} onShow={() => workspace.views.show("inspector")} />}
+            {workspace && !isReading && (
+              <Verdict player={workspace.player} onShow={() => workspace.views.show("inspector")} />
+            )}
+            {app.hasStoryLayout && (
+              <button type="button" class="wide-only" onClick={() => (app.wantsConsole.value = isReading)}>
+                {layoutSwitchLabel(app)}
+              </button>
+            )}
             <button type="button" class="wide-only presenter" onClick={() => present(!presenting.value)}>
               {presenting.value ? "Stop presenting" : "Present"}
             </button>
-            {workspace && opener("Edit", "editor")}
+            {workspace && !isReading && opener("Edit", "editor")}
             <Menu app={app} />
-            {workspace && opener("Share", "share", "primary")}
+            {workspace && opener("Share", "share", isReading ? "" : "primary")}
           </div>
         </>
       )}
     </header>
   );
+}
+
+/** The part of the gallery that the story on show belongs to. */
+function shelfOf(app: App): string {
+  const { workspace } = app;
+  if (!workspace || !app.isListed(workspace)) return "Gallery";
+  const isInCourse = courseOf(app.catalogue.value).some(({ name }) => name === workspace.origin.story?.name);
+  return isInCourse ? courseTitle : "Incidents";
+}
+
+function numberedTitle(app: App, { name, title }: Story): string {
+  const place = placeInCourse(app.catalogue.value, name);
+  return place ? `${place.number}. ${title}` : title;
 }
 
 function Chooser({ app, shown }: { app: App; shown: RunWorkspace | Comparison }): JSX.Element {
@@ -51,11 +81,6 @@ function Chooser({ app, shown }: { app: App; shown: RunWorkspace | Comparison })
   const [{ lessons, drills, incidents }, story] = [shelve(app.catalogue.value), workspace.origin.story];
   const listed = story && app.isListed(workspace);
   const incident = listed ? story.name.replace(/\.fixed$/, "") : "";
-  const versions: [label: string, fragment: string][] = [
-    ["As it happened", incident],
-    ["Fixed", incident + twinSuffix],
-    ["Side by side", comparePrefix + incident],
-  ];
   return (
     <>
       <select
@@ -67,9 +92,9 @@ function Chooser({ app, shown }: { app: App; shown: RunWorkspace | Comparison })
         <option value="">Playground</option>
         {Object.entries({ Lessons: lessons, Drills: drills, Incidents: incidents }).map(([label, stories]) => (
           <optgroup key={label} label={label}>
-            {stories.map(({ name, title }) => (
-              <option key={name} value={name}>
-                {title}
+            {stories.map((each) => (
+              <option key={each.name} value={each.name}>
+                {numberedTitle(app, each)}
               </option>
             ))}
           </optgroup>
@@ -77,19 +102,6 @@ function Chooser({ app, shown }: { app: App; shown: RunWorkspace | Comparison })
         {story && !listed && <option value={openedFile}>File: {story.path}</option>}
       </select>
       {!story && !comparing && <VersionPicker app={app} workspace={shown} />}
-      {app.library.has(incident + twinSuffix) && (
-        <nav class="twins" aria-label="Version of the story">
-          {versions.map(([label, fragment]) => (
-            <a
-              key={label}
-              href={`#${fragment}`}
-              aria-current={fragment === (comparing ? comparePrefix : "") + story?.name && "page"}
-            >
-              {label}
-            </a>
-          ))}
-        </nav>
-      )}
     </>
   );
 }

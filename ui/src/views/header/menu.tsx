@@ -6,11 +6,17 @@ import { chooseTheme, present, presenting, theme, themes } from "../../session/p
 import { capitalised } from "../../state/words";
 import { saveRun } from "../files";
 import { SpeedPicker } from "../timeline/timeline";
+import { Twins } from "./twins";
+
+export function layoutSwitchLabel(app: App): string {
+  return app.inStoryLayout ? "Open the console" : "Close the console";
+}
 
 /** What there is no room for in the header. On a phone that is nearly everything. */
 export function Menu({ app }: { app: App }): JSX.Element {
   const [id, menu, picker] = [useId(), useRef<HTMLDivElement>(null), useRef<HTMLInputElement>(null)];
   const [{ workspace }, phone] = [app, onPhone.value];
+  const isReading = app.inStoryLayout;
   const item = (label: string, run: () => unknown): JSX.Element => (
     <button
       type="button"
@@ -22,6 +28,9 @@ export function Menu({ app }: { app: App }): JSX.Element {
       {label}
     </button>
   );
+  const closeOnLink = ({ target }: Event): void => {
+    if (target instanceof HTMLAnchorElement) menu.current?.hidePopover();
+  };
   const open = async (input: HTMLInputElement): Promise<void> => {
     const file = input.files?.[0];
     if (file) await app.openFile(file.name, file);
@@ -32,10 +41,13 @@ export function Menu({ app }: { app: App }): JSX.Element {
       <button type="button" class="menu-button" popovertarget={id}>
         More
       </button>
-      <div id={id} ref={menu} class="card menu" popover="auto">
+      {/* biome-ignore lint/a11y: it only hears a link inside it being followed, by any means */}
+      <div id={id} ref={menu} class="card menu" popover="auto" onClick={closeOnLink}>
+        {phone && isReading && <Twins app={app} />}
+        {phone && app.hasStoryLayout && item(layoutSwitchLabel(app), () => (app.wantsConsole.value = isReading))}
         {item(phone ? "Gallery" : "My runs", () => (app.dialog.value = "gallery"))}
         {phone && workspace && item("Share", () => (app.dialog.value = "share"))}
-        {phone && workspace && item("Edit", () => (app.dialog.value = "editor"))}
+        {(phone || isReading) && workspace && item("Edit", () => (app.dialog.value = "editor"))}
         {item("Build a cluster…", () => (app.dialog.value = "sandbox"))}
         {item("Find a bug…", () => (app.dialog.value = "hunt"))}
         {item("Open…", () => picker.current?.click())}
@@ -43,7 +55,7 @@ export function Menu({ app }: { app: App }): JSX.Element {
         {workspace && item("Save run", () => saveRun(app, workspace))}
         {!phone && item(presenting.value ? "Stop presenting" : "Presenter mode", () => present(!presenting.value))}
         {!phone && item("Keyboard shortcuts", () => (app.dialog.value = "keys"))}
-        {phone && workspace && <SpeedPicker player={workspace.player} />}
+        {(phone || isReading) && workspace && <SpeedPicker player={workspace.player} />}
         <fieldset class="twins">
           <legend class="unseen">Theme</legend>
           {themes.map((name) => (

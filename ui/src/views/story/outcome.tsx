@@ -43,6 +43,16 @@ export function FailureSummary({ reading }: { reading: Reading }): JSX.Element |
   );
 }
 
+/** For a step that the reader's changes came before. */
+export function ChangedNote({ reading }: { reading: Reading }): JSX.Element {
+  const hidesAnswer = reading.steps[reading.current.value]?.question && !reading.asking.value;
+  return (
+    <p class="aside changed-note">
+      Written for the story’s own run. Yours may go another way{hidesAnswer ? ", so see it for the answer" : ""}.
+    </p>
+  );
+}
+
 export function ReaderNotes({ notes = [] }: { notes?: Note[] }): JSX.Element | null {
   if (notes.length === 0) return null;
   return (

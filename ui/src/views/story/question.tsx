@@ -47,7 +47,12 @@ export function Question({ reading, question: { options, explanation } }: Questi
           );
         })}
       </fieldset>
-      {!asking && <Markdown text={(verdict && `**${verdict}** `) + explanation.trimStart()} />}
+      {!asking && (
+        <Markdown
+          text={(verdict && `**${verdict}** `) + explanation.trimStart()}
+          earlier={reading.steps[reading.current.value]?.prose}
+        />
+      )}
     </>
   );
 }

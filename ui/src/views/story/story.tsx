@@ -3,8 +3,9 @@ import { useLayoutEffect } from "preact/hooks";
 import type { Reading } from "../../session/reading";
 import { useSize } from "../shared/use-size";
 import { InlineMarkdown, Markdown } from "./markdown";
-import { FailureSummary, Mismatches, ReaderNotes } from "./outcome";
+import { ChangedNote, FailureSummary, Mismatches, ReaderNotes } from "./outcome";
 import { Question } from "./question";
+import { Resume } from "./resume";
 import "./story.css";
 import { useKeptFocus } from "./use-kept-focus";
 
@@ -64,12 +65,7 @@ export function StoryPanel({ reading, onRestart }: StoryProps): JSX.Element {
                 </button>
                 {number === current && (
                   <div class={question && !asking && !isChangedHere ? "step-body answered" : "step-body"}>
-                    {isChangedHere && (
-                      <p class="aside changed-note">
-                        Written for the story’s own run. Yours may go another way
-                        {question && !asking ? ", so see it for the answer" : ""}.
-                      </p>
-                    )}
+                    {isChangedHere && <ChangedNote reading={reading} />}
                     <Markdown text={prose} />
                     {question && <Question reading={reading} question={question} />}
                     {differing.has(number) && <Mismatches reading={reading} step={number} />}
@@ -116,24 +112,6 @@ function Turns({ reading, onRestart }: StoryProps): JSX.Element {
       {!ended && (
         <button type="button" onClick={() => void reading.goTo(reading.last, { instantly: true })}>
           Run all
-        </button>
-      )}
-    </div>
-  );
-}
-
-function Resume({ reading }: { reading: Reading }): JSX.Element {
-  const current = reading.current.value;
-  const next = reading.asking.value ? current : current + 1;
-  return (
-    <div class="story-buttons changed">
-      <p class="wide-only">You have changed this run. The story’s own is kept on another branch.</p>
-      <button type="button" class="primary" onClick={() => void reading.goTo(current)}>
-        Resume the story
-      </button>
-      {next <= reading.last && (
-        <button type="button" onClick={() => void reading.goTo(next, { keepChanges: true })}>
-          Next, with my changes
         </button>
       )}
     </div>

@@ -16,9 +16,13 @@ interface TerminalProps {
   player: Player;
   /** It takes the focus when it appears, unless the reader has put that somewhere. */
   takesFocus?: boolean;
+  /** It leaves out what was entered and printed up to this time. */
+  since?: number;
+  /** What the last command printed is a step's subject. */
+  marksOutput?: boolean;
 }
 
-export function Terminal({ player, takesFocus }: TerminalProps): JSX.Element {
+export function Terminal({ player, takesFocus, since, marksOutput = false }: TerminalProps): JSX.Element {
   const { history, time } = player.scene.value;
   // A change of size draws it again, and so keeps the last line in sight.
   const [screen, size] = useSize<HTMLDivElement>();
@@ -32,10 +36,11 @@ export function Terminal({ player, takesFocus }: TerminalProps): JSX.Element {
     lastScroll.current = { top: scrollTop, size: `${scrollHeight} ${clientHeight}` };
   };
   const count = countUpTo(history.terminal, time);
-  const output = useCached(
-    () => lastOf(history.terminal, count).map((block) => <Block key={block} block={block} />),
-    [identityOf(history), count],
-  );
+  const output = useCached(() => {
+    const blocks = lastOf(history.terminal, count).filter(({ t }) => since === undefined || t > since);
+    const lastCommand = marksOutput ? blocks.findLastIndex(({ type }) => type === "command") : blocks.length;
+    return blocks.map((block, index) => <Block key={block} block={block} isSubject={index > lastCommand} />);
+  }, [identityOf(history), count, since, marksOutput]);
   // Following forces a layout, which is too dear for every scene.
   useLayoutEffect(follow, [output, size, player.terminal.value]);
   useLayoutEffect(() => {
@@ -93,7 +98,7 @@ export function TerminalStatus({ player }: { player: Player }): JSX.Element {
 function hintAtCursor(player: Player): string {
   const { busy, waiting } = player.terminal.value;
   if (waiting) return "Reading your input; the clock waits. Ctrl-D ends it.";
-  if (busy) return player.playing.value ? "Running…" : "Paused. Press Play or Step to go on.";
+  if (busy) return player.playing.value ? "Running…" : "Paused. Press Play to go on.";
   return player.cursor.value < player.end.value ? "In the past. A command starts a branch." : "";
 }
 
@@ -118,9 +123,14 @@ function lastOf(blocks: readonly (CommandEvent | OutputEvent)[], count: number):
   return blocks.slice(blocks[from - 1]?.type === "command" ? from - 1 : from, count);
 }
 
-function Block({ block }: { block: CommandEvent | OutputEvent }): JSX.Element {
+function Block({ block, isSubject }: { block: CommandEvent | OutputEvent; isSubject: boolean }): JSX.Element {
   const cut = block.text.length - mostCharacters;
   const text = cut > 0 ? `… ${cut} characters not shown …\n${block.text.slice(cut)}` : block.text;
-  if (block.type === "output") return <span class={block.stream}>{text}</span>;
+  if (block.type === "output")
+    return (
+      <span class={block.stream} data-subject={isSubject ? "output" : undefined}>
+        {text}
+      </span>
+    );
   return <Entered text={text} note={block.action ? "meanwhile" : undefined} />;
 }

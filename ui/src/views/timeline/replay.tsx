@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import type { Player } from "../../session/player";
 import { engineLoading } from "../../sources/engine";
+import "./replay.css";
 
 interface ReplayProps {
   player: Player | undefined;

@@ -1,9 +1,8 @@
 import type { JSX } from "preact";
-import type { Branch } from "../../session/branches";
 import { onPhone } from "../../session/media";
 import type { Player } from "../../session/player";
-import type { Simulation } from "../../session/simulation";
-import { clip, clockTime } from "../../state/words";
+import { clockTime } from "../../state/words";
+import { BranchPicker } from "./branch-picker";
 import "./timeline.css";
 import { Track } from "./track";
 import { firstViolation, showFirstViolation } from "./violation";
@@ -98,33 +97,4 @@ export function Clock({ player }: { player: Player }): JSX.Element {
       )}
     </>
   );
-}
-
-function BranchPicker({ simulation }: { simulation: Simulation }): JSX.Element | null {
-  const { all, current } = simulation.branches;
-  const branches = all.value;
-  if (branches.length < 2) return null;
-  return (
-    <select
-      aria-label="Branch"
-      class="branches"
-      value={current.value}
-      onChange={async ({ currentTarget }) => {
-        const switched = await simulation.switchTo(Number(currentTarget.value));
-        if (!switched) currentTarget.value = String(current.value);
-      }}
-    >
-      {branches.map((branch, index) => (
-        <option key={index} value={index}>
-          Branch {index + 1}: {describe(branch) ?? (simulation.story ? "the story" : "the first run")}
-        </option>
-      ))}
-    </select>
-  );
-}
-
-function describe({ fork }: Branch): string | undefined {
-  if (!fork) return undefined;
-  const what = "text" in fork ? fork.text : fork.op === "interrupt" ? "Ctrl-C" : "Ctrl-D";
-  return `${clip(what.split("\n")[0] || "Enter", 32)}, at ${clockTime(fork.t)}`;
 }
