@@ -4,6 +4,7 @@ import AxeBuilder from "@axe-core/playwright";
 import { expect } from "@playwright/test";
 import { raftarium } from "./fixtures";
 import { subPath, test } from "./hosts";
+import { faultsOnScreen } from "./legibility";
 
 const script = (site = subPath) => `<script src="${site}embed.js"></script>`;
 const incident = '<raftarium-player scenario="etcd-18667"></raftarium-player>';
@@ -14,9 +15,12 @@ async function type(player, command) {
   await player.getByRole("textbox", { name: "Terminal" }).press("Enter");
 }
 
+/** The first press plays the last step, and the second goes to its end. */
+const goToEnd = (player) => player.getByRole("navigation", { name: "Steps" }).getByRole("button").last().dblclick();
+
 /** Plays the incident from its recording, and then asks the engine something that was not recorded. */
 async function playAndAct(player) {
-  await press(player, "Run all");
+  await goToEnd(player);
   await expect(player.getByRole("log")).toContainText("broken: agreement");
   await type(player, "echo m3 has $(etcdctl --endpoints=m3 get k2 --print-value-only)");
   await expect(player.getByRole("log")).toContainText("m3 has foo");
@@ -30,10 +34,11 @@ test("ten players play with no engine, share one when acted on, and free it when
   await page.goto(docs.add("/ten.html", `${script()}<main><h1>Ten</h1>${tags.join("")}</main>`));
   const players = page.locator("raftarium-player");
   const [first, last] = [players.first(), players.last()];
-  await expect(page.getByRole("timer")).toHaveCount(10);
+  await expect(page.getByRole("navigation", { name: "Steps" })).toHaveCount(10);
   await expect.poll(() => first.evaluate((player) => player.step)).toBeGreaterThan(0);
   expect(await last.evaluate((player) => player.step)).toBe(0);
 
+  await press(first, "Open the console");
   await press(first, "Run all");
   await expect(first.getByRole("button", { name: /^✕ Members disagree/ })).toBeVisible();
   await first.getByRole("slider", { name: "Time" }).fill("500");
@@ -51,6 +56,22 @@ test("ten players play with no engine, share one when acted on, and free it when
   expect((await first.evaluate((player) => player.run("echo kept"))).output).toBe("kept\n");
   await first.evaluate((player) => player.remove());
   await expect.poll(() => page.workers().length).toBe(0);
+});
+
+test("on a phone, a story shows a step's whole prose, with or without named views", async ({ host, page }) => {
+  await page.setViewportSize({ width: 390, height: 750 });
+  const docs = await host({});
+  await page.goto(docs.add("/phone.html", `${script()}<main><raftarium-player scenario="consul-8351" step="2">`));
+  const player = page.locator("raftarium-player");
+  const lastWords = player.getByText("to exist.");
+  await expect(lastWords).toBeInViewport({ ratio: 1 });
+  await expect(player.getByRole("tab")).toHaveCount(0);
+  await expect.poll(() => page.evaluate(faultsOnScreen, ["e4", "output"])).toEqual([]);
+
+  await player.evaluate((element) => element.setAttribute("views", "story topology logs"));
+  await expect(player.getByRole("tab")).toHaveText(["Cluster", "Logs"]);
+  await expect(lastWords).toBeInViewport({ ratio: 1 });
+  await expect(player.getByRole("button", { name: /the console$/ })).toHaveCount(0);
 });
 
 test("a code block stays readable without scripts, and with them becomes a cluster", async ({
@@ -195,10 +216,9 @@ test("under a strict policy it works, and where WebAssembly is forbidden it keep
 
   const forbidden = await host({ "Content-Security-Policy": "default-src 'self'" });
   await page.goto(forbidden.add("/strict.html", script() + incident));
-  await expect(page.getByRole("timer")).toBeVisible();
   await type(page, "echo hello");
   await expect(page.getByRole("alert")).toContainText("needs 'wasm-unsafe-eval'");
-  await press(page, "Run all");
+  await goToEnd(page);
   await expect(page.getByRole("log")).toContainText("broken: agreement");
   expect(forbidden.engines()).toBe(0);
 });
@@ -238,7 +258,7 @@ test("the full page starts from recordings too, under a sub-path, and hands over
   page,
 }) => {
   const files = await host({});
-  await page.goto(files.site);
+  await page.goto(`${files.site}?layout=console`);
   await expect(page.getByRole("button", { name: /^m\d: leader/ })).toBeVisible();
   await page.getByLabel("Scenario").selectOption("etcd-18667");
   await page.getByRole("button", { name: /Ask each member/ }).click();
@@ -261,7 +281,7 @@ test("a page exported by the CLI, or by the page, works from a file with the net
   const [fromCli, fromPage] = [testInfo.outputPath("cli.html"), testInfo.outputPath("page.html")];
   raftarium("export", "etcd-18667", "-o", fromCli);
   raftarium("export", "etcd-18667", "--step", "3", "-o", testInfo.outputPath("logs.svg"));
-  await page.goto(`${(await host({})).site}#etcd-18667`);
+  await page.goto(`${(await host({})).site}?layout=console#etcd-18667`);
   await page.getByRole("button", { name: /reads the past$/ }).click();
   await expect(page.getByRole("button", { name: "✕ Members disagree" })).toBeVisible();
   await expect(page.getByRole("button", { name: "Play", exact: true })).toBeVisible();

@@ -3,26 +3,31 @@ import { expect, inRepository, namesIn, raftarium, test } from "./fixtures";
 
 const isDrill = (name) => name.startsWith("drill-");
 
-for (const name of namesIn("lessons").filter((name) => !isDrill(name))) {
-  test(`the lesson ${name} asks its questions, and plays as it does natively`, async ({ site, page }) => {
-    await site.open(name);
-    const source = readFileSync(inRepository(`scenarios/lessons/${name}.md`), "utf8");
-    const steps = source.split(/^## /m).slice(1);
-    for (const [index, step] of steps.entries()) {
-      await site.button("Next →").click();
-      await expect(page.locator(".step").nth(index)).toContainClass("current");
-      const right = step.match(/^- \[.\]/gm)?.indexOf("- [x]");
-      if (right !== undefined) {
-        await page.locator(".question button").nth(right).click();
-        await expect(page.locator(".step-body")).toContainText("Right.");
+test.describe("in the story layout", () => {
+  test.use({ layout: "story" });
+  for (const name of namesIn("lessons").filter((name) => !isDrill(name))) {
+    test(`the lesson ${name} asks its questions, and plays as it does natively`, async ({ site, page }) => {
+      await site.open(name);
+      const source = readFileSync(inRepository(`scenarios/lessons/${name}.md`), "utf8");
+      const steps = source.split(/^## /m).slice(1);
+      for (const [index, step] of steps.entries()) {
+        await site.button("Next →").click();
+        await expect(page.getByText(`Step ${index + 1} of ${steps.length}`)).toBeVisible();
+        const right = step.match(/^- \[.\]/gm)?.indexOf("- [x]");
+        if (right !== undefined) {
+          await page.locator(".question button").nth(right).click();
+          await expect(page.locator(".step-text")).toContainText("Right.");
+        }
       }
-    }
-    await page.getByLabel("Speed").selectOption("10× faster");
-    await expect(page.locator(".digest code")).toHaveText(raftarium("run", "--digest", name));
-    await expect(page.locator(".bead.odd")).toHaveCount(0);
-    await expect(page.getByText("All checks hold")).toBeVisible();
-  });
-}
+      await expect(site.button(/^(Next lesson|First drill) →$/)).toBeVisible();
+      await site.button("Open the console").click();
+      await page.getByLabel("Speed").selectOption("10× faster");
+      await expect(page.locator(".digest code")).toHaveText(raftarium("run", "--digest", name));
+      await expect(page.locator(".bead.odd")).toHaveCount(0);
+      await expect(page.getByText("All checks hold")).toBeVisible();
+    });
+  }
+});
 
 for (const name of namesIn("lessons").filter(isDrill)) {
   test(`the drill ${name} is solved by typing its repair`, async ({ site, page }) => {
