@@ -9,7 +9,7 @@ export function faultsOnScreen(subject: string[]): string[] {
   /** A line's box is taller than its letters, so this share of its height may be cut or shared with a neighbour. */
   const slack = 0.2;
   /** These lists are meant to scroll, so their earlier lines may be out of sight. A subject in them may not. */
-  const scrollingLists = "[role=log], .events, .hint";
+  const scrollingLists = "[role=log], .events, .story-text:has(.hint)";
 
   type Box = { left: number; top: number; right: number; bottom: number };
   const shared = (a: Box, b: Box): Box => ({

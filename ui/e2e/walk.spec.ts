@@ -38,7 +38,7 @@ const press = (page: Page, selector: string) => page.locator(selector).dispatchE
 
 /** Waits until a step is on show at its end, with every lazy part fetched and laid out. */
 async function arriveAt(page: Page, step: number) {
-  const arrived = `body:not(:has([data-fetching])) .story-layout[data-step="${step}"][data-played="true"]`;
+  const arrived = `body:not(:has([data-fetching], .replay)) .story-layout[data-step="${step}"][data-played="true"]`;
   await page.waitForFunction((selector) => document.querySelector(selector), arrived);
   // A view measures its box in one frame, and is drawn to fit it in the next.
   await page.evaluate(async () => {

@@ -19,9 +19,11 @@ interface AnnotationsProps {
 export function Annotations({ player, framing, lit, children }: AnnotationsProps): JSX.Element {
   // As one string, the names change only when a member joins or leaves, and not with every scene.
   const names = useComputed(() => [...player.scene.value.world.members.keys()].join("\n")).value;
+  const hasEntries = framing.show.includes("logs");
   const vocabulary = {
     members: names.split("\n"),
-    hasEntries: framing.show.includes("logs"),
+    hasEntries,
+    hasWrites: hasEntries || framing.subject.requests.length > 0,
     glossary: glossaryEntries(),
   };
   const newDecorator = (): Decorator => {

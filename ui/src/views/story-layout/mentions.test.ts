@@ -8,7 +8,7 @@ const glossary = [
   { term: "entry", forms: ["entry"] },
   { term: "quorum", forms: ["quorum"] },
 ];
-const vocabulary = { members: ["m1", "m10", "a", "db.1"], hasEntries: true, glossary };
+const vocabulary = { members: ["m1", "m10", "a", "db.1"], hasEntries: true, hasWrites: true, glossary };
 
 function marked(text, annotator = new Annotator(vocabulary)) {
   const pieces = annotator.pieces(text);
@@ -25,8 +25,8 @@ test("a member is found as a whole word, but not one whose name is an ordinary w
   expect(new Annotator(vocabulary).mentionInCode("a")).toEqual({ member: "a" });
 });
 
-test("an entry or a write is a mention only while the logs are on show", () => {
-  const withoutLogs = new Annotator({ ...vocabulary, hasEntries: false });
+test("an entry or a write is a mention only while the picture can show it", () => {
+  const withoutLogs = new Annotator({ ...vocabulary, hasEntries: false, hasWrites: false });
   expect(marked("Entry 15, at index\n16")).toEqual([{ entry: 15 }, { entry: 16 }]);
   expect(marked("Entry 15", withoutLogs)).toEqual([]);
   expect(new Annotator(vocabulary).mentionInCode("owner = ann")).toEqual({ code: "owner = ann" });

@@ -9,6 +9,8 @@ export interface Vocabulary {
   members: readonly string[];
   /** The logs are on show, so an entry can be lit. */
   hasEntries: boolean;
+  /** The logs or a client are on show, so a write can be lit. */
+  hasWrites: boolean;
   glossary: readonly GlossaryEntry[];
 }
 
@@ -52,7 +54,7 @@ export class Annotator {
   mentionInCode(code: string): Mention | undefined {
     if (this.vocabulary.members.includes(code)) return { member: code };
     const isWrite = code.length <= longestWrite && /^\S+ = \S/.test(code);
-    return this.vocabulary.hasEntries && isWrite ? { code } : undefined;
+    return this.vocabulary.hasWrites && isWrite ? { code } : undefined;
   }
 
   private pieceFor(text: string, entryIndex: string | undefined): Piece | undefined {
