@@ -54,7 +54,9 @@ function isDetail(name: string): name is Detail {
 /** The panels and details that marks ask for, starting with the panels that the subject brings on. */
 export function shownBy({ subject, show = [] }: Marks): (Panel | Detail)[] {
   const broughtOn: Panel[] = [];
-  if (subject?.entries) broughtOn.push("logs");
+  // The panel “entry” draws a single entry itself.
+  const isDrawn = show.includes("entry") && subject?.entries?.from === subject?.entries?.to;
+  if (subject?.entries && !isDrawn) broughtOn.push("logs");
   if (subject?.keys.length) broughtOn.push("keys");
   return [...new Set([...broughtOn, ...show])];
 }

@@ -21,3 +21,16 @@ export function shows(framing: Framing | undefined, detail: Exclude<Detail, "no-
   if (!framing) return true;
   return detail === "terms" ? !framing.show.includes("no-terms") : framing.show.includes(detail);
 }
+
+export function lightsMember(framing: Framing | undefined, name: string): boolean {
+  return framing?.lit !== undefined && "member" in framing.lit && framing.lit.member === name;
+}
+
+export function lightsEntry(framing: Framing | undefined, index: number): boolean {
+  return framing?.lit !== undefined && "entry" in framing.lit && framing.lit.entry === index;
+}
+
+/** Whether the prose points at code that is one of these wordings. */
+export function lightsCode(framing: Framing | undefined, wordings: readonly string[]): boolean {
+  return framing?.lit !== undefined && "code" in framing.lit && wordings.includes(framing.lit.code);
+}

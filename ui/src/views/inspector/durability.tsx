@@ -5,41 +5,61 @@ import { ColumnHeadings } from "../shared/tables";
 
 const modes = { probe: "probing", replicate: "streaming", snapshot: "sending a snapshot" };
 
+interface Durability {
+  label: string;
+  /** A member that is down has no memory. */
+  memory?: string | number;
+  disk: string | number;
+}
+
 /** What a member holds in memory, beside what it would restart with. */
-export function MemoryAndDisk({ member }: { member: MemberState }): JSX.Element | null {
-  const { name, process, role, log, disk } = member;
-  if (!role || !log) return null;
-  const hasMemory = process.status === "running" || process.status === "paused";
-  const rows: [label: string, memory: string | number, disk: string | number][] = [
-    ["Term", role.term, disk?.term ?? 0],
-    ["Voted for", role.vote ?? "nobody", disk?.vote ?? "nobody"],
-    ["Last entry", log.last, log.synced],
-    ["Commit index", log.commit, log.syncedCommit ?? 0],
-    ["Store applied to", log.applied, disk?.store ?? 0],
+export function memoryAndDisk({ process, role, log, disk }: MemberState): Durability[] | undefined {
+  if (!role || !log) return undefined;
+  const facts = [
+    { label: "Term", memory: role.term, disk: disk?.term ?? 0 },
+    { label: "Voted for", memory: role.vote ?? "nobody", disk: disk?.vote ?? "nobody" },
+    { label: "Last entry", memory: log.last, disk: log.synced },
+    { label: "Commit index", memory: log.commit, disk: log.syncedCommit ?? 0 },
+    { label: "Store applied to", memory: log.applied, disk: disk?.store ?? 0 },
   ];
+  return hasMemory(process) ? facts : facts.map(({ label, disk }) => ({ label, disk }));
+}
+
+function hasMemory({ status }: MemberState["process"]): boolean {
+  return status === "running" || status === "paused";
+}
+
+export function MemoryAndDisk({ member }: { member: MemberState }): JSX.Element | null {
+  const facts = memoryAndDisk(member);
+  if (!facts) return null;
   return (
     <>
       <h3 class="eyebrow">Memory against disk</h3>
       <table aria-label="Memory against disk">
         <ColumnHeadings names={["State", "In memory", "On disk"]} />
         <tbody>
-          {rows.map(([label, memory, stored]) => (
+          {facts.map(({ label, memory, disk }) => (
             <tr key={label}>
               <th scope="row">{label}</th>
-              <td>{hasMemory ? memory : "—"}</td>
-              <td class={hasMemory && memory !== stored ? "behind" : undefined}>{stored}</td>
+              <td>{memory ?? "—"}</td>
+              <td class={(memory ?? disk) === disk ? undefined : "behind"}>{disk}</td>
             </tr>
           ))}
         </tbody>
       </table>
-      <p class="footnote">
-        {hasMemory ? crashCost(member) : `${name} is down. It would start from its disk alone.`}
-        {!hasMemory &&
-          disk?.unapplied &&
-          ` It would skip entry ${disk.store}, which its store counts as applied and lacks.`}
-      </p>
+      <p class="footnote">{restartInWords(member)}</p>
     </>
   );
+}
+
+/** What a crash would cost a member, or what one that is down would start with. */
+export function restartInWords(member: MemberState): string {
+  const { name, process, disk } = member;
+  if (hasMemory(process)) return crashCost(member);
+  const skip = disk?.unapplied
+    ? ` It would skip entry ${disk.store}, which its store counts as applied and lacks.`
+    : "";
+  return `${name} is down. It would start from its disk alone.${skip}`;
 }
 
 export function crashCost({ role, log, disk }: Pick<MemberState, "role" | "log" | "disk">): string {

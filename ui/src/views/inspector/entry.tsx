@@ -10,18 +10,35 @@ interface EntryProps {
   scene: Scene;
   entry: EntryEvent;
   members: MemberState[];
+  findings: FindingEvent[];
 }
 
-export function EntryDetails({
-  scene,
-  entry,
-  members,
-  findings,
-}: EntryProps & { findings: FindingEvent[] }): JSX.Element {
-  const split = findings.find(
+function splitOver(entry: EntryEvent, findings: FindingEvent[]): FindingEvent | undefined {
+  return findings.find(
     ({ check, cluster, index, repaired }) =>
       check === "agreement" && !repaired && cluster === entry.cluster && index === entry.index,
   );
+}
+
+export function EntryDetails(props: EntryProps): JSX.Element {
+  const { entry, findings } = props;
+  return (
+    <>
+      <p class="eyebrow">
+        Entry {entry.index} · term {entry.term}
+        {entry.steps && ` · ${entry.kind}`}
+      </p>
+      <h2>{splitOver(entry, findings) ? "Same entry, different results" : titleOf(entry)}</h2>
+      {!entry.steps && <p class="summary">{entry.text}</p>}
+      <EntryResults {...props} />
+    </>
+  );
+}
+
+/** What each member did with an entry. In brief, it has no heading above it, and only the rows that tell something. */
+export function EntryResults(props: EntryProps & { brief?: { hasRevision: boolean } }): JSX.Element {
+  const { scene, entry, members, findings, brief } = props;
+  const split = splitOver(entry, findings);
   const results = members.map((member) => ({
     name: member.name,
     result: resultOn(scene.history, scene.time, entry, member),
@@ -46,28 +63,30 @@ export function EntryDetails({
   };
   const isTransaction = entry.steps?.some(({ kind }) => kind === "branch");
 
+  // Whether a client waited matters only to a transaction's reads.
+  const hasReads = entry.steps?.some(({ text }) => text.startsWith("get "));
+
   return (
     <>
-      <p class="eyebrow">
-        Entry {entry.index} · term {entry.term}
-        {entry.steps && ` · ${entry.kind}`}
-      </p>
-      <h2>{split ? "Same entry, different results" : titleOf(entry)}</h2>
-      {!entry.steps && <p class="summary">{entry.text}</p>}
-      <MemberTable label="Result on each member" corner="Step" members={members}>
+      <MemberTable label="Result on each member" corner={brief ? `Entry ${entry.index}` : "Step"} members={members}>
         <tbody>
-          {entry.steps?.map((step, position) =>
-            row(<StepHeading step={step} />, ({ outcomes }) => describe(step, outcomes?.[position])),
+          {entry.steps?.map(
+            (step, position) =>
+              !(brief && step.kind === "branch") &&
+              row(<StepHeading step={step} />, ({ outcomes }) => describe(step, outcomes?.[position])),
           )}
           {!entry.steps &&
             row(<th scope="row">Result</th>, ({ error }) =>
               error ? [`✕ ${briefError(error)}`, "bad"] : ["applied", "good"],
             )}
-          {row(<th scope="row">{counterOf(members[0]?.product)} after</th>, ({ store }) => [String(store.revision)])}
-          {isTransaction && row(<th scope="row">Client waiting</th>, ({ waiting }) => [waiting ? "yes" : "no"])}
+          {(!brief || brief.hasRevision) &&
+            row(<th scope="row">{counterOf(members[0]?.product)} after</th>, ({ store }) => [String(store.revision)])}
+          {isTransaction &&
+            (!brief || hasReads) &&
+            row(<th scope="row">Client waiting</th>, ({ waiting }) => [waiting ? "yes" : "no"])}
         </tbody>
       </MemberTable>
-      {skippers.length > 0 && (
+      {!brief && skippers.length > 0 && (
         <p class="footnote">
           Skipped by {listOf(skippers)}: the store on disk counted this entry as applied, and never had its effect.
         </p>
@@ -91,7 +110,7 @@ function StepHeading({ step: { kind, depth = 0, text } }: { step: Step }): JSX.E
       {kind === "branch" ? (
         "Branch"
       ) : (
-        <code class="step-text">
+        <code class="entry-step">
           {kind !== "op" && <span class="muted">{kind} </span>}
           {text}
         </code>

@@ -2,13 +2,13 @@ import type { JSX } from "preact";
 import type { FindingEvent } from "../../generated/protocol";
 import type { Player } from "../../session/player";
 import { trailOf } from "../../state/journey";
-import { capitalised, headlineOf } from "../../state/words";
 import type { MemberState } from "../../state/world";
 import { focusedCluster, focusedEntry, focusedReplica } from "../shared/selection";
 import { chosenTrail } from "../shared/trail";
 import { EntryDetails } from "./entry";
 import "./inspector.css";
 import { MessageDetails } from "../message/details";
+import { Finding } from "./finding";
 import { Journey, RequestDetails } from "./journey";
 import { Keys } from "./keys";
 import { Leases } from "./leases";
@@ -84,19 +84,6 @@ function Panic({ member: { name, process } }: { member: MemberState }): JSX.Elem
     <div class="callout">
       <h3>✕ {name} crashed with a panic</h3>
       <p>{process.panic}</p>
-    </div>
-  );
-}
-
-function Finding({ finding: { check, text, repaired } }: { finding: FindingEvent }): JSX.Element {
-  const sentence = /^(after|the|lease) /.test(text) ? capitalised(text) : text;
-  return (
-    <div class={repaired ? "callout repaired" : "callout"}>
-      <h3>
-        {repaired ? "Repaired: " : "✕ "}
-        {headlineOf(check)}
-      </h3>
-      <p>{sentence.split(/`([^`]+)`/).map((part, at) => (at % 2 ? <code key={at}>{part}</code> : part))}.</p>
     </div>
   );
 }

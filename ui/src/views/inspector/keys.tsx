@@ -7,14 +7,13 @@ import type { MemberState } from "../../state/world";
 import { identityOf, useCached } from "../shared/use-cached";
 import { KeyHistory } from "./key-history";
 import { KeyOrder } from "./key-order";
+import { comparerOf, type Reading } from "./key-tones";
 import { MemberTable } from "./member-table";
 import { RowWindow } from "./row-window";
 import { useRows } from "./rows";
 
 /** A table with more rows than this opens into a window that scrolls. */
 const mostRows = 105;
-
-type Reading = (member: MemberState) => string | number | undefined;
 
 interface KeysProps {
   scene: Scene;
@@ -64,14 +63,7 @@ export function Keys({ scene, members, findings, entry, behind }: KeysProps): JS
       <code>{clip(key, 80)}</code>
     );
 
-  // A member can differ because it is wrong, or only because it has not caught up.
-  const odd = findings.flatMap(({ members: named = [], repaired }) => (repaired ? [] : named));
-  const furthest = Math.max(...members.map(({ log }) => log?.applied ?? 0));
-  const isBehind = ({ name, log }: MemberState): boolean => behind?.includes(name) ?? (log?.applied ?? 0) < furthest;
-  // A member that a check names is marked only where it differs from one that is not merely behind.
-  const isOdd = (member: MemberState, read: Reading): boolean =>
-    odd.includes(member.name) &&
-    members.some((other) => read(other) !== read(member) && (odd.includes(other.name) || !isBehind(other)));
+  const { isBehind, toneOf } = comparerOf(members, findings, behind);
   const row = (title: JSX.Element | string, read: Reading, key?: string): JSX.Element => {
     const isWritten = key !== undefined && written.has(key);
     const marked = varies(read);
@@ -88,7 +80,7 @@ export function Keys({ scene, members, findings, entry, behind }: KeysProps): JS
           </td>
         ) : (
           members.map((member) => (
-            <td key={member.name} class={!marked ? "" : isOdd(member, read) ? "odd" : isBehind(member) ? "behind" : ""}>
+            <td key={member.name} class={toneOf(member, read)}>
               <code>{clip(String(read(member) ?? "—"), 80)}</code>
             </td>
           ))

@@ -8,11 +8,13 @@ interface MemberTableProps {
   label: string;
   corner: string;
   members: MemberState[];
+  /** The headings of the columns, if they are not the members' names. */
+  headings?: string[];
   children: ComponentChildren;
 }
 
 /** A table with a column for each member. */
-export function MemberTable({ label, corner, members, children }: MemberTableProps): JSX.Element {
+export function MemberTable({ label, corner, members, headings, children }: MemberTableProps): JSX.Element {
   const scrolls = members.length > mostThatFit;
   return (
     <>
@@ -22,7 +24,7 @@ export function MemberTable({ label, corner, members, children }: MemberTablePro
           class={members.length > 3 ? "crowded" : undefined}
           style={{ "--members": members.length }}
         >
-          <ColumnHeadings names={[corner, ...members.map(({ name }) => name)]} />
+          <ColumnHeadings names={[corner, ...(headings ?? members.map(({ name }) => name))]} />
           {children}
         </table>
       </div>

@@ -17,6 +17,7 @@ import { ColumnHeadings } from "../shared/tables";
 import { useRows } from "./rows";
 
 const firstRows = 6;
+const briefRows = 3;
 const mostPasses = 6;
 
 function chosenPass({ passes }: Replica, selection: Subject | undefined): Pass | undefined {
@@ -24,26 +25,28 @@ function chosenPass({ passes }: Replica, selection: Subject | undefined): Pass |
   return passes.find(({ start }) => start.id === id) ?? passes.at(-1);
 }
 
-/** The source beside the replica, with what one pass decided about each key. */
-export function ReplicaDetails({
-  player,
-  scene,
-  replica,
-}: {
+interface ReplicaProps {
   player: Player;
   scene: Scene;
   replica: Replica;
-}): JSX.Element {
+  /** With this it is brief, as a story's step needs it: a few rows, starting with these keys, and no explanation. */
+  firstKeys?: string[];
+}
+
+/** The source beside the replica, with what one pass decided about each key. */
+export function ReplicaDetails({ player, scene, replica, firstKeys }: ReplicaProps): JSX.Element {
+  const isBrief = firstKeys !== undefined;
   const mirror = isMirror(replica);
   const pass = chosenPass(replica, player.selection.value);
   const held = pairings(scene.world, replica);
   const decisions = decisionsOf(pass, held);
   const heldKeys = new Set(held.map(({ key }) => key));
   const gone = [...decisions.keys()].filter((key) => !heldKeys.has(key));
+  const rankOf = (row: Pairing): number => (firstKeys?.includes(row.key) ? 2 : Number(differs(row)));
   const rows = [...held, ...gone.map((key): Pairing => ({ key }))].sort(
-    (a, b) => Number(differs(b)) - Number(differs(a)) || a.key.localeCompare(b.key, "en", { numeric: true }),
+    (a, b) => rankOf(b) - rankOf(a) || a.key.localeCompare(b.key, "en", { numeric: true }),
   );
-  const [shown, more] = useRows(rows, 4, firstRows);
+  const [shown, more] = useRows(rows, 4, isBrief ? briefRows : firstRows);
   const folder = commonFolder(rows.map(({ key }) => key));
   const broken = scene.history
     .findingsAt(scene.time)
@@ -51,24 +54,36 @@ export function ReplicaDetails({
 
   return (
     <>
-      <p class="eyebrow">
-        {replica.source} → {replica.destination}
-      </p>
-      <h2>{headline(rows, mirror ? new Map() : decisions)}</h2>
-      {mirror && (
+      {!isBrief && (
+        <p class="eyebrow">
+          {replica.source} → {replica.destination}
+        </p>
+      )}
+      <h2>
+        {headline(rows, mirror ? new Map() : decisions)}
+        {isBrief && pass && !mirror && <small class="muted"> Checkpoint {replica.checkpoint}</small>}
+      </h2>
+      {!isBrief && mirror && (
         <p class="summary muted">
           make-mirror copies the live keys once, and then each change. It saves no position, and leaves alone any key
           that only the replica has.
         </p>
       )}
-      {pass && !mirror && (
+      {!isBrief && pass && !mirror && (
         <p class="summary muted">
           This pass copies a key only if its index is above {pass.start.checkpoint}, and deletes any that its listing
           lacks. It never compares values.
         </p>
       )}
       <table aria-label="Source against replica">
-        <ColumnHeadings names={[clip(folder, 22) || "Key", "Source", "Pass", "Replica"]} />
+        <ColumnHeadings
+          names={[
+            (isBrief ? "" : clip(folder, 22)) || "Key",
+            isBrief ? replica.source : "Source",
+            "Pass",
+            isBrief ? replica.destination : "Replica",
+          ]}
+        />
         <tbody>
           {shown.map((row) => (
             <tr key={row.key}>

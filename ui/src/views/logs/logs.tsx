@@ -1,30 +1,24 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import type { ClusterEvent, LogEvent, ProgressEvent } from "../../generated/protocol";
 import type { Player } from "../../session/player";
-import type { Scene } from "../../session/scene";
-import type { EntryId } from "../../state/moments";
-import { clip } from "../../state/words";
-import { isLeader, isUp, type MemberState, termAt } from "../../state/world";
-import type { Framing } from "../framing";
-import { pixels } from "../shared/pixels";
-import { chosenEntry, focusedCluster, focusedEntry } from "../shared/selection";
+import { type Framing, shows } from "../framing";
+import { chosenEntry, focusedCluster } from "../shared/selection";
+import { textWidth } from "../shared/text";
 import { useSize } from "../shared/use-size";
+import { mainCluster } from "../subject";
+import { stateClass } from "./cell";
+import { type EntryState, entryStates, holdingAt } from "./cells";
+import { type Logs as ClusterLogs, columnsAround, columnsUpTo, logsOf, widthFor } from "./columns";
+import { Grid, nameWidthOf, progressWidthOf } from "./grid";
 import "./logs.css";
+import { noteFor, standingOf } from "./notes";
 import { Positions } from "./positions";
+import type { Place } from "./use-roving";
 
-/** In a narrow view the cells give up some of their labels, so that a fork still fits. */
-const [columnWidth, narrowColumnWidth, narrow] = [68, 50, 420];
-const nameWidth = 60;
-/** Room for two indexes of five digits, and for each digit more. */
-const [leastProgressWidth, digitsWidth] = [70, 13];
-const denseRowHeight = 24;
+const rowHeight = 25;
 const mostRowsAlwaysDrawn = 9;
-const termColours = 5;
-const entryStates = ["in memory", "stored", "committed", "applied", "differs"] as const;
-type EntryState = (typeof entryStates)[number];
-
-const classOf = (state: EntryState): string => state.replace(" ", "-");
+/** The room for the buttons that turn the pages. */
+const pagerWidth = 60;
 
 interface LogsProps {
   player: Player;
@@ -33,14 +27,86 @@ interface LogsProps {
 }
 
 /** Each member's log: its entries, or where the trace has none, how far it has got. */
-export function Logs({ player, label }: LogsProps): JSX.Element | null {
-  if (player.capabilities.hasEntries) return <Entries player={player} label={label} />;
+export function Logs({ player, label = "Raft logs", framing }: LogsProps): JSX.Element | null {
   const { observed } = player.scene.value;
-  return observed ? <Positions world={observed} /> : null;
+  if (!player.capabilities.hasEntries) return observed ? <Positions world={observed} /> : null;
+  return framing ? <Framed player={player} label={label} framing={framing} /> : <Paged player={player} label={label} />;
 }
 
-function Entries({ player, label = "Raft logs" }: LogsProps): JSX.Element {
+/** The grid held on a step's entries, or else on the newest. Notes say in words what the cells' borders mean. */
+function Framed({ player, label, framing }: Required<LogsProps>): JSX.Element {
   const scene = player.scene.value;
+  const [frame, { width }] = useSize<HTMLDivElement>();
+  const cluster = scene.world.cluster(mainCluster(scene, framing));
+  const logs = logsOf(scene, cluster ? scene.world.membersOf(cluster) : []);
+  const range = framing.subject.entries ?? { from: logs.newest, to: logs.newest };
+  const nameWidth = nameWidthOf(logs.members, width * 0.4);
+  const spare = width - nameWidth - widthFor(logs, range);
+  const progressWidth = shows(framing, "progress") && spare > 0 ? progressWidthOf(logs) : 0;
+  const notes = logs.members.map((member) => noteFor(logs, member, range));
+  const notesWidth = Math.max(170, ...notes.map((note) => textWidth(note, { size: 13 }) + 28));
+  const hasNotes = spare - progressWidth >= notesWidth;
+  const columns = columnsAround(logs, range, width - nameWidth - progressWidth - (hasNotes ? notesWidth : 0));
+  const meanings = hasNotes ? [] : meaningsIn(logs, range);
+  return (
+    <section class="card logs framed" aria-label={label}>
+      <div class="grids" ref={frame}>
+        {width > 0 && cluster && (
+          <Grid
+            player={player}
+            logs={logs}
+            columns={columns}
+            nameWidth={nameWidth}
+            progressWidth={progressWidth}
+            corner="Logs"
+            framing={framing}
+            notes={hasNotes ? notes : undefined}
+          />
+        )}
+      </div>
+      <Legend
+        meanings={shows(framing, "legend") ? allMeanings : meanings}
+        hasProgress={shows(framing, "legend") || shows(framing, "progress")}
+      />
+    </section>
+  );
+}
+
+type Meaning = [words: string, state: EntryState];
+
+const allMeanings = entryStates.map((state): Meaning => [state, state]);
+
+/** Where there is no room for notes, one line explains each kind of cell that is in a range. */
+function meaningsIn({ scene, members }: ClusterLogs, { from, to }: { from: number; to: number }): Meaning[] {
+  const indexes = Array.from({ length: to - from + 1 }, (_, offset) => from + offset);
+  const cells = indexes.flatMap((index) => members.flatMap((member) => holdingAt(scene, member, index) ?? []));
+  return [...new Map(cells.map((cell) => [standingOf(scene, cell), cell.state]))];
+}
+
+function Legend({ meanings, hasProgress }: { meanings: Meaning[]; hasProgress: boolean }): JSX.Element | null {
+  if (meanings.length === 0 && !hasProgress) return null;
+  return (
+    <ul class="legend" aria-label="Legend">
+      {meanings.map(([words, state]) => (
+        <li key={words}>
+          <span class={`swatch ${stateClass(state)}`} />
+          {words}
+        </li>
+      ))}
+      {(hasProgress ? ["match", "next"] : []).map((mark) => (
+        <li key={mark}>
+          <span class={`log-${mark}`} />
+          {mark}
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+/** The grid at the end of the log, from where the reader can page back and choose another cluster. */
+function Paged({ player, label }: { player: Player; label: string }): JSX.Element {
+  const scene = player.scene.value;
+  const { clusters } = scene.world;
   const [frame, { width, height }] = useSize<HTMLDivElement>();
   const [topRow, setTopRow] = useState(0);
   const selection = player.selection.value;
@@ -50,27 +116,20 @@ function Entries({ player, label = "Raft logs" }: LogsProps): JSX.Element {
     chosen?.during === selection && chosen ? chosen.name : focusedCluster(scene, selection),
   );
   const rows = shown?.members.length ?? 0;
-  // A dense cell has its term and its label on one line, which a narrow column would cut short.
-  const pitch = width < narrow && rows <= 3 ? narrowColumnWidth : columnWidth;
-  const newest = Math.max(1, ...(shown ? scene.world.membersOf(shown) : []).map(({ log }) => log?.last ?? 0));
-  const progressWidth = leastProgressWidth + digitsWidth * Math.max(String(newest + 1).length - 5, 0);
-  const columns = Math.max(2, Math.round((width - nameWidth - progressWidth) / pitch - 0.2));
   // Of a large cluster, only the rows in sight and their neighbours get cells.
   const isInSight = (row: number): boolean =>
-    rows <= mostRowsAlwaysDrawn || (row >= topRow - 2 && row <= topRow + height / denseRowHeight + 1);
+    rows <= mostRowsAlwaysDrawn || (row >= topRow - 2 && row <= topRow + height / rowHeight + 1);
   return (
     <section
       class="card logs"
       aria-label={label}
-      style={{
-        "--least": `${(scene.world.clusters.length > 1 ? 101 : 79) + rows * (rows > 3 ? denseRowHeight : 35)}px`,
-      }}
+      style={{ "--least": `${(clusters.length > 1 ? 101 : 79) + rows * rowHeight}px` }}
     >
       <div class="logs-heading">
         <h2 class="eyebrow">Raft logs</h2>
-        {scene.world.clusters.length > 1 && (
+        {clusters.length > 1 && (
           <div class="cluster-tabs">
-            {scene.world.clusters.map(({ name }) => (
+            {clusters.map(({ name }) => (
               <button
                 key={name}
                 type="button"
@@ -82,37 +141,19 @@ function Entries({ player, label = "Raft logs" }: LogsProps): JSX.Element {
             ))}
           </div>
         )}
-        <ul class="legend" aria-label="Legend">
-          {entryStates.map((state) => (
-            <li key={state}>
-              <span class={`swatch ${classOf(state)}`} />
-              {state}
-            </li>
-          ))}
-          <li>
-            <span class="log-match" />
-            match
-          </li>
-          <li>
-            <span class="log-next" />
-            next
-          </li>
-        </ul>
+        <Legend meanings={allMeanings} hasProgress />
       </div>
       <div
         class="grids"
         ref={frame}
-        onScroll={({ currentTarget }) => setTopRow(Math.floor(currentTarget.scrollTop / denseRowHeight))}
+        onScroll={({ currentTarget }) => setTopRow(Math.floor(currentTarget.scrollTop / rowHeight))}
       >
-        {shown && (
-          <Grid
+        {shown && width > 0 && (
+          <Pages
             key={shown.name}
             player={player}
-            scene={scene}
-            cluster={shown}
-            newest={newest}
-            columns={columns}
-            progressWidth={progressWidth}
+            whole={logsOf(scene, scene.world.membersOf(shown))}
+            width={width}
             isInSight={isInSight}
           />
         )}
@@ -121,149 +162,57 @@ function Entries({ player, label = "Raft logs" }: LogsProps): JSX.Element {
   );
 }
 
-interface GridProps {
+interface PagesProps {
   player: Player;
-  scene: Scene;
-  cluster: ClusterEvent;
-  newest: number;
-  columns: number;
-  progressWidth: number;
+  whole: ClusterLogs;
+  width: number;
   isInSight: (row: number) => boolean;
 }
 
-function Grid({ player, scene, cluster, newest, columns, progressWidth, isInSight }: GridProps): JSX.Element {
-  const members = scene.world.membersOf(cluster);
-  // The last column shown, once the user has left the end of the log.
+function Pages({ player, whole, width, isInSight }: PagesProps): JSX.Element {
+  const { scene, members, newest } = whole;
+  // The last index shown, once the user has left the end of the log.
   const [pinned, setPinned] = useState<number>();
-  const last = Math.max(Math.min(pinned ?? newest, newest), columns);
-  const first = last - columns + 1;
-  const indexes = Array.from({ length: columns }, (_, offset) => first + offset);
+  const [isUnfolded, setUnfolded] = useState(false);
+  const logs = isUnfolded ? { ...whole, startUp: 0 } : whole;
+  const nameWidth = Math.max(nameWidthOf(members, width * 0.4), pagerWidth);
+  const progressWidth = progressWidthOf(logs);
+  const columns = columnsUpTo(logs, Math.min(pinned ?? newest, newest), width - nameWidth - progressWidth);
+  const first = columns[0]?.from ?? 1;
+  const last = columns.at(-1)?.to ?? 1;
+  const showUpTo = (index: number): void => setPinned(index >= newest ? undefined : Math.max(index, 1));
   const selection = player.selection.value;
-  const focus = focusedEntry(scene, selection);
-  // A leader that has been cut off has its own view, which selecting it shows.
-  const leader = [
-    members.find(({ name }) => selection && "member" in selection && selection.member === name),
-    scene.world.spokesman(cluster.name),
-  ].find((member) => member && isLeader(member));
-  const showUpTo = (index: number): void => setPinned(index >= newest ? undefined : Math.max(index, columns));
 
   useEffect(() => {
     if (!selection) setPinned(undefined);
     const entry = chosenEntry(scene, selection);
-    const chosen = entry?.cluster === cluster.name && entry.index;
-    if (chosen && (chosen < first || chosen > last)) showUpTo(chosen + Math.floor(columns / 2));
+    if (!entry || entry.cluster !== members[0]?.process.cluster) return;
+    if (entry.index <= logs.startUp) setUnfolded(true);
+    if (entry.index < first || entry.index > last || entry.index <= logs.startUp) showUpTo(entry.index + 1);
   }, [selection]);
 
-  return (
-    <table class={members.length > 3 ? "grid dense" : "grid"}>
-      <caption class="unseen">Cluster {cluster.name}</caption>
-      <thead>
-        <tr>
-          <td class="pager" style={pixels({ width: nameWidth })}>
-            <button type="button" aria-label="Earlier entries" disabled={first === 1} onClick={() => showUpTo(first)}>
-              ‹
-            </button>
-            <button
-              type="button"
-              aria-label="Later entries"
-              disabled={last >= newest}
-              onClick={() => showUpTo(last + columns - 1)}
-            >
-              ›
-            </button>
-          </td>
-          {indexes.map((index) => (
-            <th key={index} scope="col">
-              {index}
-            </th>
-          ))}
-          <th scope="col" class="log-progress" style={pixels({ width: progressWidth })}>
-            match next
-          </th>
-        </tr>
-      </thead>
-      <tbody>
-        {members.map((member, row) => {
-          const progress = leader?.progress?.get(member.name);
-          const behind = !!progress && progress.match < (leader?.log?.last ?? 0);
-          return (
-            <tr key={member.name} class={isUp(member) ? undefined : "down"}>
-              <th scope="row">
-                {clip(member.name, 6)}
-                {isLeader(member) && (
-                  <span role="img" aria-label="leader">
-                    {" "}
-                    ★
-                  </span>
-                )}
-              </th>
-              {!isInSight(row) && <td colSpan={columns} />}
-              {isInSight(row) &&
-                indexes.map((index) => (
-                  <td key={index}>
-                    <Cell player={player} scene={scene} member={member} index={index} focus={focus} />
-                    {progress?.match === index && <span class={behind ? "log-match" : "log-match log-calm"} />}
-                    {behind && progress.next === index && <span class="log-next" />}
-                  </td>
-                ))}
-              <td class={behind ? "log-progress log-behind" : "log-progress"}>
-                {progress && <Progress progress={progress} />}
-              </td>
-            </tr>
-          );
-        })}
-      </tbody>
-    </table>
-  );
-}
-
-function Progress({ progress: { member, match, next } }: { progress: ProgressEvent }): JSX.Element {
-  return (
-    <span role="img" aria-label={`${member} knows that it matches up to ${match}, and sends from ${next} next`}>
-      <span>{match}</span>
-      <span>{next}</span>
-    </span>
-  );
-}
-
-interface CellProps {
-  player: Player;
-  scene: Scene;
-  member: MemberState;
-  index: number;
-  focus: EntryId | undefined;
-}
-
-function Cell({ player, scene: { history, time }, member, index, focus }: CellProps): JSX.Element | null {
-  const { log, name, process } = member;
-  const term = termAt(log, index);
-  if (!log || term === undefined) return log && index < log.first ? <span class="cell covered">snapshot</span> : null;
-  const entry: EntryId = { cluster: process.cluster, index, term };
-  const differs = history
-    .findingsAt(time)
-    .some((finding) => !finding.repaired && finding.index === index && finding.members?.includes(name));
-  const skipped = history.applications.skipsOn(name, time).some((skip) => skip.index === index);
-  const state = differs || skipped ? "differs" : stateOf(log, index);
-  const label = history.entry(entry, time)?.label ?? "";
-  return (
-    <button
-      type="button"
-      class={`cell ${classOf(state)} log-term-${term % termColours}`}
-      aria-label={`${name}, entry ${index}, term ${term}: ${label}, ${skipped ? "skipped" : state}`}
-      aria-pressed={focus?.cluster === entry.cluster && focus.index === index && focus.term === term}
-      onClick={() => (player.selection.value = { entry })}
-    >
-      <small>t{term}</small>
-      <span>
-        {skipped ? "skipped" : clip(label.replace(/ \S*\/(?=[^/*])/, " "), 20)}
-        {differs && !skipped && " ✕"}
-      </span>
+  const reveal = ({ row, column }: Place, by: 1 | -1): Place | undefined => {
+    const index = by < 0 ? first - 1 : column + 1;
+    const { first: oldest = 1, last: latest = 0 } = members[row]?.log ?? {};
+    if (index < oldest || index > latest) return undefined;
+    showUpTo(by < 0 ? index + 1 : index);
+    return { row, column: index };
+  };
+  const unfold = (): void => {
+    setUnfolded(true);
+    showUpTo(whole.startUp);
+  };
+  const turn = (label: string, sign: string, isAtEnd: boolean, index: number): JSX.Element => (
+    <button type="button" aria-label={label} disabled={isAtEnd} onClick={() => showUpTo(index)}>
+      {sign}
     </button>
   );
-}
-
-function stateOf({ applied, commit, synced }: LogEvent, index: number): EntryState {
-  if (index <= applied) return "applied";
-  if (index > synced) return "in memory";
-  return index <= commit ? "committed" : "stored";
+  const pager = (
+    <>
+      {turn("Earlier entries", "‹", first === 1, first)}
+      {turn("Later entries", "›", last >= newest, last + columns.length - 1)}
+    </>
+  );
+  const layout = { logs, columns, nameWidth, progressWidth };
+  return <Grid player={player} {...layout} corner={pager} isInSight={isInSight} reveal={reveal} onUnfold={unfold} />;
 }

@@ -3,7 +3,7 @@ import type { EntryId } from "../../state/moments";
 import { termAt, type World } from "../../state/world";
 
 /** The name that `--type` takes. */
-function typeOf({ kind, answer }: MessageEvent): string {
+export function typeOf({ kind, answer }: MessageEvent): string {
   return answer ? `${kind}-answer` : kind;
 }
 

@@ -75,7 +75,7 @@ export function layOut(traffic: Traffic, cluster: string, members: readonly stri
   return { axis, arrows: arrows.filter(visible) };
 }
 
-function arrowOf(hop: Hop): Arrow | undefined {
+export function arrowOf(hop: Hop): Arrow | undefined {
   if ("exchange" in hop) return clientArrow(hop);
   const { t, message, catches = [], drop } = hop;
   // These only repeat an acknowledgement, and would double the arrows of every write.

@@ -1,20 +1,13 @@
 import type { JSX } from "preact";
-import type { Player } from "../../session/player";
-import type { Panel } from "../../session/steps";
-import type { Framing } from "../framing";
-import { Inspector } from "../inspector/inspector";
 import { Logs } from "../logs/logs";
+import { lazy } from "../shared/lazy";
+import type { PanelProps } from "./props";
 
-export interface StepPanelProps {
-  player: Player;
-  name: Panel | "finding";
-  framing: Framing;
-}
+// These panels are made of the inspector's parts, for which a first picture has no room.
+const Table = lazy(async () => (await import("./tables")).TablePanel);
 
-/**
- * One of the views that a step names, as a card. It is as high as its content, which is how it says what it wants:
- * give it `flex: 0 1 auto` in a column, and the picture the rest. In a lower box it scrolls.
- */
-export function StepPanel({ player, name, framing }: StepPanelProps): JSX.Element | null {
-  return name === "logs" ? <Logs player={player} framing={framing} /> : <Inspector player={player} />;
+/** One of the views that a step names, as a card. It is as high as its content, and scrolls in a lower box. */
+export function StepPanel({ player, name, framing }: PanelProps): JSX.Element | null {
+  if (name === "logs") return <Logs player={player} framing={framing} />;
+  return <Table player={player} name={name} framing={framing} />;
 }

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { Player } from "../../session/player";
 import { isLeader } from "../../state/world";
 import { loadEngine } from "../../testing/engine";
-import { shapesOf } from "../topology/arrange";
+import { shapesOf } from "../topology/shape";
 import { conditionOf, linksToDraw, survey } from "../topology/survey";
 import { hasWan, isStretched, lineOf, membersOf, mostLatency, problemsOf, toleranceOf, totalOf } from "./plan";
 import { firstPlan, presets, releases, siteNames, withPreset } from "./presets";

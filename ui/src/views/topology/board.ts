@@ -1,12 +1,11 @@
 import type { Size } from "../shared/use-size";
 import { type Box, sum } from "./layout";
 
-/** Something that stands on a board: a cluster, a site, or the client. */
+/** Something that stands on a board: a cluster or a site. */
 export interface Piece {
   name: string;
-  /** Its share of the width. With none, it has the size `fixed`. */
+  /** Its share of the width. */
   weight: number;
-  fixed?: Size;
   /** The replicators that stand before it, each with the piece at its other end. */
   cards: { route: string; peer: string }[];
   /** Infinite if the width is too small. */
@@ -41,16 +40,16 @@ export interface Board extends Plan {
   lanes: Map<Join, number>;
 }
 
-const cardSize: Size = { width: 128, height: 42 };
+const cardSize: Size = { width: 140, height: 42 };
 /** A card and the pill under it. */
 export const cardPitch = 68;
 const plainGap = 10;
 const lanePitch = 13;
 
-/** The first plan that fits, or else the shortest. It grows to fill the area. */
-export function boardFor(pieces: Piece[], joins: Join[], area: Box): Board | undefined {
+/** The first plan that fits, or else the shortest. It grows to fill the area. Without `mayRearrange` there is one plan. */
+export function boardFor(pieces: Piece[], joins: Join[], area: Box, mayRearrange: boolean): Board | undefined {
   let shortest: Board | undefined;
-  for (const plan of plansFor(pieces, joins, area.width)) {
+  for (const plan of plansFor(pieces, joins, area.width).slice(0, mayRearrange ? undefined : 1)) {
     const board = build(plan, joins, area);
     if (board.height <= area.height + 0.01) return board;
     if (board.height < (shortest?.height ?? Number.POSITIVE_INFINITY)) shortest = board;
@@ -62,12 +61,12 @@ function plansFor(pieces: Piece[], joins: Join[], width: number): Plan[] {
   const rowsFirst = width >= 440;
   const bothWays = (banks: Piece[][], rows: boolean): Plan[] => [rows, !rows].map((way) => ({ rows: way, banks }));
   const split = (at: number): Piece[][] => [pieces.slice(0, at), pieces.slice(at)];
-  const [single, extras] = [bothWays([pieces], rowsFirst), pieces.filter(({ fixed }) => fixed).length];
-  const count = pieces.length - extras;
+  const single = bothWays([pieces], rowsFirst);
+  const count = pieces.length;
   if (count < 2) return single;
-  const hub = bothWays(split(extras + 1), !rowsFirst);
+  const hub = bothWays(split(1), !rowsFirst);
   if (pieces.some(({ cards }) => cards.length > 0)) return [...hub, ...single];
-  const halves = bothWays(split(extras + Math.floor(count / 2)), count > 3 === rowsFirst);
+  const halves = bothWays(split(Math.floor(count / 2)), count > 3 === rowsFirst);
   if (joins.length > 0) return count > 2 ? [...halves, ...single] : [...single, ...halves];
   const wrapped = [2, 3, 4].map((size) => ({
     rows: true,
@@ -89,10 +88,10 @@ function build(plan: Plan, joins: Join[], area: Box): Board {
   const gapBefore = (bank: Piece[], place: number): number => {
     const piece = bank[place];
     if (!piece || place === 0) return 0;
-    return joined(bank[place - 1], piece) ? (rows ? 60 : 24) : plainGap;
+    return joined(bank[place - 1], piece) ? (rows ? 76 : 26) : plainGap;
   };
   const gaps = (bank: Piece[]): number => sum(bank.map((_, place) => gapBefore(bank, place)));
-  const channel = joins.length === 0 ? plainGap : rows ? channelDepth(joins.length, area.width) : 76;
+  const channel = joins.length === 0 ? plainGap : rows ? channelDepth(joins.length, area.width) : 84;
   const [before, after] = banks.length > 1 ? [depths[0] ?? 0, depths.at(-1) ?? 0] : [0, depths[0] ?? 0];
   const between = before + after + channel * (banks.length - 1);
 
@@ -107,8 +106,8 @@ function build(plan: Plan, joins: Join[], area: Box): Board {
   const widthOf = (piece: Piece, bank: Piece[]): number => {
     if (!rows)
       return ((area.width - between - sum(banks.map(widestStrip))) * heaviest(bank)) / sum(banks.map(heaviest));
-    const taken = gaps(bank) + sum(bank.map((other) => stripWidth(other, bank) + (other.fixed?.width ?? 0)));
-    return piece.fixed?.width ?? ((area.width - taken) * piece.weight) / sum(bank.map(({ weight }) => weight));
+    const taken = gaps(bank) + sum(bank.map((other) => stripWidth(other, bank)));
+    return ((area.width - taken) * piece.weight) / sum(bank.map(({ weight }) => weight));
   };
   const heightOf = (piece: Piece, bank: Piece[]): number => {
     const width = widthOf(piece, bank);
@@ -132,7 +131,7 @@ function build(plan: Plan, joins: Join[], area: Box): Board {
     for (const [place, piece] of bank.entries()) {
       along += gapBefore(bank, place);
       const width = widthOf(piece, bank) + stripWidth(piece, bank);
-      const spare = piece.fixed ? 0 : (height - need) / bank.filter(({ fixed }) => !fixed).length;
+      const spare = (height - need) / bank.length;
       const outer = rows
         ? { x: area.x + along, y: area.y + across, width, height: need + (height - least) / banks.length }
         : { x: area.x + across, y: area.y + along, width, height: heightOf(piece, bank) + spare };
@@ -147,7 +146,7 @@ function build(plan: Plan, joins: Join[], area: Box): Board {
 
 /** The more labels share a channel between two rows, the more lines of them it must hold. */
 function channelDepth(joins: number, width: number): number {
-  return joins <= 3 ? 30 : joins > 6 && width < 600 ? 62 : 44;
+  return joins <= 3 ? 30 : joins > 6 && width < 600 ? 70 : 48;
 }
 
 function divide(outer: Box, { cards }: Piece, strip: number, left: boolean): Pick<Spot, "box" | "cards"> {
@@ -166,7 +165,7 @@ function divide(outer: Box, { cards }: Piece, strip: number, left: boolean): Pic
 /** Short joins take the inner lanes. Two share a lane if they do not run side by side. */
 function lanesFor({ rows, banks }: Plan, joins: Join[]): { lanes: Board["lanes"]; depths: number[] } {
   const lanes: Board["lanes"] = new Map();
-  const clearance = rows ? 11 : 30;
+  const clearance = rows ? 12 : 37;
   const depths = banks.map((bank) => {
     const spans = joins
       .map((join) => {

@@ -1,11 +1,13 @@
 import type { JSX } from "preact";
 import { releaseOf, switchesInBrief, switchesOf } from "../../state/release";
 import { isLeader, isUp, type MemberState } from "../../state/world";
+import { type Framing, shows } from "../framing";
+import { classes } from "../shared/classes";
 import type { Standing } from "../shared/standing";
-import { headerHeight } from "./arrange";
-import type { Box, Region } from "./layout";
+import { fitting, fittingName, textWidth } from "../shared/text";
+import type { Headed, Region } from "./layout";
+import { majorityOf } from "./split";
 import type { Survey } from "./survey";
-import { fitting, fittingName, textWidth } from "./text";
 
 function verdictOf({ members, quorum }: Survey): Standing {
   if (!quorum) return { tone: "", wordings: ["? quorum unknown", "?"] };
@@ -46,65 +48,101 @@ function modelOf(members: MemberState[]): string | undefined {
   return members.find(({ process }) => process.modelledAs)?.process.modelledAs;
 }
 
-/** A real cluster comes with what has been seen of it. */
-export function ClusterBox({ survey, box, seen }: { survey: Survey; box: Box; seen?: Standing }): JSX.Element {
+/** A step says only whether the cluster has a majority. The first lesson does not have that word yet. */
+function plainVerdictOf(survey: Survey, framing: Framing): Standing {
+  const { members, quorum } = survey;
+  if (!shows(framing, "terms")) {
+    const tally = `${members.filter(isUp).length} of ${members.length}`;
+    return { tone: "", wordings: members.length > 1 ? [`${tally} running`, tally] : [""] };
+  }
+  if (!quorum?.voters?.length || (quorum.groups?.length ?? 0) > 1) return verdictOf(survey);
+  return majorityOf(quorum, quorum.groups?.[0]);
+}
+
+const small = { size: 12 };
+const smallBold = { size: 12, bold: true };
+const titleFont = { size: 13, bold: true };
+
+interface ClusterBoxProps {
+  survey: Survey;
+  box: Headed;
+  /** What has been seen of a real cluster. */
+  seen?: Standing;
+  framing?: Framing;
+  /** The size of a step's verdict. */
+  fontSize: number;
+  isLit: boolean;
+}
+
+export function ClusterBox({ survey, box, seen, framing, fontSize, isLit }: ClusterBoxProps): JSX.Element {
   const { shape, members } = survey;
   const site = shape.sites.length === 1 && shape.sites[0]?.name !== shape.name && shape.sites[0]?.name;
-  const releases = releaseWordings(members, seen !== undefined);
+  const releases = shows(framing, "terms") ? releaseWordings(members, seen !== undefined) : [""];
   const products = site ? [`${releases[0]} at ${site}`, ...releases] : releases;
-  const { tone, wordings } = seen ?? verdictOf(survey);
+  const { tone, wordings } = seen ?? (framing ? plainVerdictOf(survey, framing) : verdictOf(survey));
+  const verdictFont = { size: framing ? fontSize : 12, bold: true };
 
-  const [named, twoLines] = [shape.name !== shape.product, headerHeight(shape, box.width) > 30];
+  const isNamed = shape.name !== shape.product;
+  const hasTwoLines = box.header > 35;
   const room = box.width - 20;
-  const titleRoom = room - textWidth(wordings.at(-1) ?? "", 11) - 6;
-  const title = named ? fittingName(shape.name, titleRoom, 12.5) : fitting(products, titleRoom, 12.5);
-  const rest = room - textWidth(title, 12.5) - 6;
-  const inline = named && !twoLines;
+  const titleRoom = room - textWidth((framing && !isNamed ? wordings.at(-4) : wordings.at(-1)) ?? "", verdictFont) - 6;
+  const title = isNamed ? fittingName(shape.name, titleRoom, titleFont) : fitting(products, titleRoom, titleFont);
+  const rest = room - textWidth(title, titleFont) - 6;
+  const isInline = isNamed && !hasTwoLines;
   // That a cluster is unlike its release matters more than the long form of its verdict.
   const isUnlike = modelOf(members) !== undefined || switchesInBrief(members) !== "";
-  const reserved = isUnlike ? fitting(releases, rest - textWidth(wordings.at(-2) ?? "", 11) - 12, 10) : releases.at(-1);
-  const verdict = fitting(wordings, rest + 0.1 - (inline ? textWidth(reserved ?? "", 10) + 12 : 0), 11);
-  const subtitle = fitting(products, inline ? rest - textWidth(verdict, 11) - 10 : room, 10);
+  const forRelease = rest - textWidth(wordings.at(-2) ?? "", verdictFont) - 12;
+  const reserved = isUnlike ? fitting(releases, forRelease, small) : (releases.at(-1) ?? "");
+  const verdict = fitting(
+    wordings,
+    rest + 0.1 - (isInline && !framing ? textWidth(reserved, small) + 12 : 0),
+    verdictFont,
+  );
+  const subtitleRoom = isInline ? rest - textWidth(verdict, verdictFont) - 10 : room;
+  const subtitle = fitting(framing ? [...products, ""] : products, subtitleRoom, small);
+  const baseline = box.y + verdictFont.size + 6;
   return (
-    <g class="cluster">
-      <rect x={box.x} y={box.y} width={box.width} height={box.height} rx="9" />
-      <text class="cluster-name" x={box.x + 10} y={box.y + 18}>
+    <g class={classes("cluster", isLit && "subject", tone === "bad" && shape.sides.length === 0 && "failing")}>
+      <rect x={box.x} y={box.y} width={box.width} height={box.height} rx="12" />
+      <text class={classes("cluster-name", !isNamed && "unnamed")} x={box.x + 10} y={baseline}>
         {title}
-        {inline && (
+        {isInline && (
           <tspan class="product" dx="7">
             {subtitle}
           </tspan>
         )}
       </text>
-      {twoLines && (
-        <text class="product" x={box.x + 10} y={box.y + 32}>
+      {hasTwoLines && (
+        <text class="product" x={box.x + 10} y={baseline + 16}>
           {subtitle}
         </text>
       )}
-      <text class={`quorum ${tone}`} x={box.x + box.width - 10} y={box.y + 18}>
+      <text class={`quorum ${tone}`} x={box.x + box.width - 10} y={baseline} font-size={verdictFont.size}>
         {verdict}
       </text>
     </g>
   );
 }
 
-export function SiteBox({ survey, region: { site, box } }: { survey: Survey; region: Region }): JSX.Element {
-  const members = survey.members.filter(({ process }) => (process.site ?? "") === site);
-  const up = members.filter(isUp);
-  const state = up.length === 0 ? "lost" : up.every(({ name }) => survey.cutOff.has(name)) && "cut off";
-  const wordings = state
-    ? [`✕ site ${state}`, `✕ ${state}`, "✕"]
-    : [`${up.length} of ${members.length} up`, `${up.length}/${members.length}`, ""];
+export function SiteBox({ survey, region }: { survey: Survey; region: Region }): JSX.Element {
+  const { site, members, box } = region;
+  const up = survey.members.filter((member) => members.includes(member.name) && isUp(member));
+  const isWhole = survey.shape.sites.some((other) => other.name === site && other.members.length === members.length);
+  const isCutOff = up.every(({ name }) => survey.cutOff.has(name));
+  const state = up.length === 0 ? "lost" : isCutOff && "cut off";
+  let wordings = [`${up.length} of ${members.length} up`, `${up.length}/${members.length}`, ""];
+  if (!isWhole) wordings = ["part of the site", "in part", ""];
+  else if (state) wordings = [`✕ site ${state}`, `✕ ${state}`, "✕"];
   const room = box.width - 16;
-  const title = fittingName(site || "no site", room - 16, 11.5);
+  const title = fittingName(site || "no site", room - 16, smallBold);
   return (
-    <g class={`site ${state ? state.replace(" ", "-") : ""}`}>
+    <g class={classes("site", isWhole && state === "lost" && "lost", isWhole && state === "cut off" && "cut-off")}>
       <rect x={box.x} y={box.y} width={box.width} height={box.height} rx="7" />
       <text class="site-name" x={box.x + 8} y={box.y + 15}>
         {title}
       </text>
       <text class="site-state" x={box.x + box.width - 8} y={box.y + 15}>
-        {fitting(wordings, room - textWidth(title, 11.5) - 4, 10.5)}
+        {fitting(wordings, room - textWidth(title, smallBold) - 4, smallBold)}
       </text>
     </g>
   );

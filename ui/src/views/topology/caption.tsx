@@ -3,12 +3,13 @@ import { useEffect, useState } from "preact/hooks";
 import type { Player } from "../../session/player";
 import { upTo } from "../../state/timed";
 import { duration } from "../../state/words";
-import type { Framing } from "../framing";
+import { type Framing, shows } from "../framing";
+import { classes } from "../shared/classes";
 import { useSize } from "../shared/use-size";
 import { Announcer } from "./announcer";
 import "./caption.css";
 
-/** Says what just happened. While the run plays, details would go by too fast to read. */
+/** Gives a step's point, or else says what just happened. While the run plays, details would go by too fast to read. */
 export function Caption({ player, framing }: { player: Player; framing?: Framing }): JSX.Element {
   const { history, time } = player.scene.value;
   const recent = upTo(history.moments, time, 2000);
@@ -25,8 +26,11 @@ export function Caption({ player, framing }: { player: Player; framing?: Framing
     (instant ?? 0) < history.thinnedUpTo
       ? "This far back, only the main events are told."
       : `Nothing ${player.capabilities.hasMessages ? "but heartbeats" : "seen"} for ${duration(quiet)}.`;
-  const text = quiet > 1_000_000 ? lull : (gravest ? [gravest] : told).map((moment) => moment.text).join(" ");
-  const news = useNews(player, stepping);
+  const live = quiet > 1_000_000 ? lull : (gravest ? [gravest] : told).map((moment) => moment.text).join(" ");
+  // The live sentences speak of terms and leaders, which the first lesson has not taught.
+  const text = framing?.caption ?? (shows(framing, "terms") ? live : "");
+  const isPoint = framing?.caption !== undefined;
+  const news = useNews(player, stepping || isPoint);
 
   const [frame, { width }] = useSize<HTMLParagraphElement>();
   const [overflows, setOverflows] = useState(false);
@@ -40,13 +44,13 @@ export function Caption({ player, framing }: { player: Player; framing?: Framing
     <>
       <p
         ref={frame}
-        class={`caption ${gravest?.weight ?? ""} ${overflows ? "caption-long" : ""}`}
+        class={classes("caption", isPoint ? "caption-point" : gravest?.weight, overflows && "caption-long")}
         tabIndex={overflows ? 0 : undefined}
       >
-        <span>{framing?.caption ?? text}</span>
+        <span>{text}</span>
       </p>
       <p class="unseen caption-spoken" aria-live="polite" aria-atomic="true">
-        {stepping ? text : news}
+        {stepping || isPoint ? text : news}
       </p>
     </>
   );

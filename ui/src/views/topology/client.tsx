@@ -1,101 +1,131 @@
-import type { ComponentChildren, JSX } from "preact";
-import type { ReplyEvent } from "../../generated/protocol";
+import type { JSX } from "preact";
 import type { Player } from "../../session/player";
-import { upTo } from "../../state/timed";
-import { briefError, clip } from "../../state/words";
-import { type Box, between, centreOf, edgeTowards, type Layout, trimmed } from "./layout";
-import { Pill, type Tone } from "./link";
+import { type Exchange, endOf, requestTextOf } from "../../state/exchanges";
+import { requestWordings } from "../../state/plain-words";
+import { briefError } from "../../state/words";
+import { type Framing, lightsCode, shows } from "../framing";
+import { classes } from "../shared/classes";
+import { fitting, textWidth } from "../shared/text";
+import type { ClientCard } from "./annotations";
+import { pointOn, type Wire } from "./client-places";
+import { type Box, centreOf } from "./layout";
+import type { Tone } from "./pill";
 
-interface ClientProps {
+interface ClientsProps {
   player: Player;
-  layout: Layout;
+  cards: ClientCard[];
+  framing?: Framing;
 }
 
-/** The client, with its latest request and what became of it. */
-export function Client({ player, layout }: ClientProps): JSX.Element {
-  const [now, { history, outline, world }] = [player.cursor.value, player.scene.value];
-  const [request] = upTo(history.requests, now, 1);
-  const reply = history.exchange(request?.id)?.reply;
-  const box = layout.client;
-  const seat = request && layout.seats.get(request.member);
-  const centre = centreOf(box);
-  let wire: JSX.Element | undefined;
-  if (request && seat) {
-    const door = edgeTowards(box, seat);
-    const [from, to] = trimmed(door, seat, 0, seat.radius + 7);
-    const answered = reply && reply.t <= now ? reply : undefined;
-    // It rests near the client, where no member can be in the way.
-    const rest = Math.min(0.5, 62 / Math.hypot(to.x - from.x, to.y - from.y));
-    const [text, tone] = answered ? outcomeOf(answered) : [clip(request.label, 16), "accent" as const];
-    const progress = Math.min(
-      1,
-      answered ? (now - answered.t + 1) / (answered.flight + 1) : (now - request.t) / request.flight,
-    );
-    const share = rest + (Math.max(rest, 0.72) - rest) * (answered ? 1 - progress : progress);
-    // Once it has done its work the wire goes, if it may cross other things or a later command has begun.
-    const outdated = (upTo(outline.activity, now, 2).findLast(({ busy }) => busy)?.t ?? 0) > (answered?.t ?? now);
-    const crosses =
-      seat.label === "left" || box.y > seat.y + seat.radius || [...layout.seats.values()].some(({ x }) => x < seat.x);
-    const retracted = answered && progress === 1 && (outdated || crosses || world.clusters.length > 1);
-    wire = retracted ? (
-      <Pill
-        at={{ x: centre.x, y: box.y + box.height + 24 > layout.height ? box.y - 13 : box.y + box.height + 13 }}
-        text={text}
-        tone={tone}
-      />
-    ) : (
-      <>
-        <line class={`wire ${tone}`} x1={from.x} y1={from.y} x2={to.x} y2={to.y} />
-        <Pill at={between(from, to, share)} text={text} tone={tone} />
-      </>
-    );
-  }
-  const name = request?.client ?? (world.clusters[0]?.product === "consul" ? "consul" : "etcdctl");
-  const doing = request && `${clip(request.label.split(" ")[0] ?? "", 8)} → ${clip(request.member, 7)}`;
+/** The cards of the clients: what each asked, and what it waits for or was told. */
+export function Clients({ player, cards, framing }: ClientsProps): JSX.Element {
+  const { world } = player.scene.value;
+  const remote = player.source.remote?.value;
+  const idle = (box: Box): JSX.Element | null => {
+    if (player.capabilities.hasMessages) {
+      const name = world.clusters[0]?.product === "consul" ? "consul" : "etcdctl";
+      return <Card box={box} asked={[name]} told={["no request yet"]} tone="plain" />;
+    }
+    // Where no request can be seen, the client's place goes to the bridge, if the trace comes through one.
+    if (!remote) return null;
+    return <Card box={box} asked={["bridge"]} told={[remote.allowsWrites ? "may write" : "only reads"]} tone="plain" />;
+  };
   return (
-    <ClientBox box={box} name={name} doing={doing ?? "no request yet"}>
-      {wire}
-    </ClientBox>
+    <>
+      {cards.map(({ exchange, ...card }) =>
+        exchange ? (
+          <Client key={exchange.request.id} {...card} player={player} exchange={exchange} framing={framing} />
+        ) : (
+          <g key="idle" class="client">
+            {idle(card.box)}
+          </g>
+        ),
+      )}
+    </>
   );
 }
 
-/** Where no request can be seen, the client's place goes to the bridge, if the trace comes through one. */
-export function Observer({ player, layout }: ClientProps): JSX.Element | null {
-  const remote = player.source.remote?.value;
-  if (!remote) return null;
-  return <ClientBox box={layout.client} name="bridge" doing={remote.allowsWrites ? "may write" : "only reads"} />;
-}
+type ClientProps = ClientCard & { player: Player; exchange: Exchange; framing?: Framing };
 
-interface ClientBoxProps {
-  box: Box;
-  name: string;
-  doing: string;
-  /** What is drawn behind the box. */
-  children?: ComponentChildren;
-}
-
-function ClientBox({ box, name, doing, children }: ClientBoxProps): JSX.Element {
-  const centre = centreOf(box);
+function Client({ player, exchange, item, box, wire, framing }: ClientProps): JSX.Element {
+  const { request, reply } = exchange;
+  // A story's step can end in the instant before its last answer lands, so the card does not wait for that.
+  const isAnswered = reply !== undefined && reply.t <= player.scene.value.time;
+  const { told, tone } = isAnswered ? outcomeOf(exchange, shows(framing, "revisions")) : waitingFor(request.member);
+  const asked = requestWordings(request);
   return (
-    <g class="client">
-      {children}
-      <rect x={box.x} y={box.y} width={box.width} height={box.height} rx="8" />
-      <text class="name" x={centre.x} y={centre.y - 2}>
-        {name}
+    // biome-ignore lint/a11y/noInteractiveElementToNoninteractiveRole: an SVG group is not interactive
+    <g
+      class={classes("client", lightsCode(framing, asked) && "lit")}
+      role="img"
+      aria-label={`${request.client} sent “${requestTextOf(request)}” to ${request.member}: ${told[0]}`}
+    >
+      {wire && <path class={`wire ${tone}`} d={pathOf(wire)} />}
+      {wire && <Traveller player={player} exchange={exchange} wire={wire} />}
+      <Card box={box} asked={asked} told={told} tone={tone} item={item} />
+    </g>
+  );
+}
+
+function pathOf([start, bend, end]: Wire): string {
+  return `M${start.x} ${start.y}Q${bend.x} ${bend.y} ${end.x} ${end.y}`;
+}
+
+/** The request or its answer, on the wire. It alone reads the cursor, so the card is not drawn on every frame. */
+function Traveller({ player, exchange, wire }: { player: Player; exchange: Exchange; wire: Wire }): JSX.Element | null {
+  const now = player.cursor.value;
+  const { request, reply } = exchange;
+  const isReturning = reply !== undefined && !reply.gaveUp && now >= reply.t;
+  const share = isReturning ? (endOf(reply) - now) / reply.flight : (now - request.t) / request.flight;
+  if (!(share > 0 && share < 1)) return null;
+  const { x, y } = pointOn(wire, share);
+  return <circle class="beat busy" cx={x} cy={y} r="4" />;
+}
+
+interface Outcome {
+  /** From the fullest wording to the shortest. */
+  told: string[];
+  tone: Tone;
+}
+
+function Card({ box, asked, told, tone, item }: Outcome & { box: Box; asked: string[]; item?: string }): JSX.Element {
+  const { x, y } = centreOf(box);
+  const room = box.width - 8;
+  const size = textWidth(asked[0] ?? "", { size: 13 }) <= room ? 13 : 12;
+  return (
+    <g class={tone} data-subject={item}>
+      <rect {...box} rx="8" />
+      <text class="asked" x={x} y={y - 3.5} font-size={size}>
+        {fitting(asked, room, { size })}
       </text>
-      <text class="term" x={centre.x} y={centre.y + 13}>
-        {doing}
+      <text class="told" x={x} y={y + 12.5}>
+        {fitting(told, room, { size: 12, bold: true })}
       </text>
     </g>
   );
 }
 
-function outcomeOf({ gaveUp, unknown, error }: ReplyEvent): [string, Tone] {
-  if (gaveUp) return ["? no answer", "warn"];
-  if (unknown) return ["? unknown", "warn"];
-  if (!error) return ["✓ ok", "good"];
-  return [
-    `✕ ${/compacted|future revision|timed out|No cluster leader/.exec(error)?.[0] ?? clip(briefError(error), 14)}`,
-    "bad",
+function waitingFor(member: string): Outcome {
+  return { told: [`waiting for ${member}…`, "waiting…"], tone: "warn" };
+}
+
+function outcomeOf({ request: { member }, reply }: Exchange, withRevision: boolean): Outcome {
+  const { gaveUp, unknown, error, result = "" } = reply ?? {};
+  const from = (sign: string, words: string, ...shorter: string[]): string[] => [
+    `${sign} ${words} from ${member}`,
+    `${member}: ${words}`,
+    ...[words, ...shorter].map((text) => `${sign} ${text}`),
   ];
+  if (gaveUp) return { told: [...from("?", "no answer"), "no answer"], tone: "warn" };
+  if (error) {
+    const gist = /compacted|future revision|timed out|No cluster leader|space exceeded|unhealthy cluster/.exec(error);
+    const sign = unknown ? "?" : "✕";
+    const wordings = [briefError(error), ...(gist ?? []), unknown ? "unknown" : "error"];
+    return { told: wordings.map((words) => `${sign} ${words}`), tone: unknown ? "warn" : "bad" };
+  }
+  if (/^FAILURE|^CAS failed/.test(result))
+    return { told: from("✕", result, "condition false", "not done"), tone: "warn" };
+  if (result.startsWith("value ")) return { told: from("✓", `“${result.slice("value ".length)}”`), tone: "good" };
+  if (!result.startsWith("revision ")) return { told: from("✓", result || "OK"), tone: "good" };
+  return { told: [...(withRevision ? [`✓ OK, ${result}, from ${member}`] : []), ...from("✓", "OK")], tone: "good" };
 }

@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Player } from "../../session/player";
+import type { World } from "../../state/world";
 import { openMessage } from "../message/open";
 import { type Fault, linkFaults, memberFaults, messageFaults } from "./faults";
 import type { Target } from "./picking";
@@ -15,15 +16,13 @@ interface FaultMenuProps {
 export function FaultMenu({ target, player, onClose }: FaultMenuProps): JSX.Element {
   const menu = useRef<HTMLDivElement>(null);
   const { world } = player.scene.value;
-  const [a, b] = target.members;
-  const member = world.members.get(a);
-  const faults = b ? linkFaults(world, a, b) : member ? memberFaults(world, member) : [];
-  const title = b ? `Link between ${a} and ${b}` : `Member ${a}`;
+  const [a = "", b] = "members" in target ? target.members : [];
+  const { title, faults } = offersFor(world, target);
 
   useLayoutEffect(() => {
     if (!menu.current) return;
     menu.current.showPopover();
-    placeBeside(menu.current, target.element.getBoundingClientRect(), Boolean(b));
+    placeBeside(menu.current, target.element, Boolean(b));
     menu.current.querySelector("button")?.focus({ preventScroll: true });
   }, [target, b]);
 
@@ -101,15 +100,32 @@ export function FaultMenu({ target, player, onClose }: FaultMenuProps): JSX.Elem
   );
 }
 
-function placeBeside(menu: HTMLElement, anchor: DOMRect, atMiddle: boolean): void {
+function offersFor(world: World, target: Target): { title: string; faults: Fault[] } {
+  if ("cutOff" in target) {
+    return { title: "The cut", faults: [{ label: "Mend", command: `sim heal ${target.cutOff.join(" ")}` }] };
+  }
+  const [a, b] = target.members;
+  if (b) return { title: `Link between ${a} and ${b}`, faults: linkFaults(world, a, b) };
+  const member = world.members.get(a);
+  return { title: `Member ${a}`, faults: member ? memberFaults(world, member) : [] };
+}
+
+/** The menu stays within the picture's width if it can, so that it does not cover the inspector beside it. */
+function placeBeside(menu: HTMLElement, element: SVGGElement, atMiddle: boolean): void {
   const gap = 8;
   // Presenter mode zooms the page, and a rectangle is in the screen's pixels.
   const { width, height } = menu.getBoundingClientRect();
   const zoom = width / menu.offsetWidth;
   const fit = (wanted: number, room: number): string => `${Math.max(gap, Math.min(wanted, room - gap)) / zoom}px`;
   const { clientWidth, clientHeight } = document.documentElement;
-  const left = atMiddle ? anchor.left + anchor.width / 2 : anchor.right;
+  const anchor = element.getBoundingClientRect();
+  const picture = element.ownerSVGElement?.getBoundingClientRect() ?? anchor;
+  const inset = atMiddle ? anchor.width / 2 : 0;
+  const atRight = anchor.right - inset + gap;
+  const atLeft = Math.min(anchor.left + inset - gap, picture.right) - width;
+  const left =
+    atRight + width <= picture.right ? atRight : Math.max(atLeft, Math.min(picture.left, picture.right - width));
   const top = atMiddle ? anchor.top + anchor.height / 2 : anchor.top;
-  menu.style.left = fit(left + gap, clientWidth - width);
+  menu.style.left = fit(left, clientWidth - width);
   menu.style.top = fit(top + gap, clientHeight - height);
 }

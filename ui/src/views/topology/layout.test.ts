@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
-import { arrange, headerHeight, regionHeader } from "./arrange";
-import { between, boxAround, bridgeLabel, labelBox, overlap, pairsOf, ringRadius } from "./layout";
-import { fittingName } from "./text";
+import { flawsOf } from "../../testing/layout";
+import { fittingName } from "../shared/text";
+import { arrange } from "./arrange";
+import { distanceToLine, pairsOf, ringRadius } from "./layout";
 
 const spaces = [
   [740, 230],
@@ -36,99 +37,50 @@ const spreads = [
   ...Array.from({ length: 8 }, randomCounts),
 ];
 
-function topology(kind, counts) {
+const contentsOf = (shapes, routes = []) => ({
+  shapes,
+  routes,
+  clients: { count: 1, width: 0 },
+  isFramed: false,
+  hasDetail: false,
+});
+
+function topology(kind, counts, nameOf = (place, number) => `${"abcdefghij"[place]}${number}`) {
   const sites = counts.map((count, place) => ({
     name: `dc${place}`,
-    members: Array.from({ length: count }, (_, number) => `${"abcdefghij"[place]}${number}`),
+    members: Array.from({ length: count }, (_, number) => nameOf(place, number)),
   }));
-  if (kind === "stretched") return { shapes: [{ name: "etcd", product: "etcd", sites }], routes: [] };
+  if (kind === "stretched") return contentsOf([{ name: "etcd", product: "etcd", sites, sides: [] }]);
+  if (kind === "split") {
+    const sides = sites.map(({ members }) => ({ isDown: false, sites: [{ name: "", members }] }));
+    const whole = { name: "", members: sites.flatMap(({ members }) => members) };
+    return contentsOf([{ name: "etcd", product: "etcd", sites: [whole], sides }]);
+  }
+  if (kind === "split by site") {
+    const sides = [sites.slice(0, 1), sites.slice(1)].map((some) => ({ isDown: false, sites: some }));
+    return contentsOf([{ name: "etcd", product: "etcd", sites, sides }]);
+  }
   const product = kind === "federated" || kind === "replicated" ? "consul" : "etcd";
   const copies = kind === "mirrored" || kind === "replicated" ? sites.slice(1) : [];
-  return {
-    shapes: sites.map((site) => ({ name: site.name, product, sites: [site] })),
-    routes: copies.map(({ name }) => ({ route: name, source: "dc0", destination: name })),
-  };
-}
-
-const within = (inner, outer) =>
-  Math.min(
-    inner.x - outer.x,
-    inner.y - outer.y,
-    outer.x + outer.width - inner.x - inner.width,
-    outer.y + outer.height - inner.y - inner.height,
-  ) > -0.1;
-const below = (box, header) => ({ ...box, y: box.y + header, height: box.height - header });
-const shrunk = (box) => ({ x: box.x + 1, y: box.y + 1, width: box.width - 2, height: box.height - 2 });
-const gapTo = (box, { x, y }) =>
-  Math.hypot(Math.max(box.x - x, 0, x - box.x - box.width), Math.max(box.y - y, 0, y - box.y - box.height));
-
-function flawsOf({ shapes, routes }, space) {
-  const layout = arrange(shapes, routes, space);
-  const flaws = [];
-  const whole = { x: 0, y: 0, width: space.width, height: layout.height };
-  const homes = [];
-  for (const shape of shapes) {
-    const box = layout.boxes.get(shape.name);
-    if (!box) return [`${shape.name} is not drawn`];
-    const body = below(box, headerHeight(shape, box.width));
-    for (const { name, members } of shape.sites) {
-      const region = layout.regions.find(({ cluster, site }) => cluster === shape.name && site === name)?.box;
-      if (shape.sites.length > 1 && !(region && within(region, body)))
-        flaws.push(`site ${name} is outside its cluster`);
-      homes.push(region ?? box);
-      for (const member of members) {
-        const seat = layout.seats.get(member);
-        if (!seat) return [`${member} has no seat`];
-        const parts = [
-          boxAround(seat, { width: 2 * ringRadius(seat), height: 2 * ringRadius(seat) }),
-          labelBox(seat) ?? [],
-        ].flat();
-        if (!parts.every((part) => within(part, region ? below(region, regionHeader) : body)))
-          flaws.push(`${member} sticks out`);
-      }
-    }
-  }
-  for (const [[a, first], [b, second]] of pairsOf([...layout.seats])) {
-    const [one, other] = [labelBox(first), labelBox(second)];
-    if (Math.hypot(first.x - second.x, first.y - second.y) < 2 * ringRadius(first) + 2) flaws.push(`${a} touches ${b}`);
-    if (
-      (one && gapTo(one, second) < ringRadius(second)) ||
-      (other && gapTo(other, first) < ringRadius(first)) ||
-      (one && other && overlap(one, other))
-    )
-      flaws.push(`the labels of ${a} and ${b} are not clear`);
-  }
-
-  const joined =
-    shapes.length === 1 ? shapes[0].sites.length : shapes.filter(({ product }) => product === "consul").length;
-  if (joined <= 6 && layout.wans.length !== (joined * (joined - 1)) / 2) flaws.push("a WAN link is missing");
-  if (layout.cards.size !== routes.length) flaws.push("a card is missing");
-  if (layout.wans.some(({ label }) => !label)) flaws.push("a WAN link has no room for a label");
-  const labels = layout.wans.flatMap(({ label }) => (label ? boxAround(label, bridgeLabel) : []));
-  const cards = [...layout.cards.values()];
-  const things = [layout.client, ...homes, ...cards.map((card) => ({ ...card, height: 64 })), ...labels];
-  if (!things.every((thing) => within(thing, whole))) flaws.push("something is outside the picture");
-  if (pairsOf(things).some(([a, b]) => overlap(a, b))) flaws.push("boxes or labels overlap");
-  for (const { a, b, path } of layout.wans) {
-    const points = path
-      .slice(1)
-      .flatMap((to, place) => Array.from({ length: 21 }, (_, step) => between(path[place], to, step / 20)));
-    if ([layout.client, ...homes, ...cards].some((box) => points.some((point) => gapTo(shrunk(box), point) === 0)))
-      flaws.push(`the link from ${a} to ${b} crosses a box`);
-  }
-  return flaws;
-}
-
-const flawsEverywhere = (kind, counts) =>
-  spaces.flatMap((space) =>
-    flawsOf(topology(kind, counts), space).map((flaw) => `${counts} in ${space.width}×${space.height}: ${flaw}`),
+  return contentsOf(
+    sites.map((site) => ({ name: site.name, product, sites: [site], sides: [] })),
+    copies.map(({ name }) => ({ route: name, source: "dc0", destination: name })),
   );
+}
+
+const flawsEverywhere = (kind, counts, nameOf?) =>
+  spaces.flatMap((space) => {
+    const contents = topology(kind, counts, nameOf);
+    return flawsOf(contents, arrange(contents, space)).map(
+      (flaw) => `${counts} in ${space.width}×${space.height}: ${flaw}`,
+    );
+  });
 
 test("one cluster of any size is drawn clear", () => {
   expect(Array.from({ length: 33 }, (_, less) => flawsEverywhere("separate", [less + 1])).flat()).toEqual([]);
 });
 
-test.each(["stretched", "federated", "separate", "mirrored", "replicated"])(
+test.each(["stretched", "federated", "separate", "mirrored", "replicated", "split"])(
   "%s datacenters are drawn clear",
   (kind) => {
     expect(spreads.flatMap((counts) => flawsEverywhere(kind, counts))).toEqual([]);
@@ -138,8 +90,7 @@ test.each(["stretched", "federated", "separate", "mirrored", "replicated"])(
 test.each(["stretched", "federated", "separate", "replicated"])(
   "more %s datacenters than the sandbox has still get seats",
   (kind) => {
-    const { shapes, routes } = topology(kind, Array(9).fill(3));
-    for (const space of spaces) expect(arrange(shapes, routes, space).seats.size).toBe(27);
+    for (const space of spaces) expect(arrange(topology(kind, Array(9).fill(3)), space).seats.size).toBe(27);
   },
 );
 
@@ -148,17 +99,21 @@ test("the usual topologies need no scrolling, and five members keep their full s
     ["separate", [3]],
     ["separate", [5]],
     ["separate", [27]],
+    ["split", [2, 3]],
+    ["split", [4, 5]],
+    ["split", [2, 2, 1]],
     ["stretched", [2, 2]],
     ["stretched", [2, 2, 1]],
     ["federated", [3, 3, 3]],
     ["mirrored", [3, 3]],
   ];
   for (const [kind, counts] of usual) {
-    const { shapes, routes } = topology(kind, counts);
     for (const space of spaces.slice(0, 4))
-      expect(arrange(shapes, routes, space).height, `${kind} ${counts} ${space.width}`).toBeCloseTo(space.height);
+      expect(arrange(topology(kind, counts), space).height, `${kind} ${counts} ${space.width}`).toBeCloseTo(
+        space.height,
+      );
   }
-  expect(arrange(topology("separate", [5]).shapes, [], { width: 740, height: 260 }).seats.get("a0").radius).toBe(25);
+  expect(arrange(topology("separate", [5]), { width: 740, height: 260 }).seats.get("a0").radius).toBe(27);
 });
 
 test("in a low space, three members stand far enough apart for a label on each link", () => {
@@ -166,22 +121,38 @@ test("in a low space, three members stand far enough apart for a label on each l
     { width: 650, height: 175 },
     { width: 342, height: 210 },
   ]) {
-    const { seats, height } = arrange(topology("separate", [3]).shapes, [], space);
+    const { seats, height } = arrange(topology("separate", [3]), space);
     expect(height).toBeCloseTo(space.height);
     for (const [a, b] of pairsOf([...seats.values()]))
       expect(Math.hypot(a.x - b.x, a.y - b.y) - 2 * ringRadius(a)).toBeGreaterThan(44);
   }
 });
 
-test("on a short phone, the top one of three members is clear of the link below it", () => {
-  for (let height = 202; height <= 260; height += 4) {
-    const { seats } = arrange(topology("separate", [3]).shapes, [], { width: 342, height });
-    const [left, top] = seats.values();
-    expect(left.y - top.y, `at ${height}`).toBeGreaterThan(ringRadius(top));
+test("however low the space, no link of up to five members passes through another member", () => {
+  for (const count of [3, 4, 5]) {
+    for (let height = 60; height <= 260; height += 20) {
+      const seats = [...arrange(topology("separate", [count]), { width: 700, height }).seats.values()];
+      for (const [a, b] of pairsOf(seats)) {
+        for (const seat of seats.filter((other) => other !== a && other !== b))
+          expect(distanceToLine(seat, a, b), `${count} at ${height}`).toBeGreaterThan(seat.radius);
+      }
+    }
   }
 });
 
+test("a stretched cluster of up to three sites is drawn clear with one site cut off", () => {
+  const few = spreads.filter((counts) => counts.length <= 3);
+  expect(few.flatMap((counts) => flawsEverywhere("split by site", counts))).toEqual([]);
+});
+
+test("nine members that are each alone, and members with long names, are drawn clear", () => {
+  expect(flawsEverywhere("split", Array(9).fill(1))).toEqual([]);
+  const nameOf = (place, number) => `consul-server-${3 * place + number + 1}`;
+  expect([[3], [5], [9]].flatMap((counts) => flawsEverywhere("separate", counts, nameOf))).toEqual([]);
+  expect(flawsEverywhere("split", [3, 2], nameOf)).toEqual([]);
+});
+
 test("long names stay distinct when shortened", () => {
-  const names = ["node-1", "node-2", "node-12"].map((name) => fittingName(name, 25, 9.5));
+  const names = ["node-1", "node-2", "node-12"].map((name) => fittingName(name, 32, { size: 12 }));
   expect(new Set(names).size).toBe(3);
 });

@@ -1,4 +1,6 @@
 import type { Size } from "../shared/use-size";
+import type { Side } from "./shape";
+import type { Style } from "./styles";
 
 export interface Point {
   x: number;
@@ -7,11 +9,17 @@ export interface Point {
 
 export interface Box extends Point, Size {}
 
+/** A box whose top, of the height `header`, is kept for its heading. */
+export interface Headed extends Box {
+  header: number;
+}
+
 export interface Seat extends Point {
   radius: number;
   /** Where its label goes: away from the links. The smallest members have a badge instead. */
   label: "above" | "below" | "left" | "right" | "none";
   labelWidth: number;
+  labelHeight: number;
 }
 
 /** A line between two datacenters or sites. It stands for every link between their members. */
@@ -27,16 +35,29 @@ export interface Bridge {
 export interface Region {
   cluster: string;
   site: string;
-  box: Box;
+  /** Where a cut passes through a site, each side has a region with its own members. */
+  members: string[];
+  box: Headed;
+}
+
+/** The gap between two sides of a split cluster. */
+export interface Cut {
+  cluster: string;
+  sides: [Side, Side];
+  room: Box;
 }
 
 export interface Layout extends Size {
-  client: Box;
-  boxes: Map<string, Box>;
+  style: Style;
+  /** Where the cards of clients may stand. */
+  clientAreas: (Box & { isColumn: boolean })[];
+  boxes: Map<string, Headed>;
+  sides: { cluster: string; side: Side; box: Headed }[];
+  cuts: Cut[];
   regions: Region[];
   seats: Map<string, Seat>;
-  /** The links between datacenters, and between the sites of a stretched cluster. */
-  wans: (Bridge & { within?: string })[];
+  /** The links between datacenters, and between the sites of a stretched cluster, with the members at each end. */
+  wans: (Bridge & { members?: [string[], string[]] })[];
   /** The cards of replicators, by route. */
   cards: Map<string, Box>;
   /** The lines that join mirrored clusters. A mirror is a client, so they take no faults. */
@@ -45,18 +66,25 @@ export interface Layout extends Size {
   stubs: Point[][];
 }
 
-export const bridgeLabel: Size = { width: 56, height: 18 };
-export const labelHeight = 13;
+export const bridgeLabel: Size = { width: 70, height: 20 };
+
+/** The room for the word at the end of a cut. */
+export function cutLabelBox({ room }: Cut): Box {
+  const size = { width: 26, height: 16 };
+  const { x, y } = centreOf(room);
+  if (room.height > room.width) return boxAround({ x, y: room.y + room.height - size.height / 2 }, size);
+  return boxAround({ x: room.x + room.width - size.width / 2, y }, size);
+}
 
 /** How far from a member's middle its countdown runs. */
 export function ringRadius({ radius }: Pick<Seat, "radius">): number {
-  return radius + (radius > 17 ? 5 : 3.5);
+  return radius + (radius > 18 ? 5 : 3.5);
 }
 
 /** The room that a member's label may fill. */
 export function labelBox(seat: Seat): Box | undefined {
-  const { x, y, label, labelWidth: width } = seat;
-  const away = ringRadius(seat) + 3;
+  const { x, y, label, labelWidth: width, labelHeight } = seat;
+  const away = ringRadius(seat) + 2;
   const corner = {
     above: { x: x - width / 2, y: y - away - labelHeight },
     below: { x: x - width / 2, y: y + away },
@@ -87,6 +115,17 @@ export function sum(numbers: readonly number[]): number {
   return numbers.reduce((total, number) => total + number, 0);
 }
 
+export function distance(a: Point, b: Point): number {
+  return Math.hypot(a.x - b.x, a.y - b.y);
+}
+
+/** How far a point is from the nearest point of a straight line between two others. */
+export function distanceToLine(point: Point, from: Point, to: Point): number {
+  const product = (point.x - from.x) * (to.x - from.x) + (point.y - from.y) * (to.y - from.y);
+  const share = product / (distance(from, to) ** 2 || 1);
+  return distance(point, between(from, to, Math.min(Math.max(share, 0), 1)));
+}
+
 export function between(from: Point, to: Point, share: number): Point {
   return { x: from.x + (to.x - from.x) * share, y: from.y + (to.y - from.y) * share };
 }
@@ -96,11 +135,4 @@ export function trimmed(from: Point, to: Point, atStart: number, atEnd: number):
   const length = Math.hypot(to.x - from.x, to.y - from.y) || 1;
   const scale = Math.min(1, (length * 0.8) / (atStart + atEnd));
   return [between(from, to, (atStart * scale) / length), between(from, to, 1 - (atEnd * scale) / length)];
-}
-
-/** Where a line from the middle of a box to a point leaves the box. */
-export function edgeTowards(box: Box, point: Point): Point {
-  const centre = { x: box.x + box.width / 2, y: box.y + box.height / 2 };
-  const share = Math.min(box.width / 2 / Math.abs(point.x - centre.x), box.height / 2 / Math.abs(point.y - centre.y));
-  return between(centre, point, Math.min(share, 1));
 }

@@ -1,23 +1,25 @@
-import type { JSX, SVGAttributes } from "preact";
-import type { PeersEvent } from "../../generated/protocol";
+import type { JSX } from "preact";
 import { lessMotion } from "../../session/media";
 import type { Player } from "../../session/player";
-import { learnerOf } from "../../state/words";
-import { hindranceOf, isLeader, isUp, type MemberState } from "../../state/world";
+import { hindranceOf, isUp, type MemberState } from "../../state/world";
+import { type Framing, lightsMember, shows } from "../framing";
+import { classes } from "../shared/classes";
+import { termClass } from "../shared/terms";
+import { type Font, fitting, fittingName, smallestFont } from "../shared/text";
 import { type Layout, labelBox, ringRadius, type Seat } from "./layout";
+import { type MemberWords, wordsFor } from "./member-words";
 import { asButton, pickable, type Target } from "./picking";
-import { fitting, fittingName, textWidth } from "./text";
+import { lineHeightOf, nameFont, type Style } from "./styles";
+import type { Survey } from "./survey";
 
 interface MemberProps {
   member: MemberState;
-  /** A check has found it to be the odd one out. */
-  odd: boolean;
-  /** A partition has left it on a side with no quorum. */
-  cutOff: boolean;
+  cluster: Survey;
+  /** The broken checks that name it. */
+  broken: string[];
   selected: boolean;
-  /** Its cluster's configuration. */
-  peers: PeersEvent | undefined;
   layout: Layout;
+  framing?: Framing;
   /** What is known of a real member. */
   seen?: [standing: string, detail?: string];
   /** Picking it opens the menu of faults. */
@@ -25,107 +27,101 @@ interface MemberProps {
   onPick: (target: Target) => void;
 }
 
-export function Member({
-  member,
-  odd,
-  cutOff,
-  selected,
-  peers,
-  layout,
-  seen,
-  hasMenu,
-  onPick,
-}: MemberProps): JSX.Element | null {
-  const seat = layout.seats.get(member.name);
-  if (!seat) return null;
+export function Member(props: MemberProps): JSX.Element | null {
+  const { member, cluster, broken, selected, layout, framing, hasMenu, onPick } = props;
   const { name, process, role } = member;
+  const seat = layout.seats.get(name);
+  if (!seat) return null;
   const { radius } = seat;
-  const [standing, detail] = seen ?? standingOf(member, peers, cutOff);
-  const full = detail ? `${standing} · ${detail}` : standing;
-  // The panic check names a member too, and says nothing of its data.
-  const label = `${name}: ${full}${odd && !process.panic ? ", differs from the others" : ""}`;
-  const term = seen ? (isUp(member) && role?.term) || "?" : (role?.term ?? 0);
-  const votes = peers?.voters?.includes(name) ?? true;
-  const looks = [
-    isUp(member) ? role?.role : process.status,
-    odd && "odd",
-    !votes && "voteless",
-    cutOff && "cut-off",
-    isUp(member) && hindranceOf(member) && "hindered",
+  const words = wordsFor(props, layout.style);
+  const named = framing?.subject.members ?? [];
+  const isSubject = named.includes(name);
+  const looks = classes(
+    "member",
+    isUp(member) ? shows(framing, "terms") && role?.role : process.status,
+    termClass(role?.term ?? 0),
+    broken.length > 0 && "odd",
+    cluster.peers?.voters?.includes(name) === false && "voteless",
+    isUp(member) && (hindranceOf(member) !== undefined || cluster.outvoted.has(name)) && "hindered",
     selected && "selected",
-  ];
-  const mark = odd || process.status === "crashed" ? "✕" : isLeader(member) ? "★" : "";
-  // A revision is shown for all the members or for none, so it waits for the roomiest labels.
-  const hindrance = isUp(member) && hindranceOf(member);
-  const wordings = [radius > 21 || cutOff || hindrance || !isUp(member) ? full : standing, hindrance || standing].map(
-    (text) => `${mark} ${text}`.trim(),
+    // To light every member would single out none.
+    isSubject && [...layout.seats.keys()].some((other) => !named.includes(other)) && "subject",
+    lightsMember(framing, name) && "lit",
   );
-  const badge = mark || badges[isUp(member) ? (role?.role ?? "") : process.status];
-  const [tiny, labelSize] = [seat.label === "none", radius > 21 ? 11.5 : radius > 17 ? 11 : 10];
-  const room = 2 * radius - (tiny ? 1 : 5);
-  const nameSize =
-    (radius > 17 ? [14, 12, 10.5] : tiny ? [10.5] : [12, 10.5]).find((size) => textWidth(name, size) <= room) ?? 9.5;
+  const button = hasMenu
+    ? pickable(words.spoken, [name], onPick)
+    : asButton(words.spoken, (element) => onPick({ members: [name], element }));
+  const font = nameFont(name, layout.style.radius);
   return (
-    <g
-      class={`member ${looks.filter(Boolean).join(" ")}`}
-      transform={`translate(${seat.x} ${seat.y})`}
-      {...(hasMenu
-        ? pickable(label, [name], onPick)
-        : asButton(label, (element) => onPick({ members: [name], element })))}
-    >
-      <circle class="halo" r={ringRadius(seat) + (radius > 17 ? 3 : 2)} />
-      <circle class="body" r={radius} />
-      <text class="name" y={tiny ? 3.6 : -1} style={{ fontSize: `${nameSize}px` }}>
-        {fittingName(name, room, nameSize)}
-      </text>
-      {!tiny && (
-        <>
-          <text class="term" y={radius > 17 ? 12 : 10}>
-            {fitting([`term ${term}`, `t${term}`], radius > 17 ? 2 * radius - 8 : 26, 10)}
-          </text>
-          <text class="standing" {...labelPlace(seat, labelSize)}>
-            {fitting([...wordings, standing], seat.labelWidth + 4, labelSize)}
-          </text>
-        </>
-      )}
-      {tiny && badge && (
-        <g class="member-badge" transform={`translate(${radius - 2} ${2 - radius})`}>
-          <circle r="6.5" />
-          <text y="3.4">{badge}</text>
+    <g class={looks} transform={`translate(${seat.x} ${seat.y})`} {...button}>
+      <circle class="halo" r={ringRadius(seat) + 2} />
+      <circle class="body" r={radius} data-subject={isSubject ? name : undefined} />
+      <Face name={name} font={font} terms={layout.style.hasRoles ? words.terms : []} style={layout.style} />
+      <MemberLabel name={font ? undefined : name} words={words} seat={seat} style={layout.style} />
+      {!layout.style.hasRoles && words.badge && (
+        <g class="member-badge" transform={`translate(${radius} ${-radius - 1})`}>
+          <circle r="7.5" />
+          <text y="4.2">{words.badge}</text>
         </g>
       )}
     </g>
   );
 }
 
-/** What stands for the label of a member too small to have one. */
-const badges: Record<string, string> = {
-  candidate: "?",
-  "pre-candidate": "?",
-  paused: "‖",
-  stopped: "–",
-  unreachable: "!",
-};
-
-function standingOf(member: MemberState, peers: PeersEvent | undefined, cutOff: boolean): [string, string?] {
-  const { name, process, product, role, store } = member;
-  const outside = peers?.learners?.includes(name) ? learnerOf(product) : !peers?.voters?.includes(name) && "not a peer";
-  if (isUp(member)) {
-    const progress = store && `${product === "consul" ? "index" : "rev"} ${store.revision}`;
-    return [
-      (role?.role === "follower" && outside) || (role?.role ?? ""),
-      hindranceOf(member) ?? (cutOff ? "cut off" : progress),
-    ];
-  }
-  const down = process.status === "stopped" && outside === "not a peer" && peers?.voters ? "removed" : process.status;
-  return [down, process.panic ? "panic" : process.wiped ? "wiped" : undefined];
+/** What is written inside a member: its name if that fits, and its term. */
+function Face({ name, font, terms, style }: { name: string; font?: Font; terms: string[]; style: Style }): JSX.Element {
+  const termSize = style.radius > 33 ? 14 : style.radius > 27 ? 13 : smallestFont;
+  const hasBoth = font !== undefined && terms.length > 0;
+  return (
+    <>
+      {font && (
+        <text
+          class="name"
+          y={hasBoth ? -2 : font.size * 0.35}
+          font-size={font.size}
+          font-weight={font.bold ? 700 : 400}
+        >
+          {name}
+        </text>
+      )}
+      {terms.length > 0 && (
+        <text class="term" y={font ? font.size * 0.25 + termSize * 0.95 - 2 : termSize * 0.35} font-size={termSize}>
+          {fitting(terms, style.radius * (font ? 1.6 : 1.9), { size: termSize })}
+        </text>
+      )}
+    </>
+  );
 }
 
-function labelPlace(seat: Seat, fontSize: number): SVGAttributes<SVGTextElement> {
-  const { x = 0, y = 0, width = 0 } = labelBox({ ...seat, x: 0, y: 0 }) ?? {};
-  const [at, textAnchor] =
-    seat.label === "left" ? [x + width, "end"] : seat.label === "right" ? [x, "start"] : [0, "middle"];
-  return { x: at, y: y + 10.5, style: { textAnchor, fontSize: `${fontSize}px` } };
+interface MemberLabelProps {
+  /** The name, if it is too long to go inside. */
+  name: string | undefined;
+  words: MemberWords;
+  seat: Seat;
+  style: Style;
+}
+
+function MemberLabel({ name, words, seat, style }: MemberLabelProps): JSX.Element | null {
+  const box = labelBox({ ...seat, x: 0, y: 0 });
+  if (!box) return null;
+  const size = style.fontSize;
+  const lines = [
+    { kind: "name outside", text: name && fittingName(name, box.width, { size, bold: true }) },
+    { kind: "standing", text: style.hasRoles && fitting(words.standings, box.width + 2, { size, bold: words.isBold }) },
+    { kind: "detail", text: style.hasRoles && fitting(words.details, box.width + 2, { size }) },
+  ].filter(({ text }) => text);
+  const height = lines.length * lineHeightOf(style);
+  const top = { above: box.y + box.height - height, below: box.y }[seat.label as string] ?? -height / 2;
+  const x = { left: box.x + box.width, right: box.x }[seat.label as string] ?? 0;
+  return (
+    <g class={classes("member-label", `at-${seat.label}`, words.isBold && "strong")} font-size={size}>
+      {lines.map(({ kind, text }, line) => (
+        <text key={kind} class={kind} x={x} y={top + line * lineHeightOf(style) + size}>
+          {text}
+        </text>
+      ))}
+    </g>
+  );
 }
 
 const stillSteps = 4;
@@ -146,7 +142,7 @@ export function Countdowns({ player, layout }: { player: Player; layout: Layout 
             class={left < 0.3 ? "late" : undefined}
             r={ringRadius(seat)}
             pathLength={1}
-            stroke-width={seat.radius > 17 ? 2.5 : 1.75}
+            stroke-width={Math.max(seat.radius / 9, 1.75)}
             stroke-dasharray={`${shown.toFixed(3)} 1`}
             transform={`translate(${seat.x} ${seat.y}) rotate(-90)`}
           />

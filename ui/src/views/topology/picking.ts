@@ -1,10 +1,9 @@
 import type { SVGAttributes } from "preact";
 
-/** One member, or the link between two, with the element that was picked. */
-export interface Target {
-  members: [string] | [string, string];
-  element: SVGGElement;
-}
+type Ends = [string] | [string, string];
+
+/** One member, the link between two, or the cut round some, with the element that was picked. */
+export type Target = ({ members: Ends } | { cutOff: string[] }) & { element: SVGGElement };
 
 /** Makes a part of the picture work as a button. */
 export function asButton(label: string, onPress: (element: SVGGElement) => void): SVGAttributes<SVGGElement> {
@@ -22,10 +21,6 @@ export function asButton(label: string, onPress: (element: SVGGElement) => void)
 }
 
 /** A button that opens the menu of faults. */
-export function pickable(
-  label: string,
-  members: Target["members"],
-  onPick: (target: Target) => void,
-): SVGAttributes<SVGGElement> {
+export function pickable(label: string, members: Ends, onPick: (target: Target) => void): SVGAttributes<SVGGElement> {
   return { ...asButton(label, (element) => onPick({ members, element })), "aria-haspopup": "menu" };
 }

@@ -6,10 +6,11 @@ import { differs, isMirror, pairings, type Replica } from "../../state/replicati
 import { count } from "../../state/words";
 import type { World } from "../../state/world";
 import { lagInWords } from "../shared/standing";
-import type { Route } from "./arrange";
+import { fitting } from "../shared/text";
 import { centreOf, type Layout } from "./layout";
-import { Pill, type Tone } from "./link";
 import { asButton } from "./picking";
+import { Pill, type Tone } from "./pill";
+import type { Route } from "./shape";
 
 /** What the picture says of one replica. */
 export interface ReplicaSummary extends Route {
@@ -88,6 +89,7 @@ export function ReplicaCard({ replica, layout, onPick }: ReplicaCardProps): JSX.
   const card = layout.cards.get(route);
   if (!card) return null;
   const { x, y } = centreOf(card);
+  const room = card.width - 8;
   return (
     <g
       class={`replica ${broken ? "broken" : ""} ${stopped ? "stopped" : ""}`}
@@ -95,10 +97,10 @@ export function ReplicaCard({ replica, layout, onPick }: ReplicaCardProps): JSX.
     >
       <rect x={card.x} y={card.y} width={card.width} height={card.height} rx="8" />
       <text class="name" x={x} y={y - 3}>
-        {title}
+        {fitting([title, title.replace("consul-", "")], room, { size: 12, bold: true })}
       </text>
-      <text class="term" x={x} y={y + 12}>
-        {progress}
+      <text class="term" x={x} y={y + 13}>
+        {fitting([progress, progress.replace(/ (checkpoint|revision)/, "")], room, { size: 12 })}
       </text>
       <Pill at={{ x, y: card.y + card.height + 13 }} text={state} tone={tone} />
     </g>

@@ -59,7 +59,9 @@ function pathOf(board: Board, from: Spot, to: Spot, lane: number | undefined): P
   } else if (lane === undefined) {
     const inTheWay = board.banks.length === 1 && to.cards.length > 0;
     const landing = inTheWay && card && (cardsAreLeft(board) || carrier === to.cards[0]) ? card : undefined;
-    const y = landing ? centreOf(landing).y : inTheWay ? b.y + Math.min(30, b.height / 8) : centreOf(b).y;
+    // In a column the way passes the cards on the side of the lanes, where its label has room.
+    const pastCards = board.rows ? b.y + Math.min(30, b.height / 8) : b.y + b.height - 12;
+    const y = landing ? centreOf(landing).y : inTheWay ? pastCards : centreOf(b).y;
     path = [
       { x: a.x + a.width, y },
       { x: (landing ?? b).x, y },

@@ -1,27 +1,19 @@
 import type { Size } from "../shared/use-size";
-import { type Box, labelBox, labelHeight, overlap, type Point, pairsOf, ringRadius, type Seat } from "./layout";
+import {
+  type Box,
+  distance,
+  distanceToLine,
+  labelBox,
+  overlap,
+  type Point,
+  pairsOf,
+  ringRadius,
+  type Seat,
+} from "./layout";
+import { lineHeightOf, type Style } from "./styles";
 
-/** How large members are drawn. One picture has one style. */
-export interface Style {
-  radius: number;
-  labelWidth: number;
-  /** The least length of link that shows between two members on a ring. */
-  gap: number;
-  /** Groups larger than this may sit in rows, where links have to pass behind members. */
-  rowsAbove: number;
-}
-
-/** From the roomiest to the densest. */
-export const styles: readonly Style[] = [
-  { radius: 25, labelWidth: 112, gap: 44, rowsAbove: 9 },
-  { radius: 21, labelWidth: 84, gap: 26, rowsAbove: 9 },
-  { radius: 17, labelWidth: 66, gap: 14, rowsAbove: 9 },
-  { radius: 17, labelWidth: 66, gap: 14, rowsAbove: 5 },
-  { radius: 17, labelWidth: 66, gap: 14, rowsAbove: 0 },
-  { radius: 13, labelWidth: 0, gap: 10, rowsAbove: Number.POSITIVE_INFINITY },
-  { radius: 13, labelWidth: 0, gap: 10, rowsAbove: 0 },
-];
-
+/** A cluster of up to this many has every link drawn. */
+export const mostMeshed = 7;
 const heightStep = 4;
 const tallestRing = 420;
 
@@ -36,7 +28,7 @@ const known = new Map<string, Seating | undefined>();
 const mostKnown = 5000;
 
 export function seatingFor(count: number, width: number, style: Style): Seating | undefined {
-  const key = `${count} ${width} ${styles.indexOf(style)}`;
+  const key = `${count} ${width} ${Object.values(style)}`;
   if (known.size > mostKnown) known.clear();
   if (!known.has(key)) known.set(key, findSeating(count, width, style));
   return known.get(key);
@@ -44,7 +36,7 @@ export function seatingFor(count: number, width: number, style: Style): Seating 
 
 function findSeating(count: number, width: number, style: Style): Seating | undefined {
   const rows = count > style.rowsAbove ? rowsFor(count, width, style) : undefined;
-  const ringed = count <= 9 || style.labelWidth === 0;
+  const ringed = count <= 9 || style.labelLines === 0;
   const highest = rows?.height ?? tallestRing;
   const ringIn = (area: Box, least: number): Seat[] | undefined => {
     for (let height = Math.min(area.height, width * 1.3 + 40); ringed; height = Math.max(least, height - heightStep)) {
@@ -65,18 +57,25 @@ function findSeating(count: number, width: number, style: Style): Seating | unde
     }
     return { height, spread: (area) => ringIn(area, height) ?? [] };
   }
-  return rows && { height: rows.height, spread: (area) => ringIn(area, rows.height) ?? rows.spread(area) };
+  if (rows) return { height: rows.height, spread: (area) => ringIn(area, rows.height) ?? rows.spread(area) };
+  // Where no ring fits the width, the densest style has rows as its last resort.
+  return !style.hasRoles && Number.isFinite(style.rowsAbove) ? rowsFor(count, width, style) : undefined;
 }
 
-/** A member, its countdown, and the mark that it gets when cut off. */
-function reachOf(style: Pick<Style, "radius">): number {
-  return ringRadius(style) + 2;
+/** A member with its countdown and its halo, or with its badge. */
+function reachOf({ radius }: Pick<Style, "radius">): number {
+  return Math.max(ringRadius({ radius }) + 2, 22);
+}
+
+function seatAt({ x, y }: Point, label: Seat["label"], style: Style): Seat {
+  const { radius, labelWidth, labelLines } = style;
+  return { x, y, radius, label, labelWidth, labelHeight: labelLines * lineHeightOf(style) };
 }
 
 function rowsFor(count: number, width: number, style: Style): Seating | undefined {
-  const { radius, labelWidth } = style;
+  const { labelWidth, labelLines } = style;
   const reach = reachOf(style);
-  const cell = { width: Math.max(2 * reach, labelWidth + 2), height: 2 * reach + (labelWidth && labelHeight + 1) };
+  const cell = { width: Math.max(2 * reach, labelWidth + 2), height: 2 * reach + labelLines * lineHeightOf(style) };
   if (width < cell.width) return undefined;
   const fewest = Math.ceil(count / Math.floor(width / cell.width));
   const spread = (area: Box): Seat[] => {
@@ -87,13 +86,9 @@ function rowsFor(count: number, width: number, style: Style): Seating | undefine
     return Array.from({ length: count }, (_, place) => {
       const row = Math.floor(place / columns);
       const inRow = Math.min(columns, count - row * columns);
-      return {
-        x: area.x + width / 2 + ((place % columns) - (inRow - 1) / 2) * across,
-        y: area.y + area.height / 2 + (row - (rows - 1) / 2) * down - cell.height / 2 + reach,
-        radius,
-        labelWidth,
-        label: labelWidth ? "below" : "none",
-      };
+      const x = area.x + width / 2 + ((place % columns) - (inRow - 1) / 2) * across;
+      const y = area.y + area.height / 2 + (row - (rows - 1) / 2) * down - cell.height / 2 + reach;
+      return seatAt({ x, y }, labelLines > 0 ? "below" : "none", style);
     });
   };
   return { height: fewest * cell.height, spread };
@@ -102,32 +97,33 @@ function rowsFor(count: number, width: number, style: Style): Seating | undefine
 /** Chooses a label's side from a member's place, which runs from -1 to 1 both ways. */
 type Labelling = (place: Point) => Seat["label"];
 
+/** The first leaves the way to the clients free. Another is taken only if its ring is clearly more open. */
 const labellings: Labelling[] = [
-  ({ x, y }) => (x === 0 && y === 0 ? "below" : x < 0 ? "left" : "right"),
   ({ y }) => (y < 0 ? "above" : "below"),
-  ({ x, y }) => (x === 0 && y < 0 ? "right" : "below"),
+  ({ x }) => (x < 0 ? "left" : "right"),
+  ({ x, y }) => (x === 0 && y < 0 ? "right" : y < 0 ? "above" : "below"),
   ({ x, y }) => (Math.abs(y) < 0.99 ? (x < 0 ? "left" : "right") : y < 0 ? "above" : "below"),
 ];
 
 /** The most open ring that fits a space, if any does. */
 function ring(count: number, space: Size, style: Style): Seat[] | undefined {
   const shapes = count === 2 ? pairs(space) : [count > 9 ? oval(count, space) : polygon(count)];
-  let [best, widest]: [Seat[] | undefined, number] = [undefined, 2 * style.radius + style.gap];
+  let best: Seat[] | undefined;
+  let toBeat = 2 * style.radius + style.gap;
   for (const shape of shapes) {
-    for (const labelling of style.labelWidth ? labellings : [(): "none" => "none"]) {
+    for (const labelling of style.labelLines > 0 ? labellings : [(): "none" => "none"]) {
       const seats = stretch(shape, labelling, space, style);
-      const nearest = seats
-        ? Math.min(...seats.map((seat, place) => distance(seat, seats[(place + 1) % count]) || 999))
-        : 0;
-      if (seats && nearest > widest && labelsAreClear(seats)) [best, widest] = [seats, nearest];
+      if (!seats) continue;
+      const nearest = Math.min(
+        ...seats.map((seat, place) => distance(seat, seats[(place + 1) % count] ?? seat) || 999),
+      );
+      if (nearest <= toBeat || !labelsAreClear(seats) || !linksAreClear(seats)) continue;
+      best = seats;
+      toBeat = nearest * 1.3;
     }
     if (best) break;
   }
   return best;
-}
-
-function distance(a: Point, b: Point = a): number {
-  return Math.hypot(a.x - b.x, a.y - b.y);
 }
 
 /** Two members stand side by side in a low space, and one above the other in a tall one, if they can. */
@@ -137,9 +133,10 @@ function pairs({ width, height }: Size): Point[][] {
   return height > 0.7 * width ? [upright, level] : [level, upright];
 }
 
-/** A polygon with a flat bottom, clockwise from the lower left. */
+/** A polygon with a flat bottom. It starts at the top or the top left, and goes down its left side first. */
 function polygon(count: number): Point[] {
-  const angles = Array.from({ length: count }, (_, place) => Math.PI / 2 + ((2 * place + 1) * Math.PI) / count);
+  const start = -Math.PI / 2 - (count % 2 === 0 ? Math.PI / count : 0);
+  const angles = Array.from({ length: count }, (_, place) => start - (2 * place * Math.PI) / count);
   const [top, bottom] = [Math.min(...angles.map(Math.sin)), Math.max(...angles.map(Math.sin))];
   const widest = Math.max(...angles.map(Math.cos), 0.01);
   return angles.map((angle) => ({
@@ -171,10 +168,10 @@ function oval(count: number, { width, height }: Size): Point[] {
 
 /** Scales a shape as far as its members and their labels stay inside a space. */
 function stretch(shape: Point[], labelling: Labelling, space: Size, style: Style): Seat[] | undefined {
-  const { radius, labelWidth } = style;
+  const { radius } = style;
   const reach = reachOf(style);
   const parts = shape.map((place) => {
-    const seat: Seat = { x: 0, y: 0, radius, labelWidth, label: labelling(place) };
+    const seat = seatAt({ x: 0, y: 0 }, labelling(place), style);
     const { x, y, width, height } = labelBox(seat) ?? { x: 0, y: 0, width: 0, height: 0 };
     const [left, right] = [Math.max(reach, -x), Math.max(reach, x + width)];
     return { place, seat, left, right, up: Math.max(reach, -y), down: Math.max(reach, y + height) };
@@ -186,7 +183,7 @@ function stretch(shape: Point[], labelling: Labelling, space: Size, style: Style
   // A shape with no width has all its labels on one side, so it stands off centre.
   const upright = shape.every(({ x }) => x === 0);
   const middle = space.width / 2 + (upright ? Math.min(...parts.map(({ left, right }) => left - right)) / 2 : 0);
-  let tall = Math.min((space.height - above - below) / 2, upright ? 3 * radius : 150);
+  let tall = Math.min((space.height - above - below) / 2, upright ? 3 * radius : 170);
   const room = parts.flatMap(({ place: { x }, left, right }) =>
     x === 0 ? [] : (middle - (x < 0 ? left : right)) / Math.abs(x),
   );
@@ -211,6 +208,14 @@ function stretch(shape: Point[], labelling: Labelling, space: Size, style: Style
   return seats;
 }
 
+/** Whether no link passes through a member, where it would seem to end. Larger rings draw few of their links. */
+function linksAreClear(seats: Seat[]): boolean {
+  if (seats.length > mostMeshed) return true;
+  return pairsOf(seats).every(([a, b]) =>
+    seats.every((seat) => seat === a || seat === b || distanceToLine(seat, a, b) >= seat.radius + 4),
+  );
+}
+
 function labelsAreClear(seats: Seat[]): boolean {
   const covers = (box: Box | undefined, seat: Seat): boolean =>
     box !== undefined &&
@@ -221,7 +226,7 @@ function labelsAreClear(seats: Seat[]): boolean {
   return pairsOf(seats).every(([a, b]) => {
     const [first, second] = [labelBox(a), labelBox(b)];
     return (
-      distance(a, b) >= 2 * ringRadius(a) + 3 &&
+      distance(a, b) >= Math.max(2 * ringRadius(a) + 3, 2 * reachOf(a)) &&
       !covers(first, b) &&
       !covers(second, a) &&
       !(first && second && overlap(first, second))

@@ -1,8 +1,9 @@
 import type { LinkEvent, PeersEvent, QuorumEvent } from "../../generated/protocol";
 import { duration } from "../../state/words";
 import { faultLatencyOf, isLeader, type MemberState, type World } from "../../state/world";
-import type { Shape } from "./arrange";
-import { pairsOf } from "./layout";
+import { type Layout, pairsOf } from "./layout";
+import { mostMeshed } from "./seating";
+import { membersIn, type Shape, shapesOf } from "./shape";
 
 /** What the picture says of one cluster. It is worked out once a scene, and not once a member. */
 export interface Survey {
@@ -13,19 +14,29 @@ export interface Survey {
   quorum: QuorumEvent | undefined;
   /** The members of a split cluster whose group is no majority. */
   cutOff: Set<string>;
+  /** The voters that cannot reach a majority, though another voter of their group can. */
+  outvoted: Set<string>;
 }
 
 export function survey(world: World, shape: Shape): Survey {
-  const members = shape.sites.flatMap((site) => site.members).flatMap((name) => world.members.get(name) ?? []);
+  const members = membersIn(shape).flatMap((name) => world.members.get(name) ?? []);
   const quorum = world.quorums.get(shape.name);
   const groups = quorum?.groups ?? [];
   const minorities = groups.length > 1 ? groups.filter((group) => !group.quorate) : [];
   const cutOff = new Set(minorities.flatMap((group) => group.members));
-  return { shape, members, peers: world.spokesman(shape.name)?.peers, quorum, cutOff };
+  const outvoted = new Set(
+    groups.flatMap(({ members: names, quorate }) =>
+      names.filter((name) => quorum?.voters?.includes(name) && quorate?.includes(name) === false),
+    ),
+  );
+  return { shape, members, peers: world.spokesman(shape.name)?.peers, quorum, cutOff, outvoted };
 }
 
-function isCut(world: World, a: string, b: string): boolean {
-  return Boolean(world.link(a, b)?.cut && world.link(b, a)?.cut);
+/** The surveys of the clusters that a layout holds. */
+export function surveysOf(world: World, { seats }: Layout): Survey[] {
+  return shapesOf(world)
+    .filter((shape) => membersIn(shape).some((name) => seats.has(name)))
+    .map((shape) => survey(world, shape));
 }
 
 /** Whether a link holds or drops messages. A gate stays in the world, empty, once it is lifted. */
@@ -96,46 +107,56 @@ export interface DrawnLink {
   faint: boolean;
 }
 
-/** A cluster of up to this many has every link drawn. */
-const mostMeshed = 7;
 const mostMeshedInSite = 4;
 const mostFaultsDrawn = 40;
 const mostFaultsLabelled = 12;
 
-/** A large or stretched cluster shows only the links of its leaders and the selected member, and the faulty ones. */
+/**
+ * A large or stretched cluster shows only the links of its leaders and the selected member, and the faulty ones.
+ * The links between the sides of a split cluster are left to the cut. A step's picture leaves to a bridge all the
+ * links that it stands for.
+ */
 export function linksToDraw(
   world: World,
-  { shape, members, peers, quorum }: Survey,
+  cluster: Survey,
   selected: string | undefined,
+  isFramed = false,
 ): DrawnLink[] {
+  const { shape, members, peers } = cluster;
   const configured = [...(peers?.voters ?? []), ...(peers?.learners ?? [])];
   const present = members.filter(
     ({ name, process }) => process.status !== "stopped" || !peers?.voters || configured.includes(name),
   );
-  const siteOf = new Map(shape.sites.flatMap((site) => site.members.map((name) => [name, site])));
-  const groups = quorum?.groups ?? [];
-  const groupOf = new Map(groups.flatMap((group) => group.members.map((name) => [name, group])));
-  const bridged = new Set(
-    pairsOf(shape.sites)
-      .filter(([a, b]) => a.name && b.name && conditionOf(world, a.members, b.members).uniform)
-      .map(([a, b]) => `${a.name} ${b.name}`),
+  const sides = shape.sides.length > 0 ? shape.sides : [shape];
+  const sideOf = new Map(sides.flatMap((side) => membersIn(side).map((name) => [name, side])));
+  const siteOf = new Map(
+    sides.flatMap(({ sites }) => sites).flatMap((site) => site.members.map((name) => [name, site])),
   );
-  const [always, faults]: [DrawnLink[], DrawnLink[]] = [[], []];
+  const bridged = sides
+    .flatMap(({ sites }) => pairsOf(sites))
+    .filter(([a, b]) => a.name && b.name && conditionOf(world, a.members, b.members).uniform);
+  const always: DrawnLink[] = [];
+  const faults: DrawnLink[] = [];
   let labels = 0;
   for (const [first, second] of pairsOf(present)) {
     const [a, b] = [first.name, second.name];
+    const chosen = a === selected || b === selected;
+    if (sideOf.get(a) !== sideOf.get(b)) {
+      if (chosen && !isFramed) always.push({ a, b, quiet: true, faint: true });
+      continue;
+    }
     const [here, there] = [siteOf.get(a), siteOf.get(b)];
     const meshed =
       here === there && (here?.members.length ?? 0) <= (shape.sites.length > 1 ? mostMeshedInSite : mostMeshed);
-    const faulty = Boolean(faultOf(world.link(a, b)) || faultOf(world.link(b, a)));
     const gated = isGated(world, a, b);
-    const split = groups.length > 1 && groupOf.get(a) !== groupOf.get(b) && isCut(world, a, b);
-    const told = !meshed && !gated && (bridged.has(`${here?.name} ${there?.name}`) || split);
-    const chosen = a === selected || b === selected;
-    const link = { a, b, quiet: told, faint: !meshed && !chosen && (told || !(faulty || gated)) };
-    if ((faulty || gated) && !told) labels++;
+    const faulty = gated || Boolean(faultOf(world.link(a, b)) || faultOf(world.link(b, a)));
+    const told =
+      !gated && bridged.some(([one, other]) => (one === here && other === there) || (one === there && other === here));
+    if (told && isFramed) continue;
+    const link = { a, b, quiet: told, faint: !meshed && !chosen && (told || !faulty) };
+    if (faulty && !told) labels++;
     if (meshed || chosen || isLeader(first) || isLeader(second)) always.push(link);
-    else if ((faulty || gated) && !told) faults.push(link);
+    else if (faulty && !told) faults.push(link);
   }
   const links = [...always, ...faults.slice(0, mostFaultsDrawn)];
   return labels > mostFaultsLabelled ? links.map((link) => ({ ...link, quiet: true })) : links;

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { boxAround, bridgeLabel, type Layout, type Point } from "./layout";
-import { Pill } from "./link";
 import { pickable, type Target } from "./picking";
+import { Pill } from "./pill";
 import type { Condition } from "./survey";
 
 interface WanLinksProps {
@@ -21,9 +21,9 @@ const mostNamed = 3;
 export function WanLinks({ bridges, onPick }: WanLinksProps): JSX.Element {
   return (
     <>
-      {bridges.map(({ a, b, within, path, label, condition: { kind, full } }) => (
+      {bridges.map(({ a, b, members, path, label, condition: { kind, full } }) => (
         <g
-          key={`${within} ${a} ${b}`}
+          key={`${a} ${b} ${members}`}
           class={`bridge ${kind}`}
           {...pickable(`Link between ${a} and ${b}: ${full}`, [a, b], onPick)}
         >
@@ -34,9 +34,9 @@ export function WanLinks({ bridges, onPick }: WanLinksProps): JSX.Element {
         </g>
       ))}
       <g class="bridge-labels">
-        {bridges.map(({ a, b, within, label, condition: { kind, brief } }) => {
-          const text = brief || (!within && bridges.length <= mostNamed && "WAN");
-          return label && text && <Pill key={`${within} ${a} ${b}`} at={label} text={text} tone={tones[kind]} />;
+        {bridges.map(({ a, b, members, label, condition: { kind, brief } }) => {
+          const text = brief || (!members && bridges.length <= mostNamed && "WAN");
+          return label && text && <Pill key={`${a} ${b} ${members}`} at={label} text={text} tone={tones[kind]} />;
         })}
       </g>
     </>

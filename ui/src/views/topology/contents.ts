@@ -1,0 +1,77 @@
+// Chooses what the picture holds: which clusters, replicators and clients.
+import type { Scene } from "../../session/scene";
+import { requestWordings } from "../../state/plain-words";
+import { upTo } from "../../state/timed";
+import { type Framing, shows } from "../framing";
+import { smallestFont, textWidth } from "../shared/text";
+import type { Size } from "../shared/use-size";
+import { type SubjectRequest, subjectClusters, subjectRequests, withPartners, withReplicas } from "../subject";
+import { arrange, type Contents, fitsIn } from "./arrange";
+import type { Layout } from "./layout";
+import { type Route, shapesOf } from "./shape";
+
+export interface Scope {
+  /** The clusters to draw, once one of them exists. */
+  only: readonly string[];
+  framing?: Framing;
+  /** The reader has changed the story, so the picture shows what they did too. */
+  isChanged: boolean;
+}
+
+/** The requests that get a card. In the console, that is the latest. */
+export function requestsToDraw(scene: Scene, { framing, isChanged }: Scope): SubjectRequest[] {
+  const [latest] = upTo(scene.history.requests, scene.time, 1);
+  const exchange = scene.history.exchange(latest?.id);
+  if (!framing) return exchange ? [{ exchange }] : [];
+  const named = subjectRequests(scene, framing);
+  if (!isChanged || !exchange || exchange.t < framing.start) return named;
+  return named.some((request) => request.exchange === exchange) ? named : [...named.slice(-3), { exchange }];
+}
+
+/** What the picture could hold, from the most to the least. A step leaves out the clusters that it is not about. */
+export function choicesOf(
+  scene: Scene,
+  scope: Scope,
+  routes: readonly Route[],
+  requests: SubjectRequest[],
+): Contents[] {
+  const { framing } = scope;
+  const shapes = shapesOf(scene.world).filter(({ sites }) => sites.length > 0);
+  const widths = requests.map(({ exchange }) =>
+    textWidth(requestWordings(exchange.request)[0] ?? "", { size: smallestFont }),
+  );
+  // The room for a card is kept from the step's start, so that nothing moves when its request is sent.
+  const count = Math.max(requests.length, framing ? Math.min(framing.subject.requests.length, 4) : 1);
+  const clients = { count, width: framing ? Math.ceil(Math.max(76, ...widths)) + 8 : 0 };
+  const hasDetail = framing !== undefined && (shows(framing, "revisions") || shows(framing, "hashes"));
+  const choices = clustersToDraw(scene, scope).map((names) => ({
+    shapes: shapes.filter(({ name }) => names.includes(name)),
+    routes: routes
+      .filter(({ source, destination }) => names.includes(source) && names.includes(destination))
+      .map(({ route, source, destination }) => ({ route, source, destination })),
+    clients,
+    isFramed: framing !== undefined,
+    hasDetail,
+  }));
+  return choices.filter(({ shapes }, place) => shapes.length !== choices[place - 1]?.shapes.length);
+}
+
+function clustersToDraw(scene: Scene, { only, framing, isChanged }: Scope): string[][] {
+  const all = scene.world.clusters.map(({ name }) => name);
+  const listed = all.filter((name) => only.includes(name));
+  const named = framing ? subjectClusters(scene, framing) : [];
+  if (named.length === 0) return [listed.length > 0 ? listed : all];
+  const isAllowed = (name: string): boolean => listed.length === 0 || listed.includes(name) || named.includes(name);
+  const fullest = isChanged ? all : [...listed, ...withPartners(scene, named)];
+  return [fullest.filter(isAllowed), withReplicas(scene, named).filter(isAllowed), named];
+}
+
+/** The layout of the fullest choice whose members keep their labels, or else of the least. */
+export function bestLayout(choices: Contents[], space: Size): Layout | undefined {
+  let layout: Layout | undefined;
+  for (const contents of choices) {
+    layout = arrange(contents, space);
+    if (layout?.style.hasRoles && fitsIn(layout, space)) break;
+  }
+  return layout;
+}
