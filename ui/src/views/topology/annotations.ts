@@ -2,6 +2,7 @@
 import type { GateEvent } from "../../generated/protocol";
 import type { Scene } from "../../session/scene";
 import { messageWordings } from "../../state/plain-words";
+import type { World } from "../../state/world";
 import type { Framing } from "../framing";
 import { deliveryOf } from "../message/delivery";
 import { type SubjectMessage, type SubjectRequest, subjectMessages } from "../subject";
@@ -65,15 +66,23 @@ export function annotate(scene: Scene, layout: Layout, { requests, links, framin
     if (label) held.push({ gate, label });
   }
 
+  return { clients, messages, held, links: labelLinks(scene.world, layout, links, taken), taken };
+}
+
+function labelLinks(world: World, layout: Layout, links: DrawnLink[], taken: Box[]): Map<string, Label> {
   const labels = new Map<string, Label>();
+  const toldRules = new Set<string | undefined>();
   for (const { a, b, quiet } of links) {
     const ends = endsOf(layout, a, b);
-    if (!ends || quiet) continue;
-    const { wordings } = linkWordings(scene.world, a, b);
+    const { wordings, isRule } = linkWordings(world, a, b);
+    // Each link with a rule has its barrier, so the same words are written only once.
+    if (!ends || quiet || (isRule && toldRules.has(wordings[0]))) continue;
     const label = placeLabel({ ends, share: 0.5, wordings, reach: "on" }, taken, layout);
-    if (label) labels.set(`${a} ${b}`, label);
+    if (!label) continue;
+    labels.set(`${a} ${b}`, label);
+    if (isRule) toldRules.add(wordings[0]);
   }
-  return { clients, messages, held, links: labels, taken };
+  return labels;
 }
 
 function cardsFor(layout: Layout, requests: SubjectRequest[], keepsOne: boolean): ClientCard[] {

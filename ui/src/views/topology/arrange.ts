@@ -63,7 +63,8 @@ function arrangeIn(style: Style, contents: Contents, space: Size): Layout | unde
   }
 
   const area = { x: margin, y: margin, width: space.width - 2 * margin, height: space.height - 2 * margin };
-  const clientRoom = roomForClients(contents.clients, area, contents.isFramed && shapes.length === 1);
+  const mayFlank = contents.isFramed && (shapes.length === 1 || shapes.flatMap(membersIn).length <= 6);
+  const clientRoom = roomForClients(contents.clients, area, mayFlank);
   const room = narrowed(clientRoom.rest, widestFor(contents));
   const { federated, mirrored } = joinsOf(ordered, routes);
   const joins = [...federated, ...mirrored];

@@ -118,10 +118,13 @@ function outcomeOf({ request: { member }, reply }: Exchange, withRevision: boole
   ];
   if (gaveUp) return { told: [...from("?", "no answer"), "no answer"], tone: "warn" };
   if (error) {
-    const gist = /compacted|future revision|timed out|No cluster leader|space exceeded|unhealthy cluster/.exec(error);
+    const gist = /compacted|future revision|timed out|No cluster leader|No path|space exceeded/.exec(error)?.[0];
     const sign = unknown ? "?" : "✕";
-    const wordings = [briefError(error), ...(gist ?? []), unknown ? "unknown" : "error"];
-    return { told: wordings.map((words) => `${sign} ${words}`), tone: unknown ? "warn" : "bad" };
+    const told = [
+      `${sign} ${member}: ${briefError(error)}`,
+      ...from(sign, gist ?? "error", unknown ? "unknown" : "error"),
+    ];
+    return { told, tone: unknown ? "warn" : "bad" };
   }
   if (/^FAILURE|^CAS failed/.test(result))
     return { told: from("✕", result, "condition false", "not done"), tone: "warn" };

@@ -5,13 +5,13 @@ import type { Tone } from "./pill";
 import { rulesBetween, rulesInWords } from "./rules";
 
 /** What is written on a link, from the fullest wording to the shortest. A healthy link may have none. */
-export function linkWordings(world: World, a: string, b: string): { wordings: string[]; tone: Tone } {
+export function linkWordings(world: World, a: string, b: string): { wordings: string[]; tone: Tone; isRule?: boolean } {
   const cuts = [world.link(a, b), world.link(b, a)].filter((link) => link?.cut).length;
   if (cuts === 2) return { wordings: ["✕ cut", "✕"], tone: "bad" };
   const fault = faultOf(world, a, b);
   if (fault) return { wordings: [fault, cuts === 1 ? "one way" : "faulty", "!"], tone: "warn" };
   const rules = [...rulesBetween(world, a, b), ...rulesBetween(world, b, a)];
-  if (rules.length > 0) return { wordings: ruleWordings(rules), tone: "warn" };
+  if (rules.length > 0) return { wordings: ruleWordings(rules), tone: "warn", isRule: true };
   // Where links cross, so many labels would hide the faults.
   const crosses = (world.cluster(world.members.get(a)?.process.cluster)?.members.length ?? 0) > 3;
   const built = builtLatencyOf(world, a, b);

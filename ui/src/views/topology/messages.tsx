@@ -27,8 +27,6 @@ interface MessagesProps {
 
 /** However fast the clock runs, a message stays on screen for about this many real milliseconds. */
 const shortestSighting = 110;
-/** A message that flies for this many microseconds has been slowed, so a step that ends meanwhile still shows it. */
-const slowFlight = 10_000;
 const mostMessagesDrawn = 60;
 /** A labelled message is drawn from and to this far outside a member, so that its label is never under one. */
 const clearance = 30;
@@ -47,7 +45,7 @@ export function Messages({ player, layout, annotations, framing }: MessagesProps
   // A step often ends while the last answers are on their way, which are no part of its point.
   const isAtPoint = framing?.caption !== undefined && !player.playing.value;
   const flights = flightsAt(player, layout).filter(
-    ({ message }) => !isAtPoint || message.flight >= slowFlight || pinned.includes(addressOf(message)),
+    ({ message }) => !isAtPoint || message.kind === "snapshot" || pinned.includes(addressOf(message)),
   );
   const isStill = lessMotion.value || !player.playing.value;
   // Snapshots often fly together, and then their labels look for room even in motion.

@@ -14,7 +14,7 @@ import { Messages } from "./messages";
 import type { Target } from "./picking";
 import { ReplicaCard, type ReplicaSummary } from "./replica-card";
 import { CutLine, SideBox } from "./split";
-import { SubjectMessages } from "./subject-messages";
+import { SubjectArrows, SubjectWords } from "./subject-messages";
 import { conditionOf, type DrawnLink, linksToDraw, type Survey, surveysOf } from "./survey";
 import { pointsOf, WanLinks } from "./wan-links";
 
@@ -55,6 +55,10 @@ export function Picture({ replicas, requests, atRest, ...part }: PictureProps): 
         <Cluster key={cluster.shape.name} {...part} cluster={cluster} isAlone={surveys.length === 1} />
       ))}
       <Links {...part} links={links} />
+      {annotations.messages.length > 0 && (
+        <SubjectArrows player={player} layout={layout} messages={annotations.messages} />
+      )}
+      <Bridges {...part} />
       {replicas.map((replica) => (
         <ReplicaCard
           key={replica.route}
@@ -68,9 +72,7 @@ export function Picture({ replicas, requests, atRest, ...part }: PictureProps): 
       <Members {...part} surveys={surveys} />
       {hasMessages && shows(framing, "timers") && <Countdowns player={player} layout={layout} />}
       {hasMessages && <Messages player={player} layout={layout} annotations={annotations} framing={framing} />}
-      {annotations.messages.length > 0 && (
-        <SubjectMessages player={player} layout={layout} messages={annotations.messages} />
-      )}
+      <SubjectWords messages={annotations.messages} />
     </>
   );
 }
@@ -109,7 +111,6 @@ function Cluster(props: PartProps & { cluster: Survey; isAlone: boolean }): JSX.
   );
 }
 
-/** The lines between members, between sites and datacenters, and to replicators. */
 function Links({ player, layout, links, onPick }: PartProps & { links: DrawnLink[] }): JSX.Element {
   const { world } = player.scene.value;
   const { hasMessages } = player.capabilities;
@@ -122,6 +123,16 @@ function Links({ player, layout, links, onPick }: PartProps & { links: DrawnLink
         if (!hasMessages) return <polyline key={key} class="link-unknown" points={pointsOf(ends)} />;
         return <Link key={key} link={link} world={world} ends={ends} onPick={onPick} />;
       })}
+    </>
+  );
+}
+
+/** The lines between sites and datacenters, and to replicators. */
+function Bridges({ player, layout, onPick }: PartProps): JSX.Element {
+  const { world } = player.scene.value;
+  const { hasMessages } = player.capabilities;
+  return (
+    <>
       {layout.feeds.map(pointsOf).map((points) => (
         <polyline key={points} class="feed" points={points} />
       ))}

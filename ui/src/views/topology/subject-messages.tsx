@@ -14,8 +14,8 @@ interface SubjectMessagesProps {
   messages: PinnedMessage[];
 }
 
-/** The messages that a step is about. Each stays on its link after it has landed, and is dashed until then. */
-export function SubjectMessages({ player, layout, messages }: SubjectMessagesProps): JSX.Element {
+/** The ways of the messages that a step is about. Each stays after its message has landed, and is dashed until then. */
+export function SubjectArrows({ player, layout, messages }: SubjectMessagesProps): JSX.Element {
   const scene = player.scene.value;
   const now = player.cursor.value;
   return (
@@ -36,9 +36,17 @@ export function SubjectMessages({ player, layout, messages }: SubjectMessagesPro
           </g>
         );
       })}
+    </g>
+  );
+}
+
+/** What those messages say. It is drawn over everything else, and the arrows under the other labels. */
+export function SubjectWords({ messages }: { messages: PinnedMessage[] }): JSX.Element {
+  return (
+    <g class="subject-messages">
       {messages.map(({ message, item, label }) => (
         // biome-ignore lint/a11y/noInteractiveElementToNoninteractiveRole: an SVG group is not interactive
-        <g key={`words ${item}`} role="img" aria-label={describeMessage(message)} data-subject={item}>
+        <g key={item} role="img" aria-label={describeMessage(message)} data-subject={item}>
           <Pill at={label.at} text={label.text} tone={toneOf(message)} fontSize={label.fontSize} />
         </g>
       ))}
