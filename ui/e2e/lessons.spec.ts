@@ -16,7 +16,7 @@ test.describe("in the story layout", () => {
         const right = step.match(/^- \[.\]/gm)?.indexOf("- [x]");
         if (right !== undefined) {
           await page.locator(".question button").nth(right).click();
-          await expect(page.locator(".step-text")).toContainText("Right.");
+          await expect(page.locator(".step-prose")).toContainText("Right.");
         }
       }
       await expect(site.button(/^(Next lesson|First drill) →$/)).toBeVisible();

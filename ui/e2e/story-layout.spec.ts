@@ -162,9 +162,9 @@ test("a presenter asks a question twice, closes a menu, and clicks on into the n
   for (const guess of ["1", "3"]) {
     await page.keyboard.press("PageDown");
     await expect(site.button("Reveal")).toBeVisible();
-    await expect(page.locator(".step-text")).not.toContainText("wins a new term");
+    await expect(page.locator(".step-prose")).not.toContainText("wins a new term");
     await page.keyboard.press(guess);
-    await expect(page.locator(".step-text")).toContainText(guess === "3" ? "Right." : "Not so.");
+    await expect(page.locator(".step-prose")).toContainText(guess === "3" ? "Right." : "Not so.");
     await site.button("Ask again").click();
     await site.button("Reveal").click();
     await page.keyboard.press("PageUp");

@@ -17,6 +17,10 @@ import "./narrow.css";
 
 /** Up to this width in pixels, the prose stands above the picture. */
 const narrowUpTo = 760;
+/** A box of this shape or flatter, such as a phone on its side, has no height for that, and puts them side by side. */
+const flatFrom = 1.45;
+/** The least width at which they fit side by side. */
+const leastBeside = 560;
 /** A step's animation starts this many milliseconds after its prose appears, so that the reader can start to read. */
 const leadIn = 1000;
 
@@ -34,10 +38,10 @@ interface StoryLayoutProps {
 export function StoryLayout(props: StoryLayoutProps): JSX.Element {
   const { workspace, reading, onRestart, sequel, asksAgain } = props;
   const { drill } = workspace;
-  const [frame, { width }] = useSize<HTMLDivElement>();
+  const [frame, { width, height }] = useSize<HTMLDivElement>();
   const lit = useSignal<Mention | undefined>(undefined);
   const current = reading.current.value;
-  const isNarrow = width > 0 && width <= narrowUpTo;
+  const isNarrow = width > 0 && width <= narrowUpTo && (width < leastBeside || width < flatFrom * height);
   const framing = framingOf(reading, lit.value);
 
   useLayoutEffect(() => {

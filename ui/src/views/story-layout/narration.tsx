@@ -46,7 +46,7 @@ function StepText({ reading }: { reading: Reading }): JSX.Element {
   const isAnswered = question !== undefined && !reading.asking.value && !isChangedHere;
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: long prose scrolls, so the keyboard must reach it
-    <div class={isAnswered ? "step-text answered" : "step-text"} tabIndex={0}>
+    <div class={isAnswered ? "step-prose answered" : "step-prose"} tabIndex={0}>
       <h1 class={current === 0 ? undefined : "unseen"}>
         <InlineMarkdown text={story.title} />
       </h1>
