@@ -39,7 +39,7 @@ test("a subject has every kind of item, and keeps each as it was written", () =>
 
 test("marks on adjacent lines are all read, and other comments are passed over", () => {
   const marks = [
-    "subject: entry 15",
+    "subject: entries 15-16",
     "show: progress entry logs",
     "caption: It is committed: three of five\n  hold it.",
     "pair: heal",
@@ -69,6 +69,7 @@ test.each([
   ["", ["consul kv get a"], ["request", "output"], []],
   ["", ["etcdctl --endpoints=127.0.0.1:2379 member list"], ["output"], []],
   ["<!-- focus: inspector m3 -->", ["sim crash m1"], ["m1", "m3"], ["member"]],
+  ["<!-- subject: entry 9 -->\n<!-- show: entry -->", [], ["entry 9"], ["entry"]],
   ["<!-- focus: clients -->", ["etcdctl put a 1"], ["request", "output"], ["clients"]],
   ["<!-- focus: logs -->\n<!-- subject: m1 -->", ["etcdctl put a 1"], ["m1"], []],
 ])("a step with %j and %j is about %j, and shows %j", (prose, commands, items, panels) => {
