@@ -6,10 +6,12 @@ import type { Logs } from "./columns";
 
 type Range = { from: number; to: number };
 
+const differs = "differs from the others";
+
 /** What has become of an entry on one member. That it is committed elsewhere is a fact of the trace. */
 export function standingOf({ history, time }: Scene, { entry, state, isSkipped }: Holding): string {
   if (isSkipped) return "skipped";
-  if (state === "differs") return "its result differs";
+  if (state === "differs") return differs;
   if (state === "in memory") return "in memory, not stored";
   if (state !== "stored") return "committed";
   const committed = history.lifecycles.of(entry)?.committed?.t ?? Number.POSITIVE_INFINITY;
@@ -28,7 +30,7 @@ export function noteFor({ scene, members }: Logs, member: MemberState, { from, t
     const holding = holdingAt(scene, member, from + offset);
     return holding ? standingOf(scene, holding) : "committed";
   });
-  const fault = standings.findLastIndex((standing) => standing === "skipped" || standing === "its result differs");
+  const fault = standings.findLastIndex((standing) => standing === "skipped" || standing === differs);
   if (fault >= 0) return `${standings.length > 1 ? `${from + fault}: ` : ""}${standings[fault]}`;
   const standing = standings.at(-1);
   if ((standing ?? "committed") === "committed" && committed >= Math.max(last + 1, from)) {

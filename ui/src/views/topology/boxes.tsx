@@ -56,7 +56,8 @@ function plainVerdictOf(survey: Survey, framing: Framing): Standing {
     return { tone: "", wordings: members.length > 1 ? [`${tally} running`, tally] : [""] };
   }
   if (!quorum?.voters?.length || (quorum.groups?.length ?? 0) > 1) return verdictOf(survey);
-  return majorityOf(quorum, quorum.groups?.[0]);
+  const majority = majorityOf(quorum, quorum.groups?.[0]);
+  return members.length > 1 ? majority : { ...majority, wordings: [""] };
 }
 
 const small = { size: 12 };
