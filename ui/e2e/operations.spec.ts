@@ -28,7 +28,7 @@ test("a watcher shows its position, moves to another member, and keeps out of th
   await site.run("sim resume m2; sleep 1; etcdctl put app/a 1; sleep 1");
   const row = page.getByRole("table", { name: "Watchers" }).getByRole("row", { name: /^app\/\*/ });
   await expect(row.getByRole("cell")).toHaveText(["m1", "revision 3"]);
-  await expect(page.locator(".client")).toContainText("put → m1");
+  await expect(page.locator(".client")).toHaveText("app/a = 1✓ OK from m1");
   await site.run("sim crash m1; sleep 2");
   await expect(row.getByRole("cell")).toHaveText(["m2", "revision 3"]);
   await site.run("kill $!; sleep 40");

@@ -59,14 +59,14 @@ test("pause stops the clock, and a step goes to the next event", async ({ site, 
     await expect(caption).toContainText(/m1 sends entry \d+ to m2/, { timeout: 500 });
   }).toPass();
   await expect(page.locator(".messages .pill", { hasText: /^entry \d+$/ })).toHaveCount(2);
-  await expect(site.button(/put a, in memory$/)).toHaveAccessibleName(/^m1,/);
+  await expect(site.button(/a = 1, in memory$/)).toHaveAccessibleName(/^m1,/);
   await expect(page.locator(".countdowns circle")).toHaveCount(2);
 
   const clock = await page.getByRole("timer").innerText();
   await page.waitForTimeout(300);
   await expect(page.getByRole("timer")).toHaveText(clock);
   await site.button("Step back").click();
-  await expect(site.button(/put a,/)).toHaveCount(0);
+  await expect(site.button(/a = 1,/)).toHaveCount(0);
   await site.button("Play").click();
   await expect(site.button(/put a, applied$/)).toHaveCount(3);
   await expect(site.log).toContainText("OK");

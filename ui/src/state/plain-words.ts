@@ -28,7 +28,7 @@ function labelWordings(label: string): string[] {
 }
 
 const wordingsOfKinds: Record<string, string[]> = {
-  "empty entry": ["new leader", "leader", "new"],
+  "empty entry": ["new leader", "leader", "★"],
   transaction: ["transaction", "txn"],
   "lease grant": ["new lease", "lease"],
   "lease expiry": ["lease expired", "expired"],

@@ -78,7 +78,13 @@ export function Grid(props: GridProps): JSX.Element {
     places.findLast(({ row }) => row === places[0]?.row);
   const leader = shows(framing, "progress") ? leaderOf(player, logs, framing) : undefined;
   return (
-    <table class="grid" ref={roving.table} onKeyDown={roving.onKeyDown} onFocusIn={roving.onFocusIn}>
+    <table
+      class="grid"
+      ref={roving.table}
+      onKeyDown={roving.onKeyDown}
+      onClick={roving.onClick}
+      onFocusIn={roving.onFocusIn}
+    >
       <caption class="unseen">Cluster {members[0]?.process.cluster}</caption>
       <thead>
         <tr>

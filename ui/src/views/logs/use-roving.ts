@@ -12,6 +12,7 @@ interface Roving {
   /** The cell that last had the focus. */
   last: Place | undefined;
   onKeyDown: (event: KeyboardEvent) => void;
+  onClick: (event: MouseEvent) => void;
   onFocusIn: (event: FocusEvent) => void;
 }
 
@@ -59,6 +60,10 @@ export function useRoving(reveal: (from: Place, by: 1 | -1) => Place | undefined
   return {
     table,
     last,
+    onClick({ target }) {
+      // A fold is replaced by its entries, and the last of those takes over the focus.
+      if (target instanceof HTMLElement && target.ariaExpanded === "false") awaited.current = placeOf(target);
+    },
     onFocusIn({ target }) {
       if (target instanceof HTMLElement && target.dataset.row) setLast(placeOf(target));
     },

@@ -135,7 +135,7 @@ export function SiteBox({ survey, region }: { survey: Survey; region: Region }):
   if (!isWhole) wordings = ["part of the site", "in part", ""];
   else if (state) wordings = [`✕ site ${state}`, `✕ ${state}`, "✕"];
   const room = box.width - 16;
-  const title = fittingName(site || "no site", room - 16, smallBold);
+  const title = fittingName(site || "no site", room - 10, smallBold);
   return (
     <g class={classes("site", isWhole && state === "lost" && "lost", isWhole && state === "cut off" && "cut-off")}>
       <rect x={box.x} y={box.y} width={box.width} height={box.height} rx="7" />

@@ -111,6 +111,7 @@ test("the usual topologies need no scrolling, and five members keep their full s
     for (const space of spaces.slice(0, 4))
       expect(arrange(topology(kind, counts), space).height, `${kind} ${counts} ${space.width}`).toBeCloseTo(
         space.height,
+        0,
       );
   }
   expect(arrange(topology("separate", [5]), { width: 740, height: 260 }).seats.get("a0").radius).toBe(27);

@@ -9,7 +9,8 @@ export function linkWordings(world: World, a: string, b: string): { wordings: st
   const cuts = [world.link(a, b), world.link(b, a)].filter((link) => link?.cut).length;
   if (cuts === 2) return { wordings: ["✕ cut", "✕"], tone: "bad" };
   const fault = faultOf(world, a, b);
-  if (fault) return { wordings: [fault, cuts === 1 ? "one way" : "faulty", "!"], tone: "warn" };
+  const brief = /lost|bursty/.test(fault) ? "lossy" : "slow";
+  if (fault) return { wordings: [fault, cuts === 1 ? "one way" : brief, "!"], tone: "warn" };
   const rules = [...rulesBetween(world, a, b), ...rulesBetween(world, b, a)];
   if (rules.length > 0) return { wordings: ruleWordings(rules), tone: "warn", isRule: true };
   // Where links cross, so many labels would hide the faults.

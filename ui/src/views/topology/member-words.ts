@@ -63,8 +63,11 @@ export function wordsFor({ member, cluster, broken, framing, seen }: Facts, styl
   // A revision is shown for all the members or for none, so it waits for the roomiest labels.
   const showsDetail = trouble || !isUp(member) || (!framing && style.labelWidth > 100);
   const difference = isUp(member) && broken.includes("agreement") && "differs";
+  const isLearner = cluster.peers?.learners?.includes(name);
+  const downLearner = standing === "stopped" && isLearner && `${learnerOf(member.product)}, down`;
   const wordings = [
     difference,
+    downLearner,
     showsDetail && detail && `${title} · ${detail}`,
     trouble,
     title,

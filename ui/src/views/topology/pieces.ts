@@ -1,4 +1,5 @@
 // The parts that a cluster's picture is built from. Each says what height it needs at a width, and then fills a box.
+import { smallestFont, textWidth } from "../shared/text";
 import { boardFor, type Join, type Piece } from "./board";
 import { type Box, type Headed, type Layout, pairsOf, sum } from "./layout";
 import { bridgesOn } from "./routing";
@@ -60,10 +61,15 @@ export function ringPiece(name: string, members: string[], layout: Layout): Draw
   };
 }
 
+/** A site's box is at least as wide as its name, within reason. */
+function leastWidthOf(site: string): number {
+  return Math.min(Math.max(textWidth(site, { size: smallestFont, bold: true }) + 26, 56), 110);
+}
+
 /** A box for each site, and the bridges between them. */
 export function sitesPiece(cluster: string, sites: Site[], layout: Layout): Drawn {
   const regions = sites.map(({ name, members }) =>
-    framed(ringPiece(name, members, layout), { header: () => siteHeader, leastWidth: 84 }, (box) =>
+    framed(ringPiece(name, members, layout), { header: () => siteHeader, leastWidth: leastWidthOf(name) }, (box) =>
       layout.regions.push({ cluster, site: name, members, box }),
     ),
   );
