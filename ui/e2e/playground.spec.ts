@@ -68,7 +68,7 @@ test("pause stops the clock, and a step goes to the next event", async ({ site, 
   await site.button("Step back").click();
   await expect(site.button(/a = 1,/)).toHaveCount(0);
   await site.button("Play").click();
-  await expect(site.button(/put a, applied$/)).toHaveCount(3);
+  await expect(site.button(/a = 1, applied$/)).toHaveCount(3);
   await expect(site.log).toContainText("OK");
 });
 

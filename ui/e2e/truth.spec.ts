@@ -9,7 +9,7 @@ test("a skipped entry is called skipped in every view", async ({ site, page }) =
   await site.open("etcd-13766");
   await site.button("Run all").click();
   await expect(page.locator(".digest")).toBeVisible();
-  await expect(site.button(/put k, skipped$/)).toHaveAccessibleName(/^m3, /);
+  await expect(site.button(/: k = \S+, skipped$/)).toHaveAccessibleName(/^m3, /);
   await expect(site.inspector.getByRole("row", { name: /✕ skipped$/ }).first()).toBeVisible();
   await expect(site.inspector.getByRole("row", { name: /^Skipped by/ })).toContainText("m3");
   await site.inspector.getByRole("button", { name: "k", exact: true }).click();

@@ -82,7 +82,7 @@ export function Grid(props: GridProps): JSX.Element {
       class="grid"
       ref={roving.table}
       onKeyDown={roving.onKeyDown}
-      onClick={roving.onClick}
+      onClickCapture={roving.onClickCapture}
       onFocusIn={roving.onFocusIn}
     >
       <caption class="unseen">Cluster {members[0]?.process.cluster}</caption>

@@ -12,7 +12,7 @@ interface Roving {
   /** The cell that last had the focus. */
   last: Place | undefined;
   onKeyDown: (event: KeyboardEvent) => void;
-  onClick: (event: MouseEvent) => void;
+  onClickCapture: (event: MouseEvent) => void;
   onFocusIn: (event: FocusEvent) => void;
 }
 
@@ -60,7 +60,7 @@ export function useRoving(reveal: (from: Place, by: 1 | -1) => Place | undefined
   return {
     table,
     last,
-    onClick({ target }) {
+    onClickCapture({ target }) {
       // A fold is replaced by its entries, and the last of those takes over the focus.
       if (target instanceof HTMLElement && target.ariaExpanded === "false") awaited.current = placeOf(target);
     },

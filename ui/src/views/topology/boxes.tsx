@@ -35,9 +35,10 @@ function releaseWordings(members: MemberState[], real: boolean): string[] {
   const release = releaseOf(members);
   const model = modelOf(members);
   let plain = [release, "etcd"];
-  if (model) plain = [release, `modelled as ${model}`, `as ${model}`];
-  else if (members[0]?.product === "consul")
-    plain = real ? [release, "Consul"] : [`${release}, modelled`, "Consul model"];
+  const isConsul = members[0]?.product === "consul";
+  if (model && isConsul) plain = [release, `Consul model of ${model}`, "Consul model"];
+  else if (model) plain = [release, `modelled as ${model}`, `as ${model}`];
+  else if (isConsul) plain = real ? [release, "Consul"] : [`${release}, modelled`, "Consul model"];
   const brief = switchesInBrief(members);
   if (!brief) return plain;
   return [[plain[0], ...switchesOf(members)].join(", "), ...plain.map((wording) => `${wording}, ${brief}`), brief];

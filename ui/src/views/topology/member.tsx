@@ -115,6 +115,8 @@ function MemberLabel({ name, words, seat, style }: MemberLabelProps): JSX.Elemen
   const x = { left: box.x + box.width, right: box.x }[seat.label as string] ?? 0;
   return (
     <g class={classes("member-label", `at-${seat.label}`, words.isBold && "strong")} font-size={size}>
+      {/* A click between the member and its label counts too. */}
+      <line class="reach" x2={x} y2={top + height / 2} />
       {lines.map(({ kind, text }, line) => (
         <text key={kind} class={kind} x={x} y={top + line * lineHeightOf(style) + size}>
           {text}
