@@ -35,7 +35,7 @@ test("a stalled disk, a trap and two holders of one lock are drawn and told", as
   await expect(site.button("m3: follower · disk stalled")).toBeVisible();
   await site.button("m2: follower · held").click();
   await page.getByRole("menuitem", { name: /^Let it go on/ }).click();
-  await expect(site.button(/put a, applied$/)).toHaveCount(3);
+  await expect(site.button(/a = 1, applied$/)).toHaveCount(3);
 
   await site.turnTo("etcd-11456");
   await site.button("Run all").click();

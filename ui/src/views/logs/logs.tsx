@@ -123,7 +123,7 @@ function Paged({ player, label }: { player: Player; label: string }): JSX.Elemen
     <section
       class="card logs"
       aria-label={label}
-      style={{ "--least": `${(clusters.length > 1 ? 101 : 79) + rows * rowHeight}px` }}
+      style={{ "--least": `${(clusters.length > 1 ? 94 : 70) + rows * rowHeight}px` }}
     >
       <div class="logs-heading">
         <h2 class="eyebrow">Raft logs</h2>

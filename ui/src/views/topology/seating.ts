@@ -194,7 +194,7 @@ function stretch(shape: Point[], labelling: Labelling, space: Size, style: Style
       ? space.width
       : shape.length === 2
         ? 4.5 * radius
-        : Math.max(tall * 1.5 + 1.6 * radius, Math.min(5 * tall, 6.5 * radius)),
+        : Math.max(tall * 1.5 + 1.6 * radius, Math.min(5 * tall, Math.max(6.5 * radius, 150))),
   );
   // A polygon in a narrow space would turn into a spike.
   if (!upright && shape.length <= 9) tall = Math.min(tall, wide * 1.25);
