@@ -1,5 +1,6 @@
 // How the picture and the logs word entries, requests and messages. Each list runs from the fullest to the shortest.
 import type { EntryEvent, MessageEvent, RequestEvent } from "../generated/protocol";
+import { isTermNotice } from "./tell-messages";
 
 export interface Write {
   key: string;
@@ -51,6 +52,7 @@ export function requestWordings(request: RequestEvent): string[] {
 export function messageWordings(message: MessageEvent): string[] {
   const { kind, answer, refused, why } = message;
   if (refused) return [...(why ? [`✕ no: ${why}`] : []), kind.endsWith("vote") ? "✕ no vote" : "✕ refused", "✕ no"];
+  if (isTermNotice(message)) return [`my term is ${message.term}`, `term ${message.term}`];
   return answer ? answerWordings(message) : questionWordings(message);
 }
 

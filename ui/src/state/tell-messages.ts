@@ -15,10 +15,16 @@ export function tellMessage(message: MessageEvent): Telling {
   return tell(`${describeMessage(message)}${lost ? ", but the message is lost" : ""}.`);
 }
 
+/** A member answers a leader of an earlier term with an empty acknowledgement, only to tell it the newer term. */
+export function isTermNotice({ kind, answer, refused, index }: MessageEvent): boolean {
+  return (kind === "append" || kind === "commit") && answer === true && !refused && !index;
+}
+
 /** What a message says, as a sentence without its full stop. */
 export function describeMessage(message: MessageEvent): string {
   const { from, to, refused, why } = message;
   if (refused) return `${from} refuses ${to}${why ? `: ${why}` : ""}`;
+  if (isTermNotice(message)) return `${from} tells ${to} that its own term is ${message.term}`;
   return message.answer ? describeAnswer(message) : describeQuestion(message);
 }
 

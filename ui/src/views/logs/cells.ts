@@ -14,6 +14,8 @@ export interface Holding {
   id: EntryId;
   entry: EntryEvent | undefined;
   state: EntryState;
+  /** It is on the member's disk. A bug can let a member apply an entry before that. */
+  isStored: boolean;
   /** The member counts it as applied, and lacks its effect. */
   isSkipped: boolean;
   /** From the fullest to the shortest. */
@@ -35,7 +37,7 @@ export function holdingAt({ history, time }: Scene, member: MemberState, index: 
     .some((finding) => !finding.repaired && finding.index === index && finding.members?.includes(name));
   const isSkipped = history.applications.skipsOn(name, time).some((skip) => skip.index === index);
   const state = differs || isSkipped ? "differs" : stateOf(log, index);
-  return { id, entry, state, isSkipped, wordings: entry ? entryWordings(entry) : [""] };
+  return { id, entry, state, isStored: index <= log.synced, isSkipped, wordings: entry ? entryWordings(entry) : [""] };
 }
 
 function stateOf({ applied, commit, synced }: LogEvent, index: number): EntryState {

@@ -9,11 +9,13 @@ type Range = { from: number; to: number };
 const differs = "differs from the others";
 
 /** What has become of an entry on one member. That it is committed elsewhere is a fact of the trace. */
-export function standingOf({ history, time }: Scene, { entry, state, isSkipped }: Holding): string {
+export function standingOf({ history, time }: Scene, { entry, state, isStored, isSkipped }: Holding): string {
   if (isSkipped) return "skipped";
   if (state === "differs") return differs;
   if (state === "in memory") return "in memory, not stored";
-  if (state !== "stored") return "committed";
+  if (!isStored) return "applied, but only in memory";
+  if (state === "committed") return "committed, not applied";
+  if (state === "applied") return "committed";
   const committed = history.lifecycles.of(entry)?.committed?.t ?? Number.POSITIVE_INFINITY;
   return committed <= time ? "committed, not told yet" : "stored, not committed";
 }

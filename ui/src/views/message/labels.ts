@@ -1,4 +1,5 @@
 import type { MessageEvent, Rule } from "../../generated/protocol";
+import { isTermNotice } from "../../state/tell-messages";
 import { clip, count as counted } from "../../state/words";
 import { exactTime } from "./address";
 
@@ -10,6 +11,7 @@ export function span({ index = 0, count = 0 }: MessageEvent): string {
 export function labelOf(message: MessageEvent): string {
   const { kind, answer, refused, why = "", index = 0 } = message;
   if (refused) return "✕ no";
+  if (isTermNotice(message)) return `term ${message.term}`;
   if (kind === "forward") return answer ? "answer" : clip(why, 14);
   if (answer && kind === "read") return `wait for ${index}`;
   if (answer) return kind === "append" ? `✓ has ${index}` : kind.endsWith("vote") ? "✓ yes" : "✓";

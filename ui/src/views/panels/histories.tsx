@@ -10,18 +10,28 @@ import { ColumnHeadings } from "../shared/tables";
 import { mainCluster, mostTelling, subjectRequests } from "../subject";
 import type { ContentProps } from "./props";
 
-const mostLines = 5;
+const mostRequests = 4;
+const mostSentences = 6;
 /** How many of the latest things are looked through for the step's. */
 const searchDepth = 500;
 
-/** The subject's requests, or else the latest: what each client was told, and what became of a write left in doubt. */
+/**
+ * What each client was told, and what became of a write left in doubt. It lists the subject's requests, or else the
+ * latest, with those that went wrong chosen first.
+ */
 export function ClientsPanel({ player, framing }: ContentProps): JSX.Element | null {
   const scene = player.scene.value;
   const { history, time } = scene;
   const offending = history.findingsAt(time).flatMap(({ requests = [] }) => requests);
   const named = subjectRequests(scene, framing).map(({ exchange }) => exchange);
   const latest = mostTelling(upTo(history.exchanges.all, time, searchDepth));
-  const exchanges = named.length > 1 ? named : latest.slice(1 - mostLines);
+  const troubled = latest.filter(
+    ({ t, request, reply }) => offending.includes(request.id) || (t >= framing.start && verdictOf(reply) !== "ok"),
+  );
+  const chosen = new Set(
+    [...latest.filter((exchange) => !troubled.includes(exchange)), ...troubled].slice(-mostRequests),
+  );
+  const exchanges = named.length > 1 ? named : latest.filter((exchange) => chosen.has(exchange));
   if (exchanges.length === 0) return null;
   const told = (exchange: Exchange): JSX.Element => {
     const reply = exchange.reply && exchange.reply.t <= time ? exchange.reply : undefined;
@@ -78,7 +88,7 @@ export function EventsPanel({ player, framing }: ContentProps): JSX.Element | nu
 /** The last few sentences. Their numbers show how many came before. */
 function Sentences({ all }: { all: string[] }): JSX.Element | null {
   if (all.length === 0) return null;
-  const skipped = Math.max(all.length - mostLines - 1, 0);
+  const skipped = Math.max(all.length - mostSentences, 0);
   return (
     <ol class="panel-sentences" start={skipped + 1}>
       {all.slice(skipped).map((sentence, place) => (

@@ -1,5 +1,5 @@
 // Decides what is written over the layout: the clients' cards, the subject's messages, and the words on links.
-import type { GateEvent } from "../../generated/protocol";
+import type { GateEvent, MessageEvent } from "../../generated/protocol";
 import type { Scene } from "../../session/scene";
 import { messageWordings } from "../../state/plain-words";
 import type { World } from "../../state/world";
@@ -95,6 +95,12 @@ function cardsFor(layout: Layout, requests: SubjectRequest[], keepsOne: boolean)
   }));
 }
 
+function mishapOf(scene: Scene, message: MessageEvent): string | undefined {
+  const { state } = deliveryOf(scene, message, scene.time);
+  if (state === "dropped" && scene.history.traffic.hopOf(message)?.drop) return "no effect";
+  return state === "lost" || state === "dropped" || state === "held" ? state : undefined;
+}
+
 function pin(scene: Scene, layout: Layout, messages: SubjectMessage[], taken: Box[]): PinnedMessage[] {
   const drawn = messages.flatMap((subject) => {
     const ends = endsOf(layout, subject.message.from, subject.message.to);
@@ -104,8 +110,8 @@ function pin(scene: Scene, layout: Layout, messages: SubjectMessage[], taken: Bo
   return drawn.flatMap(({ message, item, ends }) => {
     const [from, to] = ends;
     const arrow = arrows.at(Math.round((4 * Math.atan2(to.y - from.y, to.x - from.x)) / Math.PI));
-    const { state } = deliveryOf(scene, message, scene.time);
-    const ending = state === "lost" || state === "dropped" || state === "held" ? `(${state})` : arrow;
+    const mishap = mishapOf(scene, message);
+    const ending = mishap ? `(${mishap})` : arrow;
     const wordings = messageWordings(message).map((words) => `${words} ${ending}`);
     const { fontSize } = layout.style;
     const label = placeLabel({ ends, share: 0.45, wordings, fontSize, reach: "anywhere" }, taken, layout);

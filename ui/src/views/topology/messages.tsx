@@ -3,7 +3,7 @@ import type { GateEvent, MessageEvent } from "../../generated/protocol";
 import { lessMotion } from "../../session/media";
 import type { Player } from "../../session/player";
 import { messageWordings } from "../../state/plain-words";
-import { describeMessage } from "../../state/tell-messages";
+import { describeMessage, isTermNotice } from "../../state/tell-messages";
 import { count } from "../../state/words";
 import { afterglow } from "../../state/world";
 import { type Framing, shows } from "../framing";
@@ -202,8 +202,10 @@ function Handle({ player, messages, at, text = "", label, parked, children }: Ha
   );
 }
 
-export function toneOf({ refused, lost, answer, kind }: MessageEvent): Tone {
+export function toneOf(message: MessageEvent): Tone {
+  const { refused, lost, answer, kind } = message;
   if (refused || lost) return "bad";
+  if (isTermNotice(message)) return "warn";
   if (answer) return "good";
   return kind === "commit" || kind === "confirm" ? "plain" : "accent";
 }
