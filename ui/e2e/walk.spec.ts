@@ -77,12 +77,12 @@ for (const folder of ["lessons", "incidents"]) {
     test(`walk: ${name}`, async ({ site, page, url }) => {
       const steps = stepsIn(readFileSync(inRepository(`scenarios/${folder}/${name}.md`), "utf8"));
       const faults: string[] = [];
-      await page.goto(`${url}#${name}`);
+      // The glossary comes last, and its terms are part of what is checked.
+      await page.goto(`${url}#${name}`, { waitUntil: "networkidle" });
       for (const [index, screen] of screens.entries()) {
         await page.setViewportSize(screen);
         if (screen.name === "present") await site.button("Present").click();
         if (index > 0) await startOver(page, name);
-        await page.locator(".glossary-term").first().waitFor();
         await walk(page, steps, async (place, subject) => {
           const found = await page.evaluate(faultsOnScreen, subject);
           faults.push(...found.map((fault) => `${name} step ${place}, ${screen.name}: ${fault}`));
