@@ -1,5 +1,5 @@
 import { batch, computed, signal } from "@preact/signals";
-import type { Story } from "../generated/protocol";
+import type { QuizExercise, Story } from "../generated/protocol";
 import { type Engine, failureOf, reasonOf, Unavailable } from "../sources/engine";
 import { type Library, twinSuffix } from "../sources/library";
 import { Comparison } from "./comparison";
@@ -13,6 +13,7 @@ import { hasDraft } from "./my-runs/work";
 import type { Notice } from "./notice";
 import type { Place } from "./places";
 import type { Player } from "./player";
+import { exercisePrefix, fetchExercise, Quiz } from "./quiz";
 import type { Reading } from "./reading";
 import { holdsRealData } from "./real";
 import { replayNews } from "./replay-news";
@@ -64,6 +65,8 @@ export class App {
   readonly bridged = computed(() => (this.shown.value ? undefined : this.visit.value));
   /** A saved run that is being replayed, and is not yet on show. */
   readonly arriving = signal<RunWorkspace | undefined>(undefined);
+  /** A quiz about the run on show. That run stands still meanwhile, and the quiz's copy of it is drawn. */
+  readonly quiz = signal<Quiz | undefined>(undefined);
   readonly catalogue = signal<Story[]>([]);
   readonly notice = signal<Notice | undefined>(undefined);
   readonly dialog = signal<"gallery" | "sandbox" | "editor" | "share" | "export" | "hunt" | "keys" | undefined>(
@@ -85,15 +88,22 @@ export class App {
 
   /** Whether what is on show can be drawn in the story layout. Anything else is always in the console. */
   get hasStoryLayout(): boolean {
-    return isNarrated(this.workspace?.origin.story);
+    return isNarrated(this.workspace?.origin.story) || this.quiz.value?.exercise !== undefined;
   }
 
   get inStoryLayout(): boolean {
     return this.hasStoryLayout && !this.wantsConsole.value;
   }
 
+  /** The workspace whose views are on screen. */
+  get drawn(): RunWorkspace | undefined {
+    return this.quiz.value?.workspace ?? this.workspace;
+  }
+
+  /** The players whose clocks run. */
   get players(): Player[] {
-    return playersOf(this.shown.value);
+    const quiz = this.quiz.value;
+    return playersOf(quiz && !quiz.problem.value ? quiz.copy : this.shown.value);
   }
 
   async start(): Promise<void> {
@@ -190,6 +200,19 @@ export class App {
     return reading?.story === story;
   }
 
+  /** Asks about the run on show, at its cursor. */
+  startQuiz(exercise?: QuizExercise): void {
+    const { workspace } = this;
+    this.endQuiz();
+    if (!workspace) return;
+    this.quiz.value = new Quiz(workspace, this.newWorkspace({ real: workspace.origin.real }), this.myRuns, exercise);
+  }
+
+  endQuiz(): void {
+    this.quiz.value?.close();
+    this.quiz.value = undefined;
+  }
+
   check(file: ScenarioFile): Promise<Problem[]> {
     return findProblems(this.engine, file);
   }
@@ -222,6 +245,7 @@ export class App {
     const visit = this.visit.value;
     const onShow = visit?.keepers.some((keeper) => keeper.id.value === id);
     await this.myRuns.remove(id);
+    this.quiz.value?.abandon(id);
     if (!visit || !onShow || visit !== this.visit.value) return;
     visit.abandon(id);
     await this.open(visit.shown instanceof Comparison ? visit.address : (home ?? ""), { key: visit.key });
@@ -243,6 +267,7 @@ export class App {
     else if (compared && this.library.has(compared + twinSuffix)) await this.compare(compared, opening);
     else if (isLink(fragment))
       await this.restore(opening.place?.run ?? (await fromLink(fragment)), opening, { home: fragment });
+    else if (fragment.startsWith(exercisePrefix)) await this.openExercise(fragment, opening);
     else if (id !== undefined) await this.openRecord(id, opening);
     else if (fragment === "" || playground) await this.openPlayground(playground?.command, opening);
     else throw new Error(`No story${compared ? " with a twin" : ""} is named “${compared ?? fragment}”.`);
@@ -254,6 +279,16 @@ export class App {
     if (left && left.story?.source === origin.story?.source) return this.restore(left, opening, { home: name });
     const workspace = this.newWorkspace(origin);
     if (this.present(workspace, opening, { home: name })) await workspace.reading?.goTo(0, { instantly: true });
+  }
+
+  private async openExercise(fragment: string, opening: Opening): Promise<void> {
+    const exercise = await fetchExercise(this.engine, fragment.slice(exercisePrefix.length));
+    const workspace = this.newWorkspace({});
+    await workspace.player.simulation.perform(0, exercise.setup);
+    await workspace.player.simulation.fastForward();
+    batch(() => {
+      if (this.present(workspace, opening, { home: exercisePrefix + exercise.seed })) this.startQuiz(exercise);
+    });
   }
 
   private async openRecord(id: string, opening: Opening): Promise<void> {
@@ -346,6 +381,7 @@ export class App {
       for (const player of playersOf(next)) player.close();
       return false;
     }
+    this.endQuiz();
     const left = this.visit.value;
     left?.end();
     for (const player of [...this.players, this.arriving.value?.player]) player?.close();

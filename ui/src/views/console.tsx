@@ -17,12 +17,14 @@ interface ConsoleProps {
   workspace: Workspace;
   /** What a phone's tab calls the side panel. */
   sideLabel: string;
+  /** The only clusters to draw, if a story does not say. */
+  clusters?: string[];
   /** The side panel. */
   children: ComponentChildren;
 }
 
 /** The layout with every view at once, for any source. A phone shows one pane at a time. */
-export function Console({ workspace, sideLabel, children }: ConsoleProps): JSX.Element {
+export function Console({ workspace, sideLabel, clusters, children }: ConsoleProps): JSX.Element {
   const { player, views, reading } = workspace;
   const pane = paneOf(views.current.value);
   const focus = reading?.asking.value ? undefined : reading?.steps[reading.current.value]?.focus?.view;
@@ -38,7 +40,7 @@ export function Console({ workspace, sideLabel, children }: ConsoleProps): JSX.E
     >
       {children}
       <div class="centre">
-        <Topology player={player} only={player.onFirstBranch ? reading?.clusters : undefined} />
+        <Topology player={player} only={clusters ?? (player.onFirstBranch ? reading?.clusters : undefined)} />
         <Logs player={player} />
         <Dock workspace={workspace} />
       </div>

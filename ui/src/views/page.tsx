@@ -19,14 +19,15 @@ import { lazy } from "./shared/lazy";
 
 const SideBySide = lazy(async () => (await import("./compare/compare")).SideBySide);
 const StoryPage = lazy(async () => (await import("./story-layout/page")).StoryPage);
+const QuizPage = lazy(async () => (await import("./quiz/page")).QuizPage);
 const BridgePage = lazy(async () => (await import("./bridge/page")).BridgePage);
 
 const passingTime = 7000;
 
 export function Page({ app }: { app: App }): JSX.Element {
-  const [shown, notice] = [app.shown.value, app.notice.value];
+  const [shown, notice, quiz] = [app.shown.value, app.notice.value, app.quiz.value];
   const memory = useContext(SharedMemory);
-  const replayer = app.arriving.value?.player ?? app.workspace?.player;
+  const replayer = app.arriving.value?.player ?? app.quiz.value?.copy.player ?? app.workspace?.player;
   const bar = notice && <NoticeBar notice={notice} onDismiss={() => (app.notice.value = undefined)} />;
   if (app.bridged.value) return <BridgePage key={app.bridged.value} app={app} notice={bar} />;
   return (
@@ -40,7 +41,7 @@ export function Page({ app }: { app: App }): JSX.Element {
       ) : shown ? (
         // What is typed into a run with real data is neither stored nor recalled in another run.
         <SharedMemory.Provider value={shown.origin.real ? undefined : memory}>
-          <RunView key={shown} app={app} workspace={shown} />
+          {quiz ? <QuizPage app={app} quiz={quiz} /> : <RunView key={shown} app={app} workspace={shown} />}
         </SharedMemory.Provider>
       ) : (
         !notice && <Loading />

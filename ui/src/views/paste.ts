@@ -20,7 +20,7 @@ function isScenario(text: string): boolean {
 }
 
 function acceptText(app: App, text: string, entered: boolean): void {
-  const { workspace } = app;
+  const workspace = app.drawn;
   const commands = unfenced(text);
   if (!workspace || isScenario(commands)) {
     void app.openFile(nameFor(text), new Blob([text]));

@@ -1,6 +1,7 @@
 import type { App } from "../session/app";
 import { Comparison } from "../session/comparison";
 import { present, presenting } from "../session/preferences";
+import type { Quiz } from "../session/quiz";
 import { pressKey, type Shortcut, workspaceKeys } from "./keys";
 
 const pageKeys: Shortcut<App>[] = [
@@ -15,6 +16,15 @@ const comparisonKeys: Shortcut<Comparison>[] = workspaceKeys.slice(0, 2).map((sh
   run: (comparison) => comparison.goTo(comparison.current.value + (place === 0 ? 1 : -1)),
 }));
 
+/** In a quiz, the keys that turn a story's steps turn the questions. */
+const quizKeys: Shortcut<Quiz>[] = [
+  ...workspaceKeys.slice(0, 2).map((shortcut, place) => ({
+    ...shortcut,
+    run: (quiz: Quiz) => quiz.turn(place === 0 ? 1 : -1),
+  })),
+  { keys: ["1", "2", "3", "4"], does: "Answer a question", run: (quiz, { key }) => quiz.answer(Number(key) - 1) },
+];
+
 export const shortcuts = [...workspaceKeys, ...pageKeys];
 
 export function listenForKeys(app: App): void {
@@ -22,7 +32,8 @@ export function listenForKeys(app: App): void {
     const shown = app.shown.value;
     if (app.dialog.value) return;
     pressKey(event, pageKeys, app, presenting.value);
+    if (app.quiz.value) pressKey(event, quizKeys, app.quiz.value, presenting.value);
     if (shown instanceof Comparison) pressKey(event, comparisonKeys, shown, presenting.value);
-    else if (shown) pressKey(event, workspaceKeys, shown, presenting.value);
+    else if (app.drawn) pressKey(event, workspaceKeys, app.drawn, presenting.value);
   });
 }

@@ -9,6 +9,7 @@ import { present, presenting } from "../../session/preferences";
 import type { RunWorkspace } from "../../session/workspace";
 import { releaseOf, switchesInBrief } from "../../state/release";
 import { shelve } from "../gallery/shelves";
+import { QuizButton } from "../quiz/button";
 import "./header.css";
 import { layoutSwitchLabel, Menu } from "./menu";
 import { Twins } from "./twins";
@@ -17,7 +18,7 @@ import { Verdict } from "./verdict";
 const openedFile = "/file";
 
 export function Header({ app }: { app: App }): JSX.Element {
-  const [shown, { workspace }] = [app.shown.value, app];
+  const [shown, { workspace, drawn }] = [app.shown.value, app];
   const isReading = app.inStoryLayout;
   const opener = (label: string, dialog: App["dialog"]["value"], extra = ""): JSX.Element => (
     <button type="button" class={`wide-only backstage ${extra}`} onClick={() => (app.dialog.value = dialog)}>
@@ -41,9 +42,8 @@ export function Header({ app }: { app: App }): JSX.Element {
           <Chooser app={app} shown={shown} />
           {!(isReading && onPhone.value) && <Twins app={app} />}
           <div class="actions">
-            {workspace && !isReading && (
-              <Verdict player={workspace.player} onShow={() => workspace.views.show("inspector")} />
-            )}
+            {drawn && !isReading && <Verdict player={drawn.player} onShow={() => drawn.views.show("inspector")} />}
+            {workspace && !onPhone.value && <QuizButton app={app} />}
             {app.hasStoryLayout && (
               <button type="button" class="wide-only" onClick={() => (app.wantsConsole.value = isReading)}>
                 {layoutSwitchLabel(app)}
@@ -79,6 +79,7 @@ function Chooser({ app, shown }: { app: App; shown: RunWorkspace | Comparison })
   const comparing = shown instanceof Comparison;
   const workspace = comparing ? shown.sides[0] : shown;
   const [{ lessons, drills, incidents }, story] = [shelve(app.catalogue.value), workspace.origin.story];
+  const exercise = app.quiz.value?.exercise;
   const listed = story && app.isListed(workspace);
   const incident = listed ? story.name.replace(/\.fixed$/, "") : "";
   return (
@@ -86,7 +87,7 @@ function Chooser({ app, shown }: { app: App; shown: RunWorkspace | Comparison })
       <select
         class="chooser"
         aria-label="Scenario"
-        value={story && !listed ? openedFile : incident}
+        value={exercise || (story && !listed) ? openedFile : incident}
         onChange={({ currentTarget }) => (location.hash = currentTarget.value)}
       >
         <option value="">Playground</option>
@@ -100,8 +101,9 @@ function Chooser({ app, shown }: { app: App; shown: RunWorkspace | Comparison })
           </optgroup>
         ))}
         {story && !listed && <option value={openedFile}>File: {story.path}</option>}
+        {exercise && <option value={openedFile}>Exercise {exercise.seed}</option>}
       </select>
-      {!story && !comparing && <VersionPicker app={app} workspace={shown} />}
+      {!story && !comparing && !exercise && <VersionPicker app={app} workspace={shown} />}
     </>
   );
 }

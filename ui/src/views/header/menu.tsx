@@ -5,6 +5,7 @@ import { onPhone } from "../../session/media";
 import { chooseTheme, present, presenting, theme, themes } from "../../session/preferences";
 import { capitalised } from "../../state/words";
 import { saveRun } from "../files";
+import { openNewExercise, QuizButton } from "../quiz/button";
 import { SpeedPicker } from "../timeline/timeline";
 import { Twins } from "./twins";
 
@@ -46,16 +47,18 @@ export function Menu({ app }: { app: App }): JSX.Element {
         {phone && isReading && <Twins app={app} />}
         {phone && app.hasStoryLayout && item(layoutSwitchLabel(app), () => (app.wantsConsole.value = isReading))}
         {item(phone ? "Gallery" : "My runs", () => (app.dialog.value = "gallery"))}
+        {phone && workspace && <QuizButton app={app} onChoose={() => menu.current?.hidePopover()} />}
         {phone && workspace && item("Share", () => (app.dialog.value = "share"))}
         {(phone || isReading) && workspace && item("Edit", () => (app.dialog.value = "editor"))}
         {item("Build a cluster…", () => (app.dialog.value = "sandbox"))}
         {item("Find a bug…", () => (app.dialog.value = "hunt"))}
+        {item("New exercise", openNewExercise)}
         {item("Open…", () => picker.current?.click())}
         {workspace && item("Export…", () => (app.dialog.value = "export"))}
         {workspace && item("Save run", () => saveRun(app, workspace))}
         {!phone && item(presenting.value ? "Stop presenting" : "Presenter mode", () => present(!presenting.value))}
         {!phone && item("Keyboard shortcuts", () => (app.dialog.value = "keys"))}
-        {(phone || isReading) && workspace && <SpeedPicker player={workspace.player} />}
+        {(phone || isReading) && app.drawn && <SpeedPicker player={app.drawn.player} />}
         <fieldset class="twins">
           <legend class="unseen">Theme</legend>
           {themes.map((name) => (

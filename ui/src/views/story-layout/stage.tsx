@@ -12,12 +12,14 @@ const Inspector = lazy(async () => (await import("../inspector/inspector")).Insp
 interface StageProps {
   workspace: Workspace;
   framing: Framing;
+  /** The only clusters to draw, if a story does not say. */
+  clusters?: string[];
   /** What stands below the panels. */
   children?: ComponentChildren;
 }
 
 /** The picture, and under it the panels that a step names. Whatever the reader picks in them opens at the side. */
-export function Stage({ workspace, framing, children }: StageProps): JSX.Element {
+export function Stage({ workspace, framing, clusters, children }: StageProps): JSX.Element {
   const { player, views, reading } = workspace;
   const panels = [...panelsOf(framing), ...(framing.subject.finding ? (["finding"] as const) : [])];
   const selection = player.selection.value;
@@ -31,7 +33,7 @@ export function Stage({ workspace, framing, children }: StageProps): JSX.Element
   return (
     <div class="stage">
       <div class="stage-views">
-        <Topology player={player} only={player.onFirstBranch ? reading?.clusters : undefined} framing={framing} />
+        <Topology player={player} only={clusters ?? (player.onFirstBranch ? reading?.clusters : undefined)} framing={framing} />
         {panels.length > 0 && (
           <div class="stage-panels">
             {panels.map((name) => (
