@@ -39,10 +39,12 @@ func askElection(e *examiner, c *cluster, candidates []*member) *Question {
 		if t == nil {
 			return nil
 		}
-		t.Label, t.Outcome = m.name+" stands", explainCampaign(t, m)
+		t.Label, t.Outcome = m.name+" tries", explainCampaign(t, m)
 		if t.elected(m) {
+			t.Caption = m.name + " has won its election."
 			winners, wins = append(winners, m), append(wins, t)
 		} else {
+			t.Caption = m.name + " has not won its election."
 			losses = append(losses, t)
 		}
 	}
@@ -65,7 +67,7 @@ func electionText(candidates []*member, wait time.Duration) string {
 		return fmt.Sprintf("%s's election timer runs out now. Does it win within %s s?",
 			candidates[0].name, seconds(wait))
 	}
-	return fmt.Sprintf("Suppose that just one of %s stands for election now. Which of them would win within %s s?",
+	return fmt.Sprintf("Suppose that just one of %s starts an election now. Which of them would win within %s s?",
 		record.List(names(candidates)), seconds(wait))
 }
 

@@ -64,6 +64,7 @@ func askCommitted(e *examiner, c *cluster, asked *entry) *Question {
 	if !confirms {
 		return e.finish(q, c)
 	}
+	t.Caption = fmt.Sprintf("%s knows of commits up to entry %d.", witness.name, witness.log.Commit)
 	q.Explanation += fmt.Sprintf(" %s knows of commits up to entry %d, which it prints as `RaftIndex`.",
 		witness.name, witness.log.Commit)
 	return e.finish(q, c, t)
@@ -132,10 +133,12 @@ func askSurvival(e *examiner, asked *entry, survivors []*member) *Question {
 		if leader == nil || leader.termAt(leader.log.Commit) != leader.role.Term || asked.Index < leader.log.First {
 			return nil
 		}
-		t.Label, t.Outcome = first.name+" stands first", explainSurvival(t, first, leader, asked)
+		t.Label, t.Outcome = first.name+" tries first", explainSurvival(t, first, leader, asked)
 		if leader.holds(asked) {
+			t.Caption = fmt.Sprintf("%s leads, and entry %d of term %d has survived.", leader.name, id.Index, id.Term)
 			kept = append(kept, t)
 		} else {
+			t.Caption = fmt.Sprintf("%s leads, and entry %d of term %d is lost.", leader.name, id.Index, id.Term)
 			lost = append(lost, t)
 		}
 	}
@@ -148,9 +151,9 @@ func askSurvival(e *examiner, asked *entry, survivors []*member) *Question {
 		Text: fmt.Sprintf("Every member crashes now, and only %s again%s. Does %s survive?",
 			subject(names(survivors), "starts", "start"), mended, nameOf(c, asked)),
 		Options: []string{
-			survives: "Yes, whoever stands for election first",
-			isLost:   "No, whoever stands first",
-			depends:  "It depends on who stands first",
+			survives: "Yes, whoever starts the first election",
+			isLost:   "No, whoever starts it",
+			depends:  "It depends on who starts it",
 		},
 		Explanation: "It was not committed. " + whoHolds(c, asked),
 	}

@@ -44,6 +44,8 @@ type Play struct {
 	// Label and Outcome tell it from the question's other plays, if there are any.
 	Label   string `json:"label,omitempty"`
 	Outcome string `json:"outcome,omitempty"`
+	// Caption is plain text for under the picture, once the commands have ended.
+	Caption string `json:"caption,omitempty"`
 	// Digest is the copy's after the last command. A replay that shows the same play has the same one.
 	Digest    string            `json:"digest"`
 	Exchanges []engine.Exchange `json:"-"`

@@ -15,6 +15,12 @@ const (
 	failedRead
 )
 
+var readCaptions = [...]string{
+	freshRead:  " answered with the new value.",
+	staleRead:  " answered from before the write.",
+	failedRead: " could not answer the read.",
+}
+
 // staleProbes ask what a read returns just after a write has been acknowledged.
 func staleProbes(e *examiner, c *cluster) (probes []probe) {
 	writers := filter(c.members, func(m *member) bool { return m.votes() && m.hasMajority() })
@@ -74,6 +80,7 @@ func askStale(e *examiner, writer, reader *member, mode readMode) *Question {
 	default:
 		q.Answer, q.Interest = staleRead, surprising
 	}
+	t.Caption = reader.name + readCaptions[q.Answer]
 	return e.finish(q, c, t)
 }
 
@@ -99,6 +106,10 @@ func askRead(e *examiner, reader *member, mode readMode) *Question {
 	read := t.answered(reader, "get "+key)
 	if read == nil {
 		return nil
+	}
+	t.Caption = reader.name + readCaptions[failedRead]
+	if read.succeeded() {
+		t.Caption = reader.name + " answered the read."
 	}
 	return e.finish(Question{
 		Kind: "read", Members: []string{reader.name}, Interest: telling,

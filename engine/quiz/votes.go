@@ -26,7 +26,7 @@ func explainCampaign(t *trial, candidate *member) string {
 	}))
 	for _, won := range t.elections {
 		if won.Member != candidate.name && t.members[won.Member].cluster.Name == candidate.cluster.Name {
-			facts = append(facts, fmt.Sprintf("%s also stood, and won term %d.", won.Member, won.Term))
+			facts = append(facts, fmt.Sprintf("%s also tried, and won term %d.", won.Member, won.Term))
 		}
 	}
 	return sentences(facts...)

@@ -68,6 +68,9 @@ func (s *state) situation(c *cluster) string {
 			facts = append(facts, subject(names(members), singular, plural)+".")
 		}
 	}
+	state("has started an election", "have started elections", func(m *member) bool {
+		return m.running() && m.role.Role == "candidate"
+	})
 	state("has no vote", "have no vote", func(m *member) bool { return m.isUp() && !m.votes() })
 	state("is down", "are down", func(m *member) bool { return !m.isUp() && m.votes() })
 	state("is paused", "are paused", func(m *member) bool { return m.isUp() && !m.running() })

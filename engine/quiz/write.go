@@ -83,6 +83,10 @@ func judgeWrite(t *trial, to *member, p pair) *Question {
 	if r == nil {
 		return nil
 	}
+	t.Caption = "The client of " + to.name + " was not told OK."
+	if r.succeeded() {
+		t.Caption = "The client of " + to.name + " was told OK."
+	}
 	var change string
 	voters := t.cluster(to.cluster.Name).quorum.Voters
 	if len(voters) > 0 && !slices.Equal(voters, to.cluster.quorum.Voters) {

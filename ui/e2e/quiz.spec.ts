@@ -144,7 +144,11 @@ test.describe("in the story layout", () => {
     { width: 1366, height: 650 },
     { width: 390, height: 750 },
   ]) {
-    test(`at ${viewport.width} px, options and verdicts are in sight, with the picture`, async ({ page, site, url }) => {
+    test(`at ${viewport.width} px, options and verdicts are in sight, with the picture`, async ({
+      page,
+      site,
+      url,
+    }) => {
       const quiz = quizOn(page);
       await page.setViewportSize(viewport);
       await page.goto(`${url}#quiz=2`);

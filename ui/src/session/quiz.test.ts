@@ -25,10 +25,11 @@ async function expectPlaysAsJudged(quiz) {
   let shown = 0;
   for (const [number, { plays = [] }] of quiz.questions.value.entries()) {
     await quiz.goTo(number);
-    for (const [play, { digest }] of plays.entries()) {
+    for (const [play, { digest, caption }] of plays.entries()) {
       await (play === 0 ? quiz.answer(0) : quiz.show(play));
+      expect(quiz.caption).toBeUndefined();
       await simulation.fastForward();
-      expect(simulation.digest).toBe(digest);
+      expect([simulation.digest, quiz.caption]).toEqual([digest, caption]);
       shown++;
     }
   }

@@ -83,6 +83,15 @@ export class Quiz {
     return this.current.value in this.guesses.value;
   }
 
+  /** The point of the play on show, once the copy has reached its end unchanged. */
+  get caption(): string | undefined {
+    const { inputs, terminal, cursor, end } = this.copy.player;
+    const play = this.question?.plays?.[this.play.value ?? -1];
+    const last = inputs.value.at(-1);
+    const hasPlayed = last?.op === "step" && last.commands === play?.commands && !terminal.value.busy;
+    return hasPlayed && cursor.value === end.value ? play?.caption : undefined;
+  }
+
   get score(): number {
     return this.questions.value.filter(({ answer }, number) => this.guesses.value[number] === answer).length;
   }

@@ -57,7 +57,7 @@ function QuizInConsole({ app, quiz }: QuizProps): JSX.Element {
 }
 
 /** Frames a question as a story's step is framed. The logs are always shown, since most answers depend on them. */
-function framingOf({ question, time, isAnswered }: Quiz, lit?: Mention): Framing {
+function framingOf({ question, time, isAnswered, caption }: Quiz, lit?: Mention): Framing {
   const subject = emptySubject();
   if (question) {
     const { cluster, members = [], entry, kind } = question;
@@ -65,7 +65,7 @@ function framingOf({ question, time, isAnswered }: Quiz, lit?: Mention): Framing
     const items = [`cluster ${cluster}`, ...members, entry && `entry ${entry.index}`, hasRequest && "request"];
     for (const item of items) if (item) addItem(subject, item);
   }
-  return { subject, show: ["logs"], start: time, lit };
+  return { subject, show: ["logs"], start: time, caption, lit };
 }
 
 /** What the inspector shows. An entry's journey would give away whether it is committed. */

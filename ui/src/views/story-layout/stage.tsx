@@ -33,7 +33,11 @@ export function Stage({ workspace, framing, clusters, children }: StageProps): J
   return (
     <div class="stage">
       <div class="stage-views">
-        <Topology player={player} only={clusters ?? (player.onFirstBranch ? reading?.clusters : undefined)} framing={framing} />
+        <Topology
+          player={player}
+          only={clusters ?? (player.onFirstBranch ? reading?.clusters : undefined)}
+          framing={framing}
+        />
         {panels.length > 0 && (
           <div class="stage-panels">
             {panels.map((name) => (
