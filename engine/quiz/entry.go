@@ -41,7 +41,8 @@ func askCommitted(e *examiner, c *cluster, asked *entry) *Question {
 	id, holders := asked.id(), c.holders(asked)
 	q := Question{
 		Kind: "committed", Entry: &id, Members: names(holders),
-		Text:    fmt.Sprintf("Is %s committed now?", nameOf(c, asked)),
+		Text: fmt.Sprintf("%s entry %d, of term %d (%s). Is it committed now?",
+			subject(names(holders), "holds", "hold"), id.Index, id.Term, contentOf(asked)),
 		Options: []string{"Yes", "No"}, Answer: yesOrNo(asked.committed), Explanation: explainCommitted(c, asked),
 	}
 	switch {

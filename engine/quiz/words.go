@@ -152,12 +152,16 @@ func whoHolds(c *cluster, e *entry) string {
 	}
 }
 
+func contentOf(e *entry) string {
+	if e.Kind == "transaction" {
+		return "a transaction"
+	}
+	return code(e.Text)
+}
+
 // nameOf writes an entry's index and content, and its term if a member has another entry at that index.
 func nameOf(c *cluster, e *entry) string {
-	content := code(e.Text)
-	if e.Kind == "transaction" {
-		content = "a transaction"
-	}
+	content := contentOf(e)
 	if slices.ContainsFunc(c.members, func(m *member) bool { return m.termAt(e.Index) != 0 && !m.holds(e) }) {
 		return fmt.Sprintf("entry %d of term %d (%s)", e.Index, e.Term, content)
 	}

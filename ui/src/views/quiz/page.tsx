@@ -56,7 +56,7 @@ function QuizInConsole({ app, quiz }: QuizProps): JSX.Element {
   );
 }
 
-/** Frames a question as a story's step is framed. The logs are always shown, since most answers depend on them. */
+/** Frames a question as a story's step is framed. Most answers depend on the logs, so those are shown. */
 function framingOf({ question, time, isAnswered, caption }: Quiz, lit?: Mention): Framing {
   const subject = emptySubject();
   if (question) {
@@ -65,7 +65,9 @@ function framingOf({ question, time, isAnswered, caption }: Quiz, lit?: Mention)
     const items = [`cluster ${cluster}`, ...members, entry && `entry ${entry.index}`, hasRequest && "request"];
     for (const item of items) if (item) addItem(subject, item);
   }
-  return { subject, show: ["logs"], start: time, caption, lit };
+  // The logs say in words what is committed.
+  const wouldTell = question?.kind === "committed" && !isAnswered;
+  return { subject, show: wouldTell ? [] : ["logs"], start: time, caption, lit };
 }
 
 /** What the inspector shows. An entry's journey would give away whether it is committed. */
