@@ -58,9 +58,12 @@ test("a quiz in a story stores nothing, unless the reader gives its copy a comma
   await expect(quiz.panel.getByRole("progressbar")).toBeVisible();
   release();
   await quiz.asks(1);
+  const setUp = await site.log.textContent();
   await quiz.button("Reveal").click();
+  await expect(site.log).not.toHaveText(setUp);
   await quiz.button("Next →").click();
   await quiz.asks(2);
+  await expect(site.log).toHaveText(setUp);
   expect(await stored(page)).not.toContain("interrupt");
 
   await site.run("etcdctl put mine 1");

@@ -63,6 +63,8 @@ export class Quiz {
     copy.player.playing.value = false;
     const { pendingInput, branches } = copy.player.simulation;
     this.stopWatching = effect(() => {
+      // Input that is given during a reset lands on the new copy, which must then be kept too.
+      void copy.player.inputs.value;
       if (pendingInput.value.length === 0 && branches.all.value.length === 1) return;
       untracked(() => (this.keeper.value ??= new Keeper(copy, myRuns, { name: "Changed in a quiz" })));
     });
