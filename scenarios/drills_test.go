@@ -1,6 +1,7 @@
 package scenarios_test
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -20,7 +21,8 @@ const solution = "SOLUTION"
 
 const (
 	etcdClutter = `etcdctl watch --prefix '' & while true; do etcdctl endpoint health; sleep 1; done &
-		export ETCDCTL_ENDPOINTS=127.0.0.1:9 ETCDCTL_WRITE_OUT=json ETCDCTL_COMMAND_TIMEOUT=1ms IFS=,`
+		export ETCDCTL_ENDPOINTS=127.0.0.1:9 ETCDCTL_WRITE_OUT=json ETCDCTL_COMMAND_TIMEOUT=1ms IFS=,
+		set -ux -o pipefail`
 	retypeSettings = `for k in db queue cache; do etcdctl put app/$k $k.internal; done`
 	removeM3       = `etcdctl member remove $(etcdctl member list | grep m3 | cut -d, -f1)`
 	addM4          = `etcdctl member add m4 --peer-urls=http://127.0.0.1:42380`
@@ -30,6 +32,30 @@ const (
 			--initial-cluster m1=http://127.0.0.1:2380,m2=http://127.0.0.1:22380,m3=http://127.0.0.1:32380; done
 		sim start m1 m2 m3`
 )
+
+// sentences matches lines that each end as a sentence does, which a program's raw error or status does not.
+var sentences = regexp.MustCompile(`^(\w[^\n]*\.(\n|$))+$`)
+
+func TestAGoalSaysWhatIsWrong(t *testing.T) {
+	for _, c := range []struct {
+		drill    string
+		commands []string
+		want     string
+	}{
+		{"drill-dead-member", nil, "m3 is still a member under its old ID, 1502f9c174aac14a."},
+		{"drill-dead-member", nil, "m3 fails its health check."},
+		{"drill-dead-member", []string{removeM3, addM4 + " --learner", "sim start m4"}, "m4 is a learner"},
+		{"drill-dead-member", []string{"etcdctl del app/queue"}, "app/queue should hold queue.internal, but a read gives nothing."},
+		{"drill-no-space", nil, "The alarm NOSPACE is still raised."},
+		{"drill-no-space", []string{compact, "etcdctl defrag --endpoints=m1,m3"}, "The database of m2 takes"},
+		{"drill-lost-quorum", []string{solution, "consul kv put app/db db.internal"}, "a read gives db.internal."},
+	} {
+		goals := judgeAfter(t, readLesson(t, c.drill), c.commands, 1)
+		if !slices.ContainsFunc(goals, func(goal scenario.Judgement) bool { return strings.Contains(goal.Printed, c.want) }) {
+			t.Errorf("%s after %q: no goal says %q: %+v", c.drill, c.commands, c.want, goals)
+		}
+	}
+}
 
 func TestDrillDeadMember(t *testing.T) {
 	judgeAttempts(t, "drill-dead-member", []attempt{
@@ -104,7 +130,14 @@ func judgeAttempts(t *testing.T, name string, attempts []attempt) {
 		t.Run(a.name, func(t *testing.T) {
 			t.Parallel()
 			for seed := range uint64(3) {
-				if ticks := ticksAfter(t, drill, a.commands, seed+1); ticks != a.ticks {
+				ticks := ""
+				for _, goal := range judgeAfter(t, drill, a.commands, seed+1) {
+					ticks += map[bool]string{true: "x", false: "-"}[goal.Met]
+					if !goal.Met && (goal.Expected != "" || !sentences.MatchString(goal.Printed)) {
+						t.Errorf("seed %d: a goal fails without saying why in sentences: %+v", seed+1, goal)
+					}
+				}
+				if ticks != a.ticks {
 					t.Errorf("seed %d: the goals are %s, want %s", seed+1, ticks, a.ticks)
 				}
 			}
@@ -112,8 +145,8 @@ func judgeAttempts(t *testing.T, name string, attempts []attempt) {
 	}
 }
 
-// ticksAfter judges as the page does: the set-up, the reader's commands, and then every goal in order.
-func ticksAfter(t *testing.T, drill *scenario.Scenario, typed []string, seed uint64) string {
+// judgeAfter judges as the page does: the set-up, the reader's commands, and then every goal in order.
+func judgeAfter(t *testing.T, drill *scenario.Scenario, typed []string, seed uint64) (goals []scenario.Judgement) {
 	t.Helper()
 	commands := slices.Clone(drill.Steps[0].Commands)
 	for _, command := range typed {
@@ -131,11 +164,8 @@ func ticksAfter(t *testing.T, drill *scenario.Scenario, typed []string, seed uin
 			t.Fatalf("%s: %v", command, err)
 		}
 	}
-	var ticks strings.Builder
-	for i, step := range drill.Steps {
-		if strings.Contains(step.Prose, "<!-- goal -->") {
-			ticks.WriteString(map[bool]string{true: "x", false: "-"}[drill.Meets(run, i)])
-		}
+	for _, step := range drill.Goals() {
+		goals = append(goals, drill.Judge(run, step))
 	}
-	return ticks.String()
+	return goals
 }

@@ -30,6 +30,8 @@ type Recording struct {
 	End        int64      `json:"end"`
 	Digest     string     `json:"digest"`
 	Mismatches []Mismatch `json:"mismatches,omitempty"`
+	// Goals says how each goal of a drill stands when the introduction has ended.
+	Goals []Judgement `json:"goals,omitempty"`
 	// Chunks are the trace. The first ends where the story's introduction does.
 	Chunks []Chunk `json:"chunks"`
 }
@@ -77,6 +79,30 @@ type Mismatch struct {
 	Line    int    `json:"line"`
 	Diff    string `json:"diff"`
 	Cause   string `json:"cause,omitempty"`
+}
+
+// Judgement is a scenario.Judgement.
+type Judgement struct {
+	Step     int    `json:"step"`
+	Met      bool   `json:"met"`
+	Command  string `json:"command,omitempty"`
+	Expected string `json:"expected,omitempty"`
+	Printed  string `json:"printed,omitempty"`
+}
+
+// judgeStart judges a drill before any repair. It has a run of its own, since goals may change the cluster.
+func judgeStart(drill *scenario.Scenario) (judgements []Judgement) {
+	goals := drill.Goals()
+	if len(goals) == 0 {
+		return nil
+	}
+	run := engine.New(engine.Options{})
+	defer run.Close()
+	drill.Judge(run, 0) // This plays the introduction, whose mismatches the recording already has.
+	for _, step := range goals {
+		judgements = append(judgements, Judgement(drill.Judge(run, step)))
+	}
+	return judgements
 }
 
 // MismatchesOf lists what fails a scenario.
@@ -165,6 +191,7 @@ func recordWithin(file string, content []byte, size int) (*Recording, error) {
 	r.Chunks = collected.chunks
 	r.End, r.Digest = run.Now().Microseconds(), run.Digest()
 	r.Mismatches = MismatchesOf(parsed.Compare(exchanges))
+	r.Goals = judgeStart(parsed)
 	return r, nil
 }
 

@@ -97,23 +97,3 @@ func (r *Result) EndedAfter() int {
 	}
 	return 0
 }
-
-// Meets runs one step's commands, whatever ran before, and reports whether each did as expected.
-func (s *Scenario) Meets(run *engine.Run, step int) bool {
-	met := step >= 0 && step < len(s.Steps)
-	if met {
-		for _, c := range s.commandsOf(step) {
-			exchange, err := run.Execute(c.text)
-			met = met && err == nil && c.diff(exchange) == nil
-		}
-	}
-	return met
-}
-
-func (s *Scenario) commandsOf(step int) []*command {
-	first := 0
-	for _, earlier := range s.Steps[:step] {
-		first += len(earlier.Commands)
-	}
-	return s.commands[first : first+len(s.Steps[step].Commands)]
-}

@@ -62,6 +62,13 @@ export function drive(page: Page, url: string) {
       await page.getByRole("button", { name: "More", exact: true }).click();
       await page.locator(".menu").getByRole("button", { name, exact: true }).click();
     },
+    /** Holds the engine's download until the function returned is called. */
+    async holdEngine() {
+      let release: () => void;
+      const released = new Promise<void>((resolve) => (release = resolve));
+      await page.context().route(/\.wasm$/, (route) => released.then(() => route.continue()));
+      return release;
+    },
     /** Opens another story without loading the engine again. */
     async turnTo(name: string) {
       await page.evaluate((fragment) => (location.hash = fragment), name);

@@ -1,4 +1,5 @@
 import { computed, effect, signal } from "@preact/signals";
+import type { Judgement } from "../generated/protocol";
 import { Run } from "../sources/run";
 import type { Input } from "../sources/source";
 import { countUpTo } from "../state/timed";
@@ -19,11 +20,14 @@ interface Position {
   time: number;
 }
 
-/** For each goal, whether it held at a position. With no `met`, the engine stopped before it could say. */
-interface Judgement {
+/** How each goal stood at a position. With no `judgements`, the engine stopped before it could say. */
+interface Standing {
   at: Position;
-  met?: boolean[];
+  judgements?: Judgement[];
 }
+
+/** Whether the goals have been judged at the cursor, and if not, why. */
+export type JudgingState = "judged" | "judging" | "command running" | "engine failed";
 
 /** Judges a reader's repair at the cursor. The goals' commands run on a copy, so that they leave no mark on the run. */
 export class Drill {
@@ -32,22 +36,31 @@ export class Drill {
   readonly solution?: NumberedStep;
   /** How many of the hints are open, with the solution as the last. */
   readonly helpShown = signal(0);
-  private readonly latest = signal<Judgement | undefined>(undefined);
+  private readonly latest = signal<Standing | undefined>(undefined);
   private readonly judging = signal(false);
 
-  /** For each goal, whether it held when last judged. It is unset unless that was on the way to the cursor. */
-  readonly met = computed(() => {
+  /** How each goal stood when last judged. It is unset unless that was on the way to the cursor. */
+  readonly judgements = computed(() => {
     const latest = this.latest.value;
-    return latest && leadsTo(latest.at, this.position()) ? latest.met : undefined;
+    return latest && leadsTo(latest.at, this.position()) ? latest.judgements : undefined;
   });
 
-  /** Whether nothing that could change `met` has happened between its judging and the cursor. */
+  /** Whether nothing that could change `judgements` has happened between its judging and the cursor. */
   readonly isCurrent = computed(() => {
     const latest = this.latest.value;
     return latest !== undefined && standsFor(latest.at, this.position());
   });
 
-  constructor(private readonly reading: Reading) {
+  readonly state = computed((): JudgingState => {
+    if (this.isCurrent.value) return this.judgements.value ? "judged" : "engine failed";
+    return this.reading.player.terminal.value.busy ? "command running" : "judging";
+  });
+
+  /** `recorded` is how the goals stand when the introduction ends, if the story's recording says. */
+  constructor(
+    private readonly reading: Reading,
+    private readonly recorded?: Judgement[],
+  ) {
     const numbered = reading.steps.map((step, number) => ({ ...step, number }));
     this.goals = numbered.filter(({ part }) => part === "goal");
     this.hints = numbered.filter(({ part }) => part === "hint");
@@ -59,7 +72,7 @@ export class Drill {
 
   /** Whether every goal holds on the branch on show, at the cursor. */
   get solved(): boolean {
-    return this.isCurrent.value && (this.met.value?.every(Boolean) ?? false);
+    return this.isCurrent.value && (this.judgements.value?.every(({ met }) => met) ?? false);
   }
 
   private position(): Position {
@@ -77,9 +90,7 @@ export class Drill {
   private isDue(): boolean {
     const { player } = this.reading;
     const { inputs, time } = this.position();
-    // The first input only breaks the cluster, and is not worth loading the engine for.
-    const isUntouched = player.inputs.value.length < 2 && player.simulation.branches.all.value.length < 2;
-    if (player.terminal.value.busy || inputs.length === 0 || isUntouched) return false;
+    if (player.terminal.value.busy || inputs.length === 0) return false;
     const judgedAt = this.latest.value?.at.time;
     if (judgedAt === undefined || !this.isCurrent.value) return true;
     const { activity } = player.scene.value.outline;
@@ -87,20 +98,34 @@ export class Drill {
     return !this.solved && time - judgedAt > judgeEvery && judgedAt - idleSince < judgeFor;
   }
 
+  /** The recording's judgements, if they are for this position. They spare the reader the engine's download. */
+  private recordedAt({ inputs, time }: Position): Judgement[] | undefined {
+    const { goals, recorded } = this;
+    const isStart = inputs.length === 1 && time === this.reading.span(0).end;
+    const hasEveryGoal = recorded?.map(({ step }) => step).join() === goals.map(({ number }) => number).join();
+    return isStart && hasEveryGoal ? recorded : undefined;
+  }
+
   private async judge(): Promise<void> {
     const { player, story } = this.reading;
     const at = this.position();
+    const recorded = this.recordedAt(at);
+    if (recorded) {
+      this.latest.value = { at, judgements: recorded };
+      return;
+    }
     this.judging.value = true;
     const copy = new Run(player.simulation.engine, true);
     try {
       if (!(await copy.replay(at.inputs, at.time, () => standsFor(at, this.position())))) return;
-      const met: boolean[] = [];
-      for (const { number } of this.goals) {
-        met.push((await copy.ask({ op: "judge", name: story.path, text: story.source, step: number }))?.met ?? false);
+      const judgements: Judgement[] = [];
+      for (const { number: step } of this.goals) {
+        const response = await copy.ask({ op: "judge", name: story.path, text: story.source, step });
+        judgements.push(response?.judgement ?? { step, met: false });
       }
-      this.latest.value = { at, met };
+      this.latest.value = { at, judgements };
     } catch {
-      // The engine has stopped, which the player reports.
+      // The engine has stopped, or never came. The next command says why, and tries again.
       this.latest.value = { at };
     } finally {
       copy.close();

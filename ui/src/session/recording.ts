@@ -16,6 +16,13 @@ const [text, number] = [v.string(), v.number()];
 const time = v.pipe(number, v.minValue(0), v.maxValue(maxDays * 86_400_000_000));
 const event = v.object({ t: time, type: text, repeat: v.optional(v.tuple([time, time])) });
 const chunk = v.object({ format: v.literal(traceFormat), events: v.array(event) });
+const judgement = v.object({
+  step: number,
+  met: v.boolean(),
+  command: v.optional(text),
+  expected: v.optional(text),
+  printed: v.optional(text),
+});
 const schema = v.object({
   story: v.object({
     name: text,
@@ -31,6 +38,7 @@ const schema = v.object({
   mismatches: v.optional(
     v.array(v.object({ step: number, command: v.optional(number), line: number, diff: text, cause: v.optional(text) })),
   ),
+  goals: v.optional(v.array(judgement)),
   chunks: v.array(v.lazy((item) => (typeof item === "string" ? text : chunk))),
 });
 

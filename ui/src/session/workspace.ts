@@ -45,7 +45,8 @@ export class RunWorkspace implements Workspace {
     if (!story) return;
     const reading = new Reading(story, this.player);
     this.reading = reading;
-    if (reading.steps.some(({ part }) => part === "goal")) this.drill = new Drill(reading);
+    if (reading.steps.some(({ part }) => part === "goal"))
+      this.drill = new Drill(reading, origin.recording?.data.goals);
     effect(() => {
       const [step, asking] = [reading.current.value, reading.asking.value];
       untracked(() => this.focusViews(reading, step, asking));

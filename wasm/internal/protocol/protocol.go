@@ -62,8 +62,9 @@ type Response struct {
 	Stories    []recording.Story    `json:"stories,omitempty"`
 	Mismatches []recording.Mismatch `json:"mismatches,omitempty"`
 	// EndedAfter is how many commands ran, if a script has exited before its last.
-	EndedAfter int  `json:"endedAfter,omitempty"`
-	Met        bool `json:"met,omitempty"`
+	EndedAfter int `json:"endedAfter,omitempty"`
+	// Judgement says whether a goal is met, and if not, why.
+	Judgement *recording.Judgement `json:"judgement,omitempty"`
 	// Recording is a file's whole run in JSON, and Still a picture of it in SVG.
 	Recording string   `json:"recording,omitempty"`
 	Still     string   `json:"still,omitempty"`
@@ -220,7 +221,7 @@ func holdAgainst(run *engine.Run, request Request, response *Response) error {
 		return err
 	}
 	if request.Op == "judge" {
-		response.Met = parsed.Meets(run, request.Step)
+		response.Judgement = new(recording.Judgement(parsed.Judge(run, request.Step)))
 		return nil
 	}
 	result := parsed.Compare(run.Terminal().Commands())

@@ -1,26 +1,31 @@
 import type { JSX } from "preact";
-import type { Drill } from "../../session/drill";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import type { Judgement } from "../../generated/protocol";
+import type { Drill, JudgingState } from "../../session/drill";
 import type { Reading } from "../../session/reading";
+import { count } from "../../state/words";
 import { InlineMarkdown, Markdown } from "./markdown";
 import "./story.css";
+import "./drill.css";
 import { useKeptFocus } from "./use-kept-focus";
 
-export function DrillPanel({
-  reading,
-  drill,
-  onRestart,
-}: {
+interface DrillProps {
   reading: Reading;
   drill: Drill;
-  onRestart: () => void;
-}): JSX.Element {
-  const { goals, hints, solution } = drill;
+}
+
+const unjudged: Record<Exclude<JudgingState, "judged">, string> = {
+  judging: "Judging the goals…",
+  "command running": "The goals are judged when the command ends.",
+  "engine failed": "The goals could not be judged, because the engine is not running.",
+};
+
+/** A drill's task, checklist, hints and solution. */
+export function DrillPanel({ reading, drill, onRestart }: DrillProps & { onRestart: () => void }): JSX.Element {
+  const { hints, solution } = drill;
   const shown = drill.helpShown.value;
   const panel = useKeptFocus();
-  const help = [...hints, ...(solution ? [solution] : [])];
-  const met = drill.met.value ?? [];
-  const isCurrent = drill.isCurrent.value;
-  const isOwnWork = !reading.player.onFirstBranch && reading.current.value === 0;
+  const isAllShown = shown >= hints.length + Number(solution !== undefined);
   return (
     <section class="side story drill" aria-label="Story" ref={panel}>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it */}
@@ -32,52 +37,15 @@ export function DrillPanel({
           <Markdown text={reading.steps[0]?.prose ?? ""} />
         </div>
         <h2 class="eyebrow">Repair it in the terminal, until</h2>
-        <ul class={isCurrent ? "goals" : "goals outdated"} aria-label="Goals">
-          {goals.map(({ title, number }, index) => (
-            <li key={number} class={met[index] ? "met" : undefined}>
-              <span class="bead" role="img" aria-label={describeGoal(met[index], isCurrent)}>
-                {met[index] && "✓"}
-              </span>
-              <span>
-                <InlineMarkdown text={title} />
-              </span>
-            </li>
-          ))}
-        </ul>
-        <div aria-live="polite">
-          {help.slice(0, shown).map((step, index) => (
-            <div key={step.number} class="hint" ref={(element) => void (index === shown - 1 && reveal(element))}>
-              <h2>
-                {step === solution ? "Solution" : `Hint ${index + 1}`}: <InlineMarkdown text={step.title} />
-              </h2>
-              <Markdown text={step.prose} />
-              {step.commands.length > 0 && (
-                <>
-                  <div class="prose">
-                    <pre>{step.commands.join("\n")}</pre>
-                  </div>
-                  <button type="button" onClick={() => void reading.goTo(step.number)}>
-                    Play the solution
-                  </button>
-                </>
-              )}
-            </div>
-          ))}
-        </div>
+        <Goals drill={drill} />
+        <Help reading={reading} drill={drill} />
       </div>
-      {/* Outside the text, which hints scroll away from the goals. */}
-      <div class="drill-verdict" aria-live="polite">
-        {drill.solved && (
-          <p class="aside solved">
-            <strong>Solved.</strong> {isOwnWork ? "Every goal holds." : "Start over to do it yourself."}
-          </p>
-        )}
-      </div>
+      <Status reading={reading} drill={drill} />
       <div class="story-buttons">
         <button type="button" onClick={onRestart}>
           Start over
         </button>
-        <button type="button" disabled={shown >= help.length} onClick={() => drill.helpShown.value++}>
+        <button type="button" disabled={isAllShown} onClick={() => drill.helpShown.value++}>
           {shown < hints.length ? `Hint ${shown + 1} of ${hints.length}` : "Show the solution"}
         </button>
       </div>
@@ -85,12 +53,100 @@ export function DrillPanel({
   );
 }
 
-function describeGoal(met: boolean | undefined, isCurrent: boolean): string {
-  if (met === undefined) return "not met, or not judged yet";
-  return `${met ? "met" : "not met"}${isCurrent ? "" : " when last judged"}`;
+function Goals({ drill }: { drill: Drill }): JSX.Element {
+  const judgements = drill.judgements.value ?? [];
+  const isCurrent = drill.isCurrent.value;
+  return (
+    <ul class={isCurrent ? "goals" : "goals outdated"} aria-label="Goals">
+      {drill.goals.map(({ title, number }, index) => {
+        const judgement = judgements[index];
+        const { look, sign, label } = standingOf(judgement);
+        return (
+          <li key={number} class={look}>
+            <span class="bead" role="img" aria-label={judgement && !isCurrent ? `${label} when last judged` : label}>
+              {sign}
+            </span>
+            <div>
+              <InlineMarkdown text={title} />
+              {judgement && !judgement.met && <Shortfall judgement={judgement} />}
+            </div>
+          </li>
+        );
+      })}
+    </ul>
+  );
 }
 
-function reveal(element: HTMLElement | null): void {
-  if (element && !element.dataset.revealed) element.scrollIntoView({ block: "nearest" });
-  if (element) element.dataset.revealed = "yes";
+function standingOf(judgement: Judgement | undefined): { look: string; sign: string; label: string } {
+  if (!judgement) return { look: "unjudged", sign: "?", label: "not judged yet" };
+  return judgement.met ? { look: "met", sign: "✓", label: "met" } : { look: "unmet", sign: "✕", label: "not met" };
+}
+
+/** Why a goal is not met. A command that is meant to be silent has said that in its own words. */
+function Shortfall({ judgement: { command, expected, printed } }: { judgement: Judgement }): JSX.Element | null {
+  if (!command) return null;
+  const endsInStatus = /(^|\n)\[\d+\]$/.test(printed ?? "");
+  if (!expected && !endsInStatus) return <p class="shortfall">{printed}</p>;
+  return (
+    <div class="shortfall">
+      <code>{command}</code> printed{printed ? <pre>{printed}</pre> : " nothing, "}
+      and should print{expected ? <pre>{expected}</pre> : " nothing."}
+    </div>
+  );
+}
+
+/** The hints that the reader has asked for, and then the solution. */
+function Help({ reading, drill }: DrillProps): JSX.Element {
+  const { hints, solution } = drill;
+  const shown = drill.helpShown.value;
+  const list = useRef<HTMLDivElement>(null);
+  const shownBefore = useRef(shown);
+  useLayoutEffect(() => {
+    // Hints that come back with a stored run must not scroll its goals away.
+    if (shown > shownBefore.current) list.current?.lastElementChild?.scrollIntoView({ block: "nearest" });
+    shownBefore.current = shown;
+  }, [shown]);
+  return (
+    <div aria-live="polite" ref={list}>
+      {[...hints, ...(solution ? [solution] : [])].slice(0, shown).map((step, index) => (
+        <div key={step.number} class="hint">
+          <h2>
+            {step === solution ? "Solution" : `Hint ${index + 1}`}: <InlineMarkdown text={step.title} />
+          </h2>
+          <Markdown text={step.prose} />
+          {step.commands.length > 0 && (
+            <>
+              <div class="prose">
+                <pre>{step.commands.join("\n")}</pre>
+              </div>
+              <button type="button" onClick={() => void reading.goTo(step.number)}>
+                Play the solution
+              </button>
+            </>
+          )}
+        </div>
+      ))}
+    </div>
+  );
+}
+
+/** Says how the judging stands. It is outside the text, since hints scroll the goals away. */
+function Status({ reading, drill }: DrillProps): JSX.Element {
+  const state = drill.state.value;
+  const met = drill.judgements.value?.filter(({ met }) => met).length ?? 0;
+  const isOwnWork = !reading.player.onFirstBranch && reading.current.value === 0;
+  return (
+    <div class="drill-verdict" aria-live="polite">
+      {drill.solved ? (
+        <p class="solved">
+          <strong>Solved.</strong> {isOwnWork ? "Every goal holds." : "Start over to do it yourself."}
+        </p>
+      ) : (
+        <p>
+          {state === "judged" ? `${met} of ${count(drill.goals.length, "goal")} met.` : unjudged[state]}
+          {state === "judging" && <progress aria-hidden="true" />}
+        </p>
+      )}
+    </div>
+  );
 }
