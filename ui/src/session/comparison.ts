@@ -1,7 +1,9 @@
 import { signal } from "@preact/signals";
-import { align, likeness } from "../state/align";
+import { align } from "../state/align";
 import { headlineOf } from "../state/words";
-import type { Reading } from "./reading";
+import { pairSteps } from "./pairing";
+import { noGuess, type Reading } from "./reading";
+import type { Step } from "./steps";
 import type { RunWorkspace } from "./workspace";
 
 type Pair<Item> = [Item, Item];
@@ -17,7 +19,7 @@ export interface Cell {
 
 export interface Difference {
   row: number;
-  what: "command" | "output" | "checks";
+  what: "cause" | "command" | "output" | "checks";
 }
 
 const mostLinesCompared = 400;
@@ -26,7 +28,7 @@ const mostLinesCompared = 400;
 export class Comparison {
   readonly rows = signal<Pair<Cell>[]>([]);
   readonly current = signal(0);
-  /** The first row after the set-up in which the two runs part. */
+  /** The row in which the two runs part. */
   first?: Difference;
 
   constructor(readonly sides: Pair<RunWorkspace & { reading: Reading }>) {}
@@ -34,21 +36,21 @@ export class Comparison {
   /** Runs both to their ends, which is how their differences are found, and goes back to the start. */
   async prepare(): Promise<void> {
     const readings = this.sides.map(({ reading }) => reading) as Pair<Reading>;
-    for (const reading of readings) await reading.goTo(reading.last, { instantly: true });
-    const [left, right] = readings.map(({ steps }) =>
-      steps.slice(1).map(({ title, commands }) => [title, ...commands].join(" ")),
-    ) as Pair<string[]>;
+    for (const reading of readings) {
+      // A question would hold one side back, so none is asked.
+      reading.answers.value = Object.fromEntries(reading.steps.map((_, step) => [step, noGuess]));
+      await reading.goTo(reading.last, { instantly: true });
+    }
     const reached = [0, 0];
-    // The small bonus pairs even unlike steps, so that neither side waits more than it must.
-    const rows = [[-1, -1], ...align(left, right, (a, b) => likeness(a, b) + 0.01)].map((pair) => {
+    const rows = pairSteps(readings[0].steps, readings[1].steps).map((pair) => {
       const cells = readings.map((reading, side) => {
-        const index = pair[side];
-        if (index !== undefined) reached[side] = index + 1;
-        return cellOf(reading, reached[side] ?? 0, index === undefined);
+        const step = pair[side] ?? reached[side] ?? 0;
+        reached[side] = step;
+        return cellOf(reading, step, pair[side] === undefined);
       });
       return markLines(cells as Pair<Cell>);
     });
-    this.first = rows.flatMap((cells, row) => (row > 0 && differenceIn(cells, row)) || [])[0];
+    this.first = firstDifference(rows, readings[0].steps);
     this.rows.value = rows;
     await this.goTo(0);
   }
@@ -78,8 +80,10 @@ function cellOf(reading: Reading, step: number, waits: boolean): Cell {
   };
 }
 
+/** Marks the lines that the other side lacks. A step that stands alone has nothing to differ from. */
 function markLines(cells: Pair<Cell>): Pair<Cell> {
   const [{ lines: left }, { lines: right }] = cells;
+  if (cells.some(({ waits }) => waits)) for (const line of [...left, ...right]) line.differs = false;
   for (const [a, b] of align(left, right, (a, b) => (a.text === b.text ? 1 : -1))) {
     const same = a !== undefined && b !== undefined ? [left[a], right[b]] : [];
     for (const line of same) if (line) line.differs = false;
@@ -87,8 +91,19 @@ function markLines(cells: Pair<Cell>): Pair<Cell> {
   return cells;
 }
 
-function differenceIn([left, right]: Pair<Cell>, row: number): Difference | undefined {
-  if (left.broken.join() !== right.broken.join()) return { row, what: "checks" };
+/** The step that the incident marks as its cause. With no mark, it is where the gravest kind of difference begins. */
+function firstDifference(rows: Pair<Cell>[], incident: Step[]): Difference | undefined {
+  const cause = rows.findIndex(([{ step, waits }]) => !waits && incident[step]?.cause);
+  if (cause >= 0) return { row: cause, what: "cause" };
+  // The set-up differs by design, in a version or a switch.
+  const differences = rows.map((cells, row) => (row > 0 ? differenceIn(cells) : undefined));
+  const what = (["checks", "output", "command"] as const).find((kind) => differences.includes(kind));
+  return what && { row: differences.indexOf(what), what };
+}
+
+function differenceIn([left, right]: Pair<Cell>): Difference["what"] | undefined {
+  if (left.broken.join() !== right.broken.join()) return "checks";
   const odd = [left, right].flatMap(({ lines }) => lines.find(({ differs }) => differs) ?? []);
-  return odd.length > 0 ? { row, what: odd.some(({ command }) => command) ? "command" : "output" } : undefined;
+  if (left.waits || right.waits || odd.some(({ command }) => command)) return "command";
+  return odd.length > 0 ? "output" : undefined;
 }

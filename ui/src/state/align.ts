@@ -1,4 +1,4 @@
-type Aligned = [left: number | undefined, right: number | undefined];
+export type Aligned = [left: number | undefined, right: number | undefined];
 
 /** Pairs the items of two lists, in order, for the highest total score. An item left over has no partner. */
 export function align<Item>(left: Item[], right: Item[], score: (a: Item, b: Item) => number): Aligned[] {

@@ -1,0 +1,63 @@
+import type { JSX } from "preact";
+import type { Cell } from "../../session/comparison";
+import type { Reading } from "../../session/reading";
+import { panelsOf } from "../../session/steps";
+import type { Framing } from "../framing";
+import { Verdict } from "../header/verdict";
+import { StepPanel } from "../panels/panel";
+import { InlineMarkdown, Markdown } from "../story/markdown";
+import { Track } from "../timeline/track";
+import { Topology } from "../topology/topology";
+
+/** One run of the two. Its parts are rows of a grid that both share, so that like stands beside like. */
+export function Side({ name, reading, cell }: { name: string; reading: Reading; cell: Cell }): JSX.Element | null {
+  const { player } = reading;
+  const step = reading.steps[cell.step];
+  if (!step) return null;
+  const title = <InlineMarkdown text={step.title || reading.story.title} />;
+  const { start = 0, end = 0 } = reading.span(cell.step);
+  const framing: Framing = { ...step, start, caption: player.cursor.value >= end ? step.caption : undefined };
+  return (
+    <section class={cell.waits ? "compared waiting" : "compared"} aria-label={name}>
+      <div class="compared-heading">
+        <h2>{name}</h2>
+        <Verdict player={player} />
+      </div>
+      {cell.waits ? (
+        <div class="compared-prose">
+          <h3>No such step here</h3>
+          <p>This run stays as it was after “{title}”.</p>
+        </div>
+      ) : (
+        <div class="compared-prose">
+          <h3>{title}</h3>
+          <Markdown text={step.prose + (step.question?.explanation ?? "")} />
+        </div>
+      )}
+      <div class="compared-picture">
+        <Topology player={player} label={`Topology, ${name.toLowerCase()}`} only={reading.clusters} framing={framing} />
+      </div>
+      <Lines lines={cell.lines} />
+      <div class="compared-panels">
+        {panelsOf(step).map((panel) => (
+          <StepPanel key={panel} player={player} name={panel} framing={framing} />
+        ))}
+      </div>
+      <Track player={player} />
+    </section>
+  );
+}
+
+function Lines({ lines }: Pick<Cell, "lines">): JSX.Element {
+  if (lines.length === 0) return <div />;
+  return (
+    <pre class="card compared-lines" data-theme="dark">
+      {lines.map(({ text, command, differs }, index) => (
+        <span key={index} class={`${command ? "typed" : ""} ${differs ? "differs-line" : ""}`}>
+          <span class="gutter">{differs ? "≠" : " "}</span>
+          {text}
+        </span>
+      ))}
+    </pre>
+  );
+}
