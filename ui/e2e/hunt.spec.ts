@@ -10,7 +10,11 @@ test("Find a bug finds the founding one, shrinks it, and opens it at the violati
     /Members disagree.*Seed \d+: \d commands.*sim bug on etcd-18667/s,
   );
   await site.expectAccessible();
+  const finding = await page.locator(".hunt .callout p").innerText();
   await site.button("Open it").click();
+  const story = page.getByRole("region", { name: "Story" });
+  await expect(story.getByText(`What broke: ${finding}`).last()).toBeInViewport();
+  await expect(story).toContainText("The bug that is on, etcd-18667");
   await expect(site.inspector).toContainText("Same entry, different results");
 });
 

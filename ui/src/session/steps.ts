@@ -116,16 +116,21 @@ function isQuestion(token: Token): token is Tokens.List {
 /** A file with no headings still reads a step at a time. */
 function stepPerCommand({ steps: [whole] }: Story): Step[] {
   const commands = whole?.commands ?? [];
-  const firstOther = commands.findIndex((command) => !/^sim (cluster|seed|bug) /.test(command));
-  const setUp = firstOther < 0 ? commands.length : firstOther;
+  const setUp = countSetUp(commands);
   return [
     read({ title: "", prose: whole?.prose ?? "", commands: commands.slice(0, setUp) }),
     ...commands.slice(setUp).map((command) => read({ title: asCode(command), prose: "", commands: [command] })),
   ];
 }
 
+/** How many of a file's first commands only set the stage. */
+export function countSetUp(commands: string[]): number {
+  const firstOther = commands.findIndex((command) => !/^sim (cluster|seed|bug) /.test(command));
+  return firstOther < 0 ? commands.length : firstOther;
+}
+
 /** Titles are Markdown, and a command may hold backticks of its own. */
-function asCode(command: string): string {
+export function asCode(command: string): string {
   const [line = ""] = command.split("\n");
   const fence = "`".repeat(1 + Math.max(0, ...(line.match(/`+/g) ?? []).map((run) => run.length)));
   return `${fence} ${line} ${fence}`;

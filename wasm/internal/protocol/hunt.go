@@ -14,6 +14,8 @@ type Find struct {
 	Text     string `json:"text"`
 	Scenario string `json:"scenario"`
 	Commands int    `json:"commands"`
+	// Breaking is the place of the command during which the check broke, from 0.
+	Breaking int `json:"breaking"`
 	// Done says that it can be made no shorter.
 	Done bool `json:"done,omitempty"`
 }
@@ -45,7 +47,18 @@ func (h *Host) hunt(request Request, response *Response) error {
 		done = !h.shrinker.Step()
 	}
 	best := h.shrinker.Best()
-	response.Find = &Find{best.Check, best.Text, best.Transcript(), len(best.Commands), done}
+	response.Find = &Find{
+		Check:    best.Check,
+		Text:     best.Text,
+		Scenario: best.Transcript(),
+		Commands: len(best.Commands),
+		Done:     done,
+	}
+	for place, command := range best.Commands {
+		if command.Start < best.At {
+			response.Find.Breaking = place
+		}
+	}
 	return nil
 }
 

@@ -6,6 +6,7 @@ import { reasonOf } from "../../sources/engine";
 import { capitalised, count, headlineOf, requoted } from "../../state/words";
 import { download } from "../shared/download";
 import { showFirstViolation } from "../timeline/violation";
+import { storyOf } from "./find-story";
 import "./hunt.css";
 
 interface Progress {
@@ -57,11 +58,16 @@ export function Hunt({ app, onClose }: { app: App; onClose: () => void }): JSX.E
       setProgress({ ...now });
     }
   };
-  const name = `${bug || "find"}-seed-${seed}.t`;
-  const open = async (scenario: string): Promise<void> => {
+  const name = `${bug || "find"}-seed-${seed}`;
+  const chosen = switches.find(({ name }) => name === bug);
+  const open = async (found: EngineFind): Promise<void> => {
     onClose();
-    const opened = await app.openFind(name, scenario);
-    if (opened && app.workspace) await showFirstViolation(app.workspace.player);
+    const { source, breakingStep } = storyOf(found, seed, chosen);
+    const opened = await app.openFind(`${name}.md`, source);
+    const reading = app.workspace?.reading;
+    if (!opened || !reading) return;
+    await reading.goTo(breakingStep, { instantly: true });
+    await showFirstViolation(reading.player, reading.span(breakingStep).start);
   };
 
   return (
@@ -87,12 +93,7 @@ export function Hunt({ app, onClose }: { app: App; onClose: () => void }): JSX.E
           <option value="">{bug === undefined ? "Loading the engine…" : "No bug"}</option>
         </select>
       </label>
-      <p class="muted">
-        {capitalised(
-          switches.find(({ name }) => name === bug)?.summary ?? "with no switch on, nothing should be found",
-        )}
-        .
-      </p>
+      <p class="muted">{capitalised(chosen?.summary ?? "with no switch on, nothing should be found")}.</p>
       {problem && <p role="alert">The search has stopped: {problem}.</p>}
       {find && (
         <div class="callout">
@@ -117,10 +118,10 @@ export function Hunt({ app, onClose }: { app: App; onClose: () => void }): JSX.E
         </span>
         {find && !running && (
           <>
-            <button type="button" onClick={() => download(name, find.scenario)}>
+            <button type="button" onClick={() => download(`${name}.t`, find.scenario)}>
               Download
             </button>
-            <button type="button" class="primary" onClick={() => void open(find.scenario)}>
+            <button type="button" class="primary" onClick={() => void open(find)}>
               Open it
             </button>
           </>
