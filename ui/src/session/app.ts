@@ -67,6 +67,8 @@ export class App {
   readonly arriving = signal<RunWorkspace | undefined>(undefined);
   /** A quiz about the run on show. That run stands still meanwhile, and the quiz's copy of it is drawn. */
   readonly quiz = signal<Quiz | undefined>(undefined);
+  /** What the engine is getting ready to show in place of the present run. */
+  readonly preparing = signal<{ what: string } | undefined>(undefined);
   readonly catalogue = signal<Story[]>([]);
   readonly notice = signal<Notice | undefined>(undefined);
   readonly dialog = signal<"gallery" | "sandbox" | "editor" | "share" | "export" | "hunt" | "keys" | undefined>(
@@ -179,7 +181,7 @@ export class App {
         const { run, name: runName } = await fromFile(name, content);
         await this.restore(run, opening, { name: runName, record: await this.myRuns.find(run) });
       } else {
-        const origin = await readOrigin(this.engine, name, content);
+        const origin = await this.prepare(`Opening ${name}`, () => readOrigin(this.engine, name, content));
         const workspace = await this.presentStory({ ...origin, real: real || origin.real }, opening, onReplace);
         void workspace?.reading?.goTo(0, { instantly: true });
       }
@@ -191,9 +193,9 @@ export class App {
     }
   }
 
-  /** Opens a scenario that the hunter has found, and plays it to its end. */
-  async openFind(name: string, scenario: string): Promise<boolean> {
-    const story = await parse(this.engine, name, new Blob([scenario]));
+  /** Opens the story of what the hunter has found, and plays it to its end. */
+  async openFind(name: string, source: string): Promise<boolean> {
+    const story = await parse(this.engine, name, new Blob([source]));
     await this.openStory({ story });
     const reading = this.workspace?.reading;
     await reading?.goTo(reading.last, { instantly: true });
@@ -253,9 +255,21 @@ export class App {
 
   private begin(opening: Opening = { key: newId() }): Opening {
     this.latestOpening = opening;
+    this.preparing.value = undefined;
     // The run on show may be the one that is about to be read back.
     this.visit.value?.save();
     return opening;
+  }
+
+  /** Tells the reader what a task is for, until it ends or a later opening takes over. */
+  private async prepare<Result>(what: string, task: () => Promise<Result>): Promise<Result> {
+    const preparing = { what };
+    this.preparing.value = preparing;
+    try {
+      return await task();
+    } finally {
+      if (this.preparing.value === preparing) this.preparing.value = undefined;
+    }
   }
 
   private async openNamed(fragment: string, opening: Opening): Promise<void> {
@@ -282,7 +296,8 @@ export class App {
   }
 
   private async openExercise(fragment: string, opening: Opening): Promise<void> {
-    const exercise = await fetchExercise(this.engine, fragment.slice(exercisePrefix.length));
+    const seed = fragment.slice(exercisePrefix.length);
+    const exercise = await this.prepare("Making the exercise", () => fetchExercise(this.engine, seed));
     const workspace = this.newWorkspace({});
     await workspace.player.simulation.perform(0, exercise.setup);
     await workspace.player.simulation.fastForward();
@@ -326,8 +341,11 @@ export class App {
 
   private async startCluster(command: string, origin: Origin, opening: Opening, source: Source): Promise<void> {
     const workspace = this.newWorkspace(origin);
-    await workspace.player.input({ op: "submit", text: command });
-    await workspace.player.simulation.fastForward();
+    const build = async (): Promise<void> => {
+      await workspace.player.input({ op: "submit", text: command });
+      await workspace.player.simulation.fastForward();
+    };
+    await (origin.recording ? build() : this.prepare("Starting the cluster", build));
     if (workspace.player.inputs.value.length > 0) this.present(workspace, opening, source);
   }
 

@@ -23,7 +23,7 @@ export function Dialogs({ app }: { app: App }): JSX.Element | null {
   const confirmedDialog = (title: string, Content: ComponentType<{ workspace: RunWorkspace }>): JSX.Element | null =>
     workspace ? (
       <Confirmed workspace={workspace} onRefuse={close}>
-        <Dialog title={title} onClose={close}>
+        <Dialog title={title} player={workspace.player} onClose={close}>
           <Content workspace={workspace} />
         </Dialog>
       </Confirmed>

@@ -46,7 +46,7 @@ export function Page({ app }: { app: App }): JSX.Element {
       ) : (
         !notice && <Loading />
       )}
-      <Replay player={replayer} />
+      <Replay player={replayer} preparing={app.preparing.value?.what} />
       <Dialogs app={app} />
     </div>
   );

@@ -59,7 +59,7 @@ export function BridgePage({ app, notice }: { app: App; notice: ComponentChildre
       ) : (
         <NoContact bridge={bridge} />
       )}
-      <Replay player={undefined} />
+      <Replay preparing={app.preparing.value?.what} />
       <Dialogs app={app} />
     </div>
   );

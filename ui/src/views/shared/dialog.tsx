@@ -1,5 +1,7 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import type { Player } from "../../session/player";
+import { Replay } from "../timeline/replay";
 import "./dialog.css";
 
 interface DialogProps {
@@ -7,11 +9,13 @@ interface DialogProps {
   /** Called for Close, Escape and a click outside. The dialog stays until its owner removes it. */
   onClose(): void;
   class?: string;
+  /** The player whose replay the dialog may wait for. The engine's download is shown in any dialog. */
+  player?: Player;
   children: ComponentChildren;
 }
 
 /** A modal dialog, open while it is rendered. It fills a phone's screen. Its children are a column. */
-export function Dialog({ title, onClose, class: extra = "", children }: DialogProps): JSX.Element {
+export function Dialog({ title, onClose, class: extra = "", player, children }: DialogProps): JSX.Element {
   const frame = useRef<HTMLDialogElement>(null);
   // A selection that is dragged out of the dialog also ends in a click on it.
   const pressedOutside = useRef(false);
@@ -40,6 +44,7 @@ export function Dialog({ title, onClose, class: extra = "", children }: DialogPr
         </button>
       </div>
       <div class="dialog-body">{children}</div>
+      <Replay player={player} />
     </dialog>
   );
 }
