@@ -2,10 +2,10 @@ import type { JSX } from "preact";
 import type { Cell } from "../../session/comparison";
 import type { Reading } from "../../session/reading";
 import { panelsOf } from "../../session/steps";
-import type { Framing } from "../framing";
 import { Verdict } from "../header/verdict";
 import { StepPanel } from "../panels/panel";
 import { InlineMarkdown, Markdown } from "../story/markdown";
+import { framingOf } from "../story-layout/framing";
 import { Track } from "../timeline/track";
 import { Topology } from "../topology/topology";
 
@@ -15,8 +15,8 @@ export function Side({ name, reading, cell }: { name: string; reading: Reading; 
   const step = reading.steps[cell.step];
   if (!step) return null;
   const title = <InlineMarkdown text={step.title || reading.story.title} />;
-  const { start = 0, end = 0 } = reading.span(cell.step);
-  const framing: Framing = { ...step, start, caption: player.cursor.value >= end ? step.caption : undefined };
+  const framing = framingOf(reading);
+  const panels = [...panelsOf(framing), ...(framing.subject.finding ? (["finding"] as const) : [])];
   return (
     <section class={cell.waits ? "compared waiting" : "compared"} aria-label={name}>
       <div class="compared-heading">
@@ -39,7 +39,7 @@ export function Side({ name, reading, cell }: { name: string; reading: Reading; 
       </div>
       <Lines lines={cell.lines} />
       <div class="compared-panels">
-        {panelsOf(step).map((panel) => (
+        {panels.map((panel) => (
           <StepPanel key={panel} player={player} name={panel} framing={framing} />
         ))}
       </div>
