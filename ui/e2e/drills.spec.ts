@@ -1,5 +1,7 @@
 import { expect, test } from "./fixtures";
 
+test.use({ layout: "story" });
+
 const goalsOf = (page) => page.getByRole("list", { name: "Goals" }).getByRole("listitem");
 
 test("a drill opens judged without the engine, and says when it is judging", async ({ site, page }) => {
@@ -32,13 +34,19 @@ test("a goal with no words of its own shows what it printed beside what it expec
   await expect(goalsOf(page)).toContainText(/echo \$a printed\s*1\s*and should print\s*2/);
 });
 
-test("on a phone, each hint appears beside the terminal from which it was asked for", async ({ site, page, url }) => {
-  await page.setViewportSize({ width: 390, height: 750 });
-  await page.goto(`${url}#drill-lost-quorum`);
-  await page.getByRole("tab", { name: "Terminal" }).first().click();
-  for (let hint = 1; hint <= 3; hint++) {
-    await site.button(`Hint ${hint} of 3`).click();
-    await expect(page.locator(".hint").nth(hint - 1)).toBeInViewport({ ratio: 0.95 });
-    await expect(site.input).toBeInViewport();
-  }
-});
+for (const layout of ["story", "console"]) {
+  test(`on a phone, goals and hints appear beside the terminal, in the ${layout}`, async ({ site, page, served }) => {
+    await page.setViewportSize({ width: 390, height: 750 });
+    await page.goto(`${served}?layout=${layout}#drill-lost-quorum`);
+    await page
+      .getByRole(layout === "story" ? "button" : "tab", { name: "Terminal", exact: true })
+      .first()
+      .click();
+    await expect(page.getByRole("list", { name: "Goals" })).toBeInViewport({ ratio: 1 });
+    for (let hint = 1; hint <= 3; hint++) {
+      await site.button(`Hint ${hint} of 3`).click();
+      await expect(page.locator(".hint").nth(hint - 1)).toBeInViewport({ ratio: 0.95 });
+      await expect(site.input).toBeInViewport();
+    }
+  });
+}
