@@ -1,4 +1,5 @@
 import type { JSX } from "preact";
+import { useRef } from "preact/hooks";
 import type { Cell } from "../../session/comparison";
 import type { Reading } from "../../session/reading";
 import { panelsOf } from "../../session/steps";
@@ -12,16 +13,19 @@ import { Topology } from "../topology/topology";
 /** One run of the two. Its parts are rows of a grid that both share, so that like stands beside like. */
 export function Side({ name, reading, cell }: { name: string; reading: Reading; cell: Cell }): JSX.Element | null {
   const { player } = reading;
+  const panelList = useRef<HTMLDivElement>(null);
   const step = reading.steps[cell.step];
   if (!step) return null;
   const title = <InlineMarkdown text={step.title || reading.story.title} />;
   const framing = framingOf(reading);
-  const panels = [...panelsOf(framing), ...(framing.subject.finding ? (["finding"] as const) : [])];
+  const { history, time } = player.scene.value;
+  const isBroken = history.findingsAt(time).length > 0;
+  const panels = [...panelsOf(framing), ...(isBroken ? (["finding"] as const) : [])];
   return (
     <section class={cell.waits ? "compared waiting" : "compared"} aria-label={name}>
       <div class="compared-heading">
         <h2>{name}</h2>
-        <Verdict player={player} />
+        <Verdict player={player} onShow={() => panelList.current?.scrollIntoView({ block: "nearest" })} />
       </div>
       {cell.waits ? (
         <div class="compared-prose">
@@ -37,12 +41,12 @@ export function Side({ name, reading, cell }: { name: string; reading: Reading; 
       <div class="compared-picture">
         <Topology player={player} label={`Topology, ${name.toLowerCase()}`} only={reading.clusters} framing={framing} />
       </div>
-      <Lines lines={cell.lines} />
-      <div class="compared-panels">
+      <div class="compared-panels" ref={panelList}>
         {panels.map((panel) => (
           <StepPanel key={panel} player={player} name={panel} framing={framing} />
         ))}
       </div>
+      <Lines lines={cell.lines} />
       <Track player={player} />
     </section>
   );
