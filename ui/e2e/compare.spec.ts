@@ -1,4 +1,5 @@
 import { expect, test } from "./fixtures";
+import { faultsOnScreen } from "./legibility";
 
 for (const viewport of [
   { width: 1366, height: 650 },
@@ -22,6 +23,20 @@ for (const viewport of [
     await site.button("Next →").click();
     await expect(page.getByRole("heading", { name: "Roll the new stack back" })).toBeInViewport({ ratio: 1 });
     await site.expectAccessible();
+  });
+
+  test(`side by side has no cut, overlapping or tiny text, at ${viewport.width}`, async ({ page, url }) => {
+    // In a window this high nothing needs to scroll, so any text that is out of sight has been cut.
+    await page.setViewportSize({ width: viewport.width, height: 2600 });
+    await page.goto(`${url}#compare=consul-leave`);
+    const steps = page.locator(".step > button");
+    await expect(steps).toHaveCount(8);
+    // Going backwards shows each step at its end, with no animation.
+    for (const step of (await steps.all()).reverse()) {
+      await step.dispatchEvent("click");
+      await expect(step).toHaveAttribute("aria-current", "step");
+      await expect.poll(() => page.evaluate(faultsOnScreen, [])).toEqual([]);
+    }
   });
 }
 

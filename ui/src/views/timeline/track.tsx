@@ -71,7 +71,7 @@ export function Track({ player }: { player: Player }): JSX.Element {
               class={leader ? "led" : "leaderless"}
               style={{ left: percent(share(t)), width: percent(part) }}
             >
-              {label.find((text) => 6 * text.length + 8 < part * width)}
+              {label.find((text) => 7 * text.length + 8 < part * width)}
             </span>
           );
         })}

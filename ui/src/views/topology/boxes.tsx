@@ -1,4 +1,5 @@
 import type { JSX } from "preact";
+import { lacksQuorum } from "../../state/quorum";
 import { releaseOf, switchesInBrief, switchesOf } from "../../state/release";
 import { isLeader, isUp, type MemberState } from "../../state/world";
 import { type Framing, shows } from "../framing";
@@ -12,12 +13,11 @@ import type { Survey } from "./survey";
 function verdictOf({ members, quorum }: Survey): Standing {
   if (!quorum) return { tone: "", wordings: ["? quorum unknown", "?"] };
   const { voters = [], groups = [], needed, running } = quorum;
-  const lacksQuorum = voters.length > 0 && !groups.some((group) => group.quorate);
-  const problem = lacksQuorum ? "no quorum" : !members.some(isLeader) && "no leader";
+  const problem = lacksQuorum(quorum) ? "no quorum" : !members.some(isLeader) && "no leader";
   const sizes = groups.map((group) => group.members.length);
   const split = groups.length > 1 && `split ${groups.length > 4 ? `${groups.length} ways` : sizes.join(" | ")}`;
   // Links that carry only one way can leave a cluster in one piece, with enough voters up and no quorum.
-  const counted = lacksQuorum && !split ? (groups[0]?.votes ?? 0) : running;
+  const counted = lacksQuorum(quorum) && !split ? (groups[0]?.votes ?? 0) : running;
   const tally = split || (voters.length > 0 ? `${counted} of ${voters.length}` : "no voters");
   const what = counted < running ? " voters in touch" : " voters up";
   const full = `${tally}${split ? "" : what}, quorum is ${needed}`;
