@@ -24,7 +24,8 @@ test.describe("in the story layout", () => {
       await page.getByLabel("Speed").selectOption("10× faster");
       await expect(page.locator(".digest code")).toHaveText(raftarium("run", "--digest", name));
       await expect(page.locator(".bead.odd")).toHaveCount(0);
-      await expect(page.getByText("All checks hold")).toBeVisible();
+      const endsWithoutQuorum = ["quorum", "datacenters"].includes(name);
+      await expect(page.locator(".header .verdict")).toContainText(endsWithoutQuorum ? "No quorum" : "All checks hold");
     });
   }
 });

@@ -17,6 +17,7 @@ export function Side({ name, reading, cell }: { name: string; reading: Reading; 
   const step = reading.steps[cell.step];
   if (!step) return null;
   const title = <InlineMarkdown text={step.title || reading.story.title} />;
+  const runName = name.toLowerCase();
   const framing = framingOf(reading);
   const { history, time } = player.scene.value;
   const isBroken = history.findingsAt(time).length > 0;
@@ -39,11 +40,11 @@ export function Side({ name, reading, cell }: { name: string; reading: Reading; 
         </div>
       )}
       <div class="compared-picture">
-        <Topology player={player} label={`Topology, ${name.toLowerCase()}`} only={reading.clusters} framing={framing} />
+        <Topology player={player} label={`Topology, ${runName}`} only={reading.clusters} framing={framing} />
       </div>
       <div class="compared-panels" ref={panelList}>
         {panels.map((panel) => (
-          <StepPanel key={panel} player={player} name={panel} framing={framing} />
+          <StepPanel key={panel} player={player} name={panel} framing={framing} runName={runName} />
         ))}
       </div>
       <Lines lines={cell.lines} />

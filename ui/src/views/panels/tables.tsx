@@ -16,7 +16,7 @@ import { mainCluster } from "../subject";
 import { ClientsPanel, EventsPanel, MessagesPanel } from "./histories";
 import { KeysPanel } from "./keys";
 import "./panels.css";
-import type { ContentProps, PanelProps } from "./props";
+import { type ContentProps, labelFor, type PanelProps } from "./props";
 
 type Name = Exclude<Panel, "logs"> | "finding";
 
@@ -50,8 +50,9 @@ const kinds: Record<Name, Kind> = {
 };
 
 /** Every panel but the logs. */
-export function TablePanel({ player, name, framing }: PanelProps<Name>): JSX.Element {
-  const { label, whenEmpty, Content } = kinds[name];
+export function TablePanel({ player, name, framing, runName }: PanelProps<Name>): JSX.Element {
+  const { whenEmpty, Content } = kinds[name];
+  const label = labelFor(kinds[name].label, runName);
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: it may scroll, so the keyboard must reach it
     <section class={`card inspector step-panel panel-${name}`} aria-label={label} data-empty={whenEmpty} tabIndex={0}>
