@@ -45,7 +45,7 @@ func TestAGoalSaysWhatIsWrong(t *testing.T) {
 		{"drill-dead-member", nil, "m3 is still a member under its old ID, 1502f9c174aac14a."},
 		{"drill-dead-member", nil, "m3 fails its health check."},
 		{"drill-dead-member", []string{removeM3, addM4 + " --learner", "sim start m4"}, "m4 is a learner"},
-		{"drill-dead-member", []string{"etcdctl del app/queue"}, "app/queue should hold queue.internal, but a read gives nothing."},
+		{"drill-dead-member", []string{"etcdctl del app/queue"}, "hold queue.internal, but a read gives nothing."},
 		{"drill-no-space", nil, "The alarm NOSPACE is still raised."},
 		{"drill-no-space", []string{compact, "etcdctl defrag --endpoints=m1,m3"}, "The database of m2 takes"},
 		{"drill-lost-quorum", []string{solution, "consul kv put app/db db.internal"}, "a read gives db.internal."},

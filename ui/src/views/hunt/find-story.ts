@@ -33,7 +33,7 @@ export function storyOf(find: EngineFind, seed: number, bug: EngineSwitch | unde
   ];
   for (const [place, exchange] of exchanges.entries()) {
     if (place < setUp) continue;
-    if (place === find.breaking) paragraphs.push(`## ${headline}`, "<!-- subject: finding -->", ...explanation);
+    if (place === find.breaking) paragraphs.push(`## ${headline}`, ...explanation);
     else paragraphs.push(`## ${asCode(commands[place] ?? "")}`);
     paragraphs.push(fenced(exchange));
   }
