@@ -47,7 +47,7 @@ export function Menu({ app }: { app: App }): JSX.Element {
         {phone && isReading && <Twins app={app} />}
         {phone && app.hasStoryLayout && item(layoutSwitchLabel(app), () => (app.wantsConsole.value = isReading))}
         {item(phone ? "Gallery" : "My runs", () => (app.dialog.value = "gallery"))}
-        {phone && workspace && <QuizButton app={app} onChoose={() => menu.current?.hidePopover()} />}
+        {workspace && <QuizButton app={app} onChoose={() => menu.current?.hidePopover()} />}
         {phone && workspace && item("Share", () => (app.dialog.value = "share"))}
         {(phone || isReading) && workspace && item("Edit", () => (app.dialog.value = "editor"))}
         {item("Build a cluster…", () => (app.dialog.value = "sandbox"))}

@@ -73,8 +73,9 @@ function Turns({ app, quiz }: QuizProps): JSX.Element {
   const isLast = quiz.current.value === count - 1;
   const leave = (): void => {
     app.endQuiz();
-    // On a phone the quiz's button is in the menu, so the focus goes to the button of that.
-    document.querySelector<HTMLElement>(".header :is(.quiz-button, .menu-button)")?.focus();
+    // Where the header has no room for the quiz's button, the focus goes to the menu that holds it.
+    const buttons = document.querySelectorAll<HTMLElement>(".header :is(.quiz-button, .menu-button)");
+    [...buttons].find(({ offsetWidth }) => offsetWidth > 0)?.focus();
   };
   return (
     <div class="quiz-buttons">
