@@ -15,15 +15,10 @@ import { membersIn } from "./topology/shape";
 import { majorityOf } from "./topology/split";
 import { linksToDraw, surveysOf } from "./topology/survey";
 
-/** The picture's room on a laptop, a projector and a phone, without panels and with them. */
-const spaces = [
-  [928, 530],
-  [928, 320],
-  [836, 560],
-  [836, 350],
-  [376, 380],
-  [376, 260],
-].map(([width, height]) => ({ width, height }));
+/** The picture's room on a laptop, a projector and a phone, as it is with a small panel and with the logs. */
+const sizesOf = (...sizes) => sizes.map(([width, height]) => ({ width, height }));
+const spaces = sizesOf([928, 450], [836, 480], [376, 370]);
+const spacesAboveLogs = sizesOf([928, 320], [836, 350], [376, 240]);
 
 /** Yields the scene and the framing at the end of each step. */
 async function* stepsOf(name) {
@@ -69,7 +64,7 @@ test.each((await library.catalogue()).map(({ name }) => name))(
   async (name) => {
     const flaws = [];
     for await (const state of stepsOf(name)) {
-      for (const space of spaces) {
+      for (const space of state.framing.show.includes("logs") ? spacesAboveLogs : spaces) {
         for (const flaw of flawsIn(state, space))
           flaws.push(`step ${state.step}, ${space.width}×${space.height}: ${flaw}`);
       }

@@ -1,7 +1,7 @@
 import type { MessageEvent } from "../../generated/protocol";
 import { answerOf, endOf, requestTextOf, verdictOf } from "../../state/exchanges";
 import type { Subject } from "../../state/moments";
-import { describeMessage } from "../../state/tell-messages";
+import { describeMessage, isTermNotice } from "../../state/tell-messages";
 import { countUpTo } from "../../state/timed";
 import { type ClientHop, type Hop, type Landing, landingOf, type Traffic } from "../../state/traffic";
 import { clip, duration } from "../../state/words";
@@ -138,8 +138,10 @@ function clientArrow(hop: ClientHop): Arrow | undefined {
   };
 }
 
-function labelOf({ kind, answer, refused, why = "", index = 0, count = 0 }: MessageEvent): string {
+function labelOf(message: MessageEvent): string {
+  const { kind, answer, refused, why = "", index = 0, count = 0 } = message;
   if (refused) return "no";
+  if (isTermNotice(message)) return `term ${message.term}`;
   const labels: Partial<Record<MessageEvent["kind"], [question: string, answer: string]>> = {
     append: [count > 1 ? `entries ${index - count + 1}–${index}` : `entry ${index}`, `has ${index}`],
     commit: [`commit ${index}`, `has ${index}`],

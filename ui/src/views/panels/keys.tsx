@@ -28,7 +28,8 @@ function columnsOf(scene: Scene, framing: Framing): { members: MemberState[]; he
   const isAlone = ({ process }: MemberState): boolean => world.cluster(process.cluster)?.members.length === 1;
   const headingOf = (member: MemberState): string => {
     const { cluster } = member.process;
-    return isAlone(member) ? `${member.name} in ${cluster}` : cluster;
+    if (!isAlone(member)) return cluster;
+    return shows(framing, "terms") ? `${member.name} in ${cluster}` : member.name;
   };
   return { members, headings: members.map(headingOf) };
 }

@@ -46,7 +46,7 @@ export const cardPitch = 68;
 const plainGap = 10;
 const lanePitch = 13;
 
-/** The first plan that fits, or else the shortest. It grows to fill the area. Without `mayRearrange` there is one plan. */
+/** The first plan that fits, or else the shortest, grown to fill the area. Only `mayRearrange` tries a second plan. */
 export function boardFor(pieces: Piece[], joins: Join[], area: Box, mayRearrange: boolean): Board | undefined {
   let shortest: Board | undefined;
   for (const plan of plansFor(pieces, joins, area.width).slice(0, mayRearrange ? undefined : 1)) {

@@ -106,7 +106,7 @@ export function pointOn([start, bend, end]: Wire, share: number): Point {
   return between(between(start, bend, share), between(bend, end, share), share);
 }
 
-const bends = [0, 0.2, -0.2, 0.4, -0.4, 0.65, -0.65];
+const bends = [0, 0.2, -0.2, 0.4, -0.4];
 const samples = Array.from({ length: 40 }, (_, step) => (step + 0.5) / 40);
 
 /**

@@ -84,11 +84,13 @@ function Cluster(props: PartProps & { cluster: Survey; isAlone: boolean }): JSX.
   const { name } = cluster.shape;
   const { fontSize } = layout.style;
   const box = layout.boxes.get(name);
+  // The first lesson has single servers before it has the word "cluster".
+  const isBare = cluster.members.length === 1 && !shows(framing, "terms");
   const own = <Part extends { cluster: string }>(parts: Part[]): Part[] =>
     parts.filter((part) => part.cluster === name);
   return (
     <g data-subject={framing?.subject.cluster === name ? `cluster ${name}` : undefined}>
-      {box && (
+      {box && !isBare && (
         <ClusterBox
           survey={cluster}
           box={box}

@@ -17,6 +17,7 @@ export interface Style {
 
 /** From the roomiest to the densest. Up to five members always stand on a ring, where each link has its own line. */
 const sizes: readonly Omit<Style, "hasRoles" | "labelLines">[] = [
+  { radius: 58, fontSize: 17, labelWidth: 160, gap: 90, rowsAbove: 9 },
   { radius: 40, fontSize: 14, labelWidth: 116, gap: 72, rowsAbove: 9 },
   { radius: 33, fontSize: 14, labelWidth: 108, gap: 56, rowsAbove: 9 },
   { radius: 27, fontSize: 13, labelWidth: 104, gap: 44, rowsAbove: 9 },
@@ -27,8 +28,6 @@ const sizes: readonly Omit<Style, "hasRoles" | "labelLines">[] = [
   { radius: 14, fontSize: 12, labelWidth: 0, gap: 12, rowsAbove: 5 },
 ];
 
-/** The console has other views to make room for, so its members are no larger than this. */
-const largestUnframed = 27;
 const widestName = 170;
 /** The longest detail, and its shortest wording. A store's hash has up to ten digits. */
 const [longestDetail, shortestDetail] = ["hash 0000000000", "0000000000"];
@@ -44,10 +43,16 @@ export function nameFont(name: string, radius: number): { size: number; bold: bo
   return fonts.find((font) => textWidth(name, font) <= 2 * radius - (isSmall ? 0 : 5));
 }
 
+/** The console has other views to make room for. A step has the largest size only for one or two members. */
+function largestRadius(members: number, isFramed: boolean): number {
+  if (!isFramed) return 27;
+  return members <= 2 ? 58 : 40;
+}
+
 /** The styles to try. A name too long for its member, and a detail, each add a line to the labels. */
 export function stylesFor(names: readonly string[], isFramed: boolean, hasDetail: boolean): Style[] {
   return sizes
-    .filter(({ radius }) => isFramed || radius <= largestUnframed)
+    .filter(({ radius }) => radius <= largestRadius(names.length, isFramed))
     .map((size) => {
       const hasRoles = size.labelWidth > 0;
       const font = { size: size.fontSize, bold: true };
