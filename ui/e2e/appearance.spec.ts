@@ -102,7 +102,7 @@ test("a presenter has large type, and turns the steps with a clicker wherever th
   for (const key of ["PageDown", "PageDown", "PageDown", "PageUp"]) await page.keyboard.press(key);
   await expect(page.locator(".step").filter({ visible: true })).toContainText("The leader crashes");
 
-  const member = site.button(/^m2:/);
+  const member = site.button(/^m1:/);
   await member.click();
   const [seat, menu] = [await member.boundingBox(), await page.getByRole("menu").boundingBox()];
   expect(Math.abs(menu.y - seat.y)).toBeLessThan(60);

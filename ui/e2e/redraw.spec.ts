@@ -44,7 +44,7 @@ test("a selected request's panel follows it to its end, and back", async ({ site
   await site.enter("etcdctl --endpoints=m3 --command-timeout=3s put a 1");
   await expect(async () => {
     await site.button("Step forward").click();
-    await expect(page.locator(".client")).toContainText("waiting for m3", { timeout: 1000 });
+    await expect(page.locator(".client")).toHaveAccessibleName(/waiting for m3/, { timeout: 1000 });
   }).toPass();
   await site.goBackTo("sends “put a 1”");
   await expect(site.inspector).toContainText("It has not become a log entry so far.");

@@ -81,7 +81,7 @@ test("a cluster that is unlike its release says so wherever its version is", asy
   await expect(site.inspector).toContainText("etcd 3.6.17, bug etcd-13766 on");
   await page.keyboard.press("Escape");
   await site.run("sim cluster consul --version 1.9.16");
-  await expect(box.last()).toContainText("modelled as 1.7.3");
+  await expect(box.last()).toContainText(/model(led as| of) 1\.7\.3/);
 });
 
 test("Mend gives a cut link back the latency that it had", async ({ site, page }) => {

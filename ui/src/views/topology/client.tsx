@@ -106,7 +106,7 @@ function Card({ box, asked, told, tone, item }: Outcome & { box: Box; asked: str
 }
 
 function waitingFor(member: string): Outcome {
-  return { told: [`waiting for ${member}…`, "waiting…"], tone: "warn" };
+  return { told: [`waiting for ${member}…`, `${member}: waiting…`, "waiting…"], tone: "warn" };
 }
 
 function outcomeOf({ request: { member }, reply }: Exchange, withRevision: boolean): Outcome {

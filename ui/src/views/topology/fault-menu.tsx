@@ -43,42 +43,6 @@ export function FaultMenu({ target, player, onClose }: FaultMenuProps): JSX.Elem
     void player.input({ op: "act", text: command });
     close();
   };
-  const items = (offers: Fault[]): JSX.Element[] =>
-    offers.map(({ label, command }) => (
-      <button key={command} type="button" role="menuitem" onClick={() => choose(command)}>
-        {label} <code>{command}</code>
-      </button>
-    ));
-  const way = (from: string, to: string): JSX.Element => {
-    const heading = `Messages from ${from} to ${to}`;
-    // At most speeds a heartbeat is too brief to pick from the picture.
-    const latest = () =>
-      player.scene.value.world.messages.findLast((message) => message.from === from && message.to === to);
-    const read = (): void => {
-      const message = latest();
-      if (message) openMessage(player, message);
-      close();
-    };
-    return (
-      // biome-ignore lint/a11y/useSemanticElements: a menu cannot hold a fieldset
-      <div class="traffic-way" role="group" aria-label={heading}>
-        <p class="eyebrow" aria-hidden="true">
-          {heading}
-        </p>
-        {rulesInWords(world, from, to).map((rule) => (
-          <p key={rule} class="traffic-rule" aria-hidden="true">
-            A rule {rule}.
-          </p>
-        ))}
-        {items(messageFaults(world, from, to))}
-        {latest() && (
-          <button type="button" role="menuitem" onClick={read}>
-            Open the latest
-          </button>
-        )}
-      </div>
-    );
-  };
 
   return (
     <div
@@ -93,9 +57,62 @@ export function FaultMenu({ target, player, onClose }: FaultMenuProps): JSX.Elem
       <p class="eyebrow" aria-hidden="true">
         {title}
       </p>
-      {items(faults)}
-      {b && way(a, b)}
-      {b && way(b, a)}
+      <Offers faults={faults} onChoose={choose} />
+      {b && <Way player={player} from={a} to={b} onChoose={choose} onClose={close} />}
+      {b && <Way player={player} from={b} to={a} onChoose={choose} onClose={close} />}
+    </div>
+  );
+}
+
+function Offers({ faults, onChoose }: { faults: Fault[]; onChoose: (command: string) => void }): JSX.Element {
+  return (
+    <>
+      {faults.map(({ label, command }) => (
+        <button key={command} type="button" role="menuitem" onClick={() => onChoose(command)}>
+          {label} <code>{command}</code>
+        </button>
+      ))}
+    </>
+  );
+}
+
+interface WayProps {
+  player: Player;
+  from: string;
+  to: string;
+  onChoose: (command: string) => void;
+  onClose: () => void;
+}
+
+/** What can be done to the messages that go one way along a link. */
+function Way({ player, from, to, onChoose, onClose }: WayProps): JSX.Element {
+  const { world } = player.scene.value;
+  const heading = `Messages from ${from} to ${to}`;
+  // At most speeds a heartbeat is too brief to pick from the picture.
+  const latest = () =>
+    player.scene.value.world.messages.findLast((message) => message.from === from && message.to === to);
+  const read = (): void => {
+    const message = latest();
+    if (message) openMessage(player, message);
+    onClose();
+  };
+  return (
+    // biome-ignore lint/a11y/useSemanticElements: a menu cannot hold a fieldset
+    <div class="traffic-way" role="group" aria-label={heading}>
+      <p class="eyebrow" aria-hidden="true">
+        {heading}
+      </p>
+      {rulesInWords(world, from, to).map((rule) => (
+        <p key={rule} class="traffic-rule" aria-hidden="true">
+          A rule {rule}.
+        </p>
+      ))}
+      <Offers faults={messageFaults(world, from, to)} onChoose={onChoose} />
+      {latest() && (
+        <button type="button" role="menuitem" onClick={read}>
+          Open the latest
+        </button>
+      )}
     </div>
   );
 }
