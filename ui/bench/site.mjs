@@ -36,7 +36,8 @@ export async function withPage({ browser, url }, use) {
   });
   const cdp = await page.context().newCDPSession(page);
   await cdp.send("Performance.enable", { timeDomain: "threadTicks" });
-  await page.goto(url);
+  // The benchmarks work the timeline and the tabs, which only the console has.
+  await page.goto(`${url}?layout=console`);
   await page.locator(".prompt .sign").waitFor();
 
   const enter = async (text) => {

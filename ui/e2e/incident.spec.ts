@@ -29,7 +29,7 @@ test("the report's steps split the members of the opening cluster", async ({ sit
   expect(await typeTheReport(site)).toEqual(["v2", "foo", "foo"]);
 
   await expect(site.button("✕ Members disagree +1")).toBeVisible();
-  await expect(site.button(/txn, differs$/)).toHaveAccessibleName(/^m1, entry 30/);
+  await expect(site.button(/transaction, differs$/)).toHaveAccessibleName(/^m1, entry 30/);
   await expect(site.button(/differs from the others$/)).toHaveAccessibleName(/^m1:/);
   await expect(cellsOf(site, "if k1 = v1")).toHaveText(["✓ true", "✓ true", "✓ true"]);
   await expect(cellsOf(site, "Branch")).toHaveText(["then", "then", "then"]);
@@ -86,7 +86,7 @@ test("the story plays step by step to the native digest, and can go back", async
   await expect(page.getByText("All checks hold")).toBeVisible();
   await expect(site.log).not.toContainText("txn");
   await site.button("Next →").click();
-  await expect(site.button(/txn, differs$/)).toHaveAccessibleName(/^m1,/);
+  await expect(site.button(/transaction, differs$/)).toHaveAccessibleName(/^m1,/);
 
   await page.getByRole("link", { name: "Fixed" }).click();
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("One transaction, one answer");
