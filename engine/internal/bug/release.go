@@ -11,8 +11,8 @@ import (
 func InRelease(product, release string) Set {
 	set := Set{}
 	for _, s := range All() {
-		if s.Name.Product() == product {
-			set[s.Name] = s.affects(release)
+		if s.Name.Product() == product && s.affects(release) {
+			set[s.Name] = true
 		}
 	}
 	return set

@@ -78,10 +78,11 @@ func (c *cluster) checkDisks(log *trace.Log) {
 		defer c.forget(log.Member)
 	}
 	held := len(c.acknowledged)
-	if held == 0 || c.holds(log.Member, &c.acknowledged[held-1]) {
+	if held == 0 || c.logHolds(log.Member, log, &c.acknowledged[held-1]) {
 		return
 	}
-	for held > 0 && !c.acknowledged[held-1].backedUp() && !slices.ContainsFunc(c.members, func(m string) bool { return c.holds(m, &c.acknowledged[held-1]) }) {
+	holdsNewest := func(member string) bool { return c.holds(member, &c.acknowledged[held-1]) }
+	for held > 0 && !c.acknowledged[held-1].backedUp() && !slices.ContainsFunc(c.members, holdsNewest) {
 		held--
 	}
 	if held < len(c.acknowledged) {
@@ -115,11 +116,12 @@ func (c *cluster) checkLeader(applied *trace.Applied) {
 	}
 }
 
-func (c *cluster) holds(member string, w *write) bool {
+func (c *cluster) holds(member string, w *write) bool { return c.logHolds(member, c.log(member), w) }
+
+func (c *cluster) logHolds(member string, log *trace.Log, w *write) bool {
 	if c.outsiders[member] != w.outside {
 		return false
 	}
-	log := c.log(member)
 	if w.index < log.First {
 		return true // in a snapshot
 	}

@@ -10,13 +10,10 @@ import (
 	"raftarium/engine/internal/member"
 )
 
-// Applying takes no simulated time, except that etcd-13766 needs a gap for a commit to fall into.
-const applyGap = time.Millisecond
-
 // hooks are the faults that some releases had in the order of their work. Each asks for its switch every
 // time, because a switch can be turned while the member runs.
 func (s *server) hooks() member.Hooks {
-	return member.Hooks{BeforeSave: s.applyBeforeSync, BeforeApply: s.advanceIndexEarly}
+	return member.Hooks{BeforeSave: s.applyBeforeSync, BeforeApply: s.advanceIndexEarly, ApplyTime: s.applyTime}
 }
 
 // applyBeforeSync is etcd-14370. A sole voter needs nobody else's word, so it took its new commands as
@@ -38,10 +35,16 @@ func (s *server) applyBeforeSync(committed, appended []*pb.Entry) {
 }
 
 // advanceIndexEarly is etcd-13766. The consistent index moved before the entry was applied.
-func (s *server) advanceIndexEarly(entry *pb.Entry) time.Duration {
-	if !s.node.Bugs[bug.AdvanceIndexEarly] {
-		return 0
+func (s *server) advanceIndexEarly(entry *pb.Entry) {
+	if s.node.Bugs[bug.AdvanceIndexEarly] {
+		s.node.Backend.AdvanceIndex(entry)
 	}
-	s.node.Backend.AdvanceIndex(entry)
-	return applyGap
+}
+
+// applyTime is none, except that etcd-13766 needs a gap for a commit to fall into.
+func (s *server) applyTime() time.Duration {
+	if s.node.Bugs[bug.AdvanceIndexEarly] {
+		return time.Millisecond
+	}
+	return 0
 }

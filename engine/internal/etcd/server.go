@@ -311,7 +311,10 @@ func traceKey(kv mvcc.KeyValue) trace.Key {
 }
 
 func traceChanges(changes []mvcc.Change) []trace.Key {
-	var keys []trace.Key
+	if len(changes) == 0 {
+		return nil
+	}
+	keys := make([]trace.Key, 0, len(changes))
 	for _, change := range changes {
 		key := traceKey(change.KeyValue)
 		key.Deleted = change.Deleted

@@ -119,7 +119,8 @@ func cost(c command) int64 {
 }
 
 func (s *server) overQuota(c command) bool {
-	return s.quota() > 0 && cost(c) > 0 && s.databaseSize()+cost(c) >= s.quota()
+	added := cost(c)
+	return s.quota() > 0 && added > 0 && s.databaseSize()+added >= s.quota()
 }
 
 // runOutOfSpace raises the alarm, and then answers the call, if there is one.

@@ -66,8 +66,15 @@ func (a *Applier) enqueue(snapshot *checkpoint, entries []*pb.Entry) {
 	}
 	a.queue = append(a.queue, applyTask{snapshot, entries})
 	if !a.routine.Busy() {
-		a.routine.Run()
+		a.routine.Start(a.traps.set.Armed() || a.applyTime() > 0)
 	}
+}
+
+func (a *Applier) applyTime() time.Duration {
+	if a.hooks.ApplyTime == nil {
+		return 0
+	}
+	return a.hooks.ApplyTime()
 }
 
 func (a *Applier) hasMembershipChange() bool { return a.index < a.lastChange }
@@ -104,8 +111,11 @@ func (a *Applier) dequeue() applyTask {
 func (a *Applier) applyInTurn(one []*pb.Entry) {
 	entry := one[0]
 	var takes time.Duration
-	if a.hooks.BeforeApply != nil && IsCommand(entry) {
-		takes = a.hooks.BeforeApply(entry)
+	if IsCommand(entry) {
+		takes = a.applyTime()
+		if a.hooks.BeforeApply != nil {
+			a.hooks.BeforeApply(entry)
+		}
 	}
 	a.traps.await(a.routine, trap.BeforeApply, one)
 	if takes > 0 {

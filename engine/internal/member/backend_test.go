@@ -38,10 +38,8 @@ func TestARestartReplaysOnlyWhatTheStoreLacks(t *testing.T) {
 func TestAnIndexThatIsCommittedAheadOfItsEntrySkipsIt(t *testing.T) {
 	c := newCluster(t)
 	node := c.m2.node
-	node.Hooks.BeforeApply = func(entry *pb.Entry) time.Duration {
-		node.Backend.AdvanceIndex(entry)
-		return time.Hour
-	}
+	node.Hooks.BeforeApply = node.Backend.AdvanceIndex
+	node.Hooks.ApplyTime = func() time.Duration { return time.Hour }
 	c.write("a")
 	c.wait(time.Second)
 	c.restart(c.m2)

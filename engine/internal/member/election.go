@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"go.etcd.io/raft/v3"
+	pb "go.etcd.io/raft/v3/raftpb"
 
 	"raftarium/engine/internal/sim"
 	"raftarium/engine/trace"
@@ -65,14 +66,26 @@ func (r *Raft) campaign() {
 	must(r.library.Campaign())
 }
 
-// followStatus mirrors the library, which draws a new timeout on a change of term or role.
-func (r *Raft) followStatus(before status) {
+// followElection mirrors the library, which draws a new timeout on a change of term or role.
+func (r *Raft) followElection(before electionState) {
 	now := r.status
 	stillFollows := before.state == raft.StateFollower && now.state == raft.StateFollower
 	newTerm := now.term != before.term && (!stillFollows || !r.member.Settings.SteadyTimer)
 	newRole := now.state != before.state && now.state != raft.StatePreCandidate
 	if newTerm || newRole {
 		r.redrawTimer()
+	}
+}
+
+// followMessage mirrors the library, which restarts its timer when it hears from a leader or gives a vote.
+func (r *Raft) followMessage(m messageHeader) {
+	switch {
+	case m.term != r.Term():
+	case m.kind == pb.MsgApp || m.kind == pb.MsgHeartbeat || m.kind == pb.MsgSnap:
+		r.lastContact = r.now()
+		r.restartTimer()
+	case m.kind == pb.MsgVote && r.status.vote == m.from:
+		r.restartTimer()
 	}
 }
 

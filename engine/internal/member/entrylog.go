@@ -1,6 +1,8 @@
 package member
 
 import (
+	"errors"
+
 	"go.etcd.io/raft/v3"
 	pb "go.etcd.io/raft/v3/raftpb"
 )
@@ -11,6 +13,8 @@ type entryLog struct {
 	*raft.MemoryStorage
 	// cut is the last entry that has been compacted. Those after freed are only hidden.
 	cut, freed uint64
+	// last spares LastIndex a lock. The library calls it about nine times for each entry.
+	last uint64
 }
 
 func newEntryLog() *entryLog { return &entryLog{MemoryStorage: raft.NewMemoryStorage()} }
@@ -18,9 +22,8 @@ func newEntryLog() *entryLog { return &entryLog{MemoryStorage: raft.NewMemorySto
 // Compact hides the entries up to an index, and frees them once they outnumber the rest.
 func (l *entryLog) Compact(index uint64) error {
 	l.cut = index
-	last, err := l.LastIndex()
-	if err != nil || index <= last && index-l.freed < last-index {
-		return err
+	if index <= l.last && index-l.freed < l.last-index {
+		return nil
 	}
 	l.freed = index
 	return l.MemoryStorage.Compact(index)
@@ -29,8 +32,20 @@ func (l *entryLog) Compact(index uint64) error {
 func (l *entryLog) ApplySnapshot(snapshot *pb.Snapshot) error {
 	l.cut = snapshot.GetMetadata().GetIndex()
 	l.freed = l.cut
-	return l.MemoryStorage.ApplySnapshot(snapshot)
+	return l.noteLast(l.MemoryStorage.ApplySnapshot(snapshot))
 }
+
+func (l *entryLog) Append(entries []*pb.Entry) error {
+	return l.noteLast(l.MemoryStorage.Append(entries))
+}
+
+// noteLast follows a change of the log's end, and passes on its error.
+func (l *entryLog) noteLast(changeErr error) (err error) {
+	l.last, err = l.MemoryStorage.LastIndex()
+	return errors.Join(changeErr, err)
+}
+
+func (l *entryLog) LastIndex() (uint64, error) { return l.last, nil }
 
 func (l *entryLog) FirstIndex() (uint64, error) { return l.cut + 1, nil }
 

@@ -41,8 +41,10 @@ type Hooks struct {
 	// BeforeSave runs in the Ready loop, with a Ready's committed entries and its new ones, before the
 	// new ones go to disk.
 	BeforeSave func(committed, appended []*pb.Entry)
-	// BeforeApply runs in the applier before a command is applied. It returns how long applying takes.
-	BeforeApply func(*pb.Entry) time.Duration
+	// BeforeApply runs in the applier before a command is applied.
+	BeforeApply func(*pb.Entry)
+	// ApplyTime is how long applying a command takes at present.
+	ApplyTime func() time.Duration
 }
 
 // IsCommand reports whether an entry is for the state machine.

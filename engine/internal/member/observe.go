@@ -30,17 +30,24 @@ var (
 	}
 )
 
-// observe reads what the calls into the library have changed, and reports it.
+// observe reads what the calls into the library have changed, and reports it. Only a picture needs to see
+// an entry committed before it is applied, so the checks get the log once, when the work is over.
 func (r *Raft) observe() {
-	before := r.status
+	before := r.status.electionState
 	r.readStatus()
 	if r.IsLeader() {
 		r.lastContact = r.now()
 	}
-	r.followStatus(before)
+	if r.status.electionState != before {
+		r.followElection(before)
+	}
 	r.reportRole()
-	r.reportLog()
+	if r.taken.from != raft.None {
+		r.followMessage(r.taken)
+		r.taken = messageHeader{}
+	}
 	if r.member.world.Bus.Detailed {
+		r.reportLog()
 		r.reportProgress()
 	}
 }
@@ -69,7 +76,7 @@ func (r *Raft) whyDeposed(ledTerm uint64) (why, by string) {
 	m := r.member
 	switch {
 	case r.Term() > ledTerm:
-		return "newer-term", m.Group.nameOf(r.sender)
+		return "newer-term", m.Group.nameOf(r.taken.from)
 	case slices.Contains(m.config.GetVoters(), m.ID):
 		return "no-quorum", ""
 	default:

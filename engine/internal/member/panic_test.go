@@ -15,12 +15,7 @@ func TestAPanicOfOursIsAnEngineFault(t *testing.T) {
 	for place, provoke := range map[string]func(*Node){
 		"a timer":        func(n *Node) { n.After(0, dereference) },
 		"the Ready loop": func(n *Node) { n.Hooks.BeforeSave = func(_, _ []*pb.Entry) { dereference() } },
-		"the applier": func(n *Node) {
-			n.Hooks.BeforeApply = func(*pb.Entry) time.Duration {
-				dereference()
-				return 0
-			}
-		},
+		"the applier":    func(n *Node) { n.Hooks.BeforeApply = func(*pb.Entry) { dereference() } },
 	} {
 		c := newCluster(t)
 		provoke(c.m2.node)

@@ -27,8 +27,8 @@ type Raft struct {
 	shown   shown
 	timer   electionTimer
 	reads   readRounds
-	// sender is the ID of the peer whose message the library is taking, or 0.
-	sender uint64
+	// taken is the message that the library has been given since it was last observed, if any.
+	taken messageHeader
 	// lastContact is when the member last heard from a leader or was one, or 0 if it has not.
 	lastContact time.Duration
 }
@@ -42,6 +42,11 @@ type status struct {
 type electionState struct {
 	state              raft.StateType
 	term, vote, leader uint64
+}
+
+type messageHeader struct {
+	kind       pb.MessageType
+	from, term uint64
 }
 
 func newRaft(m *Member, process *sim.Process, wal *wal) *Raft {
@@ -177,21 +182,8 @@ func (r *Raft) StepDown() {
 // step gives the library a message from a peer. An error is a message that the library refused.
 func (r *Raft) step(message *pb.Message) error {
 	// The library changes the message.
-	kind, from, term := message.GetType(), message.GetFrom(), message.GetTerm()
-	r.sender = from
-	err := r.library.Step(message)
-	r.observe()
-	r.sender = raft.None
-	if term != r.Term() {
-		return err
-	}
-	if kind == pb.MsgApp || kind == pb.MsgHeartbeat || kind == pb.MsgSnap {
-		r.lastContact = r.now()
-		r.restartTimer()
-	} else if kind == pb.MsgVote && r.status.vote == from {
-		r.restartTimer()
-	}
-	return err
+	r.taken = messageHeader{message.GetType(), message.GetFrom(), message.GetTerm()}
+	return r.library.Step(message)
 }
 
 // changeConfig changes the library's configuration by one member, with no entry in the log.

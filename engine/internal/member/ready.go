@@ -15,7 +15,8 @@ type readyLoop struct {
 	*Node
 	routine     *sim.Routine
 	snapshotter *snapshotter
-	// began is when the latest Ready was taken.
+	// ready is the latest Ready, and began is when it was taken.
+	ready raft.Ready
 	began time.Duration
 	// tickPending is true if a tick fired while the loop was stuck.
 	tickPending bool
@@ -31,7 +32,7 @@ func newReadyLoop(n *Node) *readyLoop {
 
 // handleReady takes the steps that the library's contract sets, in its order.
 func (l *readyLoop) handleReady() {
-	ready := l.Raft.library.Ready()
+	ready := &l.ready
 	snapshot := l.Backend.takeReceived(ready.Snapshot)
 	l.Raft.noteAppended(snapshot, ready.Entries)
 	l.Membership.noteAppended(snapshot, ready.Entries)
@@ -42,7 +43,7 @@ func (l *readyLoop) handleReady() {
 	if leading {
 		l.Transport.send(ready.Messages)
 	}
-	l.save(&ready, snapshot)
+	l.save(ready, snapshot)
 	if !leading {
 		l.Transport.send(ready.Messages)
 	}
@@ -51,18 +52,21 @@ func (l *readyLoop) handleReady() {
 	for _, read := range ready.ReadStates {
 		l.Machine.ReadIndex(read.RequestCtx, read.Index)
 	}
-	l.Raft.library.Advance(ready)
+	l.Raft.library.Advance(*ready)
 	l.snapshotter.compactLog(snapshot)
 }
 
-// save puts a Ready's snapshot, entries and hard state on disk. A new commit index alone needs no sync.
+// needsSync is false for a Ready that has only messages, or a new commit index.
+func needsSync(ready *raft.Ready) bool { return ready.MustSync || !raft.IsEmptySnap(ready.Snapshot) }
+
+// save puts a Ready's snapshot, entries and hard state on disk.
 func (l *readyLoop) save(ready *raft.Ready, snapshot *checkpoint) {
 	if snapshot != nil {
 		l.traps.await(l.routine, trap.BeforeSnapshot, nil)
 	} else if l.Hooks.BeforeSave != nil && len(ready.Entries) > 0 {
 		l.Hooks.BeforeSave(ready.CommittedEntries, ready.Entries)
 	}
-	if !ready.MustSync && snapshot == nil {
+	if !needsSync(ready) {
 		l.wal.writeHardState(ready.HardState)
 		return
 	}
@@ -73,8 +77,14 @@ func (l *readyLoop) save(ready *raft.Ready, snapshot *checkpoint) {
 	l.traps.await(l.routine, trap.AfterSync, ready.Entries)
 }
 
-// poll follows each piece of the process's work, and handles every Ready that can be handled now.
+// poll follows each piece of the process's work.
 func (l *readyLoop) poll() {
+	l.handleAvailable()
+	l.Raft.reportLog()
+}
+
+// handleAvailable handles every Ready that can be handled now.
+func (l *readyLoop) handleAvailable() {
 	for l.Raft.observe(); !l.routine.Busy() && !l.awaitsMembership(); l.Raft.observe() {
 		if l.tickPending {
 			l.tickPending = false
@@ -92,7 +102,8 @@ func (l *readyLoop) poll() {
 		}
 		l.began = l.Now()
 		l.slow = l.diskIsFaulty()
-		l.routine.Run()
+		l.ready = l.Raft.library.Ready()
+		l.routine.Start(needsSync(&l.ready))
 	}
 }
 

@@ -109,8 +109,8 @@ func (t *Transport) sendOne(message *pb.Message) {
 	}
 	link := t.member.LinkTo(peer)
 	e := link.NewEnvelope(receiver)
-	// The receiver may append to this slice, which is part of our log. The entries are never modified.
-	message.Entries = slices.Clone(message.Entries)
+	// The receiver may append to this slice, which is part of our log. The library never writes over one.
+	message.Entries = slices.Clip(message.Entries)
 	e.Raft = message
 	if message.GetType() == pb.MsgSnap {
 		e.Snapshot = t.attachSnapshot(message, peer, receiver != nil)

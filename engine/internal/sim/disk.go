@@ -14,14 +14,15 @@ const (
 // Disk decides when writes become durable. A write is a function that changes its owner's durable
 // state: the disk calls it when a later Sync completes, and never if a crash comes first.
 type Disk struct {
-	loop      *Loop
-	random    *Stream
-	fault     DiskFault
-	writes    []func() // not yet durable, oldest first
-	unsynced  int      // the number of newest writes that no pending sync covers
-	syncs     []pendingSync
-	complete  func()
-	busyUntil time.Duration
+	loop       *Loop
+	random     *Stream
+	fault      DiskFault
+	writes     []func() // not yet durable, oldest first
+	unsynced   int      // the number of newest writes that no pending sync covers
+	syncs      []pendingSync
+	complete   func()
+	generation int
+	busyUntil  time.Duration
 }
 
 // DiskFault is what is wrong with a disk. The zero value is a healthy one.
@@ -34,14 +35,26 @@ type pendingSync struct {
 	takes  time.Duration // on a healthy disk
 	writes int
 	done   func()
-	timer  *Timer
 }
 
 // NewDisk makes an idle disk.
 func NewDisk(loop *Loop, random *Stream) *Disk {
 	d := &Disk{loop: loop, random: random}
-	d.complete = d.completeOldest
+	d.abandonSchedule()
 	return d
+}
+
+// abandonSchedule turns the completions that are scheduled into events that do nothing. That is cheaper
+// than a Timer for every sync, since few are ever cancelled.
+func (d *Disk) abandonSchedule() {
+	d.busyUntil = 0
+	d.generation++
+	generation := d.generation
+	d.complete = func() {
+		if d.generation == generation {
+			d.completeOldest()
+		}
+	}
 }
 
 // Write buffers one atomic change.
@@ -59,7 +72,7 @@ func (d *Disk) Sync(done func()) {
 
 func (d *Disk) schedule(sync *pendingSync) {
 	d.busyUntil = max(d.busyUntil, d.loop.now, d.fault.StalledUntil) + cmp.Or(d.fault.Latency, sync.takes)
-	sync.timer = d.loop.At(d.busyUntil, phaseWorld, d.complete)
+	d.loop.schedule(d.busyUntil, phaseWorld, d.complete, nil)
 }
 
 func (d *Disk) completeOldest() {
@@ -76,20 +89,17 @@ func (d *Disk) Fault() DiskFault { return d.fault }
 
 // SetFault changes the disk. The syncs under way start again, at the new pace.
 func (d *Disk) SetFault(fault DiskFault) {
-	d.fault, d.busyUntil = fault, 0
+	d.fault = fault
+	d.abandonSchedule()
 	for i := range d.syncs {
-		d.syncs[i].timer.Cancel()
 		d.schedule(&d.syncs[i])
 	}
 }
 
 // Crash loses every write whose sync has not completed. A fault stays.
 func (d *Disk) Crash() {
-	for _, sync := range d.syncs {
-		sync.timer.Cancel()
-	}
+	d.abandonSchedule()
 	d.writes = nil
 	d.unsynced = 0
 	d.syncs = nil
-	d.busyUntil = 0
 }

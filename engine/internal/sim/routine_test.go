@@ -46,3 +46,29 @@ func TestARoutineEndsWithItsProcess(t *testing.T) {
 		t.Errorf("got %v", steps)
 	}
 }
+
+func TestARoutineThatWasNotToSuspendPanicsIfItDoes(t *testing.T) {
+	process := NewProcess(&Loop{}, func(work func()) { work() })
+	defer process.Kill()
+	var routine *Routine
+	waits := false
+	routine = process.NewRoutine(func() {
+		if !routine.Busy() {
+			t.Error("it is not busy during its steps")
+		}
+		if waits {
+			routine.Suspend()
+		}
+	})
+	routine.Start(false)
+	if routine.Busy() {
+		t.Error("it is busy after its steps")
+	}
+	waits = true
+	defer func() {
+		if recover() == nil {
+			t.Error("it did not panic")
+		}
+	}()
+	routine.Start(false)
+}
