@@ -29,10 +29,27 @@ func TestAnEntryLogAnswersAsTheLibrarysStorageDoes(t *testing.T) {
 	}
 }
 
-func answers(log raft.Storage, index uint64) [5]any {
+func TestAnEntryLogKnowsItsEndAfterItIsReplaced(t *testing.T) {
+	ours, theirs := newEntryLog(), raft.NewMemoryStorage()
+	compare := func(after string, index uint64) {
+		if got, want := answers(ours, index), answers(theirs, index); got != want {
+			t.Errorf("after %s: got %v, want %v", after, got, want)
+		}
+	}
+	entry := func(index, term uint64) *pb.Entry { return &pb.Entry{Index: &index, Term: &term} }
+	for _, entries := range [][]*pb.Entry{{entry(1, 1), entry(2, 1), entry(3, 1)}, {entry(2, 2)}} {
+		must(errors.Join(ours.Append(entries), theirs.Append(entries)))
+	}
+	compare("a conflict", 2)
+	snapshot := &pb.Snapshot{Metadata: &pb.SnapshotMetadata{Index: new(uint64(9)), Term: new(uint64(4))}}
+	must(errors.Join(ours.ApplySnapshot(snapshot), theirs.ApplySnapshot(snapshot)))
+	compare("a snapshot", 9)
+}
+
+func answers(log raft.Storage, index uint64) [6]any {
 	first, _ := log.FirstIndex()
 	last, _ := log.LastIndex()
 	term, termErr := log.Term(index)
 	entries, entriesErr := log.Entries(index, last+1, math.MaxUint64)
-	return [...]any{first, term, termErr, len(entries), entriesErr}
+	return [...]any{first, last, term, termErr, len(entries), entriesErr}
 }
