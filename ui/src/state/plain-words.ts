@@ -50,7 +50,9 @@ export function requestWordings(request: RequestEvent): string[] {
 
 /** What a message says, in its sender's voice. */
 export function messageWordings(message: MessageEvent): string[] {
-  const { kind, answer, refused, why } = message;
+  const { kind, answer, refused } = message;
+  // The trace speaks of the refused member as "it", and the sender speaks to it.
+  const why = message.why?.replace(/^its /, "your ");
   if (refused) return [...(why ? [`✕ no: ${why}`] : []), kind.endsWith("vote") ? "✕ no vote" : "✕ refused", "✕ no"];
   if (isTermNotice(message)) return [`my term is ${message.term}`, `term ${message.term}`];
   return answer ? answerWordings(message) : questionWordings(message);

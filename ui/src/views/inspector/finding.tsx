@@ -10,7 +10,10 @@ export function Finding({ finding: { check, text, repaired } }: { finding: Findi
         {repaired ? "Repaired: " : "✕ "}
         {headlineOf(check)}
       </h3>
-      <p>{sentence.split(/`([^`]+)`/).map((part, at) => (at % 2 ? <code key={at}>{part}</code> : part))}.</p>
+      <p>
+        {repaired && "Before the repair: "}
+        {sentence.split(/`([^`]+)`/).map((part, at) => (at % 2 ? <code key={at}>{part}</code> : part))}.
+      </p>
     </div>
   );
 }
