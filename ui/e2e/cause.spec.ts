@@ -23,10 +23,10 @@ test("a write that timed out is followed through every view", async ({ site, pag
   await bar.click();
   const journey = site.inspector.getByRole("table", { name: "Journey of this write" });
   await expect(journey).toContainText(/Client left in doubt: no answer.*Committed by m1 \(after the cursor\)/);
-  await expect(site.button(/^m1, entry \d+, term \d: put <b>k, stored$/)).toHaveAttribute("aria-pressed", "true");
+  await expect(site.button(/^m1, entry \d+, term \d: <b>k = 1, stored$/)).toHaveAttribute("aria-pressed", "true");
   await expect(page.getByRole("img", { name: /^m1 knows that it matches up to/ })).toHaveCount(2);
   await journey.getByRole("button", { name: /^Applied on m3/ }).click();
-  await expect(site.button(/^m3, entry \d+, term \d: put <b>k, applied$/)).toBeVisible();
+  await expect(site.button(/^m3, entry \d+, term \d: <b>k = 1, applied$/)).toBeVisible();
   await expect(site.inspector.locator("tr.written")).toContainText("<b>k");
 
   const events = await show("Events");

@@ -73,7 +73,7 @@ test("the console shows the same run, and the address and a reload keep the choi
 
 test("a step waits for the reader, ends on its caption, and Replay plays it again", async ({ site, page }) => {
   await openAtWrite(site, page);
-  const caption = page.getByText("The write is everywhere.");
+  const caption = page.locator("span", { hasText: "The write is everywhere." });
   await expect(caption).toBeVisible();
   await expect(page.getByRole("region", { name: "Raft logs" })).toBeVisible();
 

@@ -13,6 +13,8 @@ import { Simulation } from "./simulation";
 const drawEvery = 100;
 /** After a long gap between frames, as in a hidden tab, such a source's past plays on by at most this many. */
 const longestGap = 1000;
+/** A frame uses up at most this many of a hold, since the reader saw nothing new during a longer one. */
+const longestHeldFrame = 100;
 
 /** A player of a run in the engine, or of a recording that the engine can take over. */
 export type SimulatedPlayer = Player<Simulation>;
@@ -97,7 +99,7 @@ export class Player<Simulated extends Simulation | undefined = Simulation | unde
 
   /** Moves on by one frame, which took so many real milliseconds. Only this draws what a socket has brought. */
   async frame(elapsed: number): Promise<void> {
-    this.heldFor = Math.max(this.heldFor - elapsed, 0);
+    this.heldFor = Math.max(this.heldFor - Math.min(elapsed, longestHeldFrame), 0);
     if (this.playhead.queue.length > 0 || this.heldFor > 0) return;
     await (this.simulation ? this.simulation.frame(this.speed.value, elapsed) : this.keepUp(elapsed));
   }
