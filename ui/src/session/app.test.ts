@@ -111,7 +111,7 @@ test("side by side pairs like steps, and finds where the runs part", async () =>
   const steps = comparison.rows.value.map((cells) => cells.map(({ step, waits }) => (waits ? "-" : step)).join(""));
   expect(steps.slice(0, 5)).toEqual(["00", "11", "22", "33", "44"]);
   expect(steps.filter((pair) => pair.includes("-"))).toHaveLength(1);
-  expect(comparison.first).toEqual({ row: 3, what: "checks" });
+  expect(comparison.first).toEqual({ row: 3, what: "cause" });
   const differing = comparison.rows.value[4].map(({ lines }) => lines.flatMap((l) => (l.differs ? l.text : [])));
   expect([differing[0], differing[1].slice(0, 2)]).toEqual([
     ["foo", "foo"],

@@ -7,7 +7,8 @@ const isKeyframe = ({ type }) => type === "keyframe";
 /** The fields that only the checks read are not packed. */
 function forPage(field, value) {
   const ofWatch = this.type === "watcher" && ["from", "key", "end", "changes"].includes(field);
-  if (ofWatch || ["fingerprint", "before", "revoked", "restored", "checksum", "effect"].includes(field))
+  const ofLease = this.type === "lease" && field === "index";
+  if (ofWatch || ofLease || ["fingerprint", "before", "revoked", "restored", "checksum", "effect"].includes(field))
     return undefined;
   return value === null ? [] : value;
 }
