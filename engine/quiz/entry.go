@@ -50,6 +50,9 @@ func askCommitted(e *examiner, c *cluster, asked *entry) *Question {
 		q.Interest = surprising + 1
 	case len(holders) < len(c.quorum.Voters):
 		q.Interest = telling
+	default:
+		// Every voter holds it and it is committed, which would be a dull first question.
+		return nil
 	}
 	// Only etcd has a command that prints a commit index.
 	witnesses := filter(holders, (*member).running)

@@ -69,7 +69,7 @@ func NewExercise(seed uint64) (*Exercise, error) {
 		}
 		questions[i].Interest += bonuses[outcome]
 	}
-	x.Questions = firstFew(rank(questions), exerciseQuestions)
+	x.Questions = unspoiled(firstFew(rank(questions), exerciseQuestions))
 	x.Key = x.writeKey(built)
 	return x, nil
 }

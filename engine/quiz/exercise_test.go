@@ -39,6 +39,39 @@ func TestASeedKeepsItsExercise(t *testing.T) {
 	}
 }
 
+func TestNoQuestionGivesAwayWhatIsCommitted(t *testing.T) {
+	asked := 0
+	for seed := range uint64(10) {
+		x, err := NewExercise(seed)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for i, q := range x.Questions {
+			if q.Kind != "committed" {
+				continue
+			}
+			asked++
+			if i > 0 && x.Questions[i-1].Kind != "committed" {
+				t.Errorf("seed %d asks %q after %q", seed, q.Text, x.Questions[i-1].Text)
+			}
+		}
+	}
+	if asked == 0 {
+		t.Error("no exercise asks what is committed")
+	}
+}
+
+func TestALogThatIsBehindIsTheReasonEvenIfTheVoteIsSpent(t *testing.T) {
+	x, err := NewExercise(7)
+	if err != nil {
+		t.Fatal(err)
+	}
+	const want = "m3 and m4 refused, because m1's log ends in an older term."
+	if said := fmt.Sprint(x.Questions); !strings.Contains(said, want) {
+		t.Errorf("nothing says %q in\n%s", want, said)
+	}
+}
+
 func TestEveryFaultOfASetupHappens(t *testing.T) {
 	for seed := range uint64(150) {
 		run := engine.New(engine.Options{})

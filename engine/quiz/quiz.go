@@ -73,10 +73,10 @@ var topics = []func(*examiner, *cluster) []probe{
 	writeProbes, committedProbes, staleProbes, electionProbes, outageProbes, survivalProbes, readProbes,
 }
 
-// Ask returns questions about a moment of a run, the most interesting first. The same moment gives the same questions.
+// Ask returns the most interesting questions about a moment of a run. The same moment gives the same questions.
 func Ask(start Start) ([]Question, error) {
 	questions, err := gather(start, eventBudget)
-	return rank(questions), err
+	return unspoiled(rank(questions)), err
 }
 
 // gather returns every question that can be played within a budget of trace events.
@@ -146,6 +146,11 @@ func rank(questions []Question) (ranked []Question) {
 		questions = slices.Delete(questions, best, best+1)
 	}
 	return ranked
+}
+
+// unspoiled asks first whether entries are committed, because the other questions' pictures and answers would tell.
+func unspoiled(questions []Question) []Question {
+	return preferring(questions, func(q Question) bool { return q.Kind == "committed" })
 }
 
 // yesOrNo is the answer to a question whose first option is yes.

@@ -196,7 +196,7 @@ func TestExplanationsStateTheFacts(t *testing.T) {
 		{append(stranded, "sim elect m3"), []string{
 			"m1 leads term 3. m3 leads term 4. The network is split into (m3, m4, m5) and (m1, m2).",
 			"Only m1 and m2 hold it: 2 of 5, and a majority is 3. It was not committed. The client gave up after 5 s.",
-			"m1 asked no other member, and its own copy went up to entry 14. The client got `nobody`.",
+			"m1 asked no other member, and its own copy went up to entry 14. The read returned `nobody`.",
 			"m1 and m2 hold entry 15, of term 3 (`put owner ann`). Is it committed now?",
 			"m1 said yes. m3, m4 and m5 are cut off from it.",
 		}},

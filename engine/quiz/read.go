@@ -143,7 +143,7 @@ func explainRead(t *trial, r *request, mode readMode) string {
 	}
 	result := "The client was told that there is no such key."
 	if value, found := strings.CutPrefix(r.reply.Result, "value "); found {
-		result = "The client got " + code(value) + "."
+		result = "The read returned " + code(value) + "."
 	}
 	var route []string
 	if passed := t.messageFor(r, "read", "forward"); passed != nil {

@@ -33,7 +33,7 @@ test("a quiz plays its answer on a copy, and gives the run back as it was", asyn
   await page.keyboard.press("1");
   await expect(quiz.options.nth(0)).toContainText("✕");
   await expect(quiz.options.nth(1)).toHaveAccessibleName(/A stale answer.*the right answer/);
-  await expect(quiz.panel).toContainText(/Not so\. .* The client got ann\./);
+  await expect(quiz.panel).toContainText(/Not so\. .* The read returned ann\./);
   await expect(site.log).toContainText(/--endpoints=m3 get --consistency=s owner\s*owner\s*ann/, patience);
   await site.expectAccessible();
 

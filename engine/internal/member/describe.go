@@ -110,12 +110,13 @@ func (d *describer) weighCandidate(request *pb.Message) {
 	case mayIgnore && leader != nil && r.timer.elapsed < r.electionTicks():
 		why := fmt.Sprintf("%s heard from leader %s too recently", m.Name, leader.Name)
 		m.world.Transport.ReportDrop(candidate.Name, m.Name, why)
-	case request.GetTerm() == r.Term() && vote != raft.None && vote != candidate.ID:
-		why = fmt.Sprintf("%s already voted for %s in term %d", m.Name, m.Group.nameOf(vote), r.Term())
+	// A log that is behind comes before a vote that is spent, because it would lose the next term too.
 	case request.GetLogTerm() < lastTerm:
 		why = "its log ends in an older term"
 	case request.GetLogTerm() == lastTerm && request.GetIndex() < lastIndex:
 		why = "its log is shorter"
+	case request.GetTerm() == r.Term() && vote != raft.None && vote != candidate.ID:
+		why = fmt.Sprintf("%s already voted for %s in term %d", m.Name, m.Group.nameOf(vote), r.Term())
 	case leader != nil:
 		why = fmt.Sprintf("term %d already has leader %s", r.Term(), leader.Name)
 	}

@@ -1,4 +1,4 @@
-import type { JSX } from "preact";
+import type { JSX, TargetedEvent } from "preact";
 import { useState } from "preact/hooks";
 import type { QuizExercise } from "../../generated/protocol";
 import { exercisePrefix, type Quiz } from "../../session/quiz";
@@ -8,8 +8,12 @@ import { openNewExercise } from "./button";
 /** What a teacher needs: a new exercise, and of the one on show, its link and its answers. */
 export function ForAClass({ quiz }: { quiz: Quiz }): JSX.Element {
   const { exercise } = quiz;
+  // Beside the score it opens by itself, and must not scroll that away.
+  const showWhole = ({ currentTarget }: TargetedEvent<HTMLDetailsElement>): void => {
+    if (quiz.question && currentTarget.open) currentTarget.scrollIntoView({ block: "nearest" });
+  };
   return (
-    <details class="quiz-class" open={!quiz.question}>
+    <details class="quiz-class" open={!quiz.question} onToggle={showWhole}>
       <summary>For a class</summary>
       <p>
         An exercise is a link that gives everybody the same five questions, about a cluster that runs basic Raft, with

@@ -67,7 +67,13 @@ function framingOf({ question, time, isAnswered, caption }: Quiz, lit?: Mention)
   }
   // The logs say in words what is committed.
   const wouldTell = question?.kind === "committed" && !isAnswered;
-  return { subject, show: wouldTell ? [] : ["logs"], start: time, caption, lit };
+  return {
+    subject,
+    show: wouldTell ? [] : ["logs"],
+    start: time,
+    caption: isAnswered ? caption : "The cluster at the moment that the quiz asks about.",
+    lit,
+  };
 }
 
 /** What the inspector shows. An entry's journey would give away whether it is committed. */
