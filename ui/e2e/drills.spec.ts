@@ -48,5 +48,7 @@ for (const layout of ["story", "console"]) {
       await expect(page.locator(".hint").nth(hint - 1)).toBeInViewport({ ratio: 0.95 });
       await expect(site.input).toBeInViewport();
     }
+    await expect(page.locator(".first-shortfall")).toHaveText(await page.locator(".shortfall").first().innerText());
+    await expect(page.locator(".first-shortfall")).toBeInViewport({ ratio: 1 });
   });
 }

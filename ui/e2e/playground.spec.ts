@@ -137,3 +137,10 @@ test("a file in UTF-16 opens, and its many keys scroll in a window", async ({ si
   expect(await keys.getByRole("row").count()).toBeLessThan(30);
   await site.expectAccessible();
 });
+
+test("on a phone, the prompt has a line's height when its pane is first shown", async ({ site, page }) => {
+  await page.setViewportSize({ width: 390, height: 750 });
+  await site.open();
+  await page.getByRole("tab", { name: "Terminal", exact: true }).first().click();
+  await expect(site.input).toBeVisible();
+});

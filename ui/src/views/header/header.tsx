@@ -66,8 +66,9 @@ export function Header({ app }: { app: App }): JSX.Element {
 function shelfOf(app: App): string {
   const { workspace } = app;
   if (!workspace || !app.isListed(workspace)) return "Gallery";
-  const isInCourse = courseOf(app.catalogue.value).some(({ name }) => name === workspace.origin.story?.name);
-  return isInCourse ? courseTitle : "Incidents";
+  const inCourse = courseOf(app.catalogue.value).find(({ name }) => name === workspace.origin.story?.name);
+  if (!inCourse) return "Incidents";
+  return placeInCourse(app.catalogue.value, inCourse.name) ? courseTitle : "Drills";
 }
 
 function numberedTitle(app: App, { name, title }: Story): string {

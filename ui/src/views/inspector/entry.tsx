@@ -43,6 +43,9 @@ export function EntryResults(props: EntryProps & { brief?: { hasRevision: boolea
     name: member.name,
     result: resultOn(scene.history, scene.time, entry, member),
   }));
+  if (!brief && entry.steps && scene.time >= entry.t && results.every(({ result }) => result === "absent")) {
+    return <p class="summary">No member's log holds this entry any more.</p>;
+  }
   const skippers = results.filter(({ result }) => result === "skipped").map(({ name }) => name);
   const row = (heading: JSX.Element, show: (applied: AppliedEvent) => [text: string, tone?: string]): JSX.Element => {
     const cells = results.map(({ name, result }) => {

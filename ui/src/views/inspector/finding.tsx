@@ -3,7 +3,7 @@ import type { FindingEvent } from "../../generated/protocol";
 import { capitalised, headlineOf } from "../../state/words";
 
 export function Finding({ finding: { check, text, repaired } }: { finding: FindingEvent }): JSX.Element {
-  const sentence = /^(after|the|lease) /.test(text) ? capitalised(text) : text;
+  const sentence = !repaired && /^(after|the|lease) /.test(text) ? capitalised(text) : text;
   return (
     <div class={repaired ? "callout repaired" : "callout"}>
       <h3>

@@ -82,11 +82,18 @@ function standingOf(judgement: Judgement | undefined): { look: string; sign: str
   return judgement.met ? { look: "met", sign: "✓", label: "met" } : { look: "unmet", sign: "✕", label: "not met" };
 }
 
-/** Why a goal is not met. A command that is meant to be silent has said that in its own words. */
-function Shortfall({ judgement: { command, expected, printed } }: { judgement: Judgement }): JSX.Element | null {
-  if (!command) return null;
+/** A command that is meant to be silent says in its own words why its goal is not met. */
+function ownWordsOf({ expected, printed }: Judgement): string | undefined {
   const endsInStatus = /(^|\n)\[\d+\]$/.test(printed ?? "");
-  if (!expected && !endsInStatus) return <p class="shortfall">{printed}</p>;
+  return expected || endsInStatus ? undefined : printed;
+}
+
+/** Why a goal is not met. */
+function Shortfall({ judgement }: { judgement: Judgement }): JSX.Element | null {
+  const { command, expected, printed } = judgement;
+  if (!command) return null;
+  const ownWords = ownWordsOf(judgement);
+  if (ownWords !== undefined) return <p class="shortfall">{ownWords}</p>;
   return (
     <div class="shortfall">
       <code>{command}</code> printed{printed ? <pre>{printed}</pre> : " nothing, "}
@@ -147,6 +154,20 @@ function Status({ reading, drill }: DrillProps): JSX.Element {
           {state === "judging" && <progress aria-hidden="true" />}
         </p>
       )}
+      {drill.helpShown.value > 0 && <FirstShortfall drill={drill} />}
     </div>
+  );
+}
+
+/** Keeps one reason in sight once there are hints below the goals. */
+function FirstShortfall({ drill }: { drill: Drill }): JSX.Element | null {
+  const judgements = drill.judgements.value ?? [];
+  const index = judgements.findIndex(({ met }) => !met);
+  const judgement = judgements[index];
+  if (!judgement) return null;
+  return (
+    <p class="first-shortfall">
+      <span>{ownWordsOf(judgement) ?? <InlineMarkdown text={`Not yet: ${drill.goals[index]?.title}`} />}</span>
+    </p>
   );
 }

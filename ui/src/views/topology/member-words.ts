@@ -34,7 +34,7 @@ const badges: Record<string, string> = {
 };
 
 const shorterStandings: Record<string, string> = {
-  "old leader": "leader",
+  "old leader": "old",
   "pre-candidate": "pre-vote",
   "not a peer": "no peer",
   unreachable: "no contact",
