@@ -40,7 +40,8 @@ async function measure({ page, metrics }) {
     await element.evaluate(move, turns);
     return (((await spent()) - before) * 1000) / turns;
   };
-  const entries = Number(await page.locator(".grid thead th:not(.log-progress)").last().textContent());
+  const lastCell = page.locator('.grid tbody button[aria-label*=", entry "]').last();
+  const [, entries] = (await lastCell.getAttribute("aria-label")).match(/entry (\d+)/);
   const [, keys] = (await page.locator(".row-window + .footnote").textContent()).match(/of (\d+)/);
   const figures = {
     "Log grid": { rows: entries, cost: await cost(".grid .pager", turnPages) },
