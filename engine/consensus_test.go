@@ -62,12 +62,17 @@ func TestTheTraceStatesAnEntrysLife(t *testing.T) {
 func TestTheTraceStatesWhoHasAQuorum(t *testing.T) {
 	const three, five = "sim cluster etcd; ", "sim cluster etcd --members 5; "
 	for commands, want := range map[string]string{
-		three + "true":                                     "3 up, 2 needed: [{[m1 m2 m3] 3 [m1 m2 m3]}]",
-		three + "sim pause m1; sim crash m2":               "1 up, 2 needed: [{[m3] 1 []}]",
-		five + "sim partition m1,m2 m3,m4,m5":              "5 up, 3 needed: [{[m3 m4 m5] 3 [m3 m4 m5]} {[m1 m2] 2 []}]",
-		three + "sim partition m1 m2":                      "3 up, 2 needed: [{[m1 m3 m2] 3 [m1 m3 m2]}]",
-		three + "sim crash m3; sim link m1 m2 --loss 100%": "2 up, 2 needed: [{[m1] 1 []} {[m2] 1 []}]",
-		three + "sim crash m3; sim link m1 m2 --one-way":   "2 up, 2 needed: [{[m1 m2] 1 []}]",
+		three + "true":                                            "3 up, 2 needed: [{[m1 m2 m3] 3 [m1 m2 m3]}]",
+		three + "sim pause m1; sim crash m2":                      "1 up, 2 needed: [{[m3] 1 []}]",
+		five + "sim partition m1,m2 m3,m4,m5":                     "5 up, 3 needed: [{[m3 m4 m5] 3 [m3 m4 m5]} {[m1 m2] 2 []}]",
+		three + "sim partition m1 m2":                             "3 up, 2 needed: [{[m1 m3 m2] 3 [m1 m3 m2]}]",
+		three + "sim crash m3; sim link m1 m2 --loss 100%":        "2 up, 2 needed: [{[m1] 1 []} {[m2] 1 []}]",
+		three + "sim drop m1 m2,m3; sim drop m2,m3 m1":            "3 up, 2 needed: [{[m2 m3] 2 [m2 m3]} {[m1] 1 []}]",
+		three + "sim crash m3; sim hold m1 m2":                    "2 up, 2 needed: [{[m1 m2] 1 []}]",
+		three + "sim crash m3; sim hold m1 m2; sim release m1 m2": "2 up, 2 needed: [{[m1 m2] 2 [m1 m2]}]",
+		three + "sim crash m3; sim drop m1 m2 --type append":      "2 up, 2 needed: [{[m1 m2] 2 [m1 m2]}]",
+		three + "sim crash m3; sim drop m1 m2 --count 3":          "2 up, 2 needed: [{[m1 m2] 2 [m1 m2]}]",
+		three + "sim crash m3; sim link m1 m2 --one-way":          "2 up, 2 needed: [{[m1 m2] 1 []}]",
 	} {
 		events := traceOf(t, commands)
 		// A still of a step reads no further than its last exit.

@@ -39,8 +39,8 @@ type Uncommitted struct {
 // Quorum says which members of a cluster can reach each other, and which of them have a majority.
 // It replaces the cluster's last one. Where a cluster has none, all of that is unknown.
 //
-// A link carries messages unless it is cut or loses them all. Delay, and rules that hold or drop chosen
-// messages, do not count.
+// A link carries messages unless it is cut, loses them all, or has a rule that holds or drops them all
+// with no end. Delay, and rules for chosen messages, do not count.
 type Quorum struct {
 	Cluster string `json:"cluster"`
 	// Voters are those in the configuration of the newest leader, or else of the member that is furthest

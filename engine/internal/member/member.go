@@ -82,6 +82,7 @@ func (m *Member) LinkTo(to *Member) *transport.Link {
 	link := m.links[to]
 	if link == nil {
 		link = m.world.Transport.NewLink(m.Name, to.Name)
+		link.OnChange = m.Group.quorumChanged
 		m.links[to] = link
 	}
 	return link

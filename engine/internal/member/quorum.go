@@ -73,7 +73,6 @@ func compareAuthority(a, b *Member) int {
 
 // connectedGroups parts the running members so that no message can pass between two groups, largest first.
 func (g *Group) connectedGroups() (groups [][]string) {
-	network := g.world.Network
 	var left []string
 	for _, m := range g.Members {
 		if m.Running() {
@@ -85,7 +84,7 @@ func (g *Group) connectedGroups() (groups [][]string) {
 		left = left[1:]
 		for i := 0; i < len(group); i++ {
 			left = slices.DeleteFunc(left, func(other string) bool {
-				linked := network.Carries(group[i], other) || network.Carries(other, group[i])
+				linked := g.carries(group[i], other) || g.carries(other, group[i])
 				if linked {
 					group = append(group, other)
 				}
@@ -100,11 +99,20 @@ func (g *Group) connectedGroups() (groups [][]string) {
 
 // countReachable counts the members that one can exchange messages with, itself included.
 func (g *Group) countReachable(from string, among []string) (count int) {
-	network := g.world.Network
 	for _, to := range among {
-		if to == from || network.Carries(from, to) && network.Carries(to, from) {
+		if to == from || g.carries(from, to) && g.carries(to, from) {
 			count++
 		}
 	}
 	return count
+}
+
+// carries reports whether messages can pass one way between two members. It makes no link, since that
+// would let a trace change its run.
+func (g *Group) carries(from, to string) bool {
+	named := func(name string) *Member {
+		return g.Members[slices.IndexFunc(g.Members, func(m *Member) bool { return m.Name == name })]
+	}
+	link := named(from).links[named(to)]
+	return g.world.Network.Carries(from, to) && (link == nil || !link.Sealed())
 }

@@ -23,6 +23,9 @@ var ErrNoSuchMessage = errors.New("no such message is in flight or held")
 // Link is one direction between two members. Its rules stand at the far end, so they also catch what
 // is already in flight. It outlasts the processes at both ends.
 type Link struct {
+	// OnChange, if set, is called after any change to the rules or to what they hold.
+	OnChange func()
+
 	network    *Network
 	from, to   string
 	wire       *sim.Link
@@ -38,6 +41,9 @@ func (n *Network) NewLink(from, to string) *Link {
 
 // Cut reports whether the wire is cut.
 func (l *Link) Cut() bool { return l.wire.Cut }
+
+// Sealed reports whether a rule with no end catches every message.
+func (l *Link) Sealed() bool { return l.filter.sealed() }
 
 // LastAnswer is when the link last delivered an answer to a Raft message, or 0.
 func (l *Link) LastAnswer() time.Duration { return l.lastAnswer }
@@ -186,7 +192,12 @@ func (l *Link) reportCatch(e *Envelope, action, why string) {
 	}
 }
 
-func (l *Link) report() { l.network.bus.Emit(l.event()) }
+func (l *Link) report() {
+	l.network.bus.Emit(l.event())
+	if l.OnChange != nil {
+		l.OnChange()
+	}
+}
 
 // State returns the events that rebuild the link's rules and held messages from nothing.
 func (l *Link) State() []trace.Event {

@@ -71,6 +71,13 @@ func (f *linkFilter) blocks(kind string) bool {
 	return false
 }
 
+// sealed reports whether a rule with no end catches every message from now on.
+func (f *linkFilter) sealed() bool {
+	return slices.ContainsFunc(f.rules, func(rule *Rule) bool {
+		return rule.After == 0 && rule.Count == 0 && rule.covers(Filter{})
+	})
+}
+
 // endRules removes the rules that are chosen, and reports whether there were any.
 func (f *linkFilter) endRules(chosen func(*Rule) bool) bool {
 	before := len(f.rules)
