@@ -47,10 +47,9 @@ func DialEtcd(caller Caller, known []EtcdServer, endpoints []string, random *sim
 // resolveEtcd returns an endpoint as output shows it, and the server there. That is nil if no machine has the address.
 func resolveEtcd(known []EtcdServer, endpoint string) (shown string, server EtcdServer, err error) {
 	// Names come first, because a load dials by name for every request.
-	for _, server := range known {
-		if host := server.Host(); host.Name == endpoint {
-			return host.Address, server, nil
-		}
+	server = find(known, func(h Host) bool { return h.Name == endpoint })
+	if server != nil {
+		return server.Host().Address, server, nil
 	}
 	if strings.HasPrefix(endpoint, "https://") {
 		return "", nil, refusal.Errorf("endpoint %s needs TLS, which Raftarium does not model; use http://", endpoint)

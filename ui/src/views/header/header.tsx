@@ -3,7 +3,7 @@ import iconUrl from "../../../../static/icon.svg";
 import type { Story } from "../../generated/protocol";
 import { type App, playgrounds } from "../../session/app";
 import { Comparison } from "../../session/comparison";
-import { courseOf, courseTitle, placeInCourse } from "../../session/course";
+import { courseOf, courseTitle, isDrill, placeInCourse } from "../../session/course";
 import { onPhone } from "../../session/media";
 import { present, presenting } from "../../session/preferences";
 import type { RunWorkspace } from "../../session/workspace";
@@ -68,7 +68,7 @@ function shelfOf(app: App): string {
   if (!workspace || !app.isListed(workspace)) return "Gallery";
   const inCourse = courseOf(app.catalogue.value).find(({ name }) => name === workspace.origin.story?.name);
   if (!inCourse) return "Incidents";
-  return placeInCourse(app.catalogue.value, inCourse.name) ? courseTitle : "Drills";
+  return isDrill(inCourse) ? "Drills" : courseTitle;
 }
 
 function numberedTitle(app: App, { name, title }: Story): string {
