@@ -54,3 +54,18 @@ test("if the editor cannot be fetched, the text can still be edited and run", as
   await dialog.getByRole("button", { name: "Run", exact: true }).click();
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("Typed plainly");
 });
+
+for (const field of ["Scenario text", "File name"]) {
+  test(`when the editor arrives late, the focus ends in ${field}`, async ({ site, page }) => {
+    await site.open();
+    let release = () => {};
+    const released = new Promise<void>((resolve) => (release = resolve));
+    await page.route(editorChunk, (route) => released.then(() => route.continue()));
+    await site.button("Edit").click();
+    await expect(page.getByText("Loading the editor…")).toBeVisible();
+    if (field === "File name") await page.getByLabel(field).click();
+    release();
+    await expect(page.getByRole("textbox", { name: "Scenario text" })).toBeVisible();
+    await expect(page.getByRole("textbox", { name: field })).toBeFocused();
+  });
+}

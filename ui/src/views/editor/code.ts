@@ -43,7 +43,8 @@ export class Code {
         }),
       ],
     });
-    this.view.focus();
+    // It can arrive late, and must not take the keys of somebody who is typing the file's name.
+    if (!parent.closest("dialog")?.querySelector("input:focus")) this.view.focus();
   }
 
   setText(text: string): void {
