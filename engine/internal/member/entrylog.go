@@ -12,7 +12,7 @@ type entryLog struct {
 	// cut is the last entry that has been compacted. Those after freed are only hidden.
 	cut, freed uint64
 	// last and lastTerm spare a lock, since the library asks for them many times for each entry. That
-	// makes a loaded cluster about 2% faster.
+	// makes a loaded cluster about 2% faster in WebAssembly.
 	last, lastTerm uint64
 }
 

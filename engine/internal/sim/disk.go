@@ -44,8 +44,8 @@ func NewDisk(loop *Loop, random *Stream) *Disk {
 	return d
 }
 
-// abandonSchedule turns the completions that are scheduled into events that do nothing. That is cheaper
-// than a Timer for every sync, since few are ever cancelled.
+// abandonSchedule turns the completions that are scheduled into events that do nothing. Few are ever
+// cancelled, and a Timer for every sync makes a loaded cluster about 2% slower in WebAssembly.
 func (d *Disk) abandonSchedule() {
 	d.busyUntil = 0
 	d.generation++
