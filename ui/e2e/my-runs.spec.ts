@@ -10,6 +10,8 @@ test("a story, changed runs and a built cluster outlive a lesson, a stray paste 
   page,
   url,
 }) => {
+  // The order of the runs must not depend on their being changed in different milliseconds.
+  await page.addInitScript((now) => (Date.now = () => now), Date.now());
   await site.open();
   await site.run("etcdctl put first 1");
   await writeDraft(page, "mine.md", story);

@@ -87,7 +87,7 @@ export class Keeper {
     const home = this.sharedWork === undefined ? this.home : undefined;
     const record = { ...(this.record ?? newRecord(run, this.source.name)), home, run };
     if (edited) {
-      record.changedAt = Date.now();
+      record.changedAt = timeOfChange();
       record.version = { ...record.version, [writer]: (record.version[writer] ?? 0) + 1 };
     }
     const saving = this.myRuns.save({ record, writer, edited });
@@ -104,6 +104,14 @@ export class Keeper {
     this.record = record;
     this.id.value = record?.id;
   }
+}
+
+let latestChange = 0;
+
+/** One action can change the run that is left and the next in one millisecond, and My runs lists them in order. */
+function timeOfChange(): number {
+  latestChange = Math.max(Date.now(), latestChange + 1);
+  return latestChange;
 }
 
 /** Calls back after each change of the reader's work or place. The clock alone moves too often to count as one. */
