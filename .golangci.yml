@@ -28,7 +28,7 @@ linters:
         engine-is-pure:
           files: ["**/engine/**", "!$test"]
           list-mode: lax
-          allow: [net/url]
+          allow: [net/url, net/netip]
           deny:
             - { pkg: os, desc: the engine does no I/O }
             - { pkg: net, desc: the engine does no I/O }
@@ -52,6 +52,11 @@ linters:
           list-mode: lax
           allow: [raftarium/engine/trace]
           deny: [{ pkg: raftarium, desc: imports point down }]
+        machine:
+          files: ["**/engine/internal/{files,machine,pki}/*.go", "!$test"]
+          list-mode: lax
+          allow: [raftarium/engine/internal/files, raftarium/engine/internal/refusal, raftarium/engine/internal/sim]
+          deny: [{ pkg: raftarium, desc: a machine knows no product }]
         store:
           files: ["**/engine/internal/mvcc/*.go", "!$test"]
           list-mode: lax
@@ -62,6 +67,7 @@ linters:
           list-mode: lax
           allow:
             - raftarium/engine/internal/bug
+            - raftarium/engine/internal/machine
             - raftarium/engine/internal/record
             - raftarium/engine/internal/sim
             - raftarium/engine/internal/transport
@@ -77,7 +83,9 @@ linters:
           files: ["**/engine/internal/client/*.go", "!$test"]
           list-mode: lax
           allow:
+            - raftarium/engine/internal/machine
             - raftarium/engine/internal/mvcc
+            - raftarium/engine/internal/pki
             - raftarium/engine/internal/refusal
             - raftarium/engine/internal/rpcerr
             - raftarium/engine/internal/sim
@@ -99,7 +107,14 @@ linters:
         shell:
           files: ["**/engine/internal/{shell,console}/**", "!$test"]
           list-mode: lax
-          allow: [raftarium/engine/trace, raftarium/engine/internal/record, raftarium/engine/internal/refusal, raftarium/engine/internal/shell, raftarium/engine/internal/sim]
+          allow:
+            - raftarium/engine/internal/files
+            - raftarium/engine/internal/machine
+            - raftarium/engine/internal/record
+            - raftarium/engine/internal/refusal
+            - raftarium/engine/internal/shell
+            - raftarium/engine/internal/sim
+            - raftarium/engine/trace
           deny: [{ pkg: raftarium, desc: the shell knows no cluster }]
         still:
           files: ["**/engine/still/*.go", "!$test"]
@@ -113,7 +128,10 @@ linters:
             - raftarium/engine/internal/cli/replicate/internal
             - raftarium/engine/internal/cli/session
             - raftarium/engine/internal/client
+            - raftarium/engine/internal/files
+            - raftarium/engine/internal/machine
             - raftarium/engine/internal/mvcc
+            - raftarium/engine/internal/pki
             - raftarium/engine/internal/record
             - raftarium/engine/internal/refusal
             - raftarium/engine/internal/rpcerr

@@ -16,7 +16,7 @@ func furnishedRun(t *testing.T) *engine.Run {
 		"sim cluster etcd main --members m1@east,m2@east,m3@west", "sim cluster etcd spare --members x1",
 		"sim cluster consul dc1 --members s1", "sim cluster consul dc2 --members r1",
 		"for k in apple 'a b' dir/a/1 dir/a/2 dir/b $'a\\nb'; do etcdctl put \"$k\" 1; done", "etcdctl --endpoints=x1 put other 1",
-		"consul kv put here 1", "consul kv put -datacenter dc2 there 1", "echo >notes; echo >/tmp/deep/file")
+		"consul kv put here 1", "consul kv put -datacenter dc2 there 1", "echo >notes; etcdctl snapshot save /tmp/b.db; etcdutl snapshot restore /tmp/b.db --name deep")
 	return run
 }
 
@@ -72,7 +72,7 @@ func TestComplete(t *testing.T) {
 		"sim at +1 int":                         "interrupt",
 		"sim at +1 timeout x":                   "x1",
 		"sim at +1 timeout 3 etcdctl get ap":    "apple",
-		"cat /tmp/d":                            "/tmp/deep/",
+		"cat /data/de":                          "/data/deep/",
 		"etcdctl get a >n":                      "notes",
 		"etcdctl 2>&1 get ap":                   "apple",
 		"true;sim cr":                           "crash",

@@ -82,8 +82,7 @@ func New(options Options) *Run {
 	bus.Observe(r.checker.Observe)
 	bus.Observe(r.digest.event)
 
-	files := shell.Files{}
-	operator := &simctl.Operator{World: world, Checker: r.checker, Files: files, SeedFixed: options.Seed != nil}
+	operator := &simctl.Operator{World: world, Checker: r.checker, SeedFixed: options.Seed != nil}
 	programs := tools.All()
 	programs["sim"] = operator.Program()
 	dialer := dialer{world, operator}
@@ -95,8 +94,9 @@ func New(options Options) *Run {
 	operator.Environment = &workload.Environment{
 		DialEtcd: dialer.etcdInOrder, DialConsul: dialer.consul, Random: world.Random, Bus: bus,
 	}
-	sh := shell.New(world.Loop, world.Random.Stream("shell"), files, programs)
+	sh := shell.New(world.Loop, world.Random.Stream("shell"), world.Machines.Local, programs)
 	sh.OnStart = r.digest.program
+	sh.OnNotice = r.notice
 	r.console = console.New(world.Loop, sh, bus, r.digest.output)
 	operator.Schedule = r.console.Schedule
 	r.shell, r.operator = sh, operator
@@ -113,6 +113,15 @@ func (r *Run) record(event trace.Event) {
 	r.notable = r.notable || !idle
 }
 
+// notice keeps what was assumed for Notices. A hint is only for the page.
+func (r *Run) notice(notice trace.Notice) {
+	if notice.Kind == "assumed" {
+		r.world.AddNotice(notice.Text)
+	}
+	r.console.Flush()
+	r.world.Bus.Emit(notice)
+}
+
 // HasProgram reports whether the shell has a program of this name.
 func (r *Run) HasProgram(name string) bool { return r.shell.Has(name) }
 
@@ -126,7 +135,7 @@ func (r *Run) Digest() string { return r.digest.sum() }
 // Check returns what `sim check` would print now, and whether that is "ok".
 func (r *Run) Check() (verdict string, ok bool) { return r.checker.Verdict() }
 
-// Notices returns a sentence for each release in the run that is modelled as another, such as
+// Notices returns a sentence for each thing that the run has assumed, such as
 // "consul 1.9.16 is modelled as 1.7.3". They are no part of the terminal's output.
 func (r *Run) Notices() []string { return r.world.Notices }
 

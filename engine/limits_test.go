@@ -34,7 +34,7 @@ func TestEachLimitIsNamedAndLeavesTheRunUsable(t *testing.T) {
 		{"for i in {1..10001}; do read v$i <<<a; done", "10000 variables, which is the limit"},
 		{"printf %999s . >f; for i in {1..20}; do cat f >>f; done", "File too large (the limit is 16 MiB)"},
 		{"for i in {1..9}; do head -c 16000000 /dev/zero >$i; done", "the limit is 128 MiB in all"},
-		{"for i in {1..5001}; do : >$i; done", "the limit is 5000 files"},
+		{"for i in {1..20001}; do : >$i; done", "the limit is 20000 files"},
 		{": >" + strings.Repeat("a", 1025), "the limit is 1024 bytes"},
 		{"head -c 99999999 /dev/zero", "the limit is 16 MiB"},
 		{big + `for i in 1 2 3 4; do echo "$x"; done | sleep 1`, "limit of 16 MiB unread"},

@@ -108,7 +108,7 @@ func TestAClusterThatStaysUnwellAfterHealingIsAFind(t *testing.T) {
 	for check, body := range map[string][]string{
 		"catch-up":  {"sim elect m1", "sim crash m3", "sim start m3 --snapshot-install 200s", "sim isolate m3", "sleep 1s", "sim load --duration 2s", "sleep 3s"},
 		"panic":     {"sim elect m1", "sim wipe m3", "sim start m3", "sleep 1s"},
-		convergence: {"sim crash m3", "echo damaged >/data/m3/member/snap/db"},
+		convergence: {"sim crash m3", "etcdctl snapshot save b.db", "rm -r /data/m3", "etcdutl snapshot restore b.db --name m3", "echo damaged >/data/m3/member/snap/db"},
 	} {
 		s := script{clusters: "etcd", setUp: []string{"sim cluster etcd --snapshot-count 5 --snapshot-catchup-entries 1"}, body: body}
 		if find := s.play(); find == nil || find.Check != check {

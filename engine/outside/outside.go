@@ -12,6 +12,7 @@ import (
 	"raftarium/engine/internal/cli/replicate"
 	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/console"
+	"raftarium/engine/internal/machine"
 	"raftarium/engine/internal/record"
 	"raftarium/engine/internal/shell"
 	"raftarium/engine/internal/shell/tools"
@@ -72,7 +73,7 @@ func New(options Options) *Shell {
 		}
 		return 0
 	}}
-	sh := shell.New(loop, sim.NewRandom(1).Stream("shell"), shell.Files{}, programs)
+	sh := shell.New(loop, sim.NewRandom(1).Stream("shell"), machine.NewNetwork(loop).Local, programs)
 	s := &Shell{loop: loop, shell: sh, bus: bus}
 	s.openConsole()
 	return s

@@ -43,7 +43,7 @@ func Types() []Event {
 		Reply{},
 		Command{},
 		Output{},
-		Exit{},
+		Exit{}, Notice{},
 		Finding{},
 		Gossip{}, Replicator{}, Pass{}, Decision{}, Checkpoint{}, Render{}, Lease{}, Watcher{}, Refound{}, Backup{},
 		Health{}, Coverage{}, Lag{}, Diagnosis{},
@@ -301,6 +301,13 @@ type Exit struct {
 	Status int `json:"status"`
 }
 
+// Notice is a sentence of ours beside the terminal's output, which it is no part of. It is either something
+// that was assumed to make a command run, or a hint at why a command failed as the real one would.
+type Notice struct {
+	Kind string `json:"kind" enum:"assumed,hint"`
+	Text string `json:"text"`
+}
+
 // Finding is a broken check. A later one with the same ID replaces it.
 type Finding struct {
 	ID      int    `json:"id"`
@@ -338,4 +345,5 @@ func (Reply) event()    {}
 func (Command) event()  {}
 func (Output) event()   {}
 func (Exit) event()     {}
+func (Notice) event()   {}
 func (Finding) event()  {}

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"raftarium/engine/internal/files"
 	"raftarium/engine/internal/member"
 	"raftarium/engine/internal/sim"
 )
@@ -30,7 +31,7 @@ const (
 // datacenter is what outlives any one server's process.
 type datacenter struct {
 	group    *member.Group
-	files    member.Files
+	files    files.FS
 	commands member.Decoder[command]
 	// nodeIDs maps each Raft ID that there has been to its node ID, which is text.
 	nodeIDs  map[uint64]string
@@ -38,12 +39,12 @@ type datacenter struct {
 }
 
 // NewGroup returns a datacenter, ready to be founded.
-func NewGroup(world *member.World, files member.Files, name string, members []*member.Member) *member.Group {
-	d := &datacenter{files: files, nodeIDs: map[uint64]string{}, recovery: map[*member.Member]member.Config{}}
+func NewGroup(world *member.World, name string, members []*member.Member) *member.Group {
+	d := &datacenter{files: world.Machines.Local.Home(), nodeIDs: map[uint64]string{}, recovery: map[*member.Member]member.Config{}}
 	d.group = &member.Group{
 		Name: name, Product: Product, Members: members, Prepare: d.prepare, Terminate: terminate, Settled: d.settled, Age: d.age,
 		NewMachine: func(node *member.Node) member.Machine { return newServer(node, d) },
-		Erase:      func(m *member.Member) { _ = files.Remove(m.DataPath(""), true) }, // it may be gone already
+		Erase:      func(m *member.Member) { _ = d.files.Remove(m.DataPath(""), true) }, // it may be gone already
 	}
 	Place(world, name, members)
 	return d.group
@@ -103,8 +104,8 @@ func (d *datacenter) prepare(m *member.Member) error {
 		}
 	}
 	err := errors.Join(
-		d.files.Write(m.DataPath("node-id"), d.nodeIDs[m.ID]),
-		d.files.Write(m.DataPath(marker), "This stands for the server's Raft log. Removing it erases the log at the next start.\n"),
+		d.files.WriteAll(m.DataPath("node-id"), d.nodeIDs[m.ID]),
+		d.files.WriteAll(m.DataPath(marker), "This stands for the server's Raft log. Removing it erases the log at the next start.\n"),
 	)
 	if peers, missing := d.files.Read(m.DataPath("raft/peers.json")); missing == nil && err == nil {
 		m.Logf("INFO", "found peers.json file, recovering Raft configuration...")

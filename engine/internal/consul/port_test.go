@@ -10,7 +10,6 @@ import (
 	"raftarium/engine/internal/consul"
 	"raftarium/engine/internal/member"
 	"raftarium/engine/internal/record"
-	"raftarium/engine/internal/shell"
 	"raftarium/engine/internal/sim"
 )
 
@@ -32,7 +31,7 @@ func withFollower(t *testing.T, body func(call caller)) {
 		release.Options = consul.Options{BootstrapExpect: 3, ACLToken: token}
 		members = append(members, &member.Member{Name: name, Release: release})
 	}
-	group := consul.NewGroup(world, shell.Files{}, "dc1", members)
+	group := consul.NewGroup(world, "dc1", members)
 	if err := world.Found(group); err != nil {
 		t.Fatal(err)
 	}

@@ -53,7 +53,7 @@ func (c *cluster) prepare(m *member.Member) error {
 	if c.knownRemoved(m) && !options.ForceNewCluster {
 		return fmt.Errorf("%w; `etcdctl member add` it again, and wipe it", errRemoved)
 	}
-	return c.files.Write(m.DataPath(client.LogFile), "This stands for the member's Raft log. "+
+	return c.files.WriteAll(m.DataPath(client.LogFile), "This stands for the member's Raft log. "+
 		"Removing it erases the member's data at the next start.\n")
 }
 

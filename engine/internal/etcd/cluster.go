@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"raftarium/engine/internal/client"
+	"raftarium/engine/internal/files"
 	"raftarium/engine/internal/member"
 	"raftarium/engine/internal/mvcc"
 	"raftarium/engine/internal/refusal"
@@ -33,7 +34,7 @@ type cluster struct {
 	commands member.Decoder[command]
 	group    *member.Group
 	world    *member.World
-	files    member.Files
+	files    files.FS
 	// origin is the state before the first entry, which a member with an empty log starts from.
 	origin   data
 	founders []*member.Member
@@ -44,8 +45,8 @@ type cluster struct {
 }
 
 // NewGroup gives members their addresses and IDs, and returns their cluster, ready to be founded.
-func NewGroup(world *member.World, files member.Files, name, token string, members []*member.Member) *member.Group {
-	c := &cluster{world: world, files: files, founders: members, token: token, restorations: map[*member.Member]data{}}
+func NewGroup(world *member.World, name, token string, members []*member.Member) *member.Group {
+	c := &cluster{world: world, files: world.Machines.Local.Home(), founders: members, token: token, restorations: map[*member.Member]data{}}
 	urls := map[string]string{}
 	for _, m := range members {
 		m.Address = freeAddress(world, members)
@@ -56,7 +57,7 @@ func NewGroup(world *member.World, files member.Files, name, token string, membe
 		Name: name, Product: Product, Members: members, Terminate: terminate, Prepare: c.prepare, Age: c.age,
 		RunsLibrary: true,
 		NewMachine:  func(node *member.Node) member.Machine { return newServer(node, c) },
-		Erase:       func(m *member.Member) { _ = files.Remove(m.DataPath(""), true) }, // it may be gone already
+		Erase:       func(m *member.Member) { _ = c.files.Remove(m.DataPath(""), true) }, // it may be gone already
 		Settled:     func() bool { return settled(c.group) },
 	}
 	return c.group

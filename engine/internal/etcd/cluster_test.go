@@ -8,7 +8,6 @@ import (
 	"raftarium/engine/internal/etcd"
 	"raftarium/engine/internal/member"
 	"raftarium/engine/internal/record"
-	"raftarium/engine/internal/shell"
 	"raftarium/engine/internal/sim"
 	"raftarium/engine/trace"
 )
@@ -43,7 +42,7 @@ func inCluster(t *testing.T, version string, body func(*cluster)) {
 		}
 		c.members = append(c.members, &member.Member{Name: name, Release: release})
 	}
-	group := etcd.NewGroup(c.world, shell.Files{}, "etcd", etcd.DefaultToken, c.members)
+	group := etcd.NewGroup(c.world, "etcd", etcd.DefaultToken, c.members)
 	if err := c.world.Found(group); err != nil {
 		t.Fatal(err)
 	}

@@ -14,13 +14,6 @@ import (
 	"raftarium/engine/trace"
 )
 
-// Files is the operator's view of the members' data folders.
-type Files interface {
-	Read(name string) (string, error)
-	Write(name, content string) error
-	Remove(name string, recursive bool) error
-}
-
 // DataPath is where a file of this member's data folder is.
 func (m *Member) DataPath(file string) string { return "/data/" + m.Name + "/" + file }
 

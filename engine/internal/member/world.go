@@ -14,6 +14,7 @@ import (
 	"go.etcd.io/raft/v3"
 
 	"raftarium/engine/internal/bug"
+	"raftarium/engine/internal/machine"
 	"raftarium/engine/internal/record"
 	"raftarium/engine/internal/sim"
 	"raftarium/engine/internal/transport"
@@ -24,17 +25,20 @@ import (
 // MaxMachines is the most that a cluster may have over its life.
 const MaxMachines = 33
 
+const maxNotices = 100
+
 // World holds every cluster of a run, and what they share.
 type World struct {
 	Loop      *sim.Loop
 	Random    *sim.Random
 	Network   *sim.Network
 	Transport *transport.Network
+	Machines  *machine.Network
 	Bus       *record.Bus
 	Groups    []*Group
 	// Bugs are the switches set for the whole run. They override a release's own.
 	Bugs bug.Set
-	// Notices name each release that was started and that another stands in for.
+	// Notices say what the run has assumed, such as a release that another stands in for.
 	Notices []string
 	// Proposed is the bytes of all entries, with what the run keeps about each.
 	Proposed int
@@ -79,7 +83,7 @@ func NewWorld(seed uint64, bus *record.Bus) *World {
 	network := sim.NewNetwork(loop, random)
 	return &World{
 		Loop: loop, Random: random, Network: network, Transport: transport.NewNetwork(loop, network, bus),
-		Bus: bus, Bugs: bug.Set{},
+		Machines: machine.NewNetwork(loop), Bus: bus, Bugs: bug.Set{},
 	}
 }
 
@@ -144,11 +148,14 @@ func (w *World) copyLink(original *sim.Link, from, to *Member) {
 }
 
 func (w *World) noteRelease(m *Member) {
-	if m.ModelledAs == "" {
-		return
+	if m.ModelledAs != "" {
+		w.AddNotice(fmt.Sprintf("%s %s is modelled as %s", m.Group.Product, m.Version, m.ModelledAs))
 	}
-	notice := fmt.Sprintf("%s %s is modelled as %s", m.Group.Product, m.Version, m.ModelledAs)
-	if !slices.Contains(w.Notices, notice) {
+}
+
+// AddNotice records something that the run has assumed, once.
+func (w *World) AddNotice(notice string) {
+	if len(w.Notices) < maxNotices && !slices.Contains(w.Notices, notice) {
 		w.Notices = append(w.Notices, notice)
 	}
 }

@@ -36,7 +36,7 @@ func (s *Shell) Complete(line string, completers map[string]Completer) []string 
 	if !ok || command.expands || len(command.words) > maxCompletedWords {
 		return nil
 	}
-	process := &Process{Files: s.files, runner: &runner{shell: s, scope: s.scope}, env: map[string]string{}}
+	process := &Process{Files: s.scope.files, runner: &runner{shell: s, scope: s.scope}, env: map[string]string{}}
 	p := Partial{process, string(command.word), completers}
 	var words []string
 	if command.redirect == "" {

@@ -29,13 +29,19 @@ func (s *Shell) Place() Place {
 	return Place{s.foreground.source, max(s.foreground.latestLine, 1)}
 }
 
-func (r *runner) report(cause string) {
-	place := Place{r.source, r.line}
-	if origin := r.top().scheduledAt; origin != nil {
-		place = *origin
+// place is where the runner's failures are reported.
+func (r *runner) place() Place {
+	for t := r.thread; t != nil; t = t.parent {
+		if t.scheduledAt != nil {
+			return *t.scheduledAt
+		}
 	}
+	return Place{r.source, r.line}
+}
+
+func (r *runner) report(cause string) {
 	firstLine, _, _ := strings.Cut(cause, "\n")
-	r.shell.OnFailure(Failure{place, firstLine})
+	r.shell.OnFailure(Failure{r.place(), firstLine})
 }
 
 // refuse prints an error of the shell's own, and reports it as a failure.

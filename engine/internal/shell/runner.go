@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"maps"
 	"path"
 	"slices"
@@ -14,10 +13,13 @@ import (
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 
+	"raftarium/engine/internal/files"
 	"raftarium/engine/internal/sim"
 )
 
 const (
+	// A pipe or a variable holds as much as a file.
+	maxFileBytes = files.MaxFileBytes
 	// Each turn of a loop takes simulated time, so that a loop which polls lets the clock advance.
 	iterationCost = 10 * time.Microsecond
 	maxIterations = 250_000
@@ -52,7 +54,12 @@ type thread struct {
 	steps       int64
 	parent      *thread
 	source      string // of the script being run
-	scheduledAt *Place // nil unless the script is an action
+	// scheduledAt is where failures are reported, if the script is an action or was given to a program as text.
+	scheduledAt *Place
+	// The rest is set only in the foreground. nextScope is a login that begins after this command line.
+	terminal  Streams
+	nextScope *scope
+	hints     []string
 }
 
 func (t *thread) diverted() bool { return t.unwinding > 0 || t.exiting }
@@ -82,14 +89,8 @@ func (r *runner) abort(err error) int {
 }
 
 func (r *runner) expansion() *expand.Config {
-	readDir := func(directory string) ([]fs.DirEntry, error) {
-		r.spend(statementSteps + len(directory) + ItemSteps*len(r.shell.files))
-		entries, err := r.shell.files.readDir(directory)
-		r.spendOnGlob(entries)
-		return entries, err
-	}
 	variables := &meteredScope{scope: r.scope, runner: r}
-	return &expand.Config{Env: variables, NoUnset: r.scope.options.nounset, ReadDir2: readDir, CmdSubst: func(out io.Writer, inner *syntax.CmdSubst) error {
+	return &expand.Config{Env: variables, NoUnset: r.scope.options.nounset, ReadDir2: r.readDir, CmdSubst: func(out io.Writer, inner *syntax.CmdSubst) error {
 		if inner.TempFile { // Only interceptExpansions sets this, since Parse refuses ${ command; }.
 			value, err := r.expandIntercepted(inner.Stmts[0], variables.lastBytes)
 			_, _ = io.WriteString(out, value)
@@ -135,7 +136,7 @@ func (r *runner) statement(statement *syntax.Stmt) (status int) {
 	r.spend(statementSteps)
 	inner := *r
 	inner.tested = r.tested || statement.Negated
-	var files []*fileWriter
+	var opened []*openFile
 	for _, redirect := range statement.Redirs {
 		file, err := inner.redirect(redirect)
 		if err != nil {
@@ -143,12 +144,12 @@ func (r *runner) statement(statement *syntax.Stmt) (status int) {
 			inner.exitOnError(1)
 			return 1
 		}
-		files = append(files, file)
+		opened = append(opened, file)
 	}
 	status = inner.command(statement.Cmd)
-	for _, file := range files {
-		if file != nil && file.err != nil {
-			r.printError(fmt.Errorf("%s: %w", file.name, file.err))
+	for _, file := range opened {
+		if file != nil && file.Err() != nil {
+			r.printError(fmt.Errorf("%s: %w", file.name, file.Err()))
 			status = 1
 		}
 	}
@@ -404,7 +405,7 @@ func (r *runner) execute(args []string, env map[string]string) (status int) {
 	if r.shell.OnStart != nil {
 		r.shell.OnStart(args)
 	}
-	return program.Run(&Process{Args: args, Streams: r.Streams, Task: r.task, Files: r.shell.files, runner: r, env: env})
+	return program.Run(&Process{Args: args, Streams: r.Streams, Task: r.task, Files: r.scope.files, runner: r, env: env})
 }
 
 func (s *Shell) hint(typed string) string {

@@ -10,6 +10,8 @@ import (
 
 	"mvdan.cc/sh/v3/expand"
 
+	"raftarium/engine/internal/files"
+	"raftarium/engine/internal/machine"
 	"raftarium/engine/internal/sim"
 )
 
@@ -21,7 +23,7 @@ const (
 
 var errVariableBytes = fmt.Errorf("variables would hold more than the limit of %d MiB in all", maxVariableBytes>>20)
 
-// scope is a shell's variables. It implements expand.WriteEnviron.
+// scope is a shell's variables, machine and working directory. It implements expand.WriteEnviron.
 type scope struct {
 	variables map[string]expand.Variable
 	// owned is the size of each variable set here and not inherited. held sums it over all live scopes.
@@ -32,12 +34,20 @@ type scope struct {
 	lastJob int // the process ID behind $!
 	loop    *sim.Loop
 	random  *sim.Stream
+	machine *machine.Machine
+	// files is the machine's disk, from the working directory.
+	files files.FS
+	// outer is the scope that a login returns to, and depth counts those.
+	outer *scope
+	depth int
 }
 
-func newScope(loop *sim.Loop, random *sim.Stream) *scope {
-	s := &scope{variables: map[string]expand.Variable{}, held: new(int), loop: loop, random: random}
-	s.assign("HOME", home)
-	s.assign("PWD", home)
+func newScope(loop *sim.Loop, random *sim.Stream, host *machine.Machine, held *int) *scope {
+	s := &scope{
+		variables: map[string]expand.Variable{}, held: held, loop: loop, random: random, machine: host, files: host.Home(),
+	}
+	s.assign("HOME", files.Home)
+	s.assign("PWD", files.Home)
 	return s
 }
 

@@ -9,7 +9,10 @@ import (
 	"slices"
 	"strings"
 
+	"raftarium/engine/internal/files"
+	"raftarium/engine/internal/machine"
 	"raftarium/engine/internal/sim"
+	"raftarium/engine/trace"
 )
 
 // Exit statuses that the shell itself gives.
@@ -36,10 +39,11 @@ type Shell struct {
 	// OnStart, if set, is called for every program that is about to run.
 	OnStart func(args []string)
 	// OnFailure is called with each reason why a script must not pass.
-	OnFailure      func(Failure)
+	OnFailure func(Failure)
+	// OnNotice is called with what a program has to say beside its output.
+	OnNotice       func(trace.Notice)
 	loop           *sim.Loop
 	programs       map[string]Program
-	files          Files
 	scope          *scope
 	jobs           []*job
 	lastPID        int
@@ -50,23 +54,29 @@ type Shell struct {
 	meter          meter
 }
 
-// New makes a shell with its builtins and these programs.
-func New(loop *sim.Loop, random *sim.Stream, files Files, programs map[string]Program) *Shell {
-	s := &Shell{loop: loop, programs: builtins(), files: files, scope: newScope(loop, random), lastPID: firstPID - 1, sleepers: map[*sim.Task]sleeper{}}
+// New makes a shell on a machine, with its builtins and these programs.
+func New(loop *sim.Loop, random *sim.Stream, local *machine.Machine, programs map[string]Program) *Shell {
+	s := &Shell{
+		loop: loop, programs: builtins(), scope: newScope(loop, random, local, new(int)),
+		lastPID: firstPID - 1, sleepers: map[*sim.Task]sleeper{},
+	}
 	maps.Copy(s.programs, programs)
 	s.OnFailure = func(Failure) {}
+	s.OnNotice = func(trace.Notice) {}
 	return s
 }
 
 // Run carries out a script in the shell's own scope. It also says whether `exit` or `set -e` ended it.
 func (s *Shell) Run(task *sim.Task, script *Script, streams Streams) (status int, exited bool) {
-	r := &runner{shell: s, task: task, scope: s.scope, Streams: streams, thread: &thread{source: script.text}}
+	r := &runner{shell: s, task: task, scope: s.scope, Streams: streams, thread: &thread{source: script.text, terminal: streams}}
 	s.foreground, s.foregroundTask = r.thread, task
 	r.statements(script.statements)
-	if r.exited && s.scope.status != 0 {
+	status = s.scope.status
+	s.scope = r.scopeAfter()
+	if r.exited && status != 0 {
 		s.OnFailure(r.exitFailure)
 	}
-	return s.scope.status, r.exited
+	return status, r.exited
 }
 
 // RunAside is Run in a copy of the scope, as for a subshell. Its failures are reported at scheduledAt.
@@ -97,7 +107,7 @@ type Process struct {
 	Args []string
 	Streams
 	Task   *sim.Task
-	Files  Files
+	Files  files.FS
 	runner *runner
 	env    map[string]string // assignments before the command
 }
@@ -111,6 +121,19 @@ func (p *Process) Getenv(name string) string {
 		return variable.Str
 	}
 	return ""
+}
+
+// Environ returns every exported variable.
+func (p *Process) Environ() map[string]string {
+	all := map[string]string{}
+	p.Spend(entrySteps * len(p.runner.scope.variables))
+	for name, variable := range p.runner.scope.variables {
+		if variable.Exported && variable.Set {
+			all[name] = variable.Str
+		}
+	}
+	maps.Copy(all, p.env)
+	return all
 }
 
 // Exec runs another program with more variables, and returns its status.

@@ -9,6 +9,7 @@ import (
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 
+	"raftarium/engine/internal/files"
 	"raftarium/engine/internal/refusal"
 	"raftarium/engine/internal/sim"
 )
@@ -82,8 +83,14 @@ func (p *pipe) wake() {
 	}
 }
 
+// openFile is a file that a redirection writes to.
+type openFile struct {
+	*files.Writer
+	name string
+}
+
 // redirect changes the runner's streams. It returns the file that it opened for writing, if any.
-func (r *runner) redirect(redirect *syntax.Redirect) (*fileWriter, error) {
+func (r *runner) redirect(redirect *syntax.Redirect) (*openFile, error) {
 	if redirect.Op == syntax.Hdoc || redirect.Op == syntax.DashHdoc {
 		body, err := r.hereDocument(redirect)
 		if err != nil {
@@ -97,7 +104,7 @@ func (r *runner) redirect(redirect *syntax.Redirect) (*fileWriter, error) {
 		return nil, refusal.Mark(err)
 	}
 	var to io.Writer
-	var file *fileWriter
+	var file *openFile
 	switch op := redirect.Op; {
 	case op == syntax.WordHdoc:
 		r.In = TextInput(target + "\n")
@@ -115,8 +122,9 @@ func (r *runner) redirect(redirect *syntax.Redirect) (*fileWriter, error) {
 	case target == "/dev/null":
 		to = io.Discard
 	default:
-		r.spend(entrySteps * len(r.shell.files))
-		file, err = r.shell.files.open(target, op == syntax.AppOut || op == syntax.AppAll)
+		r.spend(statementSteps + len(target))
+		file = &openFile{name: r.scope.files.Absolute(target)}
+		file.Writer, err = r.scope.files.Open(target, op == syntax.AppOut || op == syntax.AppAll)
 		to = file
 	}
 	switch {

@@ -85,11 +85,8 @@ func (p *Process) Spend(steps int) { p.runner.spend(steps) }
 func (p *Process) ReadFile(name string) (string, error) { return p.runner.readFile(name) }
 
 func (r *runner) readFile(name string) (string, error) {
-	content, err := r.shell.files.Read(name)
-	r.spend(len(content) / 8)
-	if err != nil {
-		r.spend(entrySteps * len(r.shell.files))
-	}
+	content, err := r.scope.files.Read(name)
+	r.spend(len(name) + len(content)/8)
 	return content, err
 }
 

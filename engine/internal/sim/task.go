@@ -134,6 +134,9 @@ func (t *Task) SleepUntil(at time.Duration, phase Phase) {
 // Now is the loop's time.
 func (t *Task) Now() time.Duration { return t.loop.now }
 
+// Epoch is the date at which every run begins, for etcd's logs, certificates and the shell.
+var Epoch = time.Date(2026, time.January, 1, 0, 0, 0, 0, time.UTC)
+
 // Date is the time of day, in a run that began at start. On the real clock it is the real one.
 func (t *Task) Date(start time.Time) time.Time {
 	if t.loop.Calendar != nil {

@@ -143,7 +143,7 @@ func defineSnapshotRestore(flags *pflag.FlagSet) action {
 			_ = store.Compact(store.Revision()) // it is above any earlier compaction
 			restored.Store = store.Dump()
 		}
-		return in.Files.Write(dataPath+client.RestorationFile, toJSON(restored))
+		return in.Files.WriteAll(dataPath+client.RestorationFile, toJSON(restored))
 	}
 }
 

@@ -91,7 +91,7 @@ func (t *templater) render(target *target, agent client.Agent) error {
 		t.Printf("> %s\n%s", target.destination, text)
 	} else if target.destination == "" {
 		return fmt.Errorf("error rendering %q => \"\": missing destination", target.source)
-	} else if err := t.Files.Write(target.destination, text); err != nil {
+	} else if err := t.Files.WriteAll(target.destination, text); err != nil {
 		return fmt.Errorf("error rendering %q => %q: %w", target.source, target.destination, err)
 	}
 	t.logf("INFO", "(runner) rendered %q => %q", target.source, target.destination)

@@ -11,7 +11,6 @@ import (
 	"raftarium/engine/internal/etcd"
 	"raftarium/engine/internal/member"
 	"raftarium/engine/internal/record"
-	"raftarium/engine/internal/shell"
 	"raftarium/engine/internal/sim"
 )
 
@@ -26,7 +25,7 @@ func contend(t *testing.T, disturb func(loop *sim.Loop, ann, bob *sim.Task)) str
 		t.Fatal(err)
 	}
 	members := []*member.Member{{Name: "m1", Release: release}}
-	if err := world.Found(etcd.NewGroup(world, shell.Files{}, "etcd", etcd.DefaultToken, members)); err != nil {
+	if err := world.Found(etcd.NewGroup(world, "etcd", etcd.DefaultToken, members)); err != nil {
 		t.Fatal(err)
 	}
 	var log []string

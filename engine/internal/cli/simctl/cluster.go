@@ -112,9 +112,9 @@ func (o *Operator) found(task *sim.Task, plan clusterSpec) error {
 	canElect := true
 	if plan.product == consul.Product {
 		canElect = plan.config.chooseFounders(members)
-		group = consul.NewGroup(o.World, o.Files, name, members)
+		group = consul.NewGroup(o.World, name, members)
 	} else {
-		group = etcd.NewGroup(o.World, o.Files, name, plan.token, members)
+		group = etcd.NewGroup(o.World, name, plan.token, members)
 	}
 	if err := o.World.Found(group); err != nil || !canElect {
 		return err

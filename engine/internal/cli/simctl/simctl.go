@@ -23,7 +23,6 @@ import (
 type Operator struct {
 	World    *member.World
 	Checker  *check.Checker
-	Files    shell.Files
 	actions  int                      // the number of actions ever scheduled
 	trapsRun bool                     // some trap has been given a command
 	booting  map[string]*implicitBoot // by product

@@ -17,7 +17,6 @@ import (
 	"raftarium/engine/internal/member"
 	"raftarium/engine/internal/mvcc"
 	"raftarium/engine/internal/record"
-	"raftarium/engine/internal/shell"
 	"raftarium/engine/internal/sim"
 )
 
@@ -110,7 +109,7 @@ func withEngine(t *testing.T, seed uint64, body func(server)) {
 	world := member.NewWorld(seed, &record.Bus{})
 	defer world.Loop.Close()
 	members := []*member.Member{{Name: "m1", Release: release}, {Name: "m2", Release: release}, {Name: "m3", Release: release}}
-	if err := world.Found(etcd.NewGroup(world, shell.Files{}, "etcd", etcd.DefaultToken, members)); err != nil {
+	if err := world.Found(etcd.NewGroup(world, "etcd", etcd.DefaultToken, members)); err != nil {
 		t.Fatal(err)
 	}
 	task := world.Loop.Go(func(task *sim.Task) {

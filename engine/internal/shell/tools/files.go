@@ -26,7 +26,6 @@ func ls(p *shell.Process) (status int) {
 		names = []string{"."}
 	}
 	for _, name := range names {
-		p.Spend(shell.ItemSteps * len(p.Files))
 		if p.Files.IsDirectory(name) {
 			if len(names) > 1 {
 				p.Printf("%s:\n", name)
@@ -54,7 +53,6 @@ func rm(p *shell.Process) (status int) {
 		return p.Fail(1, "missing operand")
 	}
 	for _, name := range flags.Args() {
-		p.Spend(shell.ItemSteps / 2 * len(p.Files))
 		if err := p.Files.Remove(name, *recursive); err != nil && (!*force || p.Files.IsDirectory(name)) {
 			status = p.Fail(1, "cannot remove '%s': %v", name, err)
 		}

@@ -1,0 +1,4 @@
+package machine
+
+// Unit is the state of a systemd service.
+type Unit struct{}

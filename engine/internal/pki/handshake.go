@@ -1,0 +1,175 @@
+package pki
+
+import (
+	"fmt"
+	"net/netip"
+	"slices"
+	"strings"
+	"time"
+)
+
+// A chain longer than this is taken to be a loop.
+const maxChain = 10
+
+// Client is what the side that connects brings to a handshake.
+type Client struct {
+	// Chain is empty if it has no certificate.
+	Chain []Certificate
+	// Roots are the authorities that it trusts. No authority of a run is among a system's own.
+	Roots      []Certificate
+	SkipVerify bool
+}
+
+// Server is what the side that listens brings to a handshake.
+type Server struct {
+	Chain []Certificate
+	// WantsCertificate makes it turn away a client whose certificate is not from one of Roots.
+	WantsCertificate bool
+	Roots            []Certificate
+}
+
+// Problem is a reason why a handshake fails.
+type Problem int
+
+// The problems.
+const (
+	// PlainClient is a client that speaks no TLS to a server that does, and PlainServer the reverse.
+	PlainClient Problem = iota + 1
+	PlainServer
+	NoCertificate
+	UnknownAuthority
+	Expired
+	WrongName
+	WrongUsage
+)
+
+// Failure is a handshake that failed.
+type Failure struct {
+	Problem Problem
+	// ByServer is true if the server turned the client away, and false if the client gave up.
+	ByServer bool
+	// Certificate is the one at fault, if any.
+	Certificate Certificate
+	// text is what Go says on the side that found the problem.
+	text string
+}
+
+func (f *Failure) Error() string { return f.text }
+
+// ServerError is what a server written in Go logs of the failure.
+func (f *Failure) ServerError() string {
+	if f.ByServer {
+		return f.text
+	}
+	return "remote error: tls: bad certificate"
+}
+
+// Handshake connects a client to a server at a host. A side that speaks no TLS is nil. It returns the
+// common name of the client's certificate, if the server has verified one. An error is a *Failure.
+func Handshake(client *Client, server *Server, host string, now time.Time) (commonName string, err error) {
+	const notTLS = "tls: first record does not look like a TLS handshake"
+	switch {
+	case client == nil && server == nil:
+		return "", nil
+	case client == nil:
+		return "", &Failure{Problem: PlainClient, ByServer: true, text: notTLS}
+	case server == nil:
+		return "", &Failure{Problem: PlainServer, text: notTLS}
+	}
+	if !client.SkipVerify {
+		if failure := Verify(server.Chain, client.Roots, ServerAuth, host, now); failure != nil {
+			return "", failure
+		}
+	}
+	if !server.WantsCertificate {
+		return "", nil
+	}
+	if len(client.Chain) == 0 {
+		return "", &Failure{Problem: NoCertificate, ByServer: true, text: "tls: client didn't provide a certificate"}
+	}
+	if failure := Verify(client.Chain, server.Roots, ClientAuth, "", now); failure != nil {
+		failure.ByServer = true
+		return "", failure
+	}
+	return client.Chain[0].Subject, nil
+}
+
+// Verify checks a chain in the order that Go does. An empty usage or host is not checked.
+func Verify(chain, roots []Certificate, usage Usage, host string, now time.Time) *Failure {
+	leaf := chain[0]
+	if failure := leaf.checkDates(now); failure != nil {
+		return failure
+	}
+	if host != "" && !leaf.ValidFor(host) {
+		return leaf.fail(WrongName, leaf.wrongName(host))
+	}
+	if failure := checkIssuers(chain, roots, now); failure != nil {
+		return failure
+	}
+	if usage != "" && len(leaf.Usages) > 0 && !slices.Contains(leaf.Usages, string(usage)) {
+		return leaf.fail(WrongUsage, "certificate specifies an incompatible key usage")
+	}
+	return nil
+}
+
+func (c Certificate) fail(problem Problem, text string) *Failure {
+	return &Failure{Problem: problem, Certificate: c, text: "tls: failed to verify certificate: x509: " + text}
+}
+
+func (c Certificate) checkDates(now time.Time) *Failure {
+	const format = "certificate has expired or is not yet valid: current time %s is %s %s"
+	switch today := now.Format(time.RFC3339); {
+	case now.Before(c.NotBefore):
+		return c.fail(Expired, fmt.Sprintf(format, today, "before", c.NotBefore.Format(time.RFC3339)))
+	case now.After(c.NotAfter):
+		return c.fail(Expired, fmt.Sprintf(format, today, "after", c.NotAfter.Format(time.RFC3339)))
+	default:
+		return nil
+	}
+}
+
+// checkIssuers follows a chain from its leaf to one of the roots.
+func checkIssuers(chain, roots []Certificate, now time.Time) *Failure {
+	at, candidates := chain[0], slices.Concat(roots, chain[1:])
+	for range maxChain {
+		if slices.ContainsFunc(roots, func(root Certificate) bool { return root.Key == at.Key }) {
+			return nil
+		}
+		issuer := slices.IndexFunc(candidates, func(c Certificate) bool { return c.Authority && c.Key == at.IssuerKey })
+		if issuer < 0 {
+			break
+		}
+		at = candidates[issuer]
+		if failure := at.checkDates(now); failure != nil {
+			return failure
+		}
+	}
+	return chain[0].fail(UnknownAuthority, "certificate signed by unknown authority")
+}
+
+// ValidFor reports whether a host is among the certificate's names. A wildcard stands for one label.
+func (c Certificate) ValidFor(host string) bool {
+	_, domain, _ := strings.Cut(host, ".")
+	return slices.ContainsFunc(c.Names, func(name string) bool {
+		return strings.EqualFold(name, host) || !isIP(host) && strings.EqualFold(name, "*."+domain)
+	})
+}
+
+func (c Certificate) wrongName(host string) string {
+	alike := slices.DeleteFunc(slices.Clone(c.Names), func(name string) bool { return isIP(name) != isIP(host) })
+	switch {
+	case len(alike) > 0:
+		return "certificate is valid for " + strings.Join(alike, ", ") + ", not " + host
+	case isIP(host):
+		return "cannot validate certificate for " + host + " because it doesn't contain any IP SANs"
+	case len(c.Names) == 0 && strings.EqualFold(c.Subject, host):
+		return "certificate relies on legacy Common Name field, use SANs instead"
+	default:
+		return "certificate is not valid for any names, but wanted to match " + host
+	}
+}
+
+func isIP(host string) bool {
+	_, err := netip.ParseAddr(host)
+	return err == nil
+}
