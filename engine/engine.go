@@ -98,6 +98,7 @@ func New(options Options) *Run {
 	sh.OnStart = r.digest.program
 	sh.OnNotice = r.notice
 	r.console = console.New(world.Loop, sh, bus, r.digest.output)
+	r.console.IDs.KindOf = newKnownIDs(world).kindOf
 	operator.Schedule = r.console.Schedule
 	r.shell, r.operator = sh, operator
 	return r

@@ -54,7 +54,11 @@ type Failure = shell.Failure
 
 // Execute runs a command to its end, with no standard input. An error is ErrStuck, ErrFull or ErrEngineFault.
 func (r *Run) Execute(command string) (result Exchange, err error) {
-	r.console.Submit(command)
+	return r.ExecuteCopied(command, "")
+}
+
+// awaitCommand runs the clock until a command that has been submitted has ended.
+func (r *Run) awaitCommand(command string) (result Exchange, err error) {
 	ahead := r.newForecast()
 	limit := ahead.timeLimit
 	for r.console.Busy() {

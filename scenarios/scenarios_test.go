@@ -22,6 +22,7 @@ func play(t *testing.T, path string, content []byte, seed uint64) (verdict strin
 	}
 	run := engine.New(engine.Options{Seed: &seed})
 	defer run.Close()
+	// Unlike PlayCopied, Play binds no ID, so the founders' must come out exactly as etcd's.
 	result, err := parsed.Play(run)
 	if err != nil {
 		t.Fatalf("seed %d: %v", seed, err)

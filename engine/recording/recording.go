@@ -69,6 +69,7 @@ type StoryStep struct {
 	Title    string   `json:"title"`
 	Prose    string   `json:"prose"`
 	Commands []string `json:"commands,omitempty"`
+	Copied   []string `json:"copied,omitempty"`
 }
 
 // Mismatch is a scenario.Mismatch.
@@ -167,7 +168,11 @@ func recordWithin(file string, content []byte, size int) (*Recording, error) {
 				r.Story.Steps[number].Commands = step.Commands[:i]
 				break
 			}
-			exchange, err := run.Execute(command)
+			copied := ""
+			if i < len(step.Copied) {
+				copied = step.Copied[i]
+			}
+			exchange, err := run.ExecuteCopied(command, copied)
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w", file, err)
 			}

@@ -9,7 +9,7 @@ import (
 	"raftarium/engine/internal/console"
 )
 
-const globSuffix = " (glob)"
+const globSuffix = console.GlobSuffix
 
 // syntaxPattern matches output that a transcript or a story would take for something else.
 var syntaxPattern = regexp.MustCompile("^\\\\*(?:[$>#](?:[ \t]|$)|\\[\\d+\\]\\s*$|[\\s\\v\\x{85}\\pZ]*(?:```|~~~))")
@@ -24,6 +24,8 @@ type expectation struct {
 	text    string
 	pattern *string // if it is a glob
 	line    int     // in the source, from 0
+	// ignoresIDLayout is true if the text has our IDs in the place of the file's, which may be laid out otherwise.
+	ignoresIDLayout bool
 }
 
 // A backslash escapes only what needs it. Before anything else it is output, as in etcdctl's \x66.
@@ -51,6 +53,9 @@ func (e expectation) mayBeCommand() bool {
 }
 
 func (e expectation) matches(actual string) bool {
+	if e.ignoresIDLayout {
+		actual = console.WithoutIDLayout(actual)
+	}
 	trimmed := tidy(actual)
 	return trimmed == e.text || e.pattern != nil && (matchGlob(*e.pattern, trimmed) || matchGlob(*e.pattern, console.PlainSpaces(actual)))
 }

@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -26,8 +27,10 @@ type Mismatch struct {
 // It stops at an exchange that is not the file's next command.
 func (s *Scenario) Compare(exchanges []engine.Exchange) *Result {
 	count := 0
-	for count < min(len(exchanges), len(s.commands)) && exchanges[count].Command == s.commands[count].text {
-		count++
+	for ; count < min(len(exchanges), len(s.commands)); count++ {
+		if cmp.Or(exchanges[count].Written, exchanges[count].Command) != s.commands[count].text {
+			break
+		}
 	}
 	return &Result{scenario: s, exchanges: exchanges[:count]}
 }
@@ -35,8 +38,9 @@ func (s *Scenario) Compare(exchanges []engine.Exchange) *Result {
 // Mismatches lists all that makes the scenario fail, in the order of the file.
 func (r *Result) Mismatches() []Mismatch {
 	found := r.failures()
+	commands, _ := r.boundCommands()
 	for i, exchange := range r.exchanges {
-		c := r.scenario.commands[i]
+		c := commands[i]
 		if lines := c.diff(exchange); lines != nil {
 			cause := r.scenario.ambiguity(c, exchange)
 			found = append(found, Mismatch{Command: i, Line: c.first + 1, Diff: strings.Join(lines, "\n"), Cause: cause})
@@ -61,7 +65,7 @@ func (r *Result) failures() (found []Mismatch) {
 	}
 	latest := map[string]int{} // the index of each command so far, by its text
 	for i, exchange := range r.exchanges {
-		latest[commands[i].text] = i
+		latest[exchange.Command] = i
 		failure := exchange.Failure
 		origin, known := latest[failure.Command]
 		if !known {

@@ -94,6 +94,7 @@ func (s *Scenario) parsePlayers(players []*player, fences []fence) ([]*Scenario,
 			return nil, err
 		}
 		if len(part.commands) > 0 {
+			part.fillCopied()
 			scenarios = append(scenarios, &part)
 		}
 	}

@@ -20,9 +20,13 @@ type Result struct {
 // Play runs the scenario's commands in order. On an error, the result holds those that ran.
 // A limit that stops a plain script is no error: it is a failure that Diff reports.
 func (s *Scenario) Play(run Executor) (*Result, error) {
+	return s.play(func(c *command) (engine.Exchange, error) { return run.Execute(c.text) })
+}
+
+func (s *Scenario) play(execute func(*command) (engine.Exchange, error)) (*Result, error) {
 	result, isScript := &Result{scenario: s}, s.IsScript()
 	for _, c := range s.commands {
-		exchange, err := run.Execute(c.text)
+		exchange, err := execute(c)
 		result.exchanges = append(result.exchanges, exchange)
 		if !c.checked && (errors.Is(err, engine.ErrStuck) || errors.Is(err, engine.ErrFull)) {
 			result.limit = err

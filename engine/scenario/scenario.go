@@ -65,6 +65,9 @@ type Step struct {
 	// Prose is the narration, in Markdown.
 	Prose    string
 	Commands []string
+	// Copied has, for each command, the lines of its expected output that may hold IDs. It ends at the last
+	// command that has any. engine.Run.ExecuteCopied takes them.
+	Copied []string
 }
 
 // command is one command of a file, and where it stands there.
@@ -162,6 +165,7 @@ func (s *Scenario) finish(err error) (*Scenario, error) {
 	if len(s.commands) == 0 {
 		return nil, &NoCommandsError{Name: s.name, Notes: s.NotesText()}
 	}
+	s.fillCopied()
 	return s, nil
 }
 

@@ -42,8 +42,9 @@ var entities = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "{", 
 // replacements gives the lines that take the place of each source line that changes.
 func (r *Result) replacements() map[int][]string {
 	s, replaced := r.scenario, map[int][]string{}
+	commands, bindings := r.boundCommands()
 	for i, exchange := range r.exchanges {
-		c := s.commands[i]
+		c := commands[i]
 		if c.diff(exchange) == nil || s.ambiguity(c, exchange) != "" {
 			continue
 		}
@@ -53,8 +54,13 @@ func (r *Result) replacements() map[int][]string {
 			globs[e.source] = e.pattern != nil
 		}
 		for i, line := range lines {
-			if c.looksPrompted(line) && !globs[line] {
-				lines[i] = `\` + line
+			if globs[line] {
+				continue
+			}
+			// The file keeps its own IDs, which its later commands name.
+			lines[i] = bindings.ToTheirs(line)
+			if c.looksPrompted(line) {
+				lines[i] = `\` + lines[i]
 			}
 		}
 		for _, index := range c.resultLines {

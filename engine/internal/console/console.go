@@ -19,6 +19,9 @@ const maxPendingActions = 10_000
 
 // Console runs one command at a time in the foreground, and actions beside it.
 type Console struct {
+	// IDs binds the IDs in copied text to the run's.
+	IDs      *Binder
+	copied   copiedCommand // of the foreground command
 	loop     *sim.Loop
 	shell    *shell.Shell
 	bus      *record.Bus
@@ -40,7 +43,7 @@ type foreground struct {
 
 // New makes an idle console. It calls onOutput for every write to the terminal.
 func New(loop *sim.Loop, sh *shell.Shell, bus *record.Bus, onOutput func(text []byte)) *Console {
-	c := &Console{loop: loop, shell: sh, bus: bus}
+	c := &Console{IDs: &Binder{}, loop: loop, shell: sh, bus: bus}
 	c.screen = &screen{bus: bus, onOutput: func(text []byte) {
 		c.history.write(text)
 		onOutput(text)
@@ -205,7 +208,7 @@ func (c *Console) dispatchInput() {
 		c.next = c.loop.At(sim.WholeMillisecond(c.loop.Now()), sim.PhaseCommand, func() {
 			c.next = nil
 			if command, typed, ok := c.keyboard.takeCommand(); ok {
-				c.start(command, typed)
+				c.start(c.adopt(command, typed), typed)
 			}
 		})
 	}
@@ -249,6 +252,7 @@ func (c *Console) finish() {
 	c.current = nil
 	c.shell.SetStatus(command.status)
 	c.history.end(c.loop.Now(), command.status, command.input)
+	c.bindIDs()
 	c.screen.flush()
 	c.bus.Emit(trace.Exit{Status: command.status})
 	c.dispatchInput()

@@ -25,6 +25,10 @@ type Exchange struct {
 	Exited bool
 	// Failure is the first failure while the command ran, if any. Redirecting the output does not hide it.
 	Failure shell.Failure
+	// Written is the command as it was given, if Command has our IDs in the place of copied ones.
+	Written string
+	// Bound has the IDs that its output showed to stand for ours.
+	Bound []Binding
 }
 
 // complaintWriter records an entry's first line on standard error, until a newer entry begins.

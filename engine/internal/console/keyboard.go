@@ -139,7 +139,7 @@ func (t *terminalInput) ReadLine(task *sim.Task) string {
 			keys.lines = keys.lines[next+1:]
 			continue
 		}
-		text := PlainSpaces(keys.lines[0].text) + "\n"
+		text := t.console.IDs.ToOurs(PlainSpaces(keys.lines[0].text)) + "\n"
 		keys.lines = keys.lines[1:]
 		screen.echo(text)
 		t.text.WriteString(text)

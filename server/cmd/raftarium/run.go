@@ -144,7 +144,7 @@ func (r *runner) play(parsed *scenario.Scenario) (*scenario.Result, error) {
 	options := r.options()
 	run := engine.New(options)
 	defer run.Close()
-	result, err := parsed.Play(run)
+	result, err := parsed.PlayCopied(run)
 	for _, notice := range run.Notices() {
 		r.cmd.PrintErrln("raftarium:", notice)
 	}

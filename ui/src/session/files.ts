@@ -86,8 +86,9 @@ async function wrongOutputs(engine: Engine, story: Story): Promise<Omit<Problem,
   const run = new Run(engine, true);
   const deadline = performance.now() + checkingTime;
   const commands = story.steps.flatMap((step) => step.commands ?? []);
+  const copied = story.steps.flatMap((step) => step.commands?.map((_, index) => step.copied?.[index] ?? "") ?? []);
   try {
-    await run.give({ op: "step", step: 0, commands, script: story.script });
+    await run.give({ op: "step", step: 0, commands, script: story.script, copied });
     await run.replay([], checkedSpan, () => run.terminal.busy && performance.now() < deadline);
     const unchecked = run.terminal.busy;
     const { mismatches = [] } = (await run.ask({ op: "compare", name: story.path, text: story.source })) ?? {};

@@ -218,7 +218,8 @@ export class Reading implements StorySteps {
         // A step that kills the engine is taken back out of the run.
         if (next <= performed) return false;
         performed = next;
-        await player.simulation.perform(next, this.steps[next]?.commands ?? [], this.story.script);
+        const { commands = [], copied } = this.steps[next] ?? {};
+        await player.simulation.perform(next, commands, this.story.script, copied);
         if (player.inputs.value === before) return false;
       }
     }

@@ -23,13 +23,14 @@ const judgement = v.object({
   expected: v.optional(text),
   printed: v.optional(text),
 });
+const texts = v.optional(v.array(text));
 const schema = v.object({
   story: v.object({
     name: text,
     title: text,
     path: text,
     source: text,
-    steps: v.pipe(v.array(v.object({ title: text, prose: text, commands: v.optional(v.array(text)) })), v.nonEmpty()),
+    steps: v.pipe(v.array(v.object({ title: text, prose: text, commands: texts, copied: texts })), v.nonEmpty()),
     script: v.optional(v.boolean()),
     notes: v.optional(v.array(v.object({ line: number, text }))),
   }),

@@ -10,7 +10,14 @@ const whole = v.pipe(v.number(), v.integer(), v.minValue(0));
 
 const withText = { op: v.picklist(["type", "submit", "act"]), text: v.string() };
 const keyPress = { op: v.picklist(["interrupt", "endInput"]) };
-const step = { op: v.literal("step"), step: whole, commands: v.array(v.string()), script: v.optional(v.boolean()) };
+const step = {
+  op: v.literal("step"),
+  step: whole,
+  commands: v.array(v.string()),
+  script: v.optional(v.boolean()),
+  /** The output that the story shows for each command, where that may hold IDs. */
+  copied: v.optional(v.array(v.string())),
+};
 const action = v.variant("op", [v.object(withText), v.object(keyPress), v.object(step)]);
 const input = v.variant("op", [
   v.object({ t: time, ...withText }),

@@ -133,12 +133,12 @@ export class Simulation {
   }
 
   /** Queues a story's step. The clock stops the instant it ends, as between a file's commands. */
-  async perform(step: number, commands: string[], script?: boolean): Promise<void> {
+  async perform(step: number, commands: string[], script?: boolean, copied?: string[]): Promise<void> {
     const { playhead } = this;
     await this.inTurn(async () => {
       playhead.pace.refresh();
       playhead.stopAt = Number.POSITIVE_INFINITY;
-      await this.run.give({ op: "step", step, commands, script });
+      await this.run.give({ op: "step", step, commands, script, copied });
       playhead.playing.value = this.isBusy && !playhead.stepping.value;
       await playhead.show(this.run.end);
     });

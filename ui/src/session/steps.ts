@@ -22,6 +22,8 @@ export interface Step extends Marks {
   /** With a question, only what comes before its options. */
   prose: string;
   commands: string[];
+  /** The output that the file shows for each command, where that may hold IDs for the engine to bind. */
+  copied?: string[];
   question?: { options: { text: string; right: boolean }[]; explanation: string };
   /** What the step names, or else what its commands suggest. */
   subject: Subject;
@@ -69,7 +71,7 @@ export function markProblems(source: string): { line: number; message: string }[
   return problems;
 }
 
-function read({ title, prose: source, commands = [] }: StoryStep): Step {
+function read({ title, prose: source, commands = [], copied }: StoryStep): Step {
   const marks: Marks = {};
   let prose = "";
   let question: Step["question"];
@@ -83,7 +85,7 @@ function read({ title, prose: source, commands = [] }: StoryStep): Step {
   }
   const subject = marks.subject ?? defaultSubject(marks, commands);
   const show = marks.subject || marks.show ? shownBy(marks) : defaultPanels(marks, commands);
-  return { ...marks, title, prose, commands, question, subject, show };
+  return { ...marks, title, prose, commands, copied, question, subject, show };
 }
 
 function defaultSubject({ focus }: Marks, commands: string[]): Subject {
@@ -119,7 +121,10 @@ function stepPerCommand({ steps: [whole] }: Story): Step[] {
   const setUp = countSetUp(commands);
   return [
     read({ title: "", prose: whole?.prose ?? "", commands: commands.slice(0, setUp) }),
-    ...commands.slice(setUp).map((command) => read({ title: asCode(command), prose: "", commands: [command] })),
+    ...commands.slice(setUp).map((command, offset) => {
+      const output = whole?.copied?.[setUp + offset];
+      return read({ title: asCode(command), prose: "", commands: [command], copied: output ? [output] : undefined });
+    }),
   ];
 }
 

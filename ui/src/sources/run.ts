@@ -74,7 +74,10 @@ export class Run implements TraceSource {
     this.inputs = [...this.inputs, { ...action, t: this.end }];
     this.digest = undefined;
     if (action.op !== "step") await this.ask({ op: action.op, text: "text" in action ? action.text : undefined });
-    else for (const text of action.commands) await this.ask({ op: "submit", text, script: action.script });
+    else {
+      for (const [index, text] of action.commands.entries())
+        await this.ask({ op: "submit", text, script: action.script, copied: action.copied?.[index] });
+    }
     await this.advance(this.end);
   }
 

@@ -24,7 +24,7 @@ export type Action =
   | { op: "type" | "submit" | "act"; text: string }
   | { op: "interrupt" | "endInput" }
   /** The commands of a script are passed over once one of them has run `exit`. */
-  | { op: "step"; step: number; commands: string[]; script?: boolean };
+  | { op: "step"; step: number; commands: string[]; script?: boolean; copied?: string[] };
 
 /** An action and when it was given. A run's inputs are all that it takes to make that run again. */
 export type Input = Action & { t: number };

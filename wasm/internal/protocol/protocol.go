@@ -31,6 +31,8 @@ type Request struct {
 	Text string `json:"text,omitempty"`
 	// Script marks a submitted command as a script's, which does not run once the script has exited.
 	Script bool `json:"script,omitempty"`
+	// Copied is the output that a submitted command's file shows, from which IDs are learnt.
+	Copied string `json:"copied,omitempty"`
 	// Name is the name of that file, and Step the one to judge or to draw.
 	Name string `json:"name,omitempty"`
 	Step int    `json:"step,omitempty"`
@@ -176,6 +178,7 @@ func drive(run *engine.Run, request Request, response *Response) error {
 		} else {
 			terminal.Submit(request.Text)
 		}
+		terminal.AddCopiedOutput(request.Copied)
 	case "act":
 		terminal.Act(request.Text)
 	case "interrupt":

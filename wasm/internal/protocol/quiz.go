@@ -11,6 +11,7 @@ type Input struct {
 	Op       string   `json:"op" enum:"type,submit,act,interrupt,endInput,step"`
 	Text     string   `json:"text,omitempty"`
 	Commands []string `json:"commands,omitempty"`
+	Copied   []string `json:"copied,omitempty"`
 	Script   bool     `json:"script,omitempty"`
 }
 
@@ -37,6 +38,9 @@ func replay(run *engine.Run, inputs []Input, until int64) error {
 			requests = nil
 			for _, command := range input.Commands {
 				requests = append(requests, Request{Op: "submit", Text: command, Script: input.Script})
+			}
+			for i := range min(len(requests), len(input.Copied)) {
+				requests[i].Copied = input.Copied[i]
 			}
 		}
 		for _, request := range requests {
