@@ -18,18 +18,16 @@ import (
 // Complete lists up to 200 words that could finish the last one of a line. Each starts with that
 // word just as it was typed, and is quoted to match. One that ends in / or = may go on. It has no
 // effect on the run.
-func (t Terminal) Complete(line string) []string {
-	r := t.run
-	if r.console.Waiting() {
-		return nil
-	}
-	if begun := r.console.Unfinished(); begun != "" {
-		line = begun + "\n" + line
-	}
+func (t Terminal) Complete(line string) []string { return t.run.complete(1, line) }
+
+// Complete is Terminal.Complete with this terminal's variables, machine and working directory.
+func (t ExtraTerminal) Complete(line string) []string { return t.run.complete(t.number, line) }
+
+func (r *Run) complete(terminal int, line string) []string {
 	members, servers := machines(r.world.MembersOf(etcd.Product)), machines(r.world.MembersOf(consul.Product))
 	etcdNames := etcdctl.Names{Members: members.names(), Keys: members.keys, MemberIDs: members.ids}
 	daemonNames := replicate.Names{Servers: servers.names(), Datacenters: servers.clusters()}
-	return r.shell.Complete(line, map[string]shell.Completer{
+	return r.console.Complete(terminal, line, map[string]shell.Completer{
 		"sim":              r.operator.Complete,
 		"etcdctl":          etcdNames.Complete,
 		"etcdutl":          etcdNames.Complete,

@@ -11,7 +11,7 @@ import (
 // ExecuteCopied is Execute for a command from a text that also shows its output. Where a line of that differs
 // from ours only by the IDs of members, clusters or leases, those IDs stand for ours in all later commands.
 func (r *Run) ExecuteCopied(command, output string) (Exchange, error) {
-	r.console.Submit(command)
+	r.console.First().Submit(command)
 	r.console.AddCopiedOutput(output)
 	return r.awaitCommand(command)
 }

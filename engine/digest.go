@@ -16,8 +16,9 @@ type digest struct {
 	now  func() time.Duration
 	hash hash.Hash
 	line []byte
-	// Output is hashed as one stream per instant, however it was split into writes.
-	outputAt time.Duration
+	// Output is hashed as one stream per instant and terminal, however it was split into writes.
+	outputAt       time.Duration
+	outputTerminal int
 }
 
 const noOutput = -1
@@ -46,10 +47,15 @@ func (d *digest) program(args []string) {
 	}
 }
 
-func (d *digest) output(text []byte) {
-	if d.outputAt != d.now() {
-		d.mark("output ")
+func (d *digest) output(terminal int, text []byte) {
+	if d.outputAt != d.now() || d.outputTerminal != terminal {
+		if terminal == 1 {
+			d.mark("output ")
+		} else {
+			d.mark("terminal %d ", terminal)
+		}
 		d.outputAt = d.now()
+		d.outputTerminal = terminal
 	}
 	d.hash.Write(text)
 }

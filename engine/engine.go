@@ -100,6 +100,7 @@ func New(options Options) *Run {
 	r.console = console.New(world.Loop, sh, bus, r.digest.output)
 	r.console.IDs.KindOf = newKnownIDs(world).kindOf
 	operator.Schedule = r.console.Schedule
+	operator.ScheduleKey = r.console.ScheduleKey
 	r.shell, r.operator = sh, operator
 	return r
 }

@@ -38,7 +38,7 @@ func (r *Run) undisturbedUntil() time.Duration {
 	if r.operator.TrapsRunCommands() {
 		return 0
 	}
-	return min(r.shell.AsleepUntil(), r.console.NextAction())
+	return r.console.UndisturbedUntil()
 }
 
 // effort is the run's work so far, in events.
@@ -52,16 +52,18 @@ type Exchange = console.Exchange
 // is empty if there is none. Its Command is an earlier one if a job or an action of that one failed.
 type Failure = shell.Failure
 
-// Execute runs a command to its end, with no standard input. An error is ErrStuck, ErrFull or ErrEngineFault.
+// Execute runs a command to its end in the first terminal. Its only standard input is what
+// `sim at TIME terminal 1 type` has scheduled. An error is ErrStuck, ErrFull or ErrEngineFault.
 func (r *Run) Execute(command string) (result Exchange, err error) {
 	return r.ExecuteCopied(command, "")
 }
 
 // awaitCommand runs the clock until a command that has been submitted has ended.
 func (r *Run) awaitCommand(command string) (result Exchange, err error) {
+	terminal := r.console.First()
 	ahead := r.newForecast()
 	limit := ahead.timeLimit
-	for r.console.Busy() {
+	for terminal.Busy() {
 		switch {
 		case r.console.Waiting() || !r.step(limit):
 			if full := r.Err(); full != nil {
@@ -82,7 +84,7 @@ func (r *Run) awaitCommand(command string) (result Exchange, err error) {
 				continue
 			}
 		}
-		r.console.Interrupt()
+		terminal.Interrupt()
 	}
 	return r.console.Last(), cmp.Or(r.world.Fault, err)
 }

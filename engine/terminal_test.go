@@ -119,13 +119,29 @@ hello
 	}
 }
 
-func TestAnyLiveRunReplaysFromItsSavedScenario(t *testing.T) {
+// keyboard is what the first terminal and the others have in common.
+type keyboard interface {
+	Type(text string)
+	Interrupt()
+	EndInput()
+}
+
+func TestAnyLiveRunReplaysFromItsSavedScenario(t *testing.T) { checkReplays(t, 1) }
+
+func TestAnyLiveRunWithSeveralTerminalsReplays(t *testing.T) {
+	checkReplays(t, 3, "etcdctl watch a", "etcdctl watch -i", "watch a", "etcdctl lock m", "etcdctl lock m echo held",
+		"x=$RANDOM", "echo $x", "echo 1 >>f; cat f", "kill 101", "jobs", "timeout 0.02 cat; read y; echo $y", "cat",
+		"echo “a” — b\u00a0%s", "sim at +3ms terminal 3 type 'echo keyed'", "exit 3")
+}
+
+func checkReplays(t *testing.T, terminals int, moreInputs ...string) {
 	inputs := []string{
 		"etcdctl put a 1", "etcdctl get a", "etcdctl txn -i", "", "", "put b 2", "EOF", "echo $?", "false", "etcdctl put typed",
 		"cat | wc -l", "sleep 0.5", "echo 'open", "close'", "$ echo '$ x'\n$ echo '[1]'", "nonsense )", "sim at +30ms interrupt",
 		"sim at +1 'echo later'", "for i in 1 2 3; do etcdctl put bg $i; done &", "wait", "printf 'no newline'", "read x; echo $x # why",
 		"sim seed 9", "cat <<E", "E", "cat &", "printf 'a\\rb\\xff\\n\\n'",
 	}
+	inputs = append(inputs, moreInputs...)
 	actions := []string{"sim crash m1", "sim start m1", "sim stop m2", "sim start m2", "sim elect m3", "sim isolate m2", "sim heal"}
 	rapid.Check(t, func(t *rapid.T) {
 		live := newRun(t, engine.Options{Trace: true})
@@ -134,15 +150,22 @@ func TestAnyLiveRunReplaysFromItsSavedScenario(t *testing.T) {
 		for range rapid.IntRange(1, 40).Draw(t, "steps") {
 			gap := rapid.SampledFrom([]time.Duration{0, 0, 300e3, 1e6, 7e6, 21300e3, 400e6, 2e9}).Draw(t, "gap")
 			terminal.Advance(live.Now()+gap, rapid.Bool().Draw(t, "toEvent"))
-			switch kind := rapid.IntRange(0, 9).Draw(t, "kind"); kind {
-			case 0:
-				terminal.Interrupt()
-			case 1:
-				terminal.EndInput()
-			case 2, 3:
+			var keys keyboard = terminal
+			extra, notExtra := live.ExtraTerminal(rapid.IntRange(1, terminals).Draw(t, "terminal"))
+			if notExtra == nil {
+				keys = extra
+			}
+			switch kind := rapid.IntRange(0, 9).Draw(t, "kind"); {
+			case kind == 0:
+				keys.Interrupt()
+			case kind == 1:
+				keys.EndInput()
+			case kind == 2 && notExtra == nil:
+				extra.Close()
+			case kind <= 3:
 				terminal.Act(rapid.SampledFrom(actions).Draw(t, "action"))
 			default:
-				terminal.Type(rapid.SampledFrom(inputs).Draw(t, "input"))
+				keys.Type(rapid.SampledFrom(inputs).Draw(t, "input"))
 			}
 		}
 		terminal.Advance(live.Now()+time.Millisecond, false)

@@ -81,7 +81,7 @@ func New(options Options) *Shell {
 
 func (s *Shell) openConsole() {
 	var c *console.Console
-	c = console.New(s.loop, s.shell, s.bus, func(text []byte) {
+	c = console.New(s.loop, s.shell, s.bus, func(_ int, text []byte) {
 		if c == s.console {
 			s.printed += len(text)
 		} else if !slices.Contains(s.unflushed, c) {
@@ -91,13 +91,13 @@ func (s *Shell) openConsole() {
 	s.console, s.printed = c, 0
 }
 
-// fresh returns the console that takes the next input.
-func (s *Shell) fresh() *console.Console {
+// fresh returns the terminal that takes the next input.
+func (s *Shell) fresh() *console.Terminal {
 	if s.printed > renewAfterBytes && s.State() == (engine.TerminalState{}) {
 		s.console.Flush()
 		s.openConsole()
 	}
-	return s.console
+	return s.console.First()
 }
 
 func (s *Shell) flush() {
@@ -124,15 +124,16 @@ func (s *Shell) Type(text string) { s.fresh().Type(text) }
 func (s *Shell) Submit(command string) { s.fresh().Submit(command) }
 
 // Interrupt is Ctrl-C.
-func (s *Shell) Interrupt() { s.console.Interrupt() }
+func (s *Shell) Interrupt() { s.console.First().Interrupt() }
 
 // EndInput is Ctrl-D.
-func (s *Shell) EndInput() { s.console.EndInput() }
+func (s *Shell) EndInput() { s.console.First().EndInput() }
 
-// State says what the terminal is doing.
+// State says what the terminal is doing. The clock is the caller's, so Waiting says no more than Reading.
 func (s *Shell) State() engine.TerminalState {
-	c := s.console
-	return engine.TerminalState{Busy: c.Busy(), Waiting: c.Waiting(), Unfinished: c.Unfinished(), Queued: c.Queued()}
+	state := s.console.State(1)
+	state.Waiting = state.Reading
+	return state
 }
 
 // Last is the command that ended last.

@@ -50,7 +50,7 @@ func (r *Recording) Check() (Verdict, error) {
 					err,
 				)
 			}
-			if _, exited := stamped.Event.(trace.Exit); exited {
+			if exit, exited := stamped.Event.(trace.Exit); exited && exit.Terminal == 0 {
 				exits++
 			}
 		}

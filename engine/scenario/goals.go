@@ -41,6 +41,7 @@ func (s *Scenario) Judge(run *engine.Run, step int) Judgement {
 	judgement := Judgement{Step: step, Met: true}
 	for _, c := range s.commandsOf(step) {
 		exchange, err := run.Execute(c.text)
+		exchange.Output = exchange.OwnOutput()
 		if err != nil {
 			exchange.Output = err.Error()
 		}

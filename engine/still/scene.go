@@ -79,7 +79,7 @@ func (s *scene) fold(chunks []recording.Chunk, reach extent) error {
 				return nil
 			}
 			s.apply(at)
-			if _, exits := at.Event.(trace.Exit); !exits || !s.stepwise {
+			if exit, exits := at.Event.(trace.Exit); !exits || exit.Terminal != 0 || !s.stepwise {
 				continue
 			}
 			ended++

@@ -62,7 +62,7 @@ func TestAReaderPassesOverWhatItDoesNotKnow(t *testing.T) {
 	if got, err := Decode([]byte(`{"t":5,"type":"eclipse"}`)); err != nil || got.Event != nil || got.T != 5 {
 		t.Errorf("an unknown type gave %+v, %v", got, err)
 	}
-	if got, err := Decode([]byte(`{"t":5,"type":"exit","status":2,"mood":1}`)); err != nil || got.Event != (Exit{2}) {
+	if got, err := Decode([]byte(`{"t":5,"type":"exit","status":2,"mood":1}`)); err != nil || got.Event != (Exit{Status: 2}) {
 		t.Errorf("an unknown field gave %+v, %v", got, err)
 	}
 	if _, err := Decode([]byte(`{"t":5,"type":"exit","status":"2"}`)); err == nil {

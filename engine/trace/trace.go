@@ -43,7 +43,7 @@ func Types() []Event {
 		Reply{},
 		Command{},
 		Output{},
-		Exit{}, Notice{},
+		Exit{}, Hangup{}, Notice{},
 		Finding{},
 		Gossip{}, Replicator{}, Pass{}, Decision{}, Checkpoint{}, Render{}, Lease{}, Watcher{}, Refound{}, Backup{},
 		Health{}, Coverage{}, Lag{}, Diagnosis{},
@@ -284,28 +284,43 @@ type Reply struct {
 	Effect Effect `json:"effect,omitzero" page:"-"`
 }
 
-// Command is a command starting in the terminal. An Action ran beside the foreground command.
+// Command is a command starting in a terminal. An Action ran beside the foreground command.
 type Command struct {
 	Text   string `json:"text"`
 	Action bool   `json:"action,omitempty"`
+	// Terminal is the terminal's number, here and in the events below. The first terminal's events have none.
+	Terminal int `json:"terminal,omitempty"`
+	// Host is the machine that the terminal has logged in to, if any.
+	Host string `json:"host,omitempty"`
 }
 
-// Output is text in the terminal. The stream "input" echoes what was typed to a command.
+// Output is text in a terminal. The stream "input" echoes what was typed to a command.
 type Output struct {
-	Stream string `json:"stream" enum:"stdout,stderr,input"`
-	Text   string `json:"text"`
+	Stream   string `json:"stream" enum:"stdout,stderr,input"`
+	Text     string `json:"text"`
+	Terminal int    `json:"terminal,omitempty"`
 }
 
-// Exit is the end of the foreground command.
+// Exit is the end of a terminal's foreground command.
 type Exit struct {
-	Status int `json:"status"`
+	Status   int `json:"status"`
+	Terminal int `json:"terminal,omitempty"`
+	// Host is the machine that the terminal is logged in to from now on, if any.
+	Host string `json:"host,omitempty"`
 }
 
-// Notice is a sentence of ours beside the terminal's output, which it is no part of. It is either something
+// Hangup is the closing of a terminal, which ends its command with no Exit. A later event with the same
+// number belongs to a new terminal.
+type Hangup struct {
+	Terminal int `json:"terminal"`
+}
+
+// Notice is a sentence of ours beside a terminal's output, which it is no part of. It is either something
 // that was assumed to make a command run, or a hint at why a command failed as the real one would.
 type Notice struct {
-	Kind string `json:"kind" enum:"assumed,hint"`
-	Text string `json:"text"`
+	Kind     string `json:"kind" enum:"assumed,hint"`
+	Text     string `json:"text"`
+	Terminal int    `json:"terminal,omitempty"`
 }
 
 // Finding is a broken check. A later one with the same ID replaces it.
@@ -345,5 +360,6 @@ func (Reply) event()    {}
 func (Command) event()  {}
 func (Output) event()   {}
 func (Exit) event()     {}
+func (Hangup) event()   {}
 func (Notice) event()   {}
 func (Finding) event()  {}

@@ -1,10 +1,12 @@
-// Package console is the terminal in front of the shell. It lets outside input in only at instants
+// Package console is the terminals in front of the shell. It lets outside input in only at instants
 // that a scenario file can name, so that any run can be saved and replayed exactly.
+//
+// A file's commands run in the first terminal, so what is typed there is saved as commands. What is
+// typed in any other is saved as keys, which `sim at` presses again.
 package console
 
 import (
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 	"time"
@@ -12,95 +14,152 @@ import (
 	"raftarium/engine/internal/record"
 	"raftarium/engine/internal/shell"
 	"raftarium/engine/internal/sim"
-	"raftarium/engine/trace"
 )
 
-const maxPendingActions = 10_000
+// MaxTerminals is the highest number that a terminal can have. The first is 1.
+const MaxTerminals = 8
 
-// Console runs one command at a time in the foreground, and actions beside it.
+const (
+	maxPendingActions = 10_000
+	mostQueued        = 5
+)
+
+// Console is a run's terminals, with the actions that are scheduled for them and the history of them all.
 type Console struct {
-	// IDs binds the IDs in copied text to the run's.
+	// IDs binds the IDs in copied text to the run's. It learns only from the first terminal.
 	IDs      *Binder
-	copied   copiedCommand // of the foreground command
+	copied   copiedCommand // of the first terminal's foreground command
 	loop     *sim.Loop
-	shell    *shell.Shell
 	bus      *record.Bus
-	screen   *screen
-	keyboard keyboard
-	history  history
-	current  *foreground
-	next     *sim.Timer      // fires when the keyboard is next read
-	clicked  []string        // actions from outside that are waiting for their millisecond
-	actions  []time.Duration // when each scheduled action is due, soonest first
+	onOutput func(terminal int, text []byte)
+	// terminals are the open ones. The first is always there, and comes first.
+	terminals []*Terminal
+	history   history
+	printed   int             // bytes, in all terminals
+	clicked   []string        // actions from outside that are waiting for their millisecond
+	actions   []time.Duration // when each scheduled action is due, soonest first
+	// pressed holds the terminal's number for each key from outside that is waiting for its millisecond.
+	pressed []int
+	// keyTimes are the instants for which a key has been scheduled.
+	keyTimes map[time.Duration]bool
+	// scheduledLines are for the next command of the first terminal that reads its input.
+	scheduledLines []line
+	// lastInput is the last instant in which something happened between its actions and its commands.
+	lastInput time.Duration
 }
 
-// foreground is the command that has the terminal.
-type foreground struct {
-	task   *sim.Task
-	status int
-	input  *terminalInput
+// State says what a terminal is doing.
+type State struct {
+	// Busy holds while a command is running or queued.
+	Busy bool
+	// Reading holds while that command is blocked on typed input, and Waiting if the clock stands still for it.
+	Reading, Waiting bool
+	// Unfinished is what has been typed of a command that needs more lines.
+	Unfinished string
+	// Queued is the first few lines that have been entered and not yet begun.
+	Queued string
 }
 
-// New makes an idle console. It calls onOutput for every write to the terminal.
-func New(loop *sim.Loop, sh *shell.Shell, bus *record.Bus, onOutput func(text []byte)) *Console {
-	c := &Console{IDs: &Binder{}, loop: loop, shell: sh, bus: bus}
-	c.screen = &screen{bus: bus, onOutput: func(text []byte) {
-		c.history.write(text)
-		onOutput(text)
-	}}
-	c.screen.onOverflow = func(cause string) { c.history.report(shell.Failure{Place: sh.Place(), Cause: cause}) }
+// New makes a console with one idle terminal. It calls onOutput for every write to a terminal.
+func New(loop *sim.Loop, sh *shell.Shell, bus *record.Bus, onOutput func(terminal int, text []byte)) *Console {
+	c := &Console{IDs: &Binder{}, loop: loop, bus: bus, onOutput: onOutput, keyTimes: map[time.Duration]bool{}}
+	c.open(1, sh)
 	sh.OnFailure = c.history.report
 	return c
 }
 
-// Busy reports whether a command is running or about to.
-func (c *Console) Busy() bool { return c.current != nil || c.next != nil }
+func (c *Console) open(number int, sh *shell.Shell) *Terminal {
+	t := &Terminal{console: c, number: number, shell: sh}
+	t.screen.terminal = t
+	c.terminals = append(c.terminals, t)
+	return t
+}
 
-// Waiting reports whether the foreground command is blocked on the keyboard. The clock must stand
-// still while it is: a saved run supplies the same input at once, from a here-document.
-func (c *Console) Waiting() bool { return c.current != nil && c.current.input.reader != nil }
+// First is the terminal that runs a file's commands and the page's buttons.
+func (c *Console) First() *Terminal { return c.terminals[0] }
 
-// Unfinished returns the lines typed so far, if they are only the start of a command.
-func (c *Console) Unfinished() string { return c.keyboard.draft.Text() }
-
-// Queued returns the first few lines of what has been entered and not yet begun.
-func (c *Console) Queued() string {
-	const most = 5
-	queued := slices.Clone(c.clicked)
-	for _, l := range c.keyboard.lines[:min(len(c.keyboard.lines), 10*most)] {
-		if first, _, _ := strings.Cut(l.text, "\n"); l.kind != unprompted && first != "" {
-			queued = append(queued, first)
+// find returns nil if the terminal is not open.
+func (c *Console) find(number int) *Terminal {
+	for _, t := range c.terminals {
+		if t.number == number {
+			return t
 		}
 	}
-	return strings.Join(queued[:min(len(queued), most)], "\n")
+	return nil
 }
+
+// State says what a terminal is doing. One that is not open is idle.
+func (c *Console) State(number int) State {
+	state := State{Busy: c.BusyTerminals()&(1<<number) != 0}
+	t := c.find(number)
+	if t == nil {
+		return state
+	}
+	queued := t.keyboard.queued()
+	if t.isFirst() {
+		queued = slices.Concat(c.clicked, queued)
+		state.Waiting = c.Waiting()
+	}
+	state.Reading = t.reading()
+	state.Unfinished = t.keyboard.draft.Text()
+	state.Queued = strings.Join(queued[:min(len(queued), mostQueued)], "\n")
+	return state
+}
+
+// BusyTerminals has the bit 1<<N set if terminal N is running a command, or has input to take.
+func (c *Console) BusyTerminals() (set uint) {
+	for _, t := range c.terminals {
+		if t.Busy() {
+			set |= 1 << t.number
+		}
+	}
+	for _, number := range c.pressed {
+		set |= 1 << number
+	}
+	return set
+}
+
+// Waiting reports whether the clock must stand still, because the first terminal's command is blocked
+// on the keyboard and nothing else needs time. A saved run supplies the same input at once, from a
+// here-document.
+func (c *Console) Waiting() bool {
+	t := c.First()
+	return t.reading() && !t.current.keys.timed
+}
+
+// hasExtraTerminals counts a terminal that is about to open.
+func (c *Console) hasExtraTerminals() bool { return len(c.terminals) > 1 || len(c.pressed) > 0 }
 
 // Flush emits the output gathered since the last call.
-func (c *Console) Flush() { c.screen.flush() }
-
-// Submit queues a whole command, whose standard input is empty.
-func (c *Console) Submit(command string) {
-	c.keyboard.lines = append(c.keyboard.lines, line{command, whole})
-	c.dispatchInput()
+func (c *Console) Flush() {
+	for _, t := range c.terminals {
+		t.screen.flush()
+	}
 }
 
-// SubmitScripted is Submit for a command of a script. Once one of those exits, the rest are passed over.
-func (c *Console) SubmitScripted(command string) {
-	c.keyboard.lines = append(c.keyboard.lines, line{command, scripted})
-	c.dispatchInput()
+// Complete is the shell's Complete in a terminal, which need not be open.
+func (c *Console) Complete(number int, text string, completers map[string]shell.Completer) []string {
+	t := c.find(number)
+	if t == nil {
+		unopened := c.First().shell.Open(number)
+		defer unopened.Close()
+		return unopened.Complete(text, completers)
+	}
+	if t.reading() {
+		return nil
+	}
+	if begun := t.keyboard.draft.Text(); begun != "" {
+		text = begun + "\n" + text
+	}
+	return t.shell.Complete(text, completers)
 }
 
-// Type takes what was typed or pasted before Enter.
-func (c *Console) Type(text string) {
-	c.keyboard.add(text)
-	c.dispatchInput()
-}
-
-// Act runs a command now: in the foreground if that is free, else beside it.
+// Act runs a command now in the first terminal: in the foreground if that is free, else beside it.
 func (c *Console) Act(command string) {
+	t := c.First()
 	script, problem := Parse(command)
-	if !c.Busy() || problem != nil {
-		c.Submit(command)
+	if !t.Busy() || problem != nil {
+		t.Submit(command)
 		return
 	}
 	at := sim.NextMillisecond(c.loop.Now())
@@ -108,30 +167,14 @@ func (c *Console) Act(command string) {
 	c.clicked = append(c.clicked, command)
 	c.loop.At(at, sim.PhaseAction, func() {
 		c.clicked = c.clicked[1:]
-		c.runAside(command, script, shell.Place{Command: command, Line: 1})
+		t.runAside(command, script, shell.Place{Command: command, Line: 1})
 	})
-}
-
-// Interrupt is Ctrl-C. It also throws away what was typed ahead.
-func (c *Console) Interrupt() {
-	c.keyboard = keyboard{scriptExited: c.keyboard.scriptExited}
-	command := c.current
-	if command == nil {
-		return
-	}
-	c.loop.At(sim.NextMillisecond(c.loop.Now()), sim.PhaseAction, func() {
-		if !command.task.Done() {
-			c.history.addAction(c.loop.Now(), "interrupt")
-			c.interrupt()
-		}
-	})
-	command.input.ended = true
-	c.dispatchInput()
 }
 
 // RunningScripted reports whether a script's command is running, and gives a number that is its own.
 func (c *Console) RunningScripted() (number int, running bool) {
-	return len(c.history.entries), c.current != nil && c.keyboard.inScript
+	t := c.First()
+	return len(c.history.entries), t.current != nil && t.keyboard.inScript
 }
 
 // AbortScript interrupts a script's running command, fails it for a cause, and passes over the rest.
@@ -139,121 +182,70 @@ func (c *Console) AbortScript(cause string) {
 	running := &c.history.entries[len(c.history.entries)-1]
 	running.Exited = true
 	c.history.report(shell.Failure{Place: shell.Place{Command: running.Command, Line: 1}, Cause: cause})
-	c.keyboard.scriptExited = true
-	c.Interrupt()
+	c.First().keyboard.scriptExited = true
+	c.First().Interrupt()
 }
 
-// EndInput is Ctrl-D.
-func (c *Console) EndInput() {
-	if c.Busy() {
-		c.keyboard.lines = append(c.keyboard.lines, line{kind: endOfInput})
-		c.dispatchInput()
+// Schedule runs a script beside a terminal's foreground command at a time. A nil script interrupts it.
+// If the terminal has been closed by then, nothing happens.
+func (c *Console) Schedule(number int, at time.Duration, text string, script *shell.Script) error {
+	t := c.find(number)
+	if t == nil {
+		return nil
 	}
+	phase := sim.PhaseAction
+	if !t.isFirst() {
+		phase = sim.PhaseExtraCommand
+	}
+	scheduledAt := t.shell.Place()
+	return c.schedule(at, phase, func() {
+		switch {
+		case t.closed:
+		case script == nil:
+			t.killCommand()
+		default:
+			t.runAside(text, script, scheduledAt)
+		}
+	})
 }
 
-// Schedule runs a script beside the foreground command at a time. A nil script interrupts it.
-func (c *Console) Schedule(at time.Duration, text string, script *shell.Script) error {
+func (c *Console) schedule(at time.Duration, phase sim.Phase, act func()) error {
 	if len(c.actions) >= maxPendingActions {
 		return fmt.Errorf("%d actions are already waiting", len(c.actions))
 	}
 	at = max(at, sim.NextMillisecond(c.loop.Now()))
 	place, _ := slices.BinarySearch(c.actions, at+1)
 	c.actions = slices.Insert(c.actions, place, at)
-	scheduledAt := c.shell.Place()
-	c.loop.At(at, sim.PhaseAction, func() {
+	c.at(at, phase, func() {
 		c.actions = c.actions[1:]
-		if script == nil {
-			c.interrupt()
-		} else {
-			c.runAside(text, script, scheduledAt)
-		}
+		act()
 	})
 	return nil
 }
 
-// NextAction is when the next scheduled action is due, or sim.Forever.
-func (c *Console) NextAction() time.Duration {
-	if len(c.actions) == 0 {
-		return sim.Forever
-	}
-	return c.actions[0]
-}
-
-func (c *Console) interrupt() {
-	switch {
-	case c.current == nil:
-		// A transcript saves idle time as a `sleep`. That sleep must end now, or the replay would interrupt it.
-		c.history.idleUntil(c.loop.Now())
-	case !c.current.task.Done():
-		c.screen.echo("^C\n")
-		c.current.task.Kill()
-	}
-}
-
-func (c *Console) runAside(text string, script *shell.Script, scheduledAt shell.Place) {
-	c.screen.flush()
-	c.bus.Emit(trace.Command{Text: text, Action: true})
-	c.loop.Go(func(task *sim.Task) {
-		c.shell.RunAside(task, script, c.screen.streams(shell.TextInput("")), scheduledAt)
+// at is the loop's At, and keeps lastInput.
+func (c *Console) at(at time.Duration, phase sim.Phase, fire func()) *sim.Timer {
+	return c.loop.At(at, phase, func() {
+		if phase != sim.PhaseAction && phase != sim.PhaseCommand {
+			c.lastInput = c.loop.Now()
+		}
+		fire()
 	})
 }
 
-// dispatchInput wakes the command that is reading the keyboard, or else schedules the next command.
-func (c *Console) dispatchInput() {
-	switch {
-	case c.Waiting():
-		c.current.input.reader.Resume()
-		c.screen.flush()
-	case !c.Busy() && len(c.keyboard.lines) > 0:
-		c.next = c.loop.At(sim.WholeMillisecond(c.loop.Now()), sim.PhaseCommand, func() {
-			c.next = nil
-			if command, typed, ok := c.keyboard.takeCommand(); ok {
-				c.start(c.adopt(command, typed), typed)
-			}
-		})
+// UndisturbedUntil is a time before which no command, job or action will do anything but sleep. The
+// first terminal must be running a command.
+func (c *Console) UndisturbedUntil() time.Duration {
+	until := sim.Forever
+	if len(c.actions) > 0 {
+		until = c.actions[0]
 	}
-}
-
-func (c *Console) start(text string, typed bool) {
-	script, problem := Parse(text)
-	command := &foreground{status: shell.StatusInterrupted, input: &terminalInput{console: c}}
-	var input shell.Input = command.input
-	if !typed {
-		input = shell.TextInput("")
+	for _, t := range c.terminals {
+		if t.isFirst() || t.Busy() {
+			until = min(until, t.shell.AsleepUntil())
+		} else {
+			until = min(until, t.shell.JobsAsleepUntil())
+		}
 	}
-	c.current = command
-	c.history.begin(c.loop.Now(), text)
-	c.screen.flush()
-	c.bus.Emit(trace.Command{Text: text})
-
-	streams := c.screen.streams(input)
-	streams.Err = io.MultiWriter(streams.Err, complaintWriter{c, len(c.history.entries) - 1})
-	command.task = c.loop.Go(func(task *sim.Task) {
-		if problem != nil {
-			_, _ = fmt.Fprintf(streams.Err, "sh: %v\n", problem)
-			c.history.report(shell.Failure{Place: shell.Place{Command: text, Line: problem.Line}, Cause: "sh: " + problem.Cause})
-			command.status = shell.StatusUsage
-			return
-		}
-		status, exited := c.shell.Run(task, script, streams)
-		command.status = status
-		if exited {
-			c.history.entries[len(c.history.entries)-1].Exited = true
-		}
-		if exited && c.keyboard.inScript {
-			c.keyboard.scriptExited = true
-		}
-	})
-	command.task.OnDone(func() { c.loop.At(sim.WholeMillisecond(c.loop.Now()), sim.PhaseCommand, c.finish) })
-}
-
-func (c *Console) finish() {
-	command := c.current
-	c.current = nil
-	c.shell.SetStatus(command.status)
-	c.history.end(c.loop.Now(), command.status, command.input)
-	c.bindIDs()
-	c.screen.flush()
-	c.bus.Emit(trace.Exit{Status: command.status})
-	c.dispatchInput()
+	return until
 }

@@ -1,8 +1,10 @@
 package console
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -12,11 +14,12 @@ import (
 	"raftarium/engine/internal/sim"
 )
 
-// Exchange is a command with all that the terminal showed while it ran.
+// Exchange is a command of the first terminal, with all that the terminals showed while it ran.
 type Exchange struct {
 	Command string
-	Output  string
-	Status  int
+	// Output has "[terminal N] " before each line that another terminal showed.
+	Output string
+	Status int
 	// Complaint is the command's first line on standard error, if any. ComplaintLine is the line of the
 	// command, from 1, that was running then.
 	Complaint     string
@@ -31,6 +34,16 @@ type Exchange struct {
 	Bound []Binding
 }
 
+var labelledLinePattern = regexp.MustCompile(`(?m)^\[terminal \d+\] .*\n?`)
+
+// OwnOutput is Output without the other terminals' lines.
+func (e Exchange) OwnOutput() string {
+	if !strings.Contains(e.Output, "[terminal ") {
+		return e.Output
+	}
+	return labelledLinePattern.ReplaceAllString(e.Output, "")
+}
+
 // complaintWriter records an entry's first line on standard error, until a newer entry begins.
 type complaintWriter struct {
 	console *Console
@@ -41,7 +54,7 @@ func (w complaintWriter) Write(text []byte) (int, error) {
 	if entries := w.console.history.entries; w.entry == len(entries)-1 && entries[w.entry].Complaint == "" {
 		e := &entries[w.entry]
 		e.Complaint, _, _ = strings.Cut(string(text), "\n")
-		e.ComplaintLine = w.console.shell.Place().Line
+		e.ComplaintLine = w.console.First().shell.Place().Line
 	}
 	return len(text), nil
 }
@@ -51,6 +64,7 @@ type history struct {
 	entries []entry
 	actions []action
 	output  []byte        // since the last entry ended
+	writer  int           // the terminal that wrote the end of output
 	failure shell.Failure // the first failure since the last entry ended
 	ended   time.Duration // when the last entry ended
 }
@@ -59,6 +73,8 @@ type entry struct {
 	Exchange
 	start time.Duration
 	idle  bool
+	// input is what was typed to the command, if the clock ran meanwhile.
+	input []action
 }
 
 // action is something done from outside while a command ran.
@@ -67,7 +83,29 @@ type action struct {
 	word string // what follows the time in `sim at`
 }
 
-func (h *history) write(text []byte) { h.output = append(h.output, text...) }
+func (a action) exchange() Exchange {
+	return Exchange{Command: "sim at " + record.Seconds(a.at) + " " + a.word}
+}
+
+// write adds a terminal's output. No line holds the text of two terminals.
+func (h *history) write(terminal int, text []byte) {
+	if terminal != h.writer && h.inLine() {
+		h.output = append(h.output, '\n')
+	}
+	h.writer = terminal
+	if terminal == 1 {
+		h.output = append(h.output, text...)
+		return
+	}
+	for part := range bytes.Lines(text) {
+		if !h.inLine() {
+			h.output = fmt.Appendf(h.output, "[terminal %d] ", terminal)
+		}
+		h.output = append(h.output, part...)
+	}
+}
+
+func (h *history) inLine() bool { return len(h.output) > 0 && h.output[len(h.output)-1] != '\n' }
 
 func (h *history) report(failure shell.Failure) { h.failure = cmp.Or(h.failure, failure) }
 
@@ -78,7 +116,7 @@ func (h *history) addAction(at time.Duration, word string) {
 func (h *history) idleUntil(now time.Duration) {
 	if now > h.ended {
 		sleep := Exchange{Command: "sleep " + strings.TrimSuffix(record.Seconds(now-h.ended), "s")}
-		h.entries = append(h.entries, entry{sleep, h.ended, true})
+		h.entries = append(h.entries, entry{Exchange: sleep, start: h.ended, idle: true})
 		h.end(now, 0, nil)
 	}
 }
@@ -88,7 +126,7 @@ func (h *history) begin(now time.Duration, command string) {
 	h.entries = append(h.entries, entry{Exchange: Exchange{Command: command}, start: now})
 }
 
-func (h *history) end(now time.Duration, status int, input *terminalInput) {
+func (h *history) end(now time.Duration, status int, input *typedInput) {
 	last := &h.entries[len(h.entries)-1]
 	last.Output = string(h.output)
 	last.Status = status
@@ -96,9 +134,13 @@ func (h *history) end(now time.Duration, status int, input *terminalInput) {
 	h.output = nil
 	h.failure = shell.Failure{}
 	h.ended = now
-	if input != nil && input.used {
+	switch {
+	case input == nil || !input.used:
+	case input.timed:
+		last.input = input.actions(last.start, now)
+	default:
 		script, _ := shell.Parse(last.Command) // it ran, so it parses
-		last.Command = script.WithInput(input.text.String())
+		last.Command = script.WithInput(input.text())
 	}
 }
 
@@ -108,7 +150,7 @@ func (c *Console) Last() Exchange { return c.history.entries[len(c.history.entri
 // Commands returns the commands that have ended.
 func (c *Console) Commands() []Exchange {
 	entries := c.history.entries
-	if c.current != nil {
+	if c.First().current != nil {
 		entries = entries[:len(entries)-1]
 	}
 	var exchanges []Exchange
@@ -120,25 +162,28 @@ func (c *Console) Commands() []Exchange {
 	return exchanges
 }
 
-// JustStarted reports whether the foreground command began at this instant. No interrupt could
-// be timed to end it here.
-func (c *Console) JustStarted() bool {
-	return c.current != nil && c.history.entries[len(c.history.entries)-1].start == c.loop.Now()
+// JustActed reports whether the first terminal's command began at this instant, or is running while input
+// was taken in it. No interrupt could be timed to end the command after those.
+func (c *Console) JustActed() bool {
+	if c.First().current == nil {
+		return false
+	}
+	return c.history.entries[len(c.history.entries)-1].start == c.loop.Now() || c.lastInput == c.loop.Now()
 }
 
 // Transcript returns commands that replay the run up to now, which should be a whole millisecond
-// at which no command has just started. One that is still running is interrupted there.
+// at which JustActed is false. A command that is still running in the first terminal is interrupted there.
 func (c *Console) Transcript() []Exchange {
 	h, now := c.history, sim.WholeMillisecond(c.loop.Now())
 	h.entries, h.actions = slices.Clone(h.entries), slices.Clone(h.actions)
 	if c.Waiting() {
 		now = sim.NextMillisecond(c.loop.Now())
 	}
-	if c.current == nil {
+	if c.First().current == nil {
 		h.idleUntil(now)
 	} else {
 		h.addAction(now, "interrupt")
-		h.end(now, shell.StatusInterrupted, c.current.input)
+		h.end(now, shell.StatusInterrupted, c.First().current.keys)
 	}
 	return h.replay()
 }
@@ -150,9 +195,13 @@ func (h *history) replay() []Exchange {
 	for i, e := range h.entries {
 		for _, a := range h.actions {
 			if a.at > e.start && (i == len(h.entries)-1 || a.at <= h.entries[i+1].start) {
-				exchanges = append(exchanges, Exchange{Command: "sim at " + record.Seconds(a.at) + " " + a.word})
+				exchanges = append(exchanges, a.exchange())
 				replayStatus = 0
 			}
+		}
+		for _, a := range e.input {
+			exchanges = append(exchanges, a.exchange())
+			replayStatus = 0
 		}
 		readsStatus := strings.Contains(e.Command, "?") || strings.Contains(e.Command, "exit")
 		if readsStatus && liveStatus != replayStatus {

@@ -3,9 +3,7 @@ package console
 import (
 	"slices"
 	"strings"
-
-	"raftarium/engine/internal/shell"
-	"raftarium/engine/internal/sim"
+	"time"
 )
 
 // keyboard holds the lines that have been entered and not yet read.
@@ -22,6 +20,8 @@ type keyboard struct {
 type line struct {
 	text string
 	kind lineKind
+	// at is when a command may read it, if it was typed to one for which the clock does not wait.
+	at time.Duration
 }
 
 type lineKind int
@@ -42,7 +42,7 @@ const (
 	endOfInput
 )
 
-func (k *keyboard) add(text string) {
+func (k *keyboard) add(text string, at time.Duration) {
 	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(text, "\ufeff")), "\n")
 	prompt, session := FindPrompt(lines)
 	// With no output to show that it is a session, "# " before a program stays a comment.
@@ -56,14 +56,24 @@ func (k *keyboard) add(text string) {
 	for _, text := range lines {
 		text = CutMargin(text, prompt.Indent)
 		if !session {
-			k.lines = append(k.lines, line{text, typed})
+			k.lines = append(k.lines, line{text, typed, at})
 		} else if command, ok := reader.CutAny(text); ok {
 			reader.Saw(command)
-			k.lines = append(k.lines, line{command, prompted})
+			k.lines = append(k.lines, line{command, prompted, at})
 		} else {
-			k.lines = append(k.lines, line{text, unprompted})
+			k.lines = append(k.lines, line{text, unprompted, at})
 		}
 	}
+}
+
+// queued returns the first lines of the first few commands that are waiting.
+func (k *keyboard) queued() (texts []string) {
+	for _, l := range k.lines[:min(len(k.lines), 10*mostQueued)] {
+		if first, _, _ := strings.Cut(l.text, "\n"); l.kind != unprompted && first != "" {
+			texts = append(texts, first)
+		}
+	}
+	return texts
 }
 
 // isText is false for a blank line and for one that starts with "#".
@@ -110,39 +120,4 @@ func (k *keyboard) takeDraft() string {
 	text := k.draft.Text()
 	k.draft = Draft{}
 	return text
-}
-
-// terminalInput is the keyboard as one command's standard input.
-type terminalInput struct {
-	console *Console
-	reader  *sim.Task // while it is blocked
-	ended   bool
-	used    bool
-	text    strings.Builder // all that was read
-}
-
-func (t *terminalInput) ReadLine(task *sim.Task) string {
-	keys, screen := &t.console.keyboard, t.console.screen
-	t.used, t.reader = true, task
-	defer func() { t.reader = nil }()
-	for {
-		task.Await(func() bool { return t.ended || len(keys.lines) > 0 })
-		t.ended = t.ended || keys.lines[0].kind != typed && keys.lines[0].kind != unprompted
-		if t.ended {
-			t.reader = nil
-			shell.EndTypedInput(task)
-			return ""
-		}
-		// A pasted copy of the prompt just printed is not input, and nor are blank lines before it.
-		next := max(slices.IndexFunc(keys.lines, func(l line) bool { return l.text != "" }), 0)
-		if copied := PlainSpaces(keys.lines[next].text); strings.HasSuffix(copied, ":") && copied == screen.lastLine && screen.stream != "input" {
-			keys.lines = keys.lines[next+1:]
-			continue
-		}
-		text := t.console.IDs.ToOurs(PlainSpaces(keys.lines[0].text)) + "\n"
-		keys.lines = keys.lines[1:]
-		screen.echo(text)
-		t.text.WriteString(text)
-		return text
-	}
 }

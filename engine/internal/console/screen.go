@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"strings"
 
-	"raftarium/engine/internal/record"
 	"raftarium/engine/internal/shell"
 	"raftarium/engine/trace"
 )
@@ -14,15 +13,11 @@ const (
 	overflowNotice = "\nsh: this run has printed 64 MiB; further output is dropped\n"
 )
 
-// screen gathers small writes into few events.
+// screen gathers one terminal's small writes into few events.
 type screen struct {
-	bus      *record.Bus
-	onOutput func(text []byte)
-	// onOverflow is called when the output reaches its limit.
-	onOverflow func(cause string)
-	stream     string
-	pending    bytes.Buffer
-	written    int
+	terminal *Terminal
+	stream   string
+	pending  bytes.Buffer
 	// lastLine is the last line of output. It tells a pasted copy of a program's prompt from input.
 	lastLine string
 }
@@ -37,17 +32,19 @@ func (s *screen) streams(input shell.Input) shell.Streams {
 }
 
 func (w streamWriter) Write(text []byte) (int, error) {
-	s, size := w.screen, len(text)
-	if s.written > maxOutputBytes || size == 0 {
+	t, size := w.screen.terminal, len(text)
+	c := t.console
+	if c.printed > maxOutputBytes || size == 0 || t.closed {
 		return size, nil
 	}
-	s.written += size
-	if s.written > maxOutputBytes {
+	c.printed += size
+	if c.printed > maxOutputBytes {
 		text = []byte(overflowNotice)
-		s.onOverflow(strings.TrimSpace(overflowNotice))
+		c.history.report(shell.Failure{Place: t.shell.Place(), Cause: strings.TrimSpace(overflowNotice)})
 	}
-	s.onOutput(text)
-	s.add(w.name, string(text))
+	c.history.write(t.number, text)
+	c.onOutput(t.number, text)
+	w.screen.add(w.name, string(text))
 	return size, nil
 }
 
@@ -61,14 +58,15 @@ func (s *screen) add(stream, text string) {
 		s.flush()
 	}
 	s.stream = stream
-	if s.bus.Detailed {
+	if s.terminal.console.bus.Detailed {
 		s.pending.WriteString(text)
 	}
 }
 
 func (s *screen) flush() {
 	if s.pending.Len() > 0 {
-		s.bus.Emit(trace.Output{Stream: s.stream, Text: s.pending.String()})
+		t := s.terminal
+		t.console.bus.Emit(trace.Output{Stream: s.stream, Text: s.pending.String(), Terminal: t.tag()})
 		s.pending.Reset()
 	}
 }

@@ -37,11 +37,15 @@ func (p *Process) markAsleep(until time.Duration, on *sim.Task) (end func()) {
 
 // AsleepUntil is a time before which the foreground command and every job and action will do nothing
 // but sleep. It is 0 if one of them is awake.
-func (s *Shell) AsleepUntil() time.Duration {
+func (s *Shell) AsleepUntil() time.Duration { return s.jobsAsleepUntil(s.wakesAt(s.foregroundTask)) }
+
+// JobsAsleepUntil is AsleepUntil for a shell that has no foreground command.
+func (s *Shell) JobsAsleepUntil() time.Duration { return s.jobsAsleepUntil(sim.Forever) }
+
+func (s *Shell) jobsAsleepUntil(until time.Duration) time.Duration {
 	if s.runningAside > 0 {
 		return 0
 	}
-	until := s.wakesAt(s.foregroundTask)
 	for _, j := range s.jobs {
 		if until == 0 {
 			break

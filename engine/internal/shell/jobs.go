@@ -166,7 +166,7 @@ func kill(p *Process) int {
 	status := 0
 	for _, id := range ids {
 		p.Spend(entrySteps * len(p.runner.shell.jobs))
-		j := p.runner.shell.findJob(id)
+		j := p.runner.shell.findJobAnywhere(id)
 		if j == nil || j.task.Done() {
 			status = p.Fail(1, "%s: no such job (to kill a member, use `sim crash`)", id)
 			continue

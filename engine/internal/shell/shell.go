@@ -34,30 +34,40 @@ type Streams struct {
 	Out, Err io.Writer
 }
 
-// Shell holds what outlives one command: variables, files and jobs.
+// Shell is one terminal's shell. It holds what outlives a command there: variables, a login and jobs.
 type Shell struct {
+	*shared
+	// OnNotice is called with what a program has to say beside its output.
+	OnNotice func(trace.Notice)
+	// terminal is the number of its terminal, from 1.
+	terminal       int
+	scope          *scope
+	jobs           []*job
+	foreground     *thread
+	foregroundTask *sim.Task
+}
+
+// shared is what the shells of all terminals have in common.
+type shared struct {
 	// OnStart, if set, is called for every program that is about to run.
 	OnStart func(args []string)
 	// OnFailure is called with each reason why a script must not pass.
-	OnFailure func(Failure)
-	// OnNotice is called with what a program has to say beside its output.
-	OnNotice       func(trace.Notice)
-	loop           *sim.Loop
-	programs       map[string]Program
-	scope          *scope
-	jobs           []*job
-	lastPID        int
-	foreground     *thread
-	foregroundTask *sim.Task
-	runningAside   int // the number of scripts that RunAside is running
-	sleepers       map[*sim.Task]sleeper
-	meter          meter
+	OnFailure    func(Failure)
+	loop         *sim.Loop
+	local        *machine.Machine
+	programs     map[string]Program
+	shells       []*Shell
+	lastPID      int
+	runningAside int // the number of scripts that RunAside is running
+	sleepers     map[*sim.Task]sleeper
+	meter        meter
 }
 
-// New makes a shell on a machine, with its builtins and these programs.
+// New makes the first terminal's shell on a machine, with its builtins and these programs.
 func New(loop *sim.Loop, random *sim.Stream, local *machine.Machine, programs map[string]Program) *Shell {
-	s := &Shell{
-		loop: loop, programs: builtins(), scope: newScope(loop, random, local, new(int)),
+	s := &Shell{terminal: 1, scope: newScope(loop, random, local, new(int))}
+	s.shared = &shared{
+		loop: loop, local: local, programs: builtins(), shells: []*Shell{s},
 		lastPID: firstPID - 1, sleepers: map[*sim.Task]sleeper{},
 	}
 	maps.Copy(s.programs, programs)

@@ -13,6 +13,12 @@ const (
 	phaseWorld Phase = iota
 	PhaseAction
 	PhaseInput
+	// PhaseLine is for a line that was typed to the first terminal's command while the clock ran.
+	PhaseLine
+	// PhaseKey and PhaseExtraCommand are for the other terminals. They come before the first terminal's
+	// commands, so that the commands which saving adds there cannot change their order.
+	PhaseKey
+	PhaseExtraCommand
 	PhaseCommand
 )
 

@@ -21,9 +21,11 @@ import (
 
 // Request is one thing for the engine to do.
 type Request struct {
-	Op string `json:"op" enum:"new,close,type,submit,act,interrupt,endInput,advance,cut,digest,save,complete,compare,judge,parse,record,still,switches,hunt,shrink,quiz,exercise"`
+	Op string `json:"op" enum:"new,close,type,submit,act,interrupt,endInput,hangUp,advance,cut,digest,save,complete,compare,judge,parse,record,still,switches,hunt,shrink,quiz,exercise"`
 	// Run is the page's name for a run. Several can be open at once.
 	Run int `json:"run,omitempty"`
+	// Terminal is the number of the terminal that is typed in, completed for or hung up, if not the first.
+	Terminal int `json:"terminal,omitempty"`
 	// Untraced makes a new run that is not to be drawn.
 	Untraced bool `json:"untraced,omitempty"`
 	// Text is a command or typed input. For parse it is a file's content in base64, and for compare,
@@ -53,12 +55,16 @@ type Request struct {
 type Response struct {
 	Error string `json:"error,omitempty"`
 	// Limit says why the clock cannot be advanced any more.
-	Limit      string               `json:"limit,omitempty"`
-	Now        int64                `json:"now"`
-	Busy       bool                 `json:"busy"`
-	Waiting    bool                 `json:"waiting"`
-	Unfinished string               `json:"unfinished"`
-	Queued     string               `json:"queued"`
+	Limit      string `json:"limit,omitempty"`
+	Now        int64  `json:"now"`
+	Busy       bool   `json:"busy"`
+	Waiting    bool   `json:"waiting"`
+	Unfinished string `json:"unfinished"`
+	Queued     string `json:"queued"`
+	// Reading says that the first terminal's command wants a line, even if the clock is not Waiting for it.
+	Reading bool `json:"reading,omitempty"`
+	// Extras are the other terminals that are doing anything.
+	Extras     []Extra              `json:"extras,omitempty"`
 	Digest     string               `json:"digest,omitempty"`
 	Scenario   string               `json:"scenario,omitempty"`
 	Stories    []recording.Story    `json:"stories,omitempty"`
@@ -102,7 +108,8 @@ func (h *Host) Handle(encoded []byte) (answer, trace []byte) {
 	if run := h.runs[request.Run]; run != nil {
 		state := run.Terminal().State()
 		response.Now, response.Busy, response.Waiting, response.Unfinished = run.Now().Microseconds(), state.Busy, state.Waiting, state.Unfinished
-		response.Queued = state.Queued
+		response.Queued, response.Reading = state.Queued, state.Reading
+		response.Extras = extrasOf(run)
 	}
 	if recorder := h.traces[request.Run]; recorder != nil {
 		trace = recorder.Drain()
@@ -169,6 +176,9 @@ func (h *Host) close(id int) {
 }
 
 func drive(run *engine.Run, request Request, response *Response) error {
+	if request.Terminal != 0 {
+		return driveExtra(run, request, response)
+	}
 	switch terminal := run.Terminal(); request.Op {
 	case "type":
 		terminal.Type(request.Text)

@@ -8,7 +8,8 @@ import (
 // Input is what the page gave a run at a time, in whole microseconds. A step is a story's commands.
 type Input struct {
 	T        int64    `json:"t"`
-	Op       string   `json:"op" enum:"type,submit,act,interrupt,endInput,step"`
+	Op       string   `json:"op" enum:"type,submit,act,interrupt,endInput,hangUp,step"`
+	Terminal int      `json:"terminal,omitempty"`
 	Text     string   `json:"text,omitempty"`
 	Commands []string `json:"commands,omitempty"`
 	Copied   []string `json:"copied,omitempty"`
@@ -33,7 +34,7 @@ func makeExercise(request Request, response *Response) error {
 func replay(run *engine.Run, inputs []Input, until int64) error {
 	for _, input := range inputs {
 		advanceTo(run, input.T)
-		requests := []Request{{Op: input.Op, Text: input.Text}}
+		requests := []Request{{Op: input.Op, Text: input.Text, Terminal: input.Terminal}}
 		if input.Op == "step" {
 			requests = nil
 			for _, command := range input.Commands {

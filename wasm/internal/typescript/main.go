@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"raftarium/engine"
 	"raftarium/engine/quiz"
 	"raftarium/engine/recording"
 	"raftarium/engine/scenario"
@@ -48,6 +49,7 @@ func generate() string {
 	g.declare(reflect.TypeFor[wire.Batch]())
 	g.text += fmt.Sprintf("export const bridgePath = %q;\nexport const bridgeCloseBadToken = %d;\n\n", wire.Path, wire.CloseBadToken)
 	g.text += fmt.Sprintf("export const traceEdition = %d;\n\n", trace.Edition)
+	g.text += fmt.Sprintf("export const mostTerminals = %d;\n\n", engine.MaxTerminals)
 	g.text += fmt.Sprintf("export const realMark = %q;\n\n", scenario.RealMark)
 	return fmt.Sprintf("// Generated from the Go types. Do not edit.\n\nexport const traceFormat = %d;\n\n%sexport type TraceEvent =\n  | %s;\n",
 		trace.Format, g.text, strings.Join(events, "\n  | "))

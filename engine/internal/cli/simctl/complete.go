@@ -41,7 +41,10 @@ func verbNames() (names []string) {
 
 func completeScheduled(p shell.Partial, words []string) []string {
 	if len(words) == 0 {
-		return slices.Concat(verbNames(), p.Command(nil), []string{"interrupt"})
+		return slices.Concat(verbNames(), p.Command(nil), []string{"interrupt", "terminal"})
+	}
+	if words[0] == "terminal" {
+		return map[int][]string{2: {"type", "interrupt", "end-input", "close"}}[len(words)]
 	}
 	// If `sim` before them changes nothing, the words start with a verb.
 	if commandText(words) == commandText(append([]string{"sim"}, words...)) {

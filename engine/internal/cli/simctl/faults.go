@@ -178,5 +178,5 @@ func (o *Operator) later(text string) (func(), error) {
 	}
 	o.trapsRun = true
 	// This fails only if thousands of actions are waiting, and then there is no command to tell.
-	return func() { _ = o.Schedule(o.World.Loop.Now(), text, script) }, nil
+	return func() { _ = o.Schedule(1, o.World.Loop.Now(), text, script) }, nil
 }

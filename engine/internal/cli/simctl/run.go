@@ -53,6 +53,9 @@ func at(c *call) error {
 	if when < c.Task.Now().Truncate(time.Millisecond) {
 		return fmt.Errorf("%s has passed: it is %s now. +%s would count from now", c.args[0], record.Seconds(c.Task.Now()), delay)
 	}
+	if c.args[1] == "terminal" {
+		return c.countAction(func() error { return c.ScheduleKey(when, c.args[2:]) })
+	}
 	text := commandText(c.args[1:])
 	if text == "interrupt" {
 		return c.schedule(when, text, nil)
@@ -67,11 +70,15 @@ func at(c *call) error {
 // maxActions stops a chain of actions in which each schedules the next.
 const maxActions = 100_000
 
-func (o *Operator) schedule(when time.Duration, text string, script *shell.Script) error {
+func (c *call) schedule(when time.Duration, text string, script *shell.Script) error {
+	return c.countAction(func() error { return c.Schedule(c.Terminal(), when, text, script) })
+}
+
+func (o *Operator) countAction(schedule func() error) error {
 	if o.actions >= maxActions {
 		return fmt.Errorf("this run has scheduled %d actions, which is the limit", maxActions)
 	}
-	err := o.Schedule(when, text, script)
+	err := schedule()
 	if err == nil {
 		o.actions++
 	}

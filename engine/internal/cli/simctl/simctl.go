@@ -26,8 +26,10 @@ type Operator struct {
 	actions  int                      // the number of actions ever scheduled
 	trapsRun bool                     // some trap has been given a command
 	booting  map[string]*implicitBoot // by product
-	// Schedule runs a script beside the foreground command at a time. A nil script interrupts it.
-	Schedule func(at time.Duration, text string, script *shell.Script) error
+	// Schedule runs a script beside a terminal's foreground command at a time. A nil script interrupts it.
+	Schedule func(terminal int, at time.Duration, text string, script *shell.Script) error
+	// ScheduleKey takes what follows the word `terminal` in `sim at`.
+	ScheduleKey func(at time.Duration, words []string) error
 	// SeedFixed makes `sim seed` yield to a seed given from outside.
 	SeedFixed bool
 	// Environment makes the background clients, and holds what they share.
@@ -95,7 +97,7 @@ func verbs() []verb {
 	}, faultVerbs(), clientVerbs(), []verb{
 		{"bug", "on|off NAME [MEMBER...] | list", "bring back a historical bug", plain(switchBug)},
 		{"seed", "[N]", "set or print the seed", defineSeed},
-		{"at", "TIME|+DELAY COMMAND|interrupt", "do something later, even while another command runs", plain(at)},
+		{"at", "TIME|+DELAY COMMAND|interrupt|terminal N KEY", "do something later, even while another command runs", plain(at)},
 		{"logs", "MEMBER...", "print recent log lines", plain(logs)},
 		{"check", "", "say whether any invariant has been broken", plain(checkRun)},
 	})
