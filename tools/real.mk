@@ -1,6 +1,6 @@
 # The real servers that the bridge's tests start. They are only unpacked, so no service runs.
 
-REAL_PROGRAMS := $(REAL_ETCD) .tools/etcdctl .tools/etcd-3.4 .tools/consul
+REAL_PROGRAMS := $(REAL_ETCD) .tools/etcdctl .tools/etcd-3.4 .tools/consul .tools/jq-1.7
 
 .PHONY: real say-skipped
 
@@ -9,7 +9,7 @@ real: $(REAL_PROGRAMS)
 test-go test-browser: .tools/etcdctl $(REAL_ETCD) say-skipped
 
 say-skipped:
-	@for program in .tools/etcd-3.4 .tools/consul; do \
+	@for program in .tools/etcd-3.4 .tools/consul .tools/jq-1.7; do \
 		test -x $$program || echo "Skipping the tests that need $$program; \`make real\` installs it."; \
 	done
 
@@ -33,3 +33,8 @@ say-skipped:
 	set -e; draft=$$(mktemp -d); trap 'rm -rf "$$draft"' EXIT; \
 	micromamba create -q -y -p "$$draft/consul" -c conda-forge consul=1.7.3; \
 	install -m 755 "$$draft/consul/bin/consul" $@
+
+# The shell's tests compare its jq with this one. It needs a library of its own, so the whole folder is kept.
+.tools/jq-1.7:
+	@command -v micromamba >/dev/null || { echo "$@ comes from conda-forge: install micromamba, or copy jq 1.7 to $@/bin." >&2; exit 1; }
+	micromamba create -q -y -p "$(abspath $@)" -c conda-forge jq=1.7.1

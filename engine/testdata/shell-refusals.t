@@ -4,8 +4,8 @@ OK
 $ etcdclt get before
 sh: etcdclt: command not found (did you mean etcdctl?)
 [127]
-$ jq .
-sh: jq: command not found (`help` lists the commands)
+$ yq .
+sh: yq: command not found (`help` lists the commands)
 [127]
 $ f() { echo; }
 sh: line 1: this shell does not support functions
@@ -29,8 +29,8 @@ sh: line 2: syntax error: reached EOF without closing quote `"`
 $ echo 3>f
 sh: line 1: this shell does not support file descriptor 3
 [2]
-$ grep -P x
-grep: the option -P is not supported
+$ grep -z x
+grep: the option -z is not supported
 [2]
 $ sort --stable
 sort: the option --stable is not supported

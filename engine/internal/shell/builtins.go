@@ -15,6 +15,8 @@ import (
 func builtins() map[string]Program {
 	return map[string]Program{
 		"break":    {"leave a loop", leaveLoop},
+		"cd":       {"change the working directory", cd},
+		"pwd":      {"print the working directory", pwd},
 		"continue": {"start a loop's next turn", leaveLoop},
 		"exit":     {"end the command line with a status", exit},
 		"help":     {"list the commands", help},

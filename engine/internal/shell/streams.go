@@ -110,9 +110,7 @@ func (r *runner) redirect(redirect *syntax.Redirect) (*openFile, error) {
 		r.In = TextInput(target + "\n")
 		return nil, nil
 	case op == syntax.RdrIn:
-		var content string
-		content, err = r.readFile(target)
-		r.In = TextInput(content)
+		r.In, err = r.open(target)
 	case op == syntax.DplOut && target == "1" || target == "/dev/stdout":
 		to = r.Out
 	case op == syntax.DplOut && target == "2" || target == "/dev/stderr":

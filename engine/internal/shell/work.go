@@ -173,3 +173,18 @@ func (r *runner) fields(words []*syntax.Word) (fields []string, err error) {
 	}
 	return fields, nil
 }
+
+// maxFolderDepth keeps a walk of a tree within the JavaScript stack. Moves can nest folders without end.
+const maxFolderDepth = 512
+
+// CheckDepth ends the command line if a walk of a tree has come to a path that is too deep.
+func (p *Process) CheckDepth(name string) {
+	if strings.Count(name, "/") > maxFolderDepth {
+		panic(limitReached{fmt.Errorf("%s: folders are nested past the limit of %d levels", p.Args[0], maxFolderDepth)})
+	}
+}
+
+// Stop ends the command line at a limit of the program's own, from however deep in the program.
+func (p *Process) Stop(format string, args ...any) {
+	panic(limitReached{fmt.Errorf("%s: %s", p.Args[0], fmt.Sprintf(format, args...))})
+}

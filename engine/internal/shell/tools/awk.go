@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"raftarium/engine/internal/shell"
+	"raftarium/engine/internal/shell/tools/pattern"
 )
 
 const awkTerm = `\$\d{1,6}|\$NF|\$\(NF-\d{1,6}\)|NR|NF|\d+|"(?:[^"\\]|\\["\\nt])*"`
@@ -33,15 +34,15 @@ func awk(p *shell.Process) int {
 	if !parse(p, flags, p.Args[1:]) {
 		return shell.StatusUsage
 	}
-	if len(flags.Arg(0)) > maxExpressionSize {
-		return p.Refuse(shell.StatusUsage, "the program is over the limit of %d bytes", maxExpressionSize)
+	if len(flags.Arg(0)) > pattern.MaxSize {
+		return p.Refuse(shell.StatusUsage, "the program is over the limit of %d bytes", pattern.MaxSize)
 	}
 	parts := awkProgram.FindStringSubmatch(flags.Arg(0))
 	if parts == nil || strings.TrimSpace(flags.Arg(0)) == "" {
 		return p.Refuse(shell.StatusUsage, "%v", errAwkProgram)
 	}
 	left, operator, right, items := parts[2], parts[3], parts[4], awkItem.FindAllString(cmp.Or(strings.TrimSpace(parts[5]), "$0"), -1)
-	pattern, patternErr := compileExpression(translate(parts[1], true))
+	wanted, patternErr := pattern.Compile(p, pattern.FromPOSIX(parts[1], true))
 	split, splitErr := awkSplitter(p, *separator)
 	if err := cmp.Or(patternErr, splitErr); err != nil {
 		return p.Refuse(shell.StatusUsage, "%v", err)
@@ -49,7 +50,6 @@ func awk(p *shell.Process) int {
 	number := 0
 	return mapLines(p, flags.Args()[1:], func(text string) (string, bool) {
 		number++
-		p.Spend(pattern.cost(text))
 		line := awkLine{text, split(text), number}
 		var out strings.Builder
 		for _, item := range items {
@@ -58,7 +58,7 @@ func awk(p *shell.Process) int {
 			p.Hold(out.Len() + len(value))
 			out.WriteString(value)
 		}
-		return out.String(), pattern.MatchString(text) && (operator == "" || line.holds(left, operator, right))
+		return out.String(), wanted.Matches(text) && (operator == "" || line.holds(left, operator, right))
 	})
 }
 
@@ -69,13 +69,17 @@ func awkSplitter(p *shell.Process, separator string) (func(string) []string, err
 	if len(separator) == 1 {
 		separator = regexp.QuoteMeta(separator)
 	}
-	pattern, err := compileExpression(separator)
+	between, err := pattern.Compile(p, separator)
 	return func(text string) []string {
 		if text == "" {
 			return nil
 		}
-		p.Spend(pattern.cost(text))
-		return pattern.Split(text, -1)
+		var fields []string
+		from := 0
+		for match := range between.All(text) {
+			fields, from = append(fields, text[from:match[0]]), match[1]
+		}
+		return append(fields, text[from:])
 	}, err
 }
 

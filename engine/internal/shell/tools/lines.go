@@ -12,74 +12,10 @@ import (
 	"raftarium/engine/internal/shell"
 )
 
-const maxZeros = 16 << 20
-
 var (
-	bareCount     = regexp.MustCompile(`^-\d+$`)
 	leadingNumber = regexp.MustCompile(`^\s*-?\d*\.?\d+`)
 	blankField    = regexp.MustCompile(`\s*\S+`)
 )
-
-// countArguments spells the old form `head -3` as `head -n3`.
-func countArguments(p *shell.Process) []string {
-	args := slices.Clone(p.Args[1:])
-	if len(args) > 0 && bareCount.MatchString(args[0]) {
-		args[0] = "-n" + args[0][1:]
-	}
-	return args
-}
-
-func head(p *shell.Process) int {
-	flags := newFlags()
-	lines := flags.UintP("lines", "n", 10, "how many lines")
-	bytes := flags.UintP("bytes", "c", 0, "how many bytes")
-	if !parse(p, flags, countArguments(p)) {
-		return shell.StatusUsage
-	}
-	byBytes, left := flags.Changed("bytes"), *lines
-	if byBytes {
-		left = *bytes
-	}
-	if byBytes && flags.Arg(0) == "/dev/zero" {
-		if left > maxZeros {
-			return p.Refuse(1, "/dev/zero: the limit is %d MiB", maxZeros>>20)
-		}
-		p.Printf("%s", make([]byte, left))
-		return 0
-	}
-	if left == 0 {
-		return 0
-	}
-	return eachLine(p, flags.Args(), func(line string) bool {
-		used := uint(1)
-		if byBytes {
-			used = min(left, uint(len(line)))
-			line = line[:used]
-		}
-		p.Printf("%s", line)
-		left -= used
-		return left > 0
-	})
-}
-
-func tail(p *shell.Process) int {
-	flags := newFlags()
-	text := flags.StringP("lines", "n", "10", "how many lines, or +N to start at line N")
-	if !parse(p, flags, countArguments(p)) {
-		return shell.StatusUsage
-	}
-	count, err := strconv.Atoi(strings.TrimPrefix(*text, "-"))
-	if err != nil || count < 0 {
-		return p.Refuse(1, "invalid number of lines: %q", *text)
-	}
-	lines, status := allLines(p, flags.Args())
-	skip := len(lines) - count
-	if strings.HasPrefix(*text, "+") {
-		skip = count - 1
-	}
-	p.Printf("%s", strings.Join(lines[min(max(skip, 0), len(lines)):], ""))
-	return status
-}
 
 func wc(p *shell.Process) (status int) {
 	flags := newFlags()
