@@ -38,7 +38,7 @@ func TestEachLimitIsNamedAndLeavesTheRunUsable(t *testing.T) {
 		{": >" + strings.Repeat("a", 1025), "the limit is 1024 bytes"},
 		{"head -c 99999999 /dev/zero", "the limit is 16 MiB"},
 		{big + `for i in 1 2 3 4; do echo "$x"; done | sleep 1`, "limit of 16 MiB unread"},
-		{big + `echo "$x" >f; tail f f f f f f f f f`, "tail: the input is over the limit of 64 MiB"},
+		{big + `echo "$x" >f; sort f f f f f f f f f`, "sort: the input is over the limit of 64 MiB"},
 		{"for i in {1..5}; do head -c 16000000 /dev/zero; done", "has printed 64 MiB"},
 		{"seq 999999999", "more than 1000000 numbers"},
 		{big + `seq -s "$x" 999999`, "limit of 16 MiB"},

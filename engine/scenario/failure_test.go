@@ -10,11 +10,11 @@ import (
 
 func TestAScriptFailsAtTheLineThatWasNotUnderstood(t *testing.T) {
 	for line, cause := range map[string]string{
-		"jq .":                                         "jq: command not found",
-		"echo $(jq . 2>/dev/null) || true":             "jq: command not found",
-		"{ sleep 0.5; jq .; } &":                       "jq: command not found",
-		"sim at +0.5 jq":                               "jq: command not found",
-		"grep -P x":                                    "the option -P is not supported",
+		"yq .":                                         "yq: command not found",
+		"echo $(yq . 2>/dev/null) || true":             "yq: command not found",
+		"{ sleep 0.5; yq .; } &":                       "yq: command not found",
+		"sim at +0.5 yq":                               "yq: command not found",
+		"grep -z x":                                    "the option -z is not supported",
 		"[ -x file ]":                                  "unary operator expected",
 		"set -o noclobber":                             "the option noclobber is not supported",
 		"etcdctl auth enable >/dev/null 2>&1":          "does not model authentication",
@@ -102,8 +102,8 @@ func TestAShebangsOptionsAreObeyed(t *testing.T) {
 }
 
 func TestATranscriptMayExpectARefusal(t *testing.T) {
-	result := play(t, "a.t", "$ jq\nsh: jq: command not found* (glob)\n[127]\n$ exit 3\n[3]\n$ jq 2>/dev/null; true\n")
-	if diff, warnings := result.Diff(), result.Warnings(); diff != "" || !strings.HasPrefix(warnings, "a.t:6: its output does not show this: sh: jq:") {
+	result := play(t, "a.t", "$ yq\nsh: yq: command not found* (glob)\n[127]\n$ exit 3\n[3]\n$ yq 2>/dev/null; true\n")
+	if diff, warnings := result.Diff(), result.Warnings(); diff != "" || !strings.HasPrefix(warnings, "a.t:6: its output does not show this: sh: yq:") {
 		t.Errorf("got %q and %q", diff, warnings)
 	}
 }

@@ -18,7 +18,7 @@ func TestWhatRunsInAPage(t *testing.T) {
 		{"a.md", "Prose.\n'''yaml\na: 1\n'''\n", "nothing"},
 		{"a.md", "'''go\nfunc open(\n", "nothing"},
 		{"a.md", "'''sh\nnpm install x\n'''\n'''bash\n$ brew install consul\nPoured.\n'''\n'''sh\ncase $1 in\n'''\n", "nothing"},
-		{"a.md", "'''sh\ncd app\n'''\n'''sh\nexport A=1\n'''\n'''sh\nA=2 etcdctl get a | jq .\n'''\n", "[[export A=1 A=2 etcdctl get a | jq .]]"},
+		{"a.md", "'''sh\nmake app\n'''\n'''sh\nexport A=1\n'''\n'''sh\nA=2 etcdctl get a | yq .\n'''\n", "[[export A=1 A=2 etcdctl get a | yq .]]"},
 		{"a.md", "---\nexample: |\n  '''console\n  $ no\n---\n" + a, "[[echo a]]"},
 		{"a.md", a + wrapped(b) + a + wrapped(a), "[[echo b] [echo a]]"},
 		{"a.mdx", "<raftarium-player\n  views=\"a>b\"\n>" + a + "</raftarium-player>", "[[echo a]]"},
