@@ -50,6 +50,14 @@ func FuzzShell(f *testing.F) {
 		"printf 'c(\"a\") = \"0\"\n\nput a 1\n\n\n' | etcdctl txn", "echo ${!a*} ${a@Q} ${a/x/y} ${a[0]} $'\\x00' \"$@\"",
 		"x=ab; x+=$x; echo ${x^^} ${x%b*} ${y:=1} ${#x} >d/f; ls */*; rm -r d", "seq -w -s, 3 -1 -2 | cut -d, -f2- | tail -n +1 | wc",
 		"for ((i=0; i<3; i++)); do read -r a b <<<$i; [ $a -lt 2 -o -z x ] || continue; done", "timeout 1 sleep 2 & kill -STOP %1; jobs; time wait $!",
+		"mkdir -p a/b; cd a; touch b/f; cp -rv b/. c; mv c b; ls -alR; du -sh; chmod 600 b/f; rm -r b/c; rmdir b; pwd",
+		"dd if=/dev/urandom bs=9 count=2 | base64 -w4 | tee $(mktemp) | base64 -d | tr -cs '[:alpha:]a-f' '\\n' | uniq -c",
+		"seq 9 >f; sed -Ei -e '2,/4/{s/(.)/\\U\\1&/2g;N;y/1/2/}' -e '$a x' f; egrep -C1 -n '3|5' f; tail -c +3 f; head -n -1 f",
+		`echo '{"b":[1,{"c":"YQ=="}],"a":2}' | jq -c --arg x y '.b[1].c |= @base64d | del(.a) + {$x}, "\(.b[]?)", (.b[:1] | add)'`,
+		`echo 'a 1' | awk -v x=2 '/a/ {n[$1] += $2; sub(/a/, "&&")} END {for (k in n) printf "%-3s%.1f\n", k, n[k] / x}'`,
+		"seq 4 | xargs -P2 -I{} sh -ec 'echo $0 {}' x; date -d '1 day ago' +%F.%3N; basename a/b .c; dirname a; which jq",
+		"f() { local a=(1 \"$@\"); a[5]+=x; shift; case $1 in a*) return 2 ;; esac; [[ ! ${a[1]} =~ ^(a) || -f b ]]; }; f a b",
+		"alias e='echo a'; trap 'e b' EXIT ERR; set -a -- x; export $(echo A=1); . <(echo env); eval 'type e'; sudo -u a nohup false",
 	} {
 		f.Add(command)
 	}

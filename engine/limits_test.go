@@ -40,6 +40,51 @@ func TestEachLimitIsNamedAndLeavesTheRunUsable(t *testing.T) {
 		{big + `for i in 1 2 3 4; do echo "$x"; done | sleep 1`, "limit of 16 MiB unread"},
 		{big + `echo "$x" >f; sort f f f f f f f f f`, "sort: the input is over the limit of 64 MiB"},
 		{"for i in {1..5}; do head -c 16000000 /dev/zero; done", "has printed 64 MiB"},
+		{"cat /dev/urandom >/dev/null", "/dev/urandom: the limit is 16 MiB"},
+		{"dd if=/dev/zero of=f bs=1M count=17", "/dev/zero: the limit is 16 MiB"},
+		{"head -c 16000000 /dev/zero | base64 >f", "File too large (the limit is 16 MiB)"},
+		{"head -c 9M /dev/zero >a; cat a a | tee b >/dev/null", "File too large (the limit is 16 MiB)"},
+		{"head -c 15M /dev/zero >a; for i in {1..9}; do cp a $i; done", "the limit is 128 MiB in all"},
+		{"mkdir {1..20001}", "the limit is 20000 files"},
+		{"mkdir a; for i in {1..600}; do mkdir b; mv a b; mv b a; done; du -s a", "limit of 512 levels"},
+		{"f() { f; }; f", "limit is 800 levels"},
+		{`x='eval "$x"'; eval "$x"`, "limit is 16 programs"},
+		{"echo ./s >s; ./s", "limit is 16 programs"},
+		{"f() { f | f; }; f 2>&1 | grep -m1 'start a pipe'", "10000 are running, which is the limit"},
+		{"cat" + strings.Repeat(" <(:)", 64), "63 process substitutions are open"},
+		{`for i in {1..1001}; do eval "f$i() { :; }"; done`, "1000 functions, which is the limit"},
+		{"alias a{1..1001}=b", "limit is 1000 aliases of 10000 bytes"},
+		{big + `sh -c "$x"`, "script is over the limit of 1 MiB"},
+		{big + `a=("$x" "$x" "$x")`, "a: the value is over the limit of 16 MiB"},
+		{big + `set -- "$x" "$x" "$x"`, "$@: the value is over the limit of 16 MiB"},
+		{big + `f() { local y=$x.; f; }; f`, "limit of 64 MiB in all"},
+		{big + `[[ $x =~ (.\ ){900}x ]]`, "limit of 1000000000 steps"},
+		{"printf %.1001f 1", "limit of 1000 digits"},
+		{`tr -d "$(printf %1001s .)"`, "limit of 1000 bytes"},
+		{`date "+$(printf %1000s .)"`, "limit of 1000 bytes"},
+		{"xargs -P 101", "limit of -P is 100"},
+		{"printf %0200000d 1 | xargs", "limit is 128 KiB"},
+		{`sed "$(printf %20001s p)"`, "limit of 20000 bytes"},
+		{"echo a | sed ':a;ba'", "limit of 1000000000 steps"},
+		{"echo a | sed ':a;h;G;ba'", "sed: the input is over the limit of 64 MiB"},
+		{"printf %099999d 0 | sed -E 's/(0*){90}1|0/x/g'", "limit of 1000000000 steps"},
+		{"awk 'BEGIN {while (1) {}}'", "limit of 1000000000 steps"},
+		{`awk 'BEGIN {s = "x"; while (1) s = s s}'`, "limit of 64 MiB"},
+		{"awk 'BEGIN {while (1) a[i++]}'", "limit of 64 MiB"},
+		{"awk 'BEGIN {$99999999999 = 1}'", "limit of 64 MiB"},
+		{"awk '" + strings.Repeat("1+", 200) + "1'", "limit is 200 levels"},
+		{`jq "$(printf %20001s .)"`, "limit of 20000 bytes"},
+		{"jq -n '" + strings.Repeat("[", 201) + strings.Repeat("]", 201) + "'", "limit is 200 levels"},
+		{"jq -n 'def f: f, 1; f'", "limit of 5000000 instructions"},
+		{`jq -n '"x" * 1e9'`, "value is over the limit of 64 MiB"},
+		{"jq -n '.[1e8] = 1'", "value is over the limit of 64 MiB"},
+		{"jq -n 'reduce range(99) as $i (0; [., .])'", "value is over the limit of 64 MiB"},
+		{`jq -n '[range(9999)] | join("x" * 99999)'`, "value is over the limit of 64 MiB"},
+		{`jq -n '[range(99) | "x" * 1e7]'`, "limit of 256 MiB of values"},
+		{"jq -n '[range(99999)] | . - .'", "limit of 1000000000 steps"},
+		{"jq -n 'reduce range(999) as $i (0; [.])'", "limit is 256 levels"},
+		{"printf %999s | tr ' ' '[' | jq .", "limit is 256 levels"},
+		{"jq -n 'reduce range(99) as $i (3; . * .)'", "limit of 1000 digits"},
 		{"seq 999999999", "more than 1000000 numbers"},
 		{big + `seq -s "$x" 999999`, "limit of 16 MiB"},
 		{"grep -E '(abcdefghijklmnopqrstuvwxyz){1000}'", "limit of 20000 bytes or states"},
@@ -70,6 +115,36 @@ func TestEachLimitIsNamedAndLeavesTheRunUsable(t *testing.T) {
 				t.Errorf("afterwards: %+v, %v", after, err)
 			}
 		})
+	}
+}
+
+func TestTheToolsTakeALargeListing(t *testing.T) {
+	const command = `jq -nc '{kvs: [range(10000) | {key: "/registry/pods/\(.)" | @base64, version: 1, value: ("x" * 200)}]}' >f
+		jq -r '.kvs[] | select(.version > 0) | {key: (.key | @base64d), size: (.value | length)} | "\(.key) \(.size)"' f |
+		sed 's#/# #g' | awk '{n[$2] += $4} END {for (k in n) print k, n[k]}'
+		jq -c 'del(.kvs[].value) | .kvs |= sort_by(.key) | .kvs[].version += 1 | .kvs[0]' f`
+	const want = "pods 2000000\n" + `{"key":"L3JlZ2lzdHJ5L3BvZHMvMA==","version":2}` + "\n"
+	if got := execute(t, newRun(t, engine.Options{}), "{ "+command+"; }"); got != want {
+		t.Errorf("got %.300q", got)
+	}
+}
+
+// This matters in WebAssembly, where the stack is JavaScript's.
+func TestTheDeepestProgramsRunInsideTheDeepestCalls(t *testing.T) {
+	nest := func(depth int, open, middle, shut string) string {
+		return strings.Repeat(open, depth) + middle + strings.Repeat(shut, depth)
+	}
+	for _, innermost := range []string{
+		"jq -n '" + nest(195, "first(", "1", ")") + "'", "jq -n '" + nest(195, "{a:", "1", "}") + " | 1'",
+		"jq -n '" + nest(195, "0+", "1", "") + "'", "jq -n 'reduce range(250) as $i (0; {a: .}) | . * . | tojson | fromjson | 1'",
+		"awk 'BEGIN {print " + nest(60, "(", "1", ")") + "}'", "echo 1 | grep -E '" + nest(990, "(", "1", ")") + "'",
+		"eval '" + nest(20, "{ ", "echo 1", "; }") + "'",
+	} {
+		run := newRun(t, engine.Options{})
+		execute(t, run, "g() { "+innermost+"; }", "f() { if (($1)); then echo $(f $(($1 - 1))); else g; fi; }")
+		if got := execute(t, run, "f 38"); got != "1\n" {
+			t.Errorf("%.30s gave %.200q", innermost, got)
+		}
 	}
 }
 

@@ -7,21 +7,42 @@ sh: etcdclt: command not found (did you mean etcdctl?)
 $ yq .
 sh: yq: command not found (`help` lists the commands)
 [127]
-$ f() { echo; }
-sh: line 1: this shell does not support functions
+$ echo ran; coproc cat
+sh: line 1: this shell does not support coproc
 [2]
-$ echo ran; case a in a) ;; esac
-sh: line 1: this shell does not support case; use if
+$ declare -A a
+sh: declare: the option -A is not supported
 [2]
-$ [[ a = a ]]
-sh: line 1: this shell does not support [[ ]]; use [ ]
+$ echo a | tee >(cat)
+sh: line 1: this shell does not support >(command); use a pipe or a file
 [2]
-$ a=(1 2)
-sh: line 1: this shell does not support arrays
+$ echo ${PIPESTATUS[0]}
+sh: line 1: this shell does not support PIPESTATUS; use set -o pipefail
 [2]
-$ cat <(echo)
-sh: line 1: this shell does not support process substitution; use a pipe or a file
-[2]
+$ set -o vi; trap : DEBUG; exec >log; getopts a b
+set: the option vi is not supported; there are -a -e -E -f -u -x and -o pipefail, and + turns one off
+trap: DEBUG is not supported; there are EXIT and ERR
+exec: only `exec COMMAND` is supported; to redirect many commands, put { } around them
+sh: getopts: this shell does not support that builtin
+[127]
+$ echo '#!/usr/bin/env python3' >s.py; ./s.py
+./s.py: python3 is not modelled; only sh and bash run scripts
+[126]
+$ vim etcd.yaml; sudo apt-get install etcd; docker ps; crictl ps; kubectl get pods
+sh: vim: editors are not modelled; write a file with `cat >FILE <<EOF`, or change it with `sed -i`
+sh: apt-get: package managers are not modelled; etcd, Consul and their clients are installed already
+sh: docker: containers are not modelled; run the container's command by itself
+sh: crictl: containers are not modelled; run the container's command by itself
+sh: kubectl: Kubernetes is not modelled; run the etcdctl command by itself
+[127]
+$ sed 'w out'; tr a '[b*]'; dd seek=1; date -d 'next friday'; jq -n 'fromstream(1)'
+sed: -e expression #1, char 1: the command `w' is not supported
+tr: [b*] is not supported in a set
+dd: the operand seek=1 is not valid, or not supported
+date: the date 'next friday' is not understood; write it like @1700000000, 2026-01-31T12:00:00Z or '2 days ago'
+jq: error: fromstream is not supported
+jq: 1 compile error
+[3]
 $ echo ok
 > echo "open
 sh: line 2: syntax error: reached EOF without closing quote `"`
@@ -35,8 +56,11 @@ grep: the option -z is not supported
 $ sort --stable
 sort: the option --stable is not supported
 [2]
-$ awk '{ sum += $1 }'
-awk: only field printing is supported, as in '{print $1, $NF}', after an optional /pattern/ or comparison such as NR==2
+$ awk '{ system("ls") }'; awk '{ getline }'; awk '{ print | "sort" }'; awk 'function f() {}'
+awk: the function system is not supported
+awk: getline is not supported
+awk: | is not supported
+awk: function is not supported
 [2]
 $ sleep soon
 sleep: invalid time interval "soon"; write it like 2, 0.5 or 250ms
@@ -84,7 +108,6 @@ $ sleep 2; jobs
 [2]+  Done                    sleep 1
 $ kill %1; jobs; jobs
 [1]+  Terminated              sleep 100
-$ printf '%.2f' 1.5; printf '%d%%' abc
-printf: %.2f is not supported; there are %s %b %c %d %i %u %o %x, with a width
-printf: abc: invalid number
+$ printf '%a' 1.5
+printf: %a is not supported; there are %s %b %q %c %d %i %u %o %x %X %e %E %f %F %g %G, with a width and a precision
 [1]

@@ -39,6 +39,9 @@ func interceptExpansions(file *syntax.File) {
 			inParts(n.Parts)
 		case *syntax.ParamExp:
 			interceptPattern(n)
+			if word, _ := n.Index.(*syntax.Word); n.Index != nil && (word == nil || word.Lit() != "@" && word.Lit() != "*") {
+				n.Index = &syntax.Word{Parts: []syntax.WordPart{wrap(n.Index)}}
+			}
 			if n.Slice == nil {
 				continue
 			}
@@ -69,7 +72,7 @@ type operands struct {
 	err   error
 }
 
-func (o *operands) Get(name string) expand.Variable { return text(o.vet(o.scope.Get(name).Str)) }
+func (o *operands) Get(name string) expand.Variable { return text(o.vet(o.scope.Get(name).String())) }
 
 func (o *operands) vet(operand string) string {
 	if _, err := strconv.Atoi(operand); err == nil || operand == "" {

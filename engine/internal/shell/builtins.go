@@ -1,12 +1,15 @@
 package shell
 
 import (
+	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/spf13/pflag"
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -14,23 +17,69 @@ import (
 // builtins are the programs that use the shell's own state. `help` leaves out a program with no summary.
 func builtins() map[string]Program {
 	return map[string]Program{
-		"break":    {"leave a loop", leaveLoop},
-		"cd":       {"change the working directory", cd},
-		"pwd":      {"print the working directory", pwd},
-		"continue": {"start a loop's next turn", leaveLoop},
-		"exit":     {"end the command line with a status", exit},
-		"help":     {"list the commands", help},
-		"jobs":     {"list background jobs", listJobs},
-		"kill":     {"end a background job", kill},
-		"read":     {"read a line into variables", read},
-		"set":      {"stop at the first error, and other options (-e -u -x -o pipefail)", set},
-		"timeout":  {"run a command for a limited time", timeout},
-		"unset":    {"remove variables", unset},
-		"wait":     {"wait for background jobs", wait},
-		"env":      {"", prefixed},
-		"printenv": {"print exported variables by name", printenv},
-		"sudo":     {"", prefixed},
+		".":         {"", source},
+		"alias":     {"give a command a short name", alias},
+		"bash":      {"", sh},
+		"break":     {"leave a loop", leaveLoop},
+		"cd":        {"change the working directory", cd},
+		"command":   {"run a program and not a function, or find it (-v)", command},
+		"continue":  {"start a loop's next turn", leaveLoop},
+		"env":       {"print exported variables, or run a command with others (-i -u)", env},
+		"eval":      {"run its arguments as a command line", eval},
+		"exec":      {"", exec},
+		"exit":      {"end the command line with a status", exit},
+		"help":      {"list the commands", help},
+		"jobs":      {"list background jobs", listJobs},
+		"kill":      {"end a background job", kill},
+		"mapfile":   {"read lines into an array (-t)", mapfile},
+		"nohup":     {"run a command that outlives a hangup", nohup},
+		"printenv":  {"print exported variables", printenv},
+		"pwd":       {"print the working directory", pwd},
+		"read":      {"read a line into variables (-r -a -p -s)", read},
+		"readarray": {"", mapfile},
+		"return":    {"leave a function", leaveFunction},
+		"set":       {"set options (-a -e -f -u -x -o pipefail) or $1 and the rest", set},
+		"sh":        {"run a file, or with -c a text, in a new shell; also as bash", sh},
+		"shift":     {"drop $1", shift},
+		"shopt":     {"", shopt},
+		"source":    {"run a file in this shell, also as .", source},
+		"su":        {"", su},
+		"sudo":      {"", sudo},
+		"timeout":   {"run a command for a limited time", timeout},
+		"trap":      {"run a command at EXIT or ERR", trap},
+		"type":      {"say what a name stands for (-t)", describe},
+		"unalias":   {"remove aliases (-a)", unalias},
+		"unset":     {"remove variables, or functions (-f)", unset},
+		"wait":      {"wait for background jobs", wait},
+		"which":     {"print a program's path", which},
 	}
+}
+
+// parseOptions reads the options that come before a builtin's operands, and refuses any that it lacks.
+func parseOptions(p *Process, define func(*pflag.FlagSet)) (operands []string, ok bool) {
+	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	flags.SetInterspersed(false)
+	define(flags)
+	ok = p.ParseFlags(flags, p.Args[1:])
+	return flags.Args(), ok
+}
+
+// ParseFlags reads a program's options, and reports the first that it does not have.
+func (p *Process) ParseFlags(flags *pflag.FlagSet, args []string) bool {
+	err := flags.Parse(args)
+	var unknown *pflag.NotExistError
+	switch {
+	case errors.Is(err, pflag.ErrHelp):
+		p.Fail(0, "its options are\n%s", strings.TrimRight(flags.FlagUsages(), "\n"))
+	case errors.As(err, &unknown) && unknown.GetSpecifiedShortnames() != "":
+		p.Refuse(0, "the option -%s is not supported", unknown.GetSpecifiedName())
+	case errors.As(err, &unknown):
+		p.Refuse(0, "the option --%s is not supported", unknown.GetSpecifiedName())
+	case err != nil:
+		p.Refuse(0, "%v", err)
+	}
+	return err == nil
 }
 
 func numberArgument(p *Process, fallback int) (int, bool) {
@@ -63,27 +112,25 @@ func exit(p *Process) int {
 	return status
 }
 
-func unset(p *Process) int {
-	for _, name := range p.Args[1:] {
-		if !syntax.ValidName(name) {
-			return p.Refuse(StatusUsage, "%q is not a variable's name", name)
-		}
-		p.runner.scope.unset(name)
-	}
-	return 0
-}
-
 func read(p *Process) int {
-	names := p.Args[1:]
-	raw := len(names) > 0 && names[0] == "-r"
-	if raw {
-		names = names[1:]
-	}
-	if len(names) == 0 {
+	var raw bool
+	var array, prompt string
+	names, ok := parseOptions(p, func(flags *pflag.FlagSet) {
+		flags.BoolVarP(&raw, "raw", "r", false, "a backslash is plain text")
+		flags.StringVarP(&array, "array", "a", "", "put the words into this array")
+		flags.StringVarP(&prompt, "prompt", "p", "", "what to ask at a terminal")
+		flags.BoolP("silent", "s", false, "accepted; typed text is always shown")
+	})
+	if array != "" {
+		names = []string{array}
+	} else if len(names) == 0 {
 		names = []string{"REPLY"}
 	}
-	if at := slices.IndexFunc(names, func(name string) bool { return !syntax.ValidName(name) }); at >= 0 {
-		return p.Refuse(StatusUsage, "%s is not supported; usage: read [-r] NAME...", names[at])
+	if !ok || !validNames(p, names) {
+		return StatusUsage
+	}
+	if _, typed := p.In.(Keyboard); typed {
+		p.Errorf("%s", prompt)
 	}
 	line, whole := strings.CutSuffix(p.ReadLine(), "\n")
 	p.Spend(len(line))
@@ -93,6 +140,10 @@ func read(p *Process) int {
 		defer splitting.release()
 		splitting.assign("IFS", separators)
 	}
+	if array != "" {
+		p.runner.scope.store(array, list(expand.ReadFields(&expand.Config{Env: splitting}, line, -1, raw)))
+		return statusOf(whole)
+	}
 	fields := append(expand.ReadFields(&expand.Config{Env: splitting}, line, len(names), raw), make([]string, len(names))...)
 	for i, name := range names {
 		p.runner.scope.assign(name, fields[i])
@@ -100,41 +151,40 @@ func read(p *Process) int {
 	return statusOf(whole)
 }
 
-// prefixed runs the command that follows sudo or env, with any assignments before it.
-func prefixed(p *Process) int {
-	args, env := p.Args[1:], maps.Clone(p.env)
-	for ; len(args) > 0; args = args[1:] {
-		name, value, assigns := strings.Cut(args[0], "=")
-		switch {
-		case assigns && syntax.ValidName(name):
-			env[name] = value
-		case p.Args[0] == "sudo" && args[0] == "-E":
-		case strings.HasPrefix(args[0], "-"):
-			return p.Refuse(StatusUsage, "the option %s is not supported", args[0])
-		default:
-			return p.runner.execute(args, env)
+func validNames(p *Process, names []string) bool {
+	for _, name := range names {
+		if !syntax.ValidName(name) {
+			p.Refuse(StatusUsage, "%q is not a variable's name", name)
+			return false
 		}
 	}
-	return p.Refuse(StatusUsage, "expected a command")
+	return true
 }
 
-func printenv(p *Process) (status int) {
-	if len(p.Args) == 1 {
-		return p.Refuse(StatusUsage, "usage: printenv NAME...")
+func mapfile(p *Process) int {
+	var trim bool
+	names, ok := parseOptions(p, func(flags *pflag.FlagSet) {
+		flags.BoolVarP(&trim, "trim", "t", false, "leave out the newlines")
+	})
+	if !ok || !validNames(p, names) {
+		return StatusUsage
 	}
-	for _, name := range p.Args[1:] {
-		if value := p.Getenv(name); value != "" {
-			p.Printf("%s\n", value)
-		} else {
-			status = 1
+	var lines []string
+	for line := range strings.Lines(p.ReadAll()) {
+		p.Spend(ItemSteps + len(line))
+		p.Hold(len(lines) * ItemSteps)
+		if trim {
+			line = strings.TrimSuffix(line, "\n")
 		}
+		lines = append(lines, line)
 	}
-	return status
+	p.runner.scope.store(append(names, "MAPFILE")[0], list(lines))
+	return 0
 }
 
 func help(p *Process) int {
 	programs := p.runner.shell.programs
-	p.Printf("This is a small shell with variables, loops, pipes, here-documents and jobs. Time is simulated.\n\n")
+	p.Printf("This is a small shell with variables, functions, loops, pipes, here-documents and jobs. Time is simulated.\n\n")
 	for _, name := range slices.Sorted(maps.Keys(programs)) {
 		if summary := programs[name].Summary; summary != "" {
 			p.Printf("  %-9s %s\n", name, summary)

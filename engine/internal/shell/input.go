@@ -4,7 +4,11 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math/rand/v2"
+	"slices"
+	"strconv"
 	"time"
+
+	"mvdan.cc/sh/v3/syntax"
 
 	"raftarium/engine/internal/sim"
 )
@@ -26,9 +30,10 @@ func (p *Process) Open(name string) (Input, error) {
 }
 
 func (r *runner) open(name string) (Input, error) {
+	if input := r.stream(name); input != nil {
+		return input, nil
+	}
 	switch name {
-	case "/dev/stdin":
-		return r.In, nil
 	case "/dev/zero":
 		return &device{name: name}, nil
 	case "/dev/urandom", "/dev/random":
@@ -36,6 +41,54 @@ func (r *runner) open(name string) (Input, error) {
 	}
 	content, err := r.readFile(name)
 	return TextInput(content), err
+}
+
+// firstFeed is the number in the name of a statement's first <(command). Later ones count down, as in bash.
+const firstFeed = 63
+
+func feedName(index int) string { return "/dev/fd/" + strconv.Itoa(firstFeed-index) }
+
+// stream returns the open input that a name stands for, or nil.
+func (r *runner) stream(name string) Input {
+	if name == "/dev/stdin" {
+		return r.In
+	}
+	for i, feed := range r.feeds {
+		if name == feedName(i) {
+			return feed
+		}
+	}
+	return nil
+}
+
+// startFeed starts a <(command), and returns the name by which its output can be read.
+func (r *runner) startFeed(substitution *syntax.ProcSubst) (string, error) {
+	if len(r.feeds) >= firstFeed {
+		return "", fmt.Errorf("%d process substitutions are open, which is the limit", firstFeed)
+	}
+	ended := r.countPipe()
+	feed := &pipe{}
+	child := r.subshell(nil)
+	child.In, child.Out = TextInput(""), feed
+	feed.writer = r.task.Go(func(task *sim.Task) {
+		defer child.scope.release()
+		child.task = task
+		child.finish(child.statements(substitution.Stmts))
+	})
+	feed.writer.OnDone(feed.close)
+	feed.writer.OnDone(ended)
+	r.feeds = append(slices.Clip(r.feeds), feed)
+	return feedName(len(r.feeds) - 1), nil
+}
+
+// closeFeeds ends the process substitutions that the statement has added to those that it inherited.
+func (r *runner) closeFeeds(inherited int) {
+	for _, feed := range r.feeds[inherited:] {
+		feed.writer.Kill()
+		if feed.overflowed {
+			r.abort(errPipeBytes)
+		}
+	}
 }
 
 // ReadChunk blocks until an input has some bytes, and returns no more than most. At the end it returns "".

@@ -35,6 +35,8 @@ type job struct {
 	// simple is true if the job is one program, and so gets the job's signals itself.
 	simple  bool
 	handler SignalHandler
+	// owner is the shell that started it. A script's `wait` is not for the jobs of the shell that ran the script.
+	owner *scope
 }
 
 // SignalHandler takes HUP, INT, QUIT or TERM for a program, and says whether the program exits, and how.
@@ -51,7 +53,7 @@ func (p *Process) HandleSignals(handler SignalHandler) {
 
 func (r *runner) startJob(statement *syntax.Stmt) {
 	s := r.shell
-	j := &job{number: 1}
+	j := &job{number: 1, owner: r.scope.original}
 	running := 0
 	r.count(len(s.jobs))
 	for _, other := range s.jobs {
@@ -74,7 +76,7 @@ func (r *runner) startJob(statement *syntax.Stmt) {
 	foreground.Background = false
 	_, j.simple = statement.Cmd.(*syntax.CallExpr)
 	// Inside backquotes, positions are only approximate.
-	source := r.source[min(int(statement.Pos().Offset()), len(r.source)):]
+	source := r.text()[min(int(statement.Pos().Offset()), len(r.text())):]
 	text, _, _ := strings.Cut(source[:min(int(statement.End().Offset()-statement.Pos().Offset()), len(source))], "\n")
 	child := r.subshell(nil)
 	child.In = TextInput("")
@@ -212,7 +214,7 @@ func wait(p *Process) (status int) {
 	}
 	if len(p.Args) == 1 {
 		for _, j := range slices.Clone(p.runner.shell.jobs) {
-			if j.task != p.Task {
+			if j.task != p.Task && j.owner == p.runner.scope.original {
 				p.join(j.task)
 				j.reported = true
 			}

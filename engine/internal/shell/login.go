@@ -25,7 +25,7 @@ func (p *Process) RunOn(remote *machine.Machine, text string) int {
 	child := p.runner.subshell(p.Task)
 	child.scope = p.runner.scope.login(remote)
 	defer child.scope.release()
-	child.source = script.text
+	child.source, child.borrowed = script.text, nil
 	// Its failures are those of the line that logged in.
 	child.scheduledAt = new(p.runner.place())
 	return child.statements(script.statements)

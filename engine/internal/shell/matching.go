@@ -80,7 +80,7 @@ func (r *runner) isEmpty(part syntax.WordPart) bool {
 	case *syntax.DblQuoted:
 		return !slices.ContainsFunc(p.Parts, func(inner syntax.WordPart) bool { return !r.isEmpty(inner) })
 	case *syntax.ParamExp:
-		return p.Exp == nil && p.Param != nil && r.scope.variables[p.Param.Value].Str == ""
+		return p.Exp == nil && p.Param != nil && p.Param.Value != "RANDOM" && sizeOf(r.scope.Get(p.Param.Value)) == 0
 	default:
 		return false
 	}

@@ -25,6 +25,8 @@ const (
 type Script struct {
 	text       string
 	statements []*syntax.Stmt
+	// depth is how deeply its syntax is nested. It is set only for borrowed text.
+	depth int
 }
 
 // SyntaxError is text that the shell cannot run.
@@ -61,7 +63,7 @@ func Parse(text string) (*Script, *SyntaxError) {
 		return nil, unfinished(text, file)
 	}
 	interceptExpansions(file)
-	return &Script{text, file.Stmts}, nil
+	return &Script{text: text, statements: file.Stmts}, nil
 }
 
 // unfinished explains text that the parser accepts only by letting its end close what is open.
@@ -98,16 +100,20 @@ func (s *Script) Words() []string {
 	return words
 }
 
-// Programs names the programs that the script may run. A name that needs expanding is "".
+// Programs names the programs that the script may run, without its own functions. A name that needs
+// expanding is "".
 func (s *Script) Programs() (names []string) {
+	functions := map[string]bool{}
 	for _, statement := range s.statements {
 		for node := range syntax.Preorder(statement) {
 			if call, ok := node.(*syntax.CallExpr); ok && len(call.Args) > 0 {
 				names = append(names, programName(call.Args[0]))
+			} else if definition, ok := node.(*syntax.FuncDecl); ok && definition.Name != nil {
+				functions[definition.Name.Value] = true
 			}
 		}
 	}
-	return names
+	return slices.DeleteFunc(names, func(name string) bool { return functions[name] })
 }
 
 func programName(word *syntax.Word) string {
@@ -215,18 +221,12 @@ func tooManyBraces(node syntax.Node) bool {
 
 func unsupported(node syntax.Node) string {
 	switch n := node.(type) {
-	case *syntax.FuncDecl:
-		return "functions"
-	case *syntax.CaseClause:
-		return "case; use if"
-	case *syntax.TestClause:
-		return "[[ ]]; use [ ]"
-	case *syntax.LetClause:
-		return "let; use $(( ))"
 	case *syntax.CoprocClause:
 		return "coproc"
 	case *syntax.ProcSubst:
-		return "process substitution; use a pipe or a file"
+		if n.Op != syntax.CmdIn {
+			return ">(command); use a pipe or a file"
+		}
 	case *syntax.ExtGlob:
 		return "extended globs"
 	case *syntax.CmdSubst:
@@ -234,15 +234,11 @@ func unsupported(node syntax.Node) string {
 			return "${ command; }; use $(command)"
 		}
 	case *syntax.ParamExp:
-		if n.Index != nil {
-			return "arrays"
-		}
-	case *syntax.Assign:
-		if n.Array != nil || n.Index != nil {
-			return "arrays"
+		if n.Param != nil && n.Param.Value == "PIPESTATUS" {
+			return "PIPESTATUS; use set -o pipefail"
 		}
 	case *syntax.DeclClause:
-		if n.Variant.Value != "export" {
+		if n.Variant.Value == "nameref" {
 			return n.Variant.Value
 		}
 	case *syntax.ForClause:

@@ -4,10 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
-	"path"
-	"slices"
-	"strings"
 	"time"
 
 	"mvdan.cc/sh/v3/expand"
@@ -25,6 +21,7 @@ const (
 	maxIterations = 250_000
 	// How deep programs that run programs, such as timeout and sudo, may stack.
 	maxWrappers = 16
+	maxPipes    = 10_000
 )
 
 // runner interprets syntax on one task. Copying it changes streams for a part of a script.
@@ -37,6 +34,16 @@ type runner struct {
 	line int // of the statement being run
 	// tested is true inside a condition, where `set -e` does not apply.
 	tested bool
+	// borrowed is the text being run if that is not the command line's own: a function, an alias or a
+	// file. Failures in it are reported at the line that called for it.
+	borrowed *Script
+	// depth adds up the nesting of all the borrowed texts that are being run.
+	depth int
+	// canReturn is true in a function or a sourced file.
+	canReturn bool
+	aliasing  *aliasCall
+	// feeds are the <(commands) that the statement can read.
+	feeds []*pipe
 }
 
 // thread is the control flow of one shell or subshell.
@@ -44,6 +51,7 @@ type thread struct {
 	loops       int // the number of loops around the present command
 	unwinding   int // loops still to leave, for break and continue
 	continuing  bool
+	returning   bool
 	exiting     bool
 	exited      bool // by `exit` or `set -e`, and not by an error
 	exitFailure Failure
@@ -51,6 +59,7 @@ type thread struct {
 	substituted bool // the present command has run a $(...)
 	wrappers    int
 	iterations  int
+	pipes       int // that are running
 	steps       int64
 	parent      *thread
 	source      string // of the script being run
@@ -62,7 +71,7 @@ type thread struct {
 	hints     []string
 }
 
-func (t *thread) diverted() bool { return t.unwinding > 0 || t.exiting }
+func (t *thread) diverted() bool { return t.unwinding > 0 || t.returning || t.exiting }
 
 // subshell returns a runner whose changes to variables and control flow stay its own. Its
 // scope must be released.
@@ -90,27 +99,39 @@ func (r *runner) abort(err error) int {
 
 func (r *runner) expansion() *expand.Config {
 	variables := &meteredScope{scope: r.scope, runner: r}
-	return &expand.Config{Env: variables, NoUnset: r.scope.options.nounset, ReadDir2: r.readDir, CmdSubst: func(out io.Writer, inner *syntax.CmdSubst) error {
-		if inner.TempFile { // Only interceptExpansions sets this, since Parse refuses ${ command; }.
-			value, err := r.expandIntercepted(inner.Stmts[0], variables.lastBytes)
-			_, _ = io.WriteString(out, value)
-			return err
+	config := &expand.Config{Env: variables, NoUnset: r.scope.options.nounset, ProcSubst: r.startFeed}
+	if !r.scope.options.noglob {
+		config.ReadDir2 = r.readDir
+	}
+	config.CmdSubst = func(out io.Writer, inner *syntax.CmdSubst) error {
+		if !inner.TempFile { // Only interceptExpansions sets this, since Parse refuses ${ command; }.
+			r.substitute(out, inner.Stmts)
+			return nil
 		}
-		child := r.subshell(r.task)
-		defer child.scope.release()
-		child.Out = out
-		child.scope.options.errexit = false // as in bash
-		statements := inner.Stmts
-		if len(statements) == 1 && statements[0].Cmd == nil && len(statements[0].Redirs) == 1 { // $(<file)
-			reading := *statements[0]
-			reading.Cmd = &syntax.CallExpr{Args: []*syntax.Word{{Parts: []syntax.WordPart{&syntax.Lit{Value: "cat"}}}}}
-			if reading.Redirs[0].Op == syntax.RdrIn {
-				statements = []*syntax.Stmt{&reading}
-			}
+		if _, isPattern := inner.Stmts[0].Cmd.(*syntax.CallExpr); isPattern {
+			r.count(10 * statementSteps * variables.lastItems) // The library compiles it again for each item.
 		}
-		r.scope.status, r.substituted = child.statements(statements), true
-		return nil
-	}}
+		value, err := r.expandIntercepted(inner.Stmts[0], variables.lastBytes)
+		_, _ = io.WriteString(out, value)
+		return err
+	}
+	return config
+}
+
+// substitute runs the commands of a $(...).
+func (r *runner) substitute(out io.Writer, statements []*syntax.Stmt) {
+	child := r.subshell(r.task)
+	defer child.scope.release()
+	child.Out = out
+	child.scope.options.errexit = false                                                     // as in bash
+	if len(statements) == 1 && statements[0].Cmd == nil && len(statements[0].Redirs) == 1 { // $(<file)
+		reading := *statements[0]
+		reading.Cmd = &syntax.CallExpr{Args: []*syntax.Word{{Parts: []syntax.WordPart{&syntax.Lit{Value: "cat"}}}}}
+		if reading.Redirs[0].Op == syntax.RdrIn {
+			statements = []*syntax.Stmt{&reading}
+		}
+	}
+	r.scope.status, r.substituted = child.finish(child.statements(statements)), true
 }
 
 func (r *runner) statements(statements []*syntax.Stmt) int {
@@ -131,18 +152,20 @@ func (r *runner) statements(statements []*syntax.Stmt) int {
 }
 
 func (r *runner) statement(statement *syntax.Stmt) (status int) {
-	r.line = int(statement.Pos().Line())
+	if r.borrowed == nil {
+		r.line = int(statement.Pos().Line())
+	}
 	defer r.recoverCommand(&status)
 	r.spend(statementSteps)
 	inner := *r
 	inner.tested = r.tested || statement.Negated
+	defer inner.closeFeeds(len(r.feeds))
 	var opened []*openFile
 	for _, redirect := range statement.Redirs {
 		file, err := inner.redirect(redirect)
 		if err != nil {
 			inner.printError(err)
-			inner.exitOnError(1)
-			return 1
+			return inner.exitOnError(1)
 		}
 		opened = append(opened, file)
 	}
@@ -154,7 +177,7 @@ func (r *runner) statement(statement *syntax.Stmt) (status int) {
 		}
 	}
 	if failsByItself(statement.Cmd) {
-		inner.exitOnError(status)
+		status = inner.exitOnError(status)
 	}
 	if statement.Negated && !r.exited {
 		return statusOf(status != 0)
@@ -178,7 +201,7 @@ func (r *runner) command(command syntax.Command) int {
 	case *syntax.Subshell:
 		child := r.subshell(r.task)
 		defer child.scope.release()
-		return child.statements(c.Stmts)
+		return child.finish(child.statements(c.Stmts))
 	case *syntax.BinaryCmd:
 		if c.Op == syntax.Pipe || c.Op == syntax.PipeAll {
 			return r.pipeline(c)
@@ -203,7 +226,19 @@ func (r *runner) command(command syntax.Command) int {
 	case *syntax.ArithmCmd:
 		return statusOf(r.arithmetic(c.X))
 	case *syntax.DeclClause:
-		return r.export(c)
+		return r.declare(c)
+	case *syntax.LetClause:
+		nonZero := false
+		for _, expression := range c.Exprs {
+			nonZero = r.arithmetic(expression)
+		}
+		return statusOf(nonZero)
+	case *syntax.FuncDecl:
+		return r.define(c)
+	case *syntax.CaseClause:
+		return r.choose(c)
+	case *syntax.TestClause:
+		return r.test(c)
 	case *syntax.TimeClause:
 		return r.timed(c.Stmt)
 	}
@@ -232,6 +267,7 @@ func (r *runner) timed(statement *syntax.Stmt) (status int) {
 }
 
 func (r *runner) pipeline(c *syntax.BinaryCmd) int {
+	defer r.countPipe()()
 	joint := &pipe{}
 	left, right := r.subshell(nil), r.subshell(r.task)
 	defer right.scope.release()
@@ -252,12 +288,23 @@ func (r *runner) pipeline(c *syntax.BinaryCmd) int {
 	joint.broken = true
 	r.task.Join(joint.writer)
 	if joint.overflowed {
-		return r.abort(fmt.Errorf("a pipe has more than the limit of %d MiB unread", maxFileBytes>>20))
+		return r.abort(errPipeBytes)
 	}
 	if status == 0 && r.scope.options.pipefail {
 		return leftStatus
 	}
 	return status
+}
+
+// countPipe counts a running pipe, or a command of xargs, until the function that it returns is called.
+// Each has a task, and a function that pipes into itself would start them without end.
+func (r *runner) countPipe() (ended func()) {
+	line := r.top()
+	if line.pipes >= maxPipes {
+		panic(limitReached{fmt.Errorf("cannot start a pipe: %d are running, which is the limit", maxPipes)})
+	}
+	line.pipes++
+	return func() { line.pipes-- }
 }
 
 func (r *runner) forLoop(c *syntax.ForClause) int {
@@ -273,6 +320,9 @@ func (r *runner) forLoop(c *syntax.ForClause) int {
 	items, err := r.fields(listed.Items)
 	if err != nil {
 		return r.abort(err)
+	}
+	if !listed.InPos.IsValid() {
+		items = r.scope.args
 	}
 	return r.loop(func() bool {
 		if len(items) == 0 {
@@ -294,7 +344,7 @@ func (r *runner) loop(next func() bool, body []*syntax.Stmt) (status int) {
 			}
 			status = r.statements(body)
 		}
-		if r.exiting {
+		if r.exiting || r.returning {
 			return r.scope.status
 		}
 		if r.unwinding > 0 {
@@ -323,95 +373,29 @@ func (t *thread) top() *thread {
 	return t
 }
 
-func (r *runner) assignedValue(assign *syntax.Assign) (string, error) {
-	value, err := expand.AssignValue(r.expansion(), assign.Value)
-	if assign.Append {
-		value = r.scope.Get(assign.Name.Value).Str + value
-		r.count(len(value) / 8)
-	}
-	if len(value) > maxFileBytes {
-		return "", fmt.Errorf("%s: the value is over the limit of %d MiB", assign.Name.Value, maxFileBytes>>20)
-	}
-	return value, err
-}
-
-func (r *runner) export(c *syntax.DeclClause) int {
-	for _, assign := range c.Args {
-		if assign.Name == nil {
-			r.refuse(errors.New("export: only NAME and NAME=VALUE are supported"))
-			return StatusUsage
-		}
-		if !assign.Naked {
-			value, err := r.assignedValue(assign)
-			if err != nil {
-				return r.abort(err)
-			}
-			r.scope.assign(assign.Name.Value, value)
-		}
-		r.scope.export(assign.Name.Value)
-	}
-	return 0
-}
-
 func (r *runner) call(c *syntax.CallExpr) int {
-	r.substituted, r.top().latestLine = false, int(c.Pos().Line())
+	r.substituted = false
+	if r.borrowed == nil {
+		r.top().latestLine = int(c.Pos().Line())
+	}
 	args, err := r.fields(c.Args)
 	if err != nil {
 		return r.abort(err)
 	}
-	env := map[string]string{}
-	gathered := 0
-	for _, assign := range c.Assigns {
-		value, err := r.assignedValue(assign)
-		if err != nil {
-			return r.abort(err)
-		}
-		gathered += len(value)
-		if gathered > maxVariableBytes {
-			return r.abort(errVariableBytes)
-		}
-		env[assign.Name.Value] = value
-		if len(args) == 0 {
-			r.scope.assign(assign.Name.Value, value)
-		}
+	if len(args) == 0 {
+		return r.assignAll(c.Assigns)
+	}
+	env, err := r.environment(c.Assigns)
+	if err != nil {
+		return r.abort(err)
+	}
+	// As in bash, a quote or a backslash in the name keeps it from being taken for an alias.
+	if c.Args[0].Lit() == args[0] && r.isAlias(args[0]) {
+		return r.runAlias(args, env)
 	}
 	r.traceCommand(args)
-	switch {
-	case len(args) > 0:
-		return r.execute(args, env)
-	case r.substituted:
-		return r.scope.status
-	default:
-		return 0
+	if called, found := r.scope.functions[args[0]]; found {
+		return r.callFunction(called, args[1:], env)
 	}
-}
-
-// execute runs a program. Any path before its name is passed over, as people paste ./etcdctl.
-func (r *runner) execute(args []string, env map[string]string) (status int) {
-	defer r.recoverCommand(&status)
-	name := path.Base(args[0])
-	program, ok := r.shell.programs[name]
-	if !ok {
-		r.count(20 * statementSteps)
-		r.refuse(fmt.Errorf("%s: command not found%s", args[0], r.shell.hint(name)))
-		return StatusNotFound
-	}
-	r.wrappers++
-	if r.wrappers > maxWrappers {
-		return r.abort(fmt.Errorf("the command is nested too deeply: the limit is %d programs that run each other", maxWrappers))
-	}
-	defer func() { r.wrappers-- }()
-	args = append([]string{name}, args[1:]...)
-	if r.shell.OnStart != nil {
-		r.shell.OnStart(args)
-	}
-	return program.Run(&Process{Args: args, Streams: r.Streams, Task: r.task, Files: r.scope.files, runner: r, env: env})
-}
-
-func (s *Shell) hint(typed string) string {
-	const shortestGuess = 5 // any two short words are a couple of edits apart
-	if near := Suggest(typed, slices.Sorted(maps.Keys(s.programs))); len(near) > 0 && len(typed) >= shortestGuess {
-		return fmt.Sprintf(" (did you mean %s?)", strings.Join(near, " or "))
-	}
-	return " (`help` lists the commands)"
+	return r.execute(args, env)
 }

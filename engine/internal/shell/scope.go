@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -23,6 +22,10 @@ const (
 
 var errVariableBytes = fmt.Errorf("variables would hold more than the limit of %d MiB in all", maxVariableBytes>>20)
 
+func errValueBytes(name string) error {
+	return fmt.Errorf("%s: the value is over the limit of %d MiB", name, maxFileBytes>>20)
+}
+
 // scope is a shell's variables, machine and working directory. It implements expand.WriteEnviron.
 type scope struct {
 	variables map[string]expand.Variable
@@ -40,12 +43,27 @@ type scope struct {
 	// outer is the scope that a login returns to, and depth counts those.
 	outer *scope
 	depth int
+	// original is the scope of the shell that this is a subshell of, or this scope itself.
+	original *scope
+
+	// name is $0, and args are $1 and the rest.
+	name string
+	args []string
+	// frame is the function being run, if any.
+	frame  *frame
+	frames int // how many have begun and not ended
+	// A subshell shares these two, so each is replaced and never changed.
+	functions map[string]function
+	aliases   map[string]string
+	traps     traps
 }
 
 func newScope(loop *sim.Loop, random *sim.Stream, host *machine.Machine, held *int) *scope {
 	s := &scope{
 		variables: map[string]expand.Variable{}, held: held, loop: loop, random: random, machine: host, files: host.Home(),
+		name: "sh",
 	}
+	s.original = s
 	s.assign("HOME", files.Home)
 	s.assign("PWD", files.Home)
 	return s
@@ -54,11 +72,26 @@ func newScope(loop *sim.Loop, random *sim.Stream, host *machine.Machine, held *i
 func (s *scope) clone() *scope {
 	clone := *s
 	clone.variables, clone.owned = maps.Clone(s.variables), nil
+	clone.frame, clone.traps = s.frame.clone(), traps{}
 	return &clone
 }
 
 func text(value string) expand.Variable {
 	return expand.Variable{Set: true, Kind: expand.String, Str: value}
+}
+
+func list(items []string) expand.Variable {
+	return expand.Variable{Set: true, Kind: expand.Indexed, List: items}
+}
+
+// sizeOf is about how many bytes a value takes.
+func sizeOf(variable expand.Variable) int {
+	const itemBytes = 16
+	size := len(variable.Str)
+	for _, item := range variable.List {
+		size += itemBytes + len(item)
+	}
+	return size
 }
 
 func (s *scope) Get(name string) expand.Variable {
@@ -76,15 +109,32 @@ func (s *scope) Get(name string) expand.Variable {
 	case "SECONDS":
 		return text(strconv.Itoa(int(s.loop.Now().Seconds())))
 	case "#":
-		return text("0")
+		return text(strconv.Itoa(len(s.args)))
+	case "@", "*":
+		return list(s.args)
 	case "0":
-		return text("sh")
+		return text(s.name)
+	case "-":
+		return text(s.options.letters())
 	case "!":
 		if s.lastJob != 0 {
 			return text(strconv.Itoa(s.lastJob))
 		}
 	}
-	return s.variables[name]
+	if name != "" && '1' <= name[0] && name[0] <= '9' {
+		if position, err := strconv.Atoi(name); err == nil && position <= len(s.args) {
+			return text(s.args[position-1])
+		}
+	}
+	variable, found := s.variables[name]
+	switch {
+	case !found && name == "HOSTNAME":
+		return text(s.machine.Name)
+	case !found && name == "BASH_SOURCE":
+		return text(s.name)
+	default:
+		return variable
+	}
 }
 
 func (s *scope) Each(visit func(string, expand.Variable) bool) {
@@ -96,10 +146,11 @@ func (s *scope) Each(visit func(string, expand.Variable) bool) {
 }
 
 func (s *scope) Set(name string, variable expand.Variable) error {
-	if variable.Kind != expand.String {
-		return errors.New("this shell does not support arrays")
+	if variable.Kind == expand.String {
+		s.assign(name, variable.Str)
+	} else {
+		s.store(name, variable)
 	}
-	s.assign(name, variable.Str)
 	return nil
 }
 
@@ -117,9 +168,24 @@ func (s *scope) unset(name string) {
 	delete(s.variables, name)
 }
 
-// assign sets a variable. Past the limit on their size, it ends the command line.
+// assign sets a variable, or the first item of an array.
 func (s *scope) assign(name, value string) {
-	size := len(name) + len(value)
+	if old := s.variables[name]; old.Kind == expand.Indexed {
+		s.store(name, withItem(old, 0, value))
+	} else {
+		s.store(name, text(value))
+	}
+}
+
+// store gives a variable a new value. It ends the command line if that is read-only, or past a limit.
+func (s *scope) store(name string, variable expand.Variable) {
+	size := len(name) + sizeOf(variable)
+	if s.variables[name].ReadOnly {
+		panic(limitReached{fmt.Errorf("%s: readonly variable", name)})
+	}
+	if size-len(name) > maxFileBytes {
+		panic(limitReached{errValueBytes(name)})
+	}
 	if _, exists := s.variables[name]; !exists && len(s.variables) >= maxVariables {
 		panic(limitReached{fmt.Errorf("there are %d variables, which is the limit", maxVariables)})
 	}
@@ -131,13 +197,28 @@ func (s *scope) assign(name, value string) {
 	}
 	*s.held += size - s.owned[name]
 	s.owned[name] = size
-	variable := text(value)
-	variable.Exported = s.variables[name].Exported
+	variable.Exported = s.variables[name].Exported || s.options.allexport
+	s.variables[name] = variable
+}
+
+// mark changes a variable's attributes, whether or not it has a value.
+func (s *scope) mark(name string, change func(*expand.Variable)) {
+	if _, exists := s.variables[name]; !exists {
+		s.store(name, expand.Variable{})
+	}
+	variable := s.variables[name]
+	change(&variable)
 	s.variables[name] = variable
 }
 
 func (s *scope) export(name string) {
-	variable := s.variables[name]
-	variable.Exported = true
-	s.variables[name] = variable
+	s.mark(name, func(variable *expand.Variable) { variable.Exported = true })
+}
+
+// setArgs sets $1 and the rest. Together they may hold as much as one variable.
+func (s *scope) setArgs(args []string) {
+	if sizeOf(list(args)) > maxFileBytes {
+		panic(limitReached{errValueBytes("$@")})
+	}
+	s.args = args
 }

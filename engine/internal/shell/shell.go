@@ -81,6 +81,9 @@ func (s *Shell) Run(task *sim.Task, script *Script, streams Streams) (status int
 	r := &runner{shell: s, task: task, scope: s.scope, Streams: streams, thread: &thread{source: script.text, terminal: streams}}
 	s.foreground, s.foregroundTask = r.thread, task
 	r.statements(script.statements)
+	if r.exited {
+		s.scope.status = r.finish(s.scope.status)
+	}
 	status = s.scope.status
 	s.scope = r.scopeAfter()
 	if r.exited && status != 0 {

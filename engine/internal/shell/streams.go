@@ -47,6 +47,8 @@ func EndTypedInput(task *sim.Task) {
 	task.SleepUntil(sim.NextMillisecond(task.Now()), sim.PhaseInput)
 }
 
+var errPipeBytes = fmt.Errorf("a pipe has more than the limit of %d MiB unread", maxFileBytes>>20)
+
 // pipe joins two tasks. Its writer never blocks, and is killed if it writes with no reader left.
 type pipe struct {
 	buffer         bytes.Buffer

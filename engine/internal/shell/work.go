@@ -81,10 +81,14 @@ func (r *runner) spend(steps int) {
 // Spend counts work that is about to be done. It may block, and does not return past the limit.
 func (p *Process) Spend(steps int) { p.runner.spend(steps) }
 
-// ReadFile is Files.Read, and counts the work.
+// ReadFile is Files.Read, and counts the work. It also reads /dev/stdin and a <(command).
 func (p *Process) ReadFile(name string) (string, error) { return p.runner.readFile(name) }
 
 func (r *runner) readFile(name string) (string, error) {
+	if input := r.stream(name); input != nil {
+		reader := Process{Args: []string{name}, Streams: Streams{In: input}, Task: r.task, runner: r}
+		return reader.ReadAll(), nil
+	}
 	content, err := r.scope.files.Read(name)
 	r.spend(len(name) + len(content)/8)
 	return content, err
@@ -119,17 +123,21 @@ func (r *runner) recoverCommand(status *int) {
 type meteredScope struct {
 	*scope
 	runner *runner
-	// lastBytes is the length of the variable read last. A pattern that follows is matched against it.
-	lastBytes int
+	// These are the size of the variable read last. A pattern that follows is matched against it.
+	lastBytes, lastItems int
 }
 
 func (s *meteredScope) Get(name string) expand.Variable {
 	variable := s.scope.Get(name)
-	if name != "IFS" {
-		s.lastBytes = len(variable.Str)
+	if name == aliasArguments && s.runner.aliasing != nil {
+		variable = list(s.runner.aliasing.args)
 	}
-	if variable.Str != "" {
-		s.runner.spend(len(variable.Str))
+	size := sizeOf(variable)
+	if name != "IFS" {
+		s.lastBytes, s.lastItems = size, len(variable.List)
+	}
+	if size > 0 {
+		s.runner.spend(size)
 	}
 	return variable
 }

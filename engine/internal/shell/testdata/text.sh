@@ -36,3 +36,13 @@ seq 2 >f; sed -n '$p' f none f 2>&1
 echo a | sed 's/a/b' 2>&1
 echo a | sed 'k' 2>&1
 echo a | sed 's/a/\1/'
+# uniq, xargs, date and printf.
+printf '%s\n' a a b A a >f; uniq f; uniq -c f; uniq -d f; uniq -u f; uniq -ic <f
+seq 5 | xargs; seq 5 | xargs -n2 echo x; printf 'a b\n\n c\n' | xargs -I{} echo '<{}>' {}; printf 'a b\nc\nd\n' | xargs -L2; echo " 'a  b' \"c\" d\\ e" | xargs -n1
+xargs echo none </dev/null; xargs -r echo none </dev/null; printf 'a b\0c' | xargs -0 -n1; printf 'a b,c' | xargs -d, -n1; printf 'a b\nc\n' | xargs -d '\n' -n1; echo a | xargs -t echo 2>&1
+seq 3 | xargs -n1 sh -c 'echo $0; exit $(($0 == 2))'; echo $?; seq 4 | xargs -P2 -I% touch f%; ls; echo a | xargs -i echo {}{}; echo a | xargs none
+echo "a 'b" | xargs
+date -u -d @1700000000; date -d @1700000000 '+%F %T %s %N %3N %Y%m%d-%H%M%S %j %a %b %e %% %z'; date -d 2026-03-01 -I; date -d '2026-03-01T10:00:00+02:00' -Iseconds; date -R -d @0; date --rfc-3339=seconds -d 'Jan  2 03:04:05 2027 GMT'
+echo $((($(date +%s) - $(date -d '2 days ago' +%s) + 5) / 3600)) $((($(date -d '+1 hour' +%s) - $(date +%s) + 5) / 60))
+printf '%x %016X %u %o %#x\n' 15985099378392235387 255 -1 8 255; printf '%d %+d % d %05d %-4d| %.3d\n' 0x10 1 2 -3 4 5; printf '%.2f %8.3f %e %g %g\n' 1.005 2 1500 0.5 1e9
+printf '%s-%s\n' a b c; printf '%5s|%-5s|%.2s|%c|%b|%%|\t\101\x42\\\n' a b cde fg 'x\ty'; printf 'none\n' a; printf '%d\n' "'a" ''; printf '%d%%' abc

@@ -20,7 +20,7 @@ func base64Tool(p *shell.Process) int {
 	decode := flags.BoolP("decode", "d", false, "decode")
 	lenient := flags.BoolP("ignore-garbage", "i", false, "pass over what is not base64")
 	width := flags.UintP("wrap", "w", 76, "the length of a line, or 0 for one line with no end")
-	if !parse(p, flags, p.Args[1:]) {
+	if !p.ParseFlags(flags, p.Args[1:]) {
 		return shell.StatusUsage
 	}
 	if flags.NArg() > 1 {
@@ -110,7 +110,7 @@ func tr(p *shell.Process) int {
 	squeeze := flags.BoolP("squeeze-repeats", "s", false, "print a run of a character of the last set once")
 	complement := flags.BoolP("complement", "c", false, "take the characters that are not in the first set")
 	flags.BoolVarP(complement, "Complement", "C", false, "the same as -c")
-	if !parse(p, flags, p.Args[1:]) {
+	if !p.ParseFlags(flags, p.Args[1:]) {
 		return shell.StatusUsage
 	}
 	fewest, most := 2, 2

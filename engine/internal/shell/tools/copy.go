@@ -24,7 +24,7 @@ func (t *transfer) run(p *shell.Process, flags *pflag.FlagSet, move func(source,
 	flags.BoolVarP(&t.noClobber, "no-clobber", "n", false, "replace nothing")
 	flags.BoolVarP(&t.verbose, "verbose", "v", false, "name each file")
 	flags.BoolP("force", "f", false, "never ask, as always")
-	if !parse(p, flags, p.Args[1:]) {
+	if !p.ParseFlags(flags, p.Args[1:]) {
 		return shell.StatusUsage
 	}
 	sources, destination := flags.Args(), t.folder

@@ -64,7 +64,7 @@ func parseExtent(p *shell.Process) (e extent, ok bool) {
 		count, follow := strings.CutSuffix(strings.TrimPrefix(args[0], "-"), "f")
 		args[0], e.follow = "-n"+count, follow
 	}
-	if !parse(p, flags, args) {
+	if !p.ParseFlags(flags, args) {
 		return e, false
 	}
 	e.inBytes, e.files, e.titled = flags.Changed("bytes"), orStandardInput(flags.Args()), flags.NArg() > 1 && !*quiet

@@ -17,7 +17,7 @@ const fileSteps = 500
 func cat(p *shell.Process) int {
 	flags := newFlags()
 	numbered := flags.BoolP("number", "n", false, "number the lines")
-	if !parse(p, flags, p.Args[1:]) {
+	if !p.ParseFlags(flags, p.Args[1:]) {
 		return shell.StatusUsage
 	}
 	number := 0
@@ -48,7 +48,7 @@ func mkdir(p *shell.Process) int {
 	parents := flags.BoolP("parents", "p", false, "make the folders above too, and accept one that exists")
 	verbose := flags.BoolP("verbose", "v", false, "name each folder made")
 	flags.StringP("mode", "m", "", "accepted; folders have no permissions")
-	if !parse(p, flags, p.Args[1:]) {
+	if !p.ParseFlags(flags, p.Args[1:]) {
 		return shell.StatusUsage
 	}
 	create := func(name string) int {
@@ -90,7 +90,7 @@ func rm(p *shell.Process) int {
 	force := flags.BoolP("force", "f", false, "pass over missing files")
 	empty := flags.BoolP("dir", "d", false, "remove empty folders")
 	verbose := flags.BoolP("verbose", "v", false, "name each file removed")
-	if !parse(p, flags, p.Args[1:]) {
+	if !p.ParseFlags(flags, p.Args[1:]) {
 		return shell.StatusUsage
 	}
 	if flags.NArg() == 0 && *force {
@@ -148,7 +148,7 @@ func below(folder, name string) string { return strings.TrimSuffix(folder, "/") 
 
 func rmdir(p *shell.Process) int {
 	flags := newFlags()
-	if !parse(p, flags, p.Args[1:]) {
+	if !p.ParseFlags(flags, p.Args[1:]) {
 		return shell.StatusUsage
 	}
 	return eachOperand(p, flags.Args(), func(name string) int {
@@ -172,7 +172,7 @@ func rmdir(p *shell.Process) int {
 func touch(p *shell.Process) int {
 	flags := newFlags()
 	onlyExisting := flags.BoolP("no-create", "c", false, "make no file")
-	if !parse(p, flags, p.Args[1:]) {
+	if !p.ParseFlags(flags, p.Args[1:]) {
 		return shell.StatusUsage
 	}
 	return eachOperand(p, flags.Args(), func(name string) int {
@@ -231,7 +231,7 @@ func create(p *shell.Process, name string, keep bool) (io.Writer, error) {
 func tee(p *shell.Process) (status int) {
 	flags := newFlags()
 	keep := flags.BoolP("append", "a", false, "add to the files")
-	if !parse(p, flags, p.Args[1:]) {
+	if !p.ParseFlags(flags, p.Args[1:]) {
 		return shell.StatusUsage
 	}
 	outputs := make([]io.Writer, flags.NArg())
@@ -265,7 +265,7 @@ func mktemp(p *shell.Process) int {
 	parent := flags.StringP("tmpdir", "p", "", "the folder to make it in")
 	temporary := flags.BoolP("temporary", "t", false, "make it in $TMPDIR or /tmp")
 	suffix := flags.String("suffix", "", "text after the name")
-	if !parse(p, flags, p.Args[1:]) {
+	if !p.ParseFlags(flags, p.Args[1:]) {
 		return shell.StatusUsage
 	}
 	template := cmp.Or(flags.Arg(0), "tmp.XXXXXXXXXX")
@@ -305,7 +305,7 @@ func basename(p *shell.Process) int {
 	flags.SetInterspersed(false)
 	several := flags.BoolP("multiple", "a", false, "take several names")
 	suffix := flags.StringP("suffix", "s", "", "an ending to remove")
-	if !parse(p, flags, p.Args[1:]) {
+	if !p.ParseFlags(flags, p.Args[1:]) {
 		return shell.StatusUsage
 	}
 	names := flags.Args()
@@ -326,7 +326,7 @@ func basename(p *shell.Process) int {
 
 func dirname(p *shell.Process) int {
 	flags := newFlags()
-	if !parse(p, flags, p.Args[1:]) {
+	if !p.ParseFlags(flags, p.Args[1:]) {
 		return shell.StatusUsage
 	}
 	return eachOperand(p, flags.Args(), func(name string) int {

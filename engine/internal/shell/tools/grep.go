@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"raftarium/engine/internal/shell"
-	"raftarium/engine/internal/shell/tools/pattern"
+	"raftarium/engine/internal/shell/pattern"
 )
 
 // search is a run of grep.
@@ -66,7 +66,7 @@ func grep(p *shell.Process) int {
 	s := search{Process: p}
 	flags := s.flags()
 	context := flags.IntP("context", "C", -1, "also print this many lines before and after")
-	if !parse(p, flags, p.Args[1:]) {
+	if !p.ParseFlags(flags, p.Args[1:]) {
 		return shell.StatusUsage
 	}
 	if s.before < 0 {

@@ -24,7 +24,7 @@ func wc(p *shell.Process) (status int) {
 		flags.BoolP("words", "w", false, "count words"),
 		flags.BoolP("bytes", "c", false, "count bytes"),
 	}
-	if !parse(p, flags, p.Args[1:]) {
+	if !p.ParseFlags(flags, p.Args[1:]) {
 		return shell.StatusUsage
 	}
 	if flags.NArg() > 1 {
@@ -80,7 +80,7 @@ func cut(p *shell.Process) int {
 	fields := flags.StringP("fields", "f", "", "fields to keep")
 	characters := flags.StringP("characters", "c", "", "characters to keep")
 	delimitedOnly := flags.BoolP("only-delimited", "s", false, "leave out lines with no delimiter")
-	if !parse(p, flags, p.Args[1:]) {
+	if !p.ParseFlags(flags, p.Args[1:]) {
 		return shell.StatusUsage
 	}
 	if (*fields == "") == (*characters == "") {
@@ -116,7 +116,7 @@ func sortLines(p *shell.Process) int {
 	unique := flags.BoolP("unique", "u", false, "leave out repeats")
 	separator := flags.StringP("field-separator", "t", "", "what separates fields")
 	keyText := flags.StringP("key", "k", "1", "the fields to compare, as N or N,M")
-	if !parse(p, flags, p.Args[1:]) {
+	if !p.ParseFlags(flags, p.Args[1:]) {
 		return shell.StatusUsage
 	}
 	if !strings.Contains(*keyText, ",") {
@@ -165,4 +165,41 @@ func sortLines(p *shell.Process) int {
 func numberAtStart(text string) float64 {
 	number, _ := strconv.ParseFloat(strings.TrimSpace(leadingNumber.FindString(text)), 64) // no number counts as 0
 	return number
+}
+
+func uniq(p *shell.Process) int {
+	flags := newFlags()
+	counted := flags.BoolP("count", "c", false, "print how often each line came")
+	repeated := flags.BoolP("repeated", "d", false, "print only lines that repeat")
+	single := flags.BoolP("unique", "u", false, "print only lines that do not")
+	ignoreCase := flags.BoolP("ignore-case", "i", false, "ignore case")
+	if !p.ParseFlags(flags, p.Args[1:]) {
+		return shell.StatusUsage
+	}
+	if flags.NArg() > 1 {
+		return p.Refuse(shell.StatusUsage, "a file for the output is not supported; use >")
+	}
+	// With no option that needs the count, a line is printed when it comes, which keeps up with a watch.
+	atOnce := !*counted && !*repeated && !*single
+	last, count := "", 0
+	flush := func() {
+		switch {
+		case atOnce, count == 0, count == 1 && *repeated, count > 1 && *single:
+		case *counted:
+			p.Printf("%7d %s\n", count, last)
+		default:
+			p.Printf("%s\n", last)
+		}
+	}
+	status := mapLines(p, flags.Args(), func(line string) (string, bool) {
+		if count > 0 && (line == last || *ignoreCase && strings.EqualFold(line, last)) {
+			count++
+			return "", false
+		}
+		flush()
+		last, count = line, 1
+		return line, atOnce
+	})
+	flush()
+	return status
 }

@@ -69,7 +69,7 @@ func ls(p *shell.Process) (status int) {
 	flags.BoolVarP(&l.reverse, "reverse", "r", false, "the other way round")
 	asFiles := flags.BoolP("directory", "d", false, "folders themselves, and not what is in them")
 	acceptColor(flags)
-	if !parse(p, flags, p.Args[1:]) {
+	if !p.ParseFlags(flags, p.Args[1:]) {
 		return shell.StatusUsage
 	}
 	names := flags.Args()
@@ -187,7 +187,7 @@ func du(p *shell.Process) int {
 	inMebibytes := flags.BoolP("mebibytes", "m", false, "in MiB")
 	flags.BoolP("kibibytes", "k", true, "in KiB, which is the default")
 	deepest := flags.IntP("max-depth", "d", math.MaxInt32, "how many levels to print")
-	if !parse(p, flags, p.Args[1:]) {
+	if !p.ParseFlags(flags, p.Args[1:]) {
 		return shell.StatusUsage
 	}
 	show := func(bytes int64, name string) {

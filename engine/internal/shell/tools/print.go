@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -12,6 +11,7 @@ import (
 	"mvdan.cc/sh/v3/expand"
 
 	"raftarium/engine/internal/shell"
+	"raftarium/engine/internal/shell/tools/cformat"
 )
 
 const (
@@ -19,10 +19,7 @@ const (
 	maxSequenceBytes = 16 << 20
 )
 
-var (
-	echoOptions = regexp.MustCompile(`^-[neE]+$`)
-	conversion  = regexp.MustCompile(`%[-+ #\d.*]*[a-zA-Z%]`)
-)
+var echoOptions = regexp.MustCompile(`^-[neE]+$`)
 
 func echo(p *shell.Process) int {
 	words, end, escapes := p.Args[1:], "\n", false
@@ -47,7 +44,7 @@ func echo(p *shell.Process) int {
 	return 0
 }
 
-func printf(p *shell.Process) int {
+func printf(p *shell.Process) (status int) {
 	args := p.Args[1:]
 	if len(args) > 0 && args[0] == "--" {
 		args = args[1:]
@@ -57,30 +54,63 @@ func printf(p *shell.Process) int {
 	if len(args) == 0 {
 		return p.Refuse(shell.StatusUsage, "usage: printf FORMAT [ARGUMENT...]")
 	}
-	conversions := slices.DeleteFunc(conversion.FindAllString(args[0], -1), func(found string) bool { return found == "%%" })
-	for _, found := range conversions {
-		if strings.ContainsAny(found, ".*efgEFGq") {
-			return p.Refuse(1, "%s is not supported; there are %%s %%b %%c %%d %%i %%u %%o %%x, with a width", found)
+	p.Spend(len(args[0]))
+	conversions, err := cformat.Parse(args[0], "sbqcdiuoxXeEfFgG")
+	if err != nil {
+		return p.Refuse(1, "%v", err)
+	}
+	for rest := args[1:]; ; {
+		var out strings.Builder
+		for _, c := range conversions {
+			arg := ""
+			if c.Verb != 0 && len(rest) > 0 {
+				arg, rest = rest[0], rest[1:]
+			}
+			text, err := convert(c, arg)
+			if err != nil {
+				status = p.Fail(1, "%s: invalid number", arg)
+			}
+			p.Spend(len(text) + 2)
+			p.Hold(out.Len() + len(text))
+			out.WriteString(text)
+		}
+		p.Printf("%s", out.String())
+		if len(rest) == 0 || len(rest) == len(args)-1 {
+			return status
 		}
 	}
-	for i, arg := range args[1:] {
-		_, err := strconv.ParseInt(cmp.Or(strings.TrimSpace(arg), "0"), 0, 64)
-		if len(conversions) > 0 && strings.ContainsAny(conversions[i%len(conversions)], "diuox") && err != nil {
-			return p.Fail(1, "%s: invalid number", arg)
-		}
+}
+
+// convert formats one argument of printf. A bad number is an error, and is printed as 0.
+func convert(c cformat.Conversion, arg string) (string, error) {
+	switch c.Verb {
+	case 0:
+		text, _, _ := expand.Format(nil, strings.ReplaceAll(c.Text, "%", "%%"), []string{}) // It has only escapes.
+		return text, nil
+	case 'b':
+		arg, _, _ = expand.Format(nil, "%b", []string{arg})
+		return c.String(arg), nil
+	case 'q':
+		return c.String(shell.Quote(arg)), nil
+	case 'c':
+		return c.String((arg + "\x00")[:1]), nil
+	case 's':
+		return c.String(arg), nil
 	}
-	for format, rest := args[0], args[1:]; ; {
-		text, used, err := expand.Format(nil, format, rest)
-		p.Spend(len(format) + len(text))
-		if err != nil {
-			return p.Refuse(1, "%v", err)
-		}
-		p.Printf("%s", text)
-		rest = rest[min(used, len(rest)):]
-		if used == 0 || len(rest) == 0 {
-			return 0
-		}
+	arg = cmp.Or(strings.TrimSpace(arg), "0")
+	if len(arg) > 1 && strings.ContainsAny(arg[:1], `'"`) { // 'a is the code of a.
+		arg = strconv.Itoa(int(arg[1]))
 	}
+	if c.IsFloat() {
+		number, err := strconv.ParseFloat(arg, 64)
+		return c.Float(number), err
+	}
+	// etcd's IDs need all 64 bits.
+	if number, err := strconv.ParseUint(arg, 0, 64); err == nil && c.Verb != 'd' && c.Verb != 'i' {
+		return c.Integer(int64(number)), nil
+	}
+	number, err := strconv.ParseInt(arg, 0, 64)
+	return c.Integer(number), err
 }
 
 func seq(p *shell.Process) int {
@@ -97,7 +127,7 @@ func seq(p *shell.Process) int {
 	flags := newFlags()
 	padded := flags.BoolP("equal-width", "w", false, "pad with zeros")
 	separator := flags.StringP("separator", "s", "\n", "text between numbers")
-	if !parse(p, flags, p.Args[1:split]) {
+	if !p.ParseFlags(flags, p.Args[1:split]) {
 		return shell.StatusUsage
 	}
 	if flags.NArg() > 0 || len(numbers) == 0 || len(numbers) > 3 {

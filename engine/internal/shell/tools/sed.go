@@ -7,7 +7,7 @@ import (
 
 	"raftarium/engine/internal/files"
 	"raftarium/engine/internal/shell"
-	"raftarium/engine/internal/shell/tools/pattern"
+	"raftarium/engine/internal/shell/pattern"
 )
 
 // editor is a run of sed.
@@ -50,7 +50,7 @@ func sed(p *shell.Process) int {
 	flags.BoolVarP(extended, "extended", "r", false, "the same as -E")
 	flags.BoolP("unbuffered", "u", true, "print each line at once, as always")
 	backup := flags.String("in-place", "", "change the files, as -i or -iSUFFIX, which keeps copies")
-	if !parse(p, flags, spellInPlace(p.Args[1:])) {
+	if !p.ParseFlags(flags, spellInPlace(p.Args[1:])) {
 		return shell.StatusUsage
 	}
 	names := flags.Args()

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"raftarium/engine/internal/shell"
-	"raftarium/engine/internal/shell/tools/pattern"
+	"raftarium/engine/internal/shell/pattern"
 )
 
 // sedCommand is one command of a script. A block is a "{" that jumps past its "}" when it does not apply.

@@ -59,13 +59,9 @@ func evaluate(p *shell.Process, args []string) (bool, error) {
 }
 
 func unary(p *shell.Process, operator, operand string) (bool, error) {
-	content, err := p.ReadFile(operand)
-	holds, known := map[string]bool{
-		"-z": operand == "", "-n": operand != "", "-f": err == nil, "-s": content != "",
-		"-d": p.Files.IsDirectory(operand), "-e": err == nil || p.Files.IsDirectory(operand),
-	}[operator]
-	if !known {
-		return false, refusal.Errorf("%s: unary operator expected; there are -z -n -e -f -d -s", operator)
+	holds, err := p.TestUnary(operator, operand)
+	if err != nil {
+		return false, refusal.Mark(err)
 	}
 	return holds, nil
 }

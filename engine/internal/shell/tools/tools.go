@@ -3,7 +3,6 @@
 package tools
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -11,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"raftarium/engine/internal/shell"
+	"raftarium/engine/internal/shell/tools/awk"
 	"raftarium/engine/internal/shell/tools/jq"
 )
 
@@ -20,43 +20,47 @@ func All() map[string]shell.Program {
 	return map[string]shell.Program{
 		":":        {Run: succeed},
 		"[":        {Run: test},
-		"awk":      {Summary: "print fields, as in awk '{print $2}'", Run: awk},
-		"cat":      {Summary: "print files", Run: cat},
-		"cut":      {Summary: "print fields or characters (-d -f -c)", Run: cut},
-		"echo":     {Summary: "print words (-n -e)", Run: echo},
-		"false":    {Summary: "fail", Run: func(*shell.Process) int { return 1 }},
-		"grep":     {Summary: "print matching lines (-v -c -i -o -q -n -w -x -l -h -s -r -E -F -e -m -A -B -C)", Run: grep},
-		"head":     {Summary: "print the first lines (-n -c)", Run: head},
-		"ls":       {Summary: "list files (-a -A -l -h -d -R -t -S -r -1)", Run: ls},
+		"awk":      {Summary: "scan lines and fields (-F -v -f)", Run: awk.Run},
 		"base64":   {Summary: "encode or decode base64 (-d -w)", Run: base64Tool},
 		"basename": {Summary: "print the last part of a path", Run: basename},
+		"cat":      {Summary: "print files (-n)", Run: cat},
+		"chgrp":    {Run: changeAccess},
 		"chmod":    {Summary: "accepted, but files have no permissions", Run: changeAccess},
 		"chown":    {Summary: "accepted, but files have no owners", Run: changeAccess},
-		"chgrp":    {Run: changeAccess},
 		"cp":       {Summary: "copy files (-r -a -p -f -n -v -t -T)", Run: cp},
+		"cut":      {Summary: "print fields or characters (-d -f -c)", Run: cut},
+		"date":     {Summary: "print the simulated date (+FORMAT -u -d -I -R)", Run: date},
 		"dd":       {Summary: "copy blocks (if= of= bs= count= skip= status=)", Run: dd},
 		"dirname":  {Summary: "print a path without its last part", Run: dirname},
 		"du":       {Summary: "print the space that files take (-s -h -a -c -b -k -m -d)", Run: du},
+		"echo":     {Summary: "print words (-n -e)", Run: echo},
 		"egrep":    {Summary: "grep -E", Run: grep},
+		"false":    {Summary: "fail", Run: func(*shell.Process) int { return 1 }},
 		"fgrep":    {Summary: "grep -F", Run: grep},
+		"grep":     {Summary: "print matching lines (-v -c -i -o -q -n -w -x -l -h -s -r -E -F -e -m -A -B -C)", Run: grep},
+		"head":     {Summary: "print the first lines (-n -c)", Run: head},
 		"jq":       {Summary: "query JSON (-r -j -c -e -n -s -R -S -f --arg --argjson --tab)", Run: jq.Run},
+		"ls":       {Summary: "list files (-a -A -l -h -d -R -t -S -r -1)", Run: ls},
 		"mkdir":    {Summary: "make folders (-p -m -v)", Run: mkdir},
 		"mktemp":   {Summary: "make a file or folder with a new name (-d -p -t -u)", Run: mktemp},
 		"mv":       {Summary: "move files (-f -n -v -t -T)", Run: mv},
-		"rmdir":    {Summary: "remove empty folders", Run: rmdir},
-		"sed":      {Summary: "edit lines (-n -e -f -E -i)", Run: sed},
-		"tee":      {Summary: "copy input to files and to the output (-a)", Run: tee},
-		"touch":    {Summary: "make empty files (-c)", Run: touch},
-		"tr":       {Summary: "replace or delete characters (-d -s -c)", Run: tr},
 		"printf":   {Summary: "print formatted text", Run: printf},
 		"rm":       {Summary: "remove files (-r -f -d -v)", Run: rm},
+		"rmdir":    {Summary: "remove empty folders", Run: rmdir},
+		"sed":      {Summary: "edit lines (-n -e -f -E -i)", Run: sed},
 		"seq":      {Summary: "print whole numbers (-w -s)", Run: seq},
 		"sleep":    {Summary: "let simulated time pass", Run: sleep},
 		"sort":     {Summary: "sort lines (-n -r -u -t -k)", Run: sortLines},
-		"tail":     {Summary: "print the last lines (-n)", Run: tail},
+		"sync":     {Run: succeed},
+		"tail":     {Summary: "print the last lines (-n -c -f)", Run: tail},
+		"tee":      {Summary: "copy input to files and to the output (-a)", Run: tee},
 		"test":     {Summary: "compare text or numbers, also as [ ]", Run: test},
+		"touch":    {Summary: "make empty files (-c)", Run: touch},
+		"tr":       {Summary: "replace or delete characters (-d -s -c)", Run: tr},
 		"true":     {Summary: "succeed", Run: succeed},
+		"uniq":     {Summary: "leave out repeated lines (-c -d -u -i)", Run: uniq},
 		"wc":       {Summary: "count lines, words or bytes (-l -w -c)", Run: wc},
+		"xargs":    {Summary: "run a command on the words of the input (-n -L -I -r -0 -d -t -P)", Run: xargs},
 	}
 }
 
@@ -64,23 +68,6 @@ func newFlags() *pflag.FlagSet {
 	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
 	flags.SetOutput(io.Discard)
 	return flags
-}
-
-// parse reads a tool's options, and reports the first that it does not have.
-func parse(p *shell.Process, flags *pflag.FlagSet, args []string) bool {
-	err := flags.Parse(args)
-	var unknown *pflag.NotExistError
-	switch {
-	case errors.Is(err, pflag.ErrHelp):
-		p.Fail(0, "its options are\n%s", strings.TrimRight(flags.FlagUsages(), "\n"))
-	case errors.As(err, &unknown) && unknown.GetSpecifiedShortnames() != "":
-		p.Refuse(0, "the option -%s is not supported", unknown.GetSpecifiedName())
-	case errors.As(err, &unknown):
-		p.Refuse(0, "the option --%s is not supported", unknown.GetSpecifiedName())
-	case err != nil:
-		p.Refuse(0, "%v", err)
-	}
-	return err == nil
 }
 
 func orStandardInput(files []string) []string {

@@ -14,7 +14,7 @@ import (
 	"github.com/itchyny/gojq"
 
 	"raftarium/engine/internal/shell"
-	"raftarium/engine/internal/shell/tools/pattern"
+	"raftarium/engine/internal/shell/pattern"
 )
 
 // The exit statuses are jq's.

@@ -13,7 +13,7 @@ import (
 	"github.com/itchyny/gojq"
 
 	"raftarium/engine/internal/shell"
-	"raftarium/engine/internal/shell/tools/pattern"
+	"raftarium/engine/internal/shell/pattern"
 	"raftarium/engine/internal/sim"
 )
 

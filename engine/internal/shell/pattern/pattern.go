@@ -7,8 +7,6 @@ import (
 	"regexp/syntax"
 	"strings"
 	"unicode/utf8"
-
-	"raftarium/engine/internal/shell"
 )
 
 // MaxSize bounds a regular expression's bytes, and its states once repeats are spelled out. It also bounds
@@ -18,10 +16,18 @@ const MaxSize = 20_000
 // ErrSize is the error for an expression past MaxSize.
 var ErrSize = fmt.Errorf("the regular expression is over the limit of %d bytes or states", MaxSize)
 
-// Pattern is a regular expression that charges a process for its matches.
+// itemSteps is the work of compiling one state, or of starting one search.
+const itemSteps = 50
+
+// Meter counts work that is about to be done.
+type Meter interface {
+	Spend(steps int)
+}
+
+// Pattern is a regular expression that charges a meter for its matches.
 type Pattern struct {
-	process *shell.Process
-	regexp  *regexp.Regexp
+	meter  Meter
+	regexp *regexp.Regexp
 	// resumed is the expression after any one character. It lets a search go on in the middle of a text,
 	// where ^ must not match and \b must see what came before.
 	resumed *regexp.Regexp
@@ -30,7 +36,7 @@ type Pattern struct {
 }
 
 // Compile reads Go's syntax. Of several matches at one place the first alternative wins, as in Perl.
-func Compile(p *shell.Process, text string) (*Pattern, error) {
+func Compile(meter Meter, text string) (*Pattern, error) {
 	if len(text) > MaxSize {
 		return nil, ErrSize
 	}
@@ -42,14 +48,14 @@ func Compile(p *shell.Process, text string) (*Pattern, error) {
 	if size > MaxSize {
 		return nil, ErrSize
 	}
-	p.Spend(shell.ItemSteps * size)
+	meter.Spend(itemSteps * size)
 	compiled, err := regexp.Compile(text)
-	return &Pattern{process: p, regexp: compiled, size: size}, err
+	return &Pattern{meter: meter, regexp: compiled, size: size}, err
 }
 
 // CompileLongest is Compile, but the longest match wins, as in POSIX.
-func CompileLongest(p *shell.Process, text string) (*Pattern, error) {
-	compiled, err := Compile(p, text)
+func CompileLongest(meter Meter, text string) (*Pattern, error) {
+	compiled, err := Compile(meter, text)
 	if err == nil {
 		compiled.longest = true
 		compiled.regexp.Longest()
@@ -76,7 +82,7 @@ func (e *Pattern) Group(name string) int { return e.regexp.SubexpIndex(name) }
 
 // Matches reports whether the text has a match.
 func (e *Pattern) Matches(text string) bool {
-	e.process.Spend(len(text) * e.size)
+	e.meter.Spend(len(text) * e.size)
 	return e.regexp.MatchString(text)
 }
 
@@ -84,7 +90,7 @@ func (e *Pattern) Matches(text string) bool {
 // That call can take the square of the text's length, so here each search is charged for what it reads.
 func (e *Pattern) All(text string) func(yield func([]int) bool) {
 	return func(yield func([]int) bool) {
-		e.process.Spend(len(text) * e.size)
+		e.meter.Spend(len(text) * e.size)
 		match, lastEnd := e.regexp.FindStringSubmatchIndex(text), -1
 		for match != nil {
 			// An empty match right after another does not count.
@@ -120,7 +126,7 @@ func (e *Pattern) findFrom(text string, from int) []int {
 	start := from - width
 	reader := strings.NewReader(text[start:])
 	match := e.resumed.FindReaderSubmatchIndex(reader)
-	e.process.Spend(shell.ItemSteps + (len(text)-start-reader.Len())*e.size)
+	e.meter.Spend(itemSteps + (len(text)-start-reader.Len())*e.size)
 	if match == nil {
 		return nil
 	}
