@@ -15,7 +15,7 @@ func TestAScriptFailsAtTheLineThatWasNotUnderstood(t *testing.T) {
 		"{ sleep 0.5; yq .; } &":                       "yq: command not found",
 		"sim at +0.5 yq":                               "yq: command not found",
 		"grep -z x":                                    "the option -z is not supported",
-		"[ -x file ]":                                  "unary operator expected",
+		"[ -k file ]":                                  "unary operator expected",
 		"set -o noclobber":                             "the option noclobber is not supported",
 		"etcdctl auth enable >/dev/null 2>&1":          "does not model authentication",
 		"etcdctl --user a:b get a | wc -l":             "--user is not supported",

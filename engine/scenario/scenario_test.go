@@ -43,7 +43,7 @@ func TestMalformedFilesNameTheLineAndTheCause(t *testing.T) {
 		{"a.t", "$ true\n$ echo 'open\nopen\n$ true\n", "a.t:2: syntax error: reached EOF without closing quote"},
 		{"a.t", "$ true\n$ cat <<EOF\n> text\n", "a.t:2: syntax error: the here-document is never closed by a line that says EOF"},
 		{"a.t", "$ for i in 1; do\n> echo\n> fi\n", "a.t:3: syntax error: `fi`"},
-		{"a.sh", "echo\n\ncase a in a) ;; esac\n", "a.sh:3: this shell does not support case"},
+		{"a.sh", "echo\n\ncoproc cat\n", "a.sh:3: this shell does not support coproc"},
 		{"a.sh", "echo \\", "a.sh:1: syntax error: the line ends in a backslash"},
 		{"a.md", fenced("# T\n\n'''console\n$ echo\n"), "a.md:3: this code block is never closed"},
 		{"a.md", fenced("# T\n\n'''console\n$ echo (\n'''\n"), "a.md:4: syntax error"},

@@ -36,7 +36,7 @@ sh: crictl: containers are not modelled; run the container's command by itself
 sh: kubectl: Kubernetes is not modelled; run the etcdctl command by itself
 [127]
 $ sed 'w out'; tr a '[b*]'; dd seek=1; date -d 'next friday'; jq -n 'fromstream(1)'
-sed: -e expression #1, char 1: the command `w' is not supported
+sed: -e expression #1, char 2: the command `w' is not supported
 tr: [b*] is not supported in a set
 dd: the operand seek=1 is not valid, or not supported
 date: the date 'next friday' is not understood; write it like @1700000000, 2026-01-31T12:00:00Z or '2 days ago'
