@@ -84,6 +84,7 @@ linters:
           list-mode: lax
           allow:
             - raftarium/engine/internal/machine
+            - raftarium/engine/internal/files
             - raftarium/engine/internal/mvcc
             - raftarium/engine/internal/pki
             - raftarium/engine/internal/refusal
@@ -122,7 +123,7 @@ linters:
           allow: [raftarium/engine/trace, raftarium/engine/recording]
           deny: [{ pkg: raftarium, desc: a still is drawn from the trace alone }]
         clients:
-          files: ["**/engine/internal/cli/{etcdctl,consulctl,replicate,workload,session}/*.go", "!$test"]
+          files: ["**/engine/internal/cli/{etcdctl,consulctl,replicate,workload,session,host,systemd}/*.go", "!$test"]
           list-mode: lax
           allow:
             - raftarium/engine/internal/cli/replicate/internal

@@ -16,7 +16,7 @@ func furnishedRun(t *testing.T) *engine.Run {
 		"sim cluster etcd main --members m1@east,m2@east,m3@west", "sim cluster etcd spare --members x1",
 		"sim cluster consul dc1 --members s1", "sim cluster consul dc2 --members r1",
 		"for k in apple 'a b' dir/a/1 dir/a/2 dir/b $'a\\nb'; do etcdctl put \"$k\" 1; done", "etcdctl --endpoints=x1 put other 1",
-		"consul kv put here 1", "consul kv put -datacenter dc2 there 1", "echo >notes; etcdctl snapshot save /tmp/b.db; etcdutl snapshot restore /tmp/b.db --name deep")
+		"consul kv put here 1", "consul kv put -datacenter dc2 there 1", "echo >notes; etcdctl snapshot save /tmp/b.db; etcdutl snapshot restore /tmp/b.db --data-dir /data/deep")
 	return run
 }
 

@@ -4,7 +4,6 @@ import (
 	"raftarium/engine/internal/cli/simctl"
 	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/consul"
-	"raftarium/engine/internal/etcd"
 	"raftarium/engine/internal/member"
 	"raftarium/engine/internal/sim"
 )
@@ -16,20 +15,20 @@ type dialer struct {
 }
 
 // etcdInOrder is for a program that tries its endpoints as they were given.
-func (d dialer) etcdInOrder(task *sim.Task, program string, endpoints []string) (client.Etcd, error) {
-	return d.etcd(client.Caller{Task: task, Name: program}, endpoints, nil)
+func (d dialer) etcdInOrder(task *sim.Task, program string, config client.EtcdConfig) (client.Etcd, error) {
+	return d.etcd(client.Caller{Task: task, Name: program}, config, nil)
 }
 
 // etcdInAnyOrder lets the seed decide the order.
-func (d dialer) etcdInAnyOrder(task *sim.Task, program string, endpoints []string) (client.Etcd, error) {
-	return d.etcd(client.Caller{Task: task, Name: program}, endpoints, d.world.Random.Stream("endpoints "+program))
+func (d dialer) etcdInAnyOrder(task *sim.Task, program string, config client.EtcdConfig) (client.Etcd, error) {
+	return d.etcd(client.Caller{Task: task, Name: program}, config, d.world.Random.Stream("endpoints "+program))
 }
 
-func (d dialer) etcd(caller client.Caller, endpoints []string, random *sim.Stream) (client.Etcd, error) {
-	if err := d.operator.Ensure(caller.Task, etcd.Product); err != nil {
+func (d dialer) etcd(caller client.Caller, config client.EtcdConfig, random *sim.Stream) (client.Etcd, error) {
+	if err := d.operator.EnsureEtcd(caller.Task, config); err != nil {
 		return nil, err
 	}
-	return client.DialEtcd(caller, etcd.Servers(d.world), endpoints, random)
+	return client.DialEtcd(caller, d.operator.Etcd, config, random)
 }
 
 func (d dialer) consul(task *sim.Task, program, address, token string) (client.Consul, error) {

@@ -5,15 +5,20 @@ package engine
 import (
 	"cmp"
 	"encoding/json"
+	"maps"
 	"time"
 
 	"raftarium/engine/internal/check"
 	"raftarium/engine/internal/cli/consulctl"
 	"raftarium/engine/internal/cli/etcdctl"
+	"raftarium/engine/internal/cli/host"
 	"raftarium/engine/internal/cli/replicate"
 	"raftarium/engine/internal/cli/simctl"
+	"raftarium/engine/internal/cli/systemd"
 	"raftarium/engine/internal/cli/workload"
 	"raftarium/engine/internal/console"
+	"raftarium/engine/internal/etcd"
+	"raftarium/engine/internal/machine"
 	"raftarium/engine/internal/member"
 	"raftarium/engine/internal/record"
 	"raftarium/engine/internal/shell"
@@ -82,12 +87,23 @@ func New(options Options) *Run {
 	bus.Observe(r.checker.Observe)
 	bus.Observe(r.digest.event)
 
-	operator := &simctl.Operator{World: world, Checker: r.checker, SeedFixed: options.Seed != nil}
+	fleet := etcd.NewFleet(world)
+	operator := &simctl.Operator{World: world, Etcd: fleet, Checker: r.checker, SeedFixed: options.Seed != nil}
+	operator.Installers = map[string]func(string) error{"etcd": fleet.Install}
+	services := &systemd.Manager{
+		Loop: world.Loop, Daemons: map[string]machine.Daemon{"etcd": fleet.Run}, ExpectService: operator.ExpectService,
+	}
 	programs := tools.All()
+	maps.Copy(programs, host.Programs(operator))
+	maps.Copy(programs, services.Programs())
+	programs["etcd"] = shell.Program{Summary: "etcd's server, with its real flags", Run: func(p *shell.Process) int {
+		fleet.NoteCommandLine(p.Args)
+		return p.RunDaemon(fleet.Run)
+	}}
 	programs["sim"] = operator.Program()
 	dialer := dialer{world, operator}
-	programs["etcdctl"] = etcdctl.Program(dialer.etcdInAnyOrder, world.NextID, bus)
-	programs["etcdutl"] = etcdctl.Utility()
+	programs["etcdctl"] = etcdctl.Program(dialer.etcdInAnyOrder, fleet.HasInstalled, world.NextID, bus)
+	programs["etcdutl"] = etcdctl.Utility(fleet.HasInstalled)
 	programs["consul"] = consulctl.Program(dialer.consul)
 	programs["consul-replicate"] = replicate.Replicator(dialer.consul, world.NextID, bus)
 	programs["consul-template"] = replicate.Templater(dialer.consul, bus)

@@ -14,6 +14,7 @@ import (
 	"raftarium/engine/internal/console"
 	"raftarium/engine/internal/machine"
 	"raftarium/engine/internal/record"
+	"raftarium/engine/internal/refusal"
 	"raftarium/engine/internal/shell"
 	"raftarium/engine/internal/shell/tools"
 	"raftarium/engine/internal/sim"
@@ -22,7 +23,8 @@ import (
 
 // Options are all that a Shell knows of the world.
 type Options struct {
-	DialEtcd   client.EtcdDialer
+	// DialEtcd is given endpoints as they were typed. The caller has its own certificates.
+	DialEtcd   func(task *Task, program string, endpoints []string) (Etcd, error)
 	DialConsul client.ConsulDialer
 	// Sim stands in for `sim`, given its arguments.
 	Sim func(args []string) error
@@ -61,11 +63,11 @@ func New(options Options) *Shell {
 		return lastID
 	}
 	programs := tools.All()
-	programs["etcdctl"] = etcdctl.Program(options.DialEtcd, nextID, bus)
+	programs["etcdctl"] = etcdctl.Program(options.dialEtcd, isSimulated, nextID, bus)
 	programs["consul"] = consulctl.Program(options.DialConsul)
 	programs["consul-replicate"] = replicate.Replicator(options.DialConsul, nextID, bus)
 	programs["consul-template"] = replicate.Templater(options.DialConsul, bus)
-	programs["etcdutl"] = etcdctl.Utility()
+	programs["etcdutl"] = etcdctl.Utility(isSimulated)
 	programs["sim"] = shell.Program{Summary: "not for real clusters", Run: func(p *shell.Process) int {
 		if err := options.Sim(p.Args[1:]); err != nil {
 			p.Errorf("%v\n", err)
@@ -77,6 +79,15 @@ func New(options Options) *Shell {
 	s := &Shell{loop: loop, shell: sh, bus: bus}
 	s.openConsole()
 	return s
+}
+
+func isSimulated(string) bool { return false }
+
+func (o Options) dialEtcd(task *Task, program string, config client.EtcdConfig) (Etcd, error) {
+	if config.TLS.Given() {
+		return nil, refusal.Errorf("certificates for a real cluster are given to raftarium when it starts, and not here")
+	}
+	return o.DialEtcd(task, program, config.Endpoints)
 }
 
 func (s *Shell) openConsole() {

@@ -14,15 +14,9 @@ Error: unknown shorthand flag: '5' in -5
 $ etcdctl --endpoints=m9 get a
 Error: endpoint "m9" is neither HOST:PORT nor the name of an etcd member
 [1]
-$ etcdctl --endpoints=https://127.0.0.1:2379 get a
-Error: endpoint https://127.0.0.1:2379 needs TLS, which Raftarium does not model; use http://
-[1]
 $ etcdctl --endpoints=127.0.0.1:9999 get a
 Error: context deadline exceeded
 [1]
-$ etcdctl --cacert ca.pem get a
-Error: --cacert is not supported: Raftarium does not model TLS
-[4]
 $ ETCDCTL_USER=root etcdctl get a
 Error: --user is not supported: Raftarium does not model authentication
 [4]

@@ -70,7 +70,9 @@ type Member struct {
 	Site    string `json:"site,omitempty"`
 	Address string `json:"address"`
 	ID      string `json:"id"`
-	Version string `json:"version"`
+	// ClusterID is that of its data. A member with another than the rest has a history of its own.
+	ClusterID uint64 `json:"clusterId,omitempty,string" page:"-"`
+	Version   string `json:"version"`
 	// Bugs are all the switches that are on. BugsAdded are those that its release did not have, and
 	// BugsRemoved those of its release that are off.
 	Bugs        []string `json:"bugs,omitempty"`

@@ -131,6 +131,7 @@ func (c *Checker) observeChange(event trace.Event) {
 		c.watch(e)
 	case trace.Member:
 		c.clusters[e.Member].checkPanic(e)
+		c.clusters[e.Member].noteClusterID(e)
 		c.clusters[e.Member].processes[e.Member] = e
 		c.clusters[e.Member].findQuorums()
 		c.clusters[e.Member].checkAvailability()

@@ -58,6 +58,19 @@ func (c *cluster) checkRefounding(e trace.Refound) {
 	c.reportLosses(lost, e.Member+" founded the cluster again without it")
 }
 
+// noteClusterID makes an outsider of a member that starts with the data of another cluster than the rest have.
+func (c *cluster) noteClusterID(e trace.Member) {
+	if e.Status != "running" || e.ClusterID == c.processes[e.Member].ClusterID && c.log(e.Member).Last > 0 {
+		return
+	}
+	for _, other := range c.members {
+		isInsider := other != e.Member && !c.outsiders[other] && c.log(other).Last > 0
+		if isInsider && c.processes[other].ClusterID != e.ClusterID {
+			c.outsiders[e.Member] = true
+		}
+	}
+}
+
 // noteFollower gives a member the history of its leader.
 func (c *cluster) noteFollower(role trace.Role) {
 	leader := c.roles[role.Leader]

@@ -8,6 +8,7 @@ package client
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"raftarium/engine/internal/rpcerr"
@@ -44,4 +45,17 @@ func WithDeadline(task *sim.Task, deadline time.Duration, requests func(*sim.Tas
 	child.OnDone(task.Wake)
 	task.AwaitUntil(deadline, child.Done)
 	return err
+}
+
+func withoutScheme(endpoint string) string {
+	return strings.TrimSuffix(strings.TrimPrefix(endpoint, "http://"), "/")
+}
+
+// find returns the first server whose host matches, or nil.
+func find[Server interface{ Host() Host }](servers []Server, matches func(Host) bool) (found Server) {
+	at := slices.IndexFunc(servers, func(server Server) bool { return matches(server.Host()) })
+	if at >= 0 {
+		found = servers[at]
+	}
+	return found
 }

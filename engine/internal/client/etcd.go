@@ -8,9 +8,8 @@ import (
 	"raftarium/engine/internal/sim"
 )
 
-// EtcdDialer connects a task to endpoints, each an address or a member's name. With none it uses
-// the default.
-type EtcdDialer func(task *sim.Task, program string, endpoints []string) (Etcd, error)
+// EtcdDialer makes a client whose requests block a task.
+type EtcdDialer func(task *sim.Task, program string, config EtcdConfig) (Etcd, error)
 
 // Etcd is a connection to one or more members of an etcd cluster. A request blocks the task until
 // its answer or its deadline, which is a time on the task's clock. Its errors are those of package rpcerr.
@@ -166,17 +165,3 @@ type Snapshot struct {
 	Cluster   string
 	ID, Index uint64
 }
-
-// Restoration is what `snapshot restore` leaves in a data folder, as RestorationFile.
-type Restoration struct {
-	Snapshot
-	// Founders maps each member's name to its peer URL.
-	Founders map[string]string
-	Token    string
-}
-
-// Files of an etcd member's data folder.
-const (
-	RestorationFile = "member/snap/db"
-	LogFile         = "member/wal/0.wal"
-)

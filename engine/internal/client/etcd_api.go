@@ -1,9 +1,11 @@
 package client
 
 import (
+	"errors"
 	"time"
 
 	"raftarium/engine/internal/mvcc"
+	"raftarium/engine/internal/rpcerr"
 )
 
 // EtcdServer is one member's client port. It neither retries nor fails over, so any front end can use it.
@@ -11,7 +13,7 @@ import (
 type EtcdServer interface {
 	Host() Host
 	// Probe returns the error with which the port would turn a request away now, if any. That is
-	// ErrConnectionRefused or ErrNotSupportedForLearner. It takes no time.
+	// ErrNotSupportedForLearner, or a ConnectError. It takes no time.
 	Probe(request EtcdRequest) error
 	// Call blocks the caller until the reply or the deadline. The reply has the type that the request names.
 	Call(caller Caller, deadline time.Duration, request EtcdRequest) (reply any, err error)
@@ -20,6 +22,26 @@ type EtcdServer interface {
 	// RechecksLocks is as in Etcd.
 	RechecksLocks() bool
 }
+
+// ConnectError is a connection that could not be made. It is an rpcerr.ErrConnectionRefused.
+type ConnectError struct {
+	// Cause is an error of package machine, a *pki.Failure, or one of those below.
+	Cause error
+	// Detail says more for a person, such as which member is down.
+	Detail string
+}
+
+// These are the ways to fail at a port that is bound.
+var (
+	// ErrNotServing is a member that accepts a connection and says nothing: it is paused, or not ready.
+	ErrNotServing = errors.New("it does not answer")
+	// ErrWrongPort is a port that does not serve gRPC, such as the one for peers.
+	ErrWrongPort = errors.New("it is not a port for etcd's clients")
+)
+
+func (e ConnectError) Error() string { return rpcerr.ErrConnectionRefused.Error() }
+
+func (e ConnectError) Unwrap() []error { return []error{rpcerr.ErrConnectionRefused, e.Cause} }
 
 // EtcdRequest is one of the request types of this file. Each is plain data, and names the type of its reply.
 type EtcdRequest interface{ isEtcdRequest() }

@@ -1,99 +1,145 @@
 package client
 
 import (
+	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 
+	"raftarium/engine/internal/machine"
+	"raftarium/engine/internal/pki"
 	"raftarium/engine/internal/refusal"
 	"raftarium/engine/internal/sim"
 )
 
-// etcdClient is etcd's client library, on simulated servers.
-type etcdClient struct {
-	caller    Caller
-	endpoints []string
-	// servers are those of the endpoints at which a machine exists, in the order in which they are tried.
-	servers []EtcdServer
+// EtcdConfig is how a program wants to connect.
+type EtcdConfig struct {
+	// Endpoints are addresses or members' names. With none, the client uses the default.
+	Endpoints []string
+	// From is the program's machine. It is nil for the simulator's own clients, which name members, reach
+	// them from anywhere, and need no certificate.
+	From *machine.Machine
+	TLS  TLSFiles
+	// Assumed, if set, is told what had to be assumed to make a cluster for the first command.
+	Assumed func(text string)
+	// Unreachable, if set, is told why each endpoint failed, when a request gives up without connecting.
+	Unreachable func(endpoint string, why error)
 }
 
-// DialEtcd connects a caller to endpoints among the known servers. With no endpoints, it uses the first server.
-// The real client uses whichever endpoint happens to connect first. So given a random stream, the client tries
-// them in an order drawn from that, and otherwise in the order given.
-func DialEtcd(caller Caller, known []EtcdServer, endpoints []string, random *sim.Stream) (Etcd, error) {
+// BadTLSError is a certificate or a key that the client could not load.
+type BadTLSError struct{ error }
+
+// EtcdNetwork is the client ports of a run's etcd members.
+type EtcdNetwork interface {
+	// Named returns a member's port, with no address or handshake in the way. It is nil for an unknown name.
+	Named(member string) EtcdServer
+	// At returns whatever listens at an address when it is used. TLS is nil for a plain connection.
+	At(from *machine.Machine, address machine.Address, tls *pki.Client) EtcdServer
+	// DefaultEndpoint is the endpoint of a program on a machine that was given none.
+	DefaultEndpoint(from *machine.Machine) string
+}
+
+// etcdClient is etcd's client library, on simulated servers.
+type etcdClient struct {
+	caller Caller
+	config EtcdConfig
+	// shown are the endpoints as output shows them, in the order given.
+	shown []string
+	// targets are in the order in which they are tried.
+	targets []target
+}
+
+type target struct {
+	EtcdServer
+	endpoint string
+}
+
+// DialEtcd makes a client for a caller. The real client uses whichever endpoint happens to connect first. So
+// given a random stream, the client tries them in an order drawn from that, and otherwise in the order given.
+func DialEtcd(caller Caller, network EtcdNetwork, config EtcdConfig, random *sim.Stream) (Etcd, error) {
+	endpoints := config.Endpoints
 	if len(endpoints) == 0 {
-		endpoints = []string{known[0].Host().Address}
+		endpoints = []string{network.DefaultEndpoint(config.From)}
 	}
 	c := &etcdClient{
-		caller: caller, endpoints: make([]string, 0, len(endpoints)), servers: make([]EtcdServer, 0, len(endpoints)),
+		caller: caller, config: config, shown: make([]string, 0, len(endpoints)), targets: make([]target, 0, len(endpoints)),
 	}
+	var vacant []target
 	for _, endpoint := range endpoints {
-		shown, server, err := resolveEtcd(known, endpoint)
+		t, err := resolveEtcd(network, config, endpoint)
 		if err != nil {
 			return nil, err
 		}
-		c.endpoints = append(c.endpoints, shown)
-		if server != nil {
-			c.servers = append(c.servers, server)
+		c.shown = append(c.shown, t.endpoint)
+		if t.Host().Name == "" {
+			vacant = append(vacant, t)
+		} else {
+			c.targets = append(c.targets, t)
 		}
 	}
-	for i := len(c.servers) - 1; i > 0 && random != nil; i-- {
+	for i := len(c.targets) - 1; i > 0 && random != nil; i-- {
 		j := random.Below(i + 1)
-		c.servers[i], c.servers[j] = c.servers[j], c.servers[i]
+		c.targets[i], c.targets[j] = c.targets[j], c.targets[i]
 	}
+	c.targets = append(c.targets, vacant...)
 	return c, nil
 }
 
-// resolveEtcd returns an endpoint as output shows it, and the server there. That is nil if no machine has the address.
-func resolveEtcd(known []EtcdServer, endpoint string) (shown string, server EtcdServer, err error) {
-	// Names come first, because a load dials by name for every request.
-	server = find(known, func(h Host) bool { return h.Name == endpoint })
-	if server != nil {
-		return server.Host().Address, server, nil
+func resolveEtcd(network EtcdNetwork, config EtcdConfig, text string) (target, error) {
+	if config.From == nil {
+		if server := network.Named(text); server != nil {
+			return target{server, server.Host().Address}, nil
+		}
+		return target{}, refusal.Errorf("no etcd member is named %q", text)
 	}
-	if strings.HasPrefix(endpoint, "https://") {
-		return "", nil, refusal.Errorf("endpoint %s needs TLS, which Raftarium does not model; use http://", endpoint)
+	endpoint := ParseEndpoint(text)
+	if server := network.Named(endpoint.Host); server != nil && endpoint.Port == "" {
+		text = server.Host().Address
+		endpoint.Address = ParseEndpoint(text).Address
 	}
-	address := withoutScheme(endpoint)
-	host, port, _ := strings.Cut(address, ":")
-	if host == "localhost" || host == "" || host == "0.0.0.0" {
-		address = "127.0.0.1:" + port
+	if endpoint.Port == "" {
+		return target{}, refusal.Errorf("endpoint %q is neither HOST:PORT nor the name of an etcd member", text)
 	}
-	server = find(known, func(h Host) bool {
-		return h.Address == address || h.Name == host && (port == "" || strings.HasSuffix(h.Address, ":"+port))
-	})
-	if _, err := strconv.ParseUint(port, 10, 16); err == nil {
-		return endpoint, server, nil
+	tls, err := config.TLS.Load()
+	if err != nil {
+		return target{}, BadTLSError{err}
 	}
-	if server == nil {
-		return "", nil, refusal.Errorf("endpoint %q is neither HOST:PORT nor the name of an etcd member", endpoint)
+	if !endpoint.Secure(config.TLS) {
+		tls = nil
 	}
-	return server.Host().Address, server, nil
+	return target{network.At(config.From, endpoint.Address, tls), text}, nil
 }
 
-func withoutScheme(endpoint string) string {
-	return strings.TrimSuffix(strings.TrimPrefix(endpoint, "http://"), "/")
+// Endpoint is one of a client's endpoints. Its Port is empty if it has none, or cannot be read.
+type Endpoint struct {
+	// Scheme is empty if it was left out.
+	Scheme string
+	machine.Address
 }
 
-// find returns the first server whose host matches, or nil.
-func find[Server interface{ Host() Host }](servers []Server, matches func(Host) bool) (found Server) {
-	at := slices.IndexFunc(servers, func(server Server) bool { return matches(server.Host()) })
-	if at >= 0 {
-		found = servers[at]
+// ParseEndpoint reads HOST:PORT, with or without http:// or https:// before it.
+func ParseEndpoint(text string) Endpoint {
+	if !strings.Contains(text, "://") {
+		text = "//" + text
 	}
-	return found
+	parsed, err := url.Parse(text)
+	if err != nil || !slices.Contains([]string{"", "http", "https"}, parsed.Scheme) {
+		return Endpoint{}
+	}
+	return Endpoint{parsed.Scheme, machine.Address{Host: parsed.Hostname(), Port: parsed.Port()}}
 }
 
-func (c *etcdClient) Endpoints() []string { return c.endpoints }
+// Secure reports whether a client with these settings speaks TLS to the endpoint.
+func (e Endpoint) Secure(tls TLSFiles) bool {
+	return e.Scheme == "https" || e.Scheme == "" && tls.Given()
+}
+
+func (c *etcdClient) Endpoints() []string { return c.shown }
 
 func (c *etcdClient) Place() (member, cluster string) {
-	if len(c.servers) == 0 {
-		return "", ""
-	}
-	host := c.servers[0].Host()
+	host := c.targets[0].Host()
 	return host.Name, host.Cluster
 }
 
 func (c *etcdClient) RechecksLocks() bool {
-	return !slices.ContainsFunc(c.servers, func(server EtcdServer) bool { return !server.RechecksLocks() })
+	return !slices.ContainsFunc(c.targets, func(t target) bool { return !t.RechecksLocks() })
 }

@@ -24,6 +24,7 @@ func send[Reply any](c *etcdClient, deadline time.Duration, request etcdRequest[
 	for {
 		server := c.connect(c.caller.Task, deadline, request)
 		if server == nil {
+			c.reportUnreachable(request)
 			return none, rpcerr.ErrDeadline
 		}
 		reply, err := server.Call(c.caller, deadline, request)
@@ -32,6 +33,14 @@ func send[Reply any](c *etcdClient, deadline time.Duration, request etcdRequest[
 		}
 		if !errors.Is(err, rpcerr.ErrConnectionLost) || !isRepeatable(request) {
 			return none, err
+		}
+	}
+}
+
+func (c *etcdClient) reportUnreachable(request EtcdRequest) {
+	for _, t := range c.targets {
+		if err := t.Probe(request); err != nil && c.config.Unreachable != nil {
+			c.config.Unreachable(t.endpoint, err)
 		}
 	}
 }
@@ -53,13 +62,13 @@ func isRepeatable(request EtcdRequest) bool {
 func (c *etcdClient) connect(task *sim.Task, deadline time.Duration, request EtcdRequest) EtcdServer {
 	for wait := firstRedial; task.Now() < deadline; wait = min(wait*8/5, lastRedial) {
 		var learner EtcdServer
-		for _, server := range c.servers {
+		for _, server := range c.targets {
 			err := server.Probe(request)
 			if err == nil {
-				return server
+				return server.EtcdServer
 			}
 			if errors.Is(err, rpcerr.ErrNotSupportedForLearner) {
-				learner = server
+				learner = server.EtcdServer
 			}
 		}
 		if learner != nil {

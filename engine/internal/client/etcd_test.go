@@ -8,7 +8,9 @@ import (
 	"testing"
 	"time"
 
+	"raftarium/engine/internal/machine"
 	"raftarium/engine/internal/mvcc"
+	"raftarium/engine/internal/pki"
 	"raftarium/engine/internal/refusal"
 	"raftarium/engine/internal/rpcerr"
 	"raftarium/engine/internal/sim"
@@ -70,14 +72,30 @@ func (f *fakeServer) Receive() (WatchResponse, error) {
 	return next, nil
 }
 
+// fakeNetwork has a server at each address that a fake gives for itself.
+type fakeNetwork []EtcdServer
+
+func (n fakeNetwork) Named(name string) EtcdServer {
+	return find(n, func(h Host) bool { return h.Name == name })
+}
+
+func (n fakeNetwork) At(_ *machine.Machine, address machine.Address, tls *pki.Client) EtcdServer {
+	if server := find(n, func(h Host) bool { return h.Address == address.Resolved().String() }); server != nil && tls == nil {
+		return server
+	}
+	return &fakeServer{}
+}
+
+func (fakeNetwork) DefaultEndpoint(*machine.Machine) string { return "m1" }
+
 func dialFakes(task *sim.Task, fakes ...*fakeServer) Etcd {
-	var servers []EtcdServer
+	var servers fakeNetwork
 	var names []string
 	for i, fake := range fakes {
 		fake.number = int64(i + 1)
 		servers, names = append(servers, fake), append(names, fake.Host().Name)
 	}
-	etcd, _ := DialEtcd(Caller{Task: task}, servers, names, nil)
+	etcd, _ := DialEtcd(Caller{Task: task}, servers, EtcdConfig{Endpoints: names}, nil)
 	return etcd
 }
 
@@ -87,18 +105,17 @@ var (
 )
 
 func TestEndpointsAreNamesOrAddresses(t *testing.T) {
-	known := []EtcdServer{&fakeServer{number: 1}, &fakeServer{number: 2}}
+	known := fakeNetwork{&fakeServer{number: 1}, &fakeServer{number: 2}}
 	for endpoint, want := range map[string]string{
 		"m2":                     "m2 at 127.0.0.2:2379",
 		"http://m2/":             "m2 at 127.0.0.2:2379",
-		"m2:2379":                "m2 at m2:2379",
 		"http://localhost:2379/": "m1 at http://localhost:2379/",
-		"m2:9999":                " at m2:9999",
+		"m2:9999":                "m0 at m2:9999",
 		"m3":                     "refused",
-		"https://m1:2379":        "refused",
+		"https://127.0.0.1:2379": "m0 at https://127.0.0.1:2379",
 	} {
 		got := "refused"
-		etcd, err := DialEtcd(Caller{}, known, []string{endpoint}, nil)
+		etcd, err := DialEtcd(Caller{}, known, EtcdConfig{Endpoints: []string{endpoint}, From: &machine.Machine{}}, nil)
 		if !refusal.Is(err) {
 			name, _ := etcd.Place()
 			got = name + " at " + strings.Join(etcd.Endpoints(), ",")

@@ -79,7 +79,7 @@ func (s *server) Open() {
 func (s *server) Start() {
 	switch {
 	case s.node.Raft.Blank() && s.options.Bootstrap:
-		s.node.Raft.Bootstrap([]*member.Member{s.node.Member})
+		s.node.Raft.Bootstrap([]uint64{s.node.ID})
 	case !s.node.Raft.Blank() && s.options.BootstrapExpect > 0:
 		s.node.Logf("INFO", "Raft data found, disabling bootstrap mode")
 		s.options.BootstrapExpect = 0
@@ -118,7 +118,7 @@ func (s *server) maybeBootstrap() {
 		}
 	}
 	s.node.Logf("INFO", "Found expected number of peers, attempting bootstrap")
-	s.node.Raft.Bootstrap(met)
+	s.node.Raft.Bootstrap(member.IDs(met))
 }
 
 func (s *server) Image() member.Image { return s.store.clone() }

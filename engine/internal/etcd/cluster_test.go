@@ -42,16 +42,19 @@ func inCluster(t *testing.T, version string, body func(*cluster)) {
 		}
 		c.members = append(c.members, &member.Member{Name: name, Release: release})
 	}
-	group := etcd.NewGroup(c.world, "etcd", etcd.DefaultToken, c.members)
-	if err := c.world.Found(group); err != nil {
+	fleet := etcd.NewFleet(c.world)
+	group, err := fleet.Found("etcd", c.members, etcd.Layout{})
+	if err != nil {
 		t.Fatal(err)
 	}
-	c.servers = etcd.Servers(c.world)
+	for _, m := range c.members {
+		c.servers = append(c.servers, fleet.Named(m.Name))
+	}
 	task := c.world.Loop.Go(func(task *sim.Task) {
 		task.Poll(time.Minute, group.Settled)
 		c.caller = client.Caller{Task: task, Name: "test"}
 		for _, m := range c.members {
-			connection, _ := client.DialEtcd(c.caller, c.servers, []string{m.Name}, nil)
+			connection, _ := client.DialEtcd(c.caller, fleet, client.EtcdConfig{Endpoints: []string{m.Name}}, nil)
 			c.clients = append(c.clients, connection)
 		}
 		body(c)

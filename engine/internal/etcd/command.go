@@ -26,7 +26,8 @@ type command struct {
 
 // publisher is a member announcing itself after a start.
 type publisher struct {
-	ID        uint64
+	ID uint64
+	// URL has commas between its client URLs.
 	Name, URL string
 	Started   time.Duration
 }

@@ -10,10 +10,14 @@ import (
 	"raftarium/engine/internal/member"
 )
 
-// hooks are the faults that some releases had in the order of their work. Each asks for its switch every
-// time, because a switch can be turned while the member runs.
+// hooks are what etcd logs of its work, and the faults that some releases had in its order. Each fault asks for its
+// switch every time, because a switch can be turned while the member runs.
 func (s *server) hooks() member.Hooks {
-	return member.Hooks{BeforeSave: s.applyBeforeSync, BeforeApply: s.advanceIndexEarly, ApplyTime: s.applyTime}
+	return member.Hooks{
+		BeforeSave: s.applyBeforeSync, BeforeApply: s.advanceIndexEarly, ApplyTime: s.applyTime,
+		Halted: s.launch.halted, LibraryLog: s.log.library, SlowSync: s.noteSlowSync, LateTick: s.noteLateHeartbeat,
+		Snapshotted: s.noteSnapshot,
+	}
 }
 
 // applyBeforeSync is etcd-14370. A sole voter needs nobody else's word, so it took its new commands as

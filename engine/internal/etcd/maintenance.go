@@ -34,10 +34,15 @@ func (s *server) raise(alarm client.Alarm) {
 	}
 }
 
-func (d *data) applyAlarm(alarm client.Alarm, disarm bool) {
-	d.alarms = slices.DeleteFunc(slices.Clone(d.alarms), func(other client.Alarm) bool { return other == alarm })
+func (s *server) applyAlarm(alarm client.Alarm, disarm bool) {
+	if was := slices.Contains(s.alarms, alarm); disarm && was {
+		s.log.warn("alarm disarmed", "alarm", alarm.Type, "from", hexID(alarm.MemberID))
+	} else if !disarm && !was {
+		s.alert("alarm raised", "alarm", alarm.Type, "from", hexID(alarm.MemberID))
+	}
+	s.alarms = slices.DeleteFunc(slices.Clone(s.alarms), func(other client.Alarm) bool { return other == alarm })
 	if !disarm {
-		d.alarms = append(d.alarms, alarm)
+		s.alarms = append(s.alarms, alarm)
 	}
 }
 
@@ -53,11 +58,13 @@ func (s *server) checkForCorruption() {
 		}
 		if why := s.mismatch(own, serving(s.node.Group.ByID(m.ID))); why != "" {
 			s.node.Logf("WARN", "%s: member %x", why, m.ID)
+			s.log.warn(why, "follower-peer-id", hexID(m.ID))
 			s.raise(client.Alarm{MemberID: s.blame(m.ID), Type: client.Corrupt})
 			return
 		}
 	}
 	s.node.Logf("INFO", "finished peer corruption check")
+	s.log.info("finished peer corruption check")
 }
 
 // mismatch says how a peer's store contradicts the leader's, if it does. A peer that is behind the
@@ -120,10 +127,17 @@ func (s *server) hashKV(revision int64) (client.HashKV, error) {
 
 func (s *server) snapshot() client.Snapshot {
 	status := s.status()
-	backup := trace.Backup{Cluster: s.node.Group.Name, ID: s.node.World().NextID(), Index: status.RaftAppliedIndex}
-	s.node.Bus().Emit(backup)
+	snapshot := s.cluster.backUp(&s.data, status.RaftAppliedIndex)
+	snapshot.Version = status.StorageVersion
+	s.log.info("sending database snapshot to client", "total-bytes", snapshot.Size)
+	return snapshot
+}
+
+// backUp makes a backup of the state at an index, and tells the checks of it.
+func (c *cluster) backUp(state *data, index uint64) client.Snapshot {
+	backup := trace.Backup{Cluster: c.group.Name, ID: c.fleet.world.NextID(), Index: index}
+	c.fleet.world.Bus.Emit(backup)
 	return client.Snapshot{
-		Version: status.StorageVersion, Size: status.DBSize, Store: s.store.Dump(),
-		Cluster: backup.Cluster, ID: backup.ID, Index: backup.Index,
+		Size: state.databaseSize(), Store: state.store.Dump(), Cluster: backup.Cluster, ID: backup.ID, Index: backup.Index,
 	}
 }

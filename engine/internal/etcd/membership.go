@@ -19,6 +19,7 @@ var (
 	errTransferTimeout = member.Ambiguous(rpcerr.Error{
 		Code: rpcerr.Unknown, Message: "etcdserver: request timed out, leader transfer took too long", Named: true,
 	})
+	errBadURLs = rpcerr.Error{Code: rpcerr.InvalidArgument, Message: "etcdserver: given member URLs are invalid", Named: true}
 	errRemoved = errors.New("the member has been permanently removed from the cluster")
 )
 
@@ -81,7 +82,13 @@ func (d *data) change(c client.MemberChange) {
 
 func (s *server) applyMemberChange(c client.MemberChange, waiting *member.Call) {
 	s.change(c)
+	s.cluster.reconnect()
+	logged := map[string]string{"add": "added member", "remove": "removed member", "promote": "promote member", "update": "updated member"}
+	if message, isLogged := logged[c.Verb]; isLogged {
+		s.log.info(message, "cluster-id", hexID(s.clusterID), "local-member-id", hexID(s.node.ID), "peer-id", hexID(c.ID))
+	}
 	if slices.Contains(s.removed, s.node.ID) {
+		s.leaving = true
 		s.node.After(removalGrace, s.exitRemoved)
 	}
 	if waiting != nil {
@@ -95,43 +102,15 @@ func (s *server) applyMemberChange(c client.MemberChange, waiting *member.Call) 
 
 func (s *server) exitRemoved() {
 	s.node.Logf("WARN", "%v", errRemoved)
+	s.log.warn("server error", "error", errRemoved)
+	s.log.warn("data-dir used by this member must be removed")
+	s.launch.exitStatus, s.launch.isClosing = 0, true
 	s.node.Exit(func() {})
 }
 
 func (s *server) isLearner() bool {
 	self, _ := s.member(s.node.ID)
 	return self.IsLearner
-}
-
-// notePeers notes who can be reached.
-func (s *server) notePeers() {
-	for _, m := range s.node.Group.Members {
-		if m == s.node.Member {
-			continue
-		}
-		if !m.Running() || !s.node.World().Network.Connected(s.node.Name, m.Name) {
-			delete(s.connectedSince, m)
-			continue
-		}
-		if _, was := s.connectedSince[m]; !was {
-			s.connectedSince[m] = s.node.Now()
-		}
-	}
-}
-
-// watchPeers lets any peer that can be reached turn this member away as removed.
-func (s *server) watchPeers() {
-	s.notePeers()
-	if slices.Contains(s.removed, s.node.ID) {
-		return
-	}
-	for _, m := range s.node.Group.Members {
-		_, connected := s.connectedSince[m]
-		if peer := serving(m); connected && peer != nil && slices.Contains(peer.removed, s.node.ID) {
-			s.exitRemoved()
-			return
-		}
-	}
 }
 
 func (s *server) memberList() client.Members {
@@ -218,20 +197,26 @@ func (s *server) vetAtLeader(c client.MemberChange) error {
 		return rpcerr.ErrMemberNotFound
 	case urlTaken:
 		return rpcerr.ErrPeerURLExist
-	case c.Learner && len(s.config().Learners) > 0:
+	case c.Learner && len(s.config().Learners) >= s.options.MaxLearners:
 		return rpcerr.ErrTooManyLearners
 	case c.Verb == "promote" && !target.IsLearner:
 		return rpcerr.ErrMemberNotLearner
 	case c.Verb == "promote" && float64(lag) > learnerLag*float64(last):
 		return rpcerr.ErrLearnerNotReady
 	case c.Verb == "add":
-		return s.cluster.await(c.ID, c.Name, c.PeerURLs[0], &s.data)
+		return s.cluster.await(c, &s.data)
 	default:
 		return nil
 	}
 }
 
 func (s *server) changeMember(call *member.Call, c client.MemberChange) {
+	if c.Verb == "add" || c.Verb == "update" {
+		if _, err := client.ParseURLs(strings.Join(c.PeerURLs, ",")); err != nil {
+			call.Answer(nil, errBadURLs)
+			return
+		}
+	}
 	if c.Verb == "add" {
 		c.ID = sha1Prefix(fmt.Appendf(nil, "%s%d %d", strings.Join(c.PeerURLs, ""), s.node.Now(), call.ID))
 	}

@@ -10,50 +10,64 @@ import (
 	"raftarium/engine/internal/rpcerr"
 )
 
-// port is a member's client port, through all the lives of its process.
-type port struct{ member *member.Member }
+// port is a member's client port as one client has it, through all the lives of the member's process.
+type port struct {
+	// seat is the member that is expected there. It is nil if no member has that address.
+	seat *seat
+	// route is nil for the simulator's own clients, which reach the seat directly.
+	route *route
+}
 
-// Servers lists the client ports of every etcd member of a run.
-func Servers(world *member.World) []client.EtcdServer {
-	members := world.MembersOf(Product)
-	servers := make([]client.EtcdServer, len(members))
-	for i, m := range members {
-		servers[i] = port{m}
+// connect returns the server that would take a request now, and the name in the client's certificate, if any.
+func (p port) connect() (s *server, commonName string, err error) {
+	if p.route != nil {
+		return p.route.connect()
 	}
-	return servers
+	if s := serving(p.seat.Member); s != nil {
+		return s, "", nil
+	}
+	return nil, "", rpcerr.ErrConnectionRefused
 }
 
 func (p port) Host() client.Host {
-	return client.Host{Name: p.member.Name, Address: p.member.Address, Cluster: p.member.Group.Name}
+	if p.seat == nil {
+		return client.Host{}
+	}
+	return client.Host{Name: p.seat.Name, Address: p.seat.Address, Cluster: p.seat.Group.Name}
 }
 
-func (p port) RechecksLocks() bool { return !p.member.Bugs[bug.SkipLockRecheck] }
+func (p port) RechecksLocks() bool { return p.seat == nil || !p.seat.Bugs[bug.SkipLockRecheck] }
 
 func (p port) Probe(request client.EtcdRequest) error {
-	s := serving(p.member)
-	if s == nil {
-		return rpcerr.ErrConnectionRefused
+	s, _, err := p.connect()
+	if err != nil {
+		return err
 	}
 	return s.admit(request)
 }
 
 func (p port) Call(caller client.Caller, deadline time.Duration, request client.EtcdRequest) (any, error) {
-	s := serving(p.member)
-	if s == nil {
-		return nil, rpcerr.ErrConnectionRefused
+	s, _, err := p.connect()
+	if err != nil {
+		return nil, err
 	}
+	start := caller.Task.Now()
 	serve := func(call *member.Call) { s.serve(call, request) }
-	reply, err := p.member.Call(member.Caller(caller), s.infoOf(caller, request), deadline, serve)
-	return reply, withCode(err)
+	reply, err := s.node.Call(member.Caller(caller), s.infoOf(caller, request), deadline, serve)
+	err = withCode(err)
+	if took := caller.Task.Now() - start; took > min(s.options.WarnApply, s.options.WarnRequest) {
+		s.noteSlowRequest(request, took, err)
+	}
+	return reply, err
 }
 
 func (p port) Watch(caller client.Caller, request client.WatchStreamRequest) (client.WatchStream, error) {
-	s := serving(p.member)
-	if s == nil {
-		return nil, rpcerr.ErrConnectionRefused
+	s, _, err := p.connect()
+	if err != nil {
+		return nil, err
 	}
 	serve := func(stream *watchWire) member.StreamHandler[watchRequest] { return s.watches.open(stream, request) }
-	stream := member.OpenStream(p.member, member.Caller(caller), s.infoOf(caller, request), serve)
+	stream := member.OpenStream(s.node.Member, member.Caller(caller), s.infoOf(caller, request), serve)
 	return &clientStream{wire: stream, node: s.node, client: caller.Name}, nil
 }
 

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"raftarium/engine/internal/bug"
+	"raftarium/engine/internal/etcd/config"
 	"raftarium/engine/internal/member"
 )
 
@@ -18,21 +19,7 @@ var versionPattern = regexp.MustCompile(`^v?(3\.[4-7])(\.\d{1,3}(-(alpha|beta|rc
 var newestKnown = map[string]string{"3.4": "3.4.45", "3.5": "3.5.37", "3.6": "3.6.18", "3.7": DefaultVersion}
 
 // Options are a server's settings beyond Raft's.
-type Options struct {
-	// Quota is the size that its database may reach, in bytes. 0 is 2 GiB.
-	Quota int64
-	// CorruptCheck is how often a leader compares hashes. 0 is never.
-	CorruptCheck time.Duration
-	// CompactionMode and CompactionRetention are as given to --auto-compaction-mode and -retention.
-	CompactionMode, CompactionRetention string
-	// InitialClusterState matters only to a start on an empty disk. If it is empty, the member founds
-	// the cluster or joins it, whichever fits.
-	InitialClusterState string
-	// ForceNewCluster holds for one start.
-	ForceNewCluster bool
-	// StrictReconfigCheck refuses a membership change after which the members that are up would be no quorum.
-	StrictReconfigCheck bool
-}
+type Options = config.Options
 
 // ParseRelease reads a version such as 3.6.17. A bare series stands for its reference patch.
 func ParseRelease(text string) (member.Release, error) {
@@ -55,7 +42,7 @@ func ParseRelease(text string) (member.Release, error) {
 	}
 	release := member.Release{
 		Version: version, Settings: settings, Bugs: bug.InRelease(Product, version),
-		Options: Options{StrictReconfigCheck: true},
+		Options: config.Defaults(),
 	}
 	if newest := newestKnown[series]; bug.Before(newest, version) {
 		release.ModelledAs = newest

@@ -45,6 +45,7 @@ type heldProposal struct {
 type read struct {
 	call      *member.Call
 	run       func()
+	asked     bool
 	confirmed bool
 	index     uint64
 }
@@ -54,6 +55,7 @@ func (s *server) timeout() time.Duration { return 5*time.Second + 2*s.node.Setti
 // Settle moves on whatever was waiting for a leader or for an entry to be applied.
 func (s *server) Settle() {
 	if leader := s.node.Raft.Leader(); leader != s.leader {
+		s.noteLeader(s.leader, leader)
 		s.leader, s.leaderLost = leader, s.node.Now()
 		if leader != nil {
 			s.leaderElected = s.node.Now()
@@ -124,7 +126,7 @@ func (s *server) atLeader(call *member.Call, label string, work func(leader *ser
 }
 
 func (s *server) do(call *member.Call, op mvcc.Op) {
-	if err := cmp.Or(s.validateStream(op.Range), validate(op)); err != nil {
+	if err := cmp.Or(s.validateStream(op.Range), s.validate(op)); err != nil {
 		call.Answer(nil, err)
 		return
 	}
@@ -203,6 +205,10 @@ func (s *server) read(call *member.Call, serializable bool, run func()) {
 	var retry func()
 	retry = func() {
 		if call.Open() && !r.confirmed {
+			if r.asked {
+				s.log.warn("waiting for ReadIndex response took too long, retrying", "retry-timeout", readIndexRetry)
+			}
+			r.asked = true
 			s.askReadIndex(r)
 			s.node.After(readIndexRetry, retry)
 		}

@@ -2,6 +2,7 @@ package etcd
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"raftarium/engine/internal/bug"
@@ -38,8 +39,11 @@ type server struct {
 	data
 	requests
 	lessor
+	peers
 	node    *member.Node
 	cluster *cluster
+	launch  *launch
+	log     *logger
 	options Options
 	self    publisher
 	watches *watchServer
@@ -49,17 +53,19 @@ type server struct {
 	versionSetTerm uint64
 	// defragmentedAt is when the last defragmentation ends. The store serves nobody until then.
 	defragmentedAt time.Duration
-	// connectedSince is when each peer that it can reach became so.
-	connectedSince map[*member.Member]time.Duration
+	// leaving is true once it has applied its own removal.
+	leaving bool
 }
 
-func newServer(node *member.Node, c *cluster) *server {
+func newServer(node *member.Node, seat *seat) *server {
+	l := seat.launch
 	s := &server{
-		data: c.origin.clone(), requests: requests{waiting: map[uint64]*member.Call{}},
-		node: node, cluster: c, options: node.Options.(Options), publishDue: true,
-		self:           publisher{node.ID, node.Name, "http://" + node.Address, node.Now()},
-		connectedSince: map[*member.Member]time.Duration{},
+		data: l.origin.state(mvcc.New()), requests: requests{waiting: map[uint64]*member.Call{}},
+		peers: peers{connectedSince: map[*member.Member]time.Duration{}, streams: map[*member.Member]stream{}},
+		node:  node, cluster: seat.cluster, launch: l, log: l.log, options: l.options, publishDue: true,
+		self: publisher{node.ID, l.options.Name, l.options.AdvertiseClient.String(), node.Now()},
 	}
+	l.server = s
 	s.watches = newWatchServer(s)
 	node.Hooks = s.hooks()
 	return s
@@ -77,14 +83,15 @@ func serving(m *member.Member) *server {
 }
 
 func (s *server) Open() {
-	if restored, ok := s.cluster.restorations[s.node.Member]; ok {
-		delete(s.cluster.restorations, s.node.Member)
-		s.replace(restored)
+	if restored := s.launch.origin.restored; restored != nil {
+		s.launch.origin.restored = nil
+		s.replace(*restored)
 		s.node.Seed(s.config())
 	}
 	if s.options.ForceNewCluster {
 		s.options.ForceNewCluster = false
-		s.node.Options, s.cluster.founders = s.options, nil
+		s.node.Options = s.options
+		s.cluster.founding, s.cluster.foundsAgain = s.launch.origin.founding, false
 		s.node.Bus().Emit(trace.Refound{
 			Cluster: s.node.Group.Name, Member: s.node.Name, Size: 1, Kept: s.node.KnownCommitted(),
 		})
@@ -93,9 +100,11 @@ func (s *server) Open() {
 }
 
 func (s *server) Start() {
-	if s.founds() {
-		s.node.Raft.Bootstrap(s.cluster.founders)
+	if founders := s.launch.origin.founders; founders != nil && s.node.Raft.Blank() {
+		s.node.Raft.Bootstrap(founders)
 	}
+	s.log.info("starting etcd server", "local-member-id", hexID(s.node.ID), "local-server-version", s.node.Version)
+	s.cluster.reconnect()
 	s.tick()
 	if s.options.CorruptCheck > 0 {
 		every(s.node, max(s.options.CorruptCheck, tickInterval), s.checkForCorruption)
@@ -107,12 +116,16 @@ func (s *server) Start() {
 func (s *server) tick() {
 	s.node.After(tickInterval, s.tick)
 	s.watchPeers()
+	s.notePublishing()
 	s.expireLeases()
 }
 
 func (s *server) Image() member.Image { return s.clone() }
 
-func (s *server) Restore(image member.Image) { s.replace(image.(data).clone()) }
+func (s *server) Restore(image member.Image) {
+	s.replace(image.(data).clone())
+	s.cluster.reconnect()
+}
 
 func (s *server) replace(state data) {
 	s.data = state
@@ -191,16 +204,35 @@ func (s *server) applyOp(op mvcc.Op, call *member.Call, report *trace.Applied) a
 }
 
 func (s *server) applyPublish(p publisher) {
-	s.editMember(p.ID, func(m *client.Member) { m.Name, m.ClientURLs = p.Name, []string{p.URL} })
-	s.ready = s.ready || p == s.self
+	s.editMember(p.ID, func(m *client.Member) { m.Name, m.ClientURLs = p.Name, strings.Split(p.URL, ",") })
+	if s.ready || p != s.self {
+		return
+	}
+	s.ready = true
+	s.launch.process.Ready = true
+	s.log.info("published local member to cluster through raft", "local-member-id", hexID(p.ID), "cluster-id", hexID(s.clusterID))
+	s.log.info("ready to serve client requests")
+	for _, url := range s.options.ListenClient {
+		if url.Secure {
+			s.log.info("serving client traffic securely", "address", url.Resolved())
+		} else {
+			s.log.info("serving client traffic insecurely; this is strongly discouraged!", "address", url.Resolved())
+		}
+	}
 }
 
 // compact must leave its own revision whole, since a watch may still start there.
 func (s *server) compact(revision int64) error {
+	compact := s.store.Compact
 	if s.node.Bugs[bug.DropBoundaryTombstone] {
-		return s.store.CompactDroppingDeletions(revision)
+		compact = s.store.CompactDroppingDeletions
 	}
-	return s.store.Compact(revision)
+	err := compact(revision)
+	if err == nil {
+		s.log.info("finished scheduled compaction", "compact-revision", revision,
+			"current-db-size-bytes", s.databaseSize(), "current-db-size-in-use-bytes", s.bytesInUse())
+	}
+	return err
 }
 
 func (s *server) MayWrite(entry []byte, key string) bool {
@@ -237,6 +269,15 @@ func (s *server) readsFor(waiting *member.Call) mvcc.Reads {
 		return mvcc.DropReads
 	default:
 		return mvcc.CheckReads
+	}
+}
+
+// notePublishing logs, once in each timeout, that the member has not been part of a quorum since its start.
+func (s *server) notePublishing() {
+	waited := s.node.Now() - s.self.Started
+	if !s.ready && waited >= s.timeout() && waited%s.timeout() < tickInterval {
+		s.log.warn("failed to publish local member to cluster through raft", "local-member-id", hexID(s.node.ID),
+			"publish-timeout", s.timeout(), "error", "context deadline exceeded")
 	}
 }
 

@@ -1,6 +1,7 @@
 package etcd
 
 import (
+	"math"
 	"slices"
 
 	"raftarium/engine/internal/bug"
@@ -16,15 +17,13 @@ var (
 )
 
 const (
-	maxTxnOps       = 128
-	maxRequestBytes = 1536 << 10
 	// What framing adds to a request's keys and values, roughly.
 	requestOverheadBytes = 24
 )
 
 // validate makes the checks that etcd makes before a request reaches the log.
-func validate(op mvcc.Op) error {
-	if err := validateShape(op, maxTxnOps); err != nil {
+func (s *server) validate(op mvcc.Op) error {
+	if err := validateShape(op, int(min(s.options.MaxTxnOps, math.MaxInt32))); err != nil {
 		return err
 	}
 	if op.Txn != nil {
@@ -34,7 +33,7 @@ func validate(op mvcc.Op) error {
 			}
 		}
 	}
-	if !op.ReadOnly() && op.Size()+requestOverheadBytes > maxRequestBytes {
+	if !op.ReadOnly() && uint(op.Size()+requestOverheadBytes) > s.options.MaxRequestBytes {
 		return rpcerr.ErrRequestTooLarge
 	}
 	return nil

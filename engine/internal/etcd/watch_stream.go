@@ -12,9 +12,9 @@ import (
 )
 
 const (
-	// These two are etcd's. Each stream adds up to a tenth to the interval.
-	controlChannelSize = 16
-	progressInterval   = 10 * time.Minute
+	// These two are etcd's. Each stream adds up to a tenth to its interval between progress notices.
+	shortestProgressInterval = 100 * time.Millisecond
+	controlChannelSize       = 16
 	// Framing adds roughly so many bytes to a response, and to each of its changes.
 	responseOverheadBytes = 40
 	changeOverheadBytes   = 20
@@ -61,6 +61,7 @@ type servedWatcher struct {
 func newServerStream(watches *watchServer, wire *watchWire, needsLeader bool) *serverStream {
 	s := &serverStream{watches: watches, wire: wire, needsLeader: needsLeader, stream: watches.watchable.NewStream()}
 	node := watches.server.node
+	progressInterval := max(watches.server.options.ProgressNotifyInterval, shortestProgressInterval)
 	jitter := node.World().Random.Stream("watch progress "+node.Name).Between(0, progressInterval/10)
 	s.scheduleProgress(progressInterval + jitter)
 	return s

@@ -95,7 +95,7 @@ type Attachment interface {
 
 var standardFolders = []string{
 	Home, "/root", "/tmp", "/opt", "/mnt", "/srv", "/data", "/etc/default", "/etc/systemd/system",
-	"/var/lib", "/var/log", "/var/tmp", "/var/backups", "/usr/local/bin",
+	"/var/lib", "/var/log", "/var/tmp", "/var/backups", "/usr/local/bin", "/usr/lib/systemd/system", "/lib/systemd/system",
 }
 
 // NewDisk makes a disk that has the usual empty folders. They do not count against the limit on files.

@@ -3,6 +3,7 @@
 package machine
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,7 +13,11 @@ import (
 	"raftarium/engine/internal/sim"
 )
 
-const maxMachines = 500
+const (
+	maxMachines = 500
+	// A machine that has only a name gets an address from a range that is set aside for tests.
+	firstSpareIP = "198.18.0.1"
+)
 
 var hostPattern = regexp.MustCompile(`^[\w:][\w.:-]{0,252}$`)
 
@@ -20,8 +25,6 @@ var hostPattern = regexp.MustCompile(`^[\w:][\w.:-]{0,252}$`)
 type Network struct {
 	// Local is the machine at which the operator sits.
 	Local *Machine
-	// Changes rises whenever a port is bound or freed, or a machine gains an address.
-	Changes int
 
 	loop     *sim.Loop
 	pool     *files.Pool
@@ -36,6 +39,7 @@ type Machine struct {
 	Disk    *files.Disk
 	Network *Network
 
+	firstHost string
 	// ports is the machine's own table, unless it is a neighbour.
 	ports     *portTable
 	processes []*Process
@@ -45,12 +49,12 @@ type Machine struct {
 // NewNetwork makes a network that has only the operator's machine.
 func NewNetwork(loop *sim.Loop) *Network {
 	n := &Network{loop: loop, pool: files.NewPool(loop.Now), hosts: map[string]*Machine{}, lastPID: firstDaemonPID - 1}
-	n.Local = n.add("localhost", &portTable{})
+	n.Local = n.add("localhost")
 	return n
 }
 
-func (n *Network) add(name string, ports *portTable) *Machine {
-	m := &Machine{Name: name, Disk: n.pool.NewDisk(), Network: n, ports: ports, units: map[string]*Unit{}}
+func (n *Network) add(name string) *Machine {
+	m := &Machine{Name: name, Disk: n.pool.NewDisk(), Network: n, ports: &portTable{}, units: map[string]*Unit{}}
 	n.machines = append(n.machines, m)
 	return m
 }
@@ -59,22 +63,7 @@ func (n *Network) add(name string, ports *portTable) *Machine {
 func (n *Network) Find(host string) *Machine { return n.hosts[strings.ToLower(host)] }
 
 // Provide returns the machine that has a name or an address, and makes it if there is none.
-func (n *Network) Provide(host string) (*Machine, error) { return n.provide(host, &portTable{}) }
-
-// ProvideNeighbour is Provide for a machine that shares the operator's loopback address and /data. That is
-// how the members of a cluster on 127.0.0.1 each have a machine of their own.
-func (n *Network) ProvideNeighbour(name string) (*Machine, error) {
-	if m := n.Find(name); m != nil {
-		return m, nil
-	}
-	m, err := n.provide(name, n.Local.ports)
-	if err == nil {
-		m.Disk.Mount("/data", n.Local.Disk, "/data")
-	}
-	return m, err
-}
-
-func (n *Network) provide(host string, ports *portTable) (*Machine, error) {
+func (n *Network) Provide(host string) (*Machine, error) {
 	if m := n.Find(host); m != nil {
 		return m, nil
 	}
@@ -84,9 +73,41 @@ func (n *Network) provide(host string, ports *portTable) (*Machine, error) {
 	if len(n.machines) >= maxMachines {
 		return nil, refusal.Errorf("a run can have at most %d machines", maxMachines)
 	}
-	m := n.add(host, ports)
+	m := n.add(host)
 	m.Claim(host)
 	return m, nil
+}
+
+// ProvideNeighbour is Provide for a machine that shares the operator's loopback address. That is
+// how the members of a cluster on 127.0.0.1 each have a machine of their own.
+func (n *Network) ProvideNeighbour(name string) (*Machine, error) {
+	m, err := n.Provide(name)
+	if err == nil && !m.SharesPorts(n.Local) {
+		n.Local.ports.bindings = append(n.Local.ports.bindings, m.ports.bindings...)
+		m.ports = n.Local.ports
+	}
+	return m, err
+}
+
+// ShareData makes the machine's /data the operator's own.
+func (m *Machine) ShareData() {
+	local := m.Network.Local
+	if m.Disk.In("/").Locate("/data") != local.Disk.In("/").Locate("/data") {
+		m.Disk.Mount("/data", local.Disk, "/data")
+	}
+}
+
+// ProvideIP returns one of the machine's IP addresses, and gives it one if it has none.
+func (m *Machine) ProvideIP() string {
+	hosts := m.Hosts()
+	if at := slices.IndexFunc(hosts, IsIP); at >= 0 {
+		return hosts[at]
+	}
+	ip := firstSpareIP
+	for !m.Claim(ip) {
+		ip = NextHost(ip)
+	}
+	return ip
 }
 
 // Claim gives the machine one more name or address, unless another machine has it. It reports whether
@@ -95,7 +116,9 @@ func (m *Machine) Claim(host string) bool {
 	n := m.Network
 	if n.Find(host) == nil {
 		n.hosts[strings.ToLower(host)] = m
-		n.Changes++
+		if m.firstHost == "" || IsIP(m.firstHost) && !IsIP(host) {
+			m.firstHost = host
+		}
 	}
 	return n.Find(host) == m
 }
@@ -110,6 +133,20 @@ func (m *Machine) Hosts() (hosts []string) {
 	slices.Sort(hosts)
 	return hosts
 }
+
+// Hostname is what the machine calls itself. That is its first name, or else its first address.
+func (m *Machine) Hostname() string { return cmp.Or(m.firstHost, m.Name) }
+
+// SharesPorts reports whether two machines have the same loopback address.
+func (m *Machine) SharesPorts(other *Machine) bool { return m.ports == other.ports }
+
+// HasOwnLoopback is false for a neighbour of the operator's machine.
+func (m *Machine) HasOwnLoopback() bool {
+	return m == m.Network.Local || !m.SharesPorts(m.Network.Local)
+}
+
+// Machines lists every machine, oldest first.
+func (n *Network) Machines() []*Machine { return slices.Clone(n.machines) }
 
 // Home is the machine's files, as a new login sees them.
 func (m *Machine) Home() files.FS { return m.Disk.In(files.Home) }

@@ -2,8 +2,11 @@ package machine
 
 import (
 	"errors"
+	"fmt"
 	"net/netip"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -52,6 +55,15 @@ func (a Address) Resolved() Address {
 	return a
 }
 
+// SamePlace reports whether two addresses lead to the same port, from any one machine.
+func (n *Network) SamePlace(a, b Address) bool {
+	if a.Resolved() == b.Resolved() {
+		return true
+	}
+	hasName := !IsIP(a.Host) || !IsIP(b.Host)
+	return a.Port == b.Port && hasName && n.Find(a.Host) != nil && n.Find(a.Host) == n.Find(b.Host)
+}
+
 // portTable is the ports that are bound on a machine and on its neighbours.
 type portTable struct{ bindings []binding }
 
@@ -73,7 +85,6 @@ func (p *Process) Bind(address Address, listener any) error {
 		return ErrAddressInUse
 	}
 	m.ports.bindings = append(m.ports.bindings, wanted)
-	m.Network.Changes++
 	return nil
 }
 
@@ -84,19 +95,11 @@ func (b binding) overlaps(other binding) bool {
 func (p *Process) freePorts() {
 	table := p.Machine.ports
 	table.bindings = slices.DeleteFunc(table.bindings, func(b binding) bool { return b.process == p })
-	p.Machine.Network.Changes++
 }
 
 // Connect returns the listener that a connection from this machine to an address would reach.
 func (m *Machine) Connect(address Address) (listener any, err error) {
-	address = address.Resolved()
-	if IsWildcard(address.Host) {
-		address.Host = "127.0.0.1"
-	}
-	target := m
-	if !IsLoopback(address.Host) {
-		target = m.Network.Find(address.Host)
-	}
+	address, target := m.resolve(address)
 	switch {
 	case target == nil && IsIP(address.Host):
 		return nil, ErrNoRoute
@@ -104,22 +107,61 @@ func (m *Machine) Connect(address Address) (listener any, err error) {
 		return nil, ErrNoSuchHost
 	}
 	for _, b := range target.ports.bindings {
-		if b.Port == address.Port && m.reaches(b, address.Host, target) {
+		if m.reaches(address, target, b.process.Machine, b.Address) {
 			return b.listener, nil
 		}
 	}
 	return nil, ErrRefused
 }
 
-// reaches reports whether a host of the target machine leads to a binding. A name stands for any address of
-// its machine, which includes the loopback only where this machine shares it.
-func (m *Machine) reaches(b binding, host string, target *Machine) bool {
-	switch {
-	case IsWildcard(b.Host):
-		return true
-	case IsIP(host):
-		return b.Host == host
-	default:
-		return b.process.Machine == target && (!IsLoopback(b.Host) || m.ports == target.ports)
+// WouldReach reports whether a connection to an address would reach a port on a machine, if that were bound.
+func (m *Machine) WouldReach(address Address, owner *Machine, bound Address) bool {
+	address, target := m.resolve(address)
+	return target != nil && target.SharesPorts(owner) && m.reaches(address, target, owner, bound.Resolved())
+}
+
+// resolve returns the machine that an address leads to from this one, or nil.
+func (m *Machine) resolve(address Address) (Address, *Machine) {
+	address = address.Resolved()
+	if IsWildcard(address.Host) {
+		address.Host = "127.0.0.1"
 	}
+	if IsLoopback(address.Host) {
+		return address, m
+	}
+	return address, m.Network.Find(address.Host)
+}
+
+// reaches reports whether an address of the target leads to a port that its owner has bound. A name stands for any
+// address of its machine, which includes the loopback only where this machine shares it.
+func (m *Machine) reaches(address Address, target, owner *Machine, bound Address) bool {
+	switch {
+	case address.Port != bound.Port:
+		return false
+	case IsWildcard(bound.Host):
+		return true
+	case IsIP(address.Host):
+		return bound.Host == address.Host
+	default:
+		return owner == target && (!IsLoopback(bound.Host) || m.SharesPorts(target))
+	}
+}
+
+var numberInLabel = regexp.MustCompile(`^([^.]*?)(\d{1,9})([^.\d]*)(\..*)?$`)
+
+// NextHost guesses the host after another: the next IP address, or a name whose first label has the next number.
+func NextHost(host string) string {
+	if ip, err := netip.ParseAddr(host); err == nil && ip.Next().IsValid() {
+		return ip.Next().String()
+	}
+	parts := numberInLabel.FindStringSubmatch(host)
+	if parts == nil {
+		label, domain, hasDomain := strings.Cut(host, ".")
+		if hasDomain {
+			domain = "." + domain
+		}
+		return label + "-2" + domain
+	}
+	number, _ := strconv.Atoi(parts[2]) // These are digits.
+	return fmt.Sprintf("%s%0*d%s%s", parts[1], len(parts[2]), number+1, parts[3], parts[4])
 }

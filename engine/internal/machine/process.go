@@ -63,8 +63,9 @@ type Text string
 
 func (t Text) String() string { return string(t) }
 
-// Daemon starts a server program. The process may have ended by the time that it is returned.
-type Daemon func(Invocation) *Process
+// Daemon runs a server program in a process that has just been spawned. It returns once the program has
+// started, or has ended the process.
+type Daemon func(*Process)
 
 // Process is a daemon on a machine. A job of the shell that is not a daemon has none.
 type Process struct {
@@ -74,6 +75,10 @@ type Process struct {
 	OnSignal func(Signal)
 	// Ready is true once the daemon would have told systemd so.
 	Ready bool
+	// Unit is the service that it runs as, if any.
+	Unit *Unit
+	// Assumed says what had to be assumed for it to start.
+	Assumed []string
 	// Refusal is set if the daemon ended because it was asked for something that is not modelled.
 	Refusal error
 

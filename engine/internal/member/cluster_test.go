@@ -20,7 +20,7 @@ func (l *list) Open() {}
 
 func (l *list) Start() {
 	if l.node.Raft.Blank() {
-		l.node.Raft.Bootstrap(l.node.Group.Members)
+		l.node.Raft.Bootstrap(IDs(l.node.Group.Members))
 	}
 }
 

@@ -40,6 +40,15 @@ func (c Config) sorted() *pb.ConfState {
 	return &pb.ConfState{Voters: slices.Sorted(slices.Values(c.Voters)), Learners: slices.Sorted(slices.Values(c.Learners))}
 }
 
+// IDs lists the members' Raft IDs, in order.
+func IDs(members []*Member) []uint64 {
+	ids := make([]uint64, len(members))
+	for i, m := range members {
+		ids[i] = m.ID
+	}
+	return ids
+}
+
 // Config is the last configuration that the member applied.
 func (m *Member) Config() Config { return Config{m.config.GetVoters(), m.config.GetLearners()} }
 
@@ -53,7 +62,7 @@ func (m *Member) Voters() []*Member {
 // Quorum is how many votes make a majority, as far as this member knows.
 func (m *Member) Quorum() int { return len(m.config.GetVoters())/2 + 1 }
 
-// Renumber gives a member with an empty disk a new Raft ID. The old one may live on in the others'
+// Renumber gives a member that is down a new Raft ID. The old one may live on in the others'
 // configurations, where nothing answers to it.
 func (m *Member) Renumber(id uint64) {
 	if m.ID != raft.None {

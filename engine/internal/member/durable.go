@@ -9,8 +9,8 @@ import (
 	"raftarium/engine/trace"
 )
 
-// durable is what a member's disk holds. It changes only when a sync completes.
-type durable struct {
+// Durable is what a member's disk holds. It changes only when a sync completes.
+type Durable struct {
 	log   *entryLog
 	terms termRuns
 	hard  *pb.HardState
@@ -29,10 +29,11 @@ type checkpoint struct {
 	unapplied bool
 }
 
-func newDurable() *durable { return &durable{log: newEntryLog()} }
+// NewDurable returns an empty disk.
+func NewDurable() *Durable { return &Durable{log: newEntryLog()} }
 
 // save stores a Ready as one atomic write.
-func (d *durable) save(snapshot *checkpoint, entries []*pb.Entry, hard *pb.HardState) {
+func (d *Durable) save(snapshot *checkpoint, entries []*pb.Entry, hard *pb.HardState) {
 	if snapshot != nil {
 		must(d.log.ApplySnapshot(snapshot.snapshot()))
 		d.store, d.snapshot, d.terms = *snapshot, *snapshot, nil
@@ -45,14 +46,14 @@ func (d *durable) save(snapshot *checkpoint, entries []*pb.Entry, hard *pb.HardS
 }
 
 // truncate forgets the entries up to an index.
-func (d *durable) truncate(index uint64) {
+func (d *Durable) truncate(index uint64) {
 	if index >= d.shape("").First {
 		must(d.log.Compact(index))
 		d.terms = d.terms.from(index + 1)
 	}
 }
 
-func (d *durable) shape(member string) trace.Log {
+func (d *Durable) shape(member string) trace.Log {
 	// MemoryStorage never fails these.
 	first, _ := d.log.FirstIndex()
 	last, _ := d.log.LastIndex()

@@ -20,6 +20,7 @@ type electionTimer struct {
 	random           *sim.Stream
 	elapsed, timeout int // in ticks
 	nextTick         time.Duration
+	lastCounted      time.Duration
 }
 
 func (r *Raft) electionTicks() int {
@@ -27,6 +28,7 @@ func (r *Raft) electionTicks() int {
 }
 
 func (r *Raft) startTimer(tick func()) {
+	r.timer.lastCounted = r.now()
 	var fire func()
 	schedule := func(in time.Duration) {
 		r.timer.nextTick = r.now() + in
@@ -45,7 +47,12 @@ func (r *Raft) startTimer(tick func()) {
 }
 
 func (r *Raft) countTick() {
+	gap := r.now() - r.timer.lastCounted
+	r.timer.lastCounted = r.now()
 	if r.IsLeader() {
+		if late := r.member.node.Hooks.LateTick; gap > 2*r.member.Settings.Heartbeat && late != nil {
+			late(gap)
+		}
 		r.library.Tick()
 		return
 	}

@@ -28,16 +28,23 @@ type logger struct{ *Member }
 
 func (logger) Debug(...any)                       {}
 func (logger) Debugf(string, ...any)              {}
-func (l logger) Info(v ...any)                    { l.Logf("INFO", "%s", fmt.Sprint(v...)) }
-func (l logger) Infof(format string, v ...any)    { l.Logf("INFO", format, v...) }
-func (l logger) Warning(v ...any)                 { l.Logf("WARN", "%s", fmt.Sprint(v...)) }
-func (l logger) Warningf(format string, v ...any) { l.Logf("WARN", format, v...) }
-func (l logger) Error(v ...any)                   { l.Logf("ERROR", "%s", fmt.Sprint(v...)) }
-func (l logger) Errorf(format string, v ...any)   { l.Logf("ERROR", format, v...) }
+func (l logger) Info(v ...any)                    { l.write("INFO", fmt.Sprint(v...)) }
+func (l logger) Infof(format string, v ...any)    { l.write("INFO", fmt.Sprintf(format, v...)) }
+func (l logger) Warning(v ...any)                 { l.write("WARN", fmt.Sprint(v...)) }
+func (l logger) Warningf(format string, v ...any) { l.write("WARN", fmt.Sprintf(format, v...)) }
+func (l logger) Error(v ...any)                   { l.write("ERROR", fmt.Sprint(v...)) }
+func (l logger) Errorf(format string, v ...any)   { l.write("ERROR", fmt.Sprintf(format, v...)) }
 func (l logger) Fatal(v ...any)                   { l.panic(fmt.Sprint(v...)) }
 func (l logger) Fatalf(format string, v ...any)   { l.panic(fmt.Sprintf(format, v...)) }
 func (l logger) Panic(v ...any)                   { l.panic(fmt.Sprint(v...)) }
 func (l logger) Panicf(format string, v ...any)   { l.panic(fmt.Sprintf(format, v...)) }
+
+func (l logger) write(level, text string) {
+	l.Logf(level, "%s", text)
+	if node := l.node; node != nil && node.Hooks.LibraryLog != nil {
+		node.Hooks.LibraryLog(level, text)
+	}
+}
 
 // panic raises one of the library's assertions. In a product that has another Raft, it means that our
 // model of that Raft has a gap.

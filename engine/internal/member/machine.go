@@ -33,7 +33,7 @@ type Machine interface {
 	Keys() []trace.Key
 }
 
-// Hooks are the places where a product can depart from a member's usual order of work. The product sets
+// Hooks are the places where a product can depart from a member's usual order of work, or watch it. The product sets
 // them while it makes its Machine, and may leave any of them out.
 type Hooks struct {
 	// VolatileStore starts the member from its last snapshot, and not from the store's last commit.
@@ -45,6 +45,17 @@ type Hooks struct {
 	BeforeApply func(*pb.Entry)
 	// ApplyTime is how long applying a command takes at present.
 	ApplyTime func() time.Duration
+
+	// The rest only watch. Halted follows the end of the process, with the text of its panic if it had one.
+	Halted func(status Status, panicked string)
+	// LibraryLog is given each line that the Raft library logs.
+	LibraryLog func(level, text string)
+	// SlowSync follows a sync of the log that took this long on a faulty disk.
+	SlowSync func(took time.Duration)
+	// LateTick is told of a leader's tick that came more than two heartbeats after the one before.
+	LateTick func(gap time.Duration)
+	// Snapshotted follows a snapshot of the member's own, after which its log was cut up to an index, or with 0 not at all.
+	Snapshotted func(index, cut uint64)
 }
 
 // IsCommand reports whether an entry is for the state machine.

@@ -28,12 +28,14 @@ const (
 	Crashed Status = "crashed"
 )
 
-// Member is one machine: a disk, and a process that may be running on it.
+// Member is one server through all its lives: a disk, and a process that may be running on it.
 type Member struct {
 	Name    string
 	Site    string
 	Address string // for clients
 	ID      uint64
+	// ClusterID is that of its data, if its product has such a thing.
+	ClusterID uint64
 	// Awaited is an ID that the cluster has given it, and that it takes at its next start on an empty disk.
 	Awaited uint64
 	Release
@@ -42,15 +44,17 @@ type Member struct {
 
 	world   *World
 	disk    *sim.Disk
-	durable *durable
+	durable *Durable
 	node    *Node // nil while it is down
 	status  Status
 	panic   string
 	wiped   bool
-	journal journal
-	config  *pb.ConfState
-	links   map[*Member]*transport.Link // by receiver
-	clients map[string]clientLinks
+	// remounted is true from when it is given a disk with another log until it has described that log.
+	remounted bool
+	journal   journal
+	config    *pb.ConfState
+	links     map[*Member]*transport.Link // by receiver
+	clients   map[string]clientLinks
 
 	stallEnd *sim.Timer
 
@@ -81,6 +85,21 @@ func (m *Member) LinkTo(to *Member) *transport.Link {
 	return link
 }
 
+// Refuse makes the processes' own link from this member to another fail, though the network would carry it.
+func (m *Member) Refuse(to *Member, refusal transport.Refusal) {
+	if link := m.links[to]; link == nil && refusal == (transport.Refusal{}) || link != nil && link.Refusal == refusal {
+		return
+	}
+	m.LinkTo(to).Refusal = refusal
+	m.Group.quorumChanged()
+}
+
+// Connected reports whether messages can pass both ways between two members, rules apart.
+func (m *Member) Connected(to *Member) bool {
+	link := m.links[to]
+	return m.world.Network.Connected(m.Name, to.Name) && (link == nil || !link.Refusal.All)
+}
+
 // Hindered reports whether a rule with no end catches m's messages of these kinds to another member,
 // or the answers.
 func (m *Member) Hindered(to *Member, kinds ...string) bool {
@@ -99,17 +118,37 @@ func (m *Member) Start() error {
 			return fmt.Errorf("%s did not start: %w", m.Name, err)
 		}
 	}
+	m.Boot()
+	return nil
+}
+
+// Boot is Start for a member that is down, once its product has prepared it.
+func (m *Member) Boot() {
 	m.world.noteRelease(m)
 	m.node = newNode(m)
 	m.status, m.panic, m.wiped = Running, "", false
 	m.Report()
 	m.Logf("INFO", "starting %s %s as member %x", m.Group.Product, m.Version, m.ID)
 	m.node.process.Do(m.node.boot)
-	return nil
 }
 
 // StoredTerm is the term on its disk, which is 0 if that is empty.
 func (m *Member) StoredTerm() uint64 { return m.durable.hard.GetTerm() }
+
+// Durable is its disk.
+func (m *Member) Durable() *Durable { return m.durable }
+
+// Mount gives a member that is down another disk. To the trace, the old one is erased.
+func (m *Member) Mount(disk *Durable) {
+	if disk == m.durable {
+		return
+	}
+	if m.StoredTerm() > 0 {
+		m.WipeRaft()
+	}
+	m.durable = disk
+	m.remounted = m.StoredTerm() > 0
+}
 
 // Crash is SIGKILL: memory and unsynced writes are lost.
 func (m *Member) Crash() { m.halt(Crashed, "") }
@@ -157,7 +196,7 @@ func (m *Member) Wipe() {
 func (m *Member) WipeRaft() {
 	m.Crash()
 	m.setConfig(nil)
-	m.durable, m.wiped = newDurable(), true
+	m.durable, m.wiped = NewDurable(), true
 	m.keys = func() trace.Keys { return trace.Keys{Member: m.Name} }
 	m.Report()
 	m.setRole(trace.Role{Member: m.Name, Role: "follower"})
@@ -194,5 +233,8 @@ func (m *Member) halt(status Status, panicked string) {
 		if link := from.links[m]; link != nil {
 			link.Disconnect(&node.Transport.endpoint)
 		}
+	}
+	if node.Hooks.Halted != nil {
+		node.Hooks.Halted(status, panicked)
 	}
 }

@@ -1,6 +1,7 @@
 package member
 
 import (
+	"slices"
 	"time"
 
 	"raftarium/engine/internal/record"
@@ -49,6 +50,7 @@ func (n *Node) boot() {
 	n.keys = n.Applier.keys
 
 	n.openStore()
+	n.describeMountedLog()
 	n.Machine.Open()
 	applied, _ := n.Applier.Applied()
 	n.Membership.start(n.wal.entriesAfter(applied))
@@ -67,6 +69,22 @@ func (n *Node) openStore() {
 		from.config = n.durable.store.config
 	}
 	n.Applier.restore(from, "disk")
+}
+
+// describeMountedLog reports the entries of a log that came with another disk. Other entries may have had
+// their indexes and terms since.
+func (n *Node) describeMountedLog() {
+	if !n.remounted {
+		return
+	}
+	n.remounted = false
+	isAlone := !slices.ContainsFunc(n.Group.Members, func(m *Member) bool { return m != n.Member && m.StoredTerm() > 0 })
+	if isAlone && n.Bus().Detailed {
+		n.Group.uncommitted.startHistory()
+		for _, entry := range n.wal.entriesAfter(n.wal.shape.First - 1) {
+			n.reportEntry(n.Applier.describe(entry))
+		}
+	}
 }
 
 // Bus is where the run's events go.

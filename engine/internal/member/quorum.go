@@ -114,5 +114,5 @@ func (g *Group) carries(from, to string) bool {
 		return g.Members[slices.IndexFunc(g.Members, func(m *Member) bool { return m.Name == name })]
 	}
 	link := named(from).links[named(to)]
-	return g.world.Network.Carries(from, to) && (link == nil || !link.Sealed())
+	return g.world.Network.Carries(from, to) && (link == nil || !link.Sealed() && !link.Refusal.All)
 }

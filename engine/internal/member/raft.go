@@ -108,10 +108,10 @@ func (r *Raft) LastContact() (ago time.Duration, ever bool) {
 func (r *Raft) Blank() bool { return r.Term() == 0 && r.wal.shape.Last == 0 }
 
 // Bootstrap writes the first configuration. Founders must be given in the same order everywhere.
-func (r *Raft) Bootstrap(founders []*Member) {
+func (r *Raft) Bootstrap(founders []uint64) {
 	var peers []raft.Peer
-	for _, founder := range founders {
-		peers = append(peers, raft.Peer{ID: founder.ID})
+	for _, id := range founders {
+		peers = append(peers, raft.Peer{ID: id})
 	}
 	must(r.library.Bootstrap(peers))
 	r.readStatus()
@@ -160,7 +160,7 @@ func (r *Raft) Heir() *Member {
 	var bestMatch uint64
 	r.library.WithProgress(func(id uint64, _ raft.ProgressType, progress tracker.Progress) {
 		peer := m.Group.ByID(id)
-		reachable := peer != m && peer.Running() && m.world.Network.Connected(m.Name, peer.Name)
+		reachable := peer != m && peer.Running() && m.Connected(peer)
 		if reachable && !progress.IsLearner && progress.Match > bestMatch {
 			best, bestMatch = peer, progress.Match
 		}

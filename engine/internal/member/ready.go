@@ -72,7 +72,11 @@ func (l *readyLoop) save(ready *raft.Ready, snapshot *checkpoint) {
 	}
 	l.traps.await(l.routine, trap.BeforeSync, ready.Entries)
 	l.wal.write(snapshot, ready.Entries, ready.HardState)
+	began := l.Now()
 	l.wal.sync(l.routine)
+	if (l.slow || l.diskIsFaulty()) && l.Hooks.SlowSync != nil {
+		l.Hooks.SlowSync(l.Now() - began)
+	}
 	l.Raft.reportLog()
 	l.traps.await(l.routine, trap.AfterSync, ready.Entries)
 }

@@ -12,7 +12,8 @@ func (m *Member) event() trace.Member {
 	released := bug.InRelease(m.Group.Product, m.Version)
 	return trace.Member{
 		Member: m.Name, Cluster: m.Group.Name, Site: m.Site, Address: m.Address, ID: fmt.Sprintf("%x", m.ID),
-		Version: m.Version, Bugs: m.Bugs.Names(), Status: string(m.status), Panic: m.panic, Wiped: m.wiped,
+		ClusterID: m.ClusterID,
+		Version:   m.Version, Bugs: m.Bugs.Names(), Status: string(m.status), Panic: m.panic, Wiped: m.wiped,
 		ElectionTimeout: m.Settings.ElectionTimeout.Microseconds(), ModelledAs: m.ModelledAs,
 		BugsAdded: m.Bugs.Without(released).Names(), BugsRemoved: released.Without(m.Bugs).Names(),
 	}

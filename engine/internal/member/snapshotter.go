@@ -38,6 +38,11 @@ func (s *snapshotter) snapshot(index uint64, large bool) {
 		cut := index - min(index-1, s.Settings.CatchUpEntries)
 		if cut >= s.wal.shape.First && (large || cut > 1) {
 			s.wal.cut(cut)
+		} else {
+			cut = 0
+		}
+		if s.Hooks.Snapshotted != nil {
+			s.Hooks.Snapshotted(index, cut)
 		}
 	})
 }

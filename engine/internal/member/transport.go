@@ -104,10 +104,11 @@ func (t *Transport) sendOne(message *pb.Message) {
 	peer := t.member.Group.ByID(to)
 	var receiver *transport.Endpoint
 	// No process answers to an ID that its machine has given up.
-	if peer.node != nil && peer.ID == to {
+	link := t.member.LinkTo(peer)
+	refused := link.Refusal.Why != "" && (link.Refusal.All || message.GetType() == pb.MsgSnap)
+	if peer.node != nil && peer.ID == to && !refused {
 		receiver = &peer.node.Transport.endpoint
 	}
-	link := t.member.LinkTo(peer)
 	e := link.NewEnvelope(receiver)
 	// The receiver may append to this slice, which is part of our log. The library never writes over one.
 	message.Entries = slices.Clip(message.Entries)
@@ -116,6 +117,9 @@ func (t *Transport) sendOne(message *pb.Message) {
 		e.Snapshot = t.attachSnapshot(message, peer, receiver != nil)
 	}
 	t.describer.describe(&e.Message, message, peer)
+	if refused {
+		e.Message.Why = link.Refusal.Why
+	}
 	if flight, setOut := e.Send(); e.Snapshot != nil && !setOut {
 		t.raft.process.After(flight, func() { t.reportSnapshot(to, false) })
 	}

@@ -13,7 +13,7 @@ import (
 // wal is a process's view of its Raft log: what is in memory, what has been written, and what is synced.
 type wal struct {
 	disk    *sim.Disk
-	durable *durable
+	durable *Durable
 	// shape is the log in memory. It is ahead of the disk while a Ready is being saved.
 	shape trace.Log
 	// written is the last entry that was handed to the disk.
@@ -21,7 +21,7 @@ type wal struct {
 	syncing bool
 }
 
-func openWAL(member string, disk *sim.Disk, durable *durable) *wal {
+func openWAL(member string, disk *sim.Disk, durable *Durable) *wal {
 	return &wal{disk: disk, durable: durable, shape: durable.shape(member)}
 }
 

@@ -22,8 +22,12 @@ import (
 	"raftarium/engine/trace"
 )
 
-// MaxMachines is the most that a cluster may have over its life.
-const MaxMachines = 33
+const (
+	// MaxMachines is the most that a cluster may have over its life.
+	MaxMachines = 33
+	// MaxMembers is the most in a run. Each may take one loopback address.
+	MaxMembers = 250
+)
 
 const maxNotices = 100
 
@@ -87,13 +91,18 @@ func NewWorld(seed uint64, bus *record.Bus) *World {
 	}
 }
 
-// Found adds a cluster and starts its members.
-func (w *World) Found(group *Group) (err error) {
+// AddGroup adds a cluster, whose members are not yet started.
+func (w *World) AddGroup(group *Group) {
 	founders := group.Members
 	group.world, group.described, group.retired, group.Members = w, map[uint64]uint64{}, map[uint64]*Member{}, nil
 	w.Groups = append(w.Groups, group)
 	group.Add(founders...)
-	for _, m := range founders {
+}
+
+// Found adds a cluster and starts its members.
+func (w *World) Found(group *Group) (err error) {
+	w.AddGroup(group)
+	for _, m := range group.Members {
 		err = errors.Join(err, m.Start())
 	}
 	return err
@@ -108,7 +117,7 @@ func (g *Group) Add(members ...*Member) {
 		w.Network.Place(m.Name, m.Site)
 	}
 	for _, m := range members {
-		m.Group, m.world, m.durable, m.status = g, w, newDurable(), Stopped
+		m.Group, m.world, m.durable, m.status = g, w, NewDurable(), Stopped
 		m.disk = sim.NewDisk(w.Loop, w.Random.Stream("disk "+m.Name))
 		m.keys = func() trace.Keys { return trace.Keys{Member: m.Name} }
 		m.role, m.log = trace.Role{Member: m.Name, Role: "follower"}, trace.Log{Member: m.Name, First: 1}
@@ -178,6 +187,13 @@ func (w *World) Members() []*Member {
 		all = append(all, group.Members...)
 	}
 	return all
+}
+
+// HasName reports whether a member, a site or a cluster has a name.
+func (w *World) HasName(name string) bool {
+	return slices.ContainsFunc(w.Members(), func(m *Member) bool {
+		return m.Name == name || m.Site == name || m.Group.Name == name
+	})
 }
 
 // Lookup finds a member by name.

@@ -5,11 +5,13 @@ package pki
 import (
 	"encoding/pem"
 	"errors"
+	"fmt"
 	"strconv"
 	"strings"
 	"time"
 
 	"raftarium/engine/internal/files"
+	"raftarium/engine/internal/sim"
 )
 
 // Usage is what a certificate may be used for.
@@ -23,6 +25,11 @@ const (
 
 // Key names a key pair. Whoever has the key's file holds the private half.
 type Key string
+
+// NewKey makes a key that is like no other.
+func NewKey(random *sim.Stream) Key {
+	return Key(fmt.Sprintf("%08x%08x", random.Below(1<<31-1), random.Below(1<<31-1)))
+}
 
 // Certificate says that an issuer vouches for a key.
 type Certificate struct {

@@ -41,6 +41,8 @@ const (
 	Expired
 	WrongName
 	WrongUsage
+	// ServerFault is a server that cannot read its own certificate.
+	ServerFault
 )
 
 // Failure is a handshake that failed.
@@ -55,6 +57,11 @@ type Failure struct {
 }
 
 func (f *Failure) Error() string { return f.text }
+
+// Reject is the failure of a server that turns a client away for a reason of its own.
+func Reject(problem Problem, text string) error {
+	return &Failure{Problem: problem, ByServer: true, text: text}
+}
 
 // ServerError is what a server written in Go logs of the failure.
 func (f *Failure) ServerError() string {

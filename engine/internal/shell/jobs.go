@@ -11,6 +11,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"raftarium/engine/internal/machine"
 	"raftarium/engine/internal/sim"
 )
 
@@ -37,6 +38,8 @@ type job struct {
 	handler SignalHandler
 	// owner is the shell that started it. A script's `wait` is not for the jobs of the shell that ran the script.
 	owner *scope
+	// daemon is set while that program is a server, which has a process of the machine.
+	daemon *machine.Process
 }
 
 // SignalHandler takes HUP, INT, QUIT or TERM for a program, and says whether the program exits, and how.
@@ -44,11 +47,19 @@ type SignalHandler func(name string) (exits bool, status int)
 
 // HandleSignals replaces the default effect of `kill`, if the program is a job by itself.
 func (p *Process) HandleSignals(handler SignalHandler) {
+	if own := p.ownJob(); own != nil {
+		own.handler = handler
+	}
+}
+
+// ownJob is the job that the program is by itself, or nil.
+func (p *Process) ownJob() *job {
 	for _, j := range p.runner.shell.jobs {
 		if j.task == p.Task && j.simple {
-			j.handler = handler
+			return j
 		}
 	}
+	return nil
 }
 
 func (r *runner) startJob(statement *syntax.Stmt) {
@@ -132,7 +143,7 @@ type signal struct {
 func signals() []signal {
 	return []signal{
 		{"HUP", "Hangup", 1}, {"INT", "Interrupt", 2}, {"QUIT", "Quit", 3}, {"KILL", "Killed", 9}, {"TERM", "Terminated", 15},
-		{"CONT", "", 18}, {"STOP", "", 19},
+		{"CONT", "", 18}, {"STOP", "", 19}, {"0", "", 0},
 	}
 }
 
@@ -169,20 +180,35 @@ func kill(p *Process) int {
 	for _, id := range ids {
 		p.Spend(entrySteps * len(p.runner.shell.jobs))
 		j := p.runner.shell.findJobAnywhere(id)
-		if j == nil || j.task.Done() {
+		sent, daemon := signals()[at], p.findDaemon(id, j)
+		switch {
+		case daemon == nil && (j == nil || j.task.Done()):
 			status = p.Fail(1, "%s: no such job (to kill a member, use `sim crash`)", id)
-			continue
-		}
-		switch sent := signals()[at]; sent.name {
-		case "STOP":
+		case sent.number == 0: // This only asks whether the process exists.
+		case daemon != nil:
+			daemon.Signal(machine.Signal(sent.number))
+		case sent.name == "STOP":
 			j.task.Pause()
-		case "CONT":
+		case sent.name == "CONT":
 			j.task.Continue()
 		default:
 			j.deliver(sent, p.Task)
 		}
 	}
 	return status
+}
+
+// findDaemon returns the server that a job runs, or else the one on this machine that has a process ID.
+func (p *Process) findDaemon(id string, j *job) *machine.Process {
+	if j != nil {
+		return j.daemon
+	}
+	for _, process := range p.Machine().Processes() {
+		if strconv.Itoa(process.PID) == id {
+			return process
+		}
+	}
+	return nil
 }
 
 // deliver sends a signal that ends a job by default, and has the sender wait for that end.

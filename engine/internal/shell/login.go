@@ -26,6 +26,7 @@ func (p *Process) RunOn(remote *machine.Machine, text string) int {
 	child.scope = p.runner.scope.login(remote)
 	defer child.scope.release()
 	child.source, child.borrowed = script.text, nil
+	child.In = p.In
 	// Its failures are those of the line that logged in.
 	child.scheduledAt = new(p.runner.place())
 	return child.statements(script.statements)

@@ -25,6 +25,7 @@ var ErrNoSuchMessage = errors.New("no such message is in flight or held")
 type Link struct {
 	// OnChange, if set, is called after any change to the rules or to what they hold.
 	OnChange func()
+	Refusal  Refusal
 
 	network    *Network
 	from, to   string
@@ -32,6 +33,14 @@ type Link struct {
 	filter     linkFilter
 	inFlight   []*Envelope
 	lastAnswer time.Duration
+}
+
+// Refusal is why the processes at the ends of a link cannot use it, such as a wrong URL or certificate.
+// The zero value is none.
+type Refusal struct {
+	Why string
+	// All is false if only snapshots fail, since they need a connection of their own.
+	All bool
 }
 
 // NewLink makes the link from one member to another. The caller keeps it.

@@ -13,8 +13,8 @@ $ etcdctl make-mirror --dest-cacert ca.pem m2; etcdctl make-mirror --dest-user r
 Error: --dest-cacert is not supported: Raftarium does not model TLS
 Error: --dest-user is not supported: Raftarium does not model authentication
 [4]
-$ etcdctl member add m4 --peer-urls=https://127.0.0.1:42380
-Error: peer URL https://127.0.0.1:42380 needs TLS, which Raftarium does not model; use http://
+$ etcdctl member add m4 --peer-urls=unix://m4:42380
+Error: unix://m4:42380 is a Unix socket, which Raftarium does not model; use http://
 [1]
 $ ETCDCTL_API=2 etcdctl ls
 Error: ETCDCTL_API=2 is not supported: Raftarium has only the v3 API

@@ -1,6 +1,6 @@
 # An operator's slips are refused, and leave the cluster as it was.
-$ sim cluster etcd; sim elect m1; sleep 6; etcdctl member add m2 --peer-urls=http://127.0.0.1:42380
-Error: the machine m2 is already member 9e737febb6b99eee; remove that first, or choose another name and URL
+$ sim cluster etcd; sim elect m1; sleep 6; etcdctl member add m4 --peer-urls=http://127.0.0.1:22380
+Error: etcdserver: Peer URLs already exists
 [1]
 $ etcdctl member remove 628170c800dbcee > /dev/null; etcdctl member add m3 --peer-urls=http://127.0.0.1:32380 > /dev/null
 $ sleep 2; sim crash m3; sim start m3

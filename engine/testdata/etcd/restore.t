@@ -42,6 +42,6 @@ next
 $ etcdctl endpoint hashkv --cluster | cut -d, -f2- | sort -u
  *, 1003 (glob)
 $ sim check
-broken: durability: the acknowledged write `put later` (entry *) is lost: m1 founded the cluster again without it, * (glob)
+broken: durability: the acknowledged write `put later` (entry *) is lost: no disk holds it, * (glob)
 broken: durability: the acknowledged write `put next` (entry *) is lost: no disk holds it, * (glob)
 [1]

@@ -58,7 +58,7 @@ func root() command {
 			{name: "keep-alive", arguments: "ID", summary: "Keep renewing a lease.", define: defineKeepAlive},
 		}},
 		{name: "member", summary: "List or change the cluster's members.", children: []command{
-			{name: "add", arguments: "NAME", summary: "Announce a member, for `sim start NAME` to start.", define: defineMemberAdd},
+			{name: "add", arguments: "NAME", summary: "Announce a member, which must then be started.", define: defineMemberAdd},
 			{name: "remove", arguments: "ID", summary: "Remove a member for good.", define: defineMemberChange("remove", "removed from")},
 			{name: "update", arguments: "ID", summary: "Change a member's peer URLs.", define: defineMemberChange("update", "updated in")},
 			{name: "list", summary: "List the members.", define: defineMemberList},
@@ -83,7 +83,7 @@ func root() command {
 // offlineCommands are etcdutl's. etcdctl had them too before 3.6, and runbooks still say so.
 func offlineCommands() []command {
 	return []command{
-		{name: "restore", arguments: "FILE", summary: "Fill a member's empty data folder from a backup.", define: defineSnapshotRestore},
+		{name: "restore", arguments: "FILE", summary: "Fill a new data folder from a backup.", define: defineSnapshotRestore},
 		{name: "status", arguments: "FILE", summary: "Describe a backup.", define: defineSnapshotStatus},
 	}
 }

@@ -63,12 +63,16 @@ func refuse(status int, format string, args ...any) error {
 // invocation is one run of the program.
 type invocation struct {
 	*shell.Process
-	dialer       client.EtcdDialer
-	caller       string // its name in the trace, if not etcdctl
-	endpoints    []string
+	dialer    client.EtcdDialer
+	caller    string // its name in the trace, if not etcdctl
+	endpoints []string
+	tls       client.TLSFiles
+	// isSimulated reports whether `sim` has made a member of some name.
+	isSimulated  func(member string) bool
 	timeout      time.Duration
 	format       string
 	hex          bool
+	plain        bool
 	timeoutGiven bool
 	noEndpoints  bool // --endpoints was given an empty list
 	dash         int  // how many arguments came before --, or -1
@@ -78,13 +82,14 @@ type invocation struct {
 }
 
 // Program returns etcdctl for a shell.
-func Program(dial client.EtcdDialer, nextID func() uint64, bus *record.Bus) shell.Program {
-	return program("etcd's client: put, get, txn, watch, lease, lock, member, snapshot and more", root(), invocation{dialer: dial, nextID: nextID, bus: bus})
+func Program(dial client.EtcdDialer, isSimulated func(member string) bool, nextID func() uint64, bus *record.Bus) shell.Program {
+	const summary = "etcd's client: put, get, txn, watch, lease, lock, member, snapshot and more"
+	return program(summary, root(), invocation{dialer: dial, isSimulated: isSimulated, nextID: nextID, bus: bus})
 }
 
 // Utility returns etcdutl, which works on files and talks to no member.
-func Utility() shell.Program {
-	return program("inspect or restore an etcd snapshot", utilityRoot(), invocation{})
+func Utility(isSimulated func(member string) bool) shell.Program {
+	return program("inspect or restore an etcd snapshot", utilityRoot(), invocation{isSimulated: isSimulated})
 }
 
 func program(summary string, top command, template invocation) shell.Program {
@@ -92,6 +97,7 @@ func program(summary string, top command, template invocation) shell.Program {
 		p.Task.Sleep(startUp)
 		in := template
 		in.Process = p
+		in.tls.Disk = p.Files
 		err := in.run(top)
 		if err == nil {
 			return 0
@@ -187,13 +193,15 @@ func (in *invocation) globalFlags() *pflag.FlagSet {
 	for _, name := range []string{"dial-timeout", "keepalive-time", "keepalive-timeout"} {
 		flags.Duration(name, 0, "accepted; a simulated connection never stalls")
 	}
-	flags.Bool("insecure-transport", true, "accepted; no connection is encrypted")
+	flags.StringVar(&in.tls.CA, "cacert", "", "the authority that the members' certificates must be from")
+	flags.StringVar(&in.tls.Certificate, "cert", "", "this client's certificate")
+	flags.StringVar(&in.tls.Key, "key", "", "the key of that certificate")
+	flags.BoolVar(&in.tls.SkipVerify, "insecure-skip-tls-verify", false, "accept any member's certificate")
+	flags.BoolVar(&in.plain, "insecure-transport", true, "speak no TLS to an endpoint with no scheme, unless a certificate is given")
 
-	flags.Bool("insecure-skip-tls-verify", false, "")
 	flags.Bool("insecure-discovery", true, "")
 	flags.Bool("debug", false, "")
 	flags.StringP("discovery-srv", "d", "", "")
-	absent(flags, noTLS, "cert", "key", "cacert", "insecure-skip-tls-verify")
 	absent(flags, noAuth, "user", "password", "auth-jwt-token")
 	absent(flags, "Raftarium does not model DNS discovery", "discovery-srv", "discovery-srv-name", "insecure-discovery")
 	absent(flags, "Raftarium does not model the gRPC client", "debug", "max-request-bytes", "max-recv-bytes")
@@ -244,7 +252,14 @@ func (in *invocation) dial(task *sim.Task, endpoints []string) (client.Etcd, err
 	if in.noEndpoints && len(endpoints) == 0 {
 		return nil, fail(statusBadConnection, noEndpointsText)
 	}
-	etcd, err := in.dialer(task, cmp.Or(in.caller, "etcdctl"), endpoints)
+	in.tls.Required = !in.plain
+	etcd, err := in.dialer(task, cmp.Or(in.caller, "etcdctl"), client.EtcdConfig{
+		Endpoints: endpoints, From: in.Machine(), TLS: in.tls,
+		Assumed: func(text string) { in.Assume("%s", text) }, Unreachable: in.hintUnreachable,
+	})
+	if _, isBadTLS := errors.AsType[client.BadTLSError](err); isBadTLS {
+		return nil, failure{statusBadArguments, err}
+	}
 	in.ReportRefusal(err) // some commands print this error and go on
 	return etcd, err
 }

@@ -2,36 +2,17 @@ package etcdctl
 
 import (
 	"fmt"
-	"net/url"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/pflag"
 
 	"raftarium/engine/internal/client"
-	"raftarium/engine/internal/refusal"
 )
 
 func parsePeerURLs(text string) ([]string, error) {
-	urls := strings.Split(text, ",")
-	for _, raw := range urls {
-		parsed, err := url.Parse(raw)
-		switch {
-		case err != nil:
-			return nil, err
-		case !slices.Contains([]string{"http", "https", "unix", "unixs"}, parsed.Scheme):
-			return nil, fmt.Errorf("URL scheme must be http, https, unix, or unixs: %s", raw)
-		case parsed.Scheme == "https" || parsed.Scheme == "unixs":
-			return nil, refusal.Errorf("peer URL %s needs TLS, which Raftarium does not model; use http://", raw)
-		case parsed.Port() == "":
-			return nil, fmt.Errorf(`URL address does not have the form "host:port": %s`, raw)
-		case parsed.Path != "":
-			return nil, fmt.Errorf("URL must not contain a path: %s", raw)
-		}
-	}
-	slices.Sort(urls)
-	return urls, nil
+	urls, err := client.ParseURLs(text)
+	return urls.Strings(), err
 }
 
 func (in *invocation) changeMember(change client.MemberChange, peerURLs string) (list client.Members, err error) {

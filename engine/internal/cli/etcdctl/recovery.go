@@ -11,15 +11,13 @@ import (
 	"github.com/spf13/pflag"
 
 	"raftarium/engine/internal/client"
+	"raftarium/engine/internal/files"
 	"raftarium/engine/internal/mvcc"
 	"raftarium/engine/internal/sim"
 )
 
 // A snapshot file is this line and then JSON. It lives only inside one run.
 const snapshotHeader = "Raftarium etcd snapshot\n"
-
-// A revision bumped by more than this could overflow.
-const maxBump = 1 << 60
 
 func defineSnapshotSave(*pflag.FlagSet) action {
 	return func(in *invocation, args []string) error {
@@ -36,6 +34,11 @@ func defineSnapshotSave(*pflag.FlagSet) action {
 		}
 		if endpoints := etcd.Endpoints(); len(endpoints) != 1 {
 			return fail(statusInterrupted, notOne, endpoints)
+		}
+		if folder := path.Dir(args[0]); !in.Files.IsDirectory(folder) {
+			_, err := in.Files.Stat(folder)
+			part := args[0] + ".part"
+			return fail(statusInterrupted, "could not open %s (%w)", part, files.GoError("open", part, cmp.Or(err, files.ErrNotDirectory)))
 		}
 		deadline := sim.Forever
 		if in.timeoutGiven {
@@ -56,24 +59,40 @@ func defineSnapshotSave(*pflag.FlagSet) action {
 	}
 }
 
-func (in *invocation) readSnapshot(verb string, args []string) (snapshot client.Snapshot, text string, err error) {
-	if len(args) != 1 {
-		return snapshot, "", fail(statusBadArguments, "snapshot %s requires exactly one argument", verb)
-	}
-	content, err := in.Files.Read(args[0])
+// backup is a file that holds a store.
+type backup struct {
+	client.Snapshot
+	// hasHash is false for a database that was copied from a data folder.
+	hasHash bool
+}
+
+// readBackup reads a file of `snapshot save`, or a member's database. Operation names the call that finds it missing.
+func (in *invocation) readBackup(operation, name string) (found backup, err error) {
+	content, err := in.ReadFile(name)
 	if err != nil {
-		return snapshot, "", fmt.Errorf("stat %s: %s", args[0], strings.ToLower(err.Error()))
+		return found, files.GoError(operation, name, err)
 	}
-	text, ok := strings.CutPrefix(content, snapshotHeader)
-	if !ok || json.Unmarshal([]byte(text), &snapshot) != nil {
-		return snapshot, "", fmt.Errorf("%s was not written by `etcdctl snapshot save`", args[0])
+	info, _ := in.Files.Stat(name) // It has just been read.
+	text, isSaved := strings.CutPrefix(content, snapshotHeader)
+	isReadable := false
+	if database, isDatabase := info.Attachment.(client.Database); isDatabase {
+		found.Snapshot, isReadable = database.Snapshot()
+	} else {
+		isReadable = json.Unmarshal([]byte(text), &found.Snapshot) == nil && found.Store.Revision > 0
 	}
-	return snapshot, text, nil
+	if !isReadable {
+		return found, fmt.Errorf("%s was not written by `etcdctl snapshot save`", name)
+	}
+	found.hasHash = isSaved
+	return found, nil
 }
 
 func defineSnapshotStatus(*pflag.FlagSet) action {
 	return func(in *invocation, args []string) error {
-		snapshot, text, err := in.readSnapshot("status", args)
+		if len(args) != 1 {
+			return fail(statusBadArguments, "snapshot status requires exactly one argument")
+		}
+		snapshot, err := in.readBackup("stat", args[0])
 		if err == nil {
 			err = in.vetFormat()
 		}
@@ -86,7 +105,7 @@ func defineSnapshotStatus(*pflag.FlagSet) action {
 			TotalKey  int    `json:"totalKey"`
 			TotalSize int64  `json:"totalSize"`
 			Version   string `json:"version"`
-		}{crc32.ChecksumIEEE([]byte(text)), 0, len(mvcc.Load(snapshot.Store).Live()), snapshot.Size, snapshot.Version}
+		}{crc32.ChecksumIEEE([]byte(toJSON(snapshot.Snapshot) + "\n")), 0, len(mvcc.Load(snapshot.Store).Live()), snapshot.Size, snapshot.Version}
 		if rows := snapshot.Store.Rows; len(rows) > 0 {
 			status.Revision = rows[len(rows)-1].ModRevision
 		}
@@ -96,54 +115,6 @@ func defineSnapshotStatus(*pflag.FlagSet) action {
 			fields: fields("Hash", status.Hash, "Revision", status.Revision, "Keys", status.TotalKey, "Size", status.TotalSize, "Version", bare(status.Version)),
 		})
 		return nil
-	}
-}
-
-func defineSnapshotRestore(flags *pflag.FlagSet) action {
-	name := flags.String("name", "", "the member to restore")
-	folder := flags.String("data-dir", "", "its data folder, which must be /data/NAME, and empty")
-	cluster := flags.String("initial-cluster", "", "the founders, as NAME=PEER_URL,... (default: this member alone)")
-	peerURL := flags.String("initial-advertise-peer-urls", "http://localhost:2380", "this member's peer URL")
-	token := flags.String("initial-cluster-token", "etcd-cluster", "mixed into the new IDs")
-	bump := flags.Int64("bump-revision", 0, "raise the revision by this much")
-	markCompacted := flags.Bool("mark-compacted", false, "count all history as compacted, so that watchers start again")
-	flags.Bool("skip-hash-check", false, "accepted; no hash is checked")
-	return func(in *invocation, args []string) error {
-		snapshot, _, err := in.readSnapshot("restore", args)
-		if err != nil {
-			return err
-		}
-		if (*bump > 0) != *markCompacted || *bump < 0 {
-			return fail(statusBadArguments, "--mark-compacted required if --revision-bump > 0")
-		}
-		if *bump > maxBump {
-			return refuse(statusBadArguments, "--bump-revision may be at most %d", int64(maxBump))
-		}
-		member := cmp.Or(*name, path.Base(*folder))
-		dataPath := "/data/" + member + "/"
-		if *name+*folder == "" || *folder != "" && path.Clean(*folder)+"/" != dataPath {
-			return fail(statusBadArguments, "a member's data folder here is /data/NAME; give --name NAME or --data-dir /data/NAME")
-		}
-		if len(in.Files.List(dataPath)) > 0 {
-			return fmt.Errorf("data-dir %q not empty or could not be read", path.Clean(dataPath))
-		}
-		restored := client.Restoration{Snapshot: snapshot, Founders: map[string]string{}, Token: *token}
-		for founder := range strings.SplitSeq(cmp.Or(*cluster, member+"="+*peerURL), ",") {
-			founderName, url, _ := strings.Cut(founder, "=")
-			if _, err := parsePeerURLs(url); err != nil {
-				return err
-			}
-			restored.Founders[founderName] = url
-		}
-		if restored.Founders[member] == "" {
-			return fmt.Errorf("couldn't find local name %q in the initial cluster configuration", member)
-		}
-		if *markCompacted {
-			store := mvcc.Load(mvcc.Dump{Revision: snapshot.Store.Revision + *bump, Compacted: snapshot.Store.Compacted, Rows: snapshot.Store.Rows, Leases: snapshot.Store.Leases})
-			_ = store.Compact(store.Revision()) // it is above any earlier compaction
-			restored.Store = store.Dump()
-		}
-		return in.Files.WriteAll(dataPath+client.RestorationFile, toJSON(restored))
 	}
 }
 

@@ -25,14 +25,15 @@ func contend(t *testing.T, disturb func(loop *sim.Loop, ann, bob *sim.Task)) str
 		t.Fatal(err)
 	}
 	members := []*member.Member{{Name: "m1", Release: release}}
-	if err := world.Found(etcd.NewGroup(world, "etcd", etcd.DefaultToken, members)); err != nil {
+	fleet := etcd.NewFleet(world)
+	if _, err := fleet.Found("etcd", members, etcd.Layout{}); err != nil {
 		t.Fatal(err)
 	}
 	var log []string
 	var tasks []*sim.Task
 	for i, name := range []string{"ann", "bob", "cy"} {
 		dial := func(task *sim.Task) (client.Etcd, error) {
-			return client.DialEtcd(client.Caller{Task: task, Name: name}, etcd.Servers(world), nil, nil)
+			return client.DialEtcd(client.Caller{Task: task, Name: name}, fleet, client.EtcdConfig{}, nil)
 		}
 		tasks = append(tasks, world.Loop.Go(func(task *sim.Task) {
 			task.Sleep(time.Duration(i+2) * time.Second)

@@ -2,6 +2,7 @@ package simctl
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -11,8 +12,11 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/consul"
 	"raftarium/engine/internal/etcd"
+	etcdconfig "raftarium/engine/internal/etcd/config"
+	"raftarium/engine/internal/machine"
 	"raftarium/engine/internal/member"
 	"raftarium/engine/internal/sim"
 )
@@ -20,7 +24,6 @@ import (
 const (
 	defaultMembers    = 3
 	maxClusterMembers = 27
-	maxRunMembers     = 250 // each takes one loopback address
 	// electionsToWait is how many election timeouts a cluster gets to start, or a member to be elected.
 	electionsToWait = 30
 )
@@ -30,7 +33,9 @@ var validName = regexp.MustCompile(`^[A-Za-z][\w.-]{0,31}$`)
 func defineCluster(flags *pflag.FlagSet) action {
 	config := declareConfiguration(flags)
 	names := flags.StringSlice("members", nil, "their names, as a,b,c or a@east,b@west; or how many (3)")
-	token := flags.String("initial-cluster-token", etcd.DefaultToken, "etcd: mixed into the IDs")
+	token := flags.String("initial-cluster-token", etcdconfig.DefaultToken, "etcd: mixed into the IDs")
+	endpoints := flags.StringSlice("endpoints", nil, "etcd: where the members take clients, as HOST or HOST:PORT; each host is a machine")
+	tls := flags.Bool("tls", false, "etcd: serve https and want client certificates, which are written where kubeadm does")
 	return func(c *call) error {
 		if len(c.args) == 0 || len(c.args) > 2 {
 			return errUsage
@@ -38,53 +43,45 @@ func defineCluster(flags *pflag.FlagSet) action {
 		if c.args[0] != etcd.Product && c.args[0] != consul.Product {
 			return fmt.Errorf("%q is not a kind of cluster that Raftarium has; use etcd or consul", c.args[0])
 		}
-		return c.found(c.Task, clusterSpec{product: c.args[0], name: strings.Join(c.args[1:], ""), token: *token, members: *names, config: config})
+		plan := clusterSpec{product: c.args[0], name: strings.Join(c.args[1:], ""), members: *names, config: config}
+		if plan.product != etcd.Product && (*tls || *endpoints != nil) {
+			return errors.New("--tls and --endpoints are settings of etcd, not of " + plan.product)
+		}
+		plan.layout.Token = *token
+		if *tls {
+			plan.layout.TLS = &etcd.TLSLayout{WantsCertificate: true}
+		}
+		if err := plan.place(*endpoints); err != nil {
+			return err
+		}
+		return c.found(c.Task, plan)
 	}
+}
+
+// place gives the first members their addresses. With no members named, there is one for each.
+func (plan *clusterSpec) place(endpoints []string) error {
+	for _, text := range endpoints {
+		address := client.ParseEndpoint(text).Resolved()
+		address.Port = cmp.Or(address.Port, "2379")
+		if machine.IsWildcard(address.Host) || slices.Contains(plan.layout.Addresses, address) {
+			return fmt.Errorf("--endpoints: %q is not HOST or HOST:PORT, or is given twice", text)
+		}
+		plan.layout.Addresses = append(plan.layout.Addresses, address)
+	}
+	if plan.members == nil && endpoints != nil {
+		plan.members = []string{strconv.Itoa(len(endpoints))}
+	}
+	return nil
 }
 
 // clusterSpec is a cluster to be made. An empty name, or no members, stands for the default.
 type clusterSpec struct {
-	product, name, token string
-	members              []string
-	config               *configuration
+	product, name string
+	layout        etcd.Layout
+	members       []string
+	config        *configuration
 	// age is how long the cluster is taken to have run already.
 	age time.Duration
-}
-
-// Ensure makes a product's default cluster, if the run has none of that product. Clients that come
-// while it starts go on in their order.
-func (o *Operator) Ensure(task *sim.Task, product string) error {
-	ofProduct := func(group *member.Group) bool { return group.Product == product }
-	if boot := o.booting[product]; boot != nil {
-		boot.waiting = append(boot.waiting, task)
-		// The first client may have been stopped, and is then not waited for.
-		for o.booting[product] == boot && !boot.first.Paused() {
-			task.AwaitUntil(task.Now()+time.Second, func() bool { return o.booting[product] != boot })
-		}
-	}
-	if slices.ContainsFunc(o.World.Groups, ofProduct) {
-		return nil
-	}
-	boot := &implicitBoot{first: task}
-	if o.booting == nil {
-		o.booting = map[string]*implicitBoot{}
-	}
-	o.booting[product] = boot
-	defer func() {
-		delete(o.booting, product)
-		for _, waiter := range boot.waiting {
-			waiter.Wake()
-		}
-	}()
-	config := declareConfiguration(pflag.NewFlagSet("", pflag.ContinueOnError))
-	// The default cluster is treated as if it had run since time 0.
-	return o.found(task, clusterSpec{product: product, token: etcd.DefaultToken, config: config, age: task.Now()})
-}
-
-// implicitBoot is a default cluster that is starting.
-type implicitBoot struct {
-	first   *sim.Task
-	waiting []*sim.Task
 }
 
 func (o *Operator) found(task *sim.Task, plan clusterSpec) error {
@@ -100,11 +97,14 @@ func (o *Operator) found(task *sim.Task, plan clusterSpec) error {
 	if err != nil {
 		return err
 	}
-	if len(o.World.Members())+len(members) > maxRunMembers {
-		return fmt.Errorf("a run can have at most %d members", maxRunMembers)
+	if len(o.World.Members())+len(members) > member.MaxMembers {
+		return fmt.Errorf("a run can have at most %d members", member.MaxMembers)
+	}
+	if len(plan.layout.Addresses) > len(members) {
+		return fmt.Errorf("there are %d endpoints for %d members", len(plan.layout.Addresses), len(members))
 	}
 	for _, m := range members {
-		if err := plan.config.configure(o.World, plan.product, m); err != nil {
+		if err := plan.config.configure(o, plan.product, m); err != nil {
 			return err
 		}
 	}
@@ -113,10 +113,11 @@ func (o *Operator) found(task *sim.Task, plan clusterSpec) error {
 	if plan.product == consul.Product {
 		canElect = plan.config.chooseFounders(members)
 		group = consul.NewGroup(o.World, name, members)
+		err = o.World.Found(group)
 	} else {
-		group = etcd.NewGroup(o.World, name, plan.token, members)
+		group, err = o.Etcd.Found(name, members, plan.layout)
 	}
-	if err := o.World.Found(group); err != nil || !canElect {
+	if err != nil || !canElect {
 		return err
 	}
 	if plan.age > 0 {

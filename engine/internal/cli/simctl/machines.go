@@ -79,7 +79,7 @@ func defineStart(flags *pflag.FlagSet) action {
 			case m.Running() && flags.NFlag() > 0:
 				return fmt.Errorf("%s is running, so its settings cannot change; `sim stop %s` first", m.Name, m.Name)
 			}
-			if err := config.configure(c.World, m.Group.Product, m); err != nil {
+			if err := config.configure(c.Operator, m.Group.Product, m); err != nil {
 				return err
 			}
 			return decline(m.Start())
@@ -135,8 +135,8 @@ func (c *call) addNewcomers(cluster string, config *configuration) error {
 	if err != nil {
 		return err
 	}
-	if len(group.Members)+len(members) > member.MaxMachines || len(c.World.Members())+len(members) > maxRunMembers {
-		return fmt.Errorf("a cluster can have at most %d machines over its life, and a run %d", member.MaxMachines, maxRunMembers)
+	if len(group.Members)+len(members) > member.MaxMachines || len(c.World.Members())+len(members) > member.MaxMembers {
+		return fmt.Errorf("a cluster can have at most %d machines over its life, and a run %d", member.MaxMachines, member.MaxMembers)
 	}
 	for _, m := range members {
 		m.Release = group.Members[0].Release
@@ -144,7 +144,7 @@ func (c *call) addNewcomers(cluster string, config *configuration) error {
 		options := m.Options.(consul.Options)
 		options.Bootstrap, options.Join = false, nil
 		m.Options = options
-		if err := config.configure(c.World, group.Product, m); err != nil {
+		if err := config.configure(c.Operator, group.Product, m); err != nil {
 			return err
 		}
 	}

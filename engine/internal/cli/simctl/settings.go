@@ -116,10 +116,10 @@ func declareConfiguration(flags *pflag.FlagSet) *configuration {
 
 // configure sets a member's release, if one is given or it has none, and then any settings given.
 // It changes nothing if they do not hold together.
-func (c *configuration) configure(world *member.World, product string, m *member.Member) (err error) {
+func (c *configuration) configure(o *Operator, product string, m *member.Member) (err error) {
 	release := m.Release
 	if c.flags.Changed("version") || m.Version == "" {
-		release, err = c.newRelease(world, product, m.Release)
+		release, err = c.newRelease(o, product, m.Release)
 		if err != nil {
 			return err
 		}
@@ -148,7 +148,7 @@ func (c *configuration) configure(world *member.World, product string, m *member
 	if product == consul.Product {
 		release.Options = chosen.consul
 	}
-	if err := c.vetJoin(world, m.Group, false); err != nil {
+	if err := c.vetJoin(o.World, m.Group, false); err != nil {
 		return err
 	}
 	if err := vetSettings(release.Settings); err != nil {
@@ -173,8 +173,8 @@ func (c *configuration) vetJoin(world *member.World, group *member.Group, newcom
 }
 
 // newRelease keeps what an operator had set, which is whatever differs from the old release's defaults.
-func (c *configuration) newRelease(world *member.World, product string, old member.Release) (member.Release, error) {
-	parse, version := etcd.ParseRelease, etcd.DefaultVersion
+func (c *configuration) newRelease(o *Operator, product string, old member.Release) (member.Release, error) {
+	parse, version := etcd.ParseRelease, o.Etcd.Version()
 	if product == consul.Product {
 		parse, version = consul.ParseRelease, consul.DefaultVersion
 	}
@@ -185,7 +185,7 @@ func (c *configuration) newRelease(world *member.World, product string, old memb
 	if err != nil {
 		return release, err
 	}
-	for name, on := range world.Bugs {
+	for name, on := range o.World.Bugs {
 		if name.Product() == product {
 			release.Bugs[name] = on
 		}

@@ -21,11 +21,14 @@ import (
 
 // Operator carries out the verbs on one run.
 type Operator struct {
-	World    *member.World
-	Checker  *check.Checker
-	actions  int                      // the number of actions ever scheduled
-	trapsRun bool                     // some trap has been given a command
-	booting  map[string]*implicitBoot // by product
+	World   *member.World
+	Etcd    *etcd.Fleet
+	Checker *check.Checker
+	// Installers choose the release of a program, by its name.
+	Installers map[string]func(version string) error
+	actions    int                      // the number of actions ever scheduled
+	trapsRun   bool                     // some trap has been given a command
+	booting    map[string]*implicitBoot // by product
 	// Schedule runs a script beside a terminal's foreground command at a time. A nil script interrupts it.
 	Schedule func(terminal int, at time.Duration, text string, script *shell.Script) error
 	// ScheduleKey takes what follows the word `terminal` in `sim at`.
@@ -96,6 +99,7 @@ func verbs() []verb {
 		{"leader", "[CLUSTER...]", "print the leader", plain(leader)},
 	}, faultVerbs(), clientVerbs(), []verb{
 		{"bug", "on|off NAME [MEMBER...] | list", "bring back a historical bug", plain(switchBug)},
+		{"use", "etcd|etcdctl VERSION", "choose the release that a program runs", plain(use)},
 		{"seed", "[N]", "set or print the seed", defineSeed},
 		{"at", "TIME|+DELAY COMMAND|interrupt|terminal N KEY", "do something later, even while another command runs", plain(at)},
 		{"logs", "MEMBER...", "print recent log lines", plain(logs)},

@@ -40,7 +40,7 @@ func (c *Cache) Summary() string {
 
 // Run implements Program. It never ends by itself.
 func (c *Cache) Run(task *sim.Task) error {
-	etcd, err := c.env.DialEtcd(task, c.Name, c.Endpoints)
+	etcd, err := c.env.DialEtcd(task, c.Name, client.EtcdConfig{Endpoints: c.Endpoints})
 	if err != nil {
 		return err
 	}
@@ -90,7 +90,7 @@ func (c *Cache) Lines() (lines []string) {
 
 // Differences reads the store on a task of the caller's, and has a line for each key that differs.
 func (c *Cache) Differences(task *sim.Task) (lines []string, err error) {
-	etcd, err := c.env.DialEtcd(task, "sim", c.Endpoints)
+	etcd, err := c.env.DialEtcd(task, "sim", client.EtcdConfig{Endpoints: c.Endpoints})
 	if err != nil {
 		return nil, err
 	}

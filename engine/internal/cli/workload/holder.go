@@ -72,7 +72,9 @@ func (h *holder) say(format string, args ...any) {
 
 func (h *holder) Run(task *sim.Task) error {
 	defer func() { h.doing = "" }()
-	dial := func(task *sim.Task) (client.Etcd, error) { return h.env.DialEtcd(task, h.Name, h.Endpoints) }
+	dial := func(task *sim.Task) (client.Etcd, error) {
+		return h.env.DialEtcd(task, h.Name, client.EtcdConfig{Endpoints: h.Endpoints})
+	}
 	contender := session.Contender{
 		Task: task, Dial: dial,
 		Bus: h.env.Bus, Client: h.Name, Lock: h.Lock, Value: h.Name, TTL: h.TTL, Timeout: unlockTimeout,

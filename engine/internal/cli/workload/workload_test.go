@@ -37,7 +37,8 @@ func runForAMinute(program Program) {
 func TestALoadSkipsWhileItsClientIsBusyAndMovesOnFromAServerThatFails(t *testing.T) {
 	var tried []string
 	env := &Environment{Random: sim.NewRandom(1)}
-	env.DialEtcd = func(task *sim.Task, _ string, endpoints []string) (client.Etcd, error) {
+	env.DialEtcd = func(task *sim.Task, _ string, config client.EtcdConfig) (client.Etcd, error) {
+		endpoints := config.Endpoints
 		return stubEtcd{do: func() (_ client.Header, _ mvcc.Result, err error) {
 			tried = append(tried, endpoints[0])
 			if endpoints[0] == "m1" {
@@ -60,7 +61,7 @@ func TestALoadSkipsWhileItsClientIsBusyAndMovesOnFromAServerThatFails(t *testing
 func TestACacheListsAgainAfterACompactionAndWatchesFromThere(t *testing.T) {
 	var watchedFrom []int64
 	env := &Environment{}
-	env.DialEtcd = func(task *sim.Task, _ string, _ []string) (client.Etcd, error) {
+	env.DialEtcd = func(task *sim.Task, _ string, _ client.EtcdConfig) (client.Etcd, error) {
 		list := func() (client.Header, mvcc.Result, error) {
 			kvs := []mvcc.KeyValue{{Key: "a", Value: "1"}, {Key: "b", Value: "2"}}
 			return client.Header{Revision: int64(10 * (len(watchedFrom) + 1))}, mvcc.Result{KVs: kvs}, nil

@@ -109,11 +109,12 @@ func withEngine(t *testing.T, seed uint64, body func(server)) {
 	world := member.NewWorld(seed, &record.Bus{})
 	defer world.Loop.Close()
 	members := []*member.Member{{Name: "m1", Release: release}, {Name: "m2", Release: release}, {Name: "m3", Release: release}}
-	if err := world.Found(etcd.NewGroup(world, "etcd", etcd.DefaultToken, members)); err != nil {
+	fleet := etcd.NewFleet(world)
+	if _, err := fleet.Found("etcd", members, etcd.Layout{}); err != nil {
 		t.Fatal(err)
 	}
 	task := world.Loop.Go(func(task *sim.Task) {
-		connection, err := client.DialEtcd(client.Caller{Task: task, Name: "test"}, etcd.Servers(world), []string{members[seed%3].Name}, nil)
+		connection, err := client.DialEtcd(client.Caller{Task: task, Name: "test"}, fleet, client.EtcdConfig{Endpoints: []string{members[seed%3].Name}}, nil)
 		if err != nil {
 			t.Error(err)
 			return

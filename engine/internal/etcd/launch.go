@@ -1,0 +1,335 @@
+package etcd
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"raftarium/engine/internal/client"
+	"raftarium/engine/internal/etcd/config"
+	"raftarium/engine/internal/files"
+	"raftarium/engine/internal/machine"
+	"raftarium/engine/internal/member"
+	"raftarium/engine/internal/refusal"
+	"raftarium/engine/internal/sim"
+)
+
+// The program's exit statuses.
+const (
+	statusFatal = 1
+	statusUsage = 2
+	statusPanic = 2
+)
+
+// etcd waits for a database that is locked, and says so after this long.
+const lockWarning = 10 * time.Second
+
+// launch is one process of etcd, from its command line to its exit. `etcd`, a systemd service and `sim start`
+// all start a member through it.
+type launch struct {
+	fleet   *Fleet
+	process *machine.Process
+	log     *logger
+	release member.Release
+	options Options
+	// seat is nil until the data folder or the peers have said which member this is. `sim start` knows at once.
+	seat *seat
+	// server is nil until the member has booted.
+	server             *server
+	clientTLS, peerTLS *portTLS
+	// dataDisk is where the data folder is.
+	dataDisk files.FS
+	// origin is who the member is, and how it comes by its log.
+	origin origin
+	// exitStatus is what the process ends with, if it is not a panic that ends it.
+	exitStatus int
+	// isClosing is true once it has begun to end cleanly, which a kill can still cut short.
+	isClosing bool
+}
+
+func (f *Fleet) newLaunch(p *machine.Process, release member.Release) *launch {
+	l := &launch{fleet: f, process: p, log: newLogger(f.world.Loop.Now, p), release: release, options: release.Options.(Options)}
+	l.dataDisk = p.Files
+	l.exitStatus = machine.SIGKILL.Status()
+	p.OnSignal = l.signal
+	return l
+}
+
+// Run is the program `etcd`.
+func (f *Fleet) Run(p *machine.Process) {
+	l := f.newLaunch(p, f.releaseOn(p.Machine))
+	if !l.configure() {
+		return
+	}
+	if err := l.chooseMachine(); err != nil {
+		l.fail(err)
+		return
+	}
+	if err := l.listen(); err != nil {
+		l.fail(err)
+		return
+	}
+	l.openWhenUnlocked()
+}
+
+// NoteCommandLine hears of `etcd` as soon as it is typed, which is a moment before its process starts.
+func (f *Fleet) NoteCommandLine(args []string) {
+	asksOnly := func(arg string) bool {
+		return slices.Contains([]string{"version", "help", "h"}, strings.TrimLeft(arg, "-"))
+	}
+	f.Launched = f.Launched || !slices.ContainsFunc(args, asksOnly)
+}
+
+// configure reads the command line. It returns false if that has ended the process.
+func (l *launch) configure() bool {
+	p := l.process
+	l.fleet.NoteCommandLine(p.Args)
+	parsed := config.Config{Settings: l.release.Settings, Options: l.options}
+	unknown, err := parsed.Parse(seriesOf(l.release.Version), p.Invocation)
+	for _, variable := range unknown {
+		l.log.warn("unrecognized environment variable", "environment-variable", variable)
+	}
+	if err == nil {
+		err = l.log.configure(p, parsed.Options)
+	}
+	if err != nil {
+		p.Exit(l.explain(err))
+		return false
+	}
+	l.log.info("Running: ", "args", p.Args)
+	l.options = parsed.Options
+	l.release.Settings = parsed.Settings
+	l.release.Options = parsed.Options
+	return true
+}
+
+// explain says why the command line has ended the process, and returns the exit status.
+func (l *launch) explain(err error) int {
+	p := l.process
+	var usage config.Usage
+	var help config.Help
+	var conflict config.Conflict
+	switch {
+	case errors.Is(err, config.ErrVersion):
+		p.Print(machine.Text("etcd Version: " + l.release.Version + "\nGit SHA: Not provided (simulated by Raftarium)\n" +
+			"Go Version: go1.26\nGo OS/Arch: linux/amd64"))
+		return 0
+	case errors.As(err, &help):
+		p.Print(machine.Text(help))
+		return 0
+	case errors.As(err, &usage):
+		p.Log(machine.Text(usage.Error() + "\nUsage:\n\n  etcd [flags]\n\n`etcd --help` lists the flags."))
+		return statusUsage
+	case errors.As(err, &conflict):
+		l.log.fatal("conflicting environment variable is shadowed by corresponding command-line flag "+
+			"(either unset environment variable or disable flag))", "environment-variable", conflict)
+	case refusal.Is(err):
+		l.refuse(err)
+	default:
+		l.log.warn("failed to verify flags", "error", err)
+	}
+	return statusFatal
+}
+
+func (l *launch) refuse(err error) {
+	l.process.Refusal = err
+	l.process.Log(machine.Text("etcd: " + err.Error()))
+}
+
+// startError is a failure to start that etcd does not log as "discovery failed".
+type startError struct {
+	level, message string
+	error
+}
+
+func (e startError) Unwrap() error { return e.error }
+
+// fail ends a process that could not start.
+func (l *launch) fail(err error) {
+	logged := startError{"fatal", "discovery failed", err}
+	errors.As(err, &logged)
+	status := statusFatal
+	switch {
+	case refusal.Is(err):
+		l.refuse(err)
+	case logged.level == "panic":
+		status = statusPanic
+		l.log.write(logged.level, "", logged.message, []any{"error", logged.error})
+		l.process.Log(machine.Text("panic: " + logged.message))
+	default:
+		l.log.write(logged.level, "", logged.message, []any{"error", logged.error})
+	}
+	l.process.Exit(status)
+}
+
+// chooseMachine gives the process a machine that has its addresses. A manual says "on each machine" and shows
+// no ssh, so a command typed at the operator's own machine runs wherever its addresses are.
+func (l *launch) chooseMachine() error {
+	p, o := l.process, l.options
+	network := p.Machine.Network
+	listened := slices.Concat(o.ListenPeer, o.ListenClient, o.ListenClientHTTP, o.ListenMetrics)
+	hosts := remoteHosts(listened)
+	listensEverywhere := slices.ContainsFunc(listened, func(u client.URL) bool { return machine.IsWildcard(u.Host) })
+	for _, host := range remoteHosts(slices.Concat(o.AdvertisePeer, o.AdvertiseClient)) {
+		// An address that it only advertises may be mistyped. A name is taken to be in the DNS.
+		if !machine.IsIP(host) || listensEverywhere {
+			hosts = append(hosts, host)
+		}
+	}
+	if len(hosts) == 0 {
+		return nil
+	}
+	isTaken := len(network.Local.Hosts()) > 0
+	if p.Machine == network.Local && p.Unit == nil && (isTaken || network.Find(hosts[0]) != nil) {
+		chosen, err := network.Provide(hosts[0])
+		if err != nil {
+			return err
+		}
+		if chosen != p.Machine {
+			p.MoveTo(chosen)
+			p.Assumed = append(p.Assumed, fmt.Sprintf("%s runs on the machine %s, since that is its address", o.Name, hosts[0]))
+		}
+	}
+	for _, host := range hosts {
+		p.Machine.Claim(host)
+	}
+	l.chooseDisk()
+	return nil
+}
+
+func remoteHosts(urls client.URLs) (hosts []string) {
+	for _, url := range urls {
+		if machine.IsRemote(url.Host) {
+			hosts = append(hosts, url.Host)
+		}
+	}
+	return hosts
+}
+
+// openWhenUnlocked waits for any other process that has the same data folder, and then starts the member.
+func (l *launch) openWhenUnlocked() {
+	if l.process.Ended() {
+		return
+	}
+	loop := l.fleet.world.Loop
+	if holder := l.lockHolder(); holder != nil {
+		warning := loop.After(lockWarning, func() {
+			l.log.info("db file is flocked by another process, or taking too long", "path", l.databasePath(), "took", lockWarning)
+		})
+		l.process.OnExit(warning.Cancel)
+		holder.OnExit(func() {
+			warning.Cancel()
+			loop.After(0, l.openWhenUnlocked)
+		})
+		return
+	}
+	if err := l.open(); err != nil {
+		l.fail(err)
+		return
+	}
+	l.seat.Boot()
+}
+
+// open finds out which member the process is, and gives that member its disk and its configuration.
+func (l *launch) open() error {
+	o := l.options
+	l.log.info("starting an etcd server", "etcd-version", l.release.Version, "name", o.Name, "data-dir", o.DataDir,
+		"force-new-cluster", o.ForceNewCluster, "heartbeat-interval", l.release.Settings.Heartbeat,
+		"election-timeout", l.release.Settings.ElectionTimeout, "snapshot-count", l.release.Settings.SnapshotCount,
+		"initial-advertise-peer-urls", o.AdvertisePeer, "listen-peer-urls", o.ListenPeer,
+		"advertise-client-urls", o.AdvertiseClient, "listen-client-urls", o.ListenClient,
+		"initial-cluster", o.InitialCluster, "initial-cluster-state", o.InitialClusterState,
+		"initial-cluster-token", o.InitialClusterToken)
+	if err := l.bootstrap(); err != nil {
+		return err
+	}
+	if err := l.keepData(); err != nil {
+		return err
+	}
+	s := l.seat
+	if s.process != nil && s.Version == l.release.Version {
+		l.keepSimulatedSettings()
+	}
+	if s.unit != nil && s.machine != l.process.Machine {
+		s.unit = nil
+	}
+	s.Release = l.release
+	s.process = l.process
+	s.launch = l
+	s.machine = l.process.Machine
+	s.listedAs = o.Name
+	if s.ID == s.Awaited {
+		s.isAdded = false
+	}
+	s.Address = o.AdvertiseClient[0].Resolved().String()
+	s.ClusterID = l.origin.clusterID
+	l.fleet.installed[l.process.Machine] = s
+	return nil
+}
+
+// keepSimulatedSettings keeps what only `sim` can set, which no command line could repeat.
+func (l *launch) keepSimulatedSettings() {
+	from, to := l.seat.Settings, &l.release.Settings
+	to.CheckQuorum = from.CheckQuorum
+	to.SnapshotInstall = from.SnapshotInstall
+	to.MaxEntriesPerAppend = from.MaxEntriesPerAppend
+	l.release.Bugs = l.seat.Bugs
+}
+
+func (l *launch) signal(signal machine.Signal) {
+	if l.server == nil {
+		if signal != machine.SIGSTOP && signal != machine.SIGCONT {
+			l.process.Exit(signal.Status())
+		}
+		return
+	}
+	m := l.seat.Member
+	switch signal {
+	case machine.SIGSTOP:
+		m.Pause()
+	case machine.SIGCONT:
+		m.Resume()
+	case machine.SIGINT, machine.SIGTERM:
+		l.fleet.world.Loop.Go(func(task *sim.Task) {
+			if !l.process.Ended() {
+				m.Terminate(task, signal == machine.SIGINT)
+			}
+		})
+	case machine.SIGQUIT:
+		l.exitStatus = statusPanic // Go dumps its stacks, and exits as after a panic.
+		m.Crash()
+	default:
+		l.exitStatus = signal.Status()
+		m.Crash()
+	}
+}
+
+// beginShutdown follows SIGINT or SIGTERM. etcd closes, and then raises the signal again.
+func (l *launch) beginShutdown(interrupt bool) {
+	signal, name := machine.SIGTERM, "terminated"
+	if interrupt {
+		signal, name = machine.SIGINT, "interrupt"
+	}
+	l.exitStatus = signal.Status()
+	l.isClosing = true
+	l.log.info("received signal; shutting down", "signal", name)
+	l.log.info("closing etcd server", "name", l.options.Name, "data-dir", l.options.DataDir)
+}
+
+// halted ends the process once its member has ended.
+func (l *launch) halted(status member.Status, panicked string) {
+	switch {
+	case panicked != "":
+		l.exitStatus = statusPanic
+		l.log.library("panic", panicked)
+		l.process.Log(machine.Text("panic: " + panicked))
+	case status == member.Crashed && l.isClosing:
+		l.exitStatus = machine.SIGKILL.Status()
+	case status == member.Stopped:
+		l.log.info("closed etcd server", "name", l.options.Name, "data-dir", l.options.DataDir)
+	}
+	l.process.Exit(l.exitStatus)
+	l.seat.cluster.reconnect()
+}

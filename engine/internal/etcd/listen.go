@@ -1,0 +1,208 @@
+package etcd
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"raftarium/engine/internal/client"
+	"raftarium/engine/internal/etcd/config"
+	"raftarium/engine/internal/files"
+	"raftarium/engine/internal/machine"
+	"raftarium/engine/internal/pki"
+	"raftarium/engine/internal/sim"
+)
+
+// service is what a port is for.
+type service int
+
+const (
+	servesPeers service = iota
+	// servesClients is gRPC, and HTTP too unless the member has ports for that alone.
+	servesClients
+	servesClientHTTP
+	servesMetrics
+)
+
+// listener is what a process has bound at one URL.
+type listener struct {
+	launch  *launch
+	service service
+	// tls is nil for http.
+	tls *portTLS
+}
+
+// portTLS is the TLS of a member's ports for clients, or of those for peers.
+type portTLS struct {
+	config.TLS
+	disk files.FS
+	// roots are read once, at the start. The member's own certificate is read for each connection, as etcd
+	// does, so a renewed one needs no restart.
+	roots []pki.Certificate
+}
+
+// listen binds every port, as etcd does before it looks at its data.
+func (l *launch) listen() (err error) {
+	o := l.options
+	l.log.info("configuring peer listeners", "listen-peer-urls", o.ListenPeer)
+	l.peerTLS, err = l.loadTLS(o.PeerTLS, "peer", o.ListenPeer)
+	if err != nil {
+		return err
+	}
+	if err := l.bind(o.ListenPeer, servesPeers, l.peerTLS); err != nil {
+		return err
+	}
+	l.log.info("configuring client listeners", "listen-client-urls", o.ListenClient)
+	l.clientTLS, err = l.loadTLS(o.ClientTLS, "client", slices.Concat(o.ListenClient, o.ListenClientHTTP))
+	if err != nil {
+		return startError{"fatal", "listener failed", err}
+	}
+	return cmp.Or(
+		l.bind(o.ListenClient, servesClients, l.clientTLS),
+		l.bind(o.ListenClientHTTP, servesClientHTTP, l.clientTLS),
+		l.bind(o.ListenMetrics, servesMetrics, l.clientTLS),
+	)
+}
+
+func (l *launch) bind(urls client.URLs, kind service, tls *portTLS) error {
+	for _, url := range urls {
+		bound := &listener{launch: l, service: kind}
+		switch {
+		case url.Secure && tls.Empty() && kind == servesPeers:
+			return fmt.Errorf("cannot listen on TLS for %s: KeyFile and CertFile are not presented", url.Address)
+		case url.Secure && tls.Empty():
+			const format = "TLS key/cert (--cert-file, --key-file) must be provided for client url %s with HTTPS scheme"
+			return fmt.Errorf(format, url)
+		case url.Secure:
+			bound.tls = tls
+		case !tls.Empty() && kind == servesClients:
+			l.log.warn("scheme is http or unix while key and cert files are present; ignoring key and cert files", "client-url", url)
+		case !tls.Empty() && kind == servesPeers:
+			l.log.warn("scheme is HTTP while key and cert files are present; ignoring key and cert files", "peer-url", url)
+		}
+		if err := l.process.Bind(url.Address, bound); err != nil {
+			return fmt.Errorf("listen tcp %s: bind: %w", url.Resolved(), err)
+		}
+	}
+	return nil
+}
+
+// loadTLS reads the files for one kind of port, and first makes them if the member is to sign its own.
+func (l *launch) loadTLS(settings config.TLS, kind string, urls client.URLs) (t *portTLS, err error) {
+	t = &portTLS{TLS: settings, disk: l.process.Files}
+	t.Auto = t.Auto && t.Empty()
+	if t.Auto {
+		t.disk = l.dataDisk
+		t.CertFile = path.Join(l.options.DataDir, "fixtures", kind, "cert.pem")
+		t.KeyFile = path.Join(l.options.DataDir, "fixtures", kind, "key.pem")
+		if err := l.signOwn(t, urls); err != nil {
+			return nil, err
+		}
+	}
+	if t.TrustedCAFile != "" {
+		t.roots, err = pki.LoadCertificates(t.disk, t.TrustedCAFile)
+	}
+	isUsed := slices.ContainsFunc(urls, func(u client.URL) bool { return u.Secure })
+	if isUsed && !t.Empty() {
+		_, unreadable := t.chain(t.CertFile, t.KeyFile)
+		err = cmp.Or(unreadable, err)
+	}
+	if !isUsed && kind == "client" {
+		err = nil
+	}
+	return t, err
+}
+
+func (l *launch) signOwn(t *portTLS, urls client.URLs) error {
+	if t.disk.Exists(t.CertFile) && t.disk.Exists(t.KeyFile) {
+		return nil
+	}
+	now := l.fleet.date()
+	own := pki.Certificate{Key: l.fleet.newKey(), NotBefore: now, NotAfter: now.AddDate(int(min(l.options.SelfSignedYears, 100)), 0, 0)}
+	for _, url := range urls {
+		own.Names = append(own.Names, url.Host)
+	}
+	return errors.Join(t.disk.WriteAll(t.CertFile, own.Issue(own).Encode()), t.disk.WriteAll(t.KeyFile, own.Key.Encode()))
+}
+
+func (t *portTLS) chain(certFile, keyFile string) ([]pki.Certificate, error) {
+	if (certFile == "") != (keyFile == "") {
+		return nil, fmt.Errorf("KeyFile and CertFile must both be present[key: %v, cert: %v]", keyFile, certFile)
+	}
+	if certFile == "" {
+		return nil, nil
+	}
+	return pki.LoadChain(t.disk, certFile, keyFile)
+}
+
+// asClient is what the member brings when it connects to a peer.
+func (t *portTLS) asClient() (*pki.Client, error) {
+	chain, err := t.chain(cmp.Or(t.ClientCertFile, t.CertFile), cmp.Or(t.ClientKeyFile, t.KeyFile))
+	return &pki.Client{Chain: chain, Roots: t.roots, SkipVerify: t.Auto}, err
+}
+
+// connection is a client's or a peer's, once its handshake is over.
+type connection struct {
+	*listener
+	// commonName is that of the certificate that it was verified by, if any.
+	commonName string
+}
+
+// accept makes the handshake with whoever connects from a machine to a host. TLS is nil for a plain connection.
+func (b *listener) accept(from *machine.Machine, host string, tls *pki.Client) (c connection, err error) {
+	var server *pki.Server
+	if t := b.tls; t != nil {
+		server = &pki.Server{WantsCertificate: t.CertAuth || t.TrustedCAFile != "", Roots: t.roots}
+		server.Chain, err = t.chain(t.CertFile, t.KeyFile)
+		if err != nil {
+			return c, pki.Reject(pki.ServerFault, err.Error())
+		}
+	}
+	c.listener = b
+	c.commonName, err = pki.Handshake(tls, server, host, b.launch.fleet.date())
+	if err == nil && server != nil && server.WantsCertificate {
+		err = b.vetCertificate(tls.Chain[0], from, host)
+	}
+	return c, err
+}
+
+// vetCertificate makes etcd's own checks of a certificate that its authority has vouched for.
+func (b *listener) vetCertificate(leaf pki.Certificate, from *machine.Machine, host string) error {
+	t := b.tls
+	hasCN := t.AllowedCNs == "" || slices.Contains(strings.Split(t.AllowedCNs, ","), leaf.Subject)
+	hasHost := t.AllowedHostnames == "" || slices.ContainsFunc(strings.Split(t.AllowedHostnames, ","), leaf.ValidFor)
+	if !hasCN || !hasHost {
+		return pki.Reject(pki.WrongName, "client certificate authentication failed")
+	}
+	sources := from.Hosts()
+	if !machine.IsRemote(host) || len(sources) == 0 {
+		sources = []string{"127.0.0.1", "localhost"}
+	}
+	if b.service == servesPeers && !t.SkipSANCheck && len(leaf.Names) > 0 && !slices.ContainsFunc(sources, leaf.ValidFor) {
+		return pki.Reject(pki.WrongName, fmt.Sprintf("tls: %q does not match any of IPAddresses %q", sources[0], leaf.Names))
+	}
+	return nil
+}
+
+// logRejection logs a handshake that failed, on the side that listens.
+func (b *listener) logRejection(err error) {
+	failure, isTLS := errors.AsType[*pki.Failure](err)
+	s := b.launch.server
+	if !isTLS || b.tls == nil || s == nil {
+		return
+	}
+	message := "rejected connection on client endpoint"
+	if b.service == servesPeers {
+		message = "rejected connection on peer endpoint"
+	}
+	s.alert(message, "error", failure.ServerError())
+}
+
+// date is the time of day.
+func (f *Fleet) date() time.Time { return sim.Epoch.Add(f.world.Loop.Now()) }
+
+func (f *Fleet) newKey() pki.Key { return pki.NewKey(f.world.Random.Stream("etcd keys")) }
