@@ -23,7 +23,7 @@ func furnishedRun(t *testing.T) *engine.Run {
 func TestComplete(t *testing.T) {
 	terminal := furnishedRun(t).Terminal()
 	for line, want := range map[string]string{
-		"etc":                                   "etcdctl|etcdutl",
+		"etc":                                   "etcd|etcdctl|etcdutl",
 		"nonsense":                              "",
 		"etcdctl me":                            "member",
 		"etcdctl au":                            "",
@@ -31,7 +31,7 @@ func TestComplete(t *testing.T) {
 		"etcdctl member nonsense ":              "",
 		"etcdutl ":                              "snapshot",
 		"etcdctl get --pr":                      "--prefix|--print-value-only",
-		"etcdctl --ca":                          "",
+		"etcdctl --deb":                         "",
 		"etcdctl --end":                         "--endpoints=",
 		"etcdctl --endpoints=":                  "--endpoints=m1|--endpoints=m2|--endpoints=m3|--endpoints=x1",
 		"etcdctl --endpoints m1,m":              "m1,m2|m1,m3",
