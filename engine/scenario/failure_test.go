@@ -30,7 +30,7 @@ func TestAScriptFailsAtTheLineThatWasNotUnderstood(t *testing.T) {
 		"consul acl bootstrap":                        "is not supported",
 		"consul kv frobnicate":                        "is not a command",
 		"consul kv get -ca-file x a":                  "TLS is not modelled",
-		"consul kv get -http-addr https://a:1 a":      "Unix socket",
+		"consul kv get -http-addr https://a:1 a":      "needs TLS",
 		"consul-replicate -config x":                  "configuration files are not supported",
 		"echo '{{ service \"a\" }}' >t; consul-template -template t -dry -once": `"service" not defined`,
 		"sim explode":                               "no verb is named",
