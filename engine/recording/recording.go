@@ -30,6 +30,8 @@ type Recording struct {
 	End        int64      `json:"end"`
 	Digest     string     `json:"digest"`
 	Mismatches []Mismatch `json:"mismatches,omitempty"`
+	// Outcome says what came of a bug report.
+	Outcome *scenario.ReportOutcome `json:"outcome,omitempty"`
 	// Goals says how each goal of a drill stands when the introduction has ended.
 	Goals []Judgement `json:"goals,omitempty"`
 	// Chunks are the trace. The first ends where the story's introduction does.
@@ -48,6 +50,8 @@ type Story struct {
 	// Script says that it ends at `exit`.
 	Script bool   `json:"script,omitempty"`
 	Notes  []Note `json:"notes,omitempty"`
+	// Report says that it was read as a bug report.
+	Report bool `json:"report,omitempty"`
 }
 
 // RealMark is the sentence that marks a story as holding real data, or is empty if it has none.
@@ -134,7 +138,7 @@ func parse(file string, content []byte) (*scenario.Scenario, Story, error) {
 		Path:   file,
 		Source: parsed.Source(),
 	}
-	story.Script = parsed.IsScript()
+	story.Script, story.Report = parsed.IsScript(), parsed.IsReport()
 	for _, note := range parsed.Notes {
 		story.Notes = append(story.Notes, Note(note))
 	}
@@ -195,7 +199,8 @@ func recordWithin(file string, content []byte, size int) (*Recording, error) {
 	}
 	r.Chunks = collected.chunks
 	r.End, r.Digest = run.Now().Microseconds(), run.Digest()
-	r.Mismatches = MismatchesOf(parsed.Compare(exchanges))
+	result := parsed.Compare(exchanges)
+	r.Mismatches, r.Outcome = MismatchesOf(result), result.Outcome()
 	r.Goals = judgeStart(parsed)
 	return r, nil
 }

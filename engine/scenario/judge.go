@@ -37,14 +37,11 @@ func (s *Scenario) Compare(exchanges []engine.Exchange) *Result {
 
 // Mismatches lists all that makes the scenario fail, in the order of the file.
 func (r *Result) Mismatches() []Mismatch {
-	found := r.failures()
-	commands, _ := r.boundCommands()
-	for i, exchange := range r.exchanges {
-		c := commands[i]
-		if lines := c.diff(exchange); lines != nil {
-			cause := r.scenario.ambiguity(c, exchange)
-			found = append(found, Mismatch{Command: i, Line: c.first + 1, Diff: strings.Join(lines, "\n"), Cause: cause})
-		}
+	var found []Mismatch
+	if r.scenario.IsReport() {
+		found = r.reportMismatches()
+	} else {
+		found = append(r.failures(), r.differences()...)
 	}
 	slices.SortStableFunc(found, func(a, b Mismatch) int { return a.Line - b.Line })
 	var stepOf []int
@@ -57,7 +54,40 @@ func (r *Result) Mismatches() []Mismatch {
 	return found
 }
 
-// failures lists what fails a plain script. A transcript says itself which errors it expects.
+// differences lists the commands whose output or status is not as their transcript expects.
+func (r *Result) differences() (found []Mismatch) {
+	commands, _ := r.boundCommands()
+	for i, c := range commands {
+		if lines := c.diff(r.exchanges[i]); lines != nil {
+			cause := r.scenario.ambiguity(c, r.exchanges[i])
+			found = append(found, Mismatch{Command: i, Line: c.first + 1, Diff: strings.Join(lines, "\n"), Cause: cause})
+		}
+	}
+	return found
+}
+
+// reportMismatches has one entry at most for each command. A command that was refused here has shown nothing
+// about the real program, so it has a cause and no diff, unless the reporter was told the same.
+func (r *Result) reportMismatches() (found []Mismatch) {
+	causes := map[int]string{}
+	for _, failure := range r.failures() {
+		causes[failure.Command] = cmp.Or(causes[failure.Command], failure.Cause)
+	}
+	commands, _ := r.boundCommands()
+	for i, c := range commands {
+		lines := c.reportedDiff(r.exchanges[:i+1])
+		agrees := c.checked && lines == nil && len(c.expected) > 0
+		switch {
+		case causes[i] != "" && !agrees:
+			found = append(found, Mismatch{Command: i, Line: c.first + 1, Cause: causes[i]})
+		case lines != nil:
+			found = append(found, Mismatch{Command: i, Line: c.first + 1, Diff: strings.Join(lines, "\n")})
+		}
+	}
+	return found
+}
+
+// failures lists what fails a plain script or a report. A transcript says itself which errors it expects.
 func (r *Result) failures() (found []Mismatch) {
 	commands := r.scenario.commands
 	add := func(index, lineInCommand int, cause string) {
@@ -71,7 +101,7 @@ func (r *Result) failures() (found []Mismatch) {
 		if !known {
 			origin = i
 		}
-		if failure.Cause != "" && !commands[origin].checked {
+		if failure.Cause != "" && (!commands[origin].checked || r.scenario.IsReport()) {
 			add(origin, failure.Line, failure.Cause)
 		}
 	}

@@ -27,21 +27,42 @@ func ParsePage(name string, content []byte) ([]*Scenario, error) {
 	if err != nil {
 		return nil, err
 	}
+	if page.looksLikeReport() {
+		if err := page.parseReport(); err != nil {
+			return nil, err
+		}
+		if !page.report.runs() {
+			return nil, &NoCommandsError{Name: name, Notes: page.NotesText()}
+		}
+		return []*Scenario{page}, nil
+	}
+	strict := *page
+	parts, err := strict.parsePage()
+	if err == nil {
+		return parts, nil
+	}
+	if _, err := page.orReport(nil, err); err != nil {
+		return nil, err
+	}
+	return []*Scenario{page}, nil
+}
+
+func (s *Scenario) parsePage() ([]*Scenario, error) {
 	var fences []fence
 	var unclosed error
-	if page.isMarkdown() {
-		fences, unclosed = page.findFences()
-	} else if !slices.Contains([]string{".html", ".htm"}, strings.ToLower(path.Ext(name))) {
-		return one(page, page.parseText())
+	if s.isMarkdown() {
+		fences, unclosed = s.findFences()
+	} else if !slices.Contains([]string{".html", ".htm"}, strings.ToLower(path.Ext(s.name))) {
+		return one(s, s.parseText())
 	}
-	players, err := page.findPlayers(fences)
+	players, err := s.findPlayers(fences)
 	if len(players) == 0 && err == nil {
-		err = page.parseFences(fences)
+		err = s.parseFences(fences)
 		// An unclosed block is reported only if the page has something to run.
 		if slices.ContainsFunc(fences, func(f fence) bool { return f.runs }) {
 			err = cmp.Or(unclosed, err)
 		}
-		return one(page, err)
+		return one(s, err)
 	}
 	switch {
 	case unclosed != nil:
@@ -49,7 +70,7 @@ func ParsePage(name string, content []byte) ([]*Scenario, error) {
 	case err != nil:
 		return nil, err
 	}
-	return page.parsePlayers(players, fences)
+	return s.parsePlayers(players, fences)
 }
 
 // firstPlayer returns a page's first player. Parse uses it when there is nothing to run outside the players.

@@ -28,7 +28,7 @@ func (s *Scenario) play(execute func(*command) (engine.Exchange, error)) (*Resul
 	for _, c := range s.commands {
 		exchange, err := execute(c)
 		result.exchanges = append(result.exchanges, exchange)
-		if !c.checked && (errors.Is(err, engine.ErrStuck) || errors.Is(err, engine.ErrFull)) {
+		if (!c.checked || s.IsReport()) && (errors.Is(err, engine.ErrStuck) || errors.Is(err, engine.ErrFull)) {
 			result.limit = err
 			break
 		}
@@ -96,7 +96,11 @@ func (r *Result) Diff() string {
 
 // Warnings gives what does not fail the scenario and could go unseen: the first error of each command
 // of a plain script, a refusal that a transcript does not show, and the commands that `exit` left out.
+// A report's are in its Outcome.
 func (r *Result) Warnings() string {
+	if r.scenario.IsReport() {
+		return ""
+	}
 	var text strings.Builder
 	warn := func(line int, message string) { fmt.Fprintf(&text, "%s:%d: %s\n", r.scenario.name, line, message) }
 	for i, exchange := range r.exchanges {

@@ -1,5 +1,5 @@
-// Package scenario reads, runs, compares and writes scenario files: transcripts, Markdown stories
-// and plain scripts. docs/scenarios.md describes the format.
+// Package scenario reads, runs, compares and writes scenario files: transcripts, Markdown stories,
+// plain scripts and bug reports. docs/scenarios.md describes the format.
 package scenario
 
 import (
@@ -54,6 +54,8 @@ type Scenario struct {
 	commands []*command
 	// legacyLine is the first line, from 1, that shows the file to be in a legacy encoding, or else 0.
 	legacyLine int
+	// report is nil unless the file was read as a bug report.
+	report *report
 }
 
 // span is a range of bytes.
@@ -87,6 +89,8 @@ type command struct {
 	suspectComment *line
 	// dialogue says that the command's input was written among its output, as a terminal shows it.
 	dialogue bool
+	// reported is nil unless the command is a bug report's.
+	reported *reported
 }
 
 // line is a line of shell session, without what Markdown put before it.
@@ -101,10 +105,17 @@ func Parse(name string, content []byte) (*Scenario, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.isMarkdown() {
-		return s.parseStory()
+	if s.looksLikeReport() {
+		if err := s.parseReport(); err != nil {
+			return nil, err
+		}
+		return s, nil
 	}
-	return s.finish(s.parseText())
+	strict := *s
+	if s.isMarkdown() {
+		return s.orReport(strict.parseStory())
+	}
+	return s.orReport(strict.finish(strict.parseText()))
 }
 
 // open cuts a file into lines.
@@ -178,9 +189,9 @@ func (s *Scenario) NotesText() string {
 	return text.String()
 }
 
-// IsScript reports whether some command expects nothing. Such a scenario ends at `exit`.
+// IsScript reports whether the scenario is a report, or some command expects nothing. Such a scenario ends at `exit`.
 func (s *Scenario) IsScript() bool {
-	return slices.ContainsFunc(s.commands, func(c *command) bool { return !c.checked })
+	return s.IsReport() || slices.ContainsFunc(s.commands, func(c *command) bool { return !c.checked })
 }
 
 func (s *Scenario) parseText() error {

@@ -42,6 +42,9 @@ var entities = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "{", 
 // replacements gives the lines that take the place of each source line that changes.
 func (r *Result) replacements() map[int][]string {
 	s, replaced := r.scenario, map[int][]string{}
+	if s.IsReport() {
+		return nil // Its output is the reporter's word.
+	}
 	commands, bindings := r.boundCommands()
 	for i, exchange := range r.exchanges {
 		c := commands[i]

@@ -51,6 +51,9 @@ func (r *runner) against(name string, addresses []string, settings target.Settin
 	if err != nil {
 		return err
 	}
+	if parsed.IsReport() {
+		return fmt.Errorf("%s is read as a bug report, which runs only in the simulator; --print makes a transcript of it", name)
+	}
 	r.cmd.PrintErr(parsed.NotesText())
 	plan, err := remote.NewPlan(parsed)
 	if err != nil {

@@ -34,6 +34,8 @@ func runCommand() *cobra.Command {
 			"files, a page with nothing to run is skipped.\n\n" +
 			"A plain script expects no output. It fails if a command is not understood, a limit trips, `sim check`\n" +
 			"finds something, or it ends by `exit N` or `set -e`.\n\n" +
+			"A bug report is run as far as it can be. Each block is listed with what came of it, and the report fails\n" +
+			"if our output differs from the reporter's, or if some of its commands or code could not run.\n\n" +
 			"The exit status is 0 if all pass, 1 if one fails, and 2 if an input is unusable.",
 		RunE: func(_ *cobra.Command, names []string) error { return r.runAll(expandPatterns(names)) },
 	}
@@ -117,6 +119,9 @@ func (r *runner) run(name string) (exitStatus, error) {
 	if err != nil {
 		return 0, err
 	}
+	if parts[0].IsReport() {
+		return r.runReport(name, parts[0])
+	}
 	var results []*scenario.Result
 	for i, part := range parts {
 		if len(parts) > 1 && r.reporting() {
@@ -130,6 +135,27 @@ func (r *runner) run(name string) (exitStatus, error) {
 		results = append(results, result)
 	}
 	return r.judge(name, source.Content, results)
+}
+
+// runReport says "ok" only of a report whose every block ran and agrees.
+func (r *runner) runReport(name string, report *scenario.Scenario) (exitStatus, error) {
+	if r.update {
+		return 0, fmt.Errorf("%s is read as a bug report, whose output is the reporter's; --print gives ours", name)
+	}
+	result, err := r.play(report)
+	if err != nil {
+		return 0, err
+	}
+	outcome := result.Outcome()
+	word, status := outcome.Verdict, exitStatus(0)
+	switch outcome.Verdict {
+	case "differs":
+		word, status = "FAIL", statusFailed
+	case "incomplete":
+		word, status = "INCOMPLETE", statusFailed
+	}
+	r.say(outcome.Text(name) + outcome.Summary + "\n" + word + " " + name + "\n")
+	return status, nil
 }
 
 // options fixes the seed only if --seed was given.

@@ -67,6 +67,34 @@ func TestRunFailsWhatItDidNotUnderstand(t *testing.T) {
 	}
 }
 
+func TestRunSaysOKOnlyOfAReportThatRanWhole(t *testing.T) {
+	const put = "### What happened?\n'''\n$ etcdctl put a 1\nOK\n'''\n"
+	inFolder(t, map[string]string{
+		"whole.md":   put,
+		"log.md":     put + "### Relevant log output\n'''\n2025-03-01 10:00:00 I | ready\n'''\n",
+		"docker.md":  put + "'''\ndocker restart etcd\n'''\n",
+		"differs.md": put + "'''\n$ etcdctl del a\n0\n'''\n",
+		"lease.t":    "$ etcdctl lease grant 9\nlease 32695410dcc0ca06 granted with TTL(9s)\n$ etcdctl put a 1 --lease 32695410dcc0ca06\nOK\n",
+	})
+	for _, test := range []struct {
+		args   string
+		status int
+		output string // a pattern
+	}{
+		{"whole.md", 0, `1 block ran, 0 skipped, 0 differ\nok whole.md\n$`},
+		{"log.md", 0, `log.md:7: skipped: it is a log\n.*1 skipped.*\nran log.md\n$`},
+		{"docker.md", 1, `it needs docker.*\n.*\nINCOMPLETE docker.md\n$`},
+		{"differs.md", 1, `- 0\n\+ 1\n2 blocks ran, 0 skipped, 1 differs\nFAIL differs.md\n$`},
+		{"--update differs.md", 2, `is read as a bug report`},
+		{"lease.t", 0, `^ok lease.t\nraftarium: lease 32695410dcc0ca06 in the text is \w+ here`},
+	} {
+		status, stdout, stderr := raftarium(t, strings.Fields("run "+test.args)...)
+		if status != test.status || !regexp.MustCompile(test.output).MatchString(stdout+stderr) {
+			t.Errorf("%s: status %d\nstdout: %s\nstderr: %s", test.args, status, stdout, stderr)
+		}
+	}
+}
+
 func TestATranscriptPrintedWithASeedReplays(t *testing.T) {
 	for _, script := range []string{"echo $RANDOM\netcdctl endpoint health\n", "s=3; sim seed $s; echo $RANDOM\netcdctl endpoint health\n"} {
 		original := writeFile(t, script)

@@ -71,6 +71,8 @@ type Response struct {
 	Mismatches []recording.Mismatch `json:"mismatches,omitempty"`
 	// EndedAfter is how many commands ran, if a script has exited before its last.
 	EndedAfter int `json:"endedAfter,omitempty"`
+	// Outcome says what has come of a bug report so far.
+	Outcome *scenario.ReportOutcome `json:"outcome,omitempty"`
 	// Judgement says whether a goal is met, and if not, why.
 	Judgement *recording.Judgement `json:"judgement,omitempty"`
 	// Recording is a file's whole run in JSON, and Still a picture of it in SVG.
@@ -239,6 +241,7 @@ func holdAgainst(run *engine.Run, request Request, response *Response) error {
 	}
 	result := parsed.Compare(run.Terminal().Commands())
 	response.Mismatches, response.EndedAfter = recording.MismatchesOf(result), result.EndedAfter()
+	response.Outcome = result.Outcome()
 	return nil
 }
 
