@@ -183,7 +183,8 @@ export class App {
       } else {
         const origin = await this.prepare(`Opening ${name}`, () => readOrigin(this.engine, name, content));
         const workspace = await this.presentStory({ ...origin, real: real || origin.real }, opening, onReplace);
-        void workspace?.reading?.goTo(0, { instantly: true });
+        // What a report's reader wants first is what came of it, which its last step says.
+        void workspace?.reading?.goTo(origin.story?.report ? workspace.reading.last : 0, { instantly: true });
       }
       return true;
     } catch (error) {

@@ -1,5 +1,5 @@
 import { batch, computed, effect, signal } from "@preact/signals";
-import type { Mismatch, Story } from "../generated/protocol";
+import type { Mismatch, ReportOutcome, Story } from "../generated/protocol";
 import type { Input } from "../sources/source";
 import type { SimulatedPlayer } from "./player";
 import type { StorySteps } from "./simulation";
@@ -42,6 +42,8 @@ export class Reading implements StorySteps {
   readonly digest = signal<string | undefined>(undefined);
   /** Where the story, played as written, fails as it would under `raftarium run`. Their steps are those on the page. */
   readonly mismatches = signal<Mismatch[]>([]);
+  /** What has come of a bug report, as far as it has been played as written. */
+  readonly outcome = signal<ReportOutcome | undefined>(undefined);
   /** The first step that does not run, once a script has exited before its end. */
   readonly firstSkipped = signal(Number.POSITIVE_INFINITY);
   /** Whether the cursor has reached the end of the current step, or with a question open, of the step before. */
@@ -77,6 +79,11 @@ export class Reading implements StorySteps {
   get clusters(): string[] | undefined {
     const played = this.current.value - Number(this.asking.value);
     return this.steps.findLast(({ clusters }, step) => clusters && step <= played)?.clusters;
+  }
+
+  /** Whether the step on show is the last of a bug report, which says what came of it. */
+  get isAtOutcome(): boolean {
+    return this.story.report === true && this.current.value === this.last && this.player.onFirstBranch;
   }
 
   hasMore(): boolean {
@@ -255,7 +262,7 @@ export class Reading implements StorySteps {
       text: this.story.source,
     });
     if (!this.player.onFirstBranch) return;
-    const { mismatches = [], endedAfter } = response ?? {};
+    const { mismatches = [], endedAfter, outcome } = response ?? {};
     // The engine sees one step in a file with no headings, where the page has one for each command.
     const stepOf = stepOfEachCommand(this.steps);
     batch(() => {
@@ -263,6 +270,7 @@ export class Reading implements StorySteps {
         ...found,
         step: stepOf[found.command ?? -1] ?? found.step,
       }));
+      this.outcome.value = outcome;
       this.firstSkipped.value = stepOf[endedAfter ?? -1] ?? Number.POSITIVE_INFINITY;
     });
     if (step === this.steps.length - 1)

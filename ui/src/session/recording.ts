@@ -24,6 +24,16 @@ const judgement = v.object({
   printed: v.optional(text),
 });
 const texts = v.optional(v.array(text));
+const difference = v.object({ line: number, command: text, diff: text });
+const block = v.object({
+  line: number,
+  step: number,
+  label: text,
+  state: text,
+  verdict: text,
+  notes: texts,
+  differences: v.optional(v.array(difference)),
+});
 const schema = v.object({
   story: v.object({
     name: text,
@@ -39,6 +49,7 @@ const schema = v.object({
   mismatches: v.optional(
     v.array(v.object({ step: number, command: v.optional(number), line: number, diff: text, cause: v.optional(text) })),
   ),
+  outcome: v.optional(v.object({ summary: text, verdict: text, assumed: texts, blocks: v.optional(v.array(block)) })),
   goals: v.optional(v.array(judgement)),
   chunks: v.array(v.lazy((item) => (typeof item === "string" ? text : chunk))),
 });

@@ -81,6 +81,7 @@ export class Playback {
       chunks: this.seal(),
       digest: recording.digest,
       mismatches: recording.mismatches?.filter((mismatch) => this.hasReached(mismatch)),
+      outcome: recording.outcome,
     };
   };
 

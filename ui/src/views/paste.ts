@@ -1,7 +1,8 @@
-// Where text goes that is pasted outside the terminal, or before there is one.
+// Where text goes that is pasted outside the terminal or before there is one, and where a bug report goes.
 import { batch, effect, untracked } from "@preact/signals";
 import type { App } from "../session/app";
 import { nameFor } from "../session/files";
+import { isReport, pastedName } from "../session/pasted";
 import { hasRealMark } from "../session/real";
 import { isTextField } from "./keys";
 import { forPrompt } from "./terminal/prompt";
@@ -22,14 +23,21 @@ function isScenario(text: string): boolean {
 function acceptText(app: App, text: string, entered: boolean): void {
   const workspace = app.drawn;
   const commands = unfenced(text);
-  if (!workspace || isScenario(commands)) {
-    void app.openFile(nameFor(text), new Blob([text]));
+  if (!workspace || isScenario(commands) || isReport(commands)) {
+    void app.openFile(pastedName(text), new Blob([text]));
     return;
   }
   batch(() => {
     workspace.views.show("terminal");
     forPrompt.value = { text: commands, entered };
   });
+}
+
+/** A field keeps what is pasted into it, but a bug report is nothing to enter at an empty prompt. */
+function staysInField(app: App, field: EventTarget | null, text: string): boolean {
+  const isEmptyPrompt = field instanceof HTMLTextAreaElement && field.matches(".prompt *") && field.value === "";
+  const isReading = app.drawn?.player.terminal.value.waiting;
+  return isTextField(field) && (!isEmptyPrompt || isReading || !isReport(unfenced(text)));
 }
 
 export function acceptPastes(app: App): void {
@@ -47,7 +55,8 @@ export function acceptPastes(app: App): void {
   addEventListener("paste", (event) => {
     const file = event.clipboardData?.files[0];
     const text = event.clipboardData?.getData("text") ?? "";
-    if (app.dialog.value || app.bridged.value || (!file && (isTextField(event.target) || !text.trim()))) return;
+    if (app.dialog.value || app.bridged.value) return;
+    if (!file && (!text.trim() || staysInField(app, event.target, text))) return;
     event.preventDefault();
     if (file) void app.openFile(file.name, file);
     else if (early?.isConnected) {

@@ -6,6 +6,7 @@ import type { Workspace } from "../../session/workspace";
 import type { Mention } from "../framing";
 import { useSize } from "../shared/use-size";
 import { DrillPanel } from "../story/drill";
+import { ReportView } from "../story/outcome";
 import { Annotations } from "./annotations";
 import { framingOf } from "./framing";
 import { Narration, Toolbar } from "./narration";
@@ -76,9 +77,15 @@ export function StoryLayout(props: StoryLayoutProps): JSX.Element {
           <Narration reading={reading} toolbar={toolbar} terminal={terminal} onRestart={onRestart} sequel={sequel} />
         )}
       </Annotations>
-      <Stage workspace={workspace} framing={framing}>
-        {drill && terminal}
-      </Stage>
+      {reading.isAtOutcome ? (
+        <div class="stage">
+          <ReportView reading={reading} part="blocks" />
+        </div>
+      ) : (
+        <Stage workspace={workspace} framing={framing}>
+          {drill && terminal}
+        </Stage>
+      )}
     </div>
   );
 }

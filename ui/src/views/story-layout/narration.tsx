@@ -61,7 +61,7 @@ function StepText({ reading }: { reading: Reading }): JSX.Element {
       )}
       <Markdown text={prose} />
       {question && <Question reading={reading} question={question} />}
-      {current === 0 && <ReaderNotes notes={story.notes} />}
+      {current === 0 && <ReaderNotes story={story} />}
       {player.onFirstBranch && <Mismatches reading={reading} step={current} />}
     </div>
   );

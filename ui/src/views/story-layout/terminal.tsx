@@ -19,7 +19,7 @@ export function StepTerminal({ workspace, reading, isNarrow }: StepTerminalProps
   const { player } = reading;
   const [showsSetUp, setShowsSetUp] = useState(false);
   const current = reading.current.value;
-  const isSubject = !reading.asking.value && (reading.steps[current]?.subject.output ?? false);
+  const isSubject = !reading.asking.value && !reading.isAtOutcome && (reading.steps[current]?.subject.output ?? false);
   const isAsked = workspace.views.asked.value === "terminal";
   if (isNarrow && !isAsked && !isSubject) return null;
 

@@ -1,9 +1,14 @@
 // What `raftarium run` would say about the file on show: where it fails, and which of its blocks were not played.
 import type { JSX } from "preact";
-import type { Note } from "../../generated/protocol";
+import type { Story } from "../../generated/protocol";
 import type { Reading } from "../../session/reading";
+import { lazy } from "../shared/lazy";
+
+/** What came of a bug report: of all its blocks, or of one step's. */
+export const ReportView = lazy(async () => (await import("../report/report")).ReportView);
 
 export function Mismatches({ reading, step }: { reading: Reading; step: number }): JSX.Element {
+  if (reading.story.report) return <ReportView reading={reading} part={step === reading.last ? "summary" : step} />;
   const found = reading.mismatches.value.filter((mismatch) => mismatch.step === step);
   return (
     <>
@@ -26,6 +31,7 @@ export function Mismatches({ reading, step }: { reading: Reading; step: number }
 
 /** Stays in sight, since the step that failed may have scrolled away. */
 export function FailureSummary({ reading }: { reading: Reading }): JSX.Element | null {
+  if (reading.story.report) return reading.isAtOutcome ? null : <ReportView reading={reading} part="link" />;
   const [first, ...others] = reading.mismatches.value;
   if (!first) return null;
   return (
@@ -53,8 +59,9 @@ export function ChangedNote({ reading }: { reading: Reading }): JSX.Element {
   );
 }
 
-export function ReaderNotes({ notes = [] }: { notes?: Note[] }): JSX.Element | null {
-  if (notes.length === 0) return null;
+/** A report's notes are in its outcome. */
+export function ReaderNotes({ story: { notes = [], report } }: { story: Story }): JSX.Element | null {
+  if (notes.length === 0 || report) return null;
   return (
     <details class="aside reader-notes" open={notes.length <= 2}>
       <summary>{notes.length === 1 ? "A note" : `${notes.length} notes`} on how this file was read</summary>

@@ -3,7 +3,7 @@ import { useLayoutEffect } from "preact/hooks";
 import type { Reading } from "../../session/reading";
 import { useSize } from "../shared/use-size";
 import { InlineMarkdown, Markdown } from "./markdown";
-import { ChangedNote, FailureSummary, Mismatches, ReaderNotes } from "./outcome";
+import { ChangedNote, FailureSummary, Mismatches, ReaderNotes, ReportView } from "./outcome";
 import { Question } from "./question";
 import { Resume } from "./resume";
 import "./story.css";
@@ -35,8 +35,8 @@ export function StoryPanel({ reading, onRestart }: StoryProps): JSX.Element {
         </h1>
         <div class="introduction">
           <Markdown text={steps[0]?.prose ?? ""} />
-          <ReaderNotes notes={story.notes} />
-          {differing.has(0) && <Mismatches reading={reading} step={0} />}
+          <ReaderNotes story={story} />
+          {!changed && <Mismatches reading={reading} step={0} />}
         </div>
         <ol class="steps">
           {listed.map(({ title, prose, question }, offset) => {
@@ -68,7 +68,8 @@ export function StoryPanel({ reading, onRestart }: StoryProps): JSX.Element {
                     {isChangedHere && <ChangedNote reading={reading} />}
                     <Markdown text={prose} />
                     {question && <Question reading={reading} question={question} />}
-                    {differing.has(number) && <Mismatches reading={reading} step={number} />}
+                    {!changed && <Mismatches reading={reading} step={number} />}
+                    {reading.isAtOutcome && <ReportView reading={reading} part="blocks" />}
                   </div>
                 )}
               </li>
