@@ -69,7 +69,7 @@ export class Comparison {
 function cellOf(reading: Reading, step: number, waits: boolean): Cell {
   const { history } = reading.player.scene.value;
   const { start = 0, end = 0 } = reading.span(step);
-  const blocks = waits ? [] : history.terminal.filter(({ t }) => t > start && t <= end);
+  const blocks = waits ? [] : history.terminal.filter(({ t, type }) => t > start && t <= end && type !== "notice");
   const text = blocks.map(({ type, text }) => (type === "command" ? `\0$ ${text.replaceAll("\n", "\n\0> ")}\n` : text));
   const lines = text.join("").split("\n").slice(0, -1).slice(0, mostLinesCompared);
   return {

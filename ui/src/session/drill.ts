@@ -80,9 +80,10 @@ export class Drill {
     const { outline, history } = player.scene.value;
     const time = player.cursor.value;
     const all = player.inputs.value;
+    const lists = [outline.activity, history.terminals.extraActivity, history.landmarks];
     return {
       inputs: time === player.end.value ? all : all.filter(({ t }) => t < time),
-      happenings: countUpTo(outline.activity, time) + countUpTo(history.landmarks, time),
+      happenings: lists.reduce((sum, list) => sum + countUpTo(list, time), 0),
       time,
     };
   }
@@ -93,8 +94,9 @@ export class Drill {
     if (player.terminal.value.busy || inputs.length === 0) return false;
     const judgedAt = this.latest.value?.at.time;
     if (judgedAt === undefined || !this.isCurrent.value) return true;
-    const { activity } = player.scene.value.outline;
-    const idleSince = activity[countUpTo(activity, time) - 1]?.t ?? 0;
+    const { outline, history } = player.scene.value;
+    const activities = [outline.activity, history.terminals.extraActivity];
+    const idleSince = Math.max(...activities.map((activity) => activity[countUpTo(activity, time) - 1]?.t ?? 0));
     return !this.solved && time - judgedAt > judgeEvery && judgedAt - idleSince < judgeFor;
   }
 

@@ -45,7 +45,7 @@ export class Pace {
     return { span: Math.ceil(rate * elapsed * 1000), toEvent: false };
   }
 
-  /** The move of a frame that took so many real milliseconds. `busy` says that a command is running. */
+  /** The move of a frame that took so many real milliseconds. `busy` says that a command is on its way to its end. */
   next(speed: Speed, elapsed: number, world: World, now: number, busy: boolean): Move {
     if (speed !== "auto") return this.at(speed, elapsed);
     const closeUp = closeUpOn(world, now);

@@ -8,6 +8,7 @@ import type { Speed } from "./pace";
 import { Playhead } from "./playhead";
 import type { Scene } from "./scene";
 import { Simulation } from "./simulation";
+import { TerminalTabs } from "./terminal-tabs";
 
 /** A source that runs by itself is drawn no more often than this, in milliseconds, however busy it is. */
 const drawEvery = 100;
@@ -33,6 +34,7 @@ export class Player<Simulated extends Simulation | undefined = Simulation | unde
   readonly stepping: Signal<boolean>;
   /** The terminal that input would reach: at the cursor if the source can branch, and otherwise at the end. */
   readonly terminal: ReadonlySignal<TerminalState>;
+  readonly terminals: TerminalTabs;
   readonly inputs: ReadonlySignal<readonly Input[]>;
   /** The cursor keeps up with the source's end. */
   readonly following = computed(() => this.playing.value && this.cursor.value === this.end.value);
@@ -65,6 +67,7 @@ export class Player<Simulated extends Simulation | undefined = Simulation | unde
     this.playing = playhead.playing;
     this.stepping = playhead.stepping;
     this.terminal = playhead.terminal;
+    this.terminals = new TerminalTabs(playhead, (action) => this.input(action));
     this.inputs = playhead.inputs;
   }
 

@@ -99,5 +99,6 @@ function sceneOf({ history, outline }: TraceSource, world: World, time: number):
 }
 
 function isSameTerminal(a: TerminalState, b: TerminalState): boolean {
-  return a.busy === b.busy && a.waiting === b.waiting && a.unfinished === b.unfinished && a.queued === b.queued;
+  const fields = ["busy", "waiting", "reading", "unfinished", "queued"] as const;
+  return fields.every((field) => a[field] === b[field]) && JSON.stringify(a.extras) === JSON.stringify(b.extras);
 }

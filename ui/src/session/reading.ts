@@ -171,7 +171,7 @@ export class Reading implements StorySteps {
 
   /** Whether the latest command is one that the reader typed. */
   private get isOwnCommand(): boolean {
-    const last = this.player.inputs.peek().findLast(({ op }) => op !== "act");
+    const last = this.player.inputs.peek().findLast((input) => input.op !== "act" && !("terminal" in input));
     const running = this.player.scene
       .peek()
       .history.terminal.findLast((block) => block.type === "command" && !block.action);

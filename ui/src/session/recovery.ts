@@ -1,7 +1,7 @@
 import { Unavailable } from "../sources/engine";
 import { Died } from "../sources/failures";
 import { longestBatch, type Run } from "../sources/run";
-import type { Input } from "../sources/source";
+import { countBusy, type Input } from "../sources/source";
 import type { OnFailure } from "./notice";
 
 /** What to replay. */
@@ -11,7 +11,7 @@ export interface Plan {
 }
 
 /** The requests that move a run on. Any other that kills the engine is no fault of a command's. */
-const moving = ["advance", "type", "submit", "act", "interrupt", "endInput"];
+const moving = ["advance", "type", "submit", "act", "interrupt", "endInput", "hangUp"];
 /** After this many deaths within one task, recovery gives up. */
 const mostDeaths = 8;
 
@@ -58,7 +58,7 @@ export class Recovery {
     this.halted = true;
     const last = inputs.at(-1);
     const twice = `The engine stopped twice (${death.message})`;
-    if (last && moving.includes(death.during) && (run.terminal.busy || last.t === end)) {
+    if (last && moving.includes(death.during) && (countBusy(run.terminal) > 0 || last.t === end)) {
       this.news = `${twice} on ${nameOf(last)}. The run has been restored up to just before that.`;
       return { inputs: inputs.slice(0, -1), until: last.t };
     }
@@ -70,6 +70,7 @@ export class Recovery {
 function nameOf(input: Input): string {
   if (input.op === "interrupt") return "Ctrl-C";
   if (input.op === "endInput") return "Ctrl-D";
+  if (input.op === "hangUp") return `closing terminal ${input.terminal}`;
   const text = ("commands" in input ? input.commands.join("; ") : "text" in input ? input.text : "").trim();
   return `“${text.length > 120 ? `${text.slice(0, 120)}…` : text}”`;
 }

@@ -1,6 +1,6 @@
 // The stored form of a workspace, in a link, in My runs and in the tab's storage. Every release must open format 1.
 import * as v from "valibot";
-import type { MessageEvent } from "../generated/protocol";
+import { type MessageEvent, mostTerminals } from "../generated/protocol";
 import { views } from "./steps";
 
 export const savedFormat = 1;
@@ -8,8 +8,12 @@ export const savedFormat = 1;
 const time = v.pipe(v.number(), v.minValue(0), v.maxValue(Number.MAX_SAFE_INTEGER));
 const whole = v.pipe(v.number(), v.integer(), v.minValue(0));
 
-const withText = { op: v.picklist(["type", "submit", "act"]), text: v.string() };
-const keyPress = { op: v.picklist(["interrupt", "endInput"]) };
+/** The first terminal's inputs have no number. */
+const extraTerminal = v.pipe(whole, v.minValue(2), v.maxValue(mostTerminals));
+const typed = { op: v.literal("type"), text: v.string(), terminal: v.optional(extraTerminal) };
+const withText = { op: v.picklist(["submit", "act"]), text: v.string() };
+const keyPress = { op: v.picklist(["interrupt", "endInput"]), terminal: v.optional(extraTerminal) };
+const hangUp = { op: v.literal("hangUp"), terminal: extraTerminal };
 const step = {
   op: v.literal("step"),
   step: whole,
@@ -18,9 +22,17 @@ const step = {
   /** The output that the story shows for each command, where that may hold IDs. */
   copied: v.optional(v.array(v.string())),
 };
-const action = v.variant("op", [v.object(withText), v.object(keyPress), v.object(step)]);
+const action = v.variant("op", [
+  v.object(typed),
+  v.object(withText),
+  v.object(keyPress),
+  v.object(hangUp),
+  v.object(step),
+]);
 const input = v.variant("op", [
+  v.object({ t: time, ...typed }),
   v.object({ t: time, ...withText }),
+  v.object({ t: time, ...hangUp }),
   v.object({ t: time, ...keyPress }),
   v.object({ t: time, ...step }),
 ]);

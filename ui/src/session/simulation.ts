@@ -3,12 +3,13 @@ import type { EngineRequest, EngineResponse } from "../generated/protocol";
 import { type Engine, Full, failureOf, Unavailable } from "../sources/engine";
 import type { RecordingFile } from "../sources/playback";
 import { Run } from "../sources/run";
-import type { Action, Input } from "../sources/source";
+import { type Action, countBusy, type Input } from "../sources/source";
 import { type Branch, Branches } from "./branches";
 import type { OnFailure } from "./notice";
 import type { Move, Speed } from "./pace";
 import type { Playhead } from "./playhead";
 import { Recovery } from "./recovery";
+import { terminalNumbers } from "./terminal-tabs";
 
 /** A slow frame moves the clock no further than one of this many milliseconds would. */
 const longestFrame = 100;
@@ -52,7 +53,9 @@ export class Simulation {
 
   /** Whether a command is under way with the clock running, or is about to be. */
   get isRunning(): boolean {
-    return this.giving ? !this.playhead.stepping.value : this.playhead.playing.value && this.isBusy;
+    return this.giving
+      ? !this.playhead.stepping.value
+      : this.playhead.playing.value && countBusy(this.run.terminal) > 0;
   }
 
   /** Starts to load the engine, for a reader who is about to need it. */
@@ -71,8 +74,9 @@ export class Simulation {
     }
     await this.enqueue(async () => {
       const now = playhead.cursor.value;
-      const { busy } = playhead.terminal.value;
-      playhead.pace.leisurely = busy && this.run.inputs.findLast(({ t }) => t <= now)?.op === "step";
+      const isStep = this.run.inputs.findLast(({ t }) => t <= now)?.op === "step";
+      playhead.pace.leisurely = isStep && playhead.terminal.value.busy;
+      const busy = playhead.pace.leisurely || this.awaitsCommand(now);
       const move = playhead.pace.next(speed, Math.min(elapsed, longestFrame), playhead.scene.value.world, now, busy);
       if (now >= playhead.stopAt || this.isBetweenSteps) playhead.playing.value = false;
       else if (this.isAtEnd) await this.advanceBy(move, busy);
@@ -159,8 +163,9 @@ export class Simulation {
   }
 
   /** The words that could finish the last one of a line. */
-  async complete(text: string): Promise<string[]> {
-    return (await this.ask({ op: "complete", text }))?.completions ?? [];
+  async complete(text: string, number = 1): Promise<string[]> {
+    const terminal = number === 1 ? undefined : number;
+    return (await this.ask({ op: "complete", text, terminal }))?.completions ?? [];
   }
 
   /** Asks about the whole of the branch on show. Saving may move its clock to a whole millisecond. */
@@ -196,6 +201,16 @@ export class Simulation {
     return this.run.terminal.busy;
   }
 
+  /** Whether the reader is waiting for a command to end. The clock must not hurry for one that waits for the reader. */
+  private awaitsCommand(now: number): boolean {
+    const first = this.playhead.terminal.value;
+    return terminalNumbers.some((number) => {
+      const { command, isEndless } = this.run.history.terminals.standingAt(number, now);
+      const state = number === 1 ? first : first.extras?.find(({ terminal }) => terminal === number);
+      return (state?.busy ?? command !== undefined) && !isEndless && !state?.reading;
+    });
+  }
+
   private get isAtEnd(): boolean {
     return this.playhead.cursor.value === this.run.end;
   }
@@ -220,7 +235,7 @@ export class Simulation {
     // Whoever types a command into the past wants to see what comes of it.
     if (isInPast && action.op === "type") playhead.stepping.value = false;
     if (isInPast || (this.story && branches.current.value === 0)) await branches.add({ ...action, t: at }, run, at);
-    if (!this.isBusy) playhead.pace.refresh();
+    if (!this.awaitsCommand(at)) playhead.pace.refresh();
     this.dropPending(action);
     this.giving = true;
     try {

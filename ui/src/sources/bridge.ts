@@ -15,6 +15,7 @@ const notConnected = "The page is not connected to the bridge.";
 export class BridgeSource implements TraceSource {
   readonly capabilities: Capabilities = {
     takesInput: true,
+    hasTerminals: false,
     canBranch: false,
     hasMessages: false,
     hasEntries: false,
@@ -74,6 +75,8 @@ export class BridgeSource implements TraceSource {
 
   async give(action: Action): Promise<void> {
     if (action.op === "step" || action.op === "act") throw new Error("A real cluster takes only typed commands.");
+    if (action.op === "hangUp" || ("terminal" in action && action.terminal))
+      throw new Error("A real cluster has only one terminal.");
     const request = { op: action.op, text: "text" in action ? action.text : undefined };
     if (new Blob([JSON.stringify(request)]).size > mostRequestBytes) {
       throw new Error(`That was not sent: the bridge takes at most ${mostRequestBytes / 1000} KB at a time.`);

@@ -113,14 +113,15 @@ export class Playback {
       if (this.position === this.events.length && (isBetweenCommands() || !(await this.readChunk(events.length > 0))))
         break;
       const event = this.events[this.position];
-      const starts = event?.type === "command" && !event.action;
+      const starts = event?.type === "command" && !event.action && !event.terminal;
+      const ends = event?.type === "exit" && !event.terminal;
       if (!event || event.t > until || (starts && isBetweenCommands())) break;
       this.position++;
-      if ((starts || event.type === "exit") && this.ended >= commands.length) continue;
+      if ((starts || ends) && this.ended >= commands.length) continue;
       events.push(event);
       this.started += Number(starts);
-      if (event.type === "exit") this.ended++;
-      const fallsIdle = event.type === "exit" && this.ended >= this.submitted;
+      this.ended += Number(ends);
+      const fallsIdle = ends && this.ended >= this.submitted;
       if (fallsIdle || (toEvent && !isIdle(event) && event.type !== "keyframe")) until = event.t;
     }
     const next = this.events[this.position];

@@ -5,7 +5,7 @@ import { isIdle, type World } from "../state/world";
 import type { Answer } from "./answer";
 import type { Engine } from "./engine";
 import { Playback, RecordingFile } from "./playback";
-import { type Action, type Capabilities, type Input, idleTerminal, type TraceSource } from "./source";
+import { type Action, type Capabilities, countBusy, type Input, idleTerminal, type TraceSource } from "./source";
 import { TraceStore } from "./trace-store";
 
 /** At full speed a request is sized to bring about this many events, which the page folds within a frame or so. */
@@ -22,6 +22,7 @@ export class Run implements TraceSource {
   /** A recording can do all this too, since the engine takes its place at the first input that it does not hold. */
   readonly capabilities: Capabilities = {
     takesInput: true,
+    hasTerminals: true,
     canBranch: true,
     hasMessages: true,
     hasEntries: true,
@@ -73,15 +74,17 @@ export class Run implements TraceSource {
     this.batchSpan = Math.min(this.batchSpan, firstBatch);
     this.inputs = [...this.inputs, { ...action, t: this.end }];
     this.digest = undefined;
-    if (action.op !== "step") await this.ask({ op: action.op, text: "text" in action ? action.text : undefined });
-    else {
+    if (action.op !== "step") {
+      const text = "text" in action ? action.text : undefined;
+      await this.ask({ op: action.op, text, terminal: "terminal" in action ? action.terminal : undefined });
+    } else {
       for (const [index, text] of action.commands.entries())
         await this.ask({ op: "submit", text, script: action.script, copied: action.copied?.[index] });
     }
     await this.advance(this.end);
   }
 
-  /** It stops sooner when the terminal falls idle or waits, and with toEvent at whatever happens first. */
+  /** It stops sooner when a terminal falls idle or the clock waits, and with toEvent at whatever happens first. */
   async advance(until: number, toEvent = false): Promise<void> {
     await this.ask({ op: "advance", until: Math.floor(until), toEvent });
   }
@@ -104,10 +107,11 @@ export class Run implements TraceSource {
     const answer = this.prefetched ?? batchFrom(this.end);
     this.prefetched = undefined;
     const response = await answer;
-    const { now, busy, waiting, error, events = [] } = response;
+    const { now, waiting, error, events = [] } = response;
     const fitting = ((now - start) * eventsInBatch) / (events.length || 1);
     if (now > start) this.batchSpan = Math.max(Math.min(fitting, 2 * this.batchSpan, longestBatch), shortestBatch);
-    const goesOn = now < Math.floor(until) && busy === this.terminal.busy && !waiting && !error && !response.limit;
+    const isAsBusy = countBusy(response) === countBusy(this.terminal);
+    const goesOn = now < Math.floor(until) && isAsBusy && !waiting && !error && !response.limit;
     if (goesOn && !this.playback && !this.closed) {
       this.prefetched = batchFrom(now);
       // Whoever takes the answer reports its failure.
@@ -152,7 +156,7 @@ export class Run implements TraceSource {
   }
 
   private take(response: Answer): Answer {
-    const { events = [], chunks = [], busy, waiting, unfinished, queued } = response;
+    const { events = [], chunks = [], busy, waiting, reading, unfinished, queued, extras } = response;
     this.store.append(events, chunks);
     for (const event of events) {
       this.history.add(event);
@@ -160,7 +164,7 @@ export class Run implements TraceSource {
     }
     if (!events.every(isIdle)) this.changes++;
     this.end = Math.max(this.end, response.now, events.at(-1)?.t ?? 0);
-    this.terminal = { busy, waiting, unfinished, queued };
+    this.terminal = { busy, waiting, reading, unfinished, queued, extras };
     this.limit = response.limit;
     if (response.digest && !this.playback) this.digest = response.digest;
     if (response.error) throw new Error(response.error);

@@ -9,6 +9,8 @@ import type { World } from "../state/world";
 export interface Capabilities {
   /** It has a terminal. Unless it is real, it takes faults too. */
   takesInput: boolean;
+  /** More terminals can be opened beside the first. */
+  hasTerminals: boolean;
   /** It can be replayed from its inputs, so the page runs its clock, and acting in the past starts a branch. */
   canBranch: boolean;
   /** Its trace has the messages, links and timers of members, and the requests of clients. */
@@ -19,17 +21,27 @@ export interface Capabilities {
   isReal: boolean;
 }
 
+/** What can be done to any terminal. The first has no number. */
+export type Key = { op: "type"; text: string; terminal?: number } | { op: "interrupt" | "endInput"; terminal?: number };
+
 /** Something given to a source from outside. */
 export type Action =
-  | { op: "type" | "submit" | "act"; text: string }
-  | { op: "interrupt" | "endInput" }
+  | Key
+  | { op: "hangUp"; terminal: number }
+  | { op: "submit" | "act"; text: string }
   /** The commands of a script are passed over once one of them has run `exit`. */
   | { op: "step"; step: number; commands: string[]; script?: boolean; copied?: string[] };
 
 /** An action and when it was given. A run's inputs are all that it takes to make that run again. */
 export type Input = Action & { t: number };
 
-export type TerminalState = Pick<EngineResponse, "busy" | "waiting" | "unfinished" | "queued">;
+/** The state of the first terminal, with that of any other which is doing something. */
+export type TerminalState = Pick<EngineResponse, "busy" | "waiting" | "reading" | "unfinished" | "queued" | "extras">;
+
+/** How many terminals are running a command. */
+export function countBusy({ busy, extras = [] }: TerminalState): number {
+  return Number(busy) + extras.filter((extra) => extra.busy).length;
+}
 
 export const idleTerminal: TerminalState = { busy: false, waiting: false, unfinished: "", queued: "" };
 

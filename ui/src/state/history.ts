@@ -1,10 +1,8 @@
 import type {
   AppliedEvent,
-  CommandEvent,
   EntryEvent,
   FindingEvent,
   LockEvent,
-  OutputEvent,
   RequestEvent,
   RoleEvent,
   TraceEvent,
@@ -17,6 +15,7 @@ import { type EntryId, type Moment, thin } from "./moments";
 import { Narrator } from "./narrator";
 import { Replication } from "./replication";
 import { Revisions } from "./revisions";
+import { Terminals } from "./terminals";
 import { listIn, upTo } from "./timed";
 import { Traffic } from "./traffic";
 import { Watchers } from "./watchers";
@@ -38,7 +37,9 @@ export class History {
   );
   /** Those of the commands that a person runs, and not of programs in the background. */
   readonly requests: RequestEvent[] = [];
-  readonly terminal: (CommandEvent | OutputEvent)[] = [];
+  readonly terminals = new Terminals();
+  /** What the first terminal has shown. */
+  readonly terminal = this.terminals.blocksOf(1);
   readonly elections: RoleEvent[] = [];
   readonly moments: Moment[] = [];
   /** Up to this time, some moments may have been forgotten. */
@@ -60,6 +61,7 @@ export class History {
   add(event: TraceEvent): void {
     if (event.type === "keyframe") return;
     this.keep(event);
+    this.terminals.add(event);
     this.exchanges.add(event);
     this.traffic.add(event);
     this.lifecycles.add(event);
@@ -144,10 +146,6 @@ export class History {
         break;
       case "role":
         if (event.role === "leader") this.elections.push(event);
-        break;
-      case "command":
-      case "output":
-        this.terminal.push(event);
         break;
       case "lock":
         this.locks.push(event);

@@ -17,7 +17,7 @@ const squeeze = 0.4;
 /** The shape of a whole run, for its timeline. */
 export class Outline {
   readonly reigns = new Map<string, Reign[]>();
-  /** When the terminal became busy, and when it fell idle. */
+  /** When the first terminal became busy, and when it fell idle. */
   readonly activity: { t: number; busy: boolean; status?: number }[] = [];
   /** The scale's knots, twice: as times, and as positions. */
   private readonly times;
@@ -36,8 +36,10 @@ export class Outline {
       this.times.push(event.t);
     }
     if (event.type === "member") this.clusterOf.set(event.member, event.cluster);
-    else if (event.type === "exit") this.activity.push({ t: event.t, busy: false, status: event.status });
-    else if (event.type === "command" && !event.action) this.activity.push({ t: event.t, busy: true });
+    else if (event.type === "exit" && !event.terminal)
+      this.activity.push({ t: event.t, busy: false, status: event.status });
+    else if (event.type === "command" && !event.action && !event.terminal)
+      this.activity.push({ t: event.t, busy: true });
     else if (event.type === "role") {
       const { t, member, role, term } = event;
       const cluster = this.clusterOf.get(member) ?? "";

@@ -56,5 +56,5 @@ function answer({ reading }: Workspace, { key }: KeyboardEvent): void {
 function focusTerminal(workspace: Workspace, { target }: KeyboardEvent): void {
   const root = (target as Node).getRootNode() as ParentNode;
   workspace.views.show("terminal");
-  requestAnimationFrame(() => root.querySelector<HTMLElement>(".prompt textarea")?.focus());
+  requestAnimationFrame(() => root.querySelector<HTMLElement>(".screen[data-chosen=true] textarea")?.focus());
 }

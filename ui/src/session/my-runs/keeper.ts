@@ -1,4 +1,5 @@
 import { computed, effect, signal } from "@preact/signals";
+import { countBusy } from "../../sources/source";
 import { isLink } from "../link";
 import type { Saved } from "../saved";
 import type { RunWorkspace } from "../workspace";
@@ -117,7 +118,7 @@ function timeOfChange(): number {
 /** Calls back after each change of the reader's work or place. The clock alone moves too often to count as one. */
 function watch(workspace: RunWorkspace, onChange: () => void): () => void {
   const { player, reading, drill } = workspace;
-  const busy = computed(() => player.terminal.value.busy);
+  const busy = computed(() => countBusy(player.terminal.value));
   const solved = computed(() => drill?.solved);
   const work = [player.inputs, player.simulation.pendingInput, workspace.drafts];
   const place = [

@@ -29,6 +29,10 @@ export function StepTerminal({ workspace, reading, isNarrow }: StepTerminalProps
   const since = hidesSetUp || reading.asking.value ? firstOwn : Math.min(firstOwn, reading.startOf(current));
   const isOwnRun = !player.onFirstBranch;
   const isPaused = isOwnRun && !player.playing.value && player.stepping.value;
+  // A story that is only being read has no use for the buttons.
+  const { terminals } = player;
+  const hasOwnWork = isOwnRun || workspace.drill !== undefined;
+  const hasButtons = hasOwnWork && (terminals.all.length === 1 || terminals.get(terminals.chosen).busy);
   return (
     <div class={isNarrow && !isAsked ? "step-terminal output-only" : "step-terminal"} data-theme="dark">
       {hidesSetUp && (
@@ -42,7 +46,7 @@ export function StepTerminal({ workspace, reading, isNarrow }: StepTerminalProps
         marksOutput={isSubject && !isOwnRun && reading.hasPlayed.value}
         takesFocus={workspace.drill !== undefined && !byTouch.value && !isNarrow}
       />
-      {(isPaused || (isOwnRun && player.terminal.value.busy)) && (
+      {(isPaused || hasButtons) && (
         <div class="step-terminal-status">
           <TerminalStatus player={player} />
           {isPaused && (

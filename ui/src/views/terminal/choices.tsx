@@ -26,6 +26,7 @@ export interface Offering {
 
 export interface Completing {
   player: Player;
+  terminal: number;
   field: HTMLTextAreaElement;
   edit(text: string): void;
   show(offering: Offering): void;
@@ -63,9 +64,9 @@ export async function advance(completing: Completing, offer: Offer | undefined):
 }
 
 async function ask(completing: Completing): Promise<boolean> {
-  const { player, field, show } = completing;
+  const { player, terminal, field, show } = completing;
   const line = lineOf(field);
-  const words = (await player.simulation?.complete(line.before)) ?? [];
+  const words = (await player.simulation?.complete(line.before, terminal)) ?? [];
   if (!holds(field, line)) return true;
   if (words[0] === undefined) show({ spoken: "Nothing to complete." });
   else if (words.length === 1) finish(completing, line, words[0]);

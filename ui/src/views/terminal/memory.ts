@@ -1,7 +1,6 @@
 import { hasRealMark } from "../../session/real";
 import { keep, recall } from "../../session/storage";
 
-const [enteredKey, draftKey] = ["terminal.entered.1", "terminal.draft.1"];
 const mostLines = 200;
 const mostCharacters = 100_000;
 
@@ -9,12 +8,28 @@ const mostCharacters = 100_000;
 export class TerminalMemory {
   readonly entered: string[];
   private unsent: string;
+  private readonly enteredKey: string;
+  private readonly draftKey: string;
+  private readonly others: TerminalMemory[] = [];
 
   /** Unless it is `stored`, it neither reads nor writes the tab's storage. A pasted clone is never stored. */
-  constructor(private readonly stored: boolean) {
-    const [entered, draft] = stored ? [enteredKey, draftKey].map((key) => recall("sessionStorage", key)) : [];
+  constructor(
+    private readonly stored: boolean,
+    terminal = 1,
+  ) {
+    this.enteredKey = `terminal.entered.${terminal}`;
+    this.draftKey = `terminal.draft.${terminal}`;
+    const keys = stored ? [this.enteredKey, this.draftKey] : [];
+    const [entered, draft] = keys.map((key) => recall("sessionStorage", key));
     this.entered = Array.isArray(entered) ? entered.filter((line) => typeof line === "string").slice(-mostLines) : [];
     this.unsent = typeof draft === "string" ? draft : "";
+  }
+
+  /** The first terminal's memory holds those of the others. */
+  of(terminal: number): TerminalMemory {
+    if (terminal === 1) return this;
+    this.others[terminal] ??= new TerminalMemory(this.stored, terminal);
+    return this.others[terminal];
   }
 
   get draft(): string {
@@ -23,7 +38,7 @@ export class TerminalMemory {
 
   set draft(text: string) {
     this.unsent = text;
-    this.write(draftKey, text.length > mostCharacters || hasRealMark(text) ? "" : text);
+    this.write(this.draftKey, text.length > mostCharacters || hasRealMark(text) ? "" : text);
   }
 
   remember(line: string): void {
@@ -36,7 +51,7 @@ export class TerminalMemory {
       room -= text.length;
       return true;
     });
-    this.write(enteredKey, kept.reverse());
+    this.write(this.enteredKey, kept.reverse());
   }
 
   private write(key: string, value: unknown): void {

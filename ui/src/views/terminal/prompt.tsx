@@ -2,10 +2,14 @@ import { signal } from "@preact/signals";
 import { createContext, type JSX, type TargetedKeyboardEvent } from "preact";
 import { useContext, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Player } from "../../session/player";
+import type { TerminalTab } from "../../session/terminal-tabs";
+import { lazy } from "../shared/lazy";
 import { advance, Choices, type Completing, type Offering } from "./choices";
 import { focusAfter, keepFocus } from "./focus";
 import { TerminalMemory } from "./memory";
 import "./choices.css";
+
+const OfferOfTerminal = lazy(async () => (await import("./tabs")).Offer);
 
 /** The page gives one that outlives a reload. A player in someone else's page has its own, and stores nothing. */
 export const SharedMemory = createContext<TerminalMemory | undefined>(undefined);
@@ -20,10 +24,13 @@ function memoryOf(player: Player): TerminalMemory {
   return memory;
 }
 
-export function Entered({ text, note }: { text: string; note?: string }): JSX.Element {
+/** The host is drawn by the style sheet, so a copied session has plain prompts and can be pasted back. */
+export function Entered({ text, note, host }: { text: string; note?: string; host?: string }): JSX.Element {
   return (
     <div class="command">
-      <span class="sign">$ </span>
+      <span class="sign" data-host={host}>
+        {"$ "}
+      </span>
       {text.replaceAll("\n", "\n> ")}
       {note && <span class="note"> # {note}</span>}
       {"\n"}
@@ -33,18 +40,22 @@ export function Entered({ text, note }: { text: string; note?: string }): JSX.El
 
 interface PromptProps {
   player: Player;
+  tab: TerminalTab;
+  /** What a screen reader calls it. */
+  name: string;
   input: { current: HTMLTextAreaElement | null };
   onEdit: () => void;
 }
 
-export function Prompt({ player, input, onEdit }: PromptProps): JSX.Element {
-  const { busy, unfinished, queued } = player.terminal.value;
-  const { selection } = player;
+export function Prompt({ player, tab, name, input, onEdit }: PromptProps): JSX.Element {
+  const { number, busy, unfinished, queued, host } = tab;
+  const { selection, terminals } = player;
   const pageMemory = useContext(SharedMemory);
   // What is typed into a real cluster is neither stored nor recalled in the simulator.
   const shared = player.capabilities.isReal ? undefined : pageMemory;
-  const memory = shared ?? memoryOf(player);
-  const arrived = shared && forPrompt.value;
+  const firstMemory = shared ?? memoryOf(player);
+  const memory = firstMemory.of(number);
+  const arrived = number === terminals.chosen ? shared && forPrompt.value : undefined;
   const { entered } = memory;
   const [text, setText] = useState(memory.draft);
   const [{ offer, spoken }, show] = useState<Offering>({ spoken: "" });
@@ -52,6 +63,13 @@ export function Prompt({ player, input, onEdit }: PromptProps): JSX.Element {
   const recall = useRef({ depth: 0, draft: "" });
   // The last key was Escape, so Tab moves the focus.
   const escaped = useRef(false);
+
+  // What is typed behind a command that runs until Ctrl-C would never run, so it goes to another terminal.
+  const isBlocked = tab.isEndless && !tab.reading && !/ (-i|--interactive)\b/.test(tab.command ?? "");
+  const lastInput = player.inputs.value.at(-1);
+  const hasTypedAhead = busy && queued !== "" && lastInput?.op === "type" && (isBlocked || lastInput.t > tab.t);
+  const diverts = isBlocked === true && text.trim() !== "";
+  const spare = diverts || hasTypedAhead ? terminals.spare : undefined;
 
   const note = (value: string): void => {
     memory.draft = value;
@@ -64,6 +82,7 @@ export function Prompt({ player, input, onEdit }: PromptProps): JSX.Element {
   };
   const completing = (field: HTMLTextAreaElement): Completing => ({
     player,
+    terminal: number,
     field,
     edit: (value) => edit(field, value),
     show,
@@ -82,13 +101,15 @@ export function Prompt({ player, input, onEdit }: PromptProps): JSX.Element {
   const complete = async (field: HTMLTextAreaElement): Promise<void> => {
     if (!(await advance(completing(field), offer)) && field.matches(":focus")) focusAfter(field);
   };
-  const enter = (field: HTMLTextAreaElement): void => {
-    memory.remember(field.value);
+  const enter = (field: HTMLTextAreaElement, wanted?: number): void => {
+    const target = wanted ?? (isBlocked && field.value.trim() ? terminals.spare : undefined) ?? number;
+    firstMemory.of(target).remember(field.value);
     recall.current.depth = 0;
     // The inspector goes back from a member to the log, where the command's entries will be.
     if (selection.value && "member" in selection.value) selection.value = undefined;
-    void player.input({ op: "type", text: field.value });
+    void terminals.press(target, { op: "type", text: field.value });
     edit(field, "");
+    if (target !== number) terminals.choose(target, true);
     onEdit();
   };
   useLayoutEffect(() => {
@@ -118,23 +139,27 @@ export function Prompt({ player, input, onEdit }: PromptProps): JSX.Element {
     else if (key === "Escape" && offer) show({ spoken: "" });
     else if (key === "ArrowUp" && !value.slice(0, selectionStart).includes("\n")) browse(field, 1);
     else if (key === "ArrowDown" && !value.slice(selectionEnd).includes("\n")) browse(field, -1);
-    else if (key === "Ctrl-d" && value === "") void player.input({ op: "endInput" });
+    else if (key === "Ctrl-d" && value === "") void terminals.press(number, { op: "endInput" });
     else if (key === "Ctrl-c" && selectionStart === selectionEnd && !getSelection()?.toString()) {
       edit(field, "");
-      void player.input({ op: "interrupt" });
+      void terminals.press(number, { op: "interrupt" });
     } else return;
     event.preventDefault();
   };
 
   return (
     <>
-      {unfinished && <Entered text={unfinished} />}
+      {unfinished && <Entered text={unfinished} host={host} />}
       {busy && queued && <div class="note queued">{queued.replaceAll(/^/gm, "next: ")}</div>}
       <div class="prompt">
-        {!busy && <span class="sign">{unfinished ? "> " : "$ "}</span>}
+        {!busy && (
+          <span class="sign" data-host={unfinished ? undefined : host}>
+            {unfinished ? "> " : "$ "}
+          </span>
+        )}
         <textarea
           ref={input}
-          aria-label="Terminal"
+          aria-label={name}
           rows={1}
           spellcheck={false}
           autocapitalize="off"
@@ -160,6 +185,15 @@ export function Prompt({ player, input, onEdit }: PromptProps): JSX.Element {
           </button>
         )}
       </div>
+      {spare !== undefined && (
+        <OfferOfTerminal
+          spare={spare}
+          hasText={diverts}
+          onShow={onEdit}
+          onAccept={() => (diverts && input.current ? enter(input.current, spare) : terminals.choose(spare, true))}
+          onQueue={() => input.current && enter(input.current, number)}
+        />
+      )}
       <div class="completions">
         <div class="unseen" aria-live="polite">
           {spoken}

@@ -1,9 +1,12 @@
 import { useComputed } from "@preact/signals";
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import type { CommandEvent, OutputEvent } from "../../generated/protocol";
+import { onPhone } from "../../session/media";
 import type { Player } from "../../session/player";
+import type { TerminalTab } from "../../session/terminal-tabs";
+import type { Block } from "../../state/terminals";
 import { countUpTo } from "../../state/timed";
+import { lazy } from "../shared/lazy";
 import { identityOf, useCached } from "../shared/use-cached";
 import { useSize } from "../shared/use-size";
 import { Entered, Prompt } from "./prompt";
@@ -11,6 +14,10 @@ import "./terminal.css";
 
 const mostBlocks = 1500;
 const mostCharacters = 200_000;
+/** Side by side, each terminal is at least this many pixels wide. */
+const leastWidth = 300;
+
+const TabBar = lazy(async () => (await import("./tabs")).TabBar);
 
 interface TerminalProps {
   player: Player;
@@ -22,8 +29,43 @@ interface TerminalProps {
   marksOutput?: boolean;
 }
 
-export function Terminal({ player, takesFocus, since, marksOutput = false }: TerminalProps): JSX.Element {
+/** The run's terminals: the chosen one, and beside it as many of the others as fit. */
+export function Terminal(props: TerminalProps): JSX.Element {
+  const { terminals } = props.player;
+  const [screens, { width }] = useSize<HTMLDivElement>();
+  const { all } = terminals;
+  const room = onPhone.value ? 1 : Math.max(Math.floor(width / leastWidth), 1);
+  const byPreference = new Set([...terminals.recent.value, ...all.map(({ number }) => number)]);
+  const shown = [...byPreference].slice(0, terminals.sideBySide.value ? room : 1);
+  return (
+    <>
+      {all.length > 1 && <TabBar player={props.player} shown={shown} hasRoom={room > 1} />}
+      <div class="screens" ref={screens}>
+        {all
+          .filter(({ number }) => shown.includes(number))
+          .map((tab) => (
+            <Screen key={tab.number} {...props} tab={tab} isAlone={all.length === 1} isNumbered={shown.length > 1} />
+          ))}
+      </div>
+    </>
+  );
+}
+
+interface ScreenProps extends TerminalProps {
+  tab: TerminalTab;
+  /** The run has no other terminal. */
+  isAlone: boolean;
+  /** Another terminal stands beside it. */
+  isNumbered: boolean;
+}
+
+function Screen({ player, tab, isAlone, isNumbered, takesFocus, since, marksOutput }: ScreenProps): JSX.Element {
   const { history, time } = player.scene.value;
+  const { terminals } = player;
+  const { number, firstBlock } = tab;
+  const isChosen = number === terminals.chosen;
+  const wantsFocus = number === terminals.wantsFocus.value;
+  terminals.seenAt.set(number, time);
   // A change of size draws it again, and so keeps the last line in sight.
   const [screen, size] = useSize<HTMLDivElement>();
   const input = useRef<HTMLTextAreaElement>(null);
@@ -35,17 +77,25 @@ export function Terminal({ player, takesFocus, since, marksOutput = false }: Ter
     const { scrollTop, scrollHeight, clientHeight } = screen.current;
     lastScroll.current = { top: scrollTop, size: `${scrollHeight} ${clientHeight}` };
   };
-  const count = countUpTo(history.terminal, time);
+  const all = history.terminals.blocksOf(number);
+  const count = countUpTo(all, time);
   const output = useCached(() => {
-    const blocks = lastOf(history.terminal, count).filter(({ t }) => since === undefined || t > since);
-    const lastCommand = marksOutput ? blocks.findLastIndex(({ type }) => type === "command") : blocks.length;
-    return blocks.map((block, index) => <Block key={block} block={block} isSubject={index > lastCommand} />);
-  }, [identityOf(history), count, since, marksOutput]);
+    const blocks = lastOf(all, firstBlock, count).filter(({ t }) => since === undefined || t > since);
+    const isMarked = marksOutput && number === 1;
+    const lastCommand = isMarked ? blocks.findLastIndex(({ type }) => type === "command") : blocks.length;
+    return blocks.map((block, index) => <Piece key={block} block={block} isSubject={index > lastCommand} />);
+  }, [identityOf(history), firstBlock, count, since, marksOutput]);
   // Following forces a layout, which is too dear for every scene.
   useLayoutEffect(follow, [output, size, player.terminal.value]);
   useLayoutEffect(() => {
-    if (takesFocus && document.activeElement === document.body) input.current?.focus({ preventScroll: true });
+    const isFree = takesFocus && isChosen && document.activeElement === document.body;
+    if (isFree) input.current?.focus({ preventScroll: true });
   }, []);
+  useLayoutEffect(() => {
+    if (!wantsFocus) return;
+    terminals.wantsFocus.value = undefined;
+    input.current?.focus({ preventScroll: true });
+  }, [wantsFocus]);
 
   return (
     <>
@@ -53,6 +103,9 @@ export function Terminal({ player, takesFocus, since, marksOutput = false }: Ter
       <div
         class="screen"
         ref={screen}
+        data-chosen={isChosen}
+        data-number={isNumbered ? number : undefined}
+        onFocusIn={() => terminals.choose(number)}
         onClick={() => getSelection()?.isCollapsed && input.current?.focus({ preventScroll: true })}
         onInput={() => player.simulation?.warmUp()}
         onScroll={({ currentTarget: { scrollTop, scrollHeight, clientHeight } }) => {
@@ -62,11 +115,13 @@ export function Terminal({ player, takesFocus, since, marksOutput = false }: Ter
           following.current = stayed || scrollHeight - scrollTop - clientHeight < 24;
         }}
       >
-        <div role="log" aria-label="Output">
+        <div role="log" aria-label={isAlone ? "Output" : `Output of terminal ${number}`}>
           {output}
         </div>
         <Prompt
           player={player}
+          tab={tab}
+          name={isAlone ? "Terminal" : `Terminal ${number}`}
           input={input}
           onEdit={() => {
             following.current = true;
@@ -78,16 +133,22 @@ export function Terminal({ player, takesFocus, since, marksOutput = false }: Ter
   );
 }
 
-/** What the terminal is doing, for the bar above it, and while a command runs the button that stops it. */
+/** What the chosen terminal is doing, for the bar above it, with the buttons that stop it and open a second one. */
 export function TerminalStatus({ player }: { player: Player }): JSX.Element {
-  const { busy } = player.terminal.value;
+  const { terminals } = player;
+  const { number, busy } = terminals.get(terminals.chosen);
   const hint = useComputed(() => (player.capabilities.canBranch ? hintAtCursor(player) : hintAtEnd(player))).value;
   return (
     <>
       <span class="terminal-hint">{hint}</span>
       {busy && (
-        <button type="button" onClick={() => void player.input({ op: "interrupt" })}>
+        <button type="button" onClick={() => void terminals.press(number, { op: "interrupt" })}>
           Ctrl-C
+        </button>
+      )}
+      {player.capabilities.hasTerminals && terminals.all.length === 1 && (
+        <button type="button" onClick={() => terminals.choose(2, true)}>
+          New terminal
         </button>
       )}
     </>
@@ -96,8 +157,9 @@ export function TerminalStatus({ player }: { player: Player }): JSX.Element {
 
 /** The hint where input is given at the cursor, and the clock is the page's. */
 function hintAtCursor(player: Player): string {
-  const { busy, waiting } = player.terminal.value;
+  const { busy, waiting, reading } = player.terminals.get(player.terminals.chosen);
   if (waiting) return "Reading your input; the clock waits. Ctrl-D ends it.";
+  if (reading && player.playing.value) return "Reading your input. Ctrl-D ends it.";
   if (busy) return player.playing.value ? "Running…" : "Paused. Press Play to go on.";
   return player.cursor.value < player.end.value ? "In the past. A command starts a branch." : "";
 }
@@ -114,16 +176,16 @@ function hintAtEnd(player: Player): string {
   return isReal ? `Commands ${remote?.allowsWrites ? "change" : "read"} the real cluster.` : "";
 }
 
-/** As many of the blocks before a count as are worth drawing. */
-function lastOf(blocks: readonly (CommandEvent | OutputEvent)[], count: number): (CommandEvent | OutputEvent)[] {
+/** As many of the blocks from `first` up to a count as are worth drawing. */
+function lastOf(blocks: readonly Block[], first: number, count: number): Block[] {
   let [from, characters] = [count, 0];
-  while (from > Math.max(count - mostBlocks, 0) && characters < mostCharacters)
+  while (from > Math.max(count - mostBlocks, first) && characters < mostCharacters)
     characters += blocks[--from]?.text.length ?? 0;
   // The command that printed them stays in sight.
-  return blocks.slice(blocks[from - 1]?.type === "command" ? from - 1 : from, count);
+  return blocks.slice(from > first && blocks[from - 1]?.type === "command" ? from - 1 : from, count);
 }
 
-function Block({ block, isSubject }: { block: CommandEvent | OutputEvent; isSubject: boolean }): JSX.Element {
+function Piece({ block, isSubject }: { block: Block; isSubject: boolean }): JSX.Element {
   const cut = block.text.length - mostCharacters;
   const text = cut > 0 ? `… ${cut} characters not shown …\n${block.text.slice(cut)}` : block.text;
   if (block.type === "output")
@@ -132,5 +194,11 @@ function Block({ block, isSubject }: { block: CommandEvent | OutputEvent; isSubj
         {text}
       </span>
     );
-  return <Entered text={text} note={block.action ? "meanwhile" : undefined} />;
+  if (block.type === "notice")
+    return (
+      <p class="terminal-notice" role="note" data-kind={block.kind}>
+        <b>{block.kind === "hint" ? "Hint" : "Assumed"}</b> {text}
+      </p>
+    );
+  return <Entered text={text} host={block.host} note={block.action ? "meanwhile" : undefined} />;
 }

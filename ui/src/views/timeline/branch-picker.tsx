@@ -26,8 +26,10 @@ export function BranchPicker({ simulation }: { simulation: Simulation }): JSX.El
   );
 }
 
+const keyNames = { interrupt: "Ctrl-C", endInput: "Ctrl-D", hangUp: "Close a terminal", step: "Next" };
+
 function describe({ fork }: Branch): string | undefined {
   if (!fork) return undefined;
-  const what = "text" in fork ? fork.text : fork.op === "interrupt" ? "Ctrl-C" : "Ctrl-D";
+  const what = "text" in fork ? fork.text : keyNames[fork.op];
   return `${clip(what.split("\n")[0] || "Enter", 32)}, at ${clockTime(fork.t)}`;
 }
