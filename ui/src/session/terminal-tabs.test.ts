@@ -58,6 +58,7 @@ test("acting in the past keeps what the other terminals did before then, and not
   expect([1, 2, 3].map((number) => textOf(player, number))).toEqual(["", "PUT\nfoo\nother\n", "OK\n"]);
 
   await player.simulation.switchTo(0);
+  await player.seek(player.end.value);
   expect(textOf(player, 2)).toBe("PUT\nfoo\nbar\n");
   expect(numbersOf(player)).toEqual([1, 2]);
 });

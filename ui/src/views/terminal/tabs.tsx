@@ -93,7 +93,7 @@ function Tab({ player, tab, isShown }: { player: Player; tab: TerminalTab; isSho
       // The arrow keys click with no count of presses, and must leave the focus among the tabs.
       onClick={({ detail }) => terminals.choose(number, detail > 0 && !byTouch.value)}
     >
-      <span class={host || command ? "unseen" : undefined}>Terminal </span>
+      <span class={host || command ? "unseen" : "word"}>Terminal </span>
       {number}
       {host && (
         <span>
