@@ -35,7 +35,7 @@ export function StepTerminal({ workspace, reading, isNarrow }: StepTerminalProps
   const hasButtons = hasOwnWork && (terminals.all.length === 1 || terminals.get(terminals.chosen).busy);
   return (
     <div class={isNarrow && !isAsked ? "step-terminal output-only" : "step-terminal"} data-theme="dark">
-      {hidesSetUp && (
+      {hidesSetUp && terminals.chosen === 1 && (
         <button type="button" class="set-up" onClick={() => setShowsSetUp(true)}>
           Show the commands that set this up
         </button>

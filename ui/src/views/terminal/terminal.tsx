@@ -137,16 +137,18 @@ function Screen({ player, tab, isAlone, isNumbered, takesFocus, since, marksOutp
 export function TerminalStatus({ player }: { player: Player }): JSX.Element {
   const { terminals } = player;
   const { number, busy } = terminals.get(terminals.chosen);
+  const isAlone = terminals.all.length === 1;
   const hint = useComputed(() => (player.capabilities.canBranch ? hintAtCursor(player) : hintAtEnd(player))).value;
   return (
     <>
       <span class="terminal-hint">{hint}</span>
-      {busy && (
-        <button type="button" onClick={() => void terminals.press(number, { op: "interrupt" })}>
+      {/* With several terminals it stays, so that the tabs below do not move as the reader changes between them. */}
+      {(busy || !isAlone) && (
+        <button type="button" disabled={!busy} onClick={() => void terminals.press(number, { op: "interrupt" })}>
           Ctrl-C
         </button>
       )}
-      {player.capabilities.hasTerminals && terminals.all.length === 1 && (
+      {player.capabilities.hasTerminals && isAlone && (
         <button type="button" onClick={() => terminals.choose(2, true)}>
           New terminal
         </button>
