@@ -116,7 +116,7 @@ func (r *Result) blockOutcome(b *block, mismatches map[int]Mismatch) (result Blo
 		return result, !b.leavesOut
 	}
 	hasEnded := r.limit != nil || r.exitedEarly()
-	var isCompared, isWaiting bool
+	var isCompared, isWaiting, lostServer bool
 	stops := map[int]string{} // why commands did not do their work, by their first line
 	result.Notes = slices.Clone(b.notes)
 	for _, place := range b.places {
@@ -135,11 +135,14 @@ func (r *Result) blockOutcome(b *block, mismatches map[int]Mismatch) (result Blo
 			result.Notes = append(result.Notes, fmt.Sprintf("line %d was stopped: %s", c.first+1, found.Cause))
 		case c.checked:
 			isCompared = true
-		case r.exchanges[place].Status != 0 && r.exchanges[place].Complaint != "":
-			result.Notes = append(result.Notes, fmt.Sprintf("line %d fails here: %s", c.first+1, r.exchanges[place].Complaint))
+		default:
+			if complaint := c.complaintOf(r.exchanges[place]); complaint != "" {
+				result.Notes = append(result.Notes, fmt.Sprintf("line %d fails here: %.400s", c.first+1, complaint))
+			}
+			lostServer = lostServer || c.reported.startsServer && r.exchanges[place].Status != 0
 		}
 	}
-	isWhole = !b.leavesOut && len(stops) == 0 && !isWaiting
+	isWhole = !b.leavesOut && len(stops) == 0 && !isWaiting && !lostServer
 	switch {
 	case len(result.Differences) > 0:
 		result.State, result.Verdict = stateDiffers, "ran, and our output differs"
@@ -147,6 +150,8 @@ func (r *Result) blockOutcome(b *block, mismatches map[int]Mismatch) (result Blo
 		result.State, result.Verdict = stateWaiting, "has not run to its end yet"
 	case len(stops) == len(b.commands):
 		result.State, result.Verdict, result.Notes = stateSkipped, "skipped: "+stops[b.commands[0].first], nil
+	case lostServer:
+		result.State, result.Verdict = statePartly, "ran, but its server did not stay up"
 	case !isWhole:
 		result.State, result.Verdict = statePartly, "ran in part"
 	case isCompared:

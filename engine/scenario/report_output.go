@@ -32,6 +32,9 @@ type reported struct {
 	written string
 	// interrupted is true if the output has a Ctrl-C, and elided if it has "..." for lines that were left out.
 	interrupted, elided bool
+	// startsServer is true of a command that fails if its server has ended at once. isReading is true of one
+	// that prints what a job has written.
+	startsServer, isReading bool
 	// mayBeWholeBlock is true if the output came in a block of its own. It may then also be that of the
 	// block's earlier commands, which are so many.
 	mayBeWholeBlock bool

@@ -3,7 +3,10 @@ package scenario
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
+
+	"raftarium/engine"
 )
 
 // A reporter leaves a server or a watch running, and goes on in another terminal. Here it becomes a job whose
@@ -24,6 +27,7 @@ var (
 		`etcdctl` + flagsFirst + `(?:watch|lock|elect|make-mirror|lease +keep-alive)\b|` +
 		`consul +(?:watch|monitor|lock)\b|consul-(?:template|replicate)\b|curl\b(?s:.*)/v3\w*/watch|` +
 		`(?:tail|journalctl)\b.* -(?:[a-z]*f|-follow)|while +(?:true|:|sleep \S+|\[ 1 \])\s*[;\n]|for *\(\( *; *; *\)\))`)
+	memberChangePattern = regexp.MustCompile(commandStart + `etcdctl` + flagsFirst + `member +(?:add|remove|promote)\b`)
 	// endsPattern is what makes such a command end by itself.
 	endsPattern = regexp.MustCompile(`\s--?(?:once|help|h|version)(?:\s|$)|\bbreak\b`)
 	// ownJobPattern finds a job that the command itself starts.
@@ -60,6 +64,11 @@ func (t *terminals) start(b *block) (commands []*command) {
 		}
 		isEndless := endlessPattern.MatchString(text) && !endsPattern.MatchString(text)
 		switch {
+		case memberChangePattern.MatchString(text):
+			patient := *c
+			patient.text = "sleep 6; " + c.text
+			b.note("line %d waits 6 seconds first, since etcd changes no cluster that has only just connected", c.first+1)
+			commands = append(commands, &patient)
 		case !isEndless && !isServer(text) || ownJobPattern.MatchString(quotedPattern.ReplaceAllString(text, "")):
 			commands = append(commands, c)
 		case isEndless && c.reported.interrupted && i < len(b.commands)-1:
@@ -94,7 +103,9 @@ func (t *terminals) open(b *block, c *command, text string) *command {
 		}
 		t.servers[name] = number
 		launch.text += fmt.Sprintf(" terminal%d=$!; %s", number, settlingTime)
+		launch.text += "; kill -0 $! 2>/dev/null || { cat " + file + "; false; }"
 		launch.expected = nil
+		launch.reported = &reported{written: c.reported.written, startsServer: true}
 		if c.checked {
 			b.note("the server's output is not compared")
 		}
@@ -107,7 +118,7 @@ func (t *terminals) open(b *block, c *command, text string) *command {
 	}
 	read := *c
 	read.text = "cat " + file
-	read.reported = &reported{written: c.reported.written, elided: c.reported.elided}
+	read.reported = &reported{written: c.reported.written, elided: c.reported.elided, isReading: true}
 	t.readings = append(t.readings, reading{b, &read})
 	return &launch
 }
@@ -118,4 +129,22 @@ func asJob(text, redirection string) string {
 		text = "{ " + text + "\n}"
 	}
 	return text + redirection + " &"
+}
+
+// complaintOf returns the line that says why a command with no output to compare has failed, or "".
+func (c *command) complaintOf(exchange engine.Exchange) string {
+	lines := outputLines(exchange.Output)
+	has := func(word string) int {
+		return slices.IndexFunc(lines, func(text string) bool { return strings.Contains(text, word) })
+	}
+	switch {
+	case c.reported.isReading && has("Error: ") >= 0:
+		return lines[has("Error: ")]
+	case exchange.Status == 0:
+		return ""
+	case c.reported.startsServer && len(lines) > 0:
+		// A log ends in its fatal line, and an error in the flags comes before the usage.
+		return lines[max(has(`"fatal"`), has(`"panic"`), has(" C | "), 0)]
+	}
+	return exchange.Complaint
 }

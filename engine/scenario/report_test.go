@@ -165,6 +165,11 @@ func TestWhatReportersPaste(t *testing.T) {
 		{"an endless loop", "'''\nwhile true; do\n  etcdctl put a 1; sleep 1\ndone\n'''\n'''\n$ etcdctl get a\na\n1\n'''", "ran agrees", "ran", "beside the rest"},
 		{"a key named watch", "'''\n$ etcdctl put watch lock\nOK\n'''", "agrees", "ok", "shown\n"},
 		{"a restart", "'''\n./etcd &\n./etcdctl put a 1\n'''\n'''\n$ ./etcd\n$ ./etcdctl get a\na\n1\n'''", "ran agrees", "ran", "that one is stopped first"},
+		{"a server with a bad flag", "'''\netcd --frobnicate\n'''", "partly", "incomplete", "fails here: flag provided but not defined"},
+		{"a server that gives up", "'''\netcd --name a --initial-cluster b=http://localhost:2380\n'''", "partly", "incomplete", "couldn't find local name"},
+		{"a job that fails", "'''\netcdctl lease keep-alive zz\n'''", "ran", "ran", "fails here: Error: bad lease ID"},
+		{"a new member", "'''\n$ etcdctl member add x --peer-urls=http://127.0.0.1:42380\nMember 1111111111111111 added to cluster 2222222222222222\n...\n" +
+			"$ etcdctl member remove 1111111111111111\nMember 1111111111111111 removed from cluster 2222222222222222\n'''", "agrees", "ok", "waits 6 seconds"},
 		{"a client before its server", "## What happened?\n'''\netcdctl get a\n'''\n## To reproduce\n'''\netcd\n'''", "skipped ran", "incomplete", "comes before"},
 	} {
 		outcome := outcomeOf(t, "report.md", test.content)
