@@ -28,3 +28,5 @@ jq -n '.['
 jq -n nothing
 jq -n --argjson a x .
 jq -n 'error("no")' 2>&1; jq -n 'error({b: 1, a: 2})' 2>&1; jq -n '"bye\n" | halt_error(3)' 2>&1; echo $?; jq -n '1 | debug | halt' 2>&1
+echo '{"b":{"z":1,"y":2},"a":[{"d":1,"c":2}]}' | jq -c '.b as $b | .a[0] += $b | .n.q.p = 1 | (.. | numbers) |= . + 1 | .a += [{y: 1, x: 2}] | .a[1:] |= map(.w = 0) | .k //= 5'
+echo '{"z":1,"a":2}' | jq -c '[path(.[])], any(.[]; . > 1), add, ([to_entries[] | select(.value > 1)] | from_entries), (. as {z: $z} | $z), getpath(["z"]), "\(.)", ([.] | tostring), first(.[]), ."z", .["a"]?, (try .z.y catch "no")'

@@ -53,3 +53,6 @@ bash -c 'trap "exit 7" EXIT; true'; echo $?; bash -c 'trap "echo no" EXIT; trap 
 trap 'echo failed $?' ERR; false; false || true; f() { false; true; }; f; trap 'exit 9' ERR; false; echo no
 while read -r l; do n=$l; done < <(seq 3); echo $n; cat <(echo a) <(echo b); grep -c . <(seq 5); head -1 <(while :; do echo y; done)
 nohup echo a >out 2>&1; cat out
+f() { sleep 0.1; echo "$1"; }; f a & wait; f b | cat; x=$(f c); echo $x; time=1; f() { echo new; }; f
+set -euo pipefail; a=(); for x in "${a[@]}"; do echo no; done; f() { local v; v=$(false) || return 0; echo no; }; f; echo "${a[0]:-none}"; (echo "$unset"); echo no
+x=a; f() { local x=$x$x; export x; sh -c 'echo $x'; }; f; sh -c 'echo "[$x]"'; g() { local y; echo "${y-unset}"; }; y=1; g

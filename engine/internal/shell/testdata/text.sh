@@ -46,3 +46,4 @@ date -u -d @1700000000; date -d @1700000000 '+%F %T %s %N %3N %Y%m%d-%H%M%S %j %
 echo $((($(date +%s) - $(date -d '2 days ago' +%s) + 5) / 3600)) $((($(date -d '+1 hour' +%s) - $(date +%s) + 5) / 60))
 printf '%x %016X %u %o %#x\n' 15985099378392235387 255 -1 8 255; printf '%d %+d % d %05d %-4d| %.3d\n' 0x10 1 2 -3 4 5; printf '%.2f %8.3f %e %g %g\n' 1.005 2 1500 0.5 1e9
 printf '%s-%s\n' a b c; printf '%5s|%-5s|%.2s|%c|%b|%%|\t\101\x42\\\n' a b cde fg 'x\ty'; printf 'none\n' a; printf '%d\n' "'a" ''; printf '%d%%' abc
+seq 4 | paste -sd,; seq 4 | paste -s -d ',\n' -; seq 2 >f; paste -s f f; paste -s </dev/null

@@ -203,3 +203,34 @@ func uniq(p *shell.Process) int {
 	flush()
 	return status
 }
+
+// paste has only -s, with which a list of endpoints becomes one line.
+func paste(p *shell.Process) (status int) {
+	flags := newFlags()
+	serial := flags.BoolP("serial", "s", false, "join all the lines of each file")
+	listed := flags.StringP("delimiters", "d", "\t", "the characters to put between lines, in turn")
+	if !p.ParseFlags(flags, p.Args[1:]) {
+		return shell.StatusUsage
+	}
+	if !*serial {
+		return p.Refuse(shell.StatusUsage, "only -s is supported")
+	}
+	delimiters := unescape(*listed)
+	for _, name := range orStandardInput(flags.Args()) {
+		count := 0
+		failed := eachLine(p, []string{name}, func(line string) bool {
+			if count > 0 && delimiters != "" {
+				at := (count - 1) % len(delimiters)
+				p.Printf("%s", strings.Trim(delimiters[at:at+1], "\x00"))
+			}
+			count++
+			p.Printf("%s", strings.TrimSuffix(line, "\n"))
+			return true
+		})
+		if failed == 0 {
+			p.Printf("\n")
+		}
+		status = max(status, failed)
+	}
+	return status
+}

@@ -44,6 +44,7 @@ func All() map[string]shell.Program {
 		"mkdir":    {Summary: "make folders (-p -m -v)", Run: mkdir},
 		"mktemp":   {Summary: "make a file or folder with a new name (-d -p -t -u)", Run: mktemp},
 		"mv":       {Summary: "move files (-f -n -v -t -T)", Run: mv},
+		"paste":    {Summary: "join lines (-s -d)", Run: paste},
 		"printf":   {Summary: "print formatted text", Run: printf},
 		"rm":       {Summary: "remove files (-r -f -d -v)", Run: rm},
 		"rmdir":    {Summary: "remove empty folders", Run: rmdir},
