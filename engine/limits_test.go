@@ -135,7 +135,7 @@ func TestTheDeepestProgramsRunInsideTheDeepestCalls(t *testing.T) {
 		return strings.Repeat(open, depth) + middle + strings.Repeat(shut, depth)
 	}
 	for _, innermost := range []string{
-		"jq -n '" + nest(195, "first(", "1", ")") + "'", "jq -n '" + nest(195, "{a:", "1", "}") + " | 1'",
+		"jq -n '" + nest(195, "first(", "1", ")") + "'", "jq -n '" + nest(65, "{a:", "1", "}") + " | 1'",
 		"jq -n '" + nest(195, "0+", "1", "") + "'", "jq -n 'reduce range(250) as $i (0; {a: .}) | . * . | tojson | fromjson | 1'",
 		"awk 'BEGIN {print " + nest(60, "(", "1", ")") + "}'", "echo 1 | grep -E '" + nest(990, "(", "1", ")") + "'",
 		"eval '" + nest(20, "{ ", "echo 1", "; }") + "'",

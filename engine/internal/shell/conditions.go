@@ -187,7 +187,8 @@ func (r *runner) compare(e *syntax.BinaryTest) (bool, error) {
 	a, aErr := r.evaluate(&syntax.Word{Parts: []syntax.WordPart{&syntax.SglQuoted{Value: left}}})
 	b, bErr := r.evaluate(right)
 	holds, known := map[syntax.BinTestOperator]bool{
-		syntax.TsEql: a == b, syntax.TsNeq: a != b, syntax.TsLss: a < b, syntax.TsLeq: a <= b, syntax.TsGtr: a > b, syntax.TsGeq: a >= b,
+		syntax.TsEql: a == b, syntax.TsNeq: a != b, syntax.TsLss: a < b,
+		syntax.TsLeq: a <= b, syntax.TsGtr: a > b, syntax.TsGeq: a >= b,
 	}[e.Op]
 	if !known {
 		return false, fmt.Errorf("[[: the operator %s is not supported", e.Op)

@@ -19,6 +19,8 @@ const (
 	maxCallDepth = 800
 )
 
+var errCallDepth = fmt.Errorf("functions and scripts are nested too deeply: the limit is %d levels", maxCallDepth)
+
 type function struct {
 	body     *Script
 	exported bool
@@ -121,7 +123,7 @@ func (r *runner) borrow(script *Script) int {
 	inner := *r
 	inner.borrowed, inner.depth = script, r.depth+script.depth+1
 	if inner.depth > maxCallDepth {
-		return r.abort(fmt.Errorf("functions and scripts are nested too deeply: the limit is %d levels of syntax", maxCallDepth))
+		return r.abort(errCallDepth)
 	}
 	return inner.statements(script.statements)
 }

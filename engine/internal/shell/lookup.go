@@ -17,21 +17,25 @@ const (
 	scriptFolder = "/usr/local/bin"
 )
 
+var errWrappers = fmt.Errorf("the command is nested too deeply: the limit is %d programs that run each other",
+	maxWrappers)
+
 // unmodelled says why the shell lacks the programs that runbooks often name. They are not among the shell's
 // programs, so a block of a page that needs only these is still skipped.
 var unmodelled = []struct{ names, reason string }{
 	{"vi vim nano emacs ed", "editors are not modelled; write a file with `cat >FILE <<EOF`, or change it with `sed -i`"},
 	{"apt apt-get aptitude dpkg yum dnf rpm zypper apk pacman brew snap pip pip3 npm",
 		"package managers are not modelled; etcd, Consul and their clients are installed already"},
-	{"docker docker-compose podman nerdctl ctr crictl rkt", "containers are not modelled; run the container's command by itself"},
+	{"docker docker-compose podman nerdctl ctr crictl rkt",
+		"containers are not modelled; run the container's command by itself"},
 	{"kubectl kubeadm kubelet helm oc minikube kind", "Kubernetes is not modelled; run the etcdctl command by itself"},
 	{"getopts pushd popd dirs ulimit umask disown fg bg", "this shell does not support that builtin"},
 }
 
 // realBuiltins are the programs that bash has built in.
-var realBuiltins = strings.Fields(". : [ alias break cd command continue declare echo eval exec exit export false help " +
-	"jobs kill let local mapfile printf pwd read readarray readonly return set shift shopt source test trap true type " +
-	"typeset unalias unset wait")
+var realBuiltins = strings.Fields(". : [ alias break cd command continue declare echo eval exec exit export " +
+	"false help jobs kill let local mapfile printf pwd read readarray readonly return set shift shopt source test " +
+	"trap true type typeset unalias unset wait")
 
 // execute runs a program or a script. Any path before a program's name is passed over, as people paste ./etcdctl.
 func (r *runner) execute(args []string, env map[string]string) (status int) {
@@ -55,7 +59,7 @@ func (r *runner) execute(args []string, env map[string]string) (status int) {
 	r.wrappers++
 	defer func() { r.wrappers-- }()
 	if r.wrappers > maxWrappers {
-		return r.abort(fmt.Errorf("the command is nested too deeply: the limit is %d programs that run each other", maxWrappers))
+		return r.abort(errWrappers)
 	}
 	args = append([]string{name}, args[1:]...)
 	if r.shell.OnStart != nil {

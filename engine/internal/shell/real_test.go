@@ -74,7 +74,8 @@ func realPrograms(t *testing.T, needsJQ bool) string {
 
 func runBash(t *testing.T, script, searchPath string) outcome {
 	var output, errorOutput strings.Builder
-	command := exec.CommandContext(t.Context(), "bash", "--norc", "-c", script, "sh") //nolint:gosec // The scripts are ours.
+	//nolint:gosec // The scripts are ours.
+	command := exec.CommandContext(t.Context(), "bash", "--norc", "-c", script, "sh")
 	command.Dir, command.Stdout, command.Stderr = t.TempDir(), &output, &errorOutput
 	command.Env = []string{"PATH=" + searchPath, "LC_ALL=C", "TZ=UTC", "HOME=" + command.Dir, "TMPDIR=" + command.Dir}
 	if err := command.Run(); err != nil && !errors.As(err, new(*exec.ExitError)) {

@@ -18,9 +18,12 @@ type transfer struct {
 	exact, noClobber, verbose bool
 }
 
-func (t *transfer) run(p *shell.Process, flags *pflag.FlagSet, move func(source, target string, isFolder bool) int) int {
+// mover copies or moves one source to exactly the name given, and returns a status.
+type mover func(source, target string, isFolder bool) int
+
+func (t *transfer) run(p *shell.Process, flags *pflag.FlagSet, move mover) int {
 	flags.StringVarP(&t.folder, "target-directory", "t", "", "the folder to put the files in")
-	flags.BoolVarP(&t.exact, "no-target-directory", "T", false, "take the last name as it is, even if it is a folder")
+	flags.BoolVarP(&t.exact, "no-target-directory", "T", false, "never put the file into the last name")
 	flags.BoolVarP(&t.noClobber, "no-clobber", "n", false, "replace nothing")
 	flags.BoolVarP(&t.verbose, "verbose", "v", false, "name each file")
 	flags.BoolP("force", "f", false, "never ask, as always")

@@ -19,7 +19,8 @@ const maxDateFormatBytes = 1000
 var (
 	// The library has no %N.
 	nanosecondsDirective = regexp.MustCompile(`%%|%[1-9]?N`)
-	relativeDate         = regexp.MustCompile(`^(?:now )?([-+]?) ?(\d{1,5}) ?(sec|second|min|minute|hour|day|week|month|year)s?( ago)?$`)
+	relativeDate         = regexp.MustCompile(`^(?:now )?([-+]?) ?(\d{1,5}) ?` +
+		`(sec|second|min|minute|hour|day|week|month|year)s?( ago)?$`)
 )
 
 // date prints the simulated date. The zone is always UTC.
@@ -49,7 +50,9 @@ func date(p *shell.Process) int {
 	case *email:
 		format = "%a, %d %b %Y %T %z"
 	case *iso != "":
-		format, known = map[string]string{"d": "%F", "h": "%FT%H%:z", "m": "%FT%R%:z", "s": "%FT%T%:z", "n": "%FT%T,%N%:z"}[(*iso)[:1]]
+		format, known = map[string]string{
+			"d": "%F", "h": "%FT%H%:z", "m": "%FT%R%:z", "s": "%FT%T%:z", "n": "%FT%T,%N%:z",
+		}[(*iso)[:1]]
 	case *rfc != "":
 		format, known = map[string]string{"d": "%F", "s": "%F %T%:z", "n": "%F %T.%N%:z"}[(*rfc)[:1]]
 	}
@@ -61,7 +64,8 @@ func date(p *shell.Process) int {
 	}
 	moment, ok := parseDate(*described, p.Task.Date(sim.Epoch).UTC())
 	if !ok {
-		return p.Refuse(1, "the date '%s' is not understood; write it like @1700000000, 2026-01-31T12:00:00Z or '2 days ago'", *described)
+		return p.Refuse(1, "the date '%s' is not understood; write it like @1700000000, "+
+			"2026-01-31T12:00:00Z or '2 days ago'", *described)
 	}
 	format = nanosecondsDirective.ReplaceAllStringFunc(format, func(directive string) string {
 		if directive == "%%" {
@@ -75,7 +79,8 @@ func date(p *shell.Process) int {
 }
 
 func parseDate(text string, now time.Time) (time.Time, bool) {
-	text = cmp.Or(map[string]string{"now": "0 days", "today": "0 days", "yesterday": "-1 day", "tomorrow": "1 day"}[text], text)
+	named := map[string]string{"now": "0 days", "today": "0 days", "yesterday": "-1 day", "tomorrow": "1 day"}
+	text = cmp.Or(named[text], text)
 	if seconds, found := strings.CutPrefix(text, "@"); found {
 		number, err := strconv.ParseInt(seconds, 10, 48)
 		return time.Unix(number, 0).UTC(), err == nil

@@ -31,6 +31,8 @@ type parser struct {
 var keywords = strings.Fields("BEGIN END if else while for do break continue next nextfile exit delete in " +
 	"print printf function func return getline")
 
+var unsupportedVariables = strings.Fields("OFMT CONVFMT ARGV ARGC IGNORECASE FPAT FIELDWIDTHS PROCINFO")
+
 func (p *parser) computed(get func() value) expression {
 	return expression{get: func() value {
 		p.Spend(operationSteps)
@@ -85,7 +87,9 @@ func (p *parser) expression() expression {
 }
 
 // levels are the binary operators, from the one that binds least. The empty level is concatenation.
-var levels = [][]string{{"||"}, {"&&"}, {"in"}, {"~", "!~"}, {"<", "<=", "==", "!=", ">", ">="}, {}, {"+", "-"}, {"*", "/", "%"}}
+var levels = [][]string{
+	{"||"}, {"&&"}, {"in"}, {"~", "!~"}, {"<", "<=", "==", "!=", ">", ">="}, {}, {"+", "-"}, {"*", "/", "%"},
+}
 
 func (p *parser) binary(level int) expression {
 	if level == len(levels) {
@@ -307,7 +311,7 @@ func (p *parser) named() expression {
 		return p.computed(p.call(name, nil))
 	case touchesBracket:
 		refuse("the function %s is not supported", name)
-	case slices.Contains([]string{"OFMT", "CONVFMT", "ARGV", "ARGC", "IGNORECASE", "FPAT", "FIELDWIDTHS", "PROCINFO"}, name):
+	case slices.Contains(unsupportedVariables, name):
 		refuse("%s is not supported", name)
 	case p.accept("["):
 		indexes := p.enclosed("]")

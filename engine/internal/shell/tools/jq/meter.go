@@ -194,7 +194,8 @@ func (m *meter) iterable(value any) error {
 		if len(text) > shown+len("...") {
 			text = text[:shown] + "..."
 		}
-		return fmt.Errorf("Cannot iterate over %s (%s)", gojq.TypeOf(value), text) //nolint:staticcheck // These are jq's words.
+		//nolint:staticcheck // These are jq's words.
+		return fmt.Errorf("Cannot iterate over %s (%s)", gojq.TypeOf(value), text)
 	}
 	return nil
 }

@@ -185,6 +185,7 @@ func (r *rewriter) primary(t *gojq.Term) *gojq.Term {
 	case gojq.TermTypeFunc:
 		return group(r.function(whole))
 	case gojq.TermTypeObject:
+		defer r.descend(2)() // An object becomes two, which take three times the stack of other syntax.
 		return group(made(r.object(t.Object)))
 	case gojq.TermTypeArray:
 		r.each(&t.Array.Query)
