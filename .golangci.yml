@@ -93,6 +93,8 @@ linters:
           deny: [{ pkg: raftarium, desc: a client knows no member }]
         product:
           files: ["**/engine/internal/{etcd,consul}/*.go", "!$test"]
+          list-mode: lax
+          allow: [raftarium/engine/internal/etcd/config]
           deny:
             - { pkg: raftarium/engine/internal/consul, desc: no product imports another }
             - { pkg: raftarium/engine/internal/etcd, desc: no product imports another }

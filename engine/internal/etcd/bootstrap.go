@@ -71,6 +71,9 @@ func (l *launch) restart(found folder) (err error) {
 	if err != nil {
 		return err
 	}
+	if _, last := l.origin.disk.Copy().Span(); last == 0 && l.options.ForceNewCluster {
+		return refusal.Errorf("--force-new-cluster is not modelled for a member that has never had an entry")
+	}
 	if l.options.InitialCorruptCheck {
 		if err := l.checkAgainstPeers(); err != nil {
 			return err
@@ -165,7 +168,7 @@ func (l *launch) seatForFounder(c *cluster, name string, urls client.URLs, isSel
 	if isSelf && l.seat != nil {
 		return l.seat
 	}
-	usable := func(s *seat) bool { return s != l.seat && !(isSelf && s.isLive()) }
+	usable := func(s *seat) bool { return s != l.seat && (!isSelf || !s.isLive()) }
 	hasURLs := func(s *seat) bool { return s.peerURLs.Match(urls, l.fleet.world.Machines) == nil }
 	return cmp.Or(
 		findSeat(c.seats, func(s *seat) bool { return usable(s) && s.listedAs == name && hasURLs(s) }),
@@ -204,7 +207,7 @@ func (l *launch) askPeers(list client.InitialCluster) (peers []*server) {
 		if err == nil {
 			peers = append(peers, peer)
 		} else if address := list[name][0].String() + "/members"; l.options.InitialClusterState == config.StateExisting {
-			l.log.warn("failed to get cluster response", "address", address, "error", fmt.Errorf("Get %q: %w", address, err))
+			l.log.warn("failed to get cluster response", "address", address, "error", fmt.Sprintf("Get %q: %v", address, err))
 		}
 	}
 	return peers

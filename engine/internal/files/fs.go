@@ -117,8 +117,10 @@ func (f FS) Write(name, content string) error {
 
 // WriteAll is Write, after making whichever folders are missing.
 func (f FS) WriteAll(name, content string) error {
-	if err := f.MakeDirectories(path.Dir(f.Absolute(name))); err != nil {
-		return err
+	if folder := path.Dir(f.Absolute(name)); !f.Exists(folder) {
+		if err := f.MakeDirectories(folder); err != nil {
+			return err
+		}
 	}
 	return f.Write(name, content)
 }

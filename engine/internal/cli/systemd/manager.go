@@ -22,6 +22,9 @@ const (
 	startInterval = 10 * time.Second
 )
 
+// These services are in many runbooks. To call them missing would say that the machine lacks them.
+var outsideTheModel = []string{"kubelet", "kube-apiserver", "docker", "containerd", "crio"}
+
 // Manager starts and stops the services of every machine.
 type Manager struct {
 	Loop *sim.Loop
@@ -51,6 +54,9 @@ func (m *Manager) load(p *shell.Process, typed string) (*machine.Unit, error) {
 	unit := host.FindUnit(name)
 	if unit != nil && unit.Loaded != "" {
 		return unit, nil
+	}
+	if slices.Contains(outsideTheModel, name) {
+		return nil, refusal.Errorf("%s is not modelled: there are no containers here, and etcd runs as the service etcd", name)
 	}
 	if unitFiles(host.Home(), name) == nil {
 		if err := m.ExpectService(p, name); err != nil {

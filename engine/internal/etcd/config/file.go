@@ -33,6 +33,7 @@ var sections = map[string]string{"client-transport-security": "", "peer-transpor
 
 // readFile sets the flags that a YAML file names. As etcd does, it passes over keys that it does not know.
 func (f *flagSet) readFile(disk files.FS, name string) error {
+	f.isFile = true
 	text, err := disk.Read(name)
 	if err != nil {
 		return files.GoError("open", name, err)
@@ -53,7 +54,7 @@ func (f *flagSet) readFile(disk files.FS, name string) error {
 	}
 	settings, isMap := document.(map[string]any)
 	if !isMap && document != nil {
-		return cannotUnmarshal(document, "value of type embed.configYAML")
+		return cannotUnmarshal(kindOf(document), "value of type embed.configYAML")
 	}
 	for _, key := range slices.Sorted(maps.Keys(settings)) {
 		if err := f.setKey(key, settings[key]); err != nil {
@@ -117,7 +118,14 @@ func (f *flagSet) setValue(key, name string, value any) error {
 		}
 		return nil
 	}
-	return cannotUnmarshal(value, "struct field configYAML.Config."+key+" of type "+wanted)
+	kind, holder := kindOf(value), "Config"
+	if kind == "number" && wanted != "bool" {
+		kind += " " + fmt.Sprint(value)
+	}
+	if strings.HasSuffix(name, "-urls") || key != name {
+		holder = "configJSON"
+	}
+	return cannotUnmarshal(kind, "struct field configYAML."+holder+"."+key+" of type "+wanted)
 }
 
 func typeOf(declared *flag.Flag) string {
@@ -133,17 +141,21 @@ func typeOf(declared *flag.Flag) string {
 	return "string"
 }
 
-func cannotUnmarshal(value any, into string) error {
-	kind := "object"
+func kindOf(value any) string {
 	switch value.(type) {
 	case string:
-		kind = "string"
+		return "string"
 	case json.Number:
-		kind = "number"
+		return "number"
 	case bool:
-		kind = "bool"
+		return "bool"
 	case []any:
-		kind = "array"
+		return "array"
+	default:
+		return "object"
 	}
+}
+
+func cannotUnmarshal(kind, into string) error {
 	return fmt.Errorf("error unmarshaling JSON: while decoding JSON: json: cannot unmarshal %s into Go %s", kind, into)
 }

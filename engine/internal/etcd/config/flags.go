@@ -21,6 +21,8 @@ type flagSet struct {
 	notModelled error
 	configFile  string
 	version     bool
+	// isFile is true if the flags are set from a file.
+	isFile bool
 }
 
 func newFlagSet(c *Config, series string) *flagSet {
@@ -65,10 +67,11 @@ func (f *flagSet) declareCluster(c *Config) {
 	f.text(&c.InitialCluster, "initial-cluster", "every member, as NAME=PEER_URL,... (default: this one alone)")
 	f.text(&c.InitialClusterToken, "initial-cluster-token", "mixed into the founders' IDs")
 	f.Func("initial-cluster-state", "new or existing (default new)", func(state string) error {
-		if state != StateNew && state != StateExisting {
+		c.InitialClusterState = state
+		// In a file, it is left to the checks of the whole configuration.
+		if state != StateNew && state != StateExisting && !f.isFile {
 			return errors.New("invalid value")
 		}
-		c.InitialClusterState = state
 		return nil
 	})
 	f.boolean(&c.ForceNewCluster, "force-new-cluster", "start as a cluster of one, with this member's data")
@@ -171,6 +174,12 @@ func (f *flagSet) declareAccepted() {
 		f.graduated("distributed-tracing-instance-id"))
 	if f.series < "3.7" {
 		f.Bool("experimental-txn-mode-write-with-shared-buffer", false, "")
+	}
+	if f.series < "3.6" {
+		f.String("discovery-proxy", "", "")
+		for _, setting := range []string{"failure-wait", "refresh-interval", "dial-timeout", "write-timeout", "read-timeout"} {
+			f.Uint("proxy-"+setting, 0, "")
+		}
 	}
 	if f.series < "3.5" {
 		f.Bool("debug", false, "")
