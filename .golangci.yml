@@ -62,6 +62,11 @@ linters:
           list-mode: lax
           allow: [raftarium/engine/internal/bug, raftarium/engine/internal/rpcerr]
           deny: [{ pkg: raftarium, desc: the store has no clock and knows no member }]
+        auth:
+          files: ["**/engine/internal/auth/*.go", "!$test"]
+          list-mode: lax
+          allow: [raftarium/engine/internal/mvcc, raftarium/engine/internal/refusal, raftarium/engine/internal/rpcerr]
+          deny: [{ pkg: raftarium, desc: the auth store has no clock and knows no member }]
         member:
           files: ["**/engine/internal/member/*.go", "!$test"]
           list-mode: lax
@@ -83,6 +88,7 @@ linters:
           files: ["**/engine/internal/client/*.go", "!$test"]
           list-mode: lax
           allow:
+            - raftarium/engine/internal/auth
             - raftarium/engine/internal/machine
             - raftarium/engine/internal/files
             - raftarium/engine/internal/mvcc

@@ -184,6 +184,8 @@ type Store struct {
 	Compacted int64 `json:"compacted,omitempty"`
 	// Hash is what `etcdctl endpoint hashkv` would print. It is left out for large stores.
 	Hash uint32 `json:"hash,omitempty"`
+	// AuthRevision is etcd's, once a user or a role has been made.
+	AuthRevision uint64 `json:"authRevision,omitempty" page:"-"`
 	// Fingerprint is equal on stores with equal data. It is text in JSON, where a number would lose digits.
 	Fingerprint uint64 `json:"fingerprint,omitempty,string" page:"-"`
 }
@@ -211,7 +213,9 @@ type Entry struct {
 	Leader string `json:"leader,omitempty"`
 	// Request is the ID of the client's request that it came from.
 	Request uint64 `json:"request,omitempty"`
-	Steps   []Step `json:"steps,omitempty"`
+	// User is the one that the entry is checked as, if it names one.
+	User  string `json:"user,omitempty"`
+	Steps []Step `json:"steps,omitempty"`
 }
 
 // Step is one line of an entry's work: a compare, the choice of a branch, or an operation.
@@ -230,6 +234,8 @@ type Applied struct {
 	Error    string    `json:"error,omitempty"`
 	Outcomes []Outcome `json:"outcomes,omitempty"`
 	Changes  []Key     `json:"changes,omitempty"`
+	// Denied says in plain words why access control gave the Error, if it did.
+	Denied string `json:"denied,omitempty"`
 	// Waiting says that a client was waiting for the result at this member.
 	Waiting bool `json:"waiting,omitempty"`
 	// Revoked is the lease that the entry ended, if any.
@@ -252,6 +258,8 @@ type Request struct {
 	Client string `json:"client"`
 	Member string `json:"member"`
 	Label  string `json:"label"`
+	// User is the one that its token or certificate names, if any.
+	User string `json:"user,omitempty"`
 	// Text says more than Label, if there is more: the value written, or how a read may be served.
 	Text string `json:"text,omitempty"`
 	// A write becomes an Entry that names it. A change alters the cluster in some other way. A wait
@@ -273,6 +281,8 @@ type Reply struct {
 	// Code comes with an error that the member answered: gRPC's name for it, or Consul's HTTP status.
 	Code   string `json:"code,omitempty"`
 	GaveUp bool   `json:"gaveUp,omitempty"`
+	// Denied says in plain words why access control gave the Error, if it did.
+	Denied string `json:"denied,omitempty"`
 	// Unknown says that the client cannot tell whether its write or change took effect, or yet will.
 	Unknown bool `json:"unknown,omitempty"`
 	// Result is the answer in brief, such as the value read.

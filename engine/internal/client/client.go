@@ -19,6 +19,8 @@ import (
 type Caller struct {
 	Task *sim.Task
 	Name string
+	// Credentials are for etcd. Consul's token is an argument of each call.
+	Credentials
 }
 
 // Host says where a server is.

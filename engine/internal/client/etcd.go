@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"raftarium/engine/internal/auth"
 	"raftarium/engine/internal/mvcc"
 	"raftarium/engine/internal/sim"
 )
@@ -161,6 +162,7 @@ type Snapshot struct {
 	Version string
 	Size    int64
 	Store   mvcc.Dump
+	Auth    auth.Store `json:",omitzero"`
 	// These say where in a run it was taken, so that the checks can tell what a restore loses.
 	Cluster   string
 	ID, Index uint64

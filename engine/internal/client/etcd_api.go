@@ -43,7 +43,7 @@ func (e ConnectError) Error() string { return rpcerr.ErrConnectionRefused.Error(
 
 func (e ConnectError) Unwrap() []error { return []error{rpcerr.ErrConnectionRefused, e.Cause} }
 
-// EtcdRequest is one of the request types of this file. Each is plain data, and names the type of its reply.
+// EtcdRequest is one of the request types of this file and of etcd_auth.go. Each is plain data, and names the type of its reply.
 type EtcdRequest interface{ isEtcdRequest() }
 
 type etcdRequest[Reply any] interface {
@@ -142,10 +142,12 @@ type KeepAliveReply struct {
 	LeaderTerm uint64
 }
 
-// TimeToLiveRequest asks for the time that a lease has left, and for its keys.
+// TimeToLiveRequest asks for the time that a lease has left.
 type TimeToLiveRequest struct {
 	etcdReply[Lease]
 	ID int64
+	// Keys asks for its keys too.
+	Keys bool
 }
 
 // LeaseListRequest asks for the IDs of all leases.

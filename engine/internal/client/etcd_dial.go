@@ -19,6 +19,8 @@ type EtcdConfig struct {
 	// them from anywhere, and need no certificate.
 	From *machine.Machine
 	TLS  TLSFiles
+	// Login is nil for a program that gives neither a password nor a token.
+	Login *Login
 	// Assumed, if set, is told what had to be assumed to make a cluster for the first command.
 	Assumed func(text string)
 	// Unreachable, if set, is told why each endpoint failed, when a request gives up without connecting.
@@ -53,8 +55,9 @@ type target struct {
 	endpoint string
 }
 
-// DialEtcd makes a client for a caller. The real client uses whichever endpoint happens to connect first. So
-// given a random stream, the client tries them in an order drawn from that, and otherwise in the order given.
+// DialEtcd makes a client for a caller, and logs in if it has a password. The real client uses whichever endpoint
+// happens to connect first. So given a random stream, the client tries them in an order drawn from that, and
+// otherwise in the order given.
 func DialEtcd(caller Caller, network EtcdNetwork, config EtcdConfig, random *sim.Stream) (Etcd, error) {
 	endpoints := config.Endpoints
 	if len(endpoints) == 0 {
@@ -81,6 +84,9 @@ func DialEtcd(caller Caller, network EtcdNetwork, config EtcdConfig, random *sim
 		c.targets[i], c.targets[j] = c.targets[j], c.targets[i]
 	}
 	c.targets = append(c.targets, vacant...)
+	if err := c.begin(); err != nil {
+		return nil, err
+	}
 	return c, nil
 }
 

@@ -4,11 +4,16 @@ import (
 	"errors"
 	"time"
 
+	"raftarium/engine/internal/rpcerr"
 	"raftarium/engine/internal/sim"
 )
 
-// The real client waits this long for the first renewal, since it does not know the TTL yet.
-const firstRenewalTimeout = 5 * time.Second
+const (
+	// The real client waits this long for the first renewal, since it does not know the TTL yet.
+	firstRenewalTimeout = 5 * time.Second
+	// It asks again this long after a renewal was denied.
+	deniedRenewalRetry = 500 * time.Millisecond
+)
 
 // ErrLeaseOver ends KeepAlive.
 var ErrLeaseOver = errors.New("the lease is over")
@@ -19,6 +24,10 @@ func KeepAlive(task *sim.Task, etcd Etcd, id int64, renewed func(Lease) error) e
 	deadline := task.Now() + firstRenewalTimeout
 	for {
 		lease, err := etcd.KeepAlive(deadline, id)
+		if rpcerr.WhyDenied(err) != "" && task.Now() < deadline {
+			task.Sleep(deniedRenewalRetry)
+			continue
+		}
 		if err != nil {
 			return ErrLeaseOver
 		}

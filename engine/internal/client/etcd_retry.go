@@ -4,6 +4,7 @@ import (
 	"errors"
 	"time"
 
+	"raftarium/engine/internal/auth"
 	"raftarium/engine/internal/mvcc"
 	"raftarium/engine/internal/rpcerr"
 	"raftarium/engine/internal/sim"
@@ -19,9 +20,10 @@ const (
 )
 
 // send makes a request of the first server that takes it. If the connection breaks, a repeatable request goes again.
+// Any request goes again with a new token if its token or its auth revision was too old.
 func send[Reply any](c *etcdClient, deadline time.Duration, request etcdRequest[Reply]) (Reply, error) {
 	var none Reply
-	for {
+	for attempt := 1; ; attempt++ {
 		server := c.connect(c.caller.Task, deadline, request)
 		if server == nil {
 			c.reportUnreachable(request)
@@ -31,7 +33,12 @@ func send[Reply any](c *etcdClient, deadline time.Duration, request etcdRequest[
 		if err == nil {
 			return reply.(Reply), nil
 		}
-		if !errors.Is(err, rpcerr.ErrConnectionLost) || !isRepeatable(request) {
+		if attempt < maxAttempts && c.mendsByLogin(err) {
+			if err := c.logIn(c.caller.Task, deadline); err != nil {
+				return none, err
+			}
+			c.caller.Task.Sleep(retryBackoff)
+		} else if !errors.Is(err, rpcerr.ErrConnectionLost) || !isRepeatable(request) {
 			return none, err
 		}
 	}
@@ -50,7 +57,9 @@ func isRepeatable(request EtcdRequest) bool {
 	switch r := request.(type) {
 	case KVRequest:
 		return r.Op.Range != nil
-	case CompactRequest, MemberChangeRequest:
+	case AuthRequest:
+		return r.Verb.IsQuery() && r.Verb != auth.Status
+	case CompactRequest, MemberChangeRequest, AuthenticateRequest:
 		return false
 	default:
 		return true
@@ -65,14 +74,14 @@ func (c *etcdClient) connect(task *sim.Task, deadline time.Duration, request Etc
 		for _, server := range c.targets {
 			err := server.Probe(request)
 			if err == nil {
-				return server.EtcdServer
+				return c.withToken(server.EtcdServer)
 			}
 			if errors.Is(err, rpcerr.ErrNotSupportedForLearner) {
 				learner = server.EtcdServer
 			}
 		}
 		if learner != nil {
-			return learner
+			return c.withToken(learner)
 		}
 		task.Sleep(min(wait, deadline-task.Now()))
 	}
@@ -114,7 +123,11 @@ func (c *etcdClient) Defragment(deadline time.Duration) error {
 }
 
 func (c *etcdClient) Snapshot(deadline time.Duration) (Snapshot, error) {
-	return send(c, deadline, SnapshotRequest{})
+	snapshot, err := send(c, deadline, SnapshotRequest{})
+	if rpcerr.WhyDenied(err) != "" {
+		err = rpcerr.WithCode(err) // The real client passes on the error of this stream as it came.
+	}
+	return snapshot, err
 }
 
 func (c *etcdClient) Members(deadline time.Duration, serializable bool) (Members, error) {
@@ -143,7 +156,7 @@ func (c *etcdClient) KeepAlive(deadline time.Duration, id int64) (Lease, error) 
 }
 
 func (c *etcdClient) TimeToLive(deadline time.Duration, id int64) (Lease, error) {
-	return send(c, deadline, TimeToLiveRequest{ID: id})
+	return send(c, deadline, TimeToLiveRequest{ID: id, Keys: true})
 }
 
 func (c *etcdClient) Leases(deadline time.Duration) (Header, []int64, error) {

@@ -40,7 +40,7 @@ func (p port) Call(caller client.Caller, token string, body client.ConsulRequest
 	}
 	info := s.infoOf(caller, body)
 	label, intent := info.Label, info.Intent
-	reply, err := p.member.Call(member.Caller(caller), info, sim.Forever, func(call *member.Call) {
+	reply, err := p.member.Call(member.Caller{Task: caller.Task, Name: caller.Name}, info, sim.Forever, func(call *member.Call) {
 		r := request{id: call.ID, token: token, body: body, Query: queryOf(body), label: label, intent: intent}
 		s.serve(r, func(value any, err error) {
 			if w, ok := value.(written); ok {

@@ -326,7 +326,9 @@ func (l *launch) startRestored(restored *client.Restoration) error {
 
 // restoredState is a backup's data, as the first state of a new cluster.
 func restoredState(plan founding, backup client.Snapshot) data {
-	return plan.state(mvcc.Load(backup.Store))
+	state := plan.state(mvcc.Load(backup.Store))
+	state.auth = backup.Auth
+	return state
 }
 
 // checkAgainstPeers is etcd's initial corruption check. A peer that cannot hash the same revisions is passed over.

@@ -5,13 +5,15 @@ import (
 	"encoding/json"
 	"time"
 
+	"raftarium/engine/internal/auth"
 	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/mvcc"
 )
 
-// command is the content of a log entry: exactly one of the fields after Request.
+// command is the content of a log entry: exactly one of the fields after As.
 type command struct {
 	Request        uint64               `json:",omitempty"`
+	As             auth.Identity        `json:",omitzero"`
 	Op             *mvcc.Op             `json:",omitempty"`
 	Compact        *int64               `json:",omitempty"`
 	Publish        *publisher           `json:",omitempty"`
@@ -22,6 +24,8 @@ type command struct {
 	Alarm          *client.Alarm        `json:",omitempty"`
 	Disarm         bool                 `json:",omitempty"` // with Alarm
 	ListAlarms     bool                 `json:",omitempty"`
+	Auth           *auth.Request        `json:",omitempty"`
+	Login          *login               `json:",omitempty"`
 }
 
 // publisher is a member announcing itself after a start.
@@ -40,7 +44,8 @@ const (
 )
 
 func encode(c command) []byte {
-	if c.Op != nil && c.Op.Put != nil && *c.Op.Put == (mvcc.Put{Key: c.Op.Put.Key, Value: c.Op.Put.Value}) {
+	isPut := c.Op != nil && c.Op.Put != nil
+	if isPut && c.As.Revision == 0 && *c.Op.Put == (mvcc.Put{Key: c.Op.Put.Key, Value: c.Op.Put.Value}) {
 		key, value := c.Op.Put.Key, c.Op.Put.Value
 		entry := append(make([]byte, 0, putHeader+len(key)+len(value)), putMark)
 		entry = binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint64(entry, c.Request), uint32(len(key)))

@@ -14,7 +14,7 @@ import (
 
 func (s *server) Describe(entry []byte) trace.Entry {
 	c := s.decode(entry)
-	event := trace.Entry{Request: c.Request}
+	event := trace.Entry{Request: c.Request, User: showUser(c.As.User)}
 	switch {
 	case c.Op != nil:
 		event.Kind, event.Label = kindOf(*c.Op), label(*c.Op)
@@ -41,6 +41,11 @@ func (s *server) Describe(entry []byte) trace.Entry {
 	case c.Alarm != nil:
 		event.Kind, event.Label = "alarm", c.Alarm.Type.String()
 		event.Text = fmt.Sprintf("Raise %v against member %x.", c.Alarm.Type, c.Alarm.MemberID)
+	case c.Auth != nil:
+		describeAuth(&event, *c.Auth)
+	case c.Login != nil:
+		event.Kind, event.Label, event.User = "login", "log in", showUser(c.Login.User)
+		event.Text = event.User + " gave the right password. Each member that applies this learns the new token."
 	case c.Publish != nil:
 		name := c.Publish.Name
 		event.Kind, event.Label = "announcement", name+" up"

@@ -21,8 +21,11 @@ const (
 )
 
 // infoOf describes a request for the trace.
-func (s *server) infoOf(caller client.Caller, request client.EtcdRequest) member.RequestInfo {
-	info := member.RequestInfo{Background: caller.Name != commandLine, Status: statusOf}
+func (s *server) infoOf(caller client.Caller, from credentials, request client.EtcdRequest) member.RequestInfo {
+	info := member.RequestInfo{Background: caller.Name != commandLine, Status: statusOf, Denial: rpcerr.WhyDenied}
+	if from != (credentials{}) {
+		info.User = showUser(s.claimedUser(from))
+	}
 	info.Intent, info.Label = labelOf(request)
 	switch r := request.(type) {
 	case client.KVRequest:
@@ -43,6 +46,12 @@ func (s *server) infoOf(caller client.Caller, request client.EtcdRequest) member
 		}
 	case client.WatchStreamRequest:
 		info.Background = true
+	case client.AuthRequest:
+		info.Text = showAuth(r.Request)
+		info.Result = func(answer any) string { return showAuthAnswer(r.Verb, answer.(client.AuthReply).Answer) }
+	case client.AuthenticateRequest:
+		info.User, info.Text = showUser(r.User), "log in as "+showName(r.User)
+		info.Result = func(any) string { return "a token" }
 	}
 	return info
 }
@@ -86,9 +95,21 @@ func labelOf(request client.EtcdRequest) (member.Intent, string) {
 		return member.Read, "lease list"
 	case client.WatchStreamRequest:
 		return member.Wait, "watch"
+	case client.AuthRequest:
+		return member.Write, string(r.Verb)
+	case client.AuthenticateRequest:
+		return member.Write, "log in"
 	default:
 		return member.Read, "unknown method"
 	}
+}
+
+// showUser is empty for nobody.
+func showUser(name string) string {
+	if name == "" {
+		return ""
+	}
+	return showName(name)
 }
 
 func statusOf(err error) (code, message string) {

@@ -91,17 +91,17 @@ func (s *server) expireLeases() {
 		asked, pending := s.revoking[id]
 		if now := s.node.Now(); now >= s.expiries[id] && (!pending || now-asked >= expiryRetry) {
 			s.revoking[id] = now
-			_ = s.node.Raft.Propose(encode(command{Revoke: &id})) // if dropped, it is proposed again
+			_ = s.node.Raft.Propose(encode(command{As: s.asRoot(), Revoke: &id})) // if dropped, it is proposed again
 		}
 	}
 }
 
-func (s *server) grant(call *member.Call, id, ttl int64) {
+func (s *server) grant(call *member.Call, from credentials, id, ttl int64) {
 	if ttl > maxLeaseTTL {
 		call.Answer(nil, rpcerr.ErrLeaseTTLTooLarge)
 		return
 	}
-	s.propose(call, command{Grant: new(s.newLease(id, ttl, call.ID))})
+	s.proposeFor(call, from, command{Grant: new(s.newLease(id, ttl, call.ID))})
 }
 
 // atLessor has the leader answer a call, since it alone runs the leases' clocks.
@@ -126,16 +126,16 @@ func (s *server) keepAlive(call *member.Call, id int64) {
 	})
 }
 
-func (s *server) timeToLive(call *member.Call, id int64) {
+func (s *server) timeToLive(call *member.Call, id int64, withKeys bool) {
 	header := s.header()
 	s.atLessor(call, labelTimeToLive, func(leader *server) (any, error) {
-		lease := leader.lookUpLease(id)
+		lease := leader.lookUpLease(id, withKeys)
 		lease.Header = header
 		return lease, nil
 	})
 }
 
-func (s *server) lookUpLease(id int64) client.Lease {
+func (s *server) lookUpLease(id int64, withKeys bool) client.Lease {
 	ttl, exists := s.store.TTL(id)
 	if !exists {
 		return client.Lease{ID: id, TTL: -1}
@@ -143,8 +143,10 @@ func (s *server) lookUpLease(id int64) client.Lease {
 	// A TTL beyond the simulated clock's reach is counted from what was cut off it.
 	beyond := max(ttl-int64(sim.Forever/time.Second), 0)
 	lease := client.Lease{ID: id, GrantedTTL: ttl, TTL: beyond + int64((s.expiries[id]-s.node.Now())/time.Second)}
-	for _, kv := range s.store.Attached(id) {
-		lease.Keys = append(lease.Keys, kv.Key)
+	if withKeys {
+		for _, kv := range s.store.Attached(id) {
+			lease.Keys = append(lease.Keys, kv.Key)
+		}
 	}
 	return lease
 }

@@ -139,5 +139,6 @@ func (c *cluster) backUp(state *data, index uint64) client.Snapshot {
 	c.fleet.world.Bus.Emit(backup)
 	return client.Snapshot{
 		Size: state.databaseSize(), Store: state.store.Dump(), Cluster: backup.Cluster, ID: backup.ID, Index: backup.Index,
+		Auth: state.auth,
 	}
 }

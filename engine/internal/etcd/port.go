@@ -47,13 +47,13 @@ func (p port) Probe(request client.EtcdRequest) error {
 }
 
 func (p port) Call(caller client.Caller, deadline time.Duration, request client.EtcdRequest) (any, error) {
-	s, _, err := p.connect()
+	s, commonName, err := p.connect()
 	if err != nil {
 		return nil, err
 	}
-	start := caller.Task.Now()
-	serve := func(call *member.Call) { s.serve(call, request) }
-	reply, err := s.node.Call(member.Caller(caller), s.infoOf(caller, request), deadline, serve)
+	start, from := caller.Task.Now(), s.credentialsOf(caller.Credentials, commonName)
+	serve := func(call *member.Call) { s.serve(call, from, request) }
+	reply, err := s.node.Call(callerOf(caller), s.infoOf(caller, from, request), deadline, serve)
 	err = withCode(err)
 	if took := caller.Task.Now() - start; took > min(s.options.WarnApply, s.options.WarnRequest) {
 		s.noteSlowRequest(request, took, err)
@@ -62,13 +62,20 @@ func (p port) Call(caller client.Caller, deadline time.Duration, request client.
 }
 
 func (p port) Watch(caller client.Caller, request client.WatchStreamRequest) (client.WatchStream, error) {
-	s, _, err := p.connect()
+	s, commonName, err := p.connect()
 	if err != nil {
 		return nil, err
 	}
-	serve := func(stream *watchWire) member.StreamHandler[watchRequest] { return s.watches.open(stream, request) }
-	stream := member.OpenStream(s.node.Member, member.Caller(caller), s.infoOf(caller, request), serve)
+	from := s.credentialsOf(caller.Credentials, commonName)
+	serve := func(stream *watchWire) member.StreamHandler[watchRequest] {
+		return s.watches.open(stream, from, request)
+	}
+	stream := member.OpenStream(s.node.Member, callerOf(caller), s.infoOf(caller, from, request), serve)
 	return &clientStream{wire: stream, node: s.node, client: caller.Name}, nil
+}
+
+func callerOf(caller client.Caller) member.Caller {
+	return member.Caller{Task: caller.Task, Name: caller.Name}
 }
 
 // withCode gives gRPC's codes to the ways in which a call gets no answer.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"raftarium/engine/internal/auth"
 	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/member"
 	"raftarium/engine/internal/mvcc"
@@ -84,10 +85,11 @@ func (s *server) Settle() {
 	}
 	applied, _ := s.node.Applier.Applied()
 	s.reads = slices.DeleteFunc(s.reads, func(r *read) bool {
-		if r.call.Open() && r.confirmed && r.index <= applied {
+		isDue := r.call.Open() && r.confirmed && r.index <= applied
+		if isDue {
 			r.run()
 		}
-		return !r.call.Open()
+		return isDue || !r.call.Open()
 	})
 }
 
@@ -125,27 +127,39 @@ func (s *server) atLeader(call *member.Call, label string, work func(leader *ser
 	})
 }
 
-func (s *server) do(call *member.Call, op mvcc.Op) {
+func (s *server) do(call *member.Call, from credentials, op mvcc.Op) {
 	if err := cmp.Or(s.validateStream(op.Range), s.validate(op)); err != nil {
 		call.Answer(nil, err)
 		return
 	}
 	if wait := s.defragmentedAt - s.node.Now(); wait > 0 {
-		s.node.After(wait, func() { s.do(call, op) })
+		s.node.After(wait, func() { s.do(call, from, op) })
 		return
 	}
 	if !op.ReadOnly() {
-		s.propose(call, command{Op: &op})
+		s.proposeFor(call, from, command{Op: &op})
 		return
 	}
 	s.read(call, op.Serializable(), func() {
-		result, _, err := s.execute(op, mvcc.ExecuteReads)
-		call.Answer(client.KVReply{Header: s.header(), Result: result}, err)
+		if from == (credentials{}) {
+			s.answerRead(call, auth.Identity{}, op)
+		} else {
+			s.identify(call, from, func(who auth.Identity) { s.answerRead(call, who, op) })
+		}
 	})
 	// The real client tries a plain read again after this error, so only a transaction shows it.
 	if op.Txn != nil && call.Open() {
 		call.WhenDone(s.node.After(s.timeout(), func() { call.Answer(nil, errTimeout) }).Cancel)
 	}
+}
+
+func (s *server) answerRead(call *member.Call, who auth.Identity, op mvcc.Op) {
+	if err := s.checkOp(who, op); err != nil {
+		call.Answer(nil, err)
+		return
+	}
+	result, _, err := s.execute(op, mvcc.ExecuteReads)
+	call.Answer(client.KVReply{Header: s.header(), Result: result}, err)
 }
 
 // execute runs an op on the store as this member's release does.
@@ -155,6 +169,20 @@ func (s *server) execute(op mvcc.Op, reads mvcc.Reads) (mvcc.Result, *mvcc.Repor
 		result.DropKeysOnlyLeases(op)
 	}
 	return result, work, err
+}
+
+// proposeFor proposes a command in the name of the request's sender.
+func (s *server) proposeFor(call *member.Call, from credentials, c command) {
+	if from == (credentials{}) {
+		s.propose(call, c)
+		return
+	}
+	// The closure has a copy, so that the command of a request from nobody stays off the heap.
+	signed := c
+	s.identify(call, from, func(who auth.Identity) {
+		signed.As = who
+		s.propose(call, signed)
+	})
 }
 
 func (s *server) propose(call *member.Call, c command) {

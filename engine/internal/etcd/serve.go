@@ -1,6 +1,7 @@
 package etcd
 
 import (
+	"raftarium/engine/internal/auth"
 	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/member"
 	"raftarium/engine/internal/rpcerr"
@@ -27,20 +28,35 @@ func isForLearners(request client.EtcdRequest) bool {
 }
 
 // serve starts the work on a request. The call is answered now or later, with the reply that the request names.
-func (s *server) serve(call *member.Call, request client.EtcdRequest) {
+func (s *server) serve(call *member.Call, from credentials, request client.EtcdRequest) {
 	if err := s.admit(request); err != nil {
 		call.Answer(nil, err)
 		return
 	}
+	if !s.auth.Enabled || !s.isGuarded(request) {
+		s.dispatch(call, from, request)
+		return
+	}
+	s.identify(call, from, func(who auth.Identity) {
+		if err := s.checkGate(who, request); err != nil {
+			call.Answer(nil, err)
+		} else {
+			s.dispatch(call, from, request)
+		}
+	})
+}
+
+// dispatch starts a request that has passed the gate.
+func (s *server) dispatch(call *member.Call, from credentials, request client.EtcdRequest) {
 	switch r := request.(type) {
 	case client.KVRequest:
-		s.do(call, r.Op)
+		s.do(call, from, r.Op)
 	case client.CompactRequest:
-		s.propose(call, command{Compact: new(r.Revision)})
+		s.proposeFor(call, from, command{Compact: new(r.Revision)})
 	case client.AlarmListRequest:
-		s.propose(call, command{ListAlarms: true})
+		s.proposeFor(call, from, command{ListAlarms: true})
 	case client.DisarmRequest:
-		s.propose(call, command{Alarm: new(r.Alarm), Disarm: true})
+		s.proposeFor(call, from, command{Alarm: new(r.Alarm), Disarm: true})
 	case client.StatusRequest:
 		call.Answer(s.status(), nil)
 	case client.HashKVRequest:
@@ -56,15 +72,19 @@ func (s *server) serve(call *member.Call, request client.EtcdRequest) {
 	case client.MoveLeaderRequest:
 		s.moveLeader(call, r.To)
 	case client.GrantRequest:
-		s.grant(call, r.ID, r.TTL)
+		s.grant(call, from, r.ID, r.TTL)
 	case client.RevokeRequest:
-		s.propose(call, command{Revoke: new(r.ID)})
+		s.proposeFor(call, from, command{Revoke: new(r.ID)})
 	case client.KeepAliveRequest:
 		s.keepAlive(call, r.ID)
 	case client.TimeToLiveRequest:
-		s.timeToLive(call, r.ID)
+		s.timeToLive(call, r.ID, r.Keys)
 	case client.LeaseListRequest:
 		call.Answer(client.LeaseList{Header: s.header(), IDs: s.store.Leases()}, nil)
+	case client.AuthRequest:
+		s.manage(call, from, r.Request)
+	case client.AuthenticateRequest:
+		s.authenticate(call, r)
 	default:
 		call.Answer(nil, rpcerr.Errorf(rpcerr.Unimplemented, "unknown method for a %T", request))
 	}
@@ -77,6 +97,8 @@ func (s *server) replyTo(c *command, applied applied) any {
 		return client.KVReply{Header: s.header(), Result: applied.result}
 	case c.Grant != nil:
 		return client.Lease{Header: s.header(), ID: c.Grant.ID, TTL: c.Grant.TTL}
+	case c.Auth != nil:
+		return applied.reply
 	case c.ListAlarms:
 		return client.Alarms{Header: s.header(), Alarms: s.alarms}
 	default:

@@ -5,11 +5,13 @@ import (
 	"strings"
 	"time"
 
+	"raftarium/engine/internal/auth"
 	"raftarium/engine/internal/bug"
 	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/member"
 	"raftarium/engine/internal/mvcc"
 	"raftarium/engine/internal/record"
+	"raftarium/engine/internal/rpcerr"
 	"raftarium/engine/trace"
 )
 
@@ -21,6 +23,7 @@ const tickInterval = 500 * time.Millisecond
 // data is the replicated state. Its slices are replaced, never changed in place.
 type data struct {
 	store          *mvcc.Store
+	auth           auth.Store
 	clusterID      uint64
 	members        []client.Member // in order of ID
 	removed        []uint64
@@ -40,13 +43,17 @@ type server struct {
 	requests
 	lessor
 	peers
-	node    *member.Node
-	cluster *cluster
-	launch  *launch
-	log     *logger
-	options Options
-	self    publisher
-	watches *watchServer
+	node      *member.Node
+	cluster   *cluster
+	launch    *launch
+	log       *logger
+	options   Options
+	self      publisher
+	watches   *watchServer
+	tokens    tokens
+	authRules authRules
+	// logins are the requests whose entries are on their way, by ID.
+	logins map[uint64]client.AuthenticateRequest
 	// ready holds once its own announcement is applied. Until then etcd serves no client.
 	ready          bool
 	publishDue     bool
@@ -63,7 +70,9 @@ func newServer(node *member.Node, seat *seat) *server {
 		data: l.origin.state(mvcc.New()), requests: requests{waiting: map[uint64]*member.Call{}},
 		peers: peers{connectedSince: map[*member.Member]time.Duration{}, streams: map[*member.Member]stream{}},
 		node:  node, cluster: seat.cluster, launch: l, log: l.log, options: l.options, publishDue: true,
-		self: publisher{node.ID, l.options.Name, l.options.AdvertiseClient.String(), node.Now()},
+		self:   publisher{node.ID, l.options.Name, l.options.AdvertiseClient.String(), node.Now()},
+		tokens: tokens{known: map[string]token{}}, authRules: authRulesOf(node.Version),
+		logins: map[uint64]client.AuthenticateRequest{},
 	}
 	l.server = s
 	s.watches = newWatchServer(s)
@@ -141,12 +150,14 @@ func (s *server) Apply(entry []byte, report *trace.Applied) bool {
 	done := s.applyCommand(c, call, report)
 	s.file.size = max(s.file.size, s.bytesInUse())
 	if done.err != nil {
-		report.Error = done.err.Error()
+		report.Error, report.Denied = done.err.Error(), rpcerr.WhyDenied(done.err)
 	}
 	switch {
 	case overQuota && done.err == nil:
 		// Every member checks its own quota too. It keeps the write, and raises the alarm.
 		s.runOutOfSpace(call, errNoSpaceAfterWrite)
+	case c.Login != nil && done.err == nil:
+		// The login has been answered, or proposed again.
 	case call != nil:
 		if done.changed {
 			call.Acknowledge(s.node.Applier.Receipt())
@@ -161,12 +172,17 @@ func (s *server) Apply(entry []byte, report *trace.Applied) bool {
 type applied struct {
 	changed bool
 	result  mvcc.Result
-	err     error
+	// reply is set by a request to the auth store.
+	reply any
+	err   error
 }
 
 // applyCommand changes the replicated state. The call is nil unless a client of this member waits for the command.
 func (s *server) applyCommand(c *command, call *member.Call, report *trace.Applied) applied {
 	err := s.refusal(c)
+	if err == nil {
+		err = s.checkEntry(c)
+	}
 	switch {
 	case err != nil:
 	case c.Op != nil:
@@ -182,6 +198,10 @@ func (s *server) applyCommand(c *command, call *member.Call, report *trace.Appli
 		s.applyAlarm(*c.Alarm, c.Disarm)
 	case c.Compact != nil:
 		err = s.compact(*c.Compact)
+	case c.Auth != nil:
+		return s.applyAuth(*c.Auth)
+	case c.Login != nil:
+		return applied{err: s.applyLogin(*c.Login, report.Index, call)}
 	case c.Publish != nil:
 		s.applyPublish(*c.Publish)
 	case c.ClusterVersion != "":
@@ -315,6 +335,10 @@ func (s *server) header() client.Header {
 func (s *server) Summary() trace.Store {
 	summary := trace.Store{
 		Revision: s.store.Revision(), Compacted: max(s.store.Compacted(), 0), Fingerprint: s.store.Fingerprint(),
+	}
+	if s.auth.Changes > 0 {
+		summary.AuthRevision = s.auth.Revision()
+		summary.Fingerprint += s.auth.Fingerprint
 	}
 	if s.node.Bus().Detailed && s.store.Rows() <= maxRowsHashedInTrace {
 		hash, _ := s.store.Hash(0) // the latest revision always exists

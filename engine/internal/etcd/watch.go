@@ -34,7 +34,9 @@ func newWatchServer(s *server) *watchServer {
 }
 
 // open serves a new stream, or refuses it.
-func (w *watchServer) open(wire *watchWire, request client.WatchStreamRequest) member.StreamHandler[watchRequest] {
+func (w *watchServer) open(
+	wire *watchWire, from credentials, request client.WatchStreamRequest,
+) member.StreamHandler[watchRequest] {
 	err := w.server.admit(request)
 	if err == nil && request.NeedsLeader && w.server.leader == nil {
 		err = rpcerr.ErrNoLeader
@@ -43,12 +45,20 @@ func (w *watchServer) open(wire *watchWire, request client.WatchStreamRequest) m
 		wire.Answer(nil, err)
 		return nil
 	}
-	stream := newServerStream(w, wire, request.NeedsLeader)
+	stream := newServerStream(w, wire, from, request.NeedsLeader)
 	w.streams = append(w.streams, stream)
 	wire.WhenDone(func() {
 		stream.close()
 		w.streams = slices.DeleteFunc(w.streams, func(other *serverStream) bool { return other == stream })
 	})
+	if !w.server.canJudge(from) {
+		w.server.await(func() bool {
+			if wire.Open() {
+				stream.Flush()
+			}
+			return !wire.Open() || w.server.canJudge(from)
+		})
+	}
 	return stream
 }
 

@@ -40,6 +40,7 @@ type watchResponse struct {
 type serverStream struct {
 	watches     *watchServer
 	wire        *watchWire
+	from        credentials
 	needsLeader bool
 	stream      *mvcc.WatchStream
 	watchers    []*servedWatcher
@@ -58,8 +59,10 @@ type servedWatcher struct {
 	active bool
 }
 
-func newServerStream(watches *watchServer, wire *watchWire, needsLeader bool) *serverStream {
-	s := &serverStream{watches: watches, wire: wire, needsLeader: needsLeader, stream: watches.watchable.NewStream()}
+func newServerStream(watches *watchServer, wire *watchWire, from credentials, needsLeader bool) *serverStream {
+	s := &serverStream{
+		watches: watches, wire: wire, from: from, needsLeader: needsLeader, stream: watches.watchable.NewStream(),
+	}
 	node := watches.server.node
 	progressInterval := max(watches.server.options.ProgressNotifyInterval, shortestProgressInterval)
 	jitter := node.World().Random.Stream("watch progress "+node.Name).Between(0, progressInterval/10)
@@ -108,7 +111,7 @@ func (s *serverStream) Flush() {
 
 // receiveNext is one turn of the receive loop. It reports false if that is blocked.
 func (s *serverStream) receiveNext() bool {
-	if len(s.requests) == 0 || len(s.control) == controlChannelSize {
+	if len(s.requests) == 0 || len(s.control) == controlChannelSize || !s.watches.server.canJudge(s.from) {
 		return false
 	}
 	request := s.requests[0]
@@ -142,7 +145,11 @@ func (s *serverStream) watch(request client.WatchCreate) (*mvcc.Watcher, error) 
 	if request.Revision < 0 {
 		return nil, rpcerr.ErrCompacted
 	}
-	return s.stream.Watch(request.ID, watchedSpan(request.Span), request.Revision)
+	span := watchedSpan(request.Span)
+	if err := s.watches.server.checkWatch(s.from, span); err != nil {
+		return nil, err
+	}
+	return s.stream.Watch(request.ID, span, request.Revision)
 }
 
 // watchedSpan takes an empty key for the smallest one, as etcd does.

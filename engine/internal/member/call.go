@@ -39,6 +39,7 @@ type RequestInfo struct {
 	Label string
 	// Text says more than Label. Only a detailed trace needs it.
 	Text       string
+	User       string
 	Intent     Intent
 	Background bool
 	// May is all that the request can do.
@@ -48,6 +49,8 @@ type RequestInfo struct {
 	Did    func(answer any) trace.Effect
 	// Status gives the product's code for an error, and its message. It may be nil.
 	Status func(error) (code, message string)
+	// Denial says why access control gave an error, if it did. It may be nil.
+	Denial func(error) string
 }
 
 func (i *RequestInfo) hasEffect() bool { return i.Intent == Write || i.Intent == Change }
@@ -95,7 +98,7 @@ func (m *Member) startCall(caller Caller, info RequestInfo, serve func(*Call)) *
 	node.calls.waiting = append(node.calls.waiting, call)
 	flight, _ := call.links.out.Send(false, func() { node.process.Do(func() { serve(call) }) })
 	m.world.Bus.Emit(trace.Request{
-		ID: call.ID, Client: caller.Name, Member: m.Name, Flight: flight.Microseconds(),
+		ID: call.ID, Client: caller.Name, Member: m.Name, Flight: flight.Microseconds(), User: info.User,
 		Label: info.Label, Text: info.Text, Kind: string(info.Intent), Background: info.Background, Effect: info.May,
 	})
 	return call
@@ -194,6 +197,9 @@ func (c *Call) describeError(reply *trace.Reply, err error) {
 	reply.Unknown = c.info.hasEffect() && (reply.GaveUp || errors.As(err, new(ambiguous)))
 	if !reply.GaveUp && c.info.Status != nil {
 		reply.Code, reply.Error = c.info.Status(err)
+	}
+	if c.info.Denial != nil {
+		reply.Denied = c.info.Denial(err)
 	}
 }
 
