@@ -63,6 +63,10 @@ func TestDrillDeadMember(t *testing.T) {
 		{"the solution, amid jobs and variables", "xxx", []string{solution, etcdClutter}},
 		{"a voter with another name", "xxx", []string{removeM3, addM4, "sim start m4"}},
 		{"a restore", "xxx", []string{restoreEtcd}},
+		{"a member that runs as a job", "xxx", []string{removeM3, "export $(" + addM4 + ` | grep ^ETCD_ | tr -d '"')`,
+			"etcd --listen-peer-urls http://127.0.0.1:42380 --listen-client-urls http://127.0.0.1:42379 " +
+				"--advertise-client-urls http://127.0.0.1:42379 2>/dev/null &",
+		}},
 		{"a forced new cluster", "xxx", []string{
 			"sim stop m1; sim wipe m2; sim start m1 --force-new-cluster; sleep 8",
 			"etcdctl member add m2 --peer-urls=http://127.0.0.1:22380; sim start m2; sleep 10", addM4, "sim start m4",

@@ -71,6 +71,7 @@ func TestIncidentsBreakACheckAndTheirTwinsAndTheLessonsDoNot(t *testing.T) {
 			want[entry.Name] = "ok\n"
 		}
 	}
+	want["drill-restore"] = "broken: durability: " // Its solution undoes a delete.
 	if len(catalogue) != len(want) {
 		t.Errorf("the catalogue has %d stories, and this test knows %d", len(catalogue), len(want))
 	}

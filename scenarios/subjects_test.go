@@ -25,7 +25,12 @@ func TestEachSubjectExistsWhenItsStepEnds(t *testing.T) {
 					t.Errorf("%s: the run has no %q", step.place, item)
 				}
 			}
-			last := story.steps[len(story.steps)-1]
+			// A drill's goals follow its solution, and are not shown as steps.
+			shown := slices.DeleteFunc(slices.Clone(story.steps), func(step markedStep) bool {
+				_, isGoal := step.marks["goal"]
+				return isGoal
+			})
+			last := shown[len(shown)-1]
 			if seen.hasOpenFinding() && !slices.Contains(last.subject(), "finding") {
 				t.Errorf("%s ends with a broken check that is not its subject", last.place)
 			}

@@ -1,0 +1,87 @@
+package scenarios_test
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"raftarium/engine/scenario"
+)
+
+// elsewhere leaves the reader on another machine, with settings that would mislead a goal.
+var elsewhere = []string{"ssh 10.0.0.2", "cd /tmp; alias etcdctl=false", etcdClutter}
+
+const certificates = `P=/etc/kubernetes/pki/etcd
+	export ETCDCTL_CACERT=$P/ca.crt ETCDCTL_CERT=$P/server.crt ETCDCTL_KEY=$P/server.key`
+
+func TestTheRunbookDrillsAreSolvedWithoutSim(t *testing.T) {
+	for _, name := range []string{"restore", "new-machine", "mistyped-add"} {
+		steps := readLesson(t, "drill-"+name).Steps
+		at := slices.IndexFunc(steps, func(s scenario.Step) bool { return strings.Contains(s.Prose, "<!-- solution -->") })
+		if commands := strings.Join(steps[at].Commands, "\n"); commands == "" || regexp.MustCompile(`\bsim\b`).MatchString(commands) {
+			t.Errorf("the solution of %s is %q", name, commands)
+		}
+	}
+}
+
+func TestDrillRestore(t *testing.T) {
+	const save = "etcdctl snapshot save /var/backups/today.db"
+	restore := func(members, list string) string {
+		return `for n in ` + members + `; do
+			scp /var/backups/night.db cp$n:/tmp/
+			ssh cp$n "systemctl stop etcd
+				etcdutl snapshot restore /tmp/night.db --data-dir /var/lib/restored --name cp$n --initial-cluster-token new \
+					--initial-advertise-peer-urls https://10.0.0.$n:2380 --initial-cluster ` + list + `
+				sed -i s,/var/lib/etcd,/var/lib/restored, /etc/default/etcd; systemctl start etcd"
+		done`
+	}
+	const all = "cp1=https://10.0.0.1:2380,cp2=https://10.0.0.2:2380,cp3=https://10.0.0.3:2380"
+	judgeAttempts(t, "drill-restore", []attempt{
+		{"nothing", "--x", nil},
+		{"the solution, and then a login elsewhere", "xxx", append([]string{solution}, elsewhere...)},
+		{"into another folder, one by one", "xxx", []string{certificates, save, restore("1 2 3", all)}},
+		{"no backup first", "-xx", []string{restore("1 2 3", all)}},
+		{"last night's file as today's", "--x", []string{"cp /var/backups/night.db /var/backups/today.db"}},
+		{"only one member", "x--", []string{certificates, save, restore("1", "cp1=https://10.0.0.1:2380")}},
+		{"three clusters of one", "xx-", []string{certificates, save, restore("1 2 3", "cp$n=https://10.0.0.$n:2380")}},
+		{"typing the keys again", "x-x", []string{
+			certificates, save, `for app in shop search billing; do etcdctl put /registry/deployments/$app "replicas: 3"; done`,
+		}},
+	})
+}
+
+func TestDrillNewMachine(t *testing.T) {
+	const add = "etcdctl member add m4 --peer-urls=http://10.0.0.4:2380"
+	judgeAttempts(t, "drill-new-machine", []attempt{
+		{"nothing", "--x", nil},
+		{"the solution, and then a login elsewhere", "xxx", append([]string{solution}, elsewhere...)},
+		{"by hand, as a voter", "xxx", []string{removeM3, "export $(" + add + ` | grep ^ETCD_ | tr -d '"')`,
+			"etcd --listen-peer-urls http://10.0.0.4:2380 --listen-client-urls http://10.0.0.4:2379 " +
+				"--advertise-client-urls http://10.0.0.4:2379 2>/dev/null &",
+		}},
+		{"never starting it", "x-x", []string{removeM3, add}},
+		{"starting it with no settings", "x-x", []string{removeM3, add, "ssh 10.0.0.4 systemctl start etcd"}},
+		{"never promoting it", "x-x", []string{removeM3, add + " --learner", "sim start m4"}},
+		{"typing a key again", "xx-", []string{solution, "etcdctl del app/db; etcdctl put app/db db.internal"}},
+	})
+}
+
+func TestDrillMistypedAdd(t *testing.T) {
+	const (
+		force = "echo ETCD_FORCE_NEW_CLUSTER=true >>/etc/default/etcd; systemctl restart etcd; sleep 3"
+		addM2 = "etcdctl member add m2 --peer-urls=http://10.0.0.2:2380; ssh 10.0.0.2 systemctl start etcd"
+	)
+	judgeAttempts(t, "drill-mistyped-add", []attempt{
+		{"nothing", "---", nil},
+		{"the solution, and then a login elsewhere", "xxx", append([]string{solution}, elsewhere...)},
+		{"joining at the wrong URL, and updating it", "xxx", []string{
+			`ssh 10.0.0.2 "sed -i '/INITIAL/s/10.0.0.2:/10.0.0.22:/' /etc/default/etcd; systemctl start etcd"; sleep 10`,
+			"etcdctl member update $(etcdctl member list | grep m2 | cut -d, -f1) --peer-urls=http://10.0.0.2:2380",
+		}},
+		{"starting m2 as it is", "---", []string{"ssh 10.0.0.2 systemctl start etcd"}},
+		{"only forcing", "x--", []string{force}},
+		{"leaving the flag in", "xx-", []string{force, addM2}},
+		{"starting afresh", "-xx", []string{"systemctl stop etcd; rm -r /var/lib/etcd; systemctl start etcd; sleep 3", addM2}},
+	})
+}
