@@ -131,7 +131,7 @@ linters:
           allow: [raftarium/engine/trace, raftarium/engine/recording]
           deny: [{ pkg: raftarium, desc: a still is drawn from the trace alone }]
         clients:
-          files: ["**/engine/internal/cli/{etcdctl,consulctl,replicate,workload,session,host,systemd}/*.go", "!$test"]
+          files: ["**/engine/internal/cli/{certs,etcdctl,consulctl,replicate,workload,session,host,systemd}/*.go", "!$test"]
           list-mode: lax
           allow:
             - raftarium/engine/internal/cli/replicate/internal

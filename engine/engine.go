@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"raftarium/engine/internal/check"
+	"raftarium/engine/internal/cli/certs"
 	"raftarium/engine/internal/cli/consulctl"
 	"raftarium/engine/internal/cli/etcdctl"
 	"raftarium/engine/internal/cli/host"
@@ -95,6 +96,7 @@ func New(options Options) *Run {
 	}
 	programs := tools.All()
 	maps.Copy(programs, host.Programs(operator))
+	maps.Copy(programs, certs.Programs())
 	maps.Copy(programs, services.Programs())
 	programs["etcd"] = shell.Program{Summary: "etcd's server, with its real flags", Run: func(p *shell.Process) int {
 		fleet.NoteCommandLine(p.Args)

@@ -29,7 +29,7 @@ func (t TLSFiles) Load() (loaded *pki.Client, err error) {
 		loaded.Chain, err = pki.LoadChain(t.Disk, t.Certificate, t.Key)
 	}
 	if t.CA != "" && err == nil {
-		loaded.Roots, err = pki.LoadCertificates(t.Disk, t.CA)
+		loaded.Roots, err = pki.LoadRoots(t.Disk, t.CA)
 	}
 	return loaded, err
 }

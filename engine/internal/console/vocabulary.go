@@ -10,7 +10,7 @@ const (
 	clusterPrograms = `etcdctl|etcdutl|consul|consul-replicate|consul-template|sim`
 	otherPrograms   = `etcd|curl|jq|ssh|scp|sudo|systemctl|journalctl|docker|kubectl|kubeadm|crictl|apt|apt-get|yum|dnf|` +
 		`echo|printf|cat|ls|rm|cp|mv|cd|mkdir|chmod|chown|tar|grep|awk|sed|wc|seq|ps|pkill|killall|iptables|printenv|env|unset|` +
-		`tr|dd|base64|egrep|xargs|pgrep`
+		`tr|dd|base64|egrep|xargs|pgrep|openssl`
 	// These are also English words, with which a comment can start.
 	wordPrograms = `for|while|until|if|test|read|wait|kill|sleep|set|export|exit|time|timeout|sort|head|tail|cut|jobs|true|false`
 	folder       = `(?:\S*[/\\])?`

@@ -58,7 +58,9 @@ func (l *launch) listen() (err error) {
 	}
 	l.log.info("configuring client listeners", "listen-client-urls", o.ListenClient)
 	l.clientTLS, err = l.loadTLS(o.ClientTLS, "client", slices.Concat(o.ListenClient, o.ListenClientHTTP))
-	if err != nil {
+	if _, isWorded := errors.AsType[startError](err); isWorded {
+		return err
+	} else if err != nil {
 		return startError{"fatal", "listener failed", err}
 	}
 	return cmp.Or(
@@ -84,6 +86,13 @@ func (l *launch) bind(urls client.URLs, kind service, tls *portTLS) error {
 		case !tls.Empty() && kind == servesPeers:
 			l.log.warn("scheme is HTTP while key and cert files are present; ignoring key and cert files", "peer-url", url)
 		}
+		if !url.Secure && tls.CertAuth && kind == servesClients {
+			l.log.warn("scheme is http or unix while --client-cert-auth is enabled; ignoring client cert auth for this URL",
+				"client-url", url)
+		} else if !url.Secure && tls.CertAuth && kind == servesPeers {
+			l.log.warn("scheme is HTTP while --peer-client-cert-auth is enabled; ignoring client cert auth for this URL",
+				"peer-url", url)
+		}
 		if err := l.process.Bind(url.Address, bound); err != nil {
 			return fmt.Errorf("listen tcp %s: bind: %w", url.Resolved(), err)
 		}
@@ -94,22 +103,28 @@ func (l *launch) bind(urls client.URLs, kind service, tls *portTLS) error {
 // loadTLS reads the files for one kind of port, and first makes them if the member is to sign its own.
 func (l *launch) loadTLS(settings config.TLS, kind string, urls client.URLs) (t *portTLS, err error) {
 	t = &portTLS{TLS: settings, disk: l.process.Files}
-	t.Auto = t.Auto && t.Empty()
+	if t.Auto && !t.Empty() {
+		l.log.warn("ignoring " + kind + " auto TLS since certs given")
+		t.Auto = false
+	}
 	if t.Auto {
+		// etcd replaces every other setting, so such a port asks nobody for a certificate.
+		t.TLS = config.TLS{Auto: true}
 		t.disk = l.dataDisk
 		t.CertFile = path.Join(l.options.DataDir, "fixtures", kind, "cert.pem")
 		t.KeyFile = path.Join(l.options.DataDir, "fixtures", kind, "key.pem")
 		if err := l.signOwn(t, urls); err != nil {
-			return nil, err
+			return nil, startError{"fatal", "failed to get " + kind + " self-signed certs", err}
 		}
 	}
 	if t.TrustedCAFile != "" {
-		t.roots, err = pki.LoadCertificates(t.disk, t.TrustedCAFile)
+		t.roots, err = pki.LoadRoots(t.disk, t.TrustedCAFile)
 	}
 	isUsed := slices.ContainsFunc(urls, func(u client.URL) bool { return u.Secure })
 	if isUsed && !t.Empty() {
 		_, unreadable := t.chain(t.CertFile, t.KeyFile)
-		err = cmp.Or(unreadable, err)
+		_, unreadableAsClient := t.chain(t.ClientCertFile, t.ClientKeyFile)
+		err = cmp.Or(unreadable, unreadableAsClient, t.checkAllowed(), err)
 	}
 	if !isUsed && kind == "client" {
 		err = nil
@@ -118,14 +133,21 @@ func (l *launch) loadTLS(settings config.TLS, kind string, urls client.URLs) (t 
 }
 
 func (l *launch) signOwn(t *portTLS, urls client.URLs) error {
+	const mostYears = 200 // A duration holds little more.
+	if l.options.SelfSignedYears == 0 {
+		return errors.New("selfSignedCertValidity is invalid,it should be greater than 0")
+	}
 	if t.disk.Exists(t.CertFile) && t.disk.Exists(t.KeyFile) {
 		return nil
 	}
-	now := l.fleet.date()
-	own := pki.Certificate{Key: l.fleet.newKey(), NotBefore: now, NotAfter: now.AddDate(int(min(l.options.SelfSignedYears, 100)), 0, 0)}
+	own := pki.Certificate{SubjectName: "O = etcd", Authority: true, Usages: []string{string(pki.ServerAuth)}}
 	for _, url := range urls {
 		own.Names = append(own.Names, url.Host)
 	}
+	life := time.Duration(min(l.options.SelfSignedYears, mostYears)) * pki.Year
+	own = own.Fresh("ec:secp521r1", l.fleet.date(), life, l.fleet.keyRandom())
+	own.KeyUsages = []string{"digitalSignature", "keyEncipherment", "cRLSign"}
+	l.log.warn("automatically generate certificates", "certificate-validity-bound-not-after", own.NotAfter.Format(time.RFC3339))
 	return errors.Join(t.disk.WriteAll(t.CertFile, own.Issue(own).Encode()), t.disk.WriteAll(t.KeyFile, own.Key.Encode()))
 }
 
@@ -142,7 +164,30 @@ func (t *portTLS) chain(certFile, keyFile string) ([]pki.Certificate, error) {
 // asClient is what the member brings when it connects to a peer.
 func (t *portTLS) asClient() (*pki.Client, error) {
 	chain, err := t.chain(cmp.Or(t.ClientCertFile, t.CertFile), cmp.Or(t.ClientKeyFile, t.KeyFile))
-	return &pki.Client{Chain: chain, Roots: t.roots, SkipVerify: t.Auto}, err
+	return &pki.Client{Chain: chain, Roots: t.roots, SkipVerify: t.Auto, Allows: t.allows()}, err
+}
+
+func (t *portTLS) checkAllowed() error {
+	if t.AllowedCNs == "" || t.AllowedHostnames == "" {
+		return nil
+	}
+	return fmt.Errorf("AllowedCNs and AllowedHostnames are mutually exclusive (cns=%q, hostnames=%q)",
+		strings.Split(t.AllowedCNs, ","), strings.Split(t.AllowedHostnames, ","))
+}
+
+// allows is the test of the allowed names, or nil if there are none. etcd makes it of the peers that it
+// connects to, as well as of those that connect to it.
+func (t *portTLS) allows() func(pki.Certificate) bool {
+	switch {
+	case t.AllowedCNs != "":
+		return func(c pki.Certificate) bool { return slices.Contains(strings.Split(t.AllowedCNs, ","), c.Subject) }
+	case t.AllowedHostnames != "":
+		return func(c pki.Certificate) bool {
+			return slices.ContainsFunc(strings.Split(t.AllowedHostnames, ","), c.ValidFor)
+		}
+	default:
+		return nil
+	}
 }
 
 // connection is a client's or a peer's, once its handshake is over.
@@ -156,7 +201,7 @@ type connection struct {
 func (b *listener) accept(from *machine.Machine, host string, tls *pki.Client) (c connection, err error) {
 	var server *pki.Server
 	if t := b.tls; t != nil {
-		server = &pki.Server{WantsCertificate: t.CertAuth || t.TrustedCAFile != "", Roots: t.roots}
+		server = &pki.Server{WantsCertificate: t.CertAuth || t.TrustedCAFile != "", Roots: t.roots, Allows: t.allows()}
 		server.Chain, err = t.chain(t.CertFile, t.KeyFile)
 		if err != nil {
 			return c, pki.Reject(pki.ServerFault, err.Error())
@@ -164,28 +209,26 @@ func (b *listener) accept(from *machine.Machine, host string, tls *pki.Client) (
 	}
 	c.listener = b
 	c.commonName, err = pki.Handshake(tls, server, host, b.launch.fleet.date())
-	if err == nil && server != nil && server.WantsCertificate {
-		err = b.vetCertificate(tls.Chain[0], from, host)
+	if err == nil && server != nil && server.WantsCertificate && b.service == servesPeers && !b.tls.SkipSANCheck {
+		err = checkSource(tls.Chain[0], from, host)
 	}
 	return c, err
 }
 
-// vetCertificate makes etcd's own checks of a certificate that its authority has vouched for.
-func (b *listener) vetCertificate(leaf pki.Certificate, from *machine.Machine, host string) error {
-	t := b.tls
-	hasCN := t.AllowedCNs == "" || slices.Contains(strings.Split(t.AllowedCNs, ","), leaf.Subject)
-	hasHost := t.AllowedHostnames == "" || slices.ContainsFunc(strings.Split(t.AllowedHostnames, ","), leaf.ValidFor)
-	if !hasCN || !hasHost {
-		return pki.Reject(pki.WrongName, "client certificate authentication failed")
-	}
+// checkSource is etcd's check that a peer connects from an address which its certificate names.
+func checkSource(leaf pki.Certificate, from *machine.Machine, host string) error {
 	sources := from.Hosts()
 	if !machine.IsRemote(host) || len(sources) == 0 {
 		sources = []string{"127.0.0.1", "localhost"}
 	}
-	if b.service == servesPeers && !t.SkipSANCheck && len(leaf.Names) > 0 && !slices.ContainsFunc(sources, leaf.ValidFor) {
-		return pki.Reject(pki.WrongName, fmt.Sprintf("tls: %q does not match any of IPAddresses %q", sources[0], leaf.Names))
+	if len(leaf.Names) == 0 || slices.ContainsFunc(sources, leaf.ValidFor) {
+		return nil
 	}
-	return nil
+	source := sources[max(0, slices.IndexFunc(sources, machine.IsIP))]
+	if hosts, _ := leaf.SplitNames(); len(hosts) > 0 {
+		return pki.Reject(pki.WrongName, fmt.Sprintf("tls: %q does not match any of DNSNames %q", source, hosts))
+	}
+	return pki.Reject(pki.WrongName, "x509: "+leaf.ExplainWrongName(source))
 }
 
 // logRejection logs a handshake that failed, on the side that listens.
@@ -205,4 +248,4 @@ func (b *listener) logRejection(err error) {
 // date is the time of day.
 func (f *Fleet) date() time.Time { return sim.Epoch.Add(f.world.Loop.Now()) }
 
-func (f *Fleet) newKey() pki.Key { return pki.NewKey(f.world.Random.Stream("etcd keys")) }
+func (f *Fleet) keyRandom() pki.Random { return f.world.Random.Stream("etcd keys").Below }

@@ -3,15 +3,9 @@
 package pki
 
 import (
-	"encoding/pem"
-	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 	"time"
-
-	"raftarium/engine/internal/files"
-	"raftarium/engine/internal/sim"
 )
 
 // Usage is what a certificate may be used for.
@@ -23,125 +17,114 @@ const (
 	ClientAuth Usage = "clientAuth"
 )
 
-// Key names a key pair. Whoever has the key's file holds the private half.
+// The extensions of X.509 that are modelled, by OpenSSL's names.
+const (
+	BasicConstraints = "basicConstraints"
+	KeyUsage         = "keyUsage"
+	ExtendedKeyUsage = "extendedKeyUsage"
+	SubjectAltName   = "subjectAltName"
+)
+
+// Day is the unit in which the tools count a certificate's life, and Year is what they take a year to be.
+const (
+	Day  = 24 * time.Hour
+	Year = 365 * Day
+)
+
+// Random returns a number below n.
+type Random func(n int) int
+
+// Hex returns some random bytes in hexadecimal.
+func (random Random) Hex(bytes int) string {
+	var text strings.Builder
+	for range bytes {
+		fmt.Fprintf(&text, "%02x", random(256))
+	}
+	return text.String()
+}
+
+// Key names a key pair, as in "rsa:2048/9f86d081884c7d65". Whoever has the key's file holds the private half.
 type Key string
 
-// NewKey makes a key that is like no other.
-func NewKey(random *sim.Stream) Key {
-	return Key(fmt.Sprintf("%08x%08x", random.Below(1<<31-1), random.Below(1<<31-1)))
+// NewKey makes a key that is like no other. Its kind is "rsa:BITS", "ec:CURVE" or "ed25519".
+func NewKey(kind string, random Random) Key { return Key(kind + "/" + random.Hex(8)) }
+
+// Kind returns the key's algorithm, and its size or curve.
+func (k Key) Kind() (algorithm, parameter string) {
+	kind, _, _ := strings.Cut(string(k), "/")
+	algorithm, parameter, _ = strings.Cut(kind, ":")
+	return algorithm, parameter
 }
 
 // Certificate says that an issuer vouches for a key.
 type Certificate struct {
 	// Subject and Issuer are common names.
 	Subject, Issuer string
-	// Names are the host names and IP addresses that it is valid for.
+	// SubjectName and IssuerName are the whole names, as OpenSSL prints them: "O = etcd, CN = m1".
+	SubjectName, IssuerName string
+	// Names are the host names and IP addresses that it is valid for. An address that was entered as a host
+	// name keeps the prefix "DNS:", and so matches nothing.
 	Names               []string
 	NotBefore, NotAfter time.Time
 	Key, IssuerKey      Key
 	// Authority is true if it may issue others.
 	Authority bool
-	// Usages is empty if it may be used for anything.
-	Usages []string
+	// Usages is empty if it may be used for anything, and so is KeyUsages.
+	Usages, KeyUsages []string
+	// Serial is in hexadecimal.
+	Serial string
+	// Extensions lists those that it has, in order, and Critical those that are marked so.
+	Extensions, Critical []string
 }
-
-const (
-	certificateType = "CERTIFICATE"
-	keyType         = "PRIVATE KEY"
-)
 
 // Issue completes a certificate as one that this authority has signed.
 func (c Certificate) Issue(leaf Certificate) Certificate {
 	leaf.Issuer = c.Subject
+	leaf.IssuerName = c.SubjectName
 	leaf.IssuerKey = c.Key
 	return leaf
 }
 
-// Encode returns the content of a certificate's file.
-func (c Certificate) Encode() string {
-	return string(pem.EncodeToMemory(&pem.Block{Type: certificateType, Headers: map[string]string{
-		"Subject": c.Subject, "Issuer": c.Issuer, "Names": strings.Join(c.Names, " "),
-		"Not-Before": c.NotBefore.Format(time.RFC3339), "Not-After": c.NotAfter.Format(time.RFC3339),
-		"Key": string(c.Key), "Issuer-Key": string(c.IssuerKey),
-		"Authority": strconv.FormatBool(c.Authority), "Usages": strings.Join(c.Usages, " "),
-	}}))
+// IsSelfSigned reports whether the certificate is its own issuer.
+func (c Certificate) IsSelfSigned() bool { return c.Key == c.IssuerKey && c.isNamedBy(c) }
+
+// isNamedBy reports whether the certificate has the name that another gives for its issuer.
+func (c Certificate) isNamedBy(other Certificate) bool {
+	return c.Subject == other.Issuer && c.SubjectName == other.IssuerName
 }
 
-// Encode returns the content of a key's file.
-func (k Key) Encode() string {
-	return string(pem.EncodeToMemory(&pem.Block{Type: keyType, Headers: map[string]string{"Key": string(k)}}))
+// Fresh gives a certificate a new key, a serial number and a life that starts now, as programs in Go make them.
+// It has yet to be issued.
+func (c Certificate) Fresh(kind string, now time.Time, life time.Duration, random Random) Certificate {
+	c.Key = NewKey(kind, random)
+	c.Serial = fmt.Sprintf("%02x", 1+random(127)) + random.Hex(7)
+	c.NotBefore = now.Truncate(time.Second)
+	c.NotAfter = c.NotBefore.Add(life)
+	c.KeyUsages = []string{"digitalSignature", "keyEncipherment"}
+	if c.Authority {
+		c.KeyUsages = append(c.KeyUsages, "keyCertSign")
+	}
+	c.Critical = []string{KeyUsage, BasicConstraints}
+	c.Extensions = []string{KeyUsage}
+	if len(c.Usages) > 0 {
+		c.Extensions = append(c.Extensions, ExtendedKeyUsage)
+	}
+	c.Extensions = append(c.Extensions, BasicConstraints)
+	if hosts, addresses := c.SplitNames(); len(c.Names) > 0 {
+		c.Names = append(hosts, addresses...)
+		c.Extensions = append(c.Extensions, SubjectAltName)
+	}
+	return c
 }
 
-// blocks returns the headers of each block of a type. A real certificate or key has none, and is passed over.
-func blocks(text, kind string) (all []map[string]string) {
-	for block, rest := pem.Decode([]byte(text)); block != nil; block, rest = pem.Decode(rest) {
-		if block.Type == kind && block.Headers["Key"] != "" {
-			all = append(all, block.Headers)
+// SplitNames sorts the certificate's names into host names and IP addresses.
+func (c Certificate) SplitNames() (hosts, addresses []string) {
+	for _, name := range c.Names {
+		if isIP(name) {
+			addresses = append(addresses, name)
+		} else {
+			hosts = append(hosts, name)
 		}
 	}
-	return all
-}
-
-// ParseCertificates returns the certificates in a file, in order.
-func ParseCertificates(text string) (all []Certificate) {
-	for _, facts := range blocks(text, certificateType) {
-		notBefore, errBefore := time.Parse(time.RFC3339, facts["Not-Before"])
-		notAfter, errAfter := time.Parse(time.RFC3339, facts["Not-After"])
-		if errBefore == nil && errAfter == nil {
-			all = append(all, Certificate{
-				Subject: facts["Subject"], Issuer: facts["Issuer"], Names: strings.Fields(facts["Names"]),
-				NotBefore: notBefore, NotAfter: notAfter, Key: Key(facts["Key"]), IssuerKey: Key(facts["Issuer-Key"]),
-				Authority: facts["Authority"] == "true", Usages: strings.Fields(facts["Usages"]),
-			})
-		}
-	}
-	return all
-}
-
-// ParseKey returns the first key in a file.
-func ParseKey(text string) (key Key, found bool) {
-	all := blocks(text, keyType)
-	if len(all) == 0 {
-		return "", false
-	}
-	return Key(all[0]["Key"]), true
-}
-
-// The texts are those of Go's crypto/tls.
-var (
-	ErrNoCertificateData = errors.New("tls: failed to find any PEM data in certificate input")
-	ErrNoKeyData         = errors.New("tls: failed to find any PEM data in key input")
-	ErrKeyMismatch       = errors.New("tls: private key does not match public key")
-)
-
-// LoadChain reads a certificate with any intermediates, and checks that a key is its own. The errors are Go's.
-func LoadChain(disk files.FS, certificateFile, keyFile string) ([]Certificate, error) {
-	chain, err := LoadCertificates(disk, certificateFile)
-	if err != nil {
-		return nil, err
-	}
-	text, err := disk.Read(keyFile)
-	if err != nil {
-		return nil, files.GoError("open", keyFile, err)
-	}
-	key, found := ParseKey(text)
-	switch {
-	case len(chain) == 0:
-		return nil, ErrNoCertificateData
-	case !found:
-		return nil, ErrNoKeyData
-	case key != chain[0].Key:
-		return nil, ErrKeyMismatch
-	default:
-		return chain, nil
-	}
-}
-
-// LoadCertificates reads the certificates in a file, which may be none. The error is Go's.
-func LoadCertificates(disk files.FS, name string) ([]Certificate, error) {
-	text, err := disk.Read(name)
-	if err != nil {
-		return nil, files.GoError("open", name, err)
-	}
-	return ParseCertificates(text), nil
+	return hosts, addresses
 }

@@ -18,6 +18,8 @@ type Client struct {
 	// Roots are the authorities that it trusts. No authority of a run is among a system's own.
 	Roots      []Certificate
 	SkipVerify bool
+	// Allows, if set, has the last word on the server's certificate.
+	Allows func(Certificate) bool
 }
 
 // Server is what the side that listens brings to a handshake.
@@ -26,6 +28,8 @@ type Server struct {
 	// WantsCertificate makes it turn away a client whose certificate is not from one of Roots.
 	WantsCertificate bool
 	Roots            []Certificate
+	// Allows, if set, has the last word on a client's certificate.
+	Allows func(Certificate) bool
 }
 
 // Problem is a reason why a handshake fails.
@@ -74,7 +78,10 @@ func (f *Failure) ServerError() string {
 // Handshake connects a client to a server at a host. A side that speaks no TLS is nil. It returns the
 // common name of the client's certificate, if the server has verified one. An error is a *Failure.
 func Handshake(client *Client, server *Server, host string, now time.Time) (commonName string, err error) {
-	const notTLS = "tls: first record does not look like a TLS handshake"
+	const (
+		notTLS     = "tls: first record does not look like a TLS handshake"
+		notAllowed = "client certificate authentication failed" // etcd says so on either side.
+	)
 	switch {
 	case client == nil && server == nil:
 		return "", nil
@@ -88,6 +95,9 @@ func Handshake(client *Client, server *Server, host string, now time.Time) (comm
 			return "", failure
 		}
 	}
+	if client.Allows != nil && (client.SkipVerify || !client.Allows(server.Chain[0])) {
+		return "", &Failure{Problem: WrongName, Certificate: server.Chain[0], text: notAllowed}
+	}
 	if !server.WantsCertificate {
 		return "", nil
 	}
@@ -97,6 +107,9 @@ func Handshake(client *Client, server *Server, host string, now time.Time) (comm
 	if failure := Verify(client.Chain, server.Roots, ClientAuth, "", now); failure != nil {
 		failure.ByServer = true
 		return "", failure
+	}
+	if server.Allows != nil && !server.Allows(client.Chain[0]) {
+		return "", &Failure{Problem: WrongName, ByServer: true, Certificate: client.Chain[0], text: notAllowed}
 	}
 	return client.Chain[0].Subject, nil
 }
@@ -108,15 +121,26 @@ func Verify(chain, roots []Certificate, usage Usage, host string, now time.Time)
 		return failure
 	}
 	if host != "" && !leaf.ValidFor(host) {
-		return leaf.fail(WrongName, leaf.wrongName(host))
+		return leaf.fail(WrongName, leaf.ExplainWrongName(host))
 	}
-	if failure := checkIssuers(chain, roots, now); failure != nil {
+	path, failure := FindPath(chain, roots, now)
+	if failure != nil {
 		return failure
 	}
-	if usage != "" && len(leaf.Usages) > 0 && !slices.Contains(leaf.Usages, string(usage)) {
+	for _, c := range path {
+		if failure := c.checkDates(now); failure != nil {
+			return failure
+		}
+	}
+	if usage != "" && slices.ContainsFunc(path, func(c Certificate) bool { return !c.UsableFor(usage) }) {
 		return leaf.fail(WrongUsage, "certificate specifies an incompatible key usage")
 	}
 	return nil
+}
+
+// UsableFor reports whether the certificate's extended key usage allows a use.
+func (c Certificate) UsableFor(usage Usage) bool {
+	return len(c.Usages) == 0 || slices.Contains(c.Usages, string(usage)) || slices.Contains(c.Usages, "anyExtendedKeyUsage")
 }
 
 func (c Certificate) fail(problem Problem, text string) *Failure {
@@ -135,38 +159,80 @@ func (c Certificate) checkDates(now time.Time) *Failure {
 	}
 }
 
-// checkIssuers follows a chain from its leaf to one of the roots.
-func checkIssuers(chain, roots []Certificate, now time.Time) *Failure {
+// FindPath follows a chain from its leaf to one of the roots, and returns as much of the way as it has found.
+// Among issuers it prefers one that is valid now, and otherwise it leaves the dates to its caller.
+func FindPath(chain, roots []Certificate, now time.Time) (path []Certificate, failure *Failure) {
 	at, candidates := chain[0], slices.Concat(roots, chain[1:])
 	for range maxChain {
-		if slices.ContainsFunc(roots, func(root Certificate) bool { return root.Key == at.Key }) {
-			return nil
+		path = append(path, at)
+		isAt := func(root Certificate) bool { return root.Key == at.Key && root.Serial == at.Serial }
+		if slices.ContainsFunc(roots, isAt) {
+			return path, nil
 		}
-		issuer := slices.IndexFunc(candidates, func(c Certificate) bool { return c.Authority && c.Key == at.IssuerKey })
-		if issuer < 0 {
-			break
+		issuer, doubt := findIssuer(at, candidates, now)
+		if issuer == nil || at.IsSelfSigned() && isAt(*issuer) {
+			return path, chain[0].fail(UnknownAuthority, "certificate signed by unknown authority"+doubt)
 		}
-		at = candidates[issuer]
-		if failure := at.checkDates(now); failure != nil {
-			return failure
+		at = *issuer
+	}
+	return path, chain[0].fail(UnknownAuthority, "certificate signed by unknown authority")
+}
+
+// findIssuer returns the candidate that signed a certificate. If none did but one has the name, it returns
+// Go's remark on that one.
+func findIssuer(of Certificate, candidates []Certificate, now time.Time) (issuer *Certificate, doubt string) {
+	for i, c := range candidates {
+		if !c.isNamedBy(of) {
+			continue
+		}
+		cause := c.whyNotIssuer(of)
+		switch {
+		case cause != "" && doubt == "":
+			const format = " (possibly because of %q while trying to verify candidate authority certificate %q)"
+			doubt = fmt.Sprintf(format, cause, c.Subject)
+		case cause == "" && (issuer == nil || issuer.checkDates(now) != nil):
+			issuer = &candidates[i]
 		}
 	}
-	return chain[0].fail(UnknownAuthority, "certificate signed by unknown authority")
+	return issuer, doubt
+}
+
+func (c Certificate) whyNotIssuer(of Certificate) string {
+	if !c.Authority || len(c.KeyUsages) > 0 && !slices.Contains(c.KeyUsages, "keyCertSign") {
+		return "x509: invalid signature: parent certificate cannot sign this kind of certificate"
+	}
+	switch algorithm, _ := c.Key.Kind(); {
+	case c.Key == of.IssuerKey:
+		return ""
+	case algorithm == "ec":
+		return "x509: ECDSA verification failure"
+	case algorithm == "ed25519":
+		return "x509: Ed25519 verification failure"
+	default:
+		return "crypto/rsa: verification error"
+	}
 }
 
 // ValidFor reports whether a host is among the certificate's names. A wildcard stands for one label.
 func (c Certificate) ValidFor(host string) bool {
+	if address, err := netip.ParseAddr(host); err == nil {
+		return slices.Contains(c.Names, address.String())
+	}
 	_, domain, _ := strings.Cut(host, ".")
 	return slices.ContainsFunc(c.Names, func(name string) bool {
-		return strings.EqualFold(name, host) || !isIP(host) && strings.EqualFold(name, "*."+domain)
+		return strings.EqualFold(name, host) || strings.EqualFold(name, "*."+domain)
 	})
 }
 
-func (c Certificate) wrongName(host string) string {
-	alike := slices.DeleteFunc(slices.Clone(c.Names), func(name string) bool { return isIP(name) != isIP(host) })
+// ExplainWrongName is what Go says of a host that the certificate is not valid for.
+func (c Certificate) ExplainWrongName(host string) string {
+	alike, addresses := c.SplitNames()
+	if isIP(host) {
+		alike = addresses
+	}
 	switch {
 	case len(alike) > 0:
-		return "certificate is valid for " + strings.Join(alike, ", ") + ", not " + host
+		return "certificate is valid for " + strings.ReplaceAll(strings.Join(alike, ", "), "DNS:", "") + ", not " + host
 	case isIP(host):
 		return "cannot validate certificate for " + host + " because it doesn't contain any IP SANs"
 	case len(c.Names) == 0 && strings.EqualFold(c.Subject, host):

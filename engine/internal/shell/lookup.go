@@ -28,7 +28,8 @@ var unmodelled = []struct{ names, reason string }{
 		"package managers are not modelled; etcd, Consul and their clients are installed already"},
 	{"docker docker-compose podman nerdctl ctr crictl rkt",
 		"containers are not modelled; run the container's command by itself"},
-	{"kubectl kubeadm kubelet helm oc minikube kind", "Kubernetes is not modelled; run the etcdctl command by itself"},
+	{"cfssl cfssljson easyrsa certstrap", "cryptography is not modelled; make certificates with openssl or kubeadm"},
+	{"kubectl kubelet helm oc minikube kind", "Kubernetes is not modelled; run the etcdctl command by itself"},
 	{"getopts pushd popd dirs ulimit umask disown fg bg", "this shell does not support that builtin"},
 }
 
