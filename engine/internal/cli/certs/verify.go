@@ -82,7 +82,7 @@ func (o *openssl) verifyChain(chain, roots []pki.Certificate, name string) (err 
 		return err
 	}
 	if usage := purposes[o.value("purpose")]; usage != "" && !path[0].UsableFor(usage) {
-		fault(0, 26, "unsupported certificate purpose")
+		fault(0, 26, "unsuitable certificate purpose")
 	}
 	if host := o.value("verify_hostname"); host != "" && !matchesHost(path[0], host) {
 		fault(0, 62, "hostname mismatch")

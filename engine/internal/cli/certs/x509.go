@@ -67,6 +67,8 @@ func (o *openssl) signInput(days int) (c pki.Certificate, err error) {
 		return c, err
 	case o.has("key", "signkey") && o.has("CA"):
 		return c, errors.New("Cannot use both -key/-signkey and -CA option")
+	case o.has("CA") && !o.has("req") && !c.IsSelfSigned():
+		return c, errors.New("Error with certificate to be certified - should be self-signed")
 	case o.has("key", "signkey"):
 		c.Key, err = o.loadKey(o.value("key", "signkey"), "private key")
 	case !o.has("CA"):

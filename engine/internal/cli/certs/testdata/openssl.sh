@@ -18,12 +18,13 @@ openssl x509 -in old.crt -checkend 0 -subject
 openssl x509 -in old.crt -noout -ext subjectAltName
 openssl x509 -req -in s.csr -CA ca.crt -CAkey ca.key -copy_extensions copy 2>/dev/null | openssl x509 -noout -ext subjectAltName -checkip 10.0.0.9
 openssl x509 -req -in s.csr -CA ca.crt -CAkey ca.key -extfile <(echo subjectAltName=DNS:z) 2>/dev/null | openssl x509 -noout -ext subjectAltName
-openssl x509 -in s.crt -CA other.crt -CAkey e.key -days 400 | openssl x509 -noout -issuer -enddate -ext subjectAltName
+openssl x509 -in s.crt -CA other.crt -CAkey e.key 2>&1 | grep self-signed
+openssl x509 -in ca.crt -signkey ca.key -days 400 | openssl x509 -noout -issuer -enddate -ext basicConstraints
 printf '[ req ]\nprompt = no\ndistinguished_name = dn\nreq_extensions = v3 # a comment\n[ dn ]\n0.O = a\n1.O = b\ncommonName = ${ENV::WHO}\n[ v3 ]\nsubjectAltName = @alt\n[alt]\nDNS.1 = m1\nIP.1 = 10.0.0.1\n' >r.cnf
 WHO=m1 openssl req -new -key e.key -config r.cnf -out r.csr; openssl req -in r.csr -noout -text
 openssl req -new -key e.key -config r.cnf
 WHO=m1 openssl x509 -req -in r.csr -CA ca.crt -CAkey ca.key -extfile r.cnf -extensions v3 -noout -ext subjectAltName
-openssl x509 -req -in r.csr -signkey e.key -out v1.crt; openssl req -new -key d.key -subj /CN=d -CA v1.crt -CAkey e.key -out d.crt; openssl verify -CAfile v1.crt d.crt
+openssl x509 -req -in r.csr -signkey e.key -out v1.crt; openssl x509 -req -in s.csr -CA v1.crt -CAkey e.key -out d.crt; openssl verify -CAfile v1.crt d.crt
 openssl verify -CAfile ca.crt s.crt
 openssl verify -CAfile ca.crt old.crt no.crt
 openssl verify -CAfile other.crt s.crt ca.crt
