@@ -53,7 +53,7 @@ func TestEachLimitIsNamedAndLeavesTheRunUsable(t *testing.T) {
 		{"head -c 15M /dev/zero >a; for i in {1..9}; do cp a $i; done", "the limit is 128 MiB in all"},
 		{"mkdir {1..20001}", "the limit is 20000 files"},
 		{"mkdir a; for i in {1..600}; do mkdir b; mv a b; mv b a; done; du -s a", "limit of 512 levels"},
-		{"f() { f; }; f", "limit is 800 levels"},
+		{"f() { f; }; f", "limit is 500 levels"},
 		{`x='eval "$x"'; eval "$x"`, "limit is 16 programs"},
 		{"echo ./s >s; ./s", "limit is 16 programs"},
 		{"f() { f | f; }; f 2>&1 | grep -m1 'start a pipe'", "10000 are running, which is the limit"},
@@ -80,7 +80,7 @@ func TestEachLimitIsNamedAndLeavesTheRunUsable(t *testing.T) {
 		{"awk 'BEGIN {$99999999999 = 1}'", "limit of 64 MiB"},
 		{"awk '" + strings.Repeat("1+", 200) + "1'", "limit is 200 levels"},
 		{`jq "$(printf %20001s .)"`, "limit of 20000 bytes"},
-		{"jq -n '" + strings.Repeat("[", 201) + strings.Repeat("]", 201) + "'", "limit is 200 levels"},
+		{"jq -n '" + strings.Repeat("[", 151) + strings.Repeat("]", 151) + "'", "limit is 150 levels"},
 		{"jq -n 'def f: f, 1; f'", "limit of 5000000 instructions"},
 		{`jq -n '"x" * 1e9'`, "value is over the limit of 64 MiB"},
 		{"jq -n '.[1e8] = 1'", "value is over the limit of 64 MiB"},
@@ -141,14 +141,14 @@ func TestTheDeepestProgramsRunInsideTheDeepestCalls(t *testing.T) {
 		return strings.Repeat(open, depth) + middle + strings.Repeat(shut, depth)
 	}
 	for _, innermost := range []string{
-		"jq -n '" + nest(195, "first(", "1", ")") + "'", "jq -n '" + nest(65, "{a:", "1", "}") + " | 1'",
-		"jq -n '" + nest(195, "0+", "1", "") + "'", "jq -n 'reduce range(250) as $i (0; {a: .}) | . * . | tojson | fromjson | 1'",
+		"jq -n '" + nest(145, "first(", "1", ")") + "'", "jq -n '" + nest(48, "{a:", "1", "}") + " | 1'",
+		"jq -n '" + nest(145, "0+", "1", "") + "'", "jq -n 'reduce range(250) as $i (0; {a: .}) | . * . | tojson | fromjson | 1'",
 		"awk 'BEGIN {print " + nest(60, "(", "1", ")") + "}'", "echo 1 | grep -E '" + nest(990, "(", "1", ")") + "'",
-		"eval '" + nest(20, "{ ", "echo 1", "; }") + "'",
+		"eval '" + nest(3, "{ ", "echo 1", "; }") + "'",
 	} {
 		run := newRun(t, engine.Options{})
 		execute(t, run, "g() { "+innermost+"; }", "f() { if (($1)); then echo $(f $(($1 - 1))); else g; fi; }")
-		if got := execute(t, run, "f 38"); got != "1\n" {
+		if got := execute(t, run, "f 23"); got != "1\n" {
 			t.Errorf("%.30s gave %.200q", innermost, got)
 		}
 	}

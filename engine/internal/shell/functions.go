@@ -16,7 +16,7 @@ const (
 	maxDefinitions = 1000
 	// maxCallDepth keeps recursion within the JavaScript stack. A call counts as deep as the function's
 	// syntax is nested, which is about ten levels for a short one.
-	maxCallDepth = 800
+	maxCallDepth = 500
 )
 
 var errCallDepth = fmt.Errorf("functions and scripts are nested too deeply: the limit is %d levels", maxCallDepth)

@@ -11,7 +11,7 @@ import (
 
 // maxProgramDepth keeps gojq's compiler, which recurses, within the JavaScript stack. Each stage of a pipe
 // and each item of a list is a level.
-const maxProgramDepth = 200
+const maxProgramDepth = 150
 
 // rewriter changes a parsed program so that every value it makes passes through the meter, and every
 // operation on an object keeps the order of its keys. gojq has no hook for either.
