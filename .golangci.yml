@@ -100,7 +100,7 @@ linters:
         product:
           files: ["**/engine/internal/{etcd,consul}/*.go", "!$test"]
           list-mode: lax
-          allow: [raftarium/engine/internal/etcd/config]
+          allow: [raftarium/engine/internal/etcd/config, raftarium/engine/internal/etcd/gateway]
           deny:
             - { pkg: raftarium/engine/internal/consul, desc: no product imports another }
             - { pkg: raftarium/engine/internal/etcd, desc: no product imports another }
@@ -130,8 +130,20 @@ linters:
           list-mode: lax
           allow: [raftarium/engine/trace, raftarium/engine/recording]
           deny: [{ pkg: raftarium, desc: a still is drawn from the trace alone }]
+        gateway:
+          files: ["**/engine/internal/etcd/gateway/*.go", "!$test"]
+          list-mode: lax
+          allow:
+            - raftarium/engine/internal/auth
+            - raftarium/engine/internal/bug
+            - raftarium/engine/internal/client
+            - raftarium/engine/internal/mvcc
+            - raftarium/engine/internal/refusal
+            - raftarium/engine/internal/rpcerr
+            - raftarium/engine/internal/sim
+          deny: [{ pkg: raftarium, desc: the gateway is a client of its member }]
         clients:
-          files: ["**/engine/internal/cli/{certs,etcdctl,consulctl,replicate,workload,session,host,systemd}/*.go", "!$test"]
+          files: ["**/engine/internal/cli/{certs,curl,etcdctl,consulctl,replicate,workload,session,host,systemd}/*.go", "!$test"]
           list-mode: lax
           allow:
             - raftarium/engine/internal/cli/replicate/internal

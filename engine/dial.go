@@ -1,10 +1,18 @@
 package engine
 
 import (
+	"cmp"
+	"errors"
+	"net/netip"
+	"strings"
+
 	"raftarium/engine/internal/cli/simctl"
 	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/consul"
+	"raftarium/engine/internal/etcd"
+	"raftarium/engine/internal/machine"
 	"raftarium/engine/internal/member"
+	"raftarium/engine/internal/refusal"
 	"raftarium/engine/internal/sim"
 )
 
@@ -36,4 +44,37 @@ func (d dialer) consul(task *sim.Task, program, address, token string) (client.C
 		return nil, err
 	}
 	return client.DialConsul(client.Caller{Task: task, Name: program}, consul.Agents(d.world), address, token)
+}
+
+// http finds whatever is bound at an address, of any product.
+func (d dialer) http(task *sim.Task, target client.HTTPTarget) (client.HTTPPort, error) {
+	if isOnInternet(target) {
+		return nil, refusal.Errorf("%s is on the internet, which Raftarium does not model", target.Host)
+	}
+	if url, isEtcd := etcd.GuessClientURL(target.URL, target.Path); isEtcd {
+		config := client.EtcdConfig{
+			Endpoints: []string{url.String()}, From: target.From, TLS: target.TLS, Assumed: target.Assumed,
+		}
+		if err := d.operator.EnsureEtcd(task, config); err != nil {
+			return nil, refusal.Mark(err)
+		}
+	}
+	bound, err := target.From.Connect(target.Address)
+	if port, speaksHTTP := bound.(client.HTTPPort); speaksHTTP {
+		return port, nil
+	}
+	if target.Port == "8500" || target.Port == "8501" {
+		return nil, refusal.Errorf("the HTTP API of Consul is not modelled; use `consul`")
+	}
+	detail := d.operator.Etcd.DescribeVacancy(target.From, target.Address)
+	return nil, client.ConnectError{Cause: cmp.Or(err, client.ErrWrongPort), Detail: detail}
+}
+
+// isOnInternet is true of a public name or address, at one of the web's two ports, that no machine of the run has.
+func isOnInternet(target client.HTTPTarget) bool {
+	_, err := target.From.Connect(target.Address)
+	isUnknown := errors.Is(err, machine.ErrNoSuchHost) || errors.Is(err, machine.ErrNoRoute)
+	isWeb := target.Port == "80" || target.Port == "443"
+	ip, _ := netip.ParseAddr(target.Host) // A name gives an address that is not a private one.
+	return isUnknown && isWeb && strings.Contains(target.Host, ".") && !ip.IsPrivate()
 }

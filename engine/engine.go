@@ -11,6 +11,7 @@ import (
 	"raftarium/engine/internal/check"
 	"raftarium/engine/internal/cli/certs"
 	"raftarium/engine/internal/cli/consulctl"
+	"raftarium/engine/internal/cli/curl"
 	"raftarium/engine/internal/cli/etcdctl"
 	"raftarium/engine/internal/cli/host"
 	"raftarium/engine/internal/cli/replicate"
@@ -106,6 +107,7 @@ func New(options Options) *Run {
 	dialer := dialer{world, operator}
 	programs["etcdctl"] = etcdctl.Program(dialer.etcdInAnyOrder, fleet.HasInstalled, world.NextID, bus)
 	programs["etcdutl"] = etcdctl.Utility(fleet.HasInstalled)
+	programs["curl"] = curl.Program(dialer.http)
 	programs["consul"] = consulctl.Program(dialer.consul)
 	programs["consul-replicate"] = replicate.Replicator(dialer.consul, world.NextID, bus)
 	programs["consul-template"] = replicate.Templater(dialer.consul, bus)

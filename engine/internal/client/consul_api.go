@@ -17,15 +17,6 @@ var (
 	ErrAgentHungUp = errors.New("EOF")
 )
 
-// These are the HTTP statuses with which an agent refuses a request.
-const (
-	StatusBadRequest  = 400
-	StatusForbidden   = 403
-	StatusNotFound    = 404
-	StatusTooLarge    = 413
-	StatusServerError = 500
-)
-
 // ConsulRequest is one of the request types of this file. Each is plain data, and names the type of its reply.
 type ConsulRequest interface{ isConsulRequest() }
 

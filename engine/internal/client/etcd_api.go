@@ -87,9 +87,15 @@ type HashKVRequest struct {
 // AlarmListRequest asks for the alarms that are raised.
 type AlarmListRequest struct{ etcdReply[Alarms] }
 
-// DisarmRequest clears an alarm.
+// RaiseAlarmRequest raises an alarm by hand. The reply has that alarm.
+type RaiseAlarmRequest struct {
+	etcdReply[Alarms]
+	Alarm Alarm
+}
+
+// DisarmRequest clears an alarm. The reply has that alarm, if it was raised.
 type DisarmRequest struct {
-	etcdReply[Header]
+	etcdReply[Alarms]
 	Alarm Alarm
 }
 

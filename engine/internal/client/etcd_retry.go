@@ -106,7 +106,8 @@ func (c *etcdClient) Alarms(deadline time.Duration) (Alarms, error) {
 }
 
 func (c *etcdClient) Disarm(deadline time.Duration, alarm Alarm) (Header, error) {
-	return send(c, deadline, DisarmRequest{Alarm: alarm})
+	cleared, err := send(c, deadline, DisarmRequest{Alarm: alarm})
+	return cleared.Header, err
 }
 
 func (c *etcdClient) Status(deadline time.Duration) (Status, error) {

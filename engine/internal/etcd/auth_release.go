@@ -80,7 +80,7 @@ func (r *authRules) needOf(request client.EtcdRequest) need {
 		return r.status
 	case client.MoveLeaderRequest:
 		return r.moveLeader
-	case client.CompactRequest, client.DisarmRequest:
+	case client.CompactRequest, client.DisarmRequest, client.RaiseAlarmRequest:
 		return r.upkeep
 	case client.HashKVRequest, client.DefragmentRequest, client.SnapshotRequest, client.MemberChangeRequest:
 		return needsRoot

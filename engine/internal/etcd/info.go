@@ -11,8 +11,8 @@ import (
 	"raftarium/engine/trace"
 )
 
-// commandLine is the client that a person drives. Any other works by itself.
-const commandLine = "etcdctl"
+// isCommandLine is true of the clients that a person drives. Any other works by itself.
+func isCommandLine(client string) bool { return client == "etcdctl" || client == "curl" }
 
 // These label both a request and the message that forwards it to the leader.
 const (
@@ -22,7 +22,7 @@ const (
 
 // infoOf describes a request for the trace.
 func (s *server) infoOf(caller client.Caller, from credentials, request client.EtcdRequest) member.RequestInfo {
-	info := member.RequestInfo{Background: caller.Name != commandLine, Status: statusOf, Denial: rpcerr.WhyDenied}
+	info := member.RequestInfo{Background: !isCommandLine(caller.Name), Status: statusOf, Denial: rpcerr.WhyDenied}
 	if from != (credentials{}) {
 		info.User = showUser(s.claimedUser(from))
 	}
@@ -67,6 +67,8 @@ func labelOf(request client.EtcdRequest) (member.Intent, string) {
 		return member.Write, "compact"
 	case client.AlarmListRequest:
 		return member.Write, "alarm list"
+	case client.RaiseAlarmRequest:
+		return member.Write, "alarm activate"
 	case client.DisarmRequest:
 		return member.Write, "alarm disarm"
 	case client.StatusRequest:

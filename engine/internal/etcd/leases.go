@@ -118,7 +118,7 @@ func (s *server) keepAlive(call *member.Call, id int64) {
 	s.atLessor(call, labelKeepAlive, func(leader *server) (any, error) {
 		ttl, exists := leader.store.TTL(id)
 		if !exists || leader.node.Now() >= leader.expiries[id] {
-			return nil, rpcerr.ErrLeaseNotFound
+			return client.KeepAliveReply{Lease: client.Lease{Header: header, ID: id}}, rpcerr.ErrLeaseNotFound
 		}
 		leader.refill(id, 0)
 		lease := client.Lease{Header: header, ID: id, TTL: ttl}

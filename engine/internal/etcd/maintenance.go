@@ -34,16 +34,23 @@ func (s *server) raise(alarm client.Alarm) {
 	}
 }
 
-func (s *server) applyAlarm(alarm client.Alarm, disarm bool) {
-	if was := slices.Contains(s.alarms, alarm); disarm && was {
+func (s *server) applyAlarm(alarm client.Alarm, disarm bool) applied {
+	reply := client.Alarms{Header: s.header()}
+	was := slices.Contains(s.alarms, alarm)
+	if alarm.Type == 0 || disarm && !was {
+		return applied{changed: true, reply: reply}
+	}
+	if disarm {
 		s.log.warn("alarm disarmed", "alarm", alarm.Type, "from", hexID(alarm.MemberID))
-	} else if !disarm && !was {
+	} else if !was {
 		s.alert("alarm raised", "alarm", alarm.Type, "from", hexID(alarm.MemberID))
 	}
 	s.alarms = slices.DeleteFunc(slices.Clone(s.alarms), func(other client.Alarm) bool { return other == alarm })
 	if !disarm {
 		s.alarms = append(s.alarms, alarm)
 	}
+	reply.Alarms = []client.Alarm{alarm}
+	return applied{changed: true, reply: reply}
 }
 
 // checkForCorruption has the leader take itself to be right, and raise the alarm for the first peer that differs.

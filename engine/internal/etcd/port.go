@@ -52,9 +52,20 @@ func (p port) Call(caller client.Caller, deadline time.Duration, request client.
 		return nil, err
 	}
 	start, from := caller.Task.Now(), s.credentialsOf(caller.Credentials, commonName)
-	serve := func(call *member.Call) { s.serve(call, from, request) }
-	reply, err := s.node.Call(callerOf(caller), s.infoOf(caller, from, request), deadline, serve)
+	viaGateway := caller.ViaGateway
+	serve := func(call *member.Call) {
+		s.serve(call, from, request)
+		if viaGateway {
+			s.endInTime(call, request)
+		}
+	}
+	info := s.infoOf(caller, from, request)
+	// The request is counted even if its client is killed while it waits.
+	outcome := errCanceled
+	defer func() { s.meters.countRequest(request, info.Intent, outcome) }()
+	reply, err := s.node.Call(callerOf(caller), info, deadline, serve)
 	err = withCode(err)
+	outcome = err
 	if took := caller.Task.Now() - start; took > min(s.options.WarnApply, s.options.WarnRequest) {
 		s.noteSlowRequest(request, took, err)
 	}

@@ -85,7 +85,7 @@ func (r *route) connect() (*server, string, error) {
 func (r *route) dial() (connection, error) {
 	bound, err := r.from.Connect(r.address)
 	if err != nil {
-		return connection{}, client.ConnectError{Cause: err, Detail: r.describeVacancy()}
+		return connection{}, client.ConnectError{Cause: err, Detail: r.fleet.DescribeVacancy(r.from, r.address)}
 	}
 	port, isEtcd := bound.(*listener)
 	if !isEtcd {
@@ -120,14 +120,14 @@ func (b *listener) silence() string {
 	}
 }
 
-// describeVacancy tells a person which member is down at an address, or else where the members are.
-func (r *route) describeVacancy() string {
+// DescribeVacancy tells a person which member is down at an address, or else where the members are.
+func (f *Fleet) DescribeVacancy(from *machine.Machine, address machine.Address) string {
 	const mostListed = 5
-	if s := r.fleet.seatAt(r.from, r.address); s != nil {
+	if s := f.seatAt(from, address); s != nil {
 		return fmt.Sprintf("%s is %s", s.Name, s.Status())
 	}
 	var places []string
-	for _, s := range r.fleet.seats {
+	for _, s := range f.seats {
 		if s.isLive() && len(places) < mostListed {
 			places = append(places, s.Name+" at "+s.options().AdvertiseClient[0].String())
 		}
@@ -136,4 +136,16 @@ func (r *route) describeVacancy() string {
 		return "no etcd is running"
 	}
 	return "running now: " + strings.Join(places, ", ")
+}
+
+// GuessClientURL says whether a URL could be etcd's, and where that member would take clients. It goes by the port,
+// which is 2379 or one like it, or the one after that for peers or the next for metrics, or else by the path.
+func GuessClientURL(url client.URL, path string) (_ client.URL, isEtcd bool) {
+	for _, usual := range []string{"379", "380", "381"} {
+		if series, isUsual := strings.CutSuffix(url.Port, usual); isUsual {
+			url.Port = series + "379"
+			return url, true
+		}
+	}
+	return url, strings.HasPrefix(path, "/v3/") || strings.HasPrefix(path, "/v3beta/")
 }

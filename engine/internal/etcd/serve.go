@@ -55,6 +55,8 @@ func (s *server) dispatch(call *member.Call, from credentials, request client.Et
 		s.proposeFor(call, from, command{Compact: new(r.Revision)})
 	case client.AlarmListRequest:
 		s.proposeFor(call, from, command{ListAlarms: true})
+	case client.RaiseAlarmRequest:
+		s.proposeFor(call, from, command{Alarm: new(r.Alarm)})
 	case client.DisarmRequest:
 		s.proposeFor(call, from, command{Alarm: new(r.Alarm), Disarm: true})
 	case client.StatusRequest:
@@ -97,7 +99,7 @@ func (s *server) replyTo(c *command, applied applied) any {
 		return client.KVReply{Header: s.header(), Result: applied.result}
 	case c.Grant != nil:
 		return client.Lease{Header: s.header(), ID: c.Grant.ID, TTL: c.Grant.TTL}
-	case c.Auth != nil:
+	case c.Auth != nil, c.Alarm != nil:
 		return applied.reply
 	case c.ListAlarms:
 		return client.Alarms{Header: s.header(), Alarms: s.alarms}

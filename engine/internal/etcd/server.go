@@ -50,6 +50,7 @@ type server struct {
 	options   Options
 	self      publisher
 	watches   *watchServer
+	meters    *meters
 	tokens    tokens
 	authRules authRules
 	// logins are the requests whose entries are on their way, by ID.
@@ -76,6 +77,7 @@ func newServer(node *member.Node, seat *seat) *server {
 	}
 	l.server = s
 	s.watches = newWatchServer(s)
+	s.meters = newMeters()
 	node.Hooks = s.hooks()
 	return s
 }
@@ -125,6 +127,7 @@ func (s *server) Start() {
 func (s *server) tick() {
 	s.node.After(tickInterval, s.tick)
 	s.watchPeers()
+	s.sampleRoundTrips()
 	s.notePublishing()
 	s.expireLeases()
 }
@@ -195,7 +198,7 @@ func (s *server) applyCommand(c *command, call *member.Call, report *trace.Appli
 	case c.Member != nil:
 		s.applyMemberChange(*c.Member, call)
 	case c.Alarm != nil:
-		s.applyAlarm(*c.Alarm, c.Disarm)
+		return s.applyAlarm(*c.Alarm, c.Disarm)
 	case c.Compact != nil:
 		err = s.compact(*c.Compact)
 	case c.Auth != nil:
@@ -216,6 +219,7 @@ func (s *server) applyOp(op mvcc.Op, call *member.Call, report *trace.Applied) a
 	inUse := s.bytesInUse()
 	result, work, err := s.execute(op, s.readsFor(call))
 	report.Changes = traceChanges(work.Changes)
+	s.meters.countPuts(work.Changes)
 	s.file.write(work.Changes, inUse, s.node.Now())
 	if s.node.Bus().Detailed {
 		report.Outcomes = outcomesOf(op, work, err)

@@ -30,6 +30,7 @@ func (s *server) noteLateHeartbeat(gap time.Duration) {
 	interval := s.node.Settings.Heartbeat
 	for _, m := range s.members {
 		if m.ID != s.node.ID {
+			s.meters.lateHeartbeats++
 			s.alert("leader failed to send out heartbeat on time; took too long, leader is overloaded likely from slow disk",
 				"to", hexID(m.ID), "heartbeat-interval", interval, "expected-duration", 2*interval,
 				"exceeded-duration", gap-2*interval)
@@ -43,14 +44,14 @@ func (s *server) noteSlowRequest(request client.EtcdRequest, took time.Duration,
 	if !isKV || !s.node.Alive() {
 		return
 	}
-	method, content := "Txn", ""
+	content := ""
 	switch op := kv.Op; {
 	case op.Put != nil:
-		method, content = "Put", fmt.Sprintf("key:%q value_size:%d ", op.Put.Key, len(op.Put.Value))
+		content = fmt.Sprintf("key:%q value_size:%d ", op.Put.Key, len(op.Put.Value))
 	case op.Delete != nil:
-		method, content = "DeleteRange", fmt.Sprintf("key:%q ", op.Delete.Key)
+		content = fmt.Sprintf("key:%q ", op.Delete.Key)
 	case op.Range != nil:
-		method, content = "Range", fmt.Sprintf("key:%q ", op.Range.Key)
+		content = fmt.Sprintf("key:%q ", op.Range.Key)
 	}
 	// A read is timed with its wait for the leader. A write is timed only while it is applied, which takes no time here.
 	if kv.Op.Range != nil && took > s.options.WarnApply {
@@ -58,10 +59,11 @@ func (s *server) noteSlowRequest(request client.EtcdRequest, took time.Duration,
 		if errors.Is(err, rpcerr.ErrDeadline) {
 			fields = append(fields, "error", "context deadline exceeded")
 		}
+		s.meters.slowApplies++
 		s.alert("apply request took too long", fields...)
 	}
 	if took > s.options.WarnRequest {
-		s.log.warn("request stats", "time spent", took, "response type", "/etcdserverpb.KV/"+method, "request content", content)
+		s.log.warn("request stats", "time spent", took, "response type", "/etcdserverpb.KV/"+kvMethod(kv.Op), "request content", content)
 	}
 }
 
@@ -75,6 +77,9 @@ func (s *server) noteSnapshot(index, cut uint64) {
 // noteLeader logs a change of leader. The library's own wrapper does that, which the engine does not use.
 func (s *server) noteLeader(from, to *member.Member) {
 	self, term := s.node.ID, s.node.Raft.Term()
+	if to != nil {
+		s.meters.leaderChanges++
+	}
 	switch {
 	case from == nil:
 		s.log.library("info", fmt.Sprintf("raft.node: %x elected leader %x at term %d", self, to.ID, term))

@@ -20,6 +20,8 @@ type Backend struct {
 	process *sim.Process
 	wal     *wal
 	traps   *trapPoints
+	hooks   *Hooks
+	now     func() time.Duration
 	source  interface{ capture() checkpoint }
 	// batch is the timer of the next commit, or nil if nothing has changed since the last.
 	batch *sim.Timer
@@ -29,8 +31,10 @@ type Backend struct {
 	received map[uint64]checkpoint
 }
 
-func newBackend(process *sim.Process, wal *wal, traps *trapPoints) *Backend {
-	return &Backend{process: process, wal: wal, traps: traps, received: map[uint64]checkpoint{}}
+func newBackend(n *Node) *Backend {
+	return &Backend{
+		process: n.process, wal: n.wal, traps: n.traps, hooks: &n.Hooks, now: n.Now, received: map[uint64]checkpoint{},
+	}
 }
 
 // Commit makes the store durable as it is between two entries, and then calls done.
@@ -79,7 +83,11 @@ func (b *Backend) commit(capture func() checkpoint, done func(checkpoint)) {
 				durable.store = now
 			}
 		})
+		began := b.now()
 		disk.Sync(func() {
+			if b.hooks.Committed != nil {
+				b.hooks.Committed(b.now() - began)
+			}
 			b.process.Do(func() { b.traps.pass(trap.AfterCommit, nil, func() { done(now) }) })
 		})
 	})

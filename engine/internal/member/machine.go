@@ -52,6 +52,10 @@ type Hooks struct {
 	LibraryLog func(level, text string)
 	// SlowSync follows a sync of the log that took this long on a faulty disk.
 	SlowSync func(took time.Duration)
+	// Synced follows every sync of the log, and Committed every commit of the store, with the time that it took.
+	Synced, Committed func(took time.Duration)
+	// SendFailed is told of a message for a peer that cannot be reached.
+	SendFailed func(to uint64)
 	// LateTick is told of a leader's tick that came more than two heartbeats after the one before.
 	LateTick func(gap time.Duration)
 	// Snapshotted follows a snapshot of the member's own, after which its log was cut up to an index, or with 0 not at all.

@@ -34,7 +34,7 @@ func newNode(m *Member) *Node {
 	n.traps = &trapPoints{set: m.Traps, process: n.process}
 	n.Raft = newRaft(m, n.process, n.wal)
 	n.Membership = &Membership{member: m, raft: n.Raft}
-	n.Backend = newBackend(n.process, n.wal, n.traps)
+	n.Backend = newBackend(n)
 	n.Applier = newApplier(n)
 	n.Transport = newTransport(n)
 	n.Backend.source = n.Applier

@@ -74,6 +74,9 @@ func (l *readyLoop) save(ready *raft.Ready, snapshot *checkpoint) {
 	l.wal.write(snapshot, ready.Entries, ready.HardState)
 	began := l.Now()
 	l.wal.sync(l.routine)
+	if l.Hooks.Synced != nil {
+		l.Hooks.Synced(l.Now() - began)
+	}
 	if (l.slow || l.diskIsFaulty()) && l.Hooks.SlowSync != nil {
 		l.Hooks.SlowSync(l.Now() - began)
 	}

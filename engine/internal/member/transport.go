@@ -18,6 +18,7 @@ type Transport struct {
 	raft      *Raft
 	applier   *Applier
 	backend   *Backend
+	hooks     *Hooks
 	endpoint  transport.Endpoint
 	describer describer
 	// lastRefusal is the last append refused to each leader, and lastSnapshot when each follower was sent one.
@@ -32,7 +33,7 @@ type refusedAppend struct {
 
 func newTransport(n *Node) *Transport {
 	t := &Transport{
-		member: n.Member, raft: n.Raft, applier: n.Applier, backend: n.Backend,
+		member: n.Member, raft: n.Raft, applier: n.Applier, backend: n.Backend, hooks: &n.Hooks,
 		describer:   describer{raft: n.Raft, voteRefusals: map[uint64]string{}},
 		lastRefusal: map[uint64]refusedAppend{}, lastSnapshot: map[uint64]time.Duration{},
 	}
@@ -125,6 +126,9 @@ func (t *Transport) sendOne(message *pb.Message) {
 	}
 	if link.Cut() || receiver == nil {
 		t.raft.library.ReportUnreachable(to)
+		if failed := t.hooks.SendFailed; failed != nil {
+			failed(to)
+		}
 	}
 }
 

@@ -68,3 +68,6 @@ func (p *Process) KeepClockRunning() {
 		keyboard.KeepClockRunning()
 	}
 }
+
+// WritesToTerminal reports whether the program's output has been neither redirected nor piped.
+func (p *Process) WritesToTerminal() bool { return p.Out == p.runner.top().terminal.Out }

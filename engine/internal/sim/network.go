@@ -100,10 +100,13 @@ func (n *Network) Connected(a, b string) bool { return n.Link(a, b).open() && n.
 
 func (l *Link) open() bool { return !l.Cut && l.Loss < 1 }
 
+// Delay is how long a message takes now, before any jitter.
+func (l *Link) Delay() time.Duration { return cmp.Or(l.Latency, l.BaseLatency, l.base) }
+
 // Send calls arrive after the returned flight time, unless the message is lost at the outset.
 // A steady message takes no jitter, which keeps an idle cluster periodic and its trace small.
 func (l *Link) Send(steady bool, arrive func()) (flight time.Duration, lost bool) {
-	flight = cmp.Or(l.Latency, l.BaseLatency, l.base)
+	flight = l.Delay()
 	if l.Cut || l.Loss > 0 && l.random.Chance(l.Loss) {
 		return flight, true
 	}
