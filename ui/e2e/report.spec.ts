@@ -41,11 +41,13 @@ test("a report pasted into the terminal says what came of it, and the earlier ru
 test("a block leads to its step, and a reload gives the same outcome", async ({ site, page }) => {
   await site.open();
   await site.choose("notes.md", report);
+  await expect(page.getByText(counts)).toBeVisible();
   await site.button("Go to How can we reproduce it?").click();
   await expect(page.getByRole("heading", { level: 2 })).toContainText("How can we reproduce it");
   await expect(site.log).toContainText("lease 694d8c2f0b7a1e05 in the text is");
   await site.button("Summary").click();
   await expect(blocksOf(page)).toHaveCount(9);
+  await expect(site.log).toContainText("DELETE");
   await page.reload();
   await expect(page.getByText(counts)).toBeVisible();
   await expect(page.getByText("has been corrected")).toHaveCount(0);

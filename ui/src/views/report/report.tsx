@@ -35,12 +35,12 @@ interface ReportViewProps {
 export function ReportView({ reading, part }: ReportViewProps): JSX.Element | null {
   const outcome = reading.outcome.value;
   const blocks = outcome?.blocks ?? [];
-  if (part === "summary") return <Summary outcome={outcome} />;
+  if (part === "summary") return <Summary reading={reading} />;
   if (!outcome) return null;
   if (part === "link") {
     return (
       <p class="failure-summary report-link">
-        <span>{outcome.summary}</span>
+        <span>{countsOf(outcome)}</span>
         <button type="button" onClick={() => void reading.goTo(reading.last, { instantly: true })}>
           Summary
         </button>
@@ -59,13 +59,28 @@ export function ReportView({ reading, part }: ReportViewProps): JSX.Element | nu
   );
 }
 
-function Summary({ outcome }: { outcome?: ReportOutcome }): JSX.Element {
-  if (!outcome || outcome.blocks?.some(({ state }) => state === "waiting"))
-    return <p role="status">Running the report…</p>;
+/** A line never breaks between a number and what it counts. */
+function countsOf({ summary }: ReportOutcome): string {
+  return summary.replaceAll(/(\d) /g, "$1\u00a0");
+}
+
+function Summary({ reading }: { reading: Reading }): JSX.Element {
+  const outcome = reading.outcome.value;
+  if (!outcome || outcome.blocks?.some(({ state }) => state === "waiting")) {
+    // A run that was stored or paused on its way stays there.
+    return (
+      <div class="report-summary" role="status">
+        <p>The report has not run to its end yet.</p>
+        <button type="button" onClick={() => void reading.goTo(reading.last, { instantly: true })}>
+          Run the rest
+        </button>
+      </div>
+    );
+  }
   const hasRun = outcome.blocks?.some(({ state }) => state !== "skipped");
   return (
     <div class="report-summary" role="status">
-      <p class="report-counts">{outcome.summary}</p>
+      <p class="report-counts">{countsOf(outcome)}</p>
       <p>{hasRun ? meanings[outcome.verdict] : "Nothing in this report can run here."}</p>
       {outcome.verdict === "differs" && (
         <button type="button" onClick={({ currentTarget }) => showFirstDifference(currentTarget)}>
