@@ -65,10 +65,10 @@ func (t Terminal) Advance(until time.Duration, toEvent bool) {
 func (t Terminal) Commands() []Exchange { return t.run.console.Commands() }
 
 // Transcript moves the clock to a whole millisecond, and returns commands that replay the run up to
-// there with the same digest. A command that is still running is interrupted in the replay.
+// there with the same digest. A command that is still running here is ended in the replay.
 func (t Terminal) Transcript() []Exchange {
 	t.Advance(sim.WholeMillisecond(t.run.Now()), false)
-	for t.run.console.JustActed() && !t.run.console.Waiting() && t.run.Err() == nil {
+	for t.run.console.JustStarted() && !t.run.console.Waiting() && t.run.Err() == nil {
 		t.Advance(sim.NextMillisecond(t.run.Now()), false)
 	}
 	return t.run.console.Transcript()

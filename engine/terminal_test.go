@@ -131,7 +131,10 @@ func TestAnyLiveRunReplaysFromItsSavedScenario(t *testing.T) { checkReplays(t, 1
 func TestAnyLiveRunWithSeveralTerminalsReplays(t *testing.T) {
 	checkReplays(t, 3, "etcdctl watch a", "etcdctl watch -i", "watch a", "etcdctl lock m", "etcdctl lock m echo held",
 		"x=$RANDOM", "echo $x", "echo 1 >>f; cat f", "kill 101", "jobs", "timeout 0.02 cat; read y; echo $y", "cat",
-		"echo “a” — b\u00a0%s", "sim at +3ms terminal 3 type 'echo keyed'", "exit 3")
+		"echo “a” — b\u00a0%s", "sim at +3ms terminal 3 type 'echo keyed'", "exit 3",
+		"ssh m2", "hostname", "sim at +5ms terminal 1 close", "sim at +9ms terminal 1 type scheduled",
+		"etcd --listen-client-urls http://localhost:1 --advertise-client-urls http://localhost:1 "+
+			"--listen-peer-urls http://localhost:2")
 }
 
 func checkReplays(t *testing.T, terminals int, moreInputs ...string) {

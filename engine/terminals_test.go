@@ -55,6 +55,54 @@ func TestAWatchSeesAPutFromAnotherTerminal(t *testing.T) {
 	}
 }
 
+func TestARunWithEtcdInTheForegroundReplays(t *testing.T) {
+	run := newRun(t, engine.Options{})
+	typeIn(run, run.Terminal(), "etcd")
+	typeIn(run, extraTerminal(t, run, 2), "sleep 1.5; etcdctl put foo bar")
+	typeIn(run, extraTerminal(t, run, 2), "etcdctl get foo --print-value-only")
+	saved := saveAndReplay(t, run)
+	if !strings.Contains(saved, "terminal 1 close\n$ etcd\n") || !strings.HasSuffix(saved, "[terminal 2] bar\n[130]\n") {
+		t.Errorf("got\n%s", saved)
+	}
+}
+
+func TestCtrlCAndAClickInOneMillisecondKeepTheirOrder(t *testing.T) {
+	run := newRun(t, engine.Options{})
+	typeIn(run, run.Terminal(), "etcd")
+	run.Terminal().Interrupt()
+	run.Terminal().Act("echo clicked")
+	typeIn(run, run.Terminal(), "")
+	if saved := saveAndReplay(t, run); !strings.HasPrefix(saved, "$ sim at 1.001s interrupt\n$ sim at 1.001s 'echo") {
+		t.Errorf("got\n%s", saved)
+	}
+}
+
+func TestAFileGoesOnAfterClosingItsOwnCommand(t *testing.T) {
+	run := newRun(t, engine.Options{})
+	closed, _ := run.Execute("sim at +1 terminal 1 close; X=kept; sleep 2; echo late")
+	next, _ := run.Execute("echo $? $X; sleep 5")
+	if closed.Output != "" || next.Output != "130 kept\n" || run.Now() != 6*time.Second {
+		t.Errorf("got %+v and %+v at %v", closed, next, run.Now())
+	}
+}
+
+func TestALoginAndAFolderBelongToOneTerminal(t *testing.T) {
+	run := newRun(t, engine.Options{})
+	second := extraTerminal(t, run, 2)
+	typeIn(run, run.Terminal(), "sim cluster etcd; cd /tmp")
+	typeIn(run, second, "pwd\nssh m2\nhostname")
+	typeIn(run, run.Terminal(), "pwd; hostname")
+	typeIn(run, second, "exit\nhostname")
+	var output string
+	for _, exchange := range run.Terminal().Transcript() {
+		output += exchange.Output
+	}
+	if want := "[terminal 2] /home/user\n[terminal 2] m2\n/tmp\nm1\n[terminal 2] m1\n"; output != want {
+		t.Errorf("got %q, want %q", output, want)
+	}
+	saveAndReplay(t, run)
+}
+
 func TestAPutFromAnotherTerminalFailsATxnThatIsBeingTyped(t *testing.T) {
 	run := newRun(t, engine.Options{})
 	first := run.Terminal()
@@ -152,7 +200,6 @@ func TestBadKeysAreRefused(t *testing.T) {
 		"2 press":       "come its number",
 		"9 interrupt":   "from 1 to 8",
 		"two interrupt": "from 1 to 8",
-		"1 close":       "cannot be closed",
 
 		`1 type "$(seq 10001)"`: "at most 10000 lines",
 	} {

@@ -75,6 +75,43 @@ test("the keyboard opens, changes, interrupts and closes terminals", async ({ si
   await expect(site.input).toBeFocused();
 });
 
+test("etcd runs in the foreground, and its long lines stay in their terminal", async ({ site, page }) => {
+  const [first, second] = [terminalOf(page, 1), terminalOf(page, 2)];
+  const [client, peer] = ["http://localhost:12379", "http://localhost:12380"];
+  await site.open();
+  await site.enter(`etcd --listen-client-urls ${client} --advertise-client-urls ${client} --listen-peer-urls ${peer}`);
+  await expect(site.log).toContainText("ready to serve client requests");
+  await site.enter(`etcdctl --endpoints ${client} put a 1`);
+  await expect(second.log).toContainText("OK");
+  const screens = await page.locator(".screen").evaluateAll((all) => all.map((s) => [s.clientWidth, s.scrollWidth]));
+  expect(screens.map(([visible, whole]) => whole - visible)).toEqual([0, 0]);
+  await expect(first.input).toBeInViewport();
+
+  await second.enter("ssh m2");
+  await expect(second.tab).toHaveAccessibleName("Terminal 2 on m2");
+  await expect(page.locator(".prompt .sign")).toHaveAttribute("data-host", "m2");
+  await second.enter("exit");
+  await expect(second.tab).toHaveAccessibleName("Terminal 2");
+});
+
+test("a notice stands in its command's terminal, with a label, and is not copied", async ({ site, page }) => {
+  const [first, second] = [terminalOf(page, 1), terminalOf(page, 2)];
+  await site.open();
+  await site.run("ssh elsewhere true");
+  await site.button("New terminal").click();
+  await second.enter("etcdctl --endpoints=127.0.0.1:9999 get a; echo done");
+  await expect(second.log.locator(".stdout")).toHaveText("done");
+  await expect(first.log.getByRole("note")).toHaveText(/^Assumed elsewhere is a new machine/);
+  await expect(second.log.getByRole("note")).toHaveText(/^Hint Nothing listens at/);
+  const selected = await second.log.evaluate((log) => {
+    getSelection().selectAllChildren(log);
+    return getSelection().toString();
+  });
+  expect(selected).toContain("Error: context deadline exceeded");
+  expect(selected).not.toContain("Nothing listens");
+  await site.expectAccessible();
+});
+
 test.describe("on a phone, in the story layout", () => {
   test.use({ viewport: { width: 390, height: 844 }, hasTouch: true, layout: "story" });
 

@@ -163,10 +163,10 @@ func (c *Console) Act(command string) {
 		return
 	}
 	at := sim.NextMillisecond(c.loop.Now())
-	c.history.addAction(at, shell.Quote(command))
 	c.clicked = append(c.clicked, command)
 	c.loop.At(at, sim.PhaseAction, func() {
 		c.clicked = c.clicked[1:]
+		c.history.addAction(at, shell.Quote(command))
 		t.runAside(command, script, shell.Place{Command: command, Line: 1})
 	})
 }

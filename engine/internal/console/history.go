@@ -162,27 +162,36 @@ func (c *Console) Commands() []Exchange {
 	return exchanges
 }
 
-// JustActed reports whether the first terminal's command began at this instant, or is running while input
-// was taken in it. No interrupt could be timed to end the command after those.
-func (c *Console) JustActed() bool {
-	if c.First().current == nil {
-		return false
+// JustStarted reports whether the first terminal's command began at this instant. No interrupt could
+// be timed to end it here.
+func (c *Console) JustStarted() bool {
+	return c.First().current != nil && c.history.entries[len(c.history.entries)-1].start == c.loop.Now()
+}
+
+// lastKey is what ends a replay's last command, if that is still running now. An interrupt would come
+// before any input of this instant, and a server would answer it with more of its log.
+func (c *Console) lastKey() string {
+	if !c.Waiting() && (c.lastInput == c.loop.Now() || c.First().shell.RunsDaemon()) {
+		return KeyClose.spell(1, "")
 	}
-	return c.history.entries[len(c.history.entries)-1].start == c.loop.Now() || c.lastInput == c.loop.Now()
+	return "interrupt"
 }
 
 // Transcript returns commands that replay the run up to now, which should be a whole millisecond
-// at which JustActed is false. A command that is still running in the first terminal is interrupted there.
+// at which no command has just started. One that is still running in the first terminal is ended there.
 func (c *Console) Transcript() []Exchange {
 	h, now := c.history, sim.WholeMillisecond(c.loop.Now())
 	h.entries, h.actions = slices.Clone(h.entries), slices.Clone(h.actions)
+	for _, command := range c.clicked {
+		h.addAction(sim.NextMillisecond(c.loop.Now()), shell.Quote(command))
+	}
 	if c.Waiting() {
 		now = sim.NextMillisecond(c.loop.Now())
 	}
 	if c.First().current == nil {
 		h.idleUntil(now)
 	} else {
-		h.addAction(now, "interrupt")
+		h.addAction(now, c.lastKey())
 		h.end(now, shell.StatusInterrupted, c.First().current.keys)
 	}
 	return h.replay()

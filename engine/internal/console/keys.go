@@ -89,7 +89,7 @@ func (c *Console) ScheduleKey(at time.Duration, words []string) error {
 func (c *Console) scheduleInFirst(at time.Duration, key Key, text string) error {
 	switch {
 	case key == KeyClose:
-		return errors.New("terminal 1 cannot be closed")
+		return c.schedule(at, sim.PhaseCommand, c.First().abandonCommand)
 	case key == KeyInterrupt:
 		return c.Schedule(1, at, "", nil)
 	case len(c.scheduledLines)+strings.Count(text, "\n") >= maxPendingActions:

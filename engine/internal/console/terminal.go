@@ -114,6 +114,19 @@ func (t *Terminal) killCommand() {
 	}
 }
 
+// abandonCommand gives the first terminal back at once, and leaves the command to die a millisecond later.
+// A saved run can thus end before anything that the command does as it exits.
+func (t *Terminal) abandonCommand() {
+	command := t.current
+	if command == nil || command.task.Done() {
+		t.killCommand()
+		return
+	}
+	command.task.Pause()
+	t.console.loop.After(time.Millisecond, func() { command.task.Terminate(false) })
+	t.finish(command)
+}
+
 func (t *Terminal) runAside(text string, script *shell.Script, scheduledAt shell.Place) {
 	t.emit(trace.Command{Text: text, Action: true, Terminal: t.tag(), Host: t.shell.Host()})
 	t.console.loop.Go(func(task *sim.Task) {
@@ -183,14 +196,15 @@ func (t *Terminal) start(text string, typed bool) {
 			t.keyboard.scriptExited = t.keyboard.scriptExited || t.keyboard.inScript
 		}
 	})
-	command.task.OnDone(func() { t.inTurn(t.finish) })
+	command.task.OnDone(func() {
+		t.inTurn(func() { t.finish(command) })
+	})
 }
 
-func (t *Terminal) finish() {
-	if t.closed {
+func (t *Terminal) finish(command *foreground) {
+	if t.closed || t.current != command {
 		return
 	}
-	command := t.current
 	t.current = nil
 	t.shell.SetStatus(command.status)
 	if t.isFirst() {

@@ -33,6 +33,8 @@ func (p *Process) RunDaemon(daemon machine.Daemon) int {
 		own.daemon = process
 		defer func() { own.daemon = nil }()
 	}
+	p.runner.shell.daemons++
+	defer func() { p.runner.shell.daemons-- }()
 	daemon(process)
 	defer func() { process.Signal(p.partingSignal()) }()
 	p.ReportStart(process)

@@ -45,6 +45,7 @@ type Shell struct {
 	jobs           []*job
 	foreground     *thread
 	foregroundTask *sim.Task
+	daemons        int // the number that RunDaemon is running
 }
 
 // shared is what the shells of all terminals have in common.

@@ -35,8 +35,11 @@ func (s *Shell) Host() string {
 	if s.scope.outer == nil {
 		return ""
 	}
-	return s.scope.machine.Name
+	return s.scope.machine.Hostname()
 }
+
+// RunsDaemon reports whether one of the shell's commands or jobs is a server.
+func (s *Shell) RunsDaemon() bool { return s.daemons > 0 }
 
 // findJobAnywhere is findJob, but a process ID may be that of another terminal's job.
 func (s *Shell) findJobAnywhere(id string) *job {
