@@ -187,12 +187,17 @@ function lastOf(blocks: readonly Block[], first: number, count: number): Block[]
   return blocks.slice(from > first && blocks[from - 1]?.type === "command" ? from - 1 : from, count);
 }
 
+/** etcd logs to standard error. Lines that only inform should not look like a failure. */
+function isCalmLog(text: string): boolean {
+  return text.startsWith('{"level":"info"') && !/^(?!\{"level":"info")./m.test(text);
+}
+
 function Piece({ block, isSubject }: { block: Block; isSubject: boolean }): JSX.Element {
   const cut = block.text.length - mostCharacters;
   const text = cut > 0 ? `… ${cut} characters not shown …\n${block.text.slice(cut)}` : block.text;
   if (block.type === "output")
     return (
-      <span class={block.stream} data-subject={isSubject ? "output" : undefined}>
+      <span class={isCalmLog(text) ? "stdout" : block.stream} data-subject={isSubject ? "output" : undefined}>
         {text}
       </span>
     );
