@@ -25,7 +25,9 @@ func (t ExtraTerminal) Complete(line string) []string { return t.run.complete(t.
 
 func (r *Run) complete(terminal int, line string) []string {
 	members, servers := machines(r.world.MembersOf(etcd.Product)), machines(r.world.MembersOf(consul.Product))
-	etcdNames := etcdctl.Names{Members: members.names(), Keys: members.keys, MemberIDs: members.ids}
+	etcdNames := etcdctl.Names{
+		Members: members.names(), Keys: members.keys, MemberIDs: members.ids, Users: members.users, Roles: members.roles,
+	}
 	daemonNames := replicate.Names{Servers: servers.names(), Datacenters: servers.clusters()}
 	return r.console.Complete(terminal, line, map[string]shell.Completer{
 		"sim":              r.operator.Complete,
@@ -77,6 +79,10 @@ func (all machines) keys(place string) (keys []string) {
 	}
 	return keys
 }
+
+func (all machines) users(place string) []string { return etcd.UsersAndRoles(all.near(place)).Users }
+
+func (all machines) roles(place string) []string { return etcd.UsersAndRoles(all.near(place)).Roles }
 
 func (all machines) ids(place string) (ids []string) {
 	for _, m := range all.near(place) {

@@ -63,7 +63,7 @@ func New(options Options) *Shell {
 		return lastID
 	}
 	programs := tools.All()
-	programs["etcdctl"] = etcdctl.Program(options.dialEtcd, isSimulated, nextID, bus)
+	programs["etcdctl"] = etcdctl.ForRealClusters(options.dialEtcd, nextID, bus)
 	programs["consul"] = consulctl.Program(options.DialConsul)
 	programs["consul-replicate"] = replicate.Replicator(options.DialConsul, nextID, bus)
 	programs["consul-template"] = replicate.Templater(options.DialConsul, bus)

@@ -17,8 +17,8 @@ Error: endpoint "m9" is neither HOST:PORT nor the name of an etcd member
 $ etcdctl --endpoints=127.0.0.1:9999 get a
 Error: context deadline exceeded
 [1]
-$ ETCDCTL_USER=root etcdctl get a
-Error: --user is not supported: Raftarium does not model authentication
+$ ETCDCTL_DISCOVERY_SRV=example.com etcdctl get a
+Error: --discovery-srv is not supported: Raftarium does not model DNS discovery
 [4]
 $ ETCDCTL_API=2 etcdctl get a
 Error: ETCDCTL_API=2 is not supported: Raftarium has only the v3 API
@@ -26,8 +26,8 @@ Error: ETCDCTL_API=2 is not supported: Raftarium has only the v3 API
 $ ETCDCTL_ENDPOINTS=m1 etcdctl --endpoints=m2 get a
 Error: conflicting environment variable ETCDCTL_ENDPOINTS is shadowed by corresponding command-line flag (either unset environment variable or disable flag)
 [1]
-$ etcdctl auth enable
-Error: `etcdctl auth` is not supported: Raftarium does not model authentication
+$ etcdctl check perf
+Error: `etcdctl check` is not supported: Raftarium does not model performance
 [4]
 $ etcdctl get a -w yaml
 Error: unsupported output format

@@ -179,7 +179,7 @@ func (c *Checker) noteRequest(e trace.Request) {
 		r.cluster = c.named[e.Effect.Cluster]
 	}
 	if r.cluster != nil {
-		r.cluster.noteRevocation(e.Effect.Revokes)
+		r.cluster.noteRevocation(e.Effect.Revokes, 1)
 		r.cluster.beginOperation(r)
 	}
 }
@@ -202,6 +202,9 @@ func (c *Checker) noteReply(e trace.Reply) {
 		)
 	}
 	if r.cluster != nil {
+		if e.Denied != "" {
+			r.cluster.noteRevocation(r.Effect.Revokes, -1)
+		}
 		r.cluster.noteRenewal(r, e.Effect.Renews)
 		r.cluster.endOperation(r, e)
 	}

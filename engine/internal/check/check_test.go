@@ -88,6 +88,11 @@ func TestLease(t *testing.T) {
 			b.ask("lease revoke", trace.Effect{Revokes: "a1"})
 			renew(b, 2)
 		}, "ok\n"},
+		"revoked by one who may not": {func(b *bench) {
+			id := b.ask("lease revoke", trace.Effect{Revokes: "a1"})
+			renew(b, 2)
+			b.Observe(trace.Reply{ID: id, Error: "permission denied", Denied: "dev has no role"})
+		}, "broken: lease: lease a1 expired 3.000s after"},
 		"renewed by a deposed leader": {func(b *bench) {
 			b.Observe(trace.Role{Member: "m2", Role: "leader", Term: 3})
 			renew(b, 2)

@@ -14,12 +14,15 @@ import (
 type renewal struct {
 	request    uint64
 	asked, ttl time.Duration
-	revoked    bool // a client has asked to end it
+	// revocations counts the requests to end it, less those that were denied.
+	revocations int
 }
 
-func (c *cluster) noteRevocation(lease string) {
-	if lease != "" {
-		c.leases[lease] = renewal{revoked: true}
+// noteRevocation counts a request to end a lease, or with -1 takes back one that was denied.
+func (c *cluster) noteRevocation(lease string, count int) {
+	if last := c.leases[lease]; lease != "" && last.revocations+count >= 0 {
+		last.revocations += count
+		c.leases[lease] = last
 	}
 }
 
@@ -27,13 +30,15 @@ func (c *cluster) noteRevocation(lease string) {
 // etcd renews without asking a quorum, so such a promise is empty by design.
 func (c *cluster) noteRenewal(r *request, promise trace.Renewal) {
 	last := c.leases[promise.Lease]
-	if promise.Lease == "" || last.revoked || r.sent < last.asked || promise.Term != 0 && c.ledAfter(promise.Term) {
+	if promise.Lease == "" || r.sent < last.asked || promise.Term != 0 && c.ledAfter(promise.Term) {
 		return
 	}
 	c.leases[promise.Lease] = renewal{
 		request: r.ID,
 		asked:   r.sent,
 		ttl:     time.Duration(min(promise.TTL, int64(sim.Forever/time.Second))) * time.Second,
+
+		revocations: last.revocations,
 	}
 }
 
@@ -53,7 +58,7 @@ func (c *cluster) checkLease(e trace.Lease) {
 	}
 	last, now := c.leases[e.ID], c.checker.loop.Now()
 	delete(c.leases, e.ID)
-	if now >= last.asked+last.ttl {
+	if last.revocations > 0 || now >= last.asked+last.ttl {
 		return
 	}
 	if f := c.open("lease", e.Index); f != nil {

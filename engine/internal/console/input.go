@@ -27,6 +27,14 @@ func (in *commandInput) ReadLine(task *sim.Task) string {
 	return in.source.ReadLine(task)
 }
 
+// ReadHidden is ReadLine for a password.
+func (in *commandInput) ReadHidden(task *sim.Task) string {
+	screen := &in.keys.terminal.screen
+	screen.hidesInput = true
+	defer func() { screen.hidesInput = false }()
+	return in.ReadLine(task)
+}
+
 func (in *commandInput) choose() shell.Input {
 	t := in.keys.terminal
 	switch c := t.console; {
@@ -107,7 +115,8 @@ func (in *typedInput) ReadLine(task *sim.Task) string {
 			t.awaitLine(task, keys.lines[0])
 			continue
 		}
-		if !in.ended && keys.lines[0].kind != typed && keys.lines[0].kind != unprompted {
+		// A pasted session never shows a password, so what follows a prompt for one is old output.
+		if !in.ended && keys.lines[0].kind != typed && (keys.lines[0].kind != unprompted || t.screen.hidesInput) {
 			in.ended = true
 			in.endedAt = keys.lines[0].at
 		}

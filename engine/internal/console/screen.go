@@ -20,6 +20,8 @@ type screen struct {
 	pending  bytes.Buffer
 	// lastLine is the last line of output. It tells a pasted copy of a program's prompt from input.
 	lastLine string
+	// hidesInput is true while a program waits for a password.
+	hidesInput bool
 }
 
 type streamWriter struct {
@@ -49,7 +51,11 @@ func (w streamWriter) Write(text []byte) (int, error) {
 }
 
 // echo shows what was typed. It is not output.
-func (s *screen) echo(text string) { s.add("input", text) }
+func (s *screen) echo(text string) {
+	if !s.hidesInput {
+		s.add("input", text)
+	}
+}
 
 func (s *screen) add(stream, text string) {
 	trimmed := strings.TrimSpace(text)

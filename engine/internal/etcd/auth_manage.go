@@ -51,6 +51,18 @@ func (s *server) applyAuth(r auth.Request) applied {
 	return applied{changed: changed, reply: client.AuthReply{Header: s.header()}, err: err}
 }
 
+// UsersAndRoles reads the names from the first of some members that is up. It makes no request, and is for completion.
+func UsersAndRoles(members []*member.Member) auth.Answer {
+	for _, m := range members {
+		if s := serving(m); s != nil {
+			users, _ := s.auth.Query(auth.Request{Verb: auth.ListUsers}) // A list cannot fail.
+			roles, _ := s.auth.Query(auth.Request{Verb: auth.ListRoles})
+			return auth.Answer{Users: users.Users, Roles: roles.Roles}
+		}
+	}
+	return auth.Answer{}
+}
+
 // authLogLines are etcd's.
 var authLogLines = map[auth.Verb]string{
 	auth.Enable: "enabled authentication", auth.Disable: "disabled authentication",

@@ -42,7 +42,7 @@ func TestRunFailsWhatItDidNotUnderstand(t *testing.T) {
 	inFolder(t, map[string]string{
 		"good.t":   "$ echo a\na\n",
 		"other.t":  "$ echo a\na\nnode2> etcdctl get a\n",
-		"auth.sh":  "etcdctl put a 1\netcdctl auth enable\n",
+		"perf.sh":  "etcdctl put a 1\netcdctl check perf\n",
 		"stuck.sh": "true\nsleep infinity\n",
 		"etcd.log": "2020-07-21 10:00:00.000000 I | etcdmain: etcd Version: 3.4.23\n",
 	})
@@ -51,9 +51,9 @@ func TestRunFailsWhatItDidNotUnderstand(t *testing.T) {
 		status int
 		output string // a pattern
 	}{
-		{"auth.sh", 1, `^auth.sh:2: etcdctl: .* is not supported: .*\nFAIL auth.sh\n$`},
-		{"--update auth.sh", 1, `FAIL auth.sh`},
-		{"--digest auth.sh", 1, `FAIL auth.sh`},
+		{"perf.sh", 1, `^perf.sh:2: etcdctl: .* is not supported: .*\nFAIL perf.sh\n$`},
+		{"--update perf.sh", 1, `FAIL perf.sh`},
+		{"--digest perf.sh", 1, `FAIL perf.sh`},
 		{"stuck.sh", 1, `^stuck.sh:2: the command was still running`},
 		{"etcd.log", 2, `looks like a server's log`},
 		{"--update other.t", 1, `line 3 looks like a command(.*\n)FAIL other.t: it was not updated`},

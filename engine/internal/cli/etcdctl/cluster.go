@@ -1,6 +1,7 @@
 package etcdctl
 
 import (
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -9,6 +10,7 @@ import (
 
 	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/mvcc"
+	"raftarium/engine/internal/rpcerr"
 	"raftarium/engine/internal/sim"
 )
 
@@ -23,9 +25,13 @@ func declareCluster(flags *pflag.FlagSet) func(*invocation) ([]string, error) {
 		if in.noEndpoints {
 			return nil, in.vetFormat()
 		}
-		etcd, err := in.connect()
+		connect := in.connectAsNobody
+		if *whole {
+			connect = in.connect
+		}
+		etcd, err := connect()
 		if err != nil {
-			return nil, err
+			return nil, withLoginStatus(statusError, err)
 		}
 		if !*whole {
 			return etcd.Endpoints(), nil
@@ -46,10 +52,14 @@ func declareCluster(flags *pflag.FlagSet) func(*invocation) ([]string, error) {
 func (in *invocation) askEach(endpoints []string, what string, ask func(endpoint string, etcd client.Etcd) error) (failed error) {
 	for _, endpoint := range endpoints {
 		etcd, err := in.dial(in.Task, []string{endpoint})
+		if isLoginError(err) {
+			return err
+		}
 		if err == nil {
 			err = ask(endpoint, etcd)
 		}
 		if err != nil {
+			in.hintDenied(err)
 			in.Errorf("Failed to get the %s of endpoint %s (%v)\n", what, endpoint, err)
 			failed = err
 		}
@@ -104,11 +114,15 @@ func defineHealth(flags *pflag.FlagSet) action {
 func (in *invocation) probe(task *sim.Task, endpoint string) health {
 	start, deadline := task.Now(), in.deadline()
 	etcd, err := in.dial(task, []string{endpoint})
+	if isLoginError(err) {
+		return health{Endpoint: endpoint, Error: err.Error()}
+	}
 	if err == nil {
 		_, _, err = etcd.Do(deadline, mvcc.Op{Range: &mvcc.Range{Span: mvcc.Span{Key: "health"}}})
 	}
 	result := health{Endpoint: endpoint, Took: (task.Now() - start).String()}
-	if err != nil {
+	// A member that denies the read has reached its quorum all the same.
+	if err != nil && !errors.Is(err, rpcerr.ErrPermissionDenied) {
 		result.Error = err.Error()
 	} else if list, err := etcd.Alarms(deadline); err != nil {
 		result.Error = "Unable to fetch the alarm list"
@@ -147,6 +161,9 @@ func defineStatus(flags *pflag.FlagSet) action {
 			}
 			return err
 		})
+		if isLoginError(failed) {
+			return failed
+		}
 		out.json = results
 		in.printReport(out)
 		if failed != nil {
@@ -197,6 +214,9 @@ func defineHashKV(flags *pflag.FlagSet) action {
 			}
 			return err
 		})
+		if isLoginError(failed) {
+			return failed
+		}
 		out.json = results
 		in.printReport(out)
 		return failed

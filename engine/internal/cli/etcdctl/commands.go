@@ -21,11 +21,6 @@ type command struct {
 
 type action func(in *invocation, args []string) error
 
-const (
-	noAuth = "Raftarium does not model authentication"
-	noTLS  = "Raftarium does not model TLS"
-)
-
 // root lists every real command, so that abbreviations and suggestions come out as they really do.
 func root() command {
 	lacking := func(name, what string) command {
@@ -70,9 +65,9 @@ func root() command {
 		{name: "make-mirror", arguments: "DESTINATION", summary: "Copy keys to another cluster, and keep copying.", define: defineMirror},
 		{name: "lock", arguments: "NAME [COMMAND...]", summary: "Hold a lock until ended, or while a command runs.", define: defineLock},
 		{name: "elect", arguments: "NAME [PROPOSAL]", summary: "Stand in an election, or observe it.", define: defineElect},
-		{name: "auth", absent: noAuth},
-		{name: "user", absent: noAuth},
-		{name: "role", absent: noAuth},
+		authCommand(),
+		userCommand(),
+		roleCommand(),
 		lacking("check", "performance"),
 		{name: "completion", absent: "this shell has no completion scripts"},
 		lacking("downgrade", "downgrades"),

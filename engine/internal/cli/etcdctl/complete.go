@@ -9,8 +9,8 @@ import (
 
 // Names are what completion knows of the run. An endpoint is as the user gave it, and may be empty.
 type Names struct {
-	Members         []string
-	Keys, MemberIDs func(endpoint string) []string
+	Members                       []string
+	Keys, MemberIDs, Users, Roles func(endpoint string) []string
 }
 
 // Complete is the shell.Completer of etcdctl and etcdutl.
@@ -45,6 +45,12 @@ func (n Names) Complete(p shell.Partial) []string {
 			return p.Paths(typed)
 		case name == "KEY" || name == "RANGE_END" || name == "--prefix" && chosen.name == "make-mirror":
 			return n.Keys(endpoint)
+		case name == "USER" || name == "--user":
+			return n.Users(endpoint)
+		case name == "ROLE":
+			return n.Roles(endpoint)
+		case name == "ACCESS":
+			return []string{"read", "readwrite", "write"}
 		case name == "ID" && !strings.Contains(path, "lease"):
 			return n.MemberIDs(endpoint)
 		}

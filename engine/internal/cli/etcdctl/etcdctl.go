@@ -25,6 +25,8 @@ const (
 	// How long the real program takes to start and connect.
 	startUp = 20 * time.Millisecond
 
+	summary = "etcd's client: put, get, txn, watch, lease, lock, member, snapshot and more"
+
 	noEndpointsText = "etcdclient: no available endpoints"
 )
 
@@ -63,10 +65,16 @@ func refuse(status int, format string, args ...any) error {
 // invocation is one run of the program.
 type invocation struct {
 	*shell.Process
-	dialer    client.EtcdDialer
-	caller    string // its name in the trace, if not etcdctl
-	endpoints []string
-	tls       client.TLSFiles
+	dialer      client.EtcdDialer
+	caller      string // its name in the trace, if not etcdctl
+	endpoints   []string
+	tls         client.TLSFiles
+	account     account
+	dialTimeout time.Duration
+	// passwords are those that the shell's etcdctl has set, by user.
+	passwords map[string]string
+	// isReal is true if the clusters are not simulated.
+	isReal bool
 	// isSimulated reports whether `sim` has made a member of some name.
 	isSimulated  func(member string) bool
 	timeout      time.Duration
@@ -83,7 +91,6 @@ type invocation struct {
 
 // Program returns etcdctl for a shell.
 func Program(dial client.EtcdDialer, isSimulated func(member string) bool, nextID func() uint64, bus *record.Bus) shell.Program {
-	const summary = "etcd's client: put, get, txn, watch, lease, lock, member, snapshot and more"
 	return program(summary, root(), invocation{dialer: dial, isSimulated: isSimulated, nextID: nextID, bus: bus})
 }
 
@@ -93,6 +100,7 @@ func Utility(isSimulated func(member string) bool) shell.Program {
 }
 
 func program(summary string, top command, template invocation) shell.Program {
+	template.passwords = map[string]string{}
 	return shell.Program{Summary: summary, Run: func(p *shell.Process) int {
 		p.Task.Sleep(startUp)
 		in := template
@@ -108,6 +116,7 @@ func program(summary string, top command, template invocation) shell.Program {
 		if !errors.Is(err, errAlreadySaid) {
 			p.Errorf("Error: %v\n", exit)
 		}
+		in.hintDenied(err)
 		return exit.status
 	}}
 }
@@ -190,7 +199,7 @@ func (in *invocation) globalFlags() *pflag.FlagSet {
 	flags.StringVarP(&in.format, "write-out", "w", "simple", "output format: simple, json, fields or table")
 	flags.BoolVar(&in.hex, "hex", false, "print keys, values and IDs in hexadecimal")
 	flags.DurationVar(&in.timeout, "command-timeout", 5*time.Second, "how long to wait for an answer")
-	for _, name := range []string{"dial-timeout", "keepalive-time", "keepalive-timeout"} {
+	for _, name := range []string{"keepalive-time", "keepalive-timeout"} {
 		flags.Duration(name, 0, "accepted; a simulated connection never stalls")
 	}
 	flags.StringVar(&in.tls.CA, "cacert", "", "the authority that the members' certificates must be from")
@@ -202,7 +211,7 @@ func (in *invocation) globalFlags() *pflag.FlagSet {
 	flags.Bool("insecure-discovery", true, "")
 	flags.Bool("debug", false, "")
 	flags.StringP("discovery-srv", "d", "", "")
-	absent(flags, noAuth, "user", "password", "auth-jwt-token")
+	in.declareLogin(flags)
 	absent(flags, "Raftarium does not model DNS discovery", "discovery-srv", "discovery-srv-name", "insecure-discovery")
 	absent(flags, "Raftarium does not model the gRPC client", "debug", "max-request-bytes", "max-recv-bytes")
 	return flags
@@ -249,19 +258,28 @@ func (in *invocation) connect() (client.Etcd, error) {
 }
 
 func (in *invocation) dial(task *sim.Task, endpoints []string) (client.Etcd, error) {
+	login, err := in.loginOf(&in.account)
+	if err != nil {
+		return nil, err
+	}
+	return in.dialAs(task, endpoints, in.ownTLS(), login)
+}
+
+func (in *invocation) dialAs(
+	task *sim.Task, endpoints []string, tls client.TLSFiles, login *client.Login,
+) (client.Etcd, error) {
 	if in.noEndpoints && len(endpoints) == 0 {
 		return nil, fail(statusBadConnection, noEndpointsText)
 	}
-	in.tls.Required = !in.plain
 	etcd, err := in.dialer(task, cmp.Or(in.caller, "etcdctl"), client.EtcdConfig{
-		Endpoints: endpoints, From: in.Machine(), TLS: in.tls,
+		Endpoints: endpoints, From: in.Machine(), TLS: tls, Login: login,
 		Assumed: func(text string) { in.Assume("%s", text) }, Unreachable: in.hintUnreachable,
 	})
 	if _, isBadTLS := errors.AsType[client.BadTLSError](err); isBadTLS {
 		return nil, failure{statusBadArguments, err}
 	}
 	in.ReportRefusal(err) // some commands print this error and go on
-	return etcd, err
+	return etcd, withLoginStatus(statusBadConnection, err)
 }
 
 func (in *invocation) vetFormat() error {

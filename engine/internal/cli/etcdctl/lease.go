@@ -83,7 +83,13 @@ func defineRevoke(*pflag.FlagSet) action {
 func defineTimeToLive(flags *pflag.FlagSet) action {
 	withKeys := flags.Bool("keys", false, "also list its keys")
 	return withLease("lease timetolive command needs lease ID as argument", func(in *invocation, etcd client.Etcd, id int64) error {
-		lease, err := etcd.TimeToLive(sim.Forever, id)
+		var lease client.Lease
+		var err error
+		if *withKeys {
+			lease, err = etcd.TimeToLive(sim.Forever, id)
+		} else {
+			lease, err = client.TimeLeft(etcd, sim.Forever, id)
+		}
 		if err != nil {
 			return fail(statusBadConnection, "%w", err)
 		}
@@ -91,8 +97,6 @@ func defineTimeToLive(flags *pflag.FlagSet) action {
 		asFields := in.leaseFields(lease) + fields("GrantedTTL", lease.GrantedTTL)
 		if *withKeys {
 			simple += fmt.Sprintf(", attached keys(%v)", lease.Keys)
-		} else {
-			lease.Keys = nil
 		}
 		if lease.GrantedTTL == 0 {
 			simple = fmt.Sprintf("lease %016x already expired", id)

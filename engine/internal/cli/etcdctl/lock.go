@@ -21,8 +21,13 @@ func (in *invocation) contend(name, value string, ttl int64, hold func(*session.
 	if err := in.vetFormat(); err != nil {
 		return err
 	}
+	login, err := in.loginOf(&in.account)
+	if err != nil {
+		return err
+	}
+	dial := func(task *sim.Task) (client.Etcd, error) { return in.dialAs(task, in.endpoints, in.ownTLS(), login) }
 	return session.Contender{
-		Task: in.Task, Dial: func(task *sim.Task) (client.Etcd, error) { return in.dial(task, in.endpoints) }, Bus: in.bus,
+		Task: in.Task, Dial: dial, Bus: in.bus,
 		Client: "etcdctl", Lock: name, Value: value, TTL: ttl, Timeout: in.timeout,
 	}.Contend(hold)
 }

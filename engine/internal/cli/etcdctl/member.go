@@ -118,7 +118,10 @@ func defineMoveLeader(*pflag.FlagSet) action {
 		}
 		deadline := in.deadline()
 		for _, endpoint := range all.Endpoints() {
-			etcd, _ := in.dial(in.Task, []string{endpoint}) // it was accepted above
+			etcd, err := in.dial(in.Task, []string{endpoint})
+			if err != nil {
+				return err
+			}
 			status, err := etcd.Status(deadline)
 			if err != nil {
 				return err

@@ -38,9 +38,8 @@ func defineMirror(flags *pflag.FlagSet) action {
 	noPrefix := flags.Bool("no-dest-prefix", false, "leave the prefix off")
 	from := flags.Int64("rev", 0, "skip the first copy, and follow from this revision")
 	maxOps := flags.Int("max-txn-ops", 128, "split a revision's changes into transactions of this size")
-	flags.Bool("dest-insecure-transport", true, "accepted; no connection is encrypted")
-	absent(flags, noTLS, "dest-cert", "dest-key", "dest-cacert")
-	absent(flags, noAuth, "dest-user", "dest-password")
+	var to destination
+	to.declare(flags)
 	return func(in *invocation, args []string) (err error) {
 		if len(args) != 1 {
 			return fail(statusBadArguments, "make-mirror takes one destination argument")
@@ -48,13 +47,18 @@ func defineMirror(flags *pflag.FlagSet) action {
 		if *noPrefix && *destinationPrefix != "" {
 			return fail(statusBadArguments, "`--dest-prefix` and `--no-dest-prefix` cannot be set at the same time, choose one")
 		}
+		login, err := in.loginOf(&to.account)
+		if err != nil {
+			return err
+		}
 		in.caller = "make-mirror"
 		m := &mirror{invocation: in, maxOps: max(*maxOps, 1), revision: max(*from-1, 0)}
 		m.source, err = in.connect()
 		if err != nil {
 			return err
 		}
-		m.destination, err = in.dial(in.Task, args)
+		to.tls.Disk, to.tls.Required = in.Files, !to.plain
+		m.destination, err = in.dialAs(in.Task, args, to.tls, login)
 		if err != nil {
 			return err
 		}
@@ -64,6 +68,23 @@ func defineMirror(flags *pflag.FlagSet) action {
 		}
 		return m.run(*prefix, *destinationPrefix)
 	}
+}
+
+// destination is the flags for the cluster that is written to. None of the source's flags count there.
+type destination struct {
+	tls     client.TLSFiles
+	plain   bool
+	account account
+}
+
+func (d *destination) declare(flags *pflag.FlagSet) {
+	d.account.prompt = "Destination Password: "
+	flags.BoolVar(&d.plain, "dest-insecure-transport", true, "as --insecure-transport, for the destination")
+	flags.StringVar(&d.tls.CA, "dest-cacert", "", "as --cacert, for the destination")
+	flags.StringVar(&d.tls.Certificate, "dest-cert", "", "as --cert, for the destination")
+	flags.StringVar(&d.tls.Key, "dest-key", "", "as --key, for the destination")
+	flags.StringVar(&d.account.user, "dest-user", "", "as --user, for the destination")
+	flags.StringVar(&d.account.password, "dest-password", "", "as --password, for the destination")
 }
 
 func (m *mirror) run(prefix, destinationPrefix string) error {

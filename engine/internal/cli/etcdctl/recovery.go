@@ -30,7 +30,7 @@ func defineSnapshotSave(*pflag.FlagSet) action {
 		}
 		etcd, err := in.connect()
 		if err != nil {
-			return err
+			return withLoginStatus(statusInterrupted, err)
 		}
 		if endpoints := etcd.Endpoints(); len(endpoints) != 1 {
 			return fail(statusInterrupted, notOne, endpoints)
@@ -125,11 +125,15 @@ func defineDefrag(flags *pflag.FlagSet) action {
 		for _, endpoint := range endpoints {
 			start := in.Task.Now()
 			etcd, err := in.dial(in.Task, []string{endpoint})
+			if isLoginError(err) {
+				return err
+			}
 			if err == nil {
 				err = etcd.Defragment(in.deadline())
 			}
 			if took := in.Task.Now() - start; err != nil {
 				in.Errorf("Failed to defragment etcd member[%s]. took %v. (%v)\n", endpoint, took, err)
+				in.hintDenied(err)
 				failed = errAlreadySaid
 			} else {
 				in.Printf("Finished defragmenting etcd member[%s]. took %v\n", endpoint, took)

@@ -67,6 +67,7 @@ func (in *invocation) watch(watch client.Watch, prevKV bool, command []string) e
 		return failed
 	}
 	in.Errorf("watch was canceled (%v)\n", err)
+	in.hintDenied(err)
 	return cmp.Or(in.printChanges(last, prevKV), fail(statusInterrupted, "watch is canceled by the server"))
 }
 

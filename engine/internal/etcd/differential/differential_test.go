@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"raftarium/engine/internal/auth"
 	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/etcd"
 	"raftarium/engine/internal/member"
@@ -28,8 +29,15 @@ var (
 // Each sequence starts from an empty store, so that a failure can be replayed alone.
 const sequenceLength = 2000
 
-// server is the part of client.Etcd that is compared.
+// server is the part of client.Etcd that is compared, and the Auth service.
 type server interface {
+	// WithToken returns the server as a client has it that sends a token, or with "" none.
+	WithToken(token string) server
+	LogIn(user, password string) (client.AuthenticateReply, error)
+	Auth(request auth.Request) (client.AuthReply, error)
+	Status(deadline time.Duration) (client.Status, error)
+	Members(deadline time.Duration, serializable bool) (client.Members, error)
+	Alarms(deadline time.Duration) (client.Alarms, error)
 	Do(deadline time.Duration, op mvcc.Op) (client.Header, mvcc.Result, error)
 	Compact(deadline time.Duration, revision int64) (client.Header, error)
 	HashKV(deadline time.Duration, revision int64) (client.HashKV, error)
@@ -60,17 +68,26 @@ func TestTheEngineAnswersAsRealEtcdDoes(t *testing.T) {
 // compare stops at the first difference, since the stores may differ from there on.
 func compare(t *testing.T, seed uint64, count int, engine, reference server) error {
 	requests, outcomes := newGenerator(seed), map[string]int{}
+	engineTokens, referenceTokens := map[string]string{}, map[string]string{}
 	for i := range count {
 		r := requests.next()
-		want := r.askOf(reference)
-		if difference := differ(r.askOf(engine), want); difference != "" {
-			return fmt.Errorf("request %d, with keys and values in base64: %s %s\n%s", i+1, r.kind, show(r.arguments), difference)
+		want := r.askOf(reference, referenceTokens)
+		if difference := differ(r.askOf(engine, engineTokens), want); difference != "" {
+			const format = "request %d, from %q, with keys and values in base64: %s %s\n%s"
+			return fmt.Errorf(format, i+1, r.sender, r.kind, show(r.arguments), difference)
+		}
+		kind := r.kind
+		if requests.accounts != nil && requests.accounts.enabled && r.sender != auth.Root && r.sender != "" {
+			kind += " by a user"
 		}
 		requests.observe(r, want)
-		outcomes[strings.TrimSpace(r.kind+" "+want.Error)]++
+		outcomes[strings.TrimSpace(kind+" "+want.Error)]++
 	}
 	for _, outcome := range slices.Sorted(maps.Keys(outcomes)) {
 		t.Logf("%5d %s", outcomes[outcome], outcome)
+	}
+	if requests.accounts != nil && count == sequenceLength {
+		return checkReach(outcomes)
 	}
 	return nil
 }
@@ -98,6 +115,35 @@ func show(value any) string {
 	return string(text)
 }
 
+// simulated is the engine. Its client has no password, so it passes on every error and never logs in by itself.
+type simulated struct {
+	client.Etcd
+	login  *client.Login
+	port   client.EtcdServer
+	caller client.Caller
+}
+
+func (s simulated) WithToken(token string) server {
+	s.login.Token = token
+	return s
+}
+
+func (s simulated) LogIn(user, password string) (client.AuthenticateReply, error) {
+	// The bare port refuses a connection until the member serves, where the client would wait.
+	for s.port.Probe(client.AuthenticateRequest{}) != nil {
+		s.caller.Task.Sleep(time.Second)
+	}
+	reply, err := s.port.Call(s.caller, sim.Forever, client.AuthenticateRequest{User: user, Password: password})
+	if err != nil {
+		return client.AuthenticateReply{}, err
+	}
+	return reply.(client.AuthenticateReply), nil
+}
+
+func (s simulated) Auth(request auth.Request) (client.AuthReply, error) {
+	return client.Auth(s.Etcd, sim.Forever, request)
+}
+
 // withEngine runs body as a client of one of three members. It stays with that member, as another
 // could rightly give a stale answer to a serializable read.
 func withEngine(t *testing.T, seed uint64, body func(server)) {
@@ -114,12 +160,15 @@ func withEngine(t *testing.T, seed uint64, body func(server)) {
 		t.Fatal(err)
 	}
 	task := world.Loop.Go(func(task *sim.Task) {
-		connection, err := client.DialEtcd(client.Caller{Task: task, Name: "test"}, fleet, client.EtcdConfig{Endpoints: []string{members[seed%3].Name}}, nil)
+		s := simulated{caller: client.Caller{Task: task, Name: "test"}, login: &client.Login{}}
+		name := members[seed%3].Name
+		s.port = fleet.Named(name)
+		s.Etcd, err = client.DialEtcd(s.caller, fleet, client.EtcdConfig{Endpoints: []string{name}, Login: s.login}, nil)
 		if err != nil {
 			t.Error(err)
 			return
 		}
-		body(connection)
+		body(s)
 	})
 	for !task.Done() {
 		if !world.Loop.Step(10 * time.Minute) {

@@ -15,13 +15,21 @@ import (
 
 // gateway is a real etcd behind its JSON gateway. It ignores deadlines, which are simulated times.
 type gateway struct {
-	url  string
-	http *http.Client
+	url   string
+	http  *http.Client
+	token string
 }
 
 // stream passes each message of a reply to visit, until that returns false.
 func (g gateway) stream(path string, body object, visit func(reply) bool) error {
-	response, err := g.http.Post(g.url+"/v3/"+path, "application/json", strings.NewReader(show(body)))
+	post, err := http.NewRequest(http.MethodPost, g.url+"/v3/"+path, strings.NewReader(show(body)))
+	if err != nil {
+		return err
+	}
+	if g.token != "" {
+		post.Header.Set("Authorization", g.token)
+	}
+	response, err := g.http.Do(post)
 	if err != nil {
 		return err
 	}
@@ -70,6 +78,10 @@ func (g gateway) Watch(w client.Watch, visit func(client.WatchResponse) bool) er
 	var ended error
 	err := g.stream("watch", object{"create_request": create}, func(message reply) bool {
 		r := message.Result
+		if r != nil && r.CancelReason != "" {
+			ended = errors.New(r.CancelReason)
+			return false
+		}
 		if r == nil || r.Canceled && r.CompactRevision == 0 {
 			ended = errors.New("the watch ended: " + show(message))
 			return false

@@ -24,13 +24,23 @@ type generator struct {
 	// fatal are the revisions that may have both deleted and put a key. Compacting at one makes
 	// real etcd lose the key's row, and exit when it is next read.
 	fatal map[int64]bool
+	// accounts is nil unless the sequence has users.
+	accounts *accounts
 }
 
+// newGenerator gives users to the sequences with even seeds. The others spend all their requests on keys.
 func newGenerator(seed uint64) *generator {
-	return &generator{Rand: rand.New(rand.NewPCG(seed, 0)), revision: 1, fatal: map[int64]bool{}} //nolint:gosec // a seed must replay
+	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0)), revision: 1, fatal: map[int64]bool{}} //nolint:gosec // a seed must replay
+	if seed%2 == 0 {
+		g.accounts = &accounts{passwords: map[string]string{}}
+	}
+	return g
 }
 
 func (g *generator) observe(r request, a answer) {
+	if g.accounts != nil {
+		g.accounts.observe(r, a)
+	}
 	if r.kind == "txn" && a.Revision > g.revision {
 		g.fatal[a.Revision] = len(deletedPuts(r.arguments.(mvcc.Op))) > 0
 	}
@@ -45,7 +55,15 @@ func (g *generator) observe(r request, a answer) {
 }
 
 func (g *generator) next() request {
-	if g.written != "" && g.oneIn(16) {
+	if g.accounts != nil {
+		return g.nextAsSomebody()
+	}
+	return g.nextAboutKeys()
+}
+
+func (g *generator) nextAboutKeys() request {
+	// With users, fewer puts succeed, so more of those are followed by a watch.
+	if g.written != "" && (g.oneIn(16) || g.accounts != nil && g.oneIn(4)) {
 		span := pick(g, mvcc.Span{Key: g.written}, mvcc.Prefix(g.written[:1]), mvcc.Prefix(""), mvcc.Span{Key: g.written, End: mvcc.Unbounded})
 		return watch(client.Watch{Span: span, Revision: min(max(g.someRevision(), 1), g.revision)}, g.revision)
 	}
@@ -146,6 +164,14 @@ func (g *generator) someRevision() int64 {
 
 // span is more than a single key one time in n. Its end may come before its start.
 func (g *generator) span(n int) mvcc.Span {
+	span := g.anySpan(n)
+	if g.accounts.isJudgedByChance(span) {
+		span.End = ""
+	}
+	return span
+}
+
+func (g *generator) anySpan(n int) mvcc.Span {
 	key := g.key()
 	if !g.oneIn(n) {
 		return mvcc.Span{Key: key}

@@ -35,7 +35,7 @@ func startEtcd(t *testing.T, binary string) gateway {
 		if err == nil {
 			connection := &http.Client{Transport: &http.Transport{}, Timeout: patience}
 			t.Cleanup(connection.CloseIdleConnections)
-			return gateway{url, connection}
+			return gateway{url: url, http: connection}
 		}
 		// Another process may take a port between our choosing it and etcd's binding it.
 		if attempt == 3 || !strings.Contains(err.Error(), "address already in use") {
@@ -49,6 +49,7 @@ func launch(t *testing.T, binary string) (url string, err error) {
 	url, peer := freeURL(t), freeURL(t)
 	process := exec.CommandContext(t.Context(), binary, //nolint:gosec // our own build
 		"--data-dir", filepath.Join(t.TempDir(), "data"), "--unsafe-no-fsync",
+		"--bcrypt-cost", "4", "--auth-token-ttl", "86400",
 		"--listen-client-urls", url, "--advertise-client-urls", url,
 		"--listen-peer-urls", peer, "--initial-advertise-peer-urls", peer, "--initial-cluster", "default="+peer)
 	process.Env = []string{} // ETCD_ variables would act as flags

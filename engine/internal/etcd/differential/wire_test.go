@@ -84,7 +84,10 @@ type reply struct {
 
 	Result            *reply
 	Created, Canceled bool
+	CancelReason      string `json:"cancel_reason"`
 	Events            []event
+
+	authFields
 }
 
 type keyValue struct {

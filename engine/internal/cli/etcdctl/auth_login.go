@@ -1,0 +1,110 @@
+package etcdctl
+
+import (
+	"cmp"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"raftarium/engine/internal/client"
+	"raftarium/engine/internal/record"
+)
+
+// standInPassword is taken for a new password that a transcript does not show.
+const standInPassword = "password"
+
+// account is the flags that say whom to log in as.
+type account struct {
+	user, password, token string
+	// prompt asks for the password, if the flags lack it.
+	prompt string
+	// isComplete is true once password holds all that will be known of it.
+	isComplete bool
+}
+
+func (in *invocation) declareLogin(flags *pflag.FlagSet) {
+	in.account.prompt = "Password: "
+	flags.StringVar(&in.account.user, "user", "", "log in as NAME or NAME:PASSWORD; with no password, it is asked for")
+	flags.StringVar(&in.account.password, "password", "", "the password, if --user has only the name")
+	flags.StringVar(&in.account.token, "auth-jwt-token", "", "send this token, and do not log in")
+	flags.DurationVar(&in.dialTimeout, "dial-timeout", 2*time.Second, "how long to wait for the login")
+}
+
+// loginOf returns a login that has no token yet, or nil if the flags name nobody. It asks for a password only once.
+func (in *invocation) loginOf(a *account) (*client.Login, error) {
+	switch {
+	case a.user == "" && a.token == "":
+		return nil, nil
+	case in.isReal:
+		return nil, refuse(statusBadFeature, "--user, --dest-user and --auth-jwt-token are not supported: %s", noRealAuth)
+	case a.token != "":
+		return &client.Login{Token: a.token}, nil
+	}
+	if !a.isComplete && a.password == "" {
+		var hasPassword bool
+		if a.user, a.password, hasPassword = strings.Cut(a.user, ":"); !hasPassword {
+			a.password = in.askPassword(a.prompt, a.user)
+		}
+	}
+	a.isComplete = true
+	if a.user == "" {
+		return nil, nil
+	}
+	return &client.Login{User: a.user, Password: a.password, Timeout: in.dialTimeout}, nil
+}
+
+// askPassword prompts for a user's password. If nobody is there to type it, it takes the one that was last set.
+func (in *invocation) askPassword(prompt, user string) string {
+	password, isGiven := in.AskPassword(prompt)
+	if isGiven {
+		return password
+	}
+	in.Assume("No password was typed, so the one that etcdctl last set for %s was used.", showName(user))
+	return cmp.Or(in.passwords[user], standInPassword)
+}
+
+// askNewPassword prompts twice.
+func (in *invocation) askNewPassword(user string) (string, error) {
+	password, isGiven := in.AskPassword("Password of " + user + ": ")
+	if isGiven && password == "" {
+		return "", fail(statusBadArguments, "empty password")
+	}
+	again, _ := in.AskPassword("Type password of " + user + " again for confirmation: ")
+	if password != again {
+		return "", fail(statusBadArguments, "given passwords are different")
+	}
+	if !isGiven {
+		in.Assume("No password was typed, so that of %s is %q.", showName(user), standInPassword)
+	}
+	return cmp.Or(password, standInPassword), nil
+}
+
+func showName(name string) string { return record.Brief(record.Display(name)) }
+
+// connectAsNobody is connect for a command that only wants the endpoints, and logs in at each of them later.
+func (in *invocation) connectAsNobody() (client.Etcd, error) {
+	if err := in.vetFormat(); err != nil {
+		return nil, err
+	}
+	if _, err := in.loginOf(&in.account); err != nil {
+		return nil, err
+	}
+	return in.dialAs(in.Task, in.endpoints, in.ownTLS(), nil)
+}
+
+func (in *invocation) ownTLS() client.TLSFiles {
+	in.tls.Required = !in.plain
+	return in.tls
+}
+
+func isLoginError(err error) bool { return errors.As(err, new(client.LoginError)) }
+
+// withLoginStatus is for the few commands that end with another status than usual if they cannot log in.
+func withLoginStatus(status int, err error) error {
+	if isLoginError(err) {
+		return failure{status, err}
+	}
+	return err
+}
