@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"raftarium/engine/internal/cli/consulctl"
+	"raftarium/engine/internal/cli/curl"
 	"raftarium/engine/internal/cli/etcdctl"
 	"raftarium/engine/internal/cli/replicate"
 	"raftarium/engine/internal/consul"
@@ -32,6 +33,7 @@ func (r *Run) complete(terminal int, line string) []string {
 	return r.console.Complete(terminal, line, map[string]shell.Completer{
 		"sim":              r.operator.Complete,
 		"etcdctl":          etcdNames.Complete,
+		"curl":             curl.Complete,
 		"etcdutl":          etcdNames.Complete,
 		"consul":           consulctl.Names{Servers: servers.names(), Datacenters: servers.clusters(), Keys: servers.keys}.Complete,
 		"consul-replicate": daemonNames.CompleteReplicator,

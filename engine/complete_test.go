@@ -25,6 +25,7 @@ func TestComplete(t *testing.T) {
 	for line, want := range map[string]string{
 		"etc":                                   "etcd|etcdctl|etcdutl",
 		"nonsense":                              "",
+		"curl --fa":                             "--fail|--fail-with-body",
 		"etcdctl me":                            "member",
 		"etcdctl au":                            "auth",
 		"etcdctl down":                          "",

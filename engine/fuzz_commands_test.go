@@ -117,6 +117,30 @@ func FuzzConsul(f *testing.F) {
 
 func FuzzSim(f *testing.F) { fuzzProgram(f, "sim", etcdSetUp+"; "+consulSetUp, "") }
 
+func FuzzCurl(f *testing.F) {
+	fuzzProgram(f, "curl m1:2379/v3/kv/range", etcdSetUp, `{"key":"YQ=="}`, "%{http_code}")
+}
+
+func FuzzGateway(f *testing.F) {
+	for _, seed := range [][2]string{
+		{"kv/txn", `{"compare":[{"key":"YQ","target":3,"value":"MQ=="}],"success":[{"requestTxn":{"failure":[{"request_put":{}}]}}]}`},
+		{"kv/range", `{"key":"AA==","rangeEnd":"AA==","limit":"1e1","sort_order":"DESCEND","x":[{"\"":null}]}`},
+		{"watch", `{"create_request":{"key":"YQ==","start_revision":1,"filters":[1,"x"]}}{"cancel_request":{}}{"progress_request":{}}`},
+		{"lease/keepalive", `{"ID":1} {"ID":-2}`}, {"lease/grant", `{"TTL":-1,"ID":-1}`},
+		{"maintenance/alarm", `{"action":1,"alarm":2}`}, {"cluster/member/add", `{"peerURLs":["http://a:1"],"isLearner":true}`},
+		{"auth/role/grant", `{"name":"r","perm":{"permType":7,"key":"YQ=="}}`}, {"election/proclaim", `{"leader":{"key":"YQ==","rev":2}}`},
+		{"election/observe", `{}`}, {"lock/lock", `{"name":"YQ=="}`}, {"../readyz/?verbose", ""},
+	} {
+		f.Add(seed[0], seed[1], false)
+		f.Add(seed[0], seed[1], true)
+	}
+	f.Fuzz(func(t *testing.T, route, body string, isOld bool) {
+		run := newRun(t, engine.Options{Trace: true})
+		execute(t, run, map[bool]string{false: "sim use etcd 3.7", true: "sim use etcd 3.4"}[isOld], etcdSetUp)
+		survive(t, run, "curl -L "+shell.Quote("m1:2379/v3/"+route)+" --data-raw "+shell.Quote(body))
+	})
+}
+
 func FuzzTxn(f *testing.F) {
 	f.Add("mod(\"a\") > \"0\"\nval(\"a\") != \"1\"\n\nput a \"b c\" --prev-kv\ndel a --prefix\n\nget a z --rev=1\n\n")
 	f.Add("lease(\"a\") = \"0\"\nver(\"a\") < \"9\"\n\nget '' --from-key --limit 1\n\nput a --ignore-value --lease=1\n")

@@ -91,7 +91,7 @@ func (e httpExchange) routeClient() (client.HTTPResponse, error) {
 	case s.options.Gateway && strings.HasPrefix(e.Path, gateway.Prefix):
 		return gateway.Gateway{
 			Server: port{seat: s.launch.seat}, Version: s.node.Version,
-			MaxRequestBytes: int(min(s.options.MaxRequestBytes, 1<<30)),
+			MaxRequestBytes: int(min(s.options.MaxRequestBytes, 1<<30)), HasLeader: s.leader != nil,
 		}.Serve(e.caller, e.HTTPRequest)
 	case e.Path == "/version":
 		return e.get(s.versionPage)
@@ -182,7 +182,9 @@ func (e httpExchange) redirect(to string) client.HTTPResponse {
 	response.Header.Add("Location", location)
 	if e.Method == "GET" {
 		response.Header.Add("Content-Type", "text/html; charset=utf-8")
-		response.Body = `<a href="` + strings.ReplaceAll(location, "&", "&amp;") + `">` + client.StatusText(response.Status) + "</a>.\n\n"
+		// Both parts of the location are escaped already, and only its ampersands mean anything in HTML.
+		link := strings.ReplaceAll(location, "&", "&amp;")
+		response.Body = `<a href="` + link + `">` + client.StatusText(response.Status) + "</a>.\n\n"
 	}
 	return response
 }

@@ -159,8 +159,10 @@ func (s *server) exposeStore(e exposition) {
 
 func (s *server) exposePeers(e exposition) {
 	active := e.family("etcd_network_active_peers", "gauge", "The current number of active peer connections.")
-	failures := e.family("etcd_network_peer_sent_failures_total", "counter", "The total number of send failures from peers.")
-	roundTrips := e.family("etcd_network_peer_round_trip_time_seconds", "histogram", "Round-Trip-Time histogram between peers")
+	failures := e.family("etcd_network_peer_sent_failures_total", "counter",
+		"The total number of send failures from peers.")
+	roundTrips := e.family("etcd_network_peer_round_trip_time_seconds", "histogram",
+		"Round-Trip-Time histogram between peers")
 	for _, m := range s.members {
 		meters := s.meters.peers[m.ID]
 		if meters == nil {

@@ -61,11 +61,11 @@ func (p port) Call(caller client.Caller, deadline time.Duration, request client.
 	}
 	info := s.infoOf(caller, from, request)
 	// The request is counted even if its client is killed while it waits.
-	outcome := errCanceled
-	defer func() { s.meters.countRequest(request, info.Intent, outcome) }()
+	ending := errCanceled
+	defer func() { s.meters.countRequest(request, info.Intent, ending) }()
 	reply, err := s.node.Call(callerOf(caller), info, deadline, serve)
 	err = withCode(err)
-	outcome = err
+	ending = err
 	if took := caller.Task.Now() - start; took > min(s.options.WarnApply, s.options.WarnRequest) {
 		s.noteSlowRequest(request, took, err)
 	}

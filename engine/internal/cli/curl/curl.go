@@ -97,7 +97,8 @@ func (in *invocation) run() (status int) {
 	case len(in.urls) == 0:
 		return in.failUsage("curl: no URL specified!\n")
 	case in.headOnly && in.data != nil && !in.dataInQuery:
-		in.warn("You can only select one HTTP request method! You asked for both POST (-d, --data) and HEAD (-I, --head).")
+		in.warn("You can only select one HTTP request method! You asked for both POST ")
+		in.warn("(-d, --data) and HEAD (-I, --head).")
 		return statusUsage
 	}
 	for i, address := range in.urls {

@@ -87,7 +87,7 @@ func idle(letter byte, name string) option {
 }
 
 var allOptions = []option{
-	text('X', "request", "method", "the method, if not GET, or POST with data", func(o *options) *string { return &o.method }),
+	text('X', "request", "method", "the method, in place of GET or POST", func(o *options) *string { return &o.method }),
 	valued('H', "header", "header", "add a header, or with @FILE several", (*invocation).takeHeader),
 	valued('d', "data", "data", "a body; @FILE or @- reads one, without its newlines", (*invocation).takeData),
 	valued(0, "data-binary", "data", "the same, with its newlines", (*invocation).takeBinaryData),

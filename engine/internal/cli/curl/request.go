@@ -67,14 +67,14 @@ func (o *options) newRequest(location *url.URL, keepsBody bool) client.HTTPReque
 	}
 	request.Method = cmp.Or(o.method, request.Method)
 
-	accept, contentType := "*/*", "application/x-www-form-urlencoded"
-	if o.isJSON {
-		accept, contentType = client.JSON, client.JSON
-	}
 	o.addOwn(&request.Header, "Host", location.Host)
 	o.addOwn(&request.Header, "Authorization", o.authorization(location))
 	o.addOwn(&request.Header, "User-Agent", o.agent)
-	o.addOwn(&request.Header, "Accept", accept)
+	if o.isJSON {
+		o.addOwn(&request.Header, "Content-Type", client.JSON)
+		o.addOwn(&request.Header, "Accept", client.JSON)
+	}
+	o.addOwn(&request.Header, "Accept", "*/*")
 	for _, line := range o.headers {
 		// A header with no value only takes away one of curl's own.
 		if name, value, _ := strings.Cut(line, ":"); strings.TrimSpace(value) != "" {
@@ -83,18 +83,18 @@ func (o *options) newRequest(location *url.URL, keepsBody bool) client.HTTPReque
 	}
 	if hasBody {
 		o.addOwn(&request.Header, "Content-Length", strconv.Itoa(len(request.Body)))
-		o.addOwn(&request.Header, "Content-Type", contentType)
+		o.addOwn(&request.Header, "Content-Type", "application/x-www-form-urlencoded")
 	}
 	return request
 }
 
-// addOwn adds a field, unless the command line has one of that name.
+// addOwn adds a field, unless the header or the command line has one of that name.
 func (o *options) addOwn(header *client.HTTPHeader, name, value string) {
 	isGiven := slices.ContainsFunc(o.headers, func(line string) bool {
 		given, _, hasColon := strings.Cut(line, ":")
 		return hasColon && strings.EqualFold(given, name)
 	})
-	if !isGiven && value != "" {
+	if !isGiven && value != "" && header.Get(name) == "" {
 		header.Add(name, value)
 	}
 }

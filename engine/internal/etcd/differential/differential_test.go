@@ -94,12 +94,15 @@ func compare(t *testing.T, seed uint64, count int, engine, reference server) err
 
 // differ shows where two answers part, if they do. As on the wire, an empty list is a missing one.
 func differ(engine, reference answer) string {
-	got, want := strings.ReplaceAll(show(engine), "[]", "null"), strings.ReplaceAll(show(reference), "[]", "null")
+	return differText(strings.ReplaceAll(show(engine), "[]", "null"), strings.ReplaceAll(show(reference), "[]", "null"))
+}
+
+func differText(got, want string) string {
 	if got == want {
 		return ""
 	}
 	at := 0
-	for got[at] == want[at] {
+	for at < min(len(got), len(want)) && got[at] == want[at] {
 		at++
 	}
 	const margin = 250
@@ -144,9 +147,31 @@ func (s simulated) Auth(request auth.Request) (client.AuthReply, error) {
 	return client.Auth(s.Etcd, sim.Forever, request)
 }
 
-// withEngine runs body as a client of one of three members. It stays with that member, as another
-// could rightly give a stale answer to a serializable read.
+// withEngine runs body as a client of the typed API.
 func withEngine(t *testing.T, seed uint64, body func(server)) {
+	t.Helper()
+	withCluster(t, seed, func(c simulatedCluster, task *sim.Task) {
+		s := simulated{caller: client.Caller{Task: task, Name: "test"}, login: &client.Login{}, port: c.fleet.Named(c.chosen.Name)}
+		var err error
+		s.Etcd, err = client.DialEtcd(s.caller, c.fleet, client.EtcdConfig{Endpoints: []string{c.chosen.Name}, Login: s.login}, nil)
+		if err != nil {
+			t.Error(err)
+			return
+		}
+		body(s)
+	})
+}
+
+// simulatedCluster has three members. A test stays with the chosen one, as another could rightly give a stale
+// answer to a serializable read.
+type simulatedCluster struct {
+	world  *member.World
+	fleet  *etcd.Fleet
+	chosen *member.Member
+}
+
+// withCluster runs body on a task, until it returns.
+func withCluster(t *testing.T, seed uint64, body func(simulatedCluster, *sim.Task)) {
 	t.Helper()
 	release, err := etcd.ParseRelease("3.7")
 	if err != nil {
@@ -159,17 +184,7 @@ func withEngine(t *testing.T, seed uint64, body func(server)) {
 	if _, err := fleet.Found("etcd", members, etcd.Layout{}); err != nil {
 		t.Fatal(err)
 	}
-	task := world.Loop.Go(func(task *sim.Task) {
-		s := simulated{caller: client.Caller{Task: task, Name: "test"}, login: &client.Login{}}
-		name := members[seed%3].Name
-		s.port = fleet.Named(name)
-		s.Etcd, err = client.DialEtcd(s.caller, fleet, client.EtcdConfig{Endpoints: []string{name}, Login: s.login}, nil)
-		if err != nil {
-			t.Error(err)
-			return
-		}
-		body(s)
-	})
+	task := world.Loop.Go(func(task *sim.Task) { body(simulatedCluster{world, fleet, members[seed%3]}, task) })
 	for !task.Done() {
 		if !world.Loop.Step(10 * time.Minute) {
 			t.Fatal("the engine never answered a request")

@@ -1,6 +1,11 @@
 package gateway
 
-import "raftarium/engine/internal/client"
+import (
+	"strings"
+
+	"raftarium/engine/internal/client"
+	"raftarium/engine/internal/refusal"
+)
 
 // member is client.Member, with the ID in quotes.
 type member struct {
@@ -53,6 +58,10 @@ func (e *exchange) addMember(request memberAddRequest) (membersResponse, error) 
 }
 
 func (e *exchange) updateMember(request memberUpdateRequest) (membersResponse, error) {
+	// Only etcd's clients look at these URLs. A member would store whatever it was given.
+	if _, err := client.ParseURLs(strings.Join(request.PeerURLs, ",")); err != nil {
+		return membersResponse{}, refusal.Errorf("a member whose peerURLs are not valid is not modelled: %w", err)
+	}
 	return e.changeMember(client.MemberChange{Verb: "update", ID: request.ID, PeerURLs: request.PeerURLs})
 }
 

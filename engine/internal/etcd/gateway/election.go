@@ -41,7 +41,7 @@ type (
 )
 
 func (e *exchange) campaign(request campaignRequest) (campaignResponse, error) {
-	own, reply, err := e.join(request.Name, request.Lease, request.Value)
+	own, reply, err := e.join(request.Name, request.Value, request.Lease)
 	if err == nil && !reply.Result.Succeeded && reply.Result.Results[0].KVs[0].Value != request.Value {
 		_, err = e.proclaim(proclaimRequest{&own, request.Value})
 	}

@@ -35,6 +35,8 @@ type Gateway struct {
 	// Version is the member's release, and MaxRequestBytes its --max-request-bytes.
 	Version         string
 	MaxRequestBytes int
+	// HasLeader is for a request that asks to fail at once without one.
+	HasLeader bool
 }
 
 // exchange is one request while it is served.
@@ -77,7 +79,7 @@ var routes = map[string]handler{
 	"maintenance/hash":                unary((*exchange).hash),
 	"maintenance/hashkv":              unary((*exchange).hashKV),
 	"maintenance/transfer-leadership": unary((*exchange).moveLeader),
-	"maintenance/snapshot":            refused("a snapshot through the gateway is not modelled; use `etcdctl snapshot save`"),
+	"maintenance/snapshot":            refused("snapshots are not modelled over HTTP; use `etcdctl snapshot save`"),
 	"maintenance/downgrade":           refused("downgrades are not modelled"),
 
 	"auth/authenticate":  unary((*exchange).authenticate),
@@ -108,7 +110,9 @@ var routes = map[string]handler{
 }
 
 // addedIn has the first release of each route that an older one lacks.
-var addedIn = map[string]string{"maintenance/hashkv": "3.5.0", "maintenance/downgrade": "3.5.0", "auth/status": "3.4.31"}
+var addedIn = map[string]string{
+	"maintenance/hashkv": "3.5.0", "maintenance/downgrade": "3.5.0", "auth/status": "3.4.31",
+}
 
 // Serve is a client.HTTPHandler for the paths under Prefix.
 func (g Gateway) Serve(caller client.Caller, request client.HTTPRequest) (client.HTTPResponse, error) {
@@ -156,6 +160,9 @@ func unary[Request, Response any](serve func(*exchange, Request) (Response, erro
 		if err := e.readOnly(&request); err != nil {
 			return client.HTTPResponse{}, err
 		}
+		if e.needsLeader() && !e.HasLeader {
+			return client.HTTPResponse{}, rpcerr.ErrNoLeader
+		}
 		response, err := serve(e, request)
 		if err != nil {
 			return client.HTTPResponse{}, err
@@ -164,6 +171,8 @@ func unary[Request, Response any](serve func(*exchange, Request) (Response, erro
 		return success(body), err
 	}
 }
+
+func (e *exchange) needsLeader() bool { return e.header.Get("Grpc-Metadata-Hasleader") == "true" }
 
 // readOnly reads the one message of a request. An empty body is an empty message.
 func (e *exchange) readOnly(message any) error {

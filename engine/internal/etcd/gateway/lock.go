@@ -23,7 +23,7 @@ type unlockRequest struct {
 }
 
 func (e *exchange) lock(request lockRequest) (lockResponse, error) {
-	own, reply, err := e.join(request.Name, request.Lease, "", readFirst(request.Name))
+	own, reply, err := e.join(request.Name, "", request.Lease, readFirst(request.Name))
 	if err != nil {
 		return lockResponse{}, err
 	}

@@ -16,9 +16,11 @@ import (
 // A contender that names no lease is granted one of so many seconds.
 const defaultSessionTTL = 60
 
-// withoutCode is an error of that inner client as the caller gets it.
+// withoutCode is an error of that inner client as the caller gets it. A deadline and a learner's refusal come
+// from gRPC's own layer, and keep their codes.
 func withoutCode(err error) error {
-	if err == nil || endsConnection(err) {
+	if err == nil || endsConnection(err) || errors.Is(err, rpcerr.ErrDeadline) ||
+		errors.Is(err, rpcerr.ErrNotSupportedForLearner) {
 		return err
 	}
 	return errors.New(rpcerr.Of(err).Message)
@@ -70,7 +72,7 @@ func (e *exchange) session(lease int64) (int64, error) {
 
 // join takes a place, or finds the one that the lease already has. The reply's first result is then that key.
 // Any further reads are part of the same transaction.
-func (e *exchange) join(name mvcc.Bytes, lease int64, value mvcc.Bytes, reads ...mvcc.Op) (place, client.KVReply, error) {
+func (e *exchange) join(name, value mvcc.Bytes, lease int64, reads ...mvcc.Op) (place, client.KVReply, error) {
 	lease, err := e.session(lease)
 	if err != nil {
 		return place{}, client.KVReply{}, err

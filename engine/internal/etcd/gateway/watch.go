@@ -86,8 +86,7 @@ func (e *exchange) watch() (source, error) {
 }
 
 func (e *exchange) openWatch() (client.WatchStream, error) {
-	needsLeader := e.header.Get("Grpc-Metadata-Hasleader") == "true"
-	return e.Server.Watch(e.caller, client.WatchStreamRequest{NeedsLeader: needsLeader})
+	return e.Server.Watch(e.caller, client.WatchStreamRequest{NeedsLeader: e.needsLeader()})
 }
 
 func (w *watching) send(request watchRequest) {
