@@ -16,7 +16,7 @@ const certificates = `P=/etc/kubernetes/pki/etcd
 	export ETCDCTL_CACERT=$P/ca.crt ETCDCTL_CERT=$P/server.crt ETCDCTL_KEY=$P/server.key`
 
 func TestTheRunbookDrillsAreSolvedWithoutSim(t *testing.T) {
-	for _, name := range []string{"restore", "new-machine", "mistyped-add"} {
+	for _, name := range []string{"restore", "new-machine", "mistyped-add", "expired-certificate", "locked-out"} {
 		steps := readLesson(t, "drill-"+name).Steps
 		at := slices.IndexFunc(steps, func(s scenario.Step) bool { return strings.Contains(s.Prose, "<!-- solution -->") })
 		if commands := strings.Join(steps[at].Commands, "\n"); commands == "" || regexp.MustCompile(`\bsim\b`).MatchString(commands) {
@@ -83,5 +83,32 @@ func TestDrillMistypedAdd(t *testing.T) {
 		{"only forcing", "x--", []string{force}},
 		{"leaving the flag in", "xx-", []string{force, addM2}},
 		{"starting afresh", "-xx", []string{"systemctl stop etcd; rm -r /var/lib/etcd; systemctl start etcd; sleep 3", addM2}},
+	})
+}
+
+func TestDrillExpiredCertificate(t *testing.T) {
+	everywhere := func(command string) string { return `for n in 1 2 3; do ssh cp$n "` + command + `"; done; sleep 15` }
+	judgeAttempts(t, "drill-expired-certificate", []attempt{
+		{"nothing", "--x", nil},
+		{"the solution, and then a login elsewhere", "xxx", append([]string{solution}, elsewhere...)},
+		{"renewing all, with restarts", "xxx", []string{everywhere("kubeadm certs renew all; systemctl restart etcd")}},
+		{"only on this machine", "--x", []string{"kubeadm certs renew all"}},
+		{"only those for clients", "--x", []string{everywhere("kubeadm certs renew etcd-server")}},
+		{"only those for peers", "-xx", []string{everywhere("kubeadm certs renew etcd-peer")}},
+		{"no longer asking clients for theirs", "xx-", []string{
+			solution, everywhere("sed -i -e /ETCD_CLIENT_CERT_AUTH/d -e /ETCD_TRUSTED/d /etc/default/etcd; systemctl restart etcd"),
+		}},
+	})
+}
+
+func TestDrillLockedOut(t *testing.T) {
+	const user = "kube-apiserver-etcd-client"
+	judgeAttempts(t, "drill-locked-out", []attempt{
+		{"nothing", "--x", nil},
+		{"the solution, and then a login elsewhere", "xxx", append([]string{solution}, elsewhere...)},
+		{"only reading", "x-x", []string{solution, "$root role grant-permission kubernetes read /registry/ --prefix"}},
+		{"no role", "--x", []string{solution, "$root user revoke-role " + user + " kubernetes"}},
+		{"turning it off", "xx-", []string{solution, "$root auth disable"}},
+		{"starting afresh", "-x-", []string{"sim wipe etcd; sim start etcd"}},
 	})
 }
