@@ -86,15 +86,17 @@ func (s *Scenario) looksLikeReport() bool {
 
 func isTemplateHeading(text string) bool { return templateHeadingPattern.MatchString(tidy(text)) }
 
-// orReport passes on what the strict reading gave, unless that failed on prose with commands that can run.
+// orReport passes on what the strict reading gave, unless that failed on prose with commands that can run, or
+// would never get past a server that it starts, as a runbook for several terminals would not.
 // The strict reading must have been made on a copy of the scenario.
 func (s *Scenario) orReport(strict *Scenario, err error) (*Scenario, error) {
 	_, isEmpty := errors.AsType[*NoCommandsError](err)
-	if err == nil || isEmpty || len(s.content) > maxReportBytes || !s.mayBeReport() {
+	wouldHang := err == nil && slices.ContainsFunc(strict.commands, (*command).leavesServerRunning)
+	if err == nil && !wouldHang || isEmpty || len(s.content) > maxReportBytes || !s.mayBeReport() {
 		return strict, err
 	}
 	fences, _ := s.findFences()
-	if slices.ContainsFunc(fences, fence.isConsole) || !slices.ContainsFunc(s.source, isSentence) {
+	if !wouldHang && (slices.ContainsFunc(fences, fence.isConsole) || !slices.ContainsFunc(s.source, isSentence)) {
 		return strict, err
 	}
 	if s.parseReport() != nil || !s.report.runs() {
@@ -149,7 +151,7 @@ func (s *Scenario) assemble(sections []*section, setUp []*command) {
 	}
 	s.Title, s.Steps = "Bug report", []Step{{}}
 	add(nil, setUp...)
-	others := &terminals{servers: map[string]int{}}
+	others := &terminals{servers: map[string]int{}, variables: map[string]string{}}
 	for i, part := range sections {
 		prose := s.proseOf(part)
 		isTitle := i == 1 && s.Steps[0].Prose == "" && !isTemplateHeading(s.source[part.start-1])

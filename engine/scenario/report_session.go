@@ -16,7 +16,9 @@ var (
 	windowsNamePattern = regexp.MustCompile(`^(?:\.[/\\])?(etcd|etcdctl|etcdutl|consul)\.exe\b`)
 	// elsewhereCommentPattern is how etcd's manual gives a command for another terminal.
 	elsewhereCommentPattern = regexp.MustCompile(`(?i)^\s*# .{0,20}\b(?:terminal|window|shell)\b.{0,10}?: +(.+)`)
-	bareServerPattern       = regexp.MustCompile(`^(?:\S*/)?etcd(?: *&)?$`)
+	// commentedGrantPattern is how it gives the output with a lease's ID, in a block that has no prompts.
+	commentedGrantPattern = regexp.MustCompile(`^# +lease [\da-f]+ granted with TTL\(\d+s\)\s*$`)
+	bareServerPattern     = regexp.MustCompile(`^(?:\S*/)?etcd(?: *&)?$`)
 	// namedServerPattern is "etcd" as the subject of a message, such as "etcd failed to start".
 	namedServerPattern = regexp.MustCompile(`^etcd +(?:[^-\\&>|2g]|2[^>]|g[^ra])`)
 	assignmentPattern  = regexp.MustCompile(`^[A-Za-z_]\w*=\S*$`)
@@ -138,6 +140,8 @@ func (r *blockReader) asTranscript(b *block) []line {
 			t.addCommand(l.index, command)
 		case aside != nil && isCommand(aside[1]):
 			t.elsewhere = append(t.elsewhere, line{text: "$ " + aside[1], index: l.index})
+		case len(t.marked) > 0 && commentedGrantPattern.MatchString(text):
+			t.addOutput(l.index, strings.TrimLeft(text, "# "))
 		case starts || strings.HasPrefix(strings.TrimSpace(text), "#"):
 		case len(t.marked) > 0:
 			t.addOutput(l.index, text)

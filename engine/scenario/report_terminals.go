@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -33,10 +34,18 @@ var (
 	// ownJobPattern finds a job that the command itself starts.
 	ownJobPattern     = regexp.MustCompile(`(?:^|[^&>|])&(?:[^&>]|$)`)
 	serverNamePattern = regexp.MustCompile(`(?:-name|-node|-config-file|ETCD_NAME)[= ]+(\S+)`)
+
+	plainAssignmentPattern = regexp.MustCompile(`^(?:export +)?(\w+)=(\S*)(?: +#.*)?$`)
+	variableUsePattern     = regexp.MustCompile(`\$(?:\w+|\{\w+\})`)
 )
 
 func isServer(command string) bool {
 	return serverPattern.MatchString(command) && !endsPattern.MatchString(command)
+}
+
+// leavesServerRunning reports whether a command would keep the terminal for as long as its server runs.
+func (c *command) leavesServerRunning() bool {
+	return c.status == 0 && isServer(c.text) && !ownJobPattern.MatchString(quotedPattern.ReplaceAllString(c.text, ""))
 }
 
 // terminals puts the commands of a report that do not end beside the others.
@@ -44,6 +53,8 @@ type terminals struct {
 	opened int
 	// servers has the terminal of each server, by its name.
 	servers map[string]int
+	// variables has what the report has plainly assigned, since a server's name is often one.
+	variables map[string]string
 	// readings are for the report's last step.
 	readings []reading
 }
@@ -58,6 +69,7 @@ type reading struct {
 func (t *terminals) start(b *block) (commands []*command) {
 	for i, c := range b.commands {
 		text := strings.TrimSpace(c.text)
+		t.noteAssignment(text)
 		// A job that prints to the terminal would mix its lines with those of later commands.
 		if job, isJob := strings.CutSuffix(text, "&"); isJob && !strings.Contains(job, ">") {
 			text = strings.TrimSpace(job)
@@ -83,6 +95,21 @@ func (t *terminals) start(b *block) (commands []*command) {
 	return commands
 }
 
+func (t *terminals) noteAssignment(command string) {
+	if match := plainAssignmentPattern.FindStringSubmatch(command); match != nil {
+		t.variables[match[1]] = t.expand(match[2])
+	}
+}
+
+// expand fills in the variables of a word that are known. A name is short, so a long result is cut.
+func (t *terminals) expand(word string) string {
+	const longest = 256
+	word = variableUsePattern.ReplaceAllStringFunc(word[:min(len(word), longest)], func(use string) string {
+		return cmp.Or(t.variables[strings.Trim(use, "${}")], use)
+	})
+	return strings.Trim(word[:min(len(word), longest)], `"'`)
+}
+
 // open returns a command that starts another as a job.
 func (t *terminals) open(b *block, c *command, text string) *command {
 	t.opened++
@@ -93,9 +120,9 @@ func (t *terminals) open(b *block, c *command, text string) *command {
 	launch.text = asJob(text, " >"+file+" 2>&1")
 	b.note("line %d does not end by itself, so it runs beside the rest, and writes to %s", c.first+1, file)
 	if isServer(text) {
-		name := ""
+		name := t.variables["ETCD_NAME"]
 		if match := serverNamePattern.FindStringSubmatch(text); match != nil {
-			name = match[1]
+			name = t.expand(match[1])
 		}
 		if old, isRestart := t.servers[name]; isRestart {
 			launch.text = fmt.Sprintf("kill $terminal%d 2>/dev/null; wait $terminal%[1]d; %s", old, launch.text)

@@ -289,3 +289,16 @@ func FuzzAReportAlwaysOpens(f *testing.F) {
 		}
 	})
 }
+
+func TestARunbookThatStartsServersInTheForegroundRunsThemSideBySide(t *testing.T) {
+	const serve = "etcd --name ${NAME} --initial-cluster $ALL --listen-peer-urls http://$IP:2380 " +
+		"--initial-advertise-peer-urls http://$IP:2380 --listen-client-urls http://$IP:2379 --advertise-client-urls http://$IP:2379\n"
+	runbook := "# Our cluster\n\nStart a member on each machine.\n\n```sh\n" +
+		"ALL=a=http://10.0.0.1:2380,b=http://10.0.0.2:2380\nFIRST=a\nNAME=$FIRST\nIP=10.0.0.1\n" + serve +
+		"NAME=b\nIP=10.0.0.2\n" + serve + "```\n\nThen try it.\n\n```sh\nexport ETCDCTL_ENDPOINTS=$IP:2379\n" +
+		"etcdctl lease grant 60\n# lease 1b2c3d4e5f607182 granted with TTL(60s)\netcdctl put k v --lease=1b2c3d4e5f607182\nOK\n```\n"
+	outcome := outcomeOf(t, "cluster.md", runbook)
+	if text := outcome.Text("cluster.md"); outcome.Verdict == "differs" || strings.Contains(text, "again") || len(outcome.Blocks) != 2 {
+		t.Errorf("got %s:\n%s", outcome.Verdict, text)
+	}
+}
