@@ -146,6 +146,7 @@ linters:
           files: ["**/engine/internal/cli/{certs,curl,etcdctl,consulctl,replicate,workload,session,host,systemd}/*.go", "!$test"]
           list-mode: lax
           allow:
+            - raftarium/engine/internal/auth
             - raftarium/engine/internal/cli/replicate/internal
             - raftarium/engine/internal/cli/session
             - raftarium/engine/internal/client

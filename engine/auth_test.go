@@ -58,7 +58,7 @@ func TestTheTraceSaysWhoAskedAndWhyItWasDenied(t *testing.T) {
 			return entry.Request == request.ID && entry.User == test.user
 		})
 		if isLogged != test.atApply || (len(denials) == 3) != test.atApply {
-			t.Errorf("%s: logged is %t, and %d members denied it as they applied it", test.command, isLogged, len(denials))
+			t.Errorf("%s: logged is %t, and %d members denied it at apply", test.command, isLogged, len(denials))
 		}
 	}
 	if verdict := execute(t, run, "sim check"); verdict != "ok\n" {
@@ -96,9 +96,12 @@ func TestPasswordsAreTypedUnseenAndARunWithThemReplays(t *testing.T) {
 	const asked = "Password of root: \nType password of root again for confirmation: \nUser root created\n"
 	const enabled = "Authentication Enabled\nPassword: \nOK\n"
 	for name, inputs := range map[string][]string{
-		"typed": {"etcdctl user add root", "s3cret", "s3cret", "etcdctl auth enable", "etcdctl --user root put a 1", "s3cret"},
+		"typed": {
+			"etcdctl user add root", "s3cret", "s3cret", "etcdctl auth enable", "etcdctl --user root put a 1", "s3cret",
+		},
 		"pasted": {"$ etcdctl user add root\nPassword of root:\nType password of root again for confirmation:\n" +
-			"User root created\n$ etcdctl auth enable\nAuthentication Enabled\n$ etcdctl --user root put a 1\nPassword:\nOK"},
+			"User root created\n$ etcdctl auth enable\nAuthentication Enabled\n" +
+			"$ etcdctl --user root put a 1\nPassword:\nOK"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			run := newRun(t, engine.Options{Trace: true})

@@ -1,6 +1,7 @@
 package outside
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -33,5 +34,28 @@ func TestTheShellStillPrintsAfterMuchOutput(t *testing.T) {
 	run(":")
 	if last != "late\n" {
 		t.Errorf("an old job printed %.40q", last)
+	}
+}
+
+func TestUsersAreRefusedBeforeAPasswordIsAskedFor(t *testing.T) {
+	// With no dialer, a command that got as far as connecting would panic.
+	s := New(Options{Emit: func(trace.Event) {}})
+	defer s.Close()
+	var now time.Duration
+	for command, refused := range map[string]string{
+		"etcdctl user add root":                  "`etcdctl user`",
+		"etcdctl role list":                      "`etcdctl role`",
+		"etcdctl auth disable":                   "`etcdctl auth`",
+		"etcdctl --user root get a":              "--user",
+		"etcdctl make-mirror --dest-user root b": "--dest-user",
+	} {
+		s.Submit(command)
+		for now += time.Second; s.Step(now); {
+			continue
+		}
+		last := s.Last()
+		if last.Status != 4 || !strings.HasPrefix(last.Output, "Error: ") || !strings.Contains(last.Output, refused) {
+			t.Errorf("%s: %+v", command, last)
+		}
 	}
 }

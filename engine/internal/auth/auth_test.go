@@ -54,7 +54,8 @@ func TestASpanIsAllowedJustIfEachOfItsKeysIs(t *testing.T) {
 		}
 		wanted, dev := spans.Draw(t, "wanted"), Identity{User: "dev", Revision: s.Revision()}
 		hasGap := slices.ContainsFunc(probes, func(key mvcc.Bytes) bool {
-			return has(wanted, key) && !slices.ContainsFunc(granted, func(span mvcc.Span) bool { return has(span, key) })
+			isGranted := slices.ContainsFunc(granted, func(span mvcc.Span) bool { return has(span, key) })
+			return has(wanted, key) && !isGranted
 		})
 		if err := s.CheckKeys(dev, Write, wanted); (err != nil) != hasGap {
 			t.Fatalf("writing gives %v, though a gap is %t", err, hasGap)
@@ -68,7 +69,8 @@ func TestASpanIsAllowedJustIfEachOfItsKeysIs(t *testing.T) {
 func TestACopyIsUntouchedByLaterChanges(t *testing.T) {
 	grant := Request{Verb: GrantPermission, Role: "a", Permission: &Permission{Key: "k"}}
 	for _, r := range []Request{
-		{Verb: AddUser, User: "ana"}, {Verb: DeleteUser, User: "dev"}, {Verb: ChangePassword, User: "dev", Password: "new"},
+		{Verb: AddUser, User: "ana"}, {Verb: DeleteUser, User: "dev"},
+		{Verb: ChangePassword, User: "dev", Password: "new"},
 		{Verb: GrantRole, User: "dev", Role: Root}, {Verb: RevokeRole, User: "dev", Role: "a"},
 		{Verb: AddRole, Role: "0"}, {Verb: DeleteRole, Role: "a"}, {Verb: Disable},
 		{Verb: GrantPermission, Role: "a", Permission: &Permission{Access: Write, Key: "k"}},
@@ -79,7 +81,8 @@ func TestACopyIsUntouchedByLaterChanges(t *testing.T) {
 		change(t, twin, grant)
 		before := *s
 		change(t, s, r)
-		if !reflect.DeepEqual(before, *twin) || s.Fingerprint == before.Fingerprint || s.Revision() != before.Revision()+1 {
+		hasMoved := s.Fingerprint != before.Fingerprint && s.Revision() == before.Revision()+1
+		if !reflect.DeepEqual(before, *twin) || !hasMoved {
 			t.Errorf("%s: the copy is %+v, and the store %+v", r.Verb, before, s)
 		}
 	}

@@ -155,7 +155,7 @@ func (c *cluster) describeSplit(states []*state) (what string, byKey []record.Si
 	if len(sides) > 1 {
 		return record.Contrast(sides, "is", "are"), nil
 	}
-	sides = c.sides(states, func(s *state) string { return fmt.Sprintf("at auth revision %d", max(s.store.AuthRevision, 1)) })
+	sides = c.sides(states, func(s *state) string { return fmt.Sprint("at auth revision ", max(s.store.AuthRevision, 1)) })
 	if len(sides) > 1 {
 		return record.Contrast(sides, "is", "are"), nil
 	}

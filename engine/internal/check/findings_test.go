@@ -91,6 +91,10 @@ var findingCases = map[string]findingCase{
 		b.put(1, "a", "m1")
 		b.Observe(trace.Keys{Member: "m2", Index: 1, Store: trace.Store{Revision: 7}})
 	}},
+	"agreement: after entry 1, m1 is at auth revision 1 while m2 is at auth revision 2": {play: func(b *bench) {
+		b.put(1, "a", "m1")
+		b.Observe(trace.Keys{Member: "m2", Index: 1, Store: trace.Store{Revision: 1, AuthRevision: 2, Fingerprint: 7}})
+	}},
 	"agreement: after entry 1, members at the same revision hold different data": {play: func(b *bench) {
 		b.put(1, "a", "m1")
 		b.Observe(trace.Keys{Member: "m2", Index: 1, Store: trace.Store{Revision: 1, Fingerprint: 1<<63 + 1}})

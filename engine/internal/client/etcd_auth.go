@@ -18,8 +18,9 @@ const (
 )
 
 var (
-	errNotSimulated = refusal.Errorf("`auth`, `user` and `role` are not supported on a real cluster; use the real etcdctl")
-	errNotUTF8      = rpcerr.Errorf(rpcerr.Internal, "grpc: error while marshaling: string field contains invalid UTF-8")
+	errNotSimulated = refusal.Errorf("`auth`, `user` and `role` are not supported on a real cluster")
+	errNotUTF8      = rpcerr.Errorf(rpcerr.Internal,
+		"grpc: error while marshaling: string field contains invalid UTF-8")
 )
 
 // Credentials go with each call to an etcd member. A client's certificate comes with its connection instead.
@@ -61,7 +62,7 @@ type Login struct {
 	User, Password string
 	// Token is the latest. If it is given with no User, it is used as it is and never replaced.
 	Token string
-	// Timeout limits the first login, which is made by DialEtcd.
+	// Timeout limits the first login, which is made by DialEtcd. With 0 there is no limit.
 	Timeout time.Duration
 	begun   bool
 }
@@ -81,7 +82,11 @@ func (c *etcdClient) begin() error {
 		return nil
 	}
 	login.begun = true
-	if err := c.logIn(c.caller.Task, c.caller.Task.Now()+min(login.Timeout, sim.Forever)); err != nil {
+	deadline := sim.Forever
+	if login.Timeout > 0 {
+		deadline = c.caller.Task.Now() + min(login.Timeout, sim.Forever)
+	}
+	if err := c.logIn(c.caller.Task, deadline); err != nil {
 		return LoginError{err}
 	}
 	return nil

@@ -66,10 +66,12 @@ func UsersAndRoles(members []*member.Member) auth.Answer {
 // authLogLines are etcd's.
 var authLogLines = map[auth.Verb]string{
 	auth.Enable: "enabled authentication", auth.Disable: "disabled authentication",
-	auth.AddUser: "added a user", auth.DeleteUser: "deleted a user", auth.ChangePassword: "changed a password of a user",
-	auth.GrantRole: "granted a role to a user", auth.RevokeRole: "revoked a role from a user",
+	auth.AddUser: "added a user", auth.DeleteUser: "deleted a user",
+	auth.ChangePassword: "changed a password of a user",
+	auth.GrantRole:      "granted a role to a user", auth.RevokeRole: "revoked a role from a user",
 	auth.AddRole: "created a role", auth.DeleteRole: "deleted a role",
-	auth.GrantPermission: "granted/updated a permission to a user", auth.RevokePermission: "revoked a permission on range",
+	auth.GrantPermission:  "granted/updated a permission to a user",
+	auth.RevokePermission: "revoked a permission on range",
 }
 
 func (s *server) logAuthChange(r auth.Request) {

@@ -25,3 +25,6 @@ Error: etcdserver: permission denied
 $ timeout 1 etcdctl --cert root.crt --key root.key make-mirror --prefix app/k --dest-prefix app/copy \
 >   --dest-cacert $PKI/ca.crt --dest-cert robot.crt --dest-key robot.key 127.0.0.1:2379; as root get app/copy --print-value-only
 1
+# Through the gateway, a certificate that has a common name is turned away.
+$ curl -s --cacert $PKI/ca.crt --cert root.crt --key root.key https://127.0.0.1:2379/v3/kv/range -d '{"key":"aw=="}'
+CommonName of client sending a request against gateway will be ignored and not used as expected

@@ -47,3 +47,16 @@ watch was canceled (rpc error: code = PermissionDenied desc = etcdserver: permis
 Error: watch is canceled by the server
 $ sim check
 ok
+# A token lapses on each member by itself, and one that is cut off goes by the permissions that it last heard of.
+$ T=$(curl -s localhost:2379/v3/auth/authenticate -d '{"name":"dev","password":"pw"}' | jq -r .token); root user grant-role dev app; sleep 200
+Role app is granted to user dev
+$ read_at() { etcdctl --auth-jwt-token $T --endpoints=$1 get app/k --consistency=s --print-value-only; }
+$ read_at m1; read_at m3; sleep 200; read_at m2
+2
+2
+Error: etcdserver: invalid auth token
+[1]
+$ sim elect m1; sim isolate m3; root user revoke-role dev app; read_at m1; read_at m3
+Role app is revoked from user dev
+Error: etcdserver: permission denied
+2

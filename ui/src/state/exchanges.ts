@@ -53,8 +53,14 @@ export function requestTextOf({ text, label }: RequestEvent): string {
   return text ?? label;
 }
 
+/** The program that sent a request, and the user that it sent it as. It is the subject of a sentence. */
+export function senderOf({ client, user }: RequestEvent): string {
+  return user ? `${client}, as ${user},` : client;
+}
+
 /** What came back, which for a plain success may be nothing. */
-export function answerOf({ error, gaveUp, result = "" }: ReplyEvent): string {
+export function answerOf({ denied, error, gaveUp, result = "" }: ReplyEvent): string {
+  if (denied) return `denied: ${denied}`;
   if (error) return briefError(error);
   return gaveUp ? "no answer" : result;
 }

@@ -125,6 +125,7 @@ export class Narrator {
         const entry = history.entry({ cluster: state?.process.cluster ?? "", index: event.index, term: event.term });
         const applies = `${event.member} applies entry ${event.index}${entry ? ` (${entry.label})` : ""}`;
         const more = entry && { subject: subjectOf(entry) };
+        if (event.denied) return news(`${applies}, and denies it.`, more);
         return event.error
           ? news(`${applies}, and it fails: ${briefError(event.error)}.`, more)
           : detail(`${applies}.`, more);

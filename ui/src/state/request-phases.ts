@@ -27,7 +27,8 @@ export function requestPhasesOf(history: History, trail: Trail, members: readonl
   if (lifecycle) phases.push(...logPhases(history, lifecycle, members));
   phases.push(...relayPhases(relays, true));
   if (exchange?.reply) {
-    const answer = clip(answerOf(exchange.reply), 80);
+    // The reason for a denial stands above the journey, so this has what the client was really told.
+    const answer = clip(answerOf({ ...exchange.reply, denied: undefined }), 80);
     const verdict = verdictOf(exchange.reply);
     const worked = exchange.request.kind === "read" ? "Client answered" : "Client told it worked";
     const text = verdict === "ok" ? worked : verdict === "unknown" ? "Client left in doubt" : "Client told it failed";

@@ -7,7 +7,7 @@ import type {
   RequestEvent,
   WatcherEvent,
 } from "../generated/protocol";
-import { answerOf, requestTextOf, verdictOf } from "./exchanges";
+import { answerOf, requestTextOf, senderOf, verdictOf } from "./exchanges";
 import { detail, news, type Telling } from "./moments";
 import { count, duration } from "./words";
 
@@ -15,7 +15,7 @@ export function tellRequest(request: RequestEvent): Telling {
   // A watch's stream is such a request, and so is a blocking query. Other events tell them better.
   if (request.kind === "wait") return undefined;
   return (request.background ? detail : news)(
-    `${request.client} sends “${requestTextOf(request)}” to ${request.member}.`,
+    `${senderOf(request)} sends “${requestTextOf(request)}” to ${request.member}.`,
   );
 }
 
@@ -27,6 +27,7 @@ export function tellReply(reply: ReplyEvent, request: RequestEvent | undefined):
     return request.background ? undefined : news(`${member} answers the client${answer && `: ${answer}`}.`);
   const tell = request.background ? detail : news;
   const doubt = reply.unknown ? " The request may take effect all the same." : "";
+  if (reply.denied) return tell(`${member} denies the request: ${reply.denied}.`);
   if (gaveUp && error) return tell(`The connection to ${member} breaks, because its process has ended.${doubt}`);
   if (gaveUp) return tell(`No answer has come from ${member} in ${waited}, and the client stops waiting.${doubt}`);
   if (reply.unknown) return tell(`After ${waited}, ${member} answers: ${answer}.${doubt}`);

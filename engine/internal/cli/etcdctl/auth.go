@@ -26,7 +26,8 @@ func ForRealClusters(dial client.EtcdDialer, nextID func() uint64, bus *record.B
 		}
 	}
 	isSimulated := func(string) bool { return false }
-	return program(summary, top, invocation{dialer: dial, isSimulated: isSimulated, nextID: nextID, bus: bus, isReal: true})
+	template := invocation{dialer: dial, isSimulated: isSimulated, nextID: nextID, bus: bus, isReal: true}
+	return program(summary, top, template)
 }
 
 func authCommand() command {
@@ -78,7 +79,8 @@ func (in *invocation) printNoFields(simple string, reply client.AuthReply) error
 
 // defineSwitch defines a subcommand of auth. Its timeout starts before the login.
 func defineSwitch(name string, act func(in *invocation, etcd client.Etcd, deadline time.Duration) error) action {
-	return withArguments(0, "auth "+name+" command does not accept any arguments", func(in *invocation, _ []string) error {
+	usage := "auth " + name + " command does not accept any arguments"
+	return withArguments(0, usage, func(in *invocation, _ []string) error {
 		deadline := in.deadline()
 		etcd, err := in.connect()
 		if err != nil {

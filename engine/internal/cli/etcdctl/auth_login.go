@@ -38,7 +38,8 @@ func (in *invocation) loginOf(a *account) (*client.Login, error) {
 	case a.user == "" && a.token == "":
 		return nil, nil
 	case in.isReal:
-		return nil, refuse(statusBadFeature, "--user, --dest-user and --auth-jwt-token are not supported: %s", noRealAuth)
+		const flags = "--user, --dest-user and --auth-jwt-token"
+		return nil, refuse(statusBadFeature, "%s are not supported: %s", flags, noRealAuth)
 	case a.token != "":
 		return &client.Login{Token: a.token}, nil
 	}

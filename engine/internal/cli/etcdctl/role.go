@@ -17,7 +17,7 @@ import (
 func roleCommand() command {
 	return command{name: "role", summary: "Manage the roles, which hold permissions.", children: []command{
 		{name: "add", arguments: "NAME", summary: "Add a role.", define: defineRoleAdd},
-		{name: "delete", arguments: "ROLE", summary: "Delete a role, and take it from its users.", define: defineRoleDelete},
+		{name: "delete", arguments: "ROLE", summary: "Delete a role.", define: defineRoleDelete},
 		{name: "get", arguments: "ROLE", summary: "List a role's permissions.", define: defineRoleGet},
 		{name: "list", summary: "List the roles.", define: defineRoleList},
 		{

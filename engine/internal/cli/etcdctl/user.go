@@ -24,7 +24,7 @@ func userCommand() command {
 
 // declareNewPassword returns a function that reads a new password: by prompts, or else as the input's first word.
 func declareNewPassword(flags *pflag.FlagSet) func(in *invocation, user string) (string, error) {
-	interactive := flags.Bool("interactive", true, "ask for the password twice; with =false, read it from standard input")
+	interactive := flags.Bool("interactive", true, "ask for the password; with =false, read it from standard input")
 	return func(in *invocation, user string) (string, error) {
 		if *interactive {
 			return in.askNewPassword(user)
@@ -120,7 +120,8 @@ func defineUserPasswd(flags *pflag.FlagSet) action {
 		if err != nil {
 			return err
 		}
-		return in.changeAuth(auth.Request{Verb: auth.ChangePassword, User: args[0], Password: password}, "Password updated")
+		request := auth.Request{Verb: auth.ChangePassword, User: args[0], Password: password}
+		return in.changeAuth(request, "Password updated")
 	})
 }
 

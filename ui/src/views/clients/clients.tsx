@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { Player } from "../../session/player";
-import { answerOf, requestTextOf, type Verdict, verdictOf } from "../../state/exchanges";
+import { answerOf, requestTextOf, senderOf, type Verdict, verdictOf } from "../../state/exchanges";
 import { clockTime, duration } from "../../state/words";
 import { CursorLine, Pager } from "../shared/pager";
 import { pixels } from "../shared/pixels";
@@ -143,6 +143,7 @@ function Call({ bar, axis, width, now, isChosen, offends, isStop, onChoose }: Ca
           <small>
             {request.member} · {duration(end - t)}
             {request.background && ` · ${request.client}`}
+            {request.user && ` · as ${request.user}`}
           </small>
         </button>
       )}
@@ -156,7 +157,8 @@ function Call({ bar, axis, width, now, isChosen, offends, isStop, onChoose }: Ca
 }
 
 function storyOf({ exchange: { t, request, reply, entry }, end, sequel }: Bar): string {
-  const sent = `“${requestTextOf(request)}” ${request.background ? `from ${request.client} ` : ""}to ${request.member} at ${clockTime(t)}`;
+  const sender = request.background || request.user ? `from ${senderOf(request)} ` : "";
+  const sent = `“${requestTextOf(request)}” ${sender}to ${request.member} at ${clockTime(t)}`;
   if (!reply) return `${sent}: waiting for an answer.`;
   const answer = answerOf(reply);
   const ended = `${sent}: ${verdictOf(reply)} after ${duration(end - t)}${answer && ` (${answer})`}.`;

@@ -4,6 +4,7 @@ import type { Scene } from "../../session/scene";
 import { type Absence, resultOn } from "../../state/results";
 import { briefError, capitalised, counterOf, listOf } from "../../state/words";
 import type { MemberState } from "../../state/world";
+import { AskedBy, Denial } from "./access";
 import { MemberTable } from "./member-table";
 
 interface EntryProps {
@@ -12,6 +13,10 @@ interface EntryProps {
   members: MemberState[];
   findings: FindingEvent[];
 }
+
+const deniedCell: [text: string, tone: string] = ["✕ denied", "bad"];
+const checkedAtApply =
+  "Each member checks the user as it applies the entry. So the entry has a place in the log, and changes nothing.";
 
 function splitOver(entry: EntryEvent, findings: FindingEvent[]): FindingEvent | undefined {
   return findings.find(
@@ -30,6 +35,7 @@ export function EntryDetails(props: EntryProps): JSX.Element {
       </p>
       <h2>{splitOver(entry, findings) ? "Same entry, different results" : titleOf(entry)}</h2>
       {!entry.steps && <p class="summary">{entry.text}</p>}
+      {!!entry.request && entry.kind !== "login" && <AskedBy user={entry.user} />}
       <EntryResults {...props} />
     </>
   );
@@ -47,6 +53,7 @@ export function EntryResults(props: EntryProps & { brief?: { hasRevision: boolea
     return <p class="summary">No member's log holds this entry any more.</p>;
   }
   const skippers = results.filter(({ result }) => result === "skipped").map(({ name }) => name);
+  const denials = new Set(results.flatMap(({ result }) => (typeof result === "string" ? [] : (result.denied ?? []))));
   const row = (heading: JSX.Element, show: (applied: AppliedEvent) => [text: string, tone?: string]): JSX.Element => {
     const cells = results.map(({ name, result }) => {
       const [text, tone = ""] = typeof result === "string" ? describeAbsence(result) : show(result);
@@ -76,11 +83,13 @@ export function EntryResults(props: EntryProps & { brief?: { hasRevision: boolea
           {entry.steps?.map(
             (step, position) =>
               !(brief && step.kind === "branch") &&
-              row(<StepHeading step={step} />, ({ outcomes }) => describe(step, outcomes?.[position])),
+              row(<StepHeading step={step} />, ({ denied, outcomes }) =>
+                denied ? deniedCell : describe(step, outcomes?.[position]),
+              ),
           )}
           {!entry.steps &&
-            row(<th scope="row">Result</th>, ({ error }) =>
-              error ? [`✕ ${briefError(error)}`, "bad"] : ["applied", "good"],
+            row(<th scope="row">Result</th>, ({ denied, error }) =>
+              denied ? deniedCell : error ? [`✕ ${briefError(error)}`, "bad"] : ["applied", "good"],
             )}
           {(!brief || brief.hasRevision) &&
             row(<th scope="row">{counterOf(members[0]?.product)} after</th>, ({ store }) => [String(store.revision)])}
@@ -89,6 +98,9 @@ export function EntryResults(props: EntryProps & { brief?: { hasRevision: boolea
             row(<th scope="row">Client waiting</th>, ({ waiting }) => [waiting ? "yes" : "no"])}
         </tbody>
       </MemberTable>
+      {[...denials].map((why) => (
+        <Denial key={why} why={why} where={brief ? undefined : checkedAtApply} />
+      ))}
       {!brief && skippers.length > 0 && (
         <p class="footnote">
           Skipped by {listOf(skippers)}: the store on disk counted this entry as applied, and never had its effect.

@@ -5,6 +5,7 @@ import { trailOf } from "../../state/journey";
 import type { MemberState } from "../../state/world";
 import { focusedCluster, focusedEntry, focusedReplica } from "../shared/selection";
 import { chosenTrail } from "../shared/trail";
+import { latestDenial } from "./access";
 import { EntryDetails } from "./entry";
 import "./inspector.css";
 import { MessageDetails } from "../message/details";
@@ -18,7 +19,7 @@ import { Checkpoints, ObservedMember, ObservedStore } from "./observed";
 import { Passes, Renders, ReplicaDetails } from "./replica";
 import { Watchers } from "./watchers";
 
-/** The details of what is selected, or of the latest entry, and the keys. It shows whichever parts the trace has. */
+/** The details of what is selected, or of the latest entry or denial, and the keys. It shows the parts that the trace has. */
 export function Inspector({ player }: { player: Player }): JSX.Element {
   const scene = player.scene.value;
   const selection = player.selection.value;
@@ -26,10 +27,11 @@ export function Inspector({ player }: { player: Player }): JSX.Element {
   const member = selection && "member" in selection ? world.members.get(selection.member) : undefined;
   // Of a real replicator only the checkpoint is seen, and none of its passes.
   const replica = observed ? undefined : focusedReplica(scene, selection);
-  const entry = focusedEntry(scene, selection);
-  const chosen = chosenTrail(scene, selection);
+  const subject = selection ?? (replica ? undefined : latestDenial(scene));
+  const entry = focusedEntry(scene, subject);
+  const chosen = chosenTrail(scene, subject);
   const trail = chosen ?? (entry?.request ? trailOf(history, history.exchange(entry.request), entry) : undefined);
-  const cluster = replica ? undefined : world.cluster(focusedCluster(scene, selection));
+  const cluster = replica ? undefined : world.cluster(focusedCluster(scene, subject));
   const members = cluster ? world.membersOf(cluster) : [];
   const findings = history.findingsAt(time);
   const { hasEntries } = player.capabilities;

@@ -5,6 +5,7 @@ import type { Trail } from "../../state/journey";
 import { type RequestPhase, requestPhasesOf } from "../../state/request-phases";
 import { duration } from "../../state/words";
 import { useWindow } from "../shared/use-window";
+import { AskedBy, Denial } from "./access";
 import { useRows } from "./rows";
 
 const firstPhases = 14;
@@ -89,8 +90,15 @@ export function RequestDetails({ exchange, time }: { exchange: Exchange; time: n
         Request · {request.client} to {request.member}
       </p>
       <h2>{requestTextOf(request)}</h2>
+      <AskedBy user={request.user} />
       {request.kind === "read" && <p class="summary muted">A read adds nothing to the log.</p>}
       {request.kind === "write" && <p class="summary muted">{unlogged}</p>}
+      {isOver && reply.denied && (
+        <Denial
+          why={reply.denied}
+          where={`${request.member} checked this request by itself, against its own copy of the users and roles.`}
+        />
+      )}
     </>
   );
 }

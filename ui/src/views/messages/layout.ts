@@ -1,5 +1,5 @@
 import type { MessageEvent } from "../../generated/protocol";
-import { answerOf, endOf, requestTextOf, verdictOf } from "../../state/exchanges";
+import { answerOf, endOf, requestTextOf, senderOf, verdictOf } from "../../state/exchanges";
 import type { Subject } from "../../state/moments";
 import { describeMessage, isTermNotice } from "../../state/tell-messages";
 import { countUpTo } from "../../state/timed";
@@ -112,7 +112,7 @@ function clientArrow(hop: ClientHop): Arrow | undefined {
   const common = { hop, t: hop.t, subject: { request: request.id } };
   const [client, member] = [`client ${request.client}`, request.member];
   if (!hop.answer) {
-    const sentence = `${request.client} sends “${requestTextOf(request)}” to ${member}`;
+    const sentence = `${senderOf(request)} sends “${requestTextOf(request)}” to ${member}`;
     const landing = { t: request.t + request.flight, how: "delivered" } as const;
     return {
       ...common,

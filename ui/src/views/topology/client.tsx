@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import type { Player } from "../../session/player";
-import { type Exchange, endOf, requestTextOf } from "../../state/exchanges";
+import { type Exchange, endOf, requestTextOf, senderOf } from "../../state/exchanges";
 import { requestWordings } from "../../state/plain-words";
 import { briefError } from "../../state/words";
 import { type Framing, lightsCode, shows } from "../framing";
@@ -58,7 +58,7 @@ function Client({ player, exchange, item, box, wire, framing }: ClientProps): JS
     <g
       class={classes("client", lightsCode(framing, asked) && "lit")}
       role="img"
-      aria-label={`${request.client} sent “${requestTextOf(request)}” to ${request.member}: ${told[0]}`}
+      aria-label={`${senderOf(request)} sent “${requestTextOf(request)}” to ${request.member}: ${told[0]}`}
     >
       {wire && <path class={`wire ${tone}`} d={pathOf(wire)} />}
       {wire && <Traveller player={player} exchange={exchange} wire={wire} />}
@@ -110,13 +110,14 @@ function waitingFor(member: string): Outcome {
 }
 
 function outcomeOf({ request: { member }, reply }: Exchange, withRevision: boolean): Outcome {
-  const { gaveUp, unknown, error, result = "" } = reply ?? {};
+  const { gaveUp, unknown, denied, error, result = "" } = reply ?? {};
   const from = (sign: string, words: string, ...shorter: string[]): string[] => [
     `${sign} ${words} from ${member}`,
     `${member}: ${words}`,
     ...[words, ...shorter].map((text) => `${sign} ${text}`),
   ];
   if (gaveUp) return { told: [...from("?", "no answer"), "no answer"], tone: "warn" };
+  if (denied) return { told: [`✕ denied: ${denied}`, `✕ denied by ${member}`, "✕ denied"], tone: "bad" };
   if (error) {
     const gist = /compacted|future revision|timed out|No cluster leader|No path|space exceeded/.exec(error)?.[0];
     const sign = unknown ? "?" : "✕";
