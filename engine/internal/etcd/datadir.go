@@ -102,17 +102,6 @@ func storedAt(disk files.FS, name string) *storedFile {
 	return stored
 }
 
-// chooseDisk is for a process that has moved to another machine. Its files stay those of the shell that it was
-// typed in, unless its own machine has the data folder, or the shell's is another member's.
-func (l *launch) chooseDisk() {
-	p := l.process
-	own := p.Machine.Disk.In(p.Files.Directory())
-	stored := storedAt(p.Files, l.logPath())
-	if own.Exists(l.logPath()) || stored != nil && stored.name != l.options.Name {
-		l.dataDisk = own
-	}
-}
-
 // lockHolder is the process that has the data folder open, if there is one.
 func (l *launch) lockHolder() *machine.Process {
 	if stored := storedAt(l.dataDisk, l.databasePath()); stored != nil {
@@ -145,7 +134,9 @@ func (l *launch) readFolder() (found folder, err error) {
 	case text != "" && found.database == nil && !json.Valid([]byte(text)):
 		return found, startError{"panic", "failed to open database", errors.New("invalid database")}
 	case hasLog && found.log == nil && text != "" && found.database == nil:
-		if json.Unmarshal([]byte(text), &found.restoration) != nil || found.restoration.Founders[found.restoration.Name] == nil {
+		found.restoration = &client.Restoration{}
+		err := json.Unmarshal([]byte(text), found.restoration)
+		if err != nil || found.restoration.Founders[found.restoration.Name] == nil {
 			return found, startError{"panic", "failed to open database", errors.New("invalid database")}
 		}
 	case hasLog && (found.log == nil || !found.log.isLog):
@@ -200,18 +191,6 @@ func (l *launch) keepData() error {
 	l.seat.Mount(durable)
 	l.seat.takeID(l.origin.memberID)
 	return nil
-}
-
-// takeID makes the seat the one that answers to an ID. A copy of its folder may have run in another.
-func (s *seat) takeID(id uint64) {
-	for _, other := range s.cluster.seats {
-		if other != s && other.ID == id && !other.isLive() {
-			other.Renumber(0)
-		}
-	}
-	if s.ID != id {
-		s.Renumber(id)
-	}
 }
 
 // erase removes the data folder that the member last used, or would use.

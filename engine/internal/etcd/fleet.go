@@ -72,7 +72,8 @@ func (f *Fleet) Install(version string) error {
 
 // HasInstalled reports whether `sim` has given a member of this name the data folder /data/NAME, or would.
 func (f *Fleet) HasInstalled(name string) bool {
-	return findSeat(f.seats, func(s *seat) bool { return s.Name == name && (s.unit != nil || s.isAdded && s.process == nil) }) != nil
+	s := findSeat(f.seats, func(s *seat) bool { return s.Name == name })
+	return s != nil && (s.unit != nil || s.isAdded && s.process == nil)
 }
 
 // releaseOn returns the release that `etcd` runs on a machine, with its defaults.

@@ -136,11 +136,14 @@ func (s *seat) install() error {
 	options.Name = s.listedAs
 	options.WALDir = ""
 	options.AdvertisePeer, options.AdvertiseClient = s.peerURLs, client.URLs{advertised}
-	options.ListenPeer, options.ListenClient = client.URLs{listenedAt(host, peer)}, client.URLs{listenedAt(host, advertised)}
+	options.ListenPeer = client.URLs{listenedAt(host, peer)}
+	options.ListenClient = client.URLs{listenedAt(host, advertised)}
 	options.ListenClientHTTP, options.ListenMetrics = nil, nil
 	options.InitialCluster, options.InitialClusterToken = c.founding.list.String(), c.founding.token
-	if loopback := (machine.Address{Host: "127.0.0.1", Port: advertised.Port}); machine.IsRemote(advertised.Host) && host.HasOwnLoopback() {
-		options.ListenClient = append(options.ListenClient, client.URL{Secure: advertised.Secure, Address: loopback})
+	if machine.IsRemote(advertised.Host) && host.HasOwnLoopback() {
+		loopback := advertised
+		loopback.Host = "127.0.0.1"
+		options.ListenClient = append(options.ListenClient, loopback)
 	}
 	options.DataDir = s.installService()
 	options.ClientTLS, options.PeerTLS = config.TLS{}, config.TLS{}

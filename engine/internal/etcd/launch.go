@@ -2,12 +2,10 @@ package etcd
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
 
-	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/etcd/config"
 	"raftarium/engine/internal/files"
 	"raftarium/engine/internal/machine"
@@ -50,7 +48,8 @@ type launch struct {
 }
 
 func (f *Fleet) newLaunch(p *machine.Process, release member.Release) *launch {
-	l := &launch{fleet: f, process: p, log: newLogger(f.world.Loop.Now, p), release: release, options: release.Options.(Options)}
+	l := &launch{fleet: f, process: p, log: newLogger(f.world.Loop.Now, p), release: release}
+	l.options = release.Options.(Options)
 	l.dataDisk = p.Files
 	l.exitStatus = machine.SIGKILL.Status()
 	p.OnSignal = l.signal
@@ -164,50 +163,6 @@ func (l *launch) fail(err error) {
 	l.process.Exit(status)
 }
 
-// chooseMachine gives the process a machine that has its addresses. A manual says "on each machine" and shows
-// no ssh, so a command typed at the operator's own machine runs wherever its addresses are.
-func (l *launch) chooseMachine() error {
-	p, o := l.process, l.options
-	network := p.Machine.Network
-	listened := slices.Concat(o.ListenPeer, o.ListenClient, o.ListenClientHTTP, o.ListenMetrics)
-	hosts := remoteHosts(listened)
-	listensEverywhere := slices.ContainsFunc(listened, func(u client.URL) bool { return machine.IsWildcard(u.Host) })
-	for _, host := range remoteHosts(slices.Concat(o.AdvertisePeer, o.AdvertiseClient)) {
-		// An address that it only advertises may be mistyped. A name is taken to be in the DNS.
-		if !machine.IsIP(host) || listensEverywhere {
-			hosts = append(hosts, host)
-		}
-	}
-	if len(hosts) == 0 {
-		return nil
-	}
-	isTaken := len(network.Local.Hosts()) > 0
-	if p.Machine == network.Local && p.Unit == nil && (isTaken || network.Find(hosts[0]) != nil) {
-		chosen, err := network.Provide(hosts[0])
-		if err != nil {
-			return err
-		}
-		if chosen != p.Machine {
-			p.MoveTo(chosen)
-			p.Assumed = append(p.Assumed, fmt.Sprintf("%s runs on the machine %s, since that is its address", o.Name, hosts[0]))
-		}
-	}
-	for _, host := range hosts {
-		p.Machine.Claim(host)
-	}
-	l.chooseDisk()
-	return nil
-}
-
-func remoteHosts(urls client.URLs) (hosts []string) {
-	for _, url := range urls {
-		if machine.IsRemote(url.Host) {
-			hosts = append(hosts, url.Host)
-		}
-	}
-	return hosts
-}
-
 // openWhenUnlocked waits for any other process that has the same data folder, and then starts the member.
 func (l *launch) openWhenUnlocked() {
 	if l.process.Ended() {
@@ -216,7 +171,8 @@ func (l *launch) openWhenUnlocked() {
 	loop := l.fleet.world.Loop
 	if holder := l.lockHolder(); holder != nil {
 		warning := loop.After(lockWarning, func() {
-			l.log.info("db file is flocked by another process, or taking too long", "path", l.databasePath(), "took", lockWarning)
+			l.log.info("db file is flocked by another process, or taking too long",
+				"path", l.databasePath(), "took", lockWarning)
 		})
 		l.process.OnExit(warning.Cancel)
 		holder.OnExit(func() {

@@ -19,7 +19,9 @@ var (
 	errTransferTimeout = member.Ambiguous(rpcerr.Error{
 		Code: rpcerr.Unknown, Message: "etcdserver: request timed out, leader transfer took too long", Named: true,
 	})
-	errBadURLs = rpcerr.Error{Code: rpcerr.InvalidArgument, Message: "etcdserver: given member URLs are invalid", Named: true}
+	errBadURLs = rpcerr.Error{
+		Code: rpcerr.InvalidArgument, Message: "etcdserver: given member URLs are invalid", Named: true,
+	}
 	errRemoved = errors.New("the member has been permanently removed from the cluster")
 )
 
@@ -31,6 +33,10 @@ const (
 	// A removed member stays up this long, so that its last answers get out.
 	removalGrace = time.Second
 )
+
+var changesLogged = map[string]string{
+	"add": "added member", "remove": "removed member", "promote": "promote member", "update": "updated member",
+}
 
 func (d *data) sortMembers() {
 	slices.SortFunc(d.members, func(a, b client.Member) int { return cmp.Compare(a.ID, b.ID) })
@@ -83,8 +89,7 @@ func (d *data) change(c client.MemberChange) {
 func (s *server) applyMemberChange(c client.MemberChange, waiting *member.Call) {
 	s.change(c)
 	s.cluster.reconnect()
-	logged := map[string]string{"add": "added member", "remove": "removed member", "promote": "promote member", "update": "updated member"}
-	if message, isLogged := logged[c.Verb]; isLogged {
+	if message, isLogged := changesLogged[c.Verb]; isLogged {
 		s.log.info(message, "cluster-id", hexID(s.clusterID), "local-member-id", hexID(s.node.ID), "peer-id", hexID(c.ID))
 	}
 	if slices.Contains(s.removed, s.node.ID) {

@@ -144,7 +144,8 @@ func (s *server) notePeers() {
 			s.log.info("peer became active", "peer-id", hexID(m.ID))
 		case was && !is:
 			delete(s.connectedSince, m)
-			s.log.warn("lost TCP streaming connection with remote peer", "local-member-id", hexID(s.node.ID), "remote-peer-id", hexID(m.ID))
+			s.log.warn("lost TCP streaming connection with remote peer",
+				"local-member-id", hexID(s.node.ID), "remote-peer-id", hexID(m.ID))
 			s.log.warn("peer became inactive (message send to peer failed)", "peer-id", hexID(m.ID))
 		}
 	}
@@ -189,7 +190,7 @@ func (s *server) probePeers() {
 func (s *server) probe(listed client.Member) {
 	urls := urlsOf(listed)
 	peer, err := s.launch.dialPeer(urls, true)
-	if err == nil && (!peer.node.Running() || !s.node.World().Network.Connected(s.node.Name, peer.node.Name)) {
+	if err == nil && !s.launch.hearsFrom(peer) {
 		err = errTimedOut(urls[0])
 	}
 	switch {

@@ -55,7 +55,8 @@ func (s *server) noteSlowRequest(request client.EtcdRequest, took time.Duration,
 	}
 	// A read is timed with its wait for the leader. A write is timed only while it is applied, which takes no time here.
 	if kv.Op.Range != nil && took > s.options.WarnApply {
-		fields := []any{"took", took, "expected-duration", s.options.WarnApply, "prefix", "read-only range ", "request", content}
+		fields := []any{"took", took, "expected-duration", s.options.WarnApply, "prefix", "read-only range "}
+		fields = append(fields, "request", content)
 		if errors.Is(err, rpcerr.ErrDeadline) {
 			fields = append(fields, "error", "context deadline exceeded")
 		}
@@ -63,7 +64,8 @@ func (s *server) noteSlowRequest(request client.EtcdRequest, took time.Duration,
 		s.alert("apply request took too long", fields...)
 	}
 	if took > s.options.WarnRequest {
-		s.log.warn("request stats", "time spent", took, "response type", "/etcdserverpb.KV/"+kvMethod(kv.Op), "request content", content)
+		s.log.warn("request stats", "time spent", took,
+			"response type", "/etcdserverpb.KV/"+kvMethod(kv.Op), "request content", content)
 	}
 }
 
@@ -86,6 +88,7 @@ func (s *server) noteLeader(from, to *member.Member) {
 	case to == nil:
 		s.log.library("info", fmt.Sprintf("raft.node: %x lost leader %x at term %d", self, from.ID, term))
 	default:
-		s.log.library("info", fmt.Sprintf("raft.node: %x changed leader from %x to %x at term %d", self, from.ID, to.ID, term))
+		const format = "raft.node: %x changed leader from %x to %x at term %d"
+		s.log.library("info", fmt.Sprintf(format, self, from.ID, to.ID, term))
 	}
 }

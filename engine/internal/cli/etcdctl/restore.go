@@ -34,7 +34,7 @@ func defineSnapshotRestore(flags *pflag.FlagSet) action {
 	flags.StringVar(&f.name, "name", "", "the member to restore (default \"default\")")
 	flags.StringVar(&f.dataDir, "data-dir", "", "its data folder, which must be new or empty (default NAME.etcd)")
 	flags.StringVar(&f.walDir, "wal-dir", "", "a folder for its log, if not in the data folder")
-	flags.StringVar(&f.cluster, "initial-cluster", "", "the founders, as NAME=PEER_URL,... (default default="+defaultPeerURL+")")
+	flags.StringVar(&f.cluster, "initial-cluster", "", "the founders, as NAME=PEER_URL,...")
 	flags.StringVar(&f.peerURLs, "initial-advertise-peer-urls", "", "this member's peer URLs (default "+defaultPeerURL+")")
 	flags.StringVar(&f.token, "initial-cluster-token", "etcd-cluster", "mixed into the new IDs")
 	flags.Int64Var(&f.bump, "bump-revision", 0, "raise the revision by this much")

@@ -33,7 +33,8 @@ func (h programs) ps(p *shell.Process) int {
 	}
 	p.Printf("%s\n", heading)
 	for _, process := range p.Machine().Processes() {
-		p.Printf(row, process.PID, sim.Epoch.Add(process.Started).Format("15:04"), strings.Join(process.Args, " "), nameOf(process))
+		started := sim.Epoch.Add(process.Started).Format("15:04")
+		p.Printf(row, process.PID, started, strings.Join(process.Args, " "), nameOf(process))
 	}
 	return 0
 }

@@ -34,7 +34,7 @@ func defineCluster(flags *pflag.FlagSet) action {
 	config := declareConfiguration(flags)
 	names := flags.StringSlice("members", nil, "their names, as a,b,c or a@east,b@west; or how many (3)")
 	token := flags.String("initial-cluster-token", etcdconfig.DefaultToken, "etcd: mixed into the IDs")
-	endpoints := flags.StringSlice("endpoints", nil, "etcd: where the members take clients, as HOST or HOST:PORT; each host is a machine")
+	endpoints := flags.StringSlice("endpoints", nil, "etcd: where the members take clients, as HOST or HOST:PORT")
 	tls := flags.Bool("tls", false, "etcd: serve https and want client certificates, which are written where kubeadm does")
 	return func(c *call) error {
 		if len(c.args) == 0 || len(c.args) > 2 {

@@ -129,7 +129,8 @@ func (o *Operator) describeShape(layout etcd.Layout) string {
 	}
 	tls := layout.TLS.Client
 	text += ". It serves https, with certificates in /etc/kubernetes/pki/etcd"
-	if named := slices.DeleteFunc([]string{tls.CA, tls.Certificate, tls.Key}, func(name string) bool { return name == "" }); len(named) > 0 {
+	named := slices.DeleteFunc([]string{tls.CA, tls.Certificate, tls.Key}, func(name string) bool { return name == "" })
+	if len(named) > 0 {
 		text += ", and accepts " + strings.Join(named, ", ")
 	}
 	return text

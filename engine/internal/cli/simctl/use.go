@@ -14,7 +14,8 @@ func use(c *call) error {
 	}
 	install := c.Installers[c.args[0]]
 	if install == nil {
-		return fmt.Errorf("%q has no other release; there are %s", c.args[0], strings.Join(slices.Sorted(maps.Keys(c.Installers)), " and "))
+		programs := strings.Join(slices.Sorted(maps.Keys(c.Installers)), " and ")
+		return fmt.Errorf("only %s have other releases, and not %q", programs, c.args[0])
 	}
 	return install(c.args[1])
 }

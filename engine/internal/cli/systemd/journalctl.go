@@ -30,7 +30,8 @@ const journalctlUsage = "usage: journalctl [-u NAME] [-n LINES] [-f] [-r] [-g PA
 
 // stamps are the layouts of the time in each output format.
 var stamps = map[string]string{
-	"short": "Jan 02 15:04:05", "short-precise": "Jan 02 15:04:05.000000", "short-iso": "2006-01-02T15:04:05-0700", "cat": "",
+	"short": "Jan 02 15:04:05", "short-precise": "Jan 02 15:04:05.000000",
+	"short-iso": "2006-01-02T15:04:05-0700", "cat": "",
 }
 
 var priorities = []string{"emerg", "alert", "crit", "err", "warning", "notice", "info", "debug"}
@@ -131,7 +132,8 @@ func (m *Manager) newQuery(p *shell.Process, flags *pflag.FlagSet, names []strin
 func parseTime(text string, now, fallback time.Duration) (time.Duration, error) {
 	const day = 24 * time.Hour
 	today := now.Truncate(day)
-	if at, known := map[string]time.Duration{"": fallback, "now": now, "today": today, "yesterday": today - day}[text]; known {
+	named := map[string]time.Duration{"": fallback, "now": now, "today": today, "yesterday": today - day}
+	if at, known := named[text]; known {
 		return at, nil
 	}
 	if strings.HasSuffix(text, " ago") || strings.HasPrefix(text, "-") {
@@ -145,7 +147,7 @@ func parseTime(text string, now, fallback time.Duration) (time.Duration, error) 
 			}
 		}
 	}
-	return 0, errors.New("cannot read the time " + strconv.Quote(text) + `; write it like "5 min ago" or "2026-01-01 00:05:00"`)
+	return 0, fmt.Errorf(`cannot read the time %q; write it like "5 min ago" or "2026-01-01 00:05:00"`, text)
 }
 
 func (q query) lines(p *shell.Process) (lines []machine.JournalLine) {
@@ -183,7 +185,8 @@ func last(lines []machine.JournalLine, count int) []machine.JournalLine {
 func printLines(p *shell.Process, lines []machine.JournalLine, format string) {
 	for _, line := range lines {
 		if format != "cat" {
-			p.Printf("%s %s %s[%d]: ", sim.Epoch.Add(line.At).Format(stamps[format]), p.Machine().Hostname(), line.Source, line.PID)
+			stamp := sim.Epoch.Add(line.At).Format(stamps[format])
+			p.Printf("%s %s %s[%d]: ", stamp, p.Machine().Hostname(), line.Source, line.PID)
 		}
 		p.Printf("%s\n", line.Text)
 	}

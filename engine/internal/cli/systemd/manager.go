@@ -56,7 +56,7 @@ func (m *Manager) load(p *shell.Process, typed string) (*machine.Unit, error) {
 		return unit, nil
 	}
 	if slices.Contains(outsideTheModel, name) {
-		return nil, refusal.Errorf("%s is not modelled: there are no containers here, and etcd runs as the service etcd", name)
+		return nil, refusal.Errorf("%s is not modelled: there are no containers, and etcd is the service etcd", name)
 	}
 	if unitFiles(host.Home(), name) == nil {
 		if err := m.ExpectService(p, name); err != nil {

@@ -62,7 +62,8 @@ func (m *Manager) systemctl(p *shell.Process) (status int) {
 	flags.BoolVar(&c.noBlock, "no-block", false, "")
 	flags.BoolVar(&c.valueOnly, "value", false, "")
 	flags.StringVarP(&c.signal, "signal", "s", "TERM", "")
-	flags.StringSliceVarP(&c.properties, "property", "p", []string{"MainPID", "ActiveState", "SubState", "Result", "NRestarts"}, "")
+	known := []string{"MainPID", "ActiveState", "SubState", "Result", "NRestarts"}
+	flags.StringSliceVarP(&c.properties, "property", "p", known, "")
 	flags.IntVarP(&c.lines, "lines", "n", 10, "")
 	if err := flags.Parse(p.Args[1:]); errors.Is(err, pflag.ErrHelp) {
 		p.Printf("%s\n", systemctlUsage)
@@ -99,7 +100,8 @@ func (c *call) isFound(unit *machine.Unit, verb string) bool {
 			state = "loaded"
 		}
 		c.Errorf("Failed to %s %s.service: Unit %[2]s.service not %s.\n", verb, unit.Name, state)
-		c.Hint("%s has no unit file for %s. A member that was started by hand is no service.", c.Machine().Hostname(), unit.Name)
+		c.Hint("%s has no unit file for %s. A member that was started by hand is no service.",
+			c.Machine().Hostname(), unit.Name)
 		return false
 	}
 	if readUnit(c.Machine().Home(), unit.Name) != unit.Loaded {

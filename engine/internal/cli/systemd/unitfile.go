@@ -67,7 +67,9 @@ func parseService(unit *machine.Unit, host *machine.Machine) (s service, err err
 		return s, refusal.Errorf("%s.service is over the limit of %d KiB", unit.Name, maxUnitBytes>>10)
 	}
 	s = service{directory: "/", restartDelay: defaultRestartDelay, startTimeout: defaultTimeout}
-	specifiers := strings.NewReplacer("%%", "%", "%H", host.Hostname(), "%p", unit.Name, "%N", unit.Name, "%n", unit.Name+".service")
+	specifiers := strings.NewReplacer(
+		"%%", "%", "%H", host.Hostname(), "%p", unit.Name, "%N", unit.Name, "%n", unit.Name+".service",
+	)
 	for line := range strings.Lines(continuation.ReplaceAllString(unit.Loaded, " ")) {
 		key, value, _ := strings.Cut(line, "=")
 		if err := s.set(strings.TrimSpace(key), specifiers.Replace(strings.TrimSpace(value))); err != nil {
@@ -163,7 +165,8 @@ func (s service) variables(disk files.FS) (map[string]string, error) {
 // arguments expands ExecStart. A word that is $NAME is split, and ${NAME} is not.
 func (s service) arguments(env map[string]string) (args []string, err error) {
 	size := 0
-	expand := func(name string) string {
+	expand := func(use string) string {
+		name := strings.Trim(use, "${}")
 		size += len(env[name])
 		if size > maxUnitBytes {
 			return ""
@@ -174,7 +177,7 @@ func (s service) arguments(env map[string]string) (args []string, err error) {
 		if name, isVariable := strings.CutPrefix(word, "$"); isVariable && !strings.HasPrefix(name, "{") {
 			args = append(args, words(expand(name))...)
 		} else {
-			args = append(args, variablePattern.ReplaceAllStringFunc(word, func(use string) string { return expand(use[2 : len(use)-1]) }))
+			args = append(args, variablePattern.ReplaceAllStringFunc(word, expand))
 		}
 	}
 	if size > maxUnitBytes {

@@ -38,7 +38,8 @@ func (f *flagSet) readFile(disk files.FS, name string) error {
 	if err != nil {
 		return files.GoError("open", name, err)
 	}
-	if len(text) > maxFileBytes || strings.Count(text, "[")+strings.Count(text, "{") > maxBrackets || deepLine.MatchString(text) {
+	brackets := strings.Count(text, "[") + strings.Count(text, "{")
+	if len(text) > maxFileBytes || brackets > maxBrackets || deepLine.MatchString(text) {
 		const format = "%s is over the limit of %d KiB, or of %d brackets or levels"
 		return refusal.Errorf(format, name, maxFileBytes>>10, maxBrackets)
 	}

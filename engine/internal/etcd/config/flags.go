@@ -58,7 +58,7 @@ func (f *flagSet) declareMember(c *Config) {
 	f.Var((*milliseconds)(&c.Settings.ElectionTimeout), "election-timeout", "the fewest `milliseconds` before an election")
 	f.boolean(&c.Settings.HeadStart, "initial-election-tick-advance", "skip most of the first election timeout")
 	f.boolean(&c.Settings.PreVote, "pre-vote", "poll the others before starting an election")
-	f.UintVar(&c.SelfSignedYears, "self-signed-cert-validity", c.SelfSignedYears, "years that a certificate of its own lasts")
+	f.UintVar(&c.SelfSignedYears, "self-signed-cert-validity", c.SelfSignedYears, "years that its own certificate lasts")
 	f.UintVar(&c.AuthTokenTTL, "auth-token-ttl", c.AuthTokenTTL, "seconds that an unused token lasts")
 	f.boolean(&c.Gateway, "enable-grpc-gateway", "serve the API as JSON under /v3")
 }
@@ -113,7 +113,9 @@ func (f *flagSet) declareStore(c *Config) {
 	f.duration(&c.CorruptCheck, "corrupt-check-time", "how often the leader compares hashes")
 	f.duration(&c.ProgressNotifyInterval, "watch-progress-notify-interval", "time between progress notices")
 	if f.series >= "3.6" {
-		f.Func("feature-gates", "features, as InitialCorruptCheck=true", func(gates string) error { return f.setGates(c, gates) })
+		f.Func("feature-gates", "features, as InitialCorruptCheck=true", func(gates string) error {
+			return f.setGates(c, gates)
+		})
 	}
 	if f.series < "3.7" {
 		f.boolean(&c.InitialCorruptCheck, "experimental-initial-corrupt-check", "compare hashes with its peers at a start")
@@ -177,7 +179,7 @@ func (f *flagSet) declareAccepted() {
 	}
 	if f.series < "3.6" {
 		f.String("discovery-proxy", "", "")
-		for _, setting := range []string{"failure-wait", "refresh-interval", "dial-timeout", "write-timeout", "read-timeout"} {
+		for _, setting := range strings.Fields("failure-wait refresh-interval dial-timeout write-timeout read-timeout") {
 			f.Uint("proxy-"+setting, 0, "")
 		}
 	}
