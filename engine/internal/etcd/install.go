@@ -159,7 +159,7 @@ func (s *seat) install() error {
 func (s *seat) provideMachine(host string) (m *machine.Machine, err error) {
 	fleet := s.cluster.fleet
 	network := fleet.world.Machines
-	isFirst := len(network.Local.Hosts()) == 0
+	isFirst := len(network.Local.Hosts()) == 0 && len(network.Local.Processes()) == 0
 	onLoopback := !machine.IsRemote(s.cluster.seats[0].peerURLs[0].Host)
 	switch {
 	case machine.IsRemote(host) && network.Find(host) != nil:

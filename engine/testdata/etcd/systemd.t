@@ -64,7 +64,7 @@ See "systemctl status etcd.service" and "journalctl -xeu etcd.service" for detai
 $ systemctl start web; systemctl status web; systemctl stop kubelet
 Failed to start web.service: Unit web.service not found.
 Unit web.service could not be found.
-systemctl: kubelet is not modelled: there are no containers here, and etcd runs as the service etcd
+systemctl: kubelet is not modelled: there are no containers, and etcd is the service etcd
 [1]
 $ printf '[Service]\nExecStart=/bin/bash -c etcd\n' >/etc/systemd/system/x.service; systemctl start x
 systemctl: the ExecStart= of x.service must run etcd itself
