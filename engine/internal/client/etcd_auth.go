@@ -29,8 +29,6 @@ type Credentials struct {
 	Token string
 	// ViaGateway marks a call that came as JSON over HTTP. A certificate then names no user.
 	ViaGateway bool
-	// Internal marks a call that a member makes of itself, such as the read behind /health. It is made as root.
-	Internal bool
 }
 
 // AuthRequest reads or changes the users, the roles or the switch.

@@ -49,11 +49,10 @@ type credentials struct {
 	token string
 	// commonName is that of the client's certificate, if the member takes it for a user.
 	commonName string
-	isInternal bool
 }
 
 func (s *server) credentialsOf(given client.Credentials, commonName string) credentials {
-	from := credentials{token: given.Token, isInternal: given.Internal}
+	from := credentials{token: given.Token}
 	if s.authRules.takesBearer && from.token != "Bearer " {
 		from.token = strings.TrimPrefix(from.token, "Bearer ")
 	}
@@ -82,8 +81,6 @@ func (s *server) canJudge(from credentials) bool {
 // identity says who sent a request. Using a token keeps it alive on this member.
 func (s *server) identity(from credentials) (auth.Identity, error) {
 	switch {
-	case from.isInternal:
-		return s.asRoot(), nil
 	case s.looksAtToken(from):
 		t := s.tokens.known[from.token]
 		if s.node.Now() >= t.lapses {
