@@ -25,7 +25,7 @@ var (
 	commandPattern = regexp.MustCompile(`^(?:` +
 		folder + `(?:` + clusterPrograms + `|` + otherPrograms + `)(?:\.exe)?(?:[\s;]|$)|` +
 		`(?:` + wordPrograms + `)(?:\s+[\d.]+[a-z]{0,2}\s*$|\s*$|;|\s+[-+$%"'\[(]|\s.*(?:[$=|<>]|;\s*(?:do|then)\b)|\s+\S+\s+(?:` + clusterPrograms + `)\s)|` +
-		`[A-Z_][A-Z\d_]*=|\w+="?\$\(|\.[/\\]\w)`)
+		`[A-Z_][A-Z\d_]*=|\w+="?(?:\$\(|\x60)|\.[/\\]\w)`)
 	// clusterProgramPattern finds one of the clusters' programs wherever a command can begin.
 	clusterProgramPattern = regexp.MustCompile(`(?:^|[;|&(!` + "`" + `]|[$#%>❯] |\b(?:do|then|else|if|while|until|sudo|time|timeout \S+|\w+=\S*) )[ \t]*` +
 		folder + `(?:(?:etcd|` + clusterPrograms + `)(?:\.exe)?(?:\s|$)|` + operatorCommand + `)`)
