@@ -208,3 +208,22 @@ func TestAStoryThatIsSubmittedStepByStepBindsAsAPlayedOneDoes(t *testing.T) {
 		t.Errorf("it ran\n%s\nwith the diff\n%s", result.Transcript(), result.Diff())
 	}
 }
+
+func TestAMembersIDIsBoundThoughTheRestOfItsLineDiffers(t *testing.T) {
+	for name, session := range map[string]string{
+		"a row of endpoint status": "$ sim elect m1; etcdctl endpoint status --endpoints=127.0.0.1:22379\n" +
+			"127.0.0.1:22379, a11111111111111, 3.5.0, 45 MB, false, false, 4, 16726, 16726,\n" +
+			"$ etcdctl move-leader a11111111111111 >/dev/null; sim leader\nm2\n",
+		"an old member list": "$ sim elect m1; etcdctl member list\n" +
+			"a11111111111111: name=two peerURLs=http://127.0.0.1:22380 clientURLs=http://127.0.0.1:22379\n" +
+			"$ etcdctl move-leader a11111111111111 >/dev/null; sim leader\nm2\n",
+		"an old member add": "$ sleep 6; etcdctl member add m4 --learner --peer-urls=http://127.0.0.1:42380 | head -1\n" +
+			"added member a11111111111111 to cluster\n" +
+			"$ etcdctl member remove a11111111111111 >/dev/null; etcdctl member list | wc -l\n3\n",
+	} {
+		result, notices := playCopied(t, "a.t", session)
+		if mismatches := result.Mismatches(); len(mismatches) != 1 || len(notices) != 1 {
+			t.Errorf("%s: only the first command should differ, but got %+v, with %q", name, mismatches, notices)
+		}
+	}
+}

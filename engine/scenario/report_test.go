@@ -305,7 +305,7 @@ func TestARunbookThatStartsServersInTheForegroundRunsThemSideBySide(t *testing.T
 
 func TestAnAssignmentFromBackquotesIsACommand(t *testing.T) {
 	const report = "```sh\nid=`etcdctl lease grant 9 | cut -d' ' -f2`\netcdctl put a 1 --lease=$id\nOK\n```\n"
-	if outcome := outcomeOf(t, "report.md", report); outcome.Verdict != "agrees" {
+	if outcome := outcomeOf(t, "report.md", report); outcome.Verdict != "ok" {
 		t.Errorf("got %s:\n%s", outcome.Verdict, outcome.Text("report.md"))
 	}
 }

@@ -46,7 +46,11 @@ func (b *Binder) learn(copied, output string) (learnt []Binding, notices []strin
 		}
 	}
 	for _, text := range unmatched {
-		pairs, at := b.findLine(text, printed[:min(len(printed), maxCandidateLines)])
+		candidates := printed[:min(len(printed), maxCandidateLines)]
+		pairs, at := b.findLine(text, candidates)
+		if at < 0 {
+			pairs, at = b.findMember(text, candidates)
+		}
 		if at < 0 {
 			continue
 		}
@@ -120,6 +124,40 @@ func (b *Binder) findLine(copied string, printed []string) (pairs []pairing, at 
 		}
 	}
 	return nil, -1
+}
+
+var (
+	addedMemberPattern = regexp.MustCompile(`^(?:Member ` + idDigits + ` added|added member ` + idDigits + `) `)
+	addressPattern     = regexp.MustCompile(`[\w.-]+:\d{2,5}\b`)
+)
+
+// memberOf says which member a line is about, whatever else it says: the one that was added, or the one at its
+// first address. It is empty for any other line.
+func memberOf(text string) string {
+	switch {
+	case addedMemberPattern.MatchString(text):
+		return "added"
+	case strings.Contains(text, "{"):
+		return "" // JSON has a cluster's ID first, and any number of members.
+	default:
+		return addressPattern.FindString(text)
+	}
+}
+
+// findMember returns our line about the same member as a copied one. Sizes, indexes and an older client's
+// wording may all differ.
+func (b *Binder) findMember(copied string, printed []string) (pairs []pairing, at int) {
+	subject := memberOf(copied)
+	at = slices.IndexFunc(printed, func(text string) bool { return subject != "" && memberOf(text) == subject })
+	if at < 0 {
+		return nil, -1
+	}
+	theirs, ours := idPattern.FindString(copied), idPattern.FindString(printed[at])
+	pairs, ok := b.pair([]string{theirs}, []string{ours})
+	if _, _, kind := b.read(ours); !ok || kind != "member" {
+		return nil, -1
+	}
+	return pairs, at
 }
 
 // linePattern matches a copied line with any IDs in the place of its own, and captures them.
