@@ -22,7 +22,6 @@ func TestAScriptFailsAtTheLineThatWasNotUnderstood(t *testing.T) {
 		"etcdctl frobnicate":                          `unknown command "frobnicate"`,
 		"etcdctl member frobnicate":                   `unknown command "frobnicate"`,
 		"etcdctl get a --frobnicate":                  "unknown flag",
-		"etcdctl watch -i":                            "not supported",
 		"ETCDCTL_API=2 etcdctl ls":                    "only the v3 API",
 		"etcdctl --endpoints unix://a get a":          "neither HOST:PORT",
 		"etcdctl --endpoints unix://a defrag":         "neither HOST:PORT",

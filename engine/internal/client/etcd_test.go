@@ -212,13 +212,13 @@ func TestAWatchResumesAfterWhatItWasLastTold(t *testing.T) {
 }
 
 func TestACompactionOrARefusalEndsAWatch(t *testing.T) {
-	for want, response := range map[error]WatchResponse{
-		rpcerr.ErrCompacted:         {Canceled: true, CompactRevision: 5},
-		rpcerr.ErrEmptyWatcherRange: {Created: true, Canceled: true, Refusal: rpcerr.ErrEmptyWatcherRange},
+	for want, responses := range map[error][]WatchResponse{
+		rpcerr.ErrCompacted:         {{Created: true}, {Canceled: true, CompactRevision: 5}},
+		rpcerr.ErrEmptyWatcherRange: {{Created: true, Canceled: true, Refusal: rpcerr.ErrEmptyWatcherRange}},
 	} {
 		onTask(t, func(task *sim.Task) {
 			spare := &fakeServer{}
-			etcd := dialFakes(task, &fakeServer{responses: []WatchResponse{response}}, spare)
+			etcd := dialFakes(task, &fakeServer{responses: responses}, spare)
 			err := etcd.Watch(Watch{}, func(WatchResponse) bool { return false })
 			if !errors.Is(err, want) || spare.created != nil {
 				t.Errorf("got %v, want %v; it resumed with %v", err, want, spare.created)

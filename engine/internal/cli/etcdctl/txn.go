@@ -136,19 +136,26 @@ func parseCompare(line string) (compare mvcc.Compare, err error) {
 
 var requestWord = regexp.MustCompile(`"(?:\\.|[^\\"])*"|'[^']*'|[^\s"']\S*`)
 
-func (in *invocation) parseRequest(line string) (mvcc.Op, error) {
-	words := requestWord.FindAllString(line, -1)
+// splitWords splits a line of input at its spaces, except inside quotes.
+func splitWords(line string) (words []string, err error) {
+	words = requestWord.FindAllString(line, -1)
 	for i, word := range words {
 		switch word[0] {
 		case '\'':
 			words[i] = word[1 : len(word)-1]
 		case '"':
-			var err error
-			words[i], err = strconv.Unquote(word)
-			if err != nil {
-				return mvcc.Op{}, fail(statusInvalidInput, "%v", err)
+			if words[i], err = strconv.Unquote(word); err != nil {
+				return nil, fail(statusInvalidInput, "%v", err)
 			}
 		}
+	}
+	return words, nil
+}
+
+func (in *invocation) parseRequest(line string) (mvcc.Op, error) {
+	words, err := splitWords(line)
+	if err != nil {
+		return mvcc.Op{}, err
 	}
 	if len(words) < 2 {
 		return mvcc.Op{}, fail(statusInvalidInput, "invalid txn compare request: %s", line)

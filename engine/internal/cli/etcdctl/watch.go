@@ -11,45 +11,99 @@ import (
 	"raftarium/engine/internal/mvcc"
 )
 
+// These variables can stand for a watch's arguments.
+const (
+	watchKeyVariable = "ETCDCTL_WATCH_KEY"
+	watchEndVariable = "ETCDCTL_WATCH_RANGE_END"
+)
+
+// watchFlags are those of `watch`, and of each line of `watch -i`.
+type watchFlags struct {
+	prefix, prevKV, interactive, progress bool
+	revision                              int64
+}
+
+func (f *watchFlags) declare(flags *pflag.FlagSet) {
+	flags.BoolVar(&f.prefix, "prefix", false, "watch every key that starts with KEY")
+	flags.Int64Var(&f.revision, "rev", 0, "start at this revision, past or future")
+	flags.BoolVar(&f.prevKV, "prev-kv", false, "also print what each key held before")
+	flags.BoolVarP(&f.interactive, "interactive", "i", false, "read lines of 'watch [flags] KEY' and 'progress'")
+	flags.BoolVar(&f.progress, "progress-notify", false, "print the revision after ten minutes with no change")
+}
+
+// watchOrder is a watch, and what to do with its responses.
+type watchOrder struct {
+	client.Watch
+	prevKV bool
+	// command runs for each change, unless it is nil.
+	command []string
+}
+
+var errRangeAndPrefix = fail(statusBadArguments, "`range_end` and `--prefix` are mutually exclusive")
+
+// order reads a watch's arguments. Dash is how many came before --, or -1.
+func (f *watchFlags) order(in *invocation, args []string, dash int) (order watchOrder, err error) {
+	if dash >= 0 {
+		args, order.command = args[:dash], args[dash:]
+		if len(order.command) == 0 {
+			return order, fail(statusBadArguments, "bad number of arguments (found separator --, but no commands)")
+		}
+	}
+	if key := in.Getenv(watchKeyVariable); key != "" {
+		if len(args) > 0 {
+			return order, fail(statusBadArguments, "bad number of arguments (found conflicting environment key)")
+		}
+		args = []string{key}
+		if end := in.Getenv(watchEndVariable); end != "" {
+			args = append(args, end)
+		}
+	}
+	switch {
+	case len(args) == 0:
+		return order, fail(statusBadArguments, "bad number of arguments")
+	case len(args) == 2 && f.prefix:
+		return order, errRangeAndPrefix
+	case len(args) > 2: // The real program sees a range only in exactly two.
+		args = args[:1]
+	}
+	span, _ := (&spanFlags{prefix: f.prefix}).span(args) // Its conflicts are ruled out above.
+	order.Watch = client.Watch{Span: span, Revision: f.revision, NeedsLeader: true, ProgressNotify: f.progress}
+	order.prevKV = f.prevKV
+	return order, nil
+}
+
 func defineWatch(flags *pflag.FlagSet) action {
-	prefix := flags.Bool("prefix", false, "watch every key that starts with KEY")
-	revision := flags.Int64("rev", 0, "start at this revision, past or future")
-	prevKV := flags.Bool("prev-kv", false, "also print what each key held before")
-	interactive := flags.BoolP("interactive", "i", false, "not supported: start one watch for each key, with &")
-	progress := flags.Bool("progress-notify", false, "print the revision after ten minutes with no change")
+	var f watchFlags
+	f.declare(flags)
 	return func(in *invocation, args []string) error {
-		var command []string
-		if at := in.dash; at >= 0 {
-			args, command = args[:at], args[at:]
-			if len(command) == 0 {
-				return fail(statusBadArguments, "bad number of arguments (found separator --, but no commands)")
-			}
+		if end := in.Getenv(watchEndVariable); end != "" && in.Getenv(watchKeyVariable) == "" {
+			return fail(statusBadArguments, "%s is empty but got %s=%q", watchKeyVariable, watchEndVariable, end)
 		}
-		switch {
-		case *interactive:
-			return refuse(statusBadFeature, "watch --interactive is not supported by Raftarium")
-		case len(args) == 0:
-			return fail(statusBadArguments, "bad number of arguments")
-		case len(args) == 2 && *prefix:
-			return fail(statusBadArguments, "`range_end` and `--prefix` are mutually exclusive")
-		case len(args) > 2: // the real program sees a range only in exactly two
-			args = args[:1]
+		if f.interactive {
+			return in.watchInteractively()
 		}
-		span, _ := (&spanFlags{prefix: *prefix}).span(args) // its conflicts are ruled out above
-		watch := client.Watch{Span: span, Revision: *revision, NeedsLeader: true, ProgressNotify: *progress}
-		return in.watch(watch, *prevKV, command)
+		order, err := f.order(in, args, in.dash)
+		if err != nil {
+			return err
+		}
+		etcd, err := in.connect()
+		if err != nil {
+			return err
+		}
+		each := func(visit func(client.WatchResponse) bool) error { return etcd.Watch(order.Watch, visit) }
+		return cmp.Or(in.follow(order, each, in.Exec), fail(statusInterrupted, "watch is canceled by the server"))
 	}
 }
 
-// watch prints each response, and runs a command for each change, until the watch is canceled.
-func (in *invocation) watch(watch client.Watch, prevKV bool, command []string) error {
-	etcd, err := in.connect()
-	if err != nil {
-		return err
-	}
+// executor runs a command with more variables, and returns its status.
+type executor func(command []string, variables map[string]string) int
+
+// follow prints each response, and runs the order's command for each change, until the watch is canceled.
+// An error is one that ends the program.
+func (in *invocation) follow(order watchOrder, each func(func(client.WatchResponse) bool) error, run executor) error {
 	last := client.WatchResponse{Canceled: true}
 	var failed error
-	err = etcd.Watch(watch, func(response client.WatchResponse) bool {
+	err := each(func(response client.WatchResponse) bool {
 		if response.Canceled {
 			last = response
 			return false
@@ -57,9 +111,9 @@ func (in *invocation) watch(watch client.Watch, prevKV bool, command []string) e
 		if response.IsProgress() {
 			in.Printf("progress notify: %d\n", response.Header.Revision)
 		}
-		failed = in.printChanges(response, prevKV)
+		failed = in.printChanges(response, order.prevKV)
 		if failed == nil {
-			failed = in.runForEach(command, response)
+			failed = in.runForEach(order.command, response, run)
 		}
 		return failed == nil
 	})
@@ -68,7 +122,7 @@ func (in *invocation) watch(watch client.Watch, prevKV bool, command []string) e
 	}
 	in.Errorf("watch was canceled (%v)\n", err)
 	in.hintDenied(err)
-	return cmp.Or(in.printChanges(last, prevKV), fail(statusInterrupted, "watch is canceled by the server"))
+	return in.printChanges(last, order.prevKV)
 }
 
 func eventType(change mvcc.Change) string {
@@ -78,12 +132,12 @@ func eventType(change mvcc.Change) string {
 	return "PUT"
 }
 
-func (in *invocation) runForEach(command []string, response client.WatchResponse) error {
+func (in *invocation) runForEach(command []string, response client.WatchResponse, run executor) error {
 	for _, change := range response.Changes {
 		if command == nil {
 			break
 		}
-		if status := in.Exec(command, map[string]string{
+		if status := run(command, map[string]string{
 			"ETCD_WATCH_REVISION":   fmt.Sprint(response.Header.Revision),
 			"ETCD_WATCH_EVENT_TYPE": strconv.Quote(eventType(change)),
 			"ETCD_WATCH_KEY":        strconv.Quote(string(change.Key)),
