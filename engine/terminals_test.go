@@ -103,6 +103,21 @@ func TestALoginAndAFolderBelongToOneTerminal(t *testing.T) {
 	saveAndReplay(t, run)
 }
 
+func TestAnInteractiveWatchAnswersWhileItWaitsForItsNextLine(t *testing.T) {
+	run := newRun(t, engine.Options{})
+	first := run.Terminal()
+	typeIn(run, first, "etcdctl put foo old")
+	typeIn(run, first, "etcdctl watch -i")
+	typeIn(run, first, "watch --rev 1 foo")
+	if saved := saveAndReplay(t, run); !strings.Contains(saved, "PUT\nfoo\nold\n") {
+		t.Fatalf("with one terminal, got\n%s", saved)
+	}
+	typeIn(run, extraTerminal(t, run, 2), "etcdctl put foo new")
+	if saved := saveAndReplay(t, run); !strings.Contains(saved, "PUT\nfoo\nnew\n") || !first.State().Reading {
+		t.Errorf("in state %+v, got\n%s", first.State(), saved)
+	}
+}
+
 func TestAPutFromAnotherTerminalFailsATxnThatIsBeingTyped(t *testing.T) {
 	run := newRun(t, engine.Options{})
 	first := run.Terminal()
