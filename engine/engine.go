@@ -91,7 +91,8 @@ func New(options Options) *Run {
 
 	fleet := etcd.NewFleet(world)
 	operator := &simctl.Operator{World: world, Etcd: fleet, Checker: r.checker, SeedFixed: options.Seed != nil}
-	operator.Installers = map[string]func(string) error{"etcd": fleet.Install}
+	clients := new(etcdctl.Installation)
+	operator.Installers = map[string]func(string) error{"etcd": fleet.Install, "etcdctl": clients.Install}
 	services := &systemd.Manager{
 		Loop: world.Loop, Daemons: map[string]machine.Daemon{"etcd": fleet.Run}, ExpectService: operator.ExpectService,
 	}
@@ -105,8 +106,8 @@ func New(options Options) *Run {
 	}}
 	programs["sim"] = operator.Program()
 	dialer := dialer{world, operator}
-	programs["etcdctl"] = etcdctl.Program(dialer.etcdInAnyOrder, fleet.HasInstalled, world.NextID, bus)
-	programs["etcdutl"] = etcdctl.Utility(fleet.HasInstalled)
+	programs["etcdctl"] = etcdctl.Program(clients, dialer.etcdInAnyOrder, fleet.HasInstalled, world.NextID, bus)
+	programs["etcdutl"] = etcdctl.Utility(clients, fleet.HasInstalled)
 	programs["curl"] = curl.Program(dialer.http)
 	programs["consul"] = consulctl.Program(dialer.consul)
 	programs["consul-replicate"] = replicate.Replicator(dialer.consul, world.NextID, bus)

@@ -67,7 +67,7 @@ func New(options Options) *Shell {
 	programs["consul"] = consulctl.Program(options.DialConsul)
 	programs["consul-replicate"] = replicate.Replicator(options.DialConsul, nextID, bus)
 	programs["consul-template"] = replicate.Templater(options.DialConsul, bus)
-	programs["etcdutl"] = etcdctl.Utility(isSimulated)
+	programs["etcdutl"] = etcdctl.Utility(nil, isSimulated)
 	programs["sim"] = shell.Program{Summary: "not for real clusters", Run: func(p *shell.Process) int {
 		if err := options.Sim(p.Args[1:]); err != nil {
 			p.Errorf("%v\n", err)

@@ -1,6 +1,7 @@
 package etcdctl
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strconv"
@@ -36,7 +37,7 @@ func declareCluster(flags *pflag.FlagSet) func(*invocation) ([]string, error) {
 		if !*whole {
 			return etcd.Endpoints(), nil
 		}
-		list, err := etcd.Members(in.deadline(), false)
+		list, err := etcd.Members(in.deadline(), !in.release.listsLinearizably)
 		if err != nil {
 			return nil, fmt.Errorf("failed to fetch endpoints from etcd cluster member list: %w", err)
 		}
@@ -91,6 +92,10 @@ func defineHealth(flags *pflag.FlagSet) action {
 		}
 		in.Task.Parallel(probes)
 
+		say := in.Errorf
+		if in.release.healthOnOutput {
+			say = in.Printf
+		}
 		out := report{headings: []string{"endpoint", "health", "took", "error"}, json: results}
 		for _, h := range results {
 			out.rows = append(out.rows, []string{h.Endpoint, strconv.FormatBool(h.Health), h.Took, h.Error})
@@ -99,7 +104,7 @@ func defineHealth(flags *pflag.FlagSet) action {
 				err = fail(statusError, "unhealthy cluster")
 			}
 			if in.format == "simple" && h.Health {
-				in.Printf("%s is healthy: successfully committed proposal: took = %s\n", h.Endpoint, h.Took)
+				say("%s is healthy: successfully committed proposal: took = %s\n", h.Endpoint, h.Took)
 			} else if in.format == "simple" {
 				in.Errorf("%s is unhealthy: failed to commit proposal: %s\n", h.Endpoint, h.Error)
 			}
@@ -124,16 +129,22 @@ func (in *invocation) probe(task *sim.Task, endpoint string) health {
 	// A member that denies the read has reached its quorum all the same.
 	if err != nil && !errors.Is(err, rpcerr.ErrPermissionDenied) {
 		result.Error = err.Error()
-	} else if list, err := etcd.Alarms(deadline); err != nil {
-		result.Error = "Unable to fetch the alarm list"
-	} else if len(list.Alarms) > 0 {
-		result.Error = "Active Alarm(s): "
-		for _, alarm := range list.Alarms {
-			result.Error += alarm.Type.String() + " "
-		}
+	} else if in.release.healthHeedsAlarms {
+		result.Error = describeAlarms(etcd.Alarms(deadline))
 	}
 	result.Health = result.Error == ""
 	return result
+}
+
+// describeAlarms is empty if none is raised.
+func describeAlarms(list client.Alarms, err error) (text string) {
+	if err != nil {
+		return "Unable to fetch the alarm list"
+	}
+	for _, alarm := range list.Alarms {
+		text = cmp.Or(text, "Active Alarm(s): ") + alarm.Type.String() + " "
+	}
+	return text
 }
 
 func defineStatus(flags *pflag.FlagSet) action {
@@ -154,6 +165,9 @@ func defineStatus(flags *pflag.FlagSet) action {
 		var results []endpointStatus
 		failed := in.askEach(endpoints, "status", func(endpoint string, etcd client.Etcd) error {
 			status, err := etcd.Status(in.deadline())
+			if !in.release.reportsSpace {
+				status.StorageVersion, status.DBSizeQuota, status.DowngradeInfo = "", 0, nil
+			}
 			if err == nil {
 				results = append(results, endpointStatus{endpoint, status})
 				out.rows = append(out.rows, statusRow(endpoint, status))
@@ -163,6 +177,9 @@ func defineStatus(flags *pflag.FlagSet) action {
 		})
 		if isLoginError(failed) {
 			return failed
+		}
+		if !in.release.reportsSpace {
+			out.without("storage version", "in use", "percentage not in use", "quota", "downgrade target version", "downgrade enabled")
 		}
 		out.json = results
 		in.printReport(out)
@@ -183,12 +200,14 @@ func statusRow(endpoint string, s client.Status) []string {
 }
 
 func (in *invocation) statusFields(endpoint string, s client.Status) string {
-	return in.headerFields(s.Header) + fields(
-		"Version", s.Version, "StorageVersion", s.StorageVersion, "DBSize", s.DBSize, "DBSizeInUse", s.DBSizeInUse,
-		"DBSizeQuota", s.DBSizeQuota, "Leader", s.Leader, "IsLearner", s.IsLearner, "RaftIndex", s.RaftIndex,
-		"RaftAppliedIndex", s.RaftAppliedIndex, "Errors", s.Errors, "Endpoint", endpoint,
-		"DowngradeTargetVersion", "", "DowngradeEnabled", false,
-	) + "\n"
+	r := in.release
+	return in.headerFields(s.Header) + fields("Version", s.Version) +
+		fieldsIf(r.reportsSpace, "StorageVersion", s.StorageVersion) + fields("DBSize", s.DBSize) +
+		fieldsIf(r.reportsSpace, "DBSizeInUse", s.DBSizeInUse, "DBSizeQuota", s.DBSizeQuota) +
+		fields("Leader", s.Leader, "IsLearner", s.IsLearner, "RaftIndex", s.RaftIndex) +
+		fieldsIf(r.statusRepeatsTerm, "RaftTerm", s.RaftTerm) +
+		fields("RaftAppliedIndex", s.RaftAppliedIndex, "Errors", s.Errors, "Endpoint", endpoint) +
+		fieldsIf(r.reportsSpace, "DowngradeTargetVersion", "", "DowngradeEnabled", false) + "\n"
 }
 
 func defineHashKV(flags *pflag.FlagSet) action {
@@ -207,15 +226,22 @@ func defineHashKV(flags *pflag.FlagSet) action {
 		var results []endpointHash
 		failed := in.askEach(endpoints, "hash", func(endpoint string, etcd client.Etcd) error {
 			hash, err := etcd.HashKV(in.deadline(), *revision)
+			if !in.release.reportsHashedRev {
+				hash.HashRevision = 0
+			}
 			if err == nil {
 				results = append(results, endpointHash{endpoint, hash})
 				out.rows = append(out.rows, []string{endpoint, fmt.Sprint(hash.Hash), fmt.Sprint(hash.HashRevision)})
-				out.fields += in.headerFields(hash.Header) + fields("Endpoint", endpoint, "Hash", hash.Hash, "HashRevision", hash.HashRevision) + "\n"
+				out.fields += in.headerFields(hash.Header) + fields("Endpoint", endpoint, "Hash", hash.Hash) +
+					fieldsIf(in.release.reportsHashedRev, "HashRevision", hash.HashRevision) + "\n"
 			}
 			return err
 		})
 		if isLoginError(failed) {
 			return failed
+		}
+		if !in.release.reportsHashedRev {
+			out.without("hash revision")
 		}
 		out.json = results
 		in.printReport(out)
@@ -234,9 +260,13 @@ func defineMemberList(flags *pflag.FlagSet) action {
 		if err != nil {
 			return err
 		}
-		list, err := etcd.Members(in.deadline(), serializable)
+		list, err := etcd.Members(in.deadline(), serializable || !in.release.listsLinearizably)
 		if err != nil {
 			return err
+		}
+		if in.hex && in.format == "json" && !in.release.hexInMemberJSON {
+			in.Printf("%s\n", in.release.memberListJSON(list))
+			return nil
 		}
 		out := report{
 			headings: []string{"ID", "Status", "Name", "Peer Addrs", "Client Addrs", "Is Learner"},

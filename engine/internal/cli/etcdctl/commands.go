@@ -44,7 +44,7 @@ func root() command {
 		}},
 		{name: "move-leader", arguments: "ID", summary: "Hand the leadership to another member.", define: defineMoveLeader},
 		{name: "watch", arguments: "KEY [RANGE_END] [-- COMMAND...]", summary: "Print changes as they happen, or from a past revision.", define: defineWatch},
-		{name: "version", summary: "Print the client's version.", define: defineVersion},
+		{name: "version", summary: "Print the client's version.", define: defineVersion("etcdctl")},
 		{name: "lease", summary: "Keys that live only as long as someone renews them.", children: []command{
 			{name: "grant", arguments: "TTL", summary: "Make a lease that lasts TTL seconds.", define: defineGrant},
 			{name: "revoke", arguments: "ID", summary: "End a lease, and delete its keys.", define: defineRevoke},
@@ -86,7 +86,10 @@ func offlineCommands() []command {
 func utilityRoot() command {
 	return command{name: "etcdutl", summary: "Work on etcd's files, with no cluster.", children: []command{
 		{name: "snapshot", summary: "Inspect or restore a backup.", children: offlineCommands()},
-		{name: "defrag", absent: "use `etcdctl defrag`"},
+		{name: "defrag", summary: "Give back the free space of a member that is down.", define: defineOfflineDefrag},
+		{name: "hashkv", arguments: "FILE", summary: "Print a hash of the history in a backup or a database.", define: defineOfflineHashKV},
+		{name: "version", summary: "Print the program's version.", define: defineVersion("etcdutl")},
+		{name: "migrate", absent: "Raftarium does not model storage versions"},
 	}}
 }
 
@@ -181,14 +184,15 @@ func (c command) usage(path string, own *pflag.FlagSet) string {
 
 func defineOptions(*pflag.FlagSet) action {
 	return func(in *invocation, _ []string) error {
-		in.Printf("%s", new(invocation).globalFlags().FlagUsages())
+		in.Printf("%s", in.release.flagsOf(new(invocation).globalFlags(), "").FlagUsages())
 		return nil
 	}
 }
 
-func defineVersion(*pflag.FlagSet) action {
-	return func(in *invocation, _ []string) error {
-		in.Printf("etcdctl version: %s\nAPI version: %s\n", version, version[:len("3.x")])
+func defineVersion(program string) func(*pflag.FlagSet) action {
+	act := func(in *invocation, _ []string) error {
+		in.Printf("%s version: %s\nAPI version: %s\n", program, in.release.version, in.release.series)
 		return nil
 	}
+	return func(*pflag.FlagSet) action { return act }
 }

@@ -1,5 +1,5 @@
-// Package etcdctl is etcd's command-line client, as of release 3.7.4: the same flags, output and
-// exit statuses. Help texts are our own.
+// Package etcdctl is etcd's command-line clients, with the flags, output and exit statuses of release 3.7.4.
+// release.go has how the older ones differ. Help texts are our own.
 package etcdctl
 
 import (
@@ -21,7 +21,6 @@ import (
 )
 
 const (
-	version = "3.7.4"
 	// How long the real program takes to start and connect.
 	startUp = 20 * time.Millisecond
 
@@ -38,6 +37,8 @@ const (
 	statusBadFeature    = 4
 	statusInterrupted   = 5
 	statusBadArguments  = 128
+	// statusPanic is Go's.
+	statusPanic = 2
 )
 
 // failure is an error with an exit status.
@@ -73,6 +74,11 @@ type invocation struct {
 	dialTimeout time.Duration
 	// passwords are those that the shell's etcdctl has set, by user.
 	passwords map[string]string
+	// installed is nil if the shell has only the default release.
+	installed *Installation
+	release   release
+	// debugged are the flags that --debug has yet to print.
+	debugged *pflag.FlagSet
 	// isReal is true if the clusters are not simulated.
 	isReal bool
 	// isSimulated reports whether `sim` has made a member of some name.
@@ -90,23 +96,37 @@ type invocation struct {
 }
 
 // Program returns etcdctl for a shell.
-func Program(dial client.EtcdDialer, isSimulated func(member string) bool, nextID func() uint64, bus *record.Bus) shell.Program {
-	return program(summary, root(), invocation{dialer: dial, isSimulated: isSimulated, nextID: nextID, bus: bus})
+func Program(
+	installed *Installation, dial client.EtcdDialer, isSimulated func(member string) bool, nextID func() uint64, bus *record.Bus,
+) shell.Program {
+	template := invocation{installed: installed, dialer: dial, isSimulated: isSimulated, nextID: nextID, bus: bus}
+	return program(summary, root(), template)
 }
 
 // Utility returns etcdutl, which works on files and talks to no member.
-func Utility(isSimulated func(member string) bool) shell.Program {
-	return program("inspect or restore an etcd snapshot", utilityRoot(), invocation{isSimulated: isSimulated})
+func Utility(installed *Installation, isSimulated func(member string) bool) shell.Program {
+	const summary = "inspect or restore an etcd snapshot; defragment or hash a data folder"
+	return program(summary, utilityRoot(), invocation{installed: installed, isSimulated: isSimulated})
 }
 
 func program(summary string, top command, template invocation) shell.Program {
 	template.passwords = map[string]string{}
 	return shell.Program{Summary: summary, Run: func(p *shell.Process) int {
-		p.Task.Sleep(startUp)
 		in := template
+		in.release = cmp.Or(in.installed, new(Installation)).release()
+		if !in.release.has(top.name) {
+			p.Hint("etcd %s has no %s. Its etcdctl does that work.", in.release.series, top.name)
+			p.Errorf("sh: %s: command not found\n", top.name)
+			return shell.StatusNotFound
+		}
+		if reference := references[in.release.series]; in.release.version != reference && !in.installed.isNoted {
+			in.installed.isNoted = true
+			p.Assume("etcdctl %s is modelled as %s", in.release.version, reference)
+		}
+		p.Task.Sleep(startUp)
 		in.Process = p
 		in.tls.Disk = p.Files
-		err := in.run(top)
+		err := in.run(in.release.commandsOf(top, top.name))
 		if err == nil {
 			return 0
 		}
@@ -126,7 +146,7 @@ func (in *invocation) run(top command) error {
 	if api := in.Getenv("ETCDCTL_API"); api != "" && api != "3" {
 		return refuse(statusBadFeature, "ETCDCTL_API=%s is not supported: Raftarium has only the v3 API", api)
 	}
-	globals := in.globalFlags()
+	globals := in.release.flagsOf(in.globalFlags(), "")
 	flags := newFlags()
 	flags.AddFlagSet(globals)
 	chosen, path, args, err := resolve(top, flags, in.Args[1:])
@@ -139,11 +159,13 @@ func (in *invocation) run(top command) error {
 	own := newFlags()
 	var act action
 	if chosen.define != nil {
-		act = chosen.define(own)
+		act = in.release.adapt(path, chosen.define(own))
+		own = in.release.flagsOf(own, path)
 		flags.AddFlagSet(own)
 	}
 	// Only a command's own flags are known, so a group with a stray one still shows its help.
-	flags.ParseErrorsAllowlist.UnknownFlags = act == nil && path != top.name
+	isLacked := act == nil && in.lacksSubcommand(path, flags, args)
+	flags.ParseErrorsAllowlist.UnknownFlags = act == nil && path != top.name && !isLacked
 	switch err := flags.Parse(args); {
 	case errors.Is(err, pflag.ErrHelp) || err == nil && act == nil:
 		if err == nil && flags.NArg() > 0 {
@@ -153,8 +175,11 @@ func (in *invocation) run(top command) error {
 		in.Printf("%s", chosen.help(path, own))
 		return nil
 	case err != nil:
-		if _, unknown := errors.AsType[*pflag.NotExistError](err); unknown {
-			err = refusal.Mark(err)
+		// A flag that only this release lacks is the real program's error, and not our refusal.
+		if unknown, isUnknown := errors.AsType[*pflag.NotExistError](err); isUnknown && !isLacked {
+			if flag := "--" + unknown.GetSpecifiedName(); in.release.has(flag) && in.release.has(path+" "+flag) {
+				err = refusal.Mark(err)
+			}
 		}
 		return fail(statusError, "%w\n%s", err, strings.TrimSuffix(chosen.usage(path, own), "\n"))
 	}
@@ -162,6 +187,12 @@ func (in *invocation) run(top command) error {
 		return err
 	}
 	in.timeoutGiven, in.dash = globals.Changed("command-timeout"), flags.ArgsLenAtDash()
+	if debug, _ := globals.GetBool("debug"); debug {
+		in.debugged = globals
+	}
+	if in.dialTimeout <= 0 {
+		in.dialTimeout = sim.Forever
+	}
 	in.tidyEndpoints(globals.Changed("endpoints"))
 	return act(in, flags.Args())
 }
@@ -199,9 +230,9 @@ func (in *invocation) globalFlags() *pflag.FlagSet {
 	flags.StringVarP(&in.format, "write-out", "w", "simple", "output format: simple, json, fields or table")
 	flags.BoolVar(&in.hex, "hex", false, "print keys, values and IDs in hexadecimal")
 	flags.DurationVar(&in.timeout, "command-timeout", 5*time.Second, "how long to wait for an answer")
-	for _, name := range []string{"keepalive-time", "keepalive-timeout"} {
-		flags.Duration(name, 0, "accepted; a simulated connection never stalls")
-	}
+	flags.Duration("keepalive-time", 2*time.Second, "accepted; a simulated connection never stalls")
+	flags.Duration("keepalive-timeout", 6*time.Second, "accepted; a simulated connection never stalls")
+	flags.Bool("debug", false, "print each setting before connecting; gRPC's own log is left out")
 	flags.StringVar(&in.tls.CA, "cacert", "", "the authority that the members' certificates must be from")
 	flags.StringVar(&in.tls.Certificate, "cert", "", "this client's certificate")
 	flags.StringVar(&in.tls.Key, "key", "", "the key of that certificate")
@@ -209,18 +240,19 @@ func (in *invocation) globalFlags() *pflag.FlagSet {
 	flags.BoolVar(&in.plain, "insecure-transport", true, "speak no TLS to an endpoint with no scheme, unless a certificate is given")
 
 	flags.Bool("insecure-discovery", true, "")
-	flags.Bool("debug", false, "")
+	flags.Int("max-request-bytes", 0, "")
+	flags.Int("max-recv-bytes", 0, "")
 	flags.StringP("discovery-srv", "d", "", "")
 	in.declareLogin(flags)
 	absent(flags, "Raftarium does not model DNS discovery", "discovery-srv", "discovery-srv-name", "insecure-discovery")
-	absent(flags, "Raftarium does not model the gRPC client", "debug", "max-request-bytes", "max-recv-bytes")
+	absent(flags, "Raftarium does not model the gRPC client", "max-request-bytes", "max-recv-bytes")
 	return flags
 }
 
 // readEnvironment lets ETCDCTL_ENDPOINTS and its like stand for global flags, then vets them all.
 func (in *invocation) readEnvironment(globals *pflag.FlagSet) (err error) {
 	globals.VisitAll(func(flag *pflag.Flag) {
-		variable := "ETCDCTL_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
+		variable := variableOf(flag)
 		value := in.Getenv(variable)
 		switch why := flag.Annotations[absentAnnotation]; {
 		case err != nil:
@@ -236,6 +268,25 @@ func (in *invocation) readEnvironment(globals *pflag.FlagSet) (err error) {
 		}
 	})
 	return err
+}
+
+func variableOf(flag *pflag.Flag) string {
+	return "ETCDCTL_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
+}
+
+// printSettings is --debug, before the first connection.
+func (in *invocation) printSettings() {
+	if in.debugged == nil {
+		return
+	}
+	in.debugged.VisitAll(func(flag *pflag.Flag) {
+		value := flag.Value.String()
+		if flag.Name == "endpoints" && len(in.endpoints) == 0 && !in.noEndpoints {
+			value = "[127.0.0.1:2379]"
+		}
+		in.Errorf("%s=%s\n", variableOf(flag), value)
+	})
+	in.debugged = nil
 }
 
 // tidyEndpoints trims the endpoints, and drops the empty ones, which the real client never reaches.
@@ -283,6 +334,9 @@ func (in *invocation) dialAs(
 }
 
 func (in *invocation) vetFormat() error {
+	if in.dialer != nil {
+		in.printSettings()
+	}
 	if in.format == "protobuf" {
 		return refuse(statusBadFeature, "the output format protobuf is not supported: use json")
 	}

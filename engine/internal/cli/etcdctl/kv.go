@@ -124,9 +124,7 @@ func deleteBuilder(flags *pflag.FlagSet) opBuilder {
 		}
 		span, err := widen.span(args)
 		if err == nil && len(args) == 2 && !*meant {
-			in.Errorf("Warning: Keys between %q and %q will be deleted. Please interrupt the command within next 2 seconds to cancel. "+
-				"You can provide `--range` flag to avoid the delay.\n", args[0], args[1])
-			in.Task.Sleep(rangeDeleteGrace)
+			in.warnOfRangeDelete(args[0], args[1])
 		}
 		return mvcc.Op{Delete: &mvcc.Delete{Span: span, PrevKV: *prevKV}}, err
 	}

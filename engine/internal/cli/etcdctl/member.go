@@ -34,7 +34,7 @@ func (in *invocation) printChange(simple string, list client.Members) error {
 	if in.format == "simple" {
 		in.Printf("%s", simple)
 	} else {
-		in.printReport(report{json: list, hexIDs: in.hex})
+		in.printReport(report{json: list, hexIDs: in.hex && in.release.hexInMemberJSON})
 	}
 	return nil
 }
@@ -72,7 +72,7 @@ func defineMemberAdd(flags *pflag.FlagSet) action {
 		}
 		return in.printChange(fmt.Sprintf(
 			"Member %16x added%s to cluster %16x\n\nETCD_NAME=%q\nETCD_INITIAL_CLUSTER=%q\nETCD_INITIAL_ADVERTISE_PEER_URLS=%q\nETCD_INITIAL_CLUSTER_STATE=\"existing\"\n",
-			list.Member.ID, map[bool]string{true: " as learner"}[*learner], list.Header.ClusterID, args[0], strings.Join(cluster, ","), *peerURLs), list)
+			list.Member.ID, map[bool]string{true: " as learner"}[*learner && in.release.saysLearner], list.Header.ClusterID, args[0], strings.Join(cluster, ","), *peerURLs), list)
 	}
 }
 

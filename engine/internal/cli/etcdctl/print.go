@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"raftarium/engine/internal/client"
 )
@@ -50,12 +49,29 @@ type report struct {
 	hexIDs   bool
 }
 
+// without removes some columns from a report, by their headings.
+func (r *report) without(headings ...string) {
+	for i, heading := range slices.Backward(r.headings) {
+		if !slices.Contains(headings, heading) {
+			continue
+		}
+		r.headings = slices.Delete(r.headings, i, i+1)
+		for at, row := range r.rows {
+			r.rows[at] = slices.Delete(row, i, i+1)
+		}
+	}
+}
+
 var jsonID = regexp.MustCompile(`"(cluster_id|member_id|ID)":\d+`)
 
 func (in *invocation) printReport(r report) {
 	switch in.format {
 	case "table":
-		in.Printf("%s", table(r.headings, r.rows))
+		draw := asciiTable
+		if in.release.drawsBoxes {
+			draw = boxTable
+		}
+		in.Printf("%s", draw(r.headings, r.rows))
 	case "json":
 		encoded := toJSON(r.json)
 		if r.hexIDs {
@@ -91,6 +107,14 @@ func fields(pairs ...any) string {
 	return text.String()
 }
 
+// fieldsIf is fields for those that only some releases have.
+func fieldsIf(has bool, pairs ...any) string {
+	if !has {
+		return ""
+	}
+	return fields(pairs...)
+}
+
 func (in *invocation) id(id uint64) any {
 	if in.hex {
 		return bare(strconv.FormatUint(id, 16))
@@ -100,40 +124,10 @@ func (in *invocation) id(id uint64) any {
 
 func (in *invocation) headerFields(h client.Header) string {
 	text := fields("ClusterID", in.id(h.ClusterID), "MemberID", in.id(h.MemberID))
-	if h.Revision > 0 {
+	if h.Revision > 0 || !in.release.omitsNoRevision {
 		text += fields("Revision", h.Revision)
 	}
 	return text + fields("RaftTerm", h.RaftTerm)
-}
-
-// table centres its headings and sets its rows to the right.
-func table(headings []string, rows [][]string) string {
-	widths := make([]int, len(headings))
-	for _, row := range append([][]string{headings}, rows...) {
-		for i, cell := range row {
-			widths[i] = max(widths[i], utf8.RuneCountInString(cell))
-		}
-	}
-	line := func(left, between, right string, cell func(i int) string) string {
-		var cells []string
-		for i := range widths {
-			cells = append(cells, cell(i))
-		}
-		return left + strings.Join(cells, between) + right + "\n"
-	}
-	rule := func(i int) string { return strings.Repeat("─", widths[i]+2) }
-
-	text := line("┌", "┬", "┐", rule) + line("│ ", " │ ", " │", func(i int) string {
-		spare := widths[i] - len(headings[i])
-		return strings.Repeat(" ", spare/2) + strings.ToUpper(headings[i]) + strings.Repeat(" ", spare-spare/2)
-	})
-	if len(rows) > 0 {
-		text += line("├", "┼", "┤", rule)
-	}
-	for _, row := range rows {
-		text += line("│ ", " │ ", " │", func(i int) string { return fmt.Sprintf("%*s", widths[i], row[i]) })
-	}
-	return text + line("└", "┴", "┘", rule)
 }
 
 // byteSize writes a size in powers of 1000, with a decimal below ten.

@@ -19,10 +19,12 @@ import (
 // A snapshot file is this line and then JSON. It lives only inside one run.
 const snapshotHeader = "Raftarium etcd snapshot\n"
 
+const saveUsage = "snapshot save expects one argument <filename>"
+
 func defineSnapshotSave(*pflag.FlagSet) action {
 	return func(in *invocation, args []string) error {
 		if len(args) != 1 {
-			return fail(statusBadArguments, "snapshot save expects one argument <filename>")
+			return fail(statusBadArguments, saveUsage)
 		}
 		const notOne = "snapshot must be requested to one selected node, not multiple %v"
 		if in.noEndpoints {
@@ -52,7 +54,7 @@ func defineSnapshotSave(*pflag.FlagSet) action {
 			return fail(statusInterrupted, "%w", err)
 		}
 		in.Printf("Snapshot saved at %s\n", args[0])
-		if snapshot.Version != "" {
+		if snapshot.Version != "" && in.release.knowsStorage {
 			in.Printf("Server version %s\n", snapshot.Version)
 		}
 		return nil
@@ -99,28 +101,51 @@ func defineSnapshotStatus(*pflag.FlagSet) action {
 		if err != nil {
 			return err
 		}
-		status := struct {
-			Hash      uint32 `json:"hash"`
-			Revision  int64  `json:"revision"`
-			TotalKey  int    `json:"totalKey"`
-			TotalSize int64  `json:"totalSize"`
-			Version   string `json:"version"`
-		}{crc32.ChecksumIEEE([]byte(toJSON(snapshot.Snapshot) + "\n")), 0, len(mvcc.Load(snapshot.Store).Live()), snapshot.Size, snapshot.Version}
-		if rows := snapshot.Store.Rows; len(rows) > 0 {
-			status.Revision = rows[len(rows)-1].ModRevision
-		}
-		in.printReport(report{
-			headings: []string{"hash", "revision", "total keys", "total size", "version"}, json: status,
-			rows:   [][]string{{fmt.Sprintf("%x", status.Hash), fmt.Sprint(status.Revision), fmt.Sprint(status.TotalKey), byteSize(status.TotalSize), status.Version}},
-			fields: fields("Hash", status.Hash, "Revision", status.Revision, "Keys", status.TotalKey, "Size", status.TotalSize, "Version", bare(status.Version)),
-		})
+		in.printReport(in.describeBackup(snapshot.Snapshot))
 		return nil
 	}
 }
 
+func (in *invocation) describeBackup(snapshot client.Snapshot) report {
+	status := struct {
+		Hash      uint32  `json:"hash"`
+		Revision  int64   `json:"revision"`
+		TotalKey  int     `json:"totalKey"`
+		TotalSize int64   `json:"totalSize"`
+		Version   *string `json:"version,omitempty"`
+	}{Hash: crc32.ChecksumIEEE([]byte(toJSON(snapshot) + "\n")), TotalSize: snapshot.Size}
+	store := snapshot.Store
+	if len(store.Rows) > 0 {
+		status.Revision = store.Rows[len(store.Rows)-1].ModRevision
+	}
+	if in.release.knowsStorage {
+		status.TotalKey, status.Version = len(mvcc.Load(store).Live()), &snapshot.Version
+	} else {
+		// The real count also has a few rows about the members and the database itself.
+		status.TotalKey = len(store.Rows) + len(store.Leases) + len(snapshot.Auth.Users) + len(snapshot.Auth.Roles)
+	}
+	out := report{
+		headings: []string{"hash", "revision", "total keys", "total size", "version"}, json: status,
+		rows: [][]string{{
+			fmt.Sprintf("%x", status.Hash), fmt.Sprint(status.Revision), fmt.Sprint(status.TotalKey),
+			byteSize(status.TotalSize), snapshot.Version,
+		}},
+		fields: fields("Hash", status.Hash, "Revision", status.Revision, "Keys", status.TotalKey, "Size", status.TotalSize) +
+			fieldsIf(in.release.knowsStorage, "Version", bare(snapshot.Version)),
+	}
+	if !in.release.knowsStorage {
+		out.without("version")
+	}
+	return out
+}
+
 func defineDefrag(flags *pflag.FlagSet) action {
 	list := declareCluster(flags)
+	dataDir := flags.String("data-dir", "", "before 3.6: work on the data folder of a member that is down")
 	return func(in *invocation, _ []string) (failed error) {
+		if *dataDir != "" {
+			return in.defragmentAsEtcdctl(*dataDir)
+		}
 		endpoints, err := list(in)
 		for _, endpoint := range endpoints {
 			start := in.Task.Now()
@@ -131,12 +156,16 @@ func defineDefrag(flags *pflag.FlagSet) action {
 			if err == nil {
 				err = etcd.Defragment(in.deadline())
 			}
-			if took := in.Task.Now() - start; err != nil {
-				in.Errorf("Failed to defragment etcd member[%s]. took %v. (%v)\n", endpoint, took, err)
+			var took, stop string
+			if in.release.timesDefrag {
+				took, stop = fmt.Sprint(". took ", in.Task.Now()-start), "."
+			}
+			if err != nil {
+				in.Errorf("Failed to defragment etcd member[%s]%s%s (%v)\n", endpoint, took, stop, err)
 				in.hintDenied(err)
 				failed = errAlreadySaid
 			} else {
-				in.Printf("Finished defragmenting etcd member[%s]. took %v\n", endpoint, took)
+				in.Printf("Finished defragmenting etcd member[%s]%s\n", endpoint, took)
 			}
 		}
 		return cmp.Or(err, failed)
@@ -161,7 +190,7 @@ func defineAlarm(verb string) func(*pflag.FlagSet) action {
 			if verb == "disarm" && err == nil {
 				_, err = etcd.Disarm(in.deadline(), alarm)
 			}
-			simple, asFields = simple+alarm.String()+"\n", asFields+fields("MemberID", in.id(alarm.MemberID), "AlarmType", alarm.Type)+"\n"
+			simple, asFields = simple+in.release.alarmLine(alarm)+"\n", asFields+fields("MemberID", in.id(alarm.MemberID), "AlarmType", alarm.Type)+"\n"
 		}
 		if err != nil {
 			return err

@@ -39,6 +39,7 @@ func reference() string {
 		} else if c.define != nil {
 			flags := pflag.NewFlagSet("", pflag.ContinueOnError)
 			c.define(flags)
+			flags = new(Installation).release().flagsOf(flags, path)
 			summary, _, _ := strings.Cut(c.summary, "\n")
 			table += fmt.Sprintf("| `%s` | %s | %s |\n", strings.TrimSpace(path+" "+c.arguments), summary, flagNames(flags, true))
 			if names := flagNames(flags, false); names != "" {

@@ -85,6 +85,9 @@ func (f *restoreFlags) restore(in *invocation, file string) error {
 	if err := founders.VerifyBootstrap(f.name, advertised, in.Machine().Network); err != nil {
 		return err
 	}
+	if in.Files.Exists(f.dataDir) && !in.release.restoresIntoEmpty {
+		return fmt.Errorf("data-dir %q exists", f.dataDir)
+	}
 	if in.Files.Exists(f.dataDir) && (!in.Files.IsDirectory(f.dataDir) || len(in.Files.List(f.dataDir)) > 0) {
 		return fmt.Errorf("data-dir %q not empty or could not be read", path.Clean(f.dataDir))
 	}

@@ -25,7 +25,7 @@ func (a answer) parts() []answer {
 }
 
 func (in *invocation) printResult(a answer, valueOnly bool) error {
-	return in.print(func() { in.printSimple(a, valueOnly) }, a.asJSON(), func() string { return in.resultFields(a) })
+	return in.print(func() { in.printSimple(a, valueOnly) }, a.asJSON(in.release), func() string { return in.resultFields(a) })
 }
 
 func (in *invocation) printSimple(a answer, valueOnly bool) {
@@ -116,7 +116,7 @@ type partJSON struct {
 	Response map[string]responseJSON
 }
 
-func (a answer) asJSON() responseJSON {
+func (a answer) asJSON(r release) responseJSON {
 	response := responseJSON{Header: a.header, Succeeded: a.result.Succeeded}
 	switch {
 	case a.op.Range != nil:
@@ -127,13 +127,16 @@ func (a answer) asJSON() responseJSON {
 		response.PrevKV = &a.result.KVs[0]
 	}
 	for _, part := range a.parts() {
-		kind := "response_put"
+		kind, goName := "response_put", "ResponsePut"
 		if part.op.Range != nil {
-			kind = "response_range"
+			kind, goName = "response_range", "ResponseRange"
 		} else if part.op.Delete != nil {
-			kind = "response_delete_range"
+			kind, goName = "response_delete_range", "ResponseDeleteRange"
 		}
-		response.Responses = append(response.Responses, partJSON{map[string]responseJSON{kind: part.asJSON()}})
+		if !r.namesTxnPartsAsProto {
+			kind = goName
+		}
+		response.Responses = append(response.Responses, partJSON{map[string]responseJSON{kind: part.asJSON(r)}})
 	}
 	return response
 }

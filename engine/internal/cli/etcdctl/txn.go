@@ -168,11 +168,12 @@ func (in *invocation) parseRequest(line string) (mvcc.Op, error) {
 		return mvcc.Op{}, invalid
 	}
 	build := builder(flags)
+	flags = in.release.flagsOf(flags, "etcdctl "+chosen.name)
 	if flags.Parse(args) != nil {
 		return mvcc.Op{}, invalid
 	}
 	// A put with no value must not swallow the rest of the transaction.
 	process := *in.Process
 	process.In = shell.TextInput("")
-	return build(&invocation{Process: &process}, flags.Args())
+	return build(&invocation{Process: &process, release: in.release}, flags.Args())
 }

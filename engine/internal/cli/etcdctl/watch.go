@@ -161,8 +161,11 @@ func (in *invocation) printChanges(response client.WatchResponse, prevKV bool) e
 		Events            []eventJSON
 		CompactRevision   int64
 		Canceled, Created bool
-		CancelReason      string
+		CancelReason      *string `json:",omitempty"`
 	}{Header: response.Header, CompactRevision: response.CompactRevision, Canceled: response.Canceled}
+	if in.release.hasCancelReason {
+		asJSON.CancelReason = new("")
+	}
 	simple, asFields := "", in.headerFields(response.Header)
 	for _, change := range response.Changes {
 		event := eventJSON{KV: change.KeyValue}

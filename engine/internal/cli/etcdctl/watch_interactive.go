@@ -14,6 +14,8 @@ import (
 // maxWatchers is the most that one `watch -i` may have at once.
 const maxWatchers = 1000
 
+const endOfWatchInput = "error reading watch request line: EOF"
+
 // watchSession is `watch -i`. The program's own task reads the lines, and each watcher has a task that prints.
 type watchSession struct {
 	*invocation
@@ -41,7 +43,7 @@ func (in *invocation) watchInteractively() error {
 		case s.failed != nil:
 			err = s.failed
 		case !isWhole:
-			err = fail(statusInvalidInput, "error reading watch request line: EOF")
+			err = fail(statusInvalidInput, endOfWatchInput)
 		default:
 			err = s.obey(line)
 		}
@@ -97,6 +99,7 @@ func (s *watchSession) watch(args []string) error {
 	var f watchFlags
 	flags := newFlags()
 	f.declare(flags)
+	flags = s.release.flagsOf(flags, "etcdctl watch")
 	if err := flags.Parse(args); err != nil {
 		return failure{statusBadArguments, err}
 	}
