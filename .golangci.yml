@@ -166,6 +166,10 @@ linters:
     rules:
       - linters: [forbidigo]
         path-except: ^engine/
+      # These errors are printed as they are, in OpenSSL's words.
+      - linters: [revive, staticcheck]
+        path: ^engine/internal/cli/certs/
+        text: error strings should not
       # A benchmark needs the real clock.
       - linters: [forbidigo]
         path: ^engine/growth_test\.go$

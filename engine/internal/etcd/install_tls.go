@@ -66,7 +66,8 @@ func (f *Fleet) provideAuthority(first client.TLSFiles) pki.Certificate {
 		}
 	}
 	if f.authority == nil {
-		root := pki.KubeadmAuthority.Template("", nil).Fresh(pki.KubeadmKeyKind, f.date(), pki.KubeadmAuthorityLife, f.keyRandom())
+		root := pki.KubeadmAuthority.Template("", nil)
+		root = root.Fresh(pki.KubeadmKeyKind, f.date(), pki.KubeadmAuthorityLife, f.keyRandom())
 		f.authority = new(root.Issue(root))
 	}
 	return *f.authority

@@ -82,7 +82,8 @@ func (l *launch) bind(urls client.URLs, kind service, tls *portTLS) error {
 		case url.Secure:
 			bound.tls = tls
 		case !tls.Empty() && kind == servesClients:
-			l.log.warn("scheme is http or unix while key and cert files are present; ignoring key and cert files", "client-url", url)
+			l.log.warn("scheme is http or unix while key and cert files are present; ignoring key and cert files",
+				"client-url", url)
 		case !tls.Empty() && kind == servesPeers:
 			l.log.warn("scheme is HTTP while key and cert files are present; ignoring key and cert files", "peer-url", url)
 		}
@@ -147,7 +148,8 @@ func (l *launch) signOwn(t *portTLS, urls client.URLs) error {
 	life := time.Duration(min(l.options.SelfSignedYears, mostYears)) * pki.Year
 	own = own.Fresh("ec:secp521r1", l.fleet.date(), life, l.fleet.keyRandom())
 	own.KeyUsages = []string{"digitalSignature", "keyEncipherment", "cRLSign"}
-	l.log.warn("automatically generate certificates", "certificate-validity-bound-not-after", own.NotAfter.Format(time.RFC3339))
+	l.log.warn("automatically generate certificates",
+		"certificate-validity-bound-not-after", own.NotAfter.Format(time.RFC3339))
 	return errors.Join(t.disk.WriteAll(t.CertFile, own.Issue(own).Encode()), t.disk.WriteAll(t.KeyFile, own.Key.Encode()))
 }
 

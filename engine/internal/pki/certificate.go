@@ -4,6 +4,7 @@ package pki
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 )
@@ -111,7 +112,7 @@ func (c Certificate) Fresh(kind string, now time.Time, life time.Duration, rando
 	}
 	c.Extensions = append(c.Extensions, BasicConstraints)
 	if hosts, addresses := c.SplitNames(); len(c.Names) > 0 {
-		c.Names = append(hosts, addresses...)
+		c.Names = slices.Concat(hosts, addresses)
 		c.Extensions = append(c.Extensions, SubjectAltName)
 	}
 	return c

@@ -140,7 +140,8 @@ func Verify(chain, roots []Certificate, usage Usage, host string, now time.Time)
 
 // UsableFor reports whether the certificate's extended key usage allows a use.
 func (c Certificate) UsableFor(usage Usage) bool {
-	return len(c.Usages) == 0 || slices.Contains(c.Usages, string(usage)) || slices.Contains(c.Usages, "anyExtendedKeyUsage")
+	return len(c.Usages) == 0 || slices.Contains(c.Usages, string(usage)) ||
+		slices.Contains(c.Usages, "anyExtendedKeyUsage")
 }
 
 func (c Certificate) fail(problem Problem, text string) *Failure {

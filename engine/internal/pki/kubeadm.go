@@ -22,7 +22,9 @@ type KubeadmRole struct {
 var (
 	KubeadmAuthority = KubeadmRole{"etcd-ca", "self-signed CA to provision identities for etcd", "etcd/ca", "etcd-ca"}
 	KubeadmServer    = KubeadmRole{"etcd-server", "certificate for serving etcd", "etcd/server", ""}
-	KubeadmPeer      = KubeadmRole{"etcd-peer", "certificate for etcd nodes to communicate with each other", "etcd/peer", ""}
+	KubeadmPeer      = KubeadmRole{
+		"etcd-peer", "certificate for etcd nodes to communicate with each other", "etcd/peer", "",
+	}
 
 	// KubeadmLeaves are the roles that the authority signs for, by name.
 	KubeadmLeaves = []KubeadmRole{

@@ -51,11 +51,13 @@ func TestEachReleaseOfEtcdctlPrintsWhatTheRealOneDoes(t *testing.T) {
 				t.Skip(err)
 			}
 			folder := t.TempDir()
-			environment := []string{"PATH=" + os.Getenv("PATH"), "ETCDCTL_ENDPOINTS=" + realtest.StartEtcd(t, server, 1)[0].URL}
+			endpoint := realtest.StartEtcd(t, server, 1)[0].URL
+			environment := []string{"PATH=" + os.Getenv("PATH"), "ETCDCTL_ENDPOINTS=" + endpoint, "S=" + series}
 			const programs = `etcdctl() { "$0/etcdctl-$S" "$@"; }; etcdutl() { "$0/etcdutl-$S" "$@"; }; `
 			run := engine.New(engine.Options{})
 			defer run.Close()
-			const setUp = "sim cluster etcd --members m1 --version %s; sim use etcdctl %s; export ETCDCTL_ENDPOINTS=http://127.0.0.1:2379"
+			const setUp = "sim cluster etcd --members m1 --version %s; sim use etcdctl %s; " +
+				"export ETCDCTL_ENDPOINTS=http://127.0.0.1:2379"
 			if _, err := run.Execute(fmt.Sprintf(setUp, cluster, series)); err != nil {
 				t.Fatal(err)
 			}
@@ -63,8 +65,9 @@ func TestEachReleaseOfEtcdctlPrintsWhatTheRealOneDoes(t *testing.T) {
 				if strings.HasPrefix(line, "#") || series == "3.4" && strings.Contains(line, "etcdutl") {
 					continue
 				}
-				command := exec.CommandContext(t.Context(), "bash", "--norc", "-c", programs+line, tools) //nolint:gosec // The script is ours.
-				command.Dir, command.Env = folder, append([]string{"S=" + series}, environment...)
+				//nolint:gosec // The script is ours.
+				command := exec.CommandContext(t.Context(), "bash", "--norc", "-c", programs+line, tools)
+				command.Dir, command.Env = folder, environment
 				output, err := command.CombinedOutput()
 				if err != nil && !errors.As(err, new(*exec.ExitError)) {
 					t.Fatal(err)
@@ -73,7 +76,8 @@ func TestEachReleaseOfEtcdctlPrintsWhatTheRealOneDoes(t *testing.T) {
 				if err != nil {
 					t.Fatalf("%s: %v", line, err)
 				}
-				if got, want := shape(result.Output, result.Status), shape(string(output), command.ProcessState.ExitCode()); got != want {
+				want := shape(string(output), command.ProcessState.ExitCode())
+				if got := shape(result.Output, result.Status); got != want {
 					t.Errorf("%s\n got: %s\nwant: %s", line, got, want)
 				}
 			}

@@ -18,7 +18,8 @@ func formatDate(date time.Time) string { return date.UTC().Format("Jan _2 15:04:
 
 func describeCertificate(c pki.Certificate) string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "Certificate:\n    Data:\n        Version: %s\n", choose(len(c.Extensions) > 0, "3 (0x2)", "1 (0x0)"))
+	version := choose(len(c.Extensions) > 0, "3 (0x2)", "1 (0x0)")
+	fmt.Fprintf(&text, "Certificate:\n    Data:\n        Version: %s\n", version)
 	fmt.Fprintf(&text, "        Serial Number:%s\n", describeSerial(c.Serial))
 	fmt.Fprintf(&text, "        Issuer: %s\n        Validity\n", c.IssuerName)
 	fmt.Fprintf(&text, "            Not Before: %s\n", formatDate(c.NotBefore))
@@ -92,7 +93,7 @@ func describeExtension(c pki.Certificate, name string) (title string, items []st
 		return "Key Usage", items
 	case pki.ExtendedKeyUsage:
 		for _, name := range c.Usages {
-			if at := slices.IndexFunc(extendedKeyUsages, func(usage option) bool { return usage.name == name }); at >= 0 {
+			if at := findName(extendedKeyUsages, name); at >= 0 {
 				items = append(items, extendedKeyUsages[at].value)
 			}
 		}

@@ -125,9 +125,14 @@ func parseNames(items []option) (names []string, err error) {
 	return names, nil
 }
 
+// findName returns the place in a table of what has a name, in its short form or its long one, or -1.
+func findName(table []option, name string) int {
+	return slices.IndexFunc(table, func(row option) bool { return name == row.name || name == row.value })
+}
+
 func parseUsages(items, known []option) (usages []string, err error) {
 	for _, item := range items {
-		at := slices.IndexFunc(known, func(usage option) bool { return item.name == usage.name || item.name == usage.value })
+		at := findName(known, item.name)
 		if at < 0 {
 			return nil, errBadExtension
 		}

@@ -169,7 +169,8 @@ func (k *kubeadm) checkExpiration() error {
 			return nil
 		}
 		c, err := k.loadCertificate(role)
-		cells := []string{role.Name, c.NotAfter.Format("Jan 02, 2006 15:04 MST"), residualTime(c.NotAfter.Sub(today(k.Process)))}
+		left := residualTime(c.NotAfter.Sub(today(k.Process)))
+		cells := []string{role.Name, c.NotAfter.Format("Jan 02, 2006 15:04 MST"), left}
 		fmt.Fprintln(table, strings.Join(append(cells, last...), "\t"))
 		return err
 	}
@@ -232,7 +233,8 @@ func (k *kubeadm) renew(role pki.KubeadmRole) error {
 		return err
 	}
 	old.Authority = false
-	if err := k.write(role, authority.Issue(old.Fresh(pki.KubeadmKeyKind, today(k.Process), k.life, k.Random))); err != nil {
+	renewed := authority.Issue(old.Fresh(pki.KubeadmKeyKind, today(k.Process), k.life, k.Random))
+	if err := k.write(role, renewed); err != nil {
 		return err
 	}
 	k.Printf("%s renewed\n", role.Description)
@@ -284,7 +286,8 @@ func (k *kubeadm) checkExisting(role pki.KubeadmRole) error {
 	if err != nil {
 		return wrap(err, "couldn't load CA certificate %s", pki.KubeadmAuthority.Name)
 	}
-	if failure := pki.Verify([]pki.Certificate{c}, []pki.Certificate{authority}, "", "", today(k.Process)); failure != nil {
+	failure := pki.Verify([]pki.Certificate{c}, []pki.Certificate{authority}, "", "", today(k.Process))
+	if failure != nil {
 		return fmt.Errorf("[certs] certificate %s not signed by CA certificate %s: %s",
 			role.Stem, pki.KubeadmAuthority.Stem, strings.TrimPrefix(failure.Error(), "tls: failed to verify certificate: "))
 	}

@@ -69,7 +69,8 @@ func (k *kubeadm) configure(name, folder string) (err error) {
 	k.serverHosts, k.peerHosts = file.Etcd.Local.ServerCertSANs, file.Etcd.Local.PeerCertSANs
 	for _, host := range slices.Concat(k.hosts, k.serverHosts, k.peerHosts) {
 		if !hostPattern.MatchString(host) {
-			return fmt.Errorf("altname '%s' is not a valid IP address, DNS label or a DNS label with subdomain wildcards", host)
+			const format = "altname '%s' is not a valid IP address, DNS label or a DNS label with subdomain wildcards"
+			return fmt.Errorf(format, host)
 		}
 	}
 	if k.life, err = time.ParseDuration(cmp.Or(file.CertificateValidityPeriod, pki.KubeadmLife.String())); err != nil {

@@ -31,7 +31,8 @@ func inDays(text string, start time.Time) string {
 
 func TestOpenSSLPrintsWhatTheRealOneDoes(t *testing.T) {
 	// Later series space a name's parts differently.
-	if version, _ := exec.CommandContext(t.Context(), "openssl", "version").Output(); !strings.HasPrefix(string(version), "OpenSSL 3.0.") {
+	version, _ := exec.CommandContext(t.Context(), "openssl", "version").Output()
+	if !strings.HasPrefix(string(version), "OpenSSL 3.0.") {
 		t.Skip("needs OpenSSL 3.0")
 	}
 	content, err := os.ReadFile("testdata/openssl.sh")
@@ -52,7 +53,8 @@ func TestOpenSSLPrintsWhatTheRealOneDoes(t *testing.T) {
 			t.Fatalf("%s: %v", line, err)
 		}
 		got := inDays(result.Output, sim.Epoch)
-		want := inDays(leftOut.ReplaceAllString(string(output), ""), time.Now()) //nolint:forbidigo // The real program has the real clock.
+		//nolint:forbidigo // The real program has the real clock.
+		want := inDays(leftOut.ReplaceAllString(string(output), ""), time.Now())
 		if status := command.ProcessState.ExitCode(); got != want || result.Status != status {
 			t.Errorf("%s\ngot, with status %d:\n%s\nwant, with status %d:\n%s", line, result.Status, got, status, want)
 		}

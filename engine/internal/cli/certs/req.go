@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 	"unicode"
 
@@ -150,7 +149,7 @@ func (o *openssl) nameSubject(c *pki.Certificate, settings config) error {
 	var shown []string
 	c.Subject = ""
 	for _, part := range parts {
-		at := slices.IndexFunc(attributes, func(a option) bool { return part.name == a.name || part.name == a.value })
+		at := findName(attributes, part.name)
 		switch {
 		case at < 0:
 			o.Errorf("req warning: Skipping unknown subject name attribute %q\n", part.name)

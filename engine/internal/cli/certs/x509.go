@@ -245,7 +245,8 @@ func (o *openssl) describePart(c pki.Certificate, name string) string {
 		return start + end
 	case "ext":
 		wanted := strings.Split(strings.ReplaceAll(o.value("ext"), " ", ""), ",")
-		c.Extensions = slices.DeleteFunc(slices.Clone(c.Extensions), func(e string) bool { return !slices.Contains(wanted, e) })
+		isUnwanted := func(extension string) bool { return !slices.Contains(wanted, extension) }
+		c.Extensions = slices.DeleteFunc(slices.Clone(c.Extensions), isUnwanted)
 		if len(c.Extensions) == 0 {
 			o.Errorf("No extensions in certificate\n")
 		}

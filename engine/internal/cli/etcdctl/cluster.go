@@ -179,7 +179,8 @@ func defineStatus(flags *pflag.FlagSet) action {
 			return failed
 		}
 		if !in.release.reportsSpace {
-			out.without("storage version", "in use", "percentage not in use", "quota", "downgrade target version", "downgrade enabled")
+			out.without("storage version", "in use", "percentage not in use", "quota")
+			out.without("downgrade target version", "downgrade enabled")
 		}
 		out.json = results
 		in.printReport(out)

@@ -190,9 +190,10 @@ func defineOptions(*pflag.FlagSet) action {
 }
 
 func defineVersion(program string) func(*pflag.FlagSet) action {
-	act := func(in *invocation, _ []string) error {
-		in.Printf("%s version: %s\nAPI version: %s\n", program, in.release.version, in.release.series)
-		return nil
+	return func(*pflag.FlagSet) action {
+		return func(in *invocation, _ []string) error {
+			in.Printf("%s version: %s\nAPI version: %s\n", program, in.release.version, in.release.series)
+			return nil
+		}
 	}
-	return func(*pflag.FlagSet) action { return act }
 }

@@ -97,7 +97,8 @@ type invocation struct {
 
 // Program returns etcdctl for a shell.
 func Program(
-	installed *Installation, dial client.EtcdDialer, isSimulated func(member string) bool, nextID func() uint64, bus *record.Bus,
+	installed *Installation, dial client.EtcdDialer, isSimulated func(member string) bool,
+	nextID func() uint64, bus *record.Bus,
 ) shell.Program {
 	template := invocation{installed: installed, dialer: dial, isSimulated: isSimulated, nextID: nextID, bus: bus}
 	return program(summary, root(), template)

@@ -69,7 +69,8 @@ func defineOfflineDefrag(flags *pflag.FlagSet) action {
 		}
 		err := in.defragmentFolder(*dataDir, *timeout)
 		if err != nil {
-			err = fmt.Errorf("Failed to defragment etcd data[%s] (%w)", *dataDir, err) //nolint:staticcheck // The text is etcd's.
+			//nolint:staticcheck // The text is etcd's.
+			err = fmt.Errorf("Failed to defragment etcd data[%s] (%w)", *dataDir, err)
 		}
 		return err
 	}

@@ -142,6 +142,7 @@ func (in *invocation) describeBackup(snapshot client.Snapshot) report {
 func defineDefrag(flags *pflag.FlagSet) action {
 	list := declareCluster(flags)
 	dataDir := flags.String("data-dir", "", "before 3.6: work on the data folder of a member that is down")
+	flags.Lookup("data-dir").Hidden = true
 	return func(in *invocation, _ []string) (failed error) {
 		if *dataDir != "" {
 			return in.defragmentAsEtcdctl(*dataDir)

@@ -217,9 +217,11 @@ func (in *invocation) warnOfRangeDelete(from, to string) {
 	switch in.release.series {
 	case "3.4":
 	case "3.5":
-		in.Errorf("In etcd v3.6, the operation will be suspended for a few seconds to provide the user time to verify range.\n")
+		in.Errorf("In etcd v3.6, the operation will be suspended for a few seconds " +
+			"to provide the user time to verify range.\n")
 	default:
-		in.Errorf("Warning: Keys between %q and %q will be deleted. Please interrupt the command within next 2 seconds to cancel. "+
+		in.Errorf("Warning: Keys between %q and %q will be deleted. "+
+			"Please interrupt the command within next 2 seconds to cancel. "+
 			"You can provide `--range` flag to avoid the delay.\n", from, to)
 		in.Task.Sleep(rangeDeleteGrace)
 	}
@@ -228,7 +230,8 @@ func (in *invocation) warnOfRangeDelete(from, to string) {
 // defragmentAsEtcdctl is `etcdctl defrag --data-dir`, which only 3.4 and 3.5 have.
 func (in *invocation) defragmentAsEtcdctl(dataDir string) error {
 	if in.release.series == "3.5" {
-		in.Errorf("Use `etcdutl defrag` instead. The --data-dir is going to be decomissioned in v3.6.\n\n") //nolint:misspell // So etcd spells it.
+		//nolint:misspell // So etcd spells it.
+		in.Errorf("Use `etcdutl defrag` instead. The --data-dir is going to be decomissioned in v3.6.\n\n")
 	}
 	return in.defragmentFolder(dataDir, 0)
 }
