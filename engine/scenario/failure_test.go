@@ -18,7 +18,7 @@ func TestAScriptFailsAtTheLineThatWasNotUnderstood(t *testing.T) {
 		"[ -k file ]":                                 "unary operator expected",
 		"set -o noclobber":                            "the option noclobber is not supported",
 		"etcdctl check perf >/dev/null 2>&1":          "does not model performance",
-		"etcdctl --debug get a | wc -l":               "--debug is not supported",
+		"etcdctl --max-recv-bytes 1 get a | wc -l":    "--max-recv-bytes is not supported",
 		"etcdctl frobnicate":                          `unknown command "frobnicate"`,
 		"etcdctl member frobnicate":                   `unknown command "frobnicate"`,
 		"etcdctl get a --frobnicate":                  "unknown flag",
