@@ -46,6 +46,7 @@ func TestUsersAreRefusedBeforeAPasswordIsAskedFor(t *testing.T) {
 		"etcdctl user add root":                  "`etcdctl user`",
 		"etcdctl role list":                      "`etcdctl role`",
 		"etcdctl auth disable":                   "`etcdctl auth`",
+		"etcdctl watch -i":                       "watch --interactive",
 		"etcdctl --user root get a":              "--user",
 		"etcdctl make-mirror --dest-user root b": "--dest-user",
 	} {

@@ -27,13 +27,17 @@ type watchSession struct {
 }
 
 func (in *invocation) watchInteractively() error {
+	if in.isReal {
+		const why = "start one watch for each key, with &"
+		return refuse(statusBadFeature, "watch --interactive is not supported on a real cluster: %s", why)
+	}
 	etcd, err := in.connect()
 	if err != nil {
 		return err
 	}
 	s := &watchSession{invocation: in}
 	if s.watchers, err = client.NewWatchers(etcd, true); err != nil {
-		return fail(statusBadFeature, "watch --interactive: %w; start one watch for each key, with &", err)
+		return err
 	}
 	defer s.close()
 	in.KeepClockRunning()
