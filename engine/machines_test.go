@@ -71,3 +71,29 @@ func TestNoSlipOfAnOperatorIsAFaultOfTheEngine(t *testing.T) {
 		}
 	})
 }
+
+func TestAHintSaysWhyACommandFoundNoServer(t *testing.T) {
+	for command, want := range map[string]string{
+		"sim crash m2; etcdctl --endpoints=m2 get a": "Nothing listens at 127.0.0.1:22379: m2 is crashed.",
+		"sim pause m1; etcdctl get a":                "m1 is paused",
+		"etcdctl --endpoints=10.0.0.9:2379 get a":    "No machine is at 10.0.0.9:2379: running now: m1 at http://127.0.0.1:2379,",
+		"etcdctl --endpoints=localhost:2380 get a":   "m1 takes clients at 127.0.0.1:2379",
+		"etcdctl --endpoints=https://m1:2379 get a":  "serves plain http",
+		"ssh far etcdctl get a":                      "m1 at http://127.0.0.1:2379 of the machine m1",
+		"etcd":                                       "m1 already listens at 127.0.0.1:2380",
+		"etcdctl --endpoints=:1 get a 2>/dev/null":   "",
+	} {
+		run := newRun(t, engine.Options{Trace: true})
+		execute(t, run, "sim cluster etcd", command)
+		events, _ := run.Drain()
+		hints := ""
+		for _, event := range events {
+			if strings.Contains(string(event), `"kind":"hint"`) {
+				hints += string(event)
+			}
+		}
+		if !strings.Contains(hints, want) || want == "" && hints != "" {
+			t.Errorf("%s: got %s", command, hints)
+		}
+	}
+}

@@ -95,10 +95,20 @@ func (l *launch) bind(urls client.URLs, kind service, tls *portTLS) error {
 				"peer-url", url)
 		}
 		if err := l.process.Bind(url.Address, bound); err != nil {
+			l.hintHolder(url.Address)
 			return fmt.Errorf("listen tcp %s: bind: %w", url.Resolved(), err)
 		}
 	}
 	return nil
+}
+
+// hintHolder names the member that has a port which this process wanted.
+func (l *launch) hintHolder(address machine.Address) {
+	bound, _ := l.process.Machine.Connect(address) // With nothing there, it is the address that is wrong.
+	if holder, isEtcd := bound.(*listener); isEtcd && holder.launch.seat != nil {
+		const format = "%s already listens at %s. Choose other ports, or end its cluster with `sim stop %s`."
+		l.process.Hint = fmt.Sprintf(format, holder.launch.seat.Name, address.Resolved(), holder.launch.seat.Group.Name)
+	}
 }
 
 // loadTLS reads the files for one kind of port, and first makes them if the member is to sign its own.

@@ -120,6 +120,15 @@ func (b *listener) silence() string {
 	}
 }
 
+// describePlace says where the member takes clients, for a person at some machine.
+func (s *seat) describePlace(from *machine.Machine) string {
+	url := s.options().AdvertiseClient[0]
+	if !machine.IsRemote(url.Host) && !s.machine.SharesPorts(from) {
+		return fmt.Sprintf("%s at %s of the machine %s", s.Name, url, s.machine.Hostname())
+	}
+	return s.Name + " at " + url.String()
+}
+
 // DescribeVacancy tells a person which member is down at an address, or else where the members are.
 func (f *Fleet) DescribeVacancy(from *machine.Machine, address machine.Address) string {
 	const mostListed = 5
@@ -129,7 +138,7 @@ func (f *Fleet) DescribeVacancy(from *machine.Machine, address machine.Address) 
 	var places []string
 	for _, s := range f.seats {
 		if s.isLive() && len(places) < mostListed {
-			places = append(places, s.Name+" at "+s.options().AdvertiseClient[0].String())
+			places = append(places, s.describePlace(from))
 		}
 	}
 	if len(places) == 0 {

@@ -76,14 +76,19 @@ func (l *launch) seatForFounder(c *cluster, name string, urls client.URLs, isSel
 }
 
 // chooseCluster finds the cluster that a list of founders is about, or makes one. It is the cluster that has
-// one of them by name and URL, or a process at one of their URLs, or that has had this member on this machine.
+// one of them by name and URL, or a process at another's URL, or that has had this member on this machine.
 func (l *launch) chooseCluster(list client.InitialCluster, self string) *cluster {
 	here := l.process.Machine
 	isListed := func(s *seat) bool {
 		return slices.ContainsFunc(list.Names(), func(name string) bool {
 			// A loopback URL means another place on a machine that has a loopback address of its own.
 			isElsewhere := !machine.IsRemote(list[name][0].Host) && s.machine != nil && !s.machine.SharesPorts(here)
-			return (s.listedAs == name || s.isLive()) && !isElsewhere && s.peerURLs.Match(list[name], here.Network) == nil
+			isThatMember := s.listedAs == name || s.isLive()
+			if name == self {
+				// Another process at this member's own URL only shows that it advertises the default.
+				isThatMember = s.listedAs == name && !s.isLive()
+			}
+			return isThatMember && !isElsewhere && s.peerURLs.Match(list[name], here.Network) == nil
 		})
 	}
 	ranHere := func(s *seat) bool { return s.listedAs == self && !s.isLive() && s.machine == here }

@@ -79,6 +79,8 @@ type Process struct {
 	Unit *Unit
 	// Assumed says what had to be assumed for it to start.
 	Assumed []string
+	// Hint says more about a failure to start than the daemon's log does, or is empty.
+	Hint string
 	// Refusal is set if the daemon ended because it was asked for something that is not modelled.
 	Refusal error
 

@@ -51,6 +51,9 @@ func (p *Process) ReportStart(process *machine.Process) {
 	for _, text := range process.Assumed {
 		p.Assume("%s", text)
 	}
+	if process.Hint != "" {
+		p.Hint("%s", process.Hint)
+	}
 	if process.Refusal != nil {
 		p.ReportRefusal(process.Refusal)
 	}
