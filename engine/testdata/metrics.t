@@ -76,4 +76,4 @@ $ m $M2 'etcd_server_leader_changes|process_start'
 etcd_server_leader_changes_seen_total 1
 process_start_time_seconds 1.767225646e+09
 $ curl -s $M1/metrics | grep -c '^# TYPE'
-32
+33

@@ -75,8 +75,16 @@ func (urls *URLs) Set(text string) (err error) {
 	return err
 }
 
+// Resolved replaces localhost by its address.
+func (urls URLs) Resolved() (resolved URLs) {
+	for _, u := range urls {
+		resolved = append(resolved, URL{u.Secure, u.Resolved()})
+	}
+	return resolved
+}
+
 // Match reports whether two lists lead to the same places, which etcd decides by resolving their names.
-// The error says how they differ, in its words.
+// It does not resolve localhost, so that is not 127.0.0.1. The error says how they differ, in its words.
 func (urls URLs) Match(other URLs, network *machine.Network) error {
 	if len(urls) != len(other) {
 		return fmt.Errorf("len(%q) != len(%q)", urls.Strings(), other.Strings())
@@ -84,10 +92,8 @@ func (urls URLs) Match(other URLs, network *machine.Network) error {
 	for _, u := range urls {
 		same := func(o URL) bool { return u.Secure == o.Secure && network.SamePlace(u.Address, o.Address) }
 		if !slices.ContainsFunc(other, same) {
-			return fmt.Errorf("resolved urls: %q != %q", u.resolved().String(), other[0].resolved().String())
+			return fmt.Errorf("resolved urls: %q != %q", u.String(), other[0].String())
 		}
 	}
 	return nil
 }
-
-func (u URL) resolved() URL { return URL{u.Secure, u.Resolved()} }

@@ -35,6 +35,9 @@ func (s *server) denyLogin(err error, user string) error {
 	if errors.Is(err, rpcerr.ErrAuthNotEnabled) {
 		return err
 	}
+	if errors.Is(err, rpcerr.ErrAuthFailed) && s.auth.HasUser(user) {
+		s.log.info("invalid password", "user-name", user)
+	}
 	s.log.warn("invalid authentication was requested", "user", user, "error", err)
 	if errors.Is(err, rpcerr.ErrNoPasswordUser) {
 		return s.deny(err, auth.Identity{User: user}, "has no password, and is known only by a certificate")

@@ -84,6 +84,7 @@ func (s *server) identity(from credentials) (auth.Identity, error) {
 	case s.looksAtToken(from):
 		t := s.tokens.known[from.token]
 		if s.node.Now() >= t.lapses {
+			s.log.warn("invalid auth token")
 			const why = "%s does not know this token: it has lapsed, or a restart or a new password ended it"
 			return auth.Identity{}, rpcerr.Deny(rpcerr.ErrInvalidAuthToken, fmt.Sprintf(why, s.node.Name))
 		}

@@ -24,6 +24,8 @@ var (
 type origin struct {
 	identity
 	disk *member.Durable
+	// hadLog is true if its data folder said who it is.
+	hadLog bool
 	// restored is set if it starts from a backup.
 	restored *data
 	// fetched is the membership that a joining member was given by a peer.
@@ -33,9 +35,11 @@ type origin struct {
 // bootstrap decides the origin, as etcd does: by the log if there is one, and otherwise by the flags.
 func (l *launch) bootstrap() error {
 	found, err := l.readFolder()
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
+	}
+	l.log.info("opened backend db", "path", l.databasePath())
+	switch {
 	case found.log != nil:
 		return l.restart(found)
 	case found.restoration != nil:
@@ -63,8 +67,7 @@ func (l *launch) bootstrap() error {
 
 // restart is for a member that has a log. The --initial flags count for nothing.
 func (l *launch) restart(found folder) (err error) {
-	l.log.info("server has already been initialized", "data-dir", l.options.DataDir, "dir-type", "member")
-	l.origin = origin{identity: found.log.identity}
+	l.origin = origin{identity: found.log.identity, hadLog: true}
 	l.origin.disk, err = found.disk()
 	if err != nil {
 		return err
@@ -127,7 +130,7 @@ func (l *launch) startRestored(restored *client.Restoration) error {
 	l.seat.takeID(id)
 	l.seat.Mount(member.NewDurable())
 	state := restoredState(plan, restored.Snapshot)
-	l.origin = origin{disk: l.seat.Durable(), restored: &state}
+	l.origin = origin{disk: l.seat.Durable(), restored: &state, hadLog: true}
 	l.origin.identity = identity{founding: plan, memberID: id, cluster: c}
 	// The founders of one restore start one after another, and make one new history.
 	shared := fmt.Sprint(restored.ID, plan.clusterID, restored.Store.Revision)

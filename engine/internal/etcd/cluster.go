@@ -116,9 +116,16 @@ func terminate(task *sim.Task, m *member.Member, interrupt bool) {
 	s := node.Machine.(*server)
 	s.launch.beginShutdown(interrupt)
 	if heir := node.Raft.Heir(); heir != nil {
-		s.log.info("leadership transfer starting", "local-member-id", hexID(m.ID), "transferee-member-id", hexID(heir.ID))
+		s.logTransfer("starting", heir)
 		node.Raft.TransferLeader(heir)
 		task.Poll(task.Now()+m.Settings.ElectionTimeout, func() bool { return !node.Alive() || node.Raft.Leader() == heir })
+		if node.Alive() && node.Raft.Leader() == heir {
+			s.logTransfer("finished", heir)
+		} else if node.Alive() {
+			s.log.warn("leadership transfer failed", "local-member-id", hexID(m.ID), "error", errTransferTimeout)
+		}
+	} else {
+		s.logNoTransfer()
 	}
 	node.Exit(func() {})
 }

@@ -166,7 +166,7 @@ func (f folder) disk() (*member.Durable, error) {
 	case f.database != nil && f.database.clusterID != f.log.clusterID || index > last:
 		return nil, refusal.Errorf("the database is ahead of the log beside it, or is another cluster's, " +
 			"and Raftarium does not model what etcd makes of that")
-	case index < base:
+	case index < max(base, log.SnapshotIndex()):
 		cause := errors.New("failed to find database snapshot file (snap: snapshot file doesn't exist)")
 		return nil, startError{"panic", "failed to recover v3 backend from snapshot", cause}
 	default:
@@ -188,6 +188,7 @@ func (l *launch) keepData() error {
 			return fmt.Errorf("cannot write to member directory: %w", err)
 		}
 	}
+	l.reserveSpare()
 	l.seat.Mount(durable)
 	l.seat.takeID(l.origin.memberID)
 	return nil

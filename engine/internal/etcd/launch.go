@@ -43,6 +43,8 @@ type launch struct {
 	origin origin
 	// exitStatus is what the process ends with, if it is not a panic that ends it.
 	exitStatus int
+	// hasBegun is true once it has something to close if it fails.
+	hasBegun bool
 	// isClosing is true once it has begun to end cleanly, which a kill can still cut short.
 	isClosing bool
 }
@@ -66,11 +68,24 @@ func (f *Fleet) Run(p *machine.Process) {
 		l.fail(err)
 		return
 	}
-	if err := l.listen(); err != nil {
+	if err := l.begin(); err != nil {
 		l.fail(err)
 		return
 	}
 	l.openWhenUnlocked()
+}
+
+// begin does all that comes before the data is opened.
+func (l *launch) begin() error {
+	if err := l.surveyFolder(); err != nil {
+		return err
+	}
+	l.hasBegun = true
+	if err := l.listen(); err != nil {
+		return err
+	}
+	l.logStart()
+	return nil
 }
 
 // NoteCommandLine hears of `etcd` as soon as it is typed, which is a moment before its process starts.
@@ -86,10 +101,8 @@ func (l *launch) configure() bool {
 	p := l.process
 	l.fleet.NoteCommandLine(p.Args)
 	parsed := config.Config{Settings: l.release.Settings, Options: l.options}
-	unknown, err := parsed.Parse(seriesOf(l.release.Version), p.Invocation)
-	for _, variable := range unknown {
-		l.log.warn("unrecognized environment variable", "environment-variable", variable)
-	}
+	sources, err := parsed.Parse(seriesOf(l.release.Version), p.Invocation)
+	l.logSources(sources)
 	if err == nil {
 		err = l.log.configure(p, parsed.Options)
 	}
@@ -97,10 +110,10 @@ func (l *launch) configure() bool {
 		p.Exit(l.explain(err))
 		return false
 	}
-	l.log.info("Running: ", "args", p.Args)
 	l.options = parsed.Options
 	l.release.Settings = parsed.Settings
 	l.release.Options = parsed.Options
+	l.logConfiguration(sources)
 	return true
 }
 
@@ -110,6 +123,7 @@ func (l *launch) explain(err error) int {
 	var usage config.Usage
 	var help config.Help
 	var conflict config.Conflict
+	var panicked config.Panic
 	switch {
 	case errors.Is(err, config.ErrVersion):
 		p.Print(machine.Text("etcd Version: " + l.release.Version + "\nGit SHA: Not provided (simulated by Raftarium)\n" +
@@ -121,6 +135,9 @@ func (l *launch) explain(err error) int {
 	case errors.As(err, &usage):
 		p.Log(machine.Text(usage.Error() + "\nUsage:\n\n  etcd [flags]\n\n`etcd --help` lists the flags."))
 		return statusUsage
+	case errors.As(err, &panicked):
+		p.Log(machine.Text("panic: " + panicked.Error()))
+		return statusPanic
 	case errors.As(err, &conflict):
 		l.log.fatal("conflicting environment variable is shadowed by corresponding command-line flag "+
 			"(either unset environment variable or disable flag))", "environment-variable", conflict)
@@ -158,6 +175,10 @@ func (l *launch) fail(err error) {
 		l.log.write(logged.level, "", logged.message, []any{"error", logged.error})
 		l.process.Log(machine.Text("panic: " + logged.message))
 	default:
+		if l.hasBegun {
+			l.logClosing("closing etcd server")
+			l.logClosing("closed etcd server")
+		}
 		l.log.write(logged.level, "", logged.message, []any{"error", logged.error})
 	}
 	l.process.Exit(status)
@@ -191,13 +212,6 @@ func (l *launch) openWhenUnlocked() {
 // open finds out which member the process is, and gives that member its disk and its configuration.
 func (l *launch) open() error {
 	o := l.options
-	l.log.info("starting an etcd server", "etcd-version", l.release.Version, "name", o.Name, "data-dir", o.DataDir,
-		"force-new-cluster", o.ForceNewCluster, "heartbeat-interval", l.release.Settings.Heartbeat,
-		"election-timeout", l.release.Settings.ElectionTimeout, "snapshot-count", l.release.Settings.SnapshotCount,
-		"initial-advertise-peer-urls", o.AdvertisePeer, "listen-peer-urls", o.ListenPeer,
-		"advertise-client-urls", o.AdvertiseClient, "listen-client-urls", o.ListenClient,
-		"initial-cluster", o.InitialCluster, "initial-cluster-state", o.InitialClusterState,
-		"initial-cluster-token", o.InitialClusterToken)
 	if err := l.bootstrap(); err != nil {
 		return err
 	}
@@ -271,7 +285,7 @@ func (l *launch) beginShutdown(interrupt bool) {
 	l.exitStatus = signal.Status()
 	l.isClosing = true
 	l.log.info("received signal; shutting down", "signal", name)
-	l.log.info("closing etcd server", "name", l.options.Name, "data-dir", l.options.DataDir)
+	l.logClosing("closing etcd server")
 }
 
 // halted ends the process once its member has ended.
@@ -284,7 +298,9 @@ func (l *launch) halted(status member.Status, panicked string) {
 	case status == member.Crashed && l.isClosing:
 		l.exitStatus = machine.SIGKILL.Status()
 	case status == member.Stopped:
-		l.log.info("closed etcd server", "name", l.options.Name, "data-dir", l.options.DataDir)
+		l.releaseSpare()
+		l.server.logStop()
+		l.logClosing("closed etcd server")
 	}
 	l.process.Exit(l.exitStatus)
 	l.seat.cluster.reconnect()

@@ -34,6 +34,8 @@ type listener struct {
 	service service
 	// tls is nil for http.
 	tls *portTLS
+	// takesPlain is true if the address was listed with both schemes, and so serves either.
+	takesPlain bool
 }
 
 // portTLS is the TLS of a member's ports for clients, or of those for peers.
@@ -53,6 +55,7 @@ func (l *launch) listen() (err error) {
 	if err != nil {
 		return err
 	}
+	l.logTLS("peer", l.peerTLS)
 	if err := l.bind(o.ListenPeer, servesPeers, l.peerTLS); err != nil {
 		return err
 	}
@@ -63,11 +66,25 @@ func (l *launch) listen() (err error) {
 	} else if err != nil {
 		return startError{"fatal", "listener failed", err}
 	}
+	l.logTLS("client", l.clientTLS)
+	for _, url := range o.ListenClientHTTP {
+		if slices.ContainsFunc(o.ListenClient, func(other client.URL) bool { return other.Address == url.Address }) {
+			return fmt.Errorf("cannot bind both --listen-client-urls and --listen-client-http-urls on the same url %s", url)
+		}
+	}
 	return cmp.Or(
 		l.bind(o.ListenClient, servesClients, l.clientTLS),
 		l.bind(o.ListenClientHTTP, servesClientHTTP, l.clientTLS),
 		l.bind(o.ListenMetrics, servesMetrics, l.clientTLS),
 	)
+}
+
+func (l *launch) logTLS(kind string, t *portTLS) {
+	if !t.Empty() {
+		const format = "cert = %s, key = %s, client-cert=%s, client-key=%s, trusted-ca = %s, client-cert-auth = %t, crl-file = "
+		l.log.info("starting with "+kind+" TLS", "tls-info",
+			fmt.Sprintf(format, t.CertFile, t.KeyFile, t.ClientCertFile, t.ClientKeyFile, t.TrustedCAFile, t.CertAuth))
+	}
 }
 
 func (l *launch) bind(urls client.URLs, kind service, tls *portTLS) error {
@@ -93,6 +110,13 @@ func (l *launch) bind(urls client.URLs, kind service, tls *portTLS) error {
 		} else if !url.Secure && tls.CertAuth && kind == servesPeers {
 			l.log.warn("scheme is HTTP while --peer-client-cert-auth is enabled; ignoring client cert auth for this URL",
 				"peer-url", url)
+		}
+		if forClients := kind == servesClients || kind == servesClientHTTP; forClients {
+			hasTwin := slices.Contains(urls, client.URL{Secure: !url.Secure, Address: url.Address})
+			if hasTwin && !url.Secure {
+				continue
+			}
+			bound.takesPlain = hasTwin
 		}
 		if err := l.process.Bind(url.Address, bound); err != nil {
 			l.hintHolder(url.Address)
@@ -212,7 +236,7 @@ type connection struct {
 // accept makes the handshake with whoever connects from a machine to a host. TLS is nil for a plain connection.
 func (b *listener) accept(from *machine.Machine, host string, tls *pki.Client) (c connection, err error) {
 	var server *pki.Server
-	if t := b.tls; t != nil {
+	if t := b.tls; t != nil && (tls != nil || !b.takesPlain) {
 		server = &pki.Server{WantsCertificate: t.CertAuth || t.TrustedCAFile != "", Roots: t.roots, Allows: t.allows()}
 		server.Chain, err = t.chain(t.CertFile, t.KeyFile)
 		if err != nil {

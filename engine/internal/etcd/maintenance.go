@@ -137,6 +137,7 @@ func (s *server) snapshot() client.Snapshot {
 	snapshot := s.cluster.backUp(&s.data, status.RaftAppliedIndex)
 	snapshot.Version = status.StorageVersion
 	s.log.info("sending database snapshot to client", "total-bytes", snapshot.Size)
+	s.log.info("successfully sent database snapshot to client", "total-bytes", snapshot.Size)
 	return snapshot
 }
 

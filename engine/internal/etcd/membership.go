@@ -34,10 +34,6 @@ const (
 	removalGrace = time.Second
 )
 
-var changesLogged = map[string]string{
-	"add": "added member", "remove": "removed member", "promote": "promote member", "update": "updated member",
-}
-
 func (d *data) sortMembers() {
 	slices.SortFunc(d.members, func(a, b client.Member) int { return cmp.Compare(a.ID, b.ID) })
 }
@@ -87,16 +83,24 @@ func (d *data) change(c client.MemberChange) {
 }
 
 func (s *server) applyMemberChange(c client.MemberChange, waiting *member.Call) {
+	before := s.members
 	s.change(c)
 	s.cluster.reconnect()
-	if message, isLogged := changesLogged[c.Verb]; isLogged {
-		s.log.info(message, "cluster-id", hexID(s.clusterID), "local-member-id", hexID(s.node.ID), "peer-id", hexID(c.ID))
+	for _, m := range before {
+		if _, stays := s.member(m.ID); !stays {
+			s.logMemberChange("remove", m)
+		}
+	}
+	if changed, isMember := s.member(c.ID); isMember && c.Verb != "force" {
+		s.logMemberChange(c.Verb, changed)
 	}
 	if slices.Contains(s.removed, s.node.ID) {
 		s.leaving = true
 		s.node.After(removalGrace, s.exitRemoved)
 	}
 	if waiting != nil {
+		s.log.info("applied a configuration change through raft", "local-member-id", hexID(s.node.ID),
+			"raft-conf-change-node-id", hexID(c.ID))
 		list := s.memberList()
 		if added, _ := s.member(c.ID); c.Verb == "add" {
 			list.Member = &added
@@ -226,6 +230,7 @@ func (s *server) changeMember(call *member.Call, c client.MemberChange) {
 		c.ID = sha1Prefix(fmt.Appendf(nil, "%s%d %d", strings.Join(c.PeerURLs, ""), s.node.Now(), call.ID))
 	}
 	if err := s.vetStrictly(c); err != nil && s.options.StrictReconfigCheck {
+		s.logChangeRejected(c.Verb, err)
 		call.Answer(nil, err)
 		return
 	}
@@ -270,10 +275,12 @@ func (s *server) moveLeader(call *member.Call, to uint64) {
 		call.Answer(nil, rpcerr.ErrBadLeaderTransferee)
 	default:
 		heir := s.node.Group.ByID(to)
+		s.logTransfer("starting", heir)
 		s.node.After(0, func() { s.node.Raft.TransferLeader(heir) })
 		call.WhenDone(s.node.After(s.timeout(), func() { call.Answer(nil, errTransferTimeout) }).Cancel)
 		s.await(func() bool {
-			if s.node.Raft.Leader() == heir {
+			if call.Open() && s.node.Raft.Leader() == heir {
+				s.logTransfer("finished", heir)
 				call.Answer(s.header(), nil)
 			}
 			return !call.Open()

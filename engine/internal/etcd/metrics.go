@@ -141,6 +141,7 @@ func (s *server) exposeStore(e exposition) {
 	e.gauge("etcd_mvcc_db_total_size_in_use_in_bytes", s.bytesInUse(),
 		"Total size of the underlying database logically in use in bytes.")
 	e.counter("etcd_mvcc_put_total", s.meters.puts, "Total number of puts seen by this member.")
+	e.gauge("etcd_debugging_auth_revision", int64(s.auth.Revision()), "The current revision of auth store.")
 	e.gauge("etcd_debugging_mvcc_current_revision", s.store.Revision(), "The current revision of store.")
 	e.gauge("etcd_debugging_mvcc_compact_revision", s.store.Compacted(), "The revision of the last compaction in store.")
 	e.gauge("etcd_debugging_mvcc_keys_total", int64(len(s.store.Live())), "Total number of keys.")

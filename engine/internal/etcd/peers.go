@@ -142,6 +142,8 @@ func (s *server) notePeers() {
 		case is && !was:
 			s.connectedSince[m] = s.node.Now()
 			s.log.info("peer became active", "peer-id", hexID(m.ID))
+			s.log.info("established TCP streaming connection with remote peer",
+				"local-member-id", hexID(s.node.ID), "remote-peer-id", hexID(m.ID))
 		case was && !is:
 			delete(s.connectedSince, m)
 			s.log.warn("lost TCP streaming connection with remote peer",

@@ -67,7 +67,7 @@ func (l *launch) seatForFounder(c *cluster, name string, urls client.URLs, isSel
 		return l.seat
 	}
 	usable := func(s *seat) bool { return s != l.seat && (!isSelf || !s.isLive()) }
-	hasURLs := func(s *seat) bool { return s.peerURLs.Match(urls, l.fleet.world.Machines) == nil }
+	hasURLs := func(s *seat) bool { return s.isAt(urls) }
 	return cmp.Or(
 		findSeat(c.seats, func(s *seat) bool { return usable(s) && s.listedAs == name && hasURLs(s) }),
 		findSeat(c.seats, func(s *seat) bool { return usable(s) && s.listedAs == name }),
@@ -88,7 +88,7 @@ func (l *launch) chooseCluster(list client.InitialCluster, self string) *cluster
 				// Another process at this member's own URL only shows that it advertises the default.
 				isThatMember = s.listedAs == name && !s.isLive()
 			}
-			return isThatMember && !isElsewhere && s.peerURLs.Match(list[name], here.Network) == nil
+			return isThatMember && !isElsewhere && s.isAt(list[name])
 		})
 	}
 	ranHere := func(s *seat) bool { return s.listedAs == self && !s.isLive() && s.machine == here }
@@ -96,6 +96,11 @@ func (l *launch) chooseCluster(list client.InitialCluster, self string) *cluster
 		return related.cluster
 	}
 	return l.fleet.newCluster(l.fleet.unusedClusterName(list))
+}
+
+// isAt reports whether the member's peers expect it at some URLs, however those are spelt.
+func (s *seat) isAt(urls client.URLs) bool {
+	return s.peerURLs.Resolved().Match(urls.Resolved(), s.cluster.fleet.world.Machines) == nil
 }
 
 // takeID makes the seat the one that answers to an ID. A copy of its folder may have run in another.

@@ -1,6 +1,7 @@
 package etcd
 
 import (
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -114,7 +115,7 @@ func (s *server) Start() {
 	if founders := s.launch.origin.founders; founders != nil && s.node.Raft.Blank() {
 		s.node.Raft.Bootstrap(founders)
 	}
-	s.log.info("starting etcd server", "local-member-id", hexID(s.node.ID), "local-server-version", s.node.Version)
+	s.logBoot()
 	s.cluster.reconnect()
 	s.tick()
 	if s.options.CorruptCheck > 0 {
@@ -154,10 +155,16 @@ func (s *server) Apply(entry []byte, report *trace.Applied) bool {
 	s.file.size = max(s.file.size, s.bytesInUse())
 	if done.err != nil {
 		report.Error, report.Denied = done.err.Error(), rpcerr.WhyDenied(done.err)
+		if !errors.Is(done.err, rpcerr.ErrCompacted) {
+			s.log.warn("failed to apply request", "error", done.err)
+		}
 	}
 	switch {
 	case overQuota && done.err == nil:
 		// Every member checks its own quota too. It keeps the write, and raises the alarm.
+		if !s.alarmed(client.NoSpace) {
+			s.log.warn("message exceeded backend quota; raising alarm", "quota-size-bytes", s.quota(), "error", rpcerr.ErrNoSpace)
+		}
 		s.runOutOfSpace(call, errNoSpaceAfterWrite)
 	case c.Login != nil && done.err == nil:
 		// The login has been answered, or proposed again.
@@ -208,6 +215,7 @@ func (s *server) applyCommand(c *command, call *member.Call, report *trace.Appli
 	case c.Publish != nil:
 		s.applyPublish(*c.Publish)
 	case c.ClusterVersion != "":
+		s.logClusterVersion(c.ClusterVersion)
 		s.clusterVersion = c.ClusterVersion
 	default:
 		return applied{}
@@ -234,15 +242,7 @@ func (s *server) applyPublish(p publisher) {
 	}
 	s.ready = true
 	s.launch.process.Ready = true
-	s.log.info("published local member to cluster through raft", "local-member-id", hexID(p.ID), "cluster-id", hexID(s.clusterID))
-	s.log.info("ready to serve client requests")
-	for _, url := range s.options.ListenClient {
-		if url.Secure {
-			s.log.info("serving client traffic securely", "address", url.Resolved())
-		} else {
-			s.log.info("serving client traffic insecurely; this is strongly discouraged!", "address", url.Resolved())
-		}
-	}
+	s.logReady()
 }
 
 // compact must leave its own revision whole, since a watch may still start there.
@@ -253,8 +253,10 @@ func (s *server) compact(revision int64) error {
 	}
 	err := compact(revision)
 	if err == nil {
+		s.log.info("compact tree index", "revision", revision)
 		s.log.info("finished scheduled compaction", "compact-revision", revision,
 			"current-db-size-bytes", s.databaseSize(), "current-db-size-in-use-bytes", s.bytesInUse())
+		s.log.info("storing new hash", "revision", revision)
 	}
 	return err
 }
@@ -326,6 +328,9 @@ func (s *server) announce() {
 	oldest += ".0"
 	if oldest > s.clusterVersion {
 		s.versionSetTerm = s.node.Raft.Term()
+		if s.clusterVersion == "" {
+			s.log.info("setting up initial cluster version using v3 API", "cluster-version", seriesOf(oldest))
+		}
 		_ = s.node.Raft.Propose(encode(command{ClusterVersion: oldest})) // if dropped, the next leader does it
 	}
 }

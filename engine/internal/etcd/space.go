@@ -125,9 +125,6 @@ func (s *server) overQuota(c command) bool {
 
 // runOutOfSpace raises the alarm, and then answers the call, if there is one.
 func (s *server) runOutOfSpace(call *member.Call, answer error) {
-	if !s.alarmed(client.NoSpace) {
-		s.log.warn("message exceeded backend quota; raising alarm", "quota-size-bytes", s.quota(), "error", rpcerr.ErrNoSpace)
-	}
 	s.raise(client.Alarm{MemberID: s.node.ID, Type: client.NoSpace})
 	if call == nil {
 		return
@@ -143,9 +140,11 @@ func (s *server) runOutOfSpace(call *member.Call, answer error) {
 // defragment gives back the space that compaction has freed, on this member alone. The member goes
 // on with Raft meanwhile, but its clients' reads and writes wait.
 func (s *server) defragment(call *member.Call) {
+	s.log.info("starting defragment")
 	s.log.info("defragmenting", "current-db-size-bytes", s.databaseSize(), "current-db-size-in-use-bytes", s.bytesInUse())
 	s.file = databaseFile{size: s.bytesInUse()}
 	s.log.info("finished defragmenting directory", "current-db-size-bytes", s.databaseSize())
+	s.log.info("finished defragment")
 	commit := func() { s.node.Backend.Commit(func() { call.Answer(s.header(), nil) }) }
 	copying := time.Duration(s.file.size>>20) * defragmentPerMiB
 	if copying == 0 {

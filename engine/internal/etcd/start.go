@@ -74,7 +74,7 @@ func (s *seat) newLaunch() (*launch, error) {
 
 // openAtOnce gives an error wherever the real process would wait, or would start only to exit.
 func (l *launch) openAtOnce(hasLog bool) error {
-	if err := l.listen(); err != nil {
+	if err := l.begin(); err != nil {
 		return err
 	}
 	if holder := l.lockHolder(); holder != nil {

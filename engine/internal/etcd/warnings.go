@@ -70,6 +70,9 @@ func (s *server) noteSlowRequest(request client.EtcdRequest, took time.Duration,
 }
 
 func (s *server) noteSnapshot(index, cut uint64) {
+	_, term := s.node.Applier.Applied()
+	s.launch.markSnapshot(term, index)
+	s.log.info("triggering snapshot", "local-member-id", hexID(s.node.ID), "local-member-applied-index", index)
 	s.log.info("saved snapshot to disk", "snapshot-index", index)
 	if cut > 0 {
 		s.log.info("compacted Raft logs", "compact-index", cut)

@@ -55,9 +55,9 @@ func (a Address) Resolved() Address {
 	return a
 }
 
-// SamePlace reports whether two addresses lead to the same port, from any one machine.
+// SamePlace reports whether two addresses are one, once the machines' names are looked up. localhost is not.
 func (n *Network) SamePlace(a, b Address) bool {
-	if a.Resolved() == b.Resolved() {
+	if a == b {
 		return true
 	}
 	hasName := !IsIP(a.Host) || !IsIP(b.Host)

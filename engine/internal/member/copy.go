@@ -43,6 +43,9 @@ func (c *DurableCopy) Store() (image Image, index uint64) {
 	return c.rest.store.image, c.rest.store.index
 }
 
+// SnapshotIndex is the last entry in the latest snapshot, or 0.
+func (c *DurableCopy) SnapshotIndex() uint64 { return c.rest.snapshot.index }
+
 // Span is the entry before the log's first, and its last.
 func (c *DurableCopy) Span() (base, last uint64) {
 	return c.base.index, c.base.index + uint64(len(c.entries))

@@ -112,13 +112,26 @@ func (s *Shell) findJob(id string) *job {
 	return nil
 }
 
+// JobCommand is the command of the job that has a process ID, or empty if no such job is running.
+func (p *Process) JobCommand(pid int) string {
+	p.Spend(entrySteps * len(p.runner.shell.jobs))
+	if j := p.runner.shell.findJobAnywhere(strconv.Itoa(pid)); j != nil && !j.task.Done() {
+		return j.text
+	}
+	return ""
+}
+
 func listJobs(p *Process) int {
-	if len(p.Args) > 1 && p.Args[1] != "-p" {
-		return p.Refuse(StatusUsage, "only the option -p is supported")
+	letters := strings.Join(p.Args[1:], "")
+	if strings.Trim(letters, "-pr") != "" {
+		return p.Refuse(StatusUsage, "only the options -p and -r are supported")
 	}
 	listed := slices.DeleteFunc(slices.Clone(p.runner.shell.jobs), func(j *job) bool { return j.reported })
 	for i, j := range listed {
-		if len(p.Args) > 1 {
+		if strings.Contains(letters, "r") && (j.task.Done() || j.task.Paused()) {
+			continue
+		}
+		if strings.Contains(letters, "p") {
 			p.Printf("%d\n", j.pid)
 			continue
 		}

@@ -6,7 +6,7 @@ $ cat >etcd.yaml <<EOF
 > heartbeat-interval: 50
 > election-timeout: 500
 > max-txn-ops: 1
-> auto-compaction-retention: 1
+> auto-compaction-retention: "1"
 > watch-progress-notify-interval: 1000000000
 > listen-client-urls: https://localhost:2379
 > advertise-client-urls: https://localhost:2379
@@ -24,7 +24,7 @@ copy.log:1
 $ printf '\nput a 1\nput b 2\n\n\n' | etcdctl --endpoints=https://localhost:2379 --insecure-skip-tls-verify txn; kill $!; wait
 Error: etcdserver: too many operations in txn request
 # What would change the outcome and is not modelled is refused by name, and the rest is accepted.
-$ etcd --discovery-srv example.com; etcd --feature-gates LeaseCheckpoint=true; ETCD_AUTH_TOKEN=jwt,x etcd; etcd grpc-proxy start
+$ etcd --discovery-srv example.com; etcd --feature-gates LeaseCheckpoint=true; ETCD_AUTH_TOKEN=jwt,x etcd 2>&1 | tail -1; etcd grpc-proxy start
 etcd: --discovery-srv is not supported: Raftarium does not model discovery; list the members with --initial-cluster
 etcd: the feature gate LeaseCheckpoint is not supported: Raftarium does not model lease checkpoints
 etcd: --auth-token is not supported: Raftarium does not model tokens other than simple ones

@@ -38,7 +38,7 @@ $ etcdutl snapshot restore /tmp/db --skip-hash-check --name solo
 Error: couldn't find local name "solo" in the initial cluster configuration
 [1]
 $ etcdutl snapshot restore /tmp/db --skip-hash-check --name solo --initial-cluster solo=http://10.0.0.1:2380
-Error: --initial-cluster has solo=http://10.0.0.1:2380 but missing from --initial-advertise-peer-urls=http://localhost:2380 (resolved urls: "http://127.0.0.1:2380" != "http://10.0.0.1:2380")
+Error: --initial-cluster has solo=http://10.0.0.1:2380 but missing from --initial-advertise-peer-urls=http://localhost:2380 (resolved urls: "http://localhost:2380" != "http://10.0.0.1:2380")
 [1]
 $ etcdutl snapshot restore none.db --data-dir other
 Error: open none.db: no such file or directory

@@ -9,35 +9,9 @@ import (
 
 	"raftarium/engine/internal/machine"
 	"raftarium/engine/internal/shell"
-	"raftarium/engine/internal/sim"
 )
 
 const maxPatternBytes = 1000
-
-// ps lists only servers, since the shell's own commands are not processes. `jobs` lists those.
-func (h programs) ps(p *shell.Process) int {
-	options := strings.Trim(strings.Join(p.Args[1:], ""), "-")
-	if strings.Trim(options, "-Aaefuwx") != "" {
-		return p.Refuse(1, "only `ps`, `ps aux` and `ps -ef` are supported")
-	}
-	if err := h.ExpectService(p, "etcd"); err != nil {
-		return p.Refuse(1, "%v", err)
-	}
-	heading, row := "    PID TTY          TIME CMD", "%7[1]d ?        00:00:00 %[4]s\n"
-	if strings.Contains(options, "u") {
-		heading = "USER         PID %CPU %MEM    VSZ   RSS TTY      STAT START   TIME COMMAND"
-		row = "root     %7[1]d    -    -      -     - ?        Ssl  %[2]s   0:00 %[3]s\n"
-	} else if strings.Contains(options, "f") {
-		heading = "UID          PID    PPID  C STIME TTY          TIME CMD"
-		row = "root     %7[1]d       1  0 %[2]s ?        00:00:00 %[3]s\n"
-	}
-	p.Printf("%s\n", heading)
-	for _, process := range p.Machine().Processes() {
-		started := sim.Epoch.Add(process.Started).Format("15:04")
-		p.Printf(row, process.PID, started, strings.Join(process.Args, " "), nameOf(process))
-	}
-	return 0
-}
 
 func nameOf(process *machine.Process) string { return path.Base(process.Args[0]) }
 
@@ -57,9 +31,11 @@ func parseSearch(p *shell.Process) (s search, ok bool) {
 			args = args[1:]
 			option = args[0]
 		}
-		if signal, isSignal := machine.ParseSignal(option); isSignal {
+		if option == "u" && len(args) > 1 { // There is one user.
+			args = args[1:]
+		} else if signal, isSignal := machine.ParseSignal(option); isSignal {
 			s.signal = signal
-		} else if strings.Trim(option, "aflxq") == "" {
+		} else if strings.Trim(option, "acflnoxq") == "" {
 			s.letters += option
 		} else {
 			p.Refuse(0, "the option %s is not supported", args[0])
@@ -104,6 +80,14 @@ func (h programs) pgrep(p *shell.Process) int {
 		p.Spend(len(text) * len(s.pattern))
 		return !pattern.MatchString(text)
 	})
+	if strings.Contains(s.letters, "n") {
+		found = found[max(0, len(found)-1):]
+	} else if strings.Contains(s.letters, "o") {
+		found = found[:min(1, len(found))]
+	}
+	if strings.Contains(s.letters, "c") {
+		p.Printf("%d\n", len(found))
+	}
 	switch {
 	case len(found) == 0 && p.Args[0] == "killall":
 		p.Errorf("%s: no process found\n", p.Args[len(p.Args)-1])
@@ -123,6 +107,7 @@ func (s search) act(p *shell.Process, found []*machine.Process) {
 			ids = slices.Insert(ids, 0, strconv.Itoa(process.PID))
 		case p.Args[0] != "pgrep":
 			process.Signal(s.signal)
+		case strings.Contains(s.letters, "c"):
 		case strings.Contains(s.letters, "a"):
 			p.Printf("%d %s\n", process.PID, strings.Join(process.Args, " "))
 		case strings.Contains(s.letters, "l"):

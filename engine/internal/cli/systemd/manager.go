@@ -16,11 +16,9 @@ import (
 	"raftarium/engine/internal/sim"
 )
 
-// systemd gives up on a service that is started more often than this.
-const (
-	startBurst    = 5
-	startInterval = 10 * time.Second
-)
+// A service that has raised its start limit could restart for ever with no time passing. So after as many restarts
+// as the usual limit allows, each waits at least this long.
+const slowedRestart = time.Second
 
 // These services are in many runbooks. To call them missing would say that the machine lacks them.
 var outsideTheModel = []string{"kubelet", "kube-apiserver", "docker", "containerd", "crio"}
@@ -95,12 +93,14 @@ func (m *Manager) spawn(unit *machine.Unit, host *machine.Machine) (service, err
 		return settings, err
 	}
 	now := m.Loop.Now()
-	unit.Starts = slices.DeleteFunc(unit.Starts, func(at time.Duration) bool { return now-at >= startInterval })
-	if len(unit.Starts) >= startBurst {
+	unit.Starts = slices.DeleteFunc(unit.Starts, func(at time.Duration) bool { return now-at >= settings.startInterval })
+	if settings.startBurst > 0 && len(unit.Starts) >= settings.startBurst {
 		unit.Notef("%s.service: Start request repeated too quickly.", unit.Name)
 		return settings, fail(unit, cmp.Or(unit.Result, "start-limit-hit"), errTooOften)
 	}
-	unit.Starts = append(unit.Starts, now)
+	if settings.startBurst > 0 {
+		unit.Starts = append(unit.Starts, now)
+	}
 	disk := host.Disk.In(settings.directory)
 	env, err := settings.variables(disk)
 	if err != nil && !refusal.Is(err) {
@@ -144,7 +144,12 @@ func (m *Manager) maybeRestart(unit *machine.Unit, host *machine.Machine, settin
 	if unit.Stopping || unit.Process.Refusal != nil || !settings.restartsAfter(unit.Result) {
 		return
 	}
-	unit.Restart = m.Loop.After(settings.restartDelay, func() {
+	delay := settings.restartDelay
+	isLimited := settings.startBurst == defaultStartBurst && settings.startInterval >= defaultStartInterval
+	if !isLimited && unit.Restarts >= defaultStartBurst {
+		delay = max(delay, slowedRestart)
+	}
+	unit.Restart = m.Loop.After(delay, func() {
 		unit.Restart = nil
 		unit.Restarts++
 		unit.Notef("%s.service: Scheduled restart job, restart counter is at %d.", unit.Name, unit.Restarts)
@@ -200,7 +205,8 @@ func stop(p *shell.Process, unit *machine.Unit) {
 	unit.Notef("Stopping %s.service - %s...", unit.Name, unit.Description)
 	process.Signal(machine.SIGTERM)
 	process.OnExit(p.Task.Wake)
-	if !p.Task.AwaitUntil(p.Task.Now()+defaultTimeout, process.Ended) {
+	settings, _ := parseService(unit, p.Machine()) // A start reports the error.
+	if !p.Task.AwaitUntil(p.Task.Now()+cmp.Or(settings.stopTimeout, sim.Forever), process.Ended) {
 		unit.Notef("%s.service: State 'stop-sigterm' timed out. Killing.", unit.Name)
 		process.Signal(machine.SIGKILL)
 	}

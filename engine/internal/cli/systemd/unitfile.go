@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path"
 	"regexp"
+	"strconv"
 	"strings"
 	"time"
 
@@ -14,12 +15,17 @@ import (
 	"raftarium/engine/internal/shell"
 )
 
-const maxUnitBytes = 64 << 10
+const (
+	maxUnitBytes  = 64 << 10
+	maxStartBurst = 1000
+)
 
 // These are systemd's defaults.
 const (
-	defaultRestartDelay = 100 * time.Millisecond
-	defaultTimeout      = 90 * time.Second
+	defaultRestartDelay  = 100 * time.Millisecond
+	defaultTimeout       = 90 * time.Second
+	defaultStartBurst    = 5
+	defaultStartInterval = 10 * time.Second
 )
 
 var unitFolders = []string{"/etc/systemd/system/", "/usr/lib/systemd/system/", "/lib/systemd/system/"}
@@ -52,11 +58,14 @@ func readUnit(disk files.FS, name string) string {
 
 // service is the settings of a unit file that matter here.
 type service struct {
-	description, directory, restart string
-	notifies                        bool
-	command                         string
-	environment, environmentFiles   []string
-	restartDelay, startTimeout      time.Duration
+	description, directory, restart         string
+	notifies                                bool
+	command                                 string
+	environment, environmentFiles           []string
+	restartDelay, startTimeout, stopTimeout time.Duration
+	// systemd gives up on a service that is started more than startBurst times in startInterval. 0 is no limit.
+	startBurst    int
+	startInterval time.Duration
 }
 
 var continuation = regexp.MustCompile(`\\[ \t]*\r?\n(?:[ \t]*[#;].*\n)*`)
@@ -66,7 +75,8 @@ func parseService(unit *machine.Unit, host *machine.Machine) (s service, err err
 	if len(unit.Loaded) > maxUnitBytes {
 		return s, refusal.Errorf("%s.service is over the limit of %d KiB", unit.Name, maxUnitBytes>>10)
 	}
-	s = service{directory: "/", restartDelay: defaultRestartDelay, startTimeout: defaultTimeout}
+	s = service{directory: "/", restartDelay: defaultRestartDelay, startTimeout: defaultTimeout, stopTimeout: defaultTimeout}
+	s.startBurst, s.startInterval = defaultStartBurst, defaultStartInterval
 	specifiers := strings.NewReplacer(
 		"%%", "%", "%H", host.Hostname(), "%p", unit.Name, "%N", unit.Name, "%n", unit.Name+".service",
 	)
@@ -85,24 +95,47 @@ func (s *service) set(key, value string) (err error) {
 		s.description = value
 	case "Type":
 		s.notifies = value == "notify"
+		if value == "forking" || value == "oneshot" || value == "dbus" {
+			err = refusal.Errorf("Type=%s is not supported in a unit file", value)
+		}
 	case "ExecStart":
 		s.command = value
 	case "WorkingDirectory":
 		s.directory = strings.TrimPrefix(value, "-")
 	case "Environment":
-		s.environment = append(s.environment, words(value)...)
+		s.environment = extend(s.environment, value, words(value)...)
 	case "EnvironmentFile":
-		s.environmentFiles = append(s.environmentFiles, value)
+		s.environmentFiles = extend(s.environmentFiles, value, value)
 	case "Restart":
 		s.restart = value
 	case "RestartSec":
 		s.restartDelay, err = parseSpan(value)
-	case "TimeoutStartSec", "TimeoutSec":
+	case "TimeoutStartSec":
 		s.startTimeout, err = parseSpan(value)
-	case "ExecStartPre", "ExecStartPost", "ExecStop", "ExecStopPost", "KillSignal":
+	case "TimeoutStopSec":
+		s.stopTimeout, err = parseSpan(value)
+	case "TimeoutSec":
+		s.startTimeout, err = parseSpan(value)
+		s.stopTimeout = s.startTimeout
+	case "StartLimitInterval", "StartLimitIntervalSec":
+		s.startInterval, err = parseSpan(value)
+	case "StartLimitBurst":
+		if s.startBurst, err = strconv.Atoi(value); err != nil || s.startBurst > maxStartBurst {
+			err = refusal.Errorf("StartLimitBurst= must be a number up to %d, not %q", maxStartBurst, value)
+		}
+	case "ExecStartPre", "ExecStartPost", "ExecStop", "ExecStopPost", "ExecCondition", "KillSignal",
+		"SuccessExitStatus", "RestartPreventExitStatus", "RestartForceExitStatus", "RuntimeMaxSec", "WatchdogSec":
 		err = refusal.Errorf("%s= is not supported in a unit file", key)
 	}
 	return err
+}
+
+// extend adds to a setting that is a list. An empty value clears it, which is how a drop-in replaces one.
+func extend(list []string, value string, items ...string) []string {
+	if value == "" {
+		return nil
+	}
+	return append(list, items...)
 }
 
 var spanUnits = strings.NewReplacer(
@@ -198,7 +231,9 @@ func (s service) restartsAfter(result string) bool {
 		return result == ""
 	case "on-failure":
 		return result != ""
-	case "on-abnormal", "on-abort":
+	case "on-abort":
+		return result == "signal"
+	case "on-abnormal":
 		return result != "" && result != "exit-code"
 	default:
 		return false

@@ -94,20 +94,23 @@ func (f *flagSet) setValue(key, name string, value any) error {
 		return nil
 	}
 	text, wanted := fmt.Sprint(value), typeOf(declared)
+	if name == "log-outputs" || name == "cipher-suites" || strings.Contains(name, "-allowed-") && f.series >= "3.6" {
+		wanted = "[]string"
+	}
 	switch value.(type) {
 	case []any:
-		if wanted == "string" && !strings.HasSuffix(name, "-urls") && name != "initial-cluster" {
+		if wanted == "[]string" || strings.Contains(name, "-allowed-") {
 			return f.Set(name, strings.Join(strings.Fields(strings.Trim(text, "[]")), ","))
 		}
 	case json.Number:
 		if wanted == "time.Duration" {
 			text += "ns"
 		}
-		if wanted != "bool" && f.Set(name, text) == nil {
+		if wanted != "bool" && !strings.HasSuffix(wanted, "string") && f.Set(name, text) == nil {
 			return nil
 		}
 	case bool:
-		if wanted == "bool" || wanted == "string" {
+		if wanted == "bool" {
 			return f.Set(name, text)
 		}
 	case string:
@@ -119,14 +122,16 @@ func (f *flagSet) setValue(key, name string, value any) error {
 		}
 		return nil
 	}
-	kind, holder := kindOf(value), "Config"
-	if kind == "number" && wanted != "bool" {
+	kind, holder := kindOf(value), "configYAML.Config"
+	if kind == "number" && wanted != "bool" && !strings.HasSuffix(wanted, "string") {
 		kind += " " + fmt.Sprint(value)
 	}
-	if strings.HasSuffix(name, "-urls") || key != name {
-		holder = "configJSON"
+	if strings.Contains(key, ".") {
+		holder = "securityConfig.configJSON"
+	} else if strings.HasSuffix(name, "-urls") || slices.Contains([]string{"cors", "host-whitelist", "feature-gates"}, name) {
+		holder = "configYAML.configJSON"
 	}
-	return cannotUnmarshal(kind, "struct field configYAML."+holder+"."+key+" of type "+wanted)
+	return cannotUnmarshal(kind, "struct field "+holder+"."+key+" of type "+wanted)
 }
 
 func typeOf(declared *flag.Flag) string {

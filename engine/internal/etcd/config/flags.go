@@ -37,6 +37,7 @@ func newFlagSet(c *Config, series string) *flagSet {
 	f.declareStore(c)
 	f.declareLogging(c)
 	f.declareAccepted()
+	f.declareV2Deprecation()
 	f.declareRefused()
 	return f
 }
@@ -169,7 +170,7 @@ func (f *flagSet) declareAccepted() {
 		[]string{"discovery-insecure-transport", "discovery-insecure-skip-tls-verify"},
 		f.graduated("memory-mlock"), f.graduated("enable-distributed-tracing"))
 	declare(func(name string) { f.String(name, "", "") },
-		[]string{"backend-bbolt-freelist-type", "v2-deprecation", "metrics", "logger", "log-rotation-config-json", "cors"},
+		[]string{"backend-bbolt-freelist-type", "metrics", "logger", "log-rotation-config-json", "cors"},
 		[]string{"cipher-suites", "tls-min-version", "tls-max-version", "discovery-fallback", "discovery-cert"},
 		[]string{"discovery-key", "discovery-cacert", "discovery-user", "discovery-password"},
 		f.graduated("distributed-tracing-address"), f.graduated("distributed-tracing-service-name"),

@@ -168,7 +168,7 @@ var Levels = []string{"debug", "info", "warn", "error", "panic", "fatal"}
 
 func (c *Config) validateLogging() error {
 	if !slices.Contains(Levels, c.LogLevel) {
-		return fmt.Errorf("unrecognized level: %q", c.LogLevel)
+		return Panic{fmt.Errorf("unrecognized level: %q", c.LogLevel)}
 	}
 	if c.LogFormat != "json" && c.LogFormat != "console" {
 		return fmt.Errorf("unknown log format: %s, supported values json, console", c.LogFormat)

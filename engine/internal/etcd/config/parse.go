@@ -23,6 +23,8 @@ type (
 	Help string
 	// Conflict is a variable whose flag was given too.
 	Conflict string
+	// Panic is a setting over which etcd panics.
+	Panic struct{ error }
 )
 
 func (h Help) Error() string { return string(h) }
@@ -32,41 +34,50 @@ func (c Conflict) Error() string { return string(c) }
 // ErrVersion is --version.
 var ErrVersion = errors.New("the version was asked for")
 
-// Parse sets a configuration from a process's flags and variables, or from the file that they name. It
-// returns the ETCD_ variables that it does not know.
-func (c *Config) Parse(series string, process machine.Invocation) (unknown []string, err error) {
+// Sources says where a configuration came from.
+type Sources struct {
+	// Used has the names of variables. Unknown has the other ETCD_ variables, with their values.
+	Used, Unknown  []string
+	File           string
+	DataDirOmitted bool
+}
+
+// Parse sets a configuration from a process's flags and variables, or from the file that they name.
+func (c *Config) Parse(series string, process machine.Invocation) (sources Sources, err error) {
 	args := process.Args[1:]
 	if len(args) > 0 && (args[0] == "gateway" || args[0] == "grpc-proxy") {
-		return nil, refusal.Errorf("`etcd %s` is not supported: Raftarium does not model proxies", args[0])
+		return sources, refusal.Errorf("`etcd %s` is not supported: Raftarium does not model proxies", args[0])
 	}
 	c.InitialClusterState = StateNew
 	defaults := *c
 	flags := newFlagSet(c, series)
 	switch err := flags.Parse(args); {
 	case errors.Is(err, flag.ErrHelp):
-		return nil, Help(flags.help())
+		return sources, Help(flags.help())
 	case err != nil:
-		return nil, Usage{err}
+		return sources, Usage{err}
 	case flags.NArg() > 0:
-		return nil, fmt.Errorf("%q is not a valid flag", flags.Arg(0))
+		return sources, fmt.Errorf("%q is not a valid flag", flags.Arg(0))
 	case flags.version:
-		return nil, ErrVersion
+		return sources, ErrVersion
 	}
 	if file := cmp.Or(flags.configFile, process.Env["ETCD_CONFIG_FILE"]); file != "" {
 		*c = defaults
 		flags = newFlagSet(c, series)
 		err = flags.readFile(process.Files, file)
+		sources.File = file
 	} else {
-		unknown, err = flags.readEnvironment(process.Env)
+		sources, err = flags.readEnvironment(process.Env)
 		if flags.isSet("listen-client-urls") && !flags.isSet("advertise-client-urls") {
 			c.AdvertiseClient = nil
 		}
 	}
-	if err := cmp.Or(err, flags.notModelled, c.validate()); err != nil {
-		return unknown, err
+	if err := cmp.Or(err, flags.notModelled, flags.validateLogger(), c.validate(), flags.validateTLSVersions()); err != nil {
+		return sources, err
 	}
+	sources.DataDirOmitted = c.DataDir == ""
 	c.complete(defaults)
-	return unknown, nil
+	return sources, nil
 }
 
 // complete fills in what follows from the rest.
@@ -97,7 +108,7 @@ func variableOf(flagName string) string {
 	return "ETCD_" + strings.ToUpper(strings.ReplaceAll(flagName, "-", "_"))
 }
 
-func (f *flagSet) readEnvironment(env map[string]string) (unknown []string, err error) {
+func (f *flagSet) readEnvironment(env map[string]string) (sources Sources, err error) {
 	flagOf := map[string]string{}
 	f.VisitAll(func(declared *flag.Flag) { flagOf[variableOf(declared.Name)] = declared.Name })
 	for _, variable := range slices.Sorted(maps.Keys(env)) {
@@ -105,16 +116,18 @@ func (f *flagSet) readEnvironment(env map[string]string) (unknown []string, err 
 		switch {
 		case !strings.HasPrefix(variable, "ETCD_") || name == "version":
 		case f.isSet(name):
-			return nil, Conflict(variable)
+			return sources, Conflict(variable)
 		case name == "" || value == "":
-			unknown = append(unknown, variable+"="+value)
+			sources.Unknown = append(sources.Unknown, variable+"="+value)
 		default:
-			if err := f.Set(name, value); err != nil {
-				return nil, fmt.Errorf("invalid value %q for %s: %w", value, variable, err)
+			if bad := f.Set(name, value); bad != nil {
+				err = fmt.Errorf("invalid value %q for %s: %w", value, variable, bad)
+			} else {
+				sources.Used = append(sources.Used, variable)
 			}
 		}
 	}
-	return unknown, nil
+	return sources, err
 }
 
 // Environment writes a configuration as the lines of a file of variables. It has what differs from the defaults.

@@ -1,6 +1,7 @@
 package config_test
 
 import (
+	"crypto/tls"
 	"encoding/json"
 	"errors"
 	"os"
@@ -72,6 +73,17 @@ func TestBadSettingsGetEtcdsOwnErrors(t *testing.T) {
 		{args: "--feature-gates Magic=true"}, {args: "--feature-gates InitialCorruptCheck"},
 		{args: "--experimental-initial-corrupt-check"}, {args: "--enable-v2"},
 		{env: "ETCD_SNAPSHOT_COUNT=many"}, {env: "ETCD_NAME=a", args: "--name a"}, {env: "ETCD_NAME=", args: "--name a"},
+		{args: "--log-level loud"}, {args: "--logger capnslog"}, {args: "--logger x"}, {args: "--enable-log-rotation"},
+		{args: "--log-outputs default,out.log"}, {args: "--v2-deprecation soon"}, {args: "--cipher-suites FOO"},
+		{args: "--tls-min-version TLS1.1"}, {args: "--tls-min-version TLS1.3 --tls-max-version TLS1.2"},
+		{args: "--tls-min-version TLS1.3 --cipher-suites TLS_AES_128_GCM_SHA256"},
+		// The bad heartbeat ends a process that has taken the line before it.
+		{file: "auto-compaction-retention: 1\nheartbeat-interval: 500"}, {file: "name: 1\nheartbeat-interval: 500"},
+		{file: "name: true\nheartbeat-interval: 500"}, {file: "name: [a]\nheartbeat-interval: 500"},
+		{file: "log-outputs: stderr\nheartbeat-interval: 500"}, {file: "log-outputs: [stderr]\nheartbeat-interval: 500"},
+		{file: "cipher-suites: A\nheartbeat-interval: 500"}, {file: "cors: [a]\nheartbeat-interval: 500"},
+		{file: "peer-transport-security:\n  allowed-cn: a\nheartbeat-interval: 500"},
+		{file: "peer-transport-security:\n  allowed-cn: [a]\nheartbeat-interval: 500"},
 		{env: "ETCD_CONFIG_FILE=none.yaml"},
 		{file: "name: [a"}, {file: "name: a\n\tdata-dir: b"}, {file: "just words"}, {file: "heartbeat-interval: 500"},
 		{file: "heartbeat-interval: fast"}, {file: "force-new-cluster: 'yes'"}, {file: "snapshot-count: -1"},
@@ -88,6 +100,15 @@ func TestBadSettingsGetEtcdsOwnErrors(t *testing.T) {
 		got := simulated(t, setUp, c.env+" etcd "+c.args)
 		if cause(got.Output) != cause(want) || got.Status != status {
 			t.Errorf("%+v:\n got %d %s\nwant %d %s", c, got.Status, cause(got.Output), status, cause(want))
+		}
+	}
+}
+
+func TestEveryCipherSuiteOfGoIsAccepted(t *testing.T) {
+	for _, suite := range append(tls.CipherSuites(), tls.InsecureCipherSuites()...) {
+		got := simulated(t, "timeout 0.1 etcd --cipher-suites "+suite.Name)
+		if strings.Contains(got.Output, "unexpected TLS cipher suite") {
+			t.Errorf("%s is rejected", suite.Name)
 		}
 	}
 }
