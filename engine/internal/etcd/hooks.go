@@ -16,7 +16,7 @@ func (s *server) hooks() member.Hooks {
 	return member.Hooks{
 		BeforeSave: s.applyBeforeSync, BeforeApply: s.advanceIndexEarly, ApplyTime: s.applyTime,
 		Halted: s.launch.halted, LibraryLog: s.log.library, SlowSync: s.noteSlowSync, LateTick: s.noteLateHeartbeat,
-		Snapshotted: s.noteSnapshot, SendFailed: s.meters.countSendFailure,
+		Snapshotted: s.noteSnapshot, Installed: s.noteInstalled, SendFailed: s.meters.countSendFailure,
 		Synced: s.meters.walSyncs.observe, Committed: s.meters.backendCommits.observe,
 	}
 }

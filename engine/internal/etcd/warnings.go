@@ -79,6 +79,25 @@ func (s *server) noteSnapshot(index, cut uint64) {
 	}
 }
 
+// noteInstalled logs both ends of a snapshot's transfer, once it is over.
+func (s *server) noteInstalled(index, term uint64) {
+	if leader := s.node.Raft.Leader(); leader != nil && leader.Running() {
+		sender := leader.Node().Machine.(*server)
+		for _, message := range []string{
+			"sending merged snapshot", "sending database snapshot", "sent database snapshot", "sent merged snapshot",
+		} {
+			sender.log.info(message, "snapshot-index", index, "remote-peer-id", hexID(s.node.ID))
+		}
+	}
+	for _, message := range []string{
+		"receiving database snapshot", "received and saved database snapshot",
+		"applying snapshot", "restored mvcc store", "applied snapshot",
+	} {
+		s.log.info(message, "incoming-snapshot-index", index)
+	}
+	s.launch.markSnapshot(term, index)
+}
+
 // noteLeader logs a change of leader. The library's own wrapper does that, which the engine does not use.
 func (s *server) noteLeader(from, to *member.Member) {
 	self, term := s.node.ID, s.node.Raft.Term()

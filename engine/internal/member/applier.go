@@ -86,6 +86,9 @@ func (a *Applier) drain() {
 		if task.snapshot != nil {
 			a.restore(*task.snapshot, "snapshot")
 			a.membership.noteInstalled()
+			if a.hooks.Installed != nil {
+				a.hooks.Installed(a.index, a.term)
+			}
 			a.traps.await(a.routine, trap.AfterSnapshot, nil)
 		}
 		for i, entry := range task.entries {

@@ -60,6 +60,8 @@ type Hooks struct {
 	LateTick func(gap time.Duration)
 	// Snapshotted follows a snapshot of the member's own, after which its log was cut up to an index, or with 0 not at all.
 	Snapshotted func(index, cut uint64)
+	// Installed follows a leader's snapshot, which ends at an entry.
+	Installed func(index, term uint64)
 }
 
 // IsCommand reports whether an entry is for the state machine.
