@@ -81,6 +81,9 @@ func (c InitialCluster) VerifyBootstrap(name string, advertised URLs, network *m
 		" but missing from --initial-cluster=" + InitialCluster{name: advertised}.String())
 }
 
+// SnapshotHeader opens a file of `snapshot save`, before the Snapshot as JSON. It lives only inside one run.
+const SnapshotHeader = "Raftarium etcd snapshot\n"
+
 // Restoration is what `snapshot restore` leaves in a data folder, as DatabaseFile.
 type Restoration struct {
 	Snapshot

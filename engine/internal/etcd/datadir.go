@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"strings"
 
 	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/files"
@@ -131,6 +132,10 @@ func (l *launch) readFolder() (found folder, err error) {
 	found.database = storedAt(disk, database)
 	text, _ := disk.Read(database) // A folder of that name reads as empty, and fails when it is written.
 	switch hasLog := disk.Exists(l.logPath()); {
+	case strings.HasPrefix(text, client.SnapshotHeader):
+		const format = "%s is a backup that was copied into place, and Raftarium does not model what etcd makes of " +
+			"that; fill a new data folder from it with `etcdutl snapshot restore`"
+		return found, refusal.Errorf(format, database)
 	case text != "" && found.database == nil && !json.Valid([]byte(text)):
 		return found, startError{"panic", "failed to open database", errors.New("invalid database")}
 	case hasLog && found.log == nil && text != "" && found.database == nil:

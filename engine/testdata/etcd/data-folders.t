@@ -17,7 +17,10 @@ panic: failed to recover v3 backend from snapshot
 $ etcdutl snapshot restore /tmp/db --data-dir fresh
 Error: snapshot missing hash but --skip-hash-check=false
 [1]
-$ etcdutl snapshot restore /tmp/db --data-dir fresh --skip-hash-check; etcd --data-dir fresh 2>log & sleep 3; etcdctl get k --print-value-only
+$ etcdutl snapshot restore /tmp/db --data-dir fresh --skip-hash-check
+Error: data-dir "fresh" not empty or could not be read
+[1]
+$ rm -r fresh; etcdutl snapshot restore /tmp/db --data-dir fresh --skip-hash-check; etcd --data-dir fresh 2>log & sleep 3; etcdctl get k --print-value-only
 30
 # A second process waits for the folder, and starts once the first has gone.
 $ FIRST=$!; etcd --data-dir fresh --listen-peer-urls http://localhost:3380 --listen-client-urls http://localhost:3379 --advertise-client-urls http://localhost:3379 2>second &
@@ -30,6 +33,9 @@ etcd: fresh/member/snap/db is a database without its log, or with another's, and
 $ echo junk >fresh/member/snap/db; etcd --data-dir fresh 2>log; echo $?; tail -1 log
 2
 panic: failed to open database
+$ etcd --data-dir spare 2>/dev/null & sleep 2; etcdctl snapshot save b.db >/dev/null; kill $!; wait
+$ cp b.db spare/member/snap/db; etcd --data-dir spare 2>&1 | tail -1 | cut -d, -f1
+etcd: spare/member/snap/db is a backup that was copied into place
 # A restore checks its flags as a start does.
 $ etcdctl --endpoints=localhost:1 snapshot save /none/b.db
 Error: could not open /none/b.db.part (open /none/b.db.part: no such file or directory)

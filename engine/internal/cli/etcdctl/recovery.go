@@ -16,8 +16,6 @@ import (
 	"raftarium/engine/internal/sim"
 )
 
-// A snapshot file is this line and then JSON. It lives only inside one run.
-const snapshotHeader = "Raftarium etcd snapshot\n"
 
 const saveUsage = "snapshot save expects one argument <filename>"
 
@@ -48,7 +46,7 @@ func defineSnapshotSave(*pflag.FlagSet) action {
 		}
 		snapshot, err := etcd.Snapshot(deadline)
 		if err == nil {
-			err = in.Files.Write(args[0], snapshotHeader+toJSON(snapshot)+"\n")
+			err = in.Files.Write(args[0], client.SnapshotHeader+toJSON(snapshot)+"\n")
 		}
 		if err != nil {
 			return fail(statusInterrupted, "%w", err)
@@ -75,7 +73,7 @@ func (in *invocation) readBackup(operation, name string) (found backup, err erro
 		return found, files.GoError(operation, name, err)
 	}
 	info, _ := in.Files.Stat(name) // It has just been read.
-	text, isSaved := strings.CutPrefix(content, snapshotHeader)
+	text, isSaved := strings.CutPrefix(content, client.SnapshotHeader)
 	isReadable := false
 	if database, isDatabase := info.Attachment.(client.Database); isDatabase {
 		found.Snapshot, isReadable = database.Snapshot()

@@ -99,7 +99,9 @@ func (f *restoreFlags) restore(in *invocation, file string) error {
 		return err
 	}
 	if !backup.hasHash && !f.skipHashCheck {
-		return errors.New("snapshot missing hash but --skip-hash-check=false")
+		// The real program has copied the database by now, so a second try finds the folder not empty.
+		err := in.Files.WriteAll(path.Join(f.dataDir, client.DatabaseFile), "")
+		return cmp.Or(err, errors.New("snapshot missing hash but --skip-hash-check=false"))
 	}
 	restored := client.Restoration{Snapshot: backup.Snapshot, Name: f.name, Founders: founders, Token: f.token}
 	if f.markCompacted {
