@@ -5,10 +5,12 @@ import (
 	"strconv"
 	"strings"
 
+	"raftarium/engine/internal/cli/certs"
 	"raftarium/engine/internal/cli/consulctl"
 	"raftarium/engine/internal/cli/curl"
 	"raftarium/engine/internal/cli/etcdctl"
 	"raftarium/engine/internal/cli/replicate"
+	"raftarium/engine/internal/cli/systemd"
 	"raftarium/engine/internal/consul"
 	"raftarium/engine/internal/etcd"
 	"raftarium/engine/internal/member"
@@ -33,12 +35,36 @@ func (r *Run) complete(terminal int, line string) []string {
 	return r.console.Complete(terminal, line, map[string]shell.Completer{
 		"sim":              r.operator.Complete,
 		"etcdctl":          etcdNames.Complete,
+		"etcd":             r.completeEtcd,
+		"ssh":              r.completeSSH,
+		"systemctl":        systemd.CompleteSystemctl,
+		"journalctl":       systemd.CompleteJournalctl,
+		"openssl":          certs.CompleteOpenSSL,
+		"kubeadm":          certs.CompleteKubeadm,
 		"curl":             curl.Complete,
 		"etcdutl":          etcdNames.Complete,
 		"consul":           consulctl.Names{Servers: servers.names(), Datacenters: servers.clusters(), Keys: servers.keys}.Complete,
 		"consul-replicate": daemonNames.CompleteReplicator,
 		"consul-template":  daemonNames.CompleteTemplater,
 	})
+}
+
+func (r *Run) completeEtcd(p shell.Partial) []string {
+	if strings.HasPrefix(p.Word, "-") {
+		return r.operator.Etcd.FlagNames()
+	}
+	return p.Paths(p.Word)
+}
+
+// completeSSH completes a host, and after it a command. The files that it offers are this machine's.
+func (r *Run) completeSSH(p shell.Partial) (hosts []string) {
+	if at := slices.IndexFunc(p.Args[1:], func(word string) bool { return !strings.HasPrefix(word, "-") }); at >= 0 {
+		return p.Command(p.Args[at+2:])
+	}
+	for _, m := range r.world.Machines.Machines() {
+		hosts = append(hosts, m.Hosts()...)
+	}
+	return hosts
 }
 
 // machines are the members of one product.

@@ -190,5 +190,7 @@ func help(p *Process) int {
 			p.Printf("  %-9s %s\n", name, summary)
 		}
 	}
+	// A small terminal shows only the end of the list.
+	p.Printf("\nTo begin, try `etcdctl put a 1`. `etcdctl help` lists what a client can do, and `sim help` what can go wrong.\n")
 	return 0
 }
