@@ -102,6 +102,7 @@ func New(options Options) *Run {
 	maps.Copy(programs, services.Programs())
 	programs["etcd"] = shell.Program{Summary: "etcd's server, with its real flags", Run: func(p *shell.Process) int {
 		fleet.NoteCommandLine(p.Args)
+		operator.WantsOwnCluster = true
 		return p.RunDaemon(fleet.Run)
 	}}
 	programs["sim"] = operator.Program()
@@ -140,9 +141,18 @@ func (r *Run) record(event trace.Event) {
 func (r *Run) notice(notice trace.Notice) {
 	if notice.Kind == "assumed" {
 		r.world.AddNotice(notice.Text)
+	} else {
+		notice.WantsOwnCluster = r.operator.WantsOwnCluster
 	}
 	r.console.Flush()
 	r.world.Bus.Emit(notice)
+}
+
+// FirstCluster reports whether the run has begun to make a cluster. That one is the commands' own if the first of
+// them started `etcd`, or gave the default cluster other addresses or TLS.
+func (r *Run) FirstCluster() (isBegun, isOwn bool) {
+	isBegun = len(r.world.Groups) > 0 || r.operator.Etcd.Launched
+	return isBegun, isBegun && !r.operator.FoundedFirst
 }
 
 // HasProgram reports whether the shell has a program of this name.

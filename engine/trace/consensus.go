@@ -51,6 +51,17 @@ type Quorum struct {
 	Running int `json:"running"`
 	// Groups part the running members so that no message passes between two groups. The largest is first.
 	Groups []Group `json:"groups,omitempty"`
+	// Refusals are the connections between running members that fail for a cause other than the network.
+	Refusals []Refusal `json:"refusals,omitempty"`
+}
+
+// Refusal is a member's failure to connect to another, as for a wrong URL, certificate or cluster ID.
+type Refusal struct {
+	From string `json:"from"`
+	To   string `json:"to"`
+	Why  string `json:"why"`
+	// Mutual is true if the other cannot connect either. Otherwise they talk, and only From's snapshots fail.
+	Mutual bool `json:"mutual,omitempty"`
 }
 
 // Group is running members that are joined by links, directly or through each other.

@@ -333,6 +333,8 @@ type Notice struct {
 	Kind     string `json:"kind" enum:"assumed,hint"`
 	Text     string `json:"text"`
 	Terminal int    `json:"terminal,omitempty"`
+	// WantsOwnCluster marks a hint after a command that would make a cluster of its own in a run that had none.
+	WantsOwnCluster bool `json:"wantsOwnCluster,omitempty"`
 }
 
 // Finding is a broken check. A later one with the same ID replaces it.

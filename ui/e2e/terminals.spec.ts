@@ -79,6 +79,7 @@ test("etcd runs in the foreground, and its long lines stay in their terminal", a
   const [first, second] = [terminalOf(page, 1), terminalOf(page, 2)];
   const [client, peer] = ["http://localhost:12379", "http://localhost:12380"];
   await site.open();
+  await site.run("etcdctl put used 1");
   await site.enter(`etcd --listen-client-urls ${client} --advertise-client-urls ${client} --listen-peer-urls ${peer}`);
   await expect(site.log).toContainText("ready to serve client requests");
   await site.enter(`etcdctl --endpoints ${client} put a 1`);
@@ -97,7 +98,7 @@ test("etcd runs in the foreground, and its long lines stay in their terminal", a
 test("a notice stands in its command's terminal, with a label, and is not copied", async ({ site, page }) => {
   const [first, second] = [terminalOf(page, 1), terminalOf(page, 2)];
   await site.open();
-  await site.run("ssh elsewhere true");
+  await site.run("etcdctl put used 1; ssh elsewhere true");
   await site.button("New terminal").click();
   await second.enter("etcdctl --endpoints=127.0.0.1:9999 get a; echo done");
   await expect(second.log.locator(".stdout")).toHaveText("done");

@@ -54,6 +54,8 @@ type State struct {
 	Busy bool
 	// Reading holds while that command is blocked on typed input, and Waiting if the clock stands still for it.
 	Reading, Waiting bool
+	// Secret holds while it is a password that the command is Reading.
+	Secret bool
 	// Unfinished is what has been typed of a command that needs more lines.
 	Unfinished string
 	// Queued is the first few lines that have been entered and not yet begun.
@@ -101,6 +103,7 @@ func (c *Console) State(number int) State {
 		state.Waiting = c.Waiting()
 	}
 	state.Reading = t.reading()
+	state.Secret = state.Reading && t.screen.hidesInput
 	state.Unfinished = t.keyboard.draft.Text()
 	state.Queued = strings.Join(queued[:min(len(queued), mostQueued)], "\n")
 	return state

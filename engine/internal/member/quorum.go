@@ -36,7 +36,7 @@ func (w *World) ReportQuorums() {
 
 func (g *Group) findQuorum() trace.Quorum {
 	config := slices.MaxFunc(g.Members, compareAuthority).peersEvent()
-	quorum := trace.Quorum{Cluster: g.Name, Voters: config.Voters, Needed: config.Quorum}
+	quorum := trace.Quorum{Cluster: g.Name, Voters: config.Voters, Needed: config.Quorum, Refusals: g.refusals()}
 	for _, members := range g.connectedGroups() {
 		voters := slices.DeleteFunc(slices.Clone(members), func(name string) bool {
 			return !slices.Contains(config.Voters, name)
@@ -53,6 +53,18 @@ func (g *Group) findQuorum() trace.Quorum {
 		quorum.Groups = append(quorum.Groups, group)
 	}
 	return quorum
+}
+
+func (g *Group) refusals() (refusals []trace.Refusal) {
+	for _, from := range g.Members {
+		for _, to := range g.Members {
+			if link := from.links[to]; link != nil && link.Refusal.Why != "" && from.Running() && to.Running() {
+				refusal := trace.Refusal{From: from.Name, To: to.Name, Why: link.Refusal.Why, Mutual: link.Refusal.All}
+				refusals = append(refusals, refusal)
+			}
+		}
+	}
+	return refusals
 }
 
 // compareAuthority ranks members by how well their configuration stands for the cluster's: the newest leader

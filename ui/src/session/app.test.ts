@@ -42,6 +42,40 @@ test("a story that was interrupted resumes as written, or goes on with the chang
   expect(reading.digest.value).toBe(untouched.digest.value);
 });
 
+const remoteList = "etcdctl --endpoints=https://10.0.0.1:2379 --cacert ca.crt member list";
+
+async function typeInto({ player }, text) {
+  await player.input({ op: "type", text });
+  await player.simulation.fastForward();
+}
+
+test("the playground's cluster makes way for a first command, and a link replays that exactly", async () => {
+  const app = await appAt("");
+  const { workspace } = app;
+  await typeInto(workspace, "cd /tmp; echo kept >note");
+  await typeInto(workspace, `${remoteList}; cat note`);
+  expect(textOf(workspace)).toMatch(/started, m3, https:\/\/10.0.0.3:2380.*kept/s);
+  expect(app.notice.value.text).toContain("has made way");
+  expect(workspace.player.scene.value.world.members.get("m1").process.version).toBe("3.6.17");
+
+  const shared = await workspace.share();
+  const other = await appAt("");
+  await other.restore(shared);
+  expect([other.workspace.player.simulation.digest, other.notice.value]).toEqual([shared.digest, undefined]);
+});
+
+test("a stored run in which the playground's cluster was in the way stays as it was", async () => {
+  const inputs = [
+    { op: "submit", text: "sim cluster etcd --version 3.6.17", t: 0 },
+    { op: "type", text: remoteList, t: 1_000_000 },
+  ];
+  const app = await appAt("");
+  await app.restore({ format: 1, branches: [{ inputs, end: 9e6, cursor: 9e6 }], branch: 0, step: 0, answers: {} });
+  await typeInto(app.workspace, "echo later");
+  expect(textOf(app.workspace)).toMatch(/context deadline exceeded.*later/s);
+  expect(app.workspace.player.inputs.value.slice(0, 2)).toEqual(inputs);
+});
+
 test("a question holds its step back, and the timeline moves the story", async () => {
   const { workspace } = await appAt("election");
   const { reading, player } = workspace;

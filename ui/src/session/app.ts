@@ -33,6 +33,7 @@ export const playgrounds = [
     command: `sim cluster etcd --version ${version}`,
   })),
   { version: "1.7.3", label: "Consul 1.7.3 (model)", command: twoDatacenters },
+  { version: "empty", label: "No cluster yet", command: "sim use etcd 3.6.17" },
 ];
 
 export const comparePrefix = "compare=";
@@ -390,6 +391,10 @@ export class App {
       this.notice.value = { text, bad: true, action: retry && { label: "Try again", run } };
     };
     const workspace = new RunWorkspace(this.engine, complain, origin);
+    workspace.player.simulation.onDisplaced = () => {
+      const text = "You had not used the playground’s cluster, so it has made way for the one that your command needs.";
+      this.notice.value = { text, passing: true, atTop: true };
+    };
     workspace.player.speed.value = this.players[0]?.speed.value ?? "auto";
     return workspace;
   }

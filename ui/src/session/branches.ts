@@ -3,6 +3,7 @@ import type { Engine } from "../sources/engine";
 import type { RecordingFile } from "../sources/playback";
 import { Run } from "../sources/run";
 import type { Input } from "../sources/source";
+import { withoutStandIn } from "../sources/stand-in";
 import { Playhead } from "./playhead";
 import type { Plan, Recovery } from "./recovery";
 
@@ -79,6 +80,18 @@ export class Branches {
     if (!this.run.playback) return true;
     const run = await this.replay(this.run.inputs, this.run.end);
     if (run) await this.show(this.all.value, this.current.value, run, this.playhead.cursor.value);
+    return run !== undefined;
+  }
+
+  /** Replays the branch on show without the playground's cluster. It returns false if it has left it as it was. */
+  async dropStandIn(): Promise<boolean> {
+    this.run.isDisplaced = false;
+    const [first, ...rest] = this.run.inputs;
+    const text = withoutStandIn(first);
+    // Steps are a quiz's, which are written for the cluster on show.
+    if (!first || !text || rest.some(({ op }) => op === "step")) return false;
+    const run = await this.replay([{ op: "submit", text, t: first.t }, ...rest], this.run.end);
+    if (run) await this.show(this.all.value, this.current.value, run, run.end);
     return run !== undefined;
   }
 

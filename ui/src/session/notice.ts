@@ -4,6 +4,8 @@ export interface Notice {
   bad?: boolean;
   /** It floats over the page for a few seconds, and does not wait to be dismissed. */
   passing?: boolean;
+  /** It floats at the top, and leaves the terminal in sight. */
+  atTop?: boolean;
   action?: { label: string; run: () => void };
 }
 

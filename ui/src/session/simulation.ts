@@ -32,6 +32,8 @@ export class Simulation {
   /** Input that has not reached the run yet, as while the engine downloads. A saved run holds it too. */
   readonly pendingInput = signal<readonly Action[]>([]);
   story?: StorySteps;
+  /** It is called when the playground's cluster has made way for one that a command makes. */
+  onDisplaced?: () => void;
   private warmedUp = false;
   /** True from when an input joins the run until the engine has answered it. */
   private giving = false;
@@ -291,6 +293,7 @@ export class Simulation {
     const needsEngine = this.run.playback?.isOver && until > this.run.end;
     if (needsEngine && !(await this.branches.moveToEngine())) playhead.setPlaying(false);
     await move(this.run);
+    if (this.run.isDisplaced && (await this.branches.dropStandIn())) this.onDisplaced?.();
     if (wasBusy && !this.isBusy && this.run.inputs.at(-1)?.op === "step") playhead.playing.value = false;
     await playhead.show(this.run.end);
     if (this.run.limit) throw new Full(this.run.limit);

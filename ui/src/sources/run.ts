@@ -6,6 +6,7 @@ import type { Answer } from "./answer";
 import type { Engine } from "./engine";
 import { Playback, RecordingFile } from "./playback";
 import { type Action, type Capabilities, countBusy, type Input, idleTerminal, type TraceSource } from "./source";
+import { withoutStandIn } from "./stand-in";
 import { TraceStore } from "./trace-store";
 
 /** At full speed a request is sized to bring about this many events, which the page folds within a frame or so. */
@@ -40,6 +41,8 @@ export class Run implements TraceSource {
   digest?: string;
   /** Why the last request could not move the clock, if the run is full. */
   limit?: string;
+  /** The engine has found, and not in a replay, that a command would have made its own cluster but for the stand-in. */
+  isDisplaced = false;
   /** How far one request moves the clock at full speed. Others get their turn in between. */
   batchSpan = firstBatch;
   private readonly store = new TraceStore();
@@ -76,7 +79,9 @@ export class Run implements TraceSource {
     this.digest = undefined;
     if (action.op !== "step") {
       const text = "text" in action ? action.text : undefined;
-      await this.ask({ op: action.op, text, terminal: "terminal" in action ? action.terminal : undefined });
+      const terminal = "terminal" in action ? action.terminal : undefined;
+      const instead = this.inputs.length === 1 ? withoutStandIn(action) : undefined;
+      await this.ask({ op: action.op, text, terminal, instead });
     } else {
       for (const [index, text] of action.commands.entries())
         await this.ask({ op: "submit", text, script: action.script, copied: action.copied?.[index] });
@@ -146,7 +151,10 @@ export class Run implements TraceSource {
       if (!(await reach(input.t))) return false;
       await this.give(input);
     }
-    return reach(until);
+    const isThere = await reach(until);
+    // A run that was stored with its stand-in must stay as it was.
+    this.isDisplaced = false;
+    return isThere;
   }
 
   /** A closed run answers nothing. */
@@ -156,7 +164,7 @@ export class Run implements TraceSource {
   }
 
   private take(response: Answer): Answer {
-    const { events = [], chunks = [], busy, waiting, reading, unfinished, queued, extras } = response;
+    const { events = [], chunks = [], busy, waiting, reading, secret, unfinished, queued, extras } = response;
     this.store.append(events, chunks);
     for (const event of events) {
       this.history.add(event);
@@ -164,8 +172,9 @@ export class Run implements TraceSource {
     }
     if (!events.every(isIdle)) this.changes++;
     this.end = Math.max(this.end, response.now, events.at(-1)?.t ?? 0);
-    this.terminal = { busy, waiting, reading, unfinished, queued, extras };
+    this.terminal = { busy, waiting, reading, secret, unfinished, queued, extras };
     this.limit = response.limit;
+    if (response.displaced) this.isDisplaced = true;
     if (response.digest && !this.playback) this.digest = response.digest;
     if (response.error) throw new Error(response.error);
     return response;

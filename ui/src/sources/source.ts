@@ -36,7 +36,10 @@ export type Action =
 export type Input = Action & { t: number };
 
 /** The state of the first terminal, with that of any other which is doing something. */
-export type TerminalState = Pick<EngineResponse, "busy" | "waiting" | "reading" | "unfinished" | "queued" | "extras">;
+export type TerminalState = Pick<
+  EngineResponse,
+  "busy" | "waiting" | "reading" | "secret" | "unfinished" | "queued" | "extras"
+>;
 
 /** How many terminals are running a command. */
 export function countBusy({ busy, extras = [] }: TerminalState): number {

@@ -20,6 +20,7 @@ import {
   type Telling,
   type Topic,
 } from "./moments";
+import { tellRefusals } from "./refusals";
 import { isMirror } from "./replication";
 import { tellDiskFault, tellSprung } from "./tell-faults";
 import { tellGossip, tellLog, tellPeers, tellProcess, tellRole, tellStore, tellUncommitted } from "./tell-members";
@@ -99,7 +100,7 @@ export class Narrator {
     const state = "member" in event ? world.members.get(event.member) : undefined;
     switch (event.type) {
       case "member":
-        return tellProcess(event, state?.process);
+        return tellProcess(event, state);
       case "timer":
         if (state?.timer?.timeout && event.t + 1 > state.timer.t + state.timer.remaining)
           this.expiries.set(event.member, { t: event.t, waited: event.t - state.timer.t });
@@ -191,6 +192,8 @@ export class Narrator {
         const telling = repeats && event.kind === "heartbeat" ? undefined : tellCatch(event, message);
         return telling && { ...telling, weight: repeats ? "detail" : "news", span, subject: message && { message } };
       }
+      case "quorum":
+        return tellRefusals(event, this.world.quorums.get(event.cluster));
       case "link":
         return tellLink(event, this.world.link(event.from, event.to));
       default:

@@ -10,19 +10,21 @@ import type {
 } from "../generated/protocol";
 import { detail, fault, type Moment, news, type Telling } from "./moments";
 import { duration, entries, learnerOf, listOf } from "./words";
-import { isLeader, isUp, type MemberState, termAt, type World } from "./world";
+import { isLeader, isUnstarted, isUp, type MemberState, termAt, type World } from "./world";
 
 // Each member and world here is as it was before the event.
 
-export function tellProcess(now: MemberEvent, before: MemberEvent | undefined): Telling {
+export function tellProcess(now: MemberEvent, state: MemberState | undefined): Telling {
   const { member } = now;
-  if (!before)
+  const before = state?.process;
+  if (!state || !before)
     return news(now.status === "running" ? `${member} starts.` : `${member} is expected, but has not started.`);
   if (now.wiped && !before.wiped) return fault(`${member}’s disk is erased.`);
   if (now.status === before.status) return tellRelease(now, before);
   switch (now.status) {
     case "running":
       if (before.status === "paused") return news(`${member} wakes up, unaware that time has passed.`);
+      if (isUnstarted(state)) return news(`${member} starts.`);
       return news(`${member} starts again, ${before.wiped ? "with an empty disk" : "from what its disk holds"}.`);
     case "paused":
       return fault(`${member} is frozen. Its messages wait for it.`);

@@ -185,6 +185,12 @@ export function isUp({ process }: MemberState): boolean {
   return process.status === "running";
 }
 
+/** Whether it is a founder or a newcomer that has yet to run. */
+export function isUnstarted({ process, product, role }: MemberState): boolean {
+  // A Consul server may run for long at term 0, while it waits for the others.
+  return product === "etcd" && process.status === "stopped" && !process.wiped && !role?.term;
+}
+
 /** What is holding up a member that runs, if anything is. */
 export function hindranceOf({ traps, diskFault }: MemberState): string | undefined {
   if (traps?.held?.length) return "held";

@@ -53,13 +53,17 @@ export function Page({ app }: { app: App }): JSX.Element {
 }
 
 function NoticeBar({ notice, onDismiss }: { notice: Notice; onDismiss: () => void }): JSX.Element {
-  const { text, bad, passing, action } = notice;
+  const { text, bad, passing, atTop, action } = notice;
   useEffect(() => {
     const timer = passing ? setTimeout(onDismiss, passingTime) : undefined;
     return () => clearTimeout(timer);
   }, [notice]);
   return (
-    <div class={bad ? "notice bad" : passing ? "notice passing" : "notice"} role={bad ? "alert" : "status"}>
+    <div
+      class={bad ? "notice bad" : passing ? "notice passing" : "notice"}
+      role={bad ? "alert" : "status"}
+      data-at-top={atTop}
+    >
       <p>{text}</p>
       {action && (
         <button type="button" onClick={action.run}>

@@ -31,6 +31,9 @@ type Request struct {
 	// Text is a command or typed input. For parse it is a file's content in base64, and for compare,
 	// judge, record and still a file's text. For exercise it is the seed.
 	Text string `json:"text,omitempty"`
+	// Instead marks a submitted command as one that only puts a cluster on show. It is the command that a run with
+	// no cluster would begin with. See Response.Displaced.
+	Instead string `json:"instead,omitempty"`
 	// Script marks a submitted command as a script's, which does not run once the script has exited.
 	Script bool `json:"script,omitempty"`
 	// Copied is the output that a submitted command's file shows, from which IDs are learnt.
@@ -63,6 +66,10 @@ type Response struct {
 	Queued     string `json:"queued"`
 	// Reading says that the first terminal's command wants a line, even if the clock is not Waiting for it.
 	Reading bool `json:"reading,omitempty"`
+	// Secret says that the line is a password.
+	Secret bool `json:"secret,omitempty"`
+	// Displaced says, once, that the run would have made a cluster of its own had it begun with Request.Instead.
+	Displaced bool `json:"displaced,omitempty"`
 	// Extras are the other terminals that are doing anything.
 	Extras     []Extra              `json:"extras,omitempty"`
 	Digest     string               `json:"digest,omitempty"`
@@ -92,6 +99,8 @@ type Host struct {
 	runs     map[int]*engine.Run
 	traces   map[int]*packed.Recorder
 	shrinker *hunt.Shrinker
+	// bare holds, by a run's number, the same run without the cluster that was put on show in it.
+	bare map[int]*engine.Run
 }
 
 // maxTraceBytes bounds the page's memory, which grows with the trace.
@@ -111,6 +120,7 @@ func (h *Host) Handle(encoded []byte) (answer, trace []byte) {
 		state := run.Terminal().State()
 		response.Now, response.Busy, response.Waiting, response.Unfinished = run.Now().Microseconds(), state.Busy, state.Waiting, state.Unfinished
 		response.Queued, response.Reading = state.Queued, state.Reading
+		response.Secret = state.Secret
 		response.Extras = extrasOf(run)
 	}
 	if recorder := h.traces[request.Run]; recorder != nil {
@@ -153,13 +163,17 @@ func (h *Host) serve(request Request, response *Response) (err error) {
 	if h.runs[request.Run] == nil {
 		return fmt.Errorf("%q needs a run; send \"new\" first", request.Op)
 	}
-	return drive(h.runs[request.Run], request, response)
+	if err := drive(h.runs[request.Run], request, response); err != nil {
+		return err
+	}
+	return h.driveBare(request, response)
 }
 
 func (h *Host) open(id int, traced bool) {
 	h.close(id)
 	if h.runs == nil {
 		h.runs, h.traces = map[int]*engine.Run{}, map[int]*packed.Recorder{}
+		h.bare = map[int]*engine.Run{}
 	}
 	options := engine.Options{TraceLimit: maxTraceBytes}
 	if traced {
@@ -170,6 +184,7 @@ func (h *Host) open(id int, traced bool) {
 }
 
 func (h *Host) close(id int) {
+	h.closeBare(id)
 	if run := h.runs[id]; run != nil {
 		run.Close()
 		delete(h.runs, id)

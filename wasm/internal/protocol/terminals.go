@@ -11,6 +11,7 @@ type Extra struct {
 	Terminal   int    `json:"terminal"`
 	Busy       bool   `json:"busy"`
 	Reading    bool   `json:"reading"`
+	Secret     bool   `json:"secret,omitempty"`
 	Unfinished string `json:"unfinished"`
 	Queued     string `json:"queued"`
 }
@@ -19,7 +20,7 @@ func extrasOf(run *engine.Run) (extras []Extra) {
 	for number := 2; number <= engine.MaxTerminals; number++ {
 		terminal, _ := run.ExtraTerminal(number) // the number is in range
 		if state := terminal.State(); state != (engine.TerminalState{}) {
-			extras = append(extras, Extra{number, state.Busy, state.Reading, state.Unfinished, state.Queued})
+			extras = append(extras, Extra{number, state.Busy, state.Reading, state.Secret, state.Unfinished, state.Queued})
 		}
 	}
 	return extras

@@ -82,6 +82,8 @@ type clusterSpec struct {
 	config        *configuration
 	// age is how long the cluster is taken to have run already.
 	age time.Duration
+	// isShaped is true of a default cluster that a client's command has given addresses or TLS.
+	isShaped bool
 }
 
 func (o *Operator) found(task *sim.Task, plan clusterSpec) error {
@@ -107,6 +109,9 @@ func (o *Operator) found(task *sim.Task, plan clusterSpec) error {
 		if err := plan.config.configure(o, plan.product, m); err != nil {
 			return err
 		}
+	}
+	if len(o.World.Groups) == 0 && !o.Etcd.Launched {
+		o.FoundedFirst = !plan.isShaped
 	}
 	var group *member.Group
 	canElect := true

@@ -41,16 +41,18 @@ func (o *Operator) Ensure(task *sim.Task, product string) error {
 // EnsureEtcd is Ensure for a client's command, which shapes the cluster: its endpoints give the addresses, and
 // its certificates turn TLS on.
 func (o *Operator) EnsureEtcd(task *sim.Task, config client.EtcdConfig) error {
+	layout := layoutFor(config)
+	isShaped := layout.Addresses != nil || layout.TLS != nil
+	o.WantsOwnCluster = isShaped
 	if o.has(task, etcd.Product) {
 		return nil
 	}
-	layout := layoutFor(config)
-	plan := clusterSpec{product: etcd.Product, layout: layout}
+	plan := clusterSpec{product: etcd.Product, layout: layout, isShaped: isShaped}
 	if count := len(layout.Addresses); count > defaultMembers {
 		plan.members = []string{strconv.Itoa(count)}
 	}
 	err := o.foundImplicitly(task, plan)
-	if isShaped := layout.Addresses != nil || layout.TLS != nil; err == nil && isShaped && config.Assumed != nil {
+	if err == nil && isShaped && config.Assumed != nil {
 		config.Assumed(o.describeShape(layout))
 	}
 	return err

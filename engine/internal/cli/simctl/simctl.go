@@ -33,6 +33,10 @@ type Operator struct {
 	Schedule func(terminal int, at time.Duration, text string, script *shell.Script) error
 	// ScheduleKey takes what follows the word `terminal` in `sim at`.
 	ScheduleKey func(at time.Duration, words []string) error
+	// FoundedFirst is true if the run's first cluster came from `sim`, or is a default one that no command shaped.
+	FoundedFirst bool
+	// WantsOwnCluster is true if the latest client or server of etcd has no use for the default cluster as it is.
+	WantsOwnCluster bool
 	// SeedFixed makes `sim seed` yield to a seed given from outside.
 	SeedFixed bool
 	// Environment makes the background clients, and holds what they share.

@@ -48,7 +48,7 @@ interface PromptProps {
 }
 
 export function Prompt({ player, tab, name, input, onEdit }: PromptProps): JSX.Element {
-  const { number, busy, unfinished, queued, host } = tab;
+  const { number, busy, unfinished, queued, host, secret } = tab;
   const { selection, terminals } = player;
   const pageMemory = useContext(SharedMemory);
   // What is typed into a real cluster is neither stored nor recalled in the simulator.
@@ -72,7 +72,7 @@ export function Prompt({ player, tab, name, input, onEdit }: PromptProps): JSX.E
   const spare = diverts || hasTypedAhead ? terminals.spare : undefined;
 
   const note = (value: string): void => {
-    memory.draft = value;
+    memory.draft = secret ? "" : value;
     setText(value);
     if (spoken) show({ spoken: "" });
   };
@@ -103,7 +103,7 @@ export function Prompt({ player, tab, name, input, onEdit }: PromptProps): JSX.E
   };
   const enter = (field: HTMLTextAreaElement, wanted?: number): void => {
     const target = wanted ?? (isBlocked && field.value.trim() ? terminals.spare : undefined) ?? number;
-    firstMemory.of(target).remember(field.value);
+    if (!secret) firstMemory.of(target).remember(field.value);
     recall.current.depth = 0;
     // The inspector goes back from a member to the log, where the command's entries will be.
     if (selection.value && "member" in selection.value) selection.value = undefined;
@@ -160,6 +160,7 @@ export function Prompt({ player, tab, name, input, onEdit }: PromptProps): JSX.E
         <textarea
           ref={input}
           aria-label={name}
+          class={secret ? "secret" : undefined}
           rows={1}
           spellcheck={false}
           autocapitalize="off"

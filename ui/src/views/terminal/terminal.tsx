@@ -4,6 +4,7 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import { onPhone } from "../../session/media";
 import type { Player } from "../../session/player";
 import type { TerminalTab } from "../../session/terminal-tabs";
+import { withoutStandIn } from "../../sources/stand-in";
 import type { Block } from "../../state/terminals";
 import { countUpTo } from "../../state/timed";
 import { lazy } from "../shared/lazy";
@@ -83,7 +84,10 @@ function Screen({ player, tab, isAlone, isNumbered, takesFocus, since, marksOutp
     const blocks = lastOf(all, firstBlock, count).filter(({ t }) => since === undefined || t > since);
     const isMarked = marksOutput && number === 1;
     const lastCommand = isMarked ? blocks.findLastIndex(({ type }) => type === "command") : blocks.length;
-    return blocks.map((block, index) => <Piece key={block} block={block} isSubject={index > lastCommand} />);
+    const hasStandIn = withoutStandIn(player.inputs.peek()[0]) !== undefined;
+    return blocks.map((block, index) => (
+      <Piece key={block} block={block} isSubject={index > lastCommand} hasStandIn={hasStandIn} />
+    ));
   }, [identityOf(history), firstBlock, count, since, marksOutput]);
   // Following forces a layout, which is too dear for every scene.
   useLayoutEffect(follow, [output, size, player.terminal.value]);
@@ -192,7 +196,14 @@ function isCalmLog(text: string): boolean {
   return text.startsWith('{"level":"info"') && !/^(?!\{"level":"info")./m.test(text);
 }
 
-function Piece({ block, isSubject }: { block: Block; isSubject: boolean }): JSX.Element {
+interface PieceProps {
+  block: Block;
+  isSubject: boolean;
+  /** The run has the cluster that the playground opened with. */
+  hasStandIn: boolean;
+}
+
+function Piece({ block, isSubject, hasStandIn }: PieceProps): JSX.Element {
   const cut = block.text.length - mostCharacters;
   const text = cut > 0 ? `… ${cut} characters not shown …\n${block.text.slice(cut)}` : block.text;
   if (block.type === "output")
@@ -205,6 +216,13 @@ function Piece({ block, isSubject }: { block: Block; isSubject: boolean }): JSX.
     return (
       <p class="terminal-notice" role="note" data-kind={block.kind}>
         <b>{block.kind === "hint" ? "Hint" : "Assumed"}</b> {text}
+        {hasStandIn && block.wantsOwnCluster && (
+          <>
+            {" "}
+            To let the command make its own cluster, <a href="#playground=empty">start with none</a>. This run stays in
+            My runs.
+          </>
+        )}
       </p>
     );
   return <Entered text={text} host={block.host} note={block.action ? "meanwhile" : undefined} />;

@@ -1,9 +1,10 @@
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Player } from "../../session/player";
+import { describeRefusal, refusalsBetween } from "../../state/refusals";
 import type { World } from "../../state/world";
 import { openMessage } from "../message/open";
-import { type Fault, linkFaults, memberFaults, messageFaults } from "./faults";
+import { type Fault, hasLinkFault, linkFaults, memberFaults, messageFaults } from "./faults";
 import type { Target } from "./picking";
 import { rulesInWords } from "./rules";
 
@@ -57,6 +58,11 @@ export function FaultMenu({ target, player, onClose }: FaultMenuProps): JSX.Elem
       <p class="eyebrow" aria-hidden="true">
         {title}
       </p>
+      {refusalsAt(world, target).map((text) => (
+        <p key={text} class="traffic-rule" aria-hidden="true">
+          {text}
+        </p>
+      ))}
       <Offers faults={faults} onChoose={choose} />
       {b && <Way player={player} from={a} to={b} onChoose={choose} onClose={close} />}
       {b && <Way player={player} from={b} to={a} onChoose={choose} onClose={close} />}
@@ -117,9 +123,26 @@ function Way({ player, from, to, onChoose, onClose }: WayProps): JSX.Element {
   );
 }
 
+const mostRefusalsShown = 2;
+
+/** Why what was picked has no connection, if the network is not the cause. */
+function refusalsAt(world: World, target: Target): string[] {
+  const near = "cutOff" in target ? target.cutOff : target.members.slice(0, 1);
+  const other = "members" in target ? target.members[1] : undefined;
+  const far = other ? [other] : [...world.members.keys()].filter((name) => !near.includes(name));
+  const refusals = refusalsBetween(world, near, far);
+  const oneOfEach = new Map(refusals.toReversed().map((refusal) => [refusal.why, refusal]));
+  return [...oneOfEach.values()].slice(-mostRefusalsShown).map(describeRefusal);
+}
+
 function offersFor(world: World, target: Target): { title: string; faults: Fault[] } {
   if ("cutOff" in target) {
-    return { title: "The cut", faults: [{ label: "Mend", command: `sim heal ${target.cutOff.join(" ")}` }] };
+    const { cutOff } = target;
+    const mend = { label: "Mend", command: `sim heal ${cutOff.join(" ")}` };
+    // `sim heal` mends the network, and not a URL or a certificate.
+    const canMend = refusalsAt(world, target).length === 0 || cutOff.some((name) => hasLinkFault(world, name));
+    const readLog = { label: "Read the log", command: `sim logs ${cutOff[0]}` };
+    return { title: "The cut", faults: [canMend ? mend : readLog] };
   }
   const [a, b] = target.members;
   if (b) return { title: `Link between ${a} and ${b}`, faults: linkFaults(world, a, b) };

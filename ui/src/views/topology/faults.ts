@@ -7,15 +7,20 @@ export interface Fault {
   command: string;
 }
 
+/** Whether any link of a member has a fault or a rule, which `sim heal` would remove. */
+export function hasLinkFault(world: World, name: string): boolean {
+  const links = [...world.members.keys()].flatMap((other) => [world.link(name, other), world.link(other, name)]);
+  const gated = [...world.gates.values()].some(
+    ({ from, to, rules, held }) => (rules || held) && [from, to].includes(name),
+  );
+  return gated || links.some(isFaulty);
+}
+
 export function memberFaults(world: World, member: MemberState): Fault[] {
   const { name, process } = member;
   const up = isUp(member);
   const isDiskFaulty = !!(member.diskFault?.latency || member.diskFault?.stalledUntil);
   const paused = process.status === "paused";
-  const links = [...world.members.keys()].flatMap((other) => [world.link(name, other), world.link(other, name)]);
-  const gated = [...world.gates.values()].some(
-    ({ from, to, rules, held }) => (rules || held) && [from, to].includes(name),
-  );
   const offers: [offered: boolean, label: string, verb: string, flags?: string][] = [
     [!up && !paused, "Start", "start"],
     [paused, "Resume", "resume"],
@@ -23,7 +28,7 @@ export function memberFaults(world: World, member: MemberState): Fault[] {
     [up, "Stop cleanly", "stop"],
     [up, "Pause", "pause"],
     [world.members.size > 1, "Isolate", "isolate"],
-    [gated || links.some(isFaulty), "Mend its links", "heal"],
+    [hasLinkFault(world, name), "Mend its links", "heal"],
     [up && !isLeader(member), "Make it the leader", "elect"],
     [up && !isLeader(member), "Fire its election timer", "timeout"],
     [!!member.traps?.held?.length, "Let it go on", "trap", " --release"],

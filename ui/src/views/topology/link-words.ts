@@ -1,4 +1,5 @@
 import type { LinkEvent, Rule } from "../../generated/protocol";
+import { describeRefusal, refusalsBetween } from "../../state/refusals";
 import { duration } from "../../state/words";
 import { faultLatencyOf, type World } from "../../state/world";
 import type { Tone } from "./pill";
@@ -8,11 +9,14 @@ import { rulesBetween, rulesInWords } from "./rules";
 export function linkWordings(world: World, a: string, b: string): { wordings: string[]; tone: Tone; isRule?: boolean } {
   const cuts = [world.link(a, b), world.link(b, a)].filter((link) => link?.cut).length;
   if (cuts === 2) return { wordings: ["✕ cut", "✕"], tone: "bad" };
+  const [refusal] = refusalsBetween(world, [a], [b]);
+  if (refusal?.mutual) return { wordings: ["✕ cannot connect", "✕"], tone: "bad" };
   const fault = faultOf(world, a, b);
   const brief = /lost|bursty/.test(fault) ? "lossy" : "slow";
   if (fault) return { wordings: [fault, cuts === 1 ? "one way" : brief, "!"], tone: "warn" };
   const rules = [...rulesBetween(world, a, b), ...rulesBetween(world, b, a)];
   if (rules.length > 0) return { wordings: ruleWordings(rules), tone: "warn", isRule: true };
+  if (refusal) return { wordings: [`${refusal.from} cannot dial`, "!"], tone: "warn" };
   // Where links cross, so many labels would hide the faults.
   const crosses = (world.cluster(world.members.get(a)?.process.cluster)?.members.length ?? 0) > 3;
   const built = builtLatencyOf(world, a, b);
@@ -23,7 +27,8 @@ export function linkWordings(world: World, a: string, b: string): { wordings: st
 export function troubleOf(world: World, a: string, b: string): string {
   const rules = (from: string, to: string): string[] =>
     rulesInWords(world, from, to).map((rule) => `${from} → ${to} ${rule}`);
-  return [faultOf(world, a, b), ...rules(a, b), ...rules(b, a)].filter(Boolean).join("; ");
+  const refusals = refusalsBetween(world, [a], [b]).map(describeRefusal);
+  return [faultOf(world, a, b), ...rules(a, b), ...rules(b, a), ...refusals].filter(Boolean).join("; ");
 }
 
 /** The latency that a link was built with, if it was given one. */

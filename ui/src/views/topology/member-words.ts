@@ -1,5 +1,5 @@
 import { learnerOf } from "../../state/words";
-import { hindranceOf, isLeader, isUp, type MemberState } from "../../state/world";
+import { hindranceOf, isLeader, isUnstarted, isUp, type MemberState } from "../../state/world";
 import { type Framing, shows } from "../framing";
 import type { Style } from "./styles";
 import type { Survey } from "./survey";
@@ -37,6 +37,7 @@ const shorterStandings: Record<string, string> = {
   "old leader": "old",
   "pre-candidate": "pre-vote",
   "not a peer": "no peer",
+  "not started": "absent",
   unreachable: "no contact",
 };
 
@@ -64,7 +65,8 @@ export function wordsFor({ member, cluster, broken, framing, seen }: Facts, styl
   const showsDetail = trouble || !isUp(member) || (!framing && style.labelWidth > 100);
   const difference = isUp(member) && broken.includes("agreement") && "differs";
   const isLearner = cluster.peers?.learners?.includes(name);
-  const downLearner = standing === "stopped" && isLearner && `${learnerOf(member.product)}, down`;
+  const downLearner =
+    ["stopped", "not started"].includes(standing) && isLearner && `${learnerOf(member.product)}, down`;
   const wordings = [
     difference,
     downLearner,
@@ -99,6 +101,7 @@ function standingOf(member: MemberState, { peers, cutOff, outvoted }: Survey): [
     const reach = (cutOff.has(name) && "cut off") || (outvoted.has(name) && "no majority");
     return [(role?.role === "follower" && outside) || (role?.role ?? ""), hindranceOf(member) ?? (reach || progress)];
   }
+  if (isUnstarted(member) && outside !== "not a peer") return ["not started"];
   const down = process.status === "stopped" && outside === "not a peer" && peers?.voters ? "removed" : process.status;
   return [down, process.panic ? "panic" : process.wiped ? "wiped" : undefined];
 }

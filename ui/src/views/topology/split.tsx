@@ -1,6 +1,7 @@
 // The sides of a split cluster, and the cuts between them.
 import type { JSX } from "preact";
 import type { Group, QuorumEvent } from "../../generated/protocol";
+import { describeRefusal } from "../../state/refusals";
 import type { Standing } from "../shared/standing";
 import { fitting } from "../shared/text";
 import { type Cut, centreOf, cutLabelBox, type Layout, type Point } from "./layout";
@@ -93,16 +94,21 @@ export function CutLine({ survey, cut, onPick }: CutProps): JSX.Element {
   const [a, b] = cut.sides.map((side) => nameOf(side, survey));
   const [near = [], far = []] = cut.sides.map(membersIn);
   const isOneLink = a && b && survey.shape.sides.filter(({ isDown }) => !isDown).length === 2;
+  const refusal = survey.quorum?.refusals?.find(({ from, to }) => near.includes(from) && far.includes(to));
   const name = isOneLink ? `Link between ${a} and ${b}: cut` : `Cut between ${near.join(", ")} and ${far.join(", ")}`;
   const pick = (element: SVGGElement): void =>
     onPick(isOneLink ? { members: [a, b], element } : { cutOff: near.length < far.length ? near : far, element });
   const label = centreOf(cutLabelBox(cut));
   return (
-    <g class="cut-line" {...asButton(name, pick)} aria-haspopup="menu">
+    <g
+      class="cut-line"
+      {...asButton(refusal ? `${name}. ${describeRefusal(refusal)}` : name, pick)}
+      aria-haspopup="menu"
+    >
       <rect class="halo" {...cut.room} rx="8" />
       <polyline points={pointsOf(zigzag(cut))} />
       <text x={label.x} y={label.y + 4}>
-        cut
+        {refusal ? "why?" : "cut"}
       </text>
     </g>
   );
