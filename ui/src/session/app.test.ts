@@ -72,7 +72,7 @@ test("a stored run in which the playground's cluster was in the way stays as it 
   const app = await appAt("");
   await app.restore({ format: 1, branches: [{ inputs, end: 9e6, cursor: 9e6 }], branch: 0, step: 0, answers: {} });
   await typeInto(app.workspace, "echo later");
-  expect(textOf(app.workspace)).toMatch(/context deadline exceeded.*later/s);
+  expect(textOf(app.workspace)).toMatch(/open ca.crt: no such file.*later/s);
   expect(app.workspace.player.inputs.value.slice(0, 2)).toEqual(inputs);
 });
 

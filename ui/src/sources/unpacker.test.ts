@@ -8,8 +8,8 @@ const isKeyframe = ({ type }) => type === "keyframe";
 function forPage(field, value) {
   const ofWatch = this.type === "watcher" && ["from", "key", "end", "changes"].includes(field);
   const ofLease = this.type === "lease" && field === "index";
-  if (ofWatch || ofLease || ["fingerprint", "before", "revoked", "restored", "checksum", "effect"].includes(field))
-    return undefined;
+  const ofAny = ["fingerprint", "before", "revoked", "restored", "checksum", "effect", "clusterId", "authRevision"];
+  if (ofWatch || ofLease || ofAny.includes(field)) return undefined;
   return value === null ? [] : value;
 }
 /** A recording puts the heartbeats of one instant in an order of its own. */

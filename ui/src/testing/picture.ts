@@ -4,11 +4,11 @@ export function picture(world, time) {
   const names = [...world.members.keys()];
   return {
     members: [...world.members.values()].map(({ process, role, peers, log, disk, progress, store, keys, timer }) => ({
-      facts: [process, role, log, disk].map(timeless),
+      facts: [{ ...process, clusterId: undefined }, role, log, disk].map(timeless),
       peers: [peers?.voters, peers?.learners],
       progress: Object.fromEntries([...(progress ?? [])].map(([name, event]) => [name, timeless(event)])),
       // A recording also has the fields that only the checks read.
-      store: store && { ...store, fingerprint: undefined },
+      store: store && { ...store, fingerprint: undefined, authRevision: undefined },
       keys: Object.fromEntries([...keys].map(([name, key]) => [name, { ...key, before: undefined }])),
       election: timer?.timeout ? Math.floor(timer.t) + timer.remaining : undefined,
     })),

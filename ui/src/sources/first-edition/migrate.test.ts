@@ -49,6 +49,8 @@ test("the facts that are worked out for each story are those that the engine sta
   for (const { name } of await library.catalogue()) {
     const recording = await library.recording(name);
     const chunks = [...recording.data.chunks, ...(await recording.fetchRest())];
+    // In the first release only the network could part two members, and not a URL or a certificate.
+    if (chunks.some(({ events }) => events.some(({ refusals }) => refusals))) continue;
     const stripped = chunks.map(({ events }) => ({ format: 1, events: withoutFacts(events) }));
     addMissingFacts({ chunks: stripped });
     expect.soft(factsOf(JSON.parse(JSON.stringify(stripped))), name).toEqual(factsOf(chunks));
