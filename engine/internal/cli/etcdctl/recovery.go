@@ -16,7 +16,6 @@ import (
 	"raftarium/engine/internal/sim"
 )
 
-
 const saveUsage = "snapshot save expects one argument <filename>"
 
 func defineSnapshotSave(*pflag.FlagSet) action {
