@@ -61,6 +61,8 @@ type Cluster struct {
 	Name    string   `json:"name"`
 	Product string   `json:"product"`
 	Members []string `json:"members"`
+	// ClientVariables, each as NAME=VALUE, name the certificates that the simulator wrote for its clients, if it serves TLS.
+	ClientVariables []string `json:"clientVariables,omitempty"`
 }
 
 // Member is the state of a member's process.

@@ -33,6 +33,7 @@ type Layout struct {
 func (f *Fleet) Found(name string, members []*member.Member, layout Layout) (*member.Group, error) {
 	c := f.newCluster(name)
 	c.tls = layout.TLS
+	c.group.ClientVariables = layout.TLS.clientVariables()
 	addresses := f.spread(layout.Addresses, len(members))
 	list := client.InitialCluster{}
 	taken := slices.Clone(addresses)

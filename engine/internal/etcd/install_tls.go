@@ -20,6 +20,20 @@ type TLSLayout struct {
 	Client client.TLSFiles
 }
 
+// clientVariables are those with which etcdctl gets in. A nil layout needs none.
+func (l *TLSLayout) clientVariables() []string {
+	if l == nil {
+		return nil
+	}
+	caFile, _ := pki.KubeadmAuthority.Files(pki.KubeadmFolder)
+	variables := []string{"ETCDCTL_CACERT=" + caFile}
+	if l.WantsCertificate {
+		certFile, keyFile := pki.KubeadmServer.Files(pki.KubeadmFolder)
+		variables = append(variables, "ETCDCTL_CERT="+certFile, "ETCDCTL_KEY="+keyFile)
+	}
+	return variables
+}
+
 // installTLS writes the member's certificates where kubeadm does, and has the options name them.
 func (s *seat) installTLS(options *Options) error {
 	fleet := s.cluster.fleet

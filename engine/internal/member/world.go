@@ -58,6 +58,8 @@ type Group struct {
 	Name    string
 	Product string
 	Members []*Member
+	// ClientVariables name the certificates that were written for its clients, if any were.
+	ClientVariables []string
 	// RunsLibrary is true if the real product runs the same Raft library, and so has its panics.
 	RunsLibrary bool
 	// NewMachine makes the state machine for one life of a member.
@@ -291,7 +293,7 @@ func (g *Group) nameOf(id uint64) string {
 }
 
 func (g *Group) event() trace.Cluster {
-	event := trace.Cluster{Name: g.Name, Product: g.Product}
+	event := trace.Cluster{Name: g.Name, Product: g.Product, ClientVariables: g.ClientVariables}
 	for _, m := range g.Members {
 		event.Members = append(event.Members, m.Name)
 	}

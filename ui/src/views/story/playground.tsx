@@ -44,7 +44,7 @@ export function Playground({ player, stories, onGallery, onSandbox, onHunt }: Pl
           {suggest(world).map(({ title, command }, at) => (
             <li key={at}>
               <button type="button" onClick={() => void player.input({ op: "submit", text: command })}>
-                {title} <code>{command}</code>
+                {title} <code>{withoutVariables(command)}</code>
               </button>
             </li>
           ))}
@@ -62,6 +62,11 @@ export function Playground({ player, stories, onGallery, onSandbox, onHunt }: Pl
       </div>
     </section>
   );
+}
+
+/** The paths of three certificates would fill the column. The terminal shows the whole command. */
+function withoutVariables(command: string): string {
+  return command.replace(/^(\w+=\S+ )+/, "… ");
 }
 
 /** One incident for each report: the one whose name the others extend. */

@@ -7,6 +7,12 @@ test.each([
   "true",
   "sim cluster etcd --members a,b,c,d,e; sim crash a e; sleep 5",
   "sim cluster etcd solo --members x; sim cluster consul",
+  "sim cluster etcd --tls",
+  "etcdctl --endpoints=https://10.0.0.7:2379 --cacert=ca.pem get a",
+  "etcdctl --endpoints=10.0.0.7:2379 --cacert=ca.pem --cert=me.pem --key=me-key.pem get a",
+  "export ETCDCTL_ENDPOINTS=https://10.0.0.7:2379 ETCDCTL_CACERT=ca.pem; etcdctl get a",
+  "url=http://127.0.0.1:4001; etcd --listen-client-urls $url --advertise-client-urls $url & sleep 3",
+  "url=http://10.0.1.10:2379; etcd --listen-client-urls $url --advertise-client-urls $url & sleep 3",
   "sim cluster consul paris --members p,q,r",
   "sim cluster consul paris --members p,q,r; sim cluster consul tokyo; sim crash p; sleep 30",
 ])("every suggestion succeeds after %s", async (setup) => {

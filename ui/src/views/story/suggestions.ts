@@ -14,7 +14,7 @@ export function suggest(world: World): Suggestion[] {
   const leader = `$(sim leader${world.clusters.length > 1 ? ` ${cluster.name}` : ""})`;
   const everyone = cluster.members.length > 3 ? cluster.name : cluster.members.join(" ");
   return [
-    ...(cluster.product === "consul" ? consulRequests(world, cluster, up) : etcdRequests(cluster, up)),
+    ...(cluster.product === "consul" ? consulRequests(world, cluster, up) : etcdRequests(world, cluster, up)),
     {
       title: up.length > 2 ? "Kill the leader, and watch the election" : "Kill the leader",
       command: `sim crash ${leader}`,
@@ -28,13 +28,25 @@ function viaRunning(flag: string, cluster: ClusterEvent, up: string[]): string {
   return up[0] === undefined || up[0] === cluster.members[0] ? "" : ` ${flag}=${up[0]}`;
 }
 
-function etcdRequests(cluster: ClusterEvent, up: string[]): Suggestion[] {
-  const via = viaRunning("--endpoints", cluster, up);
+/**
+ * A cluster that the user's commands have shaped is reached through variables. The user may have exported the same
+ * ones, and etcdctl then refuses their flags.
+ */
+function etcdctlAt(name: string | undefined, world: World, cluster: ClusterEvent): string {
+  const variables = cluster.clientVariables ?? [];
+  const isUsual = variables.length === 0 && world.membersOf(cluster)[0]?.process?.address === "127.0.0.1:2379";
+  if (name === undefined) return "etcdctl";
+  if (isUsual) return name === cluster.members[0] ? "etcdctl" : `etcdctl --endpoints=${name}`;
+  return [...variables, `ETCDCTL_ENDPOINTS=${name}`, "etcdctl"].join(" ");
+}
+
+function etcdRequests(world: World, cluster: ClusterEvent, up: string[]): Suggestion[] {
   return [
-    { title: "Write a key, and watch it spread", command: `etcdctl${via} put greeting hello` },
-    up.length > 1
-      ? { title: "Read it back from another member", command: `etcdctl --endpoints=${up.at(-1)} get greeting` }
-      : { title: "Read it back", command: `etcdctl${via} get greeting` },
+    { title: "Write a key, and watch it spread", command: `${etcdctlAt(up[0], world, cluster)} put greeting hello` },
+    {
+      title: up.length > 1 ? "Read it back from another member" : "Read it back",
+      command: `${etcdctlAt(up.at(-1), world, cluster)} get greeting`,
+    },
   ];
 }
 
