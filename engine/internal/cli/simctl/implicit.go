@@ -41,6 +41,10 @@ func (o *Operator) Ensure(task *sim.Task, product string) error {
 // EnsureEtcd is Ensure for a client's command, which shapes the cluster: its endpoints give the addresses, and
 // its certificates turn TLS on.
 func (o *Operator) EnsureEtcd(task *sim.Task, config client.EtcdConfig) error {
+	// The simulator's own clients name members, and so shape nothing. A load dials for every request.
+	if config.From == nil {
+		return o.Ensure(task, etcd.Product)
+	}
 	layout := layoutFor(config)
 	isShaped := layout.Addresses != nil || layout.TLS != nil
 	o.WantsOwnCluster = isShaped
