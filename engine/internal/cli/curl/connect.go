@@ -163,7 +163,8 @@ func (t *transfer) loadTLS() (tls *pki.Client, err error) {
 	}
 	if name := t.tls.CA; name != "" && !tls.SkipVerify {
 		// A file that cannot be read and one with no certificate get the same words.
-		if tls.Roots, _ = pki.LoadCertificates(t.Files, name); len(tls.Roots) == 0 {
+		tls.Roots, _ = pki.LoadCertificates(t.Files, name)
+		if len(tls.Roots) == 0 {
 			return nil, fail(statusBadAuthority, "error setting certificate file: %s", name)
 		}
 	}

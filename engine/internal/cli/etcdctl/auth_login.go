@@ -45,7 +45,8 @@ func (in *invocation) loginOf(a *account) (*client.Login, error) {
 	}
 	if !a.isComplete && a.password == "" {
 		var hasPassword bool
-		if a.user, a.password, hasPassword = strings.Cut(a.user, ":"); !hasPassword {
+		a.user, a.password, hasPassword = strings.Cut(a.user, ":")
+		if !hasPassword {
 			a.password = in.askPassword(a.prompt, a.user)
 		}
 	}

@@ -68,7 +68,8 @@ func (p *parser) peek() token {
 		}
 		length++
 	default:
-		if length = strings.IndexAny(rest, separators+"]}"); length < 0 {
+		length = strings.IndexAny(rest, separators+"]}")
+		if length < 0 {
 			length = len(rest)
 		}
 	}
