@@ -58,7 +58,7 @@ linters:
           allow: [raftarium/engine/internal/files, raftarium/engine/internal/refusal, raftarium/engine/internal/sim]
           deny: [{ pkg: raftarium, desc: a machine knows no product }]
         store:
-          files: ["**/engine/internal/mvcc/*.go", "!$test"]
+          files: ["**/engine/internal/{mvcc,consuldb}/*.go", "!$test"]
           list-mode: lax
           allow: [raftarium/engine/internal/bug, raftarium/engine/internal/rpcerr]
           deny: [{ pkg: raftarium, desc: the store has no clock and knows no member }]
@@ -90,6 +90,7 @@ linters:
           allow:
             - raftarium/engine/internal/auth
             - raftarium/engine/internal/machine
+            - raftarium/engine/internal/consuldb
             - raftarium/engine/internal/files
             - raftarium/engine/internal/mvcc
             - raftarium/engine/internal/pki
@@ -100,7 +101,11 @@ linters:
         product:
           files: ["**/engine/internal/{etcd,consul}/*.go", "!$test"]
           list-mode: lax
-          allow: [raftarium/engine/internal/etcd/config, raftarium/engine/internal/etcd/gateway]
+          allow:
+            - raftarium/engine/internal/consul/
+            - raftarium/engine/internal/consuldb
+            - raftarium/engine/internal/etcd/config
+            - raftarium/engine/internal/etcd/gateway
           deny:
             - { pkg: raftarium/engine/internal/consul, desc: no product imports another }
             - { pkg: raftarium/engine/internal/etcd, desc: no product imports another }
@@ -150,6 +155,7 @@ linters:
             - raftarium/engine/internal/cli/replicate/internal
             - raftarium/engine/internal/cli/session
             - raftarium/engine/internal/client
+            - raftarium/engine/internal/consuldb
             - raftarium/engine/internal/files
             - raftarium/engine/internal/machine
             - raftarium/engine/internal/mvcc
@@ -166,9 +172,9 @@ linters:
     rules:
       - linters: [forbidigo]
         path-except: ^engine/
-      # These errors are printed as they are, in OpenSSL's words.
+      # These errors are printed as they are, in OpenSSL's or Consul's words.
       - linters: [revive, staticcheck]
-        path: ^engine/internal/cli/certs/
+        path: ^engine/internal/(cli/certs|consul|consuldb)/
         text: error strings should not
       # A benchmark needs the real clock.
       - linters: [forbidigo]

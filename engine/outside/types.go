@@ -2,6 +2,7 @@ package outside
 
 import (
 	"raftarium/engine/internal/client"
+	"raftarium/engine/internal/consuldb"
 	"raftarium/engine/internal/mvcc"
 	"raftarium/engine/internal/rpcerr"
 	"raftarium/engine/internal/sim"
@@ -40,16 +41,17 @@ type (
 	KeyValue = mvcc.KeyValue
 	Change   = mvcc.Change
 
-	Consul       = client.Consul
-	Agent        = client.Agent
-	Query        = client.Query
-	Meta         = client.Meta
-	Pair         = client.Pair
-	Write        = client.Write
-	GossipMember = client.GossipMember
-	Peer         = client.Peer
-	Backup       = client.Backup
-	StatusError  = client.StatusError
+	Consul        = client.Consul
+	ConsulRequest = client.ConsulRequest
+	Agent         = client.Agent
+	Query         = client.Query
+	Meta          = client.Meta
+	Pair          = consuldb.Pair
+	Write         = client.Write
+	GossipMember  = client.GossipMember
+	Peer          = client.Peer
+	Backup        = consuldb.Backup
+	StatusError   = client.StatusError
 )
 
 // Forever is the deadline of a request that has none.

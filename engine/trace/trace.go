@@ -48,7 +48,7 @@ func Types() []Event {
 		Gossip{}, Replicator{}, Pass{}, Decision{}, Checkpoint{}, Render{}, Lease{}, Watcher{}, Refound{}, Backup{},
 		Health{}, Coverage{}, Lag{}, Diagnosis{},
 		Skipped{}, Uncommitted{}, Quorum{}, Review{},
-	}, faultTypes(), clientTypes())
+	}, faultTypes(), clientTypes(), consulTypes())
 }
 
 // Keyframe opens a chunk. Its events rebuild the state from nothing.
@@ -199,6 +199,9 @@ type Key struct {
 	Revision int64  `json:"revision"`
 	Deleted  bool   `json:"deleted,omitempty"`
 	Lease    string `json:"lease,omitempty"`
+	// Session holds the lock on a key of Consul's. LockIndex counts the times that the lock has been taken.
+	Session   string `json:"session,omitempty"`
+	LockIndex uint64 `json:"lockIndex,omitempty"`
 	// Before is the value it replaced, if any.
 	Before *string `json:"before,omitempty" page:"-"`
 }

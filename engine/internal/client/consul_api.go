@@ -1,6 +1,10 @@
 package client
 
-import "errors"
+import (
+	"errors"
+
+	"raftarium/engine/internal/consuldb"
+)
 
 // ConsulAgent is one agent's HTTP port. It does not retry, so any front end can use it.
 type ConsulAgent interface {
@@ -17,8 +21,14 @@ var (
 	ErrAgentHungUp = errors.New("EOF")
 )
 
-// ConsulRequest is one of the request types of this file. Each is plain data, and names the type of its reply.
+// ConsulRequest is one of the request types of this package. Each is plain data, and names the type of its reply.
 type ConsulRequest interface{ isConsulRequest() }
+
+// ServerRequest is one that an agent passes to a server, if need be in another datacenter.
+type ServerRequest interface {
+	ConsulRequest
+	Route() Query
+}
 
 type consulRequest[Reply any] interface {
 	ConsulRequest
@@ -37,24 +47,24 @@ type NoContent struct{}
 // ReadRequest reads a key, or with Recurse a prefix.
 type ReadRequest struct {
 	consulReply[Listing]
-	Query   Query
+	Query
 	Key     string
 	Recurse bool
 }
 
 // Listing answers a ReadRequest.
 type Listing struct {
-	Pairs []Pair
+	Pairs []consuldb.Pair
 	Meta  Meta
 	// Count is the number of keys, including those that a partial answer leaves out.
 	Count int
 }
 
-// WriteRequest changes keys. Its reply is false if a check-and-set failed.
+// WriteRequest changes keys. Its reply is false if a check-and-set, an acquire or a release failed.
 type WriteRequest struct {
 	consulReply[bool]
-	Datacenter string
-	Write      Write
+	Query
+	Write Write
 }
 
 // DatacentersRequest asks for the names of the datacenters that the agent knows.
@@ -86,24 +96,25 @@ type ForceLeaveRequest struct {
 // PeersRequest asks for the Raft configuration.
 type PeersRequest struct {
 	consulReply[[]Peer]
-	Query Query
+	Query
 }
 
 // RemovePeerRequest removes the server with an ID or an address from the Raft configuration.
 type RemovePeerRequest struct {
 	consulReply[NoContent]
-	Datacenter, ID, Address string
+	Query
+	ID, Address string
 }
 
 // SaveRequest asks for a backup.
 type SaveRequest struct {
-	consulReply[Backup]
-	Query Query
+	consulReply[consuldb.Backup]
+	Query
 }
 
-// RestoreRequest replaces all keys with those of a backup.
+// RestoreRequest replaces the whole store with a backup.
 type RestoreRequest struct {
 	consulReply[NoContent]
-	Datacenter string
-	Backup     Backup
+	Query
+	Backup consuldb.Backup
 }

@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"strings"
 
+	"raftarium/engine/internal/consuldb"
 	"raftarium/engine/internal/refusal"
 )
 
@@ -50,37 +51,32 @@ func (c *consulClient) Agent() Agent {
 	return Agent{Name: host.Name, Datacenter: host.Cluster}
 }
 
-// ask makes one HTTP request. The method and the path are for the text of an error.
-func ask[Reply any](c *consulClient, method, path string, request consulRequest[Reply]) (Reply, error) {
-	var reply any
-	err := ErrAgentDown
+func (c *consulClient) Call(request ConsulRequest) (reply any, err error) {
+	err = ErrAgentDown
 	if c.agent != nil {
 		reply, err = c.agent.Call(c.caller, c.token, request)
 	}
-	if err == nil {
-		return reply.(Reply), nil
+	if !errors.Is(err, ErrAgentDown) && !errors.Is(err, ErrAgentHungUp) {
+		return reply, err
 	}
-	target := fmt.Sprintf("%s http://%s%s", method, c.address, (&url.URL{Path: path}).EscapedPath())
 	if errors.Is(err, ErrAgentDown) {
-		err = fmt.Errorf("%s: dial tcp %s: %w", target, c.address, err)
-	} else if errors.Is(err, ErrAgentHungUp) {
-		err = fmt.Errorf("%s: %w", target, err)
+		err = fmt.Errorf("dial tcp %s: %w", c.address, err)
 	}
-	var none Reply
-	return none, err
+	method, path, query := routeOf(request)
+	return nil, fmt.Errorf("%s http://%s%s: %w", method, c.address, (&url.URL{Path: path, RawQuery: query}).RequestURI(), err)
 }
 
-func (c *consulClient) Get(query Query, key string) ([]Pair, Meta, error) {
+func (c *consulClient) Get(query Query, key string) ([]consuldb.Pair, Meta, error) {
 	return c.read(query, key, false)
 }
 
-func (c *consulClient) List(query Query, prefix string) ([]Pair, Meta, error) {
+func (c *consulClient) List(query Query, prefix string) ([]consuldb.Pair, Meta, error) {
 	return c.read(query, prefix, true)
 }
 
-func (c *consulClient) read(query Query, key string, recurse bool) ([]Pair, Meta, error) {
+func (c *consulClient) read(query Query, key string, recurse bool) ([]consuldb.Pair, Meta, error) {
 	key = strings.TrimPrefix(key, "/")
-	listing, err := ask(c, "Get", "/v1/kv/"+key, ReadRequest{Query: query, Key: key, Recurse: recurse})
+	listing, err := Ask(c, ReadRequest{Query: query, Key: key, Recurse: recurse})
 	// Consul's client leaves out the body when a read of keys fails.
 	if status, ok := errors.AsType[StatusError](err); ok {
 		err = StatusError{Code: status.Code}
@@ -89,15 +85,13 @@ func (c *consulClient) read(query Query, key string, recurse bool) ([]Pair, Meta
 }
 
 func (c *consulClient) Write(datacenter string, write Write) (bool, error) {
-	method := "Put"
 	if write.Delete {
-		method = "Delete"
 		write.Key = strings.TrimPrefix(write.Key, "/")
 	} else if strings.HasPrefix(write.Key, "/") {
 		//nolint:staticcheck // The text is Consul's.
 		return false, fmt.Errorf("Invalid key. Key must not begin with a '/': %s", write.Key)
 	}
-	done, err := ask(c, method, "/v1/kv/"+write.Key, WriteRequest{Datacenter: datacenter, Write: write})
+	done, err := Ask(c, WriteRequest{Query: Query{Datacenter: datacenter}, Write: write})
 	// Consul's client prints the body of a failed write even if it is empty.
 	if status, ok := errors.AsType[StatusError](err); ok && status.Body == "" {
 		err = fmt.Errorf("%w ()", err)
@@ -106,43 +100,43 @@ func (c *consulClient) Write(datacenter string, write Write) (bool, error) {
 }
 
 func (c *consulClient) Datacenters() ([]string, error) {
-	return ask(c, "Get", "/v1/catalog/datacenters", DatacentersRequest{})
+	return Ask(c, DatacentersRequest{})
 }
 
 func (c *consulClient) Members(wan bool) ([]GossipMember, error) {
-	return ask(c, "Get", "/v1/agent/members", GossipMembersRequest{WAN: wan})
+	return Ask(c, GossipMembersRequest{WAN: wan})
 }
 
 func (c *consulClient) Join(address string, wan bool) error {
-	_, err := ask(c, "Put", "/v1/agent/join/"+address, JoinRequest{Address: address, WAN: wan})
+	_, err := Ask(c, JoinRequest{Address: address, WAN: wan})
 	return err
 }
 
 func (c *consulClient) Leave() error {
-	_, err := ask(c, "Put", "/v1/agent/leave", LeaveRequest{})
+	_, err := Ask(c, LeaveRequest{})
 	return err
 }
 
 func (c *consulClient) ForceLeave(node string, prune bool) error {
-	_, err := ask(c, "Put", "/v1/agent/force-leave/"+node, ForceLeaveRequest{Node: node, Prune: prune})
+	_, err := Ask(c, ForceLeaveRequest{Node: node, Prune: prune})
 	return err
 }
 
 func (c *consulClient) Peers(query Query) ([]Peer, error) {
-	return ask(c, "Get", "/v1/operator/raft/configuration", PeersRequest{Query: query})
+	return Ask(c, PeersRequest{Query: query})
 }
 
 func (c *consulClient) RemovePeer(datacenter, id, address string) error {
-	request := RemovePeerRequest{Datacenter: datacenter, ID: id, Address: address}
-	_, err := ask(c, "Delete", "/v1/operator/raft/peer", request)
+	request := RemovePeerRequest{Query: Query{Datacenter: datacenter}, ID: id, Address: address}
+	_, err := Ask(c, request)
 	return err
 }
 
-func (c *consulClient) Save(query Query) (Backup, error) {
-	return ask(c, "Get", "/v1/snapshot", SaveRequest{Query: query})
+func (c *consulClient) Save(query Query) (consuldb.Backup, error) {
+	return Ask(c, SaveRequest{Query: query})
 }
 
-func (c *consulClient) Restore(datacenter string, backup Backup) error {
-	_, err := ask(c, "Put", "/v1/snapshot", RestoreRequest{Datacenter: datacenter, Backup: backup})
+func (c *consulClient) Restore(datacenter string, backup consuldb.Backup) error {
+	_, err := Ask(c, RestoreRequest{Query: Query{Datacenter: datacenter}, Backup: backup})
 	return err
 }

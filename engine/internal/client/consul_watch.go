@@ -3,6 +3,7 @@ package client
 import (
 	"time"
 
+	"raftarium/engine/internal/consuldb"
 	"raftarium/engine/internal/sim"
 )
 
@@ -30,7 +31,7 @@ type BlockingQuery struct {
 
 // Next blocks until an answer has a higher index than the last. It fails once its retries are used up.
 // Since is as in Query.
-func (q *BlockingQuery) Next(task *sim.Task, consul Consul, since Bookmark) ([]Pair, Meta, error) {
+func (q *BlockingQuery) Next(task *sim.Task, consul Consul, since Bookmark) ([]consuldb.Pair, Meta, error) {
 	fetch := consul.Get
 	if q.Recurse {
 		fetch = consul.List

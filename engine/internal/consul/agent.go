@@ -77,22 +77,43 @@ func (s *server) forceLeave(name string, prune bool) error {
 	return nil
 }
 
-func (s *server) peers() (list []client.Peer) {
+// lanMembers is this server's view of its datacenter.
+func (s *server) lanMembers() (list []lanMember) {
+	for _, m := range s.node.Group.Members {
+		if known := s.lan[m]; known != nil {
+			list = append(list, lanMember{
+				name: m.Name, nodeID: s.datacenter.nodeIDs[m.ID], host: host(m), version: m.Version,
+				isServer: true, raftPort: 8300, status: known.status,
+			})
+		}
+	}
+	return list
+}
+
+// peerIDs lists the configuration in the order of the members.
+func (s *server) peerIDs() (ids []uint64) {
 	config := s.node.Config()
 	for _, m := range s.node.Group.Members {
 		for _, id := range slices.Concat(config.Voters, config.Learners) {
-			if s.node.Group.ByID(id) != m {
-				continue
+			if s.node.Group.ByID(id) == m {
+				ids = append(ids, id)
 			}
-			peer := client.Peer{
-				Node: "(unknown)", Protocol: "unknown", ID: s.datacenter.nodeIDs[id], Address: host(m) + portRaft,
-				Leader: s.node.Raft.Leader() == m && id == m.ID, Voter: slices.Contains(config.Voters, id),
-			}
-			if s.lan[m] != nil {
-				peer.Node, peer.Protocol = m.Name, "3"
-			}
-			list = append(list, peer)
 		}
+	}
+	return ids
+}
+
+func (s *server) peers() (list []client.Peer) {
+	for _, id := range s.peerIDs() {
+		m := s.node.Group.ByID(id)
+		peer := client.Peer{
+			Node: "(unknown)", Protocol: "unknown", ID: s.datacenter.nodeIDs[id], Address: host(m) + portRaft,
+			Leader: s.node.Raft.Leader() == m && id == m.ID, Voter: slices.Contains(s.node.Config().Voters, id),
+		}
+		if s.lan[m] != nil {
+			peer.Node, peer.Protocol = m.Name, "3"
+		}
+		list = append(list, peer)
 	}
 	return list
 }

@@ -5,30 +5,23 @@ import (
 	"time"
 
 	"raftarium/engine/internal/member"
+	"raftarium/engine/internal/sim"
 	"raftarium/engine/trace"
 )
 
-// Consul's defaults.
-const (
-	autopilotInterval = 10 * time.Second
-	// The stabilization time, and the 2 s before a health check first sees the server.
-	promoteAfter      = 12 * time.Second
-	maxTrailingLogs   = 250
-	reconcileInterval = time.Minute
-)
+const autopilotInterval = 10 * time.Second
 
 // autopilot is a leader's care of the configuration, for one term. It makes one change at a time.
 type autopilot struct {
 	*server
-	term, ticks  uint64
-	handled      map[*member.Member]sighting // as last acted on
-	healthySince map[uint64]time.Duration
-	due          []uint64 // non-voters to promote
-	stale        []uint64 // peers that gossip does not know, to remove
+	term, ticks uint64
+	handled     map[*member.Member]sighting // as last acted on
+	due         []uint64                    // non-voters to promote
+	stale       []uint64                    // peers that gossip does not know, to remove
 }
 
 func newAutopilot(s *server) *autopilot {
-	return &autopilot{server: s, term: s.node.Raft.Term(), handled: map[*member.Member]sighting{}, healthySince: map[uint64]time.Duration{}}
+	return &autopilot{server: s, term: s.node.Raft.Term(), handled: map[*member.Member]sighting{}}
 }
 
 func (a *autopilot) tick() {
@@ -39,28 +32,23 @@ func (a *autopilot) tick() {
 		}
 	}
 	config := a.node.Config()
-	for _, id := range config.Learners {
-		lag, receiving := a.node.Raft.Lag(id)
-		if _, was := a.healthySince[id]; !receiving || lag > maxTrailingLogs || a.reach(a.node.Group.ByID(id)) == nil {
-			delete(a.healthySince, id)
-		} else if !was {
-			a.healthySince[id] = a.node.Now()
-		}
-	}
-	if a.ticks%uint64(autopilotInterval/tickInterval) != 0 || a.departure.begun {
+	if a.ticks%uint64(autopilotInterval/tickInterval) != 0 || a.departure.begun || a.leadership == nil {
 		return
 	}
+	limits := a.autopilotConfig()
 	a.due = slices.DeleteFunc(slices.Clone(config.Learners), func(id uint64) bool {
-		since, healthy := a.healthySince[id]
-		return !healthy || a.node.Now()-since < promoteAfter
+		health := a.leadership.health.lastOf(a.datacenter.nodeIDs[id])
+		now := sim.Epoch.Add(a.node.Now())
+		return health == nil || !health.Healthy || now.Sub(health.StableSince) < limits.ServerStabilizationTime
 	})
-	if a.options.CleanUp {
-		a.pruneDeadServers(config)
+	if limits.CleanupDeadServers {
+		a.pruneDeadServers(config, int(limits.MinQuorum))
 	}
 }
 
-// pruneDeadServers marks failed servers as left, but only while they are a minority of the voters.
-func (a *autopilot) pruneDeadServers(config member.Config) {
+// pruneDeadServers marks failed servers as left, but only while they are a minority of the voters, and leave
+// at least minQuorum.
+func (a *autopilot) pruneDeadServers(config member.Config, minQuorum int) {
 	var dead []*member.Member
 	forceLeave := func(m *member.Member) {
 		a.node.Logf("INFO", "autopilot: Attempting removal of failed server node: name=%s", m.Name)
@@ -77,7 +65,7 @@ func (a *autopilot) pruneDeadServers(config member.Config) {
 	stale := slices.DeleteFunc(slices.Concat(config.Voters, config.Learners), func(id uint64) bool {
 		return a.lan[a.node.Group.ByID(id)] != nil
 	})
-	if len(dead)+len(stale) <= (len(config.Voters)-1)/2 {
+	if lost := len(dead) + len(stale); lost <= (len(config.Voters)-1)/2 && len(config.Voters)-lost >= minQuorum {
 		a.stale = stale
 		for _, m := range dead {
 			forceLeave(m)

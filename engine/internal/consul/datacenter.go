@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"raftarium/engine/internal/consuldb"
 	"raftarium/engine/internal/files"
 	"raftarium/engine/internal/member"
 	"raftarium/engine/internal/sim"
@@ -36,11 +37,15 @@ type datacenter struct {
 	// nodeIDs maps each Raft ID that there has been to its node ID, which is text.
 	nodeIDs  map[uint64]string
 	recovery map[*member.Member]member.Config // read from peers.json, for the start under way
+	// reportedSessions are those that the trace takes to be live. Their last leader is sessionReporter.
+	reportedSessions map[string]consuldb.Session
+	sessionReporter  *sessionTimers
 }
 
 // NewGroup returns a datacenter, ready to be founded.
 func NewGroup(world *member.World, name string, members []*member.Member) *member.Group {
 	d := &datacenter{files: world.Machines.Local.Home(), nodeIDs: map[uint64]string{}, recovery: map[*member.Member]member.Config{}}
+	d.reportedSessions = map[string]consuldb.Session{}
 	d.group = &member.Group{
 		Name: name, Product: Product, Members: members, Prepare: d.prepare, Terminate: terminate, Settled: d.settled, Age: d.age,
 		NewMachine: func(node *member.Node) member.Machine { return newServer(node, d) },
@@ -177,8 +182,9 @@ func (d *datacenter) settled() bool {
 		if !m.Running() || !slices.Contains(leader.Config().Voters, m.ID) {
 			return true
 		}
-		_, term := m.Node().Applier.Applied()
-		return term != leader.Node().Raft.Term()
+		index, term := m.Node().Applier.Applied()
+		last, _ := leader.Node().Raft.LastEntry()
+		return term != leader.Node().Raft.Term() || index < last || !serverOf(m).local.IsSynced()
 	})
 }
 

@@ -2,14 +2,16 @@ package consul
 
 import (
 	"raftarium/engine/internal/client"
+	"raftarium/engine/internal/consuldb"
 	"raftarium/engine/internal/member"
+	"raftarium/engine/internal/mvcc"
 	"raftarium/engine/internal/record"
 	"raftarium/engine/trace"
 )
 
 // addReadEffects tells the checks what a consistent read saw. The other modes may be stale.
 func addReadEffects(info *member.RequestInfo, read client.ReadRequest) {
-	if !read.Query.Consistent || read.Query.WaitIndex > 0 {
+	if !read.Consistent || read.WaitIndex > 0 {
 		return
 	}
 	if !read.Recurse {
@@ -31,21 +33,32 @@ func valueOf(raw []byte) *trace.Value {
 	return &trace.Value{Exists: true, Text: record.EffectValue(string(raw))}
 }
 
-// addWriteEffects tells the checks what a write leaves, unless its check-and-set fails.
-func addWriteEffects(info *member.RequestInfo, w client.Write) {
-	access := trace.Access{Key: record.Display(w.Key), Wrote: &trace.Value{}}
-	if !w.Delete {
-		access.Wrote = valueOf(w.Value)
-	} else if w.Recurse {
-		span := spanOf(w.Key, true)
-		access.Key, access.End = record.Display(string(span.Key)), record.Display(string(span.End))
+// addWriteEffects tells the checks what some operations leave, if the answer says that they were done.
+func addWriteEffects(info *member.RequestInfo, ops []consuldb.Op, wasDone func(answer any) bool) {
+	var effect trace.Effect
+	for _, op := range ops {
+		if op.KV != nil && op.Writes() {
+			effect.Accesses = append(effect.Accesses, accessOf(*op.KV))
+		}
 	}
-	effect := trace.Effect{Accesses: []trace.Access{access}}
 	info.May = effect
 	info.Did = func(answer any) trace.Effect {
-		if !answer.(bool) {
+		if !wasDone(answer) {
 			return trace.Effect{}
 		}
 		return effect
 	}
+}
+
+func accessOf(op consuldb.KeyOp) trace.Access {
+	access := trace.Access{Key: record.Display(op.Key), Wrote: &trace.Value{}}
+	if op.Verb.Sets() {
+		access.Wrote = valueOf(op.Value)
+		// The key may vanish with the session.
+		access.Wrote.Leased = op.Verb == consuldb.Lock
+	} else if op.Verb == consuldb.DeleteTree {
+		span := mvcc.Prefix(mvcc.Bytes(op.Key))
+		access.Key, access.End = record.Display(string(span.Key)), record.Display(string(span.End))
+	}
+	return access
 }

@@ -1,19 +1,21 @@
 package consul
 
 import (
+	"slices"
 	"strconv"
 
 	"raftarium/engine/internal/client"
+	"raftarium/engine/internal/consuldb"
 	"raftarium/engine/internal/member"
 	"raftarium/engine/internal/record"
 )
 
-// commandLine is the client that a person drives. Any other works by itself.
-const commandLine = "consul"
+// isByHand is true of the clients that a person drives. Any other works by itself.
+func isByHand(caller client.Caller) bool { return caller.Name == "consul" || caller.Name == "curl" }
 
 // infoOf describes a request for the trace.
 func (s *server) infoOf(caller client.Caller, body client.ConsulRequest) member.RequestInfo {
-	info := member.RequestInfo{Background: caller.Name != commandLine, Status: statusOf}
+	info := member.RequestInfo{Background: !isByHand(caller), Status: statusOf}
 	info.Intent, info.Label = labelOf(body)
 	switch r := body.(type) {
 	case client.ReadRequest:
@@ -23,11 +25,22 @@ func (s *server) infoOf(caller client.Caller, body client.ConsulRequest) member.
 			info.Result = func(answer any) string { return showListing(answer.(client.Listing), r.Recurse) }
 		}
 	case client.WriteRequest:
-		addWriteEffects(&info, r.Write)
-		info.Result = showWritten
-		if s.node.Bus().Detailed && !r.Write.Delete {
-			info.Text = info.Label + " " + showValue(r.Write.Value)
+		op := r.Write.Op()
+		addWriteEffects(&info, []consuldb.Op{{KV: &op}}, func(answer any) bool { return answer.(bool) })
+		info.Result = func(answer any) string { return showWritten(op.Verb, answer.(bool)) }
+		if s.node.Bus().Detailed && op.Verb.Sets() {
+			info.Text = showKeyOp(op)
 		}
+	case client.TxnRequest:
+		addWriteEffects(&info, r.Ops, hasNoErrors)
+		info.Result = func(answer any) string {
+			if hasNoErrors(answer) {
+				return ""
+			}
+			return "rolled back"
+		}
+	case client.CreateSessionRequest:
+		info.Result = func(answer any) string { return "session " + shortID(answer.(string)) }
 	case client.RestoreRequest:
 		info.May.Restores = true
 	}
@@ -36,34 +49,99 @@ func (s *server) infoOf(caller client.Caller, body client.ConsulRequest) member.
 }
 
 func labelOf(body client.ConsulRequest) (member.Intent, string) {
-	switch r := body.(type) {
-	case client.ReadRequest:
-		if r.Query.WaitIndex > 0 {
-			return member.Wait, keyLabel("get", r.Key, r.Recurse)
+	if label := readLabelOf(body); label != "" {
+		if queryOf(body).WaitIndex > 0 {
+			return member.Wait, label
 		}
-		return member.Read, keyLabel("get", r.Key, r.Recurse)
+		return member.Read, label
+	}
+	switch r := body.(type) {
 	case client.WriteRequest:
-		return member.Write, writeLabel(r.Write)
-	case client.DatacentersRequest:
-		return member.Read, "datacenters"
-	case client.GossipMembersRequest:
-		return member.Read, "members"
-	case client.JoinRequest:
-		return member.Change, "join"
-	case client.LeaveRequest:
-		return member.Change, "leave"
-	case client.ForceLeaveRequest:
-		return member.Change, "force-leave"
-	case client.PeersRequest:
-		return member.Read, "list-peers"
-	case client.RemovePeerRequest:
-		return member.Change, "remove-peer"
-	case client.SaveRequest:
-		return member.Read, "snapshot"
+		return member.Write, labelOfKeyOp(r.Write.Op())
+	case client.TxnRequest:
+		if slices.ContainsFunc(r.Ops, consuldb.Op.Writes) {
+			return member.Write, "txn"
+		}
+		return member.Read, "txn"
+	case client.CreateSessionRequest:
+		return member.Write, "new session"
+	case client.DestroySessionRequest:
+		return member.Write, "destroy " + shortID(r.ID)
+	case client.RegisterRequest:
+		return member.Write, "register " + show(r.Registration.Node.Node)
+	case client.DeregisterRequest:
+		return member.Write, "deregister " + show(r.Deregistration.Node)
+	case client.SetAutopilotRequest:
+		return member.Write, "set autopilot"
 	case client.RestoreRequest:
 		return member.Write, "restore"
 	default:
-		return member.Read, "unknown method"
+		return member.Change, changeLabelOf(body)
+	}
+}
+
+// readLabelOf is empty for a request that is not a plain read.
+func readLabelOf(body client.ConsulRequest) string {
+	switch r := body.(type) {
+	case client.ReadRequest:
+		return keyLabel("get", r.Key, r.Recurse)
+	case client.SessionsRequest:
+		return "sessions"
+	case client.NodesRequest:
+		return "nodes"
+	case client.ServicesRequest, client.NodeServicesRequest, client.OwnServicesRequest:
+		return "services"
+	case client.InstancesRequest:
+		return "service " + show(r.Service)
+	case client.ChecksRequest, client.OwnChecksRequest:
+		return "checks"
+	case client.DatacentersRequest:
+		return "datacenters"
+	case client.GossipMembersRequest:
+		return "members"
+	case client.SelfRequest:
+		return "info"
+	case client.LeaderRequest:
+		return "leader"
+	case client.PeersRequest, client.PeerAddressesRequest:
+		return "list-peers"
+	case client.AutopilotConfigRequest, client.ClusterHealthRequest:
+		return "autopilot"
+	case client.SaveRequest:
+		return "snapshot"
+	default:
+		return ""
+	}
+}
+
+func changeLabelOf(body client.ConsulRequest) string {
+	switch r := body.(type) {
+	case client.RenewSessionRequest:
+		return "renew " + shortID(r.ID)
+	case client.AddServiceRequest:
+		return "register " + show(r.Definition.Service.Service)
+	case client.RemoveServiceRequest:
+		return "deregister " + show(r.ID)
+	case client.AddCheckRequest:
+		return "register " + show(r.Definition.Name)
+	case client.RemoveCheckRequest:
+		return "deregister " + show(r.ID)
+	case client.UpdateCheckRequest:
+		return show(r.ID) + " " + show(r.Status)
+	case client.MaintenanceRequest:
+		return "maintenance"
+	case client.ReloadRequest:
+		return "reload"
+	case client.JoinRequest:
+		return "join"
+	case client.LeaveRequest:
+		return "leave"
+	case client.ForceLeaveRequest:
+		return "force-leave"
+	case client.RemovePeerRequest:
+		return "remove-peer"
+	default:
+		return "unknown method"
 	}
 }
 
@@ -91,11 +169,19 @@ func showListing(listing client.Listing, recurse bool) string {
 	}
 }
 
-func showWritten(answer any) string {
-	if !answer.(bool) {
+func showWritten(verb consuldb.Verb, isDone bool) string {
+	switch {
+	case isDone:
+		return ""
+	case verb == consuldb.Lock:
+		return "not acquired"
+	case verb == consuldb.Unlock:
+		return "not released"
+	default:
 		return "CAS failed"
 	}
-	return ""
 }
 
-func showValue(value []byte) string { return record.Brief(record.DisplayValue(string(value))) }
+func hasNoErrors(answer any) bool {
+	return answer.(client.Indexed[consuldb.TxnResult]).Value.Errors == nil
+}

@@ -8,6 +8,7 @@ import (
 
 	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/member"
+	"raftarium/engine/internal/refusal"
 	"raftarium/engine/internal/sim"
 )
 
@@ -39,10 +40,8 @@ func (p port) Call(caller client.Caller, token string, body client.ConsulRequest
 		return nil, err
 	}
 	info := s.infoOf(caller, body)
-	label, intent := info.Label, info.Intent
 	reply, err := p.member.Call(member.Caller{Task: caller.Task, Name: caller.Name}, info, sim.Forever, func(call *member.Call) {
-		r := request{id: call.ID, token: token, body: body, Query: queryOf(body), label: label, intent: intent}
-		s.serve(r, func(value any, err error) {
+		s.serve(newRequest(call.ID, token, body), func(value any, err error) {
 			if w, ok := value.(written); ok {
 				call.Acknowledge(w.receipt)
 				value = w.reply
@@ -53,6 +52,8 @@ func (p port) Call(caller client.Caller, token string, body client.ConsulRequest
 	switch {
 	case errors.Is(err, member.ErrConnectionLost):
 		return nil, client.ErrAgentHungUp
+	case refusal.Is(err) || errors.As(err, new(client.StatusError)):
+		return nil, err
 	case err != nil:
 		return nil, client.StatusError{Code: statusCode(err), Body: err.Error()}
 	default:
@@ -62,6 +63,9 @@ func (p port) Call(caller client.Caller, token string, body client.ConsulRequest
 
 // statusCode is the HTTP status of an error that a server has answered with.
 func statusCode(err error) int {
+	if status, ok := errors.AsType[client.StatusError](err); ok {
+		return status.Code
+	}
 	if errors.Is(err, errDenied) || errors.Is(err, errUnknownToken) {
 		return client.StatusForbidden
 	}

@@ -8,6 +8,7 @@ import (
 
 	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/consul"
+	"raftarium/engine/internal/consuldb"
 	"raftarium/engine/internal/member"
 	"raftarium/engine/internal/record"
 	"raftarium/engine/internal/sim"
@@ -65,7 +66,7 @@ func TestAPortAnswersEachRequestWithTheReplyThatItNames(t *testing.T) {
 			{client.JoinRequest{Address: "s3"}, client.NoContent{}},
 			{client.ForceLeaveRequest{Node: "s3"}, client.NoContent{}},
 			{client.PeersRequest{}, []client.Peer{}},
-			{client.SaveRequest{}, client.Backup{}},
+			{client.SaveRequest{}, consuldb.Backup{}},
 			{client.RestoreRequest{}, client.NoContent{}},
 			{client.LeaveRequest{}, client.NoContent{}},
 		} {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"raftarium/engine/internal/bug"
+	"raftarium/engine/internal/consuldb"
 	"raftarium/engine/internal/member"
 )
 
@@ -25,8 +26,9 @@ type Options struct {
 	Join                 []string
 	LeaveOnTerminate     bool
 	SkipLeaveOnInterrupt bool
-	// Autopilot stages a new server as a non-voter. CleanUp also has it remove dead ones.
-	Autopilot, CleanUp bool
+	// Autopilot stages a new server as a non-voter. Its configuration counts only if this server is the first leader.
+	Autopilot       bool
+	AutopilotConfig consuldb.AutopilotConfig
 	// ACLToken, if set, is the one token that is not denied everything.
 	ACLToken string
 	// Legacy is a release before 0.7, in which Bootstrap overrides existing data.
@@ -64,7 +66,13 @@ func ParseRelease(text string) (member.Release, error) {
 			Heartbeat: 500 * time.Millisecond, ElectionTimeout: 5 * time.Second, CheckQuorum: true, SteadyTimer: true, EagerConfig: true,
 			SnapshotCount: 16_384, CatchUpEntries: 10_240, ForgetfulFollowers: true,
 		},
-		Bugs:    bug.InRelease(Product, version),
-		Options: Options{SkipLeaveOnInterrupt: !legacy, Autopilot: series >= 8, CleanUp: series >= 8, Legacy: legacy},
+		Bugs: bug.InRelease(Product, version),
+		Options: Options{
+			SkipLeaveOnInterrupt: !legacy, Autopilot: series >= 8, Legacy: legacy,
+			AutopilotConfig: consuldb.AutopilotConfig{
+				CleanupDeadServers: series >= 8, LastContactThreshold: 200 * time.Millisecond, MaxTrailingLogs: 250,
+				ServerStabilizationTime: 10 * time.Second,
+			},
+		},
 	}, nil
 }

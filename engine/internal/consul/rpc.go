@@ -1,7 +1,6 @@
 package consul
 
 import (
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"slices"
@@ -10,7 +9,6 @@ import (
 	"raftarium/engine/internal/bug"
 	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/member"
-	"raftarium/engine/internal/sim"
 )
 
 // The texts are Consul's.
@@ -32,8 +30,6 @@ const (
 	holdTimeout    = 7 * time.Second
 	networkTimeout = 10 * time.Second
 	retransmission = 200 * time.Millisecond
-	defaultWait    = 5 * time.Minute
-	longestWait    = 10 * time.Minute
 	jitterFraction = 16
 )
 
@@ -43,11 +39,38 @@ func (s *server) route(r request, respond responder) {
 	switch {
 	case r.Datacenter != "" && r.Datacenter != s.node.Group.Name:
 		s.forwardToDatacenter(r, respond)
-	case r.isRead() && r.Stale && (heardLeader || s.node.Bugs[bug.ServeStaleAtOnce]):
+	case s.answerStatus(r, respond):
+	case r.isRead() && r.Stale && !isForLeaderOnly(r.body) && (heardLeader || s.node.Bugs[bug.ServeStaleAtOnce]):
 		s.execute(r, respond)
 	default:
 		s.forwardToLeader(r, s.node.Now()+holdTimeout, respond)
 	}
+}
+
+// answerStatus reports whether the request is one that any server answers from its own Raft state.
+func (s *server) answerStatus(r request, respond responder) bool {
+	switch r.body.(type) {
+	case client.LeaderRequest:
+		address := ""
+		if leader := s.node.Raft.Leader(); leader != nil {
+			address = host(leader) + portRaft
+		}
+		respond(address, nil)
+	case client.PeerAddressesRequest:
+		var addresses []string
+		for _, peer := range s.peers() {
+			addresses = append(addresses, peer.Address)
+		}
+		respond(addresses, nil)
+	default:
+		return false
+	}
+	return true
+}
+
+func isForLeaderOnly(body client.ConsulRequest) bool {
+	_, asksAutopilot := body.(client.ClusterHealthRequest)
+	return asksAutopilot
 }
 
 func (s *server) forwardToLeader(r request, giveUp time.Duration, respond responder) {
@@ -59,11 +82,10 @@ func (s *server) forwardToLeader(r request, giveUp time.Duration, respond respon
 		delay := s.random().Between(time.Millisecond, holdTimeout/jitterFraction)
 		s.node.After(delay, func() { s.forwardToLeader(r, giveUp, respond) })
 	}
-	_, appliedTerm := s.node.Applier.Applied()
 	switch leader := s.node.Raft.Leader(); {
 	case s.departure.draining:
 		respond(nil, errNoLeader)
-	case s.node.Raft.IsLeader() && appliedTerm == s.node.Raft.Term():
+	case s.isEstablished():
 		s.execute(r, respond)
 	case leader == nil || leader == s.node.Member || s.lan.status(leader) != alive:
 		retry(errNoLeader)
@@ -135,7 +157,7 @@ func (s *server) transmit(to *server, r request, answer bool, deliver func()) {
 	giveUp := s.node.Now() + networkTimeout
 	var attempt func(wait time.Duration)
 	attempt = func(wait time.Duration) {
-		if !s.node.Transport.Forward(to.node, r.id, r.label, answer, deliver) && s.node.Now() < giveUp {
+		if !s.node.Transport.Forward(to.node, r.traceID(), r.label, answer, deliver) && s.node.Now() < giveUp {
 			s.node.After(wait, func() { attempt(min(2*wait, networkTimeout/4)) })
 		}
 	}
@@ -173,73 +195,4 @@ func (s *server) authorize(token string) error {
 	default:
 		return errUnknownToken
 	}
-}
-
-func (s *server) readKeys(r request, key string, recurse bool, respond responder) {
-	denied := s.authorize(r.token)
-	// A listing is not refused. It is filtered, and what is left looks like an empty prefix.
-	if denied != nil && (!recurse || !errors.Is(denied, errDenied)) {
-		respond(nil, denied)
-		return
-	}
-	expired, reloads, changes := r.WaitIndex == 0, s.reloads, -1
-	lastLook := r.Since
-	var expiry *sim.Timer
-	if !expired {
-		wait := min(r.Wait, longestWait)
-		if wait <= 0 {
-			wait = defaultWait
-		}
-		expiry = s.node.After(wait+s.random().Between(0, wait/jitterFraction), func() { expired = true })
-	}
-	s.afterConfirming(r, respond, func() bool {
-		if changes == s.changes && !expired {
-			return false
-		}
-		changes = s.changes
-		if !expired && reloads == s.reloads {
-			latest := s.store.read(key, recurse, lastLook).Meta
-			lastLook = latest.Bookmark
-			if latest.Index <= r.WaitIndex {
-				return false
-			}
-		}
-		answer := s.store.read(key, recurse, r.Since)
-		if denied != nil {
-			answer = client.Listing{Meta: client.Meta{Index: answer.Meta.Index}}
-		}
-		expiry.Cancel()
-		if lastContact, ever := s.node.Raft.LastContact(); ever {
-			answer.Meta.LastContact = lastContact
-		}
-		respond(answer, nil)
-		return true
-	})
-}
-
-// afterConfirming awaits check, but for a consistent read only once a quorum has confirmed the leader.
-func (s *server) afterConfirming(r request, respond responder, check func() bool) {
-	if !r.Consistent {
-		s.await(check)
-		return
-	}
-	term := s.node.Raft.Term()
-	s.node.Raft.ReadIndex(binary.BigEndian.AppendUint64(nil, r.id))
-	s.await(func() bool {
-		index, confirmed := s.readIndexes[r.id]
-		if applied, _ := s.node.Applier.Applied(); confirmed && applied >= index {
-			delete(s.readIndexes, r.id)
-			s.await(check)
-			return true
-		}
-		deposed := !s.node.Raft.IsLeader() || s.node.Raft.Term() != term
-		if deposed {
-			respond(nil, errNoLeader)
-		}
-		return deposed
-	})
-}
-
-func (s *server) ReadIndex(context []byte, index uint64) {
-	s.readIndexes[binary.BigEndian.Uint64(context)] = index
 }

@@ -1,52 +1,61 @@
 package consul
 
 import (
+	"cmp"
 	"errors"
-	"fmt"
 
 	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/member"
-	"raftarium/engine/trace"
 )
 
-// request is a client's request on its way to the server that can answer it.
+// request is a request on its way to the server that can answer it.
 type request struct {
-	id    uint64
-	token string
-	body  client.ConsulRequest
+	id uint64
+	// origin is empty for a client's request.
+	origin origin
+	token  string
+	body   client.ConsulRequest
 	// Query says where the request goes, and which servers may answer it.
 	client.Query
 	label  string
 	intent member.Intent
 }
 
+func newRequest(id uint64, token string, body client.ConsulRequest) request {
+	r := request{id: id, token: token, body: body, Query: queryOf(body)}
+	r.intent, r.label = labelOf(body)
+	return r
+}
+
 func (r request) isRead() bool { return r.intent == member.Read || r.intent == member.Wait }
+
+// traceID is the request's ID in the trace, which has only those of clients.
+func (r request) traceID() uint64 {
+	if r.origin != "" {
+		return 0
+	}
+	return r.id
+}
 
 // responder takes the reply that a request names. The reply to a write is inside a value of type written.
 type responder func(value any, err error)
 
 func queryOf(body client.ConsulRequest) client.Query {
-	switch r := body.(type) {
-	case client.ReadRequest:
-		return r.Query
-	case client.PeersRequest:
-		return r.Query
-	case client.SaveRequest:
-		return r.Query
-	case client.WriteRequest:
-		return client.Query{Datacenter: r.Datacenter}
-	case client.RemovePeerRequest:
-		return client.Query{Datacenter: r.Datacenter}
-	case client.RestoreRequest:
-		return client.Query{Datacenter: r.Datacenter}
-	default:
-		return client.Query{}
+	if routed, ok := body.(client.ServerRequest); ok {
+		return routed.Route()
 	}
+	return client.Query{}
 }
 
 // serve answers the requests that are about the agent itself, and routes the others.
 func (s *server) serve(r request, respond responder) {
 	switch body := r.body.(type) {
+	case client.CreateSessionRequest:
+		body.Session.Node = cmp.Or(body.Session.Node, s.node.Name)
+		r.body = body
+		s.route(r, respond)
+	case client.ServerRequest:
+		s.route(r, respond)
 	case client.DatacentersRequest:
 		respond(s.datacenters(), nil)
 	case client.GossipMembersRequest:
@@ -57,36 +66,17 @@ func (s *server) serve(r request, respond responder) {
 		} else {
 			respond(s.members(body.WAN), err)
 		}
-	case client.JoinRequest, client.LeaveRequest, client.ForceLeaveRequest:
-		s.execute(r, respond)
 	default:
-		s.route(r, respond)
+		if err := s.authorize(r.token); err != nil {
+			respond(nil, err)
+		} else {
+			s.serveOwn(r, respond)
+		}
 	}
 }
 
-// execute carries a request out at the server that it was routed to.
-func (s *server) execute(r request, respond responder) {
-	if read, ok := r.body.(client.ReadRequest); ok {
-		s.readKeys(r, read.Key, read.Recurse, respond)
-		return
-	}
-	if err := s.authorize(r.token); err != nil {
-		respond(nil, err)
-		return
-	}
+func (s *server) serveOwn(r request, respond responder) {
 	switch body := r.body.(type) {
-	case client.WriteRequest:
-		s.propose(command{Request: r.id, Write: &body.Write}, respond)
-	case client.RestoreRequest:
-		s.propose(command{Request: r.id, Restore: &body.Backup}, respond)
-	case client.SaveRequest:
-		index, term := s.node.Applier.Applied()
-		s.node.Bus().Emit(trace.Backup{Cluster: s.node.Group.Name, ID: r.id, Index: index})
-		respond(s.store.backup(index, term), nil)
-	case client.PeersRequest:
-		respond(s.peers(), nil)
-	case client.RemovePeerRequest:
-		s.removePeer(body.ID, body.Address, respond)
 	case client.JoinRequest:
 		respond(client.NoContent{}, s.join(body.Address, body.WAN))
 	case client.LeaveRequest:
@@ -94,6 +84,18 @@ func (s *server) execute(r request, respond responder) {
 	case client.ForceLeaveRequest:
 		respond(client.NoContent{}, s.forceLeave(body.Node, body.Prune))
 	default:
-		respond(nil, fmt.Errorf("rpc: can't find method for a %T", body))
+		respond(s.local.Serve(body))
 	}
+}
+
+// askServers makes a request of the agent's own, with no client behind it.
+func (s *server) askServers(body client.ConsulRequest, respond func(reply any, err error)) {
+	r := newRequest(s.node.World().NextID(), s.options.ACLToken, body)
+	r.origin = fromAntiEntropy
+	s.route(r, func(value any, err error) {
+		if w, ok := value.(written); ok {
+			value = w.reply
+		}
+		respond(value, err)
+	})
 }

@@ -12,6 +12,7 @@ import (
 	"text/tabwriter"
 
 	"raftarium/engine/internal/client"
+	"raftarium/engine/internal/consuldb"
 	"raftarium/engine/internal/refusal"
 )
 
@@ -19,7 +20,7 @@ func oneKey(args []string) (string, error) {
 	return strings.TrimPrefix(strings.Join(args, ""), "/"), atMost(1, args)
 }
 
-func (in *invocation) read(key string, recurse bool) (pairs []client.Pair, err error) {
+func (in *invocation) read(key string, recurse bool) (pairs []consuldb.Pair, err error) {
 	err = in.ask("Error querying Consul agent", func(consul client.Consul) (err error) {
 		if recurse {
 			pairs, _, err = consul.List(in.query, key)
@@ -87,7 +88,7 @@ func folder(key, prefix, separator string) string {
 }
 
 // details aligns its columns as the real program does, which also widens the tabs in a value.
-func details(pair client.Pair, value string) string {
+func details(pair consuldb.Pair, value string) string {
 	var text strings.Builder
 	columns := tabwriter.NewWriter(&text, 0, 2, 6, ' ', 0)
 	// A strings.Builder takes every write.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"raftarium/engine/internal/client"
+	"raftarium/engine/internal/consuldb"
 )
 
 // A snapshot file is this line and then JSON. It lives only inside one run.
@@ -50,7 +51,7 @@ func (in *invocation) readSnapshot(args []string) (string, error) {
 }
 
 // decodeSnapshot fails as Consul does, whose snapshots are gzip files.
-func decodeSnapshot(content string) (backup client.Backup, err error) {
+func decodeSnapshot(content string) (backup consuldb.Backup, err error) {
 	const gzipHeaderBytes = 10
 	text, marked := strings.CutPrefix(content, snapshotHeader)
 	switch {

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"raftarium/engine/internal/client"
+	"raftarium/engine/internal/consuldb"
 	"raftarium/engine/internal/record"
 	"raftarium/engine/internal/refusal"
 	"raftarium/engine/internal/shell"
@@ -218,7 +219,7 @@ func (d *daemon) poll(consul client.Consul, v *view) error {
 }
 
 // accept takes an answer with a higher index than the last, and reports whether the runner must look at it.
-func (v *view) accept(pairs []client.Pair, meta client.Meta) bool {
+func (v *view) accept(pairs []consuldb.Pair, meta client.Meta) bool {
 	if v.kind == "block" && len(pairs) == 0 {
 		return false
 	}

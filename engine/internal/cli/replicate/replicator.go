@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"raftarium/engine/internal/client"
+	"raftarium/engine/internal/consuldb"
 	"raftarium/engine/internal/record"
 	"raftarium/engine/internal/shell"
 	"raftarium/engine/trace"
@@ -211,7 +212,7 @@ type pass struct {
 
 // takeChanges returns the pairs that the pass must look at. In a long listing, those are only the ones
 // that have changed, provided that the checkpoint still covers the rest and that no skip is logged.
-func (w *pass) takeChanges(lastReplicated uint64) []client.Pair {
+func (w *pass) takeChanges(lastReplicated uint64) []consuldb.Pair {
 	pairs := w.wanted.among(w.changed)
 	if w.wanted.pairs.Len() <= longestItemized || w.passed > lastReplicated || w.logs("DEBUG") {
 		pairs, w.passed = w.wanted.all(), 0
@@ -238,7 +239,7 @@ func (w *pass) exclusionOf(sourceKey string) (string, bool) {
 	return w.excludes[at], true
 }
 
-func (w *pass) copyNewer(pairs []client.Pair, lastReplicated uint64) error {
+func (w *pass) copyNewer(pairs []consuldb.Pair, lastReplicated uint64) error {
 	for _, pair := range pairs {
 		key := w.atDestination(pair.Key)
 		if excluded, ok := w.exclusionOf(pair.Key); ok {

@@ -8,7 +8,7 @@ import (
 	"text/template"
 
 	"raftarium/engine/internal/cli/replicate/internal/render"
-	"raftarium/engine/internal/client"
+	"raftarium/engine/internal/consuldb"
 	"raftarium/engine/internal/refusal"
 )
 
@@ -61,7 +61,7 @@ func splitDatacenter(name string) (key, datacenter string) {
 	return key, datacenter
 }
 
-func (e *execution) data(kind, name string) ([]client.Pair, error) {
+func (e *execution) data(kind, name string) ([]consuldb.Pair, error) {
 	if name == "" {
 		return nil, nil
 	}

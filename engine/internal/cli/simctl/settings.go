@@ -107,7 +107,7 @@ func declareConfiguration(flags *pflag.FlagSet) *configuration {
 	bind(c, flags.Bool, "bootstrap", consulOnly+"form a cluster alone", func(v *values) *bool { return &v.consul.Bootstrap })
 	bind(c, flags.Bool, "leave-on-terminate", consulOnly+"leave on SIGTERM", func(v *values) *bool { return &v.consul.LeaveOnTerminate })
 	bind(c, flags.Bool, "skip-leave-on-interrupt", consulOnly+"do not leave on SIGINT", func(v *values) *bool { return &v.consul.SkipLeaveOnInterrupt })
-	bind(c, flags.Bool, "cleanup-dead-servers", consulOnly+"autopilot removes failed servers", func(v *values) *bool { return &v.consul.CleanUp })
+	bind(c, flags.Bool, "cleanup-dead-servers", consulOnly+"autopilot removes failed servers", func(v *values) *bool { return &v.consul.AutopilotConfig.CleanupDeadServers })
 	bind(c, flags.String, "acl-token", consulOnly+"deny every request without this token", func(v *values) *string { return &v.consul.ACLToken })
 	flags.StringSliceVar(&c.join, "join", nil, "Consul servers to keep trying to join, or none (default: all of its datacenter)")
 	c.settings = append(c.settings, setting{"join", func(v *values) { v.consul.Join = append([]string{}, c.join...) }})

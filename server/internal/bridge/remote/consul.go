@@ -3,6 +3,7 @@ package remote
 import (
 	"cmp"
 	"context"
+	"errors"
 	"net"
 	"slices"
 	"strconv"
@@ -71,8 +72,11 @@ func decodeListing(l listing, err error) ([]outside.Pair, outside.Meta, error) {
 		return nil, outside.Meta{}, err
 	}
 	return each(l.pairs, func(p *consul.KVPair) outside.Pair {
-		return outside.Pair{Key: p.Key, Value: p.Value, Flags: p.Flags, CreateIndex: p.CreateIndex, ModifyIndex: p.ModifyIndex}
-	}), outside.Meta{Index: l.meta.LastIndex, LastContact: l.meta.LastContact}, nil
+		return outside.Pair{
+			Key: p.Key, Value: p.Value, Flags: p.Flags, Session: p.Session,
+			LockIndex: p.LockIndex, CreateIndex: p.CreateIndex, ModifyIndex: p.ModifyIndex,
+		}
+	}), outside.Meta{Index: l.meta.LastIndex, LastContact: l.meta.LastContact, KnownLeader: l.meta.KnownLeader}, nil
 }
 
 // methodFor calls a blocking query a watch.
@@ -115,6 +119,12 @@ func (c *consulConnection) Write(datacenter string, write outside.Write) (bool, 
 			done, _, err = kv.DeleteCAS(pair, options)
 		case write.Delete:
 			_, err = kv.Delete(write.Key, options)
+		case write.Acquire != "":
+			pair.Session = write.Acquire
+			done, _, err = kv.Acquire(pair, options)
+		case write.Release != "":
+			pair.Session = write.Release
+			done, _, err = kv.Release(pair, options)
 		case write.CAS != nil:
 			done, _, err = kv.CAS(pair, options)
 		default:
@@ -191,3 +201,8 @@ func (c *consulConnection) Save(outside.Query) (outside.Backup, error) {
 func (c *consulConnection) Restore(string, outside.Backup) error {
 	return cmp.Or(c.session.permit("Restore"), errSnapshot)
 }
+
+// Call is the door to sessions, the catalog and autopilot, none of which the bridge passes on.
+func (c *consulConnection) Call(outside.ConsulRequest) (any, error) { return nil, errNotBridged }
+
+var errNotBridged = errors.New("refused: on a real Consul, the bridge passes on only requests about keys and servers")

@@ -1,0 +1,214 @@
+// Package local is the services and checks that one agent owns, and the anti-entropy that keeps the catalog in line
+// with them. Servers and client agents have it alike.
+package local
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"raftarium/engine/internal/client"
+	"raftarium/engine/internal/consuldb"
+	"raftarium/engine/internal/files"
+	"raftarium/engine/internal/refusal"
+	"raftarium/engine/internal/sim"
+)
+
+// An agent may own this many services, and this many checks. Real ones have no limit.
+const maxOwned = 1000
+
+// Agent is what the state needs of the process that it is in.
+type Agent struct {
+	// Node is the agent's own entry in the catalog.
+	Node consuldb.Node
+	// DataDir is a folder of Files. It is empty for an agent that keeps nothing, as in dev mode.
+	Files   files.FS
+	DataDir string
+	Random  *sim.Stream
+	Now     func() time.Duration
+	After   func(time.Duration, func()) *sim.Timer
+	Logf    func(level, format string, args ...any)
+	// AskServers makes a request, and calls respond once, at once or later.
+	AskServers func(request client.ConsulRequest, respond func(reply any, err error))
+}
+
+// State is what one life of an agent owns.
+type State struct {
+	agent Agent
+	// What has been removed stays in these until the catalog has lost it too.
+	services map[string]*service
+	checks   map[string]*check
+	syncer
+}
+
+// entry is how a service or a check stands with the catalog.
+type entry struct {
+	isSynced, isRemoved bool
+	// isConfigured is true of what came from the agent's configuration, which is not kept in its data folder.
+	isConfigured bool
+}
+
+type service struct {
+	entry
+	row consuldb.Service
+}
+
+// New returns a state that owns nothing.
+func New(agent Agent) *State {
+	return &State{agent: agent, services: map[string]*service{}, checks: map[string]*check{}}
+}
+
+// Start takes the services and checks of the agent's configuration, then those in its data folder, and begins
+// anti-entropy.
+func (s *State) Start(services []client.ServiceDefinition, checks []client.CheckDefinition) error {
+	if err := s.configure(services, checks); err != nil {
+		return err
+	}
+	s.restore()
+	s.scheduleFullSync(0)
+	return nil
+}
+
+// Reload replaces what came from the agent's configuration. A check that stays keeps its state.
+func (s *State) Reload(meta map[string]string, services []client.ServiceDefinition, checks []client.CheckDefinition) error {
+	s.agent.Node.Meta = withSegment(meta)
+	before := s.Checks()
+	for _, row := range s.Services() {
+		if owned := s.services[row.ID]; owned.isConfigured {
+			owned.entry = entry{isRemoved: true}
+		}
+	}
+	for _, row := range before {
+		if s.checks[row.CheckID].isConfigured {
+			s.removeCheck(row.CheckID)
+		}
+	}
+	err := s.configure(services, checks)
+	for _, row := range before {
+		if owned := s.check(row.CheckID); owned != nil && row.ServiceID != "" && s.service(row.ServiceID) == nil {
+			s.removeCheck(row.CheckID)
+		} else if owned != nil {
+			s.setStatus(owned, row.Status, row.Output)
+		}
+	}
+	s.scheduleFullSync(0)
+	return err
+}
+
+func (s *State) configure(services []client.ServiceDefinition, checks []client.CheckDefinition) error {
+	for _, definition := range services {
+		if err := s.addService(definition, entry{isConfigured: true}); err != nil {
+			return fmt.Errorf("Failed to register service %q: %w", definition.Service.Service, err)
+		}
+	}
+	for _, definition := range checks {
+		if err := s.addCheck(definition, entry{isConfigured: true}); err != nil {
+			return fmt.Errorf("Failed to register check '%s': %w", definition.Name, err)
+		}
+	}
+	return nil
+}
+
+// Serve answers a request about what the agent owns. A change reaches the catalog in the background.
+func (s *State) Serve(request client.ConsulRequest) (reply any, err error) {
+	switch r := request.(type) {
+	case client.OwnServicesRequest:
+		return s.Services(), nil
+	case client.OwnChecksRequest:
+		return s.Checks(), nil
+	case client.AddServiceRequest:
+		err = s.replaceService(r)
+	case client.RemoveServiceRequest:
+		s.removeService(r.ID)
+	case client.AddCheckRequest:
+		err = s.addCheck(r.Definition, entry{})
+	case client.RemoveCheckRequest:
+		s.removeCheck(r.ID)
+	case client.UpdateCheckRequest:
+		err = s.updateCheck(r.ID, r.Status, r.Output)
+	case client.MaintenanceRequest:
+		err = s.setMaintenance(r)
+	default:
+		err = fmt.Errorf("rpc: can't find method for a %T", request)
+	}
+	s.pushChanges()
+	return client.NoContent{}, err
+}
+
+// service returns nil unless the agent owns it.
+func (s *State) service(id string) *service {
+	if owned := s.services[id]; owned != nil && !owned.isRemoved {
+		return owned
+	}
+	return nil
+}
+
+// Services lists those that the agent owns, by ID.
+func (s *State) Services() (rows []consuldb.Service) {
+	for _, id := range slices.Sorted(maps.Keys(s.services)) {
+		if owned := s.service(id); owned != nil {
+			rows = append(rows, owned.row)
+		}
+	}
+	return rows
+}
+
+func (s *State) replaceService(r client.AddServiceRequest) error {
+	id := cmp.Or(r.Definition.Service.ID, r.Definition.Service.Service)
+	before := s.checksOf(id)
+	if err := s.addService(r.Definition, entry{}); err != nil || !r.ReplaceChecks {
+		return err
+	}
+	for _, old := range before {
+		if s.checks[old.row.CheckID] == old {
+			s.removeCheck(old.row.CheckID)
+		}
+	}
+	return nil
+}
+
+func (s *State) addService(definition client.ServiceDefinition, origin entry) error {
+	row := definition.Service
+	row.ID = cmp.Or(row.ID, row.Service)
+	switch {
+	case row.Service == "":
+		return errors.New("Service name is required")
+	case s.services[row.ID] == nil && len(s.services) >= maxOwned, len(s.checks)+len(definition.Checks) > maxOwned:
+		return refusal.Errorf("an agent can have at most %d services, and as many checks", maxOwned)
+	case slices.ContainsFunc(definition.Checks, func(c client.CheckDefinition) bool { return c.TTL <= 0 }):
+		return fmt.Errorf("Check is not valid: %w", errNoTTL)
+	}
+	row.Weights = cmp.Or(row.Weights, &consuldb.Weights{Passing: 1, Warning: 1})
+	row.TaggedAddresses = withOwnAddress(row)
+	s.services[row.ID] = &service{origin, row}
+	if !origin.isConfigured {
+		s.save(servicesFolder, row.ID, row)
+	}
+	for i, check := range definition.Checks {
+		id := "service:" + row.ID
+		if len(definition.Checks) > 1 {
+			id += fmt.Sprint(":", i+1)
+		}
+		check.ID, check.Name = cmp.Or(check.ID, id), cmp.Or(check.Name, "Service '"+row.Service+"' check")
+		check.ServiceID = row.ID
+		if err := s.addCheck(check, origin); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *State) removeService(id string) {
+	owned := s.service(id)
+	if owned == nil {
+		return
+	}
+	for _, check := range s.checksOf(id) {
+		s.removeCheck(check.row.CheckID)
+	}
+	s.services[id] = &service{entry{isRemoved: true}, owned.row}
+	s.forget(servicesFolder, id)
+}

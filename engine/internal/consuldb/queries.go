@@ -1,0 +1,148 @@
+package consuldb
+
+import (
+	"slices"
+	"strings"
+)
+
+// Each query of the catalog returns the index that a blocking query compares. A filter of nodes' metadata may be nil.
+
+// Instance is a service with its node, and with the checks of both.
+type Instance struct {
+	Node    Node
+	Service Service
+	Checks  []Check
+}
+
+// NodeServices is a node with all that is registered on it.
+type NodeServices struct {
+	Node     Node
+	Services []Service
+}
+
+// Node returns nil if no node has the name.
+func (s *Store) Node(name string) *Node { return s.nodes.get(foldedID(name)) }
+
+// Service returns nil if the node has no such service.
+func (s *Store) Service(node, id string) *Service { return s.services.get(foldedID(node, id)) }
+
+// Check returns nil if the node has no such check.
+func (s *Store) Check(node, id string) *Check { return s.checks.get(foldedID(node, id)) }
+
+func (n *Node) matches(filter map[string]string) bool {
+	for key, wanted := range filter {
+		if value, has := n.Meta[key]; !has || value != wanted {
+			return false
+		}
+	}
+	return true
+}
+
+// Nodes lists the nodes by name.
+func (s *Store) Nodes(filter map[string]string) ([]Node, uint64) {
+	return slices.DeleteFunc(s.nodes.under(""), func(n Node) bool { return !n.matches(filter) }), s.indexes.Nodes
+}
+
+// ServiceTags maps the name of each service to the tags of all its instances, sorted.
+func (s *Store) ServiceTags(filter map[string]string) (map[string][]string, uint64) {
+	tags := map[string][]string{}
+	for _, service := range s.services.under("") {
+		if s.Node(service.Node).matches(filter) {
+			tags[service.Service] = append(tags[service.Service], service.Tags...)
+		}
+	}
+	for name, all := range tags {
+		slices.Sort(all)
+		tags[name] = append([]string{}, slices.Compact(all)...)
+	}
+	if len(filter) > 0 {
+		return tags, max(s.indexes.Services, s.indexes.Nodes)
+	}
+	return tags, s.indexes.Services
+}
+
+// Instances lists those of a service that have all the tags. WithChecks also decides the index of a service that
+// has never existed.
+func (s *Store) Instances(name string, tags []string, filter map[string]string, withChecks bool) ([]Instance, uint64) {
+	var instances []Instance
+	services := s.servicesByName.under(foldedID(name))
+	for _, service := range services {
+		node := s.Node(service.Node)
+		if !node.matches(filter) || !service.hasTags(tags) {
+			continue
+		}
+		instance := Instance{Node: *node, Service: service}
+		if withChecks {
+			instance.Checks = append(s.checksOf(service.Node, ""), s.checksOf(service.Node, service.ID)...)
+		}
+		instances = append(instances, instance)
+	}
+	return instances, s.serviceIndex(name, services != nil, withChecks)
+}
+
+func (s *Service) hasTags(tags []string) bool {
+	lacks := func(wanted string) bool {
+		return !slices.ContainsFunc(s.Tags, func(tag string) bool { return strings.EqualFold(tag, wanted) })
+	}
+	return !slices.ContainsFunc(tags, lacks)
+}
+
+func (s *Store) serviceIndex(name string, exists, withChecks bool) uint64 {
+	own := s.serviceIndexes.get(foldedID(name))
+	switch {
+	case !exists && s.indexes.Extinction > 0:
+		return s.indexes.Extinction
+	case own != nil:
+		return own.Index
+	case withChecks:
+		return s.indexes.Catalog()
+	default:
+		return max(s.indexes.Nodes, s.indexes.Services)
+	}
+}
+
+// checksOf lists the checks of one service on a node, or with "" those of the node itself.
+func (t *tables) checksOf(node, serviceID string) []Check {
+	isOthers := func(check Check) bool { return !strings.EqualFold(check.ServiceID, serviceID) }
+	return slices.DeleteFunc(t.checks.under(foldedID(node)), isOthers)
+}
+
+// NodeServices finds a node by its name, or by the start of its ID if no other has the same. It returns nil if none.
+func (s *Store) NodeServices(nameOrID string) (*NodeServices, uint64) {
+	const shortestID = 2
+	node := s.Node(nameOrID)
+	if node == nil && len(nameOrID) >= shortestID {
+		if found := s.nodesByID.under(strings.ToLower(nameOrID[:len(nameOrID)&^1])); len(found) == 1 {
+			node = &found[0]
+		}
+	}
+	if node == nil {
+		return nil, 0
+	}
+	return &NodeServices{*node, s.services.under(foldedID(node.Node))}, max(s.indexes.Nodes, s.indexes.Services)
+}
+
+// AnyState stands for all three states of a check.
+const AnyState = "any"
+
+// CheckFilter chooses checks. An empty field chooses all.
+type CheckFilter struct {
+	Node, Service, State string
+	NodeMeta             map[string]string
+}
+
+// Checks lists checks by node and ID.
+func (s *Store) Checks(f CheckFilter) ([]Check, uint64) {
+	prefix, index := "", s.indexes.Checks
+	if f.Node != "" {
+		prefix = foldedID(f.Node)
+	}
+	if f.Service != "" && len(f.NodeMeta) > 0 {
+		index = s.serviceIndex(f.Service, true, true)
+	}
+	return slices.DeleteFunc(s.checks.under(prefix), func(check Check) bool {
+		isOtherService := f.Service != "" && !strings.EqualFold(f.Service, check.ServiceName)
+		isOtherState := f.State != "" && f.State != AnyState && f.State != check.Status
+		return isOtherService || isOtherState || !s.Node(check.Node).matches(f.NodeMeta)
+	}), index
+}
