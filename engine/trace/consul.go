@@ -1,6 +1,32 @@
 package trace
 
-func consulTypes() []Event { return []Event{Session{}, LockDelay{}} }
+func consulTypes() []Event { return []Event{Session{}, LockDelay{}, Agent{}} }
+
+// Agent is the state of a client agent of Consul's, which is a process with no Raft. It replaces the last with its
+// name, comes before any other event that names the agent, and is in keyframes.
+//
+// A client agent has no Member event, is in no Cluster's list, and has a name that no member has. Its datacenter
+// may have no Cluster event yet. Its name stands where a member's would in these events:
+//
+//   - Request and Reply, if a program asks it. The agent passes the request to a server in a Message of the kind
+//     "forward", which has the request's ID, and the answer comes back in another.
+//   - Link, for a fault between it and a member or another agent, and Drop.
+//
+// Gossip events are only for servers. For a client agent, the field Gossip says the same.
+type Agent struct {
+	Agent   string `json:"agent"`
+	Cluster string `json:"cluster"`
+	// Node is its name in the catalog and in Session events. It differs from Agent only if that name was taken.
+	Node string `json:"node"`
+	Site string `json:"site,omitempty"`
+	// Address is its HTTP port.
+	Address string `json:"address"`
+	Status  string `json:"status" enum:"running,paused,stopped,crashed"`
+	// Gossip is what its datacenter's leader last believed of it. It is absent until a leader has heard of it.
+	Gossip string `json:"gossip,omitempty" enum:"alive,leaving,left,failed"`
+	// Services are the names of those that it owns, sorted. One that is down is shown as it was left.
+	Services []string `json:"services,omitempty"`
+}
 
 // Session is news of a session of Consul's, from its datacenter's leader. The keys that it holds name it by ID.
 type Session struct {
@@ -36,5 +62,6 @@ type LockDelay struct {
 	Delay   int64  `json:"delay"`
 }
 
+func (Agent) event()     {}
 func (Session) event()   {}
 func (LockDelay) event() {}
