@@ -147,6 +147,17 @@ linters:
             - raftarium/engine/internal/rpcerr
             - raftarium/engine/internal/sim
           deny: [{ pkg: raftarium, desc: the gateway is a client of its member }]
+        httpapi:
+          files: ["**/engine/internal/consul/httpapi/*.go", "!$test"]
+          list-mode: lax
+          allow:
+            - raftarium/engine/internal/client
+            - raftarium/engine/internal/consuldb
+            - raftarium/engine/internal/machine
+            - raftarium/engine/internal/pki
+            - raftarium/engine/internal/refusal
+            - raftarium/engine/internal/rpcerr
+          deny: [{ pkg: raftarium, desc: the HTTP API is a client of its agent }]
         clients:
           files: ["**/engine/internal/cli/{certs,curl,etcdctl,consulctl,replicate,workload,session,host,systemd}/*.go", "!$test"]
           list-mode: lax

@@ -86,6 +86,8 @@ type Write struct {
 	CAS *uint64
 	// Acquire or Release, if set, is the session that takes or gives up the key's lock with this write.
 	Acquire, Release string
+	// Sessionless is Lock or Unlock if a request over HTTP asks for one with an empty session. It always fails.
+	Sessionless consuldb.Verb
 }
 
 // Op is the write as the store takes it.
@@ -101,6 +103,8 @@ func (w Write) Op() consuldb.KeyOp {
 		op.Verb = consuldb.DeleteCAS
 	case w.Delete:
 		op.Verb = consuldb.Delete
+	case w.Sessionless != "":
+		op.Verb = w.Sessionless
 	case w.Acquire != "":
 		op.Verb = consuldb.Lock
 	case w.Release != "":

@@ -21,6 +21,8 @@ type CheckDefinition struct {
 	Status                         string
 	TTL                            time.Duration
 	DeregisterCriticalServiceAfter time.Duration
+	// OutputMaxSize, if set, lowers the agent's limit on the check's output.
+	OutputMaxSize int
 }
 
 // AddServiceRequest gives the agent a service. With ReplaceChecks, the service loses the checks that are not named.

@@ -3,6 +3,7 @@ package client
 import (
 	"cmp"
 	"net/url"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -144,6 +145,29 @@ func Respond(status int, contentType, body string) HTTPResponse {
 func RespondText(status int, line string) HTTPResponse {
 	response := Respond(status, PlainText, line+"\n")
 	response.Header.Add("X-Content-Type-Options", "nosniff")
+	return response
+}
+
+// CleanPath drops dots and doubled slashes, as Go's server does before it looks for a route.
+func CleanPath(text string) string {
+	cleaned := path.Clean("/" + text)
+	if strings.HasSuffix(text, "/") && cleaned != "/" {
+		cleaned += "/"
+	}
+	return cleaned
+}
+
+// Redirect sends a request on to another path with the same query, as Go's server does.
+func (r HTTPRequest) Redirect(status int, to string) HTTPResponse {
+	response := HTTPResponse{Status: status}
+	location := (&url.URL{Path: to, RawQuery: r.Query.Encode()}).String()
+	response.Header.Add("Location", location)
+	if r.Method == "GET" {
+		response.Header.Add("Content-Type", "text/html; charset=utf-8")
+		// Both parts of the location are escaped already, and only its ampersands mean anything in HTML.
+		link := strings.ReplaceAll(location, "&", "&amp;")
+		response.Body = `<a href="` + link + `">` + StatusText(status) + "</a>.\n\n"
+	}
 	return response
 }
 

@@ -119,7 +119,25 @@ type Check struct {
 	ServiceID, ServiceName                     string
 	ServiceTags                                []string
 	Type                                       string
+	Definition                                 CheckDefinition `json:",omitzero"`
 	CreateIndex, ModifyIndex                   uint64
+}
+
+// CheckDefinition tells a monitor outside Consul how to run a check that was put in the catalog directly. Consul
+// only stores it. The durations that are strings are as Go prints them, or empty for 0.
+type CheckDefinition struct {
+	Interval                                string              `json:",omitempty"`
+	OutputMaxSize                           uint                `json:",omitempty"`
+	Timeout, DeregisterCriticalServiceAfter string              `json:",omitempty"`
+	HTTP                                    string              `json:",omitempty"`
+	TLSSkipVerify                           bool                `json:",omitempty"`
+	Header                                  map[string][]string `json:",omitempty"`
+	Method, Body, TCP                       string              `json:",omitempty"`
+	ScriptArgs                              []string            `json:",omitempty"`
+	DockerContainerID, Shell, GRPC          string              `json:",omitempty"`
+	GRPCUseTLS                              bool                `json:",omitempty"`
+	AliasNode, AliasService                 string              `json:",omitempty"`
+	TTL                                     time.Duration       `json:",omitempty"`
 }
 
 // AutopilotConfig is how a leader looks after the servers.

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"net/url"
-	"path"
 	"slices"
 	"strings"
 
@@ -54,7 +52,7 @@ func (e httpExchange) serve() (client.HTTPResponse, error) {
 	case service == servesClients || service == servesClientHTTP:
 		return e.serveClient()
 	case !isClean(e.Path):
-		return e.redirect(cleanPath(e.Path)), nil
+		return e.redirect(client.CleanPath(e.Path)), nil
 	case service == servesPeers:
 		return e.servePeer()
 	default:
@@ -85,7 +83,7 @@ func (e httpExchange) routeClient() (client.HTTPResponse, error) {
 	case e.Method == "OPTIONS":
 		return client.HTTPResponse{Status: client.StatusOK}, nil
 	case !isClean(e.Path):
-		return e.redirect(cleanPath(e.Path)), nil
+		return e.redirect(client.CleanPath(e.Path)), nil
 	case s.options.Gateway && e.Path+"/" == gateway.Prefix:
 		return e.redirect(gateway.Prefix), nil
 	case s.options.Gateway && strings.HasPrefix(e.Path, gateway.Prefix):
@@ -161,32 +159,14 @@ func (e httpExchange) get(serve page) (client.HTTPResponse, error) {
 	return response, nil
 }
 
-// cleanPath drops dots and doubled slashes, as Go's server does before it looks for a route.
-func cleanPath(text string) string {
-	cleaned := path.Clean("/" + text)
-	if strings.HasSuffix(text, "/") && cleaned != "/" {
-		cleaned += "/"
-	}
-	return cleaned
-}
-
-func isClean(text string) bool { return text == cleanPath(text) }
+func isClean(text string) bool { return text == client.CleanPath(text) }
 
 func (e httpExchange) redirect(to string) client.HTTPResponse {
 	// The status depends on the Go that etcd was built with.
-	response := client.HTTPResponse{Status: client.StatusTemporaryRedirect}
 	if seriesOf(e.server.node.Version) < "3.7" {
-		response.Status = client.StatusMovedPermanently
+		return e.Redirect(client.StatusMovedPermanently, to)
 	}
-	location := (&url.URL{Path: to, RawQuery: e.Query.Encode()}).String()
-	response.Header.Add("Location", location)
-	if e.Method == "GET" {
-		response.Header.Add("Content-Type", "text/html; charset=utf-8")
-		// Both parts of the location are escaped already, and only its ampersands mean anything in HTML.
-		link := strings.ReplaceAll(location, "&", "&amp;")
-		response.Body = `<a href="` + link + `">` + client.StatusText(response.Status) + "</a>.\n\n"
-	}
-	return response
+	return e.Redirect(client.StatusTemporaryRedirect, to)
 }
 
 func jsonText(value any) string {

@@ -98,8 +98,8 @@ curl: try 'curl --help' or 'curl --manual' for more information
 $ curl -L https://github.com/etcd-io/etcd/releases/download/v3.5.0/etcd.tar.gz -o etcd.tar.gz
 curl: github.com is on the internet, which Raftarium does not model
 [2]
-$ curl localhost:8500/v1/kv/a; curl "$C/{health,version}"; curl -s -w '%{certs}' -o /dev/null $C; curl --proxy p $C
-curl: the HTTP API of Consul is not modelled; use `consul`
+$ curl https://localhost:8501/v1/kv/a; curl "$C/{health,version}"; curl -s -w '%{certs}' -o /dev/null $C; curl --proxy p $C
+curl: Consul's port for https is not modelled; use http:// and port 8500
 curl: patterns in a URL are not modelled: 127.0.0.1:2379/{health,version}; use a loop, or -g to send it as it is
 curl: the --write-out variable 'certs' is unknown, or is not modelled by Raftarium
 curl: option --proxy: is unknown, or is not modelled by Raftarium

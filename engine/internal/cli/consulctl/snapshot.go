@@ -1,16 +1,11 @@
 package consulctl
 
 import (
-	"encoding/json"
-	"errors"
 	"strings"
 
 	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/consuldb"
 )
-
-// A snapshot file is this line and then JSON. It lives only inside one run.
-const snapshotHeader = "Raftarium Consul snapshot\n"
 
 func oneFile(args []string) (string, error) {
 	if len(args) == 0 {
@@ -29,8 +24,7 @@ func saveSnapshot(in *invocation, args []string) error {
 		if err != nil {
 			return err
 		}
-		content, _ := json.Marshal(backup) // it holds only plain data
-		err = in.Files.Write(name, snapshotHeader+string(content)+"\n")
+		err = in.Files.Write(name, backup.File())
 		if err == nil {
 			in.Printf("Saved and verified snapshot to index %d\n", backup.Index)
 		}
@@ -50,31 +44,13 @@ func (in *invocation) readSnapshot(args []string) (string, error) {
 	return content, nil
 }
 
-// decodeSnapshot fails as Consul does, whose snapshots are gzip files.
-func decodeSnapshot(content string) (backup consuldb.Backup, err error) {
-	const gzipHeaderBytes = 10
-	text, marked := strings.CutPrefix(content, snapshotHeader)
-	switch {
-	case content == "":
-		return backup, errors.New("failed to decompress snapshot: EOF")
-	case len(content) < gzipHeaderBytes:
-		return backup, errors.New("failed to decompress snapshot: unexpected EOF")
-	case !marked:
-		return backup, errors.New("failed to decompress snapshot: gzip: invalid header")
-	case json.Unmarshal([]byte(text), &backup) != nil:
-		return backup, errors.New("failed to read snapshot file: failed reading snapshot: unexpected EOF")
-	default:
-		return backup, nil
-	}
-}
-
 func restoreSnapshot(in *invocation, args []string) error {
 	content, err := in.readSnapshot(args)
 	if err != nil {
 		return err
 	}
 	err = in.ask("Error restoring snapshot", func(consul client.Consul) error {
-		backup, err := decodeSnapshot(content)
+		backup, err := consuldb.ParseBackup(content)
 		if err != nil {
 			// The real program sends the file as it is, and the server refuses it.
 			return client.StatusError{Code: client.StatusServerError, Body: err.Error()}
@@ -92,7 +68,7 @@ func inspectSnapshot(in *invocation, args []string) error {
 	if err != nil {
 		return err
 	}
-	backup, err := decodeSnapshot(content)
+	backup, err := consuldb.ParseBackup(content)
 	if err != nil {
 		return say("Error verifying snapshot: %v", err)
 	}
