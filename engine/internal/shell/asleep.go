@@ -24,9 +24,12 @@ func (p *Process) JoinAfter(earliest time.Duration, other *sim.Task) {
 	p.Task.Join(other)
 }
 
-func (p *Process) join(other *sim.Task) {
+// join waits for a task, and returns false if a trapped signal comes first.
+func (p *Process) join(other *sim.Task) bool {
 	defer p.markAsleep(p.Task.Now()+sim.Forever, other)()
-	p.Task.Join(other)
+	other.OnDone(p.Task.Wake)
+	p.Task.Await(func() bool { return other.Done() || len(p.runner.scope.traps.pending) > 0 })
+	return other.Done()
 }
 
 func (p *Process) markAsleep(until time.Duration, on *sim.Task) (end func()) {

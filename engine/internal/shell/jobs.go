@@ -40,6 +40,12 @@ type job struct {
 	owner *scope
 	// daemon is set while that program is a server, which has a process of the machine.
 	daemon *machine.Process
+	// parent is the task of the program that started it, if no shell did.
+	parent *sim.Task
+	// isScript is true if the program is a shell with more to run than one command.
+	isScript bool
+	// trapping is the shell whose traps catch the job's signals, if any.
+	trapping *scope
 }
 
 // SignalHandler takes HUP, INT, QUIT or TERM for a program, and says whether the program exits, and how.
@@ -62,25 +68,36 @@ func (p *Process) ownJob() *job {
 	return nil
 }
 
-func (r *runner) startJob(statement *syntax.Stmt) {
+// makeRoomForJob fails at the limit on running jobs, and forgets those that have ended if there are many.
+func (r *runner) makeRoomForJob() error {
 	s := r.shell
-	j := &job{number: 1, owner: r.scope.original}
 	running := 0
 	r.count(len(s.jobs))
 	for _, other := range s.jobs {
-		if !other.reported {
-			j.number = other.number + 1
-		}
 		if !other.task.Done() {
 			running++
 		}
 	}
 	if running >= maxJobs {
-		r.abort(fmt.Errorf("cannot start a job: %d are running, which is the limit", running))
-		return
+		return fmt.Errorf("cannot start a job: %d are running, which is the limit", running)
 	}
 	if len(s.jobs) >= 2*maxJobs {
 		s.jobs = slices.DeleteFunc(s.jobs, func(old *job) bool { return old.task.Done() })
+	}
+	return nil
+}
+
+func (r *runner) startJob(statement *syntax.Stmt) {
+	s := r.shell
+	j := &job{number: 1, owner: r.scope.original}
+	for _, other := range s.jobs {
+		if !other.reported {
+			j.number = other.number + 1
+		}
+	}
+	if err := r.makeRoomForJob(); err != nil {
+		r.abort(err)
+		return
 	}
 
 	foreground := *statement
@@ -148,18 +165,6 @@ func listJobs(p *Process) int {
 	return 0
 }
 
-type signal struct {
-	name, effect string
-	number       int
-}
-
-func signals() []signal {
-	return []signal{
-		{"HUP", "Hangup", 1}, {"INT", "Interrupt", 2}, {"QUIT", "Quit", 3}, {"KILL", "Killed", 9}, {"TERM", "Terminated", 15},
-		{"CONT", "", 18}, {"STOP", "", 19}, {"0", "", 0},
-	}
-}
-
 func endOf(status int) string {
 	for _, s := range signals() {
 		if status == statusSignaled+s.number && s.effect != "" {
@@ -180,10 +185,8 @@ func kill(p *Process) int {
 	case len(ids) > 0 && strings.HasPrefix(ids[0], "-"):
 		name, ids = ids[0][1:], ids[1:]
 	}
-	at := slices.IndexFunc(signals(), func(s signal) bool {
-		return s.name == strings.TrimPrefix(strings.ToUpper(name), "SIG") || strconv.Itoa(s.number) == name
-	})
-	if at < 0 {
+	sent := signalNamed(name)
+	if sent == (signal{}) {
 		return p.Refuse(StatusUsage, "signal %s is not supported; use HUP, INT, QUIT, KILL, TERM, STOP or CONT", name)
 	}
 	if len(ids) == 0 {
@@ -193,17 +196,18 @@ func kill(p *Process) int {
 	for _, id := range ids {
 		p.Spend(entrySteps * len(p.runner.shell.jobs))
 		j := p.runner.shell.findJobAnywhere(id)
-		sent, daemon := signals()[at], p.findDaemon(id, j)
+		daemon := p.findDaemon(id, j)
 		switch {
 		case daemon == nil && (j == nil || j.task.Done()):
 			status = p.Fail(1, "%s: no such job (to kill a member, use `sim crash`)", id)
 		case sent.number == 0: // This only asks whether the process exists.
 		case daemon != nil:
 			daemon.Signal(machine.Signal(sent.number))
-		case sent.name == "STOP":
-			j.task.Pause()
-		case sent.name == "CONT":
-			j.task.Continue()
+		case strings.HasPrefix(id, "%"):
+			for _, child := range p.runner.shell.descendants(j.task) {
+				child.send(sent)
+			}
+			j.deliver(sent, p.Task)
 		default:
 			j.deliver(sent, p.Task)
 		}
@@ -224,20 +228,13 @@ func (p *Process) findDaemon(id string, j *job) *machine.Process {
 	return nil
 }
 
-// deliver sends a signal that ends a job by default, and has the sender wait for that end.
+// deliver sends a signal, and has the sender wait if that ends the job at once.
 func (j *job) deliver(sent signal, sender *sim.Task) {
-	exits, status := true, statusSignaled+sent.number
-	if j.handler != nil && sent.name != "KILL" {
-		exits, status = j.handler(sent.name)
+	if j.send(sent) && (!j.task.Lingers || j.task.Forced) {
+		status := j.status
+		sender.Join(j.task)
+		j.status = status
 	}
-	if !exits {
-		return
-	}
-	// The status is set here because a task that already waits for the job wakes before the sender does.
-	j.status = status
-	j.task.Terminate(sent.name == "KILL")
-	sender.Join(j.task)
-	j.status = status
 }
 
 func wait(p *Process) (status int) {
@@ -248,18 +245,27 @@ func wait(p *Process) (status int) {
 			status = p.Fail(StatusNotFound, "%s: no such job", id)
 			continue
 		}
-		p.join(j.task)
+		if !p.join(j.task) {
+			return p.interruptedStatus()
+		}
 		status, j.reported = j.status, true
 	}
 	if len(p.Args) == 1 {
 		for _, j := range slices.Clone(p.runner.shell.jobs) {
 			if j.task != p.Task && j.owner == p.runner.scope.original {
-				p.join(j.task)
+				if !p.join(j.task) {
+					return p.interruptedStatus()
+				}
 				j.reported = true
 			}
 		}
 	}
 	return status
+}
+
+// interruptedStatus is that of a `wait` which a trapped signal has cut short.
+func (p *Process) interruptedStatus() int {
+	return statusSignaled + p.runner.scope.traps.pending[0].number
 }
 
 func timeout(p *Process) int {
@@ -283,6 +289,10 @@ func timeout(p *Process) int {
 	defer p.markAsleep(p.Task.Now()+limit, child)()
 	child.OnDone(p.Task.Wake)
 	p.Task.AwaitUntil(p.Task.Now()+limit, child.Done)
+	if child.Lingers {
+		child.Kill()
+		p.Task.Join(child)
+	}
 	return status
 }
 

@@ -176,6 +176,7 @@ func (r *runner) statement(statement *syntax.Stmt) (status int) {
 			status = 1
 		}
 	}
+	status = r.runSignalTraps(status)
 	if failsByItself(statement.Cmd) {
 		status = inner.exitOnError(status)
 	}

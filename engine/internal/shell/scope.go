@@ -34,6 +34,7 @@ type scope struct {
 	held    *int
 	status  int
 	options options
+	pid     int // behind $$
 	lastJob int // the process ID behind $!
 	loop    *sim.Loop
 	random  *sim.Stream
@@ -61,7 +62,7 @@ type scope struct {
 func newScope(loop *sim.Loop, random *sim.Stream, host *machine.Machine, held *int) *scope {
 	s := &scope{
 		variables: map[string]expand.Variable{}, held: held, loop: loop, random: random, machine: host, files: host.Home(),
-		name: "sh",
+		name: "sh", pid: shellPID,
 	}
 	s.original = s
 	s.assign("HOME", files.Home)
@@ -103,7 +104,7 @@ func (s *scope) Get(name string) expand.Variable {
 	case "?":
 		return text(strconv.Itoa(s.status))
 	case "$":
-		return text(strconv.Itoa(shellPID))
+		return text(strconv.Itoa(s.pid))
 	case "RANDOM":
 		return text(strconv.Itoa(s.random.Below(1 << 15)))
 	case "SECONDS":
@@ -154,12 +155,13 @@ func (s *scope) Set(name string, variable expand.Variable) error {
 	return nil
 }
 
-// release stops counting a cloned scope's variables against the limit on their size.
+// release stops counting a cloned scope's variables against the limit on their size, and ends its traps on signals.
 func (s *scope) release() {
 	for _, size := range s.owned {
 		*s.held -= size
 	}
 	s.owned = nil
+	s.traps.signals = nil
 }
 
 func (s *scope) unset(name string) {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/syntax"
 )
 
 const (
@@ -127,7 +128,22 @@ func (p *Process) runScript(text string, args []string, chosen options) int {
 	p.bequeath(child.scope)
 	child.scope.name, child.scope.options = args[0], chosen
 	child.scope.setArgs(args[1:])
+	if own := p.ownJob(); own != nil {
+		own.becomeShell(child.scope, script)
+	}
 	return child.finish(child.borrow(script))
+}
+
+// becomeShell notes that the job's program is a shell. One that has a single command to run is replaced by it.
+func (j *job) becomeShell(shell *scope, script *Script) {
+	if len(script.statements) != 1 {
+		j.isScript = true
+	} else if _, isCall := script.statements[0].Cmd.(*syntax.CallExpr); !isCall {
+		j.isScript = true
+	}
+	if j.parent != nil {
+		shell.pid, j.simple = j.pid, !j.isScript
+	}
 }
 
 // bequeath gives a new shell the working directory, and the variables and functions that are exported.
@@ -166,8 +182,13 @@ func exec(p *Process) int {
 	return status
 }
 
-// traps are the commands that a shell runs when it exits, and when a command fails.
-type traps struct{ exit, err string }
+// traps are the commands that a shell runs when it exits, when a command fails, and after a signal.
+type traps struct {
+	exit, err string
+	signals   map[signal]string
+	// pending are the signals whose traps have yet to run.
+	pending []signal
+}
 
 func trap(p *Process) int {
 	set := &p.runner.scope.traps
@@ -181,7 +202,8 @@ func trap(p *Process) int {
 		return 0
 	}
 	action, events := args[0], args[1:]
-	if len(args) == 1 || action == "-" {
+	resets := len(args) == 1 || action == "-"
+	if resets {
 		action, events = "", args[min(1, len(args)-1):]
 	}
 	for _, event := range events {
@@ -191,8 +213,7 @@ func trap(p *Process) int {
 		case "ERR":
 			set.err = action
 		case "HUP", "INT", "QUIT", "TERM", "1", "2", "3", "15":
-			// Scripts name these beside EXIT as a habit, and most are never sent one.
-			p.Assume("a trap on %s is not run: a signal ends a script at once", event)
+			p.trapSignal(event, action, resets)
 		default:
 			return p.Refuse(1, "%s is not supported; there are EXIT and ERR", event)
 		}

@@ -159,8 +159,7 @@ func nohup(p *Process) int {
 		inner.Err = inner.Out
 	}
 	p.HandleSignals(func(name string) (exits bool, status int) {
-		at := slices.IndexFunc(signals(), func(s signal) bool { return s.name == name })
-		return name != "HUP", statusSignaled + signals()[at].number
+		return name != "HUP", statusSignaled + signalNamed(name).number
 	})
 	return inner.execute(args, p.env)
 }

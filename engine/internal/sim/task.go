@@ -18,6 +18,8 @@ type Task struct {
 	group     *group
 	// Forced marks a kill that leaves no time to clean up, as SIGKILL does.
 	Forced bool
+	// Lingers marks a task that takes time to clean up after a kill. See Linger.
+	Lingers bool
 }
 
 // group is a task and all the tasks that it has started with Task.Go. They are paused together, as a
@@ -198,6 +200,16 @@ func (t *Task) Join(other *Task) {
 	other.OnDone(t.Wake)
 	t.Await(other.Done)
 }
+
+// Linger is Join for the deferred calls of a task that is being killed. Another kill cuts it short.
+func (t *Task) Linger(other *Task) {
+	t.killed = false
+	t.Join(other)
+	t.killed = true
+}
+
+// SharesGroup reports whether two tasks are paused together.
+func (t *Task) SharesGroup(other *Task) bool { return t.group == other.group }
 
 // Go starts another task in the same group. Its caller must see to its end.
 func (t *Task) Go(body func(*Task)) *Task { return t.loop.start(body, t.group) }
