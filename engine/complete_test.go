@@ -61,7 +61,7 @@ func TestComplete(t *testing.T) {
 		"etcdctl snapshot status n":             "notes",
 		"consul operator raft ":                 "list-peers|remove-peer",
 		"consul kv get -d":                      "-datacenter=|-detailed",
-		"consul kv put -ac":                     "",
+		"consul kv put -ac":                     "-acquire",
 		"consul leave -d":                       "",
 		"consul kv get -datacenter ":            "dc1|dc2",
 		"consul members -http-addr=":            "-http-addr=r1|-http-addr=s1",

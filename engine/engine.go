@@ -110,7 +110,7 @@ func New(options Options) *Run {
 	programs["etcdctl"] = etcdctl.Program(clients, dialer.etcdInAnyOrder, fleet.HasInstalled, world.NextID, bus)
 	programs["etcdutl"] = etcdctl.Utility(clients, fleet.HasInstalled)
 	programs["curl"] = curl.Program(dialer.http)
-	programs["consul"] = consulctl.Program(dialer.consul)
+	programs["consul"] = consulctl.Program(dialer.consul, bus)
 	programs["consul-replicate"] = replicate.Replicator(dialer.consul, world.NextID, bus)
 	programs["consul-template"] = replicate.Templater(dialer.consul, bus)
 	operator.Environment = &workload.Environment{

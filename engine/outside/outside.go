@@ -64,7 +64,7 @@ func New(options Options) *Shell {
 	}
 	programs := tools.All()
 	programs["etcdctl"] = etcdctl.ForRealClusters(options.dialEtcd, nextID, bus)
-	programs["consul"] = consulctl.Program(options.DialConsul)
+	programs["consul"] = consulctl.Program(options.DialConsul, bus)
 	programs["consul-replicate"] = replicate.Replicator(options.DialConsul, nextID, bus)
 	programs["consul-template"] = replicate.Templater(options.DialConsul, bus)
 	programs["etcdutl"] = etcdctl.Utility(nil, isSimulated)

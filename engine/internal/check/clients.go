@@ -54,7 +54,9 @@ func (c *Checker) observeClients(event trace.Event) {
 	case trace.Watcher:
 		c.revisionLogOf(e.Member).checkWatch(e)
 	case trace.Lock:
-		c.revisionLogs[e.Cluster].checkLock(e)
+		if l := c.revisionLogs[e.Cluster]; l != nil {
+			l.checkLock(e)
+		}
 	}
 }
 

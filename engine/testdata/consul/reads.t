@@ -21,8 +21,8 @@ Error connecting to Consul agent: "s9" is neither HOST:PORT nor the name of a Co
 $ printf '%524289s' | consul kv put big -
 Error! Failed writing data: Unexpected response code: 413 (Request body(524289 bytes) too large, max size: 524288 bytes. See https://www.consul.io/docs/agent/options.html#kv_max_value_size.)
 [1]
-$ consul lock a b; consul kv gte a 2>&1 | head -1; consul kv get -bogus 2>&1 | head -1; consul frobnicate 2>/dev/null
-`consul lock` is not supported: Raftarium models only Consul's keys, servers and snapshots
+$ consul event a b; consul kv gte a 2>&1 | head -1; consul kv get -bogus 2>&1 | head -1; consul frobnicate 2>/dev/null
+`consul event` is not supported: Raftarium models only Consul's agents, keys, sessions, catalog and snapshots
 "gte" is not a command of `consul kv`.
 flag provided but not defined: -bogus
 [127]

@@ -2,6 +2,7 @@ package consulctl
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -42,7 +43,13 @@ func (n Names) completeCommand(p shell.Partial, c command, args []string) []stri
 			return n.Servers
 		case "-datacenter":
 			return n.Datacenters
-		case "KEY", "PREFIX":
+		case "-type":
+			return slices.Sorted(maps.Keys(watchParameters))
+		case "-state":
+			return checkStates
+		case "-passingonly":
+			return []string{"true", "false"}
+		case "KEY", "PREFIX", "-key", "-prefix":
 			return n.Keys(cmp.Or(given["-datacenter"], given["-http-addr"], p.Getenv("CONSUL_HTTP_ADDR")))
 		}
 		return nil

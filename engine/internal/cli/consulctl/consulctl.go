@@ -14,8 +14,10 @@ import (
 	"time"
 
 	"raftarium/engine/internal/client"
+	"raftarium/engine/internal/record"
 	"raftarium/engine/internal/refusal"
 	"raftarium/engine/internal/shell"
+	"raftarium/engine/internal/sim"
 )
 
 const (
@@ -42,14 +44,18 @@ func (exitStatus) Error() string { return "" }
 type invocation struct {
 	*shell.Process
 	dial           client.ConsulDialer
+	bus            *record.Bus
 	address, token string
 	query          client.Query
+	// usage is the help of the command being run.
+	usage func() string
 }
 
 func commands() []command {
 	return []command{
 		{"catalog datacenters", "", "List the known datacenters.", plain(listDatacenters)},
 		{"force-leave", "NAME", "Mark a failed server as having left.", defineForceLeave},
+		{"info", "", "Print the agent's figures.", plain(showInfo)},
 		{"join", "ADDRESS...", "Tell the agent to join other servers.", defineJoin},
 		{"kv delete", "KEY", "Delete a key, or a prefix.", defineDelete},
 		{"kv export", "[PREFIX]", "Print keys as JSON.", plain(export)},
@@ -57,9 +63,13 @@ func commands() []command {
 		{"kv import", "JSON|@FILE|-", "Write the keys that export printed.", plain(importKeys)},
 		{"kv put", "KEY [VALUE|@FILE|-]", "Write a key.", definePut},
 		{"leave", "", "Take the agent out of its cluster, and stop it.", plain(leave)},
+		{"lock", "PREFIX COMMAND...", "Run a command while holding a lock.", defineLock},
 		{"members", "", "List the servers that the agent knows by gossip.", defineMembers},
+		{"operator autopilot get-config", "", "Print autopilot's settings.", plain(getAutopilot)},
+		{"operator autopilot set-config", "", "Change autopilot's settings.", defineSetAutopilot},
 		{"operator raft list-peers", "", "Print the Raft configuration.", plain(listPeers)},
 		{"operator raft remove-peer", "", "Remove a server from the Raft configuration.", defineRemovePeer},
+		{"reload", "", "Have the agent read its configuration again.", plain(reload)},
 		{"snapshot inspect", "FILE", "Describe a snapshot.", plain(inspectSnapshot)},
 		{"snapshot restore", "FILE", "Replace all keys with those of a snapshot.", plain(restoreSnapshot)},
 		{"snapshot save", "FILE", "Save all keys to a file.", plain(saveSnapshot)},
@@ -67,6 +77,7 @@ func commands() []command {
 			in.Printf("Consul v%s\nProtocol 2 spoken by default, understands 2 to 3 (agent will automatically use protocol >2 when speaking to compatible agents)\n", version)
 			return nil
 		})},
+		{"watch", "[COMMAND...]", "Print a view of the store, or run a command whenever it changes.", defineWatch},
 	}
 }
 
@@ -77,11 +88,9 @@ func absent(name string) string {
 		return "start servers with `sim cluster consul` and `sim start`"
 	case "acl":
 		return "the only ACL is the token of `sim cluster consul --acl-token`"
-	case "operator autopilot":
-		return "set autopilot with `sim cluster consul --cleanup-dead-servers`"
-	case "catalog nodes", "catalog services", "config", "connect", "debug", "event", "exec", "info", "intention", "keygen", "keyring",
-		"lock", "login", "logout", "maint", "monitor", "reload", "rtt", "services", "tls", "validate", "watch":
-		return "Raftarium models only Consul's keys, servers and snapshots"
+	case "catalog nodes", "catalog services", "config", "connect", "debug", "event", "exec", "intention", "keygen", "keyring",
+		"login", "logout", "maint", "monitor", "rtt", "services", "tls", "validate":
+		return "Raftarium models only Consul's agents, keys, sessions, catalog and snapshots"
 	default:
 		return ""
 	}
@@ -90,20 +99,25 @@ func absent(name string) string {
 func plain(act action) func(*flag.FlagSet) action { return func(*flag.FlagSet) action { return act } }
 
 // Program returns consul for a shell.
-func Program(dial client.ConsulDialer) shell.Program {
-	return shell.Program{Summary: "Consul's client: kv, members, operator raft, join, leave, snapshot", Run: func(p *shell.Process) int {
+func Program(dial client.ConsulDialer, bus *record.Bus) shell.Program {
+	return shell.Program{Summary: "Consul's client: kv, lock, watch, members, operator, snapshot and more", Run: func(p *shell.Process) int {
 		p.Task.Sleep(startUp)
-		err := (&invocation{Process: p, dial: dial}).run()
-		status := exitStatus(1)
-		if err == nil {
-			return 0
-		}
-		p.ReportRefusal(err)
-		if !errors.As(err, &status) {
-			p.Errorf("%v\n", err)
-		}
-		return int(status)
+		in := &invocation{Process: p, dial: dial, bus: bus}
+		return in.conclude(in.run())
 	}}
+}
+
+// conclude prints the error that a command has ended with, if any, and returns its exit status.
+func (in *invocation) conclude(err error) int {
+	status := exitStatus(1)
+	if err == nil {
+		return 0
+	}
+	in.ReportRefusal(err)
+	if !errors.As(err, &status) {
+		in.Errorf("%v\n", err)
+	}
+	return int(status)
 }
 
 func (in *invocation) run() error {
@@ -140,7 +154,7 @@ func (in *invocation) listCommands(group string, rest []string) error {
 	}
 	for _, c := range commands() {
 		if name, ok := strings.CutPrefix(c.name, group); ok {
-			text += fmt.Sprintf("    %-27s%s\n", strings.TrimSpace(name), c.summary)
+			text += fmt.Sprintf("    %-31s%s\n", strings.TrimSpace(name), c.summary)
 		}
 	}
 	switch {
@@ -161,7 +175,7 @@ func (in *invocation) commonFlags(c command) *flag.FlagSet {
 	flags.SetOutput(io.Discard)
 	flags.StringVar(&in.address, "http-addr", "", "the agent, by address or name (default: $CONSUL_HTTP_ADDR, or the first server)")
 	flags.StringVar(&in.token, "token", "", "the ACL token (default: $CONSUL_HTTP_TOKEN)")
-	if !slices.Contains([]string{"force-leave", "join", "leave", "members"}, c.name) {
+	if !slices.Contains([]string{"force-leave", "info", "join", "leave", "members", "reload"}, c.name) {
 		flags.StringVar(&in.query.Datacenter, "datacenter", "", "forward the request to this datacenter")
 		flags.BoolVar(&in.query.Stale, "stale", false, "let any server that has heard from a leader answer")
 	}
@@ -187,6 +201,7 @@ func (in *invocation) runCommand(c command, args []string) error {
 		})
 		return text
 	}
+	in.usage = usage
 	switch err := flags.Parse(args); {
 	case errors.Is(err, flag.ErrHelp):
 		in.Printf("%s", usage())
@@ -195,16 +210,23 @@ func (in *invocation) runCommand(c command, args []string) error {
 		if refusal.UnknownFlag(flags, args) {
 			err = refusal.Mark(err)
 		}
+		if strings.HasPrefix(c.name, "operator autopilot") {
+			return fmt.Errorf("%w\n%sFailed to parse args: %[1]v", err, usage())
+		}
 		return fmt.Errorf("%w\n%s", err, strings.TrimSuffix(usage(), "\n"))
 	}
 	return act(in, flags.Args())
 }
 
+// connect gives a task a connection. The program is its name in the trace.
+func (in *invocation) connect(task *sim.Task, program string) (client.Consul, error) {
+	address := cmp.Or(in.address, in.Getenv("CONSUL_HTTP_ADDR"))
+	return in.dial(task, program, address, cmp.Or(in.token, in.Getenv("CONSUL_HTTP_TOKEN")))
+}
+
 // ask connects and makes a request. An error from it gets the real program's words in front.
 func (in *invocation) ask(failure string, request func(client.Consul) error) error {
-	address := cmp.Or(in.address, in.Getenv("CONSUL_HTTP_ADDR"))
-	token := cmp.Or(in.token, in.Getenv("CONSUL_HTTP_TOKEN"))
-	consul, err := in.dial(in.Task, "consul", address, token)
+	consul, err := in.connect(in.Task, "consul")
 	if err != nil {
 		failure = "Error connecting to Consul agent"
 	} else {

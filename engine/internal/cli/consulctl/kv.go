@@ -1,6 +1,7 @@
 package consulctl
 
 import (
+	"cmp"
 	"encoding/base64"
 	"encoding/json"
 	"errors"
@@ -92,8 +93,9 @@ func details(pair consuldb.Pair, value string) string {
 	var text strings.Builder
 	columns := tabwriter.NewWriter(&text, 0, 2, 6, ' ', 0)
 	// A strings.Builder takes every write.
-	_, _ = fmt.Fprintf(columns, "CreateIndex\t%d\nFlags\t%d\nKey\t%s\nLockIndex\t0\nModifyIndex\t%d\nSession\t-\nValue\t%s",
-		pair.CreateIndex, pair.Flags, pair.Key, pair.ModifyIndex, value)
+	const format = "CreateIndex\t%d\nFlags\t%d\nKey\t%s\nLockIndex\t%d\nModifyIndex\t%d\nSession\t%s\nValue\t%s"
+	_, _ = fmt.Fprintf(columns, format,
+		pair.CreateIndex, pair.Flags, pair.Key, pair.LockIndex, pair.ModifyIndex, cmp.Or(pair.Session, "-"), value)
 	_ = columns.Flush()
 	return text.String()
 }
@@ -129,8 +131,9 @@ func definePut(flags *flag.FlagSet) action {
 	cas := flags.Bool("cas", false, "write only if the key is still at -modify-index")
 	index := flags.Uint64("modify-index", 0, "the index for -cas")
 	keyFlags := flags.Uint64("flags", 0, "a number to store with the key")
-	acquire, release := flags.Bool("acquire", false, "not supported"), flags.Bool("release", false, "not supported")
-	session := flags.String("session", "", "not supported")
+	acquire := flags.Bool("acquire", false, "write only if -session can take the key's lock")
+	release := flags.Bool("release", false, "write only if -session holds the key's lock, and give it up")
+	session := flags.String("session", "", "the session's ID, for -acquire and -release")
 	return func(in *invocation, args []string) error {
 		if len(args) == 0 {
 			return say("Error! Missing KEY argument")
@@ -153,17 +156,44 @@ func definePut(flags *flag.FlagSet) action {
 		switch {
 		case (*acquire || *release) && *session == "":
 			return say("Error! Missing -session (required with -acquire and -release)")
-		case *session != "":
-			return refusal.Errorf("Error! -session is not supported: Raftarium does not model Consul's sessions")
 		case *cas && *index == 0:
 			return say("Must specify -modify-index with -cas!")
 		case *cas:
 			w.CAS, failure = index, "Error! Did not write to "+w.Key
+		case *acquire:
+			w.Acquire = *session
+			return in.writeLock(w, "acquire")
+		case *release:
+			w.Release = *session
+			return in.writeLock(w, "release")
 		}
 		if err := in.write(failure, w); err != nil {
 			return err
 		}
 		in.Printf("Success! Data written to: %s\n", w.Key)
+		return nil
+	}
+}
+
+// writeLock makes a write that acquires or releases, as the verb says.
+func (in *invocation) writeLock(w client.Write, verb string) error {
+	var isDone bool
+	err := in.ask("Error! Failed writing data", func(consul client.Consul) (err error) {
+		isDone, err = consul.Write(in.query.Datacenter, w)
+		// After a failed release, the real program prints the key in place of the error.
+		if err != nil && w.Release != "" && !refusal.Is(err) {
+			in.Hint("The release failed: %v", err)
+			return errors.New(w.Key)
+		}
+		return err
+	})
+	switch {
+	case err != nil:
+		return err
+	case !isDone:
+		return say("Error! Did not %s lock", verb)
+	default:
+		in.Printf("Success! Lock %sd on: %s\n", verb, w.Key)
 		return nil
 	}
 }

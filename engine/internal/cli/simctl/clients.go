@@ -19,7 +19,7 @@ const maxRunningClients = 100
 func clientVerbs() []verb {
 	return []verb{
 		{"load", "[NAME]", "send requests in the background, until `sim stop load`", defineLoad},
-		{"holder", "[NAME]", "in the background, take an etcd lock and add one to a counter outside the cluster", defineHolder},
+		{"holder", "[NAME]", "in the background, take a lock and add one to a counter outside the cluster", defineHolder},
 		{"counter", "[LOCK]", "print the counter that a lock's holders add to", plain(showCounter)},
 		{"cache", "[NAME]", "in the background, list etcd's keys and keep a copy fresh with a watch", defineCache},
 		{"cached", "[CLIENT]", "print a cache's keys, or how they differ from the store's", defineCached},

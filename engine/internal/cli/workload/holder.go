@@ -1,10 +1,12 @@
 package workload
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"time"
 
+	"raftarium/engine/internal/cli/consullock"
 	"raftarium/engine/internal/cli/session"
 	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/record"
@@ -41,10 +43,12 @@ type HolderPlan struct {
 	Work   time.Duration // between its read and its write
 	Rounds int           // 0 is for ever
 	Fence  bool
-	Log    io.Writer
+	// LockDelay is that of its sessions on Consul.
+	LockDelay time.Duration
+	Log       io.Writer
 }
 
-// holder trusts its lock: once granted, it does not look at its lease again.
+// holder trusts its lock: once granted, it does not look at its lease or its session again.
 type holder struct {
 	HolderPlan
 	env     *Environment
@@ -72,16 +76,13 @@ func (h *holder) say(format string, args ...any) {
 
 func (h *holder) Run(task *sim.Task) error {
 	defer func() { h.doing = "" }()
-	dial := func(task *sim.Task) (client.Etcd, error) {
-		return h.env.DialEtcd(task, h.Name, client.EtcdConfig{Endpoints: h.Endpoints})
-	}
-	contender := session.Contender{
-		Task: task, Dial: dial,
-		Bus: h.env.Bus, Client: h.Name, Lock: h.Lock, Value: h.Name, TTL: h.TTL, Timeout: unlockTimeout,
+	contend := h.contendOnEtcd
+	if h.Consul {
+		contend = h.contendOnConsul
 	}
 	for round := 1; ; round++ {
 		h.doing = "waits for " + h.Lock + ", after "
-		err := contender.Contend(func(turn *session.Turn) error { return h.increment(task, turn) })
+		err := contend(task)
 		if round == h.Rounds {
 			return err
 		}
@@ -92,11 +93,55 @@ func (h *holder) Run(task *sim.Task) error {
 	}
 }
 
-func (h *holder) increment(task *sim.Task, turn *session.Turn) error {
+// contendOnEtcd fences with the revision that created its key.
+func (h *holder) contendOnEtcd(task *sim.Task) error {
+	dial := func(task *sim.Task) (client.Etcd, error) {
+		return h.env.DialEtcd(task, h.Name, client.EtcdConfig{Endpoints: h.Endpoints})
+	}
+	return session.Contender{
+		Task: task, Dial: dial,
+		Bus: h.env.Bus, Client: h.Name, Lock: h.Lock, Value: h.Name, TTL: h.TTL, Timeout: unlockTimeout,
+	}.Contend(func(turn *session.Turn) error { return h.increment(task, turn.Created) })
+}
+
+// contendOnConsul fences with the key's LockIndex. It never deletes the key, which would start that count again.
+func (h *holder) contendOnConsul(task *sim.Task) (err error) {
+	agent := h.Endpoints[0]
+	contender := &consullock.Contender{
+		Dial: func(task *sim.Task) (client.Consul, error) { return h.env.DialConsul(task, h.Name, agent, h.Token) },
+		Bus:  h.env.Bus, Client: h.Name, Session: client.NewSession(),
+	}
+	contender.Session.Name, contender.Session.LockDelay = h.Name, h.LockDelay
+	contender.Session.TTL = fmt.Sprintf("%ds", h.TTL)
+	lock := consullock.NewLock(contender, h.Lock, []byte(h.Name))
+	defer func() {
+		if err != nil {
+			h.Endpoints = client.Rotate(h.Endpoints, 1)
+		}
+		if task.Killed() && task.Forced {
+			contender.Abandon()
+		} else {
+			lock.Leave()
+		}
+	}()
+	if _, err := lock.Acquire(task); err != nil {
+		return err
+	}
+	var token uint64
+	if h.Fence {
+		token, err = lock.Index()
+	}
+	if err == nil {
+		err = h.increment(task, int64(token))
+	}
+	return cmp.Or(err, lock.Release())
+}
+
+func (h *holder) increment(task *sim.Task, fencingToken int64) error {
 	h.doing = "holds " + h.Lock + ", after "
 	token, shown := int64(0), ""
 	if h.Fence {
-		token, shown = turn.Created, fmt.Sprintf(" with token %d", turn.Created)
+		token, shown = fencingToken, fmt.Sprintf(" with token %d", fencingToken)
 	}
 	refusal := func() error {
 		return fmt.Errorf("the counter refuses token %d, having seen %d", token, h.counter.newest)
