@@ -105,6 +105,8 @@ func panelsOf(step markedStep) []string {
 			wanted = append(wanted, "logs")
 		case "key":
 			wanted = append(wanted, "keys")
+		case "lock", "session":
+			wanted = append(wanted, "locks")
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(panels), func(panel string) bool { return !slices.Contains(wanted, panel) })

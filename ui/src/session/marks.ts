@@ -58,6 +58,7 @@ export function shownBy({ subject, show = [] }: Marks): (Panel | Detail)[] {
   const isDrawn = show.includes("entry") && subject?.entries?.from === subject?.entries?.to;
   if (subject?.entries && !isDrawn) broughtOn.push("logs");
   if (subject?.keys.length) broughtOn.push("keys");
+  if (subject?.locks.length || subject?.sessions.length) broughtOn.push("locks");
   return [...new Set([...broughtOn, ...show])];
 }
 

@@ -9,11 +9,16 @@ const maxEntries = 6;
 export interface Subject {
   /** The items as they were written. An element that draws one has it as its `data-subject`. */
   items: string[];
+  /** Members, and Consul's client agents. */
   members: string[];
   cluster?: string;
   /** Both ends are included. */
   entries?: { item: string; from: number; to: number };
   keys: string[];
+  /** Each is a key, or the name that a client gave its lock. */
+  locks: string[];
+  /** Each is a session's name, "on NODE", or the start of its ID. */
+  sessions: string[];
   /** With no `text`, the step's own requests. Otherwise the latest, from any step, whose text starts so. */
   requests: { item: string; text?: string }[];
   messages: { item: string; kind: string; from?: string; to?: string }[];
@@ -22,7 +27,17 @@ export interface Subject {
 }
 
 export function emptySubject(): Subject {
-  return { items: [], members: [], keys: [], requests: [], messages: [], output: false, finding: false };
+  return {
+    items: [],
+    members: [],
+    keys: [],
+    locks: [],
+    sessions: [],
+    requests: [],
+    messages: [],
+    output: false,
+    finding: false,
+  };
 }
 
 /** Adds one item of a `subject` mark. If the item is wrong, it adds nothing and returns the reason. */
@@ -37,6 +52,11 @@ export function addItem(subject: Subject, written: string): string | undefined {
 
 function readItem(subject: Subject, item: string, word: string, operands: string[]): string | undefined {
   const rest = operands.join(" ");
+  // With nothing after them, these two words are the names of members.
+  if (rest && (word === "lock" || word === "session")) {
+    subject[`${word}s`].push(rest);
+    return undefined;
+  }
   switch (word) {
     case "":
       return "An item of the subject is empty. Write a list such as “m1, entry 15”.";
@@ -64,7 +84,8 @@ function readItem(subject: Subject, item: string, word: string, operands: string
       return undefined;
     default:
       if (rest) {
-        const kinds = "a member's name, cluster, entry, entries, key, request, message, output or finding";
+        const kinds =
+          "a member's name, cluster, entry, entries, key, lock, session, request, message, output or finding";
         return `“${item}” is not a subject. Put commas between the items. Each is ${kinds}.`;
       }
       subject.members.push(word);

@@ -15,6 +15,7 @@ import { type EntryId, type Moment, thin } from "./moments";
 import { Narrator } from "./narrator";
 import { Replication } from "./replication";
 import { Revisions } from "./revisions";
+import { Sessions } from "./sessions";
 import { Terminals } from "./terminals";
 import { listIn, upTo } from "./timed";
 import { Traffic } from "./traffic";
@@ -46,6 +47,7 @@ export class History {
   thinnedUpTo = Number.NEGATIVE_INFINITY;
   readonly replication = new Replication();
   readonly leases = new Leases();
+  readonly sessions = new Sessions(this.present, (cluster, index, term) => this.entry({ cluster, index, term }));
   readonly locks: LockEvent[] = [];
   readonly watchers = new Watchers();
   readonly applications = new Applications();
@@ -60,6 +62,7 @@ export class History {
 
   add(event: TraceEvent): void {
     if (event.type === "keyframe") return;
+    if (this.narrator.consul.isDelayOver(event.t)) this.moments.push(...this.narrator.consul.tellEndsOfDelays(event.t));
     this.keep(event);
     this.terminals.add(event);
     this.exchanges.add(event);
@@ -67,6 +70,7 @@ export class History {
     this.lifecycles.add(event);
     this.replication.add(event);
     this.leases.add(event);
+    this.sessions.add(event);
     this.watchers.add(event);
     this.revisions.add(event);
     const moment = this.tell(event);

@@ -22,6 +22,8 @@ import {
 } from "./moments";
 import { tellRefusals } from "./refusals";
 import { isMirror } from "./replication";
+import type { Sessions } from "./sessions";
+import { ConsulNarrator, tellAgent } from "./tell-consul";
 import { tellDiskFault, tellSprung } from "./tell-faults";
 import { tellGossip, tellLog, tellPeers, tellProcess, tellRole, tellStore, tellUncommitted } from "./tell-members";
 import { tellCatch, tellLink, tellMessage, topicOfMessage } from "./tell-messages";
@@ -46,6 +48,8 @@ const topics: Partial<Record<TraceEvent["type"], Topic>> = {
   lease: "clients",
   watcher: "clients",
   lock: "clients",
+  session: "clients",
+  lockDelay: "clients",
   replicator: "replicas",
   pass: "replicas",
   decision: "replicas",
@@ -57,6 +61,7 @@ const topics: Partial<Record<TraceEvent["type"], Topic>> = {
 interface Lookups {
   readonly lifecycles: Lifecycles;
   readonly traffic: Traffic;
+  readonly sessions: Sessions;
   entry(id: EntryId): EntryEvent | undefined;
   entryOf(finding: FindingEvent): EntryEvent | undefined;
   exchange(id: number): Exchange | undefined;
@@ -64,6 +69,7 @@ interface Lookups {
 
 /** Puts events into words. */
 export class Narrator {
+  readonly consul: ConsulNarrator;
   private readonly findings = new Map<number, FindingEvent>();
   private readonly leases = new Map<string, LeaseEvent>();
   private readonly watchers = new Map<number, WatcherEvent>();
@@ -77,7 +83,9 @@ export class Narrator {
   constructor(
     private readonly world: World,
     private readonly history: Lookups,
-  ) {}
+  ) {
+    this.consul = new ConsulNarrator(world, history.sessions);
+  }
 
   tell(event: TraceEvent): Moment | undefined {
     const telling = this.words(event);
@@ -124,6 +132,8 @@ export class Narrator {
       }
       case "applied": {
         const entry = history.entry({ cluster: state?.process.cluster ?? "", index: event.index, term: event.term });
+        const particular = state?.product === "consul" && this.consul.tellApplied(event, state, entry);
+        if (particular) return particular;
         const applies = `${event.member} applies entry ${event.index}${entry ? ` (${entry.label})` : ""}`;
         const more = entry && { subject: subjectOf(entry) };
         if (event.denied) return news(`${applies}, and denies it.`, more);
@@ -132,7 +142,7 @@ export class Narrator {
           : detail(`${applies}.`, more);
       }
       case "keys":
-        return tellStore(event);
+        return (state?.product === "consul" && this.consul.tellLoad(event)) || tellStore(event);
       case "skipped": {
         const entry = history.entry({ cluster: state?.process.cluster ?? "", index: event.index, term: event.term });
         return fault(
@@ -142,8 +152,13 @@ export class Narrator {
       }
       case "request":
         return about(tellRequest(event), { request: event.id });
-      case "reply":
-        return about(tellReply(event, history.exchange(event.id)?.request), { request: event.id });
+      case "reply": {
+        const exchange = history.exchange(event.id);
+        const refusal = exchange && this.consul.tellRefusal(event, exchange);
+        return about(refusal ?? tellReply(event, exchange?.request), { request: event.id });
+      }
+      case "agent":
+        return tellAgent(event, world.agents.get(event.agent));
       case "diskFault":
         return tellDiskFault(event);
       case "sprung":
@@ -215,6 +230,10 @@ export class Narrator {
         this.leases.set(`${event.cluster} ${event.id}`, event);
         return tellLease(event, before);
       }
+      case "session":
+        return this.consul.tellSession(event);
+      case "lockDelay":
+        return this.consul.tellDelay(event);
       case "watcher": {
         const before = this.watchers.get(event.id);
         this.watchers.set(event.id, event);

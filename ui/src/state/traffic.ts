@@ -1,4 +1,12 @@
-import type { CatchEvent, DropEvent, MemberEvent, MessageEvent, RoleEvent, TraceEvent } from "../generated/protocol";
+import type {
+  AgentEvent,
+  CatchEvent,
+  DropEvent,
+  MemberEvent,
+  MessageEvent,
+  RoleEvent,
+  TraceEvent,
+} from "../generated/protocol";
 import type { Exchange, Exchanges } from "./exchanges";
 import { Heartbeats } from "./heartbeats";
 import { type Span, spanOfMessage } from "./spans";
@@ -31,7 +39,8 @@ export type Hop = MessageHop | ClientHop;
 /** What a member is, from a time until its next phase. */
 export interface Phase {
   t: number;
-  state: RoleEvent["role"] | Exclude<MemberEvent["status"], "running">;
+  /** A client agent that runs is a "client", and has no term. */
+  state: RoleEvent["role"] | "client" | Exclude<MemberEvent["status"], "running">;
   term: number;
 }
 
@@ -126,11 +135,14 @@ export class Traffic {
       case "role":
         this.notePhase(event);
         break;
+      case "agent":
+        this.noteAgent(event);
+        break;
     }
   }
 
   private clusterOf(member: string): string {
-    return this.world.members.get(member)?.process.cluster ?? "";
+    return this.world.clusterOf(member) ?? "";
   }
 
   private noteMessage(message: MessageEvent): void {
@@ -192,7 +204,15 @@ export class Traffic {
       state: status === "running" ? (role?.role ?? "follower") : status,
       term: role?.term ?? 0,
     };
-    const phases = listIn(this.phases, event.member);
+    this.keepPhase(event.member, phase);
+  }
+
+  private noteAgent({ t, agent, status }: AgentEvent): void {
+    this.keepPhase(agent, { t, state: status === "running" ? "client" : status, term: 0 });
+  }
+
+  private keepPhase(name: string, phase: Phase): void {
+    const phases = listIn(this.phases, name);
     if (phases.at(-1)?.t === phase.t) phases.pop();
     if (phases.at(-1)?.state !== phase.state || phases.at(-1)?.term !== phase.term) phases.push(phase);
   }

@@ -1,4 +1,5 @@
 import type {
+  AgentEvent,
   ClusterEvent,
   DiskEvent,
   DiskFaultEvent,
@@ -42,6 +43,8 @@ export interface MemberState {
 export class World {
   readonly clusters: ClusterEvent[] = [];
   readonly members = new Map<string, MemberState>();
+  /** Consul's client agents, which have no Raft and are not members. */
+  readonly agents = new Map<string, AgentEvent>();
   /** By cluster. Of one that is not here, nobody knows who can reach whom. */
   readonly quorums = new Map<string, QuorumEvent>();
   readonly messages: MessageEvent[] = [];
@@ -52,6 +55,8 @@ export class World {
   /** By "FROM TO". */
   readonly gates = new Map<string, GateEvent>();
   private readonly links = new Map<string, LinkEvent>();
+  /** When lock delays run out. That has no event, and views must be drawn again all the same. */
+  private readonly delayEnds = new Set<number>();
 
   apply(event: TraceEvent): void {
     if (event.type === "keyframe") {
@@ -59,6 +64,7 @@ export class World {
       return;
     }
     this.fold(event);
+    if (this.delayEnds.size > 0) this.passDelayEnds(event.t);
     if (!isIdle(event)) {
       // A store commits by itself, long after the write. That is not worth slowing down for.
       if (event.type !== "disk") this.lastActivity = event.t;
@@ -73,13 +79,22 @@ export class World {
 
   /** The members that the name of a member, a cluster or a site stands for. */
   membersAt(name: string): string[] {
-    if (this.members.has(name)) return [name];
+    if (this.members.has(name) || this.agents.has(name)) return [name];
     const atSite = (): string[] => [...this.members.values()].flatMap((m) => (m.process.site === name ? m.name : []));
     return this.cluster(name)?.members ?? atSite();
   }
 
   cluster(name: string | undefined): ClusterEvent | undefined {
     return this.clusters.find((cluster) => cluster.name === name);
+  }
+
+  /** The name of the cluster that a member or a client agent is in. */
+  clusterOf(name: string): string | undefined {
+    return this.members.get(name)?.process.cluster ?? this.agents.get(name)?.cluster;
+  }
+
+  agentsOf(cluster: string): AgentEvent[] {
+    return [...this.agents.values()].filter((agent) => agent.cluster === cluster);
   }
 
   /** The member whose view stands for its cluster's: the leader, or else the one furthest on. */
@@ -102,6 +117,10 @@ export class World {
     return cluster.members.flatMap((name) => this.members.get(name) ?? []);
   }
 
+  private passDelayEnds(time: number): void {
+    for (const end of this.delayEnds) if (end <= time && this.delayEnds.delete(end)) this.changes++;
+  }
+
   private fold(event: TraceEvent): void {
     if (event.type === "cluster") {
       const known = this.clusters.findIndex(({ name }) => name === event.name);
@@ -109,6 +128,10 @@ export class World {
     } else if (event.type === "member") {
       const known = this.members.get(event.member) ?? { name: event.member, keys: new Map<string, Key>() };
       this.members.set(event.member, { ...known, process: event, product: this.cluster(event.cluster)?.product ?? "" });
+    } else if (event.type === "agent") {
+      this.agents.set(event.agent, event);
+    } else if (event.type === "lockDelay") {
+      this.delayEnds.add(event.t + event.delay);
     } else if (event.type === "quorum") {
       this.quorums.set(event.cluster, event);
     } else if (event.type === "link") {

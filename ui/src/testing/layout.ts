@@ -1,3 +1,4 @@
+import { crowdOf } from "../views/topology/agent-places";
 import {
   between,
   boxAround,
@@ -23,9 +24,16 @@ const shrunk = (box) => ({ x: box.x + 1, y: box.y + 1, width: box.width - 2, hei
 const gapTo = (box, { x, y }) =>
   Math.hypot(Math.max(box.x - x, 0, x - box.x - box.width), Math.max(box.y - y, 0, y - box.y - box.height));
 
+/** A cluster's members, its client agents, and the place that stands for the rest of those. */
+const seatedIn = (shape) => [
+  ...membersIn(shape),
+  ...(shape.agents?.names ?? []),
+  ...(shape.agents?.hasCrowd ? [crowdOf(shape.name)] : []),
+];
+
 /** What is wrong with a layout of the topology. */
 export function flawsOf(contents, layout) {
-  const unseated = contents.shapes.flatMap(membersIn).filter((name) => !layout?.seats.has(name));
+  const unseated = contents.shapes.flatMap(seatedIn).filter((name) => !layout?.seats.has(name));
   if (unseated.length > 0) return [`${unseated} have no seats`];
   return [...seatFlaws(contents, layout), ...cutFlaws(contents, layout), ...boxFlaws(contents, layout)];
 }
@@ -41,7 +49,7 @@ function boxesOf(name, shape, layout) {
 
 function* seatFlaws({ shapes }, layout) {
   for (const shape of shapes) {
-    for (const name of membersIn(shape)) {
+    for (const name of seatedIn(shape)) {
       const seat = layout.seats.get(name);
       const parts = [
         boxAround(seat, { width: 2 * ringRadius(seat), height: 2 * ringRadius(seat) }),
@@ -54,7 +62,7 @@ function* seatFlaws({ shapes }, layout) {
   }
   for (const [[a, first], [b, second]] of pairsOf([...layout.seats])) {
     const [one, other] = [labelBox(first), labelBox(second)];
-    if (distance(first, second) < 2 * ringRadius(first) + 2) yield `${a} touches ${b}`;
+    if (distance(first, second) < ringRadius(first) + ringRadius(second) + 2) yield `${a} touches ${b}`;
     if (
       (one && gapTo(one, second) < ringRadius(second)) ||
       (other && gapTo(other, first) < ringRadius(first)) ||

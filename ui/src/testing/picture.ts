@@ -12,6 +12,7 @@ export function picture(world, time) {
       keys: Object.fromEntries([...keys].map(([name, key]) => [name, { ...key, before: undefined }])),
       election: timer?.timeout ? Math.floor(timer.t) + timer.remaining : undefined,
     })),
+    agents: [...world.agents.values()].map(timeless),
     quorums: [...world.quorums.values()].map(timeless),
     cuts: names.flatMap((from) => names.filter((to) => world.link(from, to)?.cut).map((to) => `${from}>${to}`)),
     inFlight: world.messages

@@ -7,6 +7,7 @@ import { upTo } from "../state/timed";
 import { landingOf } from "../state/traffic";
 import type { Framing } from "./framing";
 import { heldAt, typeOf } from "./message/address";
+import { latestEntry } from "./shared/selection";
 
 const maxRequests = 4;
 /** How many of the latest requests, or of a cluster's messages, are searched. */
@@ -81,14 +82,13 @@ export function subjectClusters(scene: Scene, framing: Framing): string[] {
     ...framing.subject.messages.flatMap(({ from = "", to = "" }) => [from, to]),
     ...subjectRequests(scene, framing).map(({ exchange }) => exchange.request.member),
   ];
-  const names = [framing.subject.cluster, ...members.map((name) => world.members.get(name)?.process.cluster)];
+  const names = [framing.subject.cluster, ...members.map((name) => world.clusterOf(name))];
   return [...new Set(names.flatMap((name) => world.cluster(name)?.name ?? []))];
 }
 
 /** The cluster that a step's panels show. If the subject has none, that is the one that was last written to. */
 export function mainCluster(scene: Scene, framing: Framing): string | undefined {
-  const [latest] = upTo(scene.history.entries, scene.time, 1);
-  return subjectClusters(scene, framing)[0] ?? latest?.cluster ?? scene.world.clusters[0]?.name;
+  return subjectClusters(scene, framing)[0] ?? latestEntry(scene)?.cluster ?? scene.world.clusters[0]?.name;
 }
 
 /** Some clusters, and those that a replicator or a mirror joins to them. */

@@ -75,7 +75,7 @@ export function Events({ player }: { player: Player }): JSX.Element {
     <section class="view" aria-label="Events">
       <Filters
         filter={filter}
-        members={[...scene.world.members.keys()]}
+        members={[...scene.world.members.keys(), ...scene.world.agents.keys()]}
         canChoose={player.capabilities.hasEntries}
         hasChoice={!!trail}
         onChange={change}

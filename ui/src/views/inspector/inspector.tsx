@@ -3,6 +3,7 @@ import type { FindingEvent } from "../../generated/protocol";
 import type { Player } from "../../session/player";
 import { trailOf } from "../../state/journey";
 import type { MemberState } from "../../state/world";
+import { lazy } from "../shared/lazy";
 import { focusedCluster, focusedEntry, focusedReplica } from "../shared/selection";
 import { chosenTrail } from "../shared/trail";
 import { latestDenial } from "./access";
@@ -13,11 +14,14 @@ import { Finding } from "./finding";
 import { Journey, RequestDetails } from "./journey";
 import { Keys } from "./keys";
 import { Leases } from "./leases";
-import { Locks } from "./locks";
 import { MemberDetails } from "./member";
 import { Checkpoints, ObservedMember, ObservedStore } from "./observed";
 import { Passes, Renders, ReplicaDetails } from "./replica";
 import { Watchers } from "./watchers";
+
+// Few runs have locks or client agents, so a first picture does without these.
+const Locks = lazy(async () => (await import("./locks")).Locks);
+const Agents = lazy(async () => (await import("./agents")).Agents);
 
 /** The details of what is selected, or of the latest entry or denial, and the keys. It shows the parts that the trace has. */
 export function Inspector({ player }: { player: Player }): JSX.Element {
@@ -25,6 +29,7 @@ export function Inspector({ player }: { player: Player }): JSX.Element {
   const selection = player.selection.value;
   const { world, observed, history, time } = scene;
   const member = selection && "member" in selection ? world.members.get(selection.member) : undefined;
+  const agent = selection && "member" in selection ? world.agents.get(selection.member) : undefined;
   // Of a real replicator only the checkpoint is seen, and none of its passes.
   const replica = observed ? undefined : focusedReplica(scene, selection);
   const subject = selection ?? (replica ? undefined : latestDenial(scene));
@@ -46,12 +51,13 @@ export function Inspector({ player }: { player: Player }): JSX.Element {
       )}
       {selection && "message" in selection && <MessageDetails player={player} message={selection.message} />}
       {member && !observed && <MemberDetails scene={scene} member={member} />}
+      {agent && <Agents player={player} agent={agent} />}
       {member && observed && <ObservedMember world={observed} member={member} />}
       {entry && <EntryDetails scene={scene} entry={entry} members={members} findings={findings} />}
       {!entry && chosen?.exchange && <RequestDetails exchange={chosen.exchange} time={time} />}
       {replica && <ReplicaDetails player={player} scene={scene} replica={replica} />}
       {observed && !member && <Checkpoints world={observed} selection={selection} />}
-      {(observed ? world.clusters.length === 0 : !cluster && !replica) && (
+      {(observed ? world.clusters.length === 0 : !cluster && !replica && !agent) && (
         <p class="muted">{hasEntries ? "Log entries and keys" : "Keys"} will be shown here.</p>
       )}
       {[...world.members.values()].map(
@@ -59,7 +65,7 @@ export function Inspector({ player }: { player: Player }): JSX.Element {
       )}
       {/* A real cluster's findings are shown with the diagnosis that made them. */}
       {!observed && findings.map((finding) => <Finding key={finding.id} finding={finding} />)}
-      {history.locks.length > 0 && <Locks scene={scene} />}
+      {(history.locks.length > 0 || !history.sessions.isEmpty) && <Locks player={player} />}
       {trail && <Journey player={player} trail={trail} />}
       {replica && <Passes player={player} replica={replica} />}
       {history.replication.rendersAt(time).length > 0 && <Renders scene={scene} />}

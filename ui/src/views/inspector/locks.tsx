@@ -1,14 +1,32 @@
 import type { JSX } from "preact";
+import type { Player } from "../../session/player";
 import type { Scene } from "../../session/scene";
-import { upTo } from "../../state/timed";
+import { beliefsIn } from "../../state/locks";
 import { clip } from "../../state/words";
+import type { Framing } from "../framing";
 import { ColumnHeadings } from "../shared/tables";
+import { mainCluster } from "../subject";
+import { ConsulLocks } from "./consul-locks";
 import { useRows } from "./rows";
 
-/** Who believes that they hold or wait for each lock, beside what the store says. */
-export function Locks({ scene: { world, history, time } }: { scene: Scene }): JSX.Element | null {
-  const latest = new Map(upTo(history.locks, time, 1000).map((lock) => [`${lock.cluster} ${lock.key}`, lock]));
-  const locks = [...latest.values()].filter(({ state }) => state !== "left");
+/** Who believes that they hold or wait for each lock, beside what the store says. A step shows one datacenter's. */
+export function Locks({ player, framing }: { player: Player; framing?: Framing }): JSX.Element {
+  const scene = player.scene.value;
+  const datacenters = scene.world.clusters.filter(({ product }) => product === "consul").map(({ name }) => name);
+  const shown = framing ? datacenters.filter((name) => name === mainCluster(scene, framing)) : datacenters;
+  return (
+    <>
+      <EtcdLocks scene={scene} named={framing?.subject.locks ?? []} />
+      {shown.map((name) => (
+        <ConsulLocks key={name} player={player} cluster={name} isNamed={datacenters.length > 1} framing={framing} />
+      ))}
+    </>
+  );
+}
+
+function EtcdLocks({ scene, named }: { scene: Scene; named: readonly string[] }): JSX.Element | null {
+  const { world } = scene;
+  const locks = world.clusters.flatMap(({ name, product }) => (product === "etcd" ? beliefsIn(scene, name) : []));
   const [shown, more] = useRows(locks, 3);
   if (locks.length === 0) return null;
   return (
@@ -20,7 +38,7 @@ export function Locks({ scene: { world, history, time } }: { scene: Scene }): JS
           {shown.map(({ cluster, key, name, client, state }) => {
             const kept = world.spokesman(cluster)?.keys.has(key);
             return (
-              <tr key={key}>
+              <tr key={key} data-subject={named.includes(name) ? `lock ${name}` : undefined}>
                 <th scope="row">
                   <code>{clip(name, 40)}</code>
                 </th>

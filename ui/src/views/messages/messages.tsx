@@ -43,7 +43,9 @@ export function MessageDiagram({ player }: { player: Player }): JSX.Element {
   const clients = others.filter(isClient);
   // The usual client keeps its line, so that the members do not move when it speaks.
   const usual = `client ${cluster?.product === "consul" ? "consul" : "etcdctl"}`;
-  const lanes = [...(clients.length > 0 ? clients : [usual]), ...members, ...others.filter((lane) => !isClient(lane))];
+  const agents = others.filter((lane) => world.agents.has(lane));
+  const foreign = others.filter((lane) => !isClient(lane) && !agents.includes(lane));
+  const lanes = [...(clients.length > 0 ? clients : [usual]), ...agents, ...members, ...foreign];
   const room = size.height - rulerHeight - 2 * bandHalf - 10;
   const pitch = Math.min(Math.max(room / Math.max(lanes.length - 1, 1), leastPitch), mostPitch);
   const height = Math.floor(rulerHeight + pitch * (lanes.length - 1) + 2 * bandHalf + 10);
@@ -97,7 +99,13 @@ export function MessageDiagram({ player }: { player: Player }): JSX.Element {
                 isClient(lane) ? (
                   <line key={lane} class="diagram-client" x2={width} y1={sheet.y(lane)} y2={sheet.y(lane)} />
                 ) : (
-                  <Lifeline key={lane} sheet={sheet} member={lane} phases={history.traffic.phasesOf(lane)} />
+                  <Lifeline
+                    key={lane}
+                    sheet={sheet}
+                    member={lane}
+                    phases={history.traffic.phasesOf(lane)}
+                    isAgent={world.agents.has(lane)}
+                  />
                 ),
               )}
               <Arrows
@@ -177,10 +185,12 @@ function Lifeline({
   sheet: { axis, width, y },
   member,
   phases,
+  isAgent,
 }: {
   sheet: Sheet;
   member: string;
   phases: readonly Phase[];
+  isAgent: boolean;
 }): JSX.Element {
   const seen = phases.slice(Math.max(countUpTo(phases, axis.time(0)) - 1, 0), countUpTo(phases, axis.time(width)));
   return (
@@ -188,9 +198,10 @@ function Lifeline({
       {seen.map(({ t, state, term }, position) => {
         const left = Math.max(axis.x(t), 0);
         const length = Math.min(axis.x(seen[position + 1]?.t ?? Number.POSITIVE_INFINITY), width) - left;
-        const text = [`${state === "leader" ? "★ " : ""}${state}, term ${term}`, state, `t${term}`].find(
-          (words) => words.length * 5.3 + 6 < length,
-        );
+        const wordings = isAgent
+          ? [state === "client" ? "client agent" : state]
+          : [`${state === "leader" ? "★ " : ""}${state}, term ${term}`, state, `t${term}`];
+        const text = wordings.find((words) => words.length * 5.3 + 6 < length);
         return (
           <g key={t} class={`phase phase-${state}`}>
             <rect x={left} width={Math.max(length - 1, 1)} height={2 * bandHalf} rx={3} />

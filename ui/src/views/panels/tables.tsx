@@ -7,9 +7,9 @@ import { EntryResults } from "../inspector/entry";
 import { Finding } from "../inspector/finding";
 import "../inspector/inspector.css";
 import { Leases } from "../inspector/leases";
-import { Locks } from "../inspector/locks";
 import { ReplicaDetails } from "../inspector/replica";
 import { Watchers } from "../inspector/watchers";
+import { lazy } from "../shared/lazy";
 import { focusedReplica } from "../shared/selection";
 import { ColumnHeadings } from "../shared/tables";
 import { mainCluster } from "../subject";
@@ -17,6 +17,8 @@ import { ClientsPanel, EventsPanel, MessagesPanel } from "./histories";
 import { KeysPanel } from "./keys";
 import "./panels.css";
 import { type ContentProps, labelFor, type PanelProps } from "./props";
+
+const Locks = lazy<ContentProps>(async () => (await import("../inspector/locks")).Locks);
 
 type Name = Exclude<Panel, "logs"> | "finding";
 
@@ -43,7 +45,7 @@ const kinds: Record<Name, Kind> = {
   locks: {
     label: "Locks",
     whenEmpty: "Nobody holds or waits for a lock.",
-    Content: ({ player }) => <Locks scene={player.scene.value} />,
+    Content: Locks,
   },
   replicator: { label: "Replicator", whenEmpty: "No replicator has run yet.", Content: ReplicatorPanel },
   finding: { label: "Finding", whenEmpty: "No check is broken.", Content: FindingPanel },

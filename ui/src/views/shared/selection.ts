@@ -2,8 +2,10 @@ import type { EntryEvent, MessageEvent } from "../../generated/protocol";
 import type { Scene } from "../../session/scene";
 import type { Subject } from "../../state/moments";
 import type { Replica } from "../../state/replication";
-import { countUpTo } from "../../state/timed";
+import { upTo } from "../../state/timed";
 import { termAt } from "../../state/world";
+
+const mostChoresPassed = 100;
 
 /** The replica to show: the one the user chose, else a broken one, else the one that worked last. */
 export function focusedReplica({ history, time }: Scene, selection: Subject | undefined): Replica | undefined {
@@ -44,7 +46,7 @@ export function focusedCluster(scene: Scene, selection: Subject | undefined): st
   return (
     focusedReplica(scene, selection)?.destination ??
     focusedEntry(scene, selection)?.cluster ??
-    scene.world.members.get(memberOf(scene, selection) ?? "")?.process.cluster ??
+    scene.world.clusterOf(memberOf(scene, selection) ?? "") ??
     scene.world.clusters[0]?.name
   );
 }
@@ -55,5 +57,15 @@ export function focusedEntry(scene: Scene, selection: Subject | undefined): Entr
   const chosen = chosenEntry(scene, selection);
   if (chosen || memberOf(scene, selection) || focusedReplica(scene, selection)) return chosen;
   const broken = history.findingsAt(time).findLast(({ repaired, index }) => !repaired && index);
-  return (broken && history.entryOf(broken, time)) ?? history.entries[countUpTo(history.entries, time) - 1];
+  return (broken && history.entryOf(broken, time)) ?? latestEntry(scene);
+}
+
+/** The newest entry. Those with which Consul keeps its own house do not take the eye from a client's. */
+export function latestEntry({ history, time }: Scene): EntryEvent | undefined {
+  const recent = upTo(history.entries, time, mostChoresPassed);
+  return recent.findLast((entry) => !isChore(entry)) ?? recent.at(-1);
+}
+
+function isChore({ request, kind, label }: EntryEvent): boolean {
+  return !request && (kind === "autopilot settings" || (kind === "registration" && / (alive|info)$/.test(label)));
 }

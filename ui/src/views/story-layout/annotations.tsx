@@ -18,7 +18,10 @@ interface AnnotationsProps {
 /** Makes the names in the prose below it light up the picture, and its terms show their definitions. */
 export function Annotations({ player, framing, lit, children }: AnnotationsProps): JSX.Element {
   // As one string, the names change only when a member joins or leaves, and not with every scene.
-  const names = useComputed(() => [...player.scene.value.world.members.keys()].join("\n")).value;
+  const names = useComputed(() => {
+    const { members, agents } = player.scene.value.world;
+    return [...members.keys(), ...agents.keys()].join("\n");
+  }).value;
   const hasEntries = framing.show.includes("logs");
   const vocabulary = {
     members: names.split("\n"),

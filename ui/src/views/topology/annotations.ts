@@ -6,7 +6,7 @@ import type { World } from "../../state/world";
 import type { Framing } from "../framing";
 import { deliveryOf } from "../message/delivery";
 import { type SubjectMessage, type SubjectRequest, subjectMessages } from "../subject";
-import { placeClients, type Wire, wireFor } from "./client-places";
+import { placeClients, relayFor, type Wire, wireFor } from "./client-places";
 import { type Label, obstaclesIn, placeLabel } from "./labels";
 import { type Box, boxAround, type Layout, type Point, trimmed } from "./layout";
 import { linkWordings } from "./link-words";
@@ -15,6 +15,8 @@ import type { DrawnLink } from "./survey";
 export interface ClientCard extends Partial<SubjectRequest> {
   box: Box;
   wire?: Wire;
+  /** If the request went to a client agent, its way on from there to a server. */
+  relay?: Wire;
 }
 
 export interface PinnedMessage extends SubjectMessage {
@@ -51,7 +53,7 @@ export function endsOf({ seats }: Layout, a: string, b: string): [Point, Point] 
 
 /** The most important words choose their places first. A link's label is left out if it finds none. */
 export function annotate(scene: Scene, layout: Layout, { requests, links, framing }: Topics): Annotations {
-  const clients = cardsFor(layout, requests, !framing);
+  const clients = cardsFor(scene, layout, requests, !framing);
   const taken = [...obstaclesIn(layout), ...clients.map(({ box }) => box)];
   const messages = framing ? pin(scene, layout, subjectMessages(scene, framing), taken) : [];
   const isPinned = (from: string, to: string): boolean =>
@@ -85,14 +87,22 @@ function labelLinks(world: World, layout: Layout, links: DrawnLink[], taken: Box
   return labels;
 }
 
-function cardsFor(layout: Layout, requests: SubjectRequest[], keepsOne: boolean): ClientCard[] {
+function cardsFor(scene: Scene, layout: Layout, requests: SubjectRequest[], keepsOne: boolean): ClientCard[] {
   const members = requests.map(({ exchange }) => exchange.request.member);
   const boxes = placeClients(layout, keepsOne && members.length === 0 ? [undefined] : members);
   return boxes.map((box, place) => ({
     ...requests[place],
     box,
     wire: wireFor(layout, box, members[place] ?? "", boxes),
+    relay: relayOf(scene, layout, requests[place]),
   }));
+}
+
+function relayOf({ world, history, time }: Scene, layout: Layout, drawn?: SubjectRequest): Wire | undefined {
+  const { id = 0, member = "" } = drawn?.exchange.request ?? {};
+  if (!world.agents.has(member)) return undefined;
+  const passed = history.traffic.hopsFor(id).findLast(({ t, message }) => t <= time && message.from === member);
+  return passed && relayFor(layout, member, passed.message.to);
 }
 
 function mishapOf(scene: Scene, message: MessageEvent): string | undefined {

@@ -1,5 +1,6 @@
 import { textWidth } from "../shared/text";
 import type { Size } from "../shared/use-size";
+import { withAgents } from "./agent-places";
 import { boardFor, type Join } from "./board";
 import { type ClientNeeds, clientAreasAround, roomForClients } from "./client-places";
 import { type Box, type Layout, pairsOf, sum } from "./layout";
@@ -110,7 +111,8 @@ function blank(space: Size, style: Style): Layout {
 function widestFor({ shapes, routes, isFramed }: Contents): number {
   if (!isFramed) return Number.POSITIVE_INFINITY;
   const rings = shapes.flatMap(({ sites, sides }) => (sides.length > 0 ? sides.flatMap((side) => side.sites) : sites));
-  return sum(rings.map(({ members }) => 320 + 70 * members.length)) + 200 * routes.length;
+  const forAgents = shapes.map(({ sites, agents }) => (agents ? (sites.length > 0 ? 100 : 360) : 0));
+  return sum(rings.map(({ members }) => 320 + 70 * members.length)) + 200 * routes.length + sum(forAgents);
 }
 
 function narrowed(box: Box, widest: number): Box {
@@ -123,7 +125,9 @@ function isJoined(joins: Join[], a: string, b: string): boolean {
 }
 
 function joinsOf(shapes: Shape[], routes: readonly Route[]): { federated: Join[]; mirrored: Join[] } {
-  const federated = meshOf(shapes.filter(({ product }) => product === "consul").map(({ name }) => name));
+  // Only servers talk across the WAN.
+  const datacenters = shapes.filter(({ product, sites }) => product === "consul" && sites.length > 0);
+  const federated = meshOf(datacenters.map(({ name }) => name));
   const copies = routes.map(({ source, destination }): Join => [source, destination]);
   const mirrored = pairsOf(shapes.map(({ name }) => name)).filter(
     (ends) => isJoined(copies, ...ends) && !isJoined(federated, ...ends),
@@ -132,10 +136,11 @@ function joinsOf(shapes: Shape[], routes: readonly Route[]): { federated: Join[]
 }
 
 function clusterPiece(shape: Shape, { shapes, isFramed }: Contents, layout: Layout): Drawn {
-  const { name, product, sites, sides } = shape;
+  const { name, product, sites, sides, agents } = shape;
   const isSplit = sides.length > 0;
+  const peopled = (servers: Drawn): Drawn => (agents ? withAgents(servers, agents, layout) : servers);
   // A step that shows one split cluster needs only the headings of its sides.
-  if (isSplit && isFramed && shapes.length === 1) return sidesPiece(shape, layout);
+  if (isSplit && isFramed && shapes.length === 1) return peopled(sidesPiece(shape, layout));
   const header = (width: number): number => {
     // A narrow box in the console has its release on a second line.
     const isOneLine = isFramed || name === product || textWidth(name, { size: 13, bold: true }) + 200 <= width;
@@ -144,5 +149,6 @@ function clusterPiece(shape: Shape, { shapes, isFramed }: Contents, layout: Layo
   let body = ringPiece(name, membersIn(shape), layout);
   if (isSplit) body = sidesPiece(shape, layout);
   else if (sites.length > 1) body = sitesPiece(name, sites, layout);
-  return framed(body, { header, leastWidth: 92 }, (box) => layout.boxes.set(name, box));
+  else if (sites.length === 0) body = { ...body, heightFor: () => 0 };
+  return framed(peopled(body), { header, leastWidth: 92 }, (box) => layout.boxes.set(name, box));
 }

@@ -11,6 +11,7 @@ import { majorityOf } from "./split";
 import type { Survey } from "./survey";
 
 function verdictOf({ members, quorum }: Survey): Standing {
+  if (members.length === 0) return { tone: "bad", wordings: ["✕ no server", "✕"] };
   if (!quorum) return { tone: "", wordings: ["? quorum unknown", "?"] };
   const { voters = [], groups = [], needed, running } = quorum;
   const problem = lacksQuorum(quorum) ? "no quorum" : !members.some(isLeader) && "no leader";
@@ -32,6 +33,8 @@ function verdictOf({ members, quorum }: Survey): Standing {
 
 /** What a cluster runs, from the fullest wording to the shortest. None passes for a release that it is not. */
 function releaseWordings(members: MemberState[], real: boolean): string[] {
+  // Only a datacenter of Consul's, with client agents alone, has no members.
+  if (members.length === 0) return ["Consul model"];
   const release = releaseOf(members);
   const model = modelOf(members);
   let plain = [release, "etcd"];

@@ -7,6 +7,7 @@ import {
   labelBox,
   type Point,
   ringRadius,
+  type Seat,
   trimmed,
 } from "./layout";
 
@@ -121,14 +122,21 @@ export function wireFor(layout: Layout, card: Box, member: string, cards: readon
   const start = isBelow
     ? { x: centre.x, y: card.y }
     : { x: card.x + (seat.x > centre.x ? card.width : 0), y: centre.y };
-  const others = [...layout.seats.values()].filter((other) => other !== seat);
+  const solid = [...cards.filter((other) => other !== card), ...layout.cuts.map(({ room }) => room)];
+  return wireTo(layout, start, seat, solid);
+}
+
+/** The wire on which a client agent passes a request to a server. */
+export function relayFor(layout: Layout, agent: string, server: string): Wire | undefined {
+  const from = layout.seats.get(agent);
+  const to = layout.seats.get(server);
+  return from && to && wireTo(layout, trimmed(from, to, from.radius + 2, 0)[0], to, [], from);
+}
+
+function wireTo(layout: Layout, start: Point, seat: Seat, avoided: Box[], origin?: Seat): Wire | undefined {
+  const others = [...layout.seats.values()].filter((other) => other !== seat && other !== origin);
   const foreign = [...layout.boxes.values()].filter((box) => !contains(box, seat));
-  const solid = [
-    ...cards.filter((other) => other !== card),
-    ...layout.cards.values(),
-    ...layout.cuts.map(({ room }) => room),
-    ...foreign,
-  ];
+  const solid = [...avoided, ...layout.cards.values(), ...foreign];
   const labels = [...layout.seats.values()].flatMap((each) => labelBox(each) ?? []);
   const whole = { x: 0, y: 0, width: layout.width, height: layout.height };
   let best: { wire: Wire; crossings: number } | undefined;

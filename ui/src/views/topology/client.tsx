@@ -23,7 +23,7 @@ export function Clients({ player, cards, framing }: ClientsProps): JSX.Element {
   const remote = player.source.remote?.value;
   const idle = (box: Box): JSX.Element | null => {
     if (player.capabilities.hasMessages) {
-      const name = world.clusters[0]?.product === "consul" ? "consul" : "etcdctl";
+      const name = (world.clusters[0]?.product ?? "consul") === "consul" ? "consul" : "etcdctl";
       return <Card box={box} asked={[name]} told={["no request yet"]} tone="plain" />;
     }
     // Where no request can be seen, the client's place goes to the bridge, if the trace comes through one.
@@ -47,7 +47,7 @@ export function Clients({ player, cards, framing }: ClientsProps): JSX.Element {
 
 type ClientProps = ClientCard & { player: Player; exchange: Exchange; framing?: Framing };
 
-function Client({ player, exchange, item, box, wire, framing }: ClientProps): JSX.Element {
+function Client({ player, exchange, item, box, wire, relay, framing }: ClientProps): JSX.Element {
   const { request, reply } = exchange;
   // A story's step can end in the instant before its last answer lands, so the card does not wait for that.
   const isAnswered = reply !== undefined && reply.t <= player.scene.value.time;
@@ -61,6 +61,7 @@ function Client({ player, exchange, item, box, wire, framing }: ClientProps): JS
       aria-label={`${senderOf(request)} sent “${requestTextOf(request)}” to ${request.member}: ${told[0]}`}
     >
       {wire && <path class={`wire ${tone}`} d={pathOf(wire)} />}
+      {relay && <path class={`wire ${tone}`} d={pathOf(relay)} />}
       {wire && <Traveller player={player} exchange={exchange} wire={wire} />}
       <Card box={box} asked={asked} told={told} tone={tone} item={item} />
     </g>
@@ -129,6 +130,8 @@ function outcomeOf({ request: { member }, reply }: Exchange, withRevision: boole
   }
   if (/^FAILURE|^CAS failed/.test(result))
     return { told: from("✕", result, "condition false", "not done"), tone: "warn" };
+  if (/^not (acquired|released)|^rolled back/.test(result))
+    return { told: from("✕", result, "not done"), tone: "warn" };
   if (result.startsWith("value ")) return { told: from("✓", `“${result.slice("value ".length)}”`), tone: "good" };
   if (!result.startsWith("revision ")) return { told: from("✓", result || "OK"), tone: "good" };
   return { told: [...(withRevision ? [`✓ OK, ${result}, from ${member}`] : []), ...from("✓", "OK")], tone: "good" };

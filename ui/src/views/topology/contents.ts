@@ -8,7 +8,7 @@ import type { Size } from "../shared/use-size";
 import { type SubjectRequest, subjectClusters, subjectRequests, withPartners, withReplicas } from "../subject";
 import { arrange, type Contents, fitsIn } from "./arrange";
 import type { Layout } from "./layout";
-import { type Route, shapesOf } from "./shape";
+import { clusterNamesIn, type Route, shapesOf } from "./shape";
 
 export interface Scope {
   /** The clusters to draw, once one of them exists. */
@@ -16,6 +16,8 @@ export interface Scope {
   framing?: Framing;
   /** The reader has changed the story, so the picture shows what they did too. */
   isChanged: boolean;
+  /** The member or client agent that the reader has selected. */
+  selected?: string;
 }
 
 /** The requests that get a card. In the console, that is the latest. */
@@ -35,8 +37,10 @@ export function choicesOf(
   routes: readonly Route[],
   requests: SubjectRequest[],
 ): Contents[] {
-  const { framing } = scope;
-  const shapes = shapesOf(scene.world).filter(({ sites }) => sites.length > 0);
+  const { framing, selected = "" } = scope;
+  const asked = requests.map(({ exchange }) => exchange.request.member);
+  const wanted = [selected, ...(framing?.subject.members ?? []), ...asked];
+  const shapes = shapesOf(scene.world, wanted).filter(({ sites, agents }) => sites.length > 0 || agents);
   const widths = requests.map(({ exchange }) =>
     textWidth(requestWordings(exchange.request)[0] ?? "", { size: smallestFont }),
   );
@@ -57,7 +61,7 @@ export function choicesOf(
 }
 
 function clustersToDraw(scene: Scene, { only, framing, isChanged }: Scope): string[][] {
-  const all = scene.world.clusters.map(({ name }) => name);
+  const all = clusterNamesIn(scene.world);
   const listed = all.filter((name) => only.includes(name));
   const named = framing ? subjectClusters(scene, framing) : [];
   if (named.length === 0) return [listed.length > 0 ? listed : all];

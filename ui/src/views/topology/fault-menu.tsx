@@ -2,9 +2,11 @@ import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Player } from "../../session/player";
 import { describeRefusal, refusalsBetween } from "../../state/refusals";
+import { clip } from "../../state/words";
 import type { World } from "../../state/world";
 import { openMessage } from "../message/open";
-import { type Fault, hasLinkFault, linkFaults, memberFaults, messageFaults } from "./faults";
+import { servicesOf, standingOfAgent } from "./agent-words";
+import { agentFaults, type Fault, hasLinkFault, linkFaults, memberFaults, messageFaults } from "./faults";
 import type { Target } from "./picking";
 import { rulesInWords } from "./rules";
 
@@ -18,7 +20,7 @@ export function FaultMenu({ target, player, onClose }: FaultMenuProps): JSX.Elem
   const menu = useRef<HTMLDivElement>(null);
   const { world } = player.scene.value;
   const [a = "", b] = "members" in target ? target.members : [];
-  const { title, faults } = offersFor(world, target);
+  const { title, note, faults } = offersFor(world, target);
 
   useLayoutEffect(() => {
     if (!menu.current) return;
@@ -58,12 +60,13 @@ export function FaultMenu({ target, player, onClose }: FaultMenuProps): JSX.Elem
       <p class="eyebrow" aria-hidden="true">
         {title}
       </p>
-      {refusalsAt(world, target).map((text) => (
+      {(note ? [note] : refusalsAt(world, target)).map((text) => (
         <p key={text} class="traffic-rule" aria-hidden="true">
           {text}
         </p>
       ))}
       <Offers faults={faults} onChoose={choose} />
+      {"crowd" in target && <Crowd player={player} names={target.crowd} onClose={close} />}
       {b && <Way player={player} from={a} to={b} onChoose={choose} onClose={close} />}
       {b && <Way player={player} from={b} to={a} onChoose={choose} onClose={close} />}
     </div>
@@ -78,6 +81,26 @@ function Offers({ faults, onChoose }: { faults: Fault[]; onChoose: (command: str
           {label} <code>{command}</code>
         </button>
       ))}
+    </>
+  );
+}
+
+/** The client agents that are not drawn. Choosing one selects it, which gives it a place in the picture. */
+function Crowd({ player, names, onClose }: { player: Player; names: string[]; onClose: () => void }): JSX.Element {
+  const { world } = player.scene.value;
+  const select = (member: string): void => {
+    player.selection.value = { member };
+    onClose();
+  };
+  return (
+    <>
+      {names
+        .flatMap((name) => world.agents.get(name) ?? [])
+        .map((agent) => (
+          <button key={agent.agent} type="button" role="menuitem" onClick={() => select(agent.agent)}>
+            {agent.agent} <span class="muted">{standingOfAgent(world, agent).words}</span>
+          </button>
+        ))}
     </>
   );
 }
@@ -127,6 +150,7 @@ const mostRefusalsShown = 2;
 
 /** Why what was picked has no connection, if the network is not the cause. */
 function refusalsAt(world: World, target: Target): string[] {
+  if ("crowd" in target) return [];
   const near = "cutOff" in target ? target.cutOff : target.members.slice(0, 1);
   const other = "members" in target ? target.members[1] : undefined;
   const far = other ? [other] : [...world.members.keys()].filter((name) => !near.includes(name));
@@ -135,7 +159,8 @@ function refusalsAt(world: World, target: Target): string[] {
   return [...oneOfEach.values()].slice(-mostRefusalsShown).map(describeRefusal);
 }
 
-function offersFor(world: World, target: Target): { title: string; faults: Fault[] } {
+function offersFor(world: World, target: Target): { title: string; note?: string; faults: Fault[] } {
+  if ("crowd" in target) return { title: "Other client agents", faults: [] };
   if ("cutOff" in target) {
     const { cutOff } = target;
     const mend = { label: "Mend", command: `sim heal ${cutOff.join(" ")}` };
@@ -146,6 +171,11 @@ function offersFor(world: World, target: Target): { title: string; faults: Fault
   }
   const [a, b] = target.members;
   if (b) return { title: `Link between ${a} and ${b}`, faults: linkFaults(world, a, b) };
+  const agent = world.agents.get(a);
+  if (agent) {
+    const note = `Services: ${clip(servicesOf(agent) ?? "none", 120)}`;
+    return { title: `Client agent ${a}`, note, faults: agentFaults(world, agent) };
+  }
   const member = world.members.get(a);
   return { title: `Member ${a}`, faults: member ? memberFaults(world, member) : [] };
 }

@@ -1,3 +1,4 @@
+import type { AgentEvent } from "../../generated/protocol";
 import { faultLatencyOf, isFaulty, isLeader, isUp, type MemberState, type World } from "../../state/world";
 import { heldBetween, rulesBetween } from "./rules";
 
@@ -48,6 +49,21 @@ type Offer = [offered: boolean, label: string, command: string];
 
 function offered(offers: Offer[]): Fault[] {
   return offers.filter(([offered]) => offered).map(([, label, command]) => ({ label, command: `sim ${command}` }));
+}
+
+export function agentFaults(world: World, { agent, cluster, status }: AgentEvent): Fault[] {
+  const isRunning = status === "running";
+  const isPaused = status === "paused";
+  const faults = offered([
+    [!isRunning && !isPaused, "Start", `start ${agent}`],
+    [isPaused, "Resume", `resume ${agent}`],
+    [isRunning || isPaused, "Crash", `crash ${agent}`],
+    [isRunning, "Stop cleanly", `stop ${agent}`],
+    [isRunning, "Pause", `pause ${agent}`],
+    [world.cluster(cluster) !== undefined, "Isolate", `isolate ${agent}`],
+    [hasLinkFault(world, agent), "Mend its links", `heal ${agent}`],
+  ]);
+  return isRunning ? [{ label: "Leave", command: `consul leave -http-addr ${agent}` }, ...faults] : faults;
 }
 
 /** What can be done to the messages that go one way along a link. */

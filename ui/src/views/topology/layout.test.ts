@@ -153,6 +153,34 @@ test("nine members that are each alone, and members with long names, are drawn c
   expect(flawsEverywhere("split", [3, 2], nameOf)).toEqual([]);
 });
 
+test("client agents stand clear of the servers and of each other, whatever the cluster's shape", () => {
+  const kinds = [
+    ["federated", [0]],
+    ["federated", [1]],
+    ["federated", [3]],
+    ["federated", [5]],
+    ["federated", [3, 3, 3]],
+    ["stretched", [2, 1]],
+    ["split", [2, 1]],
+  ];
+  const flaws = kinds.flatMap(([kind, counts]) =>
+    [1, 2, 3, 4, 5, 6].flatMap((size) => {
+      const contents = topology(kind, counts);
+      for (const shape of contents.shapes) {
+        const names = Array.from({ length: Math.min(size, 5) }, (_, number) => `${shape.name}-agent${number}`);
+        shape.agents = { names, hasCrowd: size > 5 };
+        shape.sites = shape.sites.filter(({ members }) => members.length > 0);
+      }
+      return spaces.flatMap((space) =>
+        flawsOf(contents, arrange(contents, space)).map(
+          (flaw) => `${kind} ${counts} + ${size} in ${space.width}: ${flaw}`,
+        ),
+      );
+    }),
+  );
+  expect(flaws).toEqual([]);
+});
+
 test("long names stay distinct when shortened", () => {
   const names = ["node-1", "node-2", "node-12"].map((name) => fittingName(name, 32, { size: 12 }));
   expect(new Set(names).size).toBe(3);

@@ -2,8 +2,11 @@ import type { SVGAttributes } from "preact";
 
 type Ends = [string] | [string, string];
 
-/** One member, the link between two, or the cut round some, with the element that was picked. */
-export type Target = ({ members: Ends } | { cutOff: string[] }) & { element: SVGGElement };
+/**
+ * One member or client agent, the link between two, the cut round some, or the client agents that are not drawn, with
+ * the element that was picked.
+ */
+export type Target = ({ members: Ends } | { cutOff: string[] } | { crowd: string[] }) & { element: SVGGElement };
 
 /** Makes a part of the picture work as a button. */
 export function asButton(label: string, onPress: (element: SVGGElement) => void): SVGAttributes<SVGGElement> {

@@ -4,6 +4,7 @@ import type { World } from "../../state/world";
 import { type Framing, shows } from "../framing";
 import { clusterStanding, standingOf } from "../shared/standing";
 import type { SubjectRequest } from "../subject";
+import { Agents } from "./agent";
 import { annotate, endsOf } from "./annotations";
 import { ClusterBox, SiteBox } from "./boxes";
 import { Clients } from "./client";
@@ -36,7 +37,7 @@ export function takesFaults({ capabilities }: Player): boolean {
   return capabilities.takesInput && !capabilities.isReal;
 }
 
-function selectedMember(player: Player): string | undefined {
+export function selectedMember(player: Player): string | undefined {
   const selection = player.selection.value;
   return selection && "member" in selection ? selection.member : undefined;
 }
@@ -159,7 +160,7 @@ function withConditions(world: World, { wans }: Layout) {
 }
 
 function Members({ player, framing, layout, surveys, onPick }: PartProps & { surveys: Survey[] }): JSX.Element {
-  const { observed, history, time } = player.scene.value;
+  const { world, observed, history, time } = player.scene.value;
   const findings = history.findingsAt(time).filter(({ repaired }) => !repaired);
   const checksNaming = (name: string): string[] =>
     findings.filter(({ members }) => members?.includes(name)).map(({ check }) => check);
@@ -180,6 +181,21 @@ function Members({ player, framing, layout, surveys, onPick }: PartProps & { sur
             onPick={onPick}
           />
         )),
+      )}
+      {surveys.map(
+        ({ shape: { name, agents } }) =>
+          agents && (
+            <Agents
+              key={name}
+              world={world}
+              cluster={name}
+              layout={layout}
+              selected={selectedMember(player)}
+              framing={framing}
+              hasMenu={takesFaults(player)}
+              onPick={onPick}
+            />
+          ),
       )}
     </>
   );

@@ -33,9 +33,9 @@ export function survey(world: World, shape: Shape): Survey {
 }
 
 /** The surveys of the clusters that a layout holds. */
-export function surveysOf(world: World, { seats }: Layout): Survey[] {
+export function surveysOf(world: World, { seats, boxes }: Layout): Survey[] {
   return shapesOf(world)
-    .filter((shape) => membersIn(shape).some((name) => seats.has(name)))
+    .filter((shape) => boxes.has(shape.name) || membersIn(shape).some((name) => seats.has(name)))
     .map((shape) => survey(world, shape));
 }
 

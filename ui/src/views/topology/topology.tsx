@@ -9,7 +9,7 @@ import { Caption } from "./caption";
 import { choicesOf, requestsToDraw } from "./contents";
 import { FaultMenu } from "./fault-menu";
 import type { Target } from "./picking";
-import { Picture, takesFaults } from "./picture";
+import { Picture, selectedMember, takesFaults } from "./picture";
 import { replicasIn } from "./replica-card";
 import { useLayout } from "./use-layout";
 import "./topology.css";
@@ -37,7 +37,7 @@ export function Topology({ player, label = "Topology", only = [], framing }: Top
   const [frame, size] = useSize<HTMLDivElement>();
   const [target, setTarget] = useState<Target>();
 
-  const scope = { only, framing, isChanged: !player.onFirstBranch };
+  const scope = { only, framing, isChanged: !player.onFirstBranch, selected: selectedMember(player) };
   const requests = hasMessages ? requestsToDraw(scene, scope) : [];
   const replicas = replicasIn(scene);
   const choices = choicesOf(scene, scope, replicas, requests);
@@ -45,7 +45,7 @@ export function Topology({ player, label = "Topology", only = [], framing }: Top
   const extra = 2 + (hasMessages ? 0 : legendHeight);
 
   const pick = (picked: Target): void => {
-    if (takesFaults(player)) setTarget(picked);
+    if (takesFaults(player) || "crowd" in picked) setTarget(picked);
     if ("members" in picked && picked.members.length === 1) player.selection.value = { member: picked.members[0] };
   };
 
