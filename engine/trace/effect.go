@@ -11,6 +11,24 @@ type Effect struct {
 	Renews   Renewal `json:"renews,omitzero"`
 	// Revokes is the ID of a lease that the client ends.
 	Revokes string `json:"revokes,omitempty"`
+	// Acquires and Releases are the locks of Consul's that it takes and gives up.
+	Acquires []Hold `json:"acquires,omitempty"`
+	Releases []Hold `json:"releases,omitempty"`
+}
+
+// Hold is a session's lock on a key.
+type Hold struct {
+	Key     string `json:"key"`
+	Session string `json:"session"`
+}
+
+// SessionEnd is a session that an entry has ended, with the keys that it held.
+type SessionEnd struct {
+	Session string   `json:"session"`
+	Keys    []string `json:"keys,omitempty"`
+	// Expired says that a leader's timer ended it.
+	Expired   bool  `json:"expired,omitempty"`
+	LockDelay int64 `json:"lockDelay,omitempty"`
 }
 
 // Access is what a request does to one key: it sees one value, then leaves another. Either may be nil.
@@ -32,8 +50,8 @@ type Value struct {
 	Unknown bool `json:"unknown,omitempty"`
 }
 
-// Renewal is a promise that a lease will last TTL seconds. Term is that of the leader that renewed
-// it, and zero for a grant.
+// Renewal is a promise that a lease, or a session of Consul's, will last TTL seconds. Term is that of the etcd leader
+// that renewed it, and otherwise zero.
 type Renewal struct {
 	Lease string `json:"lease"`
 	TTL   int64  `json:"ttl"`

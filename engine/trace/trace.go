@@ -190,6 +190,9 @@ type Store struct {
 	AuthRevision uint64 `json:"authRevision,omitempty" page:"-"`
 	// Fingerprint is equal on stores with equal data. It is text in JSON, where a number would lose digits.
 	Fingerprint uint64 `json:"fingerprint,omitempty,string" page:"-"`
+	// Sessions and Catalog are fingerprints of those parts of a Consul store.
+	Sessions uint32 `json:"sessions,omitempty" page:"-"`
+	Catalog  uint32 `json:"catalog,omitempty" page:"-"`
 }
 
 // Key is a key's new state.
@@ -245,6 +248,8 @@ type Applied struct {
 	Waiting bool `json:"waiting,omitempty"`
 	// Revoked is the lease that the entry ended, if any.
 	Revoked string `json:"revoked,omitempty" page:"-"`
+	// Ended are the sessions of Consul's that the entry ended.
+	Ended []SessionEnd `json:"ended,omitempty" page:"-"`
 	// Restored says that the entry replaced every key from a snapshot.
 	Restored bool `json:"restored,omitempty" page:"-"`
 	// Checksum is of the entry's bytes.

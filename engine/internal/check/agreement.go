@@ -47,7 +47,7 @@ type state struct {
 func shared(states []*state, now *state) *state {
 	same := func(a, b trace.Key) bool {
 		before := a.Before == b.Before || a.Before != nil && b.Before != nil && *a.Before == *b.Before
-		return before && a.Key == b.Key && a.Value == b.Value && a.Deleted == b.Deleted
+		return before && a.Key == b.Key && a.Value == b.Value && a.Deleted == b.Deleted && a.Session == b.Session
 	}
 	for _, s := range states {
 		if s != nil && s.store == now.store && s.applied == now.applied &&
@@ -159,7 +159,26 @@ func (c *cluster) describeSplit(states []*state) (what string, byKey []record.Si
 	if len(sides) > 1 {
 		return record.Contrast(sides, "is", "are"), nil
 	}
+	if what := c.contrastPart(states, "set of sessions", func(s trace.Store) uint32 { return s.Sessions }); what != "" {
+		return what, nil
+	}
+	if what := c.contrastPart(states, "catalog", func(s trace.Store) uint32 { return s.Catalog }); what != "" {
+		return what, nil
+	}
 	return "members at the same revision hold different data", nil
+}
+
+// contrastPart says which members differ in a part of a Consul store. It is empty if none do.
+func (c *cluster) contrastPart(states []*state, part string, fingerprint func(trace.Store) uint32) string {
+	sides := c.sides(states, func(s *state) string { return fmt.Sprint(fingerprint(s.store)) })
+	if len(sides) < 2 {
+		return ""
+	}
+	for i := range sides {
+		sides[i].Claim = "another"
+	}
+	sides[0].Claim = "one " + part
+	return record.Contrast(sides, "holds", "hold")
 }
 
 // holding says what became of a key that some member changed. One that left it alone still holds
@@ -168,15 +187,18 @@ func (s *state) holding(change trace.Key) string {
 	if !s.applied {
 		return ""
 	}
-	value := change.Before
+	value, lock := change.Before, ""
 	if at := slices.IndexFunc(s.changes, func(own trace.Key) bool { return own.Key == change.Key }); at >= 0 {
 		value = &s.changes[at].Value
 		if s.changes[at].Deleted {
 			value = nil
 		}
+		if holder := s.changes[at].Session; holder != "" {
+			lock = " locked by " + sessionName(holder)
+		}
 	}
 	if value == nil {
 		return "no " + record.Brief(change.Key)
 	}
-	return record.Brief(change.Key) + " = " + record.Brief(*value)
+	return record.Brief(change.Key) + " = " + record.Brief(*value) + lock
 }

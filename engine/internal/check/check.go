@@ -3,6 +3,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -25,20 +26,23 @@ type Checker struct {
 	emit       func(trace.Event)
 	clusters   map[string]*cluster // by member
 	named      map[string]*cluster
-	replicas   []*replica
-	passes     map[int]*pass       // under way
-	requests   map[uint64]*request // under way
-	events     int64               // counts requests and replies, to order those of one instant
-	findings   []*finding
-	unknowns   []string
+	// agents has the datacenter of each of Consul's client agents.
+	agents   map[string]string
+	replicas []*replica
+	passes   map[int]*pass       // under way
+	requests map[uint64]*request // under way
+	events   int64               // counts requests and replies, to order those of one instant
+	findings []*finding
+	unknowns []string
 	clients
 }
 
 // cluster holds each check's memory of one cluster.
 type cluster struct {
-	checker *Checker
-	name    string
-	members []string
+	checker  *Checker
+	name     string
+	members  []string
+	isConsul bool
 	election
 	history
 	agreement
@@ -51,6 +55,9 @@ type cluster struct {
 	contents
 	catchUp
 	leases map[string]renewal
+	locking
+	// lockDelays are by member and key.
+	lockDelays map[string]map[string]lockDelay
 	linearizability
 }
 
@@ -58,8 +65,10 @@ type cluster struct {
 type request struct {
 	trace.Request
 	cluster *cluster // nil if it is for a datacenter that does not exist
-	sent    time.Duration
-	call    int64 // its place among the Checker's events
+	// datacenter is the one that it is for, unless that is simply its member's.
+	datacenter string
+	sent       time.Duration
+	call       int64 // its place among the Checker's events
 }
 
 type finding struct {
@@ -73,7 +82,7 @@ type finding struct {
 func New(loop *sim.Loop, emit func(trace.Event)) *Checker {
 	return &Checker{
 		loop: loop, emit: emit, clusters: map[string]*cluster{}, named: map[string]*cluster{},
-		passes: map[int]*pass{}, requests: map[uint64]*request{},
+		passes: map[int]*pass{}, requests: map[uint64]*request{}, agents: map[string]string{},
 	}
 }
 
@@ -115,8 +124,12 @@ func (c *cluster) checkApplied(e *trace.Applied) {
 	if c.outsiders[e.Member] {
 		return
 	}
-	if c.restoresInPlace && !c.hasSeen(e.Index) {
-		c.checkRestore(e)
+	if c.isConsul {
+		c.noteLockDelays(e)
+		if !c.hasSeen(e.Index) {
+			c.checkRestore(e)
+			c.checkSessions(e)
+		}
 	}
 	c.checkLog(e)
 	c.checkAgreement(e.Member, e.Index, state{store: e.Store, changes: e.Changes, applied: true})
@@ -124,6 +137,9 @@ func (c *cluster) checkApplied(e *trace.Applied) {
 }
 
 func (c *Checker) observeChange(event trace.Event) {
+	if c.isAboutAgentLink(event) {
+		return
+	}
 	c.observeClients(event)
 	c.observeFaults(event)
 	switch e := event.(type) {
@@ -154,6 +170,7 @@ func (c *Checker) observeChange(event trace.Event) {
 		c.clusters[e.Member].noteElection(e)
 		c.clusters[e.Member].checkAvailability()
 	case trace.Keys:
+		delete(c.clusters[e.Member].lockDelays, e.Member)
 		c.clusters[e.Member].loadKeys(e)
 		c.clusters[e.Member].noteStore(e)
 		c.clusters[e.Member].checkAgreement(e.Member, e.Index, state{store: e.Store})
@@ -165,22 +182,54 @@ func (c *Checker) observeChange(event trace.Event) {
 		c.named[e.Cluster].noteBackup(e)
 	case trace.Lease:
 		c.named[e.Cluster].checkLease(e)
+	case trace.Session:
+		c.named[e.Cluster].noteSession(e)
+	case trace.Agent:
+		c.agents[e.Agent] = e.Cluster
 	default:
 		c.observeReplication(event)
 	}
 	c.observeCatchUp(event)
 }
 
+// isAboutAgentLink is true of a fault on a client agent's link, which has no bearing on what Raft promises.
+func (c *Checker) isAboutAgentLink(event trace.Event) bool {
+	switch e := event.(type) {
+	case trace.Link:
+		return c.agents[e.From] != "" || c.agents[e.To] != ""
+	case trace.Gate:
+		return c.agents[e.From] != "" || c.agents[e.To] != ""
+	default:
+		return false
+	}
+}
+
 func (c *Checker) noteRequest(e trace.Request) {
 	c.events++
 	r := &request{Request: e, cluster: c.clusters[e.Member], sent: c.loop.Now(), call: c.events}
 	c.requests[e.ID] = r
-	if e.Effect.Cluster != "" {
-		r.cluster = c.named[e.Effect.Cluster]
+	if e.Effect.Cluster != "" || r.cluster == nil {
+		r.datacenter = cmp.Or(e.Effect.Cluster, c.agents[e.Member])
+		r.cluster = c.named[r.datacenter]
 	}
 	if r.cluster != nil {
-		r.cluster.noteRevocation(e.Effect.Revokes, 1)
-		r.cluster.beginOperation(r)
+		r.cluster.begin(r)
+	}
+}
+
+func (c *cluster) begin(r *request) {
+	c.noteRevocation(r.Effect.Revokes, 1)
+	c.noteLockRequest(r)
+	c.beginOperation(r)
+}
+
+// adoptRequests gives a new datacenter the requests that client agents have been holding for want of a server.
+func (c *Checker) adoptRequests(founded *cluster) {
+	for _, id := range slices.Sorted(maps.Keys(c.requests)) {
+		if r := c.requests[id]; r.cluster == nil && r.datacenter == founded.name {
+			r.cluster = founded
+			founded.begin(r)
+		}
 	}
 }
 
@@ -205,7 +254,11 @@ func (c *Checker) noteReply(e trace.Reply) {
 		if e.Denied != "" {
 			r.cluster.noteRevocation(r.Effect.Revokes, -1)
 		}
-		r.cluster.noteRenewal(r, e.Effect.Renews)
+		if r.cluster.isConsul {
+			r.cluster.noteLockReply(r, e)
+		} else {
+			r.cluster.noteRenewal(r, e.Effect.Renews)
+		}
 		r.cluster.endOperation(r, e)
 	}
 }
@@ -213,18 +266,20 @@ func (c *Checker) noteReply(e trace.Reply) {
 func (c *Checker) watch(e trace.Cluster) {
 	if c.named[e.Name] == nil {
 		c.named[e.Name] = &cluster{
-			checker: c, name: e.Name, election: election{},
+			checker: c, name: e.Name, isConsul: e.Product == "consul", election: election{},
 			history:         newHistory(),
 			agreement:       newAgreement(),
 			durability:      durability{logs: map[string]*trace.Log{}, unproven: map[string]time.Duration{}},
 			refounding:      refounding{outsiders: map[string]bool{}},
-			restoring:       restoring{restoresInPlace: e.Product == "consul", owed: map[string]*owedKey{}},
+			restoring:       restoring{owed: map[string]*owedKey{}},
 			availability:    newAvailability(e),
 			contents:        contents{keys: map[string]keySet{}},
 			catchUp:         catchUp{lags: map[string]*lag{}},
 			leases:          map[string]renewal{},
+			lockDelays:      map[string]map[string]lockDelay{},
 			linearizability: newLinearizability(),
 		}
+		c.adoptRequests(c.named[e.Name])
 	}
 	c.named[e.Name].members = e.Members
 	for _, member := range e.Members {
@@ -239,6 +294,7 @@ func (c *Checker) Verdict() (text string, ok bool) {
 	for _, name := range slices.Sorted(maps.Keys(c.named)) {
 		c.named[name].checkSplitBrain()
 		c.named[name].checkUnrestored()
+		c.named[name].confirmGrants()
 	}
 	ok = len(c.findings) == 0
 	if ok {

@@ -56,6 +56,8 @@ func (c *Checker) observeClients(event trace.Event) {
 	case trace.Lock:
 		if l := c.revisionLogs[e.Cluster]; l != nil {
 			l.checkLock(e)
+		} else if datacenter := c.named[e.Cluster]; datacenter != nil {
+			datacenter.noteBelief(e)
 		}
 	}
 }

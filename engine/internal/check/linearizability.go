@@ -198,6 +198,8 @@ func (c *cluster) reportMisread(key string, r *register, read operation) {
 	for _, op := range slices.Concat(before, during) {
 		f.Requests = append(f.Requests, op.request.ID)
 	}
+	// The end of a session is no client's request.
+	f.Requests = slices.DeleteFunc(f.Requests, func(id uint64) bool { return id == 0 })
 	slices.Sort(f.Requests)
 	f.Requests = slices.Compact(f.Requests)
 	c.publish(f, what+", which fits no order of the requests", nil)

@@ -108,7 +108,7 @@ func (c *cluster) maybeEndHistory() {
 	c.onlyInBackups = true
 	c.reportLosses(slices.DeleteFunc(slices.Clone(c.inherited), write.backedUp), "no disk holds it")
 	c.inherited = slices.DeleteFunc(c.inherited, func(w write) bool { return !w.backedUp() })
-	if c.restoresInPlace {
+	if c.isConsul {
 		c.awaitRestore()
 	}
 }
@@ -121,5 +121,6 @@ func (c *cluster) startHistory() {
 	c.agreement = newAgreement()
 	c.headIndex, c.restored, c.newestBackup = 0, nil, trace.Backup{}
 	clear(c.leases)
+	c.locking = locking{}
 	c.forgetOperations()
 }

@@ -11,7 +11,6 @@ import (
 // restoring holds what a Consul restore must keep. That restore is an entry in the same log, so
 // every entry survives it, and only the keys show what was lost.
 type restoring struct {
-	restoresInPlace bool
 	// unsorted are the changes that have not yet been matched with acknowledgements, oldest first.
 	unsorted []keyChange
 	owed     map[string]*owedKey
@@ -29,6 +28,8 @@ type keyChange struct {
 type keyValue struct {
 	exists bool
 	text   string
+	// session holds its lock, if any does.
+	session string
 }
 
 // owedKey is the last acknowledged write of a key.
@@ -47,7 +48,7 @@ type undoing struct {
 
 func (o *owedKey) keptIn(keys keySet) bool {
 	held, exists := keys[o.key]
-	return slices.Contains(o.values, keyValue{exists, held.Value})
+	return slices.Contains(o.values, keyValue{exists, held.Value, held.Session})
 }
 
 // checkRestore takes each entry as it is first applied. It holds that a restore undoes no acknowledged write.
@@ -56,7 +57,7 @@ func (c *cluster) checkRestore(e *trace.Applied) {
 		for _, change := range e.Changes {
 			c.unsorted = append(
 				c.unsorted,
-				keyChange{e.Index, e.Term, record.Raw(change.Key), keyValue{!change.Deleted, change.Value}},
+				keyChange{e.Index, e.Term, record.Raw(change.Key), keyValue{!change.Deleted, change.Value, change.Session}},
 			)
 		}
 		return

@@ -91,6 +91,7 @@ func (s *server) Apply(entry []byte, report *trace.Applied) bool {
 		report.Restored = true
 		s.storeReplaced()
 	}
+	report.Ended = showEnded(result.Ended, c.Origin)
 	for _, ended := range result.Ended {
 		s.startLockDelay(ended)
 	}
@@ -138,7 +139,9 @@ func (s *server) storeReplaced() {
 }
 
 func (s *server) Summary() trace.Store {
-	return trace.Store{Revision: int64(s.store.Indexes().Keys), Fingerprint: s.store.Fingerprint()}
+	summary := trace.Store{Revision: int64(s.store.Indexes().Keys), Fingerprint: s.store.Fingerprint()}
+	summary.Sessions, summary.Catalog = s.store.PartFingerprints()
+	return summary
 }
 
 func (s *server) Keys() (keys []trace.Key) {

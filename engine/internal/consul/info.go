@@ -8,6 +8,7 @@ import (
 	"raftarium/engine/internal/consuldb"
 	"raftarium/engine/internal/member"
 	"raftarium/engine/internal/record"
+	"raftarium/engine/trace"
 )
 
 // isByHand is true of the clients that a person drives. Any other works by itself.
@@ -26,13 +27,13 @@ func (s *server) infoOf(caller client.Caller, body client.ConsulRequest) member.
 		}
 	case client.WriteRequest:
 		op := r.Write.Op()
-		addWriteEffects(&info, []consuldb.Op{{KV: &op}}, func(answer any) bool { return answer.(bool) })
+		addWriteEffects(&info, op)
 		info.Result = func(answer any) string { return showWritten(op.Verb, answer.(bool)) }
 		if s.node.Bus().Detailed && op.Verb.Sets() {
 			info.Text = showKeyOp(op)
 		}
 	case client.TxnRequest:
-		addWriteEffects(&info, r.Ops, hasNoErrors)
+		addTxnEffects(&info, r)
 		info.Result = func(answer any) string {
 			if hasNoErrors(answer) {
 				return ""
@@ -41,6 +42,11 @@ func (s *server) infoOf(caller client.Caller, body client.ConsulRequest) member.
 		}
 	case client.CreateSessionRequest:
 		info.Result = func(answer any) string { return "session " + shortID(answer.(string)) }
+		info.Did = func(answer any) trace.Effect {
+			return renewalOf(&consuldb.Session{ID: answer.(string), TTL: r.Session.TTL})
+		}
+	case client.RenewSessionRequest:
+		info.Did = func(answer any) trace.Effect { return renewalOf(answer.(*consuldb.Session)) }
 	case client.RestoreRequest:
 		info.May.Restores = true
 	}
