@@ -42,10 +42,8 @@ type proposal struct {
 
 func (s *server) propose(c command, conclude func(consuldb.Result, member.Receipt)) {
 	entry, err := json.Marshal(c)
-	if err == nil {
-		err = s.node.Raft.Propose(entry)
-	}
-	if err != nil {
+	// A follower of etcd's Raft would pass the entry to its leader. A follower of HashiCorp's refuses it.
+	if err != nil || !s.node.Raft.IsLeader() || s.node.Raft.Propose(entry) != nil {
 		conclude(consuldb.Result{Err: errLeadershipLost}, member.Receipt{})
 		return
 	}

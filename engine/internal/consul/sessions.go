@@ -47,6 +47,8 @@ func (t *sessionTimers) start(session consuldb.Session, event trace.Session) {
 		event.Remaining = lifetime.Microseconds()
 		var timer *sim.Timer
 		timer = t.node.After(lifetime, func() {
+			// The server may have been deposed while its disk was stalled, and then this stops every timer.
+			t.followLeadership()
 			// A timer that is stopped while the server is paused may have fired already.
 			if t.timers[session.ID] == timer {
 				delete(t.timers, session.ID)
