@@ -9,7 +9,11 @@ func (g *generator) foundConsul() []move {
 	g.electionMillis = 5000
 	g.write = (*generator).consulWrite
 	g.setUp = append(g.setUp, fmt.Sprintf("sim cluster consul dc1 --members=%d", g.name("s"))+g.logSettings())
-	moves := []move{(*generator).consulWrite, (*generator).consulWrite, (*generator).consulGet, (*generator).load, (*generator).changeConsulServers}
+	moves := []move{
+		(*generator).consulWrite, (*generator).consulWrite, (*generator).consulGet, (*generator).consulGet, (*generator).load,
+		(*generator).changeConsulServers, (*generator).useSessions, (*generator).useSessions, (*generator).consulTxn,
+		(*generator).consulHolder, (*generator).consulLock,
+	}
 	if g.oneIn(3) {
 		return moves
 	}
@@ -20,8 +24,11 @@ func (g *generator) foundConsul() []move {
 	return append(moves, func(g *generator) { g.fault("sim partition dc1 dc2", "sim heal") })
 }
 
+// agent picks the agent that a request goes to.
+func (g *generator) agent() string { return g.member() }
+
 func (g *generator) consul(verb, format string, args ...any) {
-	g.request("", "consul %s -http-addr=%s %s", verb, g.member(), fmt.Sprintf(format, args...))
+	g.request("", "consul %s -http-addr=%s %s", verb, g.agent(), fmt.Sprintf(format, args...))
 }
 
 func (g *generator) consulWrite() {

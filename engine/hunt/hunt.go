@@ -25,7 +25,11 @@ const (
 )
 
 // Hunter tries seeds with some switches on. It holds no state, so threads may share one.
-type Hunter struct{ bugs []bug.Name }
+type Hunter struct {
+	bugs []bug.Name
+	// product, if set, is the only one whose seeds are tried.
+	product string
+}
 
 // New makes a hunter. The only error is a name that is no switch's.
 func New(bugs ...string) (Hunter, error) {
@@ -40,6 +44,26 @@ func New(bugs ...string) (Hunter, error) {
 		}
 	}
 	return h, nil
+}
+
+// Only returns a hunter that skips the seeds of every other product.
+func (h Hunter) Only(product string) (Hunter, error) {
+	if product != "etcd" && product != "consul" {
+		return h, fmt.Errorf("no product is named %q; there are etcd and consul", product)
+	}
+	for _, name := range h.bugs {
+		if name.Product() != product {
+			return h, fmt.Errorf("the switch %s is not one of %s's", name, product)
+		}
+	}
+	h.product = product
+	return h, nil
+}
+
+// Tries reports whether Try would run a seed, and not skip it.
+func (h Hunter) Tries(seed uint64) bool {
+	_, wanted := h.script(seed)
+	return wanted
 }
 
 func switchNames() (list string) {
@@ -99,7 +123,7 @@ func (h Hunter) script(seed uint64) (s script, wanted bool) {
 			s.setUp, wanted = slices.Insert(s.setUp, 0, "sim bug on "+string(name)), true
 		}
 	}
-	return s, wanted || len(h.bugs) == 0
+	return s, wanted || len(h.bugs) == 0 && (h.product == "" || h.product == s.product)
 }
 
 // script is a scenario without the commands that heal the cluster at its end.

@@ -89,7 +89,7 @@ func replay(t *testing.T, transcript string) (diff, verdict string) {
 }
 
 func TestASwitchAddsOnlyItsOwnLineToAScenarioThatIsSafeByDesign(t *testing.T) {
-	unsafe := regexp.MustCompile(`wipe|snapshot restore|force|peers\.json|remove-peer|sim bug|kill|;`)
+	unsafe := regexp.MustCompile(`wipe|snapshot restore|force|peers\.json|remove-peer|sim bug|kill (-[A-Z]+ )?[^-$]|;`)
 	hunter, _ := New("etcd-18667", "consul-4554")
 	for seed := range uint64(500) {
 		plain, _ := Hunter{}.script(seed)

@@ -28,9 +28,9 @@ const (
 
 // hunter holds the flags of `raftarium hunt`.
 type hunter struct {
-	cmd                 *cobra.Command
-	bugs                []string
-	seeds, output, page string
+	cmd                          *cobra.Command
+	bugs                         []string
+	product, seeds, output, page string
 }
 
 func huntCommand() *cobra.Command {
@@ -50,6 +50,7 @@ func huntCommand() *cobra.Command {
 	}
 	flags := h.cmd.Flags()
 	flags.StringSliceVar(&h.bugs, "bug", nil, "turn on the switch with this `name`; may be repeated")
+	flags.StringVar(&h.product, "product", "", "try only the seeds of this `product`: etcd or consul")
 	flags.StringVar(&h.seeds, "seeds", "1..3000", "the seeds to try, as `A..B` or one number")
 	flags.StringVarP(&h.output, "output", "o", "", "write the find to this `file` (default: a new hunt-CHECK-SEED.t)")
 	flags.StringVar(&h.page, "url", "http://127.0.0.1:8642/", "the `address` of the page that the link opens")
@@ -62,6 +63,9 @@ func (h *hunter) hunt(ctx context.Context) error {
 		return err
 	}
 	tryer, err := hunt.New(h.bugs...)
+	if err == nil && h.product != "" {
+		tryer, err = tryer.Only(h.product)
+	}
 	if err != nil {
 		return err
 	}
