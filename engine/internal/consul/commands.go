@@ -41,6 +41,7 @@ type proposal struct {
 }
 
 func (s *server) propose(c command, conclude func(consuldb.Result, member.Receipt)) {
+	c.Command = c.Escaped()
 	entry, err := json.Marshal(c)
 	// A follower of etcd's Raft would pass the entry to its leader. A follower of HashiCorp's refuses it.
 	if err != nil || !s.node.Raft.IsLeader() || s.node.Raft.Propose(entry) != nil {
@@ -73,6 +74,7 @@ func (s *server) decode(entry []byte) *command {
 		if err := json.Unmarshal(entry, &c); err != nil {
 			panic(err)
 		}
+		c.Command = c.Unescaped()
 		return c
 	})
 }
@@ -92,6 +94,9 @@ func (s *server) Apply(entry []byte, report *trace.Applied) bool {
 	report.Ended = showEnded(result.Ended, c.Origin)
 	for _, ended := range result.Ended {
 		s.startLockDelay(ended)
+	}
+	for _, spared := range result.Spared {
+		s.startLockDelay(spared)
 	}
 	if s.leadership != nil {
 		s.leadership.sessions.follow(result.Effects, c.Origin, index)

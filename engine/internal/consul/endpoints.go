@@ -1,6 +1,7 @@
 package consul
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -22,6 +23,10 @@ func (s *server) execute(r request, respond responder) {
 		}
 		return
 	}
+	if txn, isTxn := r.body.(client.TxnRequest); isTxn && (denial == nil || errors.Is(denial, errDenied)) {
+		s.transact(r, txn.Ops, denial, respond)
+		return
+	}
 	if denial != nil {
 		respond(nil, denial)
 		return
@@ -29,8 +34,6 @@ func (s *server) execute(r request, respond responder) {
 	switch body := r.body.(type) {
 	case client.WriteRequest:
 		s.writeKey(r, body.Write.Op(), respond)
-	case client.TxnRequest:
-		s.transact(r, body.Ops, respond)
 	case client.CreateSessionRequest:
 		s.createSession(r, body.Session, respond)
 	case client.DestroySessionRequest:
@@ -112,12 +115,13 @@ func (s *server) writeKey(r request, op consuldb.KeyOp, respond responder) {
 	}
 }
 
-func (s *server) transact(r request, ops []consuldb.Op, respond responder) {
+// transact with a denial refuses each operation by itself, and filters the rows that it reads to none.
+func (s *server) transact(r request, ops []consuldb.Op, denial error, respond responder) {
 	type reply = client.Indexed[consuldb.TxnResult]
 	ops = slices.Clone(ops)
 	var refused consuldb.TxnResult
 	for i := range ops {
-		if err := s.prepareOp(&ops[i]); err != nil {
+		if err := s.prepareOp(&ops[i], denial); err != nil {
 			refused.Errors = append(refused.Errors, consuldb.OpError{OpIndex: i, What: err.Error()})
 		}
 	}
@@ -126,7 +130,11 @@ func (s *server) transact(r request, ops []consuldb.Op, respond responder) {
 		respond(reply{Value: refused, Meta: s.queryMeta()}, nil)
 	case r.isRead():
 		s.afterConfirming(r, respond, func() bool {
-			respond(reply{Value: s.store.ReadTxn(ops), Meta: s.queryMeta()}, nil)
+			result := s.store.ReadTxn(ops)
+			if denial != nil {
+				result.Results = result.Results[:0]
+			}
+			respond(reply{Value: result, Meta: s.queryMeta()}, nil)
 			return true
 		})
 	default:
@@ -135,23 +143,29 @@ func (s *server) transact(r request, ops []consuldb.Op, respond responder) {
 }
 
 // prepareOp checks an operation, and replaces it by a copy that has its defaults.
-func (s *server) prepareOp(op *consuldb.Op) error {
+func (s *server) prepareOp(op *consuldb.Op, denial error) error {
+	var err error
 	switch {
-	case op.KV != nil && s.isLockDelayed(*op.KV):
-		return fmt.Errorf("failed to lock key %q due to lock delay", op.KV.Key)
 	case op.KV != nil:
-		return checkKey(*op.KV)
+		err = checkKey(*op.KV)
+		if op.KV.Verb == consuldb.Get || op.KV.Verb == consuldb.GetTree {
+			return err
+		}
+		if denial == nil && s.isLockDelayed(*op.KV) {
+			return fmt.Errorf("failed to lock key %q due to lock delay", op.KV.Key)
+		}
 	case !op.Writes():
+		return nil
 	case op.Node != nil:
-		return op.Node.Node.Prepare()
+		err = op.Node.Node.Prepare()
 	case op.Service != nil:
 		op.Service = new(*op.Service)
-		return op.Service.Service.Prepare()
+		err = op.Service.Service.Prepare()
 	case op.Check != nil:
 		op.Check = new(*op.Check)
 		op.Check.Check.Prepare()
 	}
-	return nil
+	return cmp.Or(err, denial)
 }
 
 func (s *server) createSession(r request, session consuldb.Session, respond responder) {

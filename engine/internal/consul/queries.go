@@ -24,17 +24,11 @@ type query struct {
 	answer func(client.Meta) any
 }
 
-func keysTable(i consuldb.Indexes) uint64     { return i.Keys }
-func sessionsTable(i consuldb.Indexes) uint64 { return i.Sessions }
-
 // indexed makes a query of a read that returns its own index. With no token, its value is filtered to nothing.
-func indexed[Value any](table func(consuldb.Indexes) uint64, isDenied bool, read func() (Value, uint64)) query {
+func indexed[Value any](isDenied bool, index func() uint64, read func() (Value, uint64)) query {
 	return query{
-		table: table,
-		index: func() uint64 {
-			_, index := read()
-			return index
-		},
+		table: func(i consuldb.Indexes) uint64 { return max(i.Catalog(), i.Sessions) },
+		index: index,
 		answer: func(meta client.Meta) any {
 			value, index := read()
 			meta.Index = max(index, 1)
@@ -46,28 +40,34 @@ func indexed[Value any](table func(consuldb.Indexes) uint64, isDenied bool, read
 	}
 }
 
-// queryFor returns false for a request that is no such read.
+// queryFor returns false for a request that is no such read. While a query blocks, it reads only its index, so
+// that it does not list its rows again for each change to others.
 func (s *server) queryFor(body client.ConsulRequest, isDenied bool) (query, bool) {
-	catalog := consuldb.Indexes.Catalog
 	switch r := body.(type) {
 	case client.ReadRequest:
 		return s.keysQuery(r, isDenied), true
 	case client.SessionsRequest:
-		return indexed(sessionsTable, isDenied, func() ([]consuldb.Session, uint64) {
-			return s.sessionsFor(r), s.store.Indexes().Sessions
-		}), true
+		index := func() uint64 { return s.store.Indexes().Sessions }
+		return indexed(isDenied, index, func() ([]consuldb.Session, uint64) { return s.sessionsFor(r), index() }), true
 	case client.NodesRequest:
-		return indexed(catalog, isDenied, func() ([]consuldb.Node, uint64) { return s.store.Nodes(r.NodeMeta) }), true
+		index := func() uint64 { return s.store.Indexes().Nodes }
+		return indexed(isDenied, index, func() ([]consuldb.Node, uint64) { return s.store.Nodes(r.NodeMeta) }), true
 	case client.ServicesRequest:
-		return indexed(catalog, isDenied, func() (map[string][]string, uint64) { return s.store.ServiceTags(r.NodeMeta) }), true
+		index := func() uint64 { return s.store.ServiceTagsIndex(r.NodeMeta) }
+		read := func() (map[string][]string, uint64) { return s.store.ServiceTags(r.NodeMeta) }
+		return indexed(isDenied, index, read), true
 	case client.InstancesRequest:
-		return indexed(catalog, isDenied, func() ([]consuldb.Instance, uint64) {
+		index := func() uint64 { return s.store.InstancesIndex(r.Service, r.WithChecks) }
+		return indexed(isDenied, index, func() ([]consuldb.Instance, uint64) {
 			return s.store.Instances(r.Service, r.Tags, r.NodeMeta, r.WithChecks)
 		}), true
 	case client.NodeServicesRequest:
-		return indexed(catalog, isDenied, func() (*consuldb.NodeServices, uint64) { return s.store.NodeServices(r.Node) }), true
+		index := func() uint64 { return s.store.NodeServicesIndex(r.Node) }
+		read := func() (*consuldb.NodeServices, uint64) { return s.store.NodeServices(r.Node) }
+		return indexed(isDenied, index, read), true
 	case client.ChecksRequest:
-		return indexed(catalog, isDenied, func() ([]consuldb.Check, uint64) { return s.store.Checks(r.Filter) }), true
+		index := func() uint64 { return s.store.ChecksIndex(r.Filter) }
+		return indexed(isDenied, index, func() ([]consuldb.Check, uint64) { return s.store.Checks(r.Filter) }), true
 	default:
 		return query{}, false
 	}
@@ -112,7 +112,7 @@ func (s *server) keysQuery(r client.ReadRequest, isDenied bool) query {
 	}
 	lastLook := r.Since
 	return query{
-		table: keysTable,
+		table: func(i consuldb.Indexes) uint64 { return i.Keys },
 		index: func() uint64 {
 			listing := read(lastLook)
 			lastLook = listing.Bookmark

@@ -84,7 +84,7 @@ func (s *server) serveOwn(r request, respond responder) {
 	case client.ForceLeaveRequest:
 		respond(client.NoContent{}, s.forceLeave(body.Node, body.Prune))
 	default:
-		respond(s.local.Serve(body))
+		s.local.Answer(body, respond)
 	}
 }
 

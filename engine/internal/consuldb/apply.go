@@ -27,6 +27,9 @@ type Result struct {
 	Changed bool
 	Txn     TxnResult
 	Effects
+	// Spared are the sessions that the command had ended before it was rolled back. They live on, but Consul starts
+	// their lock delay all the same, because it keeps that outside the tables.
+	Spared []EndedSession
 }
 
 // Effects are the changes to keys and sessions, in the order in which they were made.
@@ -99,6 +102,7 @@ func (s *Store) Apply(raftIndex uint64, command *Command) (result Result) {
 		result.Declined = !c.setAutopilot(*command.Autopilot)
 	}
 	if result.Err != nil || result.Declined {
+		result.Spared = c.Ended
 		return result
 	}
 	s.tables = *c.tables

@@ -62,7 +62,7 @@ func (s *Store) restoreCatalog(backup *Backup) {
 	}
 	for _, check := range backup.Checks {
 		if s.Node(check.Node) != nil {
-			s.checks.put(foldedID(check.Node, check.CheckID), &check)
+			s.insertCheck(&check)
 		}
 	}
 	for _, index := range backup.ServiceIndexes {

@@ -10,6 +10,7 @@ import (
 var (
 	errMissingNode    = errors.New("Missing node registration")
 	errMissingService = errors.New("Missing service registration")
+	errMissingID      = errors.New("object missing primary index")
 )
 
 // Registration adds or updates a node, and with it perhaps a service and checks.
@@ -136,6 +137,9 @@ func (c *change) setService(node string, service Service) error {
 	if c.nodes.get(foldedID(node)) == nil {
 		return errMissingNode
 	}
+	if service.ID == "" {
+		return fmt.Errorf("failed inserting service: %w", errMissingID)
+	}
 	if service.Weights == nil || service.Weights.Validate() != nil {
 		service.Weights = &Weights{Passing: 1, Warning: 1}
 	}
@@ -170,12 +174,16 @@ func (c *change) deleteService(node, id string) {
 	c.services.delete(foldedID(node, id))
 	c.servicesByName.delete(foldedID(service.Service, node, id))
 	c.indexes.Services, c.indexes.Checks = c.index, c.index
-	if c.servicesByName.under(foldedID(service.Service)) != nil {
+	if c.hasInstance(service.Service) {
 		c.touchService(service.Service)
 		return
 	}
 	c.serviceIndexes.delete(foldedID(service.Service))
 	c.indexes.Extinction = c.index
+}
+
+func (t *tables) hasInstance(service string) bool {
+	return t.servicesByName.first(foldedID(service), 1) != nil
 }
 
 // setCheck moves the table's index even if the check stays as it is, as Consul does.
@@ -190,6 +198,9 @@ func (c *change) setCheck(check Check) error {
 		}
 		check.ServiceName, check.ServiceTags = service.Service, service.Tags
 	}
+	if check.CheckID == "" {
+		return fmt.Errorf("failed inserting check: %w", errMissingID)
+	}
 	check.Status = cmp.Or(check.Status, Critical)
 	check.CreateIndex = c.index
 	old := c.checks.get(foldedID(check.Node, check.CheckID))
@@ -203,9 +214,24 @@ func (c *change) setCheck(check Check) error {
 	if check.Status == Critical {
 		c.endSessionsOfCheck(&check, CheckFailed)
 	}
-	c.checks.put(foldedID(check.Node, check.CheckID), &check)
+	c.insertCheck(&check)
 	c.indexes.Checks = c.index
 	return nil
+}
+
+func (t *tables) insertCheck(check *Check) {
+	if old := t.checks.get(foldedID(check.Node, check.CheckID)); old != nil {
+		t.removeCheck(old)
+	}
+	t.checks.put(foldedID(check.Node, check.CheckID), check)
+	t.checksByService.put(foldedID(check.Node, check.ServiceID, check.CheckID), check)
+	t.checksByServiceName.put(foldedID(check.ServiceName, check.Node, check.CheckID), check)
+}
+
+func (t *tables) removeCheck(check *Check) {
+	t.checks.delete(foldedID(check.Node, check.CheckID))
+	t.checksByService.delete(foldedID(check.Node, check.ServiceID, check.CheckID))
+	t.checksByServiceName.delete(foldedID(check.ServiceName, check.Node, check.CheckID))
 }
 
 // IsSame compares two checks as Consul does, apart from their types and indexes.
@@ -223,7 +249,7 @@ func (c *change) deleteCheck(node, id string) {
 	if check.ServiceID == "" {
 		c.indexes.Services = c.index
 	}
-	c.checks.delete(foldedID(node, id))
+	c.removeCheck(check)
 	c.indexes.Checks = c.index
 	c.endSessionsOfCheck(check, CheckRemoved)
 }

@@ -11,7 +11,7 @@ const fileHeader = "Raftarium Consul snapshot\n"
 
 // File is the backup as a snapshot file.
 func (b Backup) File() string {
-	content, _ := json.Marshal(b) // It holds only plain data.
+	content, _ := json.Marshal(b.withKeys(escapeKey)) // It holds only plain data.
 	return fileHeader + string(content) + "\n"
 }
 
@@ -29,6 +29,6 @@ func ParseBackup(file string) (backup Backup, err error) {
 	case json.Unmarshal([]byte(text), &backup) != nil:
 		return backup, errors.New("failed to read snapshot file: failed reading snapshot: unexpected EOF")
 	default:
-		return backup, nil
+		return backup.withKeys(unescapeKey), nil
 	}
 }

@@ -55,18 +55,22 @@ func (s *Store) ServiceTags(filter map[string]string) (map[string][]string, uint
 		slices.Sort(all)
 		tags[name] = append([]string{}, slices.Compact(all)...)
 	}
+	return tags, s.ServiceTagsIndex(filter)
+}
+
+// ServiceTagsIndex is the index of ServiceTags alone. Like the other such methods, it reads no list.
+func (s *Store) ServiceTagsIndex(filter map[string]string) uint64 {
 	if len(filter) > 0 {
-		return tags, max(s.indexes.Services, s.indexes.Nodes)
+		return max(s.indexes.Services, s.indexes.Nodes)
 	}
-	return tags, s.indexes.Services
+	return s.indexes.Services
 }
 
 // Instances lists those of a service that have all the tags. WithChecks also decides the index of a service that
 // has never existed.
 func (s *Store) Instances(name string, tags []string, filter map[string]string, withChecks bool) ([]Instance, uint64) {
 	var instances []Instance
-	services := s.servicesByName.under(foldedID(name))
-	for _, service := range services {
+	for _, service := range s.servicesByName.under(foldedID(name)) {
 		node := s.Node(service.Node)
 		if !node.matches(filter) || !service.hasTags(tags) {
 			continue
@@ -77,7 +81,12 @@ func (s *Store) Instances(name string, tags []string, filter map[string]string, 
 		}
 		instances = append(instances, instance)
 	}
-	return instances, s.serviceIndex(name, services != nil, withChecks)
+	return instances, s.InstancesIndex(name, withChecks)
+}
+
+// InstancesIndex is the index of Instances alone.
+func (s *Store) InstancesIndex(name string, withChecks bool) uint64 {
+	return s.serviceIndex(name, s.hasInstance(name), withChecks)
 }
 
 func (s *Service) hasTags(tags []string) bool {
@@ -103,23 +112,40 @@ func (s *Store) serviceIndex(name string, exists, withChecks bool) uint64 {
 
 // checksOf lists the checks of one service on a node, or with "" those of the node itself.
 func (t *tables) checksOf(node, serviceID string) []Check {
-	isOthers := func(check Check) bool { return !strings.EqualFold(check.ServiceID, serviceID) }
-	return slices.DeleteFunc(t.checks.under(foldedID(node)), isOthers)
+	return t.checksByService.under(foldedID(node, serviceID))
 }
 
 // NodeServices finds a node by its name, or by the start of its ID if no other has the same. It returns nil if none.
 func (s *Store) NodeServices(nameOrID string) (*NodeServices, uint64) {
-	const shortestID = 2
-	node := s.Node(nameOrID)
-	if node == nil && len(nameOrID) >= shortestID {
-		if found := s.nodesByID.under(strings.ToLower(nameOrID[:len(nameOrID)&^1])); len(found) == 1 {
-			node = &found[0]
-		}
-	}
+	node := s.findNode(nameOrID)
 	if node == nil {
 		return nil, 0
 	}
-	return &NodeServices{*node, s.services.under(foldedID(node.Node))}, max(s.indexes.Nodes, s.indexes.Services)
+	return &NodeServices{*node, s.services.under(foldedID(node.Node))}, s.NodeServicesIndex(nameOrID)
+}
+
+// NodeServicesIndex is the index of NodeServices alone.
+func (s *Store) NodeServicesIndex(nameOrID string) uint64 {
+	if s.findNode(nameOrID) == nil {
+		return 0
+	}
+	return max(s.indexes.Nodes, s.indexes.Services)
+}
+
+func (s *Store) findNode(nameOrID string) *Node {
+	const shortestID = 2
+	if node := s.Node(nameOrID); node != nil || len(nameOrID) < shortestID {
+		return node
+	}
+	// Consul compares whole bytes of an ID. It drops an odd character at the end, and counts hyphens for that.
+	nameOrID = nameOrID[:len(nameOrID)&^1]
+	if strings.Count(nameOrID, "-")%2 != 0 {
+		return nil
+	}
+	if found := s.nodesByID.first(strings.ToLower(nameOrID), 2); len(found) == 1 {
+		return &found[0]
+	}
+	return nil
 }
 
 // AnyState stands for all three states of a check.
@@ -133,16 +159,26 @@ type CheckFilter struct {
 
 // Checks lists checks by node and ID.
 func (s *Store) Checks(f CheckFilter) ([]Check, uint64) {
-	prefix, index := "", s.indexes.Checks
-	if f.Node != "" {
-		prefix = foldedID(f.Node)
+	var checks []Check
+	switch {
+	case f.Node != "":
+		checks = s.checks.under(foldedID(f.Node))
+	case f.Service != "":
+		checks = s.checksByServiceName.under(foldedID(f.Service))
+	default:
+		checks = s.checks.under("")
 	}
-	if f.Service != "" && len(f.NodeMeta) > 0 {
-		index = s.serviceIndex(f.Service, true, true)
-	}
-	return slices.DeleteFunc(s.checks.under(prefix), func(check Check) bool {
+	return slices.DeleteFunc(checks, func(check Check) bool {
 		isOtherService := f.Service != "" && !strings.EqualFold(f.Service, check.ServiceName)
 		isOtherState := f.State != "" && f.State != AnyState && f.State != check.Status
 		return isOtherService || isOtherState || !s.Node(check.Node).matches(f.NodeMeta)
-	}), index
+	}), s.ChecksIndex(f)
+}
+
+// ChecksIndex is the index of Checks alone.
+func (s *Store) ChecksIndex(f CheckFilter) uint64 {
+	if f.Service != "" && len(f.NodeMeta) > 0 {
+		return s.serviceIndex(f.Service, true, true)
+	}
+	return s.indexes.Checks
 }

@@ -85,7 +85,7 @@ type Service struct {
 	ID, Service     string
 	Tags            []string
 	Address         string
-	TaggedAddresses map[string]ServiceAddress `json:",omitempty"`
+	TaggedAddresses map[string]ServiceAddress `json:",omitzero"`
 	Meta            map[string]string
 	Port            int
 	// Weights are never nil in the store.

@@ -4,7 +4,6 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 )
 
@@ -70,6 +69,9 @@ func (c *change) createSession(session Session) error {
 func (t *tables) insertSession(session *Session) {
 	t.sessions.put(foldedID(session.ID), session)
 	t.sessionsByNode.put(foldedID(session.Node, session.ID), session)
+	for _, id := range session.CheckIDs() {
+		t.sessionsByCheck.put(foldedID(session.Node, id, session.ID), session)
+	}
 }
 
 func (c *change) destroySession(id string) error {
@@ -84,6 +86,9 @@ func (c *change) destroySession(id string) error {
 func (c *change) endSession(ended EndedSession) {
 	c.sessions.delete(foldedID(ended.ID))
 	c.sessionsByNode.delete(foldedID(ended.Node, ended.ID))
+	for _, id := range ended.CheckIDs() {
+		c.sessionsByCheck.delete(foldedID(ended.Node, id, ended.ID))
+	}
 	c.indexes.Sessions = c.index
 	ended.Keys = c.keysBySession.under(foldedID(ended.ID))
 	for _, key := range ended.Keys {
@@ -99,10 +104,7 @@ func (c *change) endSession(ended EndedSession) {
 }
 
 func (c *change) endSessionsOfCheck(check *Check, cause Cause) {
-	isThisCheck := func(id string) bool { return strings.EqualFold(id, check.CheckID) }
-	for _, session := range c.sessionsByNode.under(foldedID(check.Node)) {
-		if slices.ContainsFunc(session.CheckIDs(), isThisCheck) {
-			c.endSession(EndedSession{Session: session, Cause: cause, Check: check.CheckID})
-		}
+	for _, session := range c.sessionsByCheck.under(foldedID(check.Node, check.CheckID)) {
+		c.endSession(EndedSession{Session: session, Cause: cause, Check: check.CheckID})
 	}
 }

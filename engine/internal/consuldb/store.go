@@ -22,8 +22,14 @@ type tables struct {
 
 	keysBySession  table[string]
 	sessionsByNode table[Session]
-	nodesByID      table[Node]
-	servicesByName table[Service]
+	// sessionsByCheck is by node, check and session.
+	sessionsByCheck table[Session]
+	nodesByID       table[Node]
+	servicesByName  table[Service]
+	// checksByService is by node, service ID and check. A node's own checks have an empty service ID.
+	checksByService table[Check]
+	// checksByServiceName is by service name, node and check.
+	checksByServiceName table[Check]
 
 	indexes Indexes
 	// offset is added to Raft's index. A restore raises it, so that indexes never fall below a backup's.
@@ -52,8 +58,9 @@ func New() *Store {
 		keys: newTable(hashPair), tombstones: newTable[Tombstone](nil), sessions: newTable(hashAsJSON[Session]),
 		nodes: newTable(hashAsJSON[Node]), services: newTable(hashAsJSON[Service]), checks: newTable(hashAsJSON[Check]),
 		serviceIndexes: newTable[ServiceIndex](nil),
-		keysBySession:  newTable[string](nil), sessionsByNode: newTable[Session](nil),
+		keysBySession:  newTable[string](nil), sessionsByNode: newTable[Session](nil), sessionsByCheck: newTable[Session](nil),
 		nodesByID: newTable[Node](nil), servicesByName: newTable[Service](nil),
+		checksByService: newTable[Check](nil), checksByServiceName: newTable[Check](nil),
 	}}
 }
 
@@ -64,7 +71,8 @@ func (t *tables) clone() tables {
 	return tables{
 		t.keys.clone(), t.tombstones.clone(), t.sessions.clone(), t.nodes.clone(), t.services.clone(), t.checks.clone(),
 		t.serviceIndexes.clone(), t.autopilot,
-		t.keysBySession.clone(), t.sessionsByNode.clone(), t.nodesByID.clone(), t.servicesByName.clone(),
+		t.keysBySession.clone(), t.sessionsByNode.clone(), t.sessionsByCheck.clone(),
+		t.nodesByID.clone(), t.servicesByName.clone(), t.checksByService.clone(), t.checksByServiceName.clone(),
 		t.indexes, t.offset,
 	}
 }

@@ -3,6 +3,7 @@ package consuldb
 import (
 	"encoding/json"
 	"hash/fnv"
+	"math"
 	"strings"
 
 	"github.com/google/btree"
@@ -53,9 +54,12 @@ func (t *table[Row]) delete(id string) {
 }
 
 // under returns copies of the rows whose IDs have a prefix.
-func (t *table[Row]) under(prefix string) (rows []Row) {
+func (t *table[Row]) under(prefix string) []Row { return t.first(prefix, math.MaxInt) }
+
+// first returns up to count of the rows that under would.
+func (t *table[Row]) first(prefix string, count int) (rows []Row) {
 	t.tree.AscendGreaterOrEqual(slot{id: prefix}, func(s slot) bool {
-		if !strings.HasPrefix(s.id, prefix) {
+		if len(rows) == count || !strings.HasPrefix(s.id, prefix) {
 			return false
 		}
 		rows = append(rows, *s.row.(*Row))

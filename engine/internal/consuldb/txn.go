@@ -101,6 +101,9 @@ func (c *change) operate(op Op) ([]OpResult, error) {
 			result.KV = new(*result.KV)
 			result.KV.Value = nil
 		}
+	case op.Node != nil && op.Node.Node.ID != "" && ValidateUUID(op.Node.Node.ID) != nil:
+		id := op.Node.Node.ID
+		err = fmt.Errorf("node lookup by ID failed, wrong UUID: %w for '%s'", ValidateUUID(id), id)
 	case op.Node != nil:
 		result.Node, err = c.nodeAccess(op.Node.Node).operate(op.Node.Verb)
 	case op.Service != nil:
@@ -181,8 +184,11 @@ func (a rowAccess[Row]) operate(verb Verb) (*Row, error) {
 	case verb == CAS && a.stored != a.expected:
 		return nil, fmt.Errorf("failed to set %s, index is stale", a.name)
 	case verb == Set || verb == CAS:
-		err := a.set()
-		return a.get(), err
+		// Consul loses the error of a check-and-set, and of any write of a service. It gives the row as it was.
+		if err := a.set(); err != nil && verb == Set && a.kind != "Service" {
+			return nil, err
+		}
+		return a.get(), nil
 	case verb == DeleteCAS && (a.stored == 0 || a.stored != a.expected):
 		return nil, fmt.Errorf("failed to delete %s, index is stale", a.name)
 	case verb == Delete || verb == DeleteCAS:

@@ -112,6 +112,30 @@ func IsAnyAddress(address string) bool {
 // Prepare gives a check with no ID its name for one.
 func (c *Check) Prepare() { c.CheckID = cmp.Or(c.CheckID, c.Name) }
 
+// kind is the type of a check that has been given none.
+func (d CheckDefinition) kind() string {
+	interval, _ := time.ParseDuration(d.Interval) // It is valid or empty.
+	isScript := len(d.ScriptArgs) > 0
+	switch {
+	case d.GRPC != "" && interval > 0:
+		return "grpc"
+	case d.HTTP != "" && interval > 0:
+		return "http"
+	case d.TTL > 0:
+		return "ttl"
+	case d.TCP != "" && interval > 0:
+		return "tcp"
+	case d.AliasNode != "" || d.AliasService != "":
+		return "alias"
+	case isScript && d.DockerContainerID != "" && interval > 0:
+		return "docker"
+	case isScript:
+		return "script"
+	default:
+		return ""
+	}
+}
+
 // Prepare leaves the caller's service and checks as they are.
 func (r *Registration) Prepare() error {
 	if err := r.Node.Prepare(); err != nil {
@@ -123,6 +147,7 @@ func (r *Registration) Prepare() error {
 	r.Checks = slices.Clone(r.Checks)
 	for i := range r.Checks {
 		r.Checks[i].Node = cmp.Or(r.Checks[i].Node, r.Node.Node)
+		r.Checks[i].Type = cmp.Or(r.Checks[i].Type, r.Checks[i].Definition.kind())
 		r.Checks[i].Prepare()
 	}
 	if r.Service == nil {

@@ -46,6 +46,7 @@ func (e *exchange) healthOfInstances() (any, error) {
 	if e.Query.Has("passing") {
 		onlyPassing, err := strconv.ParseBool(cmp.Or(e.Query.Get("passing"), "true"))
 		if err != nil {
+			e.dropMeta()
 			return nil, badRequest("Invalid value for ?passing")
 		}
 		if onlyPassing {

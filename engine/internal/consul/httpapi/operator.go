@@ -1,6 +1,7 @@
 package httpapi
 
 import (
+	"cmp"
 	"time"
 
 	"raftarium/engine/internal/client"
@@ -170,7 +171,9 @@ func (e *exchange) saveSnapshot() (any, error) {
 func (e *exchange) restoreSnapshot() (any, error) {
 	backup, err := consuldb.ParseBackup(e.Body)
 	if err != nil {
-		return nil, err
+		// Only the leader reads the file, so a request that cannot reach it, or is denied, fails for that instead.
+		_, refused := e.perform(client.PeersRequest{Query: e.destination()})
+		return nil, cmp.Or(refused, err)
 	}
 	return e.perform(client.RestoreRequest{Query: e.destination(), Backup: backup})
 }

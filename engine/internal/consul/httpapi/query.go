@@ -2,6 +2,7 @@ package httpapi
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -93,6 +94,12 @@ func (e *exchange) setMeta(meta client.Meta) {
 func (e *exchange) setLeaderMeta(meta client.Meta) {
 	e.responseHeader.Add("X-Consul-Knownleader", strconv.FormatBool(meta.KnownLeader))
 	e.responseHeader.Add("X-Consul-Lastcontact", strconv.FormatInt(max(0, meta.LastContact.Milliseconds()), 10))
+}
+
+// dropMeta is for an error that Consul sends before it has set the headers of a read.
+func (e *exchange) dropMeta() {
+	isMeta := func(field client.HTTPField) bool { return strings.HasPrefix(field.Name, "X-Consul-") }
+	e.responseHeader = slices.DeleteFunc(e.responseHeader, isMeta)
 }
 
 // discover makes a read of the catalog, and asks the leader if the first answer is too stale. Like Consul, it sets

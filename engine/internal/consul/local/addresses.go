@@ -1,24 +1,45 @@
 package local
 
 import (
+	"fmt"
 	"maps"
 	"net/netip"
+	"strings"
 
 	"raftarium/engine/internal/consuldb"
 )
 
+// checkTaggedAddresses leaves out wan_ipv6, as Consul does.
+func checkTaggedAddresses(row consuldb.Service) error {
+	for _, tag := range []string{"lan_ipv4", "wan_ipv4", "lan_ipv6"} {
+		tagged, isGiven := row.TaggedAddresses[tag]
+		if _, family, _ := strings.Cut(tag, "_"); isGiven && familyOf(tagged.Address) != family {
+			return fmt.Errorf("Service tagged address %q must be a valid %s address", tag, family)
+		}
+	}
+	return nil
+}
+
+// familyOf is empty for anything but an IP address.
+func familyOf(address string) string {
+	switch ip, err := netip.ParseAddr(address); {
+	case err != nil:
+		return ""
+	case ip.Unmap().Is4():
+		return "ipv4"
+	default:
+		return "ipv6"
+	}
+}
+
 // withOwnAddress tags a service's address for both networks, if it is an IP address and no other has been given.
 func withOwnAddress(row consuldb.Service) map[string]consuldb.ServiceAddress {
-	ip, err := netip.ParseAddr(row.Address)
-	if err != nil {
+	family := familyOf(row.Address)
+	if family == "" {
 		return row.TaggedAddresses
 	}
-	family := "_ipv4"
-	if ip.Is6() {
-		family = "_ipv6"
-	}
 	own := consuldb.ServiceAddress{Address: row.Address, Port: row.Port}
-	tagged := map[string]consuldb.ServiceAddress{"lan" + family: own, "wan" + family: own}
+	tagged := map[string]consuldb.ServiceAddress{"lan_" + family: own, "wan_" + family: own}
 	maps.Copy(tagged, row.TaggedAddresses)
 	return tagged
 }

@@ -20,9 +20,14 @@ const (
 	// A service is removed no sooner than this after its check turned critical, and at one of the reaper's rounds.
 	shortestCriticalTime = time.Minute
 	reapInterval         = 30 * time.Second
+	// A change of a check's output alone reaches the catalog after between a half and one and a half times this.
+	outputInterval = 5 * time.Minute
 )
 
-var errNoTTL = errors.New("TTL must be > 0 for TTL checks")
+var (
+	errNoTTL     = errors.New("TTL must be > 0 for TTL checks")
+	errNoCheckID = errors.New("CheckID missing")
+)
 
 type check struct {
 	entry
@@ -34,6 +39,8 @@ type check struct {
 	lastOutput string
 	// removal runs while the check is critical, if its service is to be removed for that.
 	removal *sim.Timer
+	// deferral runs while the catalog is spared a change of the output.
+	deferral *sim.Timer
 }
 
 // check returns nil unless the agent owns it.
@@ -54,14 +61,63 @@ func (s *State) Checks() (rows []consuldb.Check) {
 	return rows
 }
 
+// checksOf lists those of a service that the agent owns, by ID.
 func (s *State) checksOf(serviceID string) (checks []*check) {
-	for _, owned := range s.checks {
-		if !owned.isRemoved && owned.row.ServiceID == serviceID {
+	for _, id := range slices.Sorted(maps.Keys(s.checksByService[serviceID])) {
+		if owned := s.check(id); owned != nil {
 			checks = append(checks, owned)
 		}
 	}
-	slices.SortFunc(checks, func(a, b *check) int { return cmp.Compare(a.row.CheckID, b.row.CheckID) })
 	return checks
+}
+
+// putCheck takes a check that the catalog does not have yet in that form.
+func (s *State) putCheck(c *check) {
+	id, serviceID := c.row.CheckID, c.row.ServiceID
+	old := s.checks[id]
+	if old == nil || old.isSynced {
+		s.pendingChecks = append(s.pendingChecks, id)
+	}
+	if old != nil {
+		s.dropCheck(old)
+	}
+	if s.checksByService[serviceID] == nil {
+		s.checksByService[serviceID] = map[string]*check{}
+	}
+	s.checks[id], s.checksByService[serviceID][id] = c, c
+}
+
+// dropCheck forgets a check, and tells the catalog nothing.
+func (s *State) dropCheck(c *check) {
+	c.expiry.Cancel()
+	c.removal.Cancel()
+	c.deferral.Cancel()
+	delete(s.checks, c.row.CheckID)
+	siblings := s.checksByService[c.row.ServiceID]
+	delete(siblings, c.row.CheckID)
+	if len(siblings) == 0 {
+		delete(s.checksByService, c.row.ServiceID)
+	}
+}
+
+// after runs work for a check later, unless the check has been replaced, and then pushes what has changed.
+func (s *State) after(delay time.Duration, c *check, slot **sim.Timer, work func()) {
+	(*slot).Cancel()
+	var timer *sim.Timer
+	timer = s.agent.After(delay, func() {
+		// A timer that is stopped while the agent is paused may have fired already.
+		if *slot == timer && s.checks[c.row.CheckID] == c {
+			*slot = nil
+			work()
+			s.pushChanges()
+		}
+	})
+	*slot = timer
+}
+
+func stop(slot **sim.Timer) {
+	(*slot).Cancel()
+	*slot = nil
 }
 
 func (s *State) addCheck(definition client.CheckDefinition, origin entry) error {
@@ -76,7 +132,7 @@ func (s *State) insertCheck(definition client.CheckDefinition, origin entry) err
 	service := s.service(definition.ServiceID)
 	switch {
 	case definition.ID == "":
-		return errors.New("CheckID missing")
+		return errNoCheckID
 	case definition.ServiceID != "" && service == nil:
 		return fmt.Errorf("ServiceID %q does not exist", definition.ServiceID)
 	case s.checks[definition.ID] == nil && len(s.checks) >= maxOwned:
@@ -89,17 +145,15 @@ func (s *State) insertCheck(definition client.CheckDefinition, origin entry) err
 	if service != nil {
 		row.ServiceID, row.ServiceName, row.ServiceTags = service.row.ID, service.row.Service, service.row.Tags
 	}
-	status, output := cmp.Or(definition.Status, consuldb.Critical), ""
+	row.Status = cmp.Or(definition.Status, consuldb.Critical)
 	if old := s.check(definition.ID); old != nil {
 		// A check that is registered again keeps its state.
-		status, output = old.row.Status, old.row.Output
-		old.stopTimers()
+		row.Status, row.Output = old.row.Status, old.row.Output
 	} else if last, isValid := s.lastUpdate(definition.ID); isValid {
-		status, output = last.Status, last.Output
+		row.Status, row.Output = last.Status, last.Output
 	}
 	added := &check{entry: origin, row: row, definition: definition}
-	s.checks[definition.ID] = added
-	s.setStatus(added, status, output)
+	s.putCheck(added)
 	s.startTTL(added)
 	if !origin.isConfigured {
 		s.save(checksFolder, definition.ID, definition)
@@ -107,18 +161,12 @@ func (s *State) insertCheck(definition client.CheckDefinition, origin entry) err
 	return nil
 }
 
-func (c *check) stopTimers() {
-	c.expiry.Cancel()
-	c.removal.Cancel()
-}
-
 func (s *State) removeCheck(id string) {
 	owned := s.check(id)
 	if owned == nil {
 		return
 	}
-	owned.stopTimers()
-	s.checks[id] = &check{entry: entry{isRemoved: true}, row: owned.row}
+	s.putCheck(&check{entry: entry{isRemoved: true}, row: owned.row})
 	s.forget(checksFolder, id)
 	s.forget(updatesFolder, id)
 }
@@ -128,9 +176,11 @@ func (s *State) updateCheck(id, status, output string) error {
 	if owned == nil || owned.definition.TTL == 0 {
 		return fmt.Errorf("CheckID %q does not have associated TTL", id)
 	}
-	if len(output) > maxOutputBytes {
-		output = fmt.Sprintf("%s ... (captured %d of %d bytes)", output[:maxOutputBytes], maxOutputBytes, len(output))
+	if limit := min(cmp.Or(owned.definition.OutputMaxSize, maxOutputBytes), maxOutputBytes); len(output) > limit {
+		output = fmt.Sprintf("%s ... (captured %d of %d bytes)", output[:limit], limit, len(output))
 	}
+	// The log holds JSON, so the catalog could never match other bytes.
+	output = string([]rune(output))
 	owned.lastOutput = output
 	s.setStatus(owned, status, output)
 	s.startTTL(owned)
@@ -142,42 +192,44 @@ func (s *State) startTTL(c *check) {
 	if c.definition.TTL == 0 {
 		return
 	}
-	c.expiry.Cancel()
-	var expiry *sim.Timer
-	expiry = s.agent.After(c.definition.TTL, func() {
-		// A timer that is stopped while the agent is paused may have fired already.
-		if c.expiry != expiry || s.checks[c.row.CheckID] != c {
-			return
-		}
+	s.after(c.definition.TTL, c, &c.expiry, func() {
 		s.agent.Logf("WARN", "Check missed TTL, is now critical: check=%s", c.row.CheckID)
 		output := "TTL expired"
 		if c.lastOutput != "" {
 			output += " (last output before timeout follows): " + c.lastOutput
 		}
 		s.setStatus(c, consuldb.Critical, output)
-		s.pushChanges()
 	})
-	c.expiry = expiry
 }
 
-// setStatus leaves a change of output alone to the next full sync, as Consul spares its servers such writes too.
+// setStatus spares the servers a change of the output alone, for some minutes.
 func (s *State) setStatus(c *check, status, output string) {
-	c.row.Output = output
-	if c.row.Status == status {
+	switch {
+	case c.row.Status != status:
+		s.queueCheck(c)
+	case c.row.Output != output && c.deferral == nil:
+		s.after(s.agent.Random.Between(outputInterval/2, outputInterval*3/2), c, &c.deferral, func() { s.queueCheck(c) })
+	}
+	c.row.Status, c.row.Output = status, output
+	if status != consuldb.Critical {
+		stop(&c.removal)
+	} else if c.removal == nil {
+		s.startRemoval(c)
+	}
+}
+
+// startRemoval is for a check that has been reported critical, or has expired. To begin as critical is not enough.
+func (s *State) startRemoval(c *check) {
+	after := c.definition.DeregisterCriticalServiceAfter
+	if after <= 0 || c.row.ServiceID == "" {
 		return
 	}
-	c.row.Status, c.isSynced = status, false
-	c.removal.Cancel()
-	if after := c.definition.DeregisterCriticalServiceAfter; after > 0 && status == consuldb.Critical && c.row.ServiceID != "" {
-		after = max(after, shortestCriticalTime)
-		c.removal = s.agent.After(after+reapInterval-(s.agent.Now()+after)%reapInterval, func() {
-			const format = "deregistered service with critical health due to exceeding health check's " +
-				"'deregister_critical_service_after' timeout: service=%s check=%s"
-			s.agent.Logf("INFO", format, c.row.ServiceID, c.row.CheckID)
-			s.removeService(c.row.ServiceID)
-			s.pushChanges()
-		})
-	}
+	after = min(max(after, shortestCriticalTime), sim.Forever)
+	s.after(after+reapInterval-(s.agent.Now()+after)%reapInterval, c, &c.removal, func() {
+		const format = "Check for service has been critical for too long; deregistered service: service=%s check=%s"
+		s.agent.Logf("INFO", format, c.row.ServiceID, c.row.CheckID)
+		s.removeService(c.row.ServiceID)
+	})
 }
 
 func (s *State) setMaintenance(r client.MaintenanceRequest) error {

@@ -41,6 +41,8 @@ type State struct {
 	// What has been removed stays in these until the catalog has lost it too.
 	services map[string]*service
 	checks   map[string]*check
+	// checksByService has the same checks, by the ID of their service and then by their own.
+	checksByService map[string]map[string]*check
 	syncer
 }
 
@@ -58,7 +60,10 @@ type service struct {
 
 // New returns a state that owns nothing.
 func New(agent Agent) *State {
-	return &State{agent: agent, services: map[string]*service{}, checks: map[string]*check{}}
+	return &State{
+		agent: agent, services: map[string]*service{}, checks: map[string]*check{},
+		checksByService: map[string]map[string]*check{},
+	}
 }
 
 // Start takes the services and checks of the agent's configuration, then those in its data folder, and begins
@@ -77,8 +82,8 @@ func (s *State) Reload(meta map[string]string, services []client.ServiceDefiniti
 	s.agent.Node.Meta = withSegment(meta)
 	before := s.Checks()
 	for _, row := range s.Services() {
-		if owned := s.services[row.ID]; owned.isConfigured {
-			owned.entry = entry{isRemoved: true}
+		if s.services[row.ID].isConfigured {
+			s.putService(&service{entry{isRemoved: true}, row})
 		}
 	}
 	for _, row := range before {
@@ -90,8 +95,8 @@ func (s *State) Reload(meta map[string]string, services []client.ServiceDefiniti
 	for _, row := range before {
 		if owned := s.check(row.CheckID); owned != nil && row.ServiceID != "" && s.service(row.ServiceID) == nil {
 			s.removeCheck(row.CheckID)
-		} else if owned != nil {
-			s.setStatus(owned, row.Status, row.Output)
+		} else if owned != nil && owned.isConfigured {
+			owned.row.Status, owned.row.Output = row.Status, row.Output
 		}
 	}
 	s.scheduleFullSync(0)
@@ -112,8 +117,25 @@ func (s *State) configure(services []client.ServiceDefinition, checks []client.C
 	return nil
 }
 
-// Serve answers a request about what the agent owns. A change reaches the catalog in the background.
+// Answer serves a request about what the agent owns. The reply to a change waits until the agent has tried to pass
+// it to the catalog, and is a success even if that failed.
+func (s *State) Answer(request client.ConsulRequest, respond func(reply any, err error)) {
+	reply, err := s.serve(request)
+	if _, isChange := reply.(client.NoContent); !isChange || err != nil {
+		respond(reply, err)
+		return
+	}
+	s.waiting = append(s.waiting, func() { respond(reply, nil) })
+	s.pushChanges()
+}
+
+// Serve is Answer with no wait.
 func (s *State) Serve(request client.ConsulRequest) (reply any, err error) {
+	defer s.pushChanges()
+	return s.serve(request)
+}
+
+func (s *State) serve(request client.ConsulRequest) (reply any, err error) {
 	switch r := request.(type) {
 	case client.OwnServicesRequest:
 		return s.Services(), nil
@@ -123,10 +145,16 @@ func (s *State) Serve(request client.ConsulRequest) (reply any, err error) {
 		err = s.replaceService(r)
 	case client.RemoveServiceRequest:
 		s.removeService(r.ID)
+		if r.ID == "" {
+			err = errors.New("ServiceID missing")
+		}
 	case client.AddCheckRequest:
 		err = s.addCheck(r.Definition, entry{})
 	case client.RemoveCheckRequest:
 		s.removeCheck(r.ID)
+		if r.ID == "" {
+			err = errNoCheckID
+		}
 	case client.UpdateCheckRequest:
 		err = s.updateCheck(r.ID, r.Status, r.Output)
 	case client.MaintenanceRequest:
@@ -134,7 +162,6 @@ func (s *State) Serve(request client.ConsulRequest) (reply any, err error) {
 	default:
 		err = fmt.Errorf("rpc: can't find method for a %T", request)
 	}
-	s.pushChanges()
 	return client.NoContent{}, err
 }
 
@@ -173,32 +200,57 @@ func (s *State) replaceService(r client.AddServiceRequest) error {
 func (s *State) addService(definition client.ServiceDefinition, origin entry) error {
 	row := definition.Service
 	row.ID = cmp.Or(row.ID, row.Service)
+	checks, newChecks := nameChecks(row, definition.Checks), 0
+	for _, check := range checks {
+		if s.checks[check.ID] == nil {
+			newChecks++
+		}
+	}
 	switch {
 	case row.Service == "":
 		return errors.New("Service name is required")
-	case s.services[row.ID] == nil && len(s.services) >= maxOwned, len(s.checks)+len(definition.Checks) > maxOwned:
+	case s.services[row.ID] == nil && len(s.services) >= maxOwned, len(s.checks)+newChecks > maxOwned:
 		return refusal.Errorf("an agent can have at most %d services, and as many checks", maxOwned)
-	case slices.ContainsFunc(definition.Checks, func(c client.CheckDefinition) bool { return c.TTL <= 0 }):
+	case slices.ContainsFunc(checks, func(c client.CheckDefinition) bool { return c.TTL <= 0 }):
 		return fmt.Errorf("Check is not valid: %w", errNoTTL)
+	}
+	if err := checkTaggedAddresses(row); err != nil {
+		return err
 	}
 	row.Weights = cmp.Or(row.Weights, &consuldb.Weights{Passing: 1, Warning: 1})
 	row.TaggedAddresses = withOwnAddress(row)
-	s.services[row.ID] = &service{origin, row}
+	s.putService(&service{origin, row})
 	if !origin.isConfigured {
 		s.save(servicesFolder, row.ID, row)
 	}
-	for i, check := range definition.Checks {
-		id := "service:" + row.ID
-		if len(definition.Checks) > 1 {
-			id += fmt.Sprint(":", i+1)
-		}
-		check.ID, check.Name = cmp.Or(check.ID, id), cmp.Or(check.Name, "Service '"+row.Service+"' check")
-		check.ServiceID = row.ID
+	for _, check := range checks {
 		if err := s.addCheck(check, origin); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// nameChecks gives a service's checks their default IDs and names.
+func nameChecks(row consuldb.Service, definitions []client.CheckDefinition) (named []client.CheckDefinition) {
+	for i, check := range definitions {
+		id := "service:" + row.ID
+		if len(definitions) > 1 {
+			id += fmt.Sprint(":", i+1)
+		}
+		check.ID, check.Name = cmp.Or(check.ID, id), cmp.Or(check.Name, "Service '"+row.Service+"' check")
+		check.ServiceID = row.ID
+		named = append(named, check)
+	}
+	return named
+}
+
+// putService takes a service that the catalog does not have yet in that form.
+func (s *State) putService(owned *service) {
+	if old := s.services[owned.row.ID]; old == nil || old.isSynced {
+		s.pendingServices = append(s.pendingServices, owned.row.ID)
+	}
+	s.services[owned.row.ID] = owned
 }
 
 func (s *State) removeService(id string) {
@@ -209,6 +261,6 @@ func (s *State) removeService(id string) {
 	for _, check := range s.checksOf(id) {
 		s.removeCheck(check.row.CheckID)
 	}
-	s.services[id] = &service{entry{isRemoved: true}, owned.row}
+	s.putService(&service{entry{isRemoved: true}, owned.row})
 	s.forget(servicesFolder, id)
 }

@@ -33,6 +33,10 @@ type syncer struct {
 	isBusy                bool
 	wantsFull, wantsPush  bool
 	isNodeSynced, hasRead bool
+	// These have the ID of every entry that is not synced, oldest first, and perhaps of some that now are.
+	pendingServices, pendingChecks []string
+	// waiting are the clients whose changes the next round will push.
+	waiting []func()
 }
 
 // ServerUp is news of a server that has joined, or of a new leader.
@@ -60,34 +64,45 @@ func (s *State) pushChanges() {
 	s.proceed()
 }
 
+// proceed starts the next round, if one is wanted and none is under way.
 func (s *State) proceed() {
-	switch {
-	case s.isBusy:
-	case s.wantsFull:
-		s.isBusy, s.wantsFull, s.wantsPush = true, false, false
-		s.compare(true, func(err error) {
-			wait := fullSyncInterval
-			if err != nil {
-				s.agent.Logf("ERROR", "anti_entropy: failed to sync remote state: error=%q", err)
-				wait = retryInterval
-			}
-			s.scheduleFullSync(s.agent.Random.Between(wait, 2*wait))
-			s.finish()
-		})
-	case s.wantsPush:
-		s.isBusy, s.wantsPush = true, false
+	if s.isBusy || !s.wantsFull && !s.wantsPush {
+		return
+	}
+	isFull, waiting := s.wantsFull, s.waiting
+	s.isBusy, s.wantsFull, s.wantsPush, s.waiting = true, false, false, nil
+	finish := func() {
+		s.isBusy = false
+		for _, respond := range waiting {
+			respond()
+		}
+		s.proceed()
+	}
+	if !isFull {
 		s.push(func(err error) {
 			if err != nil {
 				s.agent.Logf("ERROR", "anti_entropy: failed to sync changes: error=%q", err)
 			}
-			s.finish()
+			finish()
 		})
+		return
 	}
+	s.compare(true, func(err error) {
+		wait := fullSyncInterval
+		if err != nil {
+			s.agent.Logf("ERROR", "anti_entropy: failed to sync remote state: error=%q", err)
+			wait = retryInterval
+		}
+		s.scheduleFullSync(s.agent.Random.Between(wait, 2*wait))
+		finish()
+	})
 }
 
-func (s *State) finish() {
-	s.isBusy = false
-	s.proceed()
+func (s *State) queueCheck(c *check) {
+	if c.isSynced {
+		c.isSynced = false
+		s.pendingChecks = append(s.pendingChecks, c.row.CheckID)
+	}
 }
 
 // compare reads what the catalog has of this node, and then pushes whatever differs. The agent's own view wins.
@@ -111,6 +126,7 @@ func (s *State) compare(allowStale bool, done func(error)) {
 			s.hasRead = true
 			s.compareServices(node.Value)
 			s.compareChecks(reply.(client.Indexed[[]consuldb.Check]).Value)
+			s.pendingServices, s.pendingChecks = slices.Sorted(maps.Keys(s.services)), slices.Sorted(maps.Keys(s.checks))
 			s.push(done)
 		})
 	})
@@ -151,9 +167,12 @@ func (s *State) compareChecks(remote []consuldb.Check) {
 		case owned != nil:
 			// The catalog gives a check its service's name and tags.
 			row.ServiceName, row.ServiceTags = owned.row.ServiceName, owned.row.ServiceTags
+			if owned.deferral != nil {
+				row.Output = owned.row.Output
+			}
 			owned.isSynced = owned.row.IsSame(row)
 		case row.CheckID != consuldb.SerfCheckID:
-			s.checks[row.CheckID] = &check{entry: entry{isRemoved: true}, row: row}
+			s.putCheck(&check{entry: entry{isRemoved: true}, row: row})
 		}
 	}
 }
@@ -195,26 +214,18 @@ func (s *State) nextWrite() *write {
 	if !s.isNodeSynced {
 		return s.register(consuldb.Registration{}, nil, "Synced node info")
 	}
-	if id, found := firstUnsynced(s.services, func(owned *service) bool { return owned.isSynced }); found {
-		return s.serviceWrite(s.services[id])
-	}
-	if id, found := firstUnsynced(s.checks, func(owned *check) bool { return owned.isSynced }); found {
-		return s.checkWrite(s.checks[id])
-	}
-	return nil
-}
-
-func firstUnsynced[Owned any](all map[string]Owned, isSynced func(Owned) bool) (id string, found bool) {
-	var ids []string
-	for id, owned := range all {
-		if !isSynced(owned) {
-			ids = append(ids, id)
+	// An ID stays at the head of its list while its write is out, in case that fails.
+	for ; len(s.pendingServices) > 0; s.pendingServices = s.pendingServices[1:] {
+		if owned := s.services[s.pendingServices[0]]; owned != nil && !owned.isSynced {
+			return s.serviceWrite(owned)
 		}
 	}
-	if ids == nil {
-		return "", false
+	for ; len(s.pendingChecks) > 0; s.pendingChecks = s.pendingChecks[1:] {
+		if owned := s.checks[s.pendingChecks[0]]; owned != nil && !owned.isSynced {
+			return s.checkWrite(owned)
+		}
 	}
-	return slices.Min(ids), true
+	return nil
 }
 
 // serviceWrite takes the service's checks along, so that it never looks healthy for want of them.
@@ -223,7 +234,11 @@ func (s *State) serviceWrite(owned *service) *write {
 	if owned.isRemoved {
 		return s.deregister(consuldb.Deregistration{ServiceID: id}, &owned.entry, func() {
 			s.agent.Logf("INFO", "Deregistered service: service=%s", id)
-			maps.DeleteFunc(s.checks, func(_ string, c *check) bool { return c.isRemoved && c.row.ServiceID == id })
+			for _, c := range s.checksByService[id] {
+				if c.isRemoved {
+					s.dropCheck(c)
+				}
+			}
 			if s.services[id] == owned {
 				delete(s.services, id)
 			}
@@ -241,12 +256,18 @@ func (s *State) serviceWrite(owned *service) *write {
 func (s *State) checkWrite(owned *check) *write {
 	id := owned.row.CheckID
 	if !owned.isRemoved {
-		return s.register(consuldb.Registration{Checks: []consuldb.Check{owned.row}}, []*entry{&owned.entry}, "Synced check: check="+id)
+		stop(&owned.deferral)
+		// The service goes along, in case the catalog has lost it.
+		registration := consuldb.Registration{Checks: []consuldb.Check{owned.row}}
+		if service := s.service(owned.row.ServiceID); service != nil {
+			registration.Service = new(service.row)
+		}
+		return s.register(registration, []*entry{&owned.entry}, "Synced check: check="+id)
 	}
 	return s.deregister(consuldb.Deregistration{CheckID: id}, &owned.entry, func() {
 		s.agent.Logf("INFO", "Deregistered check: check=%s", id)
 		if s.checks[id] == owned {
-			delete(s.checks, id)
+			s.dropCheck(owned)
 		}
 	})
 }
