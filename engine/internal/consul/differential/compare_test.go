@@ -16,7 +16,7 @@ const indexMark = 7_700_000_000
 
 var (
 	markedIndexPattern = regexp.MustCompile(`\b77\d{8}\b`)
-	indexPattern       = regexp.MustCompile(`(?:"(?:Create|Modify)Index": ?|X-Consul-Index: |modify index | != )(\d+)`)
+	indexPattern       = regexp.MustCompile(`(?:"(?:Create|Modify)Index": ?|X-Consul-Index: |modify index | != |&cas=)(\d+)`)
 	idPattern          = regexp.MustCompile(`[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
 	hashPattern        = regexp.MustCompile(`(?:"ContentHash": ?"|X-Consul-Contenthash: )([0-9a-f]+)`)
 )

@@ -197,7 +197,7 @@ func (g *generator) spoil(o object) {
 	case isDuration:
 		o[field] = pick[any](g, "soon", "5", "3 s", "", "1d")
 	case isObject && slices.Contains(unnamedStructs, field):
-		o[field] = nil
+		delete(o, field)
 	default:
 		o[field] = pick[any](g, nil, "text", 1.5, -7, true, []int{1}, map[string]int{"n": 1})
 		if _, isList := o[field].([]int); isList && field == "Checks" {
@@ -212,7 +212,7 @@ var (
 		"TTL", "LockDelay", "Interval", "Timeout", "DeregisterCriticalServiceAfter", "deregister_critical_service_after",
 		"LastContactThreshold", "ServerStabilizationTime",
 	}
-	// For a wrong value in one of unnamedStructs, Consul's error spells out the whole of a Go type.
+	// For a wrong value in one of unnamedStructs, Consul's error spells out the whole of a Go type. For null, it panics.
 	unnamedStructs = []string{"Check", "Definition"}
 )
 

@@ -106,9 +106,11 @@ func reword(mismatch *json.UnmarshalTypeError) error {
 	}
 	_, owner, _ := strings.Cut(consulTypes[mismatch.Struct], ".")
 	field := strings.ReplaceAll(mismatch.Field, "checkFields.", "")
-	// Consul's Go does not say where in a service's check the value is.
+	// Consul's Go does not say where the value is in a service's check, or in a check's definition.
 	if first, _, _ := strings.Cut(field, "."); owner == "" && (first == "Check" || first == "Checks") {
 		field = first
+	} else if outer, _, isInside := strings.Cut(field, ".Definition."); isInside {
+		field = outer + ".Definition"
 	}
 	return fmt.Errorf("json: cannot unmarshal %s into Go struct field %s.%s of type %s", mismatch.Value, owner, field, wanted)
 }
