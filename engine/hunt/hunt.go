@@ -60,12 +60,6 @@ func (h Hunter) Only(product string) (Hunter, error) {
 	return h, nil
 }
 
-// Tries reports whether Try would run a seed, and not skip it.
-func (h Hunter) Tries(seed uint64) bool {
-	_, wanted := h.script(seed)
-	return wanted
-}
-
 func switchNames() (list string) {
 	for i, s := range bug.All() {
 		if i > 0 {

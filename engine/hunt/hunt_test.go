@@ -117,6 +117,22 @@ func TestAClusterThatStaysUnwellAfterHealingIsAFind(t *testing.T) {
 	}
 }
 
+func TestAHunterCanKeepToOneProduct(t *testing.T) {
+	hunter, _ := Hunter{}.Only("consul")
+	for seed := range uint64(50) {
+		if _, wanted := hunter.script(seed); wanted != (generate(seed).product == "consul") {
+			t.Errorf("seed %d is tried: %v", seed, wanted)
+		}
+	}
+	if _, err := hunter.Only("zookeeper"); err == nil {
+		t.Error("an unknown product was taken")
+	}
+	switched, _ := New("etcd-18667")
+	if _, err := switched.Only("consul"); err == nil {
+		t.Error("a switch that no seed could have was taken")
+	}
+}
+
 func TestSimplify(t *testing.T) {
 	for command, want := range map[string][]string{
 		"sleep 7500ms":                       {"sleep 5s"},

@@ -68,6 +68,7 @@ func TestHuntWithoutAFind(t *testing.T) {
 		"--seeds 9..3":          {statusUnusable, "9 is above 3"},
 		"--seeds 1-9":           {statusUnusable, `--seeds "1-9" is not A..B`},
 		"--bug etcd-1":          {statusUnusable, `no switch is named "etcd-1"; there are etcd-18667, `},
+		"--product zk":          {statusUnusable, `no product is named "zk"`},
 		"-o .":                  {statusUnusable, "is not the name of a file"},
 		"-o no/such/find.t":     {statusUnusable, "there is no folder no/such"},
 		"--url 127.0.0.1:8642/": {statusUnusable, "is not the address of a page"},

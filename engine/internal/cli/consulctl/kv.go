@@ -14,7 +14,6 @@ import (
 
 	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/consuldb"
-	"raftarium/engine/internal/refusal"
 )
 
 func oneKey(args []string) (string, error) {
@@ -181,7 +180,7 @@ func (in *invocation) writeLock(w client.Write, verb string) error {
 	err := in.ask("Error! Failed writing data", func(consul client.Consul) (err error) {
 		isDone, err = consul.Write(in.query.Datacenter, w)
 		// After a failed release, the real program prints the key in place of the error.
-		if err != nil && w.Release != "" && !refusal.Is(err) {
+		if w.Release != "" && isFromAgent(err) {
 			in.Hint("The release failed: %v", err)
 			return errors.New(w.Key)
 		}
@@ -196,6 +195,11 @@ func (in *invocation) writeLock(w client.Write, verb string) error {
 		in.Printf("Success! Lock %sd on: %s\n", verb, w.Key)
 		return nil
 	}
+}
+
+// isFromAgent is false of a refusal, which must be shown whatever the real program does with its errors.
+func isFromAgent(err error) bool {
+	return errors.As(err, new(client.StatusError)) || errors.Is(err, client.ErrAgentDown) || errors.Is(err, client.ErrAgentHungUp)
 }
 
 func defineDelete(flags *flag.FlagSet) action {

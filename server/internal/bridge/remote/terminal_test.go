@@ -129,11 +129,19 @@ func TestConsulTerminal(t *testing.T) {
 
 	writer.expect("consul kv put a 1", `^Success`)
 	for _, command := range []string{
-		"consul kv put a 2", "consul kv delete a", "consul kv export | consul kv import -", "consul leave", "consul force-leave x",
+		"consul kv put a 2", "consul kv put -release -session=x a",
+		"consul kv delete a", "consul kv export | consul kv import -", "consul leave", "consul force-leave x",
 		"consul operator raft remove-peer -id x", "consul-replicate -prefix a@dc2 -once",
 	} {
 		reader.expect(command, refused)
 	}
+	for _, command := range []string{
+		"consul lock job consul kv put a 3", "consul lock -n 2 job true", "consul watch -type=key -key=a consul kv put a 3",
+		"consul operator autopilot set-config -min-quorum=3", "consul info", "consul reload",
+	} {
+		writer.expect(command, `^Error .*: refused: on a real Consul, .*\n\[1\]$`)
+	}
+	reader.expect("consul kv get -keys", `^a\n\[0\]`)
 	reader.expect("consul kv get -http-addr=dc1-s1 a", `^1\n\[0\]`)
 	reader.expect("consul members; consul operator raft list-peers", `dc1-s1 .* alive .*dc1-s1 .* leader .*\[0\]`)
 	reader.expect("consul kv get -token=wrong a", `unauthorised: it does not know this ACL token`)
