@@ -12,6 +12,7 @@ import (
 	"raftarium/engine/internal/cli/replicate"
 	"raftarium/engine/internal/cli/systemd"
 	"raftarium/engine/internal/consul"
+	"raftarium/engine/internal/consul/config"
 	"raftarium/engine/internal/etcd"
 	"raftarium/engine/internal/member"
 	"raftarium/engine/internal/record"
@@ -31,7 +32,9 @@ func (r *Run) complete(terminal int, line string) []string {
 	etcdNames := etcdctl.Names{
 		Members: members.names(), Keys: members.keys, MemberIDs: members.ids, Users: members.users, Roles: members.roles,
 	}
-	daemonNames := replicate.Names{Servers: servers.names(), Datacenters: servers.clusters()}
+	agents := r.operator.Consul.Names()
+	consulNames := consulctl.Names{Servers: agents, Datacenters: servers.clusters(), Keys: servers.keys}
+	daemonNames := replicate.Names{Servers: agents, Datacenters: servers.clusters()}
 	return r.console.Complete(terminal, line, map[string]shell.Completer{
 		"sim":              r.operator.Complete,
 		"etcdctl":          etcdNames.Complete,
@@ -43,7 +46,7 @@ func (r *Run) complete(terminal int, line string) []string {
 		"kubeadm":          certs.CompleteKubeadm,
 		"curl":             curl.Complete,
 		"etcdutl":          etcdNames.Complete,
-		"consul":           consulctl.Names{Servers: servers.names(), Datacenters: servers.clusters(), Keys: servers.keys}.Complete,
+		"consul":           func(p shell.Partial) []string { return completeConsul(p, consulNames) },
 		"consul-replicate": daemonNames.CompleteReplicator,
 		"consul-template":  daemonNames.CompleteTemplater,
 	})
@@ -54,6 +57,29 @@ func (r *Run) completeEtcd(p shell.Partial) []string {
 		return r.operator.Etcd.FlagNames()
 	}
 	return p.Paths(p.Word)
+}
+
+// completeConsul adds `consul agent` to the commands of the client.
+func completeConsul(p shell.Partial, names consulctl.Names) []string {
+	switch {
+	case len(p.Args) == 1:
+		return append(names.Complete(p), "agent")
+	case p.Args[1] != "agent":
+		return names.Complete(p)
+	}
+	values := func(flag, typed string, _ map[string]string) []string {
+		switch flag {
+		case "-config-file", "-config-dir", "-data-dir", "-pid-file":
+			return p.Paths(typed)
+		case "-join", "-join-wan", "-retry-join", "-retry-join-wan":
+			return names.Servers
+		case "-datacenter":
+			return names.Datacenters
+		default:
+			return nil
+		}
+	}
+	return shell.Usage{Flags: shell.GoFlags(config.Flags()), Values: values}.Complete(p, p.Args[2:])
 }
 
 // completeSSH completes a host, and after it a command. The files that it offers are this machine's.

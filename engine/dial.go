@@ -9,7 +9,6 @@ import (
 	"raftarium/engine/internal/cli/simctl"
 	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/consul"
-	"raftarium/engine/internal/consul/httpapi"
 	"raftarium/engine/internal/etcd"
 	"raftarium/engine/internal/machine"
 	"raftarium/engine/internal/member"
@@ -40,11 +39,15 @@ func (d dialer) etcd(caller client.Caller, config client.EtcdConfig, random *sim
 	return client.DialEtcd(caller, d.operator.Etcd, config, random)
 }
 
-func (d dialer) consul(task *sim.Task, program, address, token string) (client.Consul, error) {
-	if err := d.operator.Ensure(task, consul.Product); err != nil {
-		return nil, err
+// consulFrom connects the programs of a machine.
+func (d dialer) consulFrom(from *machine.Machine) client.ConsulDialer {
+	directory := d.operator.Consul.Directory(from)
+	return func(task *sim.Task, program, address, token string) (client.Consul, error) {
+		if err := d.operator.Ensure(task, consul.Product); err != nil {
+			return nil, err
+		}
+		return client.DialConsul(client.Caller{Task: task, Name: program}, directory, address, token)
 	}
-	return client.DialConsul(client.Caller{Task: task, Name: program}, consul.Agents(d.world), address, token)
 }
 
 // http finds whatever is bound at an address, of any product.
@@ -60,32 +63,20 @@ func (d dialer) http(task *sim.Task, target client.HTTPTarget) (client.HTTPPort,
 			return nil, refusal.Mark(err)
 		}
 	}
+	if target.Port == "8500" {
+		if err := d.operator.Ensure(task, consul.Product); err != nil {
+			return nil, refusal.Mark(err)
+		}
+	}
 	bound, err := target.From.Connect(target.Address)
 	if port, speaksHTTP := bound.(client.HTTPPort); speaksHTTP {
 		return port, nil
 	}
-	switch target.Port {
-	case "8500":
-		return d.consulHTTP(task, target)
-	case "8501":
+	if target.Port == "8501" {
 		return nil, refusal.Errorf("Consul's port for https is not modelled; use http:// and port 8500")
 	}
 	detail := d.operator.Etcd.DescribeVacancy(target.From, target.Address)
 	return nil, client.ConnectError{Cause: cmp.Or(err, client.ErrWrongPort), Detail: detail}
-}
-
-// consulHTTP finds a server of Consul by its address or its name.
-func (d dialer) consulHTTP(task *sim.Task, target client.HTTPTarget) (client.HTTPPort, error) {
-	if err := d.operator.Ensure(task, consul.Product); err != nil {
-		return nil, refusal.Mark(err)
-	}
-	agents := consul.Agents(d.world)
-	for i, m := range d.world.MembersOf(consul.Product) {
-		if (m.Address == target.Resolved().String() || m.Name == target.Host) && m.Node() != nil {
-			return httpapi.Port{Agent: agents[i]}, nil
-		}
-	}
-	return nil, client.ConnectError{Cause: machine.ErrRefused}
 }
 
 // isOnInternet is true of a public name or address, at one of the web's two ports, that no machine of the run has.

@@ -18,7 +18,9 @@ import (
 	"raftarium/engine/internal/cli/simctl"
 	"raftarium/engine/internal/cli/systemd"
 	"raftarium/engine/internal/cli/workload"
+	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/console"
+	"raftarium/engine/internal/consul"
 	"raftarium/engine/internal/etcd"
 	"raftarium/engine/internal/machine"
 	"raftarium/engine/internal/member"
@@ -90,11 +92,13 @@ func New(options Options) *Run {
 	bus.Observe(r.digest.event)
 
 	fleet := etcd.NewFleet(world)
-	operator := &simctl.Operator{World: world, Etcd: fleet, Checker: r.checker, SeedFixed: options.Seed != nil}
+	agents := consul.NewFleet(world)
+	operator := &simctl.Operator{World: world, Etcd: fleet, Consul: agents, Checker: r.checker, SeedFixed: options.Seed != nil}
 	clients := new(etcdctl.Installation)
 	operator.Installers = map[string]func(string) error{"etcd": fleet.Install, "etcdctl": clients.Install}
 	services := &systemd.Manager{
-		Loop: world.Loop, Daemons: map[string]machine.Daemon{"etcd": fleet.Run}, ExpectService: operator.ExpectService,
+		Loop: world.Loop, ExpectService: operator.ExpectService,
+		Daemons: map[string]machine.Daemon{"etcd": fleet.Run, "consul": agents.Run},
 	}
 	programs := tools.All()
 	maps.Copy(programs, host.Programs(operator))
@@ -110,11 +114,10 @@ func New(options Options) *Run {
 	programs["etcdctl"] = etcdctl.Program(clients, dialer.etcdInAnyOrder, fleet.HasInstalled, world.NextID, bus)
 	programs["etcdutl"] = etcdctl.Utility(clients, fleet.HasInstalled)
 	programs["curl"] = curl.Program(dialer.http)
-	programs["consul"] = consulctl.Program(dialer.consul, bus)
-	programs["consul-replicate"] = replicate.Replicator(dialer.consul, world.NextID, bus)
-	programs["consul-template"] = replicate.Templater(dialer.consul, bus)
+	maps.Copy(programs, consulPrograms(dialer))
 	operator.Environment = &workload.Environment{
-		DialEtcd: dialer.etcdInOrder, DialConsul: dialer.consul, Random: world.Random, Bus: bus,
+		DialEtcd: dialer.etcdInOrder, DialConsul: dialer.consulFrom(world.Machines.Local),
+		Random: world.Random, Bus: bus,
 	}
 	sh := shell.New(world.Loop, world.Random.Stream("shell"), world.Machines.Local, programs)
 	sh.OnStart = r.digest.program
@@ -125,6 +128,38 @@ func New(options Options) *Run {
 	operator.ScheduleKey = r.console.ScheduleKey
 	r.shell, r.operator = sh, operator
 	return r
+}
+
+// consulPrograms returns Consul's programs, each of which reaches the agents from the machine that it runs on.
+func consulPrograms(d dialer) map[string]shell.Program {
+	world, programs := d.world, map[string]shell.Program{}
+	for name, build := range map[string]func(client.ConsulDialer) shell.Program{
+		"consul": func(dial client.ConsulDialer) shell.Program {
+			return withAgent(consulctl.Program(dial, world.Bus), d.operator)
+		},
+		"consul-replicate": func(dial client.ConsulDialer) shell.Program {
+			return replicate.Replicator(dial, world.NextID, world.Bus)
+		},
+		"consul-template": func(dial client.ConsulDialer) shell.Program { return replicate.Templater(dial, world.Bus) },
+	} {
+		program := build(nil)
+		program.Run = func(p *shell.Process) int { return build(d.consulFrom(p.Machine())).Run(p) }
+		programs[name] = program
+	}
+	return programs
+}
+
+// withAgent gives `consul` the one command that is a daemon.
+func withAgent(program shell.Program, operator *simctl.Operator) shell.Program {
+	runClient := program.Run
+	program.Run = func(p *shell.Process) int {
+		if len(p.Args) < 2 || p.Args[1] != "agent" {
+			return runClient(p)
+		}
+		operator.Consul.NoteCommandLine(p.Args)
+		return p.RunDaemon(operator.Consul.Run)
+	}
+	return program
 }
 
 func (r *Run) record(event trace.Event) {
@@ -149,9 +184,9 @@ func (r *Run) notice(notice trace.Notice) {
 }
 
 // FirstCluster reports whether the run has begun to make a cluster. That one is the commands' own if the first of
-// them started `etcd`, or gave the default cluster other addresses or TLS.
+// them started `etcd` or `consul agent`, or gave the default cluster other addresses or TLS.
 func (r *Run) FirstCluster() (isBegun, isOwn bool) {
-	isBegun = len(r.world.Groups) > 0 || r.operator.Etcd.Launched
+	isBegun = len(r.world.Groups) > 0 || r.operator.Etcd.Launched || r.operator.Consul.Launched
 	return isBegun, isBegun && !r.operator.FoundedFirst
 }
 

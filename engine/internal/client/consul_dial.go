@@ -10,60 +10,53 @@ import (
 	"raftarium/engine/internal/refusal"
 )
 
+// ConsulDirectory says where an address, an agent's name, or "" for the default, leads at present. The agent is nil
+// if there is none, and the address is empty if the text means nothing.
+type ConsulDirectory func(text string) (agent ConsulAgent, address string)
+
 // consulClient is Consul's client library, on a simulated agent. Like the real one, it never retries.
 type consulClient struct {
-	caller Caller
-	// agent is nil if no machine has the address.
-	agent   ConsulAgent
-	address string
-	token   string
+	caller    Caller
+	directory ConsulDirectory
+	address   string
+	token     string
 }
 
-// DialConsul connects a caller to one of the known agents. With no address, it uses the first.
-func DialConsul(caller Caller, known []ConsulAgent, address, token string) (Consul, error) {
+// DialConsul connects a caller to whichever agent has an address at the time of each request.
+func DialConsul(caller Caller, directory ConsulDirectory, address, token string) (Consul, error) {
 	if strings.HasPrefix(address, "https://") {
 		return nil, refusal.Errorf("%s needs TLS, which Raftarium does not model; use http://", address)
 	}
-	c := &consulClient{caller: caller, agent: known[0], address: withoutScheme(address), token: token}
-	name, port, hasPort := strings.Cut(c.address, ":")
-	if name == "localhost" {
-		name = "127.0.0.1"
-	}
-	if c.address != "" {
-		c.agent = find(known, func(h Host) bool {
-			hostIP, hostPort, _ := strings.Cut(h.Address, ":")
-			return (h.Name == name || hostIP == name) && (!hasPort || hostPort == port)
-		})
-	}
-	if c.agent != nil {
-		c.address = c.agent.Host().Address
-	} else if !hasPort {
+	c := &consulClient{caller: caller, directory: directory, address: withoutScheme(address), token: token}
+	if _, found := directory(c.address); found == "" {
 		return nil, refusal.Errorf("%q is neither HOST:PORT nor the name of a Consul server", address)
 	}
 	return c, nil
 }
 
 func (c *consulClient) Agent() Agent {
-	if c.agent == nil {
+	agent, _ := c.directory(c.address)
+	if agent == nil {
 		return Agent{}
 	}
-	host := c.agent.Host()
+	host := agent.Host()
 	return Agent{Name: host.Name, Datacenter: host.Cluster}
 }
 
 func (c *consulClient) Call(request ConsulRequest) (reply any, err error) {
+	agent, address := c.directory(c.address)
 	err = ErrAgentDown
-	if c.agent != nil {
-		reply, err = c.agent.Call(c.caller, c.token, request)
+	if agent != nil {
+		reply, err = agent.Call(c.caller, c.token, request)
 	}
 	if !errors.Is(err, ErrAgentDown) && !errors.Is(err, ErrAgentHungUp) {
 		return reply, err
 	}
 	if errors.Is(err, ErrAgentDown) {
-		err = fmt.Errorf("dial tcp %s: %w", c.address, err)
+		err = fmt.Errorf("dial tcp %s: %w", address, err)
 	}
 	method, path, query := routeOf(request)
-	return nil, fmt.Errorf("%s http://%s%s: %w", method, c.address, (&url.URL{Path: path, RawQuery: query}).RequestURI(), err)
+	return nil, fmt.Errorf("%s http://%s%s: %w", method, address, (&url.URL{Path: path, RawQuery: query}).RequestURI(), err)
 }
 
 func (c *consulClient) Get(query Query, key string) ([]consuldb.Pair, Meta, error) {

@@ -34,7 +34,13 @@ func (f *fakeAgent) Call(_ Caller, _ string, request ConsulRequest) (any, error)
 }
 
 func dialAgent(agent *fakeAgent, address string) Consul {
-	consul, _ := DialConsul(Caller{}, []ConsulAgent{agent}, address, "")
+	directory := func(text string) (ConsulAgent, string) {
+		if text == "s1:1" {
+			return nil, text
+		}
+		return agent, agent.Host().Address
+	}
+	consul, _ := DialConsul(Caller{}, directory, address, "")
 	return consul
 }
 

@@ -1,151 +1,191 @@
 package consul
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
-	"raftarium/engine/internal/client"
+	"raftarium/engine/internal/consul/config"
+	"raftarium/engine/internal/consul/local"
+	"raftarium/engine/internal/files"
+	"raftarium/engine/internal/machine"
+	"raftarium/engine/internal/member"
+	"raftarium/engine/internal/record"
+	"raftarium/engine/internal/sim"
 )
 
-// These are the endpoints about membership.
+// An agent looks at the requests that it has passed on, and a leader at its configuration, this often.
+const tickInterval = time.Second
 
-func (s *server) members(wan bool) (list []client.GossipMember) {
-	for _, m := range s.node.World().MembersOf(Product) {
-		known := s.lan[m]
-		entry := client.GossipMember{Name: m.Name, Address: host(m) + portLAN, Datacenter: m.Group.Name}
-		if wan {
-			known, entry.Name, entry.Address = s.wan[m], m.Name+"."+m.Group.Name, host(m)+portWAN
-		}
-		if known != nil {
-			entry.Status, entry.Version = string(known.status), m.Version
-			list = append(list, entry)
-		}
-	}
-	slices.SortFunc(list, func(a, b client.GossipMember) int { return cmp.Compare(a.Name, b.Name) })
-	return list
+// agent is one process of `consul agent`, from its command line to its exit. It is all that a client agent has,
+// and a server has more.
+type agent struct {
+	fleet   *Fleet
+	process *machine.Process
+	config  config.Config
+	// disk is where the data folder is.
+	disk   files.FS
+	nodeID string
+
+	// These are unset until the process is known to be a seat's. `sim start` knows at once.
+	seat       *seat
+	datacenter *datacenter
+	options    Options
+	// recovery is the configuration in peers.json, if a server has found that file.
+	recovery *member.Config
+
+	// These are nil until it has booted, and server stays so in a client agent.
+	life   member.Life
+	server *server
+	local  *local.State
+
+	// wan is closed, and has no members, in an agent that is outside that pool.
+	lan, wan *pool
+	// isReacting is true while news from gossip waits to be acted on. hasNewServer is part of that news.
+	isReacting, hasNewServer bool
+	// routes counts, for each datacenter, the moves to another of its servers.
+	routes    map[string]int
+	forwards  []*forward
+	departure departure
+	// exitStatus is what the process ends with once isExiting is true, and killedBy what a crash looks like.
+	isExiting            bool
+	exitStatus, killedBy int
 }
 
-// datacenters lists its own first. The others are all equally far, so they go by name.
-func (s *server) datacenters() []string {
-	var others []string
-	for _, m := range s.members(true) {
-		if m.Datacenter != s.node.Group.Name && m.Status != string(left) {
-			others = append(others, m.Datacenter)
-		}
-	}
-	slices.Sort(others)
-	return append([]string{s.node.Group.Name}, slices.Compact(others)...)
+func (f *Fleet) newAgent(p *machine.Process) *agent {
+	a := &agent{fleet: f, process: p, disk: p.Files, routes: map[string]int{}, killedBy: machine.SIGKILL.Status()}
+	a.lan, a.wan = newPool(a, false), newPool(a, true)
+	p.OnSignal = a.signal
+	return a
 }
 
-func (s *server) join(address string, wan bool) error {
-	m, port := lookup(s.node.World().MembersOf(Product), address), portLAN
-	if wan {
-		port = portWAN
-	}
-	var why string
-	switch {
-	case m == nil:
-		return joinError("Failed to resolve " + address + ": no server has that name or address")
-	case s.reach(m) == nil || serverOf(m).departure.leftLAN:
-		why = fmt.Sprintf("dial tcp %s%s: connect: connection refused", host(m), port)
-	case wan:
-		return nil // every datacenter is federated already
-	case m.Group != s.node.Group:
-		why = fmt.Sprintf("Member '%s' part of wrong datacenter '%s'", m.Name, m.Group.Name)
-	default:
-		s.meet(serverOf(m))
-		return nil
-	}
-	return joinError("Failed to join " + host(m) + ": " + why)
-}
+func (a *agent) now() time.Duration { return a.fleet.world.Loop.Now() }
 
-func joinError(cause string) error {
-	return fmt.Errorf("1 error occurred:\n\t* %s\n\n", cause) //nolint:staticcheck,revive // The layout is Consul's.
-}
+func (a *agent) random() *sim.Stream { return a.fleet.world.Random.Stream("consul " + a.seat.name()) }
 
-func (s *server) forceLeave(name string, prune bool) error {
-	m := lookup(s.node.Group.Members, name)
-	if m == nil || m.Name != name || s.lan[m] == nil {
-		return fmt.Errorf("agent: No node found with name '%s'", name)
-	}
-	// A server that is alive denies it.
-	if s.reach(m) == nil {
-		s.announceLAN(m, prune)
-		s.announceWAN(m, prune)
-	}
-	return nil
-}
+func (a *agent) hasWAN() bool { return a.config.Server && a.config.Ports.SerfWAN > 0 }
 
-// lanMembers is this server's view of its datacenter.
-func (s *server) lanMembers() (list []lanMember) {
-	for _, m := range s.node.Group.Members {
-		if known := s.lan[m]; known != nil {
-			list = append(list, lanMember{
-				name: m.Name, nodeID: s.datacenter.nodeIDs[m.ID], host: host(m), version: m.Version,
-				isServer: true, raftPort: 8300, status: known.status,
-			})
-		}
-	}
-	return list
-}
-
-// peerIDs lists the configuration in the order of the members.
-func (s *server) peerIDs() (ids []uint64) {
-	config := s.node.Config()
-	for _, m := range s.node.Group.Members {
-		for _, id := range slices.Concat(config.Voters, config.Learners) {
-			if s.node.Group.ByID(id) == m {
-				ids = append(ids, id)
-			}
-		}
-	}
-	return ids
-}
-
-func (s *server) peers() (list []client.Peer) {
-	for _, id := range s.peerIDs() {
-		m := s.node.Group.ByID(id)
-		peer := client.Peer{
-			Node: "(unknown)", Protocol: "unknown", ID: s.datacenter.nodeIDs[id], Address: host(m) + portRaft,
-			Leader: s.node.Raft.Leader() == m && id == m.ID, Voter: slices.Contains(s.node.Config().Voters, id),
-		}
-		if s.lan[m] != nil {
-			peer.Node, peer.Protocol = m.Name, "3"
-		}
-		list = append(list, peer)
-	}
-	return list
-}
-
-func (s *server) removePeer(nodeID, address string, respond responder) {
-	config := s.node.Config()
-	ids := slices.Concat(config.Voters, config.Learners)
-	at := slices.IndexFunc(ids, func(id uint64) bool {
-		return s.datacenter.nodeIDs[id] == nodeID || hasRaftAddress(s.node.Group.ByID(id), address)
-	})
-	switch {
-	case at < 0 && address != "":
-		respond(nil, fmt.Errorf("address %q was not found in the Raft configuration", address))
-		return
-	case at < 0:
-		respond(nil, fmt.Errorf("id %q was not found in the Raft configuration", nodeID))
+// boot runs an agent that has been opened.
+func (a *agent) boot() {
+	if m := a.seat.member; m != nil {
+		m.Boot()
 		return
 	}
-	s.await(func() bool {
-		switch config := s.node.Config(); {
-		case !config.Has(ids[at]):
-			respond(client.NoContent{}, nil)
-		case !s.node.Raft.IsLeader():
-			respond(nil, errLeadershipLost)
-		case len(config.Without(ids[at]).Voters) == 0:
-			respond(nil, errNoVoter)
-		case s.node.Steady():
-			s.remove(ids[at], "an operator asked for it")
-			return false
-		default:
-			return false
-		}
-		return true
+	a.life = a.seat.relay.Boot(a.halted)
+	// Real client agents shuffle their servers.
+	a.routes[a.datacenter.name] = a.random().Below(member.MaxMachines)
+	a.start()
+}
+
+// start is the agent's first work in its own process. A server's Raft has started by then.
+func (a *agent) start() {
+	c := a.config
+	a.local = local.New(local.Agent{
+		Node:  local.DescribeNode(a.nodeID, c.NodeName, c.Datacenter, c.Advertise, c.AdvertiseWAN, c.NodeMeta),
+		Files: a.disk, DataDir: c.DataDir, Random: a.fleet.world.Random.Stream("anti-entropy " + a.seat.name()),
+		Now: a.now, After: a.afterLocally, Logf: a.logLocal, AskServers: a.askServers,
 	})
+	if a.hasWAN() {
+		a.wan.open(c.NodeName+"."+c.Datacenter, a.seat.wan)
+	}
+	a.lan.open(c.NodeName, a.seat.lan)
+	a.wan.rejoin()
+	a.lan.rejoin()
+	if err := a.local.Start(c.Services, c.Checks); err != nil {
+		a.log("ERROR", "", `Error starting agent: error="%v"`, err)
+		a.exit(statusFailure)
+		return
+	}
+	a.reportServices()
+	a.logListeners()
+	if !a.lan.joinAtStart(c.Join) || !a.wan.joinAtStart(c.JoinWAN) {
+		a.exit(statusFailure)
+		return
+	}
+	a.log("INFO", "", "started state syncer")
+	a.announce("Consul agent running!")
+	a.lan.keepJoining(a.retryJoin())
+	a.wan.keepJoining(c.RetryJoinWAN)
+	a.life.After(0, a.tick)
+}
+
+func (a *agent) tick() {
+	a.life.After(tickInterval, a.tick)
+	a.watchForwards()
+	if a.server != nil {
+		a.server.tick()
+	}
+}
+
+// afterLocally runs the timers of the local state, any of which may remove a service.
+func (a *agent) afterLocally(d time.Duration, work func()) *sim.Timer {
+	return a.life.After(d, func() {
+		work()
+		a.reportServices()
+	})
+}
+
+func (a *agent) reportServices() {
+	s := a.seat
+	if s.relay == nil || !a.fleet.world.Bus.Detailed {
+		return
+	}
+	var names []string
+	for _, service := range a.local.Services() {
+		names = append(names, record.Display(service.Service))
+	}
+	slices.Sort(names)
+	if names = slices.Compact(names); !slices.Equal(names, s.services) {
+		s.services = names
+		s.relay.Report()
+	}
+}
+
+// noteChange follows a change in one of the agent's pools, which may be made from outside its process.
+func (a *agent) noteChange() {
+	if !a.isReacting {
+		a.isReacting = true
+		a.life.After(0, a.react)
+	}
+}
+
+// react acts on all that gossip has said since the last call.
+func (a *agent) react() {
+	a.isReacting = false
+	a.lan.saveSnapshot()
+	a.wan.saveSnapshot()
+	if a.server != nil {
+		a.server.followGossip()
+	} else if a.hasNewServer {
+		a.local.ServerUp()
+	}
+	a.hasNewServer = false
+}
+
+// hearOfLeader is the event that a new leader sends round its datacenter.
+func (a *agent) hearOfLeader(node string) {
+	a.logf("INFO", "New leader elected: payload=%s", node)
+	if a.server == nil {
+		a.local.ServerUp()
+	}
+}
+
+// reload reads the configuration again, and takes from it what Consul can change while it runs.
+func (a *agent) reload() error {
+	a.log("INFO", "", "Reloading configuration...")
+	fresh, err := a.load()
+	if err != nil {
+		a.printFailure(err)
+		err = listErrors("Failed to reload configs")
+	} else {
+		a.config.LogLevel, a.config.NodeMeta = fresh.LogLevel, fresh.NodeMeta
+		if err = a.local.Reload(fresh.NodeMeta, fresh.Services, fresh.Checks); err != nil {
+			err = listErrors(fmt.Sprint("Failed to reload configs: ", err))
+		}
+		a.reportServices()
+	}
+	if err != nil {
+		a.log("ERROR", "", `Reload config failed: error="%v"`, err)
+	}
+	return err
 }

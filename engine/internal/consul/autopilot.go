@@ -15,20 +15,26 @@ const autopilotInterval = 10 * time.Second
 type autopilot struct {
 	*server
 	term, ticks uint64
-	handled     map[*member.Member]sighting // as last acted on
-	due         []uint64                    // non-voters to promote
-	stale       []uint64                    // peers that gossip does not know, to remove
+	handled     map[*member.Member]belief // as last acted on
+	due         []uint64                  // non-voters to promote
+	stale       []uint64                  // peers that gossip does not know, to remove
+}
+
+// belief is what gossip says of one process of a server.
+type belief struct {
+	life   *agent
+	status status
 }
 
 func newAutopilot(s *server) *autopilot {
-	return &autopilot{server: s, term: s.node.Raft.Term(), handled: map[*member.Member]sighting{}}
+	return &autopilot{server: s, term: s.node.Raft.Term(), handled: map[*member.Member]belief{}}
 }
 
 func (a *autopilot) tick() {
 	a.ticks++
 	if a.ticks%uint64(reconcileInterval/tickInterval) == 0 {
 		for m, known := range a.handled {
-			a.handled[m] = sighting{status: known.status}
+			a.handled[m] = belief{status: known.status}
 		}
 	}
 	config := a.node.Config()
@@ -51,19 +57,19 @@ func (a *autopilot) tick() {
 func (a *autopilot) pruneDeadServers(config member.Config, minQuorum int) {
 	var dead []*member.Member
 	forceLeave := func(m *member.Member) {
-		a.node.Logf("INFO", "autopilot: Attempting removal of failed server node: name=%s", m.Name)
-		a.announceLAN(m, false)
-		a.announceWAN(m, false)
+		node := a.datacenter.servers[m].node
+		a.log("INFO", ".server.autopilot", "Attempting removal of failed server node: name=%s", node)
+		a.dismiss(node, false)
 	}
 	for _, m := range a.node.Group.Members {
-		if a.lan.status(m) == failed && slices.Contains(config.Learners, m.ID) {
+		if a.statusOf(m) == failed && slices.Contains(config.Learners, m.ID) {
 			forceLeave(m)
-		} else if a.lan.status(m) == failed {
+		} else if a.statusOf(m) == failed {
 			dead = append(dead, m)
 		}
 	}
 	stale := slices.DeleteFunc(slices.Concat(config.Voters, config.Learners), func(id uint64) bool {
-		return a.lan[a.node.Group.ByID(id)] != nil
+		return a.sightingOf(a.node.Group.ByID(id)) != nil
 	})
 	if lost := len(dead) + len(stale); lost <= (len(config.Voters)-1)/2 && len(config.Voters)-lost >= minQuorum {
 		a.stale = stale
@@ -80,22 +86,27 @@ func (a *autopilot) reconcile() {
 	}
 	config := a.node.Config()
 	for _, m := range a.node.Group.Members {
-		known := a.lan[m]
-		if known == nil || m == a.node.Member || known.life == a.handled[m].life && known.status == a.handled[m].status {
+		seen := a.sightingOf(m)
+		if seen == nil || m == a.node.Member {
 			continue
 		}
-		if a.changeFor(m, *known, config) {
+		known := belief{seen.of.agent, seen.status}
+		if known == a.handled[m] {
+			continue
+		}
+		if a.changeFor(m, known, config) {
 			return
 		}
 		if was, ok := a.handled[m]; ok && was.status != known.status && known.status != leaving {
 			a.node.Bus().Emit(trace.Gossip{Member: m.Name, Status: string(known.status)})
 		}
-		a.handled[m] = *known
+		a.handled[m] = known
 	}
 	for ; len(a.due) > 0; a.due = a.due[1:] {
 		if id := a.due[0]; slices.Contains(config.Learners, id) {
 			name := a.node.Group.ByID(id).Name
-			a.node.Logf("INFO", "autopilot: Promoting server to voter: name=%s", name)
+			const format = "Promoting server to voter: id=%s address=%s"
+			a.log("INFO", ".server.autopilot", format, a.datacenter.nodeIDs[id], a.datacenter.raftAddressOf(a.node.Group.ByID(id)))
 			a.node.Membership.Propose(config.With(id, true), name+" votes", name+" has been healthy for long enough, and becomes a voter.")
 			return
 		}
@@ -109,19 +120,29 @@ func (a *autopilot) reconcile() {
 }
 
 // changeFor proposes the next change that one server's status calls for, if any.
-func (a *autopilot) changeFor(m *member.Member, known sighting, config member.Config) bool {
+func (a *autopilot) changeFor(m *member.Member, known belief, config member.Config) bool {
+	isUp := known.status == alive && known.life.life.Alive()
 	for _, id := range slices.Concat(config.Voters, config.Learners) {
-		switch {
-		case a.node.Group.ByID(id) != m:
+		switch other := a.node.Group.ByID(id); {
+		case other != m && isUp && other.Node() == nil && a.datacenter.servers[other].raft == known.life.seat.raft:
+			a.remove(id, m.Name+" has taken its address")
+			return true
+		case other != m:
 		case known.status == left:
 			a.remove(id, "it has left")
 			return true
-		case known.status == alive && id != m.ID && known.life.node.Alive():
+		case isUp && id != m.ID:
 			a.remove(id, "it has come back with an empty disk")
 			return true
 		}
 	}
-	if known.status != alive || config.Has(m.ID) || !known.life.node.Alive() || known.life.departure.begun {
+	if !isUp || config.Has(m.ID) || known.life.departure.begun {
+		return false
+	}
+	if rival := a.otherBootstrapper(known.life); rival != nil {
+		const format = "Two nodes are in bootstrap mode. Only one node should be in bootstrap mode, not adding Raft peer.: " +
+			"node_to_add=%s other=%s"
+		a.logf("ERROR", format, known.life.lan.name, rival.of.name)
 		return false
 	}
 	text := m.Name + " joins as a voter."
@@ -132,8 +153,16 @@ func (a *autopilot) changeFor(m *member.Member, known sighting, config member.Co
 	return true
 }
 
+// otherBootstrapper is nil unless a newcomer and another live server were both started with -bootstrap.
+func (a *autopilot) otherBootstrapper(newcomer *agent) *sighting {
+	return find(a.lan.members, func(known *sighting) bool {
+		other := known.of.agent
+		return newcomer.options.Bootstrap && other != newcomer && other.options.Bootstrap && known.status == alive
+	})
+}
+
 func (s *server) remove(id uint64, why string) {
 	name := s.node.Group.ByID(id).Name
-	s.node.Logf("INFO", "removing server: name=%s", name)
+	s.logf("INFO", "removing server by ID: id=%s", s.datacenter.nodeIDs[id])
 	s.node.Membership.Propose(s.node.Config().Without(id), "drop "+name, name+" is removed from the configuration: "+why+".")
 }

@@ -169,7 +169,7 @@ func (s *server) prepareOp(op *consuldb.Op, denial error) error {
 }
 
 func (s *server) createSession(r request, session consuldb.Session, respond responder) {
-	if err := session.Prepare(shortestTTL); err != nil {
+	if err := session.Prepare(s.config.SessionTTLMin); err != nil {
 		respond(nil, err)
 		return
 	}
@@ -199,7 +199,7 @@ func (s *server) register(r request, registration consuldb.Registration, respond
 		respond(nil, err)
 		return
 	}
-	registration.Node.Datacenter = s.node.Group.Name
+	registration.Node.Datacenter = s.config.Datacenter
 	s.write(r, consuldb.Command{Register: &registration}, respond, noContent)
 }
 

@@ -66,13 +66,13 @@ func (h *healthMonitor) look() {
 func (h *healthMonitor) healthOf(id uint64) client.ServerHealth {
 	m := h.node.Group.ByID(id)
 	health := client.ServerHealth{
-		ID: h.datacenter.nodeIDs[id], Address: host(m) + portRaft, Leader: id == h.node.ID, LastContact: -1, SerfStatus: "none",
+		ID: h.datacenter.nodeIDs[id], Address: h.datacenter.raftAddressOf(m), Leader: id == h.node.ID, LastContact: -1, SerfStatus: "none",
 	}
-	status := h.lan.status(m)
+	status := h.statusOf(m)
 	if m.ID != id || status == "" || status == left {
 		return health
 	}
-	health.Name, health.SerfStatus, health.Version = m.Name, string(status), m.Version
+	health.Name, health.SerfStatus, health.Version = h.datacenter.servers[m].node, string(status), m.Version
 	peer := h.reach(m)
 	if peer == nil {
 		return health

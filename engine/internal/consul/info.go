@@ -15,13 +15,13 @@ import (
 func isByHand(caller client.Caller) bool { return caller.Name == "consul" || caller.Name == "curl" }
 
 // infoOf describes a request for the trace.
-func (s *server) infoOf(caller client.Caller, body client.ConsulRequest) member.RequestInfo {
+func (a *agent) infoOf(caller client.Caller, body client.ConsulRequest) member.RequestInfo {
 	info := member.RequestInfo{Background: !isByHand(caller), Status: statusOf}
 	info.Intent, info.Label = labelOf(body)
 	switch r := body.(type) {
 	case client.ReadRequest:
 		addReadEffects(&info, r)
-		if s.node.Bus().Detailed {
+		if a.fleet.world.Bus.Detailed {
 			info.Text = showRead(info.Label, r.Query)
 			info.Result = func(answer any) string { return showListing(answer.(client.Listing), r.Recurse) }
 		}
@@ -29,7 +29,7 @@ func (s *server) infoOf(caller client.Caller, body client.ConsulRequest) member.
 		op := r.Write.Op()
 		addWriteEffects(&info, op)
 		info.Result = func(answer any) string { return showWritten(op.Verb, answer.(bool)) }
-		if s.node.Bus().Detailed && op.Verb.Sets() {
+		if a.fleet.world.Bus.Detailed && op.Verb.Sets() {
 			info.Text = showKeyOp(op)
 		}
 	case client.TxnRequest:

@@ -40,7 +40,7 @@ func (l *leaderLease) check() {
 	// A paused server does this when it runs again, unless it has heard of a later term by then.
 	n.Do(func() {
 		if l.leads() {
-			n.Logf("WARN", "failed to contact quorum of nodes, stepping down")
+			l.log("WARN", ".server.raft", "failed to contact quorum of nodes, stepping down")
 			n.Raft.StepDown()
 		}
 	})

@@ -81,7 +81,7 @@ func (r *memberReconciler) has(m lanMember, status string) bool {
 func (r *memberReconciler) registrationOf(m lanMember, status, output string) *consuldb.Registration {
 	check := consuldb.Check{Node: m.name, CheckID: consuldb.SerfCheckID, Name: "Serf Health Status", Status: status, Output: output}
 	return &consuldb.Registration{
-		Node:   consuldb.Node{ID: m.nodeID, Node: m.name, Address: m.host, Datacenter: r.node.Group.Name},
+		Node:   consuldb.Node{ID: m.nodeID, Node: m.name, Address: m.host, Datacenter: r.config.Datacenter},
 		Checks: []consuldb.Check{check},
 	}
 }
@@ -90,7 +90,7 @@ func (r *memberReconciler) markAlive(m lanMember) {
 	if r.has(m, consuldb.Passing) && (!m.isServer || r.store.Service(m.name, local.ServerService) != nil) {
 		return
 	}
-	r.node.Logf("INFO", "member joined, marking health alive: member=%s", m.name)
+	r.logf("INFO", "member joined, marking health alive: member=%s", m.name)
 	registration := r.registrationOf(m, consuldb.Passing, "Agent alive and reachable")
 	if node := r.store.Node(m.name); node != nil {
 		registration.Node.TaggedAddresses, registration.Node.Meta = node.TaggedAddresses, node.Meta
@@ -108,7 +108,7 @@ func (r *memberReconciler) markFailed(m lanMember) {
 	if r.store.Node(m.name) == nil || r.has(m, consuldb.Critical) {
 		return
 	}
-	r.node.Logf("INFO", "member failed, marking health critical: member=%s", m.name)
+	r.logf("INFO", "member failed, marking health critical: member=%s", m.name)
 	registration := r.registrationOf(m, consuldb.Critical, "Agent not live or unreachable")
 	registration.SkipNodeUpdate = true
 	r.proposeOwn(fromGossip, consuldb.Command{Register: registration}, nil)
@@ -116,9 +116,9 @@ func (r *memberReconciler) markFailed(m lanMember) {
 
 // deregister leaves the leader's own node to the next leader.
 func (r *memberReconciler) deregister(name, reason string) {
-	if name == r.node.Name || r.store.Node(name) == nil {
+	if name == r.config.NodeName || r.store.Node(name) == nil {
 		return
 	}
-	r.node.Logf("INFO", "deregistering member: member=%s reason=%s", name, reason)
+	r.logf("INFO", "deregistering member: member=%s reason=%s", name, reason)
 	r.proposeOwn(fromGossip, consuldb.Command{Deregister: &consuldb.Deregistration{Node: name}}, nil)
 }

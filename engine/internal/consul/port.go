@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"raftarium/engine/internal/client"
+	"raftarium/engine/internal/consul/httpapi"
+	"raftarium/engine/internal/machine"
 	"raftarium/engine/internal/member"
 	"raftarium/engine/internal/refusal"
 	"raftarium/engine/internal/sim"
@@ -14,37 +16,88 @@ import (
 
 const maxValueBytes = 512 << 10
 
-// port is a server's HTTP port, through all the lives of its process.
-type port struct{ member *member.Member }
+// port is the HTTP port of one process.
+type port struct{ agent *agent }
 
-// Agents lists the HTTP ports of every Consul server of a run.
-func Agents(world *member.World) []client.ConsulAgent {
-	members := world.MembersOf(Product)
-	agents := make([]client.ConsulAgent, len(members))
-	for i, m := range members {
-		agents[i] = port{m}
+// Directory finds agents for a program on a machine.
+func (f *Fleet) Directory(from *machine.Machine) client.ConsulDirectory {
+	return func(text string) (client.ConsulAgent, string) {
+		address, s := f.locate(from, text)
+		if s == nil || s.agent == nil {
+			return nil, address
+		}
+		return port{s.agent}, address
 	}
-	return agents
+}
+
+// locate returns the seat that an address leads to, or last did, if there is one. The text may also be an agent's
+// name, or empty for the default. The address is empty if the text is neither.
+func (f *Fleet) locate(from *machine.Machine, text string) (string, *seat) {
+	host, number, hasPort := strings.Cut(text, ":")
+	named := f.named(host)
+	switch {
+	case text == "":
+		if s := f.defaultSeat(from); s != nil {
+			return s.shownAddress(), s
+		}
+		host, number = "127.0.0.1", fmt.Sprint(portHTTP)
+	case named != nil && (!hasPort || number == named.http.Port && named.installation != nil):
+		return named.shownAddress(), named
+	case !hasPort:
+		s := find(f.seats, func(s *seat) bool { return s.http.Host == machine.Address{Host: host}.Resolved().Host })
+		if s == nil {
+			return "", nil
+		}
+		return s.shownAddress(), s
+	}
+	address := machine.Address{Host: host, Port: number}.Resolved()
+	listener, _ := from.Connect(address) // Each failure is told as a refused connection.
+	if bound, isConsul := listener.(httpapi.Port); isConsul {
+		return address.String(), bound.Agent.(port).agent.seat
+	}
+	return address.String(), find(f.seats, func(s *seat) bool { return s.live() == nil && s.http == address })
+}
+
+// defaultSeat is nil where the default is Consul's own, the loopback address. A machine that shares the operator's
+// has its own agent instead, and one that has never had an agent has the first server that `sim` installed.
+func (f *Fleet) defaultSeat(from *machine.Machine) *seat {
+	own := find(f.seats, func(s *seat) bool { return s.agent != nil && s.agent.process.Machine == from })
+	switch {
+	case own != nil && from.HasOwnLoopback():
+		return nil
+	case own != nil:
+		return own
+	}
+	if listener, _ := from.Connect(addressOf("127.0.0.1", portHTTP)); listener != nil {
+		return nil
+	}
+	return find(f.seats, func(s *seat) bool { return s.installation != nil })
 }
 
 func (p port) Host() client.Host {
-	return client.Host{Name: p.member.Name, Address: p.member.Address, Cluster: p.member.Group.Name}
+	s := p.agent.seat
+	return client.Host{Name: s.name(), Address: s.shownAddress(), Cluster: s.datacenter.name}
 }
 
 func (p port) Call(caller client.Caller, token string, body client.ConsulRequest) (any, error) {
-	s := serverOf(p.member)
-	if s == nil {
+	a := p.agent
+	if a.life == nil || !a.life.Alive() {
 		return nil, client.ErrAgentDown
 	}
 	if err := validate(body); err != nil {
 		return nil, err
 	}
-	info := s.infoOf(caller, body)
-	reply, err := p.member.Call(member.Caller{Task: caller.Task, Name: caller.Name}, info, sim.Forever, func(call *member.Call) {
-		s.serve(newRequest(call.ID, token, body), func(value any, err error) {
+	info := a.infoOf(caller, body)
+	if info.May.Cluster == a.datacenter.name {
+		info.May.Cluster = a.datacenter.group.Name
+	}
+	reply, err := a.seat.Call(member.Caller{Task: caller.Task, Name: caller.Name}, info, sim.Forever, func(call *member.Call) {
+		a.serve(newRequest(call.ID, token, body), func(value any, err error) {
 			if w, ok := value.(written); ok {
-				call.Acknowledge(w.receipt)
 				value = w.reply
+				if a.datacenter.promisesDurability() {
+					call.Acknowledge(w.receipt)
+				}
 			}
 			call.Answer(value, err)
 		})

@@ -32,16 +32,18 @@ func withFollower(t *testing.T, body func(call caller)) {
 		release.Options = consul.Options{BootstrapExpect: 3, ACLToken: token}
 		members = append(members, &member.Member{Name: name, Release: release})
 	}
-	group := consul.NewGroup(world, "dc1", members)
-	if err := world.Found(group); err != nil {
+	fleet := consul.NewFleet(world)
+	group, err := fleet.Found("dc1", members)
+	if err != nil {
 		t.Fatal(err)
 	}
 	task := world.Loop.Go(func(task *sim.Task) {
 		task.Poll(time.Minute, group.Settled)
-		follower := consul.Agents(world)[0]
+		name := "s1"
 		if group.Leader() == members[0] {
-			follower = consul.Agents(world)[1]
+			name = "s2"
 		}
+		follower, _ := fleet.Directory(world.Machines.Local)(name)
 		body(func(token string, request client.ConsulRequest) (any, error) {
 			return follower.Call(client.Caller{Task: task, Name: "test"}, token, request)
 		})

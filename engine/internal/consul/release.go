@@ -16,13 +16,13 @@ const DefaultVersion = "1.7.3"
 
 var versionPattern = regexp.MustCompile(`^v?([01])\.(\d{1,2})(\.\d{1,2})?$`)
 
-// Options are a server's settings beyond Raft's.
+// Options are the settings of an agent that `sim` can give, beyond Raft's.
 type Options struct {
 	// BootstrapExpect is how many servers must meet before they form a cluster. Bootstrap makes
 	// this one form it alone. Both are ignored once there is Raft data.
 	BootstrapExpect int
 	Bootstrap       bool
-	// Join lists the servers to contact, again and again. Nil is all those of its datacenter.
+	// Join lists the servers to contact, until one answers. Nil is all those of its datacenter.
 	Join                 []string
 	LeaveOnTerminate     bool
 	SkipLeaveOnInterrupt bool

@@ -1,6 +1,7 @@
 package consul
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -16,6 +17,7 @@ import (
 //nolint:staticcheck // See above.
 var (
 	errNoLeader       = errors.New("No cluster leader")
+	errNoServers      = errors.New("No known Consul servers")
 	errNoPath         = errors.New("No path to datacenter")
 	errUnreachable    = errors.New("Remote DC has no server currently reachable")
 	errDenied         = errors.New("Permission denied")
@@ -33,11 +35,20 @@ const (
 	jitterFraction = 16
 )
 
+// dispatch sets a request on its way to the server that can answer it.
+func (a *agent) dispatch(r request, respond responder) {
+	if a.server != nil {
+		a.server.route(r, respond)
+	} else {
+		a.forwardFromClient(r, a.now()+holdTimeout, respond)
+	}
+}
+
 // route takes a request to the leader, or a stale read to any server of the right datacenter.
 func (s *server) route(r request, respond responder) {
 	_, heardLeader := s.node.Raft.LastContact()
 	switch {
-	case r.Datacenter != "" && r.Datacenter != s.node.Group.Name:
+	case r.Datacenter != "" && r.Datacenter != s.config.Datacenter:
 		s.forwardToDatacenter(r, respond)
 	case s.answerStatus(r, respond):
 	case r.isRead() && r.Stale && !isForLeaderOnly(r.body) && (heardLeader || s.node.Bugs[bug.ServeStaleAtOnce]):
@@ -47,15 +58,13 @@ func (s *server) route(r request, respond responder) {
 	}
 }
 
-// answerStatus reports whether the request is one that any server answers from its own Raft state.
+// answerStatus reports whether the request is one that any server answers from its own state.
 func (s *server) answerStatus(r request, respond responder) bool {
 	switch r.body.(type) {
+	case client.DatacentersRequest:
+		respond(s.datacenters(), nil)
 	case client.LeaderRequest:
-		address := ""
-		if leader := s.node.Raft.Leader(); leader != nil {
-			address = host(leader) + portRaft
-		}
-		respond(address, nil)
+		respond(s.raftState().leader, nil)
 	case client.PeerAddressesRequest:
 		var addresses []string
 		for _, peer := range s.peers() {
@@ -79,19 +88,18 @@ func (s *server) forwardToLeader(r request, giveUp time.Duration, respond respon
 			respond(nil, err)
 			return
 		}
-		delay := s.random().Between(time.Millisecond, holdTimeout/jitterFraction)
-		s.node.After(delay, func() { s.forwardToLeader(r, giveUp, respond) })
+		s.node.After(s.retryDelay(), func() { s.forwardToLeader(r, giveUp, respond) })
 	}
 	switch leader := s.node.Raft.Leader(); {
 	case s.departure.draining:
 		respond(nil, errNoLeader)
 	case s.isEstablished():
 		s.execute(r, respond)
-	case leader == nil || leader == s.node.Member || s.lan.status(leader) != alive:
+	case leader == nil || leader == s.node.Member || s.statusOf(leader) != alive:
 		retry(errNoLeader)
 	default:
-		s.forward(leader, r, func(value any, err error) {
-			if errors.Is(err, errNoLeader) || r.isRead() && errors.Is(err, errBrokenCall) {
+		s.forward(s.datacenter.servers[leader], r, func(value any, err error) {
+			if mayRetry(r, err) {
 				retry(err)
 			} else {
 				respond(value, err)
@@ -102,93 +110,148 @@ func (s *server) forwardToLeader(r request, giveUp time.Duration, respond respon
 
 // forwardToDatacenter keeps to one server there, and moves to the next when a call fails.
 func (s *server) forwardToDatacenter(r request, respond responder) {
-	known := slices.DeleteFunc(s.node.World().MembersOf(Product), func(m *member.Member) bool {
-		return m.Group.Name != r.Datacenter || s.wan[m] == nil || s.wan[m].status == left
-	})
-	if len(known) == 0 {
+	usable, isKnown := s.wan.serversOf(r.Datacenter)
+	switch {
+	case !isKnown:
 		respond(nil, errNoPath)
-		return
-	}
-	usable := slices.DeleteFunc(known, func(m *member.Member) bool { return s.wan[m].status != alive })
-	if len(usable) == 0 {
+	case len(usable) == 0:
 		respond(nil, errUnreachable)
+	default:
+		s.forwardToAny(usable, r.Datacenter, r, respond)
+	}
+}
+
+// serversOf lists a datacenter's servers that are believed to be alive, in the order of the picture. It also reports
+// whether any is known that has not left.
+func (p *pool) serversOf(datacenter string) (usable []*seat, isKnown bool) {
+	for _, known := range p.members {
+		if a := known.of.agent; a.config.Server && a.config.Datacenter == datacenter {
+			isKnown = isKnown || known.status != left
+			if known.status == alive {
+				usable = append(usable, a.seat)
+			}
+		}
+	}
+	slices.SortFunc(usable, func(a, b *seat) int { return cmp.Compare(a.number, b.number) })
+	return usable, isKnown
+}
+
+func (a *agent) knownServers() []*seat {
+	usable, _ := a.lan.serversOf(a.config.Datacenter)
+	return usable
+}
+
+// forwardFromClient is all that a client agent does with a request for the servers.
+func (a *agent) forwardFromClient(r request, giveUp time.Duration, respond responder) {
+	servers := a.knownServers()
+	if len(servers) == 0 {
+		a.print("WARN", ".client.manager", "No servers available")
+		respond(nil, errNoServers)
 		return
 	}
-	failures := s.routes[r.Datacenter]
-	s.forward(usable[failures%len(usable)], r, func(value any, err error) {
+	a.forwardToAny(servers, a.config.Datacenter, r, func(value any, err error) {
+		if mayRetry(r, err) && a.now() < giveUp {
+			a.life.After(a.retryDelay(), func() { a.forwardFromClient(r, giveUp, respond) })
+		} else {
+			respond(value, err)
+		}
+	})
+}
+
+func (a *agent) forwardToAny(servers []*seat, datacenter string, r request, respond responder) {
+	moves := a.routes[datacenter]
+	to := servers[moves%len(servers)]
+	a.forward(to, r, func(value any, err error) {
+		if err != nil && a.server == nil {
+			a.logf("ERROR", `RPC failed to server: server=%s error="%v"`, to.raft, err)
+		}
 		if err != nil && statusCode(err) != client.StatusForbidden {
-			s.routes[r.Datacenter] = failures + 1
+			a.routes[datacenter] = moves + 1
 		}
 		respond(value, err)
 	})
 }
 
-// forward is a request that another server is working on.
+// mayRetry is true of an error after which nothing can have changed.
+func mayRetry(r request, err error) bool {
+	return errors.Is(err, errNoLeader) || r.isRead() && errors.Is(err, errBrokenCall)
+}
+
+func (a *agent) retryDelay() time.Duration {
+	return a.random().Between(time.Millisecond, holdTimeout/jitterFraction)
+}
+
+// forward is a request that a server is working on for this agent.
 type forward struct {
-	to        *server
+	// to is nil if the server was down, and out of reach.
+	to        *agent
 	respond   responder
 	connected time.Duration // when the link last was
 }
 
-func (s *server) forward(to *member.Member, r request, respond responder) {
-	peer := serverOf(to)
-	if peer == nil && s.node.World().Network.Connected(s.node.Name, to.Name) {
-		const format = "rpc error getting client: failed to get conn: dial tcp %s->%s%s: connect: connection refused"
-		respond(nil, fmt.Errorf(format, host(s.node.Member)+":0", host(to), portRaft))
+func (a *agent) isConnected(to *seat) bool {
+	return a.fleet.world.Network.Connected(a.seat.name(), to.name())
+}
+
+func (a *agent) forward(to *seat, r request, respond responder) {
+	peer := to.live()
+	if peer == nil && a.isConnected(to) {
+		const format = "rpc error getting client: failed to get conn: dial tcp %s:0->%s: connect: connection refused"
+		respond(nil, fmt.Errorf(format, a.config.Advertise, to.raft))
 		return
 	}
-	f := &forward{peer, respond, s.node.Now()}
-	s.forwards = append(s.forwards, f)
+	f := &forward{peer, respond, a.now()}
+	a.forwards = append(a.forwards, f)
 	if peer == nil {
 		return
 	}
-	s.transmit(peer, r, false, func() {
-		peer.route(r, func(value any, err error) {
+	a.transmit(peer, r, false, func() {
+		peer.server.route(r, func(value any, err error) {
 			if err != nil {
 				err = fmt.Errorf("rpc error making call: %w", err)
 			}
-			peer.transmit(s, r, true, func() { s.conclude(f, value, err) })
+			peer.transmit(a, r, true, func() { a.conclude(f, value, err) })
 		})
 	})
 }
 
 // transmit sends as TCP does: again and again, until the message gets through or it is too late.
-func (s *server) transmit(to *server, r request, answer bool, deliver func()) {
-	giveUp := s.node.Now() + networkTimeout
+func (a *agent) transmit(to *agent, r request, answer bool, deliver func()) {
+	giveUp := a.now() + networkTimeout
 	var attempt func(wait time.Duration)
 	attempt = func(wait time.Duration) {
-		if !s.node.Transport.Forward(to.node, r.traceID(), r.label, answer, deliver) && s.node.Now() < giveUp {
-			s.node.After(wait, func() { attempt(min(2*wait, networkTimeout/4)) })
+		if !a.fleet.world.Forward(a.life, to.life, r.traceID(), r.label, answer, deliver) && a.now() < giveUp {
+			a.life.After(wait, func() { attempt(min(2*wait, networkTimeout/4)) })
 		}
 	}
 	attempt(retransmission)
 }
 
-func (s *server) conclude(f *forward, value any, err error) {
-	if at := slices.Index(s.forwards, f); at >= 0 {
-		s.forwards = slices.Delete(s.forwards, at, at+1)
+func (a *agent) conclude(f *forward, value any, err error) {
+	if at := slices.Index(a.forwards, f); at >= 0 {
+		a.forwards = slices.Delete(a.forwards, at, at+1)
 		f.respond(value, err)
 	}
 }
 
 // watchForwards fails the calls whose other end has died, or has been out of reach for too long.
-func (s *server) watchForwards() {
-	for _, f := range slices.Clone(s.forwards) {
-		switch connected := f.to != nil && s.node.World().Network.Connected(s.node.Name, f.to.node.Name); {
-		case connected && !f.to.node.Alive():
-			s.conclude(f, nil, errBrokenCall)
-		case connected && f.to.node.Running():
-			f.connected = s.node.Now()
-		case s.node.Now()-f.connected >= networkTimeout-tickInterval:
-			s.conclude(f, nil, errNetworkTimeout)
+func (a *agent) watchForwards() {
+	for _, f := range slices.Clone(a.forwards) {
+		switch connected := f.to != nil && a.isConnected(f.to.seat); {
+		case connected && !f.to.life.Alive():
+			a.conclude(f, nil, errBrokenCall)
+		case connected && f.to.seat.Status() == member.Running:
+			f.connected = a.now()
+		case a.now()-f.connected >= networkTimeout-tickInterval:
+			a.conclude(f, nil, errNetworkTimeout)
 		}
 	}
 }
 
 // authorize says whether a token is allowed everything. No token is allowed nothing.
-func (s *server) authorize(token string) error {
+func (a *agent) authorize(token string) error {
 	switch {
-	case s.options.ACLToken == "" || token == s.options.ACLToken:
+	case a.options.ACLToken == "" || token == a.options.ACLToken:
 		return nil
 	case token == "":
 		return errDenied

@@ -48,51 +48,56 @@ func queryOf(body client.ConsulRequest) client.Query {
 }
 
 // serve answers the requests that are about the agent itself, and routes the others.
-func (s *server) serve(r request, respond responder) {
+func (a *agent) serve(r request, respond responder) {
 	switch body := r.body.(type) {
 	case client.CreateSessionRequest:
-		body.Session.Node = cmp.Or(body.Session.Node, s.node.Name)
+		body.Session.Node = cmp.Or(body.Session.Node, a.config.NodeName)
 		r.body = body
-		s.route(r, respond)
-	case client.ServerRequest:
-		s.route(r, respond)
-	case client.DatacentersRequest:
-		respond(s.datacenters(), nil)
+		a.dispatch(r, respond)
+	case client.ServerRequest, client.DatacentersRequest:
+		a.dispatch(r, respond)
 	case client.GossipMembersRequest:
-		err := s.authorize(r.token)
+		err := a.authorize(r.token)
 		if errors.Is(err, errDenied) {
 			// A listing is not refused. It is filtered, and nothing is left.
 			respond([]client.GossipMember(nil), nil)
 		} else {
-			respond(s.members(body.WAN), err)
+			respond(a.pool(body.WAN).list(), err)
 		}
 	default:
-		if err := s.authorize(r.token); err != nil {
+		if err := a.authorize(r.token); err != nil {
 			respond(nil, err)
 		} else {
-			s.serveOwn(r, respond)
+			a.serveOwn(r, respond)
 		}
 	}
 }
 
-func (s *server) serveOwn(r request, respond responder) {
+func (a *agent) serveOwn(r request, respond responder) {
 	switch body := r.body.(type) {
 	case client.JoinRequest:
-		respond(client.NoContent{}, s.join(body.Address, body.WAN))
+		_, err := a.pool(body.WAN).join([]string{body.Address})
+		respond(client.NoContent{}, err)
 	case client.LeaveRequest:
-		s.leave(func() { respond(client.NoContent{}, nil) })
+		a.leave(func() { respond(client.NoContent{}, nil) })
 	case client.ForceLeaveRequest:
-		respond(client.NoContent{}, s.forceLeave(body.Node, body.Prune))
+		respond(client.NoContent{}, a.forceLeave(body.Node, body.Prune))
+	case client.SelfRequest:
+		respond(a.self(), nil)
+	case client.ReloadRequest:
+		a.log("INFO", "", "Caught: signal=hangup")
+		respond(client.NoContent{}, a.reload())
 	default:
-		s.local.Answer(body, respond)
+		a.local.Answer(body, respond)
+		a.reportServices()
 	}
 }
 
 // askServers makes a request of the agent's own, with no client behind it.
-func (s *server) askServers(body client.ConsulRequest, respond func(reply any, err error)) {
-	r := newRequest(s.node.World().NextID(), s.options.ACLToken, body)
+func (a *agent) askServers(body client.ConsulRequest, respond func(reply any, err error)) {
+	r := newRequest(a.fleet.world.NextID(), a.options.ACLToken, body)
 	r.origin = fromAntiEntropy
-	s.route(r, func(value any, err error) {
+	a.dispatch(r, func(value any, err error) {
 		if w, ok := value.(written); ok {
 			value = w.reply
 		}

@@ -1,33 +1,31 @@
 package consul
 
 import (
+	"slices"
+	"strings"
 	"time"
 
-	"raftarium/engine/internal/consul/local"
 	"raftarium/engine/internal/consuldb"
 	"raftarium/engine/internal/member"
-	"raftarium/engine/internal/sim"
 )
 
-// A server gossips, and a leader looks after the configuration, this often.
-const tickInterval = time.Second
+// A server in dev mode elects itself after this long.
+const devElectionTimeout = 50 * time.Millisecond
 
-// server is one life of a Consul server.
+// server is what one life of a Consul server has besides its agent.
 type server struct {
-	node       *member.Node
-	datacenter *datacenter
-	options    Options
-	store      *consuldb.Store
+	*agent
+	node  *member.Node
+	store *consuldb.Store
 	// lockDelays has the time until which each key may not be locked.
 	lockDelays map[string]time.Duration
-	local      *local.State
-	lan, wan   pool
 	pilot      *autopilot  // while it leads
 	leadership *leadership // once it leads, and is up to date
+	// founders are the servers that it has formed a cluster with, if it has in this life.
+	founders []uint64
+	// lastState and lastLeader are as they were after the last batch of work.
+	lastState  raftState
 	lastLeader *member.Member
-	departure  departure
-	routes     map[string]int // how many times the route to each datacenter has failed
-	forwards   []*forward
 	// waiters look at the server after each batch of work, until they say that they are done.
 	waiters     []func() (done bool)
 	proposals   []*proposal
@@ -36,83 +34,112 @@ type server struct {
 	reloads int
 }
 
-func newServer(node *member.Node, d *datacenter) *server {
+func newServer(node *member.Node, a *agent) *server {
 	// Consul keeps its store in memory, and has only its last snapshot until a leader says what is committed.
 	node.Hooks.VolatileStore = true
-	s := &server{
-		node: node, datacenter: d, options: node.Options.(Options), store: consuldb.New(), lockDelays: map[string]time.Duration{},
-		lan: pool{}, wan: pool{}, routes: map[string]int{}, readIndexes: map[uint64]uint64{},
+	node.Hooks.Halted = func(status member.Status, _ string) { a.halted(status) }
+	a.life = node
+	a.server = &server{
+		agent: a, node: node, store: consuldb.New(), lockDelays: map[string]time.Duration{}, readIndexes: map[uint64]uint64{},
 	}
-	m := node.Member
-	s.local = local.New(local.Agent{
-		Node:  local.DescribeNode(d.nodeIDs[m.ID], m.Name, m.Group.Name, host(m), host(m), nil),
-		Files: d.files, DataDir: m.DataPath(""), Random: node.World().Random.Stream("anti-entropy " + m.Name),
-		Now: node.Now, After: node.After, Logf: m.Logf, AskServers: s.askServers,
-	})
-	return s
+	return a.server
 }
 
-func (s *server) random() *sim.Stream { return s.node.World().Random.Stream("consul " + s.node.Name) }
-
 func (s *server) Open() {
-	d, m := s.datacenter, s.node.Member
-	if config, asked := d.recovery[m]; asked {
-		delete(d.recovery, m)
-		s.node.Recover(config)
-		_ = d.files.Remove(m.DataPath("raft/peers.json"), false) // it was read a moment ago
-		m.Logf("INFO", "deleted peers.json file after successful recovery")
+	m := s.node.Member
+	if s.recovery != nil {
+		s.node.Recover(*s.recovery)
+		_ = s.disk.Remove(s.pathOf(peersFile), false) // It was read a moment ago.
+		s.logf("INFO", "deleted peers.json file after successful recovery")
 	} else if s.options.Legacy && s.options.Bootstrap && m.StoredTerm() > 0 && !m.Config().Has(m.ID) {
 		s.node.Recover(m.Config().With(m.ID, true))
 	}
 }
 
 func (s *server) Start() {
+	raft := s.node.Raft
+	s.print("INFO", ".server.raft", `initial configuration: servers="%s"`, s.showConfiguration())
+	s.followRaft()
 	switch {
-	case s.node.Raft.Blank() && s.options.Bootstrap:
-		s.node.Raft.Bootstrap([]uint64{s.node.ID})
-	case !s.node.Raft.Blank() && s.options.BootstrapExpect > 0:
-		s.node.Logf("INFO", "Raft data found, disabling bootstrap mode")
+	case s.config.Dev:
+		raft.Bootstrap([]uint64{s.node.ID})
+		s.node.After(devElectionTimeout, raft.Timeout)
+	case raft.Blank() && s.options.Bootstrap:
+		raft.Bootstrap([]uint64{s.node.ID})
+	case !raft.Blank() && s.options.BootstrapExpect > 0:
+		s.logf("INFO", "Raft data found, disabling bootstrap mode")
 		s.options.BootstrapExpect = 0
 	}
-	s.gossip()
-	_ = s.local.Start(nil, nil) // Only a configuration can be refused.
-	// Servers started together must all be up before any counts the others.
-	s.node.After(0, s.tick)
+	s.start()
 }
 
 func (s *server) tick() {
-	s.node.After(tickInterval, s.tick)
-	s.gossip()
-	s.maybeBootstrap()
-	s.watchForwards()
 	if s.pilot != nil {
 		s.pilot.tick()
 	}
+}
+
+// followGossip acts on a change in what the server believes of the other agents.
+func (s *server) followGossip() {
+	s.maybeBootstrap()
 	if s.leadership != nil {
 		s.leadership.members.reconcile()
+	}
+	s.reportClients()
+}
+
+// reportClients gives the trace a leader's view of the client agents.
+func (s *server) reportClients() {
+	if !s.node.Raft.IsLeader() {
+		return
+	}
+	for _, client := range s.datacenter.seats {
+		if known := s.lan.sightingOf(client); client.relay != nil && known != nil && known.status != client.believed {
+			client.believed = known.status
+			client.relay.Report()
+		}
 	}
 }
 
 // maybeBootstrap forms a cluster once enough servers have met, unless one of them already has peers.
 func (s *server) maybeBootstrap() {
-	var met []*member.Member
-	for _, m := range s.node.Group.Members {
-		if s.lan.status(m) == alive && serverOf(m) != nil {
-			met = append(met, m)
-		}
+	expected := s.options.BootstrapExpect
+	if expected == 0 || !s.node.Raft.Blank() {
+		return
 	}
-	if s.options.BootstrapExpect == 0 || len(met) < s.options.BootstrapExpect || !s.node.Raft.Blank() {
+	var met []*member.Member
+	var addresses []string
+	for _, m := range s.node.Group.Members {
+		peer := serverOf(m)
+		if s.statusOf(m) != alive || peer == nil {
+			continue
+		}
+		if theirs := peer.config.BootstrapExpect; theirs != 0 && s.config.BootstrapExpect != 0 && theirs != expected {
+			const format = "Member has a conflicting expect value. All nodes should expect the same number.: member=%s"
+			s.logf("ERROR", format, peer.seat.node)
+			return
+		}
+		if peer.options.Bootstrap {
+			s.logf("ERROR", "Member has bootstrap mode. Expect disabled.: member=%s", peer.seat.node)
+			return
+		}
+		met, addresses = append(met, m), append(addresses, peer.seat.raft.String())
+	}
+	if len(met) < expected {
 		return
 	}
 	s.options.BootstrapExpect = 0
+	founders := member.IDs(met)
 	for _, m := range met {
-		if len(m.Config().Voters) > 0 || serverOf(m).options.Bootstrap {
-			s.node.Logf("INFO", "Existing Raft peers reported by server, disabling bootstrap mode: server=%s", m.Name)
+		// One that has only just formed another cluster has not yet applied its configuration.
+		if peer := serverOf(m); len(m.Config().Voters) > 0 || peer.founders != nil && !slices.Equal(peer.founders, founders) {
+			s.logf("INFO", "Existing Raft peers reported by server, disabling bootstrap mode: server=%s", peer.seat.node)
 			return
 		}
 	}
-	s.node.Logf("INFO", "Found expected number of peers, attempting bootstrap")
-	s.node.Raft.Bootstrap(member.IDs(met))
+	s.logf("INFO", "Found expected number of peers, attempting bootstrap: peers=%s", strings.Join(addresses, ","))
+	s.founders = founders
+	s.node.Raft.Bootstrap(founders)
 }
 
 // await runs check after each batch of work until it is done, starting now.
@@ -123,21 +150,17 @@ func (s *server) await(check func() (done bool)) {
 }
 
 func (s *server) Settle() {
+	s.followRaft()
 	switch leads := s.node.Raft.IsLeader(); {
 	case leads && (s.pilot == nil || s.pilot.term != s.node.Raft.Term()):
 		s.pilot = newAutopilot(s)
 		s.startLease()
+		s.announceLeadership()
 	case !leads:
 		s.pilot = nil
 	}
 	s.failLostProposals()
 	s.followLeadership()
-	if leader := s.node.Raft.Leader(); leader != s.lastLeader {
-		s.lastLeader = leader
-		if leader != nil {
-			s.local.ServerUp()
-		}
-	}
 	waiters := s.waiters
 	s.waiters = nil
 	for _, check := range waiters {
@@ -146,4 +169,38 @@ func (s *server) Settle() {
 	if s.pilot != nil {
 		s.pilot.reconcile()
 	}
+}
+
+// followRaft acts on a change of role, term or leader.
+func (s *server) followRaft() {
+	raft := s.node.Raft
+	leader := raft.Leader()
+	if leader == s.lastLeader && raft.Term() == s.lastState.term && s.raftRole() == s.lastState.role {
+		return
+	}
+	state := s.raftState()
+	s.logRaft(s.lastState, state)
+	if leader != s.lastLeader && leader != nil {
+		s.local.ServerUp()
+	}
+	s.lastState, s.lastLeader = state, leader
+}
+
+func (s *server) announceLeadership() {
+	for _, neighbour := range s.lan.neighbours() {
+		a := neighbour.agent
+		a.life.After(0, func() { a.hearOfLeader(s.seat.node) })
+	}
+	s.reportClients()
+}
+
+// reach returns a peer's server if the two could talk now.
+func (s *server) reach(m *member.Member) *server {
+	if m == s.node.Member {
+		return s
+	}
+	if m.Running() && s.node.World().Network.Connected(s.node.Name, m.Name) {
+		return serverOf(m)
+	}
+	return nil
 }

@@ -16,7 +16,6 @@ const (
 	// A session lasts this many TTLs, which allows for the time that a renewal takes to reach a new leader.
 	ttlMultiplier    = 2
 	longestLockDelay = time.Minute
-	shortestTTL      = 10 * time.Second
 )
 
 // sessionTimers end the sessions that are not renewed. Only a leader has them, and they are in no log.
@@ -137,7 +136,7 @@ func (s *server) isLockDelayed(op consuldb.KeyOp) bool {
 		return false
 	}
 	const format = "Rejecting lock of key due to lock-delay: key=%s expire_time=%q"
-	s.node.Logf("WARN", format, op.Key, sim.Epoch.Add(until).String())
+	s.log("WARN", ".server.kvs", format, op.Key, sim.Epoch.Add(until).String())
 	return true
 }
 

@@ -6,9 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
-	"strings"
 
 	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/machine"
@@ -123,7 +121,7 @@ func (c *cluster) addSeat(name string, peerURLs client.URLs, release member.Rele
 		return nil, refusal.Errorf(format, name, member.MaxMachines, member.MaxMembers)
 	}
 	release.Bugs = maps.Clone(release.Bugs)
-	m := &member.Member{Name: c.unusedName(cmp.Or(name, peerURLs[0].Host)), Release: release}
+	m := &member.Member{Name: world.UnusedName(cmp.Or(name, peerURLs[0].Host), c.group.Name), Release: release}
 	m.Address = c.fleet.clientAddressFor(peerURLs[0]).String()
 	s := c.seat(m, name, peerURLs)
 	if len(c.seats) == 1 {
@@ -141,23 +139,6 @@ func (c *cluster) seat(m *member.Member, name string, peerURLs client.URLs) *sea
 	c.seats = append(c.seats, s)
 	c.fleet.seats = append(c.fleet.seats, s)
 	return s
-}
-
-var notInNames = regexp.MustCompile(`[^\w.-]`)
-
-// unusedName turns what etcd calls a member, which may be any text, into a name for the picture and for `sim`.
-func (c *cluster) unusedName(wanted string) string {
-	const longest = 28 // This leaves room for a number.
-	stem := notInNames.ReplaceAllString(wanted, "-")
-	if first := strings.ToLower(stem + " ")[0]; first < 'a' || first > 'z' {
-		stem = "m" + stem
-	}
-	stem = stem[:min(len(stem), longest)]
-	name := stem
-	for number := 2; c.fleet.world.HasName(name) || name == c.group.Name; number++ {
-		name = fmt.Sprintf("%s-%d", stem, number)
-	}
-	return name
 }
 
 // unusedClusterName follows `sim cluster`, and passes over the names that the cluster's members want.

@@ -64,7 +64,7 @@ type Caller struct {
 // Call is a client's request at the member that serves it.
 type Call struct {
 	ID    uint64
-	node  *Node
+	at    *openCalls
 	task  *sim.Task
 	links clientLinks
 	info  RequestInfo
@@ -83,22 +83,28 @@ type Call struct {
 // Call sends a request to a member that is up, and blocks until its answer or the deadline. Serve
 // runs in the member's process, and must see to it that the call is answered.
 func (m *Member) Call(caller Caller, info RequestInfo, deadline time.Duration, serve func(*Call)) (any, error) {
-	call := m.startCall(caller, info, serve)
+	return m.startCall(caller, info, serve).await(deadline)
+}
+
+func (c *Call) await(deadline time.Duration) (any, error) {
 	// A deferred call also runs when the client is killed.
-	defer call.leave()
-	if !caller.Task.AwaitUntil(deadline, func() bool { return call.arrived }) {
+	defer c.leave()
+	if !c.task.AwaitUntil(deadline, func() bool { return c.arrived }) {
 		return nil, ErrDeadline
 	}
-	return call.value, call.err
+	return c.value, c.err
 }
 
 func (m *Member) startCall(caller Caller, info RequestInfo, serve func(*Call)) *Call {
-	node := m.node
-	call := &Call{ID: m.world.NextID(), node: node, task: caller.Task, links: m.linksOf(caller), info: info, open: true}
-	node.calls.waiting = append(node.calls.waiting, call)
-	flight, _ := call.links.out.Send(false, func() { node.process.Do(func() { serve(call) }) })
-	m.world.Bus.Emit(trace.Request{
-		ID: call.ID, Client: caller.Name, Member: m.Name, Flight: flight.Microseconds(), User: info.User,
+	return m.node.calls.start(caller, m.world.linksOf(caller, m.Name, m.clients), info, serve)
+}
+
+func (o *openCalls) start(caller Caller, links clientLinks, info RequestInfo, serve func(*Call)) *Call {
+	call := &Call{ID: o.world.NextID(), at: o, task: caller.Task, links: links, info: info, open: true}
+	o.waiting = append(o.waiting, call)
+	flight, _ := call.links.out.Send(false, func() { o.process.Do(func() { serve(call) }) })
+	o.world.Bus.Emit(trace.Request{
+		ID: call.ID, Client: caller.Name, Member: o.name, Flight: flight.Microseconds(), User: info.User,
 		Label: info.Label, Text: info.Text, Kind: string(info.Intent), Background: info.Background, Effect: info.May,
 	})
 	return call
@@ -108,7 +114,7 @@ func (m *Member) startCall(caller Caller, info RequestInfo, serve func(*Call)) *
 func (c *Call) leave() {
 	c.left = true
 	if !c.arrived {
-		c.node.Bus().Emit(trace.Reply{ID: c.ID, Member: c.node.Name, GaveUp: true, Unknown: c.info.hasEffect()})
+		c.at.world.Bus.Emit(trace.Reply{ID: c.ID, Member: c.at.name, GaveUp: true, Unknown: c.info.hasEffect()})
 	}
 	if c.open {
 		c.toMember(c.close)
@@ -117,18 +123,19 @@ func (c *Call) leave() {
 
 // toMember runs work in the member's process, once a message from the client has had time to get there.
 func (c *Call) toMember(work func()) {
-	c.links.out.Send(false, func() { c.node.process.Do(work) })
+	c.links.out.Send(false, func() { c.at.process.Do(work) })
 }
 
 type clientLinks struct{ out, back *sim.Link }
 
-func (m *Member) linksOf(caller Caller) clientLinks {
-	links, known := m.clients[caller.Name]
+// linksOf returns the links between a client and a host, which keeps those that it has used.
+func (w *World) linksOf(caller Caller, host string, kept map[string]clientLinks) clientLinks {
+	links, known := kept[caller.Name]
 	if !known {
 		// The prefix keeps a client's name apart from the members' in the network.
 		name := "client " + caller.Name
-		links = clientLinks{m.world.Network.Link(name, m.Name), m.world.Network.Link(m.Name, name)}
-		m.clients[caller.Name] = links
+		links = clientLinks{w.Network.Link(name, host), w.Network.Link(host, name)}
+		kept[caller.Name] = links
 	}
 	return links
 }
@@ -154,11 +161,11 @@ func (c *Call) Answer(value any, err error) {
 		return
 	}
 	c.close()
-	n := c.node
+	n := c.at.node
 	if c.left {
 		return
 	}
-	if !n.Alive() || !n.Traps.Armed() {
+	if n == nil || !n.Alive() || !n.Traps.Armed() {
 		c.send(value, err)
 		return
 	}
@@ -178,17 +185,17 @@ func (c *Call) send(value any, err error) {
 		c.arrived = true
 		c.task.Wake()
 	})
-	reply := trace.Reply{ID: c.ID, Member: c.node.Name, Flight: flight.Microseconds()}
+	reply := trace.Reply{ID: c.ID, Member: c.at.name, Flight: flight.Microseconds()}
 	reply.Cluster, reply.Index, reply.Term = c.receipt.Cluster, c.receipt.Index, c.receipt.Term
 	if err != nil {
 		c.describeError(&reply, err)
-	} else if c.node.Bus().Detailed && c.info.Result != nil {
+	} else if c.at.world.Bus.Detailed && c.info.Result != nil {
 		reply.Result = c.info.Result(value)
 	}
 	if err == nil && c.info.Did != nil {
 		reply.Effect = c.info.Did(value)
 	}
-	c.node.Bus().Emit(reply)
+	c.at.world.Bus.Emit(reply)
 }
 
 func (c *Call) describeError(reply *trace.Reply, err error) {
@@ -208,7 +215,7 @@ func (c *Call) close() {
 		return
 	}
 	c.open = false
-	c.node.calls.waiting = slices.DeleteFunc(c.node.calls.waiting, func(other *Call) bool { return other == c })
+	c.at.waiting = slices.DeleteFunc(c.at.waiting, func(other *Call) bool { return other == c })
 	for _, cleanUp := range c.whenDone {
 		cleanUp()
 	}
@@ -216,6 +223,11 @@ func (c *Call) close() {
 
 // openCalls are the calls that a process has yet to send an answer to.
 type openCalls struct {
+	name    string
+	world   *World
+	process *sim.Process
+	// node is nil in a relay.
+	node    *Node
 	waiting []*Call
 	// trapped calls have been answered, but a trap has stopped the answer.
 	trapped []*Call

@@ -32,6 +32,9 @@ type checkpoint struct {
 // NewDurable returns an empty disk.
 func NewDurable() *Durable { return &Durable{log: newEntryLog()} }
 
+// SnapshotIndex is the last entry in the latest snapshot, or 0.
+func (d *Durable) SnapshotIndex() uint64 { return d.snapshot.index }
+
 // save stores a Ready as one atomic write.
 func (d *Durable) save(snapshot *checkpoint, entries []*pb.Entry, hard *pb.HardState) {
 	if snapshot != nil {

@@ -33,9 +33,9 @@ func (m *Member) diskFaultEvent() trace.DiskFault {
 
 func (m *Member) diskIsFaulty() bool { return m.disk.Fault() != sim.DiskFault{} }
 
-// SetFault changes the link from one member to another. A new burst begins with the link down.
-func (w *World) SetFault(from, to *Member, fault sim.Fault) {
-	link := w.Network.Link(from.Name, to.Name)
+// SetFault changes the link from one host to another. A new burst begins with the link down.
+func (w *World) SetFault(from, to Host, fault sim.Fault) {
+	link := w.Wire(from, to)
 	if fault.Burst != link.Burst {
 		link.Flip.Cancel()
 		if fault.Burst != (sim.Burst{}) {
@@ -46,21 +46,22 @@ func (w *World) SetFault(from, to *Member, fault sim.Fault) {
 	if link.Fault != fault {
 		link.SetFault(fault)
 		w.Bus.Emit(linkEvent(from, to, link))
-		from.Group.quorumChanged()
+		w.Disturbances++
+		from.linkChanged()
 	}
 }
 
-// SetBaseLatency gives the link from one member to another a latency that is no fault, and so outlasts mending.
-func (w *World) SetBaseLatency(from, to *Member, latency time.Duration) {
-	link := w.Network.Link(from.Name, to.Name)
+// SetBaseLatency gives the link from one host to another a latency that is no fault, and so outlasts mending.
+func (w *World) SetBaseLatency(from, to Host, latency time.Duration) {
+	link := w.Wire(from, to)
 	if link.BaseLatency != latency {
 		link.SetBaseLatency(latency)
 		w.Bus.Emit(linkEvent(from, to, link))
 	}
 }
 
-func (w *World) flipLater(from, to *Member, in time.Duration) {
-	link := w.Network.Link(from.Name, to.Name)
+func (w *World) flipLater(from, to Host, in time.Duration) {
+	link := w.Wire(from, to)
 	link.Flip = w.Loop.After(in, func() {
 		fault, next := link.Fault, link.Burst.Up
 		fault.Cut = !fault.Cut

@@ -2,6 +2,7 @@ package member
 
 import (
 	"fmt"
+	"time"
 
 	"raftarium/engine/internal/record"
 )
@@ -11,12 +12,16 @@ const journalLines = 1000
 // journal is the tail of a member's log lines, over all its lives.
 type journal []string
 
+func (j *journal) add(at time.Duration, level, text string) {
+	*j = append(*j, record.Seconds(at)+" "+level+" "+text)
+	if len(*j) > journalLines {
+		*j = (*j)[1:]
+	}
+}
+
 // Logf adds a line to what `sim logs` prints.
 func (m *Member) Logf(level, format string, args ...any) {
-	m.journal = append(m.journal, record.Seconds(m.world.Loop.Now())+" "+level+" "+fmt.Sprintf(format, args...))
-	if len(m.journal) > journalLines {
-		m.journal = m.journal[1:]
-	}
+	m.journal.add(m.world.Loop.Now(), level, fmt.Sprintf(format, args...))
 }
 
 // Journal returns its most recent log lines.

@@ -30,6 +30,7 @@ type Node struct {
 
 func newNode(m *Member) *Node {
 	n := &Node{Member: m, process: sim.NewProcess(m.world.Loop, m.guard)}
+	n.calls = openCalls{name: m.Name, world: m.world, process: n.process, node: n}
 	n.wal = openWAL(m.Name, m.disk, m.durable)
 	n.traps = &trapPoints{set: m.Traps, process: n.process}
 	n.Raft = newRaft(m, n.process, n.wal)

@@ -85,6 +85,9 @@ func (r *Raft) Term() uint64 { return r.status.term }
 // IsLeader reports whether the member believes that it leads.
 func (r *Raft) IsLeader() bool { return r.status.state == raft.StateLeader }
 
+// IsCandidate reports whether the member is asking for votes.
+func (r *Raft) IsCandidate() bool { return r.status.state == raft.StateCandidate }
+
 // Leader is the member that this one believes leads, or nil.
 func (r *Raft) Leader() *Member {
 	if r.shown.leader.has(r.status.leader) {

@@ -21,6 +21,7 @@ func (m *Member) event() trace.Member {
 
 // Report emits the state of the member's process.
 func (m *Member) Report() {
+	m.world.Disturbances++
 	m.world.Bus.Emit(m.event())
 	m.Group.quorumChanged()
 }

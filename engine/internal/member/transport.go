@@ -8,12 +8,12 @@ import (
 	pb "go.etcd.io/raft/v3/raftpb"
 
 	"raftarium/engine/internal/transport"
-	"raftarium/engine/trace"
 )
 
 // Transport is one process's end of its links: it puts the library's messages in envelopes, and gives
 // the library those that arrive.
 type Transport struct {
+	node      *Node
 	member    *Member
 	raft      *Raft
 	applier   *Applier
@@ -33,7 +33,7 @@ type refusedAppend struct {
 
 func newTransport(n *Node) *Transport {
 	t := &Transport{
-		member: n.Member, raft: n.Raft, applier: n.Applier, backend: n.Backend, hooks: &n.Hooks,
+		node: n, member: n.Member, raft: n.Raft, applier: n.Applier, backend: n.Backend, hooks: &n.Hooks,
 		describer:   describer{raft: n.Raft, voteRefusals: map[uint64]string{}},
 		lastRefusal: map[uint64]refusedAppend{}, lastSnapshot: map[uint64]time.Duration{},
 	}
@@ -41,16 +41,9 @@ func newTransport(n *Node) *Transport {
 	return t
 }
 
-// Forward sends a client's request, or the answer to it, to another process. It reports whether the
-// message set out; one that did is still lost if the receiver ends first.
+// Forward is World.Forward between two members.
 func (t *Transport) Forward(to *Node, request uint64, label string, answer bool, deliver func()) bool {
-	e := t.member.LinkTo(to.Member).NewEnvelope(&to.Transport.endpoint)
-	e.Request = deliver
-	e.Message = trace.Message{
-		From: t.member.Name, To: to.Name, Kind: "forward", Answer: answer, Why: label, Request: request,
-	}
-	_, setOut := e.Send()
-	return setOut
+	return t.member.world.Forward(t.node, to, request, label, answer, deliver)
 }
 
 // send gives a Ready's messages away. They must not be used again, because the receiver changes them.

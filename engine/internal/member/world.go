@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -40,6 +41,9 @@ type World struct {
 	Machines  *machine.Network
 	Bus       *record.Bus
 	Groups    []*Group
+	Relays    []*Relay
+	// Disturbances rises whenever a process changes its status, or a link its fault.
+	Disturbances uint64
 	// Bugs are the switches set for the whole run. They override a release's own.
 	Bugs bug.Set
 	// Notices say what the run has assumed, such as a release that another stands in for.
@@ -51,6 +55,7 @@ type World struct {
 	requests uint64
 	// staleQuorums are the clusters whose trace.Quorum may have changed since it was reported.
 	staleQuorums []*Group
+	relayLinks   map[[2]Host]*transport.Link
 }
 
 // Group is one Raft cluster.
@@ -89,7 +94,7 @@ func NewWorld(seed uint64, bus *record.Bus) *World {
 	network := sim.NewNetwork(loop, random)
 	return &World{
 		Loop: loop, Random: random, Network: network, Transport: transport.NewNetwork(loop, network, bus),
-		Machines: machine.NewNetwork(loop), Bus: bus, Bugs: bug.Set{},
+		Machines: machine.NewNetwork(loop), Bus: bus, Bugs: bug.Set{}, relayLinks: map[[2]Host]*transport.Link{},
 	}
 }
 
@@ -116,16 +121,17 @@ func (g *Group) Add(members ...*Member) {
 	g.Members = append(g.Members, members...)
 	w.Bus.Emit(g.event())
 	for _, m := range members {
+		m.Group = g
 		w.Network.Place(m.Name, m.Site)
 	}
 	for _, m := range members {
-		m.Group, m.world, m.durable, m.status = g, w, NewDurable(), Stopped
+		m.world, m.durable, m.status = w, NewDurable(), Stopped
 		m.disk = sim.NewDisk(w.Loop, w.Random.Stream("disk "+m.Name))
 		m.keys = func() trace.Keys { return trace.Keys{Member: m.Name} }
 		m.role, m.log = trace.Role{Member: m.Name, Role: "follower"}, trace.Log{Member: m.Name, First: 1}
 		m.links, m.clients = map[*Member]*transport.Link{}, map[string]clientLinks{}
 		m.Traps = trap.NewSet(w.Loop, w.Bus, m.Name, m)
-		m.joinSite()
+		w.joinSite(m, AsHosts(g.Members))
 	}
 }
 
@@ -133,29 +139,8 @@ func (g *Group) Add(members ...*Member) {
 func (m *Member) Place(site string) {
 	m.Site = site
 	m.world.Network.Place(m.Name, site)
-	m.joinSite()
+	m.world.joinSite(m, AsHosts(m.Group.Members))
 	m.Report()
-}
-
-// joinSite puts a newcomer to a site behind the same links as the machines that are there.
-func (m *Member) joinSite() {
-	w := m.world
-	at := slices.IndexFunc(m.Group.Members, func(old *Member) bool { return old.Site == m.Site && old != m })
-	if m.Site == "" || at < 0 {
-		return
-	}
-	neighbour := m.Group.Members[at]
-	for _, far := range w.Members() {
-		if far.Site != m.Site {
-			w.copyLink(w.Network.Link(neighbour.Name, far.Name), m, far)
-			w.copyLink(w.Network.Link(far.Name, neighbour.Name), far, m)
-		}
-	}
-}
-
-func (w *World) copyLink(original *sim.Link, from, to *Member) {
-	w.SetBaseLatency(from, to, original.BaseLatency)
-	w.SetFault(from, to, original.Fault)
 }
 
 func (w *World) noteRelease(m *Member) {
@@ -191,11 +176,30 @@ func (w *World) Members() []*Member {
 	return all
 }
 
-// HasName reports whether a member, a site or a cluster has a name.
+// HasName reports whether a host, a site or a cluster has a name.
 func (w *World) HasName(name string) bool {
-	return slices.ContainsFunc(w.Members(), func(m *Member) bool {
-		return m.Name == name || m.Site == name || m.Group.Name == name
+	return slices.ContainsFunc(w.Hosts(), func(h Host) bool {
+		place := h.Whereabouts()
+		return place.Name == name || place.Site == name || place.Cluster == name
 	})
+}
+
+var notInNames = regexp.MustCompile(`[^\w.-]`)
+
+// UnusedName turns what a product calls something, which may be any text, into a name for the picture and for
+// `sim`. It passes over one more name, which is about to be taken.
+func (w *World) UnusedName(wanted, reserved string) string {
+	const longest = 28 // This leaves room for a number.
+	stem := notInNames.ReplaceAllString(wanted, "-")
+	if first := strings.ToLower(stem + " ")[0]; first < 'a' || first > 'z' {
+		stem = "m" + stem
+	}
+	stem = stem[:min(len(stem), longest)]
+	name := stem
+	for number := 2; w.HasName(name) || name == reserved; number++ {
+		name = fmt.Sprintf("%s-%d", stem, number)
+	}
+	return name
 }
 
 // Lookup finds a member by name.
@@ -206,6 +210,12 @@ func (w *World) Lookup(name string) (*Member, error) {
 			return m, nil
 		}
 		names = append(names, m.Name)
+	}
+	if w.FindRelay(name) != nil {
+		return nil, fmt.Errorf("%s is a client agent, and this needs a member, which has Raft", name)
+	}
+	for _, r := range w.Relays {
+		names = append(names, r.Name)
 	}
 	return nil, fmt.Errorf("no member is named %q; there are %s", name, strings.Join(names, ", "))
 }
@@ -223,21 +233,34 @@ func (w *World) State() []trace.Event {
 	for _, m := range members {
 		events = append(events, m.state()...)
 		for _, to := range members {
-			link := w.Network.Existing(m.Name, to.Name)
-			if link != nil && (link.Fault != (sim.Fault{}) || link.BaseLatency > 0) {
-				events = append(events, linkEvent(m, to, link))
-			}
+			events = w.appendLinkState(events, m, to)
 			if link := m.links[to]; link != nil {
 				events = append(events, link.State()...)
 			}
 		}
 	}
+	earlier := AsHosts(members)
+	for _, r := range w.Relays {
+		events = append(events, r.Describe())
+		for _, other := range earlier {
+			events = w.appendLinkState(w.appendLinkState(events, r, other), other, r)
+		}
+		earlier = append(earlier, r)
+	}
 	return events
 }
 
-func linkEvent(from, to *Member, link *sim.Link) trace.Link {
+func (w *World) appendLinkState(events []trace.Event, from, to Host) []trace.Event {
+	link := w.Network.Existing(from.Whereabouts().Name, to.Whereabouts().Name)
+	if link != nil && (link.Fault != (sim.Fault{}) || link.BaseLatency > 0) {
+		return append(events, linkEvent(from, to, link))
+	}
+	return events
+}
+
+func linkEvent(from, to Host, link *sim.Link) trace.Link {
 	return trace.Link{
-		From: from.Name, To: to.Name, Cut: link.Cut, Loss: link.Loss,
+		From: from.Whereabouts().Name, To: to.Whereabouts().Name, Cut: link.Cut, Loss: link.Loss,
 		Latency: cmp.Or(link.Latency, link.BaseLatency).Microseconds(), BaseLatency: link.BaseLatency.Microseconds(),
 		Down: link.Burst.Down.Microseconds(), Up: link.Burst.Up.Microseconds(),
 	}

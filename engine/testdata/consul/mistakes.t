@@ -29,5 +29,5 @@ sim start: x1 did not start: recovery failed to parse peers.json: "127.0.0.4:850
 [1]
 $ sim crash s1; id=$(cat /data/s1/node-id)
 $ echo "[{\"id\":\"$id\",\"address\":\"127.0.0.1:8300\"},{\"id\":\"$id\",\"address\":\"127.0.0.2:8300\"}]" > /data/s1/raft/peers.json; sim start s1
-sim start: s1 did not start: recovery failed to parse peers.json: found duplicate ID in configuration: * (glob)
+sim start: s1 did not start: recovery failed to parse peers.json: Found duplicate ID in configuration: * (glob)
 [1]

@@ -85,7 +85,7 @@ func commands() []command {
 func absent(name string) string {
 	switch name {
 	case "agent":
-		return "start servers with `sim cluster consul` and `sim start`"
+		return "agents start only in a simulated run"
 	case "acl":
 		return "the only ACL is the token of `sim cluster consul --acl-token`"
 	case "catalog nodes", "catalog services", "config", "connect", "debug", "event", "exec", "intention", "keygen", "keyring",

@@ -1,8 +1,11 @@
 package consulctl
 
 import (
+	"cmp"
 	"flag"
+	"maps"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -26,39 +29,77 @@ func listDatacenters(in *invocation, args []string) error {
 }
 
 func defineMembers(flags *flag.FlagSet) action {
-	detailed := flags.Bool("detailed", false, "not supported")
+	detailed := flags.Bool("detailed", false, "print each agent's tags")
 	wan := flags.Bool("wan", false, "list the servers of every datacenter")
 	filter := flags.String("status", ".*", "a pattern that the status must match")
 	return func(in *invocation, _ []string) error {
-		if *detailed {
-			return refusal.Errorf("-detailed is not supported: Raftarium does not model gossip tags")
-		}
 		pattern, err := regexp.Compile(*filter)
 		if err != nil {
 			return say("Failed to compile status regexp: %v", err)
 		}
-		rows := [][]string{{"Node", "Address", "Status", "Type", "Build", "Protocol", "DC", "Segment"}}
-		err = in.ask("Error retrieving members", func(consul client.Consul) error {
-			members, err := consul.Members(*wan)
-			for _, m := range members {
-				if pattern.MatchString(m.Status) {
-					rows = append(rows, []string{m.Name, m.Address, m.Status, "server", m.Version, "2", m.Datacenter, "<all>"})
-				}
-			}
+		var members []client.GossipMember
+		err = in.ask("Error retrieving members", func(consul client.Consul) (err error) {
+			members, err = consul.Members(*wan)
 			return err
 		})
-		if err == nil && len(rows) == 1 {
+		if err != nil {
+			return err
+		}
+		members = slices.DeleteFunc(members, func(m client.GossipMember) bool { return !pattern.MatchString(m.Status) })
+		if len(members) == 0 {
 			return exitStatus(statusNoMembers)
 		}
-		if err == nil {
-			in.printColumns(rows)
+		slices.SortFunc(members, func(a, b client.GossipMember) int {
+			return cmp.Or(cmp.Compare(segmentOf(a), segmentOf(b)), cmp.Compare(a.Name, b.Name))
+		})
+		if *detailed && members[0].Tags == nil {
+			return refusal.Errorf("-detailed is not supported on a real cluster")
 		}
-		return err
+		in.printColumns(memberRows(members, *detailed))
+		return nil
 	}
 }
 
+func segmentOf(m client.GossipMember) string {
+	if m.IsClient {
+		return "<default>"
+	}
+	return "<all>"
+}
+
+func memberRows(members []client.GossipMember, isDetailed bool) [][]string {
+	rows := [][]string{{"Node", "Address", "Status", "Type", "Build", "Protocol", "DC", "Segment"}}
+	if isDetailed {
+		rows = [][]string{{"Node", "Address", "Status", "Tags"}}
+	}
+	for _, m := range members {
+		row, kind := []string{m.Name, m.Address, m.Status}, "server"
+		if m.IsClient {
+			kind = "client"
+		}
+		if isDetailed {
+			row = append(row, showTags(m))
+		} else {
+			row = append(row, kind, m.Version, "2", m.Datacenter, segmentOf(m))
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+func showTags(m client.GossipMember) string {
+	tags := map[string]string{}
+	maps.Copy(tags, m.Tags)
+	tags["segment"] = segmentOf(m)
+	var pairs []string
+	for _, name := range slices.Sorted(maps.Keys(tags)) {
+		pairs = append(pairs, name+"="+tags[name])
+	}
+	return strings.Join(pairs, ",")
+}
+
 func defineJoin(flags *flag.FlagSet) action {
-	wan := flags.Bool("wan", false, "join the WAN pool, where every datacenter is already")
+	wan := flags.Bool("wan", false, "join the WAN pool, which federates datacenters")
 	return func(in *invocation, addresses []string) error {
 		if len(addresses) == 0 {
 			return say("At least one address to join must be specified.")

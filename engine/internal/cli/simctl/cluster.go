@@ -33,6 +33,7 @@ var validName = regexp.MustCompile(`^[A-Za-z][\w.-]{0,31}$`)
 func defineCluster(flags *pflag.FlagSet) action {
 	config := declareConfiguration(flags)
 	names := flags.StringSlice("members", nil, "their names, as a,b,c or a@east,b@west; or how many (3)")
+	clients := flags.StringSlice("clients", nil, "Consul: client agents, named as the members are; or how many")
 	token := flags.String("initial-cluster-token", etcdconfig.DefaultToken, "etcd: mixed into the IDs")
 	endpoints := flags.StringSlice("endpoints", nil, "etcd: where the members take clients, as HOST or HOST:PORT")
 	tls := flags.Bool("tls", false, "etcd: serve https and want client certificates, which are written where kubeadm does")
@@ -46,6 +47,9 @@ func defineCluster(flags *pflag.FlagSet) action {
 		plan := clusterSpec{product: c.args[0], name: strings.Join(c.args[1:], ""), members: *names, config: config}
 		if plan.product != etcd.Product && (*tls || *endpoints != nil) {
 			return errors.New("--tls and --endpoints are settings of etcd, not of " + plan.product)
+		}
+		if plan.clients = *clients; plan.product != consul.Product && plan.clients != nil {
+			return errors.New("--clients is a setting of Consul, not of " + plan.product)
 		}
 		plan.layout.Token = *token
 		if *tls {
@@ -76,10 +80,10 @@ func (plan *clusterSpec) place(endpoints []string) error {
 
 // clusterSpec is a cluster to be made. An empty name, or no members, stands for the default.
 type clusterSpec struct {
-	product, name string
-	layout        etcd.Layout
-	members       []string
-	config        *configuration
+	product, name    string
+	layout           etcd.Layout
+	members, clients []string
+	config           *configuration
 	// age is how long the cluster is taken to have run already.
 	age time.Duration
 	// isShaped is true of a default cluster that a client's command has given addresses or TLS.
@@ -89,6 +93,10 @@ type clusterSpec struct {
 func (o *Operator) found(task *sim.Task, plan clusterSpec) error {
 	taken, stem, name := o.takenNames(), "m", plan.name
 	if plan.product == consul.Product {
+		// Client agents may have been started first, and be waiting for these servers.
+		for _, waiting := range o.Consul.Serverless() {
+			delete(taken, waiting)
+		}
 		stem, name = "s", cmp.Or(name, unusedName(taken, "dc1", "dc"))
 	}
 	name = cmp.Or(name, unusedName(taken, etcd.Product, etcd.Product))
@@ -98,6 +106,13 @@ func (o *Operator) found(task *sim.Task, plan clusterSpec) error {
 	members, err := newMembers(taken, plan.members, stem)
 	if err != nil {
 		return err
+	}
+	clients, err := newClients(taken, plan.clients)
+	if err != nil {
+		return err
+	}
+	if len(o.World.Relays)+len(clients) > member.MaxRelays {
+		return fmt.Errorf("a run can have at most %d client agents", member.MaxRelays)
 	}
 	if len(o.World.Members())+len(members) > member.MaxMembers {
 		return fmt.Errorf("a run can have at most %d members", member.MaxMembers)
@@ -110,15 +125,16 @@ func (o *Operator) found(task *sim.Task, plan clusterSpec) error {
 			return err
 		}
 	}
-	if len(o.World.Groups) == 0 && !o.Etcd.Launched {
+	if len(o.World.Groups) == 0 && !o.Etcd.Launched && !o.Consul.Launched {
 		o.FoundedFirst = !plan.isShaped
 	}
 	var group *member.Group
 	canElect := true
 	if plan.product == consul.Product {
 		canElect = plan.config.chooseFounders(members)
-		group = consul.NewGroup(o.World, name, members)
-		err = o.World.Found(group)
+		if group, err = o.Consul.Found(name, members); err == nil {
+			err = o.addClients(group, clients)
+		}
 	} else {
 		group, err = o.Etcd.Found(name, members, plan.layout)
 	}
@@ -138,8 +154,9 @@ func (o *Operator) found(task *sim.Task, plan clusterSpec) error {
 // takenNames maps each name in use to what it names.
 func (o *Operator) takenNames() map[string]string {
 	taken := map[string]string{}
-	for _, m := range o.World.Members() {
-		taken[m.Site], taken[m.Name], taken[m.Group.Name] = "site", "member", "cluster"
+	for _, h := range o.World.Hosts() {
+		place := h.Whereabouts()
+		taken[place.Site], taken[place.Name], taken[place.Cluster] = "site", "member", "cluster"
 	}
 	return taken
 }
@@ -175,20 +192,43 @@ func claimSite(taken map[string]string, site string) error {
 	return nil
 }
 
-func newMembers(taken map[string]string, specs []string, stem string) ([]*member.Member, error) {
-	count := len(specs)
-	if count == 0 {
-		count, specs = defaultMembers, nil
-	} else if n, err := strconv.Atoi(specs[0]); err == nil && count == 1 && stem != "" {
-		count, specs = n, nil
+func newMembers(taken map[string]string, specs []string, stem string) (members []*member.Member, err error) {
+	count := defaultMembers
+	if len(specs) > 0 {
+		count, specs = countOf(specs, stem)
 	}
 	if count < 1 || count > maxClusterMembers {
 		return nil, fmt.Errorf("a cluster has 1 to %d members, not %d", maxClusterMembers, count)
 	}
-	var members []*member.Member
+	places, err := claimPlaces(taken, specs, count, stem)
+	for _, place := range places {
+		members = append(members, &member.Member{Name: place.Name, Site: place.Site})
+	}
+	return members, err
+}
+
+func newClients(taken map[string]string, specs []string) ([]member.Whereabouts, error) {
+	const stem = "c"
+	count, specs := countOf(specs, stem)
+	if count < 0 || count > member.MaxRelays {
+		return nil, fmt.Errorf("a run can have 0 to %d client agents, not %d", member.MaxRelays, count)
+	}
+	return claimPlaces(taken, specs, count, stem)
+}
+
+// countOf reads a list of names, or a number, for which it returns no names. With no stem there can be no number.
+func countOf(specs []string, stem string) (count int, names []string) {
+	if n, err := strconv.Atoi(strings.Join(specs, ",")); err == nil && stem != "" {
+		return n, nil
+	}
+	return len(specs), specs
+}
+
+// claimPlaces reads each NAME or NAME@SITE, or with none makes names from a stem.
+func claimPlaces(taken map[string]string, specs []string, count int, stem string) (places []member.Whereabouts, err error) {
 	for i := range count {
 		spec := unusedName(taken, stem+"1", stem)
-		if specs != nil {
+		if len(specs) > 0 {
 			spec = specs[i]
 		}
 		name, site, placed := strings.Cut(spec, "@")
@@ -200,7 +240,7 @@ func newMembers(taken map[string]string, specs []string, stem string) ([]*member
 				return nil, err
 			}
 		}
-		members = append(members, &member.Member{Name: name, Site: site})
+		places = append(places, member.Whereabouts{Name: name, Site: site})
 	}
-	return members, nil
+	return places, nil
 }

@@ -24,7 +24,10 @@ func timeout(c *call) error {
 
 func leader(c *call) error {
 	err := c.ensureCluster()
-	groups := c.World.Groups[:1]
+	groups := c.World.Groups[:min(1, len(c.World.Groups))]
+	if err == nil && len(groups) == 0 {
+		return declinef("no member has started")
+	}
 	if len(c.args) > 0 && err == nil {
 		var members []*member.Member
 		members, err = c.members(c.args...)

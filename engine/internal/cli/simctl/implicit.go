@@ -1,7 +1,6 @@
 package simctl
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,6 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"raftarium/engine/internal/client"
+	"raftarium/engine/internal/consul"
 	"raftarium/engine/internal/etcd"
 	"raftarium/engine/internal/machine"
 	"raftarium/engine/internal/member"
@@ -21,6 +21,7 @@ import (
 
 var (
 	defaultNames     = []string{"m1", "m2", "m3"}
+	defaultServers   = []string{"s1", "s2", "s3"}
 	defaultAddresses = []string{"127.0.0.1:2379", "127.0.0.1:22379", "127.0.0.1:32379"}
 )
 
@@ -73,7 +74,8 @@ func (o *Operator) has(task *sim.Task, product string) bool {
 		}
 	}
 	ofProduct := func(group *member.Group) bool { return group.Product == product }
-	return slices.ContainsFunc(o.World.Groups, ofProduct) || product == etcd.Product && o.Etcd.Launched
+	isLaunched := product == etcd.Product && o.Etcd.Launched || product == consul.Product && o.Consul.Launched
+	return isLaunched || slices.ContainsFunc(o.World.Groups, ofProduct)
 }
 
 func (o *Operator) foundImplicitly(task *sim.Task, plan clusterSpec) error {
@@ -142,22 +144,27 @@ func (o *Operator) describeShape(layout etcd.Layout) string {
 	return text
 }
 
-// ExpectService starts the default cluster for a program that looks for etcd on its machine.
+// ExpectService starts the default cluster for a program that looks for etcd or Consul on its machine.
 func (o *Operator) ExpectService(p *shell.Process, name string) error {
-	if name != etcd.Product {
+	switch name {
+	case etcd.Product:
+		return o.EnsureEtcd(p.Task, client.EtcdConfig{From: p.Machine(), Assumed: func(text string) { p.Assume("%s", text) }})
+	case consul.Product:
+		return o.Ensure(p.Task, consul.Product)
+	default:
 		return nil
 	}
-	return o.EnsureEtcd(p.Task, client.EtcdConfig{From: p.Machine(), Assumed: func(text string) { p.Assume("%s", text) }})
 }
 
 // ExpectHost starts the default cluster for a login to one of its members.
 func (o *Operator) ExpectHost(p *shell.Process, host string) error {
-	m, err := o.World.Lookup(host)
 	switch {
-	case err == nil && m.Group.Product != etcd.Product:
-		return fmt.Errorf("%s is a Consul server, whose machine is not modelled; use `sim`", host)
-	case err != nil && slices.Contains(defaultNames, host):
+	case o.World.HasName(host):
+		return nil
+	case slices.Contains(defaultNames, host):
 		return o.Ensure(p.Task, etcd.Product)
+	case slices.Contains(defaultServers, host):
+		return o.Ensure(p.Task, consul.Product)
 	default:
 		return nil
 	}

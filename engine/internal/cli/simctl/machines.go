@@ -1,6 +1,8 @@
 package simctl
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -24,20 +26,20 @@ func signal(c *call) error {
 
 // signal sends a signal to all the named members at the same instant.
 func (c *call) signal(name string, names []string) error {
-	effect := map[string]func(*member.Member, *sim.Task){
-		"INT":  func(m *member.Member, task *sim.Task) { m.Terminate(task, true) },
-		"TERM": func(m *member.Member, task *sim.Task) { m.Terminate(task, false) },
-		"KILL": func(m *member.Member, _ *sim.Task) { m.Crash() },
-		"STOP": func(m *member.Member, _ *sim.Task) { m.Pause() },
-		"CONT": func(m *member.Member, _ *sim.Task) { m.Resume() },
+	effect := map[string]func(member.Host, *sim.Task){
+		"INT":  func(m member.Host, task *sim.Task) { m.Terminate(task, true) },
+		"TERM": func(m member.Host, task *sim.Task) { m.Terminate(task, false) },
+		"KILL": func(m member.Host, _ *sim.Task) { m.Crash() },
+		"STOP": func(m member.Host, _ *sim.Task) { m.Pause() },
+		"CONT": func(m member.Host, _ *sim.Task) { m.Resume() },
 	}[name]
 	if effect == nil {
 		return fmt.Errorf("signal %s is not modelled; use INT, TERM, KILL, STOP or CONT", name)
 	}
-	members, err := c.members(names...)
+	members, err := c.hosts(names...)
 	var deliveries []func(*sim.Task)
 	for _, m := range members {
-		if name == "STOP" && m.Node() == nil {
+		if name == "STOP" && !isUp(m) {
 			return notRunning(m)
 		}
 		deliveries = append(deliveries, func(task *sim.Task) { effect(m, task) })
@@ -46,17 +48,20 @@ func (c *call) signal(name string, names []string) error {
 	return err
 }
 
-func notRunning(m *member.Member) error {
+func notRunning(m member.Host) error {
 	remedy := "start"
 	if m.Status() == member.Paused {
 		remedy = "resume"
 	}
-	return declinef("%s is %s; `sim %s %s` brings it back", m.Name, m.Status(), remedy, m.Name)
+	return declinef("%s is %s; `sim %s %s` brings it back", nameOf(m), m.Status(), remedy, nameOf(m))
 }
+
+func isUp(h member.Host) bool { return h.Status() == member.Running || h.Status() == member.Paused }
 
 func defineStart(flags *pflag.FlagSet) action {
 	config := declareConfiguration(flags)
 	cluster := flags.String("cluster", "", "the cluster of a newcomer")
+	asClient := flags.Bool("client", false, "Consul: a newcomer is a client agent")
 	return func(c *call) error {
 		if len(c.args) == 0 {
 			return errUsage
@@ -64,16 +69,24 @@ func defineStart(flags *pflag.FlagSet) action {
 		if err := c.ensureCluster(); err != nil {
 			return err
 		}
+		if *asClient {
+			return c.startClients(*cluster, flags)
+		}
 		if err := c.placeAdded(); err != nil {
 			return err
 		}
 		if err := c.addNewcomers(*cluster, config); err != nil {
 			return err
 		}
-		return c.each(func(m *member.Member) error {
+		return c.eachHost(func(h member.Host) error {
+			m, isMember := h.(*member.Member)
 			switch {
-			case m.Status() == member.Paused:
-				return notRunning(m)
+			case h.Status() == member.Paused:
+				return notRunning(h)
+			case !isMember && flags.NFlag() > 0 && slices.Contains(c.args, nameOf(h)):
+				return fmt.Errorf("%s is a client agent, which takes no settings here; edit its configuration", nameOf(h))
+			case !isMember:
+				return decline(h.Start())
 			case *cluster != "" && *cluster != m.Group.Name:
 				return fmt.Errorf("%s belongs to %s, not %s", m.Name, m.Group.Name, *cluster)
 			case m.Running() && flags.NFlag() > 0:
@@ -148,13 +161,38 @@ func (c *call) addNewcomers(cluster string, config *configuration) error {
 			return err
 		}
 	}
-	consul.Place(c.World, group.Name, members)
-	group.Add(members...)
+	if err := c.Consul.AddServers(group, members); err != nil {
+		return err
+	}
 	for i, name := range names {
 		names[i], _, _ = strings.Cut(name, "@")
 	}
 	c.args = names
 	return nil
+}
+
+// startClients adds client agents to a datacenter.
+func (c *call) startClients(cluster string, flags *pflag.FlagSet) error {
+	if cluster == "" || flags.NFlag() != 2 {
+		return errors.New("--client takes --cluster, and no other flag")
+	}
+	places, err := newClients(c.takenNames(), strings.Split(strings.Join(c.args, ","), ","))
+	if err != nil {
+		return err
+	}
+	group, err := c.groupToJoin(places[0].Name, cluster, nil)
+	if err != nil {
+		return err
+	}
+	return c.addClients(group, places)
+}
+
+func (o *Operator) addClients(group *member.Group, places []member.Whereabouts) error {
+	added, err := o.Consul.AddClients(group, places)
+	for _, h := range added {
+		err = cmp.Or(err, decline(h.Start()))
+	}
+	return err
 }
 
 // groupToJoin finds the cluster of a new member. The command must name it, so that a mistyped name
@@ -181,9 +219,9 @@ func (c *call) groupToJoin(newcomer, cluster string, join []string) (*member.Gro
 }
 
 func logs(c *call) error {
-	return c.each(func(m *member.Member) error {
-		for _, line := range m.Journal() {
-			c.Printf("%s %s\n", m.Name, line)
+	return c.eachHost(func(h member.Host) error {
+		for _, line := range h.Journal() {
+			c.Printf("%s %s\n", nameOf(h), line)
 		}
 		return nil
 	})

@@ -22,7 +22,7 @@ const (
 )
 
 // between visits each link from some members to others.
-func between(senders, receivers []*member.Member, visit func(from, to *member.Member)) {
+func between[Host comparable](senders, receivers []Host, visit func(from, to Host)) {
 	for _, from := range senders {
 		for _, to := range receivers {
 			if from != to {
@@ -32,15 +32,15 @@ func between(senders, receivers []*member.Member, visit func(from, to *member.Me
 	}
 }
 
-func (c *call) change(senders, receivers []*member.Member, edit func(*sim.Fault)) {
-	between(senders, receivers, func(from, to *member.Member) {
-		fault := c.World.Network.Link(from.Name, to.Name).Fault
+func (c *call) change(senders, receivers []member.Host, edit func(*sim.Fault)) {
+	between(senders, receivers, func(from, to member.Host) {
+		fault := c.World.Wire(from, to).Fault
 		edit(&fault)
 		c.World.SetFault(from, to, fault)
 	})
 }
 
-func (c *call) changeBothWays(a, b []*member.Member, edit func(*sim.Fault)) {
+func (c *call) changeBothWays(a, b []member.Host, edit func(*sim.Fault)) {
 	c.change(a, b, edit)
 	c.change(b, a, edit)
 }
@@ -49,24 +49,24 @@ func reconnect(fault *sim.Fault) { fault.Cut, fault.Burst = false, sim.Burst{} }
 func cut(fault *sim.Fault)       { fault.Cut, fault.Burst = true, sim.Burst{} }
 func mend(fault *sim.Fault)      { *fault = sim.Fault{} }
 
-func (c *call) allBut(members []*member.Member) []*member.Member {
-	return slices.DeleteFunc(c.World.Members(), func(m *member.Member) bool { return slices.Contains(members, m) })
+func (c *call) allBut(members []member.Host) []member.Host {
+	return slices.DeleteFunc(c.World.Hosts(), func(m member.Host) bool { return slices.Contains(members, m) })
 }
 
 // groups resolves each argument to members, none of which may be in two.
-func (c *call) groups() ([][]*member.Member, error) {
+func (c *call) groups() ([][]member.Host, error) {
 	if len(c.args) == 0 {
 		return nil, errUsage
 	}
-	var groups [][]*member.Member
+	var groups [][]member.Host
 	for _, word := range c.args {
-		group, err := c.members(word)
+		group, err := c.hosts(word)
 		if err != nil {
 			return nil, err
 		}
 		for _, m := range slices.Concat(groups...) {
 			if slices.Contains(group, m) {
-				return nil, fmt.Errorf("%s is on both sides", m.Name)
+				return nil, fmt.Errorf("%s is on both sides", nameOf(m))
 			}
 		}
 		groups = append(groups, group)
@@ -86,23 +86,29 @@ func partition(c *call) error {
 }
 
 func isolate(c *call) error {
-	if _, err := c.members(c.args...); err != nil {
+	if _, err := c.hosts(c.args...); err != nil {
 		return err
 	}
 	// The members of a site stay in touch with each other.
 	for name := range strings.SplitSeq(strings.Join(c.args, ","), ",") {
-		isolated, _ := c.members(name) // vetted above
+		isolated, _ := c.hosts(name) // vetted above
 		c.changeBothWays(isolated, c.allBut(isolated), cut)
 	}
 	return nil
 }
 
 func heal(c *call) (err error) {
-	members := c.World.Members()
+	hosts := c.World.Hosts()
 	if len(c.args) > 0 {
-		members, err = c.members(c.args...)
+		hosts, err = c.hosts(c.args...)
 	}
-	c.changeBothWays(members, c.World.Members(), mend)
+	c.changeBothWays(hosts, c.World.Hosts(), mend)
+	var members []*member.Member
+	for _, h := range hosts {
+		if m, isMember := h.(*member.Member); isMember {
+			members = append(members, m)
+		}
+	}
 	between(members, c.World.Members(), func(a, b *member.Member) {
 		a.LinkTo(b).Release(transport.Filter{}, 0)
 		b.LinkTo(a).Release(transport.Filter{}, 0)
@@ -155,7 +161,7 @@ func defineLink(flags *pflag.FlagSet) action {
 			}
 		}
 		if *baseText != "" {
-			setBase := func(from, to *member.Member) { c.World.SetBaseLatency(from, to, base) }
+			setBase := func(from, to member.Host) { c.World.SetBaseLatency(from, to, base) }
 			between(ends[0], ends[1], setBase)
 			if !*oneWay {
 				between(ends[1], ends[0], setBase)

@@ -13,6 +13,7 @@ import (
 
 	"raftarium/engine/internal/check"
 	"raftarium/engine/internal/cli/workload"
+	"raftarium/engine/internal/consul"
 	"raftarium/engine/internal/etcd"
 	"raftarium/engine/internal/member"
 	"raftarium/engine/internal/shell"
@@ -23,6 +24,7 @@ import (
 type Operator struct {
 	World   *member.World
 	Etcd    *etcd.Fleet
+	Consul  *consul.Fleet
 	Checker *check.Checker
 	// Installers choose the release of a program, by its name.
 	Installers map[string]func(version string) error
@@ -84,13 +86,13 @@ func plain(act action) func(*pflag.FlagSet) action { return func(*pflag.FlagSet)
 func verbs() []verb {
 	return slices.Concat([]verb{
 		{"cluster", "etcd|consul [NAME]", "start a cluster and wait for a leader", defineCluster},
-		{"crash", "MEMBER...", "kill with SIGKILL: memory and unsynced writes are lost", onEach((*member.Member).Crash)},
+		{"crash", "MEMBER...", "kill with SIGKILL: memory and unsynced writes are lost", onEach(member.Host.Crash)},
 		{"stop", "MEMBER...", "stop with SIGTERM", plain(func(c *call) error { return c.signal("TERM", c.args) })},
 		{"signal", "INT|TERM|KILL|STOP|CONT MEMBER...", "send a signal, and wait for its effect", plain(signal)},
 		{"start", "MEMBER...", "start from what the disk holds, or start a newcomer", defineStart},
 		{"pause", "MEMBER...", "freeze with SIGSTOP", plain(func(c *call) error { return c.signal("STOP", c.args) })},
-		{"resume", "MEMBER...", "thaw with SIGCONT", onEach((*member.Member).Resume)},
-		{"wipe", "MEMBER...", "kill, and erase the disk", onEach((*member.Member).Wipe)},
+		{"resume", "MEMBER...", "thaw with SIGCONT", onEach(member.Host.Resume)},
+		{"wipe", "MEMBER...", "kill, and erase the disk", onEach(member.Host.Wipe)},
 		{"partition", "a,b c...", "cut the links between groups of members or sites", plain(partition)},
 		{"isolate", "MEMBER...", "cut every link of each member or site", plain(isolate)},
 		{"heal", "[MEMBER...]", "mend every link and disk and clear every trap, or those of some members", plain(heal)},
@@ -175,36 +177,59 @@ func lookup(name string) (verb, error) {
 	return verb{}, fmt.Errorf("no verb is named %q; `sim help` lists them", name)
 }
 
-// members resolves names of members, sites and clusters, given apart or joined by commas. It makes
+// hosts resolves names of members, client agents, sites and clusters, given apart or joined by commas. It makes
 // the default cluster if the run has none.
-func (c *call) members(words ...string) ([]*member.Member, error) {
+func (c *call) hosts(words ...string) ([]member.Host, error) {
 	if len(words) == 0 {
 		return nil, errUsage
 	}
 	if err := c.ensureCluster(); err != nil {
 		return nil, err
 	}
-	var found []*member.Member
+	var found []member.Host
+	all := c.World.Hosts()
 	for name := range strings.SplitSeq(strings.Join(words, ","), ",") {
-		named := slices.DeleteFunc(c.World.Members(), func(m *member.Member) bool {
-			return name == "" || m.Site != name && m.Group.Name != name
+		named := slices.DeleteFunc(slices.Clone(all), func(h member.Host) bool {
+			place := h.Whereabouts()
+			return name == "" || place.Site != name && place.Cluster != name
 		})
-		if m, err := c.World.Lookup(name); err == nil {
-			named = []*member.Member{m}
+		if at := slices.IndexFunc(all, func(h member.Host) bool { return nameOf(h) == name }); at >= 0 {
+			named = all[at : at+1]
 		} else if len(named) == 0 {
+			_, err := c.World.Lookup(name)
 			return nil, err
 		}
-		for _, m := range named {
-			if !slices.Contains(found, m) {
-				found = append(found, m)
+		for _, h := range named {
+			if !slices.Contains(found, h) {
+				found = append(found, h)
 			}
 		}
 	}
 	return found, nil
 }
 
+func nameOf(h member.Host) string { return h.Whereabouts().Name }
+
+// members is hosts for a verb that needs Raft. A site or a cluster stands for its members alone.
+func (c *call) members(words ...string) (found []*member.Member, err error) {
+	hosts, err := c.hosts(words...)
+	names := strings.Split(strings.Join(words, ","), ",")
+	for _, h := range hosts {
+		if m, isMember := h.(*member.Member); isMember {
+			found = append(found, m)
+		} else if slices.Contains(names, nameOf(h)) {
+			_, err = c.World.Lookup(nameOf(h))
+			return nil, err
+		}
+	}
+	if err == nil && len(found) == 0 {
+		err = fmt.Errorf("%s has only client agents", strings.Join(names, ", "))
+	}
+	return found, err
+}
+
 func (c *call) ensureCluster() error {
-	if len(c.World.Groups) > 0 {
+	if len(c.World.Groups) > 0 || c.Consul.Launched {
 		return nil
 	}
 	return c.Ensure(c.Task, etcd.Product)
@@ -221,10 +246,21 @@ func (c *call) each(do func(*member.Member) error) error {
 	return err
 }
 
-func onEach(do func(*member.Member)) func(*pflag.FlagSet) action {
+// eachHost is each for a verb that also takes client agents.
+func (c *call) eachHost(do func(member.Host) error) error {
+	hosts, err := c.hosts(c.args...)
+	for _, h := range hosts {
+		if err := do(h); err != nil {
+			return err
+		}
+	}
+	return err
+}
+
+func onEach(do func(member.Host)) func(*pflag.FlagSet) action {
 	return plain(func(c *call) error {
-		return c.each(func(m *member.Member) error {
-			do(m)
+		return c.eachHost(func(h member.Host) error {
+			do(h)
 			return nil
 		})
 	})

@@ -133,6 +133,9 @@ func (b *builder) readRest() {
 	b.SessionTTLMin = cmp.Or(b.duration("session_ttl_min"), 10*time.Second)
 	b.ACLEnabled = or(b.settings, "acl.enabled", b.has("acl_datacenter"))
 	b.MasterToken = b.aclToken("master")
+	if !b.Server {
+		b.MasterToken = cmp.Or(b.MasterToken, b.aclToken("agent"))
+	}
 
 	b.warnOfSettings()
 	if b.BootstrapExpect == 1 {

@@ -58,7 +58,8 @@ type Config struct {
 	RaftSnapshotThreshold, RaftTrailingLogs uint64
 	SessionTTLMin                           time.Duration
 
-	// ACLEnabled means that all but one token is denied. A server always has that MasterToken then.
+	// ACLEnabled means that all but one token is denied. A server always has that MasterToken then, and a
+	// client agent has it if it is given as its own.
 	ACLEnabled  bool
 	MasterToken string
 
