@@ -16,6 +16,8 @@ const recentWrites = 32
 type state struct {
 	clusters []*cluster
 	members  map[string]*member
+	// datacenters has the cluster of each of Consul's client agents.
+	datacenters map[string]string
 	// faults are those that `sim heal` would mend.
 	faults map[fault]bool
 }
@@ -76,6 +78,18 @@ func (s *state) cluster(name string) *cluster {
 	return c
 }
 
+// clusterBehind is the cluster that serves a member's or a client agent's requests. It is nil if there is no server.
+func (s *state) clusterBehind(name string) *cluster {
+	if m := s.members[name]; m != nil {
+		return m.cluster
+	}
+	at := slices.IndexFunc(s.clusters, func(c *cluster) bool { return c.Name == s.datacenters[name] })
+	if at < 0 {
+		return nil
+	}
+	return s.clusters[at]
+}
+
 func (s *state) add(at time.Duration, event trace.Event) {
 	switch event := event.(type) {
 	case trace.Cluster:
@@ -102,9 +116,11 @@ func (s *state) add(at time.Duration, event trace.Event) {
 			e.uncounted = true
 		}
 	case trace.Request:
-		if m := s.members[event.Member]; m != nil && event.Background && event.Kind == "write" {
-			m.cluster.loaded = true
+		if c := s.clusterBehind(event.Member); c != nil && event.Background && event.Kind == "write" {
+			c.loaded = true
 		}
+	case trace.Agent:
+		s.datacenters[event.Agent] = event.Cluster
 	default:
 		s.addFault(event)
 	}

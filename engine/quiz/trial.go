@@ -85,7 +85,7 @@ func newExaminer(start Start, budget int) (*examiner, error) {
 }
 
 func newTrial() (*trial, *engine.Run) {
-	t := &trial{state: state{members: map[string]*member{}, faults: map[fault]bool{}}}
+	t := &trial{state: state{members: map[string]*member{}, datacenters: map[string]string{}, faults: map[fault]bool{}}}
 	return t, engine.New(engine.Options{Recorder: t, TraceLimit: maxCopyEvents})
 }
 

@@ -90,7 +90,8 @@ func drawMessages(c *canvas, s *scene) {
 		key{"held", func(at point) { c.pause(at, "warn") }}, key{"on its way", func(at point) { c.circle(at, 3, paint{stroke: "accent"}) }})
 }
 
-// newDiagram gives lanes to the clients, and to the members of each cluster that has traffic.
+// newDiagram gives lanes to the clients, to the client agents that have traffic, and to the members of each cluster
+// that has. With no cluster and no traffic, one agent has a lane.
 func newDiagram(s *scene, hops []*hop) *diagram {
 	d, ends := &diagram{scene: s, left: margin + 40}, map[string]bool{}
 	for _, h := range hops {
@@ -101,7 +102,12 @@ func newDiagram(s *scene, hops []*hop) *diagram {
 			d.lanes = append(d.lanes, end)
 		}
 	}
-	for _, cluster := range s.clusters {
+	for _, cluster := range s.datacenters() {
+		for _, a := range s.agentsOf(cluster.Name) {
+			if ends[a.Agent] || len(hops)+len(s.clusters)+len(d.lanes) == 0 {
+				d.lanes = append(d.lanes, a.Agent)
+			}
+		}
 		if len(hops) == 0 || slices.ContainsFunc(cluster.Members, func(name string) bool { return ends[name] }) {
 			d.lanes = append(d.lanes, cluster.Members...)
 		}

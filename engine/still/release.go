@@ -2,6 +2,7 @@ package still
 
 import (
 	"slices"
+	"strings"
 
 	"raftarium/engine/trace"
 )
@@ -11,7 +12,7 @@ func nameOf(cluster trace.Cluster, members []*member) string {
 	process := spokesman(members).process
 	product := cluster.Product + " " + process.Version
 	if cluster.Product == "consul" {
-		product = "Consul " + process.Version
+		product = strings.TrimSpace("Consul " + process.Version)
 	}
 	switch {
 	case process.ModelledAs != "":

@@ -21,6 +21,7 @@ type scene struct {
 	labels    map[entryID]string
 	findings  []trace.Finding
 	replicas  []trace.Replicator
+	agents    []trace.Agent
 	traffic
 }
 
@@ -105,6 +106,8 @@ func (s *scene) apply(at trace.Stamped) {
 		s.findings = put(s.findings, e, func(old trace.Finding) bool { return old.ID == e.ID })
 	case trace.Replicator:
 		s.replicas = put(s.replicas, e, func(old trace.Replicator) bool { return old.Route == e.Route })
+	case trace.Agent:
+		s.agents = put(s.agents, e, func(old trace.Agent) bool { return old.Agent == e.Agent })
 	case trace.Link:
 		s.links[way{e.From, e.To}] = e
 	case trace.Gate:

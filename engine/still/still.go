@@ -66,9 +66,12 @@ func Draw(r *recording.Recording, o Options) ([]byte, error) {
 	c.text(margin, c.y+20, font{size: 12.5, colour: "muted"}, view.title+place, inner)
 	c.y += 34
 	drawFindings(c, s)
-	if len(s.clusters) == 0 {
+	switch {
+	case len(s.datacenters()) == 0:
 		c.note("There is no cluster yet.")
-	} else {
+	case len(s.clusters) == 0 && o.View == "logs":
+		c.note("There is no server yet, and a client agent has no log.")
+	default:
 		view.draw(c, s)
 	}
 	if mark := r.Story.RealMark(); mark != "" {

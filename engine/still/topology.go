@@ -23,6 +23,7 @@ type board struct {
 	cluster            trace.Cluster
 	members            []*member // those of a site are neighbours
 	speaker            *member
+	agents             []trace.Agent
 	left, width, reach float64 // reach is the height of its ring
 	radius             float64
 	seats              []point
@@ -30,9 +31,10 @@ type board struct {
 }
 
 func drawTopology(c *canvas, s *scene) {
-	clusters := slices.DeleteFunc(slices.Clone(s.clusters), func(cluster trace.Cluster) bool { return !slices.Contains(s.chosen, cluster.Name) })
+	all := s.datacenters()
+	clusters := slices.DeleteFunc(slices.Clone(all), func(cluster trace.Cluster) bool { return !slices.Contains(s.chosen, cluster.Name) })
 	if len(clusters) == 0 {
-		clusters = s.clusters
+		clusters = all
 	}
 	perRow := min(len(clusters), 2)
 	if slices.ContainsFunc(clusters, func(cluster trace.Cluster) bool { return len(cluster.Members) > mostSideBySide }) {
@@ -44,7 +46,9 @@ func drawTopology(c *canvas, s *scene) {
 		height, each := 0.0, (inner+boxGap)/float64(perRow)
 		for i, cluster := range row {
 			b := seat(s, cluster, margin+float64(i)*each, each-boxGap, c.y)
-			boards, height, shown = append(boards, b), max(height, b.reach+2*b.radius+66), append(shown, b.members...)
+			boards = append(boards, b)
+			height = max(height, b.height())
+			shown = append(shown, b.members...)
 		}
 		for _, b := range boards {
 			b.draw(c, s, height)
@@ -56,22 +60,28 @@ func drawTopology(c *canvas, s *scene) {
 	for _, sentence := range s.faultsAmong(shown) {
 		c.note(sentence)
 	}
-	if hidden := len(s.clusters) - len(clusters); hidden > 0 {
+	if hidden := len(all) - len(clusters); hidden > 0 {
 		c.note("The story leaves out " + count(hidden, "other cluster") + " here.")
 	}
 	ring := func(state string) func(point) { return func(at point) { c.circle(at, 6, paintOfMember(state)) } }
 	link := func(p paint) func(point) {
 		return func(at point) { c.line(p, point{at.x - 8, at.y}, point{at.x + 8, at.y}) }
 	}
-	c.legend(key{"leader", ring("leader")}, key{"follower", ring("follower")}, key{"candidate", ring("candidate")},
-		key{"down", ring("stopped")}, key{"differs", ring("odd")}, key{"link", link(paint{stroke: "edge"})},
-		key{"cut", func(at point) { c.cross(at, "bad") }}, key{"slow, lossy, one-way or held", link(faultyLink)})
+	keys := []key{
+		{"leader", ring("leader")}, {"follower", ring("follower")}, {"candidate", ring("candidate")},
+		{"down", ring("stopped")}, {"differs", ring("odd")}, {"link", link(paint{stroke: "edge"})},
+		{"cut", func(at point) { c.cross(at, "bad") }}, {"slow, lossy, one-way or held", link(faultyLink)},
+	}
+	if len(s.agents) > 0 {
+		keys = append(keys, key{"client agent", func(at point) { drawAgentSquare(c, at, 6) }})
+	}
+	c.legend(keys...)
 }
 
 var faultyLink = paint{stroke: "warn", dash: "5 3", weight: 1.4}
 
 func seat(s *scene, cluster trace.Cluster, left, room, top float64) *board {
-	b := &board{cluster: cluster, left: left, width: room, radius: 24}
+	b := &board{cluster: cluster, left: left, width: room, radius: 24, agents: s.agentsOf(cluster.Name)}
 	members := s.membersOf(cluster)
 	for _, first := range members {
 		for _, m := range members {
@@ -112,10 +122,20 @@ func seat(s *scene, cluster trace.Cluster, left, room, top float64) *board {
 	return b
 }
 
+func (b *board) height() float64 {
+	if len(b.members) == 0 {
+		return 42 + b.agentsHeight()
+	}
+	return b.reach + 2*b.radius + 66 + b.agentsHeight()
+}
+
 func (b *board) draw(c *canvas, s *scene, height float64) {
 	c.rect(b.left, c.y, b.width, height, 9, paint{fill: "page", stroke: "line"})
 	quorum := s.quorums[b.cluster.Name]
 	verdict, colour := describeQuorum(quorum)
+	if len(b.members) == 0 {
+		verdict, colour = "✕ no server", "bad"
+	}
 	style := font{size: 11.5, colour: colour, anchor: "end"}
 	c.text(b.left+b.width-12, c.y+21, style, verdict, b.width)
 	title := nameOf(b.cluster, b.members)
@@ -137,6 +157,7 @@ func (b *board) draw(c *canvas, s *scene, height float64) {
 	for i, m := range b.members {
 		b.drawMember(c, m, b.seats[i], len(s.oddAt(m)) > 0, isCutOff(quorum, m.name))
 	}
+	b.drawAgents(c, s, c.y+height-b.agentsHeight()-8)
 }
 
 // isCutOff reports whether a partition has left a member in a group that is no majority.

@@ -129,7 +129,7 @@ function Beliefs({ lock, nameOf, hasStore }: BeliefsProps): JSX.Element {
   };
   const unlisted = lock.beliefs.length - mostBeliefs;
   return (
-    <tr class="beliefs">
+    <tr class="remarks">
       <td colSpan={3}>
         {lock.beliefs.slice(0, mostBeliefs).map((belief) => {
           const [text, tone] = describe(belief);
@@ -165,27 +165,31 @@ function Vacancy({ player, delay, holdings: { hasLeader, hasStore } }: VacancyPr
 }
 
 function SessionTable({ player, holdings, rows, items, label, isBrief }: TableProps<SessionState>): JSX.Element {
-  const [shown, more] = useRows(rows, 4);
+  const [shown, more] = useRows(rows, isBrief ? 4 : 3);
   const isTimed = rows.some(({ session }) => session.ttl && session.change !== "ended");
   return (
     <div>
       {!isBrief && <h3 class="eyebrow">{label}</h3>}
       <table aria-label={label}>
-        <ColumnHeadings names={["Session", "Node", "Behaviour", "Leader’s timer"]} />
-        <tbody>
-          {shown.map(({ session, timer }) => (
-            <tr key={session.id} data-subject={items.get(session.id)}>
-              <th scope="row">
-                {titleOf(session)}
-                {!isBrief && session.name && <span class="aside">{otherNameOf(session)}</span>}
-              </th>
+        <ColumnHeadings names={["Session", "Node", ...(isBrief ? ["Behaviour"] : []), "Leader’s timer"]} />
+        {shown.map(({ session, timer }) => (
+          <tbody key={session.id} data-subject={items.get(session.id)}>
+            <tr>
+              <th scope="row">{titleOf(session)}</th>
               <td>{clip(session.node, 24)}</td>
-              <td>{session.behavior}</td>
+              {isBrief && <td>{session.behavior}</td>}
               <Timer player={player} session={session} timer={timer} holdings={holdings} />
             </tr>
-          ))}
-          {more}
-        </tbody>
+            {!isBrief && (
+              <tr class="remarks">
+                <td colSpan={3} class="muted">
+                  {particularsOf(session)}
+                </td>
+              </tr>
+            )}
+          </tbody>
+        ))}
+        {more && <tbody>{more}</tbody>}
       </table>
       {!isBrief && isTimed && (
         <p class="footnote">
@@ -196,9 +200,12 @@ function SessionTable({ player, holdings, rows, items, label, isBrief }: TablePr
   );
 }
 
-/** Whichever of a session's name and its ID is not its title. */
-function otherNameOf(session: SessionEvent): string {
-  return titleOf(session) === session.name ? briefId(session.id) : clip(session.name ?? "", 60);
+/** What a session does to its keys when it ends, after whichever of its name and its ID is not its title. */
+function particularsOf(session: SessionEvent): string {
+  const { id, name, behavior, lockDelay } = session;
+  const otherName = titleOf(session) === name ? briefId(id) : clip(name ?? "", 60);
+  const delay = lockDelay ? `lock delay ${duration(lockDelay)}` : "no lock delay";
+  return [otherName, behavior, delay].filter(Boolean).join(" · ");
 }
 
 function Timer({ player, session, timer, holdings }: SessionState & Omit<VacancyProps, "delay">): JSX.Element {

@@ -53,15 +53,19 @@ function etcdRequests(world: World, cluster: ClusterEvent, up: string[]): Sugges
 function consulRequests(world: World, cluster: ClusterEvent, up: string[]): Suggestion[] {
   const via = viaRunning("-http-addr", cluster, up);
   const far = world.clusters.find(({ name, product }) => product === "consul" && name !== cluster.name)?.name;
+  // The job renews its session, so the lock is held until it ends.
+  const lock = { title: "Hold a lock with a session", command: `consul lock${via} -name worker jobs sleep 60 &` };
   if (!far) {
     return [
       { title: "Write a key, and watch it spread", command: `consul kv put${via} apps/a 1` },
       { title: "Read it back", command: `consul kv get${via} apps/a` },
+      lock,
     ];
   }
   const agent = viaRunning("-consul-addr", cluster, up);
   return [
     { title: `Write a key in ${far}`, command: `consul kv put${via} -datacenter ${far} apps/a 1` },
     { title: `Keep a copy of it in ${cluster.name}`, command: `consul-replicate${agent} -prefix apps@${far} &` },
+    lock,
   ];
 }
