@@ -138,6 +138,14 @@ test("a file in UTF-16 opens, and its many keys scroll in a window", async ({ si
   await site.expectAccessible();
 });
 
+test("on a phone, a suggestion shows the cluster that it acts on", async ({ site, page }) => {
+  await page.setViewportSize({ width: 390, height: 844 });
+  await site.open();
+  await page.getByRole("tab", { name: "Story", exact: true }).click();
+  await site.button(/^Write a key/).click();
+  await expect(page.getByRole("img", { name: /sent “put greeting/ })).toBeVisible();
+});
+
 test("on a phone, the prompt has a line's height when its pane is first shown", async ({ site, page }) => {
   await page.setViewportSize({ width: 390, height: 750 });
   await site.open();

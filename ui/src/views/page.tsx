@@ -85,6 +85,7 @@ function RunView({ app, workspace }: { app: App; workspace: RunWorkspace }): JSX
     <Console workspace={workspace} sideLabel="Story">
       <Playground
         player={player}
+        views={workspace.views}
         stories={app.catalogue.value}
         onGallery={() => (app.dialog.value = "gallery")}
         onHunt={() => (app.dialog.value = "hunt")}

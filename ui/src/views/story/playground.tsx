@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import type { Story } from "../../generated/protocol";
 import type { Player } from "../../session/player";
+import type { ViewChoice } from "../../session/view-choice";
 import { shelve, sourceOf } from "../gallery/shelves";
 import { Doors } from "./doors";
 import { InlineMarkdown } from "./markdown";
@@ -10,16 +11,24 @@ import "./playground.css";
 
 interface PlaygroundProps {
   player: Player;
+  views: ViewChoice;
   stories: readonly Story[];
   onGallery(): void;
   onSandbox(): void;
   onHunt(): void;
 }
 
-export function Playground({ player, stories, onGallery, onSandbox, onHunt }: PlaygroundProps): JSX.Element {
+export function Playground({ player, views, stories, onGallery, onSandbox, onHunt }: PlaygroundProps): JSX.Element {
   const { world } = player.scene.value;
   const consul = world.clusters[0]?.product === "consul";
   const later = world.clusters.filter(({ product }) => product === "etcd")[1];
+  const suggestions = suggest(world);
+  const isShortened = suggestions.some(({ command }) => withoutVariables(command) !== command);
+  const tryOut = (command: string): void => {
+    void player.input({ op: "submit", text: command });
+    // On a narrow screen this panel hides all that the command does.
+    if (views.current.value === "story") views.suggest("topology");
+  };
   return (
     <section class="side story playground" aria-label="Story">
       <Doors stories={stories} />
@@ -40,10 +49,16 @@ export function Playground({ player, stories, onGallery, onSandbox, onHunt }: Pl
           </p>
         )}
         <h2 class="eyebrow">Try this</h2>
+        {isShortened && (
+          <p class="playground-key">
+            Here <code>…</code> sets the endpoint{world.clusters[0]?.clientVariables?.length ? " and certificates" : ""}
+            .
+          </p>
+        )}
         <ul class="playground-list">
-          {suggest(world).map(({ title, command }, at) => (
+          {suggestions.map(({ title, command }, at) => (
             <li key={at}>
-              <button type="button" onClick={() => void player.input({ op: "submit", text: command })}>
+              <button type="button" onClick={() => tryOut(command)}>
                 {title} <code>{withoutVariables(command)}</code>
               </button>
             </li>
