@@ -11,6 +11,18 @@ test("an index and term that a restored cluster uses again name the entry of the
   expect(history.appliedBy("m1", history.entry(id, 25), 25)).toEqual([]);
 });
 
+test("a new member is said not to have started only if it does not start at once", () => {
+  const history = new History();
+  history.add({ type: "cluster", t: 10, name: "etcd", product: "etcd", members: ["a", "b"] });
+  const report = (t, member, status) => history.add({ type: "member", t, member, cluster: "etcd", status });
+  report(10, "a", "stopped");
+  report(10, "b", "stopped");
+  report(10, "a", "running");
+  report(20, "b", "running");
+  const told = history.moments.filter(({ event }) => event.type === "member").map(({ text }) => text);
+  expect(told).toEqual(["b is expected, but has not started.", "a starts.", "b starts."]);
+});
+
 test("a key's past loses what a restore undid, and marks what a snapshot passed over", () => {
   const history = new History();
   const version = (revision) => ({ key: "a", value: `v${revision}`, revision });

@@ -20,7 +20,7 @@ import { Terminals } from "./terminals";
 import { listIn, upTo } from "./timed";
 import { Traffic } from "./traffic";
 import { Watchers } from "./watchers";
-import { World } from "./world";
+import { isUnstarted, World } from "./world";
 
 const maxMoments = 20_000;
 /** This many of the latest moments are never thinned out. */
@@ -73,6 +73,7 @@ export class History {
     this.sessions.add(event);
     this.watchers.add(event);
     this.revisions.add(event);
+    if (event.type === "member" && event.status === "running") this.retractAbsence(event.member, event.t);
     const moment = this.tell(event);
     this.present.apply(event);
     if (moment) this.moments.push(moment);
@@ -130,6 +131,16 @@ export class History {
 
   protected tell(event: TraceEvent): Moment | undefined {
     return this.narrator.tell(event);
+  }
+
+  /** A new member is reported just before its process starts. That it had not started by then is no news. */
+  private retractAbsence(member: string, time: number): void {
+    const state = this.present.members.get(member);
+    if (!state || !isUnstarted(state) || Math.floor(state.process.t) !== Math.floor(time)) return;
+    for (let at = this.moments.length - 1; (this.moments[at]?.t ?? -1) >= Math.floor(time); at--) {
+      const event = this.moments[at]?.event;
+      if (event?.type === "member" && event.member === member) this.moments.splice(at, 1);
+    }
   }
 
   private keep(event: TraceEvent): void {
