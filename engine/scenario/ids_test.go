@@ -13,17 +13,7 @@ import (
 // playCopied plays a file as `raftarium run` does, and returns its notices too.
 func playCopied(t *testing.T, name, content string) (*scenario.Result, []string) {
 	t.Helper()
-	parsed, err := scenario.Parse(name, []byte(content))
-	if err != nil {
-		t.Fatal(err)
-	}
-	run := engine.New(engine.Options{})
-	defer run.Close()
-	result, err := parsed.PlayCopied(run)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return result, run.Notices()
+	return playAndRead(t, name, content, (*scenario.Scenario).PlayCopied, (*engine.Run).Notices)
 }
 
 const leaseSession = `$ etcdctl lease grant 60

@@ -22,17 +22,27 @@ func play(t rapid.TB, name, content string) *scenario.Result {
 
 func playWithDigest(t rapid.TB, name, content string) (*scenario.Result, string) {
 	t.Helper()
+	play := func(s *scenario.Scenario, run *engine.Run) (*scenario.Result, error) { return s.Play(run) }
+	return playAndRead(t, name, content, play, (*engine.Run).Digest)
+}
+
+// playAndRead plays a file on a new run, and reads something of the run before it is closed.
+func playAndRead[Fact any](
+	t rapid.TB, name, content string,
+	play func(*scenario.Scenario, *engine.Run) (*scenario.Result, error), read func(*engine.Run) Fact,
+) (*scenario.Result, Fact) {
+	t.Helper()
 	parsed, err := scenario.Parse(name, []byte(content))
 	if err != nil {
 		t.Fatal(err)
 	}
 	run := engine.New(engine.Options{})
 	defer run.Close()
-	result, err := parsed.Play(run)
+	result, err := play(parsed, run)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return result, run.Digest()
+	return result, read(run)
 }
 
 func TestMalformedFilesNameTheLineAndTheCause(t *testing.T) {
