@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"raftarium/engine/internal/cli/workload"
+	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/consul"
 	"raftarium/engine/internal/sim"
 )
@@ -49,6 +50,9 @@ func declareClient(flags *pflag.FlagSet) clientFlags {
 	}
 }
 
+// loginTimeout is etcdctl's.
+const loginTimeout = 2 * time.Second
+
 // target names a new client, and finds its members. The client needs product, or any if that is "".
 func (c *call) target(f clientFlags, kind, product string) (target workload.Target, err error) {
 	if len(c.args) > 1 {
@@ -83,7 +87,33 @@ func (c *call) target(f clientFlags, kind, product string) (target workload.Targ
 	}
 	target.Consul, target.Token = group.Product == consul.Product, c.Getenv("CONSUL_HTTP_TOKEN")
 	target.Name, err = c.clientName(kind)
+	if err == nil && !target.Consul {
+		err = c.logIn(&target)
+	}
 	return target, err
+}
+
+// logIn makes a client of etcd the user that etcdctl's variables name, and has it explain its first denial.
+func (c *call) logIn(target *workload.Target) error {
+	name, isExplained := target.Name, false
+	target.Denied = func(why string) {
+		if !isExplained {
+			c.Hint("%s was denied: %s. Start it with ETCDCTL_USER=NAME:PASSWORD to choose its user.", name, why)
+		}
+		isExplained = true
+	}
+	user, password := c.Getenv("ETCDCTL_USER"), c.Getenv("ETCDCTL_PASSWORD")
+	if password == "" {
+		user, password, _ = strings.Cut(user, ":")
+	}
+	if user == "" {
+		return nil
+	}
+	if password == "" {
+		return errors.New("ETCDCTL_USER has no password, and none is asked for; use NAME:PASSWORD or ETCDCTL_PASSWORD")
+	}
+	target.Login = &client.Login{User: user, Password: password, Timeout: loginTimeout}
+	return nil
 }
 
 // clientName returns the name that was given, or else the first free name of kind, kind2 and so on.

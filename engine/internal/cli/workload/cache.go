@@ -40,8 +40,9 @@ func (c *Cache) Summary() string {
 
 // Run implements Program. It never ends by itself.
 func (c *Cache) Run(task *sim.Task) error {
-	etcd, err := c.env.DialEtcd(task, c.Name, client.EtcdConfig{Endpoints: c.Endpoints})
+	etcd, err := c.env.DialEtcd(task, c.Name, c.etcdConfig())
 	if err != nil {
+		c.noteDenial(err)
 		return err
 	}
 	for {
@@ -51,6 +52,7 @@ func (c *Cache) Run(task *sim.Task) error {
 			c.listings++
 			err = etcd.Watch(client.Watch{Span: c.span, Revision: revision + 1}, c.update)
 		}
+		c.noteDenial(err)
 		if !errors.Is(err, rpcerr.ErrCompacted) {
 			task.Sleep(retryPause)
 		}
@@ -90,7 +92,7 @@ func (c *Cache) Lines() (lines []string) {
 
 // Differences reads the store on a task of the caller's, and has a line for each key that differs.
 func (c *Cache) Differences(task *sim.Task) (lines []string, err error) {
-	etcd, err := c.env.DialEtcd(task, "sim", client.EtcdConfig{Endpoints: c.Endpoints})
+	etcd, err := c.env.DialEtcd(task, "sim", c.etcdConfig())
 	if err != nil {
 		return nil, err
 	}

@@ -83,6 +83,7 @@ func (h *holder) Run(task *sim.Task) error {
 	for round := 1; ; round++ {
 		h.doing = "waits for " + h.Lock + ", after "
 		err := contend(task)
+		h.noteDenial(err)
 		if round == h.Rounds {
 			return err
 		}
@@ -96,7 +97,7 @@ func (h *holder) Run(task *sim.Task) error {
 // contendOnEtcd fences with the revision that created its key.
 func (h *holder) contendOnEtcd(task *sim.Task) error {
 	dial := func(task *sim.Task) (client.Etcd, error) {
-		return h.env.DialEtcd(task, h.Name, client.EtcdConfig{Endpoints: h.Endpoints})
+		return h.env.DialEtcd(task, h.Name, h.etcdConfig())
 	}
 	return session.Contender{
 		Task: task, Dial: dial,

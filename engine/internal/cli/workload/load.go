@@ -108,6 +108,7 @@ func (l *load) start(parent *sim.Task) {
 		}
 		if err := send(task, c.Target, r); err != nil {
 			l.failed++
+			c.noteDenial(err)
 			c.Endpoints = client.Rotate(c.Endpoints, 1)
 		} else {
 			l.done++

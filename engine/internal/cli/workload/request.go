@@ -16,7 +16,7 @@ type request struct {
 }
 
 func (e *Environment) sendEtcd(task *sim.Task, from Target, r request) error {
-	etcd, err := e.DialEtcd(task, from.Name, client.EtcdConfig{Endpoints: from.Endpoints})
+	etcd, err := e.DialEtcd(task, from.Name, from.etcdConfig())
 	if err != nil {
 		return err
 	}

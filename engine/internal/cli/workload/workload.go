@@ -5,6 +5,7 @@ package workload
 import (
 	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/record"
+	"raftarium/engine/internal/rpcerr"
 	"raftarium/engine/internal/sim"
 )
 
@@ -31,4 +32,19 @@ type Target struct {
 	Endpoints []string
 	Consul    bool
 	Token     string // for Consul's ACLs
+	// Login is nil if the program names no user to etcd. Its clients share the token.
+	Login *client.Login
+	// Denied, if set, is told why etcd has denied a request that the program will try again or pass over.
+	Denied func(why string)
+}
+
+func (t Target) etcdConfig() client.EtcdConfig {
+	return client.EtcdConfig{Endpoints: t.Endpoints, Login: t.Login}
+}
+
+// noteDenial does nothing for any other error.
+func (t Target) noteDenial(err error) {
+	if why := rpcerr.WhyDenied(err); why != "" && t.Denied != nil {
+		t.Denied(why)
+	}
 }
