@@ -65,7 +65,11 @@ linters:
         auth:
           files: ["**/engine/internal/auth/*.go", "!$test"]
           list-mode: lax
-          allow: [raftarium/engine/internal/mvcc, raftarium/engine/internal/refusal, raftarium/engine/internal/rpcerr]
+          allow:
+            - raftarium/engine/internal/mvcc
+            - raftarium/engine/internal/password
+            - raftarium/engine/internal/refusal
+            - raftarium/engine/internal/rpcerr
           deny: [{ pkg: raftarium, desc: the auth store has no clock and knows no member }]
         member:
           files: ["**/engine/internal/member/*.go", "!$test"]
@@ -93,6 +97,7 @@ linters:
             - raftarium/engine/internal/consuldb
             - raftarium/engine/internal/files
             - raftarium/engine/internal/mvcc
+            - raftarium/engine/internal/password
             - raftarium/engine/internal/pki
             - raftarium/engine/internal/refusal
             - raftarium/engine/internal/rpcerr
@@ -124,6 +129,7 @@ linters:
           allow:
             - raftarium/engine/internal/files
             - raftarium/engine/internal/machine
+            - raftarium/engine/internal/password
             - raftarium/engine/internal/record
             - raftarium/engine/internal/refusal
             - raftarium/engine/internal/shell
@@ -170,6 +176,7 @@ linters:
             - raftarium/engine/internal/files
             - raftarium/engine/internal/machine
             - raftarium/engine/internal/mvcc
+            - raftarium/engine/internal/password
             - raftarium/engine/internal/pki
             - raftarium/engine/internal/record
             - raftarium/engine/internal/refusal

@@ -128,6 +128,38 @@ func TestPasswordsAreTypedUnseenAndARunWithThemReplays(t *testing.T) {
 	}
 }
 
+func TestTheSimulatorsClientsLogInAsEtcdctlDoes(t *testing.T) {
+	run := guardedRun(t)
+	execute(t, run, "export ETCDCTL_USER=root ETCDCTL_PASSWORD=s3cret-root", "sim cache", "sim holder --rounds 2 --wait",
+		"sim load --duration 1s --wait")
+	if listed := execute(t, run, "sim clients"); !regexp.MustCompile(
+		`(?s) [1-9]\d* keys at revision.* 2 increments.* [1-9]\d* answered, 0 failed`).MatchString(listed) {
+		t.Errorf("the clients are\n%s", listed)
+	}
+	execute(t, run, "unset ETCDCTL_USER ETCDCTL_PASSWORD")
+	for command, want := range map[string]string{
+		"sim load a --duration 1s":                          "a was denied: authentication is on",
+		"ETCDCTL_USER=dev:s3cret-dev sim holder --rounds 1": "was denied: dev has no role that may ",
+		"ETCDCTL_USER=dev:wrong sim cache c":                "c was denied: dev has a different password",
+	} {
+		drain(t, run)
+		execute(t, run, command, "sleep 2")
+		if hints := eventsOf[trace.Notice](t, run); len(hints) != 1 || !strings.Contains(hints[0].Text, want) {
+			t.Errorf("%s: the hints are %v", command, hints)
+		}
+	}
+}
+
+func TestOnlyAHintAtAnAddressOffersAnotherCluster(t *testing.T) {
+	run := guardedRun(t)
+	drain(t, run)
+	execute(t, run, "etcdctl --endpoints=10.0.0.7:2379 get a", "etcdctl --endpoints=10.0.0.7:2379,m1:2379 get a")
+	hints := eventsOf[trace.Notice](t, run)
+	if len(hints) != 2 || !hints[0].WantsOwnCluster || hints[1].WantsOwnCluster {
+		t.Errorf("the hints are %v", hints)
+	}
+}
+
 func TestUsersAndRolesAreCompleted(t *testing.T) {
 	terminal := guardedRun(t).Terminal()
 	for line, want := range map[string]string{

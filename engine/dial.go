@@ -55,6 +55,7 @@ func (d dialer) http(task *sim.Task, target client.HTTPTarget) (client.HTTPPort,
 	if isOnInternet(target) {
 		return nil, refusal.Errorf("%s is on the internet, which Raftarium does not model", target.Host)
 	}
+	d.operator.WantsOwnCluster = false
 	if url, isEtcd := etcd.GuessClientURL(target.URL, target.Path); isEtcd {
 		config := client.EtcdConfig{
 			Endpoints: []string{url.String()}, From: target.From, TLS: target.TLS, Assumed: target.Assumed,

@@ -123,6 +123,7 @@ func New(options Options) *Run {
 	sh.OnStart = r.digest.program
 	sh.OnNotice = r.notice
 	r.console = console.New(world.Loop, sh, bus, r.digest.output)
+	r.console.Passwords = &fleet.Passwords
 	r.console.IDs.KindOf = newKnownIDs(world).kindOf
 	operator.Schedule = r.console.Schedule
 	operator.ScheduleKey = r.console.ScheduleKey
@@ -177,7 +178,7 @@ func (r *Run) notice(notice trace.Notice) {
 	if notice.Kind == "assumed" {
 		r.world.AddNotice(notice.Text)
 	} else {
-		notice.WantsOwnCluster = r.operator.WantsOwnCluster
+		notice.WantsOwnCluster = notice.WantsOwnCluster && r.operator.WantsOwnCluster
 	}
 	r.console.Flush()
 	r.world.Bus.Emit(notice)

@@ -28,6 +28,18 @@ func (t Terminal) State() TerminalState { return t.run.console.State(1) }
 // session: prompts are stripped and old output is passed over.
 func (t Terminal) Type(text string) { t.run.console.First().Type(text) }
 
+// Typed is a text to type, from a caller that saves its inputs and so must keep passwords out of them.
+type Typed = console.Typed
+
+// Typing says which lines of those texts were passwords, what to save in their place, and which have not been read.
+type Typing = console.Typing
+
+// Typing returns that for all terminals.
+func (r *Run) Typing() Typing { return r.console.Typing() }
+
+// Enter is Type for a Typed.
+func (t Terminal) Enter(text Typed) { t.run.console.First().Enter(text) }
+
 // Submit queues a whole command, with no standard input.
 func (t Terminal) Submit(command string) { t.run.console.First().Submit(command) }
 
@@ -66,6 +78,7 @@ func (t Terminal) Commands() []Exchange { return t.run.console.Commands() }
 
 // Transcript moves the clock to a whole millisecond, and returns commands that replay the run up to
 // there with the same digest. A command that is still running here is ended in the replay.
+// A password that was typed at a prompt has a stand-in there.
 func (t Terminal) Transcript() []Exchange {
 	t.Advance(sim.WholeMillisecond(t.run.Now()), false)
 	for t.run.console.JustStarted() && !t.run.console.Waiting() && t.run.Err() == nil {
@@ -96,13 +109,16 @@ func (r *Run) ExtraTerminal(number int) (ExtraTerminal, error) {
 func (t ExtraTerminal) State() TerminalState { return t.run.console.State(t.number) }
 
 // Type is as Terminal.Type.
-func (t ExtraTerminal) Type(text string) { t.run.console.Press(t.number, console.KeyType, text) }
+func (t ExtraTerminal) Type(text string) { t.Enter(Typed{Text: text}) }
+
+// Enter is as Terminal.Enter.
+func (t ExtraTerminal) Enter(text Typed) { t.run.console.TypeIn(t.number, text) }
 
 // Interrupt is Ctrl-C.
-func (t ExtraTerminal) Interrupt() { t.run.console.Press(t.number, console.KeyInterrupt, "") }
+func (t ExtraTerminal) Interrupt() { t.run.console.Press(t.number, console.KeyInterrupt) }
 
 // EndInput is Ctrl-D.
-func (t ExtraTerminal) EndInput() { t.run.console.Press(t.number, console.KeyEndInput, "") }
+func (t ExtraTerminal) EndInput() { t.run.console.Press(t.number, console.KeyEndInput) }
 
 // Close ends the terminal's command and jobs, and forgets its variables.
-func (t ExtraTerminal) Close() { t.run.console.Press(t.number, console.KeyClose, "") }
+func (t ExtraTerminal) Close() { t.run.console.Press(t.number, console.KeyClose) }

@@ -10,13 +10,14 @@ import (
 	"pgregory.net/rapid"
 
 	"raftarium/engine/internal/mvcc"
+	"raftarium/engine/internal/password"
 	"raftarium/engine/internal/rpcerr"
 )
 
 func change(t rapid.TB, s *Store, requests ...Request) {
 	t.Helper()
 	for _, r := range requests {
-		if _, err := s.Change(r.Hashed()); err != nil {
+		if _, err := s.Change(r.Hashed(new(password.Registry))); err != nil {
 			t.Fatalf("%+v: %v", r, err)
 		}
 	}

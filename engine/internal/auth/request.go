@@ -1,5 +1,7 @@
 package auth
 
+import "raftarium/engine/internal/password"
+
 // Verb is one call of etcd's Auth service, in etcdctl's words.
 type Verb string
 
@@ -36,8 +38,9 @@ type Request struct {
 	User string `json:",omitempty"`
 	Role string `json:",omitempty"`
 	// Password is for AddUser and ChangePassword. It is never encoded: Hashed replaces it before it is logged.
-	Password     string `json:"-"`
-	PasswordHash string `json:",omitempty"`
+	Password     string          `json:"-"`
+	Origin       password.Origin `json:"-"`
+	PasswordHash string          `json:",omitempty"`
 	// NoPassword adds a user who can be known only by a certificate.
 	NoPassword bool `json:",omitempty"`
 	// Permission is what to grant, or has the range to revoke.
@@ -46,10 +49,10 @@ type Request struct {
 
 // Hashed returns the request with a hash in place of its password. As in etcd, a user may be added with an
 // empty password, but a change to an empty one leaves no password that works.
-func (r Request) Hashed() Request {
+func (r Request) Hashed(passwords *password.Registry) Request {
 	r.PasswordHash = ""
 	if r.Verb == AddUser || r.Verb == ChangePassword && r.Password != "" {
-		r.PasswordHash = hashPassword(r.User, r.Password)
+		r.PasswordHash = passwords.Hash(password.Given{Text: r.Password, Origin: r.Origin})
 	}
 	r.Password = ""
 	return r
@@ -57,7 +60,7 @@ func (r Request) Hashed() Request {
 
 // Size is the number of bytes in a request's names and keys.
 func (r Request) Size() int {
-	size := len(r.User) + len(r.Role) + len(r.Password)
+	size := len(r.User) + len(r.Role)
 	if r.Permission != nil {
 		size += len(r.Permission.Key) + len(r.Permission.End)
 	}

@@ -4,8 +4,6 @@ package auth
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"hash/fnv"
 	"slices"
@@ -19,9 +17,6 @@ const Root = "root"
 
 // MaxRecords is the most users, roles, granted roles and permissions that a store holds, counted together.
 const MaxRecords = 10_000
-
-// MaxPasswordBytes is as much of a password as bcrypt looks at.
-const MaxPasswordBytes = 72
 
 var errFull = refusal.Errorf("the limit is %d users, roles, grants and permissions in all", MaxRecords)
 
@@ -75,20 +70,23 @@ func (s *Store) HasRole(user, role string) bool {
 	return found && slices.Contains(s.Users[at].Roles, role)
 }
 
-// hashPassword stands in for bcrypt. It keeps passwords out of logs and backups, and is no real protection.
-func hashPassword(user, password string) string {
-	sum := sha256.Sum256([]byte(user + "\x00" + password[:min(len(password), MaxPasswordBytes)]))
-	return hex.EncodeToString(sum[:])
+// PasswordHash is empty if there is no such user.
+func (s *Store) PasswordHash(user string) string {
+	at, found := s.findUser(user)
+	if !found {
+		return ""
+	}
+	return s.Users[at].PasswordHash
 }
 
-// CheckPassword returns nil if the user may log in with the password.
-func (s *Store) CheckPassword(user, password string) error {
+// CheckPassword returns nil if the user may log in with the password that has this hash.
+func (s *Store) CheckPassword(user, hash string) error {
 	switch at, found := s.findUser(user); {
 	case !s.Enabled:
 		return rpcerr.ErrAuthNotEnabled
 	case found && s.Users[at].NoPassword:
 		return rpcerr.ErrNoPasswordUser
-	case !found || s.Users[at].PasswordHash != hashPassword(user, password):
+	case !found || s.Users[at].PasswordHash != hash:
 		return rpcerr.ErrAuthFailed
 	default:
 		return nil

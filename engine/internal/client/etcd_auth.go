@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"raftarium/engine/internal/auth"
+	"raftarium/engine/internal/password"
 	"raftarium/engine/internal/refusal"
 	"raftarium/engine/internal/rpcerr"
 	"raftarium/engine/internal/sim"
@@ -47,6 +48,7 @@ type AuthReply struct {
 type AuthenticateRequest struct {
 	etcdReply[AuthenticateReply]
 	User, Password string
+	Origin         password.Origin
 }
 
 // AuthenticateReply answers an AuthenticateRequest.
@@ -58,6 +60,7 @@ type AuthenticateReply struct {
 // Login is who a program is. The clients that share one share its token, as the tasks of a real program do.
 type Login struct {
 	User, Password string
+	Origin         password.Origin
 	// Token is the latest. If it is given with no User, it is used as it is and never replaced.
 	Token string
 	// Timeout limits the first login, which is made by DialEtcd. With 0 there is no limit.
@@ -101,7 +104,8 @@ func (c *etcdClient) logIn(task *sim.Task, deadline time.Duration) error {
 	}
 	onTask := *c
 	onTask.caller.Task = task
-	reply, err := send(&onTask, deadline, AuthenticateRequest{User: login.User, Password: login.Password})
+	request := AuthenticateRequest{User: login.User, Password: login.Password, Origin: login.Origin}
+	reply, err := send(&onTask, deadline, request)
 	if err != nil && !errors.Is(err, rpcerr.ErrAuthNotEnabled) {
 		return err
 	}

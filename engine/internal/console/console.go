@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"raftarium/engine/internal/password"
 	"raftarium/engine/internal/record"
 	"raftarium/engine/internal/shell"
 	"raftarium/engine/internal/sim"
@@ -27,11 +28,13 @@ const (
 // Console is a run's terminals, with the actions that are scheduled for them and the history of them all.
 type Console struct {
 	// IDs binds the IDs in copied text to the run's. It learns only from the first terminal.
-	IDs      *Binder
-	copied   copiedCommand // of the first terminal's foreground command
-	loop     *sim.Loop
-	bus      *record.Bus
-	onOutput func(terminal int, text []byte)
+	IDs *Binder
+	// Passwords chooses the stand-ins for what is typed at password prompts.
+	Passwords *password.Registry
+	copied    copiedCommand // of the first terminal's foreground command
+	loop      *sim.Loop
+	bus       *record.Bus
+	onOutput  func(terminal int, text []byte)
 	// terminals are the open ones. The first is always there, and comes first.
 	terminals []*Terminal
 	history   history
@@ -46,6 +49,11 @@ type Console struct {
 	scheduledLines []line
 	// lastInput is the last instant in which something happened between its actions and its commands.
 	lastInput time.Duration
+	// secrets are the lines that people have typed at password prompts, in order.
+	secrets []string
+	// unsafeTexts are the texts with an ID that hold a password, or may not have been read to their end.
+	unsafeTexts []*typedText
+	latestID    int
 }
 
 // State says what a terminal is doing.
@@ -65,6 +73,7 @@ type State struct {
 // New makes a console with one idle terminal. It calls onOutput for every write to a terminal.
 func New(loop *sim.Loop, sh *shell.Shell, bus *record.Bus, onOutput func(terminal int, text []byte)) *Console {
 	c := &Console{IDs: &Binder{}, loop: loop, bus: bus, onOutput: onOutput, keyTimes: map[time.Duration]bool{}}
+	c.Passwords = new(password.Registry)
 	c.open(1, sh)
 	sh.OnFailure = c.history.report
 	return c
@@ -103,7 +112,7 @@ func (c *Console) State(number int) State {
 		state.Waiting = c.Waiting()
 	}
 	state.Reading = t.reading()
-	state.Secret = state.Reading && t.screen.hidesInput
+	state.Secret = t.asksForPassword()
 	state.Unfinished = t.keyboard.draft.Text()
 	state.Queued = strings.Join(queued[:min(len(queued), mostQueued)], "\n")
 	return state

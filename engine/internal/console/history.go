@@ -71,16 +71,27 @@ type history struct {
 
 type entry struct {
 	Exchange
-	start time.Duration
-	idle  bool
-	// input is what was typed to the command, if the clock ran meanwhile.
-	input []action
+	start, end time.Duration
+	idle       bool
+	// input is the keyboard, if the command used it.
+	input *typedInput
+}
+
+// saved returns the entry with what was typed to it as a here-document, unless the clock ran meanwhile.
+func (e entry) saved(chosen standIns) Exchange {
+	if e.input != nil && !e.input.timed {
+		script, _ := shell.Parse(e.Command) // it ran, so it parses
+		e.Command = script.WithInput(e.input.text(chosen))
+	}
+	return e.Exchange
 }
 
 // action is something done from outside while a command ran.
 type action struct {
 	at   time.Duration
 	word string // what follows the time in `sim at`
+	// typed takes the place of word for a text, whose spelling depends on what becomes of its lines.
+	typed typedKey
 }
 
 func (a action) exchange() Exchange {
@@ -110,7 +121,7 @@ func (h *history) inLine() bool { return len(h.output) > 0 && h.output[len(h.out
 func (h *history) report(failure shell.Failure) { h.failure = cmp.Or(h.failure, failure) }
 
 func (h *history) addAction(at time.Duration, word string) {
-	h.actions = append(h.actions, action{at, word})
+	h.actions = append(h.actions, action{at: at, word: word})
 }
 
 func (h *history) idleUntil(now time.Duration) {
@@ -134,18 +145,17 @@ func (h *history) end(now time.Duration, status int, input *typedInput) {
 	h.output = nil
 	h.failure = shell.Failure{}
 	h.ended = now
-	switch {
-	case input == nil || !input.used:
-	case input.timed:
-		last.input = input.actions(last.start, now)
-	default:
-		script, _ := shell.Parse(last.Command) // it ran, so it parses
-		last.Command = script.WithInput(input.text())
+	last.end = now
+	if input != nil && input.used {
+		// An abandoned command lives on for a moment, so this is a copy.
+		last.input = new(*input)
 	}
 }
 
 // Last returns the command that ended last.
-func (c *Console) Last() Exchange { return c.history.entries[len(c.history.entries)-1].Exchange }
+func (c *Console) Last() Exchange {
+	return c.history.entries[len(c.history.entries)-1].saved(c.standIns())
+}
 
 // Commands returns the commands that have ended.
 func (c *Console) Commands() []Exchange {
@@ -154,9 +164,10 @@ func (c *Console) Commands() []Exchange {
 		entries = entries[:len(entries)-1]
 	}
 	var exchanges []Exchange
+	chosen := c.standIns()
 	for _, e := range entries {
 		if !e.idle {
-			exchanges = append(exchanges, e.Exchange)
+			exchanges = append(exchanges, e.saved(chosen))
 		}
 	}
 	return exchanges
@@ -194,10 +205,17 @@ func (c *Console) Transcript() []Exchange {
 		h.addAction(now, c.lastKey())
 		h.end(now, shell.StatusInterrupted, c.First().current.keys)
 	}
-	return h.replay()
+	chosen := c.standIns()
+	for i, a := range h.actions {
+		if a.typed.text != nil {
+			h.actions[i].word = chosen.spell(a.typed)
+		}
+	}
+	h.actions = slices.DeleteFunc(h.actions, func(a action) bool { return a.word == "" })
+	return h.replay(chosen)
 }
 
-func (h *history) replay() []Exchange {
+func (h *history) replay(chosen standIns) []Exchange {
 	var exchanges []Exchange
 	// What $? was in the run, and what it would be in the replay.
 	liveStatus, replayStatus := 0, 0
@@ -208,15 +226,17 @@ func (h *history) replay() []Exchange {
 				replayStatus = 0
 			}
 		}
-		for _, a := range e.input {
-			exchanges = append(exchanges, a.exchange())
-			replayStatus = 0
+		if e.input != nil && e.input.timed {
+			for _, a := range e.input.actions(e.start, e.end, chosen) {
+				exchanges = append(exchanges, a.exchange())
+				replayStatus = 0
+			}
 		}
 		readsStatus := strings.Contains(e.Command, "?") || strings.Contains(e.Command, "exit")
 		if readsStatus && liveStatus != replayStatus {
 			exchanges = append(exchanges, Exchange{Command: fmt.Sprintf("(exit %d)", liveStatus), Status: liveStatus})
 		}
-		exchanges = append(exchanges, e.Exchange)
+		exchanges = append(exchanges, e.saved(chosen))
 		replayStatus = e.Status
 		if !e.idle {
 			liveStatus = e.Status

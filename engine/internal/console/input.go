@@ -28,11 +28,17 @@ func (in *commandInput) ReadLine(task *sim.Task) string {
 }
 
 // ReadHidden is ReadLine for a password.
-func (in *commandInput) ReadHidden(task *sim.Task) string {
+func (in *commandInput) ReadHidden(task *sim.Task) (line string, isSecret bool) {
 	screen := &in.keys.terminal.screen
 	screen.hidesInput = true
 	defer func() { screen.hidesInput = false }()
-	return in.ReadLine(task)
+	line = in.ReadLine(task)
+	read := in.keys.read
+	return line, line != "" && len(read) > 0 && read[len(read)-1].isSecret
+}
+
+func (in *commandInput) WouldWait() bool {
+	return in.typed && !in.keys.ended && len(in.keys.terminal.keyboard.lines) == 0
 }
 
 func (in *commandInput) choose() shell.Input {
@@ -108,6 +114,8 @@ func (in *typedInput) ReadLine(task *sim.Task) string {
 	t := in.terminal
 	keys := &t.keyboard
 	in.used = true
+	// Another program of the command may begin or end a prompt while this one waits.
+	isPassword := t.screen.hidesInput
 	for {
 		in.awaitKeys(task)
 		if !in.ended && keys.lines[0].at > task.Now() {
@@ -124,21 +132,31 @@ func (in *typedInput) ReadLine(task *sim.Task) string {
 			t.awaitEnd(task)
 			return ""
 		}
+		if keys.lines[0].isHidden && !isPassword {
+			keys.take()
+			continue
+		}
 		// A pasted copy of the prompt just printed is not input, and nor are blank lines before it.
 		next := max(slices.IndexFunc(keys.lines, func(l line) bool { return l.text != "" }), 0)
 		copied := PlainSpaces(keys.lines[next].text)
 		if strings.HasSuffix(copied, ":") && copied == t.screen.lastLine && t.screen.stream != "input" {
-			keys.lines = keys.lines[next+1:]
+			for range next + 1 {
+				keys.take()
+			}
 			continue
 		}
-		taken := keys.lines[0]
+		taken := keys.take()
 		taken.text = PlainSpaces(taken.text)
 		if t.isFirst() {
 			taken.text = t.console.IDs.ToOurs(taken.text)
 		}
-		keys.lines = keys.lines[1:]
+		if isPassword {
+			t.console.notePassword(&taken)
+		}
 		in.read = append(in.read, taken)
-		t.screen.echo(taken.text + "\n")
+		if !isPassword {
+			t.screen.echo(taken.text + "\n")
+		}
 		return taken.text + "\n"
 	}
 }
@@ -155,26 +173,26 @@ func (in *typedInput) awaitKeys(task *sim.Task) {
 	task.Await(ready)
 }
 
-// text is all that was read.
-func (in *typedInput) text() string {
+// text is all that was read, as it is saved.
+func (in *typedInput) text(chosen standIns) string {
 	var text strings.Builder
 	for _, l := range in.read {
-		text.WriteString(l.text + "\n")
+		text.WriteString(chosen.of(l) + "\n")
 	}
 	return text.String()
 }
 
 // actions schedule the same input again, for a command that ran from start to end.
-func (in *typedInput) actions(start, end time.Duration) (actions []action) {
+func (in *typedInput) actions(start, end time.Duration, chosen standIns) (actions []action) {
 	for _, l := range in.read {
-		actions = append(actions, action{max(l.at, start), KeyType.spell(1, l.text)})
+		actions = append(actions, action{at: max(l.at, start), word: KeyType.spell(1, chosen.of(l))})
 	}
 	switch {
 	case in.ended:
-		actions = append(actions, action{max(in.endedAt, start), KeyEndInput.spell(1, "")})
+		actions = append(actions, action{at: max(in.endedAt, start), word: KeyEndInput.spell(1, "")})
 	case len(actions) == 0:
 		// With nothing scheduled the input would be empty, where it must block for as long as the command runs.
-		actions = append(actions, action{sim.NextMillisecond(end), KeyEndInput.spell(1, "")})
+		actions = append(actions, action{at: sim.NextMillisecond(end), word: KeyEndInput.spell(1, "")})
 	}
 	return actions
 }

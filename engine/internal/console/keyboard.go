@@ -22,6 +22,13 @@ type line struct {
 	kind lineKind
 	// at is when a command may read it, if it was typed to one for which the clock does not wait.
 	at time.Duration
+	// source is the text that it is a line of, and number its place there. A line from a file has none.
+	source *typedText
+	number int
+	// isHidden marks a line that only a password prompt may read.
+	isHidden bool
+	// isSecret is set once a password prompt has read it, unless it is from a saved run.
+	isSecret bool
 }
 
 type lineKind int
@@ -42,34 +49,70 @@ const (
 	endOfInput
 )
 
-func (k *keyboard) add(text string, at time.Duration) {
-	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(text, "\ufeff")), "\n")
+func splitLines(text string) []string {
+	return strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(text, "\ufeff")), "\n")
+}
+
+// add queues a text's lines. A password such as "P@ssw0rd$" looks like a prompt, so if isCommand is set, the text is
+// a session only if that holds for what follows one of its prompts.
+func (k *keyboard) add(source *typedText, at time.Duration, isCommand func(string) bool) {
+	lines := source.lines
 	prompt, session := FindPrompt(lines)
 	// With no output to show that it is a session, "# " before a program stays a comment.
 	session = session && slices.ContainsFunc(lines, isText)
+	if session && (len(source.Hidden) > 0 || isCommand != nil && !hasCommand(lines, prompt, isCommand)) {
+		prompt, session = Prompt{}, false
+	}
 	if session {
 		k.prompt = prompt
+		// No password prompt reads a line of a session.
+		source.read = len(lines)
 	} else if len(lines) > 1 && !k.draft.Open() {
 		prompt.Indent = CommonIndent(lines)
 	}
+	source.margin = prompt.Indent
 	reader := SessionReader{Prompt: prompt}
-	for _, text := range lines {
+	first := len(k.lines)
+	for number, text := range lines {
 		text = CutMargin(text, prompt.Indent)
 		if !session {
-			k.lines = append(k.lines, line{text, typed, at})
+			k.lines = append(k.lines, line{text: text, kind: typed, at: at, source: source, number: number})
 		} else if command, ok := reader.CutAny(text); ok {
 			reader.Saw(command)
-			k.lines = append(k.lines, line{command, prompted, at})
+			k.lines = append(k.lines, line{text: command, kind: prompted, at: at})
 		} else {
-			k.lines = append(k.lines, line{text, unprompted, at})
+			k.lines = append(k.lines, line{text: text, kind: unprompted, at: at})
 		}
 	}
+	for _, number := range source.Hidden {
+		if number >= 0 && number < len(lines) {
+			k.lines[first+number].isHidden = true
+		}
+	}
+}
+
+func hasCommand(lines []string, prompt Prompt, isCommand func(string) bool) bool {
+	reader := SessionReader{Prompt: prompt}
+	return slices.ContainsFunc(lines, func(text string) bool {
+		command, found := reader.CutAny(CutMargin(text, prompt.Indent))
+		return found && isCommand(command)
+	})
+}
+
+// take removes the next line, which thereby counts as read.
+func (k *keyboard) take() line {
+	next := k.lines[0]
+	k.lines = k.lines[1:]
+	if next.source != nil {
+		next.source.read = next.number + 1
+	}
+	return next
 }
 
 // queued returns the first lines of the first few commands that are waiting.
 func (k *keyboard) queued() (texts []string) {
 	for _, l := range k.lines[:min(len(k.lines), 10*mostQueued)] {
-		if first, _, _ := strings.Cut(l.text, "\n"); l.kind != unprompted && first != "" {
+		if first, _, _ := strings.Cut(l.text, "\n"); l.kind != unprompted && !l.isHidden && first != "" {
 			texts = append(texts, first)
 		}
 	}
@@ -90,12 +133,12 @@ func (k *keyboard) takeCommand() (command string, interactive, ok bool) {
 		if next.kind == prompted && k.draft.Open() {
 			return k.takeDraft(), false, true
 		}
-		k.lines = k.lines[1:]
+		k.take()
 		switch {
 		case next.kind == whole || next.kind == scripted && !k.scriptExited:
 			k.inScript = next.kind == scripted
 			return next.text, false, true
-		case next.kind == scripted:
+		case next.kind == scripted || next.isHidden:
 			continue
 		case next.kind == endOfInput || next.kind == unprompted && !k.draft.Open():
 			continue

@@ -35,12 +35,27 @@ func (k Key) spell(terminal int, text string) string {
 	return words
 }
 
+// typedKey is a KeyType from outside that has landed.
+type typedKey struct {
+	terminal int
+	text     *typedText
+	// opens is true if the terminal was not open before.
+	opens bool
+}
+
 // Press gives a key from outside to a terminal other than the first, at the next millisecond.
-func (c *Console) Press(number int, key Key, text string) {
+func (c *Console) Press(number int, key Key) { c.press(number, key, nil) }
+
+// TypeIn is Press for KeyType.
+func (c *Console) TypeIn(number int, given Typed) {
 	// No word of the shell can hold a NUL, so a saved run could not either.
-	text = strings.ReplaceAll(text, "\x00", "")
+	given.Text = strings.ReplaceAll(given.Text, "\x00", "")
 	// A saved run has nothing to bind, so the key must hold our IDs.
-	text = c.IDs.ToOurs(text)
+	given.Text = c.IDs.ToOurs(given.Text)
+	c.press(number, KeyType, c.follow(given))
+}
+
+func (c *Console) press(number int, key Key, text *typedText) {
 	if c.Waiting() {
 		c.First().current.keys.timed = true
 	}
@@ -50,14 +65,19 @@ func (c *Console) Press(number int, key Key, text string) {
 
 // pressSoon passes over any millisecond that has a scheduled key. A replay schedules both kinds, and could
 // not keep them in this order.
-func (c *Console) pressSoon(number int, key Key, text string) {
+func (c *Console) pressSoon(number int, key Key, text *typedText) {
 	c.at(sim.NextMillisecond(c.loop.Now()), sim.PhaseKey, func() {
 		if c.keyTimes[c.loop.Now()] {
 			c.pressSoon(number, key, text)
 			return
 		}
 		c.pressed = c.pressed[1:]
-		c.history.addAction(c.loop.Now(), key.spell(number, text))
+		if key == KeyType {
+			landed := typedKey{terminal: number, text: text, opens: c.find(number) == nil}
+			c.history.actions = append(c.history.actions, action{at: c.loop.Now(), typed: landed})
+		} else {
+			c.history.addAction(c.loop.Now(), key.spell(number, ""))
+		}
 		c.land(number, key, text)
 	})
 }
@@ -82,7 +102,7 @@ func (c *Console) ScheduleKey(at time.Duration, words []string) error {
 		return c.scheduleInFirst(at, key, text)
 	}
 	c.keyTimes[max(at, sim.NextMillisecond(c.loop.Now()))] = true
-	return c.schedule(at, sim.PhaseKey, func() { c.land(number, key, text) })
+	return c.schedule(at, sim.PhaseKey, func() { c.land(number, key, c.follow(Typed{Text: text, HasStandIns: true})) })
 }
 
 // scheduleInFirst takes what is typed as input for a command, since the first terminal's commands are the file's.
@@ -95,17 +115,17 @@ func (c *Console) scheduleInFirst(at time.Duration, key Key, text string) error 
 	case len(c.scheduledLines)+strings.Count(text, "\n") >= maxPendingActions:
 		return fmt.Errorf("at most %d lines can wait to be read, which is the limit", maxPendingActions)
 	case key == KeyEndInput:
-		c.scheduledLines = append(c.scheduledLines, line{"", endOfInput, at})
+		c.scheduledLines = append(c.scheduledLines, line{kind: endOfInput, at: at})
 		return nil
 	}
 	for text := range strings.SplitSeq(text, "\n") {
-		c.scheduledLines = append(c.scheduledLines, line{text, typed, at})
+		c.scheduledLines = append(c.scheduledLines, line{text: text, kind: typed, at: at})
 	}
 	return nil
 }
 
 // land carries out a key in a terminal other than the first. Typing opens the terminal.
-func (c *Console) land(number int, key Key, text string) {
+func (c *Console) land(number int, key Key, text *typedText) {
 	t := c.find(number)
 	if t == nil && key == KeyType {
 		t = c.open(number, c.First().shell.Open(number))
@@ -115,7 +135,7 @@ func (c *Console) land(number int, key Key, text string) {
 	}
 	switch key {
 	case KeyType:
-		t.Type(text)
+		t.queue(text)
 	case KeyEndInput:
 		t.EndInput()
 	case KeyInterrupt:

@@ -46,6 +46,8 @@ func (t *Terminal) Busy() bool { return t.current != nil || t.next != nil }
 // reading reports whether the foreground command is blocked on the keyboard.
 func (t *Terminal) reading() bool { return t.current != nil && t.current.keys.reader != nil }
 
+func (t *Terminal) asksForPassword() bool { return t.reading() && t.screen.hidesInput }
+
 // Submit queues a whole command, which does not read the keyboard.
 func (t *Terminal) Submit(command string) { t.enter(command, whole) }
 
@@ -60,13 +62,24 @@ func (t *Terminal) EndInput() {
 }
 
 // Type takes what was typed or pasted before Enter.
-func (t *Terminal) Type(text string) {
-	t.keyboard.add(text, t.readableAt())
+func (t *Terminal) Type(text string) { t.Enter(Typed{Text: text}) }
+
+// Enter is Type for a caller that saves the text.
+func (t *Terminal) Enter(given Typed) { t.queue(t.console.follow(given)) }
+
+func (t *Terminal) queue(text *typedText) {
+	var isCommand func(string) bool
+	if t.asksForPassword() {
+		isCommand = startsWithProgram
+	} else if t.Busy() {
+		isCommand = isText
+	}
+	t.keyboard.add(text, t.readableAt(), isCommand)
 	t.dispatchInput()
 }
 
 func (t *Terminal) enter(text string, kind lineKind) {
-	t.keyboard.lines = append(t.keyboard.lines, line{text, kind, t.readableAt()})
+	t.keyboard.lines = append(t.keyboard.lines, line{text: text, kind: kind, at: t.readableAt()})
 	t.dispatchInput()
 }
 

@@ -42,7 +42,11 @@ func (s *server) denyLogin(err error, user string) error {
 	if errors.Is(err, rpcerr.ErrNoPasswordUser) {
 		return s.deny(err, auth.Identity{User: user}, "has no password, and is known only by a certificate")
 	}
-	return s.deny(err, auth.Identity{User: user}, "has a different password")
+	lack := "has a different password"
+	if standIn := s.cluster.fleet.Passwords.StandInWith(s.auth.PasswordHash(user)); standIn != "" {
+		lack += fmt.Sprintf(". A saved run keeps none that was typed at a prompt, so here it is %q", standIn)
+	}
+	return s.deny(err, auth.Identity{User: user}, lack)
 }
 
 func (s *server) checkRoot(who auth.Identity, label string) error {

@@ -8,6 +8,7 @@ import (
 	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/member"
 	"raftarium/engine/internal/mvcc"
+	"raftarium/engine/internal/password"
 	"raftarium/engine/internal/record"
 	"raftarium/engine/internal/rpcerr"
 	"raftarium/engine/trace"
@@ -20,12 +21,12 @@ func (s *server) manage(call *member.Call, from credentials, r auth.Request) {
 	switch {
 	case r.Verb == auth.Status && !s.authRules.hasStatus:
 		call.Answer(nil, errNoAuthStatus)
-	case len(r.Password) > auth.MaxPasswordBytes && !r.NoPassword && s.authRules.limitsPasswords:
+	case len(r.Password) > password.SignificantBytes && !r.NoPassword && s.authRules.limitsPasswords:
 		call.Answer(nil, rpcerr.ErrPasswordTooLong)
 	case r.Size() > int(s.options.MaxRequestBytes):
 		call.Answer(nil, rpcerr.ErrRequestTooLarge)
 	default:
-		s.proposeFor(call, from, command{Auth: new(r.Hashed())})
+		s.proposeFor(call, from, command{Auth: new(r.Hashed(&s.cluster.fleet.Passwords))})
 	}
 }
 

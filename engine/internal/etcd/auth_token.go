@@ -11,6 +11,7 @@ import (
 	"raftarium/engine/internal/auth"
 	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/member"
+	"raftarium/engine/internal/password"
 	"raftarium/engine/internal/rpcerr"
 	"raftarium/engine/internal/sim"
 )
@@ -162,7 +163,8 @@ func (s *server) authenticate(call *member.Call, r client.AuthenticateRequest) {
 
 func (s *server) proposeLogin(call *member.Call) {
 	r := s.logins[call.ID]
-	if err := s.auth.CheckPassword(r.User, r.Password); err != nil {
+	hash := s.cluster.fleet.Passwords.Hash(password.Given{Text: r.Password, Origin: r.Origin})
+	if err := s.auth.CheckPassword(r.User, hash); err != nil {
 		call.Answer(nil, s.denyLogin(err, r.User))
 		return
 	}

@@ -11,6 +11,7 @@ import (
 	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/machine"
 	"raftarium/engine/internal/member"
+	"raftarium/engine/internal/password"
 	"raftarium/engine/internal/pki"
 	"raftarium/engine/internal/refusal"
 )
@@ -22,6 +23,8 @@ const Product = "etcd"
 type Fleet struct {
 	// Launched is true once someone has run `etcd`. No cluster is then made for a client that finds none.
 	Launched bool
+	// Passwords are those of all clusters, since a backup can take a hash from one to another.
+	Passwords password.Registry
 
 	world *member.World
 	seats []*seat

@@ -52,7 +52,7 @@ func (p *Process) ReportStart(process *machine.Process) {
 		p.Assume("%s", text)
 	}
 	if process.Hint != "" {
-		p.Hint("%s", process.Hint)
+		p.HintAtAddress("%s", process.Hint)
 	}
 	if process.Refusal != nil {
 		p.ReportRefusal(process.Refusal)

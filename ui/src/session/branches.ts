@@ -1,7 +1,9 @@
 import { batch, signal } from "@preact/signals";
+import type { Typing } from "../generated/protocol";
 import type { Engine } from "../sources/engine";
 import type { RecordingFile } from "../sources/playback";
 import { Run } from "../sources/run";
+import { conceal } from "../sources/secrets";
 import type { Input } from "../sources/source";
 import { withoutStandIn } from "../sources/stand-in";
 import { Playhead } from "./playhead";
@@ -16,6 +18,19 @@ export interface Branch {
   fork?: Input;
   /** It has only been played from a recording. */
   recorded?: boolean;
+  /** How to store its inputs. A branch that has only been read from storage needs nothing. */
+  typing?: Typing;
+}
+
+/** A branch as it may be stored, without its passwords. */
+export function storedForm({ typing, ...branch }: Branch): Omit<Branch, "typing"> & { inputs: Input[] } {
+  const { inputs, fork } = branch;
+  if (!typing) return { ...branch, inputs: [...inputs] };
+  const stored = conceal(inputs, typing);
+  const kept = stored.filter((input) => input !== undefined);
+  if (fork?.op !== "type") return { ...branch, inputs: kept };
+  const index = inputs.findIndex((input) => input.op === "type" && input.t === fork.t && input.text === fork.text);
+  return { ...branch, inputs: kept, fork: stored[index] ?? { ...fork, text: "" } };
 }
 
 /**
@@ -50,8 +65,8 @@ export class Branches {
 
   /** Every branch as it now stands. */
   snapshot(): Branch[] {
-    const { inputs, end, playback } = this.run;
-    const shown = { inputs, end, cursor: this.playhead.cursor.value, recorded: playback !== undefined };
+    const { inputs, typing, end, playback } = this.run;
+    const shown = { inputs, typing, end, cursor: this.playhead.cursor.value, recorded: playback !== undefined };
     return this.all.value.map((branch, index) => (index === this.current.value ? { ...branch, ...shown } : branch));
   }
 

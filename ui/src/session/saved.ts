@@ -10,7 +10,14 @@ const whole = v.pipe(v.number(), v.integer(), v.minValue(0));
 
 /** The first terminal's inputs have no number. */
 const extraTerminal = v.pipe(whole, v.minValue(2), v.maxValue(mostTerminals));
-const typed = { op: v.literal("type"), text: v.string(), terminal: v.optional(extraTerminal) };
+const typed = {
+  op: v.literal("type"),
+  text: v.string(),
+  terminal: v.optional(extraTerminal),
+  /** The lines that are passwords. What is stored has stand-ins for them, and says so. */
+  hidden: v.optional(v.array(whole)),
+  standIns: v.optional(v.boolean()),
+};
 const withText = { op: v.picklist(["submit", "act"]), text: v.string() };
 const keyPress = { op: v.picklist(["interrupt", "endInput"]), terminal: v.optional(extraTerminal) };
 const hangUp = { op: v.literal("hangUp"), terminal: extraTerminal };

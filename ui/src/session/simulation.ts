@@ -3,6 +3,7 @@ import type { EngineRequest, EngineResponse } from "../generated/protocol";
 import { type Engine, Full, failureOf, Unavailable } from "../sources/engine";
 import type { RecordingFile } from "../sources/playback";
 import { Run } from "../sources/run";
+import { conceal, mayHoldPassword } from "../sources/secrets";
 import { type Action, countBusy, type Input } from "../sources/source";
 import { type Branch, Branches } from "./branches";
 import type { OnFailure } from "./notice";
@@ -58,6 +59,20 @@ export class Simulation {
     return this.giving
       ? !this.playhead.stepping.value
       : this.playhead.playing.value && countBusy(this.run.terminal) > 0;
+  }
+
+  /** The pending input as it may be stored, without what could turn out to be a password. */
+  get storedPending(): Action[] {
+    const { inputs, typing } = this.run;
+    const stored = conceal([...inputs, ...this.pendingInput.value], typing);
+    return stored.slice(inputs.length).filter((action) => action !== undefined);
+  }
+
+  /** Whether a password prompt could read some of a text, were it typed now into a terminal that looks idle or not. */
+  mayHoldPassword(text: string, looksIdle: boolean): boolean {
+    const pending = this.pendingInput.peek();
+    const isIdle = looksIdle && !this.giving && pending.length === 0;
+    return mayHoldPassword(text, [...this.run.inputs, ...pending], isIdle);
   }
 
   /** Starts to load the engine, for a reader who is about to need it. */

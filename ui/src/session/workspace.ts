@@ -2,6 +2,7 @@ import { batch, effect, signal, untracked } from "@preact/signals";
 import type { Story } from "../generated/protocol";
 import type { Engine } from "../sources/engine";
 import type { RecordingFile } from "../sources/playback";
+import { storedForm } from "./branches";
 import { Drill } from "./drill";
 import type { OnFailure } from "./notice";
 import { Player, type SimulatedPlayer } from "./player";
@@ -66,6 +67,7 @@ export class RunWorkspace implements Workspace {
     return { name, text: this.origin.real ? withRealMark(name, text) : text };
   }
 
+  /** All that is stored of a run comes from here or from `file`, and neither has a password typed at a prompt. */
   save(): Saved {
     const { player, reading } = this;
     const { simulation } = player;
@@ -74,11 +76,11 @@ export class RunWorkspace implements Workspace {
       format: 1,
       real: this.origin.real,
       story: reading && { path: reading.story.path, source: reading.story.source },
-      branches: simulation.branches.snapshot().map((branch) => ({ ...branch, inputs: [...branch.inputs] })),
+      branches: simulation.branches.snapshot().map(storedForm),
       branch: simulation.branches.current.value,
       digest: simulation.digest,
       running: simulation.isRunning,
-      pending: [...simulation.pendingInput.value],
+      pending: simulation.storedPending,
       drafts: this.drafts.value,
       helpShown: this.drill?.helpShown.value,
       step: reading?.current.value ?? 0,

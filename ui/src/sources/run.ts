@@ -5,6 +5,7 @@ import { isIdle, type World } from "../state/world";
 import type { Answer } from "./answer";
 import type { Engine } from "./engine";
 import { Playback, RecordingFile } from "./playback";
+import { idOf, nothingTyped, withPasswordsMarked } from "./secrets";
 import { type Action, type Capabilities, countBusy, type Input, idleTerminal, type TraceSource } from "./source";
 import { withoutStandIn } from "./stand-in";
 import { TraceStore } from "./trace-store";
@@ -32,6 +33,8 @@ export class Run implements TraceSource {
   readonly history = new History();
   readonly outline = new Outline();
   inputs: readonly Input[] = [];
+  /** How to store the inputs without their passwords. */
+  typing = nothingTyped;
   terminal = idleTerminal;
   changes = 0;
   readonly start = 0;
@@ -81,7 +84,11 @@ export class Run implements TraceSource {
       const text = "text" in action ? action.text : undefined;
       const terminal = "terminal" in action ? action.terminal : undefined;
       const instead = this.inputs.length === 1 ? withoutStandIn(action) : undefined;
-      await this.ask({ op: action.op, text, terminal, instead });
+      const typed =
+        action.op === "type"
+          ? { id: idOf(this.inputs.length - 1), hidden: action.hidden, standIns: action.standIns }
+          : {};
+      await this.ask({ op: action.op, text, terminal, instead, ...typed });
     } else {
       for (const [index, text] of action.commands.entries())
         await this.ask({ op: "submit", text, script: action.script, copied: action.copied?.[index] });
@@ -173,6 +180,8 @@ export class Run implements TraceSource {
     if (!events.every(isIdle)) this.changes++;
     this.end = Math.max(this.end, response.now, events.at(-1)?.t ?? 0);
     this.terminal = { busy, waiting, reading, secret, unfinished, queued, extras };
+    this.typing = response.typing ?? this.typing;
+    this.inputs = withPasswordsMarked(this.inputs, this.typing);
     this.limit = response.limit;
     if (response.displaced) this.isDisplaced = true;
     if (response.digest && !this.playback) this.digest = response.digest;

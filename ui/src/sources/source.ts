@@ -21,8 +21,19 @@ export interface Capabilities {
   isReal: boolean;
 }
 
+/** What was typed or pasted before Enter. */
+interface Typed {
+  op: "type";
+  text: string;
+  terminal?: number;
+  /** The lines, from 0, that are passwords. Only a prompt for one may read them. */
+  hidden?: number[];
+  /** It has been stored, so its passwords are no secrets. */
+  standIns?: boolean;
+}
+
 /** What can be done to any terminal. The first has no number. */
-export type Key = { op: "type"; text: string; terminal?: number } | { op: "interrupt" | "endInput"; terminal?: number };
+export type Key = Typed | { op: "interrupt" | "endInput"; terminal?: number };
 
 /** Something given to a source from outside. */
 export type Action =
@@ -69,7 +80,7 @@ export interface TraceSource {
   readonly changes: number;
   /** The state of the terminal at `end`. */
   readonly terminal: TerminalState;
-  /** The inputs that a replay would need. The array is replaced, and never changed. */
+  /** The inputs that a replay would need, passwords and all. The array is replaced, and never changed. */
   readonly inputs: readonly Input[];
   /** It is set if the trace arrives from a server. */
   readonly remote?: ReadonlySignal<Remote>;

@@ -31,6 +31,10 @@ type Request struct {
 	// Text is a command or typed input. For parse it is a file's content in base64, and for compare,
 	// judge, record and still a file's text. For exercise it is the seed.
 	Text string `json:"text,omitempty"`
+	// ID, Hidden and StandIns go with typed input, as in engine.Typed.
+	ID       int   `json:"id,omitempty"`
+	Hidden   []int `json:"hidden,omitempty"`
+	StandIns bool  `json:"standIns,omitempty"`
 	// Instead marks a submitted command as one that only puts a cluster on show. It is the command that a run with
 	// no cluster would begin with. See Response.Displaced.
 	Instead string `json:"instead,omitempty"`
@@ -54,6 +58,10 @@ type Request struct {
 	Inputs []Input `json:"inputs,omitempty"`
 }
 
+func (r Request) typed() engine.Typed {
+	return engine.Typed{Text: r.Text, ID: r.ID, Hidden: r.Hidden, HasStandIns: r.StandIns}
+}
+
 // Response gives the state of the run after a request.
 type Response struct {
 	Error string `json:"error,omitempty"`
@@ -68,6 +76,8 @@ type Response struct {
 	Reading bool `json:"reading,omitempty"`
 	// Secret says that the line is a password.
 	Secret bool `json:"secret,omitempty"`
+	// Typing says how to store typed input without its passwords, once there has been some.
+	Typing *engine.Typing `json:"typing,omitempty"`
 	// Displaced says, once, that the run would have made a cluster of its own had it begun with Request.Instead.
 	Displaced bool `json:"displaced,omitempty"`
 	// Extras are the other terminals that are doing anything.
@@ -122,6 +132,9 @@ func (h *Host) Handle(encoded []byte) (answer, trace []byte) {
 		response.Queued, response.Reading = state.Queued, state.Reading
 		response.Secret = state.Secret
 		response.Extras = extrasOf(run)
+		if typing := run.Typing(); typing.Latest > 0 {
+			response.Typing = &typing
+		}
 	}
 	if recorder := h.traces[request.Run]; recorder != nil {
 		trace = recorder.Drain()
@@ -198,7 +211,7 @@ func drive(run *engine.Run, request Request, response *Response) error {
 	}
 	switch terminal := run.Terminal(); request.Op {
 	case "type":
-		terminal.Type(request.Text)
+		terminal.Enter(request.typed())
 	case "submit":
 		if request.Script {
 			terminal.SubmitScripted(request.Text)

@@ -11,6 +11,7 @@ type Input struct {
 	Op       string   `json:"op" enum:"type,submit,act,interrupt,endInput,hangUp,step"`
 	Terminal int      `json:"terminal,omitempty"`
 	Text     string   `json:"text,omitempty"`
+	Hidden   []int    `json:"hidden,omitempty"`
 	Commands []string `json:"commands,omitempty"`
 	Copied   []string `json:"copied,omitempty"`
 	Script   bool     `json:"script,omitempty"`
@@ -34,7 +35,7 @@ func makeExercise(request Request, response *Response) error {
 func replay(run *engine.Run, inputs []Input, until int64) error {
 	for _, input := range inputs {
 		advanceTo(run, input.T)
-		requests := []Request{{Op: input.Op, Text: input.Text, Terminal: input.Terminal}}
+		requests := []Request{{Op: input.Op, Text: input.Text, Terminal: input.Terminal, Hidden: input.Hidden}}
 		if input.Op == "step" {
 			requests = nil
 			for _, command := range input.Commands {

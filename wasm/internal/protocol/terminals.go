@@ -33,7 +33,7 @@ func driveExtra(run *engine.Run, request Request, response *Response) error {
 	}
 	switch request.Op {
 	case "type":
-		terminal.Type(request.Text)
+		terminal.Enter(request.typed())
 	case "interrupt":
 		terminal.Interrupt()
 	case "endInput":

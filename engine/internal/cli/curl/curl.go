@@ -156,7 +156,7 @@ func (in *invocation) report(failed *failure) {
 		}
 	}
 	if failed.hint != "" {
-		in.Hint("%s", failed.hint)
+		in.HintAtAddress("%s", failed.hint)
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"raftarium/engine/internal/auth"
 	"raftarium/engine/internal/client"
+	"raftarium/engine/internal/password"
 	"raftarium/engine/internal/record"
 	"raftarium/engine/internal/rpcerr"
 	"raftarium/engine/internal/shell"
@@ -64,7 +65,7 @@ func (in *invocation) changeAuth(request auth.Request, format string, args ...an
 		return err
 	}
 	if request.Password != "" {
-		in.passwords[request.User] = request.Password
+		in.passwords[request.User] = password.Given{Text: request.Password, Origin: request.Origin}
 	}
 	return in.printAs(fmt.Sprintf(format+"\n", args...), reply, in.headerFields(reply.Header))
 }

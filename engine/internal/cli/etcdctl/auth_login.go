@@ -9,19 +9,20 @@ import (
 	"github.com/spf13/pflag"
 
 	"raftarium/engine/internal/client"
+	"raftarium/engine/internal/password"
 	"raftarium/engine/internal/record"
 )
 
-// standInPassword is taken for a new password that a transcript does not show.
-const standInPassword = "password"
+// omittedPassword is taken for a new password that a transcript does not show.
+var omittedPassword = password.Saved(password.FirstStandIn)
 
 // account is the flags that say whom to log in as.
 type account struct {
 	user, password, token string
 	// prompt asks for the password, if the flags lack it.
 	prompt string
-	// isComplete is true once password holds all that will be known of it.
-	isComplete bool
+	// known is the password once it has been found or asked for. It is no flag's value, so --debug never prints it.
+	known *password.Given
 }
 
 func (in *invocation) declareLogin(flags *pflag.FlagSet) {
@@ -43,44 +44,56 @@ func (in *invocation) loginOf(a *account) (*client.Login, error) {
 	case a.token != "":
 		return &client.Login{Token: a.token}, nil
 	}
-	if !a.isComplete && a.password == "" {
-		var hasPassword bool
-		a.user, a.password, hasPassword = strings.Cut(a.user, ":")
+	if a.known == nil {
+		known, hasPassword := password.Given{Text: a.password}, a.password != ""
 		if !hasPassword {
-			a.password = in.askPassword(a.prompt, a.user)
+			a.user, known.Text, hasPassword = strings.Cut(a.user, ":")
 		}
+		if !hasPassword {
+			known = in.askPassword(a.prompt, a.user)
+		}
+		a.known = &known
 	}
-	a.isComplete = true
 	if a.user == "" {
 		return nil, nil
 	}
-	return &client.Login{User: a.user, Password: a.password, Timeout: in.dialTimeout}, nil
+	return &client.Login{User: a.user, Password: a.known.Text, Origin: a.known.Origin, Timeout: in.dialTimeout}, nil
 }
 
 // askPassword prompts for a user's password. If nobody is there to type it, it takes the one that was last set.
-func (in *invocation) askPassword(prompt, user string) string {
-	password, isGiven := in.AskPassword(prompt)
+func (in *invocation) askPassword(prompt, user string) password.Given {
+	in.hintStandIn(in.passwords[user], "that of "+showName(user))
+	given, isGiven := in.AskPassword(prompt)
 	if isGiven {
-		return password
+		return given
 	}
 	in.Assume("No password was typed, so the one that etcdctl last set for %s was used.", showName(user))
-	return cmp.Or(in.passwords[user], standInPassword)
+	return cmp.Or(in.passwords[user], omittedPassword)
 }
 
 // askNewPassword prompts twice.
-func (in *invocation) askNewPassword(user string) (string, error) {
-	password, isGiven := in.AskPassword("Password of " + user + ": ")
-	if isGiven && password == "" {
-		return "", fail(statusBadArguments, "empty password")
+func (in *invocation) askNewPassword(user string) (password.Given, error) {
+	given, isGiven := in.AskPassword("Password of " + user + ": ")
+	if isGiven && given.Text == "" {
+		return given, fail(statusBadArguments, "empty password")
 	}
+	in.hintStandIn(given, "the one to repeat")
 	again, _ := in.AskPassword("Type password of " + user + " again for confirmation: ")
-	if password != again {
-		return "", fail(statusBadArguments, "given passwords are different")
+	if given.Text != again.Text {
+		return given, fail(statusBadArguments, "given passwords are different")
 	}
 	if !isGiven {
-		in.Assume("No password was typed, so that of %s is %q.", showName(user), standInPassword)
+		in.Assume("No password was typed, so that of %s is %q.", showName(user), omittedPassword.Text)
+		return omittedPassword, nil
 	}
-	return cmp.Or(password, standInPassword), nil
+	return given, nil
+}
+
+// hintStandIn tells a person who is about to be asked for a password that a stand-in has taken its place.
+func (in *invocation) hintStandIn(wanted password.Given, which string) {
+	if wanted.Origin == password.StandIn && in.WouldWaitForTyping() {
+		in.Hint("A saved run keeps no password that was typed at a prompt, so %s is %q here.", which, wanted.Text)
+	}
 }
 
 func showName(name string) string { return record.Brief(record.Display(name)) }

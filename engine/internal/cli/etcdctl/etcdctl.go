@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"raftarium/engine/internal/client"
+	"raftarium/engine/internal/password"
 	"raftarium/engine/internal/record"
 	"raftarium/engine/internal/refusal"
 	"raftarium/engine/internal/shell"
@@ -73,7 +74,7 @@ type invocation struct {
 	account     account
 	dialTimeout time.Duration
 	// passwords are those that the shell's etcdctl has set, by user.
-	passwords map[string]string
+	passwords map[string]password.Given
 	// installed is nil if the shell has only the default release.
 	installed *Installation
 	release   release
@@ -111,7 +112,7 @@ func Utility(installed *Installation, isSimulated func(member string) bool) shel
 }
 
 func program(summary string, top command, template invocation) shell.Program {
-	template.passwords = map[string]string{}
+	template.passwords = map[string]password.Given{}
 	return shell.Program{Summary: summary, Run: func(p *shell.Process) int {
 		in := template
 		in.release = cmp.Or(in.installed, new(Installation)).release()

@@ -15,22 +15,23 @@ func (in *invocation) hintUnreachable(endpoint string, why error) {
 		return
 	}
 	failure, isTLS := errors.AsType[*pki.Failure](why)
+	hint := in.HintAtAddress
 	switch {
 	case isTLS && failure.Problem == pki.PlainClient:
-		in.Hint("%s serves https. Give --cacert, with --cert and --key if it wants a client's certificate.", endpoint)
+		hint("%s serves https. Give --cacert, with --cert and --key if it wants a client's certificate.", endpoint)
 	case isTLS && failure.Problem == pki.PlainServer:
-		in.Hint("%s serves plain http, and this command spoke TLS to it.", endpoint)
+		hint("%s serves plain http, and this command spoke TLS to it.", endpoint)
 	case isTLS && failure.Problem == pki.NoCertificate:
-		in.Hint("%s wants a client's certificate. Give --cert and --key.", endpoint)
+		hint("%s wants a client's certificate. Give --cert and --key.", endpoint)
 	case isTLS && failure.ByServer:
-		in.Hint("%s rejected this client's certificate: %v", endpoint, failure)
+		hint("%s rejected this client's certificate: %v", endpoint, failure)
 	case isTLS:
-		in.Hint("This client rejected the certificate of %s: %v", endpoint, failure)
+		hint("This client rejected the certificate of %s: %v", endpoint, failure)
 	case errors.Is(why, machine.ErrRefused):
-		in.Hint("Nothing listens at %s: %s.", endpoint, failed.Detail)
+		hint("Nothing listens at %s: %s.", endpoint, failed.Detail)
 	case errors.Is(why, machine.ErrNoRoute) || errors.Is(why, machine.ErrNoSuchHost):
-		in.Hint("No machine is at %s: %s.", endpoint, failed.Detail)
+		hint("No machine is at %s: %s.", endpoint, failed.Detail)
 	default:
-		in.Hint("%s is open, but %v: %s.", endpoint, failed.Cause, failed.Detail)
+		hint("%s is open, but %v: %s.", endpoint, failed.Cause, failed.Detail)
 	}
 }

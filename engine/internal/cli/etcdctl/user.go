@@ -7,6 +7,7 @@ import (
 
 	"raftarium/engine/internal/auth"
 	"raftarium/engine/internal/client"
+	"raftarium/engine/internal/password"
 	"raftarium/engine/internal/sim"
 )
 
@@ -23,16 +24,16 @@ func userCommand() command {
 }
 
 // declareNewPassword returns a function that reads a new password: by prompts, or else as the input's first word.
-func declareNewPassword(flags *pflag.FlagSet) func(in *invocation, user string) (string, error) {
+func declareNewPassword(flags *pflag.FlagSet) func(in *invocation, user string) (password.Given, error) {
 	interactive := flags.Bool("interactive", true, "ask for the password; with =false, read it from standard input")
-	return func(in *invocation, user string) (string, error) {
+	return func(in *invocation, user string) (password.Given, error) {
 		if *interactive {
 			return in.askNewPassword(user)
 		}
 		if words := strings.Fields(in.ReadLine()); len(words) > 0 {
-			return words[0], nil
+			return password.Given{Text: words[0]}, nil
 		}
-		return "", nil
+		return password.Given{}, nil
 	}
 }
 
@@ -43,16 +44,18 @@ func defineUserAdd(flags *pflag.FlagSet) action {
 	const usage = "user add command requires user name as its argument"
 	return withArguments(1, usage, func(in *invocation, args []string) (err error) {
 		request := auth.Request{Verb: auth.AddUser, User: args[0], NoPassword: *none}
-		switch name, password, hasPassword := strings.Cut(args[0], ":"); {
+		switch name, text, hasPassword := strings.Cut(args[0], ":"); {
 		case *none:
 		case *given != "":
 			request.Password = *given
 		case !hasPassword:
-			request.Password, err = readPassword(in, name)
+			var read password.Given
+			read, err = readPassword(in, name)
+			request.Password, request.Origin = read.Text, read.Origin
 		case name == "":
 			err = fail(statusBadArguments, "empty user name is not allowed")
 		default:
-			request.User, request.Password = name, password
+			request.User, request.Password = name, text
 		}
 		if err != nil {
 			return err
@@ -116,11 +119,11 @@ func defineUserPasswd(flags *pflag.FlagSet) action {
 	readPassword := declareNewPassword(flags)
 	const usage = "user passwd command requires user name as its argument"
 	return withArguments(1, usage, func(in *invocation, args []string) error {
-		password, err := readPassword(in, args[0])
+		read, err := readPassword(in, args[0])
 		if err != nil {
 			return err
 		}
-		request := auth.Request{Verb: auth.ChangePassword, User: args[0], Password: password}
+		request := auth.Request{Verb: auth.ChangePassword, User: args[0], Password: read.Text, Origin: read.Origin}
 		return in.changeAuth(request, "Password updated")
 	})
 }

@@ -17,10 +17,12 @@ export function isChanged(run: Saved): boolean {
   return hasDraft(run) || given > (run.story ? 0 : 1);
 }
 
+const isTyped = (input: Input): input is Input & { op: "type" } => input.op === "type";
+
 /** A text that differs between two states of one run if the reader's work does. */
 export function workOf(run: Saved): string {
-  // Inputs are only ever added, so their number stands for them.
-  const counts = ownInputs(run).map(({ length }) => length);
+  // Inputs are only ever added, so their number stands for them. A paste may be stored as its lines are read.
+  const counts = ownInputs(run).map((inputs) => [inputs.length, inputs.findLast(isTyped)?.text.length]);
   return JSON.stringify([counts, run.pending ?? [], run.drafts?.story, run.drafts?.transcript]);
 }
 

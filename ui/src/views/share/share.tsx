@@ -9,7 +9,7 @@ import "./share.css";
 const longLink = 8000;
 
 export function Share({ workspace }: { workspace: RunWorkspace }): JSX.Element {
-  const [link, setLink] = useState<{ url: string; digest?: string }>();
+  const [link, setLink] = useState<{ url: string; digest?: string; hasStandIns: boolean }>();
   const [status, setStatus] = useState("");
   const selection = workspace.player.selection.value;
   const copy = async (url: string): Promise<void> => {
@@ -24,7 +24,8 @@ export function Share({ workspace }: { workspace: RunWorkspace }): JSX.Element {
     void workspace.share().then(async (saved) => {
       // The address is left alone: a link names one moment of one branch, and the run goes on.
       const url = new URL(`#${await toLink(saved)}`, location.href).href;
-      setLink({ url, digest: saved.digest });
+      const hasStandIns = saved.branches.some(({ inputs }) => inputs.some((input) => "standIns" in input));
+      setLink({ url, digest: saved.digest, hasStandIns });
       await copy(url);
     });
   }, [workspace]);
@@ -36,6 +37,12 @@ export function Share({ workspace }: { workspace: RunWorkspace }): JSX.Element {
         {selection && ", with what you have selected"}. It holds every command, key and value of this branch. Nothing is
         sent to a server.
       </p>
+      {link?.hasStandIns && (
+        <p>
+          A password that you typed only at a prompt is not in it. A stand-in takes its place, and the terminal names
+          that when it next asks.
+        </p>
+      )}
       <div class="share-link">
         <input readOnly aria-label="Link" value={link?.url} onFocus={({ currentTarget }) => currentTarget.select()} />
         <button type="button" class="primary" disabled={!link} onClick={() => link && void copy(link.url)}>

@@ -9,7 +9,7 @@ test("the latest lines that fit, and the draft, outlive the page", () => {
   const memory = new TerminalMemory(true);
   for (let i = 0; i < 300; i++) memory.remember(`echo ${i}`);
   for (const line of ["echo 299", " ", "x".repeat(200_000)]) memory.remember(line);
-  memory.draft = "sim cr";
+  memory.setDraft("sim cr");
   expect(memory.entered.at(-1)).toHaveLength(200_000);
   const reloaded = new TerminalMemory(true);
   expect(reloaded.entered).toHaveLength(199);
@@ -17,6 +17,19 @@ test("the latest lines that fit, and the draft, outlive the page", () => {
   expect(items.get("raftarium.terminal.draft.1")).toBe('"sim cr"');
   expect(new TerminalMemory(false).entered).toEqual([]);
   expect(reloaded.draft).toBe("sim cr");
+});
+
+test("what may hold a password is recalled, but never stored", () => {
+  const items = new Map();
+  vi.stubGlobal("sessionStorage", { getItem: (key) => items.get(key), setItem: (key, value) => items.set(key, value) });
+  const memory = new TerminalMemory(true);
+  memory.setDraft("s3cret", true);
+  expect([...items.values()]).toEqual(['""']);
+  memory.remember("s3cret", true);
+  memory.remember("help");
+  memory.setDraft("s3cret");
+  expect(memory.entered).toEqual(["s3cret", "help"]);
+  expect([...items.values()]).toEqual(['""', '["help"]']);
 });
 
 test.each(["{", "7", "[1, null]", '{"length": 3}'])("stored %s is passed over", (stored) => {
@@ -32,6 +45,6 @@ test("it works with the storage blocked", () => {
   vi.stubGlobal("sessionStorage", { getItem: deny, setItem: deny });
   const memory = new TerminalMemory(true);
   memory.remember("help");
-  memory.draft = "sim";
+  memory.setDraft("sim");
   expect([memory.entered, memory.draft]).toEqual([["help"], "sim"]);
 });

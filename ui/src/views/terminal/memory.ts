@@ -10,6 +10,8 @@ export class TerminalMemory {
   private unsent: string;
   private readonly enteredKey: string;
   private readonly draftKey: string;
+  /** What was entered and may hold a password. Up recalls it, but it is not stored. */
+  private readonly withheld = new Set<string>();
   private readonly others: TerminalMemory[] = [];
 
   /** Unless it is `stored`, it neither reads nor writes the tab's storage. A pasted clone is never stored. */
@@ -36,22 +38,29 @@ export class TerminalMemory {
     return this.unsent;
   }
 
-  set draft(text: string) {
+  setDraft(text: string, mayHoldPassword = false): void {
     this.unsent = text;
-    this.write(this.draftKey, text.length > mostCharacters || hasRealMark(text) ? "" : text);
+    const isStored = !mayHoldPassword && text.length <= mostCharacters && this.mayStore(text);
+    this.write(this.draftKey, isStored ? text : "");
   }
 
-  remember(line: string): void {
+  remember(line: string, mayHoldPassword = false): void {
+    if (mayHoldPassword) this.withheld.add(line);
+    else this.withheld.delete(line);
     if (!line.trim() || line === this.entered.at(-1)) return;
     this.entered.push(line);
     if (this.entered.length > mostLines) this.entered.shift();
     let room = mostCharacters;
     const kept = this.entered.toReversed().filter((text) => {
-      if (text.length > room || hasRealMark(text)) return false;
+      if (text.length > room || !this.mayStore(text)) return false;
       room -= text.length;
       return true;
     });
     this.write(this.enteredKey, kept.reverse());
+  }
+
+  private mayStore(text: string): boolean {
+    return !this.withheld.has(text) && !hasRealMark(text);
   }
 
   private write(key: string, value: unknown): void {

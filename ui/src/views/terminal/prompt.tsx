@@ -71,8 +71,12 @@ export function Prompt({ player, tab, name, input, onEdit }: PromptProps): JSX.E
   const diverts = isBlocked === true && text.trim() !== "";
   const spare = diverts || hasTypedAhead ? terminals.spare : undefined;
 
+  const mayHoldPassword = (value: string, target: number): boolean => {
+    const looksIdle = !terminals.get(target).busy;
+    return player.simulation?.mayHoldPassword(value, looksIdle) ?? (!looksIdle || value.includes("\n"));
+  };
   const note = (value: string): void => {
-    memory.draft = secret ? "" : value;
+    memory.setDraft(secret ? "" : value, mayHoldPassword(value, number));
     setText(value);
     if (spoken) show({ spoken: "" });
   };
@@ -98,12 +102,19 @@ export function Prompt({ player, tab, name, input, onEdit }: PromptProps): JSX.E
     onEdit();
   }, [text, offer]);
 
+  // The part of a password that has been typed must not come to light when a button interrupts its prompt.
+  const wasSecret = useRef(false);
+  useLayoutEffect(() => {
+    if (wasSecret.current && lastInput?.op === "interrupt" && input.current) edit(input.current, "");
+    wasSecret.current = secret === true;
+  }, [secret]);
+
   const complete = async (field: HTMLTextAreaElement): Promise<void> => {
     if (!(await advance(completing(field), offer)) && field.matches(":focus")) focusAfter(field);
   };
   const enter = (field: HTMLTextAreaElement, wanted?: number): void => {
     const target = wanted ?? (isBlocked && field.value.trim() ? terminals.spare : undefined) ?? number;
-    if (!secret) firstMemory.of(target).remember(field.value);
+    if (!secret) firstMemory.of(target).remember(field.value, mayHoldPassword(field.value, target));
     recall.current.depth = 0;
     // The inspector goes back from a member to the log, where the command's entries will be.
     if (selection.value && "member" in selection.value) selection.value = undefined;
