@@ -87,6 +87,8 @@ type Host struct {
 	Name  string
 	// PrivateIP gives the machine's one address. It is called only if a setting depends on that.
 	PrivateIP func() string
+	// Spend, if set, counts the work of parsing, as shell.Process.Spend does.
+	Spend func(steps int)
 }
 
 // HostOf describes a machine, as a process with a working directory sees it.

@@ -18,6 +18,9 @@ const (
 	maxTotalBytes = 256 << 10
 )
 
+// stepsPerByte is the work of parsing, in the shell's steps.
+const stepsPerByte = 50
+
 // source is a file, or the text of one -hcl flag.
 type source struct{ name, format, text string }
 
@@ -97,6 +100,9 @@ func (b *builder) mergeSources(line commandLine) error {
 
 func (b *builder) parseAndMerge(sources []source) error {
 	for _, s := range sources {
+		if b.host.Spend != nil {
+			b.host.Spend(stepsPerByte * (1 + len(s.text)))
+		}
 		parsed, err := s.parse()
 		if _, isPanic := errors.AsType[Panic](err); isPanic {
 			return err
