@@ -172,6 +172,8 @@ linters:
             - raftarium/engine/internal/cli/replicate/internal
             - raftarium/engine/internal/cli/session
             - raftarium/engine/internal/client
+            - raftarium/engine/internal/consul/config
+            - raftarium/engine/internal/hclfile
             - raftarium/engine/internal/consuldb
             - raftarium/engine/internal/files
             - raftarium/engine/internal/machine

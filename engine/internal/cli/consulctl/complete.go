@@ -39,7 +39,7 @@ func (n Names) completeCommand(p shell.Partial, c command, args []string) []stri
 	c.define(flags)
 	values := func(name, _ string, given map[string]string) []string {
 		switch name {
-		case "-http-addr", "-address", "NAME", "ADDRESS":
+		case "-http-addr", "-address", "-node", "NAME", "ADDRESS":
 			return n.Servers
 		case "-datacenter":
 			return n.Datacenters

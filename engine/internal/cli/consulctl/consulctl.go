@@ -54,6 +54,8 @@ type invocation struct {
 func commands() []command {
 	return []command{
 		{"catalog datacenters", "", "List the known datacenters.", plain(listDatacenters)},
+		{"catalog nodes", "", "List the catalog's nodes.", defineCatalogNodes},
+		{"catalog services", "", "List the catalog's services.", defineCatalogServices},
 		{"force-leave", "NAME", "Mark a failed server as having left.", defineForceLeave},
 		{"info", "", "Print the agent's figures.", plain(showInfo)},
 		{"join", "ADDRESS...", "Tell the agent to join other servers.", defineJoin},
@@ -64,15 +66,19 @@ func commands() []command {
 		{"kv put", "KEY [VALUE|@FILE|-]", "Write a key.", definePut},
 		{"leave", "", "Take the agent out of its cluster, and stop it.", plain(leave)},
 		{"lock", "PREFIX COMMAND...", "Run a command while holding a lock.", defineLock},
+		{"maint", "", "Take a node or a service out of use, or list those that are.", defineMaint},
 		{"members", "", "List the servers that the agent knows by gossip.", defineMembers},
 		{"operator autopilot get-config", "", "Print autopilot's settings.", plain(getAutopilot)},
 		{"operator autopilot set-config", "", "Change autopilot's settings.", defineSetAutopilot},
 		{"operator raft list-peers", "", "Print the Raft configuration.", plain(listPeers)},
 		{"operator raft remove-peer", "", "Remove a server from the Raft configuration.", defineRemovePeer},
 		{"reload", "", "Have the agent read its configuration again.", plain(reload)},
+		{"services deregister", "[FILE...]", "Remove services from the agent.", defineDeregister},
+		{"services register", "[FILE...]", "Give the agent a service, or those in files.", defineRegister},
 		{"snapshot inspect", "FILE", "Describe a snapshot.", plain(inspectSnapshot)},
 		{"snapshot restore", "FILE", "Replace all keys with those of a snapshot.", plain(restoreSnapshot)},
 		{"snapshot save", "FILE", "Save all keys to a file.", plain(saveSnapshot)},
+		{"validate", "FILE...", "Check an agent's configuration files, or folders of them.", defineValidate},
 		{"version", "", "Print the version.", plain(func(in *invocation, _ []string) error {
 			in.Printf("Consul v%s\nProtocol 2 spoken by default, understands 2 to 3 (agent will automatically use protocol >2 when speaking to compatible agents)\n", version)
 			return nil
@@ -88,8 +94,8 @@ func absent(name string) string {
 		return "agents start only in a simulated run"
 	case "acl":
 		return "the only ACL is the token of `sim cluster consul --acl-token`"
-	case "catalog nodes", "catalog services", "config", "connect", "debug", "event", "exec", "intention", "keygen", "keyring",
-		"login", "logout", "maint", "monitor", "rtt", "services", "tls", "validate":
+	case "config", "connect", "debug", "event", "exec", "intention", "keygen", "keyring",
+		"login", "logout", "monitor", "rtt", "tls":
 		return "Raftarium models only Consul's agents, keys, sessions, catalog and snapshots"
 	default:
 		return ""
@@ -173,9 +179,12 @@ func (in *invocation) listCommands(group string, rest []string) error {
 func (in *invocation) commonFlags(c command) *flag.FlagSet {
 	flags := flag.NewFlagSet("", flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
+	if c.name == "validate" {
+		return flags // It talks to no agent.
+	}
 	flags.StringVar(&in.address, "http-addr", "", "the agent, by address or name (default: $CONSUL_HTTP_ADDR, or the first server)")
 	flags.StringVar(&in.token, "token", "", "the ACL token (default: $CONSUL_HTTP_TOKEN)")
-	if !slices.Contains([]string{"force-leave", "info", "join", "leave", "members", "reload"}, c.name) {
+	if !slices.Contains([]string{"force-leave", "info", "join", "leave", "maint", "members", "reload"}, c.name) {
 		flags.StringVar(&in.query.Datacenter, "datacenter", "", "forward the request to this datacenter")
 		flags.BoolVar(&in.query.Stale, "stale", false, "let any server that has heard from a leader answer")
 	}
