@@ -4,6 +4,7 @@ import (
 	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/consuldb"
 	"raftarium/engine/internal/mvcc"
+	"raftarium/engine/internal/refusal"
 	"raftarium/engine/internal/rpcerr"
 	"raftarium/engine/internal/sim"
 )
@@ -59,3 +60,6 @@ const Forever = sim.Forever
 
 // ErrCompacted ends a watch whose revisions are gone.
 var ErrCompacted = rpcerr.ErrCompacted
+
+// Refusal makes the error for a request that Raftarium will never pass on, so that no program tries it again.
+func Refusal(text string) error { return refusal.Errorf("%s", text) }

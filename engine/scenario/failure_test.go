@@ -31,7 +31,7 @@ func TestAScriptFailsAtTheLineThatWasNotUnderstood(t *testing.T) {
 		"consul kv get -ca-file x a":                  "TLS is not modelled",
 		"consul kv get -http-addr https://a:1 a":      "needs TLS",
 		"consul-replicate -config x":                  "configuration files are not supported",
-		"echo '{{ service \"a\" }}' >t; consul-template -template t -dry -once": `"service" not defined`,
+		"echo '{{ secret \"a\" }}' >t; consul-template -template t -dry -once": "secret is not supported",
 		"sim explode":                               "no verb is named",
 		"sim crash m9":                              "no member is named",
 		"sim cluster etcd --version 2.3":            "is not modelled",

@@ -17,11 +17,11 @@ sim start: --join: x1 belongs to dc2, not dc1
 $ sim cluster consul dc3 --members y1 --bootstrap --bootstrap-expect 3
 sim cluster: 'bootstrap_expect > 0' and 'bootstrap = true' are mutually exclusive
 [1]
-$ consul-template -wait 2s
-flag provided but not defined: -wait
+$ consul-template -exec app
+flag provided but not defined: -exec
 Raftarium has only the flags that `consul-template -help` lists.
 [13]
-$ echo '{{ service "web" }}' > in; consul-template -once -template in:out 2>&1 | grep -c 'Raftarium has only'
+$ echo '{{ secret "web" }}' > in; consul-template -once -template in:out 2>&1 | grep -c 'does not model Vault'
 1
 $ sim crash x1; id=$(cat /data/x1/node-id)
 $ echo "[{\"id\":\"$id\",\"address\":\"127.0.0.4:8500\"}]" > /data/x1/raft/peers.json; sim start x1

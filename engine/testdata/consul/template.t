@@ -29,9 +29,9 @@ Success! Data written to: apps/web/port
 [INFO] (runner) rendered "key.tpl" => "o.out"
 # Mistakes, and templates that would never end.
 $ try='consul-template -once -dry -template t:o'
-$ for t in '{{ key }' '{{ service "web" }}' '{{ range 99999999999 }}{{ end }}' '{{ define "a" }}{{ template "a" }}{{ end }}{{ template "a" }}'; do echo "$t" >t; $try 2>&1 | cut -d' ' -f3-; done
+$ for t in '{{ key }' '{{ secret "web" }}' '{{ range 99999999999 }}{{ end }}' '{{ define "a" }}{{ template "a" }}{{ end }}{{ template "a" }}'; do echo "$t" >t; $try 2>&1 | cut -d' ' -f3-; done
 [ERR] (cli) t: parse: template: :1: unexpected "}" in operand
-[ERR] (cli) t: parse: template: :1: function "service" not defined; besides Go's functions, Raftarium has only key, keyOrDefault, keyExists, ls, tree, explode and toJSON
+[ERR] (cli) t: execute: template: :1:3: executing "" at <secret "web">: error calling secret: secret is not supported: Raftarium does not model Vault
 [ERR] (cli) t: execute: template: :1:9: executing "" at <99999999999>: its loops have turned 100000 times
 [ERR] (cli) t: execute: template: :1:28: executing "a" at <{{template "a"}}>: its templates and their blocks are nested over 100 deep
 $ echo '{{ $x := "a" }}{{ range 99 }}{{ $x = print $x $x }}{{ end }}' >t; $try 2>&1 | grep -o 'over 1 MiB'

@@ -24,7 +24,7 @@ func (n Names) complete(p shell.Partial, d *daemon) []string {
 		switch source, _, placed := strings.Cut(typed, "@"); {
 		case name == "-consul-addr":
 			return n.Servers
-		case name == "-template":
+		case name == "-template" || name == "-config":
 			return p.Paths(typed)
 		case name == "-prefix" && placed:
 			for _, datacenter := range n.Datacenters {

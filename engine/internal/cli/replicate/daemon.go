@@ -13,11 +13,9 @@ import (
 	"time"
 
 	"raftarium/engine/internal/client"
-	"raftarium/engine/internal/consuldb"
 	"raftarium/engine/internal/record"
 	"raftarium/engine/internal/refusal"
 	"raftarium/engine/internal/shell"
-	"raftarium/engine/internal/sim"
 )
 
 // The real programs' exit statuses.
@@ -25,6 +23,7 @@ const (
 	statusInterrupted = 12
 	statusBadFlags    = 13
 	statusRunnerError = 14
+	statusBadConfig   = 15
 )
 
 const startUp = 20 * time.Millisecond
@@ -32,16 +31,32 @@ const startUp = 20 * time.Millisecond
 // errReload ends the work of a daemon that is to begin it again.
 var errReload = errors.New("reloading")
 
+// configError is a mistake in the settings, which has an exit status of its own.
+type configError struct{ error }
+
+func (c configError) Unwrap() error { return c.error }
+
+// options are the settings that both programs have.
+type options struct {
+	address, token string
+	maxStale       time.Duration
+	retry          client.RetryPolicy
+	once           bool
+	logLevel       string
+}
+
 // daemon is one process of either program.
 type daemon struct {
 	*shell.Process
-	dial           client.ConsulDialer
-	bus            *record.Bus
-	flags          *flag.FlagSet
-	address, token string
-	maxStale       time.Duration
-	once           bool
-	level          int
+	options
+	dial  client.ConsulDialer
+	bus   *record.Bus
+	flags *flag.FlagSet
+	// configure, if set, reads what the flags name, at the start and at each reload.
+	configure func() error
+	// onData, if set, hears of each view that has new data.
+	onData func(*view)
+	level  int
 	// pace is the least time that a view spends on each answer.
 	pace   time.Duration
 	views  []*view
@@ -60,14 +75,12 @@ func newDaemon(p *shell.Process, dial client.ConsulDialer, bus *record.Bus) *dae
 	d.flags.StringVar(&d.token, "consul-token", cmp.Or(p.Getenv("CONSUL_TOKEN"), p.Getenv("CONSUL_HTTP_TOKEN")), "the ACL token")
 	d.flags.DurationVar(&d.maxStale, "max-stale", 2*time.Second, "how long ago a server may have heard from its leader; 0s asks the leader")
 	d.flags.BoolVar(&d.once, "once", false, "do the work once, and exit")
-	d.flags.Func("log-level", "debug, info, warn (the default) or err", func(name string) error {
-		d.level = slices.Index(levels(), strings.ToUpper(name))
-		if d.level < 0 {
-			return fmt.Errorf("valid log levels are %s", strings.Join(levels(), ", "))
-		}
-		return nil
-	})
-	d.flags.Func("config", "not supported", func(string) error { return errors.New("configuration files are not supported by Raftarium; use flags") })
+	d.flags.StringVar(&d.logLevel, "log-level", "WARN", "what to log, from warn by default: trace, debug, info, warn or err")
+	retry := client.DefaultRetryPolicy()
+	d.flags.BoolVar(&d.retry.Enabled, "consul-retry", retry.Enabled, "make a query again if it fails (default: true)")
+	d.flags.IntVar(&d.retry.Attempts, "consul-retry-attempts", retry.Attempts, "how often; 0 is for ever (default: 12)")
+	d.flags.DurationVar(&d.retry.Backoff, "consul-retry-backoff", retry.Backoff, "the first delay, which doubles (default: 250ms)")
+	d.flags.DurationVar(&d.retry.MaxBackoff, "consul-retry-max-backoff", retry.MaxBackoff, "the longest delay (default: 1m)")
 	return d
 }
 
@@ -78,7 +91,7 @@ func (d *daemon) run(work func(client.Consul) error) int {
 	switch err := d.flags.Parse(d.Args[1:]); {
 	case errors.Is(err, flag.ErrHelp):
 		d.Printf("Usage: %s [options]\n\n", d.Args[0])
-		d.flags.VisitAll(func(f *flag.Flag) { d.Printf("  -%-14s%s\n", f.Name, f.Usage) })
+		d.flags.VisitAll(func(f *flag.Flag) { d.Printf("  -%-26s%s\n", f.Name, f.Usage) })
 		return 0
 	case err != nil:
 		d.Errorf("%v\n", err)
@@ -92,31 +105,54 @@ func (d *daemon) run(work func(client.Consul) error) int {
 		return statusBadFlags
 	}
 	defer d.stopViews()
-	consul, err := d.dial(d.Task, d.Args[0], d.address, d.token)
+	err := d.serve(work)
 	if err == nil {
-		err = d.serve(consul, work)
+		return 0
 	}
-	if err != nil {
-		d.ReportRefusal(err)
-		d.logf("ERR", "(cli) %v", err)
-		return statusRunnerError
+	d.ReportRefusal(err)
+	d.logf("ERR", "(cli) %v", err)
+	if _, isConfig := errors.AsType[configError](err); isConfig {
+		return statusBadConfig
 	}
-	return 0
+	return statusRunnerError
 }
 
 func (d *daemon) logs(level string) bool { return slices.Index(levels(), level) >= d.level }
 
 // serve does the work, and begins it afresh after each SIGHUP.
-func (d *daemon) serve(consul client.Consul, work func(client.Consul) error) error {
+func (d *daemon) serve(work func(client.Consul) error) error {
+	var consul client.Consul
 	for {
-		d.logf("INFO", "(runner) starting")
-		if err := work(consul); !errors.Is(err, errReload) {
+		before := d.options
+		err := d.readSettings()
+		if err == nil && (consul == nil || d.options != before) {
+			consul, err = d.dial(d.Task, d.Args[0], d.address, d.token)
+		}
+		if err == nil {
+			err = work(consul)
+		}
+		if !errors.Is(err, errReload) {
 			return err
 		}
 		d.stopViews()
 		clear(d.viewOf)
 		d.views, d.news, d.err = nil, false, nil
 	}
+}
+
+func (d *daemon) readSettings() error {
+	if d.configure != nil {
+		if err := d.configure(); err != nil {
+			return configError{err}
+		}
+	}
+	level := slices.Index(levels(), strings.ToUpper(d.logLevel))
+	if level < 0 {
+		const format = "invalid log level %q, valid log levels are %s"
+		return configError{fmt.Errorf(format, d.logLevel, strings.Join(levels(), ", "))}
+	}
+	d.level = level
+	return nil
 }
 
 func (d *daemon) stopViews() {
@@ -139,95 +175,27 @@ func (d *daemon) handleSignal(name string) (exits bool, status int) {
 	return false, 0
 }
 
-// logf stamps a line as the real programs do. A simulated run's clock starts on the day of their incident.
+// date is the time of day. A simulated run's clock starts on the day of these programs' incident.
+func (d *daemon) date() time.Time {
+	return d.Task.Date(time.Date(2020, time.July, 21, 0, 0, 0, 0, time.UTC))
+}
+
+// logf stamps a line as the real programs do.
 func (d *daemon) logf(level, format string, args ...any) {
 	if d.logs(level) {
-		now := d.Task.Date(time.Date(2020, time.July, 21, 0, 0, 0, 0, time.UTC))
-		d.Errorf("%s [%s] %s\n", now.Format("2006/01/02 15:04:05.000000"), level, fmt.Sprintf(format, args...))
+		message := strings.TrimSuffix(fmt.Sprintf(format, args...), "\n")
+		d.Errorf("%s [%s] %s\n", d.date().Format("2006/01/02 15:04:05.000000"), level, message)
 	}
 }
 
 // awaitNews blocks until a view has new data, or has given up.
 func (d *daemon) awaitNews() error {
-	d.Task.Await(func() bool { return d.news || d.err != nil })
+	d.Task.Await(d.hasNews)
 	d.news = false
+	if d.err != nil && !errors.Is(d.err, errReload) {
+		d.logf("ERR", "(runner) watcher reported error: %v", d.err)
+	}
 	return d.err
 }
 
-// dependency is something to watch.
-type dependency struct {
-	// kind is "list", "get", or "block" for a key that has no data until it exists.
-	kind, key, datacenter string
-}
-
-func (w dependency) String() string {
-	if w.datacenter != "" {
-		return fmt.Sprintf("kv.%s(%s@%s)", w.kind, w.key, w.datacenter)
-	}
-	return fmt.Sprintf("kv.%s(%s)", w.kind, w.key)
-}
-
-// view is the latest data of one dependency, kept fresh by a task of its own.
-type view struct {
-	dependency
-	task     *sim.Task
-	received bool
-	listing
-	query client.BlockingQuery
-	// onChange, if set, hears of the keys that each answer adds, changes or removes.
-	onChange func(keys []string)
-}
-
-func (d *daemon) watch(wanted dependency) *view {
-	if known := d.viewOf[wanted]; known != nil {
-		return known
-	}
-	v := &view{dependency: wanted, listing: newListing()}
-	v.query = client.BlockingQuery{
-		Key: wanted.key, Datacenter: wanted.datacenter, Recurse: wanted.kind == "list",
-		MaxStale: d.maxStale, Pace: d.pace,
-		OnRetry: func(err error, attempt int, delay time.Duration) {
-			d.logf("WARN", "(view) %v: %v (retry attempt %d after %q)", v, err, attempt, delay)
-		},
-	}
-	v.task = d.Task.Go(func(task *sim.Task) {
-		consul, err := d.dial(task, d.Args[0], d.address, d.token)
-		if err == nil {
-			err = d.poll(consul, v)
-		}
-		d.err = cmp.Or(d.err, err)
-		d.Task.Wake()
-	})
-	d.views = append(d.views, v)
-	d.viewOf[wanted] = v
-	return v
-}
-
-func (d *daemon) poll(consul client.Consul, v *view) error {
-	for !d.once || !v.received {
-		pairs, meta, err := v.query.Next(v.task, consul, v.bookmark)
-		if err != nil {
-			d.logf("ERR", "(view) %v: %v (exceeded maximum retries)", v, err)
-			return fmt.Errorf("%v: %w", v, err)
-		}
-		if v.accept(pairs, meta) {
-			d.news = true
-			d.Task.Wake()
-		}
-	}
-	return nil
-}
-
-// accept takes an answer with a higher index than the last, and reports whether the runner must look at it.
-func (v *view) accept(pairs []consuldb.Pair, meta client.Meta) bool {
-	if v.kind == "block" && len(pairs) == 0 {
-		return false
-	}
-	changed := v.update(pairs, meta)
-	if v.onChange != nil {
-		v.onChange(changed)
-	}
-	isNews := !v.received || len(changed) > 0
-	v.received = true
-	return isNews
-}
+func (d *daemon) hasNews() bool { return d.news || d.err != nil }

@@ -32,7 +32,9 @@ type prefix struct {
 	doubtful []string
 }
 
-func (p *prefix) dependency() dependency { return dependency{"list", p.source, p.datacenter} }
+func (p *prefix) dependency() dependency {
+	return dependency{kind: listKind, name: p.source, datacenter: p.datacenter}
+}
 
 func (p *prefix) atDestination(key string) string {
 	return p.destination + strings.TrimPrefix(key, p.source)
@@ -71,6 +73,9 @@ func newReplicator(d *daemon, nextID func() uint64) *replicator {
 		r.excludes = append(r.excludes, text)
 		return nil
 	})
+	r.flags.Func("config", "not supported", func(string) error {
+		return errors.New("configuration files are not supported by Raftarium; use flags")
+	})
 	r.flags.StringVar(&r.statusDir, "status-dir", "service/consul-replicate/statuses", "where the checkpoints are kept")
 	return r
 }
@@ -92,6 +97,7 @@ func (r *replicator) addPrefix(text string) error {
 }
 
 func (r *replicator) work(consul client.Consul) error {
+	r.logf("INFO", "(runner) starting")
 	if len(r.prefixes) == 0 {
 		return errors.New("there is nothing to replicate; give -prefix SOURCE@DATACENTER")
 	}
@@ -107,9 +113,6 @@ func (r *replicator) work(consul client.Consul) error {
 	}
 	for {
 		if err := r.awaitNews(); err != nil {
-			if !errors.Is(err, errReload) {
-				r.logf("ERR", "(runner) watcher reported error: %v", err)
-			}
 			return err
 		}
 		if r.once && slices.ContainsFunc(r.views, func(v *view) bool { return !v.received }) {

@@ -3,7 +3,6 @@ package remote
 import (
 	"cmp"
 	"context"
-	"errors"
 	"net"
 	"slices"
 	"strconv"
@@ -205,4 +204,4 @@ func (c *consulConnection) Restore(string, outside.Backup) error {
 // Call is the door to sessions, the catalog and autopilot, none of which the bridge passes on.
 func (c *consulConnection) Call(outside.ConsulRequest) (any, error) { return nil, errNotBridged }
 
-var errNotBridged = errors.New("refused: on a real Consul, the bridge passes on only requests about keys and servers")
+var errNotBridged = outside.Refusal("refused: on a real Consul, the bridge passes on only requests about keys and servers")

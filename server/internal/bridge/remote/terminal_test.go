@@ -144,6 +144,8 @@ func TestConsulTerminal(t *testing.T) {
 	reader.expect("consul kv get -keys", `^a\n\[0\]`)
 	reader.expect("consul kv get -http-addr=dc1-s1 a", `^1\n\[0\]`)
 	reader.expect("consul members; consul operator raft list-peers", `dc1-s1 .* alive .*dc1-s1 .* leader .*\[0\]`)
+	reader.expect(`echo '{{ service "a" }}' >in; consul-template -once -template in:out`,
+		`^[^\n]*health.service\(a\|passing\): refused: .* only requests about keys and servers.*\[14\]`)
 	reader.expect("consul kv get -token=wrong a", `unauthorised: it does not know this ACL token`)
 	open(t, target.Settings{Consul: cluster.URLs()}, false).expect("consul kv get a", `unauthorised: permission denied`)
 }

@@ -23,7 +23,11 @@ const (
 )
 
 // budget is what one execution has used of each limit.
-type budget struct{ turns, calls, depth, workBytes int }
+type budget struct {
+	turns, calls, depth, workBytes int
+	// These are the deepest nesting of blocks, and of parentheses, anywhere in the template.
+	deepestBlock, deepestPipeline int
+}
 
 func (b *budget) spend(bytes int) error {
 	b.workBytes += bytes

@@ -58,6 +58,7 @@ func (g guards) list(list *parse.ListNode, levels int) (bodyBytes int) {
 	if list == nil {
 		return 0
 	}
+	g.used.deepestBlock = max(g.used.deepestBlock, levels)
 	var guarded []parse.Node
 	for _, node := range list.Nodes {
 		switch n := node.(type) {
@@ -113,18 +114,19 @@ func (g guards) pipeline(pipe *parse.PipeNode) (bodyBytes int) {
 	count := g.register(at, func(value reflect.Value) (reflect.Value, error) {
 		return value, at.explain(g.used.spendOn(value))
 	})
-	countValues(pipe, count)
+	g.used.deepestPipeline = max(g.used.deepestPipeline, countValues(pipe, count))
 	return stepBytes + len(at.source)
 }
 
-// countValues turns `$a | f $b` into `$a | count | f (count $b) | count`.
-func countValues(pipe *parse.PipeNode, count parse.Node) {
+// countValues turns `$a | f $b` into `$a | count | f (count $b) | count`. It returns how deep the
+// parentheses are nested.
+func countValues(pipe *parse.PipeNode, count parse.Node) (depth int) {
 	var counted []*parse.CommandNode
 	for position, command := range pipe.Cmds {
 		_, isCall := command.Args[0].(*parse.IdentifierNode)
 		for i, word := range command.Args {
 			if inner := pipelineIn(word); inner != nil {
-				countValues(inner, count)
+				depth = max(depth, 1+countValues(inner, count))
 			}
 			if isCall && i > 0 {
 				command.Args[i] = pipelineOf(count, word)
@@ -136,6 +138,7 @@ func countValues(pipe *parse.PipeNode, count parse.Node) {
 		}
 	}
 	pipe.Cmds = counted
+	return depth
 }
 
 // pipelineIn returns the pipeline of `(…)` or `(…).Field`, and nil for any other word.

@@ -3,11 +3,11 @@
 package render
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
 	"text/template"
-	"text/template/parse"
 
 	"raftarium/engine/internal/refusal"
 )
@@ -28,14 +28,24 @@ const (
 
 var errTooLarge = refusal.Errorf("the result is over 1 MiB")
 
-// Render parses and executes a template that has no data but what its functions give. After an error
-// it calls the functions a second time, so they must be safe to repeat.
-func Render(text string, functions template.FuncMap) (string, error) {
-	if strings.Count(text, "{{") > maxActions || strings.Count(text, "(") > maxParentheses {
+// Options are what a template is given besides its text. It has no data but what its functions give.
+type Options struct {
+	// Functions makes the functions of one execution. After an error there is a second execution, which must go
+	// as the first did.
+	Functions func(Meter) template.FuncMap
+	// An empty delimiter is Go's.
+	LeftDelimiter, RightDelimiter string
+	// FailsOnMissingKey makes it an error to read what a map does not have.
+	FailsOnMissingKey bool
+}
+
+// Render parses and executes a template.
+func Render(text string, options Options) (string, error) {
+	if strings.Count(text, cmp.Or(options.LeftDelimiter, "{{")) > maxActions || strings.Count(text, "(") > maxParentheses {
 		return "", refusal.Errorf("a template may have at most %d actions and %d parentheses", maxActions, maxParentheses)
 	}
 	used := &budget{}
-	guarded, err := parseTemplate(text, functions, used)
+	guarded, err := parseTemplate(text, options, used)
 	if err != nil {
 		return "", err
 	}
@@ -47,9 +57,12 @@ func Render(text string, functions template.FuncMap) (string, error) {
 	if limit, found := errors.AsType[*limitError](err); found {
 		return "", refusal.Errorf("execute: %w", limit)
 	}
+	if limit, found := errors.AsType[meterError](err); found {
+		return "", refusal.Errorf("execute: %w", limit)
+	}
 	// The library's error quotes the failed action, guards and all. The template as it was written fails
 	// at the same point, which is now known to be within the limits, and gives consul-template's own text.
-	plain, err := parseTemplate(text, functions, &budget{})
+	plain, err := parseTemplate(text, options, &budget{})
 	if err != nil {
 		return "", err
 	}
@@ -57,23 +70,21 @@ func Render(text string, functions template.FuncMap) (string, error) {
 }
 
 // parseTemplate uses the name and the option that consul-template does.
-func parseTemplate(text string, functions template.FuncMap, used *budget) (*template.Template, error) {
-	parsed, err := template.New("").Option("missingkey=zero").Funcs(used.formatters()).Funcs(functions).Parse(text)
-	if err == nil {
-		return parsed, nil
+func parseTemplate(text string, options Options, used *budget) (*template.Template, error) {
+	root := template.New("").Delims(options.LeftDelimiter, options.RightDelimiter).Option("missingkey=zero")
+	if options.FailsOnMissingKey {
+		root.Option("missingkey=error")
 	}
-	err = fmt.Errorf("parse: %w", err)
-	// The parser's errors have no types, so this one is told by parsing again without the check for it.
-	lenient := parse.New("")
-	lenient.Mode = parse.SkipFuncCheck
-	if _, other := lenient.Parse(text, "", "", map[string]*parse.Tree{}); other == nil {
-		err = UndefinedFunctionError{err}
+	root.Funcs(used.formatters()).Funcs(template.FuncMap{"executeTemplate": used.executor(root)})
+	if options.Functions != nil {
+		root.Funcs(options.Functions(Meter{used}))
 	}
-	return nil, err
+	parsed, err := root.Parse(text)
+	if err != nil {
+		return nil, fmt.Errorf("parse: %w", err)
+	}
+	return parsed, nil
 }
-
-// UndefinedFunctionError is that of a template whose only fault is to call a function that it was not given.
-type UndefinedFunctionError struct{ error }
 
 func execute(parsed *template.Template) (string, error) {
 	var out boundedWriter

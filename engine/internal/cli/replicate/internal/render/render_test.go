@@ -26,6 +26,7 @@ var (
 		"twice": func(s string) string { return s + s },
 		"many":  func() []pair { return make([]pair, 1000) },
 	}
+	options = render.Options{Functions: func(render.Meter) template.FuncMap { return functions }}
 )
 
 func drawOperand(t *rapid.T, depth int) string {
@@ -77,7 +78,7 @@ func TestItRendersWhatTextTemplateDoes(t *testing.T) {
 				want.Reset()
 				want.WriteString("execute: " + err.Error())
 			}
-			got, err := render.Render(text, functions)
+			got, err := render.Render(text, options)
 			if err != nil {
 				got = err.Error()
 			}
@@ -91,7 +92,7 @@ func TestItRendersWhatTextTemplateDoes(t *testing.T) {
 func TestATemplateMayCallItself(t *testing.T) {
 	const text = `{{define "down"}}{{if .}}{{len .}} {{template "down" slice . 1}}{{end}}{{end}}` +
 		`{{range 200}}{{template "down" "abc"}}{{end}}`
-	got, err := render.Render(text, nil)
+	got, err := render.Render(text, render.Options{})
 	if err != nil || got != strings.Repeat("3 2 1 ", 200) {
 		t.Errorf("got %.50q, %v", got, err)
 	}
@@ -126,7 +127,7 @@ func TestLimitsAreNamed(t *testing.T) {
 		{`{{printf "%p" ls}}`, "%p is not supported"},
 	} {
 		t.Run(fmt.Sprintf("%.60s", test.text), func(t *testing.T) {
-			_, err := render.Render(test.text, functions)
+			_, err := render.Render(test.text, options)
 			if !refusal.Is(err) || !strings.Contains(err.Error(), test.want) {
 				t.Errorf("got %.300v", err)
 			}
@@ -144,7 +145,7 @@ func TestTheDeepestTemplatesRender(t *testing.T) {
 		`{{define "a"}}{{range 1}}{{if $}}{{template "a" slice $ 1}}{{else}}` + loops + `{{end}}{{end}}{{end}}` +
 			`{{template "a" printf "%33d" 1}}`,
 	} {
-		if got, err := render.Render(text, nil); got != "1" {
+		if got, err := render.Render(text, render.Options{}); got != "1" {
 			t.Errorf("%.50s: got %q, %.300v", text, got, err)
 		}
 	}
@@ -154,7 +155,7 @@ func FuzzRender(f *testing.F) {
 	f.Add(`{{range $i, $p := ls}}{{if eq $i 0 1}}{{$p.Key | twice}}{{break}}{{else}}{{index tree "b" "c"}}{{end}}{{end}}`)
 	f.Add(`{{with $x := slice "abc" 1 2}}{{printf "%5s" . | html}}{{$x = 0x1p2}}{{end}}{{/* */}}{{- 'a' -}}`)
 	f.Fuzz(func(t *testing.T, text string) {
-		if rendered, _ := render.Render(text, functions); len(rendered) > 1<<20 {
+		if rendered, _ := render.Render(text, options); len(rendered) > 1<<20 {
 			t.Errorf("it rendered %d bytes", len(rendered))
 		}
 	})
