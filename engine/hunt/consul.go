@@ -1,6 +1,9 @@
 package hunt
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
 
 // foundConsul starts one datacenter, or two with a replicator, and returns what can be done to the first.
 func (g *generator) foundConsul() []move {
@@ -12,7 +15,7 @@ func (g *generator) foundConsul() []move {
 	moves := []move{
 		(*generator).consulWrite, (*generator).consulWrite, (*generator).consulGet, (*generator).consulGet, (*generator).load,
 		(*generator).changeConsulServers, (*generator).useSessions, (*generator).useSessions, (*generator).consulTxn,
-		(*generator).consulHolder, (*generator).consulLock,
+		(*generator).consulHolder, (*generator).consulLock, (*generator).longOutage,
 	}
 	if g.oneIn(3) {
 		return moves
@@ -41,6 +44,23 @@ func (g *generator) consulWrite() {
 
 func (g *generator) consulGet() {
 	g.consul("kv get", "%s%s", pick(g, "-consistent ", "-consistent ", "-stale ", ""), pick(g, g.key(), g.key(), "-recurse k"))
+}
+
+// longOutage cuts the power, and brings one server back well before the rest. Sessions, lock delays and blocking
+// queries all have time to run out.
+func (g *generator) longOutage() {
+	// The first call comes before there is anything to lose.
+	if g.limited("outages", 1) || !g.limited("long outages", 1) {
+		g.consulWrite()
+		return
+	}
+	members := g.shuffled()
+	g.say("sim crash %s", strings.Join(members, " "))
+	g.say("sim start %s", members[0])
+	g.say("sleep %s", pick(g, "25s", "75s"))
+	if len(members) > 1 {
+		g.say("sim start %s", strings.Join(members[1:], " "))
+	}
 }
 
 // changeConsulServers adds a server, or has one leave a cluster that can spare it.
