@@ -11,11 +11,14 @@ func (g *generator) foundConsul() []move {
 	g.clusters = "dc1"
 	g.electionMillis = 5000
 	g.write = (*generator).consulWrite
-	g.setUp = append(g.setUp, fmt.Sprintf("sim cluster consul dc1 --members=%d", g.name("s"))+g.logSettings())
+	g.setUp = append(g.setUp, fmt.Sprintf("sim cluster consul dc1 --members=%d", g.name("s"))+g.nameClientAgents()+g.logSettings())
 	moves := []move{
 		(*generator).consulWrite, (*generator).consulWrite, (*generator).consulGet, (*generator).consulGet, (*generator).load,
 		(*generator).changeConsulServers, (*generator).useSessions, (*generator).useSessions, (*generator).consulTxn,
 		(*generator).consulHolder, (*generator).consulLock, (*generator).longOutage,
+	}
+	if len(g.clientAgents) > 0 {
+		moves = append(moves, (*generator).disturbClientAgent, (*generator).disturbClientAgent)
 	}
 	if g.oneIn(3) {
 		return moves
@@ -27,8 +30,42 @@ func (g *generator) foundConsul() []move {
 	return append(moves, func(g *generator) { g.fault("sim partition dc1 dc2", "sim heal") })
 }
 
-// agent picks the agent that a request goes to.
-func (g *generator) agent() string { return g.member() }
+// nameClientAgents gives two datacenters in three some client agents, and returns the flag for that.
+func (g *generator) nameClientAgents() string {
+	for range g.between(0, 2) {
+		g.clientAgents = append(g.clientAgents, g.next("c"))
+	}
+	if len(g.clientAgents) == 0 {
+		return ""
+	}
+	return fmt.Sprint(" --clients=", len(g.clientAgents))
+}
+
+// agent picks the member or the client agent that a request goes to.
+func (g *generator) agent() string {
+	if len(g.clientAgents) > 0 && g.oneIn(2) {
+		return pick(g, g.clientAgents...)
+	}
+	return g.member()
+}
+
+// disturbClientAgent may last long enough for gossip to notice, which ends the sessions of that node.
+func (g *generator) disturbClientAgent() {
+	victim := pick(g, g.clientAgents...)
+	switch g.random.Below(6) {
+	case 0:
+		g.fault("sim crash "+victim, "sim start "+victim)
+	case 1:
+		g.fault("sim pause "+victim, "sim resume "+victim)
+	case 2:
+		g.fault(pick(g, "sim isolate "+victim, "sim partition "+victim+" "+g.victim()), "sim heal")
+	case 3:
+		g.fault("timeout 10 sim stop "+victim, "sim start "+victim)
+	default:
+		g.say("sim crash %s", victim)
+		g.say("sim start %s", victim)
+	}
+}
 
 func (g *generator) consul(verb, format string, args ...any) {
 	g.request("", "consul %s -http-addr=%s %s", verb, g.agent(), fmt.Sprintf(format, args...))

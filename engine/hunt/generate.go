@@ -22,6 +22,8 @@ type generator struct {
 	// repairs end the faults that are under way, oldest first.
 	repairs  []string
 	clients  []string // in the background
+	// clientAgents are those of Consul's first datacenter.
+	clientAgents []string
 	counts   map[string]int
 	revision int // a guess at etcd's current revision
 	keys     int
@@ -173,7 +175,7 @@ func (g *generator) client(kind, flags string) {
 // endpoints has a client talk to one member, or to all in some order.
 func (g *generator) endpoints() string {
 	if g.oneIn(2) {
-		return " --endpoints=" + g.member()
+		return " --endpoints=" + g.agent()
 	}
 	return " --endpoints=" + strings.Join(g.shuffled(), ",")
 }

@@ -106,7 +106,7 @@ func joinSleeps(at int, first, second string) []edit {
 var (
 	// optional matches what a command makes sense without: a flag, a line of a transaction, or one of
 	// several members. A flag that keeps a scenario safe is written with a space, so that it stays.
-	optional = regexp.MustCompile(` --?[a-z-]+=[\w,./%$]+| --(fence|prefix)\b|(get|put|del|value|create|version)(\(| k)[^\\']*\\n|,[ms]\d|( [ms]\d)\b`)
+	optional = regexp.MustCompile(` --?[a-z-]+=[\w,./%$]+| --(fence|prefix)\b|(get|put|del|value|create|version)(\(| k)[^\\']*\\n|,[msc]\d|( [msc]\d)\b`)
 	amount   = regexp.MustCompile(`(?:^sleep |--(?:rate|keys|rounds|after|count|duration|stall|for|work)=)(\d+)(ms|s)?`)
 )
 

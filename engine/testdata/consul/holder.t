@@ -21,6 +21,13 @@ long: holds the lock, and reads 0
 next: holds the lock, and reads 0
 next: writes 1, and unlocks
 1
+# A holder's session ends with the client agent that it goes through.
+$ sim start app --client --cluster dc1; sleep 3; sim holder far --lock fourth --endpoints app --ttl 3600 --work 2h; sleep 1
+far: holds the lock, and reads 0
+$ sim crash app; T=$SECONDS; sim holder near --lock fourth --wait; echo $((SECONDS - T < 40))
+near: holds the lock, and reads 0
+near: writes 1, and unlocks
+1
 $ sim holder --ttl 5
 sim holder: --ttl must be from 10 to 86400 on Consul, not 5
 [1]

@@ -76,7 +76,7 @@ func defineLock(flags *flag.FlagSet) action {
 // greetAgent is the first request of `consul lock` and `consul watch`.
 func (in *invocation) greetAgent() error {
 	return in.ask("Error querying Consul agent", func(consul client.Consul) error {
-		_, err := client.Ask(consul, client.OwnServicesRequest{})
+		_, err := client.Ask(consul, client.SelfRequest{})
 		return err
 	})
 }

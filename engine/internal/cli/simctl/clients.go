@@ -12,6 +12,7 @@ import (
 	"raftarium/engine/internal/cli/workload"
 	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/consul"
+	"raftarium/engine/internal/member"
 	"raftarium/engine/internal/sim"
 )
 
@@ -45,7 +46,7 @@ type clientFlags struct {
 
 func declareClient(flags *pflag.FlagSet) clientFlags {
 	return clientFlags{
-		flags.StringSlice("endpoints", nil, "the members, site or cluster to talk to (default: all of the first cluster)"),
+		flags.StringSlice("endpoints", nil, "the members, client agents, site or cluster to talk to (default: all of the first cluster)"),
 		flags.Bool("wait", false, "stay in the foreground, so that & makes it a job"),
 	}
 }
@@ -71,21 +72,24 @@ func (c *call) target(f clientFlags, kind, product string) (target workload.Targ
 			words = []string{group.Name}
 		}
 	}
-	members, err := c.members(words...)
+	hosts, err := c.endpointsOf(words)
 	if err != nil {
 		return target, err
 	}
-	group := members[0].Group
-	if product != "" && group.Product != product {
-		return target, fmt.Errorf("a %s needs %s, and %s runs %s", kind, product, members[0].Name, group.Product)
+	first, runs := hosts[0].Whereabouts(), consul.Product
+	if m, isMember := hosts[0].(*member.Member); isMember {
+		runs = m.Group.Product
 	}
-	for _, m := range members {
-		if m.Group != group {
-			return target, fmt.Errorf("%s and %s are in different clusters; a client talks to one", members[0].Name, m.Name)
+	if product != "" && runs != product {
+		return target, fmt.Errorf("a %s needs %s, and %s runs %s", kind, product, first.Name, runs)
+	}
+	for _, h := range hosts {
+		if h.Whereabouts().Cluster != first.Cluster {
+			return target, fmt.Errorf("%s and %s are in different clusters; a client talks to one", first.Name, nameOf(h))
 		}
-		target.Endpoints = append(target.Endpoints, m.Name)
+		target.Endpoints = append(target.Endpoints, nameOf(h))
 	}
-	target.Consul, target.Token = group.Product == consul.Product, c.Getenv("CONSUL_HTTP_TOKEN")
+	target.Consul, target.Token = runs == consul.Product, c.Getenv("CONSUL_HTTP_TOKEN")
 	target.Name, err = c.clientName(kind)
 	if err == nil && !target.Consul {
 		err = c.logIn(&target)
@@ -114,6 +118,19 @@ func (c *call) logIn(target *workload.Target) error {
 	}
 	target.Login = &client.Login{User: user, Password: password, Timeout: loginTimeout}
 	return nil
+}
+
+// endpointsOf takes a site or a cluster for its members. A client agent must be named.
+func (c *call) endpointsOf(words []string) ([]member.Host, error) {
+	hosts, err := c.hosts(words...)
+	hosts = slices.DeleteFunc(hosts, func(h member.Host) bool {
+		_, isMember := h.(*member.Member)
+		return !isMember && !slices.Contains(words, nameOf(h))
+	})
+	if err == nil && len(hosts) == 0 {
+		err = fmt.Errorf("%s has no member; name its client agents", strings.Join(words, ","))
+	}
+	return hosts, err
 }
 
 // clientName returns the name that was given, or else the first free name of kind, kind2 and so on.
