@@ -12,6 +12,7 @@ import (
 
 const (
 	twoDatacenters = "sim cluster consul dc1 --members s1; sim cluster consul dc2 --members t1\n"
+	oneConsul      = "sim cluster consul dc1 --members s1; API=localhost:8500/v1\n"
 	twoClusters    = "sim cluster etcd a --members a1; sim cluster etcd b --members b1\n"
 	replicator     = "consul-replicate -prefix k@dc2 >/dev/null 2>&1 &\n"
 	fillDC2        = "for i in {1..%[1]d}; do consul kv put -datacenter dc2 k/$i v; done >/dev/null\n"
@@ -29,6 +30,18 @@ var growingJobs = []struct{ name, script string }{
 		"template beside other writes",
 		twoDatacenters + fillDC2 + `echo '{{len (tree "k@dc2")}}' >in; consul-template -template in:out &` + "\n" +
 			"for i in {1..%[1]d}; do consul kv put -datacenter dc2 other/$i v; done >/dev/null",
+	},
+	{
+		"catalog beside a blocked query",
+		oneConsul + `for i in {1..%[1]d}; do echo "{\"Node\":\"n$i\",\"Address\":\"a\",\"Service\":{\"Service\":\"web\"}}" | ` +
+			"curl -s -X PUT -d @- $API/catalog/register; done >/dev/null\n" +
+			`curl -s "$API/health/service/web?index=99999999" >/dev/null &` + "\n" +
+			`for i in {1..%[1]d}; do curl -s -X PUT -d "{\"Node\":\"n$i\"}" $API/catalog/deregister; done >/dev/null`,
+	},
+	{
+		"sessions",
+		oneConsul + `for i in {1..%[1]d}; do curl -s -X PUT -d '{"TTL":"1h"}' $API/session/create; done | jq -r .ID >ids` + "\n" +
+			"for id in $(cat ids); do curl -s -X PUT $API/kv/$id?acquire=$id $API/session/destroy/$id; done >/dev/null",
 	},
 	{"mirror", twoClusters + "etcdctl make-mirror b1 >/dev/null &\n" + fillEtcd + "sleep 9"},
 	{"mirror falling behind", twoClusters + "sim disk b1 --latency 20ms; etcdctl make-mirror b1 >/dev/null &\n" + fillEtcd + "sleep 900"},

@@ -26,6 +26,8 @@ type CreateSessionRequest struct {
 	consulReply[string]
 	Query
 	Session consuldb.Session
+	// IsNodeGiven keeps the agent from putting its own name in an empty Node, which the servers then refuse.
+	IsNodeGiven bool
 }
 
 // NewSession has the defaults of Consul's HTTP API. With no Node, it belongs to the agent that is asked.

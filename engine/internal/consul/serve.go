@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"raftarium/engine/internal/client"
+	"raftarium/engine/internal/consuldb"
 	"raftarium/engine/internal/member"
 )
 
@@ -51,30 +52,43 @@ func queryOf(body client.ConsulRequest) client.Query {
 func (a *agent) serve(r request, respond responder) {
 	switch body := r.body.(type) {
 	case client.CreateSessionRequest:
-		body.Session.Node = cmp.Or(body.Session.Node, a.config.NodeName)
+		if !body.IsNodeGiven {
+			body.Session.Node = cmp.Or(body.Session.Node, a.config.NodeName)
+		}
 		r.body = body
 		a.dispatch(r, respond)
 	case client.ServerRequest, client.DatacentersRequest:
 		a.dispatch(r, respond)
-	case client.GossipMembersRequest:
-		err := a.authorize(r.token)
-		if errors.Is(err, errDenied) {
-			// A listing is not refused. It is filtered, and nothing is left.
-			respond([]client.GossipMember(nil), nil)
-		} else {
-			respond(a.pool(body.WAN).list(), err)
-		}
 	default:
-		if err := a.authorize(r.token); err != nil {
+		switch err := a.authorize(r.token); {
+		case errors.Is(err, errDenied) && emptyListing(body) != nil:
+			respond(emptyListing(body), nil)
+		case err != nil:
 			respond(nil, err)
-		} else {
+		default:
 			a.serveOwn(r, respond)
 		}
 	}
 }
 
+// emptyListing is nil for a request that is no listing. One that is, is filtered and not denied, and nothing is left.
+func emptyListing(body client.ConsulRequest) any {
+	switch body.(type) {
+	case client.GossipMembersRequest:
+		return []client.GossipMember{}
+	case client.OwnServicesRequest:
+		return []consuldb.Service{}
+	case client.OwnChecksRequest:
+		return []consuldb.Check{}
+	default:
+		return nil
+	}
+}
+
 func (a *agent) serveOwn(r request, respond responder) {
 	switch body := r.body.(type) {
+	case client.GossipMembersRequest:
+		respond(a.pool(body.WAN).list(), nil)
 	case client.JoinRequest:
 		_, err := a.pool(body.WAN).join([]string{body.Address})
 		respond(client.NoContent{}, err)

@@ -94,6 +94,11 @@ func (g *generator) changeOwn() {
 	}
 }
 
+func (g *generator) listOwn() {
+	g.do("PUT", "agent/service/register", `{"Name": "web", "Check": {"TTL": "1h"}}`)
+	g.do("GET", pick(g, "agent/services", "agent/checks"), "")
+}
+
 // readOwn looks at the agent, or at what it has put in the catalog.
 func (g *generator) readOwn() {
 	format := g.sometimes(3, "format=text", "format=json")
@@ -109,9 +114,9 @@ func (g *generator) readOwn() {
 	case 4:
 		g.readOwnHealthByName(usually(g, 10, pick(g, "web", "db"), "absent", ""), format)
 	case 5:
-		g.read("catalog/node/" + ownNode)
+		g.read("catalog/node/" + g.ownNode())
 	case 6:
-		g.read("health/node/" + ownNode)
+		g.read("health/node/" + g.ownNode())
 	default:
 		g.read("health/service/" + pick(g, "web", "db"))
 	}

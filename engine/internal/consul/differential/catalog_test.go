@@ -14,7 +14,7 @@ func (g *generator) node() string {
 
 // anyNode is for reads, some of which also take the start of a node's ID.
 func (g *generator) anyNode() string {
-	return pick(g, g.node(), g.node(), ownNode, pick(g, nodeIDs...)[:pick(g, 1, 2, 5, 8, 9, 10, 36)])
+	return pick(g, g.node(), g.node(), g.ownNode(), pick(g, nodeIDs...)[:pick(g, 1, 2, 5, 8, 9, 10, 36)])
 }
 
 func (g *generator) nodeID() string {

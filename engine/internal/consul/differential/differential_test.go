@@ -17,7 +17,7 @@ import (
 )
 
 var (
-	requests  = flag.Int("requests", 2000, "how many requests to compare")
+	requests  = flag.Int("requests", 3000, "how many requests to compare")
 	firstSeed = flag.Uint64("seed", 1, "the seed of the first sequence")
 )
 
@@ -34,6 +34,8 @@ const (
 type layout struct {
 	// hasACLs denies every request that lacks the master token.
 	hasACLs bool
+	// hasClient sends the requests to a client agent, so that they and their answers are passed on.
+	hasClient bool
 }
 
 func (l layout) tokenQuery() string {
@@ -43,7 +45,17 @@ func (l layout) tokenQuery() string {
 	return ""
 }
 
-func layoutOf(seed uint64) layout { return layout{hasACLs: seed%10 == 0} }
+func layoutOf(seed uint64) layout {
+	return layout{hasACLs: seed%10 == 3, hasClient: seed%2 == 0}
+}
+
+// ownNode is the agent that is asked.
+func (l layout) ownNode() string {
+	if l.hasClient {
+		return "c1"
+	}
+	return "s1"
+}
 
 func TestTheHTTPAPIAnswersAsRealConsulDoes(t *testing.T) {
 	requireConsul(t)
@@ -120,28 +132,45 @@ func startTwins(t *testing.T, seed uint64, l layout) *twins {
 	t.Cleanup(run.Close)
 	w := &twins{layout: l, correspondence: newCorrespondence(), seed: seed, outcomes: map[string]int{}}
 	w.ours = &simulatedAgent{run, "http://127.0.0.1:8500"}
-	command := "sim cluster consul dc1 --members " + ownNode
-	settings := map[string]any{"server": true, "bootstrap": true, "node_name": ownNode}
-	if l.hasACLs {
-		command += " --acl-token " + masterToken
-		tokens := map[string]string{"master": masterToken, "agent": masterToken}
-		settings["primary_datacenter"] = "dc1"
-		settings["acl"] = map[string]any{"enabled": true, "default_policy": "deny", "tokens": tokens}
-	}
-	id, err := w.ours.execute(command + " >/dev/null; sleep 5; curl -s localhost:8500/v1/catalog/nodes" + l.tokenQuery())
-	if err != nil {
+	if err := w.startAgents(t); err != nil {
 		t.Fatal(err)
 	}
-	settings["node_id"] = idPattern.FindString(id)
-	w.real = startReal(t, settings)
-	w.raftPort = regexp.MustCompile(fmt.Sprintf(`("Port": ?|"ServicePort": ?|"127\.0\.0\.1:)%d\b`, w.real.serverPort))
-	w.deadline = w.real.syncedAt.Add(longestSequence)
 	time.Sleep(secondSync)
 	if w.markTime(); w.difference != nil {
 		t.Fatal(w.difference)
 	}
 	w.start = w.indexes[0]
 	return w
+}
+
+// startAgents gives the real agents the names, addresses and IDs of the simulated ones.
+func (w *twins) startAgents(t *testing.T) error {
+	command := "sim cluster consul dc1 --members s1"
+	settings := map[string]any{"server": true, "bootstrap": true, "node_name": "s1"}
+	if w.hasACLs {
+		command += " --acl-token " + masterToken
+		tokens := map[string]string{"master": masterToken, "agent": masterToken}
+		settings["primary_datacenter"] = "dc1"
+		settings["acl"] = map[string]any{"enabled": true, "default_policy": "deny", "tokens": tokens}
+	}
+	if w.hasClient {
+		command += "; consul agent -node=c1 -bind=127.0.0.2 -client=127.0.0.2 -data-dir=c1 -retry-join=127.0.0.1 >log 2>&1 & :"
+	}
+	output, err := w.ours.execute(command + "; sleep 5; curl -s localhost:8500/v1/catalog/nodes" + w.tokenQuery())
+	if err != nil {
+		return err
+	}
+	ids := idPattern.FindAllString(output, -1) // The client's comes first.
+	settings["node_id"] = ids[len(ids)-1]
+	w.real = startReal(t, "127.0.0.1", settings)
+	w.raftPort = regexp.MustCompile(fmt.Sprintf(`("Port": ?|"ServicePort": ?|"127\.0\.0\.1:)%d\b`, w.real.serverPort))
+	w.deadline = w.real.syncedAt.Add(longestSequence)
+	if w.hasClient {
+		join := []string{fmt.Sprint("127.0.0.1:", w.real.lanPort)}
+		w.real = startReal(t, "127.0.0.2", map[string]any{"node_name": "c1", "node_id": ids[0], "start_join": join})
+		w.ours.url = "http://127.0.0.2:8500"
+	}
+	return nil
 }
 
 // run stops at the first difference, since the stores may differ from there on.

@@ -11,11 +11,8 @@ import (
 	"strings"
 )
 
-const (
-	ownNode = "s1"
-	// No index of a test gets as far as this.
-	farIndex = 999_999_999
-)
+// No index of a test gets as far as this.
+const farIndex = 999_999_999
 
 // generator draws requests. It learns indexes and sessions from the real answers, as a client would.
 type generator struct {
@@ -47,6 +44,7 @@ var allSteps = []weighted{
 var stepsWithACLs = []weighted{
 	{10, (*generator).putKey}, {10, (*generator).readKeys}, {3, (*generator).deleteKeys},
 	{6, (*generator).transactOnKeys}, {5, (*generator).readCatalog}, {2, (*generator).operate},
+	{3, (*generator).listOwn},
 }
 
 func (g *generator) step() {

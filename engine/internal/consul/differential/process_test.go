@@ -47,10 +47,10 @@ type realAgent struct {
 	syncedAt time.Time
 }
 
-func startReal(t *testing.T, settings map[string]any) *realAgent {
+func startReal(t *testing.T, host string, settings map[string]any) *realAgent {
 	t.Helper()
 	for attempt := 1; ; attempt++ {
-		agent, err := launch(t, settings)
+		agent, err := launch(t, host, settings)
 		if err == nil {
 			return agent
 		}
@@ -62,11 +62,11 @@ func startReal(t *testing.T, settings map[string]any) *realAgent {
 }
 
 // launch waits on Consul's log, not its port, so that no request can reach a stranger's server.
-func launch(t *testing.T, settings map[string]any) (*realAgent, error) {
-	folder, httpPort := fastFolder(t), freePort(t)
-	agent := &realAgent{serverPort: freePort(t), lanPort: freePort(t)}
+func launch(t *testing.T, host string, settings map[string]any) (*realAgent, error) {
+	folder, httpPort := fastFolder(t), freePort(t, host)
+	agent := &realAgent{serverPort: freePort(t, host), lanPort: freePort(t, host)}
 	config := map[string]any{
-		"data_dir": filepath.Join(folder, "data"), "bind_addr": "127.0.0.1", "client_addr": "127.0.0.1",
+		"data_dir": filepath.Join(folder, "data"), "bind_addr": host, "client_addr": host,
 		"ports": map[string]int{
 			"http": httpPort, "server": agent.serverPort, "serf_lan": agent.lanPort, "serf_wan": -1, "dns": -1,
 		},
@@ -74,7 +74,7 @@ func launch(t *testing.T, settings map[string]any) (*realAgent, error) {
 		"performance": map[string]int{"raft_multiplier": 1},
 	}
 	maps.Copy(config, settings)
-	agent.url = fmt.Sprintf("http://127.0.0.1:%d", httpPort)
+	agent.url = fmt.Sprintf("http://%s:%d", host, httpPort)
 	text, _ := json.Marshal(config) // It is plain data.
 	file := filepath.Join(folder, "config.json")
 	if err := os.WriteFile(file, text, 0o600); err != nil {
@@ -124,8 +124,8 @@ func newClient(t *testing.T) *http.Client {
 	return client
 }
 
-func freePort(t *testing.T) int {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+func freePort(t *testing.T, host string) int {
+	listener, err := net.Listen("tcp", host+":0")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -145,8 +145,9 @@ func (d duration) MarshalText() ([]byte, error) { return []byte(time.Duration(d)
 func isBlank(value any) bool {
 	switch value := value.(type) {
 	case map[string]any:
-		for _, field := range value {
-			if !isBlank(field) {
+		for name, field := range value {
+			// An empty sidecar asks for one with every default.
+			if isSidecar := strings.HasPrefix(strings.ToLower(name), "sidecar"); isSidecar && field != nil || !isBlank(field) {
 				return false
 			}
 		}

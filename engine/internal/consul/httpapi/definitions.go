@@ -166,10 +166,6 @@ func (b *serviceBody) validate() error {
 	if err := consuldb.ValidateMeta(b.Meta, false); err != nil {
 		return badRequest("Invalid Service Meta: %v", err)
 	}
-	// An empty sidecar_service asks for a sidecar with every default.
-	if connect, _ := b.Connect.(map[string]any); connect["sidecar_service"] != nil || connect["SidecarService"] != nil {
-		return refuseConnect("connect-proxy", nil, nil)
-	}
 	return refuseConnect(b.Kind, b.Proxy, b.Connect)
 }
 

@@ -2,7 +2,6 @@ package httpapi
 
 import (
 	"encoding/json"
-	"errors"
 	"slices"
 	"time"
 
@@ -40,9 +39,6 @@ func (e *exchange) createSession() (any, error) {
 		}
 	}
 	if body.Node != nil {
-		if *body.Node == "" {
-			return nil, errors.New("Must provide Node")
-		}
 		session.Node = *body.Node
 	}
 	if body.LockDelay != nil {
@@ -60,7 +56,8 @@ func (e *exchange) createSession() (any, error) {
 	case len(body.NodeChecks) > 0 && !slices.Equal(body.Checks, []checkID{consuldb.SerfCheckID}):
 		session.Checks = each(body.Checks, func(id checkID) string { return string(id) })
 	}
-	id, err := call[string](e, client.CreateSessionRequest{Query: e.destination(), Session: session})
+	request := client.CreateSessionRequest{Query: e.destination(), Session: session, IsNodeGiven: body.Node != nil}
+	id, err := call[string](e, request)
 	return struct{ ID string }{id}, err
 }
 

@@ -129,12 +129,6 @@ func (s *State) Answer(request client.ConsulRequest, respond func(reply any, err
 	s.pushChanges()
 }
 
-// Serve is Answer with no wait.
-func (s *State) Serve(request client.ConsulRequest) (reply any, err error) {
-	defer s.pushChanges()
-	return s.serve(request)
-}
-
 func (s *State) serve(request client.ConsulRequest) (reply any, err error) {
 	switch r := request.(type) {
 	case client.OwnServicesRequest:
