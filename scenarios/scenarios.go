@@ -26,7 +26,7 @@ type Entry struct {
 // glossary.md before the step that defines it.
 var course = []string{
 	"why-raft", "election", "split-vote", "log-replication", "partitioned-leader", "quorum", "overwritten-entry",
-	"stale-reads", "membership", "revisions", "timeouts", "snapshots", "watches-and-leases", "datacenters",
+	"stale-reads", "membership", "revisions", "timeouts", "snapshots", "watches-and-leases", "datacenters", "sessions",
 	"drill-dead-member", "drill-no-space", "drill-restore", "drill-new-machine", "drill-mistyped-add",
 	"drill-expired-certificate", "drill-locked-out", "drill-lost-quorum",
 }
