@@ -16,7 +16,7 @@ const certificates = `P=/etc/kubernetes/pki/etcd
 	export ETCDCTL_CACERT=$P/ca.crt ETCDCTL_CERT=$P/server.crt ETCDCTL_KEY=$P/server.key`
 
 func TestTheRunbookDrillsAreSolvedWithoutSim(t *testing.T) {
-	for _, name := range []string{"restore", "new-machine", "mistyped-add", "expired-certificate", "locked-out"} {
+	for _, name := range []string{"restore", "new-machine", "mistyped-add", "expired-certificate", "locked-out", "outage"} {
 		steps := readLesson(t, "drill-"+name).Steps
 		at := slices.IndexFunc(steps, func(s scenario.Step) bool { return strings.Contains(s.Prose, "<!-- solution -->") })
 		if commands := strings.Join(steps[at].Commands, "\n"); commands == "" || regexp.MustCompile(`\bsim\b`).MatchString(commands) {
@@ -110,5 +110,26 @@ func TestDrillLockedOut(t *testing.T) {
 		{"no role", "--x", []string{solution, "$root user revoke-role " + user + " kubernetes"}},
 		{"turning it off", "xx-", []string{solution, "$root auth disable"}},
 		{"starting afresh", "-x-", []string{"sim wipe etcd; sim start etcd"}},
+	})
+}
+
+func TestDrillOutage(t *testing.T) {
+	const (
+		startNew = "for n in 4 5; do ssh 10.0.0.$n systemctl start consul; done"
+		ownID    = "$(cat /opt/consul/node-id)"
+	)
+	recoverAs := func(id string) string {
+		return `systemctl stop consul; echo "[{\"id\": \"` + id + `\", \"address\": \"10.0.0.1:8300\"}]" >/opt/consul/raft/peers.json
+			systemctl start consul; sleep 15`
+	}
+	judgeAttempts(t, "drill-outage", []attempt{
+		{"nothing", "--x", nil},
+		{"the solution, and then a login elsewhere", "xxx", []string{solution, "ssh 10.0.0.4", "export CONSUL_HTTP_ADDR=c9:1"}},
+		{"the new machines first", "xxx", []string{startNew + "; sleep 10", recoverAs(ownID)}},
+		{"only the new machines", "--x", []string{startNew}},
+		{"force-leave", "--x", []string{"consul force-leave c2; consul force-leave c3", startNew}},
+		{"only recovering", "x-x", []string{recoverAs(ownID)}},
+		{"a wrong ID", "---", []string{recoverAs("adf4238a-0000-0000-0000-000000000000"), startNew}},
+		{"starting afresh", "xx-", []string{"systemctl stop consul; rm -r /opt/consul; systemctl start consul", startNew}},
 	})
 }

@@ -28,7 +28,7 @@ var course = []string{
 	"why-raft", "election", "split-vote", "log-replication", "partitioned-leader", "quorum", "overwritten-entry",
 	"stale-reads", "membership", "revisions", "timeouts", "snapshots", "watches-and-leases", "datacenters", "sessions",
 	"drill-dead-member", "drill-no-space", "drill-restore", "drill-new-machine", "drill-mistyped-add",
-	"drill-expired-certificate", "drill-locked-out", "drill-lost-quorum",
+	"drill-expired-certificate", "drill-locked-out", "drill-lost-quorum", "drill-outage",
 }
 
 // founding are the incidents to see first. Each stands for those whose names begin with its own.

@@ -61,7 +61,7 @@ func TestIncidentsBreakACheckAndTheirTwinsAndTheLessonsDoNot(t *testing.T) {
 		"consul-leave": "availability", "consul-leave-0.5": "availability",
 		"etcd-13766": "agreement", "etcd-15247": "lease", "etcd-14370": "durability", "consul-4554": "replica",
 		"cloudflare-2020": "availability", "etcd-6103": "availability", "consul-9609": "catch-up",
-		"etcd-11456": "lock", "etcd-14303": "watch", "etcd-18089": "watch", "etcd-15271": "watch",
+		"consul-two-holders": "lock", "etcd-11456": "lock", "etcd-14303": "watch", "etcd-18089": "watch", "etcd-15271": "watch",
 	} {
 		want[name], want[name+".fixed"] = "broken: "+check+": ", "ok\n"
 	}

@@ -11,6 +11,8 @@ type Effect struct {
 	Renews   Renewal `json:"renews,omitzero"`
 	// Revokes is the ID of a lease that the client ends.
 	Revokes string `json:"revokes,omitempty"`
+	// Holder is the session of the `consul lock` whose job makes the request, if there is one.
+	Holder string `json:"holder,omitempty"`
 	// Acquires and Releases are the locks of Consul's that it takes and gives up.
 	Acquires []Hold `json:"acquires,omitempty"`
 	Releases []Hold `json:"releases,omitempty"`

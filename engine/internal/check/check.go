@@ -256,6 +256,7 @@ func (c *Checker) noteReply(e trace.Reply) {
 		}
 		if r.cluster.isConsul {
 			r.cluster.noteLockReply(r, e)
+			r.cluster.checkFencing(r, e)
 		} else {
 			r.cluster.noteRenewal(r, e.Effect.Renews)
 		}

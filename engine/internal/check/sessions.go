@@ -16,7 +16,8 @@ type locking struct {
 	// holders has the session that each key was granted to, until that session has given the key up or lost it.
 	holders map[string]*session
 	// unconfirmed are the grants that clients have been told of, ahead of their entries.
-	unconfirmed []toldGrant
+	unconfirmed   []toldGrant
+	guardedWrites map[string]guardedWrite
 	// The entries from knownFrom to knownTo have all been judged.
 	knownFrom, knownTo uint64
 }
@@ -30,6 +31,9 @@ type session struct {
 	endedAt uint64 // the entry, or 0 while it lives
 	// granted are the keys that it has ever held, and released those that a client has ever asked to release.
 	granted, released map[string]bool
+	// lock is the first key that it was granted, by the entry grantedAt.
+	lock      string
+	grantedAt uint64
 	lifetime
 }
 
@@ -113,6 +117,9 @@ func (c *cluster) checkHolder(e *trace.Applied, change trace.Key) {
 		c.reportLock(e.Index, nil, "%v was granted %s while %v held it, and both sessions live", s, keyName(change.Key), last)
 	}
 	c.holders[change.Key], s.granted[change.Key] = s, true
+	if s.grantedAt == 0 {
+		s.lock, s.grantedAt = change.Key, e.Index
+	}
 }
 
 func endsSession(e *trace.Applied, id string) bool {

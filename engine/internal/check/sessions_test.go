@@ -60,6 +60,20 @@ func (d *datacenter) endAnn(left trace.Key) {
 	d.apply(trace.Applied{Changes: []trace.Key{left}, Ended: []trace.SessionEnd{ended}})
 }
 
+func (d *datacenter) handOver() {
+	d.endAnn(trace.Key{Key: "k", Value: "ann"})
+	d.sleep(15 * time.Second)
+	d.acquire("bob")
+}
+
+// writeAs is a write by the job that runs under a session's lock.
+func (d *datacenter) writeAs(id, key string) {
+	effect := trace.Effect{Holder: id, Accesses: []trace.Access{{Key: key, Wrote: &trace.Value{Exists: true, Text: id}}}}
+	request := d.ask("put "+key, effect)
+	d.apply(trace.Applied{Changes: []trace.Key{{Key: key, Value: id}}})
+	d.Observe(trace.Reply{ID: request, Cluster: "c", Index: d.index, Term: 2, Effect: effect})
+}
+
 func (d *datacenter) expire(id string) {
 	d.apply(trace.Applied{Ended: []trace.SessionEnd{{Session: id, Expired: true}}})
 }
@@ -112,6 +126,22 @@ func TestConsulLocks(t *testing.T) {
 			d.sleep(15 * time.Second)
 			d.acquire("bob")
 			d.Observe(trace.Lock{Cluster: "c", Key: "k", Lease: "ann", State: "holding"})
+		}, "ok\n"},
+		"a write over a later holder's": {func(d *datacenter) {
+			d.handOver()
+			d.writeAs("bob", "x")
+			d.writeAs("ann", "x")
+		}, "broken: lock: session ann had lost `k`, and still wrote `x` over the value of a later holder, session bob"},
+		"a late write that the later holder replaces": {func(d *datacenter) {
+			d.handOver()
+			d.writeAs("ann", "x")
+			d.writeAs("bob", "x")
+			d.writeAs("ann", "y")
+		}, "ok\n"},
+		"a write over that of another lock's holder": {func(d *datacenter) {
+			d.apply(trace.Applied{Changes: []trace.Key{{Key: "other", Session: "bob"}}})
+			d.writeAs("bob", "x")
+			d.writeAs("ann", "x")
 		}, "ok\n"},
 		"a grant within the delay": {func(d *datacenter) {
 			d.endAnn(freed)

@@ -50,6 +50,7 @@ func (a *agent) infoOf(caller client.Caller, body client.ConsulRequest) member.R
 	case client.RestoreRequest:
 		info.May.Restores = true
 	}
+	info.May.Holder = caller.Task.Holder()
 	info.May.Cluster = queryOf(body).Datacenter
 	return info
 }

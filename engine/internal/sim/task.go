@@ -24,7 +24,10 @@ type Task struct {
 
 // group is a task and all the tasks that it has started with Task.Go. They are paused together, as a
 // process group is.
-type group struct{ paused bool }
+type group struct {
+	paused bool
+	holder string
+}
 
 // killSignal unwinds a killed task's stack, running its deferred calls.
 type killSignal struct{}
@@ -207,6 +210,12 @@ func (t *Task) Linger(other *Task) {
 	t.Join(other)
 	t.killed = true
 }
+
+// RunAsHolder names the lock holder for whom the task's group works. Only the trace is told.
+func (t *Task) RunAsHolder(holder string) { t.group.holder = holder }
+
+// Holder is what RunAsHolder was given, or "".
+func (t *Task) Holder() string { return t.group.holder }
 
 // SharesGroup reports whether two tasks are paused together.
 func (t *Task) SharesGroup(other *Task) bool { return t.group == other.group }

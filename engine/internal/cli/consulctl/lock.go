@@ -108,7 +108,7 @@ func (l *lockCommand) newContender(prefix string, command []string) *consullock.
 	session.Name = cmp.Or(l.name, fmt.Sprintf("Consul lock for '%s' at '%s'", strings.Join(command, " "), prefix))
 	session.TTL = lockSessionTTL
 	return &consullock.Contender{
-		Dial: func(task *sim.Task) (client.Consul, error) { return l.connect(task, lockClient) },
+		Dial: func(task *sim.Task) (client.Consul, error) { return l.connect(task, name) },
 		Bus:  l.bus, Client: name, Datacenter: l.query.Datacenter, Session: session,
 		Timeout: l.timeout, IsStopping: l.isStopping,
 	}
@@ -139,7 +139,7 @@ func (l *lockCommand) run(prefix string, command []string) error {
 	case l.isStopping():
 		l.Errorf("Shutdown triggered during lock acquisition\n")
 	default:
-		hasFailed = l.supervise(command, claim.Monitor(l.monitorRetries))
+		hasFailed = l.supervise(command, contender.Session.ID, claim.Monitor(l.monitorRetries))
 	}
 	if err := claim.Release(); err != nil {
 		return say("Lock release failed: %w", err)
@@ -160,7 +160,7 @@ func (l *lockCommand) run(prefix string, command []string) error {
 
 // supervise runs the command until it ends, the lock is lost or a signal comes. It reports whether the command
 // failed by itself.
-func (l *lockCommand) supervise(command []string, monitor *sim.Task) (hasFailed bool) {
+func (l *lockCommand) supervise(command []string, session string, monitor *sim.Task) (hasFailed bool) {
 	l.note("Starting handler")
 	input := shell.TextInput("")
 	if l.passesInput {
@@ -173,6 +173,7 @@ func (l *lockCommand) supervise(command []string, monitor *sim.Task) (hasFailed 
 		l.note("Child terminated, releasing lock")
 		return true
 	}
+	child.Task().RunAsHolder(session)
 	child.Task().OnDone(l.task.Wake)
 	monitor.OnDone(l.task.Wake)
 	l.task.Await(func() bool { return l.isStopping() || monitor.Done() || child.Task().Done() })
