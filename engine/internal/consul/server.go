@@ -181,9 +181,21 @@ func (s *server) followRaft() {
 	state := s.raftState()
 	s.logRaft(s.lastState, state)
 	if leader != s.lastLeader && leader != nil {
-		s.local.ServerUp()
+		s.syncOnceCaughtUp(raft.Term())
 	}
 	s.lastState, s.lastLeader = state, leader
+}
+
+// syncOnceCaughtUp holds anti-entropy back until the store has been rebuilt from the log, which a real agent's
+// random delay all but ensures.
+func (s *server) syncOnceCaughtUp(term uint64) {
+	s.await(func() bool {
+		_, appliedTerm := s.node.Applier.Applied()
+		if appliedTerm == term {
+			s.local.ServerUp()
+		}
+		return appliedTerm == term || s.node.Raft.Term() != term
+	})
 }
 
 func (s *server) announceLeadership() {
