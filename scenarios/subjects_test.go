@@ -48,7 +48,7 @@ func TestASubjectThatTheRunLacksIsCaught(t *testing.T) {
 	seen.play(t, []string{"sleep 0.5"})
 	absent := []string{
 		"m4", "cluster dc1", "entry 11", "entries 1-10", "key b", "request", "request put b", "message vote",
-		"message heartbeat m2 m1", "output", "finding", "request put a 1 too",
+		"message heartbeat m2 m1", "output", "finding", "request put a 1 too", "lock a", "session a",
 	}
 	if missing := seen.missing(append(absent, "request put a")); !slices.Equal(missing, absent) {
 		t.Errorf("it misses only %q", missing)
@@ -73,9 +73,11 @@ type inventory struct {
 	clusterOf map[string]string
 	logs      map[string]inventoryEvent // by member
 	keys      map[string]bool
-	requests  []string
-	repaired  map[any]bool // by the finding's ID
-	blamed    uint64       // the entry that the last finding names
+	// items are the sessions, locks and client agents, each as a subject names it.
+	items    map[string]bool
+	requests []string
+	repaired map[any]bool // by the finding's ID
+	blamed   uint64       // the entry that the last finding names
 
 	// These are of the last step alone.
 	stepRequests int
@@ -86,9 +88,10 @@ type inventory struct {
 // inventoryEvent has the fields that an inventory reads, from every type of event.
 type inventoryEvent struct {
 	Type, Member, Cluster, To, Kind, Label, Text string
+	Name, Node, Agent                            string
 	Index, Last                                  uint64
 	Answer, Background, Repaired                 bool
-	Changes                                      []struct{ Key string }
+	Changes                                      []struct{ Key, Session string }
 	// These are text in some types, and a number in others.
 	ID, From, First any
 }
@@ -99,7 +102,7 @@ func newInventory(t *testing.T) *inventory {
 	t.Cleanup(run.Close)
 	return &inventory{
 		run: run, clusterOf: map[string]string{}, logs: map[string]inventoryEvent{},
-		keys: map[string]bool{}, repaired: map[any]bool{},
+		keys: map[string]bool{}, items: map[string]bool{}, repaired: map[any]bool{},
 	}
 }
 
@@ -132,7 +135,16 @@ func (v *inventory) observe(e inventoryEvent) {
 	case "applied":
 		for _, change := range e.Changes {
 			v.keys[change.Key] = true
+			if change.Session != "" {
+				v.items["lock "+change.Key], v.items["lock "+strings.TrimSuffix(change.Key, "/.lock")] = true, true
+			}
 		}
+	case "session":
+		v.items["session "+e.Name], v.items["session on "+e.Node] = true, true
+	case "lock":
+		v.items["lock "+e.Name] = true
+	case "agent":
+		v.items[e.Agent] = true
 	case "request":
 		if !e.Background {
 			v.requests = append(v.requests, e.Label, e.Text)
@@ -196,7 +208,7 @@ func (v *inventory) has(item, cluster string) bool {
 	case "finding":
 		return len(v.repaired) > 0
 	}
-	return v.clusterOf[item] != ""
+	return v.clusterOf[item] != "" || v.items[item]
 }
 
 // hasEntries says whether a member of the cluster holds the last entry of a span such as "14-17".

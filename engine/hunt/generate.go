@@ -20,13 +20,13 @@ type generator struct {
 	write   move     // the product's simplest write
 	leader  string   // a guess at the leader, since the run is not seen
 	// repairs end the faults that are under way, oldest first.
-	repairs  []string
-	clients  []string // in the background
+	repairs []string
+	clients []string // in the background
 	// clientAgents are those of Consul's first datacenter.
 	clientAgents []string
-	counts   map[string]int
-	revision int // a guess at etcd's current revision
-	keys     int
+	counts       map[string]int
+	revision     int // a guess at etcd's current revision
+	keys         int
 	// electionMillis is the election timeout. Faults are timed against it.
 	electionMillis int
 }

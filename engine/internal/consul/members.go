@@ -24,10 +24,14 @@ type memberReconciler struct {
 	*server
 	// handled has each member as it was last acted on.
 	handled map[string]lanMember
+	// pending are the members with an entry on its way. The catalog does not yet show what was last said of them.
+	pending map[string]bool
 	next    *sim.Timer
 }
 
-func newMemberReconciler(s *server) *memberReconciler { return &memberReconciler{server: s} }
+func newMemberReconciler(s *server) *memberReconciler {
+	return &memberReconciler{server: s, pending: map[string]bool{}}
+}
 
 func (r *memberReconciler) stop() { r.next.Cancel() }
 
@@ -54,6 +58,10 @@ func (r *memberReconciler) reconcile() {
 		if r.handled[m.name] == m {
 			continue
 		}
+		if r.pending[m.name] {
+			r.handled[m.name] = lanMember{}
+			continue
+		}
 		r.handled[m.name] = m
 		switch m.status {
 		case alive:
@@ -70,6 +78,17 @@ func (r *memberReconciler) reconcile() {
 		r.stop()
 		r.reconcileAll()
 	}
+}
+
+// write then catches up with whatever gossip has said of the member in the meantime.
+func (r *memberReconciler) write(name string, command consuldb.Command) {
+	r.pending[name] = true
+	r.proposeOwn(fromGossip, command, func(error) {
+		delete(r.pending, name)
+		if r.handled[name] == (lanMember{}) {
+			r.node.After(0, r.followGossip)
+		}
+	})
 }
 
 // has reports whether the catalog has a member at its address, with its serfHealth in a state.
@@ -101,7 +120,7 @@ func (r *memberReconciler) markAlive(m lanMember) {
 		}
 		registration.Service = &consuldb.Service{ID: local.ServerService, Service: local.ServerService, Port: m.raftPort, Meta: meta}
 	}
-	r.proposeOwn(fromGossip, consuldb.Command{Register: registration}, nil)
+	r.write(m.name, consuldb.Command{Register: registration})
 }
 
 func (r *memberReconciler) markFailed(m lanMember) {
@@ -111,7 +130,7 @@ func (r *memberReconciler) markFailed(m lanMember) {
 	r.logf("INFO", "member failed, marking health critical: member=%s", m.name)
 	registration := r.registrationOf(m, consuldb.Critical, "Agent not live or unreachable")
 	registration.SkipNodeUpdate = true
-	r.proposeOwn(fromGossip, consuldb.Command{Register: registration}, nil)
+	r.write(m.name, consuldb.Command{Register: registration})
 }
 
 // deregister leaves the leader's own node to the next leader.
@@ -120,5 +139,5 @@ func (r *memberReconciler) deregister(name, reason string) {
 		return
 	}
 	r.logf("INFO", "deregistering member: member=%s reason=%s", name, reason)
-	r.proposeOwn(fromGossip, consuldb.Command{Deregister: &consuldb.Deregistration{Node: name}}, nil)
+	r.write(name, consuldb.Command{Deregister: &consuldb.Deregistration{Node: name}})
 }
