@@ -38,3 +38,23 @@ $ echo '{{ $x := "a" }}{{ range 99 }}{{ $x = print $x $x }}{{ end }}' >t; $try 2
 over 1 MiB
 $ consul-template -once -template missing:o 2>&1 | cut -d' ' -f3-
 [ERR] (cli) failed to read template: open missing: no such file or directory
+# -wait holds a change back no longer than its limit, though changes keep coming.
+$ echo '{{ key "n" }}' >t; consul kv put n 0 >/dev/null; consul-template -wait 2s:5s -template 't:o:sh -c "cat o >>seen"' & waiter=$!
+$ sleep 1; for n in 1 2 3 4 5 6 7 8; do consul kv put n $n >/dev/null; sleep 1.1; done; sleep 5; kill -9 $waiter; echo $(cat seen)
+0 5 8
+# What a template no longer reads is no longer watched, so its failure does not matter.
+$ echo a >note; echo '{{ if eq (key "n") "8" }}{{ file "note" }}{{ else }}none{{ end }}' >t; consul-template -template t:o & reader=$!
+$ sleep 1; head -1 o; consul kv put n 9 >/dev/null; sleep 1; rm note; sleep 5; cat o; kill -INT $reader
+a
+none
+Cleaning up...
+# A reload reads the configuration again, and a flag prevails over it.
+$ echo 'max_stale = "0s" consul { address = "nowhere" } template { contents = "one\n" destination = "o" }' >c.hcl
+$ consul-template -consul-addr s1 -config c.hcl & reloaded=$!
+$ sleep 1; cat o; echo 'consul { address = "nowhere" } template { contents = "{{ key `n` }}\n" destination = "o" }' >c.hcl
+one
+$ kill -HUP $reloaded; sleep 1; cat o; kill -9 $reloaded
+Reloading configuration...
+9
+$ echo 'vault { address = "a" }' >c.hcl; consul-template -config c.hcl 2>&1 | cut -d' ' -f3-
+[ERR] (cli) from file: c.hcl: this value of vault is not supported by Raftarium

@@ -104,7 +104,8 @@ func defineRegister(flags *flag.FlagSet) action {
 func parseTaggedAddresses(given map[string]string) (addresses map[string]consuldb.ServiceAddress, err error) {
 	for _, network := range slices.Sorted(maps.Keys(given)) {
 		address := consuldb.ServiceAddress{Address: given[network]}
-		if colon := strings.LastIndexByte(address.Address, ':'); colon >= 0 && !strings.HasSuffix(address.Address, "]") {
+		colon := strings.LastIndexByte(address.Address, ':')
+		if colon >= 0 && !strings.HasSuffix(address.Address, "]") {
 			host := address.Address[:colon]
 			if strings.Contains(host, ":") && !strings.HasPrefix(host, "[") {
 				return nil, say("Invalid Tagged Address: address %s: too many colons in address", address.Address)

@@ -20,13 +20,15 @@ func (t *templater) runCommands(targets []*target) error {
 		t.logf("INFO", "(runner) executing command %q from %v", target.command, target)
 		if err := t.runCommand(target); err != nil {
 			t.ReportRefusal(err)
-			failures = append(failures, fmt.Sprintf("failed to execute command %q from %v: %v", target.command, target, err))
+			const format = "failed to execute command %q from %v: %v"
+			failures = append(failures, fmt.Sprintf(format, target.command, target, err))
 		}
 	}
 	if failures == nil {
 		return nil
 	}
-	return fmt.Errorf("%s occurred:\n\t* %s\n\n", record.Count(len(failures), "error"), strings.Join(failures, "\n\t* "))
+	heading := record.Count(len(failures), "error") + " occurred:"
+	return errors.New(heading + "\n\t* " + strings.Join(failures, "\n\t* ") + "\n\n")
 }
 
 func (t *templater) runCommand(target *target) error {
@@ -53,7 +55,8 @@ func (t *templater) runCommand(target *target) error {
 	t.AwaitChild(child)
 	switch {
 	case isLate:
-		return fmt.Errorf("child: command did not exit within %q:\n\n    %s\n\n%s", target.commandTimeout, line, lateAdvice)
+		const format = "child: command did not exit within %q:\n\n    %s\n\n%s"
+		return fmt.Errorf(format, target.commandTimeout, line, lateAdvice)
 	case child.Err() != nil:
 		return fmt.Errorf("child: command exited with a non-zero exit status:\n\n    %s\n\n%s", line, statusAdvice)
 	}

@@ -133,8 +133,11 @@ func (t *templater) readConfig(text string, isFlagged map[string]bool) error {
 			targets = append(targets, new(defaultTarget()))
 			return targets[len(targets)-1].keys()
 		},
-		"deduplicate": keys{"enabled": unmodelled{false}, "prefix": ignored{}, "ttl": ignored{}, "max_stale": ignored{}},
-		"kill_signal": unmodelled{"SIGINT"}, "reload_signal": unmodelled{"SIGHUP"}, "block_query_wait": unmodelled{"60s"},
+		"deduplicate": keys{
+			"enabled": unmodelled{false}, "prefix": ignored{}, "ttl": ignored{}, "max_stale": ignored{},
+		},
+		"kill_signal": unmodelled{"SIGINT"}, "reload_signal": unmodelled{"SIGHUP"},
+		"block_query_wait": unmodelled{"60s"},
 		// The flag prevails over "once" even if it is not given.
 		"once": ignored{}, "syslog": ignored{}, "pid_file": unmodelled{""}, "exec": unmodelled{}, "vault": unmodelled{},
 	})
@@ -249,7 +252,7 @@ func assign[Value any](d *configDecoder, name string, value any, field *Value) (
 	return isAssigned
 }
 
-func assignParsed[Value any](d *configDecoder, name string, value any, field *Value, parse func(string) (Value, error)) {
+func assignParsed[T any](d *configDecoder, name string, value any, field *T, parse func(string) (T, error)) {
 	var text string
 	var err error
 	if assign(d, name, value, &text) {

@@ -68,19 +68,23 @@ type daemon struct {
 func levels() []string { return []string{"TRACE", "DEBUG", "INFO", "WARN", "ERR"} }
 
 func newDaemon(p *shell.Process, dial client.ConsulDialer, bus *record.Bus) *daemon {
-	d := &daemon{Process: p, dial: dial, bus: bus, flags: flag.NewFlagSet("", flag.ContinueOnError), level: slices.Index(levels(), "WARN")}
-	d.viewOf = map[dependency]*view{}
-	d.flags.SetOutput(io.Discard)
-	d.flags.StringVar(&d.address, "consul-addr", p.Getenv("CONSUL_HTTP_ADDR"), "the agent, by address or name")
-	d.flags.StringVar(&d.token, "consul-token", cmp.Or(p.Getenv("CONSUL_TOKEN"), p.Getenv("CONSUL_HTTP_TOKEN")), "the ACL token")
-	d.flags.DurationVar(&d.maxStale, "max-stale", 2*time.Second, "how long ago a server may have heard from its leader; 0s asks the leader")
-	d.flags.BoolVar(&d.once, "once", false, "do the work once, and exit")
-	d.flags.StringVar(&d.logLevel, "log-level", "WARN", "what to log, from warn by default: trace, debug, info, warn or err")
-	retry := client.DefaultRetryPolicy()
-	d.flags.BoolVar(&d.retry.Enabled, "consul-retry", retry.Enabled, "make a query again if it fails (default: true)")
-	d.flags.IntVar(&d.retry.Attempts, "consul-retry-attempts", retry.Attempts, "how often; 0 is for ever (default: 12)")
-	d.flags.DurationVar(&d.retry.Backoff, "consul-retry-backoff", retry.Backoff, "the first delay, which doubles (default: 250ms)")
-	d.flags.DurationVar(&d.retry.MaxBackoff, "consul-retry-max-backoff", retry.MaxBackoff, "the longest delay (default: 1m)")
+	flags := flag.NewFlagSet("", flag.ContinueOnError)
+	d := &daemon{Process: p, dial: dial, bus: bus, flags: flags, viewOf: map[dependency]*view{}}
+	d.level = slices.Index(levels(), "WARN")
+	token, retry := cmp.Or(p.Getenv("CONSUL_TOKEN"), p.Getenv("CONSUL_HTTP_TOKEN")), client.DefaultRetryPolicy()
+	flags.SetOutput(io.Discard)
+	flags.StringVar(&d.address, "consul-addr", p.Getenv("CONSUL_HTTP_ADDR"), "the agent, by address or name")
+	flags.StringVar(&d.token, "consul-token", token, "the ACL token")
+	flags.DurationVar(&d.maxStale, "max-stale", 2*time.Second,
+		"how long ago a server may have heard from its leader; 0s asks the leader")
+	flags.BoolVar(&d.once, "once", false, "do the work once, and exit")
+	flags.StringVar(&d.logLevel, "log-level", "WARN", "what to log (warn by default): trace, debug, info, warn or err")
+	flags.BoolVar(&d.retry.Enabled, "consul-retry", retry.Enabled, "make a query again if it fails (default: true)")
+	flags.IntVar(&d.retry.Attempts, "consul-retry-attempts", retry.Attempts, "how often; 0 is for ever (default: 12)")
+	flags.DurationVar(&d.retry.Backoff, "consul-retry-backoff", retry.Backoff,
+		"the first delay, which doubles (default: 250ms)")
+	flags.DurationVar(&d.retry.MaxBackoff, "consul-retry-max-backoff", retry.MaxBackoff,
+		"the longest delay (default: 1m)")
 	return d
 }
 

@@ -44,7 +44,7 @@ func (t *templater) defineFlags() {
 	t.flags.StringVar(&t.leftDelimiter, "default-left-delimiter", "", "what opens an action (default: {{)")
 	t.flags.StringVar(&t.rightDelimiter, "default-right-delimiter", "", "what closes an action (default: }})")
 	t.flags.Func("template", "SOURCE:DESTINATION[:COMMAND]; may be repeated", t.addTemplate)
-	t.flags.Func("config", "a file of settings in HCL or JSON, or a folder of them; may be repeated", func(name string) error {
+	t.flags.Func("config", "a file in HCL or JSON, or a folder of them; may be repeated", func(name string) error {
 		t.configs = append(t.configs, name)
 		return nil
 	})

@@ -84,8 +84,8 @@ func (e *execution) parse(kind string, syntax *regexp.Regexp, text string) (depe
 		}
 		return ""
 	}
-	if part("near") != "" {
-		return dependency{}, refusal.Errorf("~%s is not supported: Raftarium does not model network coordinates", part("near"))
+	if near := part("near"); near != "" {
+		return dependency{}, refusal.Errorf("~%s is not supported: Raftarium does not model network coordinates", near)
 	}
 	return dependency{
 		kind: kind, name: part("name"), datacenter: part("datacenter"), tag: part("tag"), states: part("states"),
@@ -133,7 +133,7 @@ func (e *execution) pairs(kind, name string) (*view, []consuldb.Pair, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	e.meter.SpendItems(v.listing.pairs.Len())
+	e.meter.SpendItems(v.pairs.Len())
 	return v, v.all(), nil
 }
 
@@ -200,7 +200,8 @@ func (e *execution) service(parts ...string) ([]library.HealthService, error) {
 
 func (e *execution) datacenters(onlyReachable ...bool) ([]string, error) {
 	if len(onlyReachable) > 1 {
-		return nil, fmt.Errorf("datacenters: wrong number of arguments, expected 0 or 1, but got %d", len(onlyReachable))
+		const format = "datacenters: wrong number of arguments, expected 0 or 1, but got %d"
+		return nil, fmt.Errorf(format, len(onlyReachable))
 	}
 	return valueOf[[]string](e, dependency{kind: datacentersKind, onlyReachable: slices.Contains(onlyReachable, true)})
 }

@@ -44,7 +44,7 @@ type templater struct {
 
 // Templater returns consul-template for a shell.
 func Templater(dial client.ConsulDialer, bus *record.Bus) shell.Program {
-	return shell.Program{Summary: "render a Go template from Consul's keys and services", Run: func(p *shell.Process) int {
+	return shell.Program{Summary: "render a Go template from Consul's data", Run: func(p *shell.Process) int {
 		t := newTemplater(newDaemon(p, dial, bus))
 		return t.run(t.work)
 	}}

@@ -229,7 +229,8 @@ func readDatacenters(consul client.Consul, onlyReachable bool) ([]string, error)
 	for _, name := range slices.Sorted(slices.Values(all)) {
 		var failure error
 		if onlyReachable {
-			_, failure = client.Ask(consul, client.ServicesRequest{Query: client.Query{Datacenter: name, Consistent: true}})
+			query := client.Query{Datacenter: name, Consistent: true}
+			_, failure = client.Ask(consul, client.ServicesRequest{Query: query})
 		}
 		if refusal.Is(failure) {
 			return nil, failure

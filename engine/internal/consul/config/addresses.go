@@ -179,7 +179,7 @@ func (b *builder) checkListeners() error {
 // These are the forms of go-sockaddr's templates that are understood.
 var (
 	templateAction = regexp.MustCompile(`(?s)\{\{(.*?)(\}\}|$)`)
-	ownAddress     = regexp.MustCompile("^(GetPrivateIPs?|GetInterfaceIPs? +[\"`]([\\w.-]+)[\"`])$")
+	ownAddress     = regexp.MustCompile("^(GetPrivateIPs?|GetInterfaceIP +[\"`]([\\w.-]+)[\"`])$")
 	inNetwork      = regexp.MustCompile(
 		`^GetPrivateInterfaces *(?:\| *include +"network" +"([^"]*)" *)?\| *attr +"address"$`)
 )
@@ -190,9 +190,6 @@ func (b *builder) expand(key, template string) string {
 		pipeline, isClosed := strings.CutSuffix(action[len("{{"):], "}}")
 		pipeline = strings.Trim(pipeline, "- \t\r\n")
 		if match := ownAddress.FindStringSubmatch(pipeline); isClosed && match != nil {
-			if match[2] == "lo" && strings.HasPrefix(pipeline, "GetInterfaceIPs") {
-				return "127.0.0.1"
-			}
 			if match[2] == "lo" {
 				return "" // GetInterfaceIP passes over an address that cannot be routed.
 			}
@@ -206,8 +203,8 @@ func (b *builder) expand(key, template string) string {
 				return ""
 			}
 		}
-		const format = "%s: the template %s is not supported: Raftarium knows GetPrivateIP, GetInterfaceIP \"NAME\", and " +
-			"GetPrivateInterfaces | include \"network\" \"CIDR\" | attr \"address\""
+		const format = "%s: the template %s is not supported: Raftarium knows GetPrivateIP, " +
+			`GetInterfaceIP "NAME", and GetPrivateInterfaces | include "network" "CIDR" | attr "address"`
 		b.unchecked = cmp.Or(b.unchecked, refusal.Errorf(format, key, action))
 		return ""
 	})

@@ -106,8 +106,8 @@ func (b *builder) readRest() {
 	b.DataDir = b.text("data_dir")
 	b.Join = b.joinAddresses("start_join")
 	b.JoinWAN = b.joinAddresses("start_join_wan")
-	b.RetryJoin = Retry{b.joinAddresses("retry_join"), b.duration("retry_interval"), b.integer("retry_max")}
-	b.RetryJoinWAN = Retry{b.joinAddresses("retry_join_wan"), b.duration("retry_interval_wan"), b.integer("retry_max_wan")}
+	b.RetryJoin = b.retry("")
+	b.RetryJoinWAN = b.retry("_wan")
 	b.Rejoin = b.isTrue("rejoin_after_leave")
 	b.EncryptKey = b.text("encrypt")
 	b.LogLevel = strings.ToUpper(b.text("log_level"))
@@ -141,6 +141,15 @@ func (b *builder) readRest() {
 	if b.BootstrapExpect == 1 {
 		b.Bootstrap, b.BootstrapExpect = true, 0
 		b.warn("BootstrapExpect is set to 1; this is the same as Bootstrap mode.")
+	}
+}
+
+// retry reads the three keys that end in a suffix.
+func (b *builder) retry(suffix string) Retry {
+	return Retry{
+		Addresses:   b.joinAddresses("retry_join" + suffix),
+		Interval:    b.duration("retry_interval" + suffix),
+		MaxAttempts: b.integer("retry_max" + suffix),
 	}
 }
 
@@ -222,7 +231,8 @@ func (b *builder) checkRest() error {
 			"If trying to use your own web UI resources, use the ui-dir flag.\n" +
 			"If using Consul version 0.7.0 or later, the web UI is included in the binary so use ui to enable it")
 	}
-	for _, key := range []string{"autopilot.max_trailing_logs", "dns_config.udp_answer_limit", "dns_config.a_record_limit"} {
+	counts := []string{"autopilot.max_trailing_logs", "dns_config.udp_answer_limit", "dns_config.a_record_limit"}
+	for _, key := range counts {
 		if b.integer(key) < 0 {
 			return fmt.Errorf(mustNotBeNegative, key, b.integer(key))
 		}

@@ -57,7 +57,9 @@ func TestAClientHasConsulsDefaults(t *testing.T) {
 
 func TestDevModeIsAServerOnLoopback(t *testing.T) {
 	c := load(t, nil, "-dev")
-	got := []any{c.Server, c.Bootstrap, c.Advertise, c.Ports.GRPC, c.LogLevel, c.LeaveOnTerminate, c.SkipLeaveOnInterrupt}
+	got := []any{
+		c.Server, c.Bootstrap, c.Advertise, c.Ports.GRPC, c.LogLevel, c.LeaveOnTerminate, c.SkipLeaveOnInterrupt,
+	}
 	expect(t, "settings", got, []any{true, false, "127.0.0.1", 8502, "DEBUG", false, true})
 }
 
@@ -70,7 +72,8 @@ func TestSourcesMergeInConsulsOrder(t *testing.T) {
 		"e.json":       `{"ports": {"dns": 2}}`,
 	}, "-hcl", `data_dir = "h" retry_join = ["h"]`, "-config-dir=d", "-config-file=e.json",
 		"-node=f", "-data-dir=f", "-retry-join=f", "-node-meta=y:f:g")
-	expect(t, "values", []any{c.NodeName, c.Datacenter, c.DataDir, c.Ports.HTTP, c.Ports.DNS}, []any{"f", "b", "h", 1, 2})
+	values := []any{c.NodeName, c.Datacenter, c.DataDir, c.Ports.HTTP, c.Ports.DNS}
+	expect(t, "values", values, []any{"f", "b", "h", 1, 2})
 	expect(t, "a list", c.RetryJoin.Addresses, []string{"f", "a", "b", "h"})
 	expect(t, "a dictionary", c.NodeMeta, map[string]string{"x": "a", "y": "f:g"})
 }
@@ -82,8 +85,10 @@ func TestServicesAndChecksAddUp(t *testing.T) {
 			"check": {"id": "c", "ServiceID": "db", "ttl": "3s"}}`,
 	}, "-dev", "-config-dir=.")
 	expect(t, "services", c.Services, []client.ServiceDefinition{{
-		Service: consuldb.Service{Service: "web", Port: 80, Tags: []string{"v1"}, Weights: &consuldb.Weights{Passing: 1, Warning: 1}},
-		Checks:  []client.CheckDefinition{{TTL: time.Second}, {TTL: 2 * time.Second}},
+		Service: consuldb.Service{
+			Service: "web", Port: 80, Tags: []string{"v1"}, Weights: &consuldb.Weights{Passing: 1, Warning: 1},
+		},
+		Checks: []client.CheckDefinition{{TTL: time.Second}, {TTL: 2 * time.Second}},
 	}, {
 		Service: consuldb.Service{Service: "db", Weights: &consuldb.Weights{Passing: 3, Warning: 1}},
 	}})

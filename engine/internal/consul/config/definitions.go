@@ -36,17 +36,18 @@ func (b *builder) readService(given settings) (definition client.ServiceDefiniti
 	for _, check := range checksOf(given) {
 		definition.Checks = append(definition.Checks, b.readCheck(check))
 	}
+	weights := consuldb.Weights{Passing: or(given, "weights.passing", 1), Warning: or(given, "weights.warning", 1)}
 	service := consuldb.Service{
 		ID: given.text("id"), Service: given.text("name"), Tags: elementsOf[string](given, "tags"),
 		Address: given.text("address"), Port: given.integer("port"), Meta: entriesOf[string](given, "meta"),
-		Weights:           &consuldb.Weights{Passing: or(given, "weights.passing", 1), Warning: or(given, "weights.warning", 1)},
-		EnableTagOverride: given.isTrue("enable_tag_override"),
+		Weights: &weights, EnableTagOverride: given.isTrue("enable_tag_override"),
 	}
 	for network, place := range entriesOf[settings](given, "tagged_addresses") {
 		if service.TaggedAddresses == nil {
 			service.TaggedAddresses = map[string]consuldb.ServiceAddress{}
 		}
-		service.TaggedAddresses[network] = consuldb.ServiceAddress{Address: place.text("address"), Port: place.integer("port")}
+		address := consuldb.ServiceAddress{Address: place.text("address"), Port: place.integer("port")}
+		service.TaggedAddresses[network] = address
 	}
 	if err := consuldb.ValidateMeta(service.Meta, false); err != nil {
 		b.replaceDeferred("invalid meta for service %s: %v", service.Service, err)

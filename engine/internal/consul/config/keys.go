@@ -90,12 +90,15 @@ var serviceShape = record(keys{
 })
 
 var (
+	tokensShape = section(keys{
+		text: "master replication agent_master default agent", opaque: "managed_service_provider",
+	})
 	aclShape = section(keys{
 		text:     "down_policy default_policy disabled_ttl",
 		duration: "policy_ttl role_ttl token_ttl",
 		boolean: `enabled enable_token_replication enable_key_list_policy enable_token_persistence
 			msp_disable_bootstrap`,
-		section(keys{text: "master replication agent_master default agent", opaque: "managed_service_provider"}): "tokens",
+		tokensShape: "tokens",
 	})
 	autopilotShape = section(keys{
 		text:     "redundancy_zone_tag upgrade_version_tag",

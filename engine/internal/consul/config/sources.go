@@ -37,7 +37,8 @@ func (r *reader) add(next source) error {
 	r.sources = append(r.sources, next)
 	r.totalBytes += len(next.text)
 	if len(r.sources) > maxSources || r.totalBytes > maxTotalBytes {
-		return refusal.Errorf("the configuration is over the limit of %d files, or of %d KiB", maxSources, maxTotalBytes>>10)
+		const format = "the configuration is over the limit of %d files, or of %d KiB"
+		return refusal.Errorf(format, maxSources, maxTotalBytes>>10)
 	}
 	return nil
 }

@@ -62,7 +62,8 @@ var uncheckable = []feature{
 func (b *builder) refuseUncheckable() {
 	b.unchecked = cmp.Or(b.unchecked, refuseAny(b.settings, "", uncheckable))
 	for _, service := range elementsOf[settings](b.settings, "services") {
-		b.unchecked = cmp.Or(b.unchecked, refuseAny(service, "a service's ", []feature{{"Connect", "kind proxy connect"}}))
+		err := refuseAny(service, "a service's ", []feature{{"Connect", "kind proxy connect"}})
+		b.unchecked = cmp.Or(b.unchecked, err)
 	}
 }
 
@@ -83,7 +84,8 @@ var agentFeatures = []feature{
 var fixed = settings{
 	"check_output_max_size": 4096, "encrypt_verify_incoming": true, "encrypt_verify_outgoing": true,
 	"default_query_time": 5 * time.Minute, "max_query_time": 10 * time.Minute, "discovery_max_stale": time.Duration(0),
-	"reconnect_timeout": 72 * time.Hour, "reconnect_timeout_wan": 72 * time.Hour, "raft_protocol": 3,
+	"reconnect_timeout": 72 * time.Hour, "reconnect_timeout_wan": 72 * time.Hour,
+	"raft_protocol": 3, "protocol": 2, "disable_host_node_id": true,
 	"performance.leave_drain_time": 5 * time.Second, "performance.rpc_hold_timeout": 7 * time.Second,
 	"limits.kv_max_value_size": 512 << 10, "limits.txn_max_req_len": 512 << 10, "limits.rpc_rate": -1,
 	"gossip_lan.probe_interval": time.Second, "gossip_lan.probe_timeout": 500 * time.Millisecond,

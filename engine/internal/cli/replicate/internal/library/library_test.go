@@ -45,7 +45,8 @@ func TestATemplateThatWouldRunAwayIsRefused(t *testing.T) {
 }
 
 func TestNoMapComesToHoldItself(t *testing.T) {
-	got, err := run(`{{ scratch.MapSet "m" "a" 1 }}{{ scratch.Get "m" | scratch.MapSet "m" "self" }}{{ scratch.Get "m" }}`)
+	const storeItself = `{{ scratch.Get "m" | scratch.MapSet "m" "self" }}`
+	got, err := run(`{{ scratch.MapSet "m" "a" 1 }}` + storeItself + `{{ scratch.Get "m" }}`)
 	if want := "map[a:1 self:map[a:1]]"; got != want {
 		t.Errorf("got %q and %v, want %q", got, err, want)
 	}

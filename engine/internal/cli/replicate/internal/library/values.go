@@ -124,11 +124,13 @@ func HealthServices(instances []consuldb.Instance, states []string) []HealthServ
 		list = append(list, HealthService{
 			Node: node.Node, NodeID: node.ID, NodeAddress: node.Address, NodeTaggedAddresses: node.TaggedAddresses,
 			NodeMeta: node.Meta, ServiceMeta: service.Meta, Address: cmp.Or(service.Address, node.Address),
-			ID: service.ID, Name: service.Service, Tags: sortedTags(service.Tags), Checks: healthChecks(instance.Checks),
-			Status: status, Port: service.Port, Weights: *service.Weights,
+			ID: service.ID, Name: service.Service, Tags: sortedTags(service.Tags),
+			Checks: healthChecks(instance.Checks), Status: status, Port: service.Port, Weights: *service.Weights,
 		})
 	}
-	slices.SortFunc(list, func(a, b HealthService) int { return cmp.Or(cmp.Compare(a.Node, b.Node), cmp.Compare(a.ID, b.ID)) })
+	slices.SortFunc(list, func(a, b HealthService) int {
+		return cmp.Or(cmp.Compare(a.Node, b.Node), cmp.Compare(a.ID, b.ID))
+	})
 	return list
 }
 

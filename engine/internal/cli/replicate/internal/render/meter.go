@@ -76,7 +76,8 @@ func (m Meter) weigh(value reflect.Value, levels int) {
 func (b *budget) executor(root *template.Template) any {
 	return func(name string, data ...any) (string, error) {
 		if len(data) > 1 {
-			return "", fmt.Errorf("executeTemplate: wrong number of arguments, expected 1 or 2, but got %d", len(data)+1)
+			const format = "executeTemplate: wrong number of arguments, expected 1 or 2, but got %d"
+			return "", fmt.Errorf(format, len(data)+1)
 		}
 		// The call may stand at the deepest place in the template.
 		levels := 1 + b.deepestBlock + b.deepestPipeline

@@ -41,8 +41,10 @@ type Options struct {
 
 // Render parses and executes a template.
 func Render(text string, options Options) (string, error) {
-	if strings.Count(text, cmp.Or(options.LeftDelimiter, "{{")) > maxActions || strings.Count(text, "(") > maxParentheses {
-		return "", refusal.Errorf("a template may have at most %d actions and %d parentheses", maxActions, maxParentheses)
+	actions := strings.Count(text, cmp.Or(options.LeftDelimiter, "{{"))
+	if actions > maxActions || strings.Count(text, "(") > maxParentheses {
+		const format = "a template may have at most %d actions and %d parentheses"
+		return "", refusal.Errorf(format, maxActions, maxParentheses)
 	}
 	used := &budget{}
 	guarded, err := parseTemplate(text, options, used)
