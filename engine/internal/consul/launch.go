@@ -71,7 +71,25 @@ func (s *seat) spawn() (*agent, error) {
 
 func (a *agent) load() (config.Config, error) {
 	p := a.process
-	return config.Load(p.Args[2:], config.HostOf(p.Machine, p.Files))
+	host := config.HostOf(p.Machine, p.Files)
+	// The operator's machine goes by the first address that it is given, which must not rename its agent.
+	if p.Machine == p.Machine.Network.Local && machine.IsIP(host.Name) {
+		host.Name = p.Machine.Name
+	}
+	return config.Load(p.Args[2:], host)
+}
+
+// configure reads the configuration, and reads it again if that has moved the process to a machine of another name.
+func (a *agent) configure() (err error) {
+	typedAt := a.process.Machine
+	if a.config, err = a.load(); err != nil {
+		return err
+	}
+	if err := a.chooseMachine(); err != nil || a.process.Machine == typedAt {
+		return err
+	}
+	a.config, err = a.load()
+	return err
 }
 
 // printFailure says what is wrong with the configuration, and returns the exit status for that.
@@ -88,7 +106,7 @@ func (a *agent) printFailure(err error) int {
 // begin does all that comes before a server opens its log. An error has ended the process.
 func (a *agent) begin() (err error) {
 	p := a.process
-	if a.config, err = a.load(); err != nil {
+	if err = a.configure(); err != nil {
 		if refusal.Is(err) {
 			p.Refusal = err
 		}
@@ -99,9 +117,6 @@ func (a *agent) begin() (err error) {
 		p.Log(machine.Text(warning))
 	}
 	a.announce("Starting Consul agent...")
-	if err := a.chooseMachine(); err != nil {
-		return a.fail("creating", "", err)
-	}
 	if err := a.readNodeID(); err != nil {
 		return a.fail("creating", "Failed to setup node ID: ", err)
 	}

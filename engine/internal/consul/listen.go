@@ -33,7 +33,7 @@ func (a *agent) chooseMachine() error {
 		}
 		if chosen != p.Machine {
 			p.MoveTo(chosen)
-			p.Assumed = append(p.Assumed, fmt.Sprintf("%s runs on the machine %s, since that is its address", c.NodeName, hosts[0]))
+			p.Assumed = append(p.Assumed, "the agent runs on the machine "+hosts[0]+", since that is its address")
 		}
 	}
 	for _, host := range hosts {

@@ -188,6 +188,9 @@ func (p *pool) miss(known *sighting) {
 	g := p.agent.fleet.gossip
 	if !known.isMissed {
 		known.isMissed, known.lastSeen = true, g.lastLook
+		if known.status == alive {
+			p.log("INFO", "memberlist", "Suspect %s has failed, no acks received", known.of.name)
+		}
 	}
 	switch {
 	case known.status == alive && g.isDue(known.lastSeen+known.of.failsAfter()):

@@ -26,6 +26,10 @@ type server struct {
 	// lastState and lastLeader are as they were after the last batch of work.
 	lastState  raftState
 	lastLeader *member.Member
+	// lastComplaints has when each peer was last logged as out of reach. isOutsider is true once it has logged
+	// that it cannot stand for election.
+	lastComplaints map[uint64]time.Duration
+	isOutsider     bool
 	// waiters look at the server after each batch of work, until they say that they are done.
 	waiters     []func() (done bool)
 	proposals   []*proposal
@@ -38,9 +42,11 @@ func newServer(node *member.Node, a *agent) *server {
 	// Consul keeps its store in memory, and has only its last snapshot until a leader says what is committed.
 	node.Hooks.VolatileStore = true
 	node.Hooks.Halted = func(status member.Status, _ string) { a.halted(status) }
+	node.Hooks.SendFailed = func(to uint64) { a.server.logSendFailure(to) }
 	a.life = node
 	a.server = &server{
 		agent: a, node: node, store: consuldb.New(), lockDelays: map[string]time.Duration{}, readIndexes: map[uint64]uint64{},
+		lastComplaints: map[uint64]time.Duration{},
 	}
 	return a.server
 }
@@ -58,7 +64,7 @@ func (s *server) Open() {
 
 func (s *server) Start() {
 	raft := s.node.Raft
-	s.print("INFO", ".server.raft", `initial configuration: servers="%s"`, s.showConfiguration())
+	s.logInitialConfiguration()
 	s.followRaft()
 	switch {
 	case s.config.Dev:
@@ -74,6 +80,7 @@ func (s *server) Start() {
 }
 
 func (s *server) tick() {
+	s.logOutsider()
 	if s.pilot != nil {
 		s.pilot.tick()
 	}

@@ -71,7 +71,8 @@ func (u *Unit) Running() bool { return u.Process != nil && !u.Process.Ended() }
 // Journal returns the most recent lines. The caller must not change them.
 func (u *Unit) Journal() []JournalLine { return u.journal }
 
-func (u *Unit) record(source string, pid int, text fmt.Stringer) {
+// Record adds a line of a program's to the journal.
+func (u *Unit) Record(source string, pid int, text fmt.Stringer) {
 	u.journal = append(u.journal, JournalLine{u.machine.Network.loop.Now(), source, pid, text})
 	if len(u.journal) > journalLines {
 		u.journal = u.journal[1:]
@@ -80,14 +81,14 @@ func (u *Unit) record(source string, pid int, text fmt.Stringer) {
 
 // Notef adds a line of systemd's own to the journal.
 func (u *Unit) Notef(format string, args ...any) {
-	u.record("systemd", 1, Text(fmt.Sprintf(format, args...)))
+	u.Record("systemd", 1, Text(fmt.Sprintf(format, args...)))
 }
 
 // Spawn makes the service's process, whose output goes to the journal.
 func (u *Unit) Spawn(invocation Invocation) *Process {
 	invocation.Machine = u.machine
 	p := Spawn(invocation)
-	p.Log = func(line fmt.Stringer) { u.record(p.Args[0], p.PID, line) }
+	p.Log = func(line fmt.Stringer) { u.Record(p.Args[0], p.PID, line) }
 	p.Print = p.Log
 	p.Unit = u
 	u.Restart.Cancel()

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -19,6 +20,14 @@ func (p *Process) ExecApart(task *sim.Task, args []string) (status int) {
 	defer child.scope.release()
 	child.In = TextInput("")
 	return child.execute(args, p.env)
+}
+
+// ExecInto runs a program with no input and only the variables given, and gives all of its output to a writer.
+func (p *Process) ExecInto(output io.Writer, args []string, env map[string]string) int {
+	child := p.runner.subshell(p.Task)
+	defer child.scope.release()
+	child.In, child.Out, child.Err = TextInput(""), output, output
+	return child.execute(args, env)
 }
 
 // takeAssignments moves the NAME=VALUE words at the start of a command into an environment.

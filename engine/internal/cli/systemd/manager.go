@@ -35,7 +35,7 @@ type Manager struct {
 // Programs returns the programs by name.
 func (m *Manager) Programs() map[string]shell.Program {
 	return map[string]shell.Program{
-		"systemctl":  {Summary: "start, stop, restart or describe a service, such as etcd", Run: m.systemctl},
+		"systemctl":  {Summary: "start, stop, restart or describe a service, such as etcd or consul", Run: m.systemctl},
 		"journalctl": {Summary: "print a service's log (-u -n -f -o -g --since)", Run: m.journalctl},
 		"service": {Run: func(p *shell.Process) int {
 			if len(p.Args) != 3 {
@@ -107,7 +107,7 @@ func (m *Manager) spawn(unit *machine.Unit, host *machine.Machine) (service, err
 		unit.Notef("%s.service: %v", unit.Name, err)
 		return settings, fail(unit, "resources", errResources)
 	}
-	args, badArguments := settings.arguments(env)
+	args, badArguments := expandCommand(settings.command, env)
 	if err := cmp.Or(err, badArguments); err != nil {
 		return settings, err
 	}
@@ -193,7 +193,7 @@ func (m *Manager) start(p *shell.Process, unit *machine.Unit, waits bool) error 
 	}
 }
 
-// stop sends SIGTERM, and SIGKILL if that has not ended the service in time.
+// stop runs ExecStop, sends SIGTERM or the KillSignal, and then SIGKILL if those have not ended the service in time.
 func stop(p *shell.Process, unit *machine.Unit) {
 	unit.Stopping = true
 	unit.Restart.Cancel()
@@ -203,9 +203,12 @@ func stop(p *shell.Process, unit *machine.Unit) {
 	}
 	process := unit.Process
 	unit.Notef("Stopping %s.service - %s...", unit.Name, unit.Description)
-	process.Signal(machine.SIGTERM)
+	settings, err := parseService(unit, p.Machine())
+	if err == nil { // A start reports the error.
+		_ = control(p, unit, settings, settings.stopCommands) // The signal follows a failure too.
+	}
+	process.Signal(cmp.Or(settings.killSignal, machine.SIGTERM))
 	process.OnExit(p.Task.Wake)
-	settings, _ := parseService(unit, p.Machine()) // A start reports the error.
 	if !p.Task.AwaitUntil(p.Task.Now()+cmp.Or(settings.stopTimeout, sim.Forever), process.Ended) {
 		unit.Notef("%s.service: State 'stop-sigterm' timed out. Killing.", unit.Name)
 		process.Signal(machine.SIGKILL)
@@ -213,8 +216,8 @@ func stop(p *shell.Process, unit *machine.Unit) {
 	unit.Notef("Stopped %s.service - %s.", unit.Name, unit.Description)
 }
 
+const seeDetails = `See "systemctl status %[1]s.service" and "journalctl -xeu %[1]s.service" for details.`
+
 func jobFailed(unit *machine.Unit, cause error) string {
-	const format = "Job for %s.service failed because %v.\n" +
-		`See "systemctl status %[1]s.service" and "journalctl -xeu %[1]s.service" for details.`
-	return fmt.Sprintf(format, unit.Name, cause)
+	return fmt.Sprintf("Job for %s.service failed because %v.\n"+seeDetails, unit.Name, cause)
 }

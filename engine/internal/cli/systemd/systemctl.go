@@ -49,11 +49,11 @@ var verbs = map[string]func(*call, *machine.Unit) int{
 	"start": (*call).start, "stop": (*call).stop, "restart": (*call).restart, "status": (*call).status,
 	"is-active": (*call).isActive, "is-failed": (*call).isFailed, "is-enabled": (*call).isEnabled,
 	"enable": (*call).enable, "disable": (*call).disable, "kill": (*call).kill, "cat": (*call).cat,
-	"show": (*call).show, "reset-failed": (*call).resetFailed,
+	"show": (*call).show, "reset-failed": (*call).resetFailed, "reload": (*call).reloadService,
 }
 
 const systemctlUsage = "usage: systemctl start|stop|restart|status|is-active|is-failed|is-enabled|enable|disable|" +
-	"kill|cat|show|reset-failed NAME..., or systemctl daemon-reload"
+	"reload|kill|cat|show|reset-failed NAME..., or systemctl daemon-reload"
 
 func (m *Manager) systemctl(p *shell.Process) (status int) {
 	c, flags := &call{Manager: m, Process: p}, newFlags()

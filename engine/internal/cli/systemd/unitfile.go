@@ -61,6 +61,8 @@ type service struct {
 	description, directory, restart         string
 	notifies                                bool
 	command                                 string
+	stopCommands, reloadCommands            []string
+	killSignal                              machine.Signal
 	environment, environmentFiles           []string
 	restartDelay, startTimeout, stopTimeout time.Duration
 	// systemd gives up on a service that is started more than startBurst times in startInterval. 0 is no limit.
@@ -76,6 +78,7 @@ func parseService(unit *machine.Unit, host *machine.Machine) (s service, err err
 		return s, refusal.Errorf("%s.service is over the limit of %d KiB", unit.Name, maxUnitBytes>>10)
 	}
 	s = service{directory: "/", restartDelay: defaultRestartDelay, startTimeout: defaultTimeout, stopTimeout: defaultTimeout}
+	s.killSignal = machine.SIGTERM
 	s.startBurst, s.startInterval = defaultStartBurst, defaultStartInterval
 	specifiers := strings.NewReplacer(
 		"%%", "%", "%H", host.Hostname(), "%p", unit.Name, "%N", unit.Name, "%n", unit.Name+".service",
@@ -100,6 +103,17 @@ func (s *service) set(key, value string) (err error) {
 		}
 	case "ExecStart":
 		s.command = value
+	case "ExecStop":
+		s.stopCommands = extend(s.stopCommands, value, value)
+		err = vetControls(key, extend(nil, value, value))
+	case "ExecReload":
+		// Many units have one that nothing uses, so it is looked at only when it is run.
+		s.reloadCommands = extend(s.reloadCommands, value, value)
+	case "KillSignal":
+		var isKnown bool
+		if s.killSignal, isKnown = machine.ParseSignal(value); !isKnown {
+			err = refusal.Errorf("KillSignal=%s is not supported in a unit file", value)
+		}
 	case "WorkingDirectory":
 		s.directory = strings.TrimPrefix(value, "-")
 	case "Environment":
@@ -123,7 +137,7 @@ func (s *service) set(key, value string) (err error) {
 		if s.startBurst, err = strconv.Atoi(value); err != nil || s.startBurst > maxStartBurst {
 			err = refusal.Errorf("StartLimitBurst= must be a number up to %d, not %q", maxStartBurst, value)
 		}
-	case "ExecStartPre", "ExecStartPost", "ExecStop", "ExecStopPost", "ExecCondition", "KillSignal",
+	case "ExecStartPre", "ExecStartPost", "ExecStopPost", "ExecCondition",
 		"SuccessExitStatus", "RestartPreventExitStatus", "RestartForceExitStatus", "RuntimeMaxSec", "WatchdogSec":
 		err = refusal.Errorf("%s= is not supported in a unit file", key)
 	}
@@ -195,8 +209,8 @@ func (s service) variables(disk files.FS) (map[string]string, error) {
 	return env, nil
 }
 
-// arguments expands ExecStart. A word that is $NAME is split, and ${NAME} is not.
-func (s service) arguments(env map[string]string) (args []string, err error) {
+// expandCommand splits a command such as ExecStart. A word that is $NAME is split, and ${NAME} is not.
+func expandCommand(command string, env map[string]string) (args []string, err error) {
 	size := 0
 	expand := func(use string) string {
 		name := strings.Trim(use, "${}")
@@ -206,7 +220,7 @@ func (s service) arguments(env map[string]string) (args []string, err error) {
 		}
 		return env[name]
 	}
-	for _, word := range words(s.command) {
+	for _, word := range words(command) {
 		if name, isVariable := strings.CutPrefix(word, "$"); isVariable && !strings.HasPrefix(name, "{") {
 			args = append(args, words(expand(name))...)
 		} else {
