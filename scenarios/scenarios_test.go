@@ -88,7 +88,7 @@ func TestIncidentsBreakACheckAndTheirTwinsAndTheLessonsDoNot(t *testing.T) {
 }
 
 func TestTheExamplesInTheDocsRun(t *testing.T) {
-	for path, setUp := range map[string]string{"../README.md": "sim cluster etcd --version 3.6", "../docs/consul.md": "true", "../docs/consul-template.md": "true", "../docs/consul-sessions.md": "true", "../docs/etcd.md": "true", "../docs/machines.md": "true", "../docs/http.md": "true", "../docs/tls.md": "true"} {
+	for path, setUp := range map[string]string{"../README.md": "sim cluster etcd --version 3.6", "../docs/consul.md": "true", "../docs/consul-agents.md": "true", "../docs/consul-template.md": "true", "../docs/consul-sessions.md": "true", "../docs/etcd.md": "true", "../docs/machines.md": "true", "../docs/http.md": "true", "../docs/tls.md": "true"} {
 		content, err := os.ReadFile(filepath.Clean(path))
 		if err != nil {
 			t.Fatal(err)
