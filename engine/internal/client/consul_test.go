@@ -21,7 +21,7 @@ func (*fakeAgent) Host() Host { return Host{Name: "s1", Address: "127.0.0.1:8500
 
 func (f *fakeAgent) Call(_ Caller, _ string, request ConsulRequest) (any, error) {
 	if read, ok := request.(ReadRequest); ok {
-		f.asked = append(f.asked, fmt.Sprintf("%d/%t", read.Query.WaitIndex, read.Query.Stale))
+		f.asked = append(f.asked, fmt.Sprintf("%d/%t", read.WaitIndex, read.Stale))
 	}
 	answer := f.answers[0]
 	if len(f.answers) > 1 {

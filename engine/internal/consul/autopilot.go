@@ -104,10 +104,11 @@ func (a *autopilot) reconcile() {
 	}
 	for ; len(a.due) > 0; a.due = a.due[1:] {
 		if id := a.due[0]; slices.Contains(config.Learners, id) {
-			name := a.node.Group.ByID(id).Name
+			m := a.node.Group.ByID(id)
 			const format = "Promoting server to voter: id=%s address=%s"
-			a.log("INFO", ".server.autopilot", format, a.datacenter.nodeIDs[id], a.datacenter.raftAddressOf(a.node.Group.ByID(id)))
-			a.node.Membership.Propose(config.With(id, true), name+" votes", name+" has been healthy for long enough, and becomes a voter.")
+			a.log("INFO", ".server.autopilot", format, a.datacenter.nodeIDs[id], a.datacenter.raftAddressOf(m))
+			text := m.Name + " has been healthy for long enough, and becomes a voter."
+			a.node.Membership.Propose(config.With(id, true), m.Name+" votes", text)
 			return
 		}
 	}
@@ -140,8 +141,8 @@ func (a *autopilot) changeFor(m *member.Member, known belief, config member.Conf
 		return false
 	}
 	if rival := a.otherBootstrapper(known.life); rival != nil {
-		const format = "Two nodes are in bootstrap mode. Only one node should be in bootstrap mode, not adding Raft peer.: " +
-			"node_to_add=%s other=%s"
+		const format = "Two nodes are in bootstrap mode. Only one node should be in bootstrap mode, " +
+			"not adding Raft peer.: node_to_add=%s other=%s"
 		a.logf("ERROR", format, known.life.lan.name, rival.of.name)
 		return false
 	}
@@ -164,5 +165,6 @@ func (a *autopilot) otherBootstrapper(newcomer *agent) *sighting {
 func (s *server) remove(id uint64, why string) {
 	name := s.node.Group.ByID(id).Name
 	s.logf("INFO", "removing server by ID: id=%s", s.datacenter.nodeIDs[id])
-	s.node.Membership.Propose(s.node.Config().Without(id), "drop "+name, name+" is removed from the configuration: "+why+".")
+	text := name + " is removed from the configuration: " + why + "."
+	s.node.Membership.Propose(s.node.Config().Without(id), "drop "+name, text)
 }

@@ -91,7 +91,9 @@ func (d *datacenter) add(s *seat) *seat {
 
 // isVacant reports whether none of its servers has a process or any data.
 func (d *datacenter) isVacant() bool {
-	return !slices.ContainsFunc(d.group.Members, func(m *member.Member) bool { return m.Node() != nil || m.StoredTerm() > 0 })
+	return !slices.ContainsFunc(d.group.Members, func(m *member.Member) bool {
+		return m.Node() != nil || m.StoredTerm() > 0
+	})
 }
 
 // promisesDurability is false of a datacenter with a server in dev mode, which is meant to forget everything.

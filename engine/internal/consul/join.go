@@ -242,7 +242,8 @@ func (p *pool) keepJoining(retry config.Retry) {
 			a.exit(statusFailure)
 		default:
 			// Consul 1.7.3 loses the error on the way to this line.
-			p.logJoin("WARN", "Join cluster failed, will retry: cluster=%s retry_interval=%v error=<nil>", p.kind(), retry.Interval)
+			const format = "Join cluster failed, will retry: cluster=%s retry_interval=%v error=<nil>"
+			p.logJoin("WARN", format, p.kind(), retry.Interval)
 			a.life.After(max(retry.Interval, tickInterval), attempt)
 		}
 	}

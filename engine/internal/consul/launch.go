@@ -149,7 +149,7 @@ func (a *agent) openWhenUnlocked() {
 		return
 	}
 	if holder := a.lockHolder(); holder != nil {
-		a.process.Hint = fmt.Sprintf("Process %d has this data folder open, and the agent waits until that ends.", holder.PID)
+		a.process.Hint = fmt.Sprintf("Process %d has this data folder open, so the agent waits.", holder.PID)
 		holder.OnExit(func() { a.fleet.world.Loop.After(0, a.openWhenUnlocked) })
 	} else if a.open() == nil {
 		a.boot()

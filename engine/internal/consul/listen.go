@@ -88,8 +88,9 @@ func (a *agent) listen() error {
 			return listErrors(strings.Replace(err.Error(), "tcp", "udp", 1), err.Error())
 		}
 	}
+	api := httpapi.Port{Agent: port{a}, Options: httpapi.Options{Dev: c.Dev}}
 	for _, host := range c.HTTPHosts {
-		if err := a.bind(host, c.Ports.HTTP, httpapi.Port{Agent: port{a}, Options: httpapi.Options{Dev: c.Dev}}); err != nil {
+		if err := a.bind(host, c.Ports.HTTP, api); err != nil {
 			return err
 		}
 	}

@@ -160,7 +160,8 @@ func (p *pool) logEvent(of *pool, was, is status) {
 	if is != alive {
 		verb = verbs[1]
 	}
-	a.print("INFO", "."+a.role(), `%s: server="%s (Addr: tcp/%s:%d) (DC: %s)"`, verb, of.name, c.Advertise, c.Ports.Server, c.Datacenter)
+	const format = `%s: server="%s (Addr: tcp/%s:%d) (DC: %s)"`
+	a.print("INFO", "."+a.role(), format, verb, of.name, c.Advertise, c.Ports.Server, c.Datacenter)
 }
 
 func (p *pool) logConflict(known *sighting, other *pool) {

@@ -178,7 +178,8 @@ func (p *pool) hear(heard sighting) {
 	case known == nil || heard.of.serial > known.of.serial && p.mayReplace(known, heard.of):
 		known = p.set(heard.of, heard.status)
 		known.isMissed, known.lastSeen = heard.isMissed, heard.lastSeen
-	case heard.of == known.of && heard.status == left && known.status != left && (known.status != alive || known.of.hasLeft):
+	case heard.of != known.of || heard.status != left || known.status == left:
+	case known.status != alive || known.of.hasLeft:
 		p.set(known.of, left)
 	}
 }

@@ -91,7 +91,8 @@ func (p port) Call(caller client.Caller, token string, body client.ConsulRequest
 	if info.May.Cluster == a.datacenter.name {
 		info.May.Cluster = a.datacenter.group.Name
 	}
-	reply, err := a.seat.Call(member.Caller{Task: caller.Task, Name: caller.Name}, info, sim.Forever, func(call *member.Call) {
+	from := member.Caller{Task: caller.Task, Name: caller.Name}
+	reply, err := a.seat.Call(from, info, sim.Forever, func(call *member.Call) {
 		a.serve(newRequest(call.ID, token, body), func(value any, err error) {
 			if w, ok := value.(written); ok {
 				value = w.reply
@@ -129,7 +130,7 @@ func statusCode(err error) int {
 func validate(body client.ConsulRequest) error {
 	switch r := body.(type) {
 	case client.ReadRequest:
-		if r.Query.Stale && r.Query.Consistent {
+		if r.Stale && r.Consistent {
 			return client.StatusError{Code: client.StatusBadRequest}
 		}
 	case client.WriteRequest:

@@ -38,7 +38,8 @@ func (a *agent) readPeersFile() error {
 		return fmt.Errorf("recovery failed to parse peers.json: %w", err)
 	}
 	if a.seat.member.StoredTerm() == 0 {
-		return errors.New("recovery failed: refused to recover cluster with no initial state, this is probably an operator error")
+		return errors.New("recovery failed: refused to recover cluster with no initial state, " +
+			"this is probably an operator error")
 	}
 	a.recovery = &config
 	return nil

@@ -13,8 +13,6 @@ import (
 )
 
 // The texts are Consul's.
-//
-//nolint:staticcheck // See above.
 var (
 	errNoLeader       = errors.New("No cluster leader")
 	errNoServers      = errors.New("No known Consul servers")

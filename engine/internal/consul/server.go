@@ -45,8 +45,8 @@ func newServer(node *member.Node, a *agent) *server {
 	node.Hooks.SendFailed = func(to uint64) { a.server.logSendFailure(to) }
 	a.life = node
 	a.server = &server{
-		agent: a, node: node, store: consuldb.New(), lockDelays: map[string]time.Duration{}, readIndexes: map[uint64]uint64{},
-		lastComplaints: map[uint64]time.Duration{},
+		agent: a, node: node, store: consuldb.New(), lockDelays: map[string]time.Duration{},
+		readIndexes: map[uint64]uint64{}, lastComplaints: map[uint64]time.Duration{},
 	}
 	return a.server
 }
@@ -139,7 +139,8 @@ func (s *server) maybeBootstrap() {
 	founders := member.IDs(met)
 	for _, m := range met {
 		// One that has only just formed another cluster has not yet applied its configuration.
-		if peer := serverOf(m); len(m.Config().Voters) > 0 || peer.founders != nil && !slices.Equal(peer.founders, founders) {
+		peer := serverOf(m)
+		if len(m.Config().Voters) > 0 || peer.founders != nil && !slices.Equal(peer.founders, founders) {
 			s.logf("INFO", "Existing Raft peers reported by server, disabling bootstrap mode: server=%s", peer.seat.node)
 			return
 		}

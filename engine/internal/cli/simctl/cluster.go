@@ -225,7 +225,8 @@ func countOf(specs []string, stem string) (count int, names []string) {
 }
 
 // claimPlaces reads each NAME or NAME@SITE, or with none makes names from a stem.
-func claimPlaces(taken map[string]string, specs []string, count int, stem string) (places []member.Whereabouts, err error) {
+func claimPlaces(taken map[string]string, specs []string, count int, stem string) ([]member.Whereabouts, error) {
+	var places []member.Whereabouts
 	for i := range count {
 		spec := unusedName(taken, stem+"1", stem)
 		if len(specs) > 0 {

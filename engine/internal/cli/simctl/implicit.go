@@ -148,7 +148,8 @@ func (o *Operator) describeShape(layout etcd.Layout) string {
 func (o *Operator) ExpectService(p *shell.Process, name string) error {
 	switch name {
 	case etcd.Product:
-		return o.EnsureEtcd(p.Task, client.EtcdConfig{From: p.Machine(), Assumed: func(text string) { p.Assume("%s", text) }})
+		assume := func(text string) { p.Assume("%s", text) }
+		return o.EnsureEtcd(p.Task, client.EtcdConfig{From: p.Machine(), Assumed: assume})
 	case consul.Product:
 		return o.Ensure(p.Task, consul.Product)
 	default:
