@@ -67,5 +67,5 @@ Unit web.service could not be found.
 systemctl: kubelet is not modelled: there are no containers, and etcd is the service etcd
 [1]
 $ printf '[Service]\nExecStart=/bin/bash -c etcd\n' >/etc/systemd/system/x.service; systemctl start x
-systemctl: the ExecStart= of x.service must run etcd itself
+systemctl: the ExecStart= of x.service must run consul or etcd itself
 [1]
