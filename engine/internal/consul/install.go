@@ -127,7 +127,11 @@ func (d *datacenter) install(name, network string, number int) (i *installation,
 		return nil, err
 	}
 	i.machine.ShareData()
-	i.machine.Claim(name)
+	if i.machine == local {
+		local.ClaimAsGuest(name)
+	} else {
+		i.machine.Claim(name)
+	}
 	service := Product
 	if hasConsulFiles(i.machine) {
 		service += "-" + name

@@ -156,11 +156,12 @@ func (s *seat) install() error {
 	return err
 }
 
-// provideMachine finds or makes the machine for a host. The first member of a run is on the operator's own.
+// provideMachine finds or makes the machine for a host. The first member of etcd is on the operator's own.
 func (s *seat) provideMachine(host string) (m *machine.Machine, err error) {
 	fleet := s.cluster.fleet
 	network := fleet.world.Machines
-	isFirst := len(network.Local.Hosts()) == 0 && len(network.Local.Processes()) == 0
+	isEtcd := func(p *machine.Process) bool { return p.Args[0] == Product }
+	isFirst := !network.Local.IsTaken() && !slices.ContainsFunc(network.Local.Processes(), isEtcd)
 	onLoopback := !machine.IsRemote(s.cluster.seats[0].peerURLs[0].Host)
 	switch {
 	case machine.IsRemote(host) && network.Find(host) != nil:

@@ -25,7 +25,7 @@ func (l *launch) chooseMachine() error {
 	if len(hosts) == 0 {
 		return nil
 	}
-	isTaken := len(network.Local.Hosts()) > 0
+	isTaken := network.Local.IsTaken()
 	if p.Machine == network.Local && p.Unit == nil && (isTaken || network.Find(hosts[0]) != nil) {
 		chosen, err := network.Provide(hosts[0])
 		if err != nil {

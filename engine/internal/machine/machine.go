@@ -40,6 +40,8 @@ type Machine struct {
 	Network *Network
 
 	firstHost string
+	// guest is a name that the machine has without being taken.
+	guest string
 	// ports is the machine's own table, unless it is a neighbour.
 	ports     *portTable
 	processes []*Process
@@ -116,11 +118,22 @@ func (m *Machine) Claim(host string) bool {
 	n := m.Network
 	if n.Find(host) == nil {
 		n.hosts[strings.ToLower(host)] = m
-		if m.firstHost == "" || IsIP(m.firstHost) && !IsIP(host) {
+		if m.firstHost == "" || m.firstHost == m.guest || IsIP(m.firstHost) && !IsIP(host) {
 			m.firstHost = host
 		}
 	}
 	return n.Find(host) == m
+}
+
+// ClaimAsGuest is Claim for a name that leaves the machine free for the first member of another product.
+func (m *Machine) ClaimAsGuest(name string) {
+	m.Claim(name)
+	m.guest = name
+}
+
+// IsTaken reports whether the machine has a name or an address, other than a guest's.
+func (m *Machine) IsTaken() bool {
+	return slices.ContainsFunc(m.Hosts(), func(host string) bool { return !strings.EqualFold(host, m.guest) })
 }
 
 // Hosts lists the machine's names and addresses, sorted.
