@@ -16,7 +16,7 @@ func TestTheDeepestFilesAreReadAndOneMoreLevelIsRefused(t *testing.T) {
 	for name, at := range map[string]func(extra int) string{
 		"lists":  func(extra int) string { return "a = " + nested("[", "1", "]", 200+extra) },
 		"blocks": func(extra int) string { return nested("a {", "", "}", 200+extra) },
-		"JSON":   func(extra int) string { return nested(`{"a": `, "1", "}", 200+extra) },
+		"JSON":   func(extra int) string { return nested(`{"a": `, "1", "}", 102+extra) }, // Its objects become labels.
 		"labels": func(extra int) string { return strings.Repeat("a ", 100+extra) + nested("a {", "", "}", 200) },
 	} {
 		if document, err := hclfile.Decode(at(0)); document["a"] == nil {
@@ -29,7 +29,7 @@ func TestTheDeepestFilesAreReadAndOneMoreLevelIsRefused(t *testing.T) {
 }
 
 func TestALiteralOverWhichTheLibraryPanicsIsAnError(t *testing.T) {
-	for _, text := range []string{"a = 99999999999999999999", `a = "\U99999999"`} {
+	for _, text := range []string{"a = 99999999999999999999", "a = 1e999"} {
 		if _, err := hclfile.Decode(text); err == nil {
 			t.Errorf("%s is accepted", text)
 		}
