@@ -42,10 +42,12 @@ type HTTPDialer func(task *sim.Task, target HTTPTarget) (HTTPPort, error)
 type HTTPRequest struct {
 	Method string
 	// Path has no escapes left in it.
-	Path   string
-	Query  url.Values
-	Header HTTPHeader
-	Body   string
+	Path  string
+	Query url.Values
+	// RawQuery is the query as it was written, which a redirection keeps.
+	RawQuery string
+	Header   HTTPHeader
+	Body     string
 }
 
 // HTTPResponse is a response, or the start of one.
@@ -157,15 +159,16 @@ func CleanPath(text string) string {
 	return cleaned
 }
 
+var linkEscaper = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", `"`, "&#34;", "'", "&#39;")
+
 // Redirect sends a request on to another path with the same query, as Go's server does.
 func (r HTTPRequest) Redirect(status int, to string) HTTPResponse {
 	response := HTTPResponse{Status: status}
-	location := (&url.URL{Path: to, RawQuery: r.Query.Encode()}).String()
+	location := (&url.URL{Path: to, RawQuery: r.RawQuery}).String()
 	response.Header.Add("Location", location)
 	if r.Method == "GET" {
 		response.Header.Add("Content-Type", "text/html; charset=utf-8")
-		// Both parts of the location are escaped already, and only its ampersands mean anything in HTML.
-		link := strings.ReplaceAll(location, "&", "&amp;")
+		link := linkEscaper.Replace(location)
 		response.Body = `<a href="` + link + `">` + StatusText(status) + "</a>.\n\n"
 	}
 	return response

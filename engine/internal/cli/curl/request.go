@@ -57,7 +57,7 @@ func serverOf(location *url.URL) client.URL {
 
 // newRequest makes the request for a location. A redirect may have dropped its body.
 func (o *options) newRequest(location *url.URL, keepsBody bool) client.HTTPRequest {
-	request := client.HTTPRequest{Method: "GET", Path: location.Path, Query: location.Query()}
+	request := client.HTTPRequest{Method: "GET", Path: location.Path, Query: location.Query(), RawQuery: location.RawQuery}
 	hasBody := o.data != nil && !o.dataInQuery && keepsBody
 	switch {
 	case hasBody:

@@ -217,7 +217,7 @@ var (
 // stray is a request for no route, or with the wrong method.
 func (g *generator) stray() {
 	if g.oneIn(2) {
-		path := pick(g, "/", "/v1", "/v1/", "/v2/kv/a", "/v1/kv", "/v1/kv?a=b", "/v1//kv/a", "/v1/kv/a//b", "/v1/txn/",
+		path := pick(g, "/", "/v1", "/v1/", "/v2/kv/a", "/v1/kv", "/v1/kv?recurse&a=<b>", "/v1//kv/a", "/v1/kv/a//b", "/v1/txn/",
 			"/v1/session", "/v1/session/list/", "/v1/session/info", "/v1/catalog/node", "/v1/health/state", "/v1/status",
 			"/v1/agent/service", "/v1/agent/check/pass", "/v1/kv/a%0Ab", "/v1/kv/a?ns=team", "/v1/catalog/services?ns=team")
 		g.ask(request{method: pick(g, "GET", "GET", "POST"), target: path})

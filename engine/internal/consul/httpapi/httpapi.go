@@ -73,7 +73,7 @@ func (e *exchange) serve() (client.HTTPResponse, error) {
 	case path != "/":
 		return client.HTTPResponse{Status: client.StatusNotFound}, nil
 	case e.options.UI || e.options.Dev:
-		e.Query = nil
+		e.RawQuery = ""
 		return e.Redirect(client.StatusMovedPermanently, "/ui/"), nil
 	default:
 		return client.HTTPResponse{Status: client.StatusOK, Body: "Consul Agent"}, nil

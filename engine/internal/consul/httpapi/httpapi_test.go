@@ -30,7 +30,7 @@ func parse(line string) (client.HTTPRequest, bool) {
 	if err != nil {
 		return client.HTTPRequest{}, false
 	}
-	return client.HTTPRequest{Method: method, Path: parsed.Path, Query: parsed.Query(), Body: body}, true
+	return client.HTTPRequest{Method: method, Path: parsed.Path, Query: parsed.Query(), RawQuery: parsed.RawQuery, Body: body}, true
 }
 
 // scripted is an agent that gives its replies in order, and notes what it was asked.
