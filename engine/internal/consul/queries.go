@@ -7,12 +7,15 @@ import (
 
 	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/consuldb"
+	"raftarium/engine/internal/refusal"
 	"raftarium/engine/internal/sim"
 )
 
 const (
 	defaultWait = 5 * time.Minute
 	longestWait = 10 * time.Minute
+	// Each instance of a service repeats the checks of its node. This limit on them is Raftarium's.
+	maxListedChecks = 100_000
 )
 
 // query is a read of the store that can block.
@@ -154,7 +157,12 @@ func (s *server) block(r request, q query, respond responder) {
 			}
 		}
 		expiry.Cancel()
-		respond(q.answer(s.queryMeta()), nil)
+		if health, ok := r.body.(client.InstancesRequest); ok && health.WithChecks &&
+			s.store.ListsMoreChecksThan(health.Service, maxListedChecks) {
+			respond(nil, refusal.Errorf("the health of a service can list at most %d checks", maxListedChecks))
+		} else {
+			respond(q.answer(s.queryMeta()), nil)
+		}
 		return true
 	})
 }

@@ -84,6 +84,16 @@ func (s *Store) Instances(name string, tags []string, filter map[string]string, 
 	return instances, s.InstancesIndex(name, withChecks)
 }
 
+// ListsMoreChecksThan reports whether the instances of a service have so many checks, if each counts its node's.
+func (s *Store) ListsMoreChecksThan(name string, limit int) bool {
+	for _, service := range s.servicesByName.under(foldedID(name)) {
+		if limit -= len(s.checksOf(service.Node, "")) + len(s.checksOf(service.Node, service.ID)); limit < 0 {
+			return true
+		}
+	}
+	return false
+}
+
 // InstancesIndex is the index of Instances alone.
 func (s *Store) InstancesIndex(name string, withChecks bool) uint64 {
 	return s.serviceIndex(name, s.hasInstance(name), withChecks)

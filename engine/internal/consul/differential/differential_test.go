@@ -59,6 +59,7 @@ func (l layout) ownNode() string {
 
 func TestTheHTTPAPIAnswersAsRealConsulDoes(t *testing.T) {
 	requireConsul(t)
+	t.Parallel()
 	for done, seed := 0, *firstSeed; done < *requests; done, seed = done+sequenceLength, seed+1 {
 		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
 			t.Parallel()
@@ -80,6 +81,7 @@ func TestTheHTTPAPIAnswersAsRealConsulDoes(t *testing.T) {
 // TestADifferenceIsFound gives only the engine one request more, of kinds that show less and less.
 func TestADifferenceIsFound(t *testing.T) {
 	requireConsul(t)
+	t.Parallel()
 	both := startTwins(t, 1, layout{})
 	put := func(key, value string) request { return request{method: "PUT", target: "/v1/kv/" + key, body: value} }
 	for _, test := range []struct {

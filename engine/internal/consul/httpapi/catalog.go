@@ -133,7 +133,10 @@ type flatInstance struct {
 
 func (e *exchange) catalogInstances() (any, error) {
 	instances, err := e.instances(false)
-	return each(instances, func(instance consuldb.Instance) flatInstance {
+	if err != nil {
+		return nil, err
+	}
+	return encodeEach(instances, func(instance consuldb.Instance) flatInstance {
 		n, s := instance.Node, instance.Service
 		return flatInstance{
 			ID: n.ID, Node: s.Node, Address: n.Address, Datacenter: n.Datacenter,
@@ -143,7 +146,7 @@ func (e *exchange) catalogInstances() (any, error) {
 			ServicePort: s.Port, ServiceEnableTagOverride: s.EnableTagOverride,
 			CreateIndex: s.CreateIndex, ModifyIndex: s.ModifyIndex,
 		}
-	}), err
+	})
 }
 
 // nodeWith is a node with its services, as a list or by their IDs.

@@ -53,9 +53,9 @@ func (e *exchange) healthOfInstances() (any, error) {
 			instances = keepPassing(instances)
 		}
 	}
-	return each(instances, func(instance consuldb.Instance) instanceHealth {
+	return encodeEach(instances, func(instance consuldb.Instance) instanceHealth {
 		return instanceHealth{instance.Node, listService(instance.Service), each(instance.Checks, listCheck)}
-	}), nil
+	})
 }
 
 // keepPassing fills each gap with the last instance, as Consul does. So its result is not in the order of the nodes.

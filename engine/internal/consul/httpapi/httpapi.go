@@ -183,6 +183,23 @@ func each[T, U any](items []T, convert func(T) U) []U {
 	return converted
 }
 
+// An answer's keys and values, or its instances of a service, may come to this much. The limit is Raftarium's.
+const maxAnswerBytes = 32 << 20
+
+var errAnswerTooBig = refusal.Errorf("an answer can have at most %d MiB", maxAnswerBytes>>20)
+
+// encodeEach is each for instances. They repeat their node and its checks, and so can far outgrow the store.
+func encodeEach[T, U any](items []T, convert func(T) U) ([]json.RawMessage, error) {
+	encoded, size := make([]json.RawMessage, len(items)), 0
+	for i, item := range items {
+		encoded[i], _ = json.Marshal(convert(item)) // It is plain data.
+		if size += len(encoded[i]); size > maxAnswerBytes {
+			return nil, errAnswerTooBig
+		}
+	}
+	return encoded, nil
+}
+
 func orEmpty[T any](items []T) []T {
 	if items == nil {
 		return []T{}

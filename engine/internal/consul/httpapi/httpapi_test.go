@@ -3,6 +3,7 @@ package httpapi_test
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"net/url"
 	"reflect"
 	"strings"
@@ -144,14 +145,38 @@ func TestAnAnswerPastItsLimitIsRefused(t *testing.T) {
 	pair := consuldb.Pair{Key: "k", Value: make([]byte, 512<<10)}
 	var listing client.Listing
 	var txn client.Indexed[consuldb.TxnResult]
+	var instances client.Indexed[[]consuldb.Instance]
+	instance := consuldb.Instance{Node: consuldb.Node{Address: strings.Repeat("a", 512<<10)}}
 	for range 64 {
+		instances.Value = append(instances.Value, instance)
 		listing.Pairs, txn.Value.Results = append(listing.Pairs, pair), append(txn.Value.Results, consuldb.OpResult{KV: &pair})
 	}
-	for line, reply := range map[string]any{"GET /v1/kv/?recurse": listing, "PUT /v1/txn []": txn} {
+	for line, reply := range map[string]any{
+		"GET /v1/kv/?recurse": listing, "PUT /v1/txn []": txn,
+		"GET /v1/catalog/service/a": instances, "GET /v1/health/service/a": instances,
+	} {
 		if _, err := (&scripted{replies: []any{reply}}).serve(line); !refusal.Is(err) {
 			t.Errorf("%s: got %v", line, err)
 		}
 	}
+}
+
+func TestTheHealthOfAServiceThatRepeatsTooManyChecksIsRefused(t *testing.T) {
+	withServer(t, func(serve func(client.HTTPRequest) (client.HTTPResponse, error)) {
+		register := func(format string, args ...any) {
+			request, _ := parse(`PUT /v1/catalog/register {"Node":"n","Address":"a",` + fmt.Sprintf(format, args...) + "}")
+			if response, err := serve(request); response.Status != 200 {
+				t.Errorf("got %+v, %v", response, err)
+			}
+		}
+		for i := range 317 {
+			register(`"Check":{"Name":"c%d"},"Service":{"Service":"web","ID":"s%[1]d"}`, i)
+		}
+		request, _ := parse("GET /v1/health/service/web")
+		if _, err := serve(request); !refusal.Is(err) || !strings.Contains(err.Error(), "100000 checks") {
+			t.Errorf("got %v", err)
+		}
+	})
 }
 
 // FuzzHandler sends a simulated server one request for each line.

@@ -7,16 +7,9 @@ import (
 
 	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/consuldb"
-	"raftarium/engine/internal/refusal"
 )
 
-// The keys and values of one answer may come to this much. The limit is Raftarium's.
-const maxAnswerBytes = 32 << 20
-
-var (
-	errMissingKey   = badRequest("Missing key name")
-	errAnswerTooBig = refusal.Errorf("an answer can have at most %d MiB of keys and values", maxAnswerBytes>>20)
-)
+var errMissingKey = badRequest("Missing key name")
 
 func (e *exchange) readKeys() (any, error) {
 	options, err := e.readOptions()

@@ -66,9 +66,9 @@ type ownHealth struct {
 
 const inMaintenance = "maintenance"
 
-// severities has the states of a service from best to worst, and healthStatuses has the HTTP status of each.
+// severities has the states of a check from best to worst. healthStatuses has the HTTP status of a service's state.
 var (
-	severities     = []string{consuldb.Passing, consuldb.Warning, consuldb.Critical, inMaintenance}
+	severities     = []string{consuldb.Passing, consuldb.Warning, consuldb.Critical}
 	healthStatuses = map[string]int{
 		consuldb.Passing: client.StatusOK, consuldb.Warning: client.StatusTooManyRequests,
 		consuldb.Critical: client.StatusServiceUnavailable, inMaintenance: client.StatusServiceUnavailable,
@@ -82,52 +82,61 @@ func worseOf(a, b string) string {
 	return a
 }
 
-func (e *exchange) healthOfOwn(isWanted func(consuldb.Service) bool) ([]ownHealth, error) {
-	services, err := call[[]consuldb.Service](e, client.OwnServicesRequest{})
-	if err != nil {
-		return nil, err
-	}
-	checks, err := call[[]consuldb.Check](e, client.OwnChecksRequest{})
-	byService := map[string][]consuldb.Check{}
-	for _, check := range checks {
-		byService[check.ServiceID] = append(byService[check.ServiceID], check)
-	}
-	all := []ownHealth{}
-	for _, service := range services {
-		if isWanted(service) {
-			all = append(all, showOwnHealth(service, slices.Concat(byService[""], byService[service.ID])))
-		}
-	}
-	return all, err
+// ownInstances has an agent's services, and its checks by the ID of their service.
+type ownInstances struct {
+	services []consuldb.Service
+	checks   map[string][]consuldb.Check
 }
 
-func showOwnHealth(service consuldb.Service, checks []consuldb.Check) ownHealth {
-	health := ownHealth{AggregatedStatus: consuldb.Passing, Service: new(showOwnService(service))}
-	health.Checks = each(checks, func(c consuldb.Check) agentCheck {
-		state := c.Status
-		if c.CheckID == "_node_maintenance" || strings.HasPrefix(c.CheckID, "_service_maintenance:") {
-			state = inMaintenance
+func (e *exchange) ownInstances(isWanted func(consuldb.Service) bool) (ownInstances, error) {
+	own := ownInstances{checks: map[string][]consuldb.Check{}}
+	services, err := call[[]consuldb.Service](e, client.OwnServicesRequest{})
+	if err != nil {
+		return own, err
+	}
+	own.services = slices.DeleteFunc(services, func(s consuldb.Service) bool { return !isWanted(s) })
+	checks, err := call[[]consuldb.Check](e, client.OwnChecksRequest{})
+	for _, check := range checks {
+		own.checks[check.ServiceID] = append(own.checks[check.ServiceID], check)
+	}
+	return own, err
+}
+
+// stateOf is the worst state of the node's checks and of those of some services.
+func (own ownInstances) stateOf(services ...consuldb.Service) string {
+	state := consuldb.Passing
+	for _, id := range append(each(services, func(s consuldb.Service) string { return s.ID }), "") {
+		for _, c := range own.checks[id] {
+			state = worseOf(state, c.Status)
+			if c.CheckID == "_node_maintenance" || strings.HasPrefix(c.CheckID, "_service_maintenance:") {
+				return inMaintenance
+			}
 		}
-		health.AggregatedStatus = worseOf(health.AggregatedStatus, state)
+	}
+	return state
+}
+
+func (own ownInstances) show(service consuldb.Service) ownHealth {
+	checks := each(slices.Concat(own.checks[""], own.checks[service.ID]), func(c consuldb.Check) agentCheck {
 		return agentCheck{
 			Node: c.Node, CheckID: c.CheckID, Name: c.Name, Status: c.Status, Notes: c.Notes, Output: c.Output,
 			ServiceID: c.ServiceID, ServiceName: c.ServiceName, ServiceTags: c.ServiceTags,
 		}
 	})
-	return health
+	return ownHealth{own.stateOf(service), new(showOwnService(service)), checks}
 }
 
 func (e *exchange) ownHealthByID() (any, error) {
 	if e.name == "" {
 		return nil, errors.New("Bad request: Missing serviceID") // Consul gives this and the next a 500.
 	}
-	found, err := e.healthOfOwn(func(s consuldb.Service) bool { return s.ID == e.name })
+	own, err := e.ownInstances(func(s consuldb.Service) bool { return s.ID == e.name })
 	if err != nil {
 		return nil, err
 	}
-	if len(found) > 0 {
-		state := found[0].AggregatedStatus
-		return e.answerHealth(healthStatuses[state], state, found[0]), nil
+	if len(own.services) > 0 {
+		health := own.show(own.services[0])
+		return e.answerHealth(healthStatuses[health.AggregatedStatus], health.AggregatedStatus, health), nil
 	}
 	reason := fmt.Sprintf("ServiceId %s not found", e.name)
 	e.setReason(client.StatusNotFound, reason)
@@ -141,18 +150,16 @@ func (e *exchange) ownHealthByName() (any, error) {
 	if e.name == "" {
 		return nil, errors.New("Bad request: Missing service Name")
 	}
-	found, err := e.healthOfOwn(func(s consuldb.Service) bool { return s.Service == e.name })
+	own, err := e.ownInstances(func(s consuldb.Service) bool { return s.Service == e.name })
 	if err != nil {
 		return nil, err
 	}
-	if len(found) == 0 {
-		return e.answerHealth(client.StatusNotFound, fmt.Sprintf("ServiceName %s Not Found", e.name), found), nil
+	all, err := encodeEach(own.services, own.show)
+	if len(own.services) == 0 {
+		return e.answerHealth(client.StatusNotFound, fmt.Sprintf("ServiceName %s Not Found", e.name), all), nil
 	}
-	state := consuldb.Passing
-	for _, health := range found {
-		state = worseOf(state, health.AggregatedStatus)
-	}
-	return e.answerHealth(healthStatuses[state], state, found), nil
+	state := own.stateOf(own.services...)
+	return e.answerHealth(healthStatuses[state], state, all), err
 }
 
 func (e *exchange) wantsText() bool {
