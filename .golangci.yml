@@ -196,9 +196,9 @@ linters:
       - linters: [revive, staticcheck]
         path: ^engine/internal/(cli/certs|consul|consuldb)/
         text: error strings should not
-      # A benchmark needs the real clock.
+      # A benchmark needs the real clock, and so does a test beside real Consul.
       - linters: [forbidigo]
-        path: ^engine/growth_test\.go$
+        path: ^engine/(growth_test\.go$|internal/consul/differential/)
 
 issues:
   max-issues-per-linter: 0

@@ -138,7 +138,9 @@ func (s *server) transact(r request, ops []consuldb.Op, denial error, respond re
 			return true
 		})
 	default:
-		s.write(r, consuldb.Command{Txn: ops}, respond, func(result consuldb.Result) any { return reply{Value: result.Txn} })
+		s.write(r, consuldb.Command{Txn: ops}, respond, func(result consuldb.Result) any {
+			return reply{Value: result.Txn}
+		})
 	}
 }
 

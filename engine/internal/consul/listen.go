@@ -88,7 +88,7 @@ func (a *agent) listen() error {
 			return listErrors(strings.Replace(err.Error(), "tcp", "udp", 1), err.Error())
 		}
 	}
-	api := httpapi.Port{Agent: port{a}, Options: httpapi.Options{Dev: c.Dev}}
+	api := httpapi.Port{Agent: port{a}, Options: httpapi.Options{Dev: c.Dev, UI: c.UI}}
 	for _, host := range c.HTTPHosts {
 		if err := a.bind(host, c.Ports.HTTP, api); err != nil {
 			return err

@@ -58,8 +58,9 @@ func New() *Store {
 		keys: newTable(hashPair), tombstones: newTable[Tombstone](nil), sessions: newTable(hashAsJSON[Session]),
 		nodes: newTable(hashAsJSON[Node]), services: newTable(hashAsJSON[Service]), checks: newTable(hashAsJSON[Check]),
 		serviceIndexes: newTable[ServiceIndex](nil),
-		keysBySession:  newTable[string](nil), sessionsByNode: newTable[Session](nil), sessionsByCheck: newTable[Session](nil),
-		nodesByID: newTable[Node](nil), servicesByName: newTable[Service](nil),
+		keysBySession:  newTable[string](nil), sessionsByNode: newTable[Session](nil),
+		sessionsByCheck: newTable[Session](nil),
+		nodesByID:       newTable[Node](nil), servicesByName: newTable[Service](nil),
 		checksByService: newTable[Check](nil), checksByServiceName: newTable[Check](nil),
 	}}
 }

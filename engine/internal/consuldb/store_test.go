@@ -32,15 +32,16 @@ func (l *log) register(node string, service *Service, checks ...Check) Result {
 	for i := range checks {
 		checks[i].Node = node
 	}
-	return l.apply(Command{Register: &Registration{Node: Node{Node: node, Address: "10.0.0.1"}, Service: service, Checks: checks}})
+	return l.apply(Command{Register: &Registration{Node: Node{Node: node, Address: "10.0.0.1"}, Service: service,
+		Checks: checks}})
 }
 
 func (l *log) deregister(d Deregistration) Result { return l.apply(Command{Deregister: &d}) }
 
 func uuid(n int) string { return fmt.Sprintf("00000000-0000-4000-8000-%012d", n) }
 
-func (l *log) session(n int, node, behavior string, checks ...string) Result {
-	return l.apply(Command{CreateSession: &Session{ID: uuid(n), Node: node, Behavior: behavior, NodeChecks: checks}})
+func (l *log) session(n int, node, behavior string, checks ...string) {
+	l.apply(Command{CreateSession: &Session{ID: uuid(n), Node: node, Behavior: behavior, NodeChecks: checks}})
 }
 
 func named(name string) *Service { return &Service{ID: name, Service: name} }
@@ -181,7 +182,8 @@ func TestTheSecondaryTablesFollowEveryChange(t *testing.T) {
 				l.register(name("node"), nil, Check{CheckID: name("id"), ServiceID: maybe("service"), Status: status})
 			},
 			"rename": func(t *rapid.T) {
-				l.apply(Command{Register: &Registration{Node: Node{ID: uuid(rapid.IntRange(1, 2).Draw(t, "id")), Node: name("node")}}})
+				l.apply(Command{Register: &Registration{Node: Node{ID: uuid(rapid.IntRange(1, 2).Draw(t, "id")),
+					Node: name("node")}}})
 			},
 			"deregister": func(*rapid.T) { l.deregister(Deregistration{name("node"), maybe("service"), maybe("check")}) },
 			"session": func(*rapid.T) {
@@ -229,7 +231,9 @@ func TestAnyKeySurvivesALogEntryAndASnapshotFile(t *testing.T) {
 
 // Allocation is a count, so unlike time it can be tested. Every scan of a table copies its rows.
 func TestFourTimesTheRowsAllocateAboutFourTimesAsMuch(t *testing.T) {
-	for name, job := range map[string]struct{ add, remove func(l *log, i int, id string) }{
+	for name, job := range map[string]struct {
+		add, remove func(l *log, i int, id string)
+	}{
 		"instances of one service": {
 			func(l *log, _ int, id string) { l.register(id, named("web")) },
 			func(l *log, _ int, id string) { l.deregister(Deregistration{Node: id}) },

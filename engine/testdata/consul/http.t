@@ -40,3 +40,8 @@ $ curl -s -w '%{http_code}\n' -X PUT -d '{"Name": "late"}' $API/agent/service/re
 200
 []
 $ sim start s2; timeout 60 sh -c "until curl -s $API/catalog/service/late | grep -q late; do sleep 1; done"
+# An agent in dev mode has the web UI, to which its root leads.
+$ consul agent -dev -bind=127.0.0.9 -client=127.0.0.9 >dev.log 2>&1 & sleep 1; curl -s localhost:8500; echo; curl -sL 127.0.0.9:8500
+Consul Agent
+curl: /ui/ is part of Consul's web UI, which Raftarium does not model
+[2]

@@ -85,6 +85,7 @@ func (b *builder) checkDurations(prefix string, of *shape, given settings) {
 }
 
 func (b *builder) readRest() {
+	b.UI = b.isTrue("ui") || b.text("ui_dir") != ""
 	serviceTTLs := entriesOf[string](b.settings, "dns_config.service_ttl")
 	for _, service := range sortedKeys(serviceTTLs) {
 		b.checkDuration(fmt.Sprintf("dns_config.service_ttl[%q]", service), serviceTTLs[service])

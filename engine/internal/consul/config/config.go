@@ -20,6 +20,8 @@ import (
 type Config struct {
 	// Dev is -dev, in which a server elects itself though Bootstrap is false.
 	Dev, Server, Bootstrap bool
+	// UI is true if the agent would serve the web UI.
+	UI bool
 	// BootstrapExpect is never 1, which is read as Bootstrap.
 	BootstrapExpect int
 

@@ -14,7 +14,8 @@ func (g *generator) ownServiceID() string {
 }
 
 func (g *generator) ownCheckID() string {
-	return usually(g, 20, pick(g, "service:web", "service:db", "service:mine", "service:web:1", "beat", "pulse"), "_node_maintenance", "")
+	return usually(g, 20, pick(g, "service:web", "service:db", "service:mine", "service:web:1", "beat", "pulse"),
+		"_node_maintenance", "")
 }
 
 // liveCheckID is usually that of a check which the agent has.
@@ -87,7 +88,8 @@ func (g *generator) changeOwn() {
 		body := object{"Status": g.state(), "Output": usually(g, 10, pick(g, "", "fine"), strings.Repeat("o", 5000))}
 		g.do("PUT", "agent/check/update/"+g.liveCheckID(), g.spell(body))
 	default:
-		g.do("PUT", "agent/check/"+pick(g, "pass/", "pass/", "warn/", "fail/")+g.liveCheckID(), "", g.sometimes(2, "note=warm", "note=cold"))
+		g.do("PUT", "agent/check/"+pick(g, "pass/", "pass/", "warn/", "fail/")+g.liveCheckID(), "",
+			g.sometimes(2, "note=warm", "note=cold"))
 	}
 	if g.oneIn(2) {
 		g.readOwn()

@@ -5,7 +5,8 @@ import "strings"
 // The catalog's writes are about other nodes than the agent's own, which anti-entropy would mend at a time of its own.
 
 var nodeIDs = []string{
-	"aaaaaaaa-1111-4111-8111-111111111111", "aaaabbbb-2222-4222-8222-222222222222", "cccccccc-3333-4333-8333-333333333333",
+	"aaaaaaaa-1111-4111-8111-111111111111", "aaaabbbb-2222-4222-8222-222222222222",
+	"cccccccc-3333-4333-8333-333333333333",
 }
 
 func (g *generator) node() string {
@@ -77,7 +78,8 @@ func (g *generator) check() object {
 	g.maybe(20, check, "ServiceTags", g.tags())
 	g.maybe(8, check, "Definition", object{},
 		object{"TCP": "db.example:5432", "Interval": "5s", "Timeout": 1e9, "DeregisterCriticalServiceAfter": "90s"},
-		object{"HTTP": "http://db.example/up", "Interval": "1m", "Method": "POST", "Header": map[string][]string{"A": {"b"}}},
+		object{"HTTP": "http://db.example/up", "Interval": "1m", "Method": "POST",
+			"Header": map[string][]string{"A": {"b"}}},
 		object{"TTL": "30s"}, object{"ScriptArgs": []string{"true"}})
 	return check
 }
@@ -112,7 +114,8 @@ func (g *generator) deregister() {
 }
 
 func (g *generator) readCatalog() {
-	meta := g.sometimes(6, "node-meta=rack:a", "node-meta=rack:b&node-meta=os", "node-meta=consul-network-segment", "node-meta=rack")
+	meta := g.sometimes(6, "node-meta=rack:a", "node-meta=rack:b&node-meta=os", "node-meta=consul-network-segment",
+		"node-meta=rack")
 	tag := g.sometimes(4, "tag=blue", "tag=BLUE&tag=v2", "tag=")
 	service := usually(g, 12, g.serviceName(), "consul")
 	switch g.random.IntN(11) {
@@ -131,7 +134,8 @@ func (g *generator) readCatalog() {
 	case 7:
 		g.read("health/state/"+pick(g, g.state(), "any"), meta)
 	default:
-		g.read("health/service/"+service, meta, tag, g.sometimes(2, "passing", "passing", "passing=1", "passing=false", "passing=yes"))
+		g.read("health/service/"+service, meta, tag,
+			g.sometimes(2, "passing", "passing", "passing=1", "passing=false", "passing=yes"))
 	}
 }
 

@@ -14,15 +14,16 @@ import (
 // A request has an index as this number plus the real one, so that each server can be sent its own.
 const indexMark = 7_700_000_000
 
+var markedIndexPattern = regexp.MustCompile(`\b77\d{8}\b`)
+
 var (
-	markedIndexPattern = regexp.MustCompile(`\b77\d{8}\b`)
-	indexPattern       = regexp.MustCompile(`(?:"(?:Create|Modify)Index": ?|X-Consul-Index: |modify index | != |&cas=)(\d+)`)
-	idPattern          = regexp.MustCompile(`[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
-	hashPattern        = regexp.MustCompile(`(?:"ContentHash": ?"|X-Consul-Contenthash: )([0-9a-f]+)`)
+	indexPattern = regexp.MustCompile(`(?:"(?:Create|Modify)Index": ?|X-Consul-Index: |modify index | != |&cas=)(\d+)`)
+	idPattern    = regexp.MustCompile(`[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
+	hashPattern  = regexp.MustCompile(`(?:"ContentHash": ?"|X-Consul-Contenthash: )([0-9a-f]+)`)
 )
 
 // indexPair is one moment, by the index that each server gives it.
-type indexPair struct{ real, ours uint64 }
+type indexPair struct{ theirs, ours uint64 }
 
 // correspondence holds what is allowed to differ between the servers: the IDs that they draw, and the size of indexes.
 type correspondence struct {
@@ -39,21 +40,22 @@ func newCorrespondence() *correspondence {
 }
 
 func (c *correspondence) find(index uint64) (at int, isKnown bool) {
-	return slices.BinarySearchFunc(c.indexes, index, func(p indexPair, index uint64) int { return cmp.Compare(p.real, index) })
+	order := func(p indexPair, index uint64) int { return cmp.Compare(p.theirs, index) }
+	return slices.BinarySearchFunc(c.indexes, index, order)
 }
 
 // pairIndexes fails unless the pair has the same place among the earlier ones on both servers. So an index that moves
 // on one must move on the other, and to the same write.
 func (c *correspondence) pairIndexes(p indexPair) error {
 	isLiteral := func(index uint64) bool { return index <= 1 || index >= farIndex }
-	at, isKnown := c.find(p.real)
+	at, isKnown := c.find(p.theirs)
 	switch {
-	case isLiteral(p.real) || isLiteral(p.ours):
-		if p.real == p.ours {
+	case isLiteral(p.theirs) || isLiteral(p.ours):
+		if p.theirs == p.ours {
 			return nil
 		}
-	case p.real < c.start.real || p.ours < c.start.ours:
-		if p.real < c.start.real && p.ours < c.start.ours {
+	case p.theirs < c.start.theirs || p.ours < c.start.ours:
+		if p.theirs < c.start.theirs && p.ours < c.start.ours {
 			return nil
 		}
 	case isKnown:
@@ -65,14 +67,14 @@ func (c *correspondence) pairIndexes(p indexPair) error {
 		return nil
 	}
 	near := c.indexes[max(0, at-1):min(len(c.indexes), at+2)]
-	return fmt.Errorf("our index %d cannot stand for the real %d, beside the pairs %v", p.ours, p.real, near)
+	return fmt.Errorf("our index %d cannot stand for the real %d, beside the pairs %v", p.ours, p.theirs, near)
 }
 
-func (c *correspondence) pairIDs(real, ours string) error {
-	if cmp.Or(c.ourIDs[real], ours) != ours || cmp.Or(c.realIDs[ours], real) != real {
-		return fmt.Errorf("our %s cannot stand for the real %s", ours, real)
+func (c *correspondence) pairIDs(theirs, ours string) error {
+	if cmp.Or(c.ourIDs[theirs], ours) != ours || cmp.Or(c.realIDs[ours], theirs) != theirs {
+		return fmt.Errorf("our %s cannot stand for the real %s", ours, theirs)
 	}
-	c.ourIDs[real], c.realIDs[ours] = ours, real
+	c.ourIDs[theirs], c.realIDs[ours] = ours, theirs
 	return nil
 }
 
@@ -81,7 +83,7 @@ func translate(text string, ids map[string]string) string {
 }
 
 // forEach returns a request as each server is to get it.
-func (c *correspondence) forEach(r request) (real, ours request) {
+func (c *correspondence) forEach(r request) (theirs, ours request) {
 	with := func(r request, ids map[string]string, choose func(indexPair) uint64) request {
 		for _, text := range []*string{&r.target, &r.body} {
 			*text = markedIndexPattern.ReplaceAllStringFunc(translate(*text, ids), func(marked string) string {
@@ -92,18 +94,19 @@ func (c *correspondence) forEach(r request) (real, ours request) {
 		}
 		return r
 	}
-	return with(r, nil, func(p indexPair) uint64 { return p.real }), with(r, c.ourIDs, func(p indexPair) uint64 { return p.ours })
+	return with(r, nil, func(p indexPair) uint64 { return p.theirs }),
+		with(r, c.ourIDs, func(p indexPair) uint64 { return p.ours })
 }
 
 // compare returns the first difference between two responses that the correspondence does not explain.
-func (c *correspondence) compare(r request, real, ours response) error {
-	if strings.HasPrefix(r.target, "/v1/session/create") && real.status == 200 && ours.status == 200 {
-		if err := c.pairIDs(idPattern.FindString(real.body), idPattern.FindString(ours.body)); err != nil {
+func (c *correspondence) compare(r request, theirs, ours response) error {
+	if strings.HasPrefix(r.target, "/v1/session/create") && theirs.status == 200 && ours.status == 200 {
+		if err := c.pairIDs(idPattern.FindString(theirs.body), idPattern.FindString(ours.body)); err != nil {
 			return err
 		}
 	}
 	ours.body = translate(ours.body, c.realIDs)
-	realText, ourText := textOf(r, real), textOf(r, ours)
+	realText, ourText := textOf(r, theirs), textOf(r, ours)
 	describe := func(err error) error {
 		return fmt.Errorf("%w\n--- real\n%.3000s\n--- ours\n%.3000s", err, realText, ourText)
 	}
@@ -121,7 +124,7 @@ func (c *correspondence) compare(r request, real, ours response) error {
 	}
 	for i := range realIndexes {
 		var p indexPair
-		p.real, _ = strconv.ParseUint(realIndexes[i], 10, 64) // The pattern has only digits.
+		p.theirs, _ = strconv.ParseUint(realIndexes[i], 10, 64) // The pattern has only digits.
 		p.ours, _ = strconv.ParseUint(ourIndexes[i], 10, 64)
 		if err := c.pairIndexes(p); err != nil {
 			return describe(err)

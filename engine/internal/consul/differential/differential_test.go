@@ -118,7 +118,7 @@ type twins struct {
 	layout
 	*correspondence
 	seed     uint64
-	real     *realAgent
+	theirs   *realAgent
 	ours     *simulatedAgent
 	deadline time.Time
 	// raftPort matches the port of the real server, which is 8300 in the simulation.
@@ -156,7 +156,8 @@ func (w *twins) startAgents(t *testing.T) error {
 		settings["acl"] = map[string]any{"enabled": true, "default_policy": "deny", "tokens": tokens}
 	}
 	if w.hasClient {
-		command += "; consul agent -node=c1 -bind=127.0.0.2 -client=127.0.0.2 -data-dir=c1 -retry-join=127.0.0.1 >log 2>&1 & :"
+		command += "; consul agent -node=c1 -bind=127.0.0.2 -client=127.0.0.2 -data-dir=c1 " +
+			"-retry-join=127.0.0.1 >log 2>&1 & :"
 	}
 	output, err := w.ours.execute(command + "; sleep 5; curl -s localhost:8500/v1/catalog/nodes" + w.tokenQuery())
 	if err != nil {
@@ -164,12 +165,12 @@ func (w *twins) startAgents(t *testing.T) error {
 	}
 	ids := idPattern.FindAllString(output, -1) // The client's comes first.
 	settings["node_id"] = ids[len(ids)-1]
-	w.real = startReal(t, "127.0.0.1", settings)
-	w.raftPort = regexp.MustCompile(fmt.Sprintf(`("Port": ?|"ServicePort": ?|"127\.0\.0\.1:)%d\b`, w.real.serverPort))
-	w.deadline = w.real.syncedAt.Add(longestSequence)
+	w.theirs = startReal(t, "127.0.0.1", settings)
+	w.raftPort = regexp.MustCompile(fmt.Sprintf(`("Port": ?|"ServicePort": ?|"127\.0\.0\.1:)%d\b`, w.theirs.serverPort))
+	w.deadline = w.theirs.syncedAt.Add(longestSequence)
 	if w.hasClient {
-		join := []string{fmt.Sprint("127.0.0.1:", w.real.lanPort)}
-		w.real = startReal(t, "127.0.0.2", map[string]any{"node_name": "c1", "node_id": ids[0], "start_join": join})
+		join := []string{fmt.Sprint("127.0.0.1:", w.theirs.lanPort)}
+		w.theirs = startReal(t, "127.0.0.2", map[string]any{"node_name": "c1", "node_id": ids[0], "start_join": join})
 		w.ours.url = "http://127.0.0.2:8500"
 	}
 	return nil
@@ -188,7 +189,8 @@ func (w *twins) run(count int) error {
 	return w.difference
 }
 
-var routePattern = regexp.MustCompile(`^/v1/(kv|txn|agent/(service|check|health)/(register|deregister|maintenance|pass|warn|fail|update)?|\w+/[\w-]+)`)
+var routePattern = regexp.MustCompile(
+	`^/v1/(kv|txn|agent/service/(\w*register|maintenance)?|agent/check/\w+|\w+/[\w-]+)`)
 
 // ask compares the answers to a request, and returns the real one.
 func (w *twins) ask(r request) response {
@@ -213,19 +215,20 @@ func (w *twins) send(r request) response {
 		return response{}
 	}
 	forReal, forUs := w.forEach(r)
-	real, err := w.real.send(forReal)
+	theirs, err := w.theirs.send(forReal)
 	var ours response
 	if err == nil {
-		real.body = w.raftPort.ReplaceAllString(real.body, "${1}8300")
+		theirs.body = w.raftPort.ReplaceAllString(theirs.body, "${1}8300")
 		ours, err = w.ours.send(forUs)
 	}
 	if err == nil {
-		err = w.compare(r, real, ours)
+		err = w.compare(r, theirs, ours)
 	}
 	if err != nil {
-		w.difference = fmt.Errorf("request %d: %s %s %s\n%.2000s\n%w", w.compared, r.method, forReal.target, r.header, forReal.body, err)
+		w.difference = fmt.Errorf("request %d: %s %s %s\n%.2000s\n%w", w.compared, r.method, forReal.target, r.header,
+			forReal.body, err)
 	}
-	return real
+	return theirs
 }
 
 // marked is a real index as a request must give it. One that has no pair becomes 1, which no row has.

@@ -103,7 +103,8 @@ func (g *generator) do(method, path, body string, parameters ...string) response
 func (g *generator) read(path string, parameters ...string) response {
 	mode := g.sometimes(4, "stale", "stale", "consistent", "consistent", "leader", "max_stale=5s", "max_stale=0")
 	wait := g.sometimes(15, "index=0", fmt.Sprintf("index=%d&wait=2ms", farIndex), "wait=5m", "index=1&wait=1ms")
-	mistake := g.sometimes(40, "stale&consistent", "index=soon", "index=-1", "wait=long", "wait=5", "max_stale=x", "cached&consistent")
+	mistake := g.sometimes(40, "stale&consistent", "index=soon", "index=-1", "wait=long", "wait=5", "max_stale=x",
+		"cached&consistent")
 	return g.do("GET", path, "", append(parameters, mode, mistake, wait)...)
 }
 
@@ -111,7 +112,7 @@ func (g *generator) read(path string, parameters ...string) response {
 func (g *generator) expectedIndex(current uint64) uint64 {
 	switch {
 	case g.oneIn(4):
-		return pick(g, 0, 1, farIndex, g.marked(pick(g, g.indexes...).real))
+		return pick(g, 0, 1, farIndex, g.marked(pick(g, g.indexes...).theirs))
 	case current == 0:
 		return 0
 	default:
@@ -217,13 +218,15 @@ var (
 // stray is a request for no route, or with the wrong method.
 func (g *generator) stray() {
 	if g.oneIn(2) {
-		path := pick(g, "/", "/v1", "/v1/", "/v2/kv/a", "/v1/kv", "/v1/kv?recurse&a=<b>", "/v1//kv/a", "/v1/kv/a//b", "/v1/txn/",
+		path := pick(g, "/", "/v1", "/v1/", "/v2/kv/a", "/v1/kv", "/v1/kv?recurse&a=<b>", "/v1//kv/a", "/v1/kv/a//b",
+			"/v1/txn/",
 			"/v1/session", "/v1/session/list/", "/v1/session/info", "/v1/catalog/node", "/v1/health/state", "/v1/status",
 			"/v1/agent/service", "/v1/agent/check/pass", "/v1/kv/a%0Ab", "/v1/kv/a?ns=team", "/v1/catalog/services?ns=team")
 		g.ask(request{method: pick(g, "GET", "GET", "POST"), target: path})
 		return
 	}
-	path := pick(g, "kv/a", "txn", "session/create", "session/list", "catalog/register", "catalog/nodes", "health/state/any",
+	path := pick(g, "kv/a", "txn", "session/create", "session/list", "catalog/register", "catalog/nodes",
+		"health/state/any",
 		"agent/services", "agent/service/register", "agent/check/pass/x", "status/leader", "snapshot", "agent/leave",
 		"operator/raft/peer", "operator/autopilot/configuration")
 	g.do(pick(g, "POST", "PATCH", "OPTIONS"), path, "")

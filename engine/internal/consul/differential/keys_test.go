@@ -17,7 +17,8 @@ func (g *generator) prefix() string {
 }
 
 func (g *generator) value() string {
-	return usually(g, 150, pick(g, "", "one", "two", "two", `{"a": "é"}`, "line\nline\n", "\x01\x02"), strings.Repeat("v", 5000))
+	return usually(g, 150, pick(g, "", "one", "two", "two", `{"a": "é"}`, "line\nline\n", "\x01\x02"),
+		strings.Repeat("v", 5000))
 }
 
 func (g *generator) keyIndex(key string) uint64 {
@@ -38,7 +39,8 @@ func (g *generator) session() string {
 // sessionFor is often the one that holds a key.
 func (g *generator) sessionFor(key string) string {
 	if g.oneIn(2) {
-		if pairs := decode[[]struct{ Session string }](g.do("GET", "kv/"+key, "")); len(pairs) > 0 && pairs[0].Session != "" {
+		pairs := decode[[]struct{ Session string }](g.do("GET", "kv/"+key, ""))
+		if len(pairs) > 0 && pairs[0].Session != "" {
 			return pairs[0].Session
 		}
 	}
@@ -50,14 +52,16 @@ func (g *generator) putKey() {
 	if g.oneIn(3) {
 		cas = g.indexParameter("cas", g.keyIndex(key))
 	}
-	flags := g.sometimes(4, "flags=7", "flags=7", "flags=0", "flags=18446744073709551615", "flags=red", "flags=18446744073709551616")
+	flags := g.sometimes(4, "flags=7", "flags=7", "flags=0", "flags=18446744073709551615", "flags=red",
+		"flags=18446744073709551616")
 	body := usually(g, 300, g.value(), strings.Repeat("v", 512<<10+1))
 	g.do("PUT", "kv/"+key, body, cas, flags, g.sometimes(60, "acquire=abc&cas=1", "acquire=a&release=b", "index=x"))
 }
 
 func (g *generator) lockKey() {
 	key := usually(g, 3, pick(g, "a/x", "b/y", "a/b/x"), g.key())
-	g.do("PUT", "kv/"+key, g.value(), pick(g, "acquire=", "acquire=", "release=")+g.sessionFor(key), g.sometimes(5, "flags=3"))
+	g.do("PUT", "kv/"+key, g.value(), pick(g, "acquire=", "acquire=", "release=")+g.sessionFor(key),
+		g.sometimes(5, "flags=3"))
 	if g.oneIn(2) {
 		g.read("kv/" + key)
 	}
@@ -68,7 +72,8 @@ func (g *generator) readKeys() {
 	case 0:
 		g.read("kv/"+g.prefix(), "recurse", g.sometimes(8, "raw", "separator=/"))
 	case 1:
-		separator := g.sometimes(2, "separator=/", "separator=/", "separator=", "separator=b/", "seperator=/") //nolint:misspell // Consul takes it.
+		const misspelt = "seperator=/" //nolint:misspell // Consul takes it.
+		separator := g.sometimes(2, "separator=/", "separator=/", "separator=", "separator=b/", misspelt)
 		g.read("kv/"+g.prefix(), "keys", separator, g.sometimes(8, "recurse", "raw"))
 	default:
 		g.read("kv/"+g.key(), g.sometimes(3, "raw", "raw=false"))
@@ -87,7 +92,8 @@ func (g *generator) deleteKeys() {
 }
 
 func (g *generator) keyOp() object {
-	verb := pick(g, "set", "set", "set", "set", "get", "get-tree", "get-tree", "delete", "cas", "delete-cas", "delete-tree",
+	verb := pick(g, "set", "set", "set", "set", "get", "get-tree", "get-tree", "delete", "cas", "delete-cas",
+		"delete-tree",
 		"lock", "unlock", "check-session", "check-index", "check-not-exists")
 	op := object{"Verb": usually(g, 40, verb, "shred", "", "SET"), "Key": g.key()}
 	switch verb {
@@ -121,7 +127,8 @@ func (g *generator) transactOnKeys() {
 func (g *generator) createSession() {
 	// With the default lock delay a session is only looked at, and never takes a lock.
 	if g.oneIn(8) {
-		created := decode[struct{ ID string }](g.do("PUT", "session/create", pick(g, "", "{}", `{"LockDelay": 5}`, `{"LockDelay": "1ms"}`)))
+		created := decode[struct{ ID string }](g.do("PUT", "session/create",
+			pick(g, "", "{}", `{"LockDelay": 5}`, `{"LockDelay": "1ms"}`)))
 		g.read("session/info/" + created.ID)
 		return
 	}
@@ -131,7 +138,8 @@ func (g *generator) createSession() {
 	g.maybe(3, body, "TTL", "30m", "3600s", "24h", "1h", "0s", "", "3s", "25h", "-1m")
 	g.maybe(3, body, "Node", g.node(), g.node(), g.node(), "")
 	if _, isElsewhere := body["Node"]; isElsewhere || g.oneIn(4) {
-		ids := pick(g, []string{}, []string{}, nil, []string{g.checkID()}, []string{g.liveCheckID()}, []string{"serfHealth", g.ownCheckID()})
+		ids := pick(g, []string{}, []string{}, nil, []string{g.checkID()}, []string{g.liveCheckID()},
+			[]string{"serfHealth", g.ownCheckID()})
 		body[pick(g, "Checks", "NodeChecks")] = ids
 	}
 	g.maybe(8, body, "ServiceChecks", []object{{"ID": g.ownCheckID()}}, []object{})
@@ -142,7 +150,8 @@ func (g *generator) createSession() {
 	}
 	// A mistake in the spelling may have brought the default back.
 	const defaultDelay = 15e9
-	if info := decode[[]struct{ LockDelay int64 }](g.do("GET", "session/info/"+id, "")); len(info) > 0 && info[0].LockDelay != defaultDelay {
+	info := decode[[]struct{ LockDelay int64 }](g.do("GET", "session/info/"+id, ""))
+	if len(info) > 0 && info[0].LockDelay != defaultDelay {
 		g.sessions = append(g.sessions, id)
 	}
 }

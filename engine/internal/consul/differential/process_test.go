@@ -81,7 +81,8 @@ func launch(t *testing.T, host string, settings map[string]any) (*realAgent, err
 		return nil, err
 	}
 	process := exec.CommandContext(t.Context(), realConsul, "agent", "-config-file", file) //nolint:gosec // our own tool
-	process.Env = []string{}                                                               // CONSUL_ variables would act as flags.
+	// CONSUL_ variables would act as flags.
+	process.Env = []string{}
 	output, err := process.StdoutPipe()
 	if err != nil {
 		return nil, err

@@ -40,9 +40,11 @@ func (e *exchange) register() (any, error) {
 	if err := e.decodeCatalogWrite(&body); err != nil {
 		return nil, err
 	}
-	registration := consuldb.Registration{SkipNodeUpdate: body.SkipNodeUpdate, Checks: each(body.Checks, checkBody.stored)}
+	registration := consuldb.Registration{SkipNodeUpdate: body.SkipNodeUpdate}
+	registration.Checks = each(body.Checks, checkBody.stored)
 	registration.Node = consuldb.Node{
-		ID: string(body.ID), Node: body.Node, Address: body.Address, TaggedAddresses: body.TaggedAddresses, Meta: body.NodeMeta,
+		ID: string(body.ID), Node: body.Node, Address: body.Address, TaggedAddresses: body.TaggedAddresses,
+		Meta: body.NodeMeta,
 	}
 	if service := body.Service; service != nil {
 		if err := refuseConnect(service.Kind, service.Proxy, service.Connect); err != nil {

@@ -89,7 +89,8 @@ var consulTypes = map[string]string{
 	"txnOps": "api.TxnOps", "txnOp": "api.TxnOp",
 	"keyOp": "api.KVTxnOp", "nodeOp": "api.NodeTxnOp", "serviceOp": "api.ServiceTxnOp", "checkOp": "api.CheckTxnOp",
 	"keyVerb": "api.KVOp", "nodeVerb": "api.NodeOp", "serviceVerb": "api.ServiceOp", "checkVerb": "api.CheckOp",
-	"Node": "api.Node", "agentService": "api.AgentService", "agentWeights": "api.AgentWeights", "agentCheck": "api.HealthCheck",
+	"Node": "api.Node", "agentService": "api.AgentService", "agentWeights": "api.AgentWeights",
+	"agentCheck": "api.HealthCheck",
 }
 
 // reword says that a value has the wrong type, in the names of Consul's types. The structs that Consul decodes
@@ -112,7 +113,8 @@ func reword(mismatch *json.UnmarshalTypeError) error {
 	} else if outer, _, isInside := strings.Cut(field, ".Definition."); isInside {
 		field = outer + ".Definition"
 	}
-	return fmt.Errorf("json: cannot unmarshal %s into Go struct field %s.%s of type %s", mismatch.Value, owner, field, wanted)
+	const format = "json: cannot unmarshal %s into Go struct field %s.%s of type %s"
+	return fmt.Errorf(format, mismatch.Value, owner, field, wanted)
 }
 
 // duration is text such as "10s", or a number of nanoseconds. Any other value is taken for 0.
@@ -147,7 +149,8 @@ func isBlank(value any) bool {
 	case map[string]any:
 		for name, field := range value {
 			// An empty sidecar asks for one with every default.
-			if isSidecar := strings.HasPrefix(strings.ToLower(name), "sidecar"); isSidecar && field != nil || !isBlank(field) {
+			isSidecar := field != nil && strings.HasPrefix(strings.ToLower(name), "sidecar")
+			if isSidecar || !isBlank(field) {
 				return false
 			}
 		}
@@ -161,7 +164,7 @@ func isBlank(value any) bool {
 
 func refuseConnect(kind serviceKind, proxy, connect any) error {
 	if kind != "" || !isBlank(proxy) || !isBlank(connect) {
-		return refusal.Errorf("a service's Kind, Proxy and Connect are part of Consul's Connect, which Raftarium does not model")
+		return refusal.Errorf("Consul's Connect is not modelled; leave out the service's Kind, Proxy and Connect")
 	}
 	return nil
 }

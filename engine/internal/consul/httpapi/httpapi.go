@@ -62,7 +62,8 @@ func (e *exchange) serve() (client.HTTPResponse, error) {
 		return e.Redirect(client.StatusMovedPermanently, path), nil
 	}
 	if feature := unmodelledAt(path); feature != "" {
-		return client.HTTPResponse{}, refusal.Errorf("%s is part of Consul's %s, which Raftarium does not model", path, feature)
+		const format = "%s is part of Consul's %s, which Raftarium does not model"
+		return client.HTTPResponse{}, refusal.Errorf(format, path, feature)
 	}
 	pattern := patternOf(path)
 	switch {
@@ -72,7 +73,7 @@ func (e *exchange) serve() (client.HTTPResponse, error) {
 		return e.respond(e.dispatch(routes[pattern]))
 	case path != "/":
 		return client.HTTPResponse{Status: client.StatusNotFound}, nil
-	case e.options.UI || e.options.Dev:
+	case e.options.UI:
 		e.RawQuery = ""
 		return e.Redirect(client.StatusMovedPermanently, "/ui/"), nil
 	default:

@@ -31,7 +31,8 @@ func parse(line string) (client.HTTPRequest, bool) {
 	if err != nil {
 		return client.HTTPRequest{}, false
 	}
-	return client.HTTPRequest{Method: method, Path: parsed.Path, Query: parsed.Query(), RawQuery: parsed.RawQuery, Body: body}, true
+	return client.HTTPRequest{Method: method, Path: parsed.Path, Query: parsed.Query(), RawQuery: parsed.RawQuery,
+		Body: body}, true
 }
 
 // scripted is an agent that gives its replies in order, and notes what it was asked.
@@ -95,7 +96,8 @@ func TestWhatIsNotModelledIsRefusedByNameBeforeAnyRequest(t *testing.T) {
 
 func TestTheEmptyPartsThatAClientLibrarySendsAreNotRefused(t *testing.T) {
 	agent := &scripted{replies: []any{client.NoContent{}}}
-	const body = `{"Name":"a","Check":null,"Checks":null,"Proxy":{"MeshGateway":{},"Expose":{}},"Connect":{"Native":false},` +
+	const body = `{"Name":"a","Check":null,"Checks":null,` +
+		`"Proxy":{"MeshGateway":{},"Expose":{}},"Connect":{"Native":false},` +
 		`"Meta":{"note":"[[[[[[[[[[[[[[[[[\"[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[["}}`
 	if response, err := agent.serve("PUT /v1/agent/service/register " + body); err != nil || response.Status != 200 {
 		t.Errorf("got %+v, %v", response, err)
@@ -104,7 +106,9 @@ func TestTheEmptyPartsThatAClientLibrarySendsAreNotRefused(t *testing.T) {
 
 func TestAnAnswerThatIsTooStaleIsAskedForAgainAtTheLeader(t *testing.T) {
 	type nodes = client.Indexed[[]consuldb.Node]
-	for target, want := range map[string]string{"max_stale=2s": "9 leader", "max_stale=4s": "7 stale", "stale": "7 stale"} {
+	for target, want := range map[string]string{
+		"max_stale=2s": "9 leader", "max_stale=4s": "7 stale", "stale": "7 stale",
+	} {
 		agent := &scripted{replies: []any{
 			nodes{Meta: client.Meta{Index: 7, LastContact: 3 * time.Second}}, nodes{Meta: client.Meta{Index: 9}},
 		}}
@@ -149,7 +153,8 @@ func TestAnAnswerPastItsLimitIsRefused(t *testing.T) {
 	instance := consuldb.Instance{Node: consuldb.Node{Address: strings.Repeat("a", 512<<10)}}
 	for range 64 {
 		instances.Value = append(instances.Value, instance)
-		listing.Pairs, txn.Value.Results = append(listing.Pairs, pair), append(txn.Value.Results, consuldb.OpResult{KV: &pair})
+		listing.Pairs = append(listing.Pairs, pair)
+		txn.Value.Results = append(txn.Value.Results, consuldb.OpResult{KV: &pair})
 	}
 	for line, reply := range map[string]any{
 		"GET /v1/kv/?recurse": listing, "PUT /v1/txn []": txn,
@@ -179,26 +184,57 @@ func TestTheHealthOfAServiceThatRepeatsTooManyChecksIsRefused(t *testing.T) {
 	})
 }
 
+// fuzzSeeds has one in each paragraph. A tab continues a line.
+const fuzzSeeds = `PUT /v1/kv/a/b?flags=1&cas=0 v
+GET /v1/kv/a?keys&separator=/&index=99&wait=1s
+GET /v1/kv/a/b?raw
+DELETE /v1/kv/?recurse
+
+PUT /v1/txn [{"KV":{"Verb":"set","Key":"a","Value":"eA=="}},{"Node":{"Verb":"set","Node":{"Node":"n"}}},
+	{"Service":{"Verb":"cas","Node":"n","Service":{"Service":"s"}}},
+	{"Check":{"Verb":"get","Check":{"Definition":null}}},null]
+
+PUT /v1/session/create {"TTL":"10s","LockDelay":1e99,"Checks":[],"Behavior":"delete"}
+GET /v1/session/list?index=99&wait=30s
+
+PUT /v1/catalog/register {"Node":"n","Address":"a","Service":{"Service":"s"},"Checks":[{"Name":"c","ServiceID":"s"}]}
+GET /v1/health/service/s?passing&tag=a
+GET /v1/catalog/node/n
+PUT /v1/catalog/deregister {"Node":"s1"}
+
+PUT /v1/agent/service/register {"Name":"s","Check":{"TTL":"1s","DeregisterCriticalServiceAfter":9e18,"OutputMaxSize":1}}
+PUT /v1/agent/check/fail/service:s?note=é
+GET /v1/agent/health/service/name/s?format=text
+GET /v1/agent/service/s
+
+PUT /v1/agent/check/register {"Name":"c","TTL":1}
+PUT /v1/agent/maintenance?enable=1&reason=%ff
+GET /v1/agent/checks
+
+PUT /v1/operator/autopilot/configuration?cas=1 {"LastContactThreshold":-1}
+GET /v1/operator/autopilot/health
+
+GET /v1/agent/self
+GET /v1/agent/members?wan=1
+PUT /v1/agent/join/
+PUT /v1/agent/force-leave/s1?prune
+PUT /v1/agent/leave
+GET /
+
+GET /v1/snapshot?stale
+GET /v1//kv/%3Ca%3E?%22
+GET /v1/agent/health/service/id/%0d%0aX:y
+DELETE /v1/operator/raft/peer?id=
+
+PUT /v1/snapshot SNAPSHOT{"Index":5,"Pairs":[{"Key":"a","Session":"00000000-0000-4000-8000-000000000000"}],
+	"Sessions":[{"ID":"00000000-0000-4000-8000-000000000000","TTL":"1ms"},{"ID":"x","TTL":"1ms"}],"Checks":[{"Node":"n"}]}
+GET /v1/kv/a?index=99&wait=20s
+GET /v1/operator/autopilot/health`
+
 // FuzzHandler sends a simulated server one request for each line.
 func FuzzHandler(f *testing.F) {
-	const session = "00000000-0000-4000-8000-000000000000"
-	for _, lines := range []string{
-		"PUT /v1/kv/a/b?flags=1&cas=0 v\nGET /v1/kv/a?keys&separator=/&index=99&wait=1s\nGET /v1/kv/a/b?raw\nDELETE /v1/kv/?recurse",
-		`PUT /v1/txn [{"KV":{"Verb":"set","Key":"a","Value":"eA=="}},{"Node":{"Verb":"set","Node":{"Node":"n"}}},` +
-			`{"Service":{"Verb":"cas","Node":"n","Service":{"Service":"s"}}},{"Check":{"Verb":"get","Check":{"Definition":null}}},null]`,
-		`PUT /v1/session/create {"TTL":"10s","LockDelay":1e99,"Checks":[],"Behavior":"delete"}` + "\nGET /v1/session/list?index=99&wait=30s",
-		`PUT /v1/catalog/register {"Node":"n","Address":"a","Service":{"Service":"s"},"Checks":[{"Name":"c","ServiceID":"s"}]}` +
-			"\nGET /v1/health/service/s?passing&tag=a\nGET /v1/catalog/node/n\nPUT /v1/catalog/deregister {\"Node\":\"s1\"}",
-		`PUT /v1/agent/service/register {"Name":"s","Check":{"TTL":"1s","DeregisterCriticalServiceAfter":9e18,"OutputMaxSize":1}}` +
-			"\nPUT /v1/agent/check/fail/service:s?note=é\nGET /v1/agent/health/service/name/s?format=text\nGET /v1/agent/service/s",
-		`PUT /v1/agent/check/register {"Name":"c","TTL":1}` + "\nPUT /v1/agent/maintenance?enable=1&reason=%ff\nGET /v1/agent/checks",
-		`PUT /v1/operator/autopilot/configuration?cas=1 {"LastContactThreshold":-1}` + "\nGET /v1/operator/autopilot/health",
-		"GET /v1/agent/self\nGET /v1/agent/members?wan=1\nPUT /v1/agent/join/\nPUT /v1/agent/force-leave/s1?prune\nPUT /v1/agent/leave\nGET /",
-		"GET /v1/snapshot?stale\nGET /v1//kv/%3Ca%3E?%22\nGET /v1/agent/health/service/id/%0d%0aX:y\nDELETE /v1/operator/raft/peer?id=",
-		`PUT /v1/snapshot SNAPSHOT{"Index":5,"Pairs":[{"Key":"a","Session":"` + session + `"}],"Sessions":[{"ID":"` + session +
-			`","TTL":"1ms"}],"Checks":[{"Node":"n"}]}` + "\nGET /v1/kv/a?index=99&wait=20s\nGET /v1/operator/autopilot/health",
-	} {
-		f.Add(lines)
+	for lines := range strings.SplitSeq(fuzzSeeds, "\n\n") {
+		f.Add(strings.ReplaceAll(lines, "\n\t", ""))
 	}
 	header, _, _ := strings.Cut(consuldb.Backup{}.File(), "{")
 	f.Fuzz(func(t *testing.T, lines string) {

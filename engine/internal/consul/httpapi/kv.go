@@ -83,7 +83,8 @@ func (e *exchange) putKey() (any, error) {
 	if err := e.checkAtMostOneOf("cas", "acquire", "release"); err != nil {
 		return nil, err
 	}
-	write := client.Write{Key: e.name, Value: []byte(e.Body), Acquire: e.Query.Get("acquire"), Release: e.Query.Get("release")}
+	write := client.Write{Key: e.name, Value: []byte(e.Body)}
+	write.Acquire, write.Release = e.Query.Get("acquire"), e.Query.Get("release")
 	switch {
 	case e.Query.Has("acquire") && write.Acquire == "":
 		write.Sessionless = consuldb.Lock

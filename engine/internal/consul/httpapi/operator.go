@@ -52,7 +52,8 @@ func (e *exchange) raftConfiguration() (any, error) {
 	peers, err := call[[]client.Peer](e, client.PeersRequest{Query: query})
 	var configuration raftConfiguration
 	for _, p := range peers {
-		configuration.Servers = append(configuration.Servers, raftServer{p.ID, p.Node, p.Address, p.Leader, p.Protocol, p.Voter})
+		server := raftServer{p.ID, p.Node, p.Address, p.Leader, p.Protocol, p.Voter}
+		configuration.Servers = append(configuration.Servers, server)
 	}
 	return configuration, err
 }
@@ -65,7 +66,8 @@ func (e *exchange) removePeer() (any, error) {
 	case hasID && hasAddress:
 		return nil, badRequest("Bad request: Must specify only one of ?id or ?address")
 	}
-	return e.perform(client.RemovePeerRequest{Query: e.destination(), ID: e.Query.Get("id"), Address: e.Query.Get("address")})
+	id, address := e.Query.Get("id"), e.Query.Get("address")
+	return e.perform(client.RemovePeerRequest{Query: e.destination(), ID: id, Address: address})
 }
 
 // autopilotBody is consuldb.AutopilotConfig with its durations as text.

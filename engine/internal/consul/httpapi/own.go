@@ -51,7 +51,7 @@ func (e *exchange) ownService() (any, error) {
 	_ = json.NewEncoder(hash).Encode(shown) // It is plain data, and a hash cannot fail.
 	shown.ContentHash = strconv.FormatUint(hash.Sum64(), 16)
 	if e.Query.Get("hash") == shown.ContentHash {
-		return nil, refusal.Errorf("blocking on a service's ?hash is not modelled; block on /v1/catalog/service with ?index")
+		return nil, refusal.Errorf("blocking on a service's ?hash is not modelled; use the catalog's ?index")
 	}
 	e.responseHeader.Add("X-Consul-Contenthash", shown.ContentHash)
 	return shown, nil

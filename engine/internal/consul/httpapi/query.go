@@ -102,9 +102,11 @@ func (e *exchange) dropMeta() {
 	e.responseHeader = slices.DeleteFunc(e.responseHeader, isMeta)
 }
 
+type requestMaker func(client.Query) client.ConsulRequest
+
 // discover makes a read of the catalog, and asks the leader if the first answer is too stale. Like Consul, it sets
 // the index and the leader's headers even after an error.
-func discover[Value any](e *exchange, options readOptions, request func(client.Query) client.ConsulRequest) (Value, error) {
+func discover[Value any](e *exchange, options readOptions, request requestMaker) (Value, error) {
 	reply, err := call[client.Indexed[Value]](e, request(options.Query))
 	if err == nil && options.maxStale > 0 && reply.Meta.LastContact > options.maxStale {
 		options.Stale = false

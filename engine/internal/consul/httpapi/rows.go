@@ -166,14 +166,16 @@ func (d *agentDefinition) UnmarshalJSON(text []byte) error {
 	err := json.Unmarshal(text, &body)
 	*d = agentDefinition(body.lenient)
 	d.Interval, d.Timeout = cmp.Or(body.IntervalDuration, d.Interval), cmp.Or(body.TimeoutDuration, d.Timeout)
-	d.DeregisterCriticalServiceAfter = cmp.Or(body.DeregisterCriticalServiceAfterDuration, d.DeregisterCriticalServiceAfter)
+	if after := body.DeregisterCriticalServiceAfterDuration; after != 0 {
+		d.DeregisterCriticalServiceAfter = after
+	}
 	return err
 }
 
 func (d agentDefinition) stored() consuldb.CheckDefinition {
 	return consuldb.CheckDefinition{
+		HTTP: d.HTTP, TLSSkipVerify: d.TLSSkipVerify, Header: d.Header, Method: d.Method, Body: d.Body, TCP: d.TCP,
 		Interval: d.Interval.textOrNone(), Timeout: d.Timeout.textOrNone(),
 		DeregisterCriticalServiceAfter: d.DeregisterCriticalServiceAfter.textOrNone(),
-		HTTP:                           d.HTTP, TLSSkipVerify: d.TLSSkipVerify, Header: d.Header, Method: d.Method, Body: d.Body, TCP: d.TCP,
 	}
 }

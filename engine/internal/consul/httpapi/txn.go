@@ -102,7 +102,9 @@ func (e *exchange) transact() (any, error) {
 		return response, err
 	}
 	e.setLeaderMeta(reply.Meta)
-	return txnReadResponse{txnResponse: response, LastContact: reply.Meta.LastContact, KnownLeader: reply.Meta.KnownLeader}, err
+	return txnReadResponse{
+		txnResponse: response, LastContact: reply.Meta.LastContact, KnownLeader: reply.Meta.KnownLeader,
+	}, err
 }
 
 func (e *exchange) readOps() (ops []consuldb.Op, err error) {
@@ -116,7 +118,8 @@ func (e *exchange) readOps() (ops []consuldb.Op, err error) {
 		return nil, decodeFailure("Failed to parse body", err)
 	}
 	if len(body) > maxTxnOps {
-		return nil, failure(client.StatusTooLarge, "Transaction contains too many operations (%d > %d)", len(body), maxTxnOps)
+		const format = "Transaction contains too many operations (%d > %d)"
+		return nil, failure(client.StatusTooLarge, format, len(body), maxTxnOps)
 	}
 	for _, given := range body {
 		op, err := e.convertOp(given)

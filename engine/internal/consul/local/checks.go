@@ -138,7 +138,9 @@ func (s *State) insertCheck(definition client.CheckDefinition, origin entry) err
 	case s.checks[definition.ID] == nil && len(s.checks) >= maxOwned:
 		return refusal.Errorf("an agent can have at most %d checks", maxOwned)
 	}
-	row := consuldb.Check{Node: s.agent.Node.Node, CheckID: definition.ID, Name: definition.Name, Notes: definition.Notes, Type: "ttl"}
+	row := consuldb.Check{
+		Node: s.agent.Node.Node, CheckID: definition.ID, Name: definition.Name, Notes: definition.Notes, Type: "ttl",
+	}
 	if definition.TTL == 0 {
 		row.Type = "maintenance"
 	}
@@ -236,18 +238,22 @@ func (s *State) setMaintenance(r client.MaintenanceRequest) error {
 	definition := client.CheckDefinition{ID: "_node_maintenance", Name: "Node Maintenance Mode"}
 	subject := "node"
 	if r.ServiceID != "" {
-		definition = client.CheckDefinition{ID: "_service_maintenance:" + r.ServiceID, Name: "Service Maintenance Mode", ServiceID: r.ServiceID}
+		definition = client.CheckDefinition{
+			ID: "_service_maintenance:" + r.ServiceID, Name: "Service Maintenance Mode", ServiceID: r.ServiceID,
+		}
 		subject = "service"
 	}
 	switch {
 	case r.ServiceID != "" && s.service(r.ServiceID) == nil:
-		return client.StatusError{Code: client.StatusNotFound, Body: fmt.Sprintf("No service registered with ID %q", r.ServiceID)}
+		why := fmt.Sprintf("No service registered with ID %q", r.ServiceID)
+		return client.StatusError{Code: client.StatusNotFound, Body: why}
 	case !r.Enable:
 		s.removeCheck(definition.ID)
 		return nil
 	case s.check(definition.ID) != nil:
 		return nil
 	}
-	definition.Notes = cmp.Or(r.Reason, "Maintenance mode is enabled for this "+subject+", but no reason was provided. This is a default message.")
+	const noReason = "Maintenance mode is enabled for this %s, but no reason was provided. This is a default message."
+	definition.Notes = cmp.Or(r.Reason, fmt.Sprintf(noReason, subject))
 	return s.insertCheck(definition, entry{})
 }

@@ -1,7 +1,7 @@
 package local
 
 import (
-	"crypto/md5"
+	"crypto/md5" //nolint:gosec // Consul names its files so.
 	"encoding/json"
 	"fmt"
 	"path"
@@ -26,7 +26,8 @@ type update struct {
 }
 
 func (s *State) pathOf(folder, id string) string {
-	return path.Join(s.agent.DataDir, folder, fmt.Sprintf("%x", md5.Sum([]byte(id))))
+	sum := md5.Sum([]byte(id)) //nolint:gosec // It is only a name.
+	return path.Join(s.agent.DataDir, folder, fmt.Sprintf("%x", sum))
 }
 
 func (s *State) save(folder, id string, content any) {
@@ -77,7 +78,10 @@ func (s *State) filesIn(folder string) (paths []string) {
 func (s *State) restore() {
 	for _, file := range s.filesIn(servicesFolder) {
 		var row consuldb.Service
-		if s.load(file, &row) && (s.service(row.ID) != nil || s.addService(client.ServiceDefinition{Service: row}, entry{}) != nil) {
+		if !s.load(file, &row) {
+			continue
+		}
+		if s.service(row.ID) != nil || s.addService(client.ServiceDefinition{Service: row}, entry{}) != nil {
 			s.forget(servicesFolder, row.ID)
 		}
 	}

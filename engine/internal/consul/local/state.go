@@ -78,7 +78,9 @@ func (s *State) Start(services []client.ServiceDefinition, checks []client.Check
 }
 
 // Reload replaces what came from the agent's configuration. A check that stays keeps its state.
-func (s *State) Reload(meta map[string]string, services []client.ServiceDefinition, checks []client.CheckDefinition) error {
+func (s *State) Reload(
+	meta map[string]string, services []client.ServiceDefinition, checks []client.CheckDefinition,
+) error {
 	s.agent.Node.Meta = withSegment(meta)
 	before := s.Checks()
 	for _, row := range s.Services() {

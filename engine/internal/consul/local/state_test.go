@@ -144,7 +144,9 @@ func (r *rig) expect(when string, want ...string) {
 	}
 }
 
-func ttl(id string, d time.Duration) client.CheckDefinition { return client.CheckDefinition{ID: id, TTL: d} }
+func ttl(id string, d time.Duration) client.CheckDefinition {
+	return client.CheckDefinition{ID: id, TTL: d}
+}
 
 func TestTheCatalogHasAChangeByTheTimeOfItsReply(t *testing.T) {
 	r := newRig(t)
@@ -259,7 +261,8 @@ func TestAReloadReplacesOnlyWhatWasConfigured(t *testing.T) {
 	r.restart(defined("old", ttl("a", time.Hour)), defined("kept", ttl("b", time.Hour)))
 	r.add("mine")
 	r.pass("b", "up")
-	if err := r.Reload(nil, []client.ServiceDefinition{defined("kept", ttl("b", time.Hour)), defined("new")}, nil); err != nil {
+	if err := r.Reload(nil, []client.ServiceDefinition{defined("kept", ttl("b", time.Hour)), defined("new")},
+		nil); err != nil {
 		t.Fatal(err)
 	}
 	r.sleep(time.Second)

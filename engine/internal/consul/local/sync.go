@@ -118,7 +118,8 @@ func (s *State) compare(allowStale bool, done func(error)) {
 			s.compare(false, done)
 			return
 		}
-		s.agent.AskServers(client.ChecksRequest{Query: query, Filter: consuldb.CheckFilter{Node: name}}, func(reply any, err error) {
+		checks := client.ChecksRequest{Query: query, Filter: consuldb.CheckFilter{Node: name}}
+		s.agent.AskServers(checks, func(reply any, err error) {
 			if err != nil {
 				done(err)
 				return
