@@ -146,6 +146,10 @@ func askSurvival(e *examiner, asked *entry, survivors []*member) *Question {
 			lost = append(lost, t)
 		}
 	}
+	// A server in dev mode forgets everything. The trace does not say that it is one, so the loss cannot be explained.
+	if c.isConsul() && len(c.quorum.Voters) == 1 && asked.committed && len(lost) > 0 {
+		return nil
+	}
 	var mended string
 	if len(e.present.faults) > 0 {
 		mended = ", with every fault mended"

@@ -272,3 +272,24 @@ func TestARunWithNothingToAskSaysSo(t *testing.T) {
 		}
 	}
 }
+
+func TestClientAgentsAreNotTakenForMembers(t *testing.T) {
+	namesAgent := regexp.MustCompile(`\bc[12]\b`)
+	for _, setup := range [][]string{
+		{"sim cluster consul --clients 2", "consul kv put -http-addr c1 a 1", "sim isolate c1; sim crash c2; sleep 9"},
+		{"sim cluster consul --clients 1", "consul lock -http-addr c1 jobs sleep 999 & sleep 1", "sim isolate s3"},
+		{"consul agent -dev >/dev/null & sleep 3", "consul kv put a 1"},
+	} {
+		questions := mustAsk(t, after(setup...))
+		checkAnswers(t, setup, questions, map[string]int{})
+		for _, q := range questions {
+			if text := q.Situation + q.Text + q.Explanation; namesAgent.MatchString(text) {
+				t.Errorf("after %q, a question speaks of a client agent: %s", setup, text)
+			}
+		}
+	}
+	_, err := Ask(after("consul agent -data-dir /tmp/c -bind 127.0.0.9 >/dev/null & sleep 1"))
+	if err == nil || !strings.Contains(err.Error(), "no cluster") {
+		t.Errorf("a client agent with no server gives %v", err)
+	}
+}

@@ -12,6 +12,7 @@ const (
 	// Each of Consul's client agents has a place of this size, in the rows under its datacenter's servers.
 	agentWidth, agentHeight = 128.0, 34.0
 	mostAgentRows           = 2
+	mostAgentLanes          = 6
 )
 
 // agentStanding is how a client agent is faring. Its sign stands in its square, so that colour is not the only signal.
@@ -34,14 +35,29 @@ func (s *scene) datacenters() []trace.Cluster {
 	return all
 }
 
-// standingOfAgent uses the words of the page.
-func (s *scene) standingOfAgent(a trace.Agent, servers []string) agentStanding {
-	cuts := 0
-	for _, server := range servers {
-		if s.links[way{a.Agent, server}].Cut || s.links[way{server, a.Agent}].Cut {
-			cuts++
+// withFewAgents keeps the latest hops, back to where one more client agent would need a lane than a diagram gives.
+func (s *scene) withFewAgents(hops []*hop) []*hop {
+	unseen, lanes := map[string]bool{}, 0
+	for _, a := range s.agents {
+		unseen[a.Agent] = true
+	}
+	for at, h := range slices.Backward(hops) {
+		for _, end := range []string{h.from, h.to} {
+			if unseen[end] {
+				delete(unseen, end)
+				lanes++
+			}
+		}
+		if lanes > mostAgentLanes {
+			return hops[at+1:]
 		}
 	}
+	return hops
+}
+
+// standingOfAgent uses the words of the page.
+func (b *board) standingOfAgent(s *scene, a trace.Agent) agentStanding {
+	reaches := func(m *member) bool { return !s.links[way{a.Agent, m.name}].Cut && !s.links[way{m.name, a.Agent}].Cut }
 	switch {
 	case a.Status == "crashed":
 		return agentStanding{"crashed", "✕", "bad"}
@@ -51,10 +67,10 @@ func (s *scene) standingOfAgent(a trace.Agent, servers []string) agentStanding {
 		return agentStanding{"left", "–", "muted"}
 	case a.Status == "stopped":
 		return agentStanding{"stopped", "–", "muted"}
-	case cuts > 0 && cuts < len(servers):
-		return agentStanding{"partly cut", "!", "bad"}
-	case cuts > 0:
+	case len(b.members) > 0 && !slices.ContainsFunc(b.members, reaches):
 		return agentStanding{"cut off", "!", "bad"}
+	case !reaches(b.speaker):
+		return agentStanding{"partly cut", "!", "warn"}
 	case a.Gossip == "alive":
 		return agentIsWell
 	case a.Gossip == "failed":
@@ -78,7 +94,7 @@ func (b *board) agentsHeight() float64 {
 func (b *board) drawAgents(c *canvas, s *scene, top float64) {
 	var unwell, well []trace.Agent
 	for _, a := range b.agents {
-		standing := s.standingOfAgent(a, b.cluster.Members)
+		standing := b.standingOfAgent(s, a)
 		if standing == agentIsWell {
 			well = append(well, a)
 		} else {
@@ -101,7 +117,7 @@ func (b *board) drawAgents(c *canvas, s *scene, top float64) {
 		drawAgent(c, placeAt(len(drawn)), fmt.Sprint(len(b.agents)-len(drawn), " more"), rest)
 	}
 	for i, a := range drawn {
-		standing := s.standingOfAgent(a, b.cluster.Members)
+		standing := b.standingOfAgent(s, a)
 		if standing == agentIsWell && len(a.Services) > 0 {
 			standing.words = strings.Join(a.Services, ", ")
 		}

@@ -37,6 +37,7 @@ func drawMessages(c *canvas, s *scene) {
 	hops := slices.DeleteFunc(slices.Clone(s.hops), func(h *hop) bool { return h.message.Kind == "commit" && h.message.Answer && !h.caught })
 	repeats, sent := len(s.hops)-len(hops), len(hops)
 	hops = hops[max(len(hops)-mostArrows, 0):]
+	hops = s.withFewAgents(hops)
 	d := newDiagram(s, hops)
 	fitting := max(int(mostDiagramHeight/(float64(len(d.lanes))*d.pitch+rulerHeight)), 1)
 	if !s.stepwise {

@@ -93,8 +93,10 @@ func TestEveryStepOfTheCatalogue(t *testing.T) {
 
 func TestWhatAStillSays(t *testing.T) {
 	const (
-		three = "sim cluster etcd\nsim elect m1\nsleep 0.1\n"
-		holds = three + "sim hold m1 m2 --type append\netcdctl put a 1\nsim release m1 m2; sleep 0.05\n"
+		three  = "sim cluster etcd\nsim elect m1\nsleep 0.1\n"
+		agents = "sim cluster consul --clients 2\nsim elect s1; sleep 3\n"
+		lonely = "consul agent -data-dir /tmp/c -node web -bind 127.0.0.9 >/dev/null & sleep 1\n"
+		holds  = three + "sim hold m1 m2 --type append\netcdctl put a 1\nsim release m1 m2; sleep 0.05\n"
 	)
 	for _, test := range []struct {
 		name, content, view string
@@ -130,6 +132,15 @@ func TestWhatAStillSays(t *testing.T) {
 		{"a.sh", "sim cluster etcd --members 27\nsim isolate m9\n", "topology", 1, `26 of 27 voters in touch, quorum is 14`, `✕ 26`},
 		{"a.sh", "sim cluster etcd --members 1\n", "topology", 0, `1 of 1 voters up`, `Step`},
 		{"a.sh", "sim cluster etcd --members a@x,b@x,c@y\nsim partition x y\n", "topology", 1, `site x ↔ c: cut`, `a and b are cut`},
+		{"a.sh", agents + "sim crash c2\n", "topology", 2, `(?s)c1, client agent: running.*c2, client agent: crashed`, `c\d, term`},
+		{"a.sh", agents + "sim isolate c1; sim isolate s3\n", "topology", 2, `c1, client agent: cut off`, `c2, client agent: [^r]`},
+		{"a.sh", agents + "consul leave -http-addr c1; sleep 1\n", "topology", 2, `c1, client agent: left`, `c2, client agent: [^r]`},
+		{"a.sh", agents + "consul kv put -http-addr c2 a 1\n", "messages", 2, `(?s)\nc2\n.*consul → c2: put a 1.*c2 → s\d: put a`, `\nc1\n`},
+		{"a.sh", "sim cluster consul --clients 100\nsleep 9; sim pause c99\n", "topology", 1, `(?s)\n89 more\nall running\n.*\nc99\npaused\n`, `\nc98\n`},
+		{"a.sh", agents + "sim start --client --cluster dc1 c{3..40}; sleep 9\n", "messages", 2, `\d+ earlier messages`, `(\nc\d+){7}\n`},
+		{"a.sh", lonely, "topology", 1, `(?s)dc1 · Consul \(model\): ✕ no server.*web, client agent: not joined`, `no cluster`},
+		{"a.sh", lonely, "messages", 1, `\nweb\n`, `no cluster`},
+		{"a.sh", lonely, "logs", 1, `a client agent has no log`, `applied`},
 		{"a.sh", "echo\n", "logs", 1, `no cluster yet`, `applied`},
 	} {
 		text := read(t, record(t, test.name, test.content), still.Options{View: test.view, Step: &test.step})

@@ -1,4 +1,5 @@
 import type {
+  AppliedEvent,
   CatchEvent,
   EntryEvent,
   FindingEvent,
@@ -23,7 +24,7 @@ import {
 import { tellRefusals } from "./refusals";
 import { isMirror } from "./replication";
 import type { Sessions } from "./sessions";
-import { ConsulNarrator, tellAgent } from "./tell-consul";
+import { ConsulNarrator } from "./tell-consul";
 import { tellDiskFault, tellSprung } from "./tell-faults";
 import { tellGossip, tellLog, tellPeers, tellProcess, tellRole, tellStore, tellUncommitted } from "./tell-members";
 import { tellCatch, tellLink, tellMessage, topicOfMessage } from "./tell-messages";
@@ -65,6 +66,7 @@ interface Lookups {
   entry(id: EntryId): EntryEvent | undefined;
   entryOf(finding: FindingEvent): EntryEvent | undefined;
   exchange(id: number): Exchange | undefined;
+  appliedBy(member: string, entry: EntryEvent, time: number): AppliedEvent[];
 }
 
 /** Puts events into words. */
@@ -84,7 +86,7 @@ export class Narrator {
     private readonly world: World,
     private readonly history: Lookups,
   ) {
-    this.consul = new ConsulNarrator(world, history.sessions);
+    this.consul = new ConsulNarrator(world, history);
   }
 
   tell(event: TraceEvent): Moment | undefined {
@@ -142,7 +144,7 @@ export class Narrator {
           : detail(`${applies}.`, more);
       }
       case "keys":
-        return (state?.product === "consul" && this.consul.tellLoad(event)) || tellStore(event);
+        return tellStore(event);
       case "skipped": {
         const entry = history.entry({ cluster: state?.process.cluster ?? "", index: event.index, term: event.term });
         return fault(
@@ -158,7 +160,7 @@ export class Narrator {
         return about(refusal ?? tellReply(event, exchange?.request), { request: event.id });
       }
       case "agent":
-        return tellAgent(event, world.agents.get(event.agent));
+        return this.consul.tellAgent(event);
       case "diskFault":
         return tellDiskFault(event);
       case "sprung":
@@ -209,8 +211,12 @@ export class Narrator {
       }
       case "quorum":
         return tellRefusals(event, this.world.quorums.get(event.cluster));
-      case "link":
-        return tellLink(event, this.world.link(event.from, event.to));
+      case "link": {
+        const telling = tellLink(event, this.world.link(event.from, event.to));
+        // One fault can cut the links of a hundred client agents.
+        const isAgents = this.world.agents.has(event.from) || this.world.agents.has(event.to);
+        return isAgents ? this.consul.amongMany(telling, event.t, "link") : telling;
+      }
       default:
         return undefined;
     }

@@ -15,6 +15,11 @@ export function writeOf({ label, text = "" }: EntryEvent | RequestEvent): Write 
   return { key: label.slice("put ".length), value };
 }
 
+/** Whether an entry is Consul keeping its own house: autopilot's settings, or a node's arrival in the catalog. */
+export function isChore({ request, kind, label }: EntryEvent): boolean {
+  return !request && (kind === "autopilot settings" || (kind === "registration" && / (alive|info)$/.test(label)));
+}
+
 /** A key without its folders. */
 export function leafOf(key: string): string {
   return key.replace(/^.*\/(?=[^/*])/, "");

@@ -2,7 +2,6 @@ import type {
   AgentEvent,
   AppliedEvent,
   EntryEvent,
-  KeysEvent,
   LockDelayEvent,
   ReplyEvent,
   SessionEvent,
@@ -28,18 +27,22 @@ export function titleOf({ id, name }: Pick<SessionEvent, "id" | "name">): string
   return name && name.length <= longestName ? name : briefId(id);
 }
 
-/** Puts into words what only Consul has: sessions, their locks, and stores that are rebuilt from the log. */
+interface Lookups {
+  readonly sessions: Sessions;
+  appliedBy(member: string, entry: EntryEvent, time: number): AppliedEvent[];
+}
+
+/** Puts into words what only Consul has: client agents, sessions, locks, and stores that are rebuilt from the log. */
 export class ConsulNarrator {
-  /** The last entry that each server has ever applied. */
-  private readonly highestApplied = new Map<string, number>();
   /** The notes of lock delays whose ends are yet to come, the soonest first. */
   private readonly running: LockDelayEvent[] = [];
-  private burst = { t: -1, kind: "", size: 0 };
+  /** How many sentences of each kind the latest instant has had. */
+  private burst = { t: -1, sizes: new Map<string, number>() };
 
   /** The world must not have seen an event yet when it is told here. */
   constructor(
     private readonly world: World,
-    private readonly sessions: Sessions,
+    private readonly history: Lookups,
   ) {}
 
   /** Whether a lock delay has run out by a time, and that is yet to be told. */
@@ -55,7 +58,7 @@ export class ConsulNarrator {
       const note = this.running.shift();
       if (!note || !this.leads(note.member)) continue;
       const t = endOfDelay(note);
-      if (this.sessions.delaysOn(note.member, t - 1).get(note.key) !== note) continue;
+      if (this.history.sessions.delaysOn(note.member, t - 1).get(note.key) !== note) continue;
       const text = `The lock delay on ${note.key} is over. A session may lock it again.`;
       const weight = this.isOneOfMany(t, "over") ? "detail" : "news";
       moments.push({ t, event: note, text, weight, topic: "clients", members: [note.member] });
@@ -64,8 +67,17 @@ export class ConsulNarrator {
   }
 
   tellSession(event: SessionEvent): Telling {
-    const telling = tellSession(event);
-    return telling && this.isOneOfMany(event.t, event.change) ? { ...telling, weight: "detail" } : telling;
+    return this.amongMany(tellSession(event), event.t, event.change);
+  }
+
+  tellAgent(now: AgentEvent): Telling {
+    const telling = this.amongMany(agentSentence(now, this.world.agents.get(now.agent)), now.t, "agent");
+    return telling && { ...telling, members: [now.agent], subject: { member: now.agent } };
+  }
+
+  /** Makes a detail of a sentence that many like it have come before, in the same instant. */
+  amongMany(telling: Telling, t: number, kind: string): Telling {
+    return telling && this.isOneOfMany(t, kind) ? { ...telling, weight: "detail" } : telling;
   }
 
   tellDelay(note: LockDelayEvent): Telling {
@@ -75,7 +87,7 @@ export class ConsulNarrator {
     if (!this.leads(member)) return detail(`${member} notes a lock delay on ${key}, which counts if it comes to lead.`);
     const tell = this.isOneOfMany(t, "delay") ? detail : news;
     const refusal = `nobody may lock it for ${duration(delay)}`;
-    if (this.sessions.latest(note.session, t)?.change === "ended") {
+    if (this.history.sessions.latest(note.session, t)?.change === "ended") {
       return tell(
         `${member} applies the end of an old session, and starts the lock delay on ${key} again: ${refusal}.`,
       );
@@ -87,34 +99,27 @@ export class ConsulNarrator {
   tellRefusal(reply: ReplyEvent, { request, entry }: Exchange): Telling {
     if (reply.result !== "not acquired" || entry) return undefined;
     const leader = this.world.spokesman(this.world.clusterOf(request.member) ?? "")?.name ?? "";
-    const note = this.sessions.delaysOn(leader, request.t).get(request.label.slice("acquire ".length));
+    const note = this.history.sessions.delaysOn(leader, request.t).get(request.label.slice("acquire ".length));
     if (!note) return undefined;
     const left = duration(Math.max(endOfDelay(note) - reply.t, 0));
     return news(`${leader} refuses the lock on ${note.key}. Nobody holds it, but its lock delay has ${left} to run.`);
-  }
-
-  tellLoad({ member, index, source }: KeysEvent): Telling {
-    // A disk that was erased has no source, and its server starts a log afresh.
-    if (!source) this.highestApplied.delete(member);
-    if (source !== "disk" || index >= (this.highestApplied.get(member) ?? 0)) return undefined;
-    const from = index > 0 ? `its snapshot of entry ${index}` : "nothing";
-    return detail(`Consul keeps its store in memory. ${member} rebuilds it from ${from}, by applying its log again.`);
   }
 
   /** It has a sentence only for an entry that is applied again, or that takes or frees a lock. */
   tellApplied(applied: AppliedEvent, server: MemberState, entry: EntryEvent | undefined): Telling {
     const { t, member, index, changes = [] } = applied;
     const more = entry && { subject: subjectOf(entry) };
-    if (index <= (this.highestApplied.get(member) ?? 0)) {
-      return detail(`${member} applies entry ${index}${entry ? ` (${entry.label})` : ""} again.`, more);
+    const { sessions } = this.history;
+    // Only an entry that is older than the server's process can have been applied before.
+    if (entry && entry.t <= server.process.t && this.history.appliedBy(member, entry, t).length > 1) {
+      return detail(`${member} applies entry ${index} (${entry.label}) again, to rebuild its store.`, more);
     }
-    this.highestApplied.set(member, index);
-    if (this.sessions.isEmpty || !isLeader(server)) return undefined;
+    if (sessions.isEmpty || !isLeader(server)) return undefined;
     const moved = changes.filter(({ key, session }) => session !== server.keys.get(key)?.session);
     const [first] = moved;
     if (!first) return undefined;
     const id = first.session ?? server.keys.get(first.key)?.session ?? "";
-    const holder = `Session ${titleOf(this.sessions.latest(id, t) ?? { id })}`;
+    const holder = `Session ${titleOf(sessions.latest(id, t) ?? { id })}`;
     const what = first.session
       ? `${holder} now holds the lock on ${first.key}, with LockIndex ${first.lockIndex ?? 0}.`
       : `${holder} no longer holds ${first.key}${first.deleted ? ", which is deleted" : ""}.`;
@@ -128,9 +133,10 @@ export class ConsulNarrator {
   }
 
   private isOneOfMany(t: number, kind: string): boolean {
-    const { burst } = this;
-    this.burst = { t, kind, size: burst.t === t && burst.kind === kind ? burst.size + 1 : 1 };
-    return this.burst.size > mostAlike;
+    if (this.burst.t !== t) this.burst = { t, sizes: new Map() };
+    const size = (this.burst.sizes.get(kind) ?? 0) + 1;
+    this.burst.sizes.set(kind, size);
+    return size > mostAlike;
   }
 }
 
@@ -167,11 +173,6 @@ function endingOf({ cause, check, node }: SessionEvent): string {
     "node-removed": `ends, because its node ${node} has left the catalog`,
   };
   return cause ? endings[cause] : "is gone from the leader’s store";
-}
-
-export function tellAgent(now: AgentEvent, before: AgentEvent | undefined): Telling {
-  const sentence = agentSentence(now, before);
-  return sentence && { ...sentence, members: [now.agent], subject: { member: now.agent } };
 }
 
 function agentSentence(now: AgentEvent, before: AgentEvent | undefined): Telling {

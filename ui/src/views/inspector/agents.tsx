@@ -17,7 +17,7 @@ export function Agents({ player, agent }: { player: Player; agent: AgentEvent })
     ["Datacenter", agent.cluster],
     ["Node", agent.node],
     ["Address", agent.address],
-    ["Site", agent.site],
+    ["Site", agent.site === agent.cluster ? undefined : agent.site],
     ["Gossip, at the leader", agent.gossip ?? "not heard of"],
     ["Services", agent.services?.join(", ") ?? "none"],
   ];

@@ -1,5 +1,6 @@
 // Chooses the columns of the log grid.
 import type { Scene } from "../../session/scene";
+import { isChore } from "../../state/plain-words";
 import { countUpTo } from "../../state/timed";
 import { type MemberState, termAt } from "../../state/world";
 import { fullWidth, holdingAt } from "./cells";
@@ -29,6 +30,8 @@ const emptyWidth = 96;
 const mostFramed = 6;
 /** Of those, no more than this many lie before the ones that it is about, or after them. */
 const context = 3;
+/** It is enough for two entries from each server and client agent that a run can have. */
+const mostChoresFolded = 400;
 
 export function logsOf(scene: Scene, members: MemberState[]): Logs {
   const newest = Math.max(1, ...members.map(({ log }) => log?.last ?? 0));
@@ -37,7 +40,7 @@ export function logsOf(scene: Scene, members: MemberState[]): Logs {
 
 /**
  * The start-up entries are those that no client asked for, and that were committed while the command that made the
- * cluster ran. They end where any two logs differ, so that a fold hides no fork.
+ * cluster ran, with any of Consul's chores that follow. They end where any two logs differ, so that a fold hides no fork.
  */
 function startUpEnd({ history, outline, time }: Scene, members: MemberState[]): number {
   const cluster = members[0]?.process.cluster ?? "";
@@ -45,11 +48,13 @@ function startUpEnd({ history, outline, time }: Scene, members: MemberState[]): 
   const { activity } = outline;
   const ended = activity.slice(countUpTo(activity, founded)).find(({ busy }) => !busy)?.t ?? Number.POSITIVE_INFINITY;
   // Each member adds at most two, and the first leader and the cluster's version one each. Elections may add a few.
-  const most = 2 * members.length + 6;
+  let most = 2 * members.length + 6;
   for (let index = 1; ; index++) {
     const entry = history.committedAt({ cluster, index }, time);
-    const isStartUp = entry && !entry.request && entry.t <= ended && index <= most;
-    if (!isStartUp || members.some(({ log }) => (termAt(log, index) ?? entry.term) !== entry.term)) {
+    const isExtra = entry !== undefined && isChore(entry) && index <= mostChoresFolded;
+    if (isExtra) most++;
+    const isStartUp = isExtra || (entry && !entry.request && entry.t <= ended && index <= most);
+    if (!entry || !isStartUp || members.some(({ log }) => (termAt(log, index) ?? entry.term) !== entry.term)) {
       return index > 2 ? index - 1 : 0;
     }
   }

@@ -1,6 +1,7 @@
 import type { EntryEvent, MessageEvent } from "../../generated/protocol";
 import type { Scene } from "../../session/scene";
 import type { Subject } from "../../state/moments";
+import { isChore } from "../../state/plain-words";
 import type { Replica } from "../../state/replication";
 import { upTo } from "../../state/timed";
 import { termAt } from "../../state/world";
@@ -60,12 +61,8 @@ export function focusedEntry(scene: Scene, selection: Subject | undefined): Entr
   return (broken && history.entryOf(broken, time)) ?? latestEntry(scene);
 }
 
-/** The newest entry. Those with which Consul keeps its own house do not take the eye from a client's. */
+/** The newest entry. A chore does not take the eye from a client's. */
 export function latestEntry({ history, time }: Scene): EntryEvent | undefined {
   const recent = upTo(history.entries, time, mostChoresPassed);
   return recent.findLast((entry) => !isChore(entry)) ?? recent.at(-1);
-}
-
-function isChore({ request, kind, label }: EntryEvent): boolean {
-  return !request && (kind === "autopilot settings" || (kind === "registration" && / (alive|info)$/.test(label)));
 }

@@ -20,7 +20,7 @@ interface PlaygroundProps {
 
 export function Playground({ player, views, stories, onGallery, onSandbox, onHunt }: PlaygroundProps): JSX.Element {
   const { world } = player.scene.value;
-  const consul = world.clusters[0]?.product === "consul";
+  const consul = world.clusters[0] ? world.clusters[0].product === "consul" : world.agents.size > 0;
   const later = world.clusters.filter(({ product }) => product === "etcd")[1];
   const suggestions = suggest(world);
   const isShortened = suggestions.some(({ command }) => withoutVariables(command) !== command);

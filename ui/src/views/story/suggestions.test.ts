@@ -14,6 +14,9 @@ test.each([
   "url=http://127.0.0.1:4001; etcd --listen-client-urls $url --advertise-client-urls $url & sleep 3",
   "url=http://10.0.1.10:2379; etcd --listen-client-urls $url --advertise-client-urls $url & sleep 3",
   "sim cluster consul paris --members p,q,r",
+  "consul agent -dev >/dev/null & sleep 3",
+  "consul agent -dev -node one -http-port 9500 >/dev/null & sleep 3",
+  "consul agent -data-dir /tmp/c -node web -bind 10.0.0.9 -client 10.0.0.9 >/dev/null & sleep 3",
   "sim cluster consul paris --members p,q,r; sim cluster consul tokyo; sim crash p; sleep 30",
 ])("every suggestion succeeds after %s", async (setup) => {
   const [engine, world] = [await loadEngine(), new World()];

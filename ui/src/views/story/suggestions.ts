@@ -9,6 +9,8 @@ interface Suggestion {
 /** Commands worth trying on the clusters that there are. */
 export function suggest(world: World): Suggestion[] {
   const [cluster] = world.clusters;
+  const [agent] = world.agents.values();
+  if (!cluster && agent) return [{ title: "Start its servers", command: `sim cluster consul ${agent.cluster}` }];
   if (!cluster) return [{ title: "Start a cluster", command: "sim cluster etcd" }];
   const up = world.membersOf(cluster).flatMap((member) => (isUp(member) ? member.name : []));
   const leader = `$(sim leader${world.clusters.length > 1 ? ` ${cluster.name}` : ""})`;
@@ -23,9 +25,9 @@ export function suggest(world: World): Suggestion[] {
   ];
 }
 
-/** A client talks to the first member unless told otherwise, even if that one is down. */
-function viaRunning(flag: string, cluster: ClusterEvent, up: string[]): string {
-  return up[0] === undefined || up[0] === cluster.members[0] ? "" : ` ${flag}=${up[0]}`;
+/** A client talks to the usual address unless told otherwise, even if no running agent is there. */
+function viaRunning(flag: string, world: World, [name]: string[]): string {
+  return name === undefined || world.members.get(name)?.process.address === "127.0.0.1:8500" ? "" : ` ${flag}=${name}`;
 }
 
 /**
@@ -51,7 +53,7 @@ function etcdRequests(world: World, cluster: ClusterEvent, up: string[]): Sugges
 }
 
 function consulRequests(world: World, cluster: ClusterEvent, up: string[]): Suggestion[] {
-  const via = viaRunning("-http-addr", cluster, up);
+  const via = viaRunning("-http-addr", world, up);
   const far = world.clusters.find(({ name, product }) => product === "consul" && name !== cluster.name)?.name;
   // The job renews its session, so the lock is held until it ends.
   const lock = { title: "Hold a lock with a session", command: `consul lock${via} -name worker jobs sleep 60 &` };
@@ -62,7 +64,7 @@ function consulRequests(world: World, cluster: ClusterEvent, up: string[]): Sugg
       lock,
     ];
   }
-  const agent = viaRunning("-consul-addr", cluster, up);
+  const agent = viaRunning("-consul-addr", world, up);
   return [
     { title: `Write a key in ${far}`, command: `consul kv put${via} -datacenter ${far} apps/a 1` },
     { title: `Keep a copy of it in ${cluster.name}`, command: `consul-replicate${agent} -prefix apps@${far} &` },

@@ -15,8 +15,12 @@ export function standingOfAgent(world: World, { agent, cluster, status, gossip }
   if (status === "paused") return { words: "paused", sign: "‖", tone: "warn" };
   if (status === "stopped") return { words: gossip === "left" ? "left" : "stopped", sign: "–", tone: "plain" };
   const servers = world.cluster(cluster)?.members ?? [];
-  const cuts = servers.filter((server) => world.link(agent, server)?.cut || world.link(server, agent)?.cut).length;
-  if (cuts > 0) return { words: cuts < servers.length ? "partly cut" : "cut off", sign: "!", tone: "bad" };
+  const cuts = servers.filter((server) => world.link(agent, server)?.cut || world.link(server, agent)?.cut);
+  if (cuts.length > 0 && cuts.length === servers.length) return { words: "cut off", sign: "!", tone: "bad" };
+  // When a follower is isolated, the fault is that follower's, and not every agent's.
+  if (cuts.length > 0 && cuts.includes(world.spokesman(cluster)?.name ?? "")) {
+    return { words: "partly cut", sign: "!", tone: "warn" };
+  }
   if (gossip === "alive") return well;
   if (gossip === "failed") return { words: "seen as failed", sign: "!", tone: "bad" };
   return { words: gossip ?? "not joined", sign: gossip ? "–" : "?", tone: "warn" };

@@ -122,8 +122,8 @@ export function wireFor(layout: Layout, card: Box, member: string, cards: readon
   const start = isBelow
     ? { x: centre.x, y: card.y }
     : { x: card.x + (seat.x > centre.x ? card.width : 0), y: centre.y };
-  const solid = [...cards.filter((other) => other !== card), ...layout.cuts.map(({ room }) => room)];
-  return wireTo(layout, start, seat, solid);
+  const otherCards = cards.filter((other) => other !== card);
+  return wireTo(layout, start, seat, otherCards);
 }
 
 /** The wire on which a client agent passes a request to a server. */
@@ -136,7 +136,7 @@ export function relayFor(layout: Layout, agent: string, server: string): Wire | 
 function wireTo(layout: Layout, start: Point, seat: Seat, avoided: Box[], origin?: Seat): Wire | undefined {
   const others = [...layout.seats.values()].filter((other) => other !== seat && other !== origin);
   const foreign = [...layout.boxes.values()].filter((box) => !contains(box, seat));
-  const solid = [...avoided, ...layout.cards.values(), ...foreign];
+  const solid = [...avoided, ...layout.cards.values(), ...layout.cuts.map(({ room }) => room), ...foreign];
   const labels = [...layout.seats.values()].flatMap((each) => labelBox(each) ?? []);
   const whole = { x: 0, y: 0, width: layout.width, height: layout.height };
   let best: { wire: Wire; crossings: number } | undefined;

@@ -60,7 +60,12 @@ export function FaultMenu({ target, player, onClose }: FaultMenuProps): JSX.Elem
       <p class="eyebrow" aria-hidden="true">
         {title}
       </p>
-      {(note ? [note] : refusalsAt(world, target)).map((text) => (
+      {note && (
+        <p class="fault-note" aria-hidden="true">
+          {note}
+        </p>
+      )}
+      {refusalsAt(world, target).map((text) => (
         <p key={text} class="traffic-rule" aria-hidden="true">
           {text}
         </p>
