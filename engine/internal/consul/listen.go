@@ -12,8 +12,7 @@ import (
 // unspoken is bound at a port whose protocol no simulated program speaks: Raft's, DNS and gRPC.
 type unspoken struct{}
 
-// chooseMachine is for a manual that says "on each machine" and shows no `ssh`. An agent that is typed at the
-// operator's machine runs on the one that has its address.
+// chooseMachine gives the process a machine that has its addresses.
 func (a *agent) chooseMachine() error {
 	p, c := a.process, a.config
 	network := p.Machine.Network
@@ -25,19 +24,8 @@ func (a *agent) chooseMachine() error {
 	if len(hosts) == 0 {
 		return nil
 	}
-	isTaken := len(network.Local.Hosts()) > 0
-	if p.Machine == network.Local && p.Unit == nil && (isTaken || network.Find(hosts[0]) != nil) {
-		chosen, err := network.Provide(hosts[0])
-		if err != nil {
-			return err
-		}
-		if chosen != p.Machine {
-			p.MoveTo(chosen)
-			p.Assumed = append(p.Assumed, "the agent runs on the machine "+hosts[0]+", since that is its address")
-		}
-	}
-	for _, host := range hosts {
-		p.Machine.Claim(host)
+	if err := p.ClaimHosts(hosts, "the agent", len(network.Local.Hosts()) == 0); err != nil {
+		return err
 	}
 	a.chooseDisk()
 	return nil

@@ -1,15 +1,13 @@
 package etcd
 
 import (
-	"fmt"
 	"slices"
 
 	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/machine"
 )
 
-// chooseMachine gives the process a machine that has its addresses. A manual says "on each machine" and shows
-// no ssh, so a command typed at the operator's own machine runs wherever its addresses are.
+// chooseMachine gives the process a machine that has its addresses.
 func (l *launch) chooseMachine() error {
 	p, o := l.process, l.options
 	network := p.Machine.Network
@@ -25,19 +23,8 @@ func (l *launch) chooseMachine() error {
 	if len(hosts) == 0 {
 		return nil
 	}
-	isTaken := network.Local.IsTaken()
-	if p.Machine == network.Local && p.Unit == nil && (isTaken || network.Find(hosts[0]) != nil) {
-		chosen, err := network.Provide(hosts[0])
-		if err != nil {
-			return err
-		}
-		if chosen != p.Machine {
-			p.MoveTo(chosen)
-			p.Assumed = append(p.Assumed, fmt.Sprintf("%s runs on the machine %s, since that is its address", o.Name, hosts[0]))
-		}
-	}
-	for _, host := range hosts {
-		p.Machine.Claim(host)
+	if err := p.ClaimHosts(hosts, o.Name, !network.Local.IsTaken()); err != nil {
+		return err
 	}
 	l.chooseDisk()
 	return nil

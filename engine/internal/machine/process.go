@@ -108,6 +108,27 @@ func (p *Process) MoveTo(m *Machine) {
 	m.processes = append(m.processes, p)
 }
 
+// ClaimHosts gives the process a machine that has its addresses, and names it as who if it moves.
+// A manual says "on each machine" and shows no ssh, so a command typed at the operator's own machine runs on the one
+// that has the first address. It stays if there is no such machine, and the operator's is free to become it.
+func (p *Process) ClaimHosts(hosts []string, who string, isLocalFree bool) error {
+	network := p.Machine.Network
+	if p.Machine == network.Local && p.Unit == nil && (!isLocalFree || network.Find(hosts[0]) != nil) {
+		chosen, err := network.Provide(hosts[0])
+		if err != nil {
+			return err
+		}
+		if chosen != p.Machine {
+			p.MoveTo(chosen)
+			p.Assumed = append(p.Assumed, who+" runs on the machine "+hosts[0]+", since that is its address")
+		}
+	}
+	for _, host := range hosts {
+		p.Machine.Claim(host)
+	}
+	return nil
+}
+
 func (p *Process) leaveTable() {
 	p.Machine.processes = slices.DeleteFunc(p.Machine.processes, func(other *Process) bool { return other == p })
 }

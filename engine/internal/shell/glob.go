@@ -10,8 +10,12 @@ import (
 func (r *runner) readDir(directory string) ([]fs.DirEntry, error) {
 	r.spend(statementSteps + len(directory))
 	disk := r.scope.files
-	if !disk.IsDirectory(directory) {
+	if !disk.Exists(directory) {
 		return nil, fs.ErrNotExist
+	}
+	// The library also asks this of a plain name after a pattern, as in */node-id, to learn whether it exists.
+	if !disk.IsDirectory(directory) {
+		return nil, fs.ErrInvalid
 	}
 	var entries []fs.DirEntry
 	for _, name := range disk.List(directory) {

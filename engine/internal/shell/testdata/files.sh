@@ -31,3 +31,5 @@ printf abcdefg | dd bs=2 skip=1 count=2 status=noxfer 2>&1; printf abc >f; dd if
 echo a >f; echo b | dd of=f conv=notrunc oflag=append status=none; cat f
 head -c 1K /dev/urandom | wc -c; tr -dc a-z </dev/urandom | head -c 10 | wc -c; base64 /dev/urandom | head -c 99 | wc -c
 cat /dev/urandom | tr -dc 0-9 | head -c 5 | tr 0-9 x
+mkdir -p globbed/one/raft globbed/two globbed/three; echo 1 >globbed/one/id; echo 2 >globbed/two/id; echo x >globbed/plain
+cat globbed/*/id; echo globbed/*/raft globbed/*/ globbed/t*/i? globbed/*/none globbed/plain/* globbed/*/id/*
