@@ -165,10 +165,11 @@ linters:
             - raftarium/engine/internal/rpcerr
           deny: [{ pkg: raftarium, desc: the HTTP API is a client of its agent }]
         clients:
-          files: ["**/engine/internal/cli/{certs,curl,etcdctl,consulctl,replicate,workload,session,host,systemd}/*.go", "!$test"]
+          files: ["**/engine/internal/cli/{certs,curl,etcdctl,consulctl,consullock,replicate,workload,session,host,systemd}/*.go", "!$test"]
           list-mode: lax
           allow:
             - raftarium/engine/internal/auth
+            - raftarium/engine/internal/cli/consullock
             - raftarium/engine/internal/cli/replicate/internal
             - raftarium/engine/internal/cli/session
             - raftarium/engine/internal/client

@@ -11,11 +11,12 @@ func (g *generator) foundConsul() []move {
 	g.clusters = "dc1"
 	g.electionMillis = 5000
 	g.write = (*generator).consulWrite
-	g.setUp = append(g.setUp, fmt.Sprintf("sim cluster consul dc1 --members=%d", g.name("s"))+g.nameClientAgents()+g.logSettings())
+	found := fmt.Sprintf("sim cluster consul dc1 --members=%d", g.name("s"))
+	g.setUp = append(g.setUp, found+g.nameClientAgents()+g.logSettings())
 	moves := []move{
-		(*generator).consulWrite, (*generator).consulWrite, (*generator).consulGet, (*generator).consulGet, (*generator).load,
-		(*generator).changeConsulServers, (*generator).useSessions, (*generator).useSessions, (*generator).consulTxn,
-		(*generator).consulHolder, (*generator).consulLock, (*generator).longOutage,
+		(*generator).consulWrite, (*generator).consulWrite, (*generator).consulGet, (*generator).consulGet,
+		(*generator).load, (*generator).changeConsulServers, (*generator).useSessions, (*generator).useSessions,
+		(*generator).consulTxn, (*generator).consulHolder, (*generator).consulLock, (*generator).longOutage,
 	}
 	if len(g.clientAgents) > 0 {
 		moves = append(moves, (*generator).disturbClientAgent, (*generator).disturbClientAgent)

@@ -78,7 +78,8 @@ func (g *generator) consulLock() {
 	last := fmt.Sprint("$L", g.counts["L"])
 	switch {
 	case g.counts["L"] < 2 || g.oneIn(2):
-		g.say("consul lock -http-addr=%s -timeout=60s %s sleep %s &", g.agent(), pick(g, "kjob", "kjob", "-n 2 kpool"), g.span())
+		const format = "consul lock -http-addr=%s -timeout=60s %s sleep %s &"
+		g.say(format, g.agent(), pick(g, "kjob", "kjob", "-n 2 kpool"), g.span())
 		g.say("%s=$!", g.next("L"))
 	case g.oneIn(2):
 		g.fault("kill -STOP "+last, "kill -CONT "+last)

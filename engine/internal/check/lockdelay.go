@@ -40,7 +40,8 @@ func (c *cluster) checkLockDelay(r *request, reply trace.Reply, grant toldGrant)
 		delay, isOwed := c.lockDelays[leader][grant.key]
 		if waited := c.checker.loop.Now() - delay.from; isOwed && delay.event < r.call && waited < delay.length {
 			const format = "%v was granted %s by %s %s into a lock delay of %v"
-			c.reportLock(reply.Index, grant.requests, format, grant.session, keyName(grant.key), leader, record.Seconds(waited), delay.length)
+			c.reportLock(reply.Index, grant.requests, format,
+				grant.session, keyName(grant.key), leader, record.Seconds(waited), delay.length)
 		}
 	}
 }

@@ -55,10 +55,8 @@ func (o *owedKey) keptIn(keys keySet) bool {
 func (c *cluster) checkRestore(e *trace.Applied) {
 	if !e.Restored {
 		for _, change := range e.Changes {
-			c.unsorted = append(
-				c.unsorted,
-				keyChange{e.Index, e.Term, record.Raw(change.Key), keyValue{!change.Deleted, change.Value, change.Session}},
-			)
+			left := keyValue{!change.Deleted, change.Value, change.Session}
+			c.unsorted = append(c.unsorted, keyChange{e.Index, e.Term, record.Raw(change.Key), left})
 		}
 		return
 	}

@@ -112,9 +112,11 @@ func (c *cluster) checkHolder(e *trace.Applied, change trace.Key) {
 	switch {
 	case s == last && s.endedAt == 0:
 	case s.endedAt > 0:
-		c.reportLock(e.Index, nil, "%v was granted %s on a dead session, which entry %d had ended", s, keyName(change.Key), s.endedAt)
+		const format = "%v was granted %s on a dead session, which entry %d had ended"
+		c.reportLock(e.Index, nil, format, s, keyName(change.Key), s.endedAt)
 	case !isFree && !endsSession(e, last.id):
-		c.reportLock(e.Index, nil, "%v was granted %s while %v held it, and both sessions live", s, keyName(change.Key), last)
+		const format = "%v was granted %s while %v held it, and both sessions live"
+		c.reportLock(e.Index, nil, format, s, keyName(change.Key), last)
 	}
 	c.holders[change.Key], s.granted[change.Key] = s, true
 	if s.grantedAt == 0 {
@@ -207,6 +209,7 @@ func (c *cluster) noteVanished(e *trace.Applied, ended trace.SessionEnd) {
 		}
 		c.checker.events += 2
 		end := &request{Request: trace.Request{Member: e.Member, Label: "end session"}, call: c.checker.events - 1}
-		c.addOperation(key, operation{Access: trace.Access{Key: key, Wrote: &trace.Value{}}, request: end, end: c.checker.events})
+		deletion := trace.Access{Key: key, Wrote: &trace.Value{}}
+		c.addOperation(key, operation{Access: deletion, request: end, end: c.checker.events})
 	}
 }

@@ -16,7 +16,7 @@ type datacenter struct {
 func newDatacenter() *datacenter {
 	d := &datacenter{bench: newBenchOf("c", "consul")}
 	for _, id := range []string{"ann", "bob"} {
-		d.renew(id, "m1", "created")
+		d.renew(id, "created")
 		d.apply(trace.Applied{})
 	}
 	return d
@@ -32,9 +32,9 @@ func (d *datacenter) apply(entry trace.Applied) {
 	}
 }
 
-func (d *datacenter) renew(id, leader, change string) {
+func (d *datacenter) renew(id, change string) {
 	request := d.ask("renew", trace.Effect{})
-	d.Observe(trace.Session{Cluster: "c", Member: leader, ID: id, Change: change, Index: d.index + 1, Remaining: 20_000_000})
+	d.Observe(trace.Session{Cluster: "c", Member: "m1", ID: id, Change: change, Index: d.index + 1, Remaining: 20e6})
 	d.Observe(trace.Reply{ID: request, Effect: trace.Effect{Renews: trace.Renewal{Lease: id, TTL: 10}}})
 }
 
@@ -74,13 +74,14 @@ func (d *datacenter) writeAs(id, key string) {
 	d.Observe(trace.Reply{ID: request, Cluster: "c", Index: d.index, Term: 2, Effect: effect})
 }
 
-func (d *datacenter) expire(id string) {
-	d.apply(trace.Applied{Ended: []trace.SessionEnd{{Session: id, Expired: true}}})
+func (d *datacenter) expireBob() {
+	d.apply(trace.Applied{Ended: []trace.SessionEnd{{Session: "bob", Expired: true}}})
 }
 
 func (d *datacenter) read(member string, saw trace.Value) {
 	d.lastID++
-	d.Observe(trace.Request{ID: d.lastID, Member: member, Label: "get k", Effect: trace.Effect{Accesses: []trace.Access{{Key: "k"}}}})
+	may := trace.Effect{Accesses: []trace.Access{{Key: "k"}}}
+	d.Observe(trace.Request{ID: d.lastID, Member: member, Label: "get k", Effect: may})
 	d.Observe(trace.Reply{ID: d.lastID, Effect: trace.Effect{Accesses: []trace.Access{{Key: "k", Saw: &saw}}}})
 }
 
@@ -160,25 +161,25 @@ func TestConsulLocks(t *testing.T) {
 		}, "ok\n"},
 		"an early expiry": {func(d *datacenter) {
 			d.sleep(8 * time.Second)
-			d.renew("bob", "m1", "renewed")
+			d.renew("bob", "renewed")
 			d.sleep(9 * time.Second)
-			d.expire("bob")
+			d.expireBob()
 		}, "broken: lock: session bob expired 9.000s after it was renewed for 10s"},
 		"an expiry on time": {func(d *datacenter) {
 			d.sleep(10 * time.Second)
-			d.expire("bob")
+			d.expireBob()
 		}, "ok\n"},
 		"a renewal that races with the expiry": {func(d *datacenter) {
 			d.sleep(20 * time.Second)
-			d.renew("bob", "m1", "renewed")
-			d.expire("bob")
+			d.renew("bob", "renewed")
+			d.expireBob()
 		}, "ok\n"},
 		"a renewal by a replaced leader": {func(d *datacenter) {
 			d.Observe(trace.Role{Member: "m2", Role: "leader", Term: 3})
 			d.sleep(19 * time.Second)
-			d.renew("bob", "m1", "renewed")
+			d.renew("bob", "renewed")
 			d.sleep(time.Second)
-			d.expire("bob")
+			d.expireBob()
 		}, "ok\n"},
 		"a key that goes with its session": {func(d *datacenter) {
 			d.endAnn(deleted)
@@ -195,7 +196,7 @@ func TestConsulLocks(t *testing.T) {
 		}, "broken: linearizability: `get k` at app saw k = ann after `end session` at m1 had left no k"},
 		"a restore that undoes only the lock": {func(d *datacenter) {
 			d.apply(trace.Applied{Restored: true, Changes: []trace.Key{freed}})
-		}, "broken: durability: the acknowledged write `acquire k` (entry 3) is lost: a snapshot without it was restored"},
+		}, "broken: durability: the acknowledged write `acquire k` (entry 3) is lost: a snapshot without it"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			d := newDatacenter()
@@ -222,9 +223,9 @@ func TestAWriteThatAClientAgentHeldUntilItsDatacenterBeganIsCounted(t *testing.T
 func TestAgreementNamesThePartOfAConsulStoreThatDiffers(t *testing.T) {
 	lockedBy := func(id string) []trace.Key { return []trace.Key{{Key: "k", Value: "v", Session: id}} }
 	for want, odd := range map[string]trace.Applied{
-		"m3 holds one set of sessions while m1 and m2 hold another": {Store: trace.Store{Sessions: 1}, Changes: lockedBy("ann")},
-		"m3 holds one catalog while m1 and m2 hold another":         {Store: trace.Store{Catalog: 1}, Changes: lockedBy("ann")},
-		"m3 holds k = v locked by session bob while":                {Changes: lockedBy("bob")},
+		"m3 holds one set of sessions while":         {Store: trace.Store{Sessions: 1}, Changes: lockedBy("ann")},
+		"m3 holds one catalog while m1 and m2":       {Store: trace.Store{Catalog: 1}, Changes: lockedBy("ann")},
+		"m3 holds k = v locked by session bob while": {Changes: lockedBy("bob")},
 	} {
 		b := newBenchOf("c", "consul")
 		b.Observe(&trace.Applied{Member: "m1", Index: 1, Term: 2, Changes: lockedBy("ann")})

@@ -1,5 +1,10 @@
 package client
 
+import (
+	"net/url"
+	"strconv"
+)
+
 // routeOf is the HTTP request that Consul's client library would make. Only the texts of errors show it.
 func routeOf(request ConsulRequest) (method, path, query string) {
 	if path := readPathOf(request); path != "" {
@@ -14,10 +19,25 @@ func routeOf(request ConsulRequest) (method, path, query string) {
 		if r.Write.Delete {
 			method = "Delete"
 		}
+		query = lockQuery(r.Write)
 	case RemovePeerRequest:
 		method = "Delete"
 	}
-	return method, "/v1/" + writePathOf(request), ""
+	return method, "/v1/" + writePathOf(request), query
+}
+
+// lockQuery is empty for a write that neither acquires nor releases.
+func lockQuery(w Write) string {
+	values := url.Values{}
+	if w.Acquire != "" {
+		values.Set("acquire", w.Acquire)
+	} else if w.Release != "" {
+		values.Set("release", w.Release)
+	}
+	if len(values) > 0 && w.Flags != 0 {
+		values.Set("flags", strconv.FormatUint(w.Flags, 10))
+	}
+	return values.Encode()
 }
 
 // readPathOf is empty for a request that is no GET.

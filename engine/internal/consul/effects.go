@@ -110,7 +110,8 @@ func renewalOf(session *consuldb.Session) trace.Effect {
 // showEnded names the sessions that an entry has ended.
 func showEnded(sessions []consuldb.EndedSession, from origin) (shown []trace.SessionEnd) {
 	for _, ended := range sessions {
-		end := trace.SessionEnd{Session: ended.ID, Expired: from == fromTimer, LockDelay: lockDelayOf(ended.Session).Microseconds()}
+		end := trace.SessionEnd{Session: ended.ID, Expired: from == fromTimer}
+		end.LockDelay = lockDelayOf(ended.Session).Microseconds()
 		for _, key := range ended.Keys {
 			end.Keys = append(end.Keys, record.Display(key))
 		}

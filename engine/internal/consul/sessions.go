@@ -95,9 +95,10 @@ func (t *sessionTimers) follow(effects consuldb.Effects, from origin, index uint
 // report completes an event with what the session says of itself.
 func (t *sessionTimers) report(session consuldb.Session, event trace.Session) {
 	d := t.datacenter
-	if event.Change == "inherited" || event.Change == "created" {
+	switch event.Change {
+	case "inherited", "created":
 		d.reportedSessions[session.ID], d.sessionReporter = session, t
-	} else if event.Change == "ended" {
+	case "ended":
 		delete(d.reportedSessions, session.ID)
 	}
 	event.Cluster, event.Member = t.node.Group.Name, t.node.Name

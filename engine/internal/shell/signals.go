@@ -15,8 +15,8 @@ type signal struct {
 
 func signals() []signal {
 	return []signal{
-		{"HUP", "Hangup", 1}, {"INT", "Interrupt", 2}, {"QUIT", "Quit", 3}, {"KILL", "Killed", 9}, {"TERM", "Terminated", 15},
-		{"CONT", "", 18}, {"STOP", "", 19}, {"0", "", 0},
+		{"HUP", "Hangup", 1}, {"INT", "Interrupt", 2}, {"QUIT", "Quit", 3}, {"KILL", "Killed", 9},
+		{"TERM", "Terminated", 15}, {"CONT", "", 18}, {"STOP", "", 19}, {"0", "", 0},
 	}
 }
 

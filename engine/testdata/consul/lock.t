@@ -109,7 +109,7 @@ $ consul lock -http-addr=$F job 'sleep 30; echo survived' & held job; sim crash 
 survived
 $ consul lock -http-addr=s2 job sleep 600 & P=$!; held job; sleep 1; sim crash s2; wait $P
 Error running handler: signal: terminated
-Lock release failed: failed to release lock: Put http://127.0.0.2:8500/v1/kv/job/.lock: dial tcp 127.0.0.2:8500: connect: connection refused
+Lock release failed: failed to release lock: Put http://127.0.0.2:8500/v1/kv/job/.lock?flags=3304740253564472344&release=*: dial tcp 127.0.0.2:8500: connect: connection refused (glob)
 [1]
 $ sim check
 ok

@@ -1,4 +1,4 @@
-# consul watch, and consul operator autopilot.
+# consul watch, operator autopilot, reload and info.
 $ sim cluster consul dc1 --members s1,s2,s3
 $ consul watch -type=key -key=color; consul kv put color red; consul watch -type=key -key=color | grep -v -e CreateIndex -e ModifyIndex
 null
@@ -66,3 +66,7 @@ UpgradeVersionTag = ""
 $ consul operator autopilot set-config -last-contact-threshold=5 2>&1 | sed -n '1p;$p'
 invalid value "5" for flag -last-contact-threshold: time: missing unit in duration 5
 Failed to parse args: invalid value "5" for flag -last-contact-threshold: time: missing unit in duration 5
+$ consul reload; consul info | grep -A4 '^agent:' | grep -e agent -e services
+Configuration reload triggered
+agent:
+	services = 0

@@ -74,7 +74,8 @@ func defineSetAutopilot(flags *flag.FlagSet) action {
 	flags.Func("server-stabilization-time", "how long a new server must be healthy before it may vote",
 		setting(&changes, &c.ServerStabilizationTime, parseDuration))
 	flags.Func("redundancy-zone-tag", enterprise, setting(&changes, &c.RedundancyZoneTag, asIs))
-	flags.BoolFunc("disable-upgrade-migration", enterprise, setting(&changes, &c.DisableUpgradeMigration, strconv.ParseBool))
+	flags.BoolFunc("disable-upgrade-migration", enterprise,
+		setting(&changes, &c.DisableUpgradeMigration, strconv.ParseBool))
 	flags.Func("upgrade-version-tag", enterprise, setting(&changes, &c.UpgradeVersionTag, asIs))
 	return func(in *invocation, _ []string) (err error) {
 		query := client.Query{Datacenter: in.query.Datacenter}

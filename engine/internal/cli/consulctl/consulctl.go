@@ -106,7 +106,8 @@ func plain(act action) func(*flag.FlagSet) action { return func(*flag.FlagSet) a
 
 // Program returns consul for a shell.
 func Program(dial client.ConsulDialer, bus *record.Bus) shell.Program {
-	return shell.Program{Summary: "Consul's client: kv, lock, watch, members, operator, snapshot and more", Run: func(p *shell.Process) int {
+	const summary = "Consul's client: kv, lock, watch, members, operator, snapshot and more"
+	return shell.Program{Summary: summary, Run: func(p *shell.Process) int {
 		p.Task.Sleep(startUp)
 		in := &invocation{Process: p, dial: dial, bus: bus}
 		return in.conclude(in.run())
@@ -220,7 +221,7 @@ func (in *invocation) runCommand(c command, args []string) error {
 			err = refusal.Mark(err)
 		}
 		if strings.HasPrefix(c.name, "operator autopilot") {
-			return fmt.Errorf("%w\n%sFailed to parse args: %[1]v", err, usage())
+			return fmt.Errorf("%w\n%sFailed to parse args: %[1]w", err, usage())
 		}
 		return fmt.Errorf("%w\n%s", err, strings.TrimSuffix(usage(), "\n"))
 	}

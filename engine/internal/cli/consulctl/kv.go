@@ -199,7 +199,8 @@ func (in *invocation) writeLock(w client.Write, verb string) error {
 
 // isFromAgent is false of a refusal, which must be shown whatever the real program does with its errors.
 func isFromAgent(err error) bool {
-	return errors.As(err, new(client.StatusError)) || errors.Is(err, client.ErrAgentDown) || errors.Is(err, client.ErrAgentHungUp)
+	hadNoAnswer := errors.Is(err, client.ErrAgentDown) || errors.Is(err, client.ErrAgentHungUp)
+	return hadNoAnswer || errors.As(err, new(client.StatusError))
 }
 
 func defineDelete(flags *flag.FlagSet) action {

@@ -82,7 +82,9 @@ func (in *invocation) greetAgent() error {
 }
 
 // startHandler runs the command that `consul lock` or `consul watch` was given.
-func (in *invocation) startHandler(args []string, usesShell bool, env map[string]string, input shell.Input) (shell.Child, error) {
+func (in *invocation) startHandler(
+	args []string, usesShell bool, env map[string]string, input shell.Input,
+) (shell.Child, error) {
 	if usesShell {
 		args = []string{cmp.Or(in.Getenv("SHELL"), "/bin/sh"), "-c", strings.Join(args, " ")}
 	}

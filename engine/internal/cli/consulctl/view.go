@@ -54,12 +54,14 @@ func (v view) fetch(consul client.Consul, query client.Query) (any, uint64, erro
 }
 
 func (v view) fetchInstances(consul client.Consul, query client.Query) (any, uint64, error) {
-	reply, err := client.Ask(consul, client.InstancesRequest{Query: query, Service: v.service, Tags: v.tags, WithChecks: true})
+	request := client.InstancesRequest{Query: query, Service: v.service, Tags: v.tags, WithChecks: true}
+	reply, err := client.Ask(consul, request)
 	isFailing := func(check consuldb.Check) bool { return check.Status != consuldb.Passing }
 	entries := []watchedInstance{}
 	for _, instance := range reply.Value {
 		if !v.passingOnly || !slices.ContainsFunc(instance.Checks, isFailing) {
-			entries = append(entries, watchedInstance{instance.Node, serviceOf(instance.Service), convert(instance.Checks, checkOf)})
+			checks := convert(instance.Checks, checkOf)
+			entries = append(entries, watchedInstance{instance.Node, serviceOf(instance.Service), checks})
 		}
 	}
 	return entries, reply.Meta.Index, err

@@ -21,7 +21,7 @@ const (
 	longestWatchPause = 3 * time.Minute
 )
 
-// watchParameters lists the flags that each type of watch takes, besides -stale.
+// watchParameters lists the flags that each type of watch takes, besides -stale. The first is required, but for checks.
 var watchParameters = map[string][]string{
 	"key": {"key"}, "keyprefix": {"prefix"}, "services": {}, "nodes": {},
 	"service": {"service", "tag", "passingonly"}, "checks": {"service", "state"},
@@ -81,7 +81,7 @@ func (w *watchCommand) check(flags *flag.FlagSet) error {
 		return say("Type %s is not supported in the CLI tool", w.kind)
 	case !isKnown:
 		return say("Unsupported watch type: %s", w.kind)
-	case w.kind == "key" && w.key == "", w.kind == "keyprefix" && w.prefix == "", w.kind == "service" && w.service == "":
+	case w.kind != "checks" && len(taken) > 0 && flags.Lookup(taken[0]).Value.String() == "":
 		return say("Must specify a single %s to watch", taken[0])
 	case w.kind == "checks" && w.service != "" && w.state != "":
 		return say("Cannot specify service and state")

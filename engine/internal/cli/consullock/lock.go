@@ -156,7 +156,8 @@ func (l *Lock) Destroy() error {
 
 // remove deletes the key of a lock or a semaphore, unless it has changed since it was read.
 func (c *Contender) remove(kind string, pair consuldb.Pair) error {
-	switch isRemoved, err := c.consul.Write(c.Datacenter, client.Write{Key: pair.Key, Delete: true, CAS: &pair.ModifyIndex}); {
+	removal := client.Write{Key: pair.Key, Delete: true, CAS: &pair.ModifyIndex}
+	switch isRemoved, err := c.consul.Write(c.Datacenter, removal); {
 	case err != nil:
 		return fmt.Errorf("failed to remove %s: %w", kind, err)
 	case !isRemoved:

@@ -50,7 +50,8 @@ func (s *Semaphore) Acquire(task *sim.Task) (bool, error) {
 	if err := s.begin(task); err != nil {
 		return false, err
 	}
-	isMade, err := s.consul.Write(s.Datacenter, client.Write{Key: s.ownKey(), Flags: semaphoreFlags, Acquire: s.Session.ID})
+	entry := client.Write{Key: s.ownKey(), Flags: semaphoreFlags, Acquire: s.Session.ID}
+	isMade, err := s.consul.Write(s.Datacenter, entry)
 	if !isMade {
 		return false, fmt.Errorf("failed to make contender entry: %v", err) //nolint:errorlint // It may be nil.
 	}

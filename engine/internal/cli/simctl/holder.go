@@ -25,7 +25,7 @@ func defineHolder(flags *pflag.FlagSet) action {
 	var plan workload.HolderPlan
 	flags.StringVar(&plan.Lock, "lock", defaultLock, "the lock's name; each lock has its own counter")
 	flags.Int64Var(&plan.TTL, "ttl", 5, "the `seconds` that its lease lasts without a renewal; on Consul, 10 or more")
-	lockDelay := flags.String("lock-delay", "15s", "on Consul, the `time` for which nobody gets a lock that it has lost")
+	lockDelay := flags.String("lock-delay", "15s", "on Consul, the `time` that a lost lock stays out of reach")
 	work := flags.String("work", "1s", "the `time` between reading the counter and writing it")
 	flags.IntVar(&plan.Rounds, "rounds", 1, "how many times to ask for the lock; 0 is until stopped")
 	flags.BoolVar(&plan.Fence, "fence", false, "show the counter a token, so that it refuses a holder who has been overtaken")
@@ -73,7 +73,8 @@ func fitToConsul(plan *workload.HolderPlan, flags *pflag.FlagSet, lockDelay stri
 	case !flags.Changed("ttl"):
 		plan.TTL = shortestSessionTTL
 	case plan.TTL < shortestSessionTTL || plan.TTL > longestSessionTTL:
-		return fmt.Errorf("--ttl must be from %d to %d on Consul, not %d", shortestSessionTTL, longestSessionTTL, plan.TTL)
+		const format = "--ttl must be from %d to %d on Consul, not %d"
+		return fmt.Errorf(format, shortestSessionTTL, longestSessionTTL, plan.TTL)
 	}
 	plan.LockDelay, err = shell.ParseDuration(lockDelay)
 	if err != nil {
