@@ -65,7 +65,10 @@ func TestTheHTTPAPIAnswersAsRealConsulDoes(t *testing.T) {
 			t.Parallel()
 			for left := min(sequenceLength, *requests-done); left > 0; {
 				both := startTwins(t, seed, layoutOf(seed))
-				if err := both.run(left); err != nil {
+				if err := both.run(left); err != nil && both.server.diesOfKnownPanic() {
+					t.Log("real Consul panicked, so the sequence goes on with new servers and other requests")
+					both.compared--
+				} else if err != nil {
 					t.Fatalf("%v\nreplay with -seed %d -requests %d", err, seed, sequenceLength)
 				}
 				left -= both.compared
@@ -117,9 +120,11 @@ func TestADifferenceIsFound(t *testing.T) {
 type twins struct {
 	layout
 	*correspondence
-	seed     uint64
-	theirs   *realAgent
-	ours     *simulatedAgent
+	seed   uint64
+	theirs *realAgent
+	ours   *simulatedAgent
+	// server is the real one, which is not the agent that is asked if there is a client.
+	server   *realAgent
 	deadline time.Time
 	// raftPort matches the port of the real server, which is 8300 in the simulation.
 	raftPort   *regexp.Regexp
@@ -166,6 +171,7 @@ func (w *twins) startAgents(t *testing.T) error {
 	ids := idPattern.FindAllString(output, -1) // The client's comes first.
 	settings["node_id"] = ids[len(ids)-1]
 	w.theirs = startReal(t, "127.0.0.1", settings)
+	w.server = w.theirs
 	w.raftPort = regexp.MustCompile(fmt.Sprintf(`("Port": ?|"ServicePort": ?|"127\.0\.0\.1:)%d\b`, w.theirs.serverPort))
 	w.deadline = w.theirs.syncedAt.Add(longestSequence)
 	if w.hasClient {
@@ -194,6 +200,9 @@ var routePattern = regexp.MustCompile(
 
 // ask compares the answers to a request, and returns the real one.
 func (w *twins) ask(r request) response {
+	if w.difference != nil {
+		return response{}
+	}
 	w.compared++
 	answer := w.send(r)
 	w.outcomes[fmt.Sprint(routePattern.FindString(r.target), " ", r.method, " ", answer.status)]++

@@ -176,7 +176,7 @@ func (g *generator) spell(body any) string {
 		// A marked index must not be cut, nor an ID, which each server gets in its own form.
 		return text[:g.random.IntN(min(len(text), 14))]
 	case 1:
-		return strings.Replace(text, pick(g, `"`, ":", ",", "{"), pick(g, "'", "=", ""), 1)
+		return strings.Replace(text, pick(g, `"`, ":", ",", "}"), pick(g, "'", "=", ""), 1)
 	case 2:
 		return pick(g, " \n"+text, text+" and more", text+text)
 	default:

@@ -45,6 +45,17 @@ type realAgent struct {
 	client              *http.Client
 	// syncedAt is when its first full sync ended. The next comes a minute later at the soonest.
 	syncedAt time.Time
+	// knownPanic is closed if it dies of a bug in its radix tree, which some seeds meet.
+	knownPanic chan struct{}
+}
+
+func (a *realAgent) diesOfKnownPanic() bool {
+	select {
+	case <-a.knownPanic:
+		return true
+	case <-time.After(2 * time.Second):
+		return false
+	}
 }
 
 func startReal(t *testing.T, host string, settings map[string]any) *realAgent {
@@ -64,7 +75,7 @@ func startReal(t *testing.T, host string, settings map[string]any) *realAgent {
 // launch waits on Consul's log, not its port, so that no request can reach a stranger's server.
 func launch(t *testing.T, host string, settings map[string]any) (*realAgent, error) {
 	folder, httpPort := fastFolder(t), freePort(t, host)
-	agent := &realAgent{serverPort: freePort(t, host), lanPort: freePort(t, host)}
+	agent := &realAgent{serverPort: freePort(t, host), lanPort: freePort(t, host), knownPanic: make(chan struct{})}
 	config := map[string]any{
 		"data_dir": filepath.Join(folder, "data"), "bind_addr": host, "client_addr": host,
 		"ports": map[string]int{
@@ -95,15 +106,41 @@ func launch(t *testing.T, host string, settings map[string]any) (*realAgent, err
 	defer time.AfterFunc(patience, func() { _ = process.Process.Kill() }).Stop()
 
 	var log strings.Builder
-	for lines := bufio.NewScanner(output); lines.Scan(); {
+	lines := bufio.NewScanner(output)
+	lines.Buffer(nil, 1<<24) // An error is logged with its request.
+	for lines.Scan() {
 		fmt.Fprintln(&log, lines.Text())
 		if strings.Contains(lines.Text(), "Synced node info") {
-			go func() { _, _ = io.Copy(io.Discard, output) }()
+			agent.reportTrouble(t, lines)
 			agent.syncedAt, agent.client = time.Now(), newClient(t)
 			return agent, nil
 		}
 	}
 	return nil, fmt.Errorf("Consul did not start:\n%s", &log)
+}
+
+// reportTrouble drains the log. If the test fails, it shows the last lines that are not routine, as errors of requests are.
+func (a *realAgent) reportTrouble(t *testing.T, lines *bufio.Scanner) {
+	const shown = 30
+	trouble := make(chan []string, 1)
+	go func() {
+		var kept []string
+		for lines.Scan() {
+			line := lines.Text()
+			if line == "panic: close of closed channel" {
+				close(a.knownPanic)
+			}
+			if !strings.Contains(line, "[INFO]") && !strings.Contains(line, "[ERROR]") {
+				kept = append(kept[max(0, len(kept)-shown):], line)
+			}
+		}
+		trouble <- kept
+	}()
+	t.Cleanup(func() {
+		if kept := <-trouble; kept != nil && t.Failed() {
+			t.Logf("Consul's log:\n%s", strings.Join(kept, "\n"))
+		}
+	})
 }
 
 // fastFolder is in memory where that is possible, because Consul syncs its log for every write.
