@@ -105,7 +105,10 @@ func reword(mismatch *json.UnmarshalTypeError) error {
 	if mismatch.Field == "" {
 		return fmt.Errorf("json: cannot unmarshal %s into Go value of type %s", mismatch.Value, wanted)
 	}
-	_, owner, _ := strings.Cut(consulTypes[mismatch.Struct], ".")
+	ownersPackage, owner, _ := strings.Cut(consulTypes[mismatch.Struct], ".")
+	if ownersPackage == "api" {
+		wanted = strings.Replace(wanted, "structs.", "api.", 1)
+	}
 	field := strings.ReplaceAll(mismatch.Field, "checkFields.", "")
 	// Consul's Go does not say where the value is in a service's check, or in a check's definition.
 	if first, _, _ := strings.Cut(field, "."); owner == "" && (first == "Check" || first == "Checks") {

@@ -138,6 +138,20 @@ func TestTheRoutesOfMembershipMakeTheirRequests(t *testing.T) {
 	}
 }
 
+// The differential test seldom draws these two. The texts are real Consul's.
+func TestRareErrorsHaveConsulsWords(t *testing.T) {
+	for line, want := range map[string]string{
+		"PUT /v1/snapshot?dc=dc7 short": "No path to datacenter",
+		`PUT /v1/txn [{"Service":{"Service":{"TaggedAddresses":1}}}]`: "Failed to parse body: json: cannot unmarshal " +
+			"number into Go struct field AgentService.Service.Service.TaggedAddresses of type map[string]api.ServiceAddress",
+	} {
+		agent := &scripted{replies: []any{client.StatusError{Code: 500, Body: "rpc error making call: No path to datacenter"}}}
+		if response, _ := agent.serve(line); response.Body != want {
+			t.Errorf("%s: got %q", line, response.Body)
+		}
+	}
+}
+
 func TestAnAgentThatHangsUpGivesNoResponse(t *testing.T) {
 	agent := &scripted{replies: []any{client.ErrAgentHungUp}}
 	if _, err := agent.serve("PUT /v1/kv/a"); !errors.Is(err, rpcerr.ErrConnectionLost) {

@@ -2,6 +2,8 @@ package httpapi
 
 import (
 	"cmp"
+	"errors"
+	"strings"
 	"time"
 
 	"raftarium/engine/internal/client"
@@ -159,7 +161,7 @@ func (e *exchange) saveSnapshot() (any, error) {
 	query.Stale = e.Query.Has("stale")
 	backup, err := call[consuldb.Backup](e, client.SaveRequest{Query: query})
 	if err != nil {
-		return nil, err
+		return nil, snapshotError(err)
 	}
 	meta := client.Meta{Index: backup.Index, KnownLeader: true}
 	if query.Stale {
@@ -175,7 +177,17 @@ func (e *exchange) restoreSnapshot() (any, error) {
 	if err != nil {
 		// Only the leader reads the file, so a request that cannot reach it, or is denied, fails for that instead.
 		_, refused := e.perform(client.PeersRequest{Query: e.destination()})
-		return nil, cmp.Or(refused, err)
+		return nil, snapshotError(cmp.Or(refused, err))
 	}
-	return e.perform(client.RestoreRequest{Query: e.destination(), Backup: backup})
+	_, err = e.perform(client.RestoreRequest{Query: e.destination(), Backup: backup})
+	return nil, snapshotError(err)
+}
+
+// snapshotError drops what each hop adds to an error, because snapshots have a protocol of their own.
+func snapshotError(err error) error {
+	if failed, hasStatus := errors.AsType[client.StatusError](err); hasStatus {
+		failed.Body = strings.ReplaceAll(failed.Body, "rpc error making call: ", "")
+		return failed
+	}
+	return err
 }
