@@ -242,7 +242,10 @@ func (g *generator) operate() {
 	case 2:
 		g.do("DELETE", "operator/raft/peer", "", pick(g, "", "id=a&address=b", "id=nobody", "address=127.0.0.9:8300"))
 	case 3:
-		g.do("PUT", "snapshot", pick(g, "", "short", "longer than a header"))
+		// A real server hangs up on a bad snapshot, and a client agent in between may lose the reason.
+		if !g.hasClient {
+			g.do("PUT", "snapshot", pick(g, "", "short", "longer than a header"))
+		}
 	default:
 		current := decode[struct{ ModifyIndex uint64 }](g.read(autopilot)).ModifyIndex
 		body := object{"LastContactThreshold": pick[any](g, "200ms", "1.5s", 3e8), "MaxTrailingLogs": pick(g, 250, 400)}
