@@ -74,6 +74,14 @@ test("on a phone, a story shows a step's whole prose, with or without named view
   await expect(player.getByRole("button", { name: /the console$/ })).toHaveCount(0);
 });
 
+test("a player fetches the view of Consul's locks, with its styles, when a step shows it", async ({ host, page }) => {
+  const docs = await host({});
+  await page.goto(docs.add("/locks.html", `${script()}<main><raftarium-player scenario="sessions" step="3">`));
+  const panel = page.locator("raftarium-player").getByRole("region", { name: "Locks" });
+  await expect(panel.locator('[data-subject="session ann"]')).toContainText("5.0 s of 2 × 10 s");
+  await expect(panel.locator(".holdings")).toHaveCSS("display", "flex");
+});
+
 test("a code block stays readable without scripts, and with them becomes a cluster", async ({
   host,
   page,

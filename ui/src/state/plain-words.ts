@@ -49,6 +49,10 @@ export function entryWordings(entry: EntryEvent): string[] {
 export function requestWordings(request: RequestEvent): string[] {
   const write = writeOf(request);
   if (write) return writeWordings(write);
+  // The session's ID would fill the card.
+  const [, verb, key = ""] = /^(acquire|release) (.*)/s.exec(request.label) ?? [];
+  if (verb)
+    return [request.text?.replace(/, as session \S+$/, "") ?? request.label, request.label, `${verb} ${leafOf(key)}`];
   if (request.label === "txn") return ["transaction", "txn"];
   return [request.text || request.label, ...labelWordings(request.label)];
 }

@@ -49,7 +49,7 @@ const headlines: Record<string, string> = {
   linearizability: "No order fits the history",
   watch: "A watcher was misled",
   lease: "A live lease expired",
-  lock: "A lock was wrongly granted",
+  lock: "A lock failed to protect",
   "split-brain": "Two clusters take writes",
   panic: "A member panicked",
   "catch-up": "A member cannot catch up",

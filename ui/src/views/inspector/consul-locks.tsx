@@ -165,19 +165,21 @@ function Vacancy({ player, delay, holdings: { hasLeader, hasStore } }: VacancyPr
 }
 
 function SessionTable({ player, holdings, rows, items, label, isBrief }: TableProps<SessionState>): JSX.Element {
-  const [shown, more] = useRows(rows, isBrief ? 4 : 3);
+  // A step does without the column while every session has the default.
+  const hasBehaviours = isBrief && rows.some(({ session }) => session.behavior !== "release");
+  const [shown, more] = useRows(rows, hasBehaviours ? 4 : 3);
   const isTimed = rows.some(({ session }) => session.ttl && session.change !== "ended");
   return (
     <div>
       {!isBrief && <h3 class="eyebrow">{label}</h3>}
       <table aria-label={label}>
-        <ColumnHeadings names={["Session", "Node", ...(isBrief ? ["Behaviour"] : []), "Leader’s timer"]} />
+        <ColumnHeadings names={["Session", "Node", ...(hasBehaviours ? ["Behaviour"] : []), "Leader’s timer"]} />
         {shown.map(({ session, timer }) => (
           <tbody key={session.id} data-subject={items.get(session.id)}>
             <tr>
               <th scope="row">{titleOf(session)}</th>
               <td>{clip(session.node, 24)}</td>
-              {isBrief && <td>{session.behavior}</td>}
+              {hasBehaviours && <td>{session.behavior}</td>}
               <Timer player={player} session={session} timer={timer} holdings={holdings} />
             </tr>
             {!isBrief && (

@@ -56,8 +56,12 @@ function statusOf({ to }: MessageEvent, { state, why, due }: Delivery): string {
 function Controls({ player, message, delivery }: MessageProps & { delivery: Delivery }): JSX.Element {
   const { state, due } = delivery;
   const address = addressOf(message);
+  // Rules stand only on the links between members.
+  const { agents } = player.scene.value.world;
+  const takesRules = !agents.has(message.from) && !agents.has(message.to);
   // Until a rule has had a message, the run can go back to before its arrival.
-  const free = player.capabilities.canBranch && (state === "unsent" || state === "flying" || state === "delivered");
+  const free =
+    takesRules && player.capabilities.canBranch && (state === "unsent" || state === "flying" || state === "delivered");
   const caught = state === "held" || due !== undefined;
   const button = (verb: string, offered: boolean): JSX.Element => {
     const text = `sim ${verb} ${address}`;

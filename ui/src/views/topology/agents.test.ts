@@ -30,6 +30,8 @@ test("each fault that an agent's menu offers brings about the standing that the 
     ["Leave", "left"],
     ["Start", "running"],
     ["Stop cleanly", "left"],
+    ["Start", "running"],
+    ["Wipe its disk", "crashed"],
   ];
   for (const [label, standing] of walk) {
     const before = player.scene.value.world;

@@ -62,6 +62,7 @@ export function agentFaults(world: World, { agent, cluster, status }: AgentEvent
     [isRunning, "Pause", `pause ${agent}`],
     [world.cluster(cluster) !== undefined, "Isolate", `isolate ${agent}`],
     [hasLinkFault(world, agent), "Mend its links", `heal ${agent}`],
+    [true, "Wipe its disk", `wipe ${agent}`],
   ]);
   return isRunning ? [{ label: "Leave", command: `consul leave -http-addr ${agent}` }, ...faults] : faults;
 }

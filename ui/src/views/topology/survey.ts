@@ -124,9 +124,8 @@ export function linksToDraw(
 ): DrawnLink[] {
   const { shape, members, peers } = cluster;
   const configured = [...(peers?.voters ?? []), ...(peers?.learners ?? [])];
-  const present = members.filter(
-    ({ name, process }) => process.status !== "stopped" || !peers?.voters || configured.includes(name),
-  );
+  const hasEnded = ({ process: { status } }: MemberState): boolean => status === "stopped" || status === "crashed";
+  const present = members.filter((member) => !hasEnded(member) || !peers?.voters || configured.includes(member.name));
   const sides = shape.sides.length > 0 ? shape.sides : [shape];
   const sideOf = new Map(sides.flatMap((side) => membersIn(side).map((name) => [name, side])));
   const siteOf = new Map(
