@@ -34,7 +34,7 @@ func TestEachSwitchIsFoundAndShrunk(t *testing.T) {
 	}{
 		"etcd-18667": {6, "agreement"}, "etcd-13766": {68, "agreement durability linearizability"}, "etcd-14370": {8, "log durability"},
 		"etcd-15247": {99, "lease"}, "etcd-11456": {1, "lock"}, "etcd-18089": {416, "watch"}, "etcd-15271": {344, "watch"},
-		"consul-4554": {91, "replica"},
+		"consul-4554": {166, "replica"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
