@@ -229,6 +229,7 @@ func (p *pool) keepJoining(retry config.Retry) {
 		return
 	}
 	a, attempts := p.agent, 0
+	a.process.MayGiveUp = a.process.MayGiveUp || retry.MaxAttempts > 0
 	p.logJoin("INFO", "Joining cluster...: cluster=%s", p.kind())
 	var attempt func()
 	attempt = func() {

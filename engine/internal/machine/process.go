@@ -75,6 +75,8 @@ type Process struct {
 	OnSignal func(Signal)
 	// Ready is true once the daemon would have told systemd so.
 	Ready bool
+	// MayGiveUp is true once the daemon has begun a number of tries, after which it could exit however late.
+	MayGiveUp bool
 	// Unit is the service that it runs as, if any.
 	Unit *Unit
 	// Assumed says what had to be assumed for it to start.

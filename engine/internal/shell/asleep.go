@@ -3,6 +3,7 @@ package shell
 import (
 	"time"
 
+	"raftarium/engine/internal/machine"
 	"raftarium/engine/internal/sim"
 )
 
@@ -10,6 +11,8 @@ import (
 type sleeper struct {
 	until time.Duration
 	on    *sim.Task
+	// daemon is the server that the task waits for, if any.
+	daemon *machine.Process
 }
 
 // Sleep blocks for d, and records that for AsleepUntil.
@@ -33,8 +36,12 @@ func (p *Process) join(other *sim.Task) bool {
 }
 
 func (p *Process) markAsleep(until time.Duration, on *sim.Task) (end func()) {
+	return p.markSleeper(sleeper{until: until, on: on})
+}
+
+func (p *Process) markSleeper(mark sleeper) (end func()) {
 	sleepers := p.runner.shell.sleepers
-	sleepers[p.Task] = sleeper{until, on}
+	sleepers[p.Task] = mark
 	return func() { delete(sleepers, p.Task) }
 }
 
@@ -60,11 +67,17 @@ func (s *Shell) jobsAsleepUntil(until time.Duration) time.Duration {
 	return until
 }
 
+// mayEnd reports whether a daemon could end with no further command. A recent one may have signalled it, or have
+// asked it to leave.
+func (s *Shell) mayEnd(daemon *machine.Process) bool {
+	return daemon.MayGiveUp || s.loop.Now()-s.meter.since < daemonSettles
+}
+
 func (s *Shell) wakesAt(task *sim.Task) time.Duration {
 	until := sim.Forever
 	for range len(s.sleepers) + 1 { // jobs can wait for each other in a ring
 		n, ok := s.sleepers[task]
-		if !ok || task.Killed() {
+		if !ok || task.Killed() || n.daemon != nil && s.mayEnd(n.daemon) {
 			return 0
 		}
 		until = min(until, n.until)

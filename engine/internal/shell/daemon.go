@@ -11,7 +11,7 @@ import (
 const (
 	// A server takes this long from its command line to its first port.
 	daemonStartUp = 20 * time.Millisecond
-	// One that has run this long will end only if another command makes it.
+	// This long after its start and the last command, a server ends only if another command makes it.
 	daemonSettles = time.Minute
 )
 
@@ -40,7 +40,7 @@ func (p *Process) RunDaemon(daemon machine.Daemon) int {
 	p.ReportStart(process)
 	process.OnExit(p.Task.Wake)
 	if !p.Task.AwaitUntil(p.Task.Now()+daemonSettles, process.Ended) {
-		defer p.markAsleep(sim.Forever, nil)()
+		defer p.markSleeper(sleeper{until: sim.Forever, daemon: process})()
 		p.Task.Await(process.Ended)
 	}
 	return process.Status()
