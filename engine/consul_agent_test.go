@@ -1,8 +1,10 @@
 package engine_test
 
 import (
+	"errors"
 	"strings"
 	"testing"
+	"time"
 
 	"raftarium/engine"
 )
@@ -52,5 +54,24 @@ func TestClientAgentsThatStartFirstJoinTheServersOfSim(t *testing.T) {
 		"sleep 1; sim cluster consul; sleep 30; consul kv put -http-addr=w a 1; sim check")
 	if want := "Success! Data written to: a\nok\n"; got != want {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestALoopThatHasAnAgentReadItsConfigurationReachesTheLimitOnWork(t *testing.T) {
+	for _, command := range []string{"consul reload", "kill -HUP $!", "consul agent -dev -config-dir=conf"} {
+		output := execute(t, newRun(t, engine.Options{}),
+			`mkdir conf; for i in 1 2 3 4; do printf '{%60000s}' '' >conf/$i.json; done`,
+			"consul agent -dev -config-dir=conf >log 2>&1 & sleep 1",
+			"for i in $(seq 100); do "+command+" >/dev/null 2>&1; done; echo finished")
+		if !strings.Contains(output, "steps of work") || strings.Contains(output, "finished") {
+			t.Errorf("a loop of `%s` printed %q", command, output)
+		}
+	}
+}
+
+func TestAnAgentInTheForegroundIsSoonFoundToBeEndless(t *testing.T) {
+	run := newRun(t, engine.Options{})
+	if _, err := run.Execute("consul agent -dev"); !errors.Is(err, engine.ErrStuck) || run.Now() > 5*time.Minute {
+		t.Errorf("after %v: %v", run.Now(), err)
 	}
 }

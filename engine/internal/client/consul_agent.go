@@ -86,4 +86,6 @@ type Self struct {
 	Meta   map[string]string
 	// Stats are the sections of `consul info`, each with its figures.
 	Stats map[string]map[string]string
+	// Settings are the agent's configuration, under the names of Consul's DebugConfig.
+	Settings map[string]any
 }

@@ -182,8 +182,9 @@ func (r HTTPResponse) WireHeader(date time.Time) HTTPHeader {
 	header := slices.Clone(r.Header)
 	slices.SortStableFunc(header, func(a, b HTTPField) int { return cmp.Compare(a.Name, b.Name) })
 	header.Add("Date", date.UTC().Format("Mon, 02 Jan 2006 15:04:05 GMT"))
-	isChunked := r.Stream != nil || len(r.Body) > longestUnchunkedBody
-	if !isChunked {
+	hasLength := header.Get("Content-Length") != ""
+	isChunked := r.Stream != nil || len(r.Body) > longestUnchunkedBody && !hasLength
+	if !isChunked && !hasLength {
 		header.Add("Content-Length", strconv.Itoa(len(r.Body)))
 	}
 	if r.Body != "" && header.Get("Content-Type") == "" {

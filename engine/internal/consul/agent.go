@@ -80,6 +80,7 @@ func (a *agent) boot() {
 // start is the agent's first work in its own process. A server's Raft has started by then.
 func (a *agent) start() {
 	c := a.config
+	local.WarnOfName(a.logLocal, "Node", "node_name", c.NodeName)
 	a.local = local.New(local.Agent{
 		Node:  local.DescribeNode(a.nodeID, c.NodeName, c.Datacenter, c.Advertise, c.AdvertiseWAN, c.NodeMeta),
 		Files: a.disk, DataDir: c.DataDir, Random: a.fleet.world.Random.Stream("anti-entropy " + a.seat.name()),

@@ -105,8 +105,9 @@ func (a *autopilot) reconcile() {
 	for ; len(a.due) > 0; a.due = a.due[1:] {
 		if id := a.due[0]; slices.Contains(config.Learners, id) {
 			m := a.node.Group.ByID(id)
-			const format = "Promoting server to voter: id=%s address=%s"
+			const format = `Promoting server to voter: server="Server (ID: %q Address: %q)"`
 			a.log("INFO", ".server.autopilot", format, a.datacenter.nodeIDs[id], a.datacenter.raftAddressOf(m))
+			a.logReconfiguration("AddStaging", id)
 			text := m.Name + " has been healthy for long enough, and becomes a voter."
 			a.node.Membership.Propose(config.With(id, true), m.Name+" votes", text)
 			return
@@ -146,10 +147,12 @@ func (a *autopilot) changeFor(m *member.Member, known belief, config member.Conf
 		a.logf("ERROR", format, known.life.lan.name, rival.of.name)
 		return false
 	}
-	text := m.Name + " joins as a voter."
+	command, text := "AddStaging", m.Name+" joins as a voter."
 	if a.options.Autopilot {
+		command = "AddNonvoter"
 		text = m.Name + " joins as a non-voter. It gets the log, and does not count towards the quorum."
 	}
+	a.logReconfiguration(command, m.ID)
 	a.node.Membership.Propose(config.With(m.ID, !a.options.Autopilot), "add "+m.Name, text)
 	return true
 }
@@ -165,6 +168,7 @@ func (a *autopilot) otherBootstrapper(newcomer *agent) *sighting {
 func (s *server) remove(id uint64, why string) {
 	name := s.node.Group.ByID(id).Name
 	s.logf("INFO", "removing server by ID: id=%s", s.datacenter.nodeIDs[id])
+	s.logReconfiguration("RemoveServer", id)
 	text := name + " is removed from the configuration: " + why + "."
 	s.node.Membership.Propose(s.node.Config().Without(id), "drop "+name, text)
 }

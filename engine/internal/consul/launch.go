@@ -72,6 +72,7 @@ func (s *seat) spawn() (*agent, error) {
 func (a *agent) load() (config.Config, error) {
 	p := a.process
 	host := config.HostOf(p.Machine, p.Files)
+	host.Spend = func(steps int) { p.Machine.Network.Work += int64(steps) }
 	// The operator's machine goes by the first address that it is given, which must not rename its agent.
 	if p.Machine == p.Machine.Network.Local && machine.IsIP(host.Name) {
 		host.Name = p.Machine.Name

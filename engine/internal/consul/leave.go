@@ -57,6 +57,7 @@ func (a *agent) signal(signal machine.Signal) {
 		a.seat.Resume()
 		a.terminate(signal == machine.SIGINT)
 	case machine.SIGQUIT:
+		a.process.Log(machine.Text("SIGQUIT: quit"))
 		a.killedBy = statusQuit
 		a.seat.Crash()
 	default:

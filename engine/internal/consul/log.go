@@ -145,10 +145,18 @@ func (p *pool) logEvent(of *pool, was, is status) {
 	if event == "" || is == alive && was == leaving {
 		return
 	}
+	if is == failed && was == alive {
+		source := "." + a.role() + ".memberlist." + strings.ToLower(p.kind())
+		a.print("INFO", source, "memberlist: Marking %s as failed, suspect timeout reached", of.name)
+	}
 	if is == left && was == failed {
 		event += " (forced)"
 	}
 	p.log("INFO", "serf", "EventMember%s: %s %s", event, of.name, of.address.Host)
+	if p.isWAN {
+		change := map[status]string{alive: "join", failed: "failed", left: "leave"}[is]
+		a.print("INFO", ".server", "Handled event for server in area: event=member-%s server=%s area=wan", change, of.name)
+	}
 	if p.isWAN || !of.isServer() {
 		return
 	}

@@ -50,6 +50,10 @@ func (s *server) logInitialConfiguration() {
 // logRaft logs a change of role or term.
 func (s *server) logRaft(was, is raftState) {
 	say := func(level, format string, args ...any) { s.print(level, ".server.raft", format, args...) }
+	// The only voter wins in the instant that it stands.
+	if is.role == "Leader" && was.role == "Follower" {
+		s.logRaft(was, raftState{role: "Candidate", term: is.term})
+	}
 	self := fmt.Sprintf(`"Node at %s [%s]"`, s.seat.raft, is.role)
 	switch {
 	case is.role == "Follower" && was.role != is.role:
@@ -67,6 +71,24 @@ func (s *server) logRaft(was, is raftState) {
 	}
 	if was.role == "Leader" && is.role != was.role {
 		s.logf("INFO", "cluster leadership lost")
+	}
+}
+
+// logReconfiguration logs a change to the configuration that the leader is about to propose.
+func (s *server) logReconfiguration(command string, id uint64) {
+	say := func(format string, args ...any) { s.print("INFO", ".server.raft", format, args...) }
+	const format = "updating configuration: command=%s server-id=%s server-addr=%s"
+	peer := s.datacenter.nodeIDs[id]
+	if command == "RemoveServer" {
+		say(format, command, peer, "")
+		if id != s.node.ID {
+			say("removed peer, stopping replication: peer=%s", peer)
+		}
+		return
+	}
+	say(format, command, peer, s.datacenter.raftAddressOf(s.node.Group.ByID(id)))
+	if !s.node.Config().Has(id) {
+		say("added peer, starting replication: peer=%s", peer)
 	}
 }
 
@@ -103,6 +125,8 @@ func (s *server) logSendFailure(to uint64) {
 	failure := fmt.Sprintf(`error="dial tcp %s:0->%s: %s"`, s.config.Advertise, address, cause)
 	if raft.IsLeader() {
 		s.print("ERROR", ".server.raft", "failed to heartbeat to: peer=%s %s", address, failure)
+		entry := peerEntry{s.datacenter.nodeIDs[to], address, !slices.Contains(s.node.Config().Voters, to)}
+		s.print("ERROR", ".server.raft", "failed to appendEntries to: peer=%q %s", entry, failure)
 	} else if raft.IsCandidate() {
 		const format = `failed to make requestVote RPC: target="{Voter %s %s}" %s`
 		s.print("ERROR", ".server.raft", format, s.datacenter.nodeIDs[to], address, failure)

@@ -95,7 +95,41 @@ func (a *agent) self() client.Self {
 	}
 	meta := map[string]string{"consul-network-segment": ""}
 	maps.Copy(meta, a.config.NodeMeta)
-	return client.Self{Member: a.lan.describe(a.lan.byName[a.lan.name].status), Meta: meta, Stats: stats}
+	own := a.lan.describe(a.lan.byName[a.lan.name].status)
+	return client.Self{Member: own, Meta: meta, Stats: stats, Settings: a.settings()}
+}
+
+// settings has those of Consul's DebugConfig that are modelled. The gossip key is hidden even if there is none.
+func (a *agent) settings() map[string]any {
+	c, o, pilot := a.config, a.options, a.options.AutopilotConfig
+	list := func(items []string) []string { return append([]string{}, items...) }
+	httpAddresses, meta := list(nil), map[string]string{}
+	for _, host := range c.HTTPHosts {
+		httpAddresses = append(httpAddresses, fmt.Sprint("tcp://", addressOf(host, c.Ports.HTTP)))
+	}
+	maps.Copy(meta, c.NodeMeta)
+	return map[string]any{
+		"ACLsEnabled": o.ACLToken != "", "Datacenter": c.Datacenter, "DataDir": c.DataDir, "DevMode": c.Dev,
+		"EnableUI": c.UI, "EncryptKey": "hidden", "LogLevel": c.LogLevel, "PidFile": c.PIDFile, "Version": a.version(),
+		"NodeID": a.nodeID, "NodeName": c.NodeName, "NodeMeta": meta,
+		"ServerMode": c.Server, "Bootstrap": c.Bootstrap, "BootstrapExpect": c.BootstrapExpect,
+		"LeaveOnTerm": o.LeaveOnTerminate, "SkipLeaveOnInt": o.SkipLeaveOnInterrupt, "RejoinAfterLeave": c.Rejoin,
+
+		"AdvertiseAddrLAN": c.Advertise, "AdvertiseAddrWAN": c.AdvertiseWAN, "BindAddr": c.Bind,
+		"ClientAddrs": list(c.ClientHosts), "HTTPAddrs": httpAddresses,
+		"DNSPort": c.Ports.DNS, "GRPCPort": c.Ports.GRPC, "HTTPPort": c.Ports.HTTP, "HTTPSPort": c.Ports.HTTPS,
+		"SerfPortLAN": c.Ports.SerfLAN, "SerfPortWAN": c.Ports.SerfWAN, "ServerPort": c.Ports.Server,
+
+		"StartJoinAddrsLAN": list(c.Join), "StartJoinAddrsWAN": list(c.JoinWAN),
+		"RetryJoinLAN": list(c.RetryJoin.Addresses), "RetryJoinWAN": list(c.RetryJoinWAN.Addresses),
+		"RetryJoinIntervalLAN": c.RetryJoin.Interval.String(), "RetryJoinMaxAttemptsLAN": c.RetryJoin.MaxAttempts,
+
+		"AutopilotCleanupDeadServers":      pilot.CleanupDeadServers,
+		"AutopilotLastContactThreshold":    pilot.LastContactThreshold.String(),
+		"AutopilotMaxTrailingLogs":         pilot.MaxTrailingLogs,
+		"AutopilotMinQuorum":               pilot.MinQuorum,
+		"AutopilotServerStabilizationTime": pilot.ServerStabilizationTime.String(),
+	}
 }
 
 func (s *server) addStats(stats map[string]figures) {
@@ -120,6 +154,7 @@ func (s *server) addStats(stats map[string]figures) {
 		"applied_index": fmt.Sprint(applied), "commit_index": fmt.Sprint(raft.Commit()), "last_contact": contact,
 		"last_log_index": fmt.Sprint(lastIndex), "last_log_term": fmt.Sprint(lastTerm),
 		"last_snapshot_index":  fmt.Sprint(s.node.Durable().SnapshotIndex()),
+		"last_snapshot_term":   fmt.Sprint(s.node.Durable().SnapshotTerm()),
 		"latest_configuration": s.showConfiguration(), "num_peers": fmt.Sprint(peers),
 		"protocol_version": "3", "protocol_version_max": "3", "protocol_version_min": "0",
 		"snapshot_version_max": "1", "snapshot_version_min": "0", "state": state.role, "term": fmt.Sprint(state.term),

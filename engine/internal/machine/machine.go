@@ -25,6 +25,8 @@ var hostPattern = regexp.MustCompile(`^[\w:][\w.:-]{0,252}$`)
 type Network struct {
 	// Local is the machine at which the operator sits.
 	Local *Machine
+	// Work counts the steps of daemons, which have no command line to be charged to, until a shell takes them over.
+	Work int64
 
 	loop     *sim.Loop
 	pool     *files.Pool

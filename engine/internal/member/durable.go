@@ -32,6 +32,9 @@ type checkpoint struct {
 // NewDurable returns an empty disk.
 func NewDurable() *Durable { return &Durable{log: newEntryLog()} }
 
+// SnapshotTerm is the term of the last entry in the latest snapshot, or 0.
+func (d *Durable) SnapshotTerm() uint64 { return d.snapshot.term }
+
 // SnapshotIndex is the last entry in the latest snapshot, or 0.
 func (d *Durable) SnapshotIndex() uint64 { return d.snapshot.index }
 

@@ -68,6 +68,14 @@ func (p *Process) ownJob() *job {
 	return nil
 }
 
+// PID is the program's process ID if it is a job by itself, and otherwise that of its shell.
+func (p *Process) PID() int {
+	if own := p.ownJob(); own != nil {
+		return own.pid
+	}
+	return p.runner.scope.pid
+}
+
 // makeRoomForJob fails at the limit on running jobs, and forgets those that have ended if there are many.
 func (r *runner) makeRoomForJob() error {
 	s := r.shell

@@ -64,6 +64,10 @@ func (r *runner) count(steps int) {
 // spend counts work that is about to be done. It blocks while this millisecond's steps are used up, and
 // ends the command line at the limit. It must be called on the runner's own task.
 func (r *runner) spend(steps int) {
+	// A loop that has a daemon do its work, as one of `consul reload` does, must reach the limit too.
+	network := r.shell.local.Network
+	r.top().steps += network.Work
+	network.Work = 0
 	m := &r.shell.meter
 	m.moveTo(r.shell.loop.Now())
 	for m.recent > stepsPerMillisecond && r.top().steps <= maxLineSteps {

@@ -69,17 +69,22 @@ func defineCatalogNodes(flags *flag.FlagSet) action {
 	}
 }
 
+// catalogQuery leaves out -stale, which Consul's commands for the catalog accept and do not use.
+func (in *invocation) catalogQuery() client.Query {
+	return client.Query{Datacenter: in.query.Datacenter}
+}
+
 func (in *invocation) readNodes(service string, meta map[string]string) (nodes []consuldb.Node, err error) {
 	if service == "" {
 		err = in.ask("Error listing nodes", func(consul client.Consul) error {
-			reply, err := client.Ask(consul, client.NodesRequest{Query: in.query, NodeMeta: meta})
+			reply, err := client.Ask(consul, client.NodesRequest{Query: in.catalogQuery(), NodeMeta: meta})
 			nodes = reply.Value
 			return err
 		})
 		return nodes, err
 	}
 	err = in.ask("Error listing nodes for service", func(consul client.Consul) error {
-		reply, err := client.Ask(consul, client.InstancesRequest{Query: in.query, Service: service, NodeMeta: meta})
+		reply, err := client.Ask(consul, client.InstancesRequest{Query: in.catalogQuery(), Service: service, NodeMeta: meta})
 		for _, instance := range reply.Value {
 			nodes = append(nodes, instance.Node)
 		}
@@ -149,7 +154,7 @@ func defineCatalogServices(flags *flag.FlagSet) action {
 func (in *invocation) readServiceTags(node string, meta map[string]string) (tags map[string][]string, err error) {
 	if node == "" {
 		err = in.ask("Error listing services", func(consul client.Consul) error {
-			reply, err := client.Ask(consul, client.ServicesRequest{Query: in.query, NodeMeta: meta})
+			reply, err := client.Ask(consul, client.ServicesRequest{Query: in.catalogQuery(), NodeMeta: meta})
 			tags = reply.Value
 			return err
 		})
@@ -157,7 +162,7 @@ func (in *invocation) readServiceTags(node string, meta map[string]string) (tags
 	}
 	tags = map[string][]string{}
 	err = in.ask("Error listing services for node", func(consul client.Consul) error {
-		reply, err := client.Ask(consul, client.NodeServicesRequest{Query: in.query, Node: node})
+		reply, err := client.Ask(consul, client.NodeServicesRequest{Query: in.catalogQuery(), Node: node})
 		if reply.Value != nil {
 			for _, service := range reply.Value.Services {
 				tags[service.Service] = append(tags[service.Service], service.Tags...)

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"raftarium/engine/internal/client"
+	"raftarium/engine/internal/files"
 	"raftarium/engine/internal/record"
 	"raftarium/engine/internal/refusal"
 	"raftarium/engine/internal/shell"
@@ -43,10 +44,10 @@ func (exitStatus) Error() string { return "" }
 // invocation is one run of the program.
 type invocation struct {
 	*shell.Process
-	dial           client.ConsulDialer
-	bus            *record.Bus
-	address, token string
-	query          client.Query
+	dial                      client.ConsulDialer
+	bus                       *record.Bus
+	address, token, tokenFile string
+	query                     client.Query
 	// usage is the help of the command being run.
 	usage func() string
 }
@@ -59,6 +60,7 @@ func commands() []command {
 		{"force-leave", "NAME", "Mark a failed server as having left.", defineForceLeave},
 		{"info", "", "Print the agent's figures.", plain(showInfo)},
 		{"join", "ADDRESS...", "Tell the agent to join other servers.", defineJoin},
+		{"keygen", "", "Print a new gossip key, which is no secret: the seed decides it.", plain(generateKey)},
 		{"kv delete", "KEY", "Delete a key, or a prefix.", defineDelete},
 		{"kv export", "[PREFIX]", "Print keys as JSON.", plain(export)},
 		{"kv get", "[KEY]", "Read a key, or list a prefix.", defineGet},
@@ -94,7 +96,7 @@ func absent(name string) string {
 		return "agents start only in a simulated run"
 	case "acl":
 		return "the only ACL is the token of `sim cluster consul --acl-token`"
-	case "config", "connect", "debug", "event", "exec", "intention", "keygen", "keyring",
+	case "config", "connect", "debug", "event", "exec", "intention", "keyring",
 		"login", "logout", "monitor", "rtt", "tls":
 		return "Raftarium models only Consul's agents, keys, sessions, catalog and snapshots"
 	default:
@@ -180,11 +182,12 @@ func (in *invocation) listCommands(group string, rest []string) error {
 func (in *invocation) commonFlags(c command) *flag.FlagSet {
 	flags := flag.NewFlagSet("", flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
-	if c.name == "validate" {
+	if c.name == "validate" || c.name == "keygen" {
 		return flags // It talks to no agent.
 	}
 	flags.StringVar(&in.address, "http-addr", "", "the agent, by address or name (default: $CONSUL_HTTP_ADDR, or the first server)")
 	flags.StringVar(&in.token, "token", "", "the ACL token (default: $CONSUL_HTTP_TOKEN)")
+	flags.StringVar(&in.tokenFile, "token-file", "", "a file that holds the token (default: $CONSUL_HTTP_TOKEN_FILE)")
 	if !slices.Contains([]string{"force-leave", "info", "join", "leave", "maint", "members", "reload"}, c.name) {
 		flags.StringVar(&in.query.Datacenter, "datacenter", "", "forward the request to this datacenter")
 		flags.BoolVar(&in.query.Stale, "stale", false, "let any server that has heard from a leader answer")
@@ -231,7 +234,16 @@ func (in *invocation) runCommand(c command, args []string) error {
 // connect gives a task a connection. The program is its name in the trace.
 func (in *invocation) connect(task *sim.Task, program string) (client.Consul, error) {
 	address := cmp.Or(in.address, in.Getenv("CONSUL_HTTP_ADDR"))
-	return in.dial(task, program, address, cmp.Or(in.token, in.Getenv("CONSUL_HTTP_TOKEN")))
+	token := cmp.Or(in.token, in.Getenv("CONSUL_HTTP_TOKEN"))
+	// As in Consul, a file that is not empty prevails over a token, however each was given.
+	if file := cmp.Or(in.tokenFile, in.Getenv("CONSUL_HTTP_TOKEN_FILE")); file != "" {
+		text, err := in.Files.Read(file)
+		if err != nil {
+			return nil, say("Error loading token file: %w", files.GoError("open", file, err))
+		}
+		token = cmp.Or(strings.TrimSpace(text), token)
+	}
+	return in.dial(task, program, address, token)
 }
 
 // ask connects and makes a request. An error from it gets the real program's words in front.

@@ -2,6 +2,7 @@ package consulctl
 
 import (
 	"cmp"
+	"encoding/base64"
 	"flag"
 	"maps"
 	"regexp"
@@ -106,7 +107,9 @@ func defineJoin(flags *flag.FlagSet) action {
 		}
 		joined := 0
 		for _, address := range addresses {
-			if err := in.ask("Error joining address '"+address+"'", func(consul client.Consul) error { return consul.Join(address, *wan) }); err != nil {
+			join := func(consul client.Consul) error { return consul.Join(address, *wan) }
+			if err := in.ask("Error joining address '"+address+"'", join); err != nil {
+				in.ReportRefusal(err)
 				in.Errorf("%v\n", err)
 			} else {
 				joined++
@@ -118,6 +121,15 @@ func defineJoin(flags *flag.FlagSet) action {
 		in.Printf("Successfully joined cluster by contacting %d nodes.\n", joined)
 		return nil
 	}
+}
+
+func generateKey(in *invocation, _ []string) error {
+	var key [32]byte
+	for i := range key {
+		key[i] = byte(in.Random(256))
+	}
+	in.Printf("%s\n", base64.StdEncoding.EncodeToString(key[:]))
+	return nil
 }
 
 func leave(in *invocation, args []string) error {

@@ -29,6 +29,7 @@ const (
 	statusPartial        = 18
 	statusHTTPError      = 22
 	statusWriteError     = 23
+	statusReadError      = 26
 	statusTimedOut       = 28
 	statusHandshake      = 35
 	statusRedirects      = 47
@@ -68,7 +69,7 @@ type invocation struct {
 
 // Program returns curl for a shell.
 func Program(dial client.HTTPDialer) shell.Program {
-	const summary = "an HTTP client, for etcd's JSON gateway, /health and /metrics"
+	const summary = "an HTTP client, for the APIs of etcd and Consul"
 	return shell.Program{Summary: summary, Run: func(p *shell.Process) int {
 		p.Task.Sleep(startUp)
 		in := &invocation{Process: p, dial: dial, options: defaultOptions()}
@@ -100,6 +101,10 @@ func (in *invocation) run() (status int) {
 		in.warn("You can only select one HTTP request method! You asked for both POST ")
 		in.warn("(-d, --data) and HEAD (-I, --head).")
 		return statusUsage
+	case in.uploadFile != "":
+		if status = in.readUpload(); status != 0 {
+			return status
+		}
 	}
 	for i, address := range in.urls {
 		file := "-"
@@ -111,6 +116,22 @@ func (in *invocation) run() (status int) {
 		}
 	}
 	return status
+}
+
+// readUpload makes the file of -T the body. It returns an exit status.
+func (in *invocation) readUpload() int {
+	if in.data != nil || in.headOnly || in.dataInQuery || len(in.urls) > 1 {
+		return in.Refuse(statusUsage, "-T is modelled only with one URL, and with no other body, -G or -I")
+	}
+	if in.uploadFile != "-" && (!in.Files.Exists(in.uploadFile) || in.Files.IsDirectory(in.uploadFile)) {
+		in.failUsage(fmt.Sprintf("curl: Can't open '%s'!\n", in.uploadFile))
+		in.report(fail(statusReadError, "Failed to open/read local data from file/application"))
+		return statusReadError
+	}
+	if err := in.takeBinaryData("@" + in.uploadFile); err != nil {
+		return in.Refuse(statusUsage, "option -T: %v", err)
+	}
+	return 0
 }
 
 func (in *invocation) failUsage(problem string) int {

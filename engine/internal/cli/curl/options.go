@@ -32,6 +32,8 @@ type options struct {
 	// data is nil if there is no body.
 	data                *strings.Builder
 	isJSON, dataInQuery bool
+	// uploadFile is the file to send, or "-" for the standard input. It is empty if there is no upload.
+	uploadFile          string
 	user, bearer, agent string
 	tls                 client.TLSFiles
 
@@ -94,6 +96,7 @@ var allOptions = []option{
 	valued(0, "data-raw", "data", "the same, where @ means nothing", (*invocation).takeRawData),
 	valued(0, "data-urlencode", "data", "the same, escaped as in a form", (*invocation).takeFormData),
 	valued(0, "json", "data", "a body, with the headers for JSON", (*invocation).takeJSON),
+	text('T', "upload-file", "file", "PUT a file, or with - the input", func(o *options) *string { return &o.uploadFile }),
 	toggle('G', "get", "put the data in the URL's query", func(o *options) *bool { return &o.dataInQuery }),
 	toggle('I', "head", "ask for the header only", func(o *options) *bool { return &o.headOnly }),
 	text('u', "user", "name:password", "send basic authentication", func(o *options) *string { return &o.user }),

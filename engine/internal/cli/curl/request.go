@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/base64"
 	"net/url"
+	"path"
 	"regexp"
 	"slices"
 	"strconv"
@@ -44,6 +45,9 @@ func (o *options) locate(address string) (*url.URL, error) {
 	// This drops the dots from the path.
 	location = location.ResolveReference(&url.URL{RawQuery: location.RawQuery})
 	location.Path = cmp.Or(location.Path, "/")
+	if o.uploadFile != "" && o.uploadFile != "-" && strings.HasSuffix(location.Path, "/") {
+		location.Path += path.Base(o.uploadFile)
+	}
 	if o.dataInQuery && o.data != nil {
 		location.RawQuery = strings.TrimPrefix(location.RawQuery+"&"+o.data.String(), "&")
 	}
@@ -60,6 +64,8 @@ func (o *options) newRequest(location *url.URL, keepsBody bool) client.HTTPReque
 	request := client.HTTPRequest{Method: "GET", Path: location.Path, Query: location.Query(), RawQuery: location.RawQuery}
 	hasBody := o.data != nil && !o.dataInQuery && keepsBody
 	switch {
+	case o.uploadFile != "":
+		request.Method, request.Body = "PUT", o.data.String()
 	case hasBody:
 		request.Method, request.Body = "POST", o.data.String()
 	case o.headOnly:
@@ -83,6 +89,8 @@ func (o *options) newRequest(location *url.URL, keepsBody bool) client.HTTPReque
 	}
 	if hasBody {
 		o.addOwn(&request.Header, "Content-Length", strconv.Itoa(len(request.Body)))
+	}
+	if hasBody && o.uploadFile == "" {
 		o.addOwn(&request.Header, "Content-Type", "application/x-www-form-urlencoded")
 	}
 	return request

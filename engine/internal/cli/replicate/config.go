@@ -124,6 +124,7 @@ func (t *templater) readConfig(text string, isFlagged map[string]bool) error {
 		},
 		"log_level": unless("log-level", &t.logLevel),
 		"max_stale": unless("max-stale", &t.maxStale),
+		"pid_file":  unless("pid-file", &t.pidFile),
 		"wait":      unless("wait", &t.wait),
 		"default_delimiters": keys{
 			"left":  unless("default-left-delimiter", &t.leftDelimiter),
@@ -139,7 +140,7 @@ func (t *templater) readConfig(text string, isFlagged map[string]bool) error {
 		"kill_signal": unmodelled{"SIGINT"}, "reload_signal": unmodelled{"SIGHUP"},
 		"block_query_wait": unmodelled{"60s"},
 		// The flag prevails over "once" even if it is not given.
-		"once": ignored{}, "syslog": ignored{}, "pid_file": unmodelled{""}, "exec": unmodelled{}, "vault": unmodelled{},
+		"once": ignored{}, "syslog": ignored{}, "exec": unmodelled{}, "vault": unmodelled{},
 	})
 	for _, target := range targets {
 		t.templates = append(t.templates, *target)

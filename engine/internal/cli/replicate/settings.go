@@ -15,6 +15,7 @@ type templaterSettings struct {
 	templates                     []targetSettings
 	wait                          quiescence
 	leftDelimiter, rightDelimiter string
+	pidFile                       string
 	dry, printsVersion            bool
 }
 
@@ -43,6 +44,7 @@ func (t *templater) defineFlags() {
 	t.flags.BoolVar(&t.printsVersion, "v", false, "print the version")
 	t.flags.StringVar(&t.leftDelimiter, "default-left-delimiter", "", "what opens an action (default: {{)")
 	t.flags.StringVar(&t.rightDelimiter, "default-right-delimiter", "", "what closes an action (default: }})")
+	t.flags.StringVar(&t.pidFile, "pid-file", "", "a file that holds the process ID while the program runs")
 	t.flags.Func("template", "SOURCE:DESTINATION[:COMMAND]; may be repeated", t.addTemplate)
 	t.flags.Func("config", "a file in HCL or JSON, or a folder of them; may be repeated", func(name string) error {
 		t.configs = append(t.configs, name)

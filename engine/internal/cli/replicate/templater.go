@@ -71,6 +71,12 @@ func (t *templater) work(consul client.Consul) error {
 		return err
 	}
 	t.logf("INFO", "(runner) starting")
+	if t.pidFile != "" {
+		if err := t.writePID(); err != nil {
+			return err
+		}
+		defer t.removePID()
+	}
 	err := t.renderAll(consul.Agent())
 	for err == nil {
 		t.logf("DEBUG", "(runner) watching %d dependencies", len(t.views))
@@ -89,6 +95,21 @@ func (t *templater) work(consul client.Consul) error {
 		}
 	}
 	return err
+}
+
+func (t *templater) writePID() error {
+	t.logf("INFO", "creating pid file at %q", t.pidFile)
+	if err := t.Files.Write(t.pidFile, fmt.Sprint(t.PID())); err != nil {
+		return fmt.Errorf("runner: could not open pid file: %w", files.GoError("open", t.pidFile, err))
+	}
+	return nil
+}
+
+// removePID leaves the file behind after SIGKILL, as a real process must.
+func (t *templater) removePID() {
+	if !t.Task.Forced {
+		_ = t.Files.Remove(t.pidFile, false) // It may be gone already.
+	}
 }
 
 func (t *templater) readTemplates() (err error) {
@@ -241,7 +262,10 @@ func (t *templater) replaceFile(target *target, text, existing string, exists bo
 		return errors.New("missing destination")
 	case !target.makesFolders && !t.Files.Exists(path.Dir(target.destination)):
 		return errors.New("parent directory is missing")
-	case target.keepsBackup && exists:
+	case target.keepsBackup && !exists:
+		const format = "(runner) could not backup %q: link %[1]s %[1]s.bak: no such file or directory"
+		t.logf("WARN", format, target.destination)
+	case target.keepsBackup:
 		if err := t.Files.Write(target.destination+".bak", existing); err != nil {
 			t.logf("WARN", "(runner) could not backup %q: %v", target.destination, err)
 		}

@@ -50,13 +50,14 @@ type selfConfig struct {
 	Version                                string
 }
 
-// selfResponse leaves out Consul's DebugConfig, and has no coordinate.
+// selfResponse has no coordinate.
 type selfResponse struct {
-	Config selfConfig
-	Coord  *struct{}
-	Member gossipMember
-	Stats  map[string]map[string]string
-	Meta   map[string]string
+	Config      selfConfig
+	DebugConfig map[string]any
+	Coord       *struct{}
+	Member      gossipMember
+	Stats       map[string]map[string]string
+	Meta        map[string]string
 }
 
 func (e *exchange) self() (any, error) {
@@ -69,7 +70,9 @@ func (e *exchange) self() (any, error) {
 		Datacenter: m.Datacenter, NodeName: m.Name, NodeID: m.Tags["id"], Revision: self.Stats["build"]["revision"],
 		Server: !m.IsClient, Version: m.Version,
 	}
-	return selfResponse{Config: config, Member: showMember(m), Stats: self.Stats, Meta: orEmptyMap(self.Meta)}, nil
+	return selfResponse{
+		Config: config, DebugConfig: self.Settings, Member: showMember(m), Stats: self.Stats, Meta: orEmptyMap(self.Meta),
+	}, nil
 }
 
 func (e *exchange) join() (any, error) {

@@ -69,6 +69,7 @@ func (e *exchange) rawValue(value []byte) verbatim {
 	if slices.ContainsFunc(value[:min(len(value), sniffedBytes)], isBinary) {
 		e.responseHeader.Add("Content-Type", "application/octet-stream")
 	}
+	e.responseHeader.Add("Content-Length", strconv.Itoa(len(value)))
 	return verbatim(value)
 }
 

@@ -128,6 +128,7 @@ func (s *State) addCheck(definition client.CheckDefinition, origin entry) error 
 }
 
 func (s *State) insertCheck(definition client.CheckDefinition, origin entry) error {
+	definition = asLogged(definition)
 	definition.ID = cmp.Or(definition.ID, definition.Name)
 	service := s.service(definition.ServiceID)
 	switch {
@@ -158,7 +159,7 @@ func (s *State) insertCheck(definition client.CheckDefinition, origin entry) err
 	s.putCheck(added)
 	s.startTTL(added)
 	if !origin.isConfigured {
-		s.save(checksFolder, definition.ID, definition)
+		s.save(checksFolder, definition.ID, savedCheckOf(definition))
 	}
 	return nil
 }
@@ -186,7 +187,7 @@ func (s *State) updateCheck(id, status, output string) error {
 	owned.lastOutput = output
 	s.setStatus(owned, status, output)
 	s.startTTL(owned)
-	s.save(updatesFolder, id, update{status, output, s.agent.Now() + owned.definition.TTL})
+	s.save(updatesFolder, id, update{status, output, s.agent.Now() + min(owned.definition.TTL, sim.Forever)})
 	return nil
 }
 

@@ -12,12 +12,39 @@ import (
 )
 
 // An agent keeps what it was given over HTTP in these parts of its data folder. The files have Consul's names, and
-// JSON of our own.
+// those of Consul's fields that the model needs.
 const (
 	servicesFolder = "services"
 	checksFolder   = "checks"
 	updatesFolder  = "checks/state"
 )
+
+type savedService struct{ Service consuldb.Service }
+
+type savedCheck struct {
+	Check   struct{ CheckID, Name, Notes, ServiceID string }
+	ChkType struct {
+		TTL, DeregisterCriticalServiceAfter time.Duration
+		OutputMaxSize                       int
+	}
+}
+
+func savedCheckOf(d client.CheckDefinition) (saved savedCheck) {
+	saved.Check.CheckID, saved.Check.Name, saved.Check.Notes, saved.Check.ServiceID = d.ID, d.Name, d.Notes, d.ServiceID
+	saved.ChkType.TTL, saved.ChkType.OutputMaxSize = d.TTL, d.OutputMaxSize
+	saved.ChkType.DeregisterCriticalServiceAfter = d.DeregisterCriticalServiceAfter
+	return saved
+}
+
+// definition is critical, since nothing vouches for a check after a restart unless its last update still holds.
+func (saved savedCheck) definition() client.CheckDefinition {
+	check, kind := saved.Check, saved.ChkType
+	return client.CheckDefinition{
+		ID: check.CheckID, Name: check.Name, Notes: check.Notes, ServiceID: check.ServiceID, Status: consuldb.Critical,
+		TTL: kind.TTL, DeregisterCriticalServiceAfter: kind.DeregisterCriticalServiceAfter,
+		OutputMaxSize: kind.OutputMaxSize,
+	}
+}
 
 // update is the last word on a TTL check. It outlasts a restart, for as long as the TTL would have run.
 type update struct {
@@ -77,21 +104,21 @@ func (s *State) filesIn(folder string) (paths []string) {
 // restore takes what the data folder holds, and drops from it whatever the configuration now has or rules out.
 func (s *State) restore() {
 	for _, file := range s.filesIn(servicesFolder) {
-		var row consuldb.Service
-		if !s.load(file, &row) {
+		var saved savedService
+		if !s.load(file, &saved) {
 			continue
 		}
+		row := saved.Service
 		if s.service(row.ID) != nil || s.addService(client.ServiceDefinition{Service: row}, entry{}) != nil {
 			s.forget(servicesFolder, row.ID)
 		}
 	}
 	for _, file := range s.filesIn(checksFolder) {
-		var definition client.CheckDefinition
-		if !s.load(file, &definition) {
+		var saved savedCheck
+		if !s.load(file, &saved) {
 			continue
 		}
-		// Nothing vouches for a check after a restart, unless its last update still holds.
-		definition.Status = consuldb.Critical
+		definition := saved.definition()
 		if s.check(definition.ID) != nil || s.insertCheck(definition, entry{}) != nil {
 			s.forget(checksFolder, definition.ID)
 		}

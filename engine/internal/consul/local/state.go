@@ -69,7 +69,10 @@ func New(agent Agent) *State {
 // Start takes the services and checks of the agent's configuration, then those in its data folder, and begins
 // anti-entropy.
 func (s *State) Start(services []client.ServiceDefinition, checks []client.CheckDefinition) error {
-	if err := s.configure(services, checks); err != nil {
+	if err := s.configureServices(services); err != nil {
+		return err
+	}
+	if err := s.configureChecks(checks); err != nil {
 		return err
 	}
 	s.restore()
@@ -93,7 +96,12 @@ func (s *State) Reload(
 			s.removeCheck(row.CheckID)
 		}
 	}
-	err := s.configure(services, checks)
+	err := s.configureServices(services)
+	if err != nil {
+		err = fmt.Errorf("Failed reloading services: %w", err)
+	} else if err = s.configureChecks(checks); err != nil {
+		err = fmt.Errorf("Failed reloading checks: %w", err)
+	}
 	for _, row := range before {
 		if owned := s.check(row.CheckID); owned != nil && row.ServiceID != "" && s.service(row.ServiceID) == nil {
 			s.removeCheck(row.CheckID)
@@ -105,12 +113,16 @@ func (s *State) Reload(
 	return err
 }
 
-func (s *State) configure(services []client.ServiceDefinition, checks []client.CheckDefinition) error {
+func (s *State) configureServices(services []client.ServiceDefinition) error {
 	for _, definition := range services {
 		if err := s.addService(definition, entry{isConfigured: true}); err != nil {
 			return fmt.Errorf("Failed to register service %q: %w", definition.Service.Service, err)
 		}
 	}
+	return nil
+}
+
+func (s *State) configureChecks(checks []client.CheckDefinition) error {
 	for _, definition := range checks {
 		if err := s.addCheck(definition, entry{isConfigured: true}); err != nil {
 			return fmt.Errorf("Failed to register check '%s': %w", definition.Name, err)
@@ -194,6 +206,7 @@ func (s *State) replaceService(r client.AddServiceRequest) error {
 }
 
 func (s *State) addService(definition client.ServiceDefinition, origin entry) error {
+	definition = asLogged(definition)
 	row := definition.Service
 	row.ID = cmp.Or(row.ID, row.Service)
 	checks, newChecks := nameChecks(row, definition.Checks), 0
@@ -204,7 +217,7 @@ func (s *State) addService(definition client.ServiceDefinition, origin entry) er
 	}
 	switch {
 	case row.Service == "":
-		return errors.New("Service name is required")
+		return errors.New("Service name missing")
 	case s.services[row.ID] == nil && len(s.services) >= maxOwned, len(s.checks)+newChecks > maxOwned:
 		return refusal.Errorf("an agent can have at most %d services, and as many checks", maxOwned)
 	case slices.ContainsFunc(checks, func(c client.CheckDefinition) bool { return c.TTL <= 0 }):
@@ -213,11 +226,12 @@ func (s *State) addService(definition client.ServiceDefinition, origin entry) er
 	if err := checkTaggedAddresses(row); err != nil {
 		return err
 	}
+	WarnOfName(s.agent.Logf, "Service", "service", row.Service)
 	row.Weights = cmp.Or(row.Weights, &consuldb.Weights{Passing: 1, Warning: 1})
 	row.TaggedAddresses = withOwnAddress(row)
 	s.putService(&service{origin, row})
 	if !origin.isConfigured {
-		s.save(servicesFolder, row.ID, row)
+		s.save(servicesFolder, row.ID, savedService{row})
 	}
 	for _, check := range checks {
 		if err := s.addCheck(check, origin); err != nil {
