@@ -68,7 +68,7 @@ func (p *pool) stats() figures {
 func (a *agent) self() client.Self {
 	checks, timed := a.local.Checks(), 0
 	for _, check := range checks {
-		if check.Type == "ttl" {
+		if check.Type != "maintenance" {
 			timed++
 		}
 	}

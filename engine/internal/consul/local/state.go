@@ -127,6 +127,9 @@ func (s *State) configureChecks(checks []client.CheckDefinition) error {
 		if err := s.addCheck(definition, entry{isConfigured: true}); err != nil {
 			return fmt.Errorf("Failed to register check '%s': %w", definition.Name, err)
 		}
+		// Consul forgets to name the type of a check that a configuration defines outside any service.
+		definition = asLogged(definition)
+		s.checks[cmp.Or(definition.ID, definition.Name)].row.Type = ""
 	}
 	return nil
 }
