@@ -38,10 +38,10 @@ func (d *digest) end(line []byte) {
 	d.hash.Write(line)
 }
 
-// program leaves out the commands that a saved run adds to stand for idle time and clicks, and
+// program leaves out the commands that a saved run adds to stand for idle time, clicks and programs, and
 // `sim seed`, whose effect shows in all that follows.
 func (d *digest) program(args []string) {
-	setUp := args[0] == "sim" && len(args) > 1 && (args[1] == "at" || args[1] == "seed")
+	setUp := args[0] == "sim" && len(args) > 1 && (args[1] == "at" || args[1] == "inputs" || args[1] == "seed")
 	if args[0] != "sleep" && args[0] != "exit" && !setUp {
 		d.mark("run %q", args)
 	}
@@ -69,6 +69,12 @@ func (d *digest) event(event trace.Event) {
 		}
 		d.end(line)
 	}
+}
+
+// answer takes the status that a real program's call was given.
+func (d *digest) answer(call int64, status int) {
+	line := strconv.AppendInt(append(d.begin(), "answer "...), call, 10)
+	d.end(strconv.AppendInt(append(line, ' '), int64(status), 10))
 }
 
 func (d *digest) sum() string { return hex.EncodeToString(d.hash.Sum(nil)) }

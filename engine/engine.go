@@ -8,6 +8,7 @@ import (
 	"maps"
 	"time"
 
+	"raftarium/engine/external"
 	"raftarium/engine/internal/check"
 	"raftarium/engine/internal/cli/certs"
 	"raftarium/engine/internal/cli/consulctl"
@@ -62,6 +63,7 @@ type Run struct {
 	shell      *shell.Shell
 	operator   *simctl.Operator
 	console    *console.Console
+	external   *external.Clients
 	checker    *check.Checker
 	digest     *digest
 	recorder   Recorder // nil without a trace
@@ -128,6 +130,7 @@ func New(options Options) *Run {
 	operator.Schedule = r.console.Schedule
 	operator.ScheduleKey = r.console.ScheduleKey
 	r.shell, r.operator = sh, operator
+	r.openToPrograms()
 	return r
 }
 

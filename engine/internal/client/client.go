@@ -19,6 +19,8 @@ import (
 type Caller struct {
 	Task *sim.Task
 	Name string
+	// IsExternal is true of a real program, outside the run.
+	IsExternal bool
 	// Credentials are for etcd. Consul's token is an argument of each call.
 	Credentials
 }

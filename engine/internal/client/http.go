@@ -67,6 +67,20 @@ type HTTPStream interface {
 	Close()
 }
 
+// HTTPSender is a stream that also takes more of the request. Send does not block, and any task may call it.
+type HTTPSender interface{ Send(message string) }
+
+// ExternalPort is where a member, or a client agent, takes programs that are outside the run.
+type ExternalPort struct {
+	Member, Product, Cluster string
+	// Address is the one that it has in the run, as HOST:PORT.
+	Address string
+	// PID tells one life of its process from the next. It is 0, and Accept is nil, while it is down.
+	PID int
+	// Accept fails with ErrNotServing for as long as the process says nothing. With isRPC, the handler is for gRPC.
+	Accept func(isRPC bool) (HTTPHandler, error)
+}
+
 // HTTPField is one line of a header.
 type HTTPField struct{ Name, Value string }
 

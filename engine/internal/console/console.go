@@ -31,10 +31,12 @@ type Console struct {
 	IDs *Binder
 	// Passwords chooses the stand-ins for what is typed at password prompts.
 	Passwords *password.Registry
-	copied    copiedCommand // of the first terminal's foreground command
-	loop      *sim.Loop
-	bus       *record.Bus
-	onOutput  func(terminal int, text []byte)
+	// Inputs is nil if no real program can reach the run.
+	Inputs   ExternalInputs
+	copied   copiedCommand // of the first terminal's foreground command
+	loop     *sim.Loop
+	bus      *record.Bus
+	onOutput func(terminal int, text []byte)
 	// terminals are the open ones. The first is always there, and comes first.
 	terminals []*Terminal
 	history   history

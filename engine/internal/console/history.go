@@ -212,14 +212,20 @@ func (c *Console) Transcript() []Exchange {
 		}
 	}
 	h.actions = slices.DeleteFunc(h.actions, func(a action) bool { return a.word == "" })
-	return h.replay(chosen)
+	return h.replay(chosen, c.savedInputs(chosen))
 }
 
-func (h *history) replay(chosen standIns) []Exchange {
+func (h *history) replay(chosen standIns, inputs []TimedLine) []Exchange {
 	var exchanges []Exchange
 	// What $? was in the run, and what it would be in the replay.
 	liveStatus, replayStatus := 0, 0
 	for i, e := range h.entries {
+		var command string
+		command, inputs = takeInputs(inputs, e.end)
+		if command != "" {
+			exchanges = append(exchanges, Exchange{Command: command})
+			replayStatus = 0
+		}
 		for _, a := range h.actions {
 			if a.at > e.start && (i == len(h.entries)-1 || a.at <= h.entries[i+1].start) {
 				exchanges = append(exchanges, a.exchange())

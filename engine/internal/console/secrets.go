@@ -90,10 +90,14 @@ func (c *Console) notePassword(l *line) {
 type standIns map[string]string
 
 func (c *Console) standIns() standIns {
-	if len(c.secrets) == 0 {
+	secrets := c.secrets
+	if c.Inputs != nil {
+		secrets = slices.Concat(secrets, c.Inputs.Passwords())
+	}
+	if len(secrets) == 0 {
 		return nil
 	}
-	return c.Passwords.StandIns(c.secrets)
+	return c.Passwords.StandIns(secrets)
 }
 
 // of returns the text to save for a line that a command has read.

@@ -87,16 +87,20 @@ func (e httpExchange) routeClient() (client.HTTPResponse, error) {
 	case s.options.Gateway && e.Path+"/" == gateway.Prefix:
 		return e.redirect(gateway.Prefix), nil
 	case s.options.Gateway && strings.HasPrefix(e.Path, gateway.Prefix):
-		return gateway.Gateway{
-			Server: port{seat: s.launch.seat}, Version: s.node.Version,
-			MaxRequestBytes: int(min(s.options.MaxRequestBytes, 1<<30)), HasLeader: s.leader != nil,
-		}.Serve(e.caller, e.HTTPRequest)
+		return s.gateway().Serve(e.caller, e.HTTPRequest)
 	case e.Path == "/version":
 		return e.get(s.versionPage)
 	case strings.HasPrefix(e.Path, "/debug/") || e.Path == "/config/local/log":
 		return e.refuse()
 	default:
 		return e.serveMonitor()
+	}
+}
+
+func (s *server) gateway() gateway.Gateway {
+	return gateway.Gateway{
+		Server: port{seat: s.launch.seat}, Version: s.node.Version,
+		MaxRequestBytes: int(min(s.options.MaxRequestBytes, 1<<30)), HasLeader: s.leader != nil,
 	}
 }
 

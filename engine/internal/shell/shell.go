@@ -94,16 +94,17 @@ func (s *Shell) Run(task *sim.Task, script *Script, streams Streams) (status int
 }
 
 // RunAside is Run in a copy of the scope, as for a subshell. Its failures are reported at scheduledAt.
-func (s *Shell) RunAside(task *sim.Task, script *Script, streams Streams, scheduledAt Place) {
+func (s *Shell) RunAside(task *sim.Task, script *Script, streams Streams, scheduledAt Place) (status int) {
 	r := &runner{shell: s, task: task, scope: s.scope.clone(), Streams: streams, thread: &thread{source: script.text, scheduledAt: &scheduledAt}}
 	if s.runningAside >= maxJobs {
 		r.refuse(fmt.Errorf("cannot start an action: %d are running, which is the limit", s.runningAside))
-		return
+		return 1
 	}
 	s.runningAside++
 	defer func() { s.runningAside-- }()
 	defer r.scope.release()
 	r.statements(script.statements)
+	return r.scope.status
 }
 
 // Has reports whether the shell has a program of this name.

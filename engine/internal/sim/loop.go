@@ -11,6 +11,8 @@ type Phase uint8
 // The phases of an instant, in order.
 const (
 	phaseWorld Phase = iota
+	// PhaseExternal is for the requests of real programs.
+	PhaseExternal
 	PhaseAction
 	PhaseInput
 	// PhaseLine is for a line that was typed to the first terminal's command while the clock ran.

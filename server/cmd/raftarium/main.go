@@ -35,7 +35,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(serveCommand(), listCommand(), runCommand(), exportCommand(), huntCommand(), siteCommand())
+	root.AddCommand(serveCommand(), listCommand(), runCommand(), exportCommand(), huntCommand(), siteCommand(), upCommand(), execCommand())
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)

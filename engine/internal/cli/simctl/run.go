@@ -67,6 +67,13 @@ func at(c *call) error {
 	return c.schedule(when, text, script)
 }
 
+func replayInputs(c *call) error {
+	if len(c.args) > 0 {
+		return errUsage
+	}
+	return c.ReplayInputs(c.ReadAll())
+}
+
 // maxActions stops a chain of actions in which each schedules the next.
 const maxActions = 100_000
 

@@ -35,6 +35,8 @@ type Operator struct {
 	Schedule func(terminal int, at time.Duration, text string, script *shell.Script) error
 	// ScheduleKey takes what follows the word `terminal` in `sim at`.
 	ScheduleKey func(at time.Duration, words []string) error
+	// ReplayInputs takes the lines of `sim inputs`.
+	ReplayInputs func(lines string) error
 	// FoundedFirst is true if the run's first cluster came from `sim`, or is a default one that no command shaped.
 	FoundedFirst bool
 	// WantsOwnCluster is true if the latest client or server of etcd has no use for the default cluster as it is.
@@ -108,6 +110,7 @@ func verbs() []verb {
 		{"use", "etcd|etcdctl VERSION", "choose the release that a program runs", plain(use)},
 		{"seed", "[N]", "set or print the seed", defineSeed},
 		{"at", "TIME|+DELAY COMMAND|interrupt|terminal N KEY", "do something later, even while another command runs", plain(at)},
+		{"inputs", "<LINES", "replay what real programs did in a run that `raftarium up` saved", plain(replayInputs)},
 		{"logs", "MEMBER...", "print recent log lines", plain(logs)},
 		{"check", "", "say whether any invariant has been broken", plain(checkRun)},
 	})

@@ -4,6 +4,7 @@ import (
 	"raftarium/engine/internal/auth"
 	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/mvcc"
+	"raftarium/engine/internal/password"
 	"raftarium/engine/internal/refusal"
 )
 
@@ -103,7 +104,7 @@ func managing[Message authMessage](verb auth.Verb) handler {
 }
 
 func (e *exchange) manage(verb auth.Verb, request auth.Request) (authResponse, error) {
-	request.Verb = verb
+	request.Verb, request.Origin = verb, e.passwordOrigin()
 	reply, err := call[client.AuthReply](e, client.AuthRequest{Request: request})
 	permissions := each(reply.Permissions, func(p auth.Permission) permission {
 		return permission{access(p.Access), p.Key, p.End}
@@ -118,6 +119,14 @@ func (e *exchange) changePassword(request changePasswordRequest) (authResponse, 
 	return e.manage(auth.ChangePassword, auth.Request{User: request.Name, Password: request.Password})
 }
 
+// passwordOrigin is Secret for a real program, whose passwords no screen has shown.
+func (e *exchange) passwordOrigin() password.Origin {
+	if e.caller.IsExternal {
+		return password.Secret
+	}
+	return password.Shown
+}
+
 type authenticateRequest struct {
 	Name     string `json:"name"`
 	Password string `json:"password"`
@@ -129,7 +138,7 @@ type authenticateResponse struct {
 }
 
 func (e *exchange) authenticate(request authenticateRequest) (authenticateResponse, error) {
-	login := client.AuthenticateRequest{User: request.Name, Password: request.Password}
+	login := client.AuthenticateRequest{User: request.Name, Password: request.Password, Origin: e.passwordOrigin()}
 	reply, err := call[client.AuthenticateReply](e, login)
 	return authenticateResponse{headedBy(reply.Header), reply.Token}, err
 }

@@ -63,7 +63,7 @@ func (g Gateway) errorResponse(err error) client.HTTPResponse {
 	status := rpcerr.Of(err)
 	var message any = statusMessage{status.Code, status.Message}
 	switch {
-	case g.before("3.5.0"):
+	case g.isLegacy() && g.before("3.5.0"):
 		message = statusMessage34{status.Message, status.Message, status.Code}
 	case g.isLegacy():
 		message = statusMessage35{status.Message, statusMessage{status.Code, status.Message}}

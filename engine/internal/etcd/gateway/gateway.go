@@ -37,6 +37,9 @@ type Gateway struct {
 	MaxRequestBytes int
 	// HasLeader is for a request that asks to fail at once without one.
 	HasLeader bool
+	// IsRPC is true where the JSON stands for a gRPC call. It then has today's form in every release, and a stream
+	// begins at once and takes more requests as it goes.
+	IsRPC bool
 }
 
 // exchange is one request while it is served.
@@ -140,7 +143,7 @@ func (g Gateway) before(release string) bool { return bug.Before(g.Version, rele
 
 // isLegacy is true of the releases that have the first version of the gateway's library. It reads JSON by other
 // rules, and gives errors another shape.
-func (g Gateway) isLegacy() bool { return g.before("3.6.0") }
+func (g Gateway) isLegacy() bool { return g.before("3.6.0") && !g.IsRPC }
 
 func (g Gateway) maxMessageBytes() int { return g.MaxRequestBytes + grpcOverheadBytes }
 

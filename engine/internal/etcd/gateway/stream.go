@@ -31,6 +31,9 @@ func streaming(open func(*exchange) (source, error)) handler {
 			}
 		}()
 		body := &lines{exchange: e, messages: messages}
+		if e.IsRPC {
+			return client.HTTPResponse{Status: client.StatusOK, Stream: body}, nil
+		}
 		first, err := body.Next()
 		switch {
 		case errors.Is(err, io.EOF):
@@ -68,6 +71,14 @@ func (l *lines) Next() (string, error) {
 	}
 	text, err := l.encode(message)
 	return `{"result":` + text + "}\n", err
+}
+
+// Send makes lines a client.HTTPSender. Only a watch takes requests once it has begun.
+func (l *lines) Send(message string) {
+	var request watchRequest
+	if watch, isWatch := l.messages.(*watching); isWatch && newDecoder(message, false).next(&request) == nil {
+		watch.send(request)
+	}
 }
 
 func (l *lines) Close() { l.messages.close() }

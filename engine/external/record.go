@@ -1,0 +1,136 @@
+package external
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+)
+
+// MaxRecordBytes is the most that the inputs of a saved run may take. The shell reads that much in no simulated time.
+const MaxRecordBytes = 8 << 20
+
+// recording holds the inputs for a replay, until they reach the limit.
+type recording struct {
+	inputs []input
+	bytes  int
+	// fullAt is the time of the first input that did not fit, or 0.
+	fullAt time.Duration
+}
+
+func (r *recording) add(in input) {
+	if r.fullAt > 0 {
+		return
+	}
+	r.bytes += len(in.String()) + len("\n")
+	if r.bytes > MaxRecordBytes {
+		r.fullAt = in.at
+		return
+	}
+	in.deliver = nil
+	r.inputs = append(r.inputs, in)
+}
+
+// FullAt is the time from which inputs are served and not recorded, or 0 while all are recorded.
+func (r *recording) FullAt() time.Duration { return r.fullAt }
+
+// Replay schedules the inputs of a saved run, which has a line for each.
+func (c *Clients) Replay(text string) error {
+	var inputs []input
+	number := 0
+	for line := range strings.Lines(text) {
+		number++
+		if strings.TrimSpace(line) == "" {
+			continue
+		}
+		in, err := parseInput(line)
+		switch {
+		case err != nil:
+			return fmt.Errorf("input %d: %w", number, err)
+		case in.at <= c.world.Loop.Now():
+			return fmt.Errorf("input %d: its time has passed", number)
+		case len(inputs) > 0 && in.at < inputs[len(inputs)-1].at:
+			return fmt.Errorf("input %d: its time is before that of the one above", number)
+		}
+		inputs = append(inputs, in)
+	}
+	for _, in := range inputs {
+		c.lastID = max(c.lastID, in.call)
+		c.schedule(in)
+	}
+	return nil
+}
+
+// Passwords lists those that programs have given to etcd. Nobody has seen them, so a saved run has stand-ins.
+func (r *recording) Passwords() (passwords []string) {
+	for _, in := range r.inputs {
+		if _, password := in.request.password(); password != "" {
+			passwords = append(passwords, password)
+		}
+	}
+	return passwords
+}
+
+// password also returns the other fields of the body.
+func (r Request) password() (fields map[string]json.RawMessage, password string) {
+	if strings.Contains(r.Target, "/auth/") && json.Unmarshal([]byte(r.Body), &fields) == nil {
+		_ = json.Unmarshal(fields["password"], &password) // Most of these requests have none.
+	}
+	return fields, password
+}
+
+// Line is an input as a saved run has it.
+type Line struct {
+	At   time.Duration
+	Text string
+}
+
+// Lines returns the record, with each password replaced by its stand-in. Commands are the run's own. A token of
+// Consul's that no command shows cannot have been valid here, and may be a real one, so it is replaced too.
+func (r *recording) Lines(standIns map[string]string, commands []string) (lines []Line) {
+	for _, in := range r.inputs {
+		if in.verb == verbExec {
+			commands = append(commands, in.text)
+		}
+	}
+	shown := strings.Join(commands, "\n")
+	for _, in := range r.inputs {
+		if fields, password := in.request.password(); password != "" {
+			fields["password"], _ = json.Marshal(standIns[password]) // A text and raw messages can always be written.
+			body, _ := json.Marshal(fields)
+			in.request.Body = string(body)
+		}
+		if strings.HasPrefix(in.request.Target, "/v1/") {
+			in.request = in.request.withoutForeignTokens(shown)
+		}
+		lines = append(lines, Line{in.at, in.String()})
+	}
+	return lines
+}
+
+func (r Request) withoutForeignTokens(shown string) Request {
+	conceal := func(token string) string {
+		if strings.Contains(shown, token) {
+			return token
+		}
+		return "an-unknown-token"
+	}
+	r.Header = slices.Clone(r.Header)
+	for i, field := range r.Header {
+		scheme, token, hasScheme := strings.Cut(field.Value, " ")
+		switch {
+		case strings.EqualFold(field.Name, "Authorization") && hasScheme:
+			r.Header[i].Value = scheme + " " + conceal(strings.TrimSpace(token))
+		case strings.EqualFold(field.Name, "Authorization"), strings.EqualFold(field.Name, "X-Consul-Token"):
+			r.Header[i].Value = conceal(field.Value)
+		}
+	}
+	path, query, _ := strings.Cut(r.Target, "?")
+	if values, _ := url.ParseQuery(query); values.Has("token") { // A query that is partly wrong still has its other values.
+		values.Set("token", conceal(values.Get("token")))
+		r.Target = path + "?" + values.Encode()
+	}
+	return r
+}

@@ -1,0 +1,101 @@
+package listen
+
+import (
+	"fmt"
+	"net"
+	"slices"
+	"sync"
+)
+
+// MaxConnections is the most that may be open on all ports together. One more is closed at once.
+const MaxConnections = 2000
+
+// names gives each open connection the lowest number that is free. The run keeps a little for each name of a
+// client, so names are used again.
+type names struct {
+	mutex sync.Mutex
+	open  []*connection // by number, from 0; nil where that is free
+	// byPeer is by the two addresses of a connection.
+	byPeer map[[2]string]*connection
+}
+
+type connection struct {
+	net.Conn
+	names    *names
+	listener *trackingListener
+	number   int
+}
+
+// trackingListener names the connections that it accepts, and can close them all.
+type trackingListener struct {
+	net.Listener
+	names *names
+}
+
+func (n *names) track(listener net.Listener) *trackingListener { return &trackingListener{listener, n} }
+
+func (l *trackingListener) Accept() (net.Conn, error) {
+	for {
+		accepted, err := l.Listener.Accept()
+		if err != nil {
+			return nil, err
+		}
+		if named := (&connection{Conn: accepted, names: l.names, listener: l}); l.names.add(named) {
+			return named, nil
+		}
+		_ = accepted.Close() // The client sees that it is closed.
+	}
+}
+
+func (l *trackingListener) closeAll() {
+	l.names.mutex.Lock()
+	open := slices.Clone(l.names.open)
+	l.names.mutex.Unlock()
+	for _, c := range open {
+		if c != nil && c.listener == l {
+			_ = c.Close() // It may be closed already.
+		}
+	}
+}
+
+func (c *connection) ends() [2]string {
+	return [2]string{c.LocalAddr().String(), c.RemoteAddr().String()}
+}
+
+func (n *names) add(c *connection) bool {
+	n.mutex.Lock()
+	defer n.mutex.Unlock()
+	c.number = slices.Index(n.open, nil)
+	if c.number < 0 && len(n.open) == MaxConnections {
+		return false
+	} else if c.number < 0 {
+		c.number, n.open = len(n.open), append(n.open, nil)
+	}
+	if n.byPeer == nil {
+		n.byPeer = map[[2]string]*connection{}
+	}
+	n.open[c.number], n.byPeer[c.ends()] = c, c
+	return true
+}
+
+func (c *connection) Close() error {
+	n := c.names
+	n.mutex.Lock()
+	if n.open[c.number] == c {
+		n.open[c.number] = nil
+		delete(n.byPeer, c.ends())
+	}
+	n.mutex.Unlock()
+	return c.Conn.Close()
+}
+
+// of returns false if the connection has been closed.
+func (n *names) of(local, remote string) (name string, isOpen bool) {
+	n.mutex.Lock()
+	defer n.mutex.Unlock()
+	c := n.byPeer[[2]string{local, remote}]
+	if c == nil {
+		return "", false
+	}
+	return fmt.Sprint("connection ", c.number+1), true
+}

@@ -1,0 +1,200 @@
+// Package listen puts real ports in front of a run. It only translates between sockets and the run's calls, and
+// listens on nothing but the loopback interface.
+package listen
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/netip"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/soheilhy/cmux"
+	"google.golang.org/grpc"
+
+	"raftarium/engine/external"
+	"raftarium/server/internal/live"
+)
+
+// A new connection has this long to say which protocol it speaks, and a request to send its header.
+const greetingTimeout = 10 * time.Second
+
+// Ports has a real port for each member of a run. It is open for as long as the member's process lives.
+type Ports struct {
+	// IsFree takes any free port for each member, and not its usual one.
+	IsFree bool
+	// OnError is told of a port that could not be opened.
+	OnError func(error)
+
+	mutex sync.Mutex
+	run   *live.Run
+	ports []*port
+	names names
+}
+
+// Endpoint is where a real program reaches a member.
+type Endpoint struct{ Member, Product, Cluster, Address string }
+
+type port struct {
+	Endpoint
+	// simulated is the member's address in the run.
+	simulated string
+	pid       int
+	// listener is nil while the port is closed, and close until it is served.
+	listener net.Listener
+	close    func()
+}
+
+// Update opens and closes ports as the members' processes begin and end. A member keeps its address throughout.
+func (p *Ports) Update(members []external.Port) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	for _, member := range members {
+		at := slices.IndexFunc(p.ports, func(known *port) bool { return known.Member == member.Member })
+		if at < 0 {
+			at = len(p.ports)
+			p.ports = append(p.ports, &port{Endpoint: Endpoint{Member: member.Member, Product: member.Product, Cluster: member.Cluster}})
+		}
+		known := p.ports[at]
+		if known.pid == member.PID {
+			continue
+		}
+		known.shut()
+		known.pid, known.simulated = member.PID, member.Address
+		if member.PID == 0 {
+			continue
+		}
+		if err := p.open(known); err != nil {
+			p.OnError(err)
+		}
+	}
+}
+
+// Serve begins to answer on the ports. Until then, a client that connects waits.
+func (p *Ports) Serve(run *live.Run) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	p.run = run
+	for _, known := range p.ports {
+		if known.listener != nil {
+			p.serve(known)
+		}
+	}
+}
+
+// Close closes every port and connection.
+func (p *Ports) Close() {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	for _, known := range p.ports {
+		known.shut()
+	}
+}
+
+// Endpoints lists those of the members that have ever had one.
+func (p *Ports) Endpoints() (endpoints []Endpoint) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	for _, known := range p.ports {
+		if known.Address != "" {
+			endpoints = append(endpoints, known.Endpoint)
+		}
+	}
+	return endpoints
+}
+
+func (p *Ports) open(known *port) error {
+	address := known.Address
+	if address == "" {
+		address = p.firstAddress(known)
+	}
+	listener, err := new(net.ListenConfig).Listen(context.Background(), "tcp", address)
+	if err != nil && known.Address == "" {
+		return fmt.Errorf("%s cannot have its usual port; --free-ports takes any that is free: %w", known.Member, err)
+	} else if err != nil {
+		return fmt.Errorf("%s cannot have its port again: %w", known.Member, err)
+	}
+	known.Address, known.listener = listener.Addr().String(), listener
+	if p.run != nil {
+		p.serve(known)
+	}
+	return nil
+}
+
+// firstAddress is the member's usual port at 127.0.0.1, the only loopback address that every system has. Members
+// that are told apart by their addresses, as Consul's are, would all want the same, so only the first gets it.
+func (p *Ports) firstAddress(known *port) string {
+	_, number, _ := net.SplitHostPort(known.simulated) // With none, the port is any.
+	usual := net.JoinHostPort("127.0.0.1", number)
+	isTaken := slices.ContainsFunc(p.ports, func(other *port) bool { return other.Address == usual })
+	if p.IsFree || isTaken {
+		return "127.0.0.1:0"
+	}
+	return usual
+}
+
+func (p *Ports) serve(known *port) {
+	door := &door{ports: p, run: p.run, member: known.Member}
+	listener := p.names.track(known.listener)
+	web := &http.Server{Handler: door, ReadHeaderTimeout: greetingTimeout}
+	if known.Product != "etcd" {
+		go ignoreClosing(func() error { return web.Serve(listener) })
+		known.close = func() { _ = web.Close() } // Nobody is left to tell.
+		return
+	}
+	protocols, rpc := cmux.New(listener), grpc.NewServer(door.rpcOptions()...)
+	protocols.SetReadTimeout(greetingTimeout)
+	forRPC, forWeb := protocols.Match(cmux.HTTP2()), protocols.Match(cmux.Any())
+	go ignoreClosing(func() error { return rpc.Serve(forRPC) })
+	go ignoreClosing(func() error { return web.Serve(forWeb) })
+	go ignoreClosing(protocols.Serve)
+	known.close = func() {
+		listener.closeAll()
+		// These wait for their handlers, which may be waiting for the run, and it is the run that closes a port.
+		go rpc.Stop()
+		go ignoreClosing(web.Close)
+	}
+}
+
+// ignoreClosing runs a server, whose only way to end is with an error that says so.
+func ignoreClosing(serve func() error) { _ = serve() }
+
+func (p *port) shut() {
+	if p.listener != nil {
+		_ = p.listener.Close() // It accepts nothing more either way.
+	}
+	if p.close != nil {
+		p.close()
+	}
+	p.listener, p.close = nil, nil
+}
+
+// realURL is where a real program reaches the member that has a name or an address in the run.
+func (p *Ports) realURL(name, simulated string) (string, error) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	for _, matches := range []func(*port) bool{
+		func(known *port) bool { return known.simulated == simulated },
+		func(known *port) bool { return known.Member == name },
+	} {
+		if at := slices.IndexFunc(p.ports, matches); at >= 0 && p.ports[at].Address != "" {
+			return "http://" + p.ports[at].Address, nil
+		}
+	}
+	return "", errors.New("it has no real port")
+}
+
+// IsOwnHost reports whether the Host of a request names the loopback interface. A web site whose name has been
+// made to resolve there sends that name.
+func IsOwnHost(hostAndPort string) bool {
+	host, _, err := net.SplitHostPort(hostAndPort)
+	if err != nil {
+		host = hostAndPort
+	}
+	address, _ := netip.ParseAddr(host) // A name gives an address that is not a loopback one.
+	return host == "localhost" || address.IsLoopback()
+}

@@ -1,0 +1,227 @@
+// Package live drives a run by the real clock, for programs that call it from many goroutines.
+package live
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"raftarium/engine"
+	"raftarium/engine/external"
+)
+
+// If the run falls further behind than this, as when the machine has slept, it does not catch up.
+const longestLag = time.Second
+
+// ErrStopped is a call on a run that has ended.
+var ErrStopped = errors.New("the run has stopped")
+
+// Options say whom a run tells of what. Each function is called on the run's goroutine, and may be nil.
+type Options struct {
+	// OnPorts is told of all the ports at the start, and whenever a member's process has begun or ended.
+	OnPorts func([]external.Port)
+	// OnRecordFull is told when the record for replay has reached its limit.
+	OnRecordFull func(at time.Duration)
+}
+
+// Saved is a run as far as it was recorded.
+type Saved struct {
+	Transcript []engine.Exchange
+	Digest     string
+}
+
+// Run owns an engine's run. Only its goroutine touches that, until Stop has returned.
+type Run struct {
+	run     *engine.Run
+	options Options
+	ports   []external.Port
+	// saved is set once the record is full.
+	saved *Saved
+
+	mutex sync.Mutex
+	work  []func()
+	wake  chan struct{}
+	stop  chan struct{}
+	done  chan struct{}
+}
+
+// Start takes over a run that is at a whole millisecond, as it is after any command.
+func Start(run *engine.Run, options Options) *Run {
+	r := &Run{run: run, options: options, wake: make(chan struct{}, 1), stop: make(chan struct{}), done: make(chan struct{})}
+	r.reportPorts()
+	go r.follow()
+	return r
+}
+
+// Done is closed once the run has stopped. It stops by itself only at a limit or a fault of the engine.
+func (r *Run) Done() <-chan struct{} { return r.done }
+
+// Stop ends the clock, and returns what would replay the run. The engine's run is then the caller's again.
+func (r *Run) Stop() Saved {
+	close(r.stop)
+	<-r.done
+	if r.saved != nil {
+		return *r.saved
+	}
+	return r.save()
+}
+
+func (r *Run) save() Saved {
+	transcript := r.run.Terminal().Transcript()
+	return Saved{transcript, r.run.Digest()}
+}
+
+// do has the run's goroutine do some work soon. It does not wait.
+func (r *Run) do(work func()) {
+	r.mutex.Lock()
+	r.work = append(r.work, work)
+	r.mutex.Unlock()
+	select {
+	case r.wake <- struct{}{}:
+	default:
+	}
+}
+
+func (r *Run) follow() {
+	defer close(r.done)
+	origin := time.Now().Add(-r.run.Now())
+	timer := time.NewTimer(0)
+	defer timer.Stop()
+	for r.run.Err() == nil {
+		select {
+		case <-r.stop:
+			return
+		case <-r.wake:
+		case <-timer.C:
+		}
+		if lag := time.Since(origin) - r.run.NextEvent(); lag > longestLag {
+			origin = origin.Add(lag)
+		}
+		// The run rests only at whole milliseconds, so that it can be saved at any time.
+		r.run.Terminal().Advance(max(r.run.Now(), time.Since(origin).Truncate(time.Millisecond)), false)
+		r.reportPorts()
+		r.takeWork()
+		next := (r.run.NextEvent() + time.Millisecond - 1).Truncate(time.Millisecond)
+		timer.Reset(next - time.Since(origin))
+	}
+}
+
+func (r *Run) takeWork() {
+	r.mutex.Lock()
+	work := r.work
+	r.work = nil
+	r.mutex.Unlock()
+	for _, do := range work {
+		do()
+	}
+	if at := r.run.External().FullAt(); at > 0 && r.saved == nil {
+		r.saved = new(r.save())
+		if r.options.OnRecordFull != nil {
+			r.options.OnRecordFull(at)
+		}
+	}
+}
+
+func (r *Run) reportPorts() {
+	ports := r.run.External().Ports()
+	isSame := func(a, b external.Port) bool { return a.Member == b.Member && a.PID == b.PID }
+	if !slices.EqualFunc(ports, r.ports, isSame) && r.options.OnPorts != nil {
+		r.ports = ports
+		r.options.OnPorts(ports)
+	}
+}
+
+// Call is one request of a program's, with its answer as that arrives. One goroutine may read it while another sends.
+type Call struct {
+	run *Run
+	// id is for the run's goroutine alone.
+	id      int64
+	arrived chan struct{}
+	mutex   sync.Mutex
+	events  []external.Event
+	// unreported is how many bytes have been read since the run was last told.
+	unreported int
+	isOver     bool
+}
+
+func (r *Run) newCall(start func(deliver func(external.Event)) int64) *Call {
+	c := &Call{run: r, arrived: make(chan struct{}, 1)}
+	r.do(func() { c.id = start(c.deliver) })
+	return c
+}
+
+// Call makes a request. The caller must close it.
+func (r *Run) Call(request external.Request) *Call {
+	return r.newCall(func(deliver func(external.Event)) int64 { return r.run.External().Start(request, deliver) })
+}
+
+// Exec is Call for a line of the shell.
+func (r *Run) Exec(command string) *Call {
+	return r.newCall(func(deliver func(external.Event)) int64 {
+		return r.run.External().Exec(command, func(event external.Event) {
+			// A program that has crashed a member must find its port closed as soon as it is told so.
+			if event.IsLast {
+				r.reportPorts()
+			}
+			deliver(event)
+		})
+	})
+}
+
+// deliver never blocks. The run itself holds a stream back, once a window of it is unread.
+func (c *Call) deliver(event external.Event) {
+	c.mutex.Lock()
+	c.events = append(c.events, event)
+	c.mutex.Unlock()
+	select {
+	case c.arrived <- struct{}{}:
+	default:
+	}
+}
+
+// Next blocks until the next part of the answer. Its error is the context's, ErrStopped, or the event's own.
+func (c *Call) Next(ctx context.Context) (external.Event, error) {
+	for {
+		if event, found := c.pop(); found {
+			return event, event.Err
+		}
+		select {
+		case <-c.arrived:
+		case <-ctx.Done():
+			return external.Event{}, ctx.Err()
+		case <-c.run.done:
+			return external.Event{}, ErrStopped
+		}
+	}
+}
+
+func (c *Call) pop() (event external.Event, found bool) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if len(c.events) == 0 {
+		return event, false
+	}
+	event, c.events[0] = c.events[0], external.Event{}
+	c.events, c.isOver = c.events[1:], event.IsLast
+	c.unreported += len(event.Body)
+	if read := c.unreported; read >= external.Window/2 && !c.isOver {
+		c.unreported = 0
+		c.run.do(func() { c.run.run.External().Read(c.id, read) })
+	}
+	return event, true
+}
+
+// Send gives a stream its client's next message.
+func (c *Call) Send(message string) { c.run.do(func() { c.run.run.External().Send(c.id, message) }) }
+
+// Close tells the run that the client has left, unless it has had its whole answer.
+func (c *Call) Close() {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if !c.isOver {
+		c.isOver = true
+		c.run.do(func() { c.run.run.External().Cancel(c.id) })
+	}
+}
