@@ -1,9 +1,11 @@
 package client
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/url"
+	"strconv"
 	"strings"
 
 	"raftarium/engine/internal/consuldb"
@@ -20,6 +22,14 @@ type consulClient struct {
 	directory ConsulDirectory
 	address   string
 	token     string
+}
+
+// WithConsulScheme gives an address the scheme that the variable CONSUL_HTTP_SSL asks for, unless it has one.
+func WithConsulScheme(address, useSSL string) string {
+	if wantsTLS, _ := strconv.ParseBool(useSSL); !wantsTLS || strings.Contains(address, "://") { // Any other value is false.
+		return address
+	}
+	return "https://" + cmp.Or(address, "127.0.0.1:8500")
 }
 
 // DialConsul connects a caller to whichever agent has an address at the time of each request.

@@ -31,3 +31,6 @@ $ sim crash s1; id=$(cat /data/s1/node-id)
 $ echo "[{\"id\":\"$id\",\"address\":\"127.0.0.1:8300\"},{\"id\":\"$id\",\"address\":\"127.0.0.2:8300\"}]" > /data/s1/raft/peers.json; sim start s1
 sim start: s1 did not start: recovery failed to parse peers.json: Found duplicate ID in configuration: * (glob)
 [1]
+$ CONSUL_HTTP_SSL=true consul members 2>&1 | grep -o 'needs TLS'; CONSUL_HTTP_SSL=1 consul-replicate -once -prefix a@dc1 2>&1 | grep -o 'needs TLS'
+needs TLS
+needs TLS

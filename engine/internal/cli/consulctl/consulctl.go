@@ -233,7 +233,7 @@ func (in *invocation) runCommand(c command, args []string) error {
 
 // connect gives a task a connection. The program is its name in the trace.
 func (in *invocation) connect(task *sim.Task, program string) (client.Consul, error) {
-	address := cmp.Or(in.address, in.Getenv("CONSUL_HTTP_ADDR"))
+	address := client.WithConsulScheme(cmp.Or(in.address, in.Getenv("CONSUL_HTTP_ADDR")), in.Getenv("CONSUL_HTTP_SSL"))
 	token := cmp.Or(in.token, in.Getenv("CONSUL_HTTP_TOKEN"))
 	// As in Consul, a file that is not empty prevails over a token, however each was given.
 	if file := cmp.Or(in.tokenFile, in.Getenv("CONSUL_HTTP_TOKEN_FILE")); file != "" {

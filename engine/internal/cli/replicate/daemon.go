@@ -130,6 +130,7 @@ func (d *daemon) serve(work func(client.Consul) error) error {
 		before := d.options
 		err := d.readSettings()
 		if err == nil && (consul == nil || d.options != before) {
+			d.address = client.WithConsulScheme(d.address, d.Getenv("CONSUL_HTTP_SSL"))
 			consul, err = d.dial(d.Task, d.Args[0], d.address, d.token)
 		}
 		if err == nil {
