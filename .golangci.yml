@@ -149,6 +149,7 @@ linters:
             - raftarium/engine/internal/bug
             - raftarium/engine/internal/client
             - raftarium/engine/internal/mvcc
+            - raftarium/engine/internal/password
             - raftarium/engine/internal/refusal
             - raftarium/engine/internal/rpcerr
             - raftarium/engine/internal/sim

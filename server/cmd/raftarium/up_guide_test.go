@@ -30,7 +30,8 @@ func TestTheGuideBreaksAndMendsItsProgram(t *testing.T) {
 		t.Fatalf("the guide has %d runs, and the fix %q", len(blocks), fix)
 	}
 	bin := t.TempDir()
-	if output, err := exec.CommandContext(t.Context(), "go", "build", "-o", bin, ".").CombinedOutput(); err != nil {
+	build := exec.CommandContext(t.Context(), "go", "build", "-o", bin, ".") //nolint:gosec // The folder is the test's.
+	if output, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, output)
 	}
 	// The copy of the program is a module of its own, with this one's requirements.
@@ -46,7 +47,7 @@ func TestTheGuideBreaksAndMendsItsProgram(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
-		shell := exec.CommandContext(t.Context(), "sh", "-c", blocks[i][1])
+		shell := exec.CommandContext(t.Context(), "sh", "-c", blocks[i][1]) //nolint:gosec // The line is the guide's.
 		shell.Dir, shell.Env = folder, append(os.Environ(), "PATH="+bin+":"+os.Getenv("PATH"))
 		if output, err := shell.CombinedOutput(); err != nil || string(output) != blocks[i][2] {
 			t.Errorf("%s: %v\n%s", blocks[i][1], err, output)

@@ -210,8 +210,8 @@ func (d *door) advertiseRealPorts(members []*etcdserverpb.Member) {
 			host = strings.Replace(simulated.Host, "localhost", "127.0.0.1", 1)
 		}
 		member.ClientURLs = nil
-		if real, err := d.ports.realURL(member.GetName(), host); err == nil {
-			member.ClientURLs = []string{real}
+		if address, err := d.ports.realURL(member.GetName(), host); err == nil {
+			member.ClientURLs = []string{address}
 		}
 	}
 }

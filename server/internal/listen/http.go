@@ -75,7 +75,7 @@ func relay(w http.ResponseWriter, r *http.Request, call *live.Call) {
 		if event.Status != 0 {
 			w.WriteHeader(event.Status)
 		}
-		if _, err := io.WriteString(w, event.Body); err != nil || event.IsLast { //nolint:gosec // The member chose the type of content.
+		if _, err := io.WriteString(w, event.Body); err != nil || event.IsLast {
 			return
 		}
 		_ = http.NewResponseController(w).Flush() // A client that has left ends the context.
