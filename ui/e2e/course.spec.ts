@@ -43,7 +43,7 @@ test("a finished lesson is remembered, in other tabs too, until it is forgotten"
     await other.keyboard.press("n");
     await expect(other.getByText("This is no film.")).toBeVisible({ timeout: 200 });
   }).toPass({ intervals: [0] });
-  await expect(learn).toContainText("Go on with lesson 2 of 14");
+  await expect(learn).toContainText("Go on with lesson 2 of 15");
   await other.close();
 
   await page.reload();
@@ -51,7 +51,7 @@ test("a finished lesson is remembered, in other tabs too, until it is forgotten"
   await site.button("Gallery").click();
   const course = page.getByRole("region", { name: "Raft from zero" });
   const cards = course.getByRole("listitem");
-  await expect(course).toContainText("1 of 14 finished");
+  await expect(course).toContainText("1 of 15 finished");
   await expect(cards.nth(0)).toContainText(/1\. One server is not enough.*Finished/);
   await expect(cards.nth(1)).toContainText(/2\. Electing a leader.*Go on here/);
 

@@ -126,7 +126,7 @@ test("stepping by event crosses from one step of a story into the next", async (
 test("every focus in the catalogue names a view, and every question has one right answer", async () => {
   const app = await appAt("");
   const lessons = app.catalogue.value.filter(({ path }) => /^lessons\/(?!drill)/.test(path));
-  expect(lessons).toHaveLength(14);
+  expect(lessons).toHaveLength(15);
   for (const { name } of lessons) {
     const { story } = (await library.recording(name)).data;
     const steps = stepsOf(story).slice(1);

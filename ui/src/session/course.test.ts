@@ -15,9 +15,9 @@ test("each lesson leads to the next, and the last to the first drill", async () 
     const place = placeInCourse(stories, name);
     return place && [place.number, place.next?.name];
   };
-  expect(["why-raft", "datacenters", "drill-no-space", "etcd-18667"].map(placeOf)).toEqual([
+  expect(["why-raft", "sessions", "drill-no-space", "etcd-18667"].map(placeOf)).toEqual([
     [1, "election"],
-    [14, "drill-dead-member"],
+    [15, "drill-dead-member"],
     undefined,
     undefined,
   ]);

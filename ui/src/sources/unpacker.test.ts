@@ -9,7 +9,9 @@ function forPage(field, value) {
   const ofWatch = this.type === "watcher" && ["from", "key", "end", "changes"].includes(field);
   const ofLease = this.type === "lease" && field === "index";
   const ofAny = ["fingerprint", "before", "revoked", "restored", "checksum", "effect", "clusterId", "authRevision"];
-  if (ofWatch || ofLease || ofAny.includes(field)) return undefined;
+  const ofStore = "revision" in this && ["sessions", "catalog"].includes(field);
+  const ofApplied = this.type === "applied" && field === "ended";
+  if (ofWatch || ofLease || ofStore || ofApplied || ofAny.includes(field)) return undefined;
   return value === null ? [] : value;
 }
 /** A recording puts the heartbeats of one instant in an order of its own. */

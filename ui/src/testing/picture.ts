@@ -8,7 +8,13 @@ export function picture(world, time) {
       peers: [peers?.voters, peers?.learners],
       progress: Object.fromEntries([...(progress ?? [])].map(([name, event]) => [name, timeless(event)])),
       // A recording also has the fields that only the checks read.
-      store: store && { ...store, fingerprint: undefined, authRevision: undefined },
+      store: store && {
+        ...store,
+        fingerprint: undefined,
+        authRevision: undefined,
+        sessions: undefined,
+        catalog: undefined,
+      },
       keys: Object.fromEntries([...keys].map(([name, key]) => [name, { ...key, before: undefined }])),
       election: timer?.timeout ? Math.floor(timer.t) + timer.remaining : undefined,
     })),

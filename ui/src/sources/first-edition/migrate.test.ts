@@ -51,6 +51,8 @@ test("the facts that are worked out for each story are those that the engine sta
     const chunks = [...recording.data.chunks, ...(await recording.fetchRest())];
     // In the first release only the network could part two members, and not a URL or a certificate.
     if (chunks.some(({ events }) => events.some(({ refusals }) => refusals))) continue;
+    // Nor had it sessions, whose holders keep consistent blocking reads open.
+    if (chunks.some(({ events }) => events.some(({ type }) => type === "session"))) continue;
     const stripped = chunks.map(({ events }) => ({ format: 1, events: withoutFacts(events) }));
     addMissingFacts({ chunks: stripped });
     expect.soft(factsOf(JSON.parse(JSON.stringify(stripped))), name).toEqual(factsOf(chunks));

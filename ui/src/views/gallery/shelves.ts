@@ -29,8 +29,8 @@ function introduction(story: Story): string[] {
   return (story.steps[0]?.prose ?? "").split(/\n\s*\n/).map((paragraph) => paragraph.replace(/\s+/g, " ").trim());
 }
 
-/** A paragraph that opens with a link and a dot, or is only a link, says where a story comes from. */
-const sourceLine = /^\[([^\]]+)\]\(\S+\)(?: ·|$)/;
+/** A paragraph that opens with a phrase round a link and then a dot, or is only a link, says where a story comes from. */
+const sourceLine = /^(?:[^[.]*(?=\[.* ·))?\[([^\]]+)\]\(\S+\)(?:[^.·]* ·|$)/;
 
 /** The name of the report that a story replays. */
 export function sourceOf(story: Story): string | undefined {
@@ -78,7 +78,7 @@ export function sketchOfScript(script: string): Sketch {
     return { product, members: Number(members) || members.split(",").length };
   });
   return {
-    clusters: clusters.length > 0 ? clusters : [{ product: /\bconsul /.test(script) ? "consul" : "etcd", members: 3 }],
+    clusters: clusters.length > 0 ? clusters : [{ product: /\bconsul\b/.test(script) ? "consul" : "etcd", members: 3 }],
     crashes: /\b(sim (crash|stop|wipe|signal)|consul leave)\b/.test(script),
     cuts: /\bsim (partition|isolate)\b/.test(script),
   };
