@@ -80,6 +80,27 @@ func (in input) String() string {
 	return string(line)
 }
 
+// size is the length of String, which costs much more to make.
+func (in input) size() int {
+	size := len(fmt.Sprintf("%s %d %s", record.Seconds(in.at), in.call, in.verb))
+	for _, argument := range in.arguments() {
+		size += len(" ") + quotedSize(argument)
+	}
+	return size
+}
+
+func quotedSize(text string) int {
+	size := len(`""`) + len(text)
+	for _, b := range []byte(text) {
+		if b < ' ' || b > '~' {
+			return len(strconv.QuoteToASCII(text))
+		} else if b == '"' || b == '\\' {
+			size++
+		}
+	}
+	return size
+}
+
 var errNoInput = errors.New("it is not TIME CALL VERB, followed by that verb's quoted arguments")
 
 func parseInput(line string) (in input, err error) {

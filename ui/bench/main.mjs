@@ -6,8 +6,9 @@ import { engine } from "./engine.mjs";
 import { loaded } from "./loaded.mjs";
 import { withSite } from "./site.mjs";
 import { tables } from "./tables.mjs";
+import { up } from "./up.mjs";
 
-const benchmarks = { engine, loaded, acting, crowd, tables, picture, size };
+const benchmarks = { engine, loaded, acting, crowd, tables, picture, size, up };
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(benchmarks);
 const unknown = names.find((name) => !Object.hasOwn(benchmarks, name));
 if (unknown) {

@@ -2,7 +2,8 @@ package sim
 
 import "iter"
 
-const maxSpareCoroutines = 16
+// Real programs have a task for each call, and a hundred of those may end in one instant.
+const maxSpareCoroutines = 128
 
 // coroutine runs one task after another. Coroutines are reused, because making one and growing its
 // stack costs more than a short task does.

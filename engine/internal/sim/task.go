@@ -251,7 +251,13 @@ func (t *Task) finish() {
 	t.done = true
 	t.coroutine = nil
 	t.body = nil
-	t.loop.tasks = slices.DeleteFunc(t.loop.tasks, func(other *Task) bool { return other == t })
+	// Most tasks are short, and so stand behind all the long ones.
+	for i, other := range slices.Backward(t.loop.tasks) {
+		if other == t {
+			t.loop.tasks = slices.Delete(t.loop.tasks, i, i+1)
+			break
+		}
+	}
 	for _, notify := range t.waiters {
 		notify()
 	}

@@ -100,7 +100,15 @@ func (p *parser) skipValue() string {
 
 // text is the content of a string, and ok is false for any other token.
 func (t token) text() (content string, ok bool) {
-	return content, t.raw[0] == '"' && json.Unmarshal([]byte(t.raw), &content) == nil
+	if t.raw[0] != '"' {
+		return "", false
+	}
+	if !strings.Contains(t.raw, `\`) && utf8.ValidString(t.raw) {
+		return t.raw[1 : len(t.raw)-1], true
+	}
+	var unescaped string
+	err := json.Unmarshal([]byte(t.raw), &unescaped)
+	return unescaped, err == nil
 }
 
 func (p *parser) position(t token) string {
@@ -183,6 +191,9 @@ func protoName(field reflect.StructField) string {
 }
 
 func camelCase(name string) string {
+	if !strings.Contains(name, "_") {
+		return name
+	}
 	words := strings.Split(name, "_")
 	for i := 1; i < len(words); i++ {
 		words[i] = strings.ToUpper(words[i][:1]) + words[i][1:]
