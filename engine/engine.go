@@ -71,6 +71,7 @@ type Run struct {
 	steps      int64
 	notable    bool // something other than heartbeats has happened in this Advance
 	script     scriptGuard
+	serving    *serving // nil unless Serve has been called
 }
 
 // New starts a run at time zero, with no cluster.

@@ -29,7 +29,7 @@ func (r *Run) Err() error {
 		return r.world.Fault
 	case r.Now() >= longestRun:
 		return fmt.Errorf("%w of %d simulated days", ErrFull, longestRun/(24*time.Hour))
-	case r.world.Proposed > maxProposedBytes:
+	case r.world.Proposed > maxProposedBytes && r.serving == nil:
 		return fmt.Errorf("%w of %d MiB written to the logs", ErrFull, maxProposedBytes>>20)
 	case r.recorder != nil && r.recorder.Bytes() > r.traceLimit:
 		return fmt.Errorf("%w of %d MiB of trace", ErrFull, r.traceLimit>>20)

@@ -71,6 +71,9 @@ func (t Terminal) Advance(until time.Duration, toEvent bool) {
 			until = min(until, sim.WholeMillisecond(r.Now()))
 		}
 	}
+	if r.serving != nil {
+		r.stayBounded()
+	}
 }
 
 // Commands returns this terminal's commands that have ended, without those that Transcript adds for a replay.

@@ -31,8 +31,6 @@ type (
 	Port = client.ExternalPort
 	// Header is the fields of a request or a response, in order.
 	Header = client.HTTPHeader
-	// Field is one line of a Header.
-	Field = client.HTTPField
 )
 
 // MethodRPC takes the place of an HTTP method in a gRPC call.
@@ -164,10 +162,11 @@ func (c *Clients) landFirst() {
 		existing.flush()
 	case in.verb == verbRead:
 		existing.unread -= in.bytes
+		existing.resume()
 		existing.task.Wake()
 	default:
 		existing.deliver = nil
-		existing.task.Kill()
+		existing.task.Terminate(false)
 	}
 }
 
@@ -186,7 +185,12 @@ func (c *Clients) begin(in input) {
 			started.tell(Event{IsLast: true, Err: simplify(err)})
 		}
 	})
-	started.task.OnDone(func() { delete(c.calls, in.call) })
+	started.task.OnDone(func() {
+		delete(c.calls, in.call)
+		// A job that a command has left running may still write, and nobody will read that.
+		started.deliver = nil
+		started.task.Continue()
+	})
 }
 
 // simplify leaves a refusal as it is. Any other failure is, to a real client, a connection that has closed.
@@ -201,16 +205,6 @@ func (c *call) tell(event Event) {
 	if c.deliver != nil {
 		c.deliver(event)
 	}
-}
-
-type output struct {
-	call     *call
-	isStderr bool
-}
-
-func (o output) Write(text []byte) (int, error) {
-	o.call.tell(Event{Body: string(text), IsStderr: o.isStderr})
-	return len(text), nil
 }
 
 func (c *call) flush() {

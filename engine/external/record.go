@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"raftarium/engine/internal/sim"
 )
 
 // MaxRecordBytes is the most that the inputs of a saved run may take. The shell reads that much in no simulated time.
@@ -24,13 +26,20 @@ func (r *recording) add(in input) {
 	if r.fullAt > 0 {
 		return
 	}
-	r.bytes += len(in.String()) + len("\n")
+	r.bytes += in.size() + len("\n")
 	if r.bytes > MaxRecordBytes {
 		r.fullAt = in.at
 		return
 	}
 	in.deliver = nil
 	r.inputs = append(r.inputs, in)
+}
+
+// EndRecord records no more inputs, as if the next had not fitted.
+func (c *Clients) EndRecord() {
+	if c.fullAt == 0 {
+		c.fullAt = sim.NextMillisecond(c.world.Loop.Now())
+	}
 }
 
 // FullAt is the time from which inputs are served and not recorded, or 0 while all are recorded.

@@ -59,6 +59,8 @@ type cluster struct {
 	// lockDelays are by member and key.
 	lockDelays map[string]map[string]lockDelay
 	linearizability
+	// unsure are the checks that have said that they could not tell.
+	unsure []string
 }
 
 // request is a client's request that has had no reply.
@@ -253,6 +255,8 @@ func (c *Checker) noteReply(e trace.Reply) {
 	if r.cluster != nil {
 		if e.Denied != "" {
 			r.cluster.noteRevocation(r.Effect.Revokes, -1)
+		} else if e.Unknown {
+			r.cluster.doubtRevocation(r.Effect.Revokes)
 		}
 		if r.cluster.isConsul {
 			r.cluster.noteLockReply(r, e)
@@ -346,4 +350,13 @@ func (c *cluster) publish(f *finding, what string, members []string) {
 func (c *cluster) repair(f *finding) {
 	f.Repaired, f.repairedAt = true, c.checker.loop.Now()
 	c.checker.emit(f.Finding)
+}
+
+// reportUnknown says, once for a check and a cluster, why some of the history went unjudged.
+func (c *cluster) reportUnknown(check, why string) {
+	if !slices.Contains(c.unsure, check) {
+		c.unsure = append(c.unsure, check)
+		line := fmt.Sprintf("unknown: %s: %s, in cluster %s, at %s\n", check, why, c.name, record.Seconds(c.checker.loop.Now()))
+		c.checker.unknowns = append(c.checker.unknowns, line)
+	}
 }

@@ -18,6 +18,8 @@ type revisionLog struct {
 	name    string
 	changes []change // in order of revision, as the first member to apply each made it
 	latest  int64    // the highest revision that any member has reached
+	// compacted is the highest revision to which any member has compacted. The changes before shed are dropped.
+	compacted, shed int64
 	// A forced new cluster applies the old one's entries again, up to this index.
 	replayed   uint64
 	watchers   []*watcher
@@ -83,6 +85,7 @@ func (l *revisionLog) record(e *trace.Applied) {
 	isNew := len(e.Changes) > 0 && e.Index > l.replayed &&
 		(len(l.changes) == 0 || e.Store.Revision > l.changes[len(l.changes)-1].revision)
 	l.latest = max(l.latest, e.Store.Revision)
+	l.compacted = max(l.compacted, e.Store.Compacted)
 	if !isNew {
 		return
 	}
@@ -101,8 +104,9 @@ func (l *revisionLog) rewind(replayed uint64) {
 		if w.next <= l.latest+1 {
 			w.stranded = w.next
 		}
-		w.resumed = false
+		w.resumed, w.clearTo = false, 0
 	}
+	l.compacted, l.shed = 0, 0
 	l.changes, l.latest, l.replayed, l.contenders = nil, 0, replayed, nil
 }
 
@@ -125,4 +129,8 @@ func (l *revisionLog) report(check, what string, members ...string) {
 	if len(c.splits) == 0 && !slices.ContainsFunc(c.members, func(m string) bool { return c.forked[m] }) {
 		c.publish(c.open(check, 0), what, members)
 	}
+}
+
+func (l *revisionLog) reportUnknown(check, why string) {
+	l.checker.named[l.name].reportUnknown(check, why)
 }

@@ -29,6 +29,8 @@ type write struct {
 	effect      uint64 // a checksum of its changes; 0 until it is seen applied
 	backup      uint64 // the first that has it, if any
 	outside     bool   // it belongs to the history of the outsiders
+	// earlier counts the writes before it that have been shed. Whatever has this write has those too.
+	earlier int
 }
 
 func (w write) backedUp() bool { return w.backup != 0 }
@@ -140,9 +142,10 @@ func (c *cluster) loseWrites(from uint64, why string) {
 	if at < 0 || c.mostHold(c.acknowledged[at]) {
 		return
 	}
-	first, before := c.acknowledged[at], len(c.acknowledged)
-	c.acknowledged = slices.DeleteFunc(c.acknowledged, func(w write) bool { return w.index >= from && !w.justMade(c) })
-	c.reportLoss(first, before-len(c.acknowledged)-1, why)
+	isKept := func(w write) bool { return w.index < from || w.justMade(c) }
+	lost := slices.DeleteFunc(slices.Clone(c.acknowledged[at:]), isKept)
+	c.acknowledged = slices.DeleteFunc(c.acknowledged, func(w write) bool { return !isKept(w) })
+	c.reportLosses(lost, why)
 }
 
 // mostHold reports whether most members still have a write. One that has gone its own way beside
@@ -210,13 +213,20 @@ func (c *cluster) reportLosses(lost []write, why string) *finding {
 	if len(lost) == 0 {
 		return nil
 	}
-	return c.reportLoss(lost[0], len(lost)-1, why)
+	later := 0
+	for _, w := range lost[1:] {
+		later += 1 + w.earlier
+	}
+	return c.reportLoss(lost[0], later, why)
 }
 
 func (c *cluster) reportLoss(first write, later int, why string) *finding {
 	what := fmt.Sprintf("the acknowledged write `%s` (entry %d) is lost: %s", first.label, first.index, why)
 	if later > 0 {
 		what += ", and " + record.Count(later, "later write") + " went with it"
+	}
+	if first.earlier > 0 {
+		what += "; so may be up to " + record.Count(first.earlier, "earlier write") + " that the check no longer tells apart"
 	}
 	f := c.open("durability", first.index)
 	if f != nil {

@@ -13,6 +13,9 @@ type guardedWrite struct {
 // the cluster is not seen, and so not judged.
 func (c *cluster) checkFencing(r *request, reply trace.Reply) {
 	writer := c.sessions[r.Effect.Holder]
+	if writer == nil && r.Effect.Holder != "" && c.hasShedSessions {
+		c.reportUnknown("lock", "a job wrote under a session that the check no longer remembers")
+	}
 	if writer == nil || writer.grantedAt == 0 || reply.Index == 0 {
 		return
 	}

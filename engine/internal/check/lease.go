@@ -16,12 +16,21 @@ type renewal struct {
 	asked, ttl time.Duration
 	// revocations counts the requests to end it, less those that were denied.
 	revocations int
+	// mayBeRevoked is true once one of those has had no answer, and so may take effect at any time.
+	mayBeRevoked bool
 }
 
 // noteRevocation counts a request to end a lease, or with -1 takes back one that was denied.
 func (c *cluster) noteRevocation(lease string, count int) {
 	if last := c.leases[lease]; lease != "" && last.revocations+count >= 0 {
 		last.revocations += count
+		c.leases[lease] = last
+	}
+}
+
+func (c *cluster) doubtRevocation(lease string) {
+	if last, isKnown := c.leases[lease]; isKnown {
+		last.mayBeRevoked = true
 		c.leases[lease] = last
 	}
 }
@@ -38,7 +47,8 @@ func (c *cluster) noteRenewal(r *request, promise trace.Renewal) {
 		asked:   r.sent,
 		ttl:     time.Duration(min(promise.TTL, int64(sim.Forever/time.Second))) * time.Second,
 
-		revocations: last.revocations,
+		revocations:  last.revocations,
+		mayBeRevoked: last.mayBeRevoked,
 	}
 }
 

@@ -19,11 +19,10 @@ type linearizability struct {
 	blank   trace.Value
 	blankAt int64
 	// rangeDeletes are the deletes of many keys that are under way or had no answer.
-	rangeDeletes    []rangeDelete
-	unanswered      int
-	restores        int             // under way, or with no answer
-	misread         map[string]bool // keys that have a finding
-	reportedUnknown bool
+	rangeDeletes []rangeDelete
+	unanswered   int
+	restores     int             // under way, or with no answer
+	misread      map[string]bool // keys that have a finding
 }
 
 type rangeDelete struct {
@@ -83,7 +82,7 @@ func (c *cluster) endOperation(r *request, reply trace.Reply) {
 		if inDoubt && access.Wrote != nil {
 			c.unanswered++
 			if c.unanswered > maxUnanswered {
-				c.reportUnknown(fmt.Sprintf("more than %d writes had no answer", maxUnanswered))
+				c.reportUnknown("linearizability", fmt.Sprintf("more than %d writes had no answer", maxUnanswered))
 			}
 		}
 		if register := c.registers[access.Key]; register != nil && access.End == "" {
@@ -104,7 +103,7 @@ func (c *cluster) endOperation(r *request, reply trace.Reply) {
 
 func (c *cluster) endRestore(reply trace.Reply) {
 	if reply.Unknown {
-		c.reportUnknown("a restore had no answer, and may yet take effect")
+		c.reportUnknown("linearizability", "a restore had no answer, and may yet take effect")
 		return
 	}
 	c.restores--
@@ -170,7 +169,7 @@ func (c *cluster) tidy(key string) {
 }
 
 func (c *cluster) abandon(key string) {
-	c.reportUnknown("too many requests overlapped on " + record.Brief(key) + " to try every order")
+	c.reportUnknown("linearizability", "too many requests overlapped on "+record.Brief(key)+" to try every order")
 	c.registers[key].forget(c.checker.events)
 }
 
@@ -214,21 +213,5 @@ func holding(key string, value trace.Value) string {
 		return key + " = " + record.Brief(value.Text)
 	default:
 		return "no " + key
-	}
-}
-
-// reportUnknown says, once for a cluster, why some of its history went unjudged.
-func (c *cluster) reportUnknown(why string) {
-	if !c.reportedUnknown {
-		c.reportedUnknown = true
-		c.checker.unknowns = append(
-			c.checker.unknowns,
-			fmt.Sprintf(
-				"unknown: linearizability: %s, in cluster %s, at %s\n",
-				why,
-				c.name,
-				record.Seconds(c.checker.loop.Now()),
-			),
-		)
 	}
 }

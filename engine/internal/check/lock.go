@@ -35,6 +35,8 @@ func (l *revisionLog) checkGrant(e trace.Lock) {
 				fmt.Sprintf("%s was granted %s at revision %d on a dead lease: its key went at revision %d",
 					e.Client, lockName(e), e.Revision, last.revision),
 			)
+		} else if last.revision == 0 && l.shed > 0 {
+			l.reportUnknown("lock", e.Client+" was granted "+lockName(e)+" with a key that the check no longer remembers")
 		}
 		return
 	}

@@ -9,7 +9,11 @@ import (
 
 // history is the committed log, as first applied by any member.
 type history struct {
-	entries []committed // entry i is at i-1; a zero term is an entry not seen
+	// entries are those after the index shed. A zero term is an entry not seen.
+	entries []committed
+	shed    uint64
+	// stillLogged are the entries up to shed that some member's log has, so that it may yet apply them.
+	stillLogged map[uint64]*committed
 	// forked holds the members whose last entry differed, so that one fork is one finding.
 	forked map[string]bool
 	forks  []*fork
@@ -39,15 +43,29 @@ func (e committed) name() string { return fmt.Sprint(e.term, " ", e.checksum) }
 
 // hasSeen reports whether any member has applied an entry at an index.
 func (h *history) hasSeen(index uint64) bool {
-	return index <= uint64(len(h.entries)) && h.entries[index-1].term != 0
+	return index <= h.shed || index <= h.lastIndex() && h.entries[index-h.shed-1].term != 0
+}
+
+func (h *history) lastIndex() uint64 { return h.shed + uint64(len(h.entries)) }
+
+// entry is nil for one that has been shed.
+func (h *history) entry(index uint64) *committed {
+	if index <= h.shed {
+		return h.stillLogged[index]
+	}
+	for h.lastIndex() < index {
+		h.entries = append(h.entries, committed{})
+	}
+	return &h.entries[index-h.shed-1]
 }
 
 // checkLog holds that a committed entry never changes or differs between members.
 func (c *cluster) checkLog(applied *trace.Applied) {
-	for uint64(len(c.entries)) < applied.Index {
-		c.entries = append(c.entries, committed{})
+	first := c.entry(applied.Index)
+	if first == nil {
+		c.reportUnknown("log", applied.Member+" applied entries that the check no longer remembers")
+		return
 	}
-	first := &c.entries[applied.Index-1]
 	own := committed{term: applied.Term, checksum: applied.Checksum}
 	if first.term == 0 {
 		own.member = int32(slices.Index(c.members, applied.Member))

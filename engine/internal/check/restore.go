@@ -17,6 +17,8 @@ type restoring struct {
 	// awaitingRestore is true from when every disk was emptied until the keys are next judged.
 	awaitingRestore bool
 	undone          []undoing
+	// hasShedDeletes is true once keys that were deleted long ago have been dropped from owed.
+	hasShedDeletes bool
 }
 
 type keyChange struct {
@@ -71,14 +73,14 @@ func (c *cluster) checkRestore(e *trace.Applied) {
 		}
 		return true
 	})
-	c.sortChanges()
+	c.sortChanges(len(c.unsorted))
 	c.checkOwedKeys(keys, "a snapshot without it was restored")
 }
 
 // awaitRestore lets a datacenter that has lost every disk elect a leader, which it needs in order to
 // restore. The writes that are still acknowledged are those in a snapshot.
 func (c *cluster) awaitRestore() {
-	c.sortChanges()
+	c.sortChanges(len(c.unsorted))
 	c.acknowledged, c.awaitingRestore = nil, len(c.owed) > 0
 }
 
@@ -92,8 +94,9 @@ func (c *cluster) checkUnrestored() {
 	}
 }
 
-func (c *cluster) sortChanges() {
-	for _, change := range c.unsorted {
+// sortChanges matches so many of the oldest changes with their acknowledgements.
+func (c *cluster) sortChanges(count int) {
+	for _, change := range c.unsorted[:count] {
 		if w := c.acknowledgedAt(change.index, change.term); w != nil {
 			c.owed[change.key] = &owedKey{write: *w, key: change.key}
 		}
@@ -101,11 +104,14 @@ func (c *cluster) sortChanges() {
 			o.values = append(o.values, change.left)
 		}
 	}
-	c.unsorted = nil
+	c.unsorted = slices.Clone(c.unsorted[count:])
 }
 
 func (c *cluster) checkOwedKeys(keys keySet, why string) {
 	c.awaitingRestore = false
+	if c.hasShedDeletes && len(keys) > 0 {
+		c.reportUnknown("durability", "a restore may have undone deletes that the check no longer remembers")
+	}
 	var missing []*owedKey
 	var lost []write
 	for key, o := range c.owed {

@@ -11,8 +11,9 @@ import (
 // locking holds what the lock check knows of a Consul datacenter. It starts afresh whenever the store is replaced,
 // which can hide a fault and cannot invent one.
 type locking struct {
-	// sessions are by ID, in lower case. One that has ended is kept.
-	sessions map[string]*session
+	// sessions are by ID, in lower case. One that has ended is kept, until hasShedSessions.
+	sessions        map[string]*session
+	hasShedSessions bool
 	// holders has the session that each key was granted to, until that session has given the key up or lost it.
 	holders map[string]*session
 	// unconfirmed are the grants that clients have been told of, ahead of their entries.
@@ -31,6 +32,8 @@ type session struct {
 	endedAt uint64 // the entry, or 0 while it lives
 	// granted are the keys that it has ever held, and released those that a client has ever asked to release.
 	granted, released map[string]bool
+	// hasShedKeys is true once those two have dropped keys that it no longer held.
+	hasShedKeys bool
 	// lock is the first key that it was granted, by the entry grantedAt.
 	lock      string
 	grantedAt uint64
@@ -94,7 +97,7 @@ func (c *cluster) hasHeldKeys(member string) bool {
 			return true
 		}
 	}
-	return len(c.sessions) > 0
+	return len(c.sessions) > 0 || c.hasShedSessions
 }
 
 // checkHolder holds that a key is never granted to a dead session, nor to one while another that lives has it.
@@ -114,14 +117,22 @@ func (c *cluster) checkHolder(e *trace.Applied, change trace.Key) {
 	case s.endedAt > 0:
 		const format = "%v was granted %s on a dead session, which entry %d had ended"
 		c.reportLock(e.Index, nil, format, s, keyName(change.Key), s.endedAt)
+	case !isFree && !endsSession(e, last.id) && last.hasShedKeys:
+		c.reportUnjudgedGrant(s, change.Key)
 	case !isFree && !endsSession(e, last.id):
 		const format = "%v was granted %s while %v held it, and both sessions live"
 		c.reportLock(e.Index, nil, format, s, keyName(change.Key), last)
+	case !s.isWhole && c.hasShedSessions:
+		c.reportUnjudgedGrant(s, change.Key)
 	}
 	c.holders[change.Key], s.granted[change.Key] = s, true
 	if s.grantedAt == 0 {
 		s.lock, s.grantedAt = change.Key, e.Index
 	}
+}
+
+func (c *cluster) reportUnjudgedGrant(s *session, key string) {
+	c.reportUnknown("lock", fmt.Sprintf("the grant of %s to %v rests on what the check no longer remembers", keyName(key), s))
 }
 
 func endsSession(e *trace.Applied, id string) bool {
@@ -185,7 +196,11 @@ func (c *cluster) noteBelief(e trace.Lock) {
 // confirmGrants holds that a client is told of no grant that the log does not have.
 func (c *cluster) confirmGrants() {
 	for _, grant := range c.unconfirmed {
-		if !grant.isWhole || grant.granted[grant.key] {
+		if grant.granted[grant.key] || !grant.isWhole && !c.hasShedSessions {
+			continue
+		}
+		if !grant.isWhole || grant.hasShedKeys {
+			c.reportUnjudgedGrant(grant.session, grant.key)
 			continue
 		}
 		why := "no entry granted it"

@@ -14,6 +14,8 @@ type watcher struct {
 	keys keyRange
 	next int64 // the first revision that it is still owed
 	told int64 // the highest revision of a change that it was given
+	// clearTo, if above next, is a revision before which none of the changes that have been shed was owed to it.
+	clearTo int64
 	// stranded, if set, is where it stood when the history began again. It asks for nothing before that.
 	stranded int64
 	resumed  bool // since then
@@ -34,6 +36,9 @@ func (l *revisionLog) checkWatch(e trace.Watcher) {
 	w.last, w.keys = e, newKeyRange(e.Key, e.End)
 	if !w.resumed {
 		w.resumed = true
+		if w.stranded > 0 && l.shed > 0 {
+			l.reportUnjudged(w)
+		}
 		l.checkStranded(w, l.between(0, w.stranded))
 	}
 	l.checkOrder(w)
@@ -62,6 +67,9 @@ func (l *revisionLog) checkGaps(w *watcher) {
 		// Nothing more will come for the revisions that are behind the member's cursor.
 		passed = max(passed, w.last.Cursor)
 	}
+	if max(w.next, w.clearTo) < min(passed, l.shed) {
+		l.reportUnjudged(w)
+	}
 	for _, owed := range l.between(w.next, passed) {
 		if !w.keys.covers(owed.key) {
 			continue
@@ -87,6 +95,10 @@ func (l *revisionLog) checkStranded(w *watcher, changes []change) {
 			)
 		}
 	}
+}
+
+func (l *revisionLog) reportUnjudged(w *watcher) {
+	l.reportUnknown("watch", w.last.Client+"'s watch of "+w.last.Span+" fell behind the changes that the check remembers")
 }
 
 func (l *revisionLog) reportWatch(w *watcher, format string, args ...any) {

@@ -100,6 +100,7 @@ func (s *server) Apply(entry []byte, report *trace.Applied) bool {
 	}
 	if s.leadership != nil {
 		s.leadership.sessions.follow(result.Effects, c.Origin, index)
+		s.scheduleReaping(result.Effects)
 	}
 	if at := slices.IndexFunc(s.proposals, func(p *proposal) bool { return p.request == c.Request }); at >= 0 {
 		conclude := s.proposals[at].conclude

@@ -39,6 +39,9 @@ func (s *server) Describe(entry []byte) trace.Entry {
 		event = describeDeregistration(c.Deregister)
 	case c.Autopilot != nil:
 		event = trace.Entry{Kind: "autopilot settings", Label: "autopilot", Text: "Store the settings of autopilot."}
+	case c.ReapTombstones != 0:
+		text := fmt.Sprintf("Forget the keys that were deleted up to index %d.", c.ReapTombstones)
+		event = trace.Entry{Kind: "delete", Label: "reap", Text: text}
 	case c.Restore != nil:
 		keys := record.Count(len(c.Restore.Pairs), "key")
 		text := fmt.Sprintf("Replace the whole store with a snapshot taken at index %d, which has %s.", c.Restore.Index, keys)

@@ -6,6 +6,8 @@ type leadership struct {
 	sessions *sessionTimers
 	members  *memberReconciler
 	health   *healthMonitor
+	// burials is the latest batch of tombstones, if there has been one.
+	burials *tombstoneBatch
 	// isOutdated is true once a restore has replaced the store.
 	isOutdated bool
 }

@@ -16,6 +16,8 @@ const (
 	// A session lasts this many TTLs, which allows for the time that a renewal takes to reach a new leader.
 	ttlMultiplier    = 2
 	longestLockDelay = time.Minute
+	// Lock delays that have run out are dropped whenever there are a multiple of this many.
+	lockDelaysPerSweep = 1024
 )
 
 // sessionTimers end the sessions that are not renewed. Only a leader has them, and they are in no log.
@@ -124,6 +126,9 @@ func (s *server) startLockDelay(ended consuldb.EndedSession) {
 	until := s.node.Now() + delay
 	for _, key := range ended.Keys {
 		s.lockDelays[key] = until
+		if len(s.lockDelays)%lockDelaysPerSweep == 0 {
+			maps.DeleteFunc(s.lockDelays, func(_ string, end time.Duration) bool { return end <= s.node.Now() })
+		}
 		s.node.Bus().Emit(trace.LockDelay{
 			Member: s.node.Name, Key: record.Display(key), Session: ended.ID, Delay: delay.Microseconds(),
 		})

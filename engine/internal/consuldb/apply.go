@@ -10,6 +10,8 @@ type Command struct {
 	Deregister     *Deregistration  `json:",omitempty"`
 	Autopilot      *AutopilotChange `json:",omitempty"`
 	Restore        *Backup          `json:",omitempty"`
+	// ReapTombstones drops those up to an index.
+	ReapTombstones uint64 `json:",omitempty"`
 }
 
 // AutopilotChange replaces autopilot's configuration. With CAS, its ModifyIndex must be the stored one.
@@ -98,6 +100,8 @@ func (s *Store) Apply(raftIndex uint64, command *Command) (result Result) {
 		result.Err = c.register(command.Register)
 	case command.Deregister != nil:
 		c.deregister(command.Deregister)
+	case command.ReapTombstones != 0:
+		s.reapTombstones(command.ReapTombstones)
 	case command.Autopilot != nil:
 		result.Declined = !c.setAutopilot(*command.Autopilot)
 	}
@@ -110,6 +114,19 @@ func (s *Store) Apply(raftIndex uint64, command *Command) (result Result) {
 	result.Effects = c.Effects
 	result.Changed = s.indexes != indexes || s.autopilot != autopilot
 	return result
+}
+
+// HasBuried reports whether the changes have left a tombstone.
+func (e Effects) HasBuried() bool { return len(e.buried) > 0 }
+
+// reapTombstones can lower the index of a listing, so no bookmark holds after it.
+func (s *Store) reapTombstones(index uint64) {
+	for _, tombstone := range s.tombstones.under("") {
+		if tombstone.Index <= index {
+			s.tombstones.delete(tombstone.Key)
+		}
+	}
+	s.journal = &journal{}
 }
 
 func (c *change) setAutopilot(request AutopilotChange) bool {

@@ -50,6 +50,8 @@ type World struct {
 	Notices []string
 	// Proposed is the bytes of all entries, with what the run keeps about each.
 	Proposed int
+	// IsEndless is true of a run that serves real programs, from when nothing will replay it. It may last for days.
+	IsEndless bool
 	// Fault wraps ErrEngineFault once Fail has been called.
 	Fault    error
 	requests uint64

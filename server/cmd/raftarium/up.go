@@ -13,7 +13,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"raftarium/engine"
-	"raftarium/engine/external"
 	"raftarium/engine/scenario"
 	ports "raftarium/server/internal/listen"
 	"raftarium/server/internal/live"
@@ -159,8 +158,8 @@ func (u *upper) serve(run *engine.Run, program []string) (status int, saved live
 }
 
 func (u *upper) sayRecordIsFull(at time.Duration) {
-	const format = "raftarium: the record for replay has reached its limit of %d MiB, so a saved run ends at %v. Serving goes on.\n"
-	u.cmd.PrintErrf(format, external.MaxRecordBytes>>20, at)
+	const format = "raftarium: the record for replay has reached its limit, so a saved run ends at %v. Serving goes on.\n"
+	u.cmd.PrintErrf(format, at)
 }
 
 // announce returns the variables that name the first cluster of each product. A program has standard output to itself.

@@ -20,8 +20,7 @@ var ErrStopped = errors.New("the run has stopped")
 
 // Options say whom a run tells of what. Each function is called on the run's goroutine, and may be nil.
 type Options struct {
-	// OnPorts is told of all the ports at the start, and whenever a member's process has begun, ended, or
-	// stopped or started answering.
+	// OnPorts is told of all the ports at the start, and whenever a member's process has begun or ended.
 	OnPorts func([]external.Port)
 	// OnRecordFull is told when the record for replay has reached its limit.
 	OnRecordFull func(at time.Duration)
@@ -51,6 +50,7 @@ type Run struct {
 // Start takes over a run that is at a whole millisecond, as it is after any command.
 func Start(run *engine.Run, options Options) *Run {
 	r := &Run{run: run, options: options, wake: make(chan struct{}, 1), stop: make(chan struct{}), done: make(chan struct{})}
+	run.Serve()
 	r.reportPorts()
 	go r.follow()
 	return r
@@ -127,7 +127,7 @@ func (r *Run) takeWork() {
 
 func (r *Run) reportPorts() {
 	ports := r.run.External().Ports()
-	isSame := func(a, b external.Port) bool { return a.Member == b.Member && a.PID == b.PID && a.IsSilent == b.IsSilent }
+	isSame := func(a, b external.Port) bool { return a.Member == b.Member && a.PID == b.PID }
 	if !slices.EqualFunc(ports, r.ports, isSame) && r.options.OnPorts != nil {
 		r.ports = ports
 		r.options.OnPorts(ports)
