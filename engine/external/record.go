@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -18,6 +19,8 @@ const MaxRecordBytes = 8 << 20
 type recording struct {
 	inputs []input
 	bytes  int
+	// passwords are those in the inputs, in order.
+	passwords []string
 	// fullAt is the time of the first input that did not fit, or 0.
 	fullAt time.Duration
 }
@@ -33,6 +36,9 @@ func (r *recording) add(in input) {
 	}
 	in.deliver = nil
 	r.inputs = append(r.inputs, in)
+	if _, password := in.request.password(); password != "" {
+		r.passwords = append(r.passwords, password)
+	}
 }
 
 // EndRecord records no more inputs, as if the next had not fitted.
@@ -47,7 +53,20 @@ func (r *recording) FullAt() time.Duration { return r.fullAt }
 
 // Replay schedules the inputs of a saved run, which has a line for each.
 func (c *Clients) Replay(text string) error {
-	var inputs []input
+	inputs, err := c.parse(text)
+	for _, in := range inputs {
+		c.replay(in)
+	}
+	return err
+}
+
+func (c *Clients) replay(in input) {
+	c.lastID = max(c.lastID, in.call)
+	c.schedule(in)
+}
+
+// parse returns no input unless all can be scheduled.
+func (c *Clients) parse(text string) (inputs []input, err error) {
 	number := 0
 	for line := range strings.Lines(text) {
 		number++
@@ -57,30 +76,19 @@ func (c *Clients) Replay(text string) error {
 		in, err := parseInput(line)
 		switch {
 		case err != nil:
-			return fmt.Errorf("input %d: %w", number, err)
+			return nil, fmt.Errorf("input %d: %w", number, err)
 		case in.at <= c.world.Loop.Now():
-			return fmt.Errorf("input %d: its time has passed", number)
+			return nil, fmt.Errorf("input %d: its time has passed", number)
 		case len(inputs) > 0 && in.at < inputs[len(inputs)-1].at:
-			return fmt.Errorf("input %d: its time is before that of the one above", number)
+			return nil, fmt.Errorf("input %d: its time is before that of the one above", number)
 		}
 		inputs = append(inputs, in)
 	}
-	for _, in := range inputs {
-		c.lastID = max(c.lastID, in.call)
-		c.schedule(in)
-	}
-	return nil
+	return inputs, nil
 }
 
 // Passwords lists those that programs have given to etcd. Nobody has seen them, so a saved run has stand-ins.
-func (r *recording) Passwords() (passwords []string) {
-	for _, in := range r.inputs {
-		if _, password := in.request.password(); password != "" {
-			passwords = append(passwords, password)
-		}
-	}
-	return passwords
-}
+func (r *recording) Passwords() []string { return r.passwords }
 
 // password also returns the other fields of the body.
 func (r Request) password() (fields map[string]json.RawMessage, password string) {
@@ -113,10 +121,36 @@ func (r *recording) Lines(standIns map[string]string, commands []string) (lines 
 		}
 		if strings.HasPrefix(in.request.Target, "/v1/") {
 			in.request = in.request.withoutForeignTokens(shown)
+		} else {
+			in.request.Header = withoutForeignEtcdTokens(in.request.Header)
 		}
 		lines = append(lines, Line{in.at, in.String()})
 	}
 	return lines
+}
+
+const unknownToken = "an-unknown-token"
+
+var (
+	simpleTokenPattern = regexp.MustCompile(`^(Bearer )?([A-Za-z]{16}\.\d+)?$`)
+	// A member waits until it has applied the entry that a token names, so the stand-in names the same one.
+	tokenIndexPattern = regexp.MustCompile(`^[^.]*(\.\d+)$`)
+)
+
+// withoutForeignEtcdTokens replaces what no member here can have given out, such as a JWT or a proxy's password.
+func withoutForeignEtcdTokens(header Header) Header {
+	header = slices.Clone(header)
+	for i, field := range header {
+		isToken := strings.EqualFold(field.Name, "Authorization") || strings.HasSuffix(strings.ToLower(field.Name), "token")
+		if !isToken || simpleTokenPattern.MatchString(field.Value) {
+			continue
+		}
+		header[i].Value = unknownToken
+		if match := tokenIndexPattern.FindStringSubmatch(field.Value); match != nil {
+			header[i].Value += match[1]
+		}
+	}
+	return header
 }
 
 func (r Request) withoutForeignTokens(shown string) Request {
@@ -124,7 +158,7 @@ func (r Request) withoutForeignTokens(shown string) Request {
 		if strings.Contains(shown, token) {
 			return token
 		}
-		return "an-unknown-token"
+		return unknownToken
 	}
 	r.Header = slices.Clone(r.Header)
 	for i, field := range r.Header {

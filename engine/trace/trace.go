@@ -276,8 +276,10 @@ type Request struct {
 	// is answered only when there is news.
 	Kind string `json:"kind" enum:"read,write,change,wait"`
 	// Background marks a request that a program makes by itself, and not for a person's command.
-	Background bool  `json:"background,omitempty"`
-	Flight     int64 `json:"flight"`
+	Background bool `json:"background,omitempty"`
+	// External marks a request of a real program's. Client then names its connection.
+	External bool  `json:"external,omitempty"`
+	Flight   int64 `json:"flight"`
 	// Effect is all that it may do.
 	Effect Effect `json:"effect,omitzero" page:"-"`
 }

@@ -32,7 +32,10 @@ type Console struct {
 	// Passwords chooses the stand-ins for what is typed at password prompts.
 	Passwords *password.Registry
 	// Inputs is nil if no real program can reach the run.
-	Inputs   ExternalInputs
+	Inputs ExternalInputs
+	// KeepsClockRunning is true if the clock must not wait for the keyboard.
+	KeepsClockRunning bool
+
 	copied   copiedCommand // of the first terminal's foreground command
 	loop     *sim.Loop
 	bus      *record.Bus

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"fmt"
 	"io"
 	"strings"
 	"time"
@@ -43,6 +44,15 @@ func (c *Console) savedInputs(chosen standIns) []TimedLine {
 	return c.Inputs.Saved(chosen, commands)
 }
 
+// SavedInputs returns all that programs have done, in the lines that Transcript would have.
+func (c *Console) SavedInputs() string {
+	var text strings.Builder
+	for _, line := range c.savedInputs(c.standIns()) {
+		text.WriteString(line.Text + "\n")
+	}
+	return text.String()
+}
+
 // takeInputs returns the command that replays the lines up to a time, if there are any, and the lines after it.
 func takeInputs(lines []TimedLine, until time.Duration) (command string, rest []TimedLine) {
 	var text strings.Builder
@@ -52,5 +62,22 @@ func takeInputs(lines []TimedLine, until time.Duration) (command string, rest []
 	if text.Len() == 0 {
 		return "", lines
 	}
-	return "sim inputs <<'EOF'\n" + text.String() + "EOF", lines
+	return inputsStart + text.String() + inputsEnd, lines
+}
+
+const inputsStart, inputsEnd = "sim inputs <<'EOF'\n", "EOF"
+
+// abridge is a command as the trace shows it. The inputs of a program can be thousands of lines, which the trace has
+// as requests anyway.
+func abridge(command string) string {
+	lines, isInputs := strings.CutPrefix(command, inputsStart)
+	// Whatever follows the here-document is a command too, and must be seen.
+	if !isInputs || !strings.HasSuffix(lines, "\n"+inputsEnd) || strings.Contains("\n"+lines, "\n"+inputsEnd+"\n") {
+		return command
+	}
+	count := strings.Count(lines, "\n")
+	if count == 1 {
+		return "sim inputs # 1 input of a real program's, not shown"
+	}
+	return fmt.Sprintf("sim inputs # %d inputs of real programs, not shown", count)
 }

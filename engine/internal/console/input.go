@@ -165,7 +165,7 @@ func (in *typedInput) ReadLine(task *sim.Task) string {
 func (in *typedInput) awaitKeys(task *sim.Task) {
 	t := in.terminal
 	ready := func() bool { return in.ended || len(t.keyboard.lines) > 0 }
-	if !ready() && (in.working || t.console.hasExtraTerminals()) {
+	if !ready() && (in.working || t.console.KeepsClockRunning || t.console.hasExtraTerminals()) {
 		in.timed = true
 	}
 	in.reader = task

@@ -192,7 +192,7 @@ func (t *Terminal) start(text string, typed bool) {
 		c.history.begin(c.loop.Now(), text)
 		streams.Err = io.MultiWriter(streams.Err, complaintWriter{c, len(c.history.entries) - 1})
 	}
-	t.emit(trace.Command{Text: text, Terminal: t.tag(), Host: t.shell.Host()})
+	t.emit(trace.Command{Text: abridge(text), Terminal: t.tag(), Host: t.shell.Host()})
 
 	command.task = c.loop.Go(func(task *sim.Task) {
 		if problem != nil {

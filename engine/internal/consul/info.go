@@ -16,7 +16,7 @@ func isByHand(caller client.Caller) bool { return caller.Name == "consul" || cal
 
 // infoOf describes a request for the trace.
 func (a *agent) infoOf(caller client.Caller, body client.ConsulRequest) member.RequestInfo {
-	info := member.RequestInfo{Background: !isByHand(caller), Status: statusOf}
+	info := member.RequestInfo{Background: !isByHand(caller) && !caller.IsExternal, Status: statusOf}
 	info.Intent, info.Label = labelOf(body)
 	switch r := body.(type) {
 	case client.ReadRequest:

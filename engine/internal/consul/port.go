@@ -91,7 +91,7 @@ func (p port) Call(caller client.Caller, token string, body client.ConsulRequest
 	if info.May.Cluster == a.datacenter.name {
 		info.May.Cluster = a.datacenter.group.Name
 	}
-	from := member.Caller{Task: caller.Task, Name: caller.Name}
+	from := member.Caller{Task: caller.Task, Name: caller.Name, IsExternal: caller.IsExternal}
 	reply, err := a.seat.Call(from, info, sim.Forever, func(call *member.Call) {
 		a.serve(newRequest(call.ID, token, body), func(value any, err error) {
 			if w, ok := value.(written); ok {

@@ -22,7 +22,8 @@ const (
 
 // infoOf describes a request for the trace.
 func (s *server) infoOf(caller client.Caller, from credentials, request client.EtcdRequest) member.RequestInfo {
-	info := member.RequestInfo{Background: !isCommandLine(caller.Name), Status: statusOf, Denial: rpcerr.WhyDenied}
+	isWatched := isCommandLine(caller.Name) || caller.IsExternal
+	info := member.RequestInfo{Background: !isWatched, Status: statusOf, Denial: rpcerr.WhyDenied}
 	if from != (credentials{}) {
 		info.User = showUser(s.claimedUser(from))
 	}

@@ -86,7 +86,7 @@ func (p port) Watch(caller client.Caller, request client.WatchStreamRequest) (cl
 }
 
 func callerOf(caller client.Caller) member.Caller {
-	return member.Caller{Task: caller.Task, Name: caller.Name}
+	return member.Caller{Task: caller.Task, Name: caller.Name, IsExternal: caller.IsExternal}
 }
 
 // withCode gives gRPC's codes to the ways in which a call gets no answer.

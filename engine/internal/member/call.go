@@ -59,6 +59,8 @@ func (i *RequestInfo) hasEffect() bool { return i.Intent == Write || i.Intent ==
 type Caller struct {
 	Task *sim.Task
 	Name string
+	// IsExternal is true of a real program, outside the run.
+	IsExternal bool
 }
 
 // Call is a client's request at the member that serves it.
@@ -106,6 +108,7 @@ func (o *openCalls) start(caller Caller, links clientLinks, info RequestInfo, se
 	o.world.Bus.Emit(trace.Request{
 		ID: call.ID, Client: caller.Name, Member: o.name, Flight: flight.Microseconds(), User: info.User,
 		Label: info.Label, Text: info.Text, Kind: string(info.Intent), Background: info.Background, Effect: info.May,
+		External: caller.IsExternal,
 	})
 	return call
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net/http"
 
 	"github.com/spf13/cobra"
 
@@ -44,6 +45,17 @@ func siteCommand() *cobra.Command {
 		return nil
 	}
 	return cmd
+}
+
+// pageFiles serves the site. In a binary that has none, it says so.
+func pageFiles() http.Handler {
+	files, err := builtSite()
+	if err == nil {
+		return site.Handler(files)
+	}
+	return http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		http.Error(w, fmt.Sprintf("There is no page: %v. The members' ports and `raftarium exec` work without it.", err), http.StatusNotFound)
+	})
 }
 
 func builtSite() (fs.FS, error) {

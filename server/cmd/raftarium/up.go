@@ -139,7 +139,8 @@ func (u *upper) serve(run *engine.Run, program []string) (status int, saved live
 	}
 	running := live.Start(run, live.Options{OnPorts: doors.Update, OnRecordFull: u.sayRecordIsFull})
 	doors.Serve(running)
-	control := ports.NewControl(running)
+	control := ports.NewControl(running, pageFiles())
+	defer control.AwaitPages()
 	ctx, stopControl := context.WithCancel(u.cmd.Context())
 	defer stopControl()
 	go func() { _ = serve(ctx, listener, control) }() // If it fails, `raftarium exec` says that nothing answers.

@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"raftarium/server/internal/live"
+	"raftarium/server/wire/up"
 )
 
 const (
@@ -24,14 +25,22 @@ const (
 	tokenPrefix = "up="
 )
 
-// Control takes commands for a run, from whoever has its token.
+// Control takes commands for a run and lets pages follow it, for whoever has its token.
 type Control struct {
-	run   *live.Run
-	token string
+	run              *live.Run
+	token            string
+	files            http.Handler
+	pages, strangers slots
 }
 
-// NewControl makes a token that nobody can guess.
-func NewControl(run *live.Run) *Control { return &Control{run, rand.Text()} }
+// NewControl makes a token that nobody can guess. The page's files hold nothing of the run, so they need no token.
+func NewControl(run *live.Run, files http.Handler) *Control {
+	return &Control{run, rand.Text(), files, make(slots, maxPages), make(slots, maxStrangers)}
+}
+
+func (c *Control) isToken(text string) bool {
+	return subtle.ConstantTimeCompare([]byte(text), []byte(c.token)) == 1
+}
 
 // URL is what RAFTARIUM_URL holds.
 func (c *Control) URL(address net.Addr) string {
@@ -46,8 +55,24 @@ type execPart struct {
 }
 
 func (c *Control) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	token := strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
-	if isFromBrowser(r) || subtle.ConstantTimeCompare([]byte(token), []byte(c.token)) != 1 {
+	header := w.Header()
+	header.Set("Content-Security-Policy", "frame-ancestors 'none'")
+	header.Set("X-Frame-Options", "DENY")
+	header.Set("Cross-Origin-Opener-Policy", "same-origin")
+	switch {
+	case !IsOwnHost(r.Host):
+		http.Error(w, "the run answers only to a loopback address or localhost", http.StatusForbidden)
+	case r.URL.Path == up.Path:
+		c.servePage(w, r)
+	case strings.HasPrefix(r.URL.Path+"/", "/up/"): // The files' handler lets any origin read, so it never sees these.
+		c.serveCommand(w, r)
+	default:
+		c.files.ServeHTTP(w, r)
+	}
+}
+
+func (c *Control) serveCommand(w http.ResponseWriter, r *http.Request) {
+	if isFromBrowser(r) || !c.isToken(strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")) {
 		http.Error(w, "the token is not this run's", http.StatusForbidden)
 		return
 	}

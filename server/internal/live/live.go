@@ -10,6 +10,7 @@ import (
 
 	"raftarium/engine"
 	"raftarium/engine/external"
+	"raftarium/server/wire/up"
 )
 
 // If the run falls further behind than this, as when the machine has slept, it does not catch up.
@@ -39,6 +40,7 @@ type Run struct {
 	ports   []external.Port
 	// saved is set once the record is full.
 	saved *Saved
+	feed  feed
 
 	mutex sync.Mutex
 	work  []func()
@@ -51,6 +53,7 @@ type Run struct {
 func Start(run *engine.Run, options Options) *Run {
 	r := &Run{run: run, options: options, wake: make(chan struct{}, 1), stop: make(chan struct{}), done: make(chan struct{})}
 	run.Serve()
+	r.openFeed()
 	r.reportPorts()
 	go r.follow()
 	return r
@@ -87,6 +90,7 @@ func (r *Run) do(work func()) {
 
 func (r *Run) follow() {
 	defer close(r.done)
+	defer r.endFeed(up.Stopped)
 	origin := time.Now().Add(-r.run.Now())
 	timer := time.NewTimer(0)
 	defer timer.Stop()
@@ -118,6 +122,7 @@ func (r *Run) takeWork() {
 		do()
 	}
 	if at := r.run.External().FullAt(); at > 0 && r.saved == nil {
+		r.endFeed(up.Full)
 		r.saved = new(r.save())
 		if r.options.OnRecordFull != nil {
 			r.options.OnRecordFull(at)

@@ -192,7 +192,7 @@ test("a link that is no use names the cause, and leaves the run", async () => {
   for (const [link, cause] of [
     [good.slice(0, -9), "cut short"],
     ["run=", "cut short"],
-    [good.replace("run=1", "run=2"), "newer release"],
+    [good.replace("run=1", "run=3"), "newer release"],
     [pack("[]"), "is not valid"],
     [pack('{"format":1,"branch":0,"branches":[{"inputs":[{"op":"new","t":0}]}]}'), "branches.0.inputs.0.op"],
     [pack('{"format":1,"branch":3,"branches":[]}'), "does not hold a run"],

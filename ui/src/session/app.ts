@@ -5,6 +5,7 @@ import { type Library, twinSuffix } from "../sources/library";
 import { Comparison } from "./comparison";
 import { findProblems, type Problem, parse, readOrigin, type ScenarioFile } from "./files";
 import { fromLink, isLink } from "./link";
+import type { Deed } from "./live/following";
 import { fromFile, isRunFile } from "./my-runs/file";
 import type { Source } from "./my-runs/keeper";
 import { MyRuns } from "./my-runs/my-runs";
@@ -38,6 +39,7 @@ export const playgrounds = [
 
 export const comparePrefix = "compare=";
 const playgroundPrefix = "playground=";
+const livePrefix = "up=";
 
 /** A request to show something. A slow one gives way to a later one. */
 interface Opening {
@@ -168,6 +170,22 @@ export class App {
     return this.present(workspace, opening, {});
   }
 
+  /** Opens the live run so far as an ordinary one, and then does something to that. */
+  async openCopy(deed?: Deed): Promise<void> {
+    const original = this.workspace;
+    if (!original) return;
+    const opening = this.begin();
+    try {
+      await this.restore(await original.share(), opening, { name: "Copy of a run of raftarium up" });
+    } catch (error) {
+      this.complain(`The run could not be copied: ${reasonOf(error)}.`);
+    }
+    const copy = this.workspace;
+    if (!copy || copy === original || opening !== this.latestOpening) return;
+    this.notice.value ??= { text: "This is a private copy. No program is connected, and the real run is not changed." };
+    await deed?.(copy.player.simulation);
+  }
+
   /** Opens a story at its start. */
   async openStory(origin: Origin): Promise<void> {
     const workspace = await this.presentStory(origin, this.begin());
@@ -279,6 +297,7 @@ export class App {
     const compared = fragment.startsWith(comparePrefix) ? fragment.slice(comparePrefix.length) : undefined;
     const playground = playgrounds.find(({ version }) => fragment === playgroundPrefix + version);
     if (takeBridgeFragment(fragment)) this.present(undefined, opening, { home: "bridge" });
+    else if (fragment.startsWith(livePrefix)) await this.openLive(fragment, opening);
     else if (this.library.has(fragment)) await this.openListed(fragment, opening);
     else if (compared && this.library.has(compared + twinSuffix)) await this.compare(compared, opening);
     else if (isLink(fragment))
@@ -287,6 +306,14 @@ export class App {
     else if (id !== undefined) await this.openRecord(id, opening);
     else if (fragment === "" || playground) await this.openPlayground(playground?.command, opening);
     else throw new Error(`No story${compared ? " with a twin" : ""} is named “${compared ?? fragment}”.`);
+  }
+
+  /** The token stays in the address, where a reload finds it, and goes nowhere else. */
+  private async openLive(fragment: string, opening: Opening): Promise<void> {
+    const { LiveWorkspace } = await import("./live/workspace");
+    const workspace = new LiveWorkspace(this.engine, this.complain, fragment.slice(livePrefix.length));
+    workspace.live.onDeedAfterEnd = (deed) => void this.openCopy(deed);
+    this.present(workspace, opening, { home: fragment });
   }
 
   private async openListed(name: string, opening: Opening): Promise<void> {
@@ -382,15 +409,16 @@ export class App {
       await comparison.goTo(opening.place?.row ?? 0);
   }
 
-  private newWorkspace(origin: Origin): RunWorkspace {
-    const complain = (text: string, retry?: () => void): void => {
-      const run = (): void => {
-        this.notice.value = undefined;
-        retry?.();
-      };
-      this.notice.value = { text, bad: true, action: retry && { label: "Try again", run } };
+  private readonly complain = (text: string, retry?: () => void): void => {
+    const run = (): void => {
+      this.notice.value = undefined;
+      retry?.();
     };
-    const workspace = new RunWorkspace(this.engine, complain, origin);
+    this.notice.value = { text, bad: true, action: retry && { label: "Try again", run } };
+  };
+
+  private newWorkspace(origin: Origin): RunWorkspace {
+    const workspace = new RunWorkspace(this.engine, this.complain, origin);
     workspace.player.simulation.onDisplaced = () => {
       const text = "You had not used the playground’s cluster, so it has made way for the one that your command needs.";
       this.notice.value = { text, passing: true, atTop: true };

@@ -89,8 +89,8 @@ test("the tab's storage of format 1 opens with its branches", async () => {
 });
 
 test("a newer format says to upgrade", async () => {
-  expect(() => readSaved({ format: 2 })).toThrow("upgrade");
-  await expect(fromLink("run=2.x")).rejects.toThrow("upgrade");
+  expect(() => readSaved({ format: 3 })).toThrow("upgrade");
+  await expect(fromLink("run=3.x")).rejects.toThrow("upgrade");
   await expect(readOrigin(engine, "a.json", new Blob(['{"format":3}']))).rejects.toThrow("upgrade");
 });
 

@@ -1,6 +1,6 @@
 import { fromBase64, toBase64 } from "../sources/bytes";
 import { OverLimit, readJSON } from "./bounded";
-import { readSaved, refuseNewer, type Saved, savedFormat } from "./saved";
+import { programsFormat, readSaved, refuseNewer, type Saved } from "./saved";
 
 const linkPattern = /^run=(\d+)\.(.*)$/s;
 const maxUnpackedBytes = 32 << 20;
@@ -13,13 +13,13 @@ export function isLink(fragment: string): boolean {
 export async function toLink(saved: Saved): Promise<string> {
   const packed = new Blob([JSON.stringify(saved)]).stream().pipeThrough(new CompressionStream("deflate"));
   const data = toBase64(new Uint8Array(await new Response(packed).arrayBuffer()));
-  return `run=${savedFormat}.${data.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "")}`;
+  return `run=${saved.format}.${data.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "")}`;
 }
 
 /** It throws the reason that the link is no use. */
 export async function fromLink(fragment: string): Promise<Saved> {
   const [, format, data = ""] = linkPattern.exec(fragment) ?? [];
-  refuseNewer(format);
+  refuseNewer(format, programsFormat);
   let unpacked: unknown;
   try {
     // A link pasted into prose picks up line breaks and a full stop.

@@ -47,7 +47,10 @@ export class Player<Simulated extends Simulation | undefined = Simulation | unde
 
   /** With a recording, the engine is left alone until the reader does something that was not recorded. */
   static simulating(engine: Engine, onFailure: OnFailure, recording?: RecordingFile): SimulatedPlayer {
-    const simulation = new Simulation(engine, onFailure, recording);
+    return Player.of(new Simulation(engine, onFailure, recording), onFailure);
+  }
+
+  static of(simulation: Simulation, onFailure: OnFailure): SimulatedPlayer {
     return new Player(simulation.playhead, simulation, onFailure);
   }
 
@@ -96,7 +99,7 @@ export class Player<Simulated extends Simulation | undefined = Simulation | unde
   }
 
   close(): void {
-    if (this.simulation) this.simulation.branches.close();
+    if (this.simulation) this.simulation.close();
     else this.source.close();
   }
 

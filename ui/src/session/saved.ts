@@ -1,9 +1,18 @@
 // The stored form of a workspace, in a link, in My runs and in the tab's storage. Every release must open format 1.
 import * as v from "valibot";
 import { type MessageEvent, mostTerminals } from "../generated/protocol";
+import type { Input } from "../sources/source";
 import { views } from "./steps";
 
 export const savedFormat = 1;
+/** Only a run with the inputs of real programs has this format, so that a release which has none asks to be upgraded. */
+export const programsFormat = 2;
+
+/** The lowest format that holds a run. A story may be a file that `raftarium up` has saved. */
+export function formatFor(branches: readonly { inputs: readonly Input[] }[], story = ""): Saved["format"] {
+  const hasPrograms = branches.some(({ inputs }) => inputs.some(({ op }) => op === "program"));
+  return hasPrograms || story.includes("$ sim inputs <<") ? programsFormat : savedFormat;
+}
 
 const time = v.pipe(v.number(), v.minValue(0), v.maxValue(Number.MAX_SAFE_INTEGER));
 const whole = v.pipe(v.number(), v.integer(), v.minValue(0));
@@ -29,12 +38,14 @@ const step = {
   /** The output that the story shows for each command, where that may hold IDs. */
   copied: v.optional(v.array(v.string())),
 };
+const program = { op: v.literal("program"), lines: v.string() };
 const action = v.variant("op", [
   v.object(typed),
   v.object(withText),
   v.object(keyPress),
   v.object(hangUp),
   v.object(step),
+  v.object(program),
 ]);
 const input = v.variant("op", [
   v.object({ t: time, ...typed }),
@@ -42,6 +53,7 @@ const input = v.variant("op", [
   v.object({ t: time, ...hangUp }),
   v.object({ t: time, ...keyPress }),
   v.object({ t: time, ...step }),
+  v.object({ t: time, ...program }),
 ]);
 
 const draft = v.optional(v.object({ name: v.string(), text: v.string() }));
@@ -69,7 +81,7 @@ const selection = v.union([
 
 const schema = v.pipe(
   v.object({
-    format: v.literal(savedFormat),
+    format: v.picklist([savedFormat, programsFormat]),
     real: v.optional(v.boolean()),
     story: v.optional(v.object({ path: v.string(), source: v.string() })),
     branches: v.array(
@@ -105,14 +117,14 @@ const schema = v.pipe(
 export type Saved = v.InferOutput<typeof schema>;
 
 /** Throws if a link, a file or what is stored comes from a later release. */
-export function refuseNewer(format: unknown): void {
-  if (Number(format) > savedFormat)
+export function refuseNewer(format: unknown, newest = savedFormat): void {
+  if (Number(format) > newest)
     throw new Error(`it is in format ${format}, from a newer release of Raftarium; upgrade to open it`);
 }
 
 /** Checks what came from a link or from storage. It throws the reason that it is no use. */
 export function readSaved(data: unknown): Saved {
-  if (v.is(v.object({ format: v.number() }), data)) refuseNewer(data.format);
+  if (v.is(v.object({ format: v.number() }), data)) refuseNewer(data.format, programsFormat);
   const { success, output, issues } = v.safeParse(schema, data, { abortEarly: true });
   if (success) return output;
   const place = v.getDotPath(issues[0]);

@@ -2,6 +2,7 @@ import { signal } from "@preact/signals";
 import type { EngineRequest, EngineResponse } from "../generated/protocol";
 import { type Engine, Full, failureOf, Unavailable } from "../sources/engine";
 import type { RecordingFile } from "../sources/playback";
+import { inputsBefore, withoutLinesAfter } from "../sources/programs";
 import { Run } from "../sources/run";
 import { conceal, mayHoldPassword } from "../sources/secrets";
 import { type Action, countBusy, type Input } from "../sources/source";
@@ -75,6 +76,10 @@ export class Simulation {
     return mayHoldPassword(text, [...this.run.inputs, ...pending], isIdle);
   }
 
+  close(): void {
+    this.branches.close();
+  }
+
   /** Starts to load the engine, for a reader who is about to need it. */
   warmUp(): void {
     if (this.run.playback && !this.warmedUp) new Run(this.engine, true).close();
@@ -141,7 +146,7 @@ export class Simulation {
       const latest = Math.ceil(Math.floor(time) / 1000) * 1000 - 1001;
       const at = Math.min(this.playhead.cursor.value, latest);
       const fork: Input = { op: "act", text, t: at };
-      const before = this.run.inputs.filter(({ t }) => t <= at);
+      const before = this.run.inputs.filter(({ t }) => t <= at).map((input) => withoutLinesAfter(input, time));
       const after = this.run.inputs.filter(({ t }) => t > at && t < time);
       const run = await this.branches.replay([...before, fork, ...after], time);
       if (run) await this.branches.add(fork, run, run.end);
@@ -243,7 +248,7 @@ export class Simulation {
   private async giveAtCursor(action: Action): Promise<void> {
     const { playhead, branches } = this;
     const at = playhead.cursor.value;
-    const earlier = this.run.inputs.filter(({ t }) => t < at);
+    const earlier = inputsBefore(this.run.inputs, at);
     // A playground's recording begins with its first input.
     if (this.isAtEnd && this.run.inputs.length > 0 && !(await branches.moveToEngine())) return;
     const run = at < this.run.end ? await branches.replay(earlier, at) : this.run;
@@ -318,14 +323,14 @@ export class Simulation {
   private enqueue<Result>(task: () => Promise<Result>): Promise<Result | undefined> {
     const { playhead, branches, recovery } = this;
     return playhead.queue.add(async () => {
-      const inputsBefore = this.run.inputs;
+      const given = this.run.inputs;
       try {
         const result = await this.withRecovery(task);
         if (recovery.halted) playhead.playing.value = false;
         if (!branches.closed) recovery.report();
         return result;
       } catch (error) {
-        const gaveInput = inputsBefore !== this.run.inputs;
+        const gaveInput = given !== this.run.inputs;
         this.fail(error, gaveInput ? undefined : () => void this.inTurn(task));
         return undefined;
       } finally {

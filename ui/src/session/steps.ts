@@ -123,9 +123,13 @@ function stepPerCommand({ steps: [whole] }: Story): Step[] {
     read({ title: "", prose: whole?.prose ?? "", commands: commands.slice(0, setUp) }),
     ...commands.slice(setUp).map((command, offset) => {
       const output = whole?.copied?.[setUp + offset];
-      return read({ title: asCode(command), prose: "", commands: [command], copied: output ? [output] : undefined });
+      return read({ title: titleOf(command), prose: "", commands: [command], copied: output ? [output] : undefined });
     }),
   ];
+}
+
+function titleOf(command: string): string {
+  return command.startsWith("sim inputs <<") ? "Load what real programs do during the next step" : asCode(command);
 }
 
 /** How many of a file's first commands only set the stage. */

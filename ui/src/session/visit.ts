@@ -8,7 +8,7 @@ import { RunWorkspace } from "./workspace";
 
 /** One thing's time on show, which is one entry of the tab's history. */
 export class Visit {
-  /** One for a run, two for runs side by side, and none for real clusters. */
+  /** One for a run, two for runs side by side, and none for real clusters or a live run. */
   readonly keepers: Keeper[];
 
   constructor(
@@ -21,7 +21,7 @@ export class Visit {
   ) {
     if (shown instanceof Comparison)
       this.keepers = shown.sides.map((side) => new Keeper(side, myRuns, { home: side.reading.story.name }));
-    else this.keepers = shown ? [new Keeper(shown, myRuns, source)] : [];
+    else this.keepers = shown && !shown.live ? [new Keeper(shown, myRuns, source)] : [];
   }
 
   /** The fragment that opens what is on show. */
@@ -38,6 +38,8 @@ export class Visit {
   get place(): Place {
     const { shown, address } = this;
     if (shown instanceof Comparison) return { address, row: shown.current.value };
+    // The address of a live run holds its token.
+    if (shown?.live) return { address: "" };
     // A record holds its own place, and an untouched playground is better started afresh than replayed.
     const isPlayground = !shown?.reading && !isLink(address);
     const run = this.recordId || isPlayground ? undefined : shown?.save();

@@ -4,11 +4,13 @@ import type { Engine } from "../sources/engine";
 import type { RecordingFile } from "../sources/playback";
 import { storedForm } from "./branches";
 import { Drill } from "./drill";
+import type { Following } from "./live/following";
 import type { OnFailure } from "./notice";
 import { Player, type SimulatedPlayer } from "./player";
 import { Reading } from "./reading";
 import { withRealMark } from "./real";
-import type { Saved } from "./saved";
+import { formatFor, type Saved } from "./saved";
+import { Simulation } from "./simulation";
 import { isDocked, ViewChoice } from "./view-choice";
 
 /** What a workspace starts from. A playground has no story, and a file has no recording. */
@@ -33,6 +35,8 @@ export class RunWorkspace implements Workspace {
   readonly views = new ViewChoice();
   readonly reading?: Reading;
   readonly drill?: Drill;
+  /** It is set if the run follows that of `raftarium up`. */
+  readonly live?: Following;
   /** Text that has been changed in the editor and not yet run: of the story, and of the run as a transcript. */
   readonly drafts = signal<NonNullable<Saved["drafts"]>>({});
 
@@ -40,8 +44,9 @@ export class RunWorkspace implements Workspace {
     engine: Engine,
     onFailure: OnFailure,
     readonly origin: Origin = {},
+    simulation = new Simulation(engine, onFailure, origin.recording),
   ) {
-    this.player = Player.simulating(engine, onFailure, origin.recording);
+    this.player = Player.of(simulation, onFailure);
     const { story } = origin;
     if (!story) return;
     const reading = new Reading(story, this.player);
@@ -72,11 +77,12 @@ export class RunWorkspace implements Workspace {
     const { player, reading } = this;
     const { simulation } = player;
     const view = this.views.current.value;
+    const branches = simulation.branches.snapshot().map(storedForm);
     return {
-      format: 1,
+      format: formatFor(branches, reading?.story.source),
       real: this.origin.real,
       story: reading && { path: reading.story.path, source: reading.story.source },
-      branches: simulation.branches.snapshot().map(storedForm),
+      branches,
       branch: simulation.branches.current.value,
       digest: simulation.digest,
       running: simulation.isRunning,

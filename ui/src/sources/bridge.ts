@@ -77,6 +77,7 @@ export class BridgeSource implements TraceSource {
     if (action.op === "step" || action.op === "act") throw new Error("A real cluster takes only typed commands.");
     if (action.op === "hangUp" || ("terminal" in action && action.terminal))
       throw new Error("A real cluster has only one terminal.");
+    if (action.op === "program") throw new Error("A real cluster replays no program.");
     const request = { op: action.op, text: "text" in action ? action.text : undefined };
     if (new Blob([JSON.stringify(request)]).size > mostRequestBytes) {
       throw new Error(`That was not sent: the bridge takes at most ${mostRequestBytes / 1000} KB at a time.`);

@@ -80,7 +80,8 @@ export class Run implements TraceSource {
     this.batchSpan = Math.min(this.batchSpan, firstBatch);
     this.inputs = [...this.inputs, { ...action, t: this.end }];
     this.digest = undefined;
-    if (action.op !== "step") {
+    if (action.op === "program") await this.ask({ op: "program", text: action.lines, standIns: !action.isRaw });
+    else if (action.op !== "step") {
       const text = "text" in action ? action.text : undefined;
       const terminal = "terminal" in action ? action.terminal : undefined;
       const instead = this.inputs.length === 1 ? withoutStandIn(action) : undefined;

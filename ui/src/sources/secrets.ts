@@ -55,6 +55,7 @@ export function conceal<Given extends Action>(actions: readonly Given[], typing:
   const redactions = new Map(typing.redactions?.map((redaction) => [redaction.id, redaction]));
   let mayAsk = false;
   return actions.map((action, index) => {
+    if (action.op === "program" && action.isRaw) return undefined;
     if (action.op !== "type") {
       mayAsk ||= mayAskForPassword([action]);
       return action;

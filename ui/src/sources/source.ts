@@ -41,7 +41,9 @@ export type Action =
   | { op: "hangUp"; terminal: number }
   | { op: "submit" | "act"; text: string }
   /** The commands of a script are passed over once one of them has run `exit`. */
-  | { op: "step"; step: number; commands: string[]; script?: boolean; copied?: string[] };
+  | { op: "step"; step: number; commands: string[]; script?: boolean; copied?: string[] }
+  /** What real programs did, in the lines of `sim inputs`. Raw ones have their secrets, and are never stored. */
+  | { op: "program"; lines: string; isRaw?: boolean };
 
 /** An action and when it was given. A run's inputs are all that it takes to make that run again. */
 export type Input = Action & { t: number };

@@ -36,8 +36,10 @@ export class History {
   readonly lifecycles = new Lifecycles(this.present, this.exchanges, (cluster, index, term) =>
     this.entry({ cluster, index, term }),
   );
-  /** Those of the commands that a person runs, and not of programs in the background. */
+  /** Those of the commands that a person runs and of real programs, and not of programs in the background. */
   readonly requests: RequestEvent[] = [];
+  /** The requests of each real program's connection, by its name. Those of a person's commands are under "". */
+  readonly requestsBySender = new Map<string, RequestEvent[]>();
   readonly terminals = new Terminals();
   /** What the first terminal has shown. */
   readonly terminal = this.terminals.blocksOf(1);
@@ -158,6 +160,8 @@ export class History {
         break;
       case "request":
         if (!event.background) this.requests.push(event);
+        if (event.external || !event.background)
+          listIn(this.requestsBySender, event.external ? event.client : "").push(event);
         break;
       case "role":
         if (event.role === "leader") this.elections.push(event);

@@ -50,10 +50,10 @@ function linkTo(entry: EntryEvent, t: number, lead: string): RequestPhase["link"
 }
 
 function sending(
-  { request: { t, member, client, background } }: Exchange,
+  { request: { t, member, client, background, external } }: Exchange,
   lifecycle: EntryLifecycle | undefined,
 ): RequestPhase {
-  const text = `Sent to ${member}${background ? ` by ${client}` : ""}`;
+  const text = `Sent to ${member}${background || external ? ` by ${client}` : ""}`;
   return { t, text, link: lifecycle?.original && linkTo(lifecycle.original, t, "A copy of") };
 }
 

@@ -24,7 +24,9 @@ export function tellReply(reply: ReplyEvent, request: RequestEvent | undefined):
   const { member, gaveUp, error } = reply;
   const [answer, waited] = [answerOf(reply), duration(reply.t - request.t)];
   if (verdictOf(reply) === "ok")
-    return request.background ? undefined : news(`${member} answers the client${answer && `: ${answer}`}.`);
+    return request.background
+      ? undefined
+      : news(`${member} answers ${request.external ? request.client : "the client"}${answer && `: ${answer}`}.`);
   const tell = request.background ? detail : news;
   const doubt = reply.unknown ? " The request may take effect all the same." : "";
   if (reply.denied) return tell(`${member} denies the request: ${reply.denied}.`);

@@ -20,6 +20,7 @@ import { lazy } from "./shared/lazy";
 const SideBySide = lazy(async () => (await import("./compare/compare")).SideBySide);
 const StoryPage = lazy(async () => (await import("./story-layout/page")).StoryPage);
 const QuizPage = lazy(async () => (await import("./quiz/page")).QuizPage);
+const LivePage = lazy(async () => (await import("./live/page")).LivePage);
 const BridgePage = lazy(async () => (await import("./bridge/page")).BridgePage);
 
 const passingTime = 7000;
@@ -77,9 +78,10 @@ function NoticeBar({ notice, onDismiss }: { notice: Notice; onDismiss: () => voi
   );
 }
 
-/** A simulated run: a story in its own layout or in the console, or else the playground. */
+/** A simulated run: a story in its own layout or in the console, a live run, or else the playground. */
 function RunView({ app, workspace }: { app: App; workspace: RunWorkspace }): JSX.Element {
-  const { player, reading } = workspace;
+  const { player, reading, live } = workspace;
+  if (live) return <LivePage app={app} workspace={workspace} live={live} />;
   if (reading) return <StoryPage app={app} workspace={workspace} reading={reading} />;
   return (
     <Console workspace={workspace} sideLabel="Story">

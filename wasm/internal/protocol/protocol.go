@@ -21,7 +21,7 @@ import (
 
 // Request is one thing for the engine to do.
 type Request struct {
-	Op string `json:"op" enum:"new,close,type,submit,act,interrupt,endInput,hangUp,advance,cut,digest,save,complete,compare,judge,parse,record,still,switches,hunt,shrink,quiz,exercise"`
+	Op string `json:"op" enum:"new,close,type,submit,act,interrupt,endInput,hangUp,program,savePrograms,advance,cut,digest,save,complete,compare,judge,parse,record,still,switches,hunt,shrink,quiz,exercise"`
 	// Run is the page's name for a run. Several can be open at once.
 	Run int `json:"run,omitempty"`
 	// Terminal is the number of the terminal that is typed in, completed for or hung up, if not the first.
@@ -29,7 +29,8 @@ type Request struct {
 	// Untraced makes a new run that is not to be drawn.
 	Untraced bool `json:"untraced,omitempty"`
 	// Text is a command or typed input. For parse it is a file's content in base64, and for compare,
-	// judge, record and still a file's text. For exercise it is the seed.
+	// judge, record and still a file's text. For exercise it is the seed. For program it is the lines of
+	// real programs' inputs, which have StandIns if they were saved.
 	Text string `json:"text,omitempty"`
 	// ID, Hidden and StandIns go with typed input, as in engine.Typed.
 	ID       int   `json:"id,omitempty"`
@@ -86,6 +87,8 @@ type Response struct {
 	Scenario   string               `json:"scenario,omitempty"`
 	Stories    []recording.Story    `json:"stories,omitempty"`
 	Mismatches []recording.Mismatch `json:"mismatches,omitempty"`
+	// Lines are the inputs of real programs, without their secrets.
+	Lines string `json:"lines,omitempty"`
 	// EndedAfter is how many commands ran, if a script has exited before its last.
 	EndedAfter int `json:"endedAfter,omitempty"`
 	// Outcome says what has come of a bug report so far.
@@ -225,6 +228,10 @@ func drive(run *engine.Run, request Request, response *Response) error {
 		terminal.Interrupt()
 	case "endInput":
 		terminal.EndInput()
+	case "program":
+		return run.FollowPrograms(request.Text, request.StandIns)
+	case "savePrograms":
+		response.Lines, response.Digest = run.SavedPrograms(), run.Digest()
 	case "advance":
 		until := duration(request.Until)
 		if err := run.Err(); err != nil && until > run.Now() {

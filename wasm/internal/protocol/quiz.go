@@ -8,9 +8,10 @@ import (
 // Input is what the page gave a run at a time, in whole microseconds. A step is a story's commands.
 type Input struct {
 	T        int64    `json:"t"`
-	Op       string   `json:"op" enum:"type,submit,act,interrupt,endInput,hangUp,step"`
+	Op       string   `json:"op" enum:"type,submit,act,interrupt,endInput,hangUp,step,program"`
 	Terminal int      `json:"terminal,omitempty"`
 	Text     string   `json:"text,omitempty"`
+	Lines    string   `json:"lines,omitempty"`
 	Hidden   []int    `json:"hidden,omitempty"`
 	Commands []string `json:"commands,omitempty"`
 	Copied   []string `json:"copied,omitempty"`
@@ -36,6 +37,9 @@ func replay(run *engine.Run, inputs []Input, until int64) error {
 	for _, input := range inputs {
 		advanceTo(run, input.T)
 		requests := []Request{{Op: input.Op, Text: input.Text, Terminal: input.Terminal, Hidden: input.Hidden}}
+		if input.Op == "program" {
+			requests[0].Text = input.Lines
+		}
 		if input.Op == "step" {
 			requests = nil
 			for _, command := range input.Commands {

@@ -1,4 +1,4 @@
-// Command typescript prints the trace's events and both protocols as TypeScript types. The
+// Command typescript prints the trace's events and the protocols as TypeScript types. The
 // page is type-checked against its output on every build, so the two sides cannot drift. With the
 // argument "readers" it prints the code that reads the packed trace.
 package main
@@ -17,6 +17,7 @@ import (
 	"raftarium/engine/scenario"
 	"raftarium/engine/trace"
 	"raftarium/server/wire"
+	"raftarium/server/wire/up"
 	"raftarium/wasm/internal/protocol"
 )
 
@@ -47,6 +48,8 @@ func generate() string {
 	g.declare(reflect.TypeFor[protocol.Response]())
 	g.declare(reflect.TypeFor[wire.Request]())
 	g.declare(reflect.TypeFor[wire.Batch]())
+	g.declare(reflect.TypeFor[up.Batch]())
+	g.text += fmt.Sprintf("export const upPath = %q;\n\n", up.Path)
 	g.text += fmt.Sprintf("export const bridgePath = %q;\nexport const bridgeCloseBadToken = %d;\n\n", wire.Path, wire.CloseBadToken)
 	g.text += fmt.Sprintf("export const traceEdition = %d;\n\n", trace.Edition)
 	g.text += fmt.Sprintf("export const mostTerminals = %d;\n\n", engine.MaxTerminals)
@@ -69,6 +72,8 @@ func (g *generator) declare(t reflect.Type) string {
 		name = "Engine" + name // Request and Response are the browser's
 	case t.PkgPath() == reflect.TypeFor[wire.Request]().PkgPath():
 		name = "Bridge" + name
+	case t.PkgPath() == reflect.TypeFor[up.Request]().PkgPath():
+		name = "Up" + name
 	case t.PkgPath() == reflect.TypeFor[quiz.Question]().PkgPath():
 		name = "Quiz" + name
 	}

@@ -60,6 +60,6 @@ test("what cannot be stored, or read, is left where it was", async () => {
   await firstRelease({ tab });
   expect(Object.keys(sessionStorage)).toEqual(["raftarium.tab"]);
   full.mockRestore();
-  await expect(firstRelease({ tab: { ...tab, aside: { format: 2 } } })).rejects.toThrow("upgrade");
+  await expect(firstRelease({ tab: { ...tab, aside: { format: 3 } } })).rejects.toThrow("upgrade");
   expect([Object.keys(sessionStorage), (await values(runsStore)).length]).toEqual([["raftarium.tab"], 1]);
 });

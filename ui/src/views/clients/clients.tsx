@@ -142,7 +142,7 @@ function Call({ bar, axis, width, now, isChosen, offends, isStop, onChoose }: Ca
           </span>
           <small>
             {request.member} · {duration(end - t)}
-            {request.background && ` · ${request.client}`}
+            {(request.background || request.external) && ` · ${request.client}`}
             {request.user && ` · as ${request.user}`}
           </small>
         </button>
@@ -157,7 +157,7 @@ function Call({ bar, axis, width, now, isChosen, offends, isStop, onChoose }: Ca
 }
 
 function storyOf({ exchange: { t, request, reply, entry }, end, sequel }: Bar): string {
-  const sender = request.background || request.user ? `from ${senderOf(request)} ` : "";
+  const sender = request.background || request.external || request.user ? `from ${senderOf(request)} ` : "";
   const sent = `“${requestTextOf(request)}” ${sender}to ${request.member} at ${clockTime(t)}`;
   if (!reply) return `${sent}: waiting for an answer.`;
   const answer = answerOf(reply);

@@ -88,7 +88,7 @@ function Chooser({ app, shown }: { app: App; shown: RunWorkspace | Comparison })
       <select
         class="chooser"
         aria-label="Scenario"
-        value={exercise || (story && !listed) ? openedFile : incident}
+        value={exercise || workspace.live || (story && !listed) ? openedFile : incident}
         onChange={({ currentTarget }) => (location.hash = currentTarget.value)}
       >
         <option value="">Playground</option>
@@ -102,9 +102,10 @@ function Chooser({ app, shown }: { app: App; shown: RunWorkspace | Comparison })
           </optgroup>
         ))}
         {story && !listed && <option value={openedFile}>File: {story.path}</option>}
+        {workspace.live && <option value={openedFile}>raftarium up</option>}
         {exercise && <option value={openedFile}>Exercise {exercise.seed}</option>}
       </select>
-      {!story && !comparing && !exercise && <VersionPicker app={app} workspace={shown} />}
+      {!story && !comparing && !exercise && !workspace.live && <VersionPicker app={app} workspace={shown} />}
     </>
   );
 }

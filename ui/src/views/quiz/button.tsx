@@ -6,7 +6,9 @@ import { exercisePrefix } from "../../session/quiz";
 const seedsToDraw = 1_000_000;
 
 /** Starts a quiz about the run on show, or ends the one under way. */
-export function QuizButton({ app, onChoose }: { app: App; onChoose?: () => void }): JSX.Element {
+export function QuizButton({ app, onChoose }: { app: App; onChoose?: () => void }): JSX.Element | null {
+  // A quiz keeps its own copy of the run's inputs, which a live run must not give out.
+  if (app.workspace?.live) return null;
   const isOn = app.quiz.value !== undefined;
   const toggle = (): void => {
     onChoose?.();

@@ -2,6 +2,7 @@ import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { toLink } from "../../session/link";
 import type { RunWorkspace } from "../../session/workspace";
+import { reasonOf } from "../../sources/engine";
 import { clockTime } from "../../state/words";
 import "./share.css";
 
@@ -21,13 +22,16 @@ export function Share({ workspace }: { workspace: RunWorkspace }): JSX.Element {
     }
   };
   useEffect(() => {
-    void workspace.share().then(async (saved) => {
-      // The address is left alone: a link names one moment of one branch, and the run goes on.
-      const url = new URL(`#${await toLink(saved)}`, location.href).href;
-      const hasStandIns = saved.branches.some(({ inputs }) => inputs.some((input) => "standIns" in input));
-      setLink({ url, digest: saved.digest, hasStandIns });
-      await copy(url);
-    });
+    void workspace.share().then(
+      async (saved) => {
+        // The address is left alone: a link names one moment of one branch, and the run goes on.
+        const url = new URL(`#${await toLink(saved)}`, location.href).href;
+        const hasStandIns = saved.branches.some(({ inputs }) => inputs.some((input) => "standIns" in input));
+        setLink({ url, digest: saved.digest, hasStandIns });
+        await copy(url);
+      },
+      (error: unknown) => setStatus(`No link could be made: ${reasonOf(error)}.`),
+    );
   }, [workspace]);
 
   return (
@@ -37,6 +41,13 @@ export function Share({ workspace }: { workspace: RunWorkspace }): JSX.Element {
         {selection && ", with what you have selected"}. It holds every command, key and value of this branch. Nothing is
         sent to a server.
       </p>
+      {workspace.live && (
+        <p>
+          It replays your program’s requests with no program present. Their passwords and unknown tokens have stand-ins.
+          This address works only while <code>raftarium up</code> runs. After that, put the part from <code>#</code> on
+          after the address of any Raftarium page, such as that of <code>raftarium serve</code>.
+        </p>
+      )}
       {link?.hasStandIns && (
         <p>
           A password that you typed only at a prompt is not in it. A stand-in takes its place, and the terminal names

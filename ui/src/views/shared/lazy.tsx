@@ -8,11 +8,20 @@ export function fetchStylesWith(load: () => Promise<unknown>): void {
   loadStyles = load;
 }
 
+const loaders: (() => Promise<unknown>)[] = [];
+
+/** Fetches every lazy part, for a page whose server may soon be gone. A part that fails says so when it is shown. */
+export async function fetchAllParts(): Promise<void> {
+  // A part may bring more parts, which this loop reaches too.
+  for (const load of loaders) await load().catch(() => undefined);
+}
+
 /** A component that is fetched when it is first shown. It is for a whole dialog, page or tab, and nothing smaller. */
 export function lazy<Props extends object>(
   load: () => Promise<ComponentType<Props>>,
 ): (props: Props) => JSX.Element | null {
   let Loaded: ComponentType<Props> | undefined;
+  loaders.push(load);
   return function Lazy(props) {
     const [state, setState] = useState("loading");
     useEffect(() => {

@@ -22,13 +22,6 @@ export function Playground({ player, views, stories, onGallery, onSandbox, onHun
   const { world } = player.scene.value;
   const consul = world.clusters[0] ? world.clusters[0].product === "consul" : world.agents.size > 0;
   const later = world.clusters.filter(({ product }) => product === "etcd")[1];
-  const suggestions = suggest(world);
-  const isShortened = suggestions.some(({ command }) => withoutVariables(command) !== command);
-  const tryOut = (command: string): void => {
-    void player.input({ op: "submit", text: command });
-    // On a narrow screen this panel hides all that the command does.
-    if (views.current.value === "story") views.suggest("topology");
-  };
   return (
     <section class="side story playground" aria-label="Story">
       <Doors stories={stories} />
@@ -48,22 +41,7 @@ export function Playground({ player, views, stories, onGallery, onSandbox, onHun
             reach {later.name}.
           </p>
         )}
-        <h2 class="eyebrow">Try this</h2>
-        {isShortened && (
-          <p class="playground-key">
-            Here <code>…</code> sets the endpoint{world.clusters[0]?.clientVariables?.length ? " and certificates" : ""}
-            .
-          </p>
-        )}
-        <ul class="playground-list">
-          {suggestions.map(({ title, command }, at) => (
-            <li key={at}>
-              <button type="button" onClick={() => tryOut(command)}>
-                {title} <code>{withoutVariables(command)}</code>
-              </button>
-            </li>
-          ))}
-        </ul>
+        <Suggestions player={player} views={views} />
         <button type="button" class="playground-wide" onClick={onSandbox}>
           Build another cluster…
         </button>
@@ -76,6 +54,37 @@ export function Playground({ player, views, stories, onGallery, onSandbox, onHun
         </button>
       </div>
     </section>
+  );
+}
+
+/** Commands that suit the cluster as it is now. */
+export function Suggestions({ player, views }: Pick<PlaygroundProps, "player" | "views">): JSX.Element {
+  const { world } = player.scene.value;
+  const suggestions = suggest(world);
+  const isShortened = suggestions.some(({ command }) => withoutVariables(command) !== command);
+  const tryOut = (command: string): void => {
+    void player.input({ op: "submit", text: command });
+    // On a narrow screen this panel hides all that the command does.
+    if (views.current.value === "story") views.suggest("topology");
+  };
+  return (
+    <>
+      <h2 class="eyebrow">Try this</h2>
+      {isShortened && (
+        <p class="playground-key">
+          Here <code>…</code> sets the endpoint{world.clusters[0]?.clientVariables?.length ? " and certificates" : ""}.
+        </p>
+      )}
+      <ul class="playground-list">
+        {suggestions.map(({ title, command }, at) => (
+          <li key={at}>
+            <button type="button" onClick={() => tryOut(command)}>
+              {title} <code>{withoutVariables(command)}</code>
+            </button>
+          </li>
+        ))}
+      </ul>
+    </>
   );
 }
 

@@ -66,7 +66,7 @@ export function Prompt({ player, tab, name, input, onEdit }: PromptProps): JSX.E
 
   // What is typed behind a command that runs until Ctrl-C would never run, so it goes to another terminal.
   const isBlocked = tab.isEndless && !tab.reading && !/ (-i|--interactive)\b/.test(tab.command ?? "");
-  const lastInput = player.inputs.value.at(-1);
+  const lastInput = player.inputs.value.findLast(({ op }) => op !== "program");
   const hasTypedAhead = busy && queued !== "" && lastInput?.op === "type" && (isBlocked || lastInput.t > tab.t);
   const diverts = isBlocked === true && text.trim() !== "";
   const spare = diverts || hasTypedAhead ? terminals.spare : undefined;

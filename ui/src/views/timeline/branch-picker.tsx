@@ -26,7 +26,13 @@ export function BranchPicker({ simulation }: { simulation: Simulation }): JSX.El
   );
 }
 
-const keyNames = { interrupt: "Ctrl-C", endInput: "Ctrl-D", hangUp: "Close a terminal", step: "Next" };
+const keyNames = {
+  interrupt: "Ctrl-C",
+  endInput: "Ctrl-D",
+  hangUp: "Close a terminal",
+  step: "Next",
+  program: "Program",
+};
 
 function describe({ fork }: Branch): string | undefined {
   if (!fork) return undefined;

@@ -51,8 +51,11 @@ function Client({ player, exchange, item, box, wire, relay, framing }: ClientPro
   const { request, reply } = exchange;
   // A story's step can end in the instant before its last answer lands, so the card does not wait for that.
   const isAnswered = reply !== undefined && reply.t <= player.scene.value.time;
-  const { told, tone } = isAnswered ? outcomeOf(exchange, shows(framing, "revisions")) : waitingFor(request.member);
-  const asked = requestWordings(request);
+  const { told, tone } = isAnswered ? outcomeOf(exchange, shows(framing, "revisions")) : waitingFor(request);
+  const wordings = requestWordings(request);
+  const asked = request.external
+    ? [...wordings.map((words) => `${request.client}: ${words}`), request.client]
+    : wordings;
   return (
     // biome-ignore lint/a11y/noInteractiveElementToNoninteractiveRole: an SVG group is not interactive
     <g
@@ -106,7 +109,9 @@ function Card({ box, asked, told, tone, item }: Outcome & { box: Box; asked: str
   );
 }
 
-function waitingFor(member: string): Outcome {
+function waitingFor({ member, kind, external }: Exchange["request"]): Outcome {
+  // A watch or a blocking query is meant to stay open.
+  if (external && kind === "wait") return { told: [`listening to ${member}`, "listening"], tone: "plain" };
   return { told: [`waiting for ${member}…`, `${member}: waiting…`, "waiting…"], tone: "warn" };
 }
 

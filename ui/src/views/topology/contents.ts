@@ -20,11 +20,26 @@ export interface Scope {
   selected?: string;
 }
 
-/** The requests that get a card. In the console, that is the latest. */
+/** The console has cards for this many senders, and this much room on one for a connection's name and its request. */
+const mostSenders = 3;
+const connectionWidth = 176;
+
+/** The latest request of each of the senders that were last heard from. They stand in the order of their names. */
+function latestOfSenders({ history, time }: Scene): SubjectRequest[] {
+  return [...history.requestsBySender.values()]
+    .flatMap((requests) => upTo(requests, time, 1))
+    .sort((a, b) => b.id - a.id)
+    .slice(0, mostSenders)
+    .sort((a, b) => a.client.length - b.client.length || a.client.localeCompare(b.client))
+    .flatMap(({ id }) => history.exchange(id) ?? [])
+    .map((exchange) => ({ exchange }));
+}
+
+/** The requests that get a card. In the console, that is the latest of a person's and of each real connection's. */
 export function requestsToDraw(scene: Scene, { framing, isChanged }: Scope): SubjectRequest[] {
+  if (!framing) return latestOfSenders(scene);
   const [latest] = upTo(scene.history.requests, scene.time, 1);
   const exchange = scene.history.exchange(latest?.id);
-  if (!framing) return exchange ? [{ exchange }] : [];
   const named = subjectRequests(scene, framing);
   if (!isChanged || !exchange || exchange.t < framing.start) return named;
   return named.some((request) => request.exchange === exchange) ? named : [...named.slice(-3), { exchange }];
@@ -46,7 +61,8 @@ export function choicesOf(
   );
   // The room for a card is kept from the step's start, so that nothing moves when its request is sent.
   const count = Math.max(requests.length, framing ? Math.min(framing.subject.requests.length, 4) : 1);
-  const clients = { count, width: framing ? Math.ceil(Math.max(76, ...widths)) + 8 : 0 };
+  const leastWidth = requests.some(({ exchange }) => exchange.request.external) ? connectionWidth : 0;
+  const clients = { count, width: Math.max(framing ? Math.ceil(Math.max(76, ...widths)) + 8 : 0, leastWidth) };
   const hasDetail = framing !== undefined && (shows(framing, "revisions") || shows(framing, "hashes"));
   const choices = clustersToDraw(scene, scope).map((names) => ({
     shapes: shapes.filter(({ name }) => names.includes(name)),

@@ -1,0 +1,293 @@
+//nolint:staticcheck // See page.go.
+package listen
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"nhooyr.io/websocket"
+
+	"raftarium/engine"
+	"raftarium/engine/external"
+	"raftarium/server/internal/live"
+	"raftarium/server/wire/up"
+)
+
+// controlled is a run of the default cluster behind its control port.
+type controlled struct {
+	*Control
+	t    *testing.T
+	url  string
+	stop func() live.Saved
+}
+
+func serveControl(t *testing.T) *controlled {
+	t.Parallel()
+	run := engine.New(engine.Options{})
+	if _, err := run.Execute("sim cluster etcd"); err != nil {
+		t.Fatal(err)
+	}
+	running := live.Start(run, live.Options{})
+	files := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.Header().Set("Access-Control-Allow-Origin", "*") })
+	c := &controlled{Control: NewControl(running, files), t: t, stop: sync.OnceValue(running.Stop)}
+	server := httptest.NewServer(c.Control)
+	c.url = server.URL
+	t.Cleanup(func() {
+		c.stop()
+		server.Close()
+		run.Close()
+	})
+	return c
+}
+
+func (c *controlled) hello() string { return fmt.Sprintf(`{"op":"hello","text":%q}`, c.token) }
+
+func (c *controlled) put(value string) {
+	body := fmt.Sprintf(`{"key":"YQ==","value":%q}`, value)
+	call := c.run.Call(external.Request{Client: "app", Member: "m1", Method: "POST", Target: "/v3/kv/put", Body: body})
+	defer call.Close()
+	if answer, err := call.Next(c.t.Context()); err != nil || answer.Status != http.StatusOK {
+		c.t.Fatalf("a put got %+v, %v", answer, err)
+	}
+}
+
+// testPage makes the run again from what the socket brings, as the real page does.
+type testPage struct {
+	t       *testing.T
+	conn    *websocket.Conn
+	run     *engine.Run
+	batches int
+}
+
+func (c *controlled) dial(first string) *testPage {
+	options := &websocket.DialOptions{HTTPHeader: http.Header{"Origin": {c.url}}}
+	conn, _, err := websocket.Dial(c.t.Context(), c.url+up.Path, options) //nolint:bodyclose // The library owns it.
+	if err != nil {
+		c.t.Fatal(err)
+	}
+	conn.SetReadLimit(-1)
+	p := &testPage{t: c.t, conn: conn, run: engine.New(engine.Options{})}
+	c.t.Cleanup(func() {
+		_ = conn.CloseNow()
+		p.run.Close()
+	})
+	if first != "" {
+		p.send(first)
+	}
+	return p
+}
+
+// send ignores a failure, since the server may hang up first.
+func (p *testPage) send(message string) {
+	_ = p.conn.Write(p.t.Context(), websocket.MessageText, []byte(message))
+}
+
+func (p *testPage) read() (batch up.Batch, isOpen bool) {
+	_, message, err := p.conn.Read(p.t.Context())
+	if err == nil && json.Unmarshal(message, &batch) != nil {
+		p.t.Fatalf("the server sent %q", message)
+	}
+	return batch, err == nil
+}
+
+func (p *testPage) advance(microseconds int64) {
+	until := time.Duration(microseconds) * time.Microsecond
+	for p.run.Terminal().Advance(until, false); p.run.Now() < until; {
+		p.run.Terminal().Advance(until, false)
+	}
+}
+
+// followUntil holds each digest against that of its own run.
+func (p *testPage) followUntil(isDone func(up.Batch) bool) up.Batch {
+	for {
+		batch, isOpen := p.read()
+		if !isOpen {
+			p.t.Fatal("the socket has closed")
+		}
+		p.batches++
+		if err := p.run.FollowPrograms(batch.Lines, false); err != nil {
+			p.t.Fatal(err)
+		}
+		for _, command := range batch.SetUp {
+			p.run.Terminal().Submit(command)
+		}
+		for _, input := range batch.Inputs {
+			p.advance(input.T)
+			p.run.Terminal().Type(input.Request.Text)
+		}
+		p.advance(batch.Now)
+		if batch.Digest != "" && batch.Digest != p.run.Digest() {
+			p.t.Fatalf("the digests differ at %d µs", batch.Now)
+		}
+		if isDone(batch) {
+			return batch
+		}
+	}
+}
+
+func hasEnded(batch up.Batch) bool { return batch.End != "" }
+
+func TestOnlyTheRunsOwnPageMayConnect(t *testing.T) {
+	c := serveControl(t)
+	own := strings.TrimPrefix(c.url, "http://")
+	for _, row := range []struct {
+		path, host, origin string
+		status             int
+	}{
+		{up.Path, own, c.url, http.StatusSwitchingProtocols},
+		{up.Path, "localhost:9000", "http://localhost:9000", http.StatusSwitchingProtocols}, // a forwarded port
+		{up.Path, own, "", http.StatusForbidden},
+		{up.Path, own, "null", http.StatusForbidden},
+		{up.Path, own, "http://example.test", http.StatusForbidden},
+		{up.Path, own, "http://127.0.0.1:1", http.StatusForbidden},
+		{up.Path, "example.test", "http://example.test", http.StatusForbidden},
+		{"/", "example.test", "", http.StatusForbidden},
+		{execPath, own, c.url, http.StatusForbidden},
+		{"/up", own, "", http.StatusForbidden},
+		{"/", own, "", http.StatusOK},
+	} {
+		status, header := c.upgrade(row.path, row.host, row.origin)
+		isPublic := header.Get("Access-Control-Allow-Origin") != ""
+		if status != row.status || isPublic != (status == http.StatusOK) || header.Get("X-Frame-Options") != "DENY" {
+			t.Errorf("%+v: status %d with %v", row, status, header)
+		}
+	}
+}
+
+// upgrade asks the test's own server for a websocket, and returns the answer without its body.
+func (c *controlled) upgrade(path, host, origin string) (int, http.Header) {
+	request, err := http.NewRequestWithContext(c.t.Context(), http.MethodGet, c.url+path, nil)
+	if err != nil {
+		c.t.Fatal(err)
+	}
+	request.Host = host
+	request.Header = http.Header{
+		"Connection": {"Upgrade"}, "Upgrade": {"websocket"},
+		"Sec-Websocket-Version": {"13"}, "Sec-Websocket-Key": {"AAAAAAAAAAAAAAAAAAAAAA=="},
+	}
+	if origin != "" {
+		request.Header.Set("Origin", origin)
+	}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		c.t.Fatal(err)
+	}
+	defer response.Body.Close()
+	return response.StatusCode, response.Header
+}
+
+func TestAPageWithoutTheTokenLearnsNothing(t *testing.T) {
+	c := serveControl(t)
+	for first, want := range map[string]string{
+		`{"op":"hello"}`:                               up.BadToken,
+		`{"op":"hello","text":"other"}`:                up.BadToken,
+		strings.Replace(c.hello(), "hello", "type", 1): up.BadToken,
+		"not JSON": up.BadToken,
+		c.hello() + strings.Repeat(" ", maxHelloBytes): "",
+	} {
+		page := c.dial(first)
+		batch, _ := page.read()
+		if _, isOpen := page.read(); isOpen || fmt.Sprint(batch) != fmt.Sprint(up.Batch{End: want}) {
+			t.Errorf("%.40q got %+v, and is open: %v", first, batch, isOpen)
+		}
+	}
+}
+
+func TestABadRequestEndsAPage(t *testing.T) {
+	c := serveControl(t)
+	for _, request := range []string{
+		"[", `{"op":"hello"}`, `{"op":"hangUp"}`, `{"op":"type","terminal":99}`, `{"op":"submit","terminal":2}`,
+	} {
+		page := c.dial(c.hello())
+		page.send(request)
+		if last := page.followUntil(hasEnded); last.End != up.BadRequest {
+			t.Errorf("%s ended with %q", request, last.End)
+		}
+		page.read()
+	}
+}
+
+func TestPagesAreBounded(t *testing.T) {
+	c := serveControl(t)
+	for range maxPages {
+		c.dial(c.hello()).read()
+	}
+	extra := c.dial(c.hello())
+	if batch, _ := extra.read(); batch.End != up.Crowded {
+		t.Errorf("one page too many got %+v", batch)
+	}
+	extra.read()
+	for len(c.strangers) > 0 {
+		time.Sleep(time.Millisecond)
+	}
+	for range maxStrangers {
+		c.dial("")
+	}
+	if status, _ := c.upgrade(up.Path, strings.TrimPrefix(c.url, "http://"), c.url); status != http.StatusServiceUnavailable {
+		t.Errorf("one stranger too many got the status %d", status)
+	}
+}
+
+func TestEveryPageMakesTheSameRun(t *testing.T) {
+	c := serveControl(t)
+	early := c.dial(c.hello())
+	// A command that reads the keyboard must not stop the programs' clock.
+	early.send(`{"op":"type","text":"read word; etcdctl put typed $word"}`)
+	early.followUntil(func(up.Batch) bool { return early.run.Terminal().State().Reading })
+	for range 10 {
+		c.put(strings.Repeat("A", 40<<10))
+	}
+	early.send(`{"op":"type","text":"yes"}`)
+	early.followUntil(func(up.Batch) bool { return !early.run.Terminal().State().Busy })
+	var output strings.Builder
+	runURL := c.url + "/#" + tokenPrefix + c.token
+	if _, err := Exec(t.Context(), runURL, "etcdctl get typed", &output, io.Discard); err != nil || output.String() != "typed\nyes\n" {
+		t.Errorf("the real run has %q, %v", output.String(), err)
+	}
+
+	saved := c.stop()
+	late := c.dial(c.hello())
+	for _, page := range []*testPage{early, late} {
+		if last := page.followUntil(hasEnded); last.End != up.Stopped || page.run.Digest() != saved.Digest {
+			t.Errorf("a page ended with %q, and the digest %s for %s", last.End, page.run.Digest(), saved.Digest)
+		}
+	}
+	if late.batches < 5 {
+		t.Errorf("400 KiB came in only %d batches", late.batches)
+	}
+}
+
+func TestAPageThatReadsNothingHoldsUpNobody(t *testing.T) {
+	c := serveControl(t)
+	slow, quick := c.dial(c.hello()), c.dial(c.hello())
+	// This is more than the record holds, and than the system's buffers do.
+	for range external.MaxRecordBytes>>20 + 1 {
+		c.put(strings.Repeat("A", 1<<20))
+	}
+	for _, page := range []*testPage{quick, slow} {
+		if last := page.followUntil(hasEnded); last.End != up.Full || last.Digest == "" {
+			t.Errorf("a page ended with %q and the digest %q", last.End, last.Digest)
+		}
+	}
+	c.put("AAAA")
+}
+
+func TestWhatPagesTypeIsBounded(t *testing.T) {
+	c := serveControl(t)
+	page := c.dial(c.hello())
+	const size = 512 << 10
+	for range live.MaxTypedBytes / size {
+		page.send(`{"op":"type","text":"#` + strings.Repeat("x", size) + `"}`)
+	}
+	if last := page.followUntil(hasEnded); last.End != up.Full {
+		t.Errorf("the page ended with %q", last.End)
+	}
+	c.put("AAAA")
+}
