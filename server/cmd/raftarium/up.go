@@ -184,6 +184,7 @@ func (u *upper) announce(endpoints []ports.Endpoint, url string, hasProgram bool
 	if consul != nil {
 		variables = append(variables, "CONSUL_HTTP_ADDR="+consul[0])
 	}
+	u.cmd.PrintErrf("The page is at %s\n", url)
 	variables = append(variables, "RAFTARIUM_URL="+url)
 	if !hasProgram {
 		for _, variable := range variables {
