@@ -20,7 +20,7 @@ build: $(SITE)
 
 site: $(SITE)
 
-test: test-go test-ui test-browser
+test: test-go test-ui test-browser test-clients
 
 test-go: $(SITE) $(REAL_ETCD)
 	RAPID_SEED=$${RAPID_SEED:-1} go test ./...

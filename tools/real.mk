@@ -1,15 +1,26 @@
-# The real servers that the bridge's tests start. They are only unpacked, so no service runs.
+# The real servers and clients that the tests start. They are only unpacked, so no service runs.
 
-REAL_PROGRAMS := $(REAL_ETCD) .tools/etcdctl .tools/etcd-3.4 .tools/etcdctl-3.4 .tools/consul .tools/jq-1.7
+OPTIONAL_PROGRAMS := .tools/etcd-3.4 .tools/etcdctl-3.4 .tools/consul .tools/consul-template .tools/jq-1.7 .tools/kube-apiserver
+REAL_PROGRAMS     := $(REAL_ETCD) .tools/etcdctl $(OPTIONAL_PROGRAMS)
 
-.PHONY: real say-skipped
+.PHONY: real say-skipped test-clients test-real-programs test-libraries
 
 real: $(REAL_PROGRAMS)
 
-test-go test-browser: .tools/etcdctl $(REAL_ETCD) say-skipped
+test-go test-browser test-clients: .tools/etcdctl $(REAL_ETCD) say-skipped
+
+# These use `raftarium up` on the real clock. One half mostly waits while the other compiles, so they run side by side.
+test-clients: build
+	RAFTARIUM_BIN="$(abspath bin/raftarium)" $(MAKE) --no-print-directory -j2 test-real-programs test-libraries
+
+test-real-programs:
+	go test -count=1 -parallel 16 ./server/internal/clienttest
+
+test-libraries:
+	nice go test -C tools/clients -count=1 .
 
 say-skipped:
-	@for program in .tools/etcd-3.4 .tools/etcdctl-3.4 .tools/consul .tools/jq-1.7; do \
+	@for program in $(OPTIONAL_PROGRAMS); do \
 		test -x $$program || echo "Skipping the tests that need $$program; \`make real\` installs it."; \
 	done
 
@@ -35,6 +46,19 @@ say-skipped:
 	set -e; draft=$$(mktemp -d); trap 'rm -rf "$$draft"' EXIT; \
 	micromamba create -q -y -p "$$draft/consul" -c conda-forge consul=1.7.3; \
 	install -m 755 "$$draft/consul/bin/consul" $@
+
+# Its go.mod has replacements, which `go install` refuses, so it is built in its own folder.
+.tools/consul-template: MODULE = github.com/hashicorp/consul-template@v0.25.0
+.tools/consul-template:
+	go mod download -C / $(MODULE)
+	go build -C "$$(go env GOMODCACHE)/$(MODULE)" -o "$(abspath $@)" .
+
+.tools/kube-apiserver:
+	@command -v micromamba >/dev/null || { echo "$@ comes from conda-forge: install micromamba, or copy Kubernetes 1.34's there." >&2; exit 1; }
+	mkdir -p $(@D)
+	set -e; draft=$$(mktemp -d); trap 'rm -rf "$$draft"' EXIT; \
+	micromamba create -q -y -p "$$draft/kubernetes" -c conda-forge --no-deps kubernetes-server=1.34.3; \
+	install -m 755 "$$draft/kubernetes/bin/kube-apiserver" $@
 
 # The shell's tests compare its jq with this one. It needs a library of its own, so the whole folder is kept.
 .tools/jq-1.7:

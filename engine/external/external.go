@@ -31,6 +31,8 @@ type (
 	Port = client.ExternalPort
 	// Header is the fields of a request or a response, in order.
 	Header = client.HTTPHeader
+	// Field is one line of a Header.
+	Field = client.HTTPField
 )
 
 // MethodRPC takes the place of an HTTP method in a gRPC call.

@@ -77,6 +77,10 @@ type ExternalPort struct {
 	Address string
 	// PID tells one life of its process from the next. It is 0, and Accept is nil, while it is down.
 	PID int
+	// IsSilent is true while the process reads nothing from its connections, as when it is paused.
+	IsSilent bool
+	// Advertised has the hosts by which a Consul agent's peers know it, on the LAN and on the WAN.
+	Advertised [2]string
 	// Accept fails with ErrNotServing for as long as the process says nothing. With isRPC, the handler is for gRPC.
 	Accept func(isRPC bool) (HTTPHandler, error)
 }

@@ -3,6 +3,7 @@ package consul
 import (
 	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/consul/httpapi"
+	"raftarium/engine/internal/member"
 	"raftarium/engine/internal/refusal"
 )
 
@@ -12,7 +13,9 @@ func (f *Fleet) ExternalPorts() (ports []client.ExternalPort) {
 		external := client.ExternalPort{Member: s.name(), Product: Product, Cluster: s.datacenter.name, Address: s.shownAddress()}
 		if a := s.live(); a != nil && len(a.config.HTTPHosts) > 0 && a.config.Ports.HTTP > 0 {
 			external.PID, external.Accept = a.process.PID, a.acceptExternal
+			external.IsSilent = s.Status() == member.Paused
 		}
+		external.Advertised = [2]string{s.lan.Host, s.wan.Host}
 		ports = append(ports, external)
 	}
 	return ports

@@ -13,6 +13,7 @@ func (f *Fleet) ExternalPorts() []client.ExternalPort {
 		ports[i] = client.ExternalPort{Member: s.Name, Product: Product, Cluster: s.Group.Name, Address: s.Address}
 		if s.isLive() {
 			ports[i].PID, ports[i].Accept = s.process.PID, s.launch.acceptExternal
+			ports[i].IsSilent = (&listener{launch: s.launch, service: servesClients}).silence() != ""
 		}
 	}
 	return ports

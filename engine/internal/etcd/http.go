@@ -99,7 +99,7 @@ func (e httpExchange) routeClient() (client.HTTPResponse, error) {
 
 func (s *server) gateway() gateway.Gateway {
 	return gateway.Gateway{
-		Server: port{seat: s.launch.seat}, Version: s.node.Version,
+		Server: port{seat: s.launch.seat, owner: s}, Version: s.node.Version,
 		MaxRequestBytes: int(min(s.options.MaxRequestBytes, 1<<30)), HasLeader: s.leader != nil,
 	}
 }

@@ -16,12 +16,17 @@ type port struct {
 	seat *seat
 	// route is nil for the simulator's own clients, which reach the seat directly.
 	route *route
+	// owner is set where a server is its own client, as its gateway is. That client is paused along with it.
+	owner *server
 }
 
 // connect returns the server that would take a request now, and the name in the client's certificate, if any.
 func (p port) connect() (s *server, commonName string, err error) {
 	if p.route != nil {
 		return p.route.connect()
+	}
+	if s := p.owner; s != nil && s.node.Alive() && s.node.Status() == member.Paused {
+		return s, "", nil
 	}
 	if s := serving(p.seat.Member); s != nil {
 		return s, "", nil

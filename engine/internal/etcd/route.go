@@ -25,7 +25,7 @@ func (f *Fleet) Named(name string) client.EtcdServer {
 
 // At is part of client.EtcdNetwork.
 func (f *Fleet) At(from *machine.Machine, address machine.Address, tls *pki.Client) client.EtcdServer {
-	return port{f.seatAt(from, address), &route{fleet: f, from: from, address: address, tls: tls}}
+	return port{seat: f.seatAt(from, address), route: &route{fleet: f, from: from, address: address, tls: tls}}
 }
 
 // DefaultEndpoint is etcd's, except where `sim` has put a member that has another address.

@@ -5,6 +5,7 @@ import (
 	"net"
 	"slices"
 	"sync"
+	"sync/atomic"
 )
 
 // MaxConnections is the most that may be open on all ports together. One more is closed at once.
@@ -29,10 +30,47 @@ type connection struct {
 // trackingListener names the connections that it accepts, and can close them all.
 type trackingListener struct {
 	net.Listener
-	names *names
+	names   *names
+	reading *gate
+	// closed ends every wait at the gate.
+	closed chan struct{}
 }
 
-func (n *names) track(listener net.Listener) *trackingListener { return &trackingListener{listener, n} }
+// gate holds back whoever passes it, for as long as it is shut. The zero value is open.
+type gate struct {
+	// opened is nil unless the gate is shut.
+	opened atomic.Pointer[chan struct{}]
+}
+
+// set is for one goroutine at a time.
+func (g *gate) set(isShut bool) {
+	if isShut {
+		g.opened.CompareAndSwap(nil, new(make(chan struct{})))
+	} else if opened := g.opened.Swap(nil); opened != nil {
+		close(*opened)
+	}
+}
+
+func (n *names) track(listener net.Listener, reading *gate) *trackingListener {
+	return &trackingListener{listener, n, reading, make(chan struct{})}
+}
+
+// awaitProcess blocks while the member's process is silent, and fails once that has ended. The kernel still takes
+// connections and bytes meanwhile, but no handshake or ping is answered, which is how a client finds out.
+func (l *trackingListener) awaitProcess() error {
+	if opened := l.reading.opened.Load(); opened != nil {
+		select {
+		case <-*opened:
+		case <-l.closed:
+		}
+	}
+	select {
+	case <-l.closed:
+		return net.ErrClosed
+	default:
+		return nil
+	}
+}
 
 func (l *trackingListener) Accept() (net.Conn, error) {
 	for {
@@ -40,7 +78,8 @@ func (l *trackingListener) Accept() (net.Conn, error) {
 		if err != nil {
 			return nil, err
 		}
-		if named := (&connection{Conn: accepted, names: l.names, listener: l}); l.names.add(named) {
+		named := &connection{Conn: accepted, names: l.names, listener: l}
+		if l.awaitProcess() == nil && l.names.add(named) {
 			return named, nil
 		}
 		_ = accepted.Close() // The client sees that it is closed.
@@ -48,6 +87,7 @@ func (l *trackingListener) Accept() (net.Conn, error) {
 }
 
 func (l *trackingListener) closeAll() {
+	close(l.closed)
 	l.names.mutex.Lock()
 	open := slices.Clone(l.names.open)
 	l.names.mutex.Unlock()
@@ -56,6 +96,14 @@ func (l *trackingListener) closeAll() {
 			_ = c.Close() // It may be closed already.
 		}
 	}
+}
+
+func (c *connection) Read(buffer []byte) (int, error) {
+	count, err := c.Conn.Read(buffer)
+	if ended := c.listener.awaitProcess(); ended != nil {
+		return 0, ended
+	}
+	return count, err
 }
 
 func (c *connection) ends() [2]string {

@@ -1,21 +1,25 @@
 package listen
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"io"
 	"net/http"
-	"net/url"
+	"slices"
 	"strings"
 	"time"
 
 	"go.etcd.io/etcd/api/v3/etcdserverpb"
+	"go.etcd.io/etcd/api/v3/v3rpc/rpctypes"
 	"go.etcd.io/etcd/server/v3/etcdserver/api/v3election/v3electionpb"
 	"go.etcd.io/etcd/server/v3/etcdserver/api/v3lock/v3lockpb"
 	"google.golang.org/genproto/googleapis/api/annotations"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/health"
+	healthpb "google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/keepalive"
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/peer"
@@ -37,10 +41,13 @@ const MaxStreams = 10_000
 // method is one of etcd's API.
 type method struct {
 	protoreflect.MethodDescriptor
-	// path is the gateway's. It is empty for a method that the gateway lacks.
+	// path is the method's route in the run.
 	path              string
 	request, response protoreflect.MessageType
 }
+
+// pathsBeyondGateway are for the methods to which etcd's definitions give no route.
+var pathsBeyondGateway = map[protoreflect.Name]string{"RangeStream": "/v3/kv/rangestream"}
 
 // methods are by gRPC's full names.
 var methods = describeMethods(etcdserverpb.File_rpc_proto, v3lockpb.File_v3lock_proto, v3electionpb.File_v3election_proto)
@@ -53,7 +60,7 @@ func describeMethods(files ...protoreflect.FileDescriptor) map[string]method {
 			for j := range service.Methods().Len() {
 				m := method{MethodDescriptor: service.Methods().Get(j)}
 				rule, _ := proto.GetExtension(m.Options(), annotations.E_Http).(*annotations.HttpRule)
-				m.path = rule.GetPost()
+				m.path = cmp.Or(rule.GetPost(), pathsBeyondGateway[m.Name()])
 				// The files' own packages have registered every message.
 				m.request, _ = protoregistry.GlobalTypes.FindMessageByName(m.Input().FullName())
 				m.response, _ = protoregistry.GlobalTypes.FindMessageByName(m.Output().FullName())
@@ -64,13 +71,36 @@ func describeMethods(files ...protoreflect.FileDescriptor) map[string]method {
 	return all
 }
 
-func (d *door) rpcOptions() []grpc.ServerOption {
-	return []grpc.ServerOption{
+func (d *door) newRPCServer() *grpc.Server {
+	server := grpc.NewServer(
 		grpc.UnknownServiceHandler(d.serveRPC), grpc.MaxRecvMsgSize(MaxRequestBytes), grpc.MaxConcurrentStreams(MaxStreams),
 		// This is how often etcd lets a client ping.
 		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: 5 * time.Second}),
-	}
+	)
+	// As in etcd, a member that answers at all says that it is serving.
+	healthpb.RegisterHealthServer(server, health.NewServer())
+	return server
 }
+
+// unknownMethod is what gRPC says of a name that no service of etcd's has.
+func unknownMethod(fullName string) error {
+	service, name, _ := strings.Cut(strings.TrimPrefix(fullName, "/"), "/")
+	for known := range methods {
+		if strings.HasPrefix(known, "/"+service+"/") {
+			return status.Errorf(codes.Unimplemented, "unknown method %s for service %s", name, service)
+		}
+	}
+	return status.Errorf(codes.Unimplemented, "unknown service %s", service)
+}
+
+// passedMetadata pairs each key that can change an answer with the field in which the gateway takes it.
+var passedMetadata = [][2]string{
+	{rpctypes.MetadataRequireLeaderKey, leaderField},
+	{rpctypes.TokenFieldNameGRPC, "Grpc-Metadata-Token"},
+	{rpctypes.TokenFieldNameSwagger, "Authorization"},
+}
+
+const leaderField = "Grpc-Metadata-Hasleader"
 
 // rpc is one gRPC call.
 type rpc struct {
@@ -84,13 +114,8 @@ type rpc struct {
 func (d *door) serveRPC(_ any, stream grpc.ServerStream) error {
 	name, _ := grpc.MethodFromServerStream(stream)
 	m, isKnown := methods[name]
-	switch {
-	case !isKnown:
-		return status.Errorf(codes.Unimplemented, "unknown method %s", name)
-	case m.Name() == "Snapshot":
-		return status.Error(codes.Unimplemented, "raftarium: a member has no bbolt file to send; save the run with --save")
-	case m.path == "":
-		return status.Errorf(codes.Unimplemented, "raftarium: %s is not served", name)
+	if !isKnown {
+		return unknownMethod(name)
 	}
 	from, _ := peer.FromContext(stream.Context()) // Every call has a peer.
 	client, isOpen := d.ports.names.of(from.LocalAddr.String(), from.Addr.String())
@@ -98,7 +123,7 @@ func (d *door) serveRPC(_ any, stream grpc.ServerStream) error {
 		return statusOf(external.ErrConnectionLost)
 	}
 	c := rpc{d, m, stream, external.Request{Client: client, Member: d.member, Method: external.MethodRPC, Target: m.path}}
-	for _, field := range [][2]string{{"hasleader", "Grpc-Metadata-Hasleader"}, {"token", "Grpc-Metadata-Token"}, {"authorization", "Authorization"}} {
+	for _, field := range passedMetadata {
 		if values := metadata.ValueFromIncomingContext(stream.Context(), field[0]); len(values) > 0 {
 			c.template.Header.Add(field[1], values[0])
 		}
@@ -106,6 +131,8 @@ func (d *door) serveRPC(_ any, stream grpc.ServerStream) error {
 	switch {
 	case m.Name() == "Watch":
 		return c.watch()
+	case m.IsStreamingClient() && c.template.Header.Get(leaderField) == rpctypes.MetadataHasLeader:
+		return c.answerEachWhileLed()
 	case m.IsStreamingClient():
 		return c.answerEach()
 	default:
@@ -142,6 +169,22 @@ func (c rpc) answerEach() error {
 			return err
 		}
 	}
+}
+
+// answerEachWhileLed is answerEach for a stream that needs a leader. etcd has one rule for all such streams: it
+// refuses a new one at once, and ends an open one after three election timeouts. A watch stream with no watchers
+// follows that rule and does nothing else, so this stream lasts as long as one of those.
+func (c rpc) answerEachWhileLed() error {
+	empty := c.template
+	empty.Target = methods[etcdserverpb.Watch_Watch_FullMethodName].path
+	witness := c.run.Call(empty)
+	defer witness.Close()
+	c.template.Header = slices.Clone(c.template.Header)
+	c.template.Header = slices.DeleteFunc(c.template.Header, func(f external.Field) bool { return f.Name == leaderField })
+	ended := make(chan error, 2)
+	go func() { ended <- c.relay(witness) }()
+	go func() { ended <- c.answerEach() }()
+	return <-ended
 }
 
 // watch goes on after its client has sent all that it will.
@@ -194,26 +237,11 @@ func (c rpc) send(text []byte) error {
 		return err
 	}
 	if listing, listsMembers := message.(interface{ GetMembers() []*etcdserverpb.Member }); listsMembers {
-		c.advertiseRealPorts(listing.GetMembers())
+		for _, member := range listing.GetMembers() {
+			member.ClientURLs = c.realClientURLs(member.GetName(), member.GetClientURLs())
+		}
 	}
 	return c.stream.SendMsg(message)
-}
-
-// advertiseRealPorts keeps a client that follows the list of members from dialling whatever has a simulated address.
-func (d *door) advertiseRealPorts(members []*etcdserverpb.Member) {
-	for _, member := range members {
-		if len(member.GetClientURLs()) == 0 {
-			continue
-		}
-		var host string
-		if simulated, err := url.Parse(member.GetClientURLs()[0]); err == nil {
-			host = strings.Replace(simulated.Host, "localhost", "127.0.0.1", 1)
-		}
-		member.ClientURLs = nil
-		if address, err := d.ports.realURL(member.GetName(), host); err == nil {
-			member.ClientURLs = []string{address}
-		}
-	}
 }
 
 func decodeStatus(text []byte) error {

@@ -16,15 +16,15 @@ const MaxRequestBytes = 16 << 20
 
 // passedFields are those of a request's header that can change its answer. No other is recorded.
 var passedFields = []string{
-	"Accept", "Authorization", "Content-Type", "Grpc-Metadata-Hasleader", "Grpc-Metadata-Token", "Upgrade",
+	"Accept", "Authorization", "Content-Type", leaderField, "Grpc-Metadata-Token", "Upgrade",
 	"X-Consul-Namespace", "X-Consul-Token",
 }
 
 // door is one life of one member's port.
 type door struct {
-	ports  *Ports
-	run    *live.Run
-	member string
+	ports           *Ports
+	run             *live.Run
+	member, cluster string
 }
 
 // isFromBrowser is true of a request that a web page has made. Only a person's own visit to the address passes.
@@ -54,13 +54,14 @@ func (d *door) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			request.Header.Add(field, value)
 		}
 	}
+	translate := d.translateAddresses(&request)
 	call := d.run.Call(request)
 	defer call.Close()
-	relay(w, r, call)
+	relay(w, r, call, translate)
 }
 
 // relay writes a call's answer as it arrives.
-func relay(w http.ResponseWriter, r *http.Request, call *live.Call) {
+func relay(w http.ResponseWriter, r *http.Request, call *live.Call, translate func(body string) string) {
 	for hasBegun := false; ; hasBegun = true {
 		event, err := call.Next(r.Context())
 		if err != nil && (hasBegun || isHangUp(err)) {
@@ -75,7 +76,7 @@ func relay(w http.ResponseWriter, r *http.Request, call *live.Call) {
 		if event.Status != 0 {
 			w.WriteHeader(event.Status)
 		}
-		if _, err := io.WriteString(w, event.Body); err != nil || event.IsLast {
+		if _, err := io.WriteString(w, translate(event.Body)); err != nil || event.IsLast {
 			return
 		}
 		_ = http.NewResponseController(w).Flush() // A client that has left ends the context.

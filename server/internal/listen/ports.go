@@ -4,7 +4,6 @@ package listen
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net"
 	"net/http"
@@ -14,7 +13,6 @@ import (
 	"time"
 
 	"github.com/soheilhy/cmux"
-	"google.golang.org/grpc"
 
 	"raftarium/engine/external"
 	"raftarium/server/internal/live"
@@ -43,7 +41,11 @@ type port struct {
 	Endpoint
 	// simulated is the member's address in the run.
 	simulated string
-	pid       int
+	// advertised are the hosts by which a Consul agent's peers know it.
+	advertised [2]string
+	pid        int
+	// reading is shut while the member's process is silent.
+	reading gate
 	// listener is nil while the port is closed, and close until it is served.
 	listener net.Listener
 	close    func()
@@ -61,10 +63,12 @@ func (p *Ports) Update(members []external.Port) {
 		}
 		known := p.ports[at]
 		if known.pid == member.PID {
+			known.reading.set(member.IsSilent)
 			continue
 		}
 		known.shut()
-		known.pid, known.simulated = member.PID, member.Address
+		known.reading.set(member.IsSilent)
+		known.pid, known.simulated, known.advertised = member.PID, member.Address, member.Advertised
 		if member.PID == 0 {
 			continue
 		}
@@ -138,15 +142,18 @@ func (p *Ports) firstAddress(known *port) string {
 }
 
 func (p *Ports) serve(known *port) {
-	door := &door{ports: p, run: p.run, member: known.Member}
-	listener := p.names.track(known.listener)
+	door := &door{ports: p, run: p.run, member: known.Member, cluster: known.Cluster}
+	listener := p.names.track(known.listener, &known.reading)
 	web := &http.Server{Handler: door, ReadHeaderTimeout: greetingTimeout}
 	if known.Product != "etcd" {
 		go ignoreClosing(func() error { return web.Serve(listener) })
-		known.close = func() { _ = web.Close() } // Nobody is left to tell.
+		known.close = func() {
+			listener.closeAll()
+			go ignoreClosing(web.Close)
+		}
 		return
 	}
-	protocols, rpc := cmux.New(listener), grpc.NewServer(door.rpcOptions()...)
+	protocols, rpc := cmux.New(listener), door.newRPCServer()
 	protocols.SetReadTimeout(greetingTimeout)
 	forRPC, forWeb := protocols.Match(cmux.HTTP2()), protocols.Match(cmux.Any())
 	go ignoreClosing(func() error { return rpc.Serve(forRPC) })
@@ -171,21 +178,6 @@ func (p *port) shut() {
 		p.close()
 	}
 	p.listener, p.close = nil, nil
-}
-
-// realURL is where a real program reaches the member that has a name or an address in the run.
-func (p *Ports) realURL(name, simulated string) (string, error) {
-	p.mutex.Lock()
-	defer p.mutex.Unlock()
-	for _, matches := range []func(*port) bool{
-		func(known *port) bool { return known.simulated == simulated },
-		func(known *port) bool { return known.Member == name },
-	} {
-		if at := slices.IndexFunc(p.ports, matches); at >= 0 && p.ports[at].Address != "" {
-			return "http://" + p.ports[at].Address, nil
-		}
-	}
-	return "", errors.New("it has no real port")
 }
 
 // IsOwnHost reports whether the Host of a request names the loopback interface. A web site whose name has been

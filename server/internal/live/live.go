@@ -21,7 +21,8 @@ var ErrStopped = errors.New("the run has stopped")
 
 // Options say whom a run tells of what. Each function is called on the run's goroutine, and may be nil.
 type Options struct {
-	// OnPorts is told of all the ports at the start, and whenever a member's process has begun or ended.
+	// OnPorts is told of all the ports at the start, and whenever a member's process has begun, ended, or
+	// stopped or started answering.
 	OnPorts func([]external.Port)
 	// OnRecordFull is told when the record for replay has reached its limit.
 	OnRecordFull func(at time.Duration)
@@ -132,7 +133,7 @@ func (r *Run) takeWork() {
 
 func (r *Run) reportPorts() {
 	ports := r.run.External().Ports()
-	isSame := func(a, b external.Port) bool { return a.Member == b.Member && a.PID == b.PID }
+	isSame := func(a, b external.Port) bool { return a.Member == b.Member && a.PID == b.PID && a.IsSilent == b.IsSilent }
 	if !slices.EqualFunc(ports, r.ports, isSame) && r.options.OnPorts != nil {
 		r.ports = ports
 		r.options.OnPorts(ports)

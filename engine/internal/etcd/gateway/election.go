@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"raftarium/engine/internal/mvcc"
+	"raftarium/engine/internal/rpcerr"
 )
 
 // The texts are etcd's.
@@ -108,9 +109,12 @@ func (e *exchange) observe() (source, error) {
 }
 
 func (o *observing) next() (any, error) {
+	if o.lacksLeader() {
+		return nil, rpcerr.ErrNoLeader
+	}
 	response, err := o.nextProclamation()
-	// etcd ends the stream without saying why.
-	if err != nil && !endsConnection(err) {
+	// Unless the member has lost its leader, etcd ends the stream without saying why.
+	if err != nil && !endsConnection(err) && (!o.needsLeader() || !errors.Is(err, rpcerr.ErrNoLeader)) {
 		err = io.EOF
 	}
 	return response, err

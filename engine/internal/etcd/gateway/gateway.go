@@ -112,6 +112,19 @@ var routes = map[string]handler{
 	"election/resign":   inner((*exchange).resign),
 }
 
+// rpcRoutes stand for the methods that a release has in gRPC, whether or not its gateway has them.
+var rpcRoutes = map[string]handler{
+	"kv/rangestream":       streaming((*exchange).rangeStream),
+	"maintenance/hashkv":   unary((*exchange).hashKV),
+	"maintenance/snapshot": unary((*exchange).snapshot),
+}
+
+// missingMethods name, in gRPC's words, the routes of addedIn that an older release lacks there too.
+var missingMethods = map[string]string{
+	"maintenance/downgrade": "Downgrade for service etcdserverpb.Maintenance",
+	"auth/status":           "AuthStatus for service etcdserverpb.Auth",
+}
+
 // addedIn has the first release of each route that an older one lacks.
 var addedIn = map[string]string{
 	"maintenance/hashkv": "3.5.0", "maintenance/downgrade": "3.5.0", "auth/status": "3.4.31",
@@ -121,8 +134,13 @@ var addedIn = map[string]string{
 func (g Gateway) Serve(caller client.Caller, request client.HTTPRequest) (client.HTTPResponse, error) {
 	path := strings.TrimPrefix(request.Path, Prefix)
 	serve := routes[path]
+	isTooNew := addedIn[path] != "" && g.before(addedIn[path])
 	switch {
-	case serve == nil || addedIn[path] != "" && g.before(addedIn[path]):
+	case g.IsRPC && rpcRoutes[path] != nil:
+		serve = rpcRoutes[path]
+	case g.IsRPC && isTooNew:
+		return g.errorResponse(rpcerr.Errorf(rpcerr.Unimplemented, "unknown method %s", missingMethods[path])), nil
+	case serve == nil || isTooNew:
 		return g.routingError(rpcerr.NotFound, client.StatusNotFound), nil
 	case request.Method != "POST":
 		return g.routingError(rpcerr.Unimplemented, client.StatusMethodNotAllowed), nil
@@ -163,7 +181,7 @@ func unary[Request, Response any](serve func(*exchange, Request) (Response, erro
 		if err := e.readOnly(&request); err != nil {
 			return client.HTTPResponse{}, err
 		}
-		if e.needsLeader() && !e.HasLeader {
+		if e.lacksLeader() {
 			return client.HTTPResponse{}, rpcerr.ErrNoLeader
 		}
 		response, err := serve(e, request)
@@ -176,6 +194,9 @@ func unary[Request, Response any](serve func(*exchange, Request) (Response, erro
 }
 
 func (e *exchange) needsLeader() bool { return e.header.Get("Grpc-Metadata-Hasleader") == "true" }
+
+// lacksLeader is true of a request that asked to fail at once if the member had no leader, and it had none.
+func (e *exchange) lacksLeader() bool { return e.needsLeader() && !e.HasLeader }
 
 // readOnly reads the one message of a request. An empty body is an empty message.
 func (e *exchange) readOnly(message any) error {

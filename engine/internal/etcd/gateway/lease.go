@@ -72,6 +72,9 @@ func (e *exchange) keepAlive() (source, error) {
 }
 
 func (r *renewing) next() (any, error) {
+	if r.lacksLeader() {
+		return nil, rpcerr.ErrNoLeader
+	}
 	if len(r.requests) == 0 {
 		return nil, io.EOF
 	}

@@ -137,3 +137,11 @@ func (e *exchange) hash(empty) (hashResponse, error) {
 	response, err := e.hashKV(hashKVRequest{})
 	return hashResponse{headed: response.headed, Hash: response.Hash}, err
 }
+
+// snapshot gives the errors that etcd would, and otherwise has nothing to give.
+func (e *exchange) snapshot(empty) (empty, error) {
+	if _, err := call[any](e, client.SnapshotRequest{}); err != nil {
+		return empty{}, err
+	}
+	return empty{}, refusal.Errorf("a member has no bbolt file to send; save the run with --save")
+}

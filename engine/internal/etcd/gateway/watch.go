@@ -132,6 +132,9 @@ func (w *watching) translate(received client.WatchResponse) []watchResponse {
 	if received.Refusal != nil {
 		response.CancelReason = received.Refusal.Error()
 	}
+	if received.Canceled {
+		delete(w.watchers, received.WatchID)
+	}
 	if len(received.Changes) == 0 {
 		return []watchResponse{response}
 	}
