@@ -153,3 +153,23 @@ func TestJobOfACommandSendsOnlySoMuch(t *testing.T) {
 		}
 	}
 }
+
+func TestConsulReapsTombstonesOnceTheRecordHasEnded(t *testing.T) {
+	p := newProgram(t, "sim cluster consul --members s1", "consul kv put a/kept 1", "consul kv put a/gone 1")
+	indexOfListing := func() (index string) {
+		p.call("GET", "/v1/kv/a/?recurse", "", func(answer external.Event) { index = answer.Header.Get("X-Consul-Index") })
+		p.sleep(time.Second)
+		return index
+	}
+	p.run.External().EndRecord()
+	p.sleep(time.Second)
+	p.call("DELETE", "/v1/kv/a/gone", "", nil)
+	p.sleep(time.Second)
+	buried := indexOfListing()
+	p.sleep(14 * time.Minute)
+	kept := indexOfListing()
+	p.sleep(2 * time.Minute)
+	if reaped := indexOfListing(); kept != buried || reaped == buried {
+		t.Errorf("the listing's index was %s after a delete, %s after 14 minutes and %s after 16", buried, kept, reaped)
+	}
+}
