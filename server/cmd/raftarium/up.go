@@ -137,7 +137,7 @@ func (u *upper) serve(run *engine.Run, program []string) (status int, saved live
 	if err != nil {
 		return 0, saved, err
 	}
-	running := live.Start(run, live.Options{OnPorts: doors.Update, OnRecordFull: u.sayRecordIsFull})
+	running := live.Start(run, live.Options{OnPorts: doors.Update, OnRecordFull: u.sayRecordIsFull, SkipsTranscript: u.save == ""})
 	doors.Serve(running)
 	control := ports.NewControl(running, pageFiles())
 	defer control.AwaitPages()

@@ -34,7 +34,7 @@ func (c *cluster) start(process *exec.Cmd) error {
 }
 
 func (c *cluster) startUp(program string) error {
-	process := exec.CommandContext(c.ctx, program, "up", "--free-ports") //nolint:gosec // The caller names the program.
+	process := exec.CommandContext(c.ctx, program, "up", "--free-ports")
 	output, err := process.StdoutPipe()
 	if err != nil {
 		return err

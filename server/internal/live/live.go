@@ -26,6 +26,8 @@ type Options struct {
 	OnPorts func([]external.Port)
 	// OnRecordFull is told when the record for replay has reached its limit.
 	OnRecordFull func(at time.Duration)
+	// SkipsTranscript leaves that out of Saved. Making it from a full record takes tens of megabytes.
+	SkipsTranscript bool
 }
 
 // Saved is a run as far as it was recorded.
@@ -74,6 +76,9 @@ func (r *Run) Stop() Saved {
 }
 
 func (r *Run) save() Saved {
+	if r.options.SkipsTranscript {
+		return Saved{Digest: r.run.Digest()}
+	}
 	transcript := r.run.Terminal().Transcript()
 	return Saved{transcript, r.run.Digest()}
 }
