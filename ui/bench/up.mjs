@@ -21,6 +21,7 @@ export function up() {
   const speedUp = (ours, theirs) => theirs / ours;
   compare("first write", "firstWriteSeconds", (seconds) => ms(seconds * 1000), "times faster", speedUp, "at least 10");
   compare("puts a second", "putsPerSecond", (rate) => rate.toFixed(0), "times as many", share, "at least 2");
+  compare("CPU time", "cpuSeconds", (seconds) => `${seconds.toFixed(1)} s`, "share", share);
   compare("memory after one write", "idleBytes", megabytes, "share", share, "under 0.5");
   compare("memory after the puts", "loadedBytes", megabytes, "share", share, "under 0.5");
 }

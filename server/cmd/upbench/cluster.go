@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"time"
 )
 
 const members = 3
@@ -105,10 +106,13 @@ func (c *cluster) residentBytes() (total int, err error) {
 	return total, nil
 }
 
-func (c *cluster) stop() {
+// stop returns the CPU time that the processes took.
+func (c *cluster) stop() (cpu time.Duration) {
 	for _, process := range c.processes {
 		_ = process.Process.Kill() // It may have ended already.
 		_ = process.Wait()         // Being killed is its usual end.
+		cpu += process.ProcessState.UserTime() + process.ProcessState.SystemTime()
 	}
 	_ = os.RemoveAll(c.folder) // What is left is among the system's temporary files.
+	return cpu
 }

@@ -37,6 +37,8 @@ type figures struct {
 	// These are resident bytes, after the first write and after all.
 	IdleBytes   int `json:"idleBytes"`
 	LoadedBytes int `json:"loadedBytes"`
+	// CPUSeconds is what the servers took in all. It varies less than the rest on a busy machine.
+	CPUSeconds float64 `json:"cpuSeconds"`
 }
 
 func main() {
@@ -64,7 +66,7 @@ func measure(start func(*cluster) error, puts int) (result figures, err error) {
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
 	c := &cluster{ctx: ctx}
-	defer c.stop()
+	defer func() { result.CPUSeconds = c.stop().Seconds() }()
 	began := time.Now()
 	if err := start(c); err != nil {
 		return result, err
