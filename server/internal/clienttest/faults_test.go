@@ -100,6 +100,15 @@ func TestAConsulAgentHangsWhilePausedAndHangsUpWhenItCrashes(t *testing.T) {
 	expectRefusal(t, r.addresses["s2"])
 }
 
+func TestAnAgentThatLeavesAnswersBeforeItsPortCloses(t *testing.T) {
+	t.Parallel()
+	r := up(t, "sim cluster consul dc1 --members s1,s2,s3; sim elect s1")
+	_, err := fetch(patient(t), "PUT", r.addresses["s2"]+"/v1/agent/leave", "")
+	must(t, err)
+	r.exec("sleep 1")
+	expectRefusal(t, r.addresses["s2"])
+}
+
 // The library leaves out a member that has not answered its handshake, so no call of a new client waits for one.
 func TestANewClientAvoidsAPausedMember(t *testing.T) {
 	t.Parallel()

@@ -19,7 +19,7 @@ const conformance = "../../../scenarios/conformance"
 
 // simulatorOnly are the transcripts that no real client can play against a run, with the reasons. No other may start
 // a server, since that would be a real one.
-var simulatorOnly = map[string]string{
+var simulatorOnly = map[string]string{ //nolint:gosec // One file is named for tokens, and none is a secret.
 	"runbooks/18-launch.t":          "starts its own members",
 	"runbooks/19-launch-mistakes.t": "starts its own members",
 	"runbooks/24-launch-recovery.t": "starts its own members",

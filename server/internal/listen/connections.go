@@ -33,7 +33,8 @@ type trackingListener struct {
 	names   *names
 	reading *gate
 	// closed ends every wait at the gate.
-	closed chan struct{}
+	closed  chan struct{}
+	closing sync.Once
 }
 
 // gate holds back whoever passes it, for as long as it is shut. The zero value is open.
@@ -41,6 +42,8 @@ type gate struct {
 	// opened is nil unless the gate is shut.
 	opened atomic.Pointer[chan struct{}]
 }
+
+func (g *gate) isShut() bool { return g.opened.Load() != nil }
 
 // set is for one goroutine at a time.
 func (g *gate) set(isShut bool) {
@@ -52,7 +55,7 @@ func (g *gate) set(isShut bool) {
 }
 
 func (n *names) track(listener net.Listener, reading *gate) *trackingListener {
-	return &trackingListener{listener, n, reading, make(chan struct{})}
+	return &trackingListener{Listener: listener, names: n, reading: reading, closed: make(chan struct{})}
 }
 
 // awaitProcess blocks while the member's process is silent, and fails once that has ended. The kernel still takes
@@ -87,7 +90,7 @@ func (l *trackingListener) Accept() (net.Conn, error) {
 }
 
 func (l *trackingListener) closeAll() {
-	close(l.closed)
+	l.closing.Do(func() { close(l.closed) })
 	l.names.mutex.Lock()
 	open := slices.Clone(l.names.open)
 	l.names.mutex.Unlock()

@@ -21,6 +21,9 @@ import (
 // A new connection has this long to say which protocol it speaks, and a request to send its header.
 const greetingTimeout = 10 * time.Second
 
+// A client has this long to read an answer whose sender has ended.
+const drainTimeout = time.Second
+
 // Ports has a real port for each member of a run. It is open for as long as the member's process lives.
 type Ports struct {
 	// IsFree takes any free port for each member, and not its usual one.
@@ -148,8 +151,11 @@ func (p *Ports) serve(known *port) {
 	if known.Product != "etcd" {
 		go ignoreClosing(func() error { return web.Serve(listener) })
 		known.close = func() {
-			listener.closeAll()
-			go ignoreClosing(web.Close)
+			if known.reading.isShut() {
+				// What a paused process never read must not reach its next life.
+				listener.closeAll()
+			}
+			go drain(web, listener)
 		}
 		return
 	}
@@ -165,6 +171,15 @@ func (p *Ports) serve(known *port) {
 		go rpc.Stop()
 		go ignoreClosing(web.Close)
 	}
+}
+
+// drain closes each connection once its call has ended. An agent's last answer, as to `consul leave`, is still on its
+// way when the process ends.
+func drain(web *http.Server, listener *trackingListener) {
+	ctx, cancel := context.WithTimeout(context.Background(), drainTimeout)
+	defer cancel()
+	_ = web.Shutdown(ctx) // Whatever is left is closed next.
+	listener.closeAll()
 }
 
 // ignoreClosing runs a server, whose only way to end is with an error that says so.

@@ -138,7 +138,9 @@ func (r *Run) takeWork() {
 
 func (r *Run) reportPorts() {
 	ports := r.run.External().Ports()
-	isSame := func(a, b external.Port) bool { return a.Member == b.Member && a.PID == b.PID && a.IsSilent == b.IsSilent }
+	isSame := func(a, b external.Port) bool {
+		return a.Member == b.Member && a.PID == b.PID && a.IsSilent == b.IsSilent
+	}
 	if !slices.EqualFunc(ports, r.ports, isSame) && r.options.OnPorts != nil {
 		r.ports = ports
 		r.options.OnPorts(ports)
