@@ -263,7 +263,7 @@ func queue(r trial) {
 	for number := range contenders {
 		must(r.T, jobs.Enqueue(fmt.Sprint(number)))
 	}
-	<-consumers
+	must(r.T, <-consumers)
 	slices.Sort(taken)
 	expect(r, "what was taken", fmt.Sprint(taken), "[0 1 2 3 4]")
 }

@@ -153,7 +153,7 @@ func (s *store) checkReads(t *testing.T, _, needed uint64) {
 }
 
 func (s *store) nextRevision(ctx context.Context, t *testing.T) int64 {
-	put, err := s.client.KV.Put(ctx, "unrelated", "")
+	put, err := s.client.Put(ctx, "unrelated", "")
 	must(t, err)
 	return put.Header.Revision
 }

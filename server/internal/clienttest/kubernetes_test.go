@@ -106,8 +106,8 @@ func (s *apiServer) create(name string) {
 
 type object struct{ Metadata struct{ Name string } }
 
+// This runs alone, since the other tests would starve the server's start, and could take the port picked for it.
 func TestKubernetesKeepsItsObjectsAndAWatchThroughACrashOfTheLeader(t *testing.T) {
-	t.Parallel()
 	r := up(t, "sim cluster etcd")
 	s := startAPIServer(t, r)
 	s.await("GET", "/readyz", "", http.StatusOK)

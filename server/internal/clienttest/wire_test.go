@@ -139,8 +139,8 @@ func withoutIdentity(response proto.Message) string {
 	return identityPattern.ReplaceAllString(short, "$1")
 }
 
+// This runs alone, since the other tests could take the ports that are picked for the real members.
 func TestMessagesCodesAndMetadataAreThoseOfRealEtcd(t *testing.T) {
-	t.Parallel()
 	for release, program := range map[string]string{"3.7.4": realtest.Etcd37, "3.4.23": realtest.Etcd34} {
 		t.Run(release, func(t *testing.T) {
 			ours := dial(t, up(t, "sim cluster etcd --members m1 --version "+release).addresses["m1"])
