@@ -161,6 +161,15 @@ func (p *Process) Exec(args []string, env map[string]string) int {
 // ReadLine blocks for the next line of input, with its newline. At the end it returns "".
 func (p *Process) ReadLine() string { return p.In.ReadLine(p.Task) }
 
+// ReadAllAtOnce is ReadAll, but the end of a here-document takes no time. It is for a command that saving adds to a
+// run, which must not delay those after it.
+func (p *Process) ReadAllAtOnce() string {
+	if text, isText := p.In.(*textInput); isText {
+		text.typed = false
+	}
+	return p.ReadAll()
+}
+
 // ReadAll blocks until the input ends.
 func (p *Process) ReadAll() string {
 	var all strings.Builder

@@ -16,6 +16,7 @@ import (
 
 	"raftarium/engine"
 	"raftarium/engine/external"
+	"raftarium/engine/scenario"
 	"raftarium/server/internal/live"
 	"raftarium/server/wire/up"
 )
@@ -261,6 +262,30 @@ func TestEveryPageMakesTheSameRun(t *testing.T) {
 	}
 	if late.batches < 5 {
 		t.Errorf("400 KiB came in only %d batches", late.batches)
+	}
+}
+
+func TestASavedRunHasWhatPagesTypedAtItsOwnTime(t *testing.T) {
+	c := serveControl(t)
+	page := c.dial(c.hello())
+	for _, lines := range [][]string{{"etcdctl get a"}, {"read word; echo $word", "yes"}, {"etcdctl watch a"}} {
+		for _, line := range lines {
+			c.put("AAAA")
+			page.send(fmt.Sprintf(`{"op":"type","text":%q}`, line))
+			page.followUntil(func(batch up.Batch) bool { return len(batch.Inputs) > 0 })
+		}
+		c.put("BBBB")
+	}
+	saved := c.stop()
+	replay := engine.New(engine.Options{})
+	defer replay.Close()
+	for _, exchange := range saved.Transcript {
+		if result, err := replay.Execute(exchange.Command); err != nil || result.Output != exchange.Output {
+			t.Fatalf("%s printed %q, not %q: %v", exchange.Command, result.Output, exchange.Output, err)
+		}
+	}
+	if replay.Digest() != saved.Digest {
+		t.Errorf("the replay has another digest:\n%s", scenario.Format(saved.Transcript))
 	}
 }
 

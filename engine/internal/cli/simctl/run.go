@@ -71,7 +71,7 @@ func replayInputs(c *call) error {
 	if len(c.args) > 0 {
 		return errUsage
 	}
-	return c.ReplayInputs(c.ReadAll())
+	return c.ReplayInputs(c.ReadAllAtOnce())
 }
 
 // maxActions stops a chain of actions in which each schedules the next.
