@@ -23,7 +23,7 @@ site: $(SITE)
 test: test-go test-ui test-browser test-clients
 
 test-go: $(SITE) $(REAL_ETCD)
-	RAPID_SEED=$${RAPID_SEED:-1} go test ./...
+	RAPID_SEED=$${RAPID_SEED:-1} go test -timeout 30m ./...
 
 test-ui: $(PACKAGES) $(GENERATED)
 	cd ui && npx vitest run

@@ -72,6 +72,9 @@ func checkWritable(name string) error {
 	if name == "" {
 		return nil
 	}
+	if _, err := scenario.Parse(name, []byte(scenario.Format([]engine.Exchange{{Command: "sim check"}}))); err != nil {
+		return errors.New("a file of that name is not read as a transcript; end it in .t")
+	}
 	content, err := os.ReadFile(name) //nolint:gosec // The user names the file.
 	if err == nil {
 		return replaceFile(name, content, content)

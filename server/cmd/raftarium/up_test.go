@@ -212,6 +212,7 @@ func TestUpWithAProgram(t *testing.T) {
 		{[]string{"--", "no-such-program"}, 2, `^$`, `no-such-program did not start`},
 		{[]string{"-c", "sim crash nobody", "--", "echo", "ran"}, 2, `^$`, `nobody(.*\n)+.*have failed`},
 		{[]string{"--save", t.TempDir() + "/none/run.t", "--", "echo", "ran"}, 2, `^$`, `--save .*no such file`},
+		{[]string{"--save", t.TempDir() + "/run.md", "--", "echo", "ran"}, 2, `^$`, `end it in \.t`},
 		{[]string{"sh", "script"}, 2, `^$`, `put -- before a program`},
 		{
 			[]string{"--free-ports=false", "-c", fmt.Sprint("sim cluster etcd --endpoints ", taken.Addr()), "--", "echo", "ran"},
