@@ -32,9 +32,13 @@ func TestEveryMethodIsRefusedUnlessKnownToOnlyRead(t *testing.T) {
 			if slices.Contains(harmless, method.Name) {
 				continue
 			}
+			want := errReadOnly
+			if method.Name == "Call" { // Allowing writes would not help, so the refusal must not suggest it.
+				want = errNotBridged
+			}
 			t.Run(kind.Name()+"."+method.Name, func(t *testing.T) {
 				results := reflect.ValueOf(connection).MethodByName(method.Name).Call(each(slices.Collect(method.Type.Ins()), reflect.Zero))
-				if err, _ := results[len(results)-1].Interface().(error); !errors.Is(err, errReadOnly) {
+				if err, _ := results[len(results)-1].Interface().(error); !errors.Is(err, want) {
 					t.Errorf("got %v", err)
 				}
 			})
