@@ -133,13 +133,15 @@ func parseInput(line string) (in input, err error) {
 }
 
 func unquoteAll(text string) (arguments []string, err error) {
-	for text = strings.TrimSpace(text); text != ""; text = strings.TrimSpace(text) {
+	text = strings.TrimSpace(text)
+	for text != "" {
 		quoted, err := strconv.QuotedPrefix(text)
 		if err != nil {
 			return nil, err
 		}
 		argument, _ := strconv.Unquote(quoted) // It has just been checked.
-		arguments, text = append(arguments, argument), text[len(quoted):]
+		arguments = append(arguments, argument)
+		text = strings.TrimSpace(text[len(quoted):])
 	}
 	return arguments, nil
 }

@@ -136,7 +136,8 @@ func (a *agent) reportServices() {
 		names = append(names, record.Display(service.Service))
 	}
 	slices.Sort(names)
-	if names = slices.Compact(names); !slices.Equal(names, s.services) {
+	names = slices.Compact(names)
+	if !slices.Equal(names, s.services) {
 		s.services = names
 		s.relay.Report()
 	}

@@ -16,6 +16,7 @@ import (
 
 	"raftarium/server/internal/bridge/board"
 	"raftarium/server/internal/bridge/observe"
+	"raftarium/server/internal/slots"
 	"raftarium/server/wire"
 )
 
@@ -41,12 +42,12 @@ type Bridge struct {
 	observer         *observe.Observer
 	life             context.Context
 	end              context.CancelFunc
-	pages, strangers slots
+	pages, strangers slots.Slots
 }
 
 // Start begins to observe. Close the bridge when done.
 func Start(ctx context.Context, options Options) *Bridge {
-	b := &Bridge{options: options, token: rand.Text(), pages: make(slots, maxPages), strangers: make(slots, maxStrangers)}
+	b := &Bridge{options: options, token: rand.Text(), pages: make(slots.Slots, maxPages), strangers: make(slots.Slots, maxStrangers)}
 	var logging sync.Mutex
 	b.board = &board.Board{OnProblem: func(target wire.Target) {
 		logging.Lock()
@@ -110,17 +111,3 @@ func (b *Bridge) Handler(files http.Handler) http.Handler {
 
 // IsLoopback reports whether a host can only mean this machine. It looks up no name.
 func IsLoopback(host string) bool { return host == "localhost" || net.ParseIP(host).IsLoopback() }
-
-// slots counts things of which there may be only so many.
-type slots chan struct{}
-
-func (s slots) take() bool {
-	select {
-	case s <- struct{}{}:
-		return true
-	default:
-		return false
-	}
-}
-
-func (s slots) free() { <-s }

@@ -11,6 +11,7 @@ import (
 	"raftarium/server/internal/bridge/board"
 	"raftarium/server/internal/bridge/observe"
 	"raftarium/server/internal/bridge/remote"
+	"raftarium/server/internal/slots"
 	"raftarium/server/wire"
 )
 
@@ -30,7 +31,7 @@ type page struct {
 	socket  socket
 	feed    *board.Feed
 	answers chan wire.Answer
-	errands slots
+	errands slots.Slots
 	work    sync.WaitGroup
 
 	terminal *remote.Terminal
@@ -40,17 +41,17 @@ type page struct {
 }
 
 func (b *Bridge) connect(w http.ResponseWriter, r *http.Request) {
-	if !b.strangers.take() {
+	if !b.strangers.Take() {
 		http.Error(w, "too many connections have yet to give the token", http.StatusServiceUnavailable)
 		return
 	}
 	s, admitted := b.admit(w, r)
-	b.strangers.free()
+	b.strangers.Free()
 	if !admitted {
 		return
 	}
-	defer b.pages.free()
-	p := &page{Bridge: b, socket: s, feed: b.board.Open(), answers: make(chan wire.Answer), errands: make(slots, maxErrands)}
+	defer b.pages.Free()
+	p := &page{Bridge: b, socket: s, feed: b.board.Open(), answers: make(chan wire.Answer), errands: make(slots.Slots, maxErrands)}
 	defer p.feed.Close()
 	p.serve()
 }
@@ -66,7 +67,7 @@ func (b *Bridge) admit(w http.ResponseWriter, r *http.Request) (socket, bool) {
 	switch hello, err := s.receive(ctx); {
 	case err != nil || hello.Op != "hello" || !b.isToken(hello.Text):
 		s.refuse(wire.CloseBadToken, "the token is wrong: open the address that raftarium serve printed")
-	case !b.pages.take():
+	case !b.pages.Take():
 		s.refuse(closeTryLater, "too many pages are connected to the bridge")
 	default:
 		s.trust()
@@ -182,7 +183,7 @@ func (p *page) start(ctx context.Context, request wire.Request, run errand) {
 		}
 	}
 	clusters, err := p.observer.Clusters(request.Cluster)
-	if err == nil && !p.errands.take() {
+	if err == nil && !p.errands.Take() {
 		err = errors.New("earlier requests are still under way; try again when they end")
 	}
 	if err != nil {
@@ -190,7 +191,7 @@ func (p *page) start(ctx context.Context, request wire.Request, run errand) {
 		return
 	}
 	p.work.Go(func() {
-		defer p.errands.free()
+		defer p.errands.Free()
 		reply(run(ctx, clusters, request.Text))
 	})
 }

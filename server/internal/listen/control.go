@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"raftarium/server/internal/live"
+	"raftarium/server/internal/slots"
 	"raftarium/server/wire/up"
 )
 
@@ -30,12 +31,12 @@ type Control struct {
 	run              *live.Run
 	token            string
 	files            http.Handler
-	pages, strangers slots
+	pages, strangers slots.Slots
 }
 
 // NewControl makes a token that nobody can guess. The page's files hold nothing of the run, so they need no token.
 func NewControl(run *live.Run, files http.Handler) *Control {
-	return &Control{run, rand.Text(), files, make(slots, maxPages), make(slots, maxStrangers)}
+	return &Control{run, rand.Text(), files, make(slots.Slots, maxPages), make(slots.Slots, maxStrangers)}
 }
 
 func (c *Control) isToken(text string) bool {

@@ -25,20 +25,6 @@ const (
 	farewellTimeout = 2 * time.Second
 )
 
-// slots counts things of which there may be only so many.
-type slots chan struct{}
-
-func (s slots) take() bool {
-	select {
-	case s <- struct{}{}:
-		return true
-	default:
-		return false
-	}
-}
-
-func (s slots) free() { <-s }
-
 // AwaitPages gives the pages of a run that has stopped a moment to hear the end of it. No more are let in.
 func (c *Control) AwaitPages() {
 	timeout := time.After(farewellTimeout)
@@ -56,16 +42,16 @@ func (c *Control) servePage(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "the run answers only to its own page", http.StatusForbidden)
 		return
 	}
-	if !c.strangers.take() {
+	if !c.strangers.Take() {
 		http.Error(w, "too many connections have yet to give the token", http.StatusServiceUnavailable)
 		return
 	}
 	conn, isAdmitted := c.admit(w, r)
-	c.strangers.free()
+	c.strangers.Free()
 	if !isAdmitted {
 		return
 	}
-	defer c.pages.free()
+	defer c.pages.Free()
 	defer func() { _ = conn.CloseNow() }() // It may be closed already.
 	ctx, cancel := context.WithCancel(r.Context())
 	defer cancel()
@@ -90,7 +76,7 @@ func (c *Control) admit(w http.ResponseWriter, r *http.Request) (*websocket.Conn
 	switch {
 	case err != nil || json.Unmarshal(message, &hello) != nil || hello.Op != "hello" || !c.isToken(hello.Text):
 		sendLast(ctx, conn, up.Batch{End: up.BadToken})
-	case !c.pages.take():
+	case !c.pages.Take():
 		sendLast(ctx, conn, up.Batch{End: up.Crowded})
 	default:
 		conn.SetReadLimit(maxCommandBytes)

@@ -102,7 +102,8 @@ func (in *invocation) run() (status int) {
 		in.warn("(-d, --data) and HEAD (-I, --head).")
 		return statusUsage
 	case in.uploadFile != "":
-		if status = in.readUpload(); status != 0 {
+		status = in.readUpload()
+		if status != 0 {
 			return status
 		}
 	}

@@ -48,7 +48,8 @@ func defineCluster(flags *pflag.FlagSet) action {
 		if plan.product != etcd.Product && (*tls || *endpoints != nil) {
 			return errors.New("--tls and --endpoints are settings of etcd, not of " + plan.product)
 		}
-		if plan.clients = *clients; plan.product != consul.Product && plan.clients != nil {
+		plan.clients = *clients
+		if plan.product != consul.Product && plan.clients != nil {
 			return errors.New("--clients is a setting of Consul, not of " + plan.product)
 		}
 		plan.layout.Token = *token

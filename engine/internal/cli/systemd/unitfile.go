@@ -111,7 +111,8 @@ func (s *service) set(key, value string) (err error) {
 		s.reloadCommands = extend(s.reloadCommands, value, value)
 	case "KillSignal":
 		var isKnown bool
-		if s.killSignal, isKnown = machine.ParseSignal(value); !isKnown {
+		s.killSignal, isKnown = machine.ParseSignal(value)
+		if !isKnown {
 			err = refusal.Errorf("KillSignal=%s is not supported in a unit file", value)
 		}
 	case "WorkingDirectory":

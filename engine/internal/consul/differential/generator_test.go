@@ -93,7 +93,8 @@ func (g *generator) do(method, path, body string, parameters ...string) response
 			r.header = pick(g, "X-Consul-Token: ", "Authorization: Bearer ", "Authorization: bearer  ") + token
 		}
 	}
-	if parameters = slices.DeleteFunc(parameters, func(p string) bool { return p == "" }); len(parameters) > 0 {
+	parameters = slices.DeleteFunc(parameters, func(p string) bool { return p == "" })
+	if len(parameters) > 0 {
 		r.target += "?" + strings.Join(parameters, "&")
 	}
 	return g.ask(r)
