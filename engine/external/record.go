@@ -1,7 +1,6 @@
 package external
 
 import (
-	"encoding/json"
 	"fmt"
 	"net/url"
 	"regexp"
@@ -36,9 +35,7 @@ func (r *recording) add(in input) {
 	}
 	in.deliver = nil
 	r.inputs = append(r.inputs, in)
-	if _, password := in.request.password(); password != "" {
-		r.passwords = append(r.passwords, password)
-	}
+	r.passwords = append(r.passwords, in.request.passwords()...)
 }
 
 // EndRecord records no more inputs, as if the next had not fitted.
@@ -90,14 +87,6 @@ func (c *Clients) parse(text string) (inputs []input, err error) {
 // Passwords lists those that programs have given to etcd. Nobody has seen them, so a saved run has stand-ins.
 func (r *recording) Passwords() []string { return r.passwords }
 
-// password also returns the other fields of the body.
-func (r Request) password() (fields map[string]json.RawMessage, password string) {
-	if strings.Contains(r.Target, "/auth/") && json.Unmarshal([]byte(r.Body), &fields) == nil {
-		_ = json.Unmarshal(fields["password"], &password) // Most of these requests have none.
-	}
-	return fields, password
-}
-
 // Line is an input as a saved run has it.
 type Line struct {
 	At   time.Duration
@@ -114,11 +103,7 @@ func (r *recording) Lines(standIns map[string]string, commands []string) (lines 
 	}
 	shown := strings.Join(commands, "\n")
 	for _, in := range r.inputs {
-		if fields, password := in.request.password(); password != "" {
-			fields["password"], _ = json.Marshal(standIns[password]) // A text and raw messages can always be written.
-			body, _ := json.Marshal(fields)
-			in.request.Body = string(body)
-		}
+		in.request.Body = in.request.bodyWithoutPasswords(standIns)
 		if strings.HasPrefix(in.request.Target, "/v1/") {
 			in.request = in.request.withoutForeignTokens(shown)
 		} else {

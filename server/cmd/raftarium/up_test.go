@@ -111,6 +111,17 @@ func TestASavedRunReplaysWithItsDigestAndWithoutSecrets(t *testing.T) {
 	if _, err := root.Put(t.Context(), "b", "1"); err != nil {
 		t.Fatal(err)
 	}
+	for body, want := range map[string]int{
+		`{"name": "root", "password": "open-sesame"} and more`: http.StatusOK,
+		`{"name": "root", "password": "open-sesame"`:           http.StatusBadRequest,
+		`{"name": "root", "pasword": "open-sesame"}`:           http.StatusBadRequest,
+		`{"name": "root", "password": ["open-sesame"]}`:        http.StatusBadRequest,
+		`name=root&password=open-sesame`:                       http.StatusBadRequest,
+	} {
+		if status, answer := fetch(t, "POST", run.endpoints()[1]+"/v3/auth/authenticate", body); status != want {
+			t.Errorf("%s: %d %s", body, status, answer)
+		}
+	}
 	consul := "http://" + run.variables["CONSUL_HTTP_ADDR"] + "/v1/kv/a"
 	fetch(t, "PUT", consul+"?token=real-token", "\xfe'\nEOF\n", "X-Consul-Token", "real-token", "Cookie", "real-token")
 	if status, body := fetch(t, "GET", consul+"?raw", "", "Authorization", "Bearer real-token"); body != "\xfe'\nEOF\n" {
