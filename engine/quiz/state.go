@@ -35,6 +35,7 @@ const (
 	poorLink
 	messageRule
 	poorDisk
+	slowWatches
 	trapSet
 )
 
@@ -143,6 +144,8 @@ func (s *state) addFault(event trace.Event) {
 		set(fault{messageRule, event.From, event.To}, len(event.Rules) > 0 || event.Held > 0)
 	case trace.DiskFault:
 		set(fault{poorDisk, event.Member, ""}, event.Latency > 0 || event.StalledUntil > 0)
+	case trace.WatchFault:
+		set(fault{slowWatches, event.Member, ""}, event.Delay > 0)
 	case trace.Traps:
 		set(fault{trapSet, event.Member, ""}, len(event.Set) > 0 || len(event.Held) > 0)
 	}

@@ -11,8 +11,8 @@ type Lease struct {
 	Index uint64 `json:"index,omitempty" page:"-"`
 }
 
-// Watcher is where a watch stands, after its client has read a response or its member has moved it to another
-// group. Next is the revision from which its client would resume it.
+// Watcher is where a watch stands, after its client has read a response, or its member has moved it to another
+// group or left a response waiting. Next is the revision from which its client would resume it.
 type Watcher struct {
 	ID     uint64 `json:"id"`
 	Member string `json:"member"`
@@ -21,6 +21,8 @@ type Watcher struct {
 	Ended  bool   `json:"ended,omitempty"`
 	// Told lists the revisions whose changes it has just been given.
 	Told []int64 `json:"told,omitempty"`
+	// Progress, if set, is a notice that it has just been given: every change up to that revision has been sent.
+	Progress int64 `json:"progress,omitempty"`
 	// Client is the program that watches.
 	Client string `json:"client,omitempty"`
 	// Compacted, if set, has just told it that the history it needs is gone, up to that revision.
@@ -31,6 +33,10 @@ type Watcher struct {
 	Group  string `json:"group,omitempty" enum:"synced,unsynced,victim"`
 	Cursor int64  `json:"cursor,omitempty"`
 	Unread int    `json:"unread,omitempty"`
+	// Stream is the ID of the request that opened its stream. Queued counts the responses in that stream's channel,
+	// which holds 128 and which all its watchers share. Both come with Group.
+	Stream uint64 `json:"stream,omitempty"`
+	Queued int    `json:"queued,omitempty"`
 	// From is where the watch began on this member, Key and End are its range as etcd has it, and Changes are
 	// those just told.
 	From    int64  `json:"from,omitempty" page:"-"`

@@ -1,6 +1,6 @@
 package trace
 
-func faultTypes() []Event { return []Event{DiskFault{}, Traps{}, Sprung{}} }
+func faultTypes() []Event { return []Event{DiskFault{}, WatchFault{}, Traps{}, Sprung{}} }
 
 // DiskFault is what is wrong with a member's disk. With neither field, nothing is. It outlasts the
 // member's process.
@@ -10,6 +10,12 @@ type DiskFault struct {
 	Latency int64 `json:"latency,omitempty"`
 	// StalledUntil is the time before which no sync completes. Another DiskFault comes then.
 	StalledUntil int64 `json:"stalledUntil,omitempty"`
+}
+
+// WatchFault is how long a member's watch streams sleep before each response. It outlasts the member's process.
+type WatchFault struct {
+	Member string `json:"member"`
+	Delay  int64  `json:"delay,omitempty"`
 }
 
 // Traps is the traps that are set in a member, and the points at which it is being held.
@@ -39,6 +45,7 @@ type Sprung struct {
 	Index uint64 `json:"index,omitempty"`
 }
 
-func (DiskFault) event() {}
-func (Traps) event()     {}
-func (Sprung) event()    {}
+func (DiskFault) event()  {}
+func (WatchFault) event() {}
+func (Traps) event()      {}
+func (Sprung) event()     {}

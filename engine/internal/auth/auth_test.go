@@ -58,10 +58,10 @@ func TestASpanIsAllowedJustIfEachOfItsKeysIs(t *testing.T) {
 			isGranted := slices.ContainsFunc(granted, func(span mvcc.Span) bool { return has(span, key) })
 			return has(wanted, key) && !isGranted
 		})
-		if err := s.CheckKeys(dev, Write, wanted); (err != nil) != hasGap {
+		if err := s.CheckKeys(new(s.BuildCache()), dev, Write, wanted); (err != nil) != hasGap {
 			t.Fatalf("writing gives %v, though a gap is %t", err, hasGap)
 		}
-		if err := s.CheckKeys(dev, Read, wanted); !errors.Is(err, rpcerr.ErrPermissionDenied) {
+		if err := s.CheckKeys(new(s.BuildCache()), dev, Read, wanted); !errors.Is(err, rpcerr.ErrPermissionDenied) {
 			t.Fatalf("reading gives %v", err)
 		}
 	})

@@ -88,8 +88,16 @@ func (s *Store) CheckRoot(who Identity) error {
 	}
 }
 
-// CheckKeys returns nil if a request may read, or write, the whole of a span.
-func (s *Store) CheckKeys(who Identity, access Access, span mvcc.Span) error {
+// PermissionCache is what each user might read and write when the cache was built. etcd keeps one in memory, and
+// checks keys against it and not against the store. The zero PermissionCache allows nothing.
+type PermissionCache struct{ built Store }
+
+// BuildCache copies nothing, since a store's slices are never changed in place.
+func (s *Store) BuildCache() PermissionCache { return PermissionCache{*s} }
+
+// CheckKeys returns nil if a request may read, or write, the whole of a span. Only the role Root is looked up
+// in the store itself.
+func (s *Store) CheckKeys(cache *PermissionCache, who Identity, access Access, span mvcc.Span) error {
 	switch {
 	case !s.Enabled:
 		return nil
@@ -97,7 +105,7 @@ func (s *Store) CheckKeys(who Identity, access Access, span mvcc.Span) error {
 		return rpcerr.ErrUserEmpty
 	case who.Revision < s.Revision():
 		return rpcerr.ErrAuthOldRevision
-	case s.HasRole(who.User, Root) || covers(s.permissionsOf(who.User, access, span), span):
+	case s.HasRole(who.User, Root) || covers(cache.built.permissionsOf(who.User, access, span), span):
 		return nil
 	default:
 		return rpcerr.ErrPermissionDenied

@@ -21,6 +21,11 @@ const (
 	AnswerBeforeSync      Name = "etcd-14370"
 	DropBoundaryTombstone Name = "etcd-18089"
 	KeepWatchCursor       Name = "etcd-15271"
+	AnswerProgressAtOnce  Name = "etcd-15220"
+	SkipCompactedNotice   Name = "etcd-17529"
+	ProgressBeforeStart   Name = "etcd-20221"
+	LowerFutureCursor     Name = "etcd-20221-snapshot"
+	KeepPermissionCache   Name = "etcd-14571"
 	ServeStaleAtOnce      Name = "consul-4554"
 )
 
@@ -34,9 +39,9 @@ func (n Name) Product() string {
 type Switch struct {
 	Name    Name
 	Summary string
-	// Since is the first release that had it, if any came before it. FixedIn has the first release
-	// without it in each series that got the fix, oldest first.
-	Since   string
+	// Since has the first release with the fault in each series that gained it, and is empty if every older release
+	// had it. FixedIn has the first release without it in each series that got the fix. Both are oldest first.
+	Since   []string
 	FixedIn []string
 }
 
@@ -53,7 +58,7 @@ func All() []Switch {
 	}, {
 		Name:    AdvanceIndexEarly,
 		Summary: "the store's index advances before an entry is applied, so a commit and a crash in between lose it",
-		Since:   "3.5.0",
+		Since:   []string{"3.5.0"},
 		FixedIn: []string{"3.5.3"},
 	}, {
 		Name:    RevokeWithoutLeading,
@@ -75,6 +80,27 @@ func All() []Switch {
 		Name:    KeepWatchCursor,
 		Summary: "a watcher's position does not advance while it keeps up, so a snapshot replays its past",
 		FixedIn: []string{"3.4.25", "3.5.8"},
+	}, {
+		Name:    AnswerProgressAtOnce,
+		Summary: "a request for progress is answered at once, so the notice overtakes changes that are still to be sent",
+		FixedIn: []string{"3.4.25", "3.5.8"},
+	}, {
+		Name:    SkipCompactedNotice,
+		Summary: "a slow watcher that has no room for the news of a compaction is moved past the lost changes in silence",
+		FixedIn: []string{"3.4.31", "3.5.13"},
+	}, {
+		Name:    ProgressBeforeStart,
+		Summary: "a watcher of a future revision is sent progress notices, so its client resumes too early",
+		FixedIn: []string{"3.4.38", "3.5.22", "3.6.2"},
+	}, {
+		Name:    LowerFutureCursor,
+		Summary: "a snapshot moves a watcher of a future revision back to the present",
+		FixedIn: []string{"3.4.38", "3.5.22", "3.6.2"},
+	}, {
+		Name:    KeepPermissionCache,
+		Summary: "a member that installs a snapshot keeps its old permissions, so it alone refuses or allows a write",
+		Since:   []string{"3.4.20", "3.5.5"},
+		FixedIn: []string{"3.4.22", "3.5.6"},
 	}, {
 		Name:    ServeStaleAtOnce,
 		Summary: "a server answers stale reads before it has ever heard from a leader",

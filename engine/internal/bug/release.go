@@ -21,14 +21,14 @@ func InRelease(product, release string) Set {
 // Versions says which releases had the fault.
 func (s Switch) Versions() string {
 	text := strings.Replace(s.Name.Product(), "consul", "Consul", 1)
-	if s.Since != "" {
-		text += " from " + s.Since + ","
+	if len(s.Since) > 0 {
+		text += " from " + strings.Join(s.Since, " and ") + ","
 	}
 	return text + " before " + strings.Join(s.FixedIn, " and ")
 }
 
 func (s Switch) affects(release string) bool {
-	return (s.Since == "" || !Before(release, s.Since)) && Before(release, s.FixedIn...)
+	return !Before(release, s.Since...) && Before(release, s.FixedIn...)
 }
 
 // Before reports whether a release lacks a change, given the first release that has the change in

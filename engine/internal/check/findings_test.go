@@ -47,6 +47,13 @@ func (b *bench) tell(from, next int64, told ...int64) {
 	b.Observe(event)
 }
 
+// promise gives that watch a progress notice.
+func (b *bench) promise(from, revision int64) {
+	b.Observe(trace.Watcher{
+		ID: 1, Client: "w", Member: "m1", Span: "k", Key: "k", From: from, Next: revision + 1, Progress: revision,
+	})
+}
+
 func (b *bench) lock(client, state string) {
 	b.Observe(trace.Lock{Cluster: "c", Client: client, Name: "l", Key: "k", Lease: client, State: state, Revision: 1})
 }
@@ -179,6 +186,25 @@ var findingCases = map[string]findingCase{
 		b.put(1, "a", "m1")
 		b.put(2, "b", "m1")
 		b.tell(1, 3, 2)
+	}},
+	watch + "passed over the put of k at revision 2": {play: func(b *bench) {
+		b.put(1, "a", "m1")
+		b.tell(1, 2, 1)
+		b.put(2, "b", "m1")
+		// The member has moved its cursor on, and has nothing more to send.
+		b.Observe(trace.Watcher{ID: 1, Client: "w", Member: "m1", Span: "k", Key: "k", Next: 2, Group: "synced", Cursor: 3})
+	}},
+	watch + "was given a progress notice for revision 1 ahead of the put of k at revision 1": {play: func(b *bench) {
+		b.put(1, "a", "m1")
+		b.promise(1, 1)
+	}},
+	watch + "was given revision 2 after a progress notice for revision 3": {play: func(b *bench) {
+		b.promise(1, 3)
+		b.tell(1, 3, 2)
+	}},
+	watch + "was set back by a progress notice for revision 3 when it had asked for 5 onwards": {play: func(b *bench) {
+		b.promise(5, 4)
+		b.promise(5, 3)
 	}},
 	watch + "is deaf to the put of k at revision 1": {play: func(b *bench) {
 		b.put(2, "a", "m1")

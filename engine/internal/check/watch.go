@@ -14,6 +14,8 @@ type watcher struct {
 	keys keyRange
 	next int64 // the first revision that it is still owed
 	told int64 // the highest revision of a change that it was given
+	// promised is the highest revision of a progress notice that it was given.
+	promised int64
 	// clearTo, if above next, is a revision before which none of the changes that have been shed was owed to it.
 	clearTo int64
 	// stranded, if set, is where it stood when the history began again. It asks for nothing before that.
@@ -22,7 +24,8 @@ type watcher struct {
 	broken   bool // one finding says enough
 }
 
-// checkWatch holds that a watcher gets every change once and in order, or is told that it cannot.
+// checkWatch holds that a watcher gets every change once and in order, or is told that it cannot. A progress
+// notice comes after the changes that it vouches for, and neither it nor a change comes from before the start.
 func (l *revisionLog) checkWatch(e trace.Watcher) {
 	at := slices.IndexFunc(l.watchers, func(w *watcher) bool { return w.last.ID == e.ID })
 	if e.Ended || e.Compacted != 0 {
@@ -43,16 +46,21 @@ func (l *revisionLog) checkWatch(e trace.Watcher) {
 	}
 	l.checkOrder(w)
 	l.checkGaps(w)
-	w.next = max(w.next, e.Next)
+	w.next, w.promised = max(w.next, e.Next), max(w.promised, e.Progress)
 }
 
 func (l *revisionLog) checkOrder(w *watcher) {
+	if notice := w.last.Progress; notice > 0 && notice+1 < w.next {
+		l.reportWatch(w, "was set back by a progress notice for revision %d when it had asked for %d onwards", notice, w.next)
+	}
 	for _, revision := range w.last.Told {
 		switch {
 		case revision == w.told:
 			l.reportWatch(w, "was given revision %d twice", revision)
 		case revision < w.told:
 			l.reportWatch(w, "went back to revision %d after revision %d", revision, w.told)
+		case revision <= w.promised:
+			l.reportWatch(w, "was given revision %d after a progress notice for revision %d", revision, w.promised)
 		case revision < w.next:
 			l.reportWatch(w, "was given revision %d when it had asked for %d onwards", revision, w.next)
 		}
@@ -75,11 +83,16 @@ func (l *revisionLog) checkGaps(w *watcher) {
 			continue
 		}
 		at := slices.IndexFunc(given, func(key trace.Key) bool { return changeOf(key) == owed })
-		if at < 0 {
+		switch {
+		case at >= 0:
+			given = given[at+1:]
+			continue
+		case owed.revision <= w.last.Progress:
+			l.reportWatch(w, "was given a progress notice for revision %d ahead of %s", w.last.Progress, owed)
+		default:
 			l.reportWatch(w, "passed over %s, and was not told", owed)
-			return
 		}
-		given = given[at+1:]
+		return
 	}
 }
 
@@ -102,21 +115,12 @@ func (l *revisionLog) reportUnjudged(w *watcher) {
 }
 
 func (l *revisionLog) reportWatch(w *watcher, format string, args ...any) {
-	if !w.broken {
-		w.broken = true
-		l.report(
-			"watch",
-			fmt.Sprintf(
-				"%s's watch of %s on %s ",
-				w.last.Client,
-				w.last.Span,
-				w.last.Member,
-			)+fmt.Sprintf(
-				format,
-				args...),
-			w.last.Member,
-		)
+	if w.broken {
+		return
 	}
+	w.broken = true
+	whose := fmt.Sprintf("%s's watch of %s on %s ", w.last.Client, w.last.Span, w.last.Member)
+	l.report("watch", whose+fmt.Sprintf(format, args...), w.last.Member)
 }
 
 func (c change) String() string {

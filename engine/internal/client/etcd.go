@@ -155,6 +155,9 @@ type Watch struct {
 	NeedsLeader bool
 	// ProgressNotify asks for a progress notice now and then, while there are no changes.
 	ProgressNotify bool
+	// ProgressEvery, if set, requests a notice once the watcher exists, and again at this interval, as Kubernetes
+	// does. Only a client of a simulated cluster takes it.
+	ProgressEvery time.Duration
 }
 
 // Snapshot is the content of a backup file.

@@ -3,6 +3,7 @@ package client
 import (
 	"errors"
 	"slices"
+	"time"
 
 	"raftarium/engine/internal/refusal"
 	"raftarium/engine/internal/rpcerr"
@@ -54,7 +55,23 @@ func (c *etcdClient) newWatchers(needsLeader bool) *Watchers {
 func (c *etcdClient) Watch(watch Watch, visit func(WatchResponse) bool) error {
 	all := c.newWatchers(watch.NeedsLeader)
 	defer all.Close()
-	return all.start(watch).Each(c.caller.Task, visit)
+	if watch.ProgressEvery == 0 {
+		return all.start(watch).Each(c.caller.Task, visit)
+	}
+	w := all.Add(watch)
+	poller := c.caller.Task.Go(func(task *sim.Task) { all.pollProgress(task, watch.ProgressEvery) })
+	defer poller.Kill()
+	return w.Each(c.caller.Task, visit)
+}
+
+// pollProgress never returns. It skips a turn that comes while there is no connection.
+func (all *Watchers) pollProgress(task *sim.Task, interval time.Duration) {
+	for {
+		if all.isConnected {
+			all.stream.Send(WatchRequest{Progress: true})
+		}
+		task.Sleep(interval)
+	}
 }
 
 // Add blocks until a member has accepted a watcher, or it has ended. The watch's NeedsLeader is not looked at.

@@ -58,13 +58,18 @@ func (s *server) checkRoot(who auth.Identity, label string) error {
 
 // checkKeys checks one access. Because, if not empty, says why the request needs it.
 func (s *server) checkKeys(who auth.Identity, access auth.Access, span mvcc.Span, because string) error {
-	err := s.auth.CheckKeys(who, access, span)
+	err := s.auth.CheckKeys(&s.permissions, who, access, span)
 	if err == nil {
 		return nil
 	}
-	lack := "has no role that may read "
+	lack := "has no role that may "
+	if s.auth.CheckKeys(new(s.auth.BuildCache()), who, access, span) == nil {
+		lack = "is not known to " + s.node.Name + "'s outdated permission cache as one who may "
+	}
 	if access == auth.Write {
-		lack = "has no role that may write "
+		lack += "write "
+	} else {
+		lack += "read "
 	}
 	if span.End != "" {
 		lack += "all of "
@@ -79,7 +84,7 @@ func (s *server) checkLease(who auth.Identity, access auth.Access, matches func(
 	}
 	for _, kv := range s.store.Live() {
 		span := mvcc.Span{Key: kv.Key}
-		if kv.Lease != 0 && matches(kv.Lease) && s.auth.CheckKeys(who, access, span) != nil {
+		if kv.Lease != 0 && matches(kv.Lease) && s.auth.CheckKeys(&s.permissions, who, access, span) != nil {
 			return s.checkKeys(who, access, span, ", which is on lease "+leaseName(kv.Lease))
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"raftarium/engine/internal/auth"
+	"raftarium/engine/internal/bug"
 	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/member"
 	"raftarium/engine/internal/mvcc"
@@ -47,9 +48,20 @@ func (s *server) applyAuth(r auth.Request) applied {
 		if endsUsers || r.Verb == auth.Disable {
 			s.tokens.forget(func(t token) bool { return !endsUsers || t.user == r.User })
 		}
+		// As in etcd, the two changes that can alter no user's permissions leave the cache alone.
+		if r.Verb != auth.AddRole && r.Verb != auth.Disable {
+			s.permissions = s.auth.BuildCache()
+		}
 		s.logAuthChange(r)
 	}
 	return applied{changed: changed, reply: client.AuthReply{Header: s.header()}, err: err}
+}
+
+// recoverPermissions follows each replacement of the store. Under etcd-14571, only a start builds the cache.
+func (s *server) recoverPermissions() {
+	if !s.node.Bugs[bug.KeepPermissionCache] {
+		s.permissions = s.auth.BuildCache()
+	}
 }
 
 // UsersAndRoles reads the names from the first of some members that is up. It makes no request, and is for completion.

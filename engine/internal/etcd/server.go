@@ -54,6 +54,8 @@ type server struct {
 	meters    *meters
 	tokens    tokens
 	authRules authRules
+	// permissions is in memory only, and is rebuilt from the auth store.
+	permissions auth.PermissionCache
 	// logins are the requests whose entries are on their way, by ID.
 	logins map[uint64]client.AuthenticateRequest
 	// ready holds once its own announcement is applied. Until then etcd serves no client.
@@ -112,6 +114,7 @@ func (s *server) Open() {
 }
 
 func (s *server) Start() {
+	s.permissions = s.auth.BuildCache()
 	if founders := s.launch.origin.founders; founders != nil && s.node.Raft.Blank() {
 		s.node.Raft.Bootstrap(founders)
 	}
@@ -142,6 +145,7 @@ func (s *server) Restore(image member.Image) {
 
 func (s *server) replace(state data) {
 	s.data = state
+	s.recoverPermissions()
 	s.watches.restore()
 }
 

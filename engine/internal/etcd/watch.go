@@ -126,3 +126,15 @@ func (w *watchServer) endLeaderless() {
 		}
 	}
 }
+
+// DelayWatches makes each of a member's watch streams sleep before every response that it takes from its watchers'
+// channel. A delay of 0 mends them.
+func DelayWatches(m *member.Member, delay time.Duration) {
+	if delay == m.WatchDelay() {
+		return
+	}
+	m.SetWatchDelay(delay)
+	if node := m.Node(); node != nil {
+		node.After(0, node.Machine.(*server).watches.flush)
+	}
+}

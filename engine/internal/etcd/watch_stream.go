@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"raftarium/engine/internal/bug"
 	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/member"
 	"raftarium/engine/internal/mvcc"
@@ -49,6 +50,17 @@ type serverStream struct {
 	// control holds the answers to creations and cancellations.
 	control       []watchResponse
 	progressTimer *sim.Timer
+	// delayed is set while the send loop sleeps.
+	delayed *delayedResponse
+}
+
+// delayedResponse has left the watchers' channel, and waits out the member's watch delay.
+type delayedResponse struct {
+	watchResponse
+	since time.Duration
+	// timer ends the wait at due.
+	timer *sim.Timer
+	due   time.Duration
 }
 
 type servedWatcher struct {
@@ -72,6 +84,9 @@ func newServerStream(watches *watchServer, wire *watchWire, from credentials, ne
 
 func (s *serverStream) close() {
 	s.progressTimer.Cancel()
+	if s.delayed != nil {
+		s.delayed.timer.Cancel()
+	}
 	s.stream.Close()
 	s.watchers = nil
 }
@@ -104,7 +119,7 @@ func (s *serverStream) Flush() {
 		progressed = s.receiveNext() || s.sendNext()
 	}
 	for _, w := range s.watchers {
-		w.record.reportGroup()
+		w.record.reportStanding()
 	}
 	s.watches.startTimers()
 }
@@ -122,9 +137,20 @@ func (s *serverStream) receiveNext() bool {
 	case request.Cancel != nil:
 		s.cancel(*request.Cancel)
 	case request.Progress:
-		s.stream.RequestProgressAll()
+		s.requestProgress()
 	}
 	return true
+}
+
+// requestProgress puts the notice behind the changes that it vouches for. Under etcd-15220 it takes the control
+// channel, whatever the watchers are still owed.
+func (s *serverStream) requestProgress() {
+	if !s.watches.server.node.Bugs[bug.AnswerProgressAtOnce] {
+		s.stream.RequestProgressAll()
+		return
+	}
+	notice := client.WatchResponse{Header: s.watches.server.header(), WatchID: client.NoWatchID}
+	s.control = append(s.control, watchResponse{WatchResponse: notice})
 }
 
 func (s *serverStream) create(request client.WatchCreate, record *watchRecord) {
@@ -134,7 +160,7 @@ func (s *serverStream) create(request client.WatchCreate, record *watchRecord) {
 		response.WatchID, response.Canceled, response.Refusal = client.NoWatchID, true, err
 	} else {
 		response.WatchID, response.TraceID = watcher.ID, record.id
-		record.watcher = watcher
+		record.watcher, record.channel = watcher, s.stream
 		served := &servedWatcher{Watcher: watcher, record: record, progressNotify: request.ProgressNotify}
 		s.watchers = append(s.watchers, served)
 	}
@@ -186,16 +212,42 @@ func (s *serverStream) sendNext() bool {
 	if !s.wire.Writable() {
 		return false
 	}
+	if s.delayed != nil {
+		return s.sendDelayed()
+	}
 	if len(s.control) > 0 {
 		s.write(s.control[0])
 		s.control = slices.Delete(s.control, 0, 1)
 		return true
 	}
 	next, ok := s.stream.Next()
-	if ok {
+	if !ok {
+		return false
+	}
+	if node := s.watches.server.node; node.WatchDelay() > 0 {
+		s.delayed = &delayedResponse{watchResponse: s.responseOf(next), since: node.Now()}
+	} else {
 		s.write(s.responseOf(next))
 	}
-	return ok
+	return true
+}
+
+// sendDelayed is the sleep at etcd's failpoint beforeSendWatchResponse. It goes by the member's present delay, so
+// removing that ends the sleep.
+func (s *serverStream) sendDelayed() bool {
+	node, delayed := s.watches.server.node, s.delayed
+	due := delayed.since + node.WatchDelay()
+	if due <= node.Now() {
+		delayed.timer.Cancel()
+		s.delayed = nil
+		s.write(delayed.watchResponse)
+		return true
+	}
+	if due != delayed.due {
+		delayed.timer.Cancel()
+		delayed.due, delayed.timer = due, node.After(due-node.Now(), s.Flush)
+	}
+	return false
 }
 
 func (s *serverStream) responseOf(next mvcc.WatchResponse) watchResponse {

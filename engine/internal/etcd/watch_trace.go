@@ -26,14 +26,16 @@ type watchRecord struct {
 	span   mvcc.Span
 	// from is the revision at which the watcher began on this stream, and next is where its client would resume.
 	from, next int64
-	// watcher is nil until the member has created it.
+	// watcher and channel are nil until the member has created it.
 	watcher *mvcc.Watcher
+	channel *mvcc.WatchStream
 	// known is true once the trace has had the ID, and created once the client has heard of this watcher.
 	known, created bool
 	// received counts the responses that the client has read, of those in watcher.Responses.
 	received int
-	// group is the one that was last reported.
-	group mvcc.Group
+	// group and responses are the watcher's as of the last report.
+	group     mvcc.Group
+	responses int
 }
 
 func (c *clientStream) Send(request client.WatchRequest) {
@@ -98,12 +100,18 @@ func (r *watchRecord) reportResponse(response client.WatchResponse) {
 		event.Told = append(event.Told, change.ModRevision)
 	}
 	event.Told = slices.Compact(event.Told)
+	if response.IsProgress() {
+		event.Progress = response.Header.Revision
+	}
 	r.emit(event)
 }
 
-// reportGroup reports a watcher that the member has moved to another group.
-func (r *watchRecord) reportGroup() {
-	if r.created && r.watcher.Group != r.group && r.watcher.Group != "" {
+// reportStanding reports a watcher that the member has moved to another group, or whose latest response has to wait.
+func (r *watchRecord) reportStanding() {
+	if !r.created || r.watcher.Group == "" {
+		return
+	}
+	if r.watcher.Group != r.group || r.watcher.Responses != r.responses && r.channel.Queued() > 0 {
 		r.emit(r.event())
 	}
 }
@@ -124,11 +132,12 @@ func (r *watchRecord) event() trace.Watcher {
 	}
 	if w := r.watcher; w != nil && w.Group != "" {
 		event.Group, event.Cursor, event.Unread = string(w.Group), w.Cursor, w.Responses-r.received
+		event.Stream, event.Queued = r.stream.wire.ID, r.channel.Queued()
 	}
 	return event
 }
 
 func (r *watchRecord) emit(event trace.Watcher) {
-	r.group = mvcc.Group(event.Group)
+	r.group, r.responses = mvcc.Group(event.Group), r.received+event.Unread
 	r.stream.node.Bus().Emit(event)
 }

@@ -33,6 +33,19 @@ func (m *Member) diskFaultEvent() trace.DiskFault {
 
 func (m *Member) diskIsFaulty() bool { return m.disk.Fault() != sim.DiskFault{} }
 
+// WatchDelay is how long its watch streams sleep before each response.
+func (m *Member) WatchDelay() time.Duration { return m.watchDelay }
+
+// SetWatchDelay only records the fault. The member's product carries it out.
+func (m *Member) SetWatchDelay(delay time.Duration) {
+	m.watchDelay = delay
+	m.world.Bus.Emit(m.watchFaultEvent())
+}
+
+func (m *Member) watchFaultEvent() trace.WatchFault {
+	return trace.WatchFault{Member: m.Name, Delay: m.watchDelay.Microseconds()}
+}
+
 // SetFault changes the link from one host to another. A new burst begins with the link down.
 func (w *World) SetFault(from, to Host, fault sim.Fault) {
 	link := w.Wire(from, to)

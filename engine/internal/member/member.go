@@ -56,7 +56,8 @@ type Member struct {
 	links     map[*Member]*transport.Link // by receiver
 	clients   map[string]clientLinks
 
-	stallEnd *sim.Timer
+	stallEnd   *sim.Timer
+	watchDelay time.Duration
 
 	// What was last reported. A member that is down is shown as it was left.
 	role   trace.Role

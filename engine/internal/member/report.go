@@ -75,6 +75,9 @@ func (m *Member) state() []trace.Event {
 	if m.diskIsFaulty() {
 		events = append(events, m.diskFaultEvent())
 	}
+	if m.watchDelay > 0 {
+		events = append(events, m.watchFaultEvent())
+	}
 	events = append(events, m.Traps.State()...)
 	if m.node != nil {
 		events = append(events, m.node.state()...)

@@ -155,6 +155,9 @@ func (s *Watchable) catchUp(w *Watcher) {
 		return
 	}
 	w.Cursor = next
+	if s.bugs[bug.LowerFutureCursor] {
+		w.Cursor = min(next, s.store.revision+1)
+	}
 	if len(changes) == 0 || s.offer(w, changes) {
 		s.place(w)
 	}
@@ -163,10 +166,14 @@ func (s *Watchable) catchUp(w *Watcher) {
 // endCompacted tells a watcher that the revisions it needs are gone. If the notice does not fit, the
 // watcher keeps its cursor, so that the next pass tries again.
 func (s *Watchable) endCompacted(w *Watcher) {
-	if w.stream.send(WatchResponse{Watcher: w, CompactRevision: s.store.compacted}) {
+	switch {
+	case w.stream.send(WatchResponse{Watcher: w, CompactRevision: s.store.compacted}):
 		w.Responses++
 		w.Group = ""
-	} else {
+	case s.bugs[bug.SkipCompactedNotice]:
+		w.Cursor = s.store.revision + 1
+		s.join(w, Synced)
+	default:
 		s.join(w, Unsynced)
 	}
 }

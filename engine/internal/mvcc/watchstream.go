@@ -3,6 +3,7 @@ package mvcc
 import (
 	"slices"
 
+	"raftarium/engine/internal/bug"
 	"raftarium/engine/internal/rpcerr"
 )
 
@@ -103,8 +104,12 @@ func (ws *WatchStream) RequestProgressAll() {
 
 // lags is also true of a watcher whose start is in the future. Its client would resume from a notice, too early.
 func (ws *WatchStream) lags(w *Watcher) bool {
-	return w.Group != Synced || ws.watchable.store.revision < w.start
+	startsLater := ws.watchable.store.revision < w.start
+	return w.Group != Synced || startsLater && !ws.watchable.bugs[bug.ProgressBeforeStart]
 }
+
+// Queued is the number of responses in the channel.
+func (ws *WatchStream) Queued() int { return len(ws.channel) }
 
 func (ws *WatchStream) send(response WatchResponse) (sent bool) {
 	if len(ws.channel) == WatchChannelSize {

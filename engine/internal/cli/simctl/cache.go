@@ -1,7 +1,9 @@
 package simctl
 
 import (
+	"errors"
 	"fmt"
+	"time"
 
 	"github.com/spf13/pflag"
 
@@ -9,15 +11,31 @@ import (
 	"raftarium/engine/internal/etcd"
 )
 
+// shortestProgressPeriod bounds the requests that one cache makes.
+const shortestProgressPeriod = 10 * time.Millisecond
+
 func defineCache(flags *pflag.FlagSet) action {
 	common := declareClient(flags)
 	prefix := flags.String("prefix", "", "hold only the keys that start with this")
+	from := flags.Int64("rev", 0, "start empty, and watch from this revision, past or future")
+	flags.String("progress", "", "ask for a progress notice at once, and then this often, such as 1s")
 	return func(c *call) error {
+		period, err := positive(flags, "progress")
+		switch {
+		case err != nil:
+			return err
+		case period > 0 && period < shortestProgressPeriod:
+			return fmt.Errorf("--progress must be %v or more", shortestProgressPeriod)
+		case flags.Changed("rev") && *from < 1:
+			return errors.New("--rev must be 1 or more")
+		}
 		target, err := c.target(common, "cache", etcd.Product)
 		if err != nil {
 			return err
 		}
-		return c.launch(common, &background{name: target.Name, kind: "cache", program: c.Environment.Cache(target, *prefix)})
+		cache := c.Environment.Cache(target, *prefix)
+		cache.From, cache.ProgressEvery = *from, period
+		return c.launch(common, &background{name: target.Name, kind: "cache", program: cache})
 	}
 }
 

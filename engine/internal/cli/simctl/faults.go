@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"raftarium/engine/internal/etcd"
 	"raftarium/engine/internal/member"
 	"raftarium/engine/internal/shell"
 	"raftarium/engine/internal/sim"
@@ -19,6 +20,7 @@ const maxTrapCount = 1000
 func faultVerbs() []verb {
 	return []verb{
 		{"disk", "MEMBER...", "slow, stall or mend a disk", defineDisk},
+		{"watches", "MEMBER...", "slow or mend an etcd member's watch streams", defineWatches},
 		{"trap", "MEMBER [POINT]", "hold or crash a member at a point in its work", defineTrap},
 		{"chaos", "[MEMBER...]", "cause seeded random faults for a time, then heal", defineChaos},
 	}
@@ -81,6 +83,32 @@ func defineDisk(flags *pflag.FlagSet) action {
 			m.SetDiskFault(fault)
 			return nil
 		})
+	}
+}
+
+func defineWatches(flags *pflag.FlagSet) action {
+	flags.String("delay", "", "time that each stream sleeps before it sends a response, such as 1s")
+	restore := flags.Bool("restore", false, "send at full speed again")
+	return func(c *call) error {
+		delay, err := positive(flags, "delay")
+		switch {
+		case err != nil:
+			return err
+		case *restore == (delay > 0):
+			return errUsage
+		case delay > maxLatency:
+			return fmt.Errorf("a delay of %v is over the limit of %v; a bare number is seconds", delay, maxLatency)
+		}
+		members, err := c.members(c.args...)
+		for _, m := range members {
+			if m.Group.Product != etcd.Product {
+				return fmt.Errorf("%s runs %s, which has no watch streams", m.Name, m.Group.Product)
+			}
+		}
+		for _, m := range members {
+			etcd.DelayWatches(m, delay)
+		}
+		return err
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"raftarium/engine/internal/etcd"
 	"raftarium/engine/internal/member"
 	"raftarium/engine/internal/shell"
 	"raftarium/engine/internal/sim"
@@ -115,6 +116,7 @@ func heal(c *call) (err error) {
 	})
 	for _, m := range members {
 		m.SetDiskFault(sim.DiskFault{})
+		etcd.DelayWatches(m, 0)
 		m.Traps.Clear()
 	}
 	return err

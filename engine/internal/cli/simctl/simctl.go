@@ -97,7 +97,7 @@ func verbs() []verb {
 		{"wipe", "MEMBER...", "kill, and erase the disk", onEach(member.Host.Wipe)},
 		{"partition", "a,b c...", "cut the links between groups of members or sites", plain(partition)},
 		{"isolate", "MEMBER...", "cut every link of each member or site", plain(isolate)},
-		{"heal", "[MEMBER...]", "mend every link and disk and clear every trap, or those of some members", plain(heal)},
+		{"heal", "[MEMBER...]", "mend every link, disk and watch stream and clear every trap, or those of some members", plain(heal)},
 		{"link", "A B", "slow, thin out or mend one link", defineLink},
 		{"hold", "FROM TO", "keep messages waiting as they arrive", defineRule(false)},
 		{"drop", "FROM TO", "discard messages as they arrive, and those held", defineRule(true)},

@@ -20,16 +20,21 @@ const listTimeout = 5 * time.Second
 // Kubernetes does. It lists them again only when told that the watch cannot go on.
 type Cache struct {
 	Target
+	// From, if set, is the revision from which it first watches, in place of a listing.
+	From int64
+	// ProgressEvery, if set, is how often it asks for a progress notice.
+	ProgressEvery time.Duration
+
 	env      *Environment
 	span     mvcc.Span
 	values   map[mvcc.Bytes]mvcc.Bytes
-	revision int64 // of its listing, or of the last change that it was told
+	revision int64 // of its listing, or of the last change or progress notice that it was told
 	listings int
 }
 
 // Cache makes one that is empty until it runs.
 func (e *Environment) Cache(target Target, prefix string) *Cache {
-	return &Cache{Target: target, env: e, span: mvcc.Prefix(mvcc.Bytes(prefix))}
+	return &Cache{Target: target, env: e, span: mvcc.Prefix(mvcc.Bytes(prefix)), values: map[mvcc.Bytes]mvcc.Bytes{}}
 }
 
 // Summary implements Program.
@@ -45,18 +50,26 @@ func (c *Cache) Run(task *sim.Task) error {
 		c.noteDenial(err)
 		return err
 	}
-	for {
-		values, revision, err := c.list(task, etcd)
-		if err == nil {
-			c.values, c.revision = values, revision
-			c.listings++
-			err = etcd.Watch(client.Watch{Span: c.span, Revision: revision + 1}, c.update)
-		}
+	for from := c.From; ; from = 0 {
+		err := c.follow(task, etcd, from)
 		c.noteDenial(err)
 		if !errors.Is(err, rpcerr.ErrCompacted) {
 			task.Sleep(retryPause)
 		}
 	}
+}
+
+// follow watches from a revision, or with 0 from a new listing, until the watch ends.
+func (c *Cache) follow(task *sim.Task, etcd client.Etcd, from int64) error {
+	if from == 0 {
+		values, revision, err := c.list(task, etcd)
+		if err != nil {
+			return err
+		}
+		c.values, c.revision, from = values, revision, revision+1
+		c.listings++
+	}
+	return etcd.Watch(client.Watch{Span: c.span, Revision: from, ProgressEvery: c.ProgressEvery}, c.update)
 }
 
 func (c *Cache) list(task *sim.Task, etcd client.Etcd) (values map[mvcc.Bytes]mvcc.Bytes, revision int64, err error) {
@@ -69,6 +82,9 @@ func (c *Cache) list(task *sim.Task, etcd client.Etcd) (values map[mvcc.Bytes]mv
 }
 
 func (c *Cache) update(response client.WatchResponse) bool {
+	if response.IsProgress() {
+		c.revision = response.Header.Revision
+	}
 	for _, change := range response.Changes {
 		c.revision = change.ModRevision
 		if change.Deleted {
