@@ -17,6 +17,7 @@ import (
 	"raftarium/server/internal/bridge"
 	"raftarium/server/internal/bridge/observe"
 	"raftarium/server/internal/bridge/target"
+	"raftarium/server/internal/loopback"
 	"raftarium/server/internal/site"
 )
 
@@ -102,7 +103,7 @@ func (b *bridgeFlags) options(address string) (options *bridge.Options, err erro
 		})
 		return nil, err
 	}
-	if host, _, err := net.SplitHostPort(address); err == nil && host != "" && !bridge.IsLoopback(host) {
+	if host, _, err := net.SplitHostPort(address); err == nil && host != "" && !loopback.IsHost(host) {
 		return nil, errNotLoopback
 	}
 	if every := b.bridge.CheckEvery; every != 0 && every < time.Second {

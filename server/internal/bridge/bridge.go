@@ -4,18 +4,16 @@ package bridge
 
 import (
 	"context"
-	"crypto/rand"
-	"crypto/subtle"
 	"fmt"
 	"io"
 	"net"
 	"net/http"
-	"net/url"
 	"strings"
 	"sync"
 
 	"raftarium/server/internal/bridge/board"
 	"raftarium/server/internal/bridge/observe"
+	"raftarium/server/internal/loopback"
 	"raftarium/server/internal/slots"
 	"raftarium/server/wire"
 )
@@ -37,7 +35,7 @@ type Options struct {
 // Bridge observes its targets once, however many pages are open.
 type Bridge struct {
 	options          Options
-	token            string
+	token            loopback.Token
 	board            *board.Board
 	observer         *observe.Observer
 	life             context.Context
@@ -47,7 +45,7 @@ type Bridge struct {
 
 // Start begins to observe. Close the bridge when done.
 func Start(ctx context.Context, options Options) *Bridge {
-	b := &Bridge{options: options, token: rand.Text(), pages: make(slots.Slots, maxPages), strangers: make(slots.Slots, maxStrangers)}
+	b := &Bridge{options: options, token: loopback.NewToken(), pages: make(slots.Slots, maxPages), strangers: make(slots.Slots, maxStrangers)}
 	var logging sync.Mutex
 	b.board = &board.Board{OnProblem: func(target wire.Target) {
 		logging.Lock()
@@ -82,32 +80,22 @@ func (b *Bridge) URL(address net.Addr) string {
 	return fmt.Sprintf("http://%s/#bridge=%s", address, b.token)
 }
 
-func (b *Bridge) isToken(text string) bool {
-	return subtle.ConstantTimeCompare([]byte(text), []byte(b.token)) == 1
-}
-
 // Handler serves the bridge beside the page's files. The files' handler, which lets any origin read,
 // never sees a request for /bridge.
 func (b *Bridge) Handler(files http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		header := w.Header()
-		header.Set("Content-Security-Policy", "frame-ancestors 'none'")
-		header.Set("X-Frame-Options", "DENY")
-		header.Set("Cross-Origin-Opener-Policy", "same-origin")
+		loopback.Isolate(w.Header())
 		switch {
-		case !IsLoopback((&url.URL{Host: r.Host}).Hostname()): // another name that resolves to this machine
+		case !loopback.IsAuthority(r.Host):
 			http.Error(w, "the bridge answers only to a loopback address or localhost", http.StatusForbidden)
 		case !strings.HasPrefix(r.URL.Path+"/", "/bridge/"):
 			files.ServeHTTP(w, r)
 		case r.URL.Path != wire.Path:
 			http.NotFound(w, r)
-		case r.Header.Get("Origin") != "http://"+r.Host:
+		case !loopback.IsSameOrigin(r):
 			http.Error(w, "the bridge answers only to its own page", http.StatusForbidden)
 		default:
 			b.connect(w, r)
 		}
 	})
 }
-
-// IsLoopback reports whether a host can only mean this machine. It looks up no name.
-func IsLoopback(host string) bool { return host == "localhost" || net.ParseIP(host).IsLoopback() }

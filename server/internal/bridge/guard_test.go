@@ -11,6 +11,7 @@ import (
 
 	"raftarium/engine/trace"
 	"raftarium/server/internal/bridge/target"
+	"raftarium/server/internal/loopback/loopbacktest"
 	"raftarium/server/internal/realtest"
 	"raftarium/server/wire"
 )
@@ -21,51 +22,11 @@ func serveNothing(t *testing.T) *served {
 	return serveBridge(t, target.Settings{Etcd: []string{realtest.FreeAddress(t)}}, Options{})
 }
 
-// upgrade asks for a websocket, and returns the answer without its body.
-func (s *served) upgrade(path, host, origin string) (int, http.Header) {
-	request := must(http.NewRequestWithContext(s.t.Context(), http.MethodGet, s.url+path, nil))
-	request.Host = host
-	request.Header = http.Header{
-		"Connection": {"Upgrade"}, "Upgrade": {"websocket"}, "Sec-Websocket-Version": {"13"}, "Sec-Websocket-Key": {"AAAAAAAAAAAAAAAAAAAAAA=="},
-	}
-	if origin != "" {
-		request.Header.Set("Origin", origin)
-	}
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		s.t.Fatal(err)
-	}
-	defer response.Body.Close()
-	return response.StatusCode, response.Header
-}
-
 func TestOnlyItsOwnPageMayConnect(t *testing.T) {
 	s := serveNothing(t)
-	own := strings.TrimPrefix(s.url, "http://")
-	for _, c := range []struct {
-		path, host, origin string
-		status             int
-	}{
-		{wire.Path, own, s.url, http.StatusSwitchingProtocols},
-		{wire.Path, "localhost:9000", "http://localhost:9000", http.StatusSwitchingProtocols}, // a forwarded port
-		{wire.Path, own, "", http.StatusForbidden},
-		{wire.Path, own, "null", http.StatusForbidden},
-		{wire.Path, own, "http://example.test", http.StatusForbidden},
-		{wire.Path, own, "http://127.0.0.1:1", http.StatusForbidden},
-		{wire.Path, "example.test", "http://example.test", http.StatusForbidden},
-		{wire.Path, "localhost.example.test", "http://localhost.example.test", http.StatusForbidden},
-		{"/", "example.test", "", http.StatusForbidden},
-		{"/bridge", own, s.url, http.StatusNotFound},
-		{"/bridge/other", own, s.url, http.StatusNotFound},
-		{"/", own, "", http.StatusOK},
-	} {
-		status, header := s.upgrade(c.path, c.host, c.origin)
-		if status != c.status || (header.Get("Access-Control-Allow-Origin") != "") != (status == http.StatusOK) {
-			t.Errorf("%+v: status %d with %v", c, status, header)
-		}
-		if header.Get("Content-Security-Policy") != "frame-ancestors 'none'" || header.Get("X-Frame-Options") != "DENY" {
-			t.Errorf("%+v may be framed: %v", c, header)
-		}
+	loopbacktest.ExpectOnlyOwnPage(t, s.url, wire.Path)
+	for _, path := range []string{"/bridge", "/bridge/other"} {
+		loopbacktest.FromOwnPage(s.url, path, http.StatusNotFound).Expect(t, s.url)
 	}
 }
 
@@ -128,9 +89,7 @@ func TestConnectionsAreBounded(t *testing.T) {
 	for range maxStrangers {
 		s.dial("")
 	}
-	if status, _ := s.upgrade(wire.Path, strings.TrimPrefix(s.url, "http://"), s.url); status != http.StatusServiceUnavailable {
-		t.Errorf("one stranger too many got the status %d", status)
-	}
+	loopbacktest.FromOwnPage(s.url, wire.Path, http.StatusServiceUnavailable).Expect(t, s.url)
 }
 
 func TestAnUnreachableTargetIsNamed(t *testing.T) {

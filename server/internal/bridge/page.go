@@ -65,7 +65,7 @@ func (b *Bridge) admit(w http.ResponseWriter, r *http.Request) (socket, bool) {
 	ctx, cancel := context.WithTimeout(b.life, helloTimeout)
 	defer cancel()
 	switch hello, err := s.receive(ctx); {
-	case err != nil || hello.Op != "hello" || !b.isToken(hello.Text):
+	case err != nil || hello.Op != "hello" || !b.token.Matches(hello.Text):
 		s.refuse(wire.CloseBadToken, "the token is wrong: open the address that raftarium serve printed")
 	case !b.pages.Take():
 		s.refuse(closeTryLater, "too many pages are connected to the bridge")

@@ -3,8 +3,6 @@ package listen
 import (
 	"bytes"
 	"context"
-	"crypto/rand"
-	"crypto/subtle"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -15,6 +13,7 @@ import (
 	"strings"
 
 	"raftarium/server/internal/live"
+	"raftarium/server/internal/loopback"
 	"raftarium/server/internal/slots"
 	"raftarium/server/wire/up"
 )
@@ -29,23 +28,19 @@ const (
 // Control takes commands for a run and lets pages follow it, for whoever has its token.
 type Control struct {
 	run              *live.Run
-	token            string
+	token            loopback.Token
 	files            http.Handler
 	pages, strangers slots.Slots
 }
 
 // NewControl makes a token that nobody can guess. The page's files hold nothing of the run, so they need no token.
 func NewControl(run *live.Run, files http.Handler) *Control {
-	return &Control{run, rand.Text(), files, make(slots.Slots, maxPages), make(slots.Slots, maxStrangers)}
-}
-
-func (c *Control) isToken(text string) bool {
-	return subtle.ConstantTimeCompare([]byte(text), []byte(c.token)) == 1
+	return &Control{run, loopback.NewToken(), files, make(slots.Slots, maxPages), make(slots.Slots, maxStrangers)}
 }
 
 // URL is what RAFTARIUM_URL holds.
 func (c *Control) URL(address net.Addr) string {
-	return "http://" + address.String() + "/#" + tokenPrefix + c.token
+	return "http://" + address.String() + "/#" + tokenPrefix + string(c.token)
 }
 
 // execPart is one line of the answer to a command. The last has its status.
@@ -56,12 +51,9 @@ type execPart struct {
 }
 
 func (c *Control) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	header := w.Header()
-	header.Set("Content-Security-Policy", "frame-ancestors 'none'")
-	header.Set("X-Frame-Options", "DENY")
-	header.Set("Cross-Origin-Opener-Policy", "same-origin")
+	loopback.Isolate(w.Header())
 	switch {
-	case !IsOwnHost(r.Host):
+	case !loopback.IsAuthority(r.Host):
 		http.Error(w, "the run answers only to a loopback address or localhost", http.StatusForbidden)
 	case r.URL.Path == up.Path:
 		c.servePage(w, r)
@@ -73,7 +65,7 @@ func (c *Control) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (c *Control) serveCommand(w http.ResponseWriter, r *http.Request) {
-	if isFromBrowser(r) || !c.isToken(strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")) {
+	if isFromBrowser(r) || !c.token.Matches(strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")) {
 		http.Error(w, "the token is not this run's", http.StatusForbidden)
 		return
 	}
@@ -106,7 +98,8 @@ func (c *Control) serveCommand(w http.ResponseWriter, r *http.Request) {
 // Exec runs a shell line in the run at a URL that Control gave, and returns its status.
 func Exec(ctx context.Context, runURL, command string, stdout, stderr io.Writer) (int, error) {
 	address, err := url.Parse(runURL)
-	if err != nil || address.Scheme != "http" || !IsOwnHost(address.Host) || !strings.HasPrefix(address.Fragment, tokenPrefix) {
+	isOwn := err == nil && address.Scheme == "http" && loopback.IsAuthority(address.Host)
+	if !isOwn || !strings.HasPrefix(address.Fragment, tokenPrefix) {
 		return 0, errors.New("RAFTARIUM_URL is not one that `raftarium up` has printed")
 	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://"+address.Host+execPath, strings.NewReader(command))

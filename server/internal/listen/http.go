@@ -9,6 +9,7 @@ import (
 
 	"raftarium/engine/external"
 	"raftarium/server/internal/live"
+	"raftarium/server/internal/loopback"
 )
 
 // MaxRequestBytes is the most that one request or message may have. Each product's own limit is lower by default.
@@ -30,7 +31,7 @@ type door struct {
 // isFromBrowser is true of a request that a web page has made. Only a person's own visit to the address passes.
 func isFromBrowser(r *http.Request) bool {
 	site := r.Header.Get("Sec-Fetch-Site")
-	return !IsOwnHost(r.Host) || r.Header.Get("Origin") != "" || site != "" && site != "none"
+	return !loopback.IsAuthority(r.Host) || r.Header.Get("Origin") != "" || site != "" && site != "none"
 }
 
 func (d *door) ServeHTTP(w http.ResponseWriter, r *http.Request) {

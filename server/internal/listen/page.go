@@ -9,6 +9,7 @@ import (
 
 	"nhooyr.io/websocket"
 
+	"raftarium/server/internal/loopback"
 	"raftarium/server/wire/up"
 )
 
@@ -38,7 +39,7 @@ func (c *Control) AwaitPages() {
 }
 
 func (c *Control) servePage(w http.ResponseWriter, r *http.Request) {
-	if r.Header.Get("Origin") != "http://"+r.Host {
+	if !loopback.IsSameOrigin(r) {
 		http.Error(w, "the run answers only to its own page", http.StatusForbidden)
 		return
 	}
@@ -74,7 +75,7 @@ func (c *Control) admit(w http.ResponseWriter, r *http.Request) (*websocket.Conn
 	var hello up.Request
 	_, message, err := conn.Read(ctx)
 	switch {
-	case err != nil || json.Unmarshal(message, &hello) != nil || hello.Op != "hello" || !c.isToken(hello.Text):
+	case err != nil || json.Unmarshal(message, &hello) != nil || hello.Op != "hello" || !c.token.Matches(hello.Text):
 		sendLast(ctx, conn, up.Batch{End: up.BadToken})
 	case !c.pages.Take():
 		sendLast(ctx, conn, up.Batch{End: up.Crowded})

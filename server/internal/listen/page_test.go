@@ -18,6 +18,7 @@ import (
 	"raftarium/engine/external"
 	"raftarium/engine/scenario"
 	"raftarium/server/internal/live"
+	"raftarium/server/internal/loopback/loopbacktest"
 	"raftarium/server/wire/up"
 )
 
@@ -137,51 +138,10 @@ func hasEnded(batch up.Batch) bool { return batch.End != "" }
 
 func TestOnlyTheRunsOwnPageMayConnect(t *testing.T) {
 	c := serveControl(t)
-	own := strings.TrimPrefix(c.url, "http://")
-	for _, row := range []struct {
-		path, host, origin string
-		status             int
-	}{
-		{up.Path, own, c.url, http.StatusSwitchingProtocols},
-		{up.Path, "localhost:9000", "http://localhost:9000", http.StatusSwitchingProtocols}, // a forwarded port
-		{up.Path, own, "", http.StatusForbidden},
-		{up.Path, own, "null", http.StatusForbidden},
-		{up.Path, own, "http://example.test", http.StatusForbidden},
-		{up.Path, own, "http://127.0.0.1:1", http.StatusForbidden},
-		{up.Path, "example.test", "http://example.test", http.StatusForbidden},
-		{"/", "example.test", "", http.StatusForbidden},
-		{execPath, own, c.url, http.StatusForbidden},
-		{"/up", own, "", http.StatusForbidden},
-		{"/", own, "", http.StatusOK},
-	} {
-		status, header := c.upgrade(row.path, row.host, row.origin)
-		isPublic := header.Get("Access-Control-Allow-Origin") != ""
-		if status != row.status || isPublic != (status == http.StatusOK) || header.Get("X-Frame-Options") != "DENY" {
-			t.Errorf("%+v: status %d with %v", row, status, header)
-		}
+	loopbacktest.ExpectOnlyOwnPage(t, c.url, up.Path)
+	for _, path := range []string{execPath, "/up"} {
+		loopbacktest.FromOwnPage(c.url, path, http.StatusForbidden).Expect(t, c.url)
 	}
-}
-
-// upgrade asks the test's own server for a websocket, and returns the answer without its body.
-func (c *controlled) upgrade(path, host, origin string) (int, http.Header) {
-	request, err := http.NewRequestWithContext(c.t.Context(), http.MethodGet, c.url+path, nil)
-	if err != nil {
-		c.t.Fatal(err)
-	}
-	request.Host = host
-	request.Header = http.Header{
-		"Connection": {"Upgrade"}, "Upgrade": {"websocket"},
-		"Sec-Websocket-Version": {"13"}, "Sec-Websocket-Key": {"AAAAAAAAAAAAAAAAAAAAAA=="},
-	}
-	if origin != "" {
-		request.Header.Set("Origin", origin)
-	}
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		c.t.Fatal(err)
-	}
-	defer response.Body.Close()
-	return response.StatusCode, response.Header
 }
 
 func TestAPageWithoutTheTokenLearnsNothing(t *testing.T) {
@@ -231,9 +191,7 @@ func TestPagesAreBounded(t *testing.T) {
 	for range maxStrangers {
 		c.dial("")
 	}
-	if status, _ := c.upgrade(up.Path, strings.TrimPrefix(c.url, "http://"), c.url); status != http.StatusServiceUnavailable {
-		t.Errorf("one stranger too many got the status %d", status)
-	}
+	loopbacktest.FromOwnPage(c.url, up.Path, http.StatusServiceUnavailable).Expect(t, c.url)
 }
 
 func TestEveryPageMakesTheSameRun(t *testing.T) {
@@ -248,7 +206,7 @@ func TestEveryPageMakesTheSameRun(t *testing.T) {
 	early.send(`{"op":"type","text":"yes"}`)
 	early.followUntil(func(up.Batch) bool { return !early.run.Terminal().State().Busy })
 	var output strings.Builder
-	runURL := c.url + "/#" + tokenPrefix + c.token
+	runURL := c.url + "/#" + tokenPrefix + string(c.token)
 	if _, err := Exec(t.Context(), runURL, "etcdctl get typed", &output, io.Discard); err != nil || output.String() != "typed\nyes\n" {
 		t.Errorf("the real run has %q, %v", output.String(), err)
 	}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net"
 	"net/http"
-	"net/netip"
 	"slices"
 	"sync"
 	"time"
@@ -193,15 +192,4 @@ func (p *port) shut() {
 		p.close()
 	}
 	p.listener, p.close = nil, nil
-}
-
-// IsOwnHost reports whether the Host of a request names the loopback interface. A web site whose name has been
-// made to resolve there sends that name.
-func IsOwnHost(hostAndPort string) bool {
-	host, _, err := net.SplitHostPort(hostAndPort)
-	if err != nil {
-		host = hostAndPort
-	}
-	address, _ := netip.ParseAddr(host) // A name gives an address that is not a loopback one.
-	return host == "localhost" || address.IsLoopback()
 }
