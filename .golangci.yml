@@ -37,7 +37,7 @@ linters:
             - { pkg: raftarium/server, desc: imports point down }
             - { pkg: raftarium/wasm, desc: imports point down }
         real-clients-only-in-server:
-          files: ["!**/server/**"]
+          files: ["!**/server/**", "!**/tools/clients/**"]
           deny:
             - { pkg: go.etcd.io/etcd, desc: only the server talks to real clusters }
             - { pkg: github.com/hashicorp/consul, desc: only the server talks to real clusters }

@@ -36,10 +36,12 @@ lint: $(LINTER) $(PACKAGES) $(GENERATED)
 	GOOS=js GOARCH=wasm go vet ./wasm/... ./engine/...
 	$(LINTER) run
 	GOOS=js GOARCH=wasm $(LINTER) run ./wasm
+	cd tools/clients && ../../$(LINTER) run
 	cd ui && npx biome ci --error-on-warnings && npx tsc
 
 format: $(LINTER) $(PACKAGES)
 	$(LINTER) fmt
+	cd tools/clients && ../../$(LINTER) fmt
 	cd ui && npx biome check --write
 
 bench: build
