@@ -21,6 +21,7 @@ type cluster struct {
 	group    *member.Group
 	seats    []*seat
 	commands member.Decoder[command]
+	rows     mvcc.SharedRows
 	// founding is how the cluster last began, which `sim start` assumes of a member with an empty disk.
 	founding founding
 	// foundsAgain is false once it has begun from a backup or by force, which no empty disk can repeat.

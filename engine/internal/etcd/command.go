@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"time"
+	"unsafe"
 
 	"raftarium/engine/internal/auth"
 	"raftarium/engine/internal/client"
@@ -62,7 +63,8 @@ func (s *server) decode(entry []byte) *command { return s.cluster.commands.Decod
 
 func decode(entry []byte) *command {
 	if entry[0] == putMark {
-		rest := mvcc.Bytes(entry[putHeader:])
+		// Nothing modifies an entry, so the store keeps its bytes. A copy was a tenth of the heap under load.
+		rest := mvcc.Bytes(unsafe.String(&entry[0], len(entry)))[putHeader:] //nolint:gosec // See above.
 		keyBytes := binary.BigEndian.Uint32(entry[1+8:])
 		put := &mvcc.Put{Key: rest[:keyBytes], Value: rest[keyBytes:]}
 		return &command{Request: binary.BigEndian.Uint64(entry[1:]), Op: &mvcc.Op{Put: put}}

@@ -79,6 +79,7 @@ func newServer(node *member.Node, seat *seat) *server {
 		logins: map[uint64]client.AuthenticateRequest{},
 	}
 	l.server = s
+	s.store.Share(&s.cluster.rows)
 	s.watches = newWatchServer(s)
 	s.meters = newMeters()
 	node.Hooks = s.hooks()

@@ -48,6 +48,7 @@ type Store struct {
 	leases      map[int64]int64 // TTLs by ID
 	pastHashes  []Hash
 	running     runningHash
+	shared      *SharedRows
 	report      Report   // of the last op
 	uncommitted []Change // of the transaction under way, which will be revision+1
 }
@@ -134,7 +135,7 @@ func (s *Store) collect(span Span, revision int64) []KeyValue {
 // write adds a row to the transaction under way, after the earlier ones of its key.
 func (s *Store) write(kv KeyValue, deleted bool, earlier rows) {
 	kv.ModRevision = s.revision + 1
-	s.insert(&row{KeyValue: kv, position: int32(len(s.uncommitted)), deleted: deleted}, earlier)
+	s.insert(s.shared.intern(row{KeyValue: kv, position: int32(len(s.uncommitted)), deleted: deleted}), earlier)
 	change := Change{KeyValue: kv, Deleted: deleted, Before: live(earlier.at(kv.ModRevision))}
 	s.uncommitted = append(s.uncommitted, change)
 }
@@ -142,7 +143,8 @@ func (s *Store) write(kv KeyValue, deleted bool, earlier rows) {
 func (s *Store) erase(key Bytes) { s.write(KeyValue{Key: key}, true, s.rowsOf(key)) }
 
 func (s *Store) insert(r *row, earlier rows) {
-	if !r.deleted {
+	// A shared row has its print from the first store that took it.
+	if !r.deleted && r.print == 0 {
 		r.print = r.fingerprint()
 	}
 	replaced := earlier.at(r.ModRevision)
