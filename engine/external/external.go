@@ -1,10 +1,12 @@
 // Package external lets real programs use a run. Each of their requests, messages and departures is an input that
 // lands on a whole millisecond and is recorded, so the run replays exactly with no program present.
 //
-// Every request is HTTP. A gRPC call comes as the JSON of etcd's gateway, which has all of its methods.
+// Every request is HTTP. A gRPC call comes as the JSON of etcd's gateway, which has all of its methods, or as
+// the typed message that the gateway would make of that.
 package external
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -19,6 +21,8 @@ import (
 const (
 	// Window is how many bytes of a response may be unread before its member is held back, as by a socket.
 	Window = 256 << 10
+	// MaxUnserved is how many messages of one stream may wait for its member. Its client must then wait too.
+	MaxUnserved = 1000
 	// MaxCalls is the most that may be under way at once.
 	MaxCalls = 20_000
 	// A call looks this often at a member that does not answer.
@@ -47,6 +51,8 @@ type Request struct {
 	Target string
 	Header Header
 	Body   string
+	// Message, if set, stands for the body of a gRPC call. It must be the one of this package's that Target takes.
+	Message any
 }
 
 // Event is the next part of an answer. A call that gets an answer has one with a Status first.
@@ -55,6 +61,8 @@ type Event struct {
 	Header Header
 	// Body is the next part of the body, or of a command's output.
 	Body string
+	// Message stands for the body of a success, if the request had one.
+	Message any
 	// IsStderr marks output that a command has written to standard error.
 	IsStderr bool
 	// IsLast marks the end of the call. That of a command has its ExitStatus.
@@ -83,7 +91,7 @@ type Clients struct {
 	calls  map[int64]*call
 	lastID int64
 	// due are the inputs that have yet to land, in order of time. The timer is for the first.
-	due   []input
+	due   []*input
 	timer *sim.Timer
 	recording
 }
@@ -124,6 +132,23 @@ func (c *Clients) Send(call int64, message string) {
 	c.take(input{call: call, verb: verbSend, text: message})
 }
 
+// Room is how many more messages a call's client may send now. A member takes none while its answers are not read.
+func (c *Clients) Room(call int64) int {
+	room := MaxUnserved
+	for _, in := range c.due {
+		if in.call == call && in.verb == verbSend {
+			room--
+		}
+	}
+	if existing := c.calls[call]; existing != nil {
+		room -= len(existing.unsent)
+		if sender, takesMessages := existing.stream.(client.HTTPSender); takesMessages {
+			room -= sender.Unserved()
+		}
+	}
+	return max(room, 0)
+}
+
 // Read says that a client has read so many bytes of its answer. It need do so only once for each half Window.
 func (c *Clients) Read(call int64, bytes int) {
 	c.take(input{call: call, verb: verbRead, bytes: bytes})
@@ -139,8 +164,8 @@ func (c *Clients) take(in input) {
 }
 
 func (c *Clients) schedule(in input) {
-	place, _ := slices.BinarySearchFunc(c.due, in.at+1, func(due input, at time.Duration) int { return int(min(1, max(-1, due.at-at))) })
-	c.due = slices.Insert(c.due, place, in)
+	place, _ := slices.BinarySearchFunc(c.due, in.at+1, func(due *input, at time.Duration) int { return cmp.Compare(due.at, at) })
+	c.due = slices.Insert(c.due, place, &in)
 	if place == 0 {
 		c.timer.Cancel()
 		c.timer = c.world.Loop.At(in.at, sim.PhaseExternal, c.landFirst)
@@ -150,7 +175,7 @@ func (c *Clients) schedule(in input) {
 // landFirst takes one input, so that all it sets off in this instant happens before the next.
 func (c *Clients) landFirst() {
 	in := c.due[0]
-	c.due[0] = input{}
+	c.due[0] = nil
 	c.due = c.due[1:]
 	if len(c.due) > 0 {
 		c.timer = c.world.Loop.At(c.due[0].at, sim.PhaseExternal, c.landFirst)
@@ -172,7 +197,7 @@ func (c *Clients) landFirst() {
 	}
 }
 
-func (c *Clients) begin(in input) {
+func (c *Clients) begin(in *input) {
 	started := &call{deliver: in.deliver}
 	if len(c.calls) >= MaxCalls {
 		started.tell(Event{IsLast: true, Err: fmt.Errorf("%d calls are under way, which is the limit", MaxCalls)})
@@ -238,7 +263,7 @@ func (c *Clients) connect(task *sim.Task, request Request) (client.HTTPHandler, 
 }
 
 // serve delivers the whole answer, unless it returns an error.
-func (c *Clients) serve(served *call, in input) error {
+func (c *Clients) serve(served *call, in *input) error {
 	request, err := in.request.toHTTP()
 	if err != nil {
 		return refusal.Mark(err)
@@ -253,7 +278,10 @@ func (c *Clients) serve(served *call, in input) error {
 		return err
 	}
 	c.world.OnAnswer(in.call, response.Status)
-	served.tell(Event{Status: response.Status, Header: response.Header, Body: response.Body, IsLast: response.Stream == nil})
+	served.tell(Event{
+		Status: response.Status, Header: response.Header, Body: response.Body, Message: response.Message,
+		IsLast: response.Stream == nil,
+	})
 	if response.Stream == nil {
 		return nil
 	}

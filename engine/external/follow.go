@@ -16,15 +16,17 @@ type Part struct {
 // Since returns the lines after so many, up to a time. It stops once it has a number of bytes.
 func (r *recording) Since(count int, until time.Duration, bytes int) (part Part) {
 	var text strings.Builder
-	for _, in := range r.inputs[count:] {
-		if in.at > until {
+	for line := range r.lines.after(count) {
+		first, _, _ := strings.Cut(line, " ")
+		at, _ := time.ParseDuration(first) // The record has written it.
+		if at > until {
 			break
 		}
 		if text.Len() >= bytes {
-			part.NextAt = in.at
+			part.NextAt = at
 			break
 		}
-		text.WriteString(in.String() + "\n")
+		text.WriteString(line)
 		part.Count++
 	}
 	part.Text = text.String()

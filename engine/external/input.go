@@ -1,6 +1,7 @@
 package external
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/url"
@@ -42,6 +43,9 @@ type input struct {
 }
 
 func (r Request) toHTTP() (client.HTTPRequest, error) {
+	if r.Message != nil {
+		return client.HTTPRequest{Method: "POST", Path: r.Target, Header: r.Header, Message: r.Message}, nil
+	}
 	target, err := url.ParseRequestURI(r.Target)
 	if err != nil {
 		return client.HTTPRequest{}, err
@@ -55,6 +59,15 @@ func (r Request) toHTTP() (client.HTTPRequest, error) {
 	return request, nil
 }
 
+// body is what a replay is given. The gateway reads from it the same message that it was given in the run.
+func (r Request) body() string {
+	if r.Message == nil {
+		return r.Body
+	}
+	text, _ := json.Marshal(r.Message) // Every field of a message can be written.
+	return string(text)
+}
+
 func (in input) arguments() []string {
 	switch r := in.request; in.verb {
 	case verbRequest:
@@ -62,7 +75,7 @@ func (in input) arguments() []string {
 		for _, field := range r.Header {
 			header.WriteString(field.Name + ": " + field.Value + "\n")
 		}
-		return []string{r.Client, r.Member, r.Method, r.Target, header.String(), r.Body}
+		return []string{r.Client, r.Member, r.Method, r.Target, header.String(), r.body()}
 	case verbExec, verbSend:
 		return []string{in.text}
 	case verbRead:
@@ -72,33 +85,28 @@ func (in input) arguments() []string {
 	}
 }
 
-func (in input) String() string {
-	line := fmt.Appendf(nil, "%s %d %s", record.Seconds(in.at), in.call, in.verb)
+func (in input) String() string { return string(in.appendTo(nil)) }
+
+func (in input) appendTo(text []byte) []byte {
+	text = fmt.Appendf(text, "%s %d %s", record.Seconds(in.at), in.call, in.verb)
 	for _, argument := range in.arguments() {
-		line = strconv.AppendQuoteToASCII(append(line, ' '), argument)
+		text = appendQuoted(append(text, ' '), argument)
 	}
-	return string(line)
+	return text
 }
 
-// size is the length of String, which costs much more to make.
-func (in input) size() int {
-	size := len(fmt.Sprintf("%s %d %s", record.Seconds(in.at), in.call, in.verb))
-	for _, argument := range in.arguments() {
-		size += len(" ") + quotedSize(argument)
-	}
-	return size
-}
-
-func quotedSize(text string) int {
-	size := len(`""`) + len(text)
-	for _, b := range []byte(text) {
+// appendQuoted is strconv.AppendQuoteToASCII. It is several times quicker for printable ASCII, such as JSON.
+func appendQuoted(text []byte, argument string) []byte {
+	quoted := append(text, '"')
+	for _, b := range []byte(argument) {
 		if b < ' ' || b > '~' {
-			return len(strconv.QuoteToASCII(text))
+			return strconv.AppendQuoteToASCII(text, argument)
 		} else if b == '"' || b == '\\' {
-			size++
+			quoted = append(quoted, '\\')
 		}
+		quoted = append(quoted, b)
 	}
-	return size
+	return append(quoted, '"')
 }
 
 var errNoInput = errors.New("it is not TIME CALL VERB, followed by that verb's quoted arguments")

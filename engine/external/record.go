@@ -16,8 +16,10 @@ const MaxRecordBytes = 8 << 20
 
 // recording holds the inputs for a replay, until they reach the limit.
 type recording struct {
-	inputs []input
-	bytes  int
+	lines packedLines
+	bytes int
+	// commands are those of the inputs that run one.
+	commands []string
 	// passwords are those in the inputs, in order.
 	passwords []string
 	// fullAt is the time of the first input that did not fit, or 0.
@@ -28,20 +30,28 @@ func (r *recording) add(in input) {
 	if r.fullAt > 0 {
 		return
 	}
-	r.bytes += in.size() + len("\n")
+	line := append(in.appendTo(r.lines.spare()), '\n')
+	r.bytes += len(line)
 	if r.bytes > MaxRecordBytes {
-		r.fullAt = in.at
+		r.end(in.at)
 		return
 	}
-	in.deliver = nil
-	r.inputs = append(r.inputs, in)
+	r.lines.add(line)
+	if in.verb == verbExec {
+		r.commands = append(r.commands, in.text)
+	}
 	r.passwords = append(r.passwords, in.request.passwords()...)
+}
+
+func (r *recording) end(at time.Duration) {
+	r.fullAt = at
+	r.lines.close()
 }
 
 // EndRecord records no more inputs, as if the next had not fitted.
 func (c *Clients) EndRecord() {
 	if c.fullAt == 0 {
-		c.fullAt = sim.NextMillisecond(c.world.Loop.Now())
+		c.end(sim.NextMillisecond(c.world.Loop.Now()))
 	}
 }
 
@@ -96,13 +106,9 @@ type Line struct {
 // Lines returns the record, with each password replaced by its stand-in. Commands are the run's own. A token of
 // Consul's that no command shows cannot have been valid here, and may be a real one, so it is replaced too.
 func (r *recording) Lines(standIns map[string]string, commands []string) (lines []Line) {
-	for _, in := range r.inputs {
-		if in.verb == verbExec {
-			commands = append(commands, in.text)
-		}
-	}
-	shown := strings.Join(commands, "\n")
-	for _, in := range r.inputs {
+	shown := strings.Join(slices.Concat(commands, r.commands), "\n")
+	for line := range r.lines.after(0) {
+		in, _ := parseInput(line) // The record has written it.
 		in.request.Body = in.request.bodyWithoutPasswords(standIns)
 		if strings.HasPrefix(in.request.Target, "/v1/") {
 			in.request = in.request.withoutForeignTokens(shown)

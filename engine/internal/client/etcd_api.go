@@ -176,6 +176,8 @@ type WatchStreamRequest struct {
 // receive from it. A member stops sending to a client that does not read.
 type WatchStream interface {
 	Send(WatchRequest)
+	// Unserved counts the requests that have been sent, and that the member has yet to take.
+	Unserved() int
 	// Receive blocks until the next response. It fails once the stream has ended.
 	Receive() (WatchResponse, error)
 	// Close ends the stream's watchers. A client that resumes them elsewhere does not close the broken stream.

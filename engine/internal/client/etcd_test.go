@@ -62,6 +62,8 @@ func (f *fakeServer) Watch(Caller, WatchStreamRequest) (WatchStream, error) { re
 func (f *fakeServer) Send(request WatchRequest) { f.created = append(f.created, *request.Create) }
 func (f *fakeServer) Close()                    { f.closed = true }
 
+func (*fakeServer) Unserved() int { return 0 }
+
 func (f *fakeServer) Receive() (WatchResponse, error) {
 	if len(f.responses) == 0 {
 		f.refusal = rpcerr.ErrConnectionRefused

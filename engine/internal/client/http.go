@@ -48,6 +48,8 @@ type HTTPRequest struct {
 	RawQuery string
 	Header   HTTPHeader
 	Body     string
+	// Message, if set, is the typed request of a gRPC call, and stands for the body. The answer has one too.
+	Message any
 }
 
 // HTTPResponse is a response, or the start of one.
@@ -56,6 +58,8 @@ type HTTPResponse struct {
 	// Header has the fields that the product sets. WireHeader adds those that any server would.
 	Header HTTPHeader
 	Body   string
+	// Message stands for the body of a success, if the request had one.
+	Message any
 	// Stream, if set, has the rest of the body. The caller must close it.
 	Stream HTTPStream
 }
@@ -68,7 +72,11 @@ type HTTPStream interface {
 }
 
 // HTTPSender is a stream that also takes more of the request. Send does not block, and any task may call it.
-type HTTPSender interface{ Send(message string) }
+type HTTPSender interface {
+	Send(message string)
+	// Unserved counts the messages that have been sent, and that the server has yet to take.
+	Unserved() int
+}
 
 // ExternalPort is where a member, or a client agent, takes programs that are outside the run.
 type ExternalPort struct {

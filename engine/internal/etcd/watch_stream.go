@@ -131,6 +131,7 @@ func (s *serverStream) receiveNext() bool {
 	}
 	request := s.requests[0]
 	s.requests = s.requests[1:]
+	s.wire.Served()
 	switch {
 	case request.Create != nil:
 		s.create(*request.Create, request.record)

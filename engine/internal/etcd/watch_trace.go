@@ -53,6 +53,8 @@ func (c *clientStream) Send(request client.WatchRequest) {
 	c.wire.Send(message)
 }
 
+func (c *clientStream) Unserved() int { return c.wire.Unserved() }
+
 func (c *clientStream) Receive() (client.WatchResponse, error) {
 	message, err := c.wire.Receive()
 	if err != nil {

@@ -22,6 +22,8 @@ type Stream[Request, Response any] struct {
 	unread []sized[Response]
 	// consumed is the bytes that the client has read since it last told the member so.
 	consumed int
+	// unserved counts the client's messages that are on their way, or that wait at the server.
+	unserved int
 }
 
 type sized[Response any] struct {
@@ -41,12 +43,19 @@ func OpenStream[Request, Response any](
 
 // Send is for the client. A message on a stream that has ended is lost, and Receive says why.
 func (s *Stream[Request, Response]) Send(request Request) {
+	s.unserved++
 	s.toMember(func() {
 		if s.open {
 			s.handler.Receive(request)
 		}
 	})
 }
+
+// Served is for the server, each time that it has taken a message from those that wait.
+func (s *Stream[Request, Response]) Served() { s.unserved-- }
+
+// Unserved is for a client that must not send faster than the server takes, as flow control would have it.
+func (s *Stream[Request, Response]) Unserved() int { return s.unserved }
 
 // Receive is for the client. It blocks until the next response, and fails once the stream has ended.
 func (s *Stream[Request, Response]) Receive() (Response, error) {

@@ -16,8 +16,6 @@ const MaxConnections = 2000
 type names struct {
 	mutex sync.Mutex
 	open  []*connection // by number, from 0; nil where that is free
-	// byPeer is by the two addresses of a connection.
-	byPeer map[[2]string]*connection
 }
 
 type connection struct {
@@ -25,6 +23,13 @@ type connection struct {
 	names    *names
 	listener *trackingListener
 	number   int
+	name     string
+}
+
+// localAddress leads back to its connection. Both gRPC and net/http tell a handler the local address of its call.
+type localAddress struct {
+	net.Addr
+	connection *connection
 }
 
 // trackingListener names the connections that it accepts, and can close them all.
@@ -109,9 +114,7 @@ func (c *connection) Read(buffer []byte) (int, error) {
 	return count, err
 }
 
-func (c *connection) ends() [2]string {
-	return [2]string{c.LocalAddr().String(), c.RemoteAddr().String()}
-}
+func (c *connection) LocalAddr() net.Addr { return localAddress{c.Conn.LocalAddr(), c} }
 
 func (n *names) add(c *connection) bool {
 	n.mutex.Lock()
@@ -122,10 +125,7 @@ func (n *names) add(c *connection) bool {
 	} else if c.number < 0 {
 		c.number, n.open = len(n.open), append(n.open, nil)
 	}
-	if n.byPeer == nil {
-		n.byPeer = map[[2]string]*connection{}
-	}
-	n.open[c.number], n.byPeer[c.ends()] = c, c
+	n.open[c.number], c.name = c, fmt.Sprint("connection ", c.number+1)
 	return true
 }
 
@@ -134,19 +134,15 @@ func (c *connection) Close() error {
 	n.mutex.Lock()
 	if n.open[c.number] == c {
 		n.open[c.number] = nil
-		delete(n.byPeer, c.ends())
 	}
 	n.mutex.Unlock()
 	return c.Conn.Close()
 }
 
-// of returns false if the connection has been closed.
-func (n *names) of(local, remote string) (name string, isOpen bool) {
+// of takes the local address of a connection. It returns false if that has been closed.
+func (n *names) of(local net.Addr) (name string, isOpen bool) {
+	c := local.(localAddress).connection
 	n.mutex.Lock()
 	defer n.mutex.Unlock()
-	c := n.byPeer[[2]string{local, remote}]
-	if c == nil {
-		return "", false
-	}
-	return fmt.Sprint("connection ", c.number+1), true
+	return c.name, n.open[c.number] == c
 }

@@ -34,9 +34,18 @@ import (
 )
 
 // This file turns each gRPC call into the JSON that etcd's own definitions give for its gateway, and back.
+// The calls that are made most skip the JSON, in kv.go.
 
 // MaxStreams is the most calls that one connection may have under way. More wait their turn.
 const MaxStreams = 10_000
+
+const (
+	// A port keeps this many goroutines for its calls, since a new one must grow its stack. More calls get new ones.
+	streamWorkers = 48
+	// With windows of a fixed size, gRPC sends no pings to measure the link.
+	streamWindow     = 256 << 10
+	connectionWindow = 4 << 20
+)
 
 // method is one of etcd's API.
 type method struct {
@@ -74,6 +83,8 @@ func describeMethods(files ...protoreflect.FileDescriptor) map[string]method {
 func (d *door) newRPCServer() *grpc.Server {
 	server := grpc.NewServer(
 		grpc.UnknownServiceHandler(d.serveRPC), grpc.MaxRecvMsgSize(MaxRequestBytes), grpc.MaxConcurrentStreams(MaxStreams),
+		grpc.NumStreamWorkers(streamWorkers),
+		grpc.StaticStreamWindowSize(streamWindow), grpc.StaticConnWindowSize(connectionWindow),
 		// This is how often etcd lets a client ping.
 		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: 5 * time.Second}),
 	)
@@ -118,7 +129,7 @@ func (d *door) serveRPC(_ any, stream grpc.ServerStream) error {
 		return unknownMethod(name)
 	}
 	from, _ := peer.FromContext(stream.Context()) // Every call has a peer.
-	client, isOpen := d.ports.names.of(from.LocalAddr.String(), from.Addr.String())
+	client, isOpen := d.ports.names.of(from.LocalAddr)
 	if !isOpen {
 		return statusOf(external.ErrConnectionLost)
 	}
@@ -140,18 +151,28 @@ func (d *door) serveRPC(_ any, stream grpc.ServerStream) error {
 	}
 }
 
-func (c rpc) receive() (string, error) {
+func (c rpc) receive() (proto.Message, error) {
 	message := c.request.New().Interface()
-	if err := c.stream.RecvMsg(message); err != nil {
-		return "", err
-	}
+	return message, c.stream.RecvMsg(message)
+}
+
+func toJSON(message proto.Message) (string, error) {
 	text, err := protojson.MarshalOptions{UseProtoNames: true}.Marshal(message)
 	return string(text), err
 }
 
-func (c rpc) answerNext() (err error) {
+func (c rpc) answerNext() error {
+	message, err := c.receive()
+	if err != nil {
+		return err
+	}
 	request := c.template
-	request.Body, err = c.receive()
+	if !c.IsStreamingServer() {
+		request.Message = toTyped(message)
+	}
+	if request.Message == nil {
+		request.Body, err = toJSON(message)
+	}
 	if err != nil {
 		return err
 	}
@@ -192,11 +213,23 @@ func (c rpc) watch() error {
 	call := c.run.Call(c.template)
 	defer call.Close()
 	go func() {
-		for message, err := c.receive(); err == nil; message, err = c.receive() {
-			call.Send(message)
+		for c.forwardNext(call) == nil {
 		}
 	}()
 	return c.relay(call)
+}
+
+// forwardNext waits while the member is behind, and gRPC's flow control then holds the client back.
+func (c rpc) forwardNext(call *live.Call) error {
+	message, err := c.receive()
+	if err != nil {
+		return err
+	}
+	text, err := toJSON(message)
+	if err != nil {
+		return err
+	}
+	return call.Send(c.stream.Context(), text)
 }
 
 // relay sends a call's responses until it ends.
@@ -208,6 +241,8 @@ func (c rpc) relay(call *live.Call) error {
 			return statusOf(err)
 		case event.Status != 0 && event.Status != http.StatusOK:
 			return decodeStatus([]byte(event.Body))
+		case event.Message != nil:
+			err = c.stream.SendMsg(fromTyped(event.Message))
 		case event.Body == "":
 		case c.IsStreamingServer():
 			err = c.sendLine(event.Body)

@@ -45,7 +45,7 @@ func (d *door) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	local, _ := r.Context().Value(http.LocalAddrContextKey).(net.Addr) // The server always sets it.
-	name, isOpen := d.ports.names.of(local.String(), r.RemoteAddr)
+	name, isOpen := d.ports.names.of(local)
 	if err != nil || !isOpen || r.Method == external.MethodRPC {
 		panic(http.ErrAbortHandler)
 	}

@@ -16,6 +16,9 @@ import (
 // If the run falls further behind than this, as when the machine has slept, it does not catch up.
 const longestLag = time.Second
 
+// A stream whose member takes no more messages looks this often for room.
+const roomInterval = 20 * time.Millisecond
+
 // ErrStopped is a call on a run that has ended.
 var ErrStopped = errors.New("the run has stopped")
 
@@ -46,10 +49,16 @@ type Run struct {
 	feed  feed
 
 	mutex sync.Mutex
-	work  []func()
+	jobs  []job
 	wake  chan struct{}
 	stop  chan struct{}
 	done  chan struct{}
+}
+
+// job is work for the run's goroutine.
+type job struct {
+	arrived time.Time
+	work    func()
 }
 
 // Start takes over a run that is at a whole millisecond, as it is after any command.
@@ -86,7 +95,7 @@ func (r *Run) save() Saved {
 // do has the run's goroutine do some work soon. It does not wait.
 func (r *Run) do(work func()) {
 	r.mutex.Lock()
-	r.work = append(r.work, work)
+	r.jobs = append(r.jobs, job{time.Now(), work})
 	r.mutex.Unlock()
 	select {
 	case r.wake <- struct{}{}:
@@ -110,23 +119,38 @@ func (r *Run) follow() {
 		if lag := time.Since(origin) - r.run.NextEvent(); lag > longestLag {
 			origin = origin.Add(lag)
 		}
-		// The run rests only at whole milliseconds, so that it can be saved at any time.
-		r.run.Terminal().Advance(max(r.run.Now(), time.Since(origin).Truncate(time.Millisecond)), false)
-		r.reportPorts()
-		r.takeWork()
+		// Each job is done at the time when it arrived, so the time that it has waited counts towards its answer.
+		for _, job := range r.takeJobs() {
+			r.advance(job.arrived.Sub(origin))
+			job.work()
+			r.saveIfFull()
+		}
+		r.advance(time.Since(origin))
 		next := (r.run.NextEvent() + time.Millisecond - 1).Truncate(time.Millisecond)
 		timer.Reset(next - time.Since(origin))
 	}
 }
 
-func (r *Run) takeWork() {
-	r.mutex.Lock()
-	work := r.work
-	r.work = nil
-	r.mutex.Unlock()
-	for _, do := range work {
-		do()
+// advance leaves the run at a whole millisecond, so that it can be saved at any time.
+func (r *Run) advance(until time.Duration) {
+	until = max(r.run.Now(), until.Truncate(time.Millisecond))
+	if until == r.run.Now() && r.run.NextEvent() > until {
+		return
 	}
+	r.run.Terminal().Advance(until, false)
+	r.reportPorts()
+	r.saveIfFull()
+}
+
+func (r *Run) takeJobs() []job {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	jobs := r.jobs
+	r.jobs = nil
+	return jobs
+}
+
+func (r *Run) saveIfFull() {
 	if at := r.run.External().FullAt(); at > 0 && r.saved == nil {
 		r.endFeed(up.Full)
 		r.saved = new(r.save())
@@ -158,6 +182,8 @@ type Call struct {
 	// unreported is how many bytes have been read since the run was last told.
 	unreported int
 	isOver     bool
+	// room is how many more messages may be sent before the run is asked again. It is for the sender alone.
+	room int
 }
 
 func (r *Run) newCall(start func(deliver func(external.Event)) int64) *Call {
@@ -227,8 +253,38 @@ func (c *Call) pop() (event external.Event, found bool) {
 	return event, true
 }
 
-// Send gives a stream its client's next message.
-func (c *Call) Send(message string) { c.run.do(func() { c.run.run.External().Send(c.id, message) }) }
+// Send gives a stream its client's next message. It blocks while too many wait for the member. Its error is the
+// context's, or ErrStopped.
+func (c *Call) Send(ctx context.Context, message string) error {
+	for c.room == 0 {
+		if err := c.askForRoom(ctx); err != nil {
+			return err
+		}
+	}
+	c.room--
+	c.run.do(func() { c.run.run.External().Send(c.id, message) })
+	return nil
+}
+
+// askForRoom takes a while to answer that there is none, so that it can be called in a loop.
+func (c *Call) askForRoom(ctx context.Context) error {
+	answer := make(chan int, 1)
+	c.run.do(func() {
+		if room := c.run.run.External().Room(c.id); room > 0 {
+			answer <- room
+		} else {
+			time.AfterFunc(roomInterval, func() { answer <- 0 })
+		}
+	})
+	select {
+	case c.room = <-answer:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-c.run.done:
+		return ErrStopped
+	}
+}
 
 // Close tells the run that the client has left, unless it has had its whole answer.
 func (c *Call) Close() {

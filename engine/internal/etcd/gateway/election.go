@@ -37,7 +37,7 @@ type (
 	}
 	leaderResponse struct {
 		headed
-		KV keyValue `json:"kv"`
+		KV KeyValue `json:"kv"`
 	}
 )
 
@@ -91,7 +91,7 @@ func (e *exchange) leader(request leaderRequest) (leaderResponse, error) {
 	case len(reply.Result.KVs) == 0:
 		return response, errNoLeader
 	}
-	response.KV = keyValue(reply.Result.KVs[0])
+	response.KV = KeyValue(reply.Result.KVs[0])
 	return response, nil
 }
 
@@ -105,7 +105,9 @@ type observing struct {
 
 func (e *exchange) observe() (source, error) {
 	o := &observing{exchange: e}
-	return o, e.readOnly(&o.request)
+	var err error
+	o.request, err = readOnly[leaderRequest](e)
+	return o, err
 }
 
 func (o *observing) next() (any, error) {
@@ -124,7 +126,7 @@ func (o *observing) nextProclamation() (leaderResponse, error) {
 	if o.changes != nil {
 		change, err := o.changes.next()
 		if err != nil || !change.Deleted {
-			return leaderResponse{headedBy(o.changes.latest.Header), keyValue(change.KeyValue)}, err
+			return leaderResponse{headedBy(o.changes.latest.Header), KeyValue(change.KeyValue)}, err
 		}
 		o.close()
 	}
@@ -148,7 +150,7 @@ func (o *observing) awaitCandidate(from int64) (leaderResponse, error) {
 		if change, err := changes.next(); err != nil || !change.Deleted {
 			header := changes.latest.Header
 			header.Revision = change.ModRevision
-			return leaderResponse{headedBy(header), keyValue(change.KeyValue)}, err
+			return leaderResponse{headedBy(header), KeyValue(change.KeyValue)}, err
 		}
 	}
 }

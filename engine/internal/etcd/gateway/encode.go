@@ -11,10 +11,17 @@ import (
 
 // encode turns a response into JSON. Its fields' tags give the names and the order of etcd's own messages.
 func (g Gateway) encode(message any) (string, error) {
-	if protoSize(message) > maxAnswerBytes {
-		return "", refusal.Errorf("the answer is over the limit of %d MiB; ask for fewer keys", maxAnswerBytes>>20)
+	if err := checkAnswerSize(message); err != nil {
+		return "", err
 	}
 	return g.marshal(message), nil
+}
+
+func checkAnswerSize(message any) error {
+	if protoSize(message) > maxAnswerBytes {
+		return refusal.Errorf("the answer is over the limit of %d MiB; ask for fewer keys", maxAnswerBytes>>20)
+	}
+	return nil
 }
 
 func (g Gateway) marshal(message any) string {
@@ -39,7 +46,7 @@ func messageSize(message reflect.Value) (size int) {
 			for j := range field.Len() {
 				size += fieldSize(field.Index(j))
 			}
-		case message.Type().Field(i).Anonymous:
+		case field.Kind() == reflect.Struct && message.Type().Field(i).Anonymous:
 			size += messageSize(field)
 		default:
 			size += fieldSize(reflect.Indirect(field))

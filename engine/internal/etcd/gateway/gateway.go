@@ -47,7 +47,9 @@ type exchange struct {
 	Gateway
 	caller client.Caller
 	header client.HTTPHeader
-	body   *decoder
+	// A request has either a body, or a message that needs no decoding.
+	body    *decoder
+	message any
 }
 
 type handler func(*exchange) (client.HTTPResponse, error)
@@ -149,7 +151,10 @@ func (g Gateway) Serve(caller client.Caller, request client.HTTPRequest) (client
 	}
 	token := cmp.Or(request.Header.Get("Grpc-Metadata-Token"), request.Header.Get("Authorization"))
 	caller.Credentials = client.Credentials{Token: token, ViaGateway: true}
-	e := &exchange{Gateway: g, caller: caller, header: request.Header, body: newDecoder(request.Body, g.isLegacy())}
+	e := &exchange{Gateway: g, caller: caller, header: request.Header, message: request.Message}
+	if e.message == nil {
+		e.body = newDecoder(request.Body, g.isLegacy())
+	}
 	response, err := serve(e)
 	if err != nil && !endsConnection(err) {
 		return g.errorResponse(err), nil
@@ -174,11 +179,11 @@ func refused(why string) handler {
 	return func(*exchange) (client.HTTPResponse, error) { return client.HTTPResponse{}, refusal.Errorf("%s", why) }
 }
 
-// unary makes the handler of a method that takes one message and gives one.
+// unary makes the handler of a method that takes one message and gives one. A typed request gets a typed answer.
 func unary[Request, Response any](serve func(*exchange, Request) (Response, error)) handler {
 	return func(e *exchange) (client.HTTPResponse, error) {
-		var request Request
-		if err := e.readOnly(&request); err != nil {
+		request, err := readOnly[Request](e)
+		if err != nil {
 			return client.HTTPResponse{}, err
 		}
 		if e.lacksLeader() {
@@ -187,6 +192,10 @@ func unary[Request, Response any](serve func(*exchange, Request) (Response, erro
 		response, err := serve(e, request)
 		if err != nil {
 			return client.HTTPResponse{}, err
+		}
+		if e.message != nil {
+			typed := any(response)
+			return client.HTTPResponse{Status: client.StatusOK, Message: typed}, checkAnswerSize(typed)
 		}
 		body, err := e.encode(response)
 		return success(body), err
@@ -199,18 +208,23 @@ func (e *exchange) needsLeader() bool { return e.header.Get("Grpc-Metadata-Hasle
 func (e *exchange) lacksLeader() bool { return e.needsLeader() && !e.HasLeader }
 
 // readOnly reads the one message of a request. An empty body is an empty message.
-func (e *exchange) readOnly(message any) error {
-	switch err := e.body.next(message); {
+func readOnly[Request any](e *exchange) (request Request, err error) {
+	if e.message != nil {
+		request = e.message.(Request)
+	} else {
+		err = e.body.next(&request)
+	}
+	switch {
 	case refusal.Is(err):
-		return err
+		return request, err
 	case err != nil && !errors.Is(err, io.EOF):
-		return rpcerr.Errorf(rpcerr.InvalidArgument, "%v", err)
+		return request, rpcerr.Errorf(rpcerr.InvalidArgument, "%v", err)
 	}
-	if size := protoSize(message); size > e.maxMessageBytes() {
+	if size := protoSize(&request); size > e.maxMessageBytes() {
 		const format = "grpc: received message larger than max (%d vs. %d)"
-		return rpcerr.Errorf(rpcerr.ResourceExhausted, format, size, e.maxMessageBytes())
+		return request, rpcerr.Errorf(rpcerr.ResourceExhausted, format, size, e.maxMessageBytes())
 	}
-	return nil
+	return request, nil
 }
 
 func success(body string) client.HTTPResponse {
@@ -229,8 +243,8 @@ func call[Reply any](e *exchange, request client.EtcdRequest) (Reply, error) {
 // empty is a message with no fields.
 type empty struct{}
 
-// responseHeader is client.Header, with the numbers in quotes.
-type responseHeader struct {
+// ResponseHeader is client.Header, with the numbers in quotes.
+type ResponseHeader struct {
 	ClusterID uint64 `json:"cluster_id,omitempty,string"`
 	MemberID  uint64 `json:"member_id,omitempty,string"`
 	Revision  int64  `json:"revision,omitempty,string"`
@@ -239,10 +253,10 @@ type responseHeader struct {
 
 // headed opens most responses, and is the whole of some.
 type headed struct {
-	Header responseHeader `json:"header"`
+	Header ResponseHeader `json:"header"`
 }
 
-func headedBy(header client.Header) headed { return headed{responseHeader(header)} }
+func headedBy(header client.Header) headed { return headed{ResponseHeader(header)} }
 
 // acknowledge is call for a request whose reply is only a header.
 func (e *exchange) acknowledge(request client.EtcdRequest) (headed, error) {

@@ -64,7 +64,7 @@ type alarmMember struct {
 }
 
 type alarmResponse struct {
-	Header responseHeader `json:"header,omitzero"`
+	Header ResponseHeader `json:"header,omitzero"`
 	Alarms []alarmMember  `json:"alarms,omitempty"`
 }
 
@@ -89,7 +89,7 @@ func (e *exchange) alarm(request alarmRequest) (response alarmResponse, err erro
 	}
 	reply, err := call[client.Alarms](e, typed)
 	if !e.before("3.5.0") {
-		response.Header = responseHeader(reply.Header)
+		response.Header = ResponseHeader(reply.Header)
 	}
 	for _, alarm := range reply.Alarms {
 		if kind := alarmType(alarm.Type); request.Type == 0 || request.Type == kind {

@@ -50,7 +50,7 @@ func readFirst(name mvcc.Bytes) mvcc.Op {
 	return mvcc.Op{Range: &mvcc.Range{Span: queueOf(name), SortBy: mvcc.FieldCreate, Order: mvcc.Ascending, Limit: 1}}
 }
 
-func deleteKey(key mvcc.Bytes) mvcc.Op { return deleteRequest{Key: key}.op() }
+func deleteKey(key mvcc.Bytes) mvcc.Op { return DeleteRequest{Key: key}.op() }
 
 // isHeld is true while the key is the one that was put at Created, or with 0 while there is no such key.
 func (p place) isHeld() []mvcc.Compare {

@@ -15,8 +15,8 @@ type rangeChunk struct {
 
 // partialRange has only keys, unless it is the last of its stream.
 type partialRange struct {
-	Header responseHeader `json:"header,omitzero"`
-	KVs    []keyValue     `json:"kvs,omitempty"`
+	Header ResponseHeader `json:"header,omitzero"`
+	KVs    []KeyValue     `json:"kvs,omitempty"`
 	More   bool           `json:"more,omitempty"`
 	Count  int64          `json:"count,omitempty,string"`
 }
@@ -26,13 +26,13 @@ type partialRange struct {
 type ranging struct {
 	*exchange
 	// rest is the answer, less the keys that have been sent. It is nil after the last chunk.
-	rest      *rangeResponse
+	rest      *RangeResponse
 	chunkKeys int
 }
 
 func (e *exchange) rangeStream() (source, error) {
-	var request rangeRequest
-	if err := e.readOnly(&request); err != nil {
+	request, err := readOnly[RangeRequest](e)
+	if err != nil {
 		return nil, err
 	}
 	if e.lacksLeader() {

@@ -81,6 +81,13 @@ func (l *lines) Send(message string) {
 	}
 }
 
+func (l *lines) Unserved() int {
+	if watch, isWatch := l.messages.(*watching); isWatch {
+		return watch.stream.Unserved()
+	}
+	return 0
+}
+
 func (l *lines) Close() { l.messages.close() }
 
 // readAll reads the messages that a client sends on a stream. The gateway stops at one that it cannot read, and

@@ -7,39 +7,42 @@ import (
 	"raftarium/engine/internal/rpcerr"
 )
 
-type compareResult int32
+// CompareResult has etcd's numbers.
+type CompareResult int32
 
-func (compareResult) names() (string, []string) {
+func (CompareResult) names() (string, []string) {
 	return "etcdserverpb.Compare_CompareResult", []string{"EQUAL", "GREATER", "LESS", "NOT_EQUAL"}
 }
 
-type compareTarget int32
+// CompareTarget has etcd's numbers.
+type CompareTarget int32
 
-func (compareTarget) names() (string, []string) {
+func (CompareTarget) names() (string, []string) {
 	return "etcdserverpb.Compare_CompareTarget", []string{"VERSION", "CREATE", "MOD", "VALUE", "LEASE"}
 }
 
 var (
-	operators     = map[compareResult]string{0: "=", 1: ">", 2: "<", 3: "!="}
-	compareFields = map[compareTarget]mvcc.Field{
+	operators     = map[CompareResult]string{0: "=", 1: ">", 2: "<", 3: "!="}
+	compareFields = map[CompareTarget]mvcc.Field{
 		0: mvcc.FieldVersion, 1: mvcc.FieldCreate, 2: mvcc.FieldMod, 3: mvcc.FieldValue, 4: mvcc.FieldLease,
 	}
 )
 
-type compare struct {
-	Result  compareResult `json:"result"`
-	Target  compareTarget `json:"target"`
-	Key     mvcc.Bytes    `json:"key"`
-	End     mvcc.Bytes    `json:"range_end"`
-	Version int64         `json:"version"         oneof:"etcdserverpb.Compare.target_union"`
-	Create  int64         `json:"create_revision" oneof:"etcdserverpb.Compare.target_union"`
-	Mod     int64         `json:"mod_revision"    oneof:"etcdserverpb.Compare.target_union"`
-	Value   mvcc.Bytes    `json:"value"           oneof:"etcdserverpb.Compare.target_union"`
-	Lease   int64         `json:"lease"           oneof:"etcdserverpb.Compare.target_union"`
+// Compare is one condition of a transaction.
+type Compare struct {
+	Result  CompareResult `json:"result,omitempty"`
+	Target  CompareTarget `json:"target,omitempty"`
+	Key     mvcc.Bytes    `json:"key,omitempty"`
+	End     mvcc.Bytes    `json:"range_end,omitempty"`
+	Version int64         `json:"version,omitempty,string"         oneof:"etcdserverpb.Compare.target_union"`
+	Create  int64         `json:"create_revision,omitempty,string" oneof:"etcdserverpb.Compare.target_union"`
+	Mod     int64         `json:"mod_revision,omitempty,string"    oneof:"etcdserverpb.Compare.target_union"`
+	Value   mvcc.Bytes    `json:"value,omitempty"           oneof:"etcdserverpb.Compare.target_union"`
+	Lease   int64         `json:"lease,omitempty,string"           oneof:"etcdserverpb.Compare.target_union"`
 }
 
 // condition takes only the operand that the target names. So a value with no target compares the version with 0.
-func (c compare) condition() (mvcc.Compare, error) {
+func (c Compare) condition() (mvcc.Compare, error) {
 	operator, isOperator := operators[c.Result]
 	field, isField := compareFields[c.Target]
 	if !isOperator || !isField {
@@ -61,14 +64,15 @@ func (c compare) condition() (mvcc.Compare, error) {
 	return condition, nil
 }
 
-type requestOp struct {
-	Range  *rangeRequest  `json:"request_range"        oneof:"etcdserverpb.RequestOp.request"`
-	Put    *putRequest    `json:"request_put"          oneof:"etcdserverpb.RequestOp.request"`
-	Delete *deleteRequest `json:"request_delete_range" oneof:"etcdserverpb.RequestOp.request"`
-	Txn    *txnRequest    `json:"request_txn"          oneof:"etcdserverpb.RequestOp.request"`
+// RequestOp is one step of a transaction.
+type RequestOp struct {
+	Range  *RangeRequest  `json:"request_range,omitempty"        oneof:"etcdserverpb.RequestOp.request"`
+	Put    *PutRequest    `json:"request_put,omitempty"          oneof:"etcdserverpb.RequestOp.request"`
+	Delete *DeleteRequest `json:"request_delete_range,omitempty" oneof:"etcdserverpb.RequestOp.request"`
+	Txn    *TxnRequest    `json:"request_txn,omitempty"          oneof:"etcdserverpb.RequestOp.request"`
 }
 
-func (r requestOp) op() (mvcc.Op, error) {
+func (r RequestOp) op() (mvcc.Op, error) {
 	switch {
 	case r.Range != nil:
 		return r.Range.op()
@@ -84,21 +88,22 @@ func (r requestOp) op() (mvcc.Op, error) {
 	}
 }
 
-type txnRequest struct {
-	Compare []compare   `json:"compare"`
-	Success []requestOp `json:"success"`
-	Failure []requestOp `json:"failure"`
+// TxnRequest runs Success if every comparison holds, and Failure if not.
+type TxnRequest struct {
+	Compare []Compare   `json:"compare,omitempty"`
+	Success []RequestOp `json:"success,omitempty"`
+	Failure []RequestOp `json:"failure,omitempty"`
 }
 
-func (r txnRequest) op() (op mvcc.Op, err error) {
+func (r TxnRequest) op() (op mvcc.Op, err error) {
 	txn := &mvcc.Txn{}
-	if txn.If, err = eachOrError(r.Compare, compare.condition); err != nil {
+	if txn.If, err = eachOrError(r.Compare, Compare.condition); err != nil {
 		return op, err
 	}
-	if txn.Then, err = eachOrError(r.Success, requestOp.op); err != nil {
+	if txn.Then, err = eachOrError(r.Success, RequestOp.op); err != nil {
 		return op, err
 	}
-	txn.Else, err = eachOrError(r.Failure, requestOp.op)
+	txn.Else, err = eachOrError(r.Failure, RequestOp.op)
 	return mvcc.Op{Txn: txn}, err
 }
 
@@ -113,45 +118,47 @@ func eachOrError[T, U any](items []T, convert func(T) (U, error)) (all []U, err 
 	return all, nil
 }
 
-type responseOp struct {
-	Range  *rangeResponse  `json:"response_range,omitempty"`
-	Put    *putResponse    `json:"response_put,omitempty"`
-	Delete *deleteResponse `json:"response_delete_range,omitempty"`
-	Txn    *txnResponse    `json:"response_txn,omitempty"`
+// ResponseOp answers a RequestOp.
+type ResponseOp struct {
+	Range  *RangeResponse  `json:"response_range,omitempty"`
+	Put    *PutResponse    `json:"response_put,omitempty"`
+	Delete *DeleteResponse `json:"response_delete_range,omitempty"`
+	Txn    *TxnResponse    `json:"response_txn,omitempty"`
 }
 
-func newResponseOp(op mvcc.Op, result mvcc.Result) responseOp {
+func newResponseOp(op mvcc.Op, result mvcc.Result) ResponseOp {
 	reply := client.KVReply{Header: client.Header{Revision: result.Revision}, Result: result}
 	switch {
 	case op.Range != nil:
-		return responseOp{Range: new(newRangeResponse(reply))}
+		return ResponseOp{Range: new(newRangeResponse(reply))}
 	case op.Put != nil:
-		return responseOp{Put: new(newPutResponse(reply))}
+		return ResponseOp{Put: new(newPutResponse(reply))}
 	case op.Delete != nil:
-		return responseOp{Delete: new(newDeleteResponse(reply))}
+		return ResponseOp{Delete: new(newDeleteResponse(reply))}
 	default:
-		return responseOp{Txn: new(newTxnResponse(op.Txn, reply))}
+		return ResponseOp{Txn: new(newTxnResponse(op.Txn, reply))}
 	}
 }
 
-type txnResponse struct {
+// TxnResponse answers each step of the branch that ran.
+type TxnResponse struct {
 	headed
 	Succeeded bool         `json:"succeeded,omitempty"`
-	Responses []responseOp `json:"responses,omitempty"`
+	Responses []ResponseOp `json:"responses,omitempty"`
 }
 
-func newTxnResponse(txn *mvcc.Txn, reply client.KVReply) txnResponse {
-	response := txnResponse{headed: headedBy(reply.Header), Succeeded: reply.Result.Succeeded}
+func newTxnResponse(txn *mvcc.Txn, reply client.KVReply) TxnResponse {
+	response := TxnResponse{headed: headedBy(reply.Header), Succeeded: reply.Result.Succeeded}
 	for i, result := range reply.Result.Results {
 		response.Responses = append(response.Responses, newResponseOp(txn.Branch(response.Succeeded)[i], result))
 	}
 	return response
 }
 
-func (e *exchange) txn(request txnRequest) (txnResponse, error) {
+func (e *exchange) txn(request TxnRequest) (TxnResponse, error) {
 	op, err := request.op()
 	if err != nil {
-		return txnResponse{}, err
+		return TxnResponse{}, err
 	}
 	reply, err := e.do(op)
 	return newTxnResponse(op.Txn, reply), err

@@ -53,8 +53,8 @@ type watchResponse struct {
 type event struct {
 	// Type is empty for a put.
 	Type   string    `json:"type,omitempty"`
-	KV     keyValue  `json:"kv"`
-	PrevKV *keyValue `json:"prev_kv,omitempty"`
+	KV     KeyValue  `json:"kv"`
+	PrevKV *KeyValue `json:"prev_kv,omitempty"`
 }
 
 // watching is a watch stream. The member sends every change with the key as it was before, so that the checks see
@@ -156,12 +156,12 @@ func (c *watchCreate) events(changes []mvcc.Change) (events []event) {
 		if change.Deleted && dropsDeletes || !change.Deleted && dropsPuts {
 			continue
 		}
-		e := event{KV: keyValue(change.KeyValue)}
+		e := event{KV: KeyValue(change.KeyValue)}
 		if change.Deleted {
 			e.Type = "DELETE"
 		}
 		if c.PrevKV {
-			e.PrevKV = (*keyValue)(change.Before)
+			e.PrevKV = (*KeyValue)(change.Before)
 		}
 		events = append(events, e)
 	}
