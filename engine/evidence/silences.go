@@ -1,0 +1,146 @@
+package evidence
+
+import (
+	"cmp"
+	"slices"
+)
+
+// reaction is how long a running member takes to log that it was missed. One that says nothing for longer is silent.
+const reaction = 500 * millisecond
+
+// silence is a Silence while it is being worked out. Its next is the member's first event after it, if it ended.
+type silence struct {
+	fact, witness, next *fact
+	from, to            int64
+	ended               string
+}
+
+// quiet is a span with no line from a member. Its times are on the cluster's clock, and after is nil at the end of a log.
+type quiet struct {
+	before, after *segment
+	from, to      mark
+}
+
+// findSilences adds an event for each silence, and for each end of one that is no restart.
+func (c *cluster) findSilences() {
+	witnesses := c.findWitnesses()
+	for _, m := range c.members {
+		if m.mixed {
+			continue
+		}
+		for _, q := range m.quietSpans(c.end) {
+			if !c.omitted.covers(q.from.time) {
+				c.judge(m, q, witnesses[m])
+			}
+		}
+	}
+	slices.SortStableFunc(c.facts, byTime)
+	slices.SortStableFunc(c.silences, func(a, b *silence) int { return byTime(a.fact, b.fact) })
+}
+
+// findWitnesses lists, for each member, the lines in which another missed it.
+func (c *cluster) findWitnesses() map[*member][]*fact {
+	witnesses := map[*member][]*fact{}
+	var leader *member
+	var term uint64
+	for _, f := range c.facts {
+		missed := f.other
+		switch {
+		case f.kind == Leader || f.kind == Follows:
+			if f.term < term && f.term != 0 && c.termsRestart == nil {
+				continue
+			}
+			// A leader that is running logs the loss of its lead.
+			if missed, leader, term = leader, f.leaderShown(), max(term, f.term); missed == leader {
+				continue
+			}
+		case f.kind == PeerLost, f.kind == LostLeader, f.kind == Gossip && (f.detail == "suspect" || f.detail == "failed"):
+		default:
+			continue
+		}
+		if missed != nil && missed != f.member {
+			witnesses[missed] = append(witnesses[missed], f)
+		}
+	}
+	return witnesses
+}
+
+// quietSpans are the gaps in the member's segments, between them, and after the last. None follows a logged ending.
+func (m *member) quietSpans(end int64) (spans []quiet) {
+	at := func(s *segment, line mark) mark { return mark{line.time + s.shift + m.Shift, line.line} }
+	for _, g := range m.gaps {
+		spans = append(spans, quiet{g.segment, g.segment, at(g.segment, g.from), at(g.segment, g.to)})
+	}
+	var latest *segment
+	for _, s := range m.segments {
+		if latest != nil && latest.endedAt == 0 && at(s, s.first).time >= at(latest, latest.last).time {
+			spans = append(spans, quiet{latest, s, at(latest, latest.last), at(s, s.first)})
+		}
+		if latest == nil || at(s, s.last).time > at(latest, latest.last).time {
+			latest = s
+		}
+	}
+	if latest != nil && latest.endedAt == 0 {
+		spans = append(spans, quiet{latest, nil, at(latest, latest.last), mark{time: end}})
+	}
+	// Copies of a log have the same gaps.
+	slices.SortStableFunc(spans, func(a, b quiet) int {
+		return cmp.Or(cmp.Compare(a.from.time, b.from.time), cmp.Compare(a.to.time, b.to.time))
+	})
+	return slices.CompactFunc(spans, func(a, b quiet) bool { return a.from.time == b.from.time && a.to.time == b.to.time })
+}
+
+// judge makes a silence of a quiet span, if another member missed this one in it or it ends with a restart.
+func (c *cluster) judge(m *member, q quiet, witnesses []*fact) {
+	s := &silence{from: q.from.time, to: q.to.time}
+	restarted := q.after != nil && q.after != q.before && q.after.booted
+	latest := q.to.time - reaction
+	if restarted || q.after == nil {
+		latest = q.to.time
+	}
+	// A line with whole seconds may be later than its time, and so may be an answer to the witness.
+	at, _ := slices.BinarySearchFunc(witnesses, q.from.time+1, func(f *fact, t int64) int { return cmp.Compare(f.time, t) })
+	for ; at < len(witnesses) && witnesses[at].time <= latest && s.witness == nil; at++ {
+		if w := witnesses[at]; restarted || !m.answers(w) {
+			s.witness = w
+		}
+	}
+	if s.witness == nil && !restarted {
+		return
+	}
+	s.fact = &fact{kind: Silent, member: m, segment: q.before, input: q.before.input, line: q.from.line, time: s.from, logged: s.from}
+	if s.witness != nil {
+		s.fact.time = s.witness.time
+	}
+	c.facts, c.silences = append(c.facts, s.fact), append(c.silences, s)
+	switch {
+	case restarted:
+		s.ended = "restarted"
+		if at := slices.IndexFunc(q.after.facts, func(f *fact) bool { return f.placed }); at >= 0 {
+			s.next = q.after.facts[at]
+		}
+	case q.after != nil:
+		s.ended = "resumed"
+		s.next = &fact{kind: Resumed, member: m, segment: q.after, input: q.after.input, line: q.to.line, time: s.to, logged: s.to}
+		c.facts = append(c.facts, s.next)
+	}
+}
+
+// answers reports whether the member has a line of Raft's so near to a witness's that it was running then. Its reaction
+// may be logged first, since the witness's line is not its cause.
+func (m *member) answers(witness *fact) bool {
+	at, _ := slices.BinarySearchFunc(m.facts, witness.time-maxStepBack, func(f *fact, t int64) int { return cmp.Compare(f.time, t) })
+	const enough = 64
+	for _, f := range m.facts[at:min(at+enough, len(m.facts))] {
+		if f.time > witness.time {
+			break
+		}
+		switch f.kind {
+		case Follower, Voted, SteppedDown, Transfer:
+			if witness.kind != PeerLost && witness.kind != Gossip && witness.time-f.time <= reaction+min(f.precision, second) {
+				return true
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,262 @@
+package evidence
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// slowBefore is how long before the end of a leadership its slow syncs and late heartbeats are counted.
+const slowBefore = 5 * minute
+
+func (n *narrator) tellLeaders() {
+	if len(n.leaders) == 0 {
+		if campaigns := n.campaignsBetween(n.start-1, n.end); len(campaigns) > 0 {
+			n.say("trouble", "quorum", fmt.Sprintf("No line shows a leader, though %s sought election %s from %s on.",
+				listOf(authorsOf(campaigns)), count(len(campaigns), "time"), n.at(campaigns[0])), campaigns...)
+		} else {
+			n.say("leader", "", "No line shows an election or names a leader.")
+		}
+		return
+	}
+	first := n.leaders[0]
+	if first.won() {
+		n.say("leader", "election", fmt.Sprintf("%s won %s at %s.", first.leader.Name, termName(first.term), n.at(first.first)), first.first)
+	}
+	skipped := n.leaders[:0]
+	if len(n.leaders) > toldFirstLeaders+toldLastLeaders+1 {
+		skipped = n.leaders[toldFirstLeaders : len(n.leaders)-toldLastLeaders]
+	}
+	for i, l := range n.leaders {
+		switch {
+		case len(skipped) > 0 && l == skipped[0]:
+			n.tellChurn(skipped)
+		case len(skipped) == 0 || i < toldFirstLeaders || i >= len(n.leaders)-toldLastLeaders:
+			n.tellLeadership(l, n.leaders[i+1:])
+		}
+	}
+}
+
+// tellChurn counts the leaderships that are too many to tell.
+func (n *narrator) tellChurn(leaders []*leadership) {
+	first, last := leaders[0], leaders[len(leaders)-1]
+	ends := map[string]int{}
+	for _, l := range leaders {
+		ends[l.end]++
+		if l.end == "silent" || l.end == "crashed" {
+			n.told[l.ending] = true
+		}
+	}
+	var hows []string
+	for _, how := range [][2]string{
+		{"silent", "in a silence"}, {"crashed", "in a crash"}, {"no-quorum", "for want of a quorum"},
+		{"stopped", "in a shutdown"}, {"transferred", "in a handover"},
+	} {
+		if ends[how[0]] > 0 {
+			hows = append(hows, fmt.Sprintf("%d %s", ends[how[0]], how[1]))
+		}
+	}
+	story, length := "election", last.to-first.first.time
+	if length/int64(len(leaders)) < 5*minute && ends["replaced"] > len(leaders)/2 {
+		story = "cloudflare-2020"
+	}
+	n.say("leader", story, fmt.Sprintf("Then %s had a leader, in the %s from %s.%s",
+		count(len(leaders), "more term"), span(length), n.at(first.first), optional(" Of those leads, these ended: %s.", listOf(hows))),
+		first.first, last.first)
+}
+
+// tellLeadership says how long a leader led, how that ended, and who came next.
+func (n *narrator) tellLeadership(l *leadership, later []*leadership) {
+	led := l.leader.Name + " led" + optional(" term %d", l.term)
+	length := " for " + span(l.to-l.first.time)
+	if !l.won() {
+		length = " for at least " + span(l.to-l.first.time)
+	}
+	// Without its own log, only consecutive terms prove that nobody led in between.
+	unwatched := l.end == "replaced" && l.ending == later[0].first && (l.term == 0 || later[0].term != l.term+1)
+	if unwatched || l.end == "" || l.to-l.first.time < second && (!l.won() || l.first.precision >= second) {
+		length = ""
+	}
+	if l.end == "" {
+		text := fmt.Sprintf("%s from %s on, and no line shows an end to that.", led, n.at(l.first))
+		n.say("leader", "", text, l.first)
+		return
+	}
+	n.told[l.ending] = true
+	ending, story, proofs := n.describeEnding(l)
+	text := led + length + ". " + ending
+	switch {
+	case len(later) > 0 && l.end != "replaced":
+		text += ", and " + n.describeWin(later[0], l.ending)
+	case len(later) > 0:
+		text += n.describeWin(later[0], nil)
+	}
+	text += "."
+	if len(later) > 0 {
+		proofs = slices.Insert(proofs, min(1, len(proofs)), later[0].first)
+	}
+	failures, failureStory, campaigns := n.describeFailedElections(l, later)
+	slowness, slow := n.describeSlowness(l)
+	text += failures + slowness + n.describeReturn(l.ending)
+	if len(slow) > 0 && slow[0].kind == SlowSync && n.Product == etcd && l.end != "stopped" && l.end != "transferred" {
+		story = "etcd-15247"
+	}
+	n.say("leader", cmp.Or(failureStory, story), text, slices.Concat(proofs, []*fact{l.first}, slow, campaigns)...)
+}
+
+func (n *narrator) silenceOf(f *fact) *silence {
+	if at := slices.IndexFunc(n.silences, func(s *silence) bool { return s.fact == f }); at >= 0 {
+		return n.silences[at]
+	}
+	return nil
+}
+
+// describeEnding starts a sentence on how a leadership ended.
+func (n *narrator) describeEnding(l *leadership) (text, story string, proofs []*fact) {
+	f, at := l.ending, n.at(l.ending)
+	proofs = []*fact{f}
+	switch l.end {
+	case "silent":
+		s := n.silenceOf(f)
+		story = "election"
+		if s.ended == "resumed" {
+			story = "partitioned-leader"
+		}
+		return "It " + n.describeSilence(s), story, []*fact{f, s.witness, s.next}
+	case "stopped":
+		if f.detail == "leave" {
+			return "It began to leave at " + at, "consul-leave", proofs
+		}
+		return "It began to shut down at " + at, "", proofs
+	case "crashed":
+		return "It crashed at " + at + optional(" (%s)", f.detail), "election", proofs
+	case "transferred":
+		return "It handed over the lead at " + at, "", proofs
+	case "no-quorum":
+		return "It could not reach a quorum, so it stepped down at " + at, "partitioned-leader", proofs
+	case "removed":
+		return "It was removed at " + at, "membership", proofs
+	}
+	if f.kind == LostLeader {
+		return fmt.Sprintf("%s lost it as its leader at %s, and ", who(f), at), "election", proofs
+	}
+	return "Then ", "election", proofs
+}
+
+func (n *narrator) describeSilence(s *silence) string {
+	if s.witness == nil {
+		return "logged nothing after " + n.report.clock(s.from)
+	}
+	return fmt.Sprintf("went silent by %s, when %s missed it", n.at(s.fact), who(s.witness))
+}
+
+// describeWin says when a leadership began: after some event if there is one, and otherwise by the clock.
+func (n *narrator) describeWin(l *leadership, after *fact) string {
+	if !l.won() {
+		return fmt.Sprintf("%s led%s by %s", l.leader.Name, optional(" term %d", l.term), n.at(l.first))
+	}
+	text := l.leader.Name + " won " + termName(l.term)
+	// A silence that nobody noticed began at no known time.
+	if after == nil || after.kind == Silent && n.silenceOf(after).witness == nil {
+		return text + " at " + n.at(l.first)
+	}
+	wait := l.first.time - after.time
+	if max(l.first.precision, after.precision) >= second {
+		return text + " after about " + fmt.Sprintf("%d s", max(1, (wait+second/2)/second))
+	}
+	return text + " after " + span(wait)
+}
+
+// describeReturn says what came of a silence, if the fact begins one.
+func (n *narrator) describeReturn(f *fact) string {
+	s := n.silenceOf(f)
+	switch {
+	case s == nil:
+		return ""
+	case s.ended == "restarted":
+		return fmt.Sprintf(" %s started again at %s, with no shutdown in its log.", who(f), n.report.clock(s.to))
+	case s.ended == "resumed":
+		return fmt.Sprintf(" %s logged again at %s, with no restart.", who(f), n.report.clock(s.to))
+	}
+	return fmt.Sprintf(" The log of %s ends at %s, with no shutdown.", who(f), n.report.clock(s.from))
+}
+
+// campaignsBetween lists the bids for election after one time, up to another.
+func (n *narrator) campaignsBetween(after, until int64) (campaigns []*fact) {
+	for _, f := range n.facts {
+		if (f.kind == Candidate || f.kind == PreCandidate) && after < f.time && f.time <= until {
+			campaigns = append(campaigns, f)
+		}
+	}
+	return campaigns
+}
+
+// describeFailedElections tells of the campaigns after a leadership that no line shows to have been won.
+func (n *narrator) describeFailedElections(l *leadership, later []*leadership) (text, story string, proofs []*fact) {
+	if len(later) == 0 {
+		campaigns := n.campaignsBetween(l.to, n.end)
+		// A cluster that is being shut down has a last few campaigns too.
+		if len(campaigns) == 0 || l.end == "stopped" && campaigns[len(campaigns)-1].time-l.to < 10*second {
+			return "", "", nil
+		}
+		text = fmt.Sprintf(" No line shows a leader after that, though %s sought election %s.",
+			listOf(authorsOf(campaigns)), count(len(campaigns), "time"))
+		return text, "quorum", campaigns[:1]
+	}
+	var terms []uint64
+	for _, f := range n.byKind[Candidate] {
+		if l.term != 0 && l.term < f.term && f.term < later[0].term && l.first.time <= f.time && f.time <= later[0].first.time {
+			proofs, terms = append(proofs, f), append(terms, f.term)
+		}
+	}
+	slices.Sort(terms)
+	switch terms = slices.Compact(terms); {
+	case len(terms) == 0:
+		return "", "", nil
+	case len(terms) > 1:
+		return fmt.Sprintf(" No line shows a winner of the %d terms before it.", len(terms)), "", proofs[:1]
+	case len(authorsOf(proofs)) > 1:
+		story = "split-vote"
+	}
+	return fmt.Sprintf(" Before that, %s stood in term %d, and no line shows a winner.", listOf(authorsOf(proofs)), terms[0]), story, proofs
+}
+
+// describeSlowness counts the signs of a slow leader shortly before its lead ended.
+func (n *narrator) describeSlowness(l *leadership) (text string, proofs []*fact) {
+	var counts []string
+	for _, sign := range []struct {
+		kind Kind
+		noun string
+	}{{SlowSync, "slow sync"}, {LateHeartbeat, "late heartbeat"}} {
+		var signs []*fact
+		for _, f := range n.byKind[sign.kind] {
+			if f.member == l.leader && max(l.first.time, l.to-slowBefore) <= f.time && max(f.time, f.until) <= l.to {
+				signs = append(signs, f)
+			}
+		}
+		if len(signs) > 0 {
+			counts, proofs = append(counts, count(linesOf(signs), sign.noun)), append(proofs, slices.MaxFunc(signs, byTook))
+		}
+	}
+	if len(counts) == 0 {
+		return "", nil
+	}
+	return fmt.Sprintf(" Shortly before its lead ended, %s logged %s.", l.leader.Name, strings.Join(counts, " and ")), proofs
+}
+
+func linesOf(facts []*fact) (lines int) {
+	for _, f := range facts {
+		lines += f.count
+	}
+	return lines
+}
+
+// authorsOf names those that logged the facts, in order of name.
+func authorsOf(facts []*fact) (names []string) {
+	for _, f := range facts {
+		names = append(names, who(f))
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
