@@ -22,3 +22,12 @@ func List(items []string) string { return record.List(items) }
 
 // Clipped turns any bytes into the trace's display text, cutting it if it is over most bytes.
 func Clipped(raw string, most int) string { return record.Clipped(raw, most) }
+
+// Display turns any bytes into the trace's display text, whole.
+func Display(raw string) string { return record.Display(raw) }
+
+// Brief shortens text that is to go in a label or a sentence.
+func Brief(text string) string { return record.Brief(text) }
+
+// Count writes "1 key" or "2 keys".
+func Count(n int, noun string) string { return record.Count(n, noun) }

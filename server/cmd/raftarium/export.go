@@ -136,19 +136,25 @@ func sameFile(a, b string) bool {
 	return errFirst == nil && errSecond == nil && os.SameFile(first, second)
 }
 
-// offlinePage fills the site's template in one pass, so that a title cannot bring in a placeholder.
+const offlineTemplate = "assets/offline-*.html"
+
 func offlinePage(site fs.FS, recorded *recording.Recording) ([]byte, error) {
-	template, err := readAsset(site, "assets/offline-*.html")
-	if err != nil {
-		return nil, err
-	}
 	engine, err := readAsset(site, "assets/engine-*.wasm")
 	if err != nil {
 		return nil, err
 	}
+	return fillOfflinePage(site, recorded.Story.Title, recorded.JSON(), engine)
+}
+
+// fillOfflinePage fills the site's template in one pass, so that a title cannot bring in a placeholder.
+func fillOfflinePage(site fs.FS, title string, content, engine []byte) ([]byte, error) {
+	template, err := readAsset(site, offlineTemplate)
+	if err != nil {
+		return nil, err
+	}
 	return []byte(strings.NewReplacer(
-		"@@TITLE@@", html.EscapeString(recorded.Story.Title),
-		"@@RECORDING@@", gzipBase64(recorded.JSON()),
+		"@@TITLE@@", html.EscapeString(title),
+		"@@RECORDING@@", gzipBase64(content),
 		"@@ENGINE@@", gzipBase64(engine),
 	).Replace(string(template))), nil
 }

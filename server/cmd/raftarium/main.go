@@ -35,7 +35,8 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(serveCommand(), listCommand(), runCommand(), exportCommand(), huntCommand(), siteCommand(), upCommand(), execCommand())
+	root.AddCommand(serveCommand(), listCommand(), runCommand(), exportCommand(), huntCommand(), siteCommand())
+	root.AddCommand(upCommand(), execCommand(), inspectCommand())
 	root.SetArgs(args)
 	root.SetOut(stdout)
 	root.SetErr(stderr)

@@ -51,6 +51,7 @@ func StartConsul(t testing.TB, options ConsulOptions) Cluster {
 				t.Fatal(err)
 			}
 			server := newServer(t, name, fmt.Sprint("http://127.0.0.1:", ports["http"]), "Consul agent running!", []string{binary, "agent", "-config-file", file})
+			server.DataDir = filepath.Join(folder, "data")
 			server.Restart()
 			cluster = append(cluster, server)
 			lan, wan = append(lan, fmt.Sprint("127.0.0.1:", ports["serf_lan"])), append(wan, fmt.Sprint("127.0.0.1:", ports["serf_wan"]))

@@ -21,7 +21,7 @@ func StartEtcd(t testing.TB, program string, members int, flags ...string) Clust
 		cluster = append(cluster, startMember(t, program, founder, founders, flags))
 	}
 	for _, server := range cluster {
-		server.awaitLog("serving client traffic")
+		server.awaitLog("serving client traffic", "serving insecure client requests") // The second is in 3.4's text.
 	}
 	return cluster
 }
@@ -41,12 +41,14 @@ func startMember(t testing.TB, program, member string, all, flags []string) *Ser
 	if slices.Contains(flags, "--cert-file") {
 		url = strings.Replace(url, "http", "https", 1)
 	}
+	data := filepath.Join(t.TempDir(), "data")
 	server := newServer(t, name, url, "now serving peer/client/metrics", append([]string{
-		Program(t, program), "--name", name, "--data-dir", filepath.Join(t.TempDir(), "data"), "--logger", "zap",
+		Program(t, program), "--name", name, "--data-dir", data, "--logger", "zap",
 		"--listen-client-urls", url, "--advertise-client-urls", url,
 		"--listen-peer-urls", peer, "--initial-advertise-peer-urls", peer, "--initial-cluster", strings.Join(all, ","),
 		"--heartbeat-interval", "50", "--election-timeout", "500", "--unsafe-no-fsync",
 	}, flags...))
+	server.DataDir = data
 	server.start()
 	return server
 }

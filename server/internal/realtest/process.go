@@ -59,7 +59,8 @@ func Program(t testing.TB, name string) string {
 type Server struct {
 	Name string
 	// URL is where clients reach it.
-	URL string
+	URL     string
+	DataDir string
 
 	t         testing.TB
 	command   []string
@@ -98,6 +99,16 @@ func (s *Server) Signal(signal os.Signal) {
 	if err := s.process.Process.Signal(signal); err != nil {
 		s.t.Fatal(err)
 	}
+}
+
+// Log is what it has written since its last start.
+func (s *Server) Log() []byte {
+	s.t.Helper()
+	log, err := os.ReadFile(s.log)
+	if err != nil {
+		s.t.Fatal(err)
+	}
+	return log
 }
 
 func (s *Server) start() {

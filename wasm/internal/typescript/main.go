@@ -12,11 +12,13 @@ import (
 	"strings"
 
 	"raftarium/engine"
+	"raftarium/engine/evidence"
 	"raftarium/engine/quiz"
 	"raftarium/engine/recording"
 	"raftarium/engine/scenario"
 	"raftarium/engine/trace"
 	"raftarium/server/wire"
+	"raftarium/server/wire/inspection"
 	"raftarium/server/wire/up"
 	"raftarium/wasm/internal/protocol"
 )
@@ -49,6 +51,10 @@ func generate() string {
 	g.declare(reflect.TypeFor[wire.Request]())
 	g.declare(reflect.TypeFor[wire.Batch]())
 	g.declare(reflect.TypeFor[up.Batch]())
+	g.declare(reflect.TypeFor[inspection.Document]())
+	g.text += fmt.Sprintf("export const inspectionFormat = %d;\n", inspection.Format)
+	g.text += fmt.Sprintf("export const inspectionPath = %q;\n", inspection.Path)
+	g.text += fmt.Sprintf("export const inspectionTokenPrefix = %q;\n\n", inspection.TokenPrefix)
 	g.text += fmt.Sprintf("export const upPath = %q;\n\n", up.Path)
 	g.text += fmt.Sprintf("export const bridgePath = %q;\nexport const bridgeCloseBadToken = %d;\n\n", wire.Path, wire.CloseBadToken)
 	g.text += fmt.Sprintf("export const traceEdition = %d;\n\n", trace.Edition)
@@ -76,6 +82,10 @@ func (g *generator) declare(t reflect.Type) string {
 		name = "Up" + name
 	case t.PkgPath() == reflect.TypeFor[quiz.Question]().PkgPath():
 		name = "Quiz" + name
+	case t.PkgPath() == reflect.TypeFor[evidence.Report]().PkgPath():
+		name = "Evidence" + name
+	case t.PkgPath() == reflect.TypeFor[inspection.Document]().PkgPath():
+		name = "Inspection" + name
 	}
 	if g.declared[t] {
 		return name
