@@ -45,6 +45,42 @@ type Watcher struct {
 	Changes []Key  `json:"changes,omitempty" page:"-"`
 }
 
+// Database is what the file with the name of an etcd member's database holds. Its Revision is 0 while it is empty.
+type Database struct {
+	Member   string `json:"member"`
+	Revision int64  `json:"revision"`
+	Rows     int    `json:"rows"`
+	// Scheduled and Finished are the revisions in its two marks of compaction.
+	Scheduled int64 `json:"scheduled,omitempty"`
+	Finished  int64 `json:"finished,omitempty"`
+	// Misstamped says that its rows are those of entry Holds, though its consistent index names another.
+	Misstamped bool   `json:"misstamped,omitempty"`
+	Holds      uint64 `json:"holds,omitempty"`
+	// Unlinked says that the process commits to another file, which has lost its name.
+	Unlinked bool `json:"unlinked,omitempty"`
+}
+
+// SideFiles are the files beside a Database.
+type SideFiles struct {
+	Member string `json:"member"`
+	// Snapshots has the index of each leader's snapshot that is saved, and has not become the database.
+	Snapshots []uint64 `json:"snapshots,omitempty"`
+	// HasCopy says that a defragmentation's copy exists.
+	HasCopy bool `json:"hasCopy,omitempty"`
+}
+
+// Compaction is how far a member has got with removing a compaction's rows. It holds until the member's next Keys,
+// or until its process ends.
+type Compaction struct {
+	Member   string `json:"member"`
+	Revision int64  `json:"revision"`
+	// Rows is how many it must look at.
+	Rows    int  `json:"rows"`
+	Scanned int  `json:"scanned"`
+	Removed int  `json:"removed"`
+	Done    bool `json:"done,omitempty"`
+}
+
 // Refound is a cluster starting its history afresh, by a restore or a forced new cluster.
 type Refound struct {
 	Cluster string `json:"cluster"`
@@ -63,7 +99,10 @@ type Backup struct {
 	Index   uint64 `json:"index"`
 }
 
-func (Lease) event()   {}
-func (Watcher) event() {}
-func (Refound) event() {}
-func (Backup) event()  {}
+func (Lease) event()      {}
+func (Watcher) event()    {}
+func (Database) event()   {}
+func (SideFiles) event()  {}
+func (Compaction) event() {}
+func (Refound) event()    {}
+func (Backup) event()     {}

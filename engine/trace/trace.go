@@ -32,7 +32,7 @@ func Types() []Event {
 		Member{},
 		Role{}, Peers{},
 		Timer{},
-		Log{}, Disk{}, Progress{},
+		Log{}, Disk{}, Database{}, SideFiles{}, Compaction{}, Progress{},
 		Keys{},
 		Link{},
 		Message{},

@@ -26,6 +26,11 @@ const (
 	ProgressBeforeStart   Name = "etcd-20221"
 	LowerFutureCursor     Name = "etcd-20221-snapshot"
 	KeepPermissionCache   Name = "etcd-14571"
+	DefragWithoutIndex    Name = "etcd-14685"
+	IgnoreScheduledMark   Name = "etcd-17780"
+	SkipLoneTombstone     Name = "etcd-19179"
+	DeletePendingSnapshot Name = "etcd-18055"
+	DefragDuringInstall   Name = "etcd-20271"
 	ServeStaleAtOnce      Name = "consul-4554"
 )
 
@@ -40,9 +45,12 @@ type Switch struct {
 	Name    Name
 	Summary string
 	// Since has the first release with the fault in each series that gained it, and is empty if every older release
-	// had it. FixedIn has the first release without it in each series that got the fix. Both are oldest first.
+	// had it. FixedIn has the first release without it in each series that got the fix, and is empty if none has yet.
+	// Both are oldest first.
 	Since   []string
 	FixedIn []string
+	// Needs is another fault, without which this one cannot show. Every release that had this one had that too.
+	Needs Name
 }
 
 // All lists every switch.
@@ -102,6 +110,28 @@ func All() []Switch {
 		Since:   []string{"3.4.20", "3.5.5"},
 		FixedIn: []string{"3.4.22", "3.5.6"},
 	}, {
+		Name:    DefragWithoutIndex,
+		Summary: "defragmentation commits new rows under the old index, so after a crash their entries are applied again",
+		Since:   []string{"3.5.0"},
+		FixedIn: []string{"3.5.6"},
+	}, {
+		Name:    IgnoreScheduledMark,
+		Summary: "a restart ignores an unfinished compaction's revision, so the revision falls if its rows are gone",
+		FixedIn: []string{"3.4.32", "3.5.14"},
+		Needs:   DropBoundaryTombstone,
+	}, {
+		Name:    SkipLoneTombstone,
+		Summary: "a restart leaves out of the index a key that has only its delete, so the resumed compaction drops that",
+		FixedIn: []string{"3.4.36", "3.5.18"},
+	}, {
+		Name:    DeletePendingSnapshot,
+		Summary: "saving a leader's snapshot deletes an older one that is still to be opened, and the member panics",
+		Since:   []string{"3.4.8"},
+	}, {
+		Name:    DefragDuringInstall,
+		Summary: "defragmentation can rename a copy of the old database over a snapshot that is being installed",
+		FixedIn: []string{"3.4.38", "3.5.23", "3.6.5"},
+	}, {
 		Name:    ServeStaleAtOnce,
 		Summary: "a server answers stale reads before it has ever heard from a leader",
 		FixedIn: []string{"1.2.3"},
@@ -114,6 +144,12 @@ func Lookup(name string) (Name, error) {
 		return "", fmt.Errorf("no switch is named %q; `sim bug list` shows them", name)
 	}
 	return Name(name), nil
+}
+
+// Needs is the switch without which this one cannot show, or is empty.
+func (n Name) Needs() Name {
+	all := All()
+	return all[slices.IndexFunc(all, func(s Switch) bool { return s.Name == n })].Needs
 }
 
 // Set holds the switches that are on.

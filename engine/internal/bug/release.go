@@ -24,11 +24,14 @@ func (s Switch) Versions() string {
 	if len(s.Since) > 0 {
 		text += " from " + strings.Join(s.Since, " and ") + ","
 	}
+	if len(s.FixedIn) == 0 {
+		return text + " not yet fixed"
+	}
 	return text + " before " + strings.Join(s.FixedIn, " and ")
 }
 
 func (s Switch) affects(release string) bool {
-	return !Before(release, s.Since...) && Before(release, s.FixedIn...)
+	return !Before(release, s.Since...) && (len(s.FixedIn) == 0 || Before(release, s.FixedIn...))
 }
 
 // Before reports whether a release lacks a change, given the first release that has the change in

@@ -18,7 +18,7 @@ type Etcd interface {
 	// Endpoints lists where it connects, as addresses.
 	Endpoints() []string
 	Do(deadline time.Duration, op mvcc.Op) (Header, mvcc.Result, error)
-	Compact(deadline time.Duration, revision int64) (Header, error)
+	Compact(deadline time.Duration, revision int64, physical bool) (Header, error)
 	Status(deadline time.Duration) (Status, error)
 	HashKV(deadline time.Duration, revision int64) (HashKV, error)
 	Members(deadline time.Duration, serializable bool) (Members, error)

@@ -73,6 +73,8 @@ type KVReply struct {
 type CompactRequest struct {
 	etcdReply[Header]
 	Revision int64
+	// Physical has the member answer only once it has removed the rows.
+	Physical bool
 }
 
 // StatusRequest asks a member about itself.

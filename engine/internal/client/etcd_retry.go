@@ -97,8 +97,8 @@ func (c *etcdClient) Do(deadline time.Duration, op mvcc.Op) (Header, mvcc.Result
 	return reply.Header, reply.Result, err
 }
 
-func (c *etcdClient) Compact(deadline time.Duration, revision int64) (Header, error) {
-	return send(c, deadline, CompactRequest{Revision: revision})
+func (c *etcdClient) Compact(deadline time.Duration, revision int64, physical bool) (Header, error) {
+	return send(c, deadline, CompactRequest{Revision: revision, Physical: physical})
 }
 
 func (c *etcdClient) Alarms(deadline time.Duration) (Alarms, error) {

@@ -66,7 +66,7 @@ func ParseRelease(text string) (member.Release, error) {
 			Heartbeat: 500 * time.Millisecond, ElectionTimeout: 5 * time.Second, CheckQuorum: true, SteadyTimer: true, EagerConfig: true,
 			SnapshotCount: 16_384, CatchUpEntries: 10_240, ForgetfulFollowers: true,
 		},
-		Bugs: bug.InRelease(Product, version),
+		Shipped: bug.InRelease(Product, version), Bugs: bug.InRelease(Product, version),
 		Options: Options{
 			SkipLeaveOnInterrupt: !legacy, Autopilot: series >= 8, Legacy: legacy,
 			AutopilotConfig: consuldb.AutopilotConfig{

@@ -154,9 +154,17 @@ func (l *launch) readFolder() (found folder, err error) {
 	return found, nil
 }
 
+var errNoSnapshotFile = startError{
+	"panic", "failed to recover v3 backend from snapshot",
+	errors.New("failed to find database snapshot file (snap: snapshot file doesn't exist)"),
+}
+
 // disk puts a folder's log and database together, if they are not those of one disk already.
 func (f folder) disk() (*member.Durable, error) {
 	if f.database != nil && f.log.live != nil && f.log.live == f.database.live {
+		if f.log.live.LacksSnapshot() {
+			return nil, errNoSnapshotFile
+		}
 		return f.log.live, nil
 	}
 	log := f.log.contents()
@@ -172,8 +180,7 @@ func (f folder) disk() (*member.Durable, error) {
 		return nil, refusal.Errorf("the database is ahead of the log beside it, or is another cluster's, " +
 			"and Raftarium does not model what etcd makes of that")
 	case index < max(base, log.SnapshotIndex()):
-		cause := errors.New("failed to find database snapshot file (snap: snapshot file doesn't exist)")
-		return nil, startError{"panic", "failed to recover v3 backend from snapshot", cause}
+		return nil, errNoSnapshotFile
 	default:
 		return log.WithStoreOf(database).Open(), nil
 	}

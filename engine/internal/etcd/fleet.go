@@ -28,8 +28,8 @@ type Fleet struct {
 
 	world *member.World
 	seats []*seat
-	// version is what `etcd` runs, on a machine that has had no member since it was chosen.
-	version   string
+	// release is what `etcd` runs, on a machine that has had no member since it was chosen.
+	release   member.Release
 	installed map[*machine.Machine]*seat
 	// authority issues the certificates of `sim cluster etcd --tls`.
 	authority *pki.Certificate
@@ -55,17 +55,17 @@ type seat struct {
 
 // NewFleet makes a run's etcd, with no members.
 func NewFleet(world *member.World) *Fleet {
-	return &Fleet{world: world, version: DefaultVersion, installed: map[*machine.Machine]*seat{}}
+	return &Fleet{world: world, release: defaultRelease(), installed: map[*machine.Machine]*seat{}}
 }
 
-// Version is the release that a new cluster runs.
-func (f *Fleet) Version() string { return f.version }
+// Release is the one that a new cluster runs.
+func (f *Fleet) Release() member.Release { return asShipped(f.release) }
 
 // Install makes a release the one that `etcd` runs on every machine, from its next start.
 func (f *Fleet) Install(version string) error {
 	release, err := ParseRelease(version)
 	if err == nil {
-		f.version = release.Version
+		f.release = release
 		clear(f.installed)
 	}
 	return err
@@ -79,11 +79,10 @@ func (f *Fleet) HasInstalled(name string) bool {
 
 // releaseOn returns the release that `etcd` runs on a machine, with its defaults.
 func (f *Fleet) releaseOn(m *machine.Machine) member.Release {
-	version := f.version
+	release := f.Release()
 	if last := f.installed[m]; last != nil {
-		version = last.Version
+		release = asShipped(last.Release)
 	}
-	release, _ := ParseRelease(version) // It has been parsed before.
 	for name, on := range f.world.Bugs {
 		if name.Product() == Product {
 			release.Bugs[name] = on

@@ -158,12 +158,8 @@ func (s *server) checkVoter(_ *member.Call, report func(error)) {
 }
 
 // checkSerializableRead can only be slow, while the store is being defragmented.
-func (s *server) checkSerializableRead(_ *member.Call, report func(error)) {
-	if wait := s.defragmentedAt - s.node.Now(); wait > 0 {
-		s.node.After(wait, func() { report(nil) })
-	} else {
-		report(nil)
-	}
+func (s *server) checkSerializableRead(call *member.Call, report func(error)) {
+	s.whenUnlocked(call, func() { report(nil) })
 }
 
 func (s *server) checkLinearizableRead(call *member.Call, report func(error)) {

@@ -15,6 +15,7 @@ import (
 func (s *server) hooks() member.Hooks {
 	return member.Hooks{
 		BeforeSave: s.applyBeforeSync, BeforeApply: s.advanceIndexEarly, ApplyTime: s.applyTime,
+		SnapshotSaved: s.deletePendingSnapshots, SideFilesChanged: s.launch.showSideFiles,
 		Halted: s.launch.halted, LibraryLog: s.log.library, SlowSync: s.noteSlowSync, LateTick: s.noteLateHeartbeat,
 		Snapshotted: s.noteSnapshot, Installed: s.noteInstalled, SendFailed: s.meters.countSendFailure,
 		Synced: s.meters.walSyncs.observe, Committed: s.meters.backendCommits.observe,
@@ -43,6 +44,13 @@ func (s *server) applyBeforeSync(committed, appended []*pb.Entry) {
 func (s *server) advanceIndexEarly(entry *pb.Entry) {
 	if s.node.Bugs[bug.AdvanceIndexEarly] {
 		s.node.Backend.AdvanceIndex(entry)
+	}
+}
+
+// deletePendingSnapshots is etcd-18055. The cleanup after a snapshot took every older file for an orphan.
+func (s *server) deletePendingSnapshots(newest uint64) {
+	if s.node.Bugs[bug.DeletePendingSnapshot] {
+		s.node.Backend.DeleteSnapshots(func(index uint64) bool { return index < newest })
 	}
 }
 

@@ -39,7 +39,7 @@ func TestOnlyATopLevelReadSplitsOldMembers(t *testing.T) {
 			for range 3 {
 				_, _, _ = m1.Do(sim.Forever, put("a", "x"))
 			}
-			_, _ = m1.Compact(sim.Forever, 4)
+			_, _ = m1.Compact(sim.Forever, 4, false)
 
 			_, _, err := m1.Do(sim.Forever, txn(put("b", "1"), txn(get("a", 2))))
 			if got := valuesOf(clients, "b"); !errors.Is(err, rpcerr.ErrCompacted) || got != "[][][]" {

@@ -2,6 +2,7 @@ package etcd
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
 	"time"
 
@@ -41,13 +42,27 @@ func ParseRelease(text string) (member.Release, error) {
 		settings.TrimEvery = 100
 	}
 	release := member.Release{
-		Version: version, Settings: settings, Bugs: bug.InRelease(Product, version),
-		Options: config.Defaults(),
+		Version: version, Settings: settings, Options: config.Defaults(),
+		Shipped: bug.InRelease(Product, version), Bugs: bug.InRelease(Product, version),
 	}
 	if newest := newestKnown[series]; bug.Before(newest, version) {
 		release.ModelledAs = newest
 	}
 	return release, nil
+}
+
+// defaultRelease has every switch off, even those of faults that its version has. Naming the version turns them on.
+func defaultRelease() member.Release {
+	release, _ := ParseRelease(DefaultVersion) // It is a good one.
+	release.Shipped = bug.Set{}
+	return asShipped(release)
+}
+
+// asShipped returns a release as it was before an operator changed any setting or switch.
+func asShipped(changed member.Release) member.Release {
+	release, _ := ParseRelease(changed.Version) // It has been parsed before.
+	release.Shipped, release.Bugs = changed.Shipped, maps.Clone(changed.Shipped)
+	return release
 }
 
 // seriesOf turns 3.6.17 into 3.6.

@@ -132,10 +132,6 @@ func (s *server) do(call *member.Call, from credentials, op mvcc.Op) {
 		call.Answer(nil, err)
 		return
 	}
-	if wait := s.defragmentedAt - s.node.Now(); wait > 0 {
-		s.node.After(wait, func() { s.do(call, from, op) })
-		return
-	}
 	if !op.ReadOnly() {
 		s.proposeFor(call, from, command{Op: &op})
 		return
@@ -154,6 +150,10 @@ func (s *server) do(call *member.Call, from credentials, op mvcc.Op) {
 }
 
 func (s *server) answerRead(call *member.Call, who auth.Identity, op mvcc.Op) {
+	if s.node.Backend.Locked() && call.Open() {
+		s.whenUnlocked(call, func() { s.answerRead(call, who, op) })
+		return
+	}
 	if err := s.checkOp(who, op); err != nil {
 		call.Answer(nil, err)
 		return

@@ -52,7 +52,7 @@ func (s *server) dispatch(call *member.Call, from credentials, request client.Et
 	case client.KVRequest:
 		s.do(call, from, r.Op)
 	case client.CompactRequest:
-		s.proposeFor(call, from, command{Compact: new(r.Revision)})
+		s.requestCompaction(call, from, r)
 	case client.AlarmListRequest:
 		s.proposeFor(call, from, command{ListAlarms: true})
 	case client.RaiseAlarmRequest:

@@ -38,6 +38,14 @@ func (d data) clone() data {
 	return d
 }
 
+// Describe implements member.DatabaseImage.
+func (d data) Describe() trace.Database {
+	marks := d.store.Marks()
+	return trace.Database{
+		Revision: d.store.Revision(), Rows: d.store.Rows(), Scheduled: max(marks.Scheduled, 0), Finished: max(marks.Finished, 0),
+	}
+}
+
 // server is one life of an etcd member.
 type server struct {
 	data
@@ -62,8 +70,7 @@ type server struct {
 	ready          bool
 	publishDue     bool
 	versionSetTerm uint64
-	// defragmentedAt is when the last defragmentation ends. The store serves nobody until then.
-	defragmentedAt time.Duration
+	compaction     compaction
 	// leaving is true once it has applied its own removal.
 	leaving bool
 }
@@ -76,7 +83,7 @@ func newServer(node *member.Node, seat *seat) *server {
 		node:  node, cluster: seat.cluster, launch: l, log: l.log, options: l.options, publishDue: true,
 		self:   publisher{node.ID, l.options.Name, l.options.AdvertiseClient.String(), node.Now()},
 		tokens: tokens{known: map[string]token{}}, authRules: authRulesOf(node.Version),
-		logins: map[uint64]client.AuthenticateRequest{},
+		logins: map[uint64]client.AuthenticateRequest{}, compaction: compaction{physical: map[uint64]bool{}},
 	}
 	l.server = s
 	s.store.Share(&s.cluster.rows)
@@ -140,13 +147,17 @@ func (s *server) tick() {
 func (s *server) Image() member.Image { return s.clone() }
 
 func (s *server) Restore(image member.Image) {
-	s.replace(image.(data).clone())
+	s.replace(image.(data))
 	s.cluster.reconnect()
 }
 
+// replace opens a database file, and uses it from now on.
 func (s *server) replace(state data) {
 	s.data = state
 	s.recoverPermissions()
+	s.store = state.store.Reopen(s.node.Bugs)
+	s.node.ReportCompaction(trace.Compaction{})
+	s.resumeCompaction()
 	s.watches.restore()
 }
 
@@ -173,6 +184,8 @@ func (s *server) Apply(entry []byte, report *trace.Applied) bool {
 		s.runOutOfSpace(call, errNoSpaceAfterWrite)
 	case c.Login != nil && done.err == nil:
 		// The login has been answered, or proposed again.
+	case call != nil && done.err == nil && c.Compact != nil && s.compaction.physical[call.ID]:
+		s.answerWhenSwept(call, *c.Compact)
 	case call != nil:
 		if done.changed {
 			call.Acknowledge(s.node.Applier.Receipt())
@@ -248,22 +261,6 @@ func (s *server) applyPublish(p publisher) {
 	s.ready = true
 	s.launch.process.Ready = true
 	s.logReady()
-}
-
-// compact must leave its own revision whole, since a watch may still start there.
-func (s *server) compact(revision int64) error {
-	compact := s.store.Compact
-	if s.node.Bugs[bug.DropBoundaryTombstone] {
-		compact = s.store.CompactDroppingDeletions
-	}
-	err := compact(revision)
-	if err == nil {
-		s.log.info("compact tree index", "revision", revision)
-		s.log.info("finished scheduled compaction", "compact-revision", revision,
-			"current-db-size-bytes", s.databaseSize(), "current-db-size-in-use-bytes", s.bytesInUse())
-		s.log.info("storing new hash", "revision", revision)
-	}
-	return err
 }
 
 func (s *server) MayWrite(entry []byte, key string) bool {

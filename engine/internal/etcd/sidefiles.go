@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"raftarium/engine/internal/files"
+	"raftarium/engine/internal/member"
 )
 
 // This file is what etcd keeps in a data folder beside the log and the database. No start depends on these files,
@@ -17,6 +18,9 @@ const (
 	memberFolder = "member"
 	// keptSnapshots is the default of --max-snapshots.
 	keptSnapshots = 5
+
+	receivedSuffix = ".snap.db"
+	copyPrefix     = "db.tmp."
 )
 
 // spareLog is the space that a running member sets aside for the next file of its log.
@@ -40,6 +44,27 @@ func (l *launch) markSnapshot(term, index uint64) {
 	marks := slices.DeleteFunc(disk.List(folder), func(name string) bool { return !strings.HasSuffix(name, ".snap") })
 	for _, old := range marks[:max(0, len(marks)-keptSnapshots)] {
 		_ = disk.Remove(path.Join(folder, old), false)
+	}
+}
+
+// showSideFiles writes and removes the received snapshots and a defragmentation's copy, as the backend has them.
+func (l *launch) showSideFiles(side member.SideFiles) {
+	disk, folder := l.dataDisk, path.Dir(l.databasePath())
+	var wanted []string
+	for _, index := range side.Snapshots {
+		wanted = append(wanted, fmt.Sprintf("%016x%s", index, receivedSuffix))
+	}
+	if side.HasCopy {
+		wanted = append(wanted, fmt.Sprint(copyPrefix, l.process.PID))
+	}
+	for _, name := range disk.List(folder) {
+		isCopy := strings.HasPrefix(name, copyPrefix)
+		if (isCopy || strings.HasSuffix(name, receivedSuffix)) && !slices.Contains(wanted, name) {
+			_ = disk.Remove(path.Join(folder, name), false)
+		}
+	}
+	for _, name := range wanted {
+		_ = disk.Write(path.Join(folder, name), "This file stands for a database that is not in use yet.\n")
 	}
 }
 

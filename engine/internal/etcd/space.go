@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"time"
 
+	"raftarium/engine/internal/bug"
 	"raftarium/engine/internal/client"
 	"raftarium/engine/internal/member"
 	"raftarium/engine/internal/mvcc"
@@ -138,19 +139,39 @@ func (s *server) runOutOfSpace(call *member.Call, answer error) {
 }
 
 // defragment gives back the space that compaction has freed, on this member alone. The member goes
-// on with Raft meanwhile, but its clients' reads and writes wait.
+// on with Raft meanwhile, but it applies nothing and reads nothing.
 func (s *server) defragment(call *member.Call) {
 	s.log.info("starting defragment")
-	s.log.info("defragmenting", "current-db-size-bytes", s.databaseSize(), "current-db-size-in-use-bytes", s.bytesInUse())
-	s.file = databaseFile{size: s.bytesInUse()}
-	s.log.info("finished defragmenting directory", "current-db-size-bytes", s.databaseSize())
-	s.log.info("finished defragment")
-	commit := func() { s.node.Backend.Commit(func() { call.Answer(s.header(), nil) }) }
-	copying := time.Duration(s.file.size>>20) * defragmentPerMiB
-	if copying == 0 {
-		commit()
-		return
-	}
-	s.defragmentedAt = max(s.defragmentedAt, s.node.Now()) + copying
-	s.node.After(s.defragmentedAt-s.node.Now(), commit)
+	s.node.Backend.Defragment(member.Defragmentation{
+		OmitsIndex: s.node.Bugs[bug.DefragWithoutIndex],
+		SkipsGuard: s.node.Bugs[bug.DefragDuringInstall],
+		Begin: func() time.Duration {
+			s.log.info("defragmenting", "current-db-size-bytes", s.databaseSize(), "current-db-size-in-use-bytes", s.bytesInUse())
+			return time.Duration(s.bytesInUse()>>20) * defragmentPerMiB
+		},
+		Pack: func(image member.Image) member.Image { return image.(data).packed() },
+		Done: func() {
+			s.data = s.packed()
+			s.log.info("finished defragmenting directory", "current-db-size-bytes", s.databaseSize())
+			s.log.info("finished defragment")
+			call.Answer(s.header(), nil)
+		},
+	})
+}
+
+// packed is the same state in a file with no free pages.
+func (d data) packed() data {
+	d.file = databaseFile{size: d.bytesInUse()}
+	return d
+}
+
+// whenUnlocked goes on with a call once no defragmentation locks the store.
+func (s *server) whenUnlocked(call *member.Call, next func()) {
+	s.await(func() bool {
+		if call.Open() && s.node.Backend.Locked() {
+			return false
+		}
+		next()
+		return true
+	})
 }

@@ -187,7 +187,7 @@ func TestAVictimThatACompactionOvertakesIsToldSo(t *testing.T) {
 		s.create(1, "a", 0)
 		s.expect("1 created")
 		last := c.fill()
-		_, _ = c.clients[0].Compact(sim.Forever, last)
+		_, _ = c.clients[0].Compact(sim.Forever, last, false)
 		// The window takes 62 responses and the channel 128, and the victim holds one more.
 		for revision := 2; revision < 2+62+128+1; revision++ {
 			s.expect(fmt.Sprintf("1 changes %d-%[1]d", revision))

@@ -66,7 +66,7 @@ func (a *Applier) enqueue(snapshot *checkpoint, entries []*pb.Entry) {
 	}
 	a.queue = append(a.queue, applyTask{snapshot, entries})
 	if !a.routine.Busy() {
-		a.routine.Start(a.traps.set.Armed() || a.applyTime() > 0)
+		a.routine.Start(a.traps.set.Armed() || a.applyTime() > 0 || snapshot != nil || a.backend.Locked())
 	}
 }
 
@@ -84,12 +84,7 @@ func (a *Applier) drain() {
 	for len(a.queue) > 0 {
 		task := a.dequeue()
 		if task.snapshot != nil {
-			a.restore(*task.snapshot, "snapshot")
-			a.membership.noteInstalled()
-			if a.hooks.Installed != nil {
-				a.hooks.Installed(a.index, a.term)
-			}
-			a.traps.await(a.routine, trap.AfterSnapshot, nil)
+			a.install(*task.snapshot)
 		}
 		for i, entry := range task.entries {
 			if entry.GetIndex() > a.index {
@@ -97,6 +92,17 @@ func (a *Applier) drain() {
 			}
 		}
 	}
+}
+
+func (a *Applier) install(snapshot checkpoint) {
+	opened := a.backend.openSnapshot(a.routine, snapshot.index)
+	a.restore(snapshot, "snapshot")
+	a.backend.swap(opened)
+	a.membership.noteInstalled()
+	if a.hooks.Installed != nil {
+		a.hooks.Installed(a.index, a.term)
+	}
+	a.traps.await(a.routine, trap.AfterSnapshot, nil)
 }
 
 func (a *Applier) dequeue() applyTask {
@@ -124,6 +130,9 @@ func (a *Applier) applyInTurn(one []*pb.Entry) {
 	if takes > 0 {
 		a.routine.Sleep(takes)
 	}
+	if a.backend.Locked() {
+		a.backend.AwaitUnlocked(a.routine)
+	}
 	a.current = one
 	a.apply(entry)
 	a.current = nil
@@ -148,7 +157,7 @@ func (a *Applier) apply(entry *pb.Entry) {
 	a.report.Store = a.machine.Summary()
 	a.member.world.Bus.Emit(&a.report)
 	if changed {
-		a.backend.commitSoon()
+		a.backend.CommitSoon()
 	}
 }
 
@@ -167,6 +176,7 @@ func (a *Applier) capture() checkpoint {
 func (a *Applier) restore(from checkpoint, source string) {
 	a.index, a.term = from.index, from.term
 	a.member.setConfig(from.config)
+	a.backend.indexed = a.position()
 	if from.image != nil {
 		a.machine.Restore(from.image)
 	}

@@ -50,7 +50,11 @@ func TestASnapshotWaitsItsTurnBehindAHeldApply(t *testing.T) {
 		t.Fatal("m3 was sent no snapshot")
 	}
 	c.expectApplied(c.m3)
+	if _, stuck := c.m3.node.Stuck(); !stuck {
+		t.Error("m3's Ready loop went on, though the applier has not taken the snapshot")
+	}
 	c.m3.Traps.Release()
+	c.wait(300 * time.Millisecond)
 	c.expectApplied(c.m3, "a", "b", "c", "d", "e", "f", "g", "h", "i")
 }
 

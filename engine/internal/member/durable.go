@@ -1,6 +1,7 @@
 package member
 
 import (
+	"cmp"
 	"slices"
 
 	"go.etcd.io/raft/v3"
@@ -18,6 +19,16 @@ type Durable struct {
 	store checkpoint
 	// snapshot is the commit at which the count towards the next snapshot began.
 	snapshot checkpoint
+	side     SideFiles
+}
+
+// SideFiles are the files beside the database. Unlike the rest of a disk they change at once, with no sync.
+type SideFiles struct {
+	// Snapshots has the index of each leader's snapshot that was saved and has not become the database. It is
+	// replaced, never changed in place.
+	Snapshots []uint64
+	// HasCopy is true while a defragmentation's copy exists.
+	HasCopy bool
 }
 
 // checkpoint is the state machine and the configuration as of one entry.
@@ -27,6 +38,16 @@ type checkpoint struct {
 	image       Image
 	// unapplied is true if the image lacks the effect of the entry at index.
 	unapplied bool
+	// holds is the entry that the image is of, if it has been stamped with the index of another.
+	holds *uint64
+}
+
+// stampedWith returns the same image under another checkpoint's consistent index.
+func (c checkpoint) stampedWith(position checkpoint) checkpoint {
+	return checkpoint{
+		index: position.index, term: position.term, config: position.config,
+		image: c.image, holds: cmp.Or(c.holds, new(c.index)),
+	}
 }
 
 // NewDurable returns an empty disk.
@@ -38,7 +59,10 @@ func (d *Durable) SnapshotTerm() uint64 { return d.snapshot.term }
 // SnapshotIndex is the last entry in the latest snapshot, or 0.
 func (d *Durable) SnapshotIndex() uint64 { return d.snapshot.index }
 
-// save stores a Ready as one atomic write.
+// LacksSnapshot reports whether the store is older than the latest snapshot, so that no start can use it.
+func (d *Durable) LacksSnapshot() bool { return d.store.index < d.snapshot.index }
+
+// save stores a Ready as one atomic write. From then on a restart would take its snapshot for the store.
 func (d *Durable) save(snapshot *checkpoint, entries []*pb.Entry, hard *pb.HardState) {
 	if snapshot != nil {
 		must(d.log.ApplySnapshot(snapshot.snapshot()))

@@ -11,6 +11,9 @@ import (
 // Image is a state machine's data at one moment. It is never modified.
 type Image any
 
+// DatabaseImage is an Image that stands for a database file, which the trace then describes.
+type DatabaseImage interface{ Describe() trace.Database }
+
 // Machine is a product's state machine, for one life of a member.
 type Machine interface {
 	// Open is called once the store is loaded and before Raft starts, and Start after it has.
@@ -41,6 +44,8 @@ type Hooks struct {
 	// BeforeSave runs in the Ready loop, with a Ready's committed entries and its new ones, before the
 	// new ones go to disk.
 	BeforeSave func(committed, appended []*pb.Entry)
+	// SnapshotSaved runs in the Ready loop, once a leader's snapshot is on disk.
+	SnapshotSaved func(index uint64)
 	// BeforeApply runs in the applier before a command is applied.
 	BeforeApply func(*pb.Entry)
 	// ApplyTime is how long applying a command takes at present.
@@ -60,6 +65,8 @@ type Hooks struct {
 	LateTick func(gap time.Duration)
 	// Snapshotted follows a snapshot of the member's own, after which its log was cut up to an index, or with 0 not at all.
 	Snapshotted func(index, cut uint64)
+	// SideFilesChanged follows a start, and each change to the files beside the database.
+	SideFilesChanged func(SideFiles)
 	// Installed follows a leader's snapshot, which ends at an entry.
 	Installed func(index, term uint64)
 }

@@ -62,7 +62,7 @@ type Member struct {
 	// What was last reported. A member that is down is shown as it was left.
 	role   trace.Role
 	log    trace.Log
-	stored trace.Disk
+	stored shownDisk
 	keys   func() trace.Keys
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"raftarium/engine/internal/record"
 	"raftarium/engine/internal/sim"
+	"raftarium/engine/internal/trap"
 	"raftarium/engine/trace"
 )
 
@@ -26,6 +27,9 @@ type Node struct {
 	traps   *trapPoints
 	loop    *readyLoop
 	calls   openCalls
+	waits   waits
+	// compaction is the last that was reported of this store.
+	compaction trace.Compaction
 }
 
 func newNode(m *Member) *Node {
@@ -50,6 +54,7 @@ func (n *Node) boot() {
 	n.traps.machine = n.Machine
 	n.keys = n.Applier.keys
 
+	n.Backend.recoverFiles()
 	n.openStore()
 	n.describeMountedLog()
 	n.Machine.Open()
@@ -103,6 +108,21 @@ func (n *Node) After(d time.Duration, work func()) *sim.Timer { return n.process
 // Do runs work now, as part of this process.
 func (n *Node) Do(work func()) { n.process.Do(work) }
 
+// NewRoutine makes a routine of this process.
+func (n *Node) NewRoutine(steps func()) *sim.Routine { return n.process.NewRoutine(steps) }
+
+// Await is a point in one of its routines. It returns once no trap stops the routine there.
+func (n *Node) Await(routine *sim.Routine, point trap.Point) { n.traps.await(routine, point, nil) }
+
+// ReportCompaction emits the progress of a compaction, and keeps it for the trace's keyframes. The zero value
+// emits nothing, and says that a new store has ended it.
+func (n *Node) ReportCompaction(progress trace.Compaction) {
+	n.compaction = progress
+	if progress.Member != "" {
+		n.Bus().Emit(progress)
+	}
+}
+
 // Alive reports whether this life of the member goes on.
 func (n *Node) Alive() bool { return n.process.Alive() }
 
@@ -129,6 +149,9 @@ func (n *Node) Steady() bool {
 // state returns the events that rebuild what only a live process has.
 func (n *Node) state() []trace.Event {
 	events := []trace.Event{n.Raft.timerEvent()}
+	if n.compaction.Member != "" {
+		events = append(events, n.compaction)
+	}
 	for _, progress := range n.Raft.shown.progress {
 		events = append(events, progress)
 	}

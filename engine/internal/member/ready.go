@@ -44,6 +44,9 @@ func (l *readyLoop) handleReady() {
 		l.Transport.send(ready.Messages)
 	}
 	l.save(ready, snapshot)
+	if snapshot != nil {
+		l.handOver(snapshot.index)
+	}
 	if !leading {
 		l.Transport.send(ready.Messages)
 	}
@@ -54,6 +57,16 @@ func (l *readyLoop) handleReady() {
 	}
 	l.Raft.library.Advance(*ready)
 	l.snapshotter.compactLog(snapshot)
+}
+
+// handOver follows the saving of a leader's snapshot. As in etcd, the loop does not tell the leader until the applier
+// is free to take it.
+func (l *readyLoop) handOver(index uint64) {
+	l.Backend.tidySnapshots(index)
+	if l.Hooks.SnapshotSaved != nil {
+		l.Hooks.SnapshotSaved(index)
+	}
+	l.waits.until(l.routine, func() bool { return !l.Applier.routine.Busy() })
 }
 
 // needsSync is false for a Ready that has only messages, or a new commit index.
@@ -87,6 +100,12 @@ func (l *readyLoop) save(ready *raft.Ready, snapshot *checkpoint) {
 // poll follows each piece of the process's work.
 func (l *readyLoop) poll() {
 	l.handleAvailable()
+	for l.waits.resumeOne() {
+		if !l.Alive() {
+			return
+		}
+		l.handleAvailable()
+	}
 	l.Raft.reportLog()
 }
 

@@ -37,7 +37,8 @@ type Release struct {
 	// ModelledAs is the release that stands in for Version, if the engine does not model Version itself.
 	ModelledAs string
 	Settings   Settings
-	Bugs       bug.Set
+	// Shipped are the switches that the release came with, and is never modified. Bugs are those that are on now.
+	Shipped, Bugs bug.Set
 	// Options are the product's own settings.
 	Options any
 }

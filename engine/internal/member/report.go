@@ -4,18 +4,16 @@ import (
 	"fmt"
 	"slices"
 
-	"raftarium/engine/internal/bug"
 	"raftarium/engine/trace"
 )
 
 func (m *Member) event() trace.Member {
-	released := bug.InRelease(m.Group.Product, m.Version)
 	return trace.Member{
 		Member: m.Name, Cluster: m.Group.Name, Site: m.Site, Address: m.Address, ID: fmt.Sprintf("%x", m.ID),
 		ClusterID: m.ClusterID,
 		Version:   m.Version, Bugs: m.Bugs.Names(), Status: string(m.status), Panic: m.panic, Wiped: m.wiped,
 		ElectionTimeout: m.Settings.ElectionTimeout.Microseconds(), ModelledAs: m.ModelledAs,
-		BugsAdded: m.Bugs.Without(released).Names(), BugsRemoved: released.Without(m.Bugs).Names(),
+		BugsAdded: m.Bugs.Without(m.Shipped).Names(), BugsRemoved: m.Shipped.Without(m.Bugs).Names(),
 	}
 }
 
@@ -51,27 +49,68 @@ func (m *Member) setLog(log *trace.Log) {
 		m.world.Bus.Emit(&m.log)
 	}
 	if m.world.Bus.Detailed {
-		if stored := m.diskEvent(); stored != m.stored {
-			m.stored = stored
-			m.world.Bus.Emit(stored)
-		}
+		m.reportDisk()
 	}
 }
 
-func (m *Member) diskEvent() trace.Disk {
-	hard, store := m.durable.hard, &m.durable.store
-	return trace.Disk{
+// shownDisk is what the trace was last told about a member's disk.
+type shownDisk struct {
+	disk     trace.Disk
+	database trace.Database
+	side     trace.SideFiles
+}
+
+func (m *Member) reportDisk() {
+	hard, store, shown := m.durable.hard, &m.durable.store, &m.stored
+	disk := trace.Disk{
 		Member: m.Name, Term: hard.GetTerm(), Vote: m.Group.nameOf(hard.GetVote()),
 		Store: store.index, Unapplied: store.unapplied,
 	}
+	if disk != shown.disk {
+		shown.disk = disk
+		m.world.Bus.Emit(disk)
+	}
+
+	// Only a product whose store is one file has the rest.
+	image, isFile := store.image.(DatabaseImage)
+	if !isFile && shown.database.Member == "" {
+		return
+	}
+	var database trace.Database
+	if isFile {
+		database = image.Describe()
+	}
+	database.Member, database.Unlinked = m.Name, m.node != nil && m.node.Backend.isUnlinked()
+	if store.holds != nil && *store.holds != store.index {
+		database.Misstamped, database.Holds = true, *store.holds
+	}
+	if database != shown.database {
+		shown.database = database
+		m.world.Bus.Emit(database)
+	}
+	if side := m.durable.side; side.HasCopy != shown.side.HasCopy || !slices.Equal(side.Snapshots, shown.side.Snapshots) {
+		shown.side = trace.SideFiles{Member: m.Name, Snapshots: side.Snapshots, HasCopy: side.HasCopy}
+		m.world.Bus.Emit(shown.side)
+	}
+}
+
+func (d shownDisk) state() (events []trace.Event) {
+	if d.disk.Member != "" {
+		events = append(events, d.disk)
+	}
+	if d.database.Member != "" {
+		events = append(events, d.database)
+	}
+	if d.side.Member != "" {
+		events = append(events, d.side)
+	}
+	return events
 }
 
 // state returns the events that rebuild the member from nothing.
 func (m *Member) state() []trace.Event {
 	events := []trace.Event{m.event(), m.role, m.peersEvent(), m.log, m.keys()}
-	if m.stored.Member != "" {
-		events = append(events, m.stored)
-	}
+	events = append(events, m.stored.state()...)
 	if m.diskIsFaulty() {
 		events = append(events, m.diskFaultEvent())
 	}

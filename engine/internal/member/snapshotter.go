@@ -35,6 +35,7 @@ func (s *snapshotter) snapshot(index uint64, large bool) {
 		if saved.index >= s.durable.snapshot.index {
 			s.durable.snapshot = saved
 		}
+		s.Backend.tidySnapshots(index)
 		cut := index - min(index-1, s.Settings.CatchUpEntries)
 		if cut >= s.wal.shape.First && (large || cut > 1) {
 			s.wal.cut(cut)

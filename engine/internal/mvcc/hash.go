@@ -38,7 +38,7 @@ func (s *Store) Hash(revision int64) (Hash, error) {
 		return Hash{}, rpcerr.ErrCompacted
 	}
 	if revision == s.revision && s.running.rows > 0 {
-		s.running = runningHash{len(s.byRevision), s.sum(s.running.sum, s.byRevision[s.running.rows:], nil)}
+		s.running = runningHash{len(s.byRevision), sumRows(s.running.sum, s.byRevision[s.running.rows:], s.compacted, nil)}
 		return Hash{Sum: s.running.sum, Revision: revision, Compacted: s.compacted}, nil
 	}
 	var live map[*row]bool
@@ -47,7 +47,7 @@ func (s *Store) Hash(revision int64) (Hash, error) {
 		// For a key deleted and put again at this very revision, etcd's index finds the deletion.
 		maps.DeleteFunc(live, func(r *row, _ bool) bool { return r.ModRevision == revision && s.followsDeletion(r) })
 	}
-	hash := s.hash(revision, live)
+	hash := s.hash(revision, s.compacted, live)
 	if revision == s.revision && (s.compacted <= 0 || len(live) > 0 && revision > s.compacted) {
 		s.running = runningHash{len(s.byRevision), hash.Sum}
 	}
@@ -68,21 +68,21 @@ func (s *Store) followsDeletion(r *row) bool {
 	return slices.ContainsFunc(sameRevision, func(earlier *row) bool { return earlier.deleted })
 }
 
-func (s *Store) hash(revision int64, kept map[*row]bool) Hash {
+func (s *Store) hash(revision, compacted int64, kept map[*row]bool) Hash {
 	bucket := crc32.Update(0, castagnoli, []byte("key"))
-	sum := s.sum(bucket, s.byRevision[:s.byRevision.upTo(revision)], kept)
-	return Hash{Sum: sum, Revision: revision, Compacted: s.compacted}
+	all := s.rowsFrom(0)
+	return Hash{Sum: sumRows(bucket, all[:all.upTo(revision)], compacted, kept), Revision: revision, Compacted: compacted}
 }
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
-// sum runs over rows as etcd's database file lays them out. Of the rows up to the last
+// sumRows runs over rows as etcd's database file lays them out. Of the rows up to the last
 // compaction only those in kept count, unless kept is empty.
-func (s *Store) sum(sum uint32, over rows, kept map[*row]bool) uint32 {
+func sumRows(sum uint32, over rows, compacted int64, kept map[*row]bool) uint32 {
 	buffer := make([]byte, 0, usualRowBytes)
 	for _, r := range over {
-		superseded := r.ModRevision <= s.compacted && len(kept) > 0 && !kept[r]
-		deletedAtCompaction := r.ModRevision == s.compacted && r.deleted
+		superseded := r.ModRevision <= compacted && len(kept) > 0 && !kept[r]
+		deletedAtCompaction := r.ModRevision == compacted && r.deleted
 		if !superseded && !deletedAtCompaction {
 			buffer = r.appendTo(buffer[:0])
 			sum = crc32.Update(sum, castagnoli, buffer)

@@ -15,7 +15,7 @@ func (s *Store) Since(span Span, from int64, revisions int) (changes []Change, n
 		return nil, from, rpcerr.ErrCompacted
 	}
 	next = max(from, s.revision+1)
-	for _, r := range s.byRevision[s.byRevision.upTo(from-1):] {
+	for _, r := range s.rowsFrom(from) {
 		if !span.contains(r.Key) {
 			continue
 		}
@@ -39,8 +39,10 @@ func (s *Store) Since(span Span, from int64, revisions int) (changes []Change, n
 // Dump is all that a store holds, as plain data for a backup.
 type Dump struct {
 	Revision, Compacted int64
-	Rows                []DumpRow
-	Leases              map[int64]int64
+	// Unfinished is true if the compaction had rows left to remove.
+	Unfinished bool `json:",omitempty"`
+	Rows       []DumpRow
+	Leases     map[int64]int64
 }
 
 // DumpRow is one change.
@@ -53,7 +55,8 @@ type DumpRow struct {
 // Dump copies the store out.
 func (s *Store) Dump() Dump {
 	dump := Dump{Revision: s.revision, Compacted: s.compacted, Leases: maps.Clone(s.leases)}
-	for _, r := range s.byRevision {
+	dump.Unfinished = s.marks.Finished < s.compacted
+	for _, r := range s.rowsFrom(0) {
 		dump.Rows = append(dump.Rows, DumpRow{r.KeyValue, r.position, r.deleted})
 	}
 	return dump
@@ -63,6 +66,10 @@ func (s *Store) Dump() Dump {
 func Load(dump Dump) *Store {
 	s := New()
 	s.revision, s.compacted = dump.Revision, dump.Compacted
+	s.marks.Scheduled = dump.Compacted
+	if !dump.Unfinished {
+		s.marks.Finished = dump.Compacted
+	}
 	maps.Copy(s.leases, dump.Leases)
 	// A backup is a file, which anyone may have edited.
 	order := func(a, b DumpRow) int {

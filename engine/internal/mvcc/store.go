@@ -8,8 +8,6 @@ import (
 	"slices"
 
 	"github.com/google/btree"
-
-	"raftarium/engine/internal/rpcerr"
 )
 
 // Bytes is immutable binary data. In JSON it is base64.
@@ -39,18 +37,22 @@ type KeyValue struct {
 
 // Store holds the rows. Its first revision is 1.
 type Store struct {
-	byKey       *btree.BTreeG[versions]
-	byRevision  rows
-	revision    int64
-	compacted   int64 // -1 before the first compaction, as in etcd
-	liveSum     uint64
-	size        int64
-	leases      map[int64]int64 // TTLs by ID
-	pastHashes  []Hash
-	running     runningHash
-	shared      *SharedRows
-	report      Report   // of the last op
-	uncommitted []Change // of the transaction under way, which will be revision+1
+	// byKey is the index, which etcd has only in memory.
+	byKey *btree.BTreeG[versions]
+	// The file's rows are swept and then byRevision. Swept has those that a compaction under way has kept so far.
+	swept, byRevision rows
+	marks             Marks
+	scheduled         []scheduled
+	revision          int64
+	compacted         int64 // -1 before the first compaction, as in etcd
+	liveSum           uint64
+	size              int64
+	leases            map[int64]int64 // TTLs by ID
+	pastHashes        []Hash
+	running           runningHash
+	shared            *SharedRows
+	report            Report   // of the last op
+	uncommitted       []Change // of the transaction under way, which will be revision+1
 }
 
 // Change is one key written or deleted. Before is nil for a new key.
@@ -65,13 +67,13 @@ const treeDegree = 8
 // New makes an empty store.
 func New() *Store {
 	byKey := btree.NewG(treeDegree, func(a, b versions) bool { return a.key < b.key })
-	return &Store{byKey: byKey, revision: 1, compacted: -1, leases: map[int64]int64{}}
+	return &Store{byKey: byKey, revision: 1, compacted: -1, marks: Marks{-1, -1}, leases: map[int64]int64{}}
 }
 
 // Clone returns what a copy of the database file would hold, without copying any row.
 func (s *Store) Clone() *Store {
 	clone := *s
-	clone.byKey, clone.pastHashes, clone.report = s.byKey.Clone(), nil, Report{}
+	clone.byKey, clone.pastHashes, clone.scheduled, clone.report = s.byKey.Clone(), nil, nil, Report{}
 	clone.leases = maps.Clone(s.leases)
 	return &clone
 }
@@ -88,13 +90,22 @@ func (s *Store) Revision() int64 {
 func (s *Store) Compacted() int64 { return s.compacted }
 
 // Rows counts the changes still held.
-func (s *Store) Rows() int { return len(s.byRevision) }
+func (s *Store) Rows() int { return len(s.swept) + len(s.byRevision) }
 
 // Size is the encoded size of all rows, in bytes.
 func (s *Store) Size() int64 { return s.size }
 
 // Live returns every current key, in order.
 func (s *Store) Live() []KeyValue { return s.collect(Span{Key: "\x00", End: Unbounded}, s.revision) }
+
+// rowsFrom returns the file's rows from a revision on.
+func (s *Store) rowsFrom(revision int64) rows {
+	later := s.byRevision[s.byRevision.upTo(revision-1):]
+	if earlier := s.swept[s.swept.upTo(revision-1):]; len(earlier) > 0 {
+		return slices.Concat(earlier, later)
+	}
+	return later
+}
 
 func (s *Store) rowsOf(key Bytes) rows {
 	found, _ := s.byKey.Get(versions{key: key})
@@ -165,57 +176,4 @@ func (s *Store) commit() []Change {
 	changes := s.uncommitted
 	s.revision, s.uncommitted = s.Revision(), nil
 	return changes
-}
-
-// Compact forgets all history before a revision. That revision itself stays readable.
-func (s *Store) Compact(revision int64) error { return s.compact(revision, true) }
-
-// CompactDroppingDeletions is Compact as older releases did it. They forget the deletions at the
-// revision itself, which no read can tell, but a watch from there can.
-func (s *Store) CompactDroppingDeletions(revision int64) error { return s.compact(revision, false) }
-
-func (s *Store) compact(revision int64, keepDeletions bool) error {
-	if revision <= s.compacted {
-		return rpcerr.ErrCompacted
-	}
-	if revision > s.revision {
-		return rpcerr.ErrFutureRev
-	}
-	isKept := func(deletion *row) bool { return keepDeletions && deletion.ModRevision == revision }
-	kept := s.newestRows(revision, isKept)
-	s.rememberHash(s.hash(revision, kept))
-
-	var remaining rows
-	for _, r := range s.byRevision {
-		if r.ModRevision > revision || kept[r] {
-			remaining = append(remaining, r)
-		} else {
-			s.size -= r.size()
-		}
-	}
-	s.byKey.Clone().Ascend(func(v versions) bool {
-		gone := v.rows.upTo(revision)
-		if gone > 0 && kept[v.rows[gone-1]] {
-			gone--
-		}
-		if gone == len(v.rows) {
-			s.byKey.Delete(v)
-		} else if gone > 0 {
-			s.byKey.ReplaceOrInsert(versions{v.key, slices.Clone(v.rows[gone:])})
-		}
-		return true
-	})
-	s.byRevision, s.compacted, s.running = remaining, revision, runningHash{}
-	return nil
-}
-
-// newestRows is each key's newest row at a revision. Deletions count only if keepDeletion says so.
-func (s *Store) newestRows(revision int64, keepDeletion func(*row) bool) map[*row]bool {
-	newest := map[*row]bool{}
-	s.eachKey(Span{End: Unbounded}, func(v versions) {
-		if r := v.rows.at(revision); r != nil && (!r.deleted || keepDeletion(r)) {
-			newest[r] = true
-		}
-	})
-	return newest
 }

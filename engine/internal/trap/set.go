@@ -52,6 +52,11 @@ func NewSet(loop *sim.Loop, bus *record.Bus, name string, member Member) *Set {
 // Armed reports whether any trap is set. Without one, no work need be described to Stops.
 func (s *Set) Armed() bool { return len(s.traps) > 0 }
 
+// IsSetAt reports whether a trap is set at a point.
+func (s *Set) IsSetAt(point Point) bool {
+	return slices.ContainsFunc(s.traps, func(t *Trap) bool { return t.Point == point })
+}
+
 // Add sets a trap. Where several would act, the oldest does.
 func (s *Set) Add(trap Trap) error {
 	if len(s.traps) >= maxTraps {

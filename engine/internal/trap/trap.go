@@ -1,7 +1,10 @@
 // Package trap holds or kills a member at named points in its work, as etcd's failpoints do.
 package trap
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Point is a place in a member's work at which a trap can be set.
 type Point string
@@ -17,6 +20,13 @@ const (
 	BeforeAnswer   Point = "before-answer"
 	BeforeSnapshot Point = "before-snapshot"
 	AfterSnapshot  Point = "after-snapshot"
+
+	BeforeOpenSnapshot  Point = "before-open-snapshot"
+	AfterOpenSnapshot   Point = "after-open-snapshot"
+	AfterCompactBatch   Point = "after-compact-batch"
+	BeforeCompactFinish Point = "before-compact-finish"
+	BeforeDefragCopy    Point = "before-defrag-copy"
+	BeforeDefragRename  Point = "before-defrag-rename"
 )
 
 // Place describes a Point.
@@ -28,7 +38,22 @@ type Place struct {
 }
 
 // Points lists every point.
-func Points() []Place {
+func Points() []Place { return slices.Concat(CommonPoints(), EtcdPoints()) }
+
+// EtcdPoints lists those in the upkeep of etcd's database file.
+func EtcdPoints() []Place {
+	return []Place{
+		{BeforeOpenSnapshot, "a received snapshot's file is about to be renamed over the database", false},
+		{AfterOpenSnapshot, "it has been, and the member still uses the old database", false},
+		{AfterCompactBatch, "a compaction has committed a full batch", false},
+		{BeforeCompactFinish, "it has removed its last rows, and is not yet marked as finished", false},
+		{BeforeDefragCopy, "a defragmentation has committed and locked the database", false},
+		{BeforeDefragRename, "its copy is about to be renamed over the database", false},
+	}
+}
+
+// CommonPoints lists those that every product has.
+func CommonPoints() []Place {
 	return []Place{
 		{BeforeSync, "new entries or a vote are in memory, and not yet on disk", true},
 		{AfterSync, "they are on disk, and no peer has been told so", true},

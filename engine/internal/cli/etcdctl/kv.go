@@ -211,7 +211,7 @@ func vetRevisions(r *mvcc.Range) error {
 }
 
 func defineCompaction(flags *pflag.FlagSet) action {
-	flags.Bool("physical", false, "accepted; old revisions always go at once")
+	physical := flags.Bool("physical", false, "wait until the member has removed the old rows")
 	return func(in *invocation, args []string) error {
 		if len(args) != 1 {
 			return fail(statusBadArguments, "compaction command needs 1 argument")
@@ -224,7 +224,7 @@ func defineCompaction(flags *pflag.FlagSet) action {
 		if err != nil {
 			return err
 		}
-		if _, err := etcd.Compact(in.deadline(), revision); err != nil {
+		if _, err := etcd.Compact(in.deadline(), revision, *physical); err != nil {
 			return err
 		}
 		in.Printf("compacted revision %d\n", revision)

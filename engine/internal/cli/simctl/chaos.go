@@ -160,7 +160,7 @@ func (c *chaos) episodes(timeout, length time.Duration) []episode {
 	upTo := func(limit time.Duration) string {
 		return fmt.Sprintf("%dms", max(c.random.Between(0, min(limit, maxLatency)), shortestBurst).Milliseconds())
 	}
-	setTrap, mend := "trap $a "+string(pick(c.random, trap.Points()...).Point), "link $a $b --restore"
+	setTrap, mend := "trap $a "+string(pick(c.random, trap.CommonPoints()...).Point), "link $a $b --restore"
 	return []episode{
 		{"crash", "crash $a", "start $a"},
 		{"pause", "pause $a", "resume $a"},

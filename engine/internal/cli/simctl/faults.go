@@ -31,7 +31,7 @@ func notesOn(verb string) (notes string) {
 	if verb == "trap" {
 		notes = "points:\n"
 		for _, place := range trap.Points() {
-			notes += fmt.Sprintf("  %-16s %s\n", place.Point, place.Summary)
+			notes += fmt.Sprintf("  %-22s %s\n", place.Point, place.Summary)
 		}
 	}
 	return notes
@@ -132,7 +132,13 @@ func defineTrap(flags *pflag.FlagSet) action {
 			return err
 		}
 		c.args = c.args[:last]
-		return c.each(func(m *member.Member) error { return m.Traps.Add(wanted) })
+		isEtcds := slices.ContainsFunc(trap.EtcdPoints(), func(place trap.Place) bool { return place.Point == wanted.Point })
+		return c.each(func(m *member.Member) error {
+			if isEtcds && m.Group.Product != etcd.Product {
+				return fmt.Errorf("%s runs %s, and only etcd has the point %s", m.Name, m.Group.Product, wanted.Point)
+			}
+			return m.Traps.Add(wanted)
+		})
 	}
 }
 

@@ -240,8 +240,15 @@ func switchBug(c *call) error {
 		return err
 	}
 	on, members := c.args[0] == "on", c.World.Members()
+	names := []bug.Name{name}
+	if needed := name.Needs(); on && needed != "" {
+		names = append(names, needed)
+		c.Printf("%s is on too, since %s cannot show without it\n", needed, name)
+	}
 	if len(c.args) == 2 {
-		c.World.Bugs[name] = on
+		for _, name := range names {
+			c.World.Bugs[name] = on
+		}
 	} else {
 		members, err = c.members(c.args[2:]...)
 		if err != nil {
@@ -250,7 +257,9 @@ func switchBug(c *call) error {
 	}
 	for _, m := range members {
 		if m.Group.Product == name.Product() {
-			m.SetBug(name, on)
+			for _, name := range names {
+				m.SetBug(name, on)
+			}
 		} else if len(c.args) > 2 {
 			return fmt.Errorf("%s runs %s, which does not have %s", m.Name, m.Group.Product, name)
 		}

@@ -100,6 +100,7 @@ func declareConfiguration(flags *pflag.FlagSet) *configuration {
 	bind(c, flags.Duration, "corrupt-check-time", etcdOnly+"how often the leader compares hashes", func(v *values) *time.Duration { return &v.etcd.CorruptCheck })
 	bind(c, flags.String, "auto-compaction-mode", etcdOnly+"periodic or revision", func(v *values) *string { return &v.etcd.CompactionMode })
 	bind(c, flags.String, "auto-compaction-retention", etcdOnly+"the history to keep: hours, a time, or revisions", func(v *values) *string { return &v.etcd.CompactionRetention })
+	bind(c, flags.Int, "compaction-batch-limit", etcdOnly+"the rows that a compaction looks at between commits", func(v *values) *int { return &v.etcd.CompactionBatch })
 	bind(c, flags.Bool, "force-new-cluster", etcdOnly+"start as a cluster of one, with this member's data", func(v *values) *bool { return &v.etcd.ForceNewCluster })
 	bind(c, flags.Bool, "strict-reconfig-check", etcdOnly+"refuse a membership change that would cost the quorum", func(v *values) *bool { return &v.etcd.StrictReconfigCheck })
 	bind(c, flags.String, "initial-cluster-state", etcdOnly+"new or existing, for a start on an empty disk", func(v *values) *string { return &v.etcd.InitialClusterState })
@@ -174,14 +175,15 @@ func (c *configuration) vetJoin(world *member.World, group *member.Group, newcom
 
 // newRelease keeps what an operator had set, which is whatever differs from the old release's defaults.
 func (c *configuration) newRelease(o *Operator, product string, old member.Release) (member.Release, error) {
-	parse, version := etcd.ParseRelease, o.Etcd.Version()
+	parse, release := etcd.ParseRelease, o.Etcd.Release()
+	var err error
 	if product == consul.Product {
-		parse, version = consul.ParseRelease, consul.DefaultVersion
+		parse = consul.ParseRelease
+		release, err = parse(consul.DefaultVersion)
 	}
 	if c.flags.Changed("version") {
-		version = c.version
+		release, err = parse(c.version)
 	}
-	release, err := parse(version)
 	if err != nil {
 		return release, err
 	}

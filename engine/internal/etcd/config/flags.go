@@ -111,6 +111,12 @@ func (f *flagSet) declareStore(c *Config) {
 	f.UintVar(&c.MaxRequestBytes, "max-request-bytes", c.MaxRequestBytes, "the size of the largest request")
 	f.text(&c.CompactionMode, "auto-compaction-mode", "periodic or revision")
 	f.text(&c.CompactionRetention, "auto-compaction-retention", "the history to keep: hours, a time, or revisions")
+	for _, name := range f.graduated("compaction-batch-limit") {
+		f.IntVar(&c.CompactionBatch, name, c.CompactionBatch, "rows that a compaction looks at between commits (default 1000)")
+	}
+	if f.series >= "3.5" {
+		f.duration(&c.CompactionSleep, "compaction-sleep-interval", "its pause after each commit (default 10ms)")
+	}
 	f.duration(&c.CorruptCheck, "corrupt-check-time", "how often the leader compares hashes")
 	f.duration(&c.ProgressNotifyInterval, "watch-progress-notify-interval", "time between progress notices")
 	if f.series >= "3.6" {
@@ -157,14 +163,14 @@ func (f *flagSet) declareAccepted() {
 	}
 	declare(func(name string) { f.Uint64(name, 0, "") },
 		[]string{"max-snapshots", "max-wals", "backend-batch-limit", "max-concurrent-streams", "bcrypt-cost"},
-		f.graduated("compaction-batch-limit"), f.graduated("bootstrap-defrag-threshold-megabytes"),
+		f.graduated("bootstrap-defrag-threshold-megabytes"),
 		f.graduated("distributed-tracing-sampling-rate"))
 	declare(func(name string) { f.Duration(name, 0, "") },
 		[]string{"backend-batch-interval", "raft-read-timeout", "raft-write-timeout"},
 		[]string{"grpc-keepalive-min-time", "grpc-keepalive-interval", "grpc-keepalive-timeout"},
 		[]string{"discovery-dial-timeout", "discovery-request-timeout"},
 		[]string{"discovery-keepalive-time", "discovery-keepalive-timeout"},
-		f.graduated("compaction-sleep-interval"), f.graduated("downgrade-check-time"), f.graduated("compact-hash-check-time"))
+		f.graduated("downgrade-check-time"), f.graduated("compact-hash-check-time"))
 	declare(func(name string) { f.Bool(name, false, "") },
 		[]string{"socket-reuse-address", "enable-pprof", "enable-log-rotation"},
 		[]string{"discovery-insecure-transport", "discovery-insecure-skip-tls-verify"},

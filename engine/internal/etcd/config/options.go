@@ -65,7 +65,11 @@ type Options struct {
 	InitialCorruptCheck bool
 	// CompactionMode and CompactionRetention are as given to --auto-compaction-mode and -retention.
 	CompactionMode, CompactionRetention string
-	ProgressNotifyInterval              time.Duration
+	// A compaction looks at CompactionBatch rows, commits, and sleeps for CompactionSleep. 0 is etcd's default.
+	CompactionBatch int
+	CompactionSleep time.Duration
+
+	ProgressNotifyInterval time.Duration
 
 	// AuthTokenTTL is in seconds.
 	AuthTokenTTL uint

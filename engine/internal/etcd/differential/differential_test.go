@@ -39,7 +39,7 @@ type server interface {
 	Members(deadline time.Duration, serializable bool) (client.Members, error)
 	Alarms(deadline time.Duration) (client.Alarms, error)
 	Do(deadline time.Duration, op mvcc.Op) (client.Header, mvcc.Result, error)
-	Compact(deadline time.Duration, revision int64) (client.Header, error)
+	Compact(deadline time.Duration, revision int64, physical bool) (client.Header, error)
 	HashKV(deadline time.Duration, revision int64) (client.HashKV, error)
 	Watch(watch client.Watch, visit func(client.WatchResponse) bool) error
 	Grant(deadline time.Duration, id, ttl int64) (client.Lease, error)

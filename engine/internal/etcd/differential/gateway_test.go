@@ -62,9 +62,8 @@ func (g gateway) Do(_ time.Duration, op mvcc.Op) (client.Header, mvcc.Result, er
 	return r.header(), r.result(op.Put != nil), err
 }
 
-// Compact waits until the rows are gone, as they are at once in the engine.
-func (g gateway) Compact(_ time.Duration, revision int64) (client.Header, error) {
-	r, err := g.call("kv/compaction", object{"revision": revision, "physical": true})
+func (g gateway) Compact(_ time.Duration, revision int64, physical bool) (client.Header, error) {
+	r, err := g.call("kv/compaction", object{"revision": revision, "physical": physical})
 	return r.header(), err
 }
 

@@ -47,7 +47,7 @@ func do(kind string, op mvcc.Op) request {
 
 func compact(revision int64) request {
 	return request{kind: "compact", arguments: revision, send: func(s server) (client.Header, any, error) {
-		header, err := s.Compact(sim.Forever, revision)
+		header, err := s.Compact(sim.Forever, revision, true)
 		return header, nil, err
 	}}
 }

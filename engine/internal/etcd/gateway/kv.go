@@ -159,10 +159,9 @@ func (e *exchange) deleteRange(request DeleteRequest) (DeleteResponse, error) {
 
 type compactionRequest struct {
 	Revision int64 `json:"revision"`
-	// Physical changes nothing, since the store drops its rows at once.
-	Physical bool `json:"physical"`
+	Physical bool  `json:"physical"`
 }
 
 func (e *exchange) compact(request compactionRequest) (headed, error) {
-	return e.acknowledge(client.CompactRequest{Revision: request.Revision})
+	return e.acknowledge(client.CompactRequest{Revision: request.Revision, Physical: request.Physical})
 }

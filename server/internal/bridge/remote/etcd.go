@@ -99,8 +99,9 @@ func (c *etcdConnection) Do(deadline time.Duration, op outside.Op) (outside.Head
 	}
 }
 
-func (c *etcdConnection) Compact(deadline time.Duration, revision int64) (outside.Header, error) {
-	r, err := unary(c, "Compact", deadline, kvService, pb.KVClient.Compact, &pb.CompactionRequest{Revision: revision})
+func (c *etcdConnection) Compact(deadline time.Duration, revision int64, physical bool) (outside.Header, error) {
+	request := &pb.CompactionRequest{Revision: revision, Physical: physical}
+	r, err := unary(c, "Compact", deadline, kvService, pb.KVClient.Compact, request)
 	return header(r), err
 }
 

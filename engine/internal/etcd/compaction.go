@@ -1,0 +1,131 @@
+package etcd
+
+import (
+	"time"
+
+	"raftarium/engine/internal/client"
+	"raftarium/engine/internal/member"
+	"raftarium/engine/internal/mvcc"
+	"raftarium/engine/internal/sim"
+	"raftarium/engine/internal/trap"
+	"raftarium/engine/trace"
+)
+
+// These are etcd's.
+const (
+	defaultCompactionBatch = 1000
+	defaultCompactionSleep = 10 * time.Millisecond
+)
+
+// compaction is the background job that removes the rows of scheduled compactions.
+type compaction struct {
+	// job is made when it is first needed.
+	job *sim.Routine
+	// physical has the IDs of the requests that are answered only once the rows are gone.
+	physical map[uint64]bool
+}
+
+func (s *server) requestCompaction(call *member.Call, from credentials, r client.CompactRequest) {
+	if r.Physical {
+		s.compaction.physical[call.ID] = true
+		call.WhenDone(func() { delete(s.compaction.physical, call.ID) })
+	}
+	s.proposeFor(call, from, command{Compact: new(r.Revision)})
+}
+
+// answerWhenSwept answers a physical compaction that has been applied.
+func (s *server) answerWhenSwept(call *member.Call, revision int64) {
+	call.Acknowledge(s.node.Applier.Receipt())
+	s.await(func() bool {
+		if s.store.Marks().Finished >= revision {
+			call.Answer(s.header(), nil)
+		}
+		return !call.Open()
+	})
+}
+
+func (s *server) compact(revision int64) error {
+	err := s.store.ScheduleCompaction(revision)
+	if err == nil {
+		s.startSweeping()
+	}
+	return err
+}
+
+// resumeCompaction follows the opening of a file in which a compaction may not have finished.
+func (s *server) resumeCompaction() {
+	marks := s.store.Marks()
+	if marks.Scheduled <= marks.Finished {
+		return
+	}
+	if err := s.store.ScheduleCompaction(marks.Scheduled); err != nil {
+		s.alert("compaction encountered error", "scheduled-compact-revision", marks.Scheduled, "error", err)
+		return
+	}
+	s.log.info("resume scheduled compaction", "scheduled-compact-revision", marks.Scheduled)
+	s.node.Logf("INFO", "resuming the compaction at revision %d", marks.Scheduled)
+	s.node.After(0, s.startSweeping)
+}
+
+func (s *server) startSweeping() {
+	if s.compaction.job == nil {
+		s.compaction.job = s.node.NewRoutine(func() {
+			for sweep := s.store.NextSweep(s.node.Bugs); sweep != nil; sweep = s.store.NextSweep(s.node.Bugs) {
+				s.sweep(sweep)
+			}
+		})
+	}
+	if !s.compaction.job.Busy() {
+		s.compaction.job.Run()
+	}
+}
+
+// sweep removes one compaction's rows in batches, and commits after each full one. It gives up if a leader's
+// snapshot replaces the store meanwhile.
+func (s *server) sweep(sweep *mvcc.Sweep) {
+	store, job, backend := s.store, s.compaction.job, s.node.Backend
+	limit, pause := s.compactionPace()
+	s.log.info("compact tree index", "revision", sweep.Revision)
+	// A sweep of one batch that meets no trap takes no time, so its scheduled mark needs no commit of its own.
+	if sweep.Rows >= limit || s.node.Traps.IsSetAt(trap.BeforeCompactFinish) {
+		s.reportSweep(sweep, false)
+		backend.AwaitCommit(job)
+	}
+	for backend.AwaitUnlocked(job); store == s.store; backend.AwaitUnlocked(job) {
+		if sweep.Batch(limit) {
+			s.node.Await(job, trap.BeforeCompactFinish)
+			break
+		}
+		s.reportSweep(sweep, false)
+		backend.AwaitCommit(job)
+		s.node.Await(job, trap.AfterCompactBatch)
+		job.Sleep(pause)
+	}
+	if store != s.store {
+		return
+	}
+	sweep.Finish()
+	backend.CommitSoon()
+	s.reportSweep(sweep, true)
+	s.log.info("finished scheduled compaction", "compact-revision", sweep.Revision,
+		"current-db-size-bytes", s.databaseSize(), "current-db-size-in-use-bytes", s.bytesInUse())
+	s.log.info("storing new hash", "revision", sweep.Revision)
+}
+
+func (s *server) compactionPace() (limit int, pause time.Duration) {
+	limit, pause = s.options.CompactionBatch, s.options.CompactionSleep
+	if limit <= 0 {
+		limit = defaultCompactionBatch
+	}
+	if pause <= 0 {
+		pause = defaultCompactionSleep
+	}
+	return limit, pause
+}
+
+func (s *server) reportSweep(sweep *mvcc.Sweep, isDone bool) {
+	s.node.ReportCompaction(trace.Compaction{
+		Member: s.node.Name, Revision: sweep.Revision, Rows: sweep.Rows, Scanned: sweep.Scanned, Removed: sweep.Removed,
+		Done: isDone,
+	})
+}
