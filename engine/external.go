@@ -47,6 +47,7 @@ func (r *Run) openToPrograms() {
 		Exec:     r.execForProgram,
 		OnAnswer: r.digest.answer,
 	})
+	r.operator.Etcd.OnToken = r.external.NoteToken
 	r.operator.ReplayInputs = r.external.Replay
 	r.console.Inputs = savedInputs{r.external}
 }

@@ -13,11 +13,18 @@ func TestSavedProgramsHoldNoForeignCredentialOfEtcd(t *testing.T) {
 	const foreign = "foreign"
 	served := engine.New(engine.Options{})
 	defer served.Close()
-	const setUp = "sim cluster etcd; etcdctl user add root:x; etcdctl user grant-role root root; etcdctl auth enable"
-	if _, err := served.Execute(setUp); err != nil {
+	const setUp = `{ sim cluster etcd; etcdctl user add root:x; etcdctl user grant-role root root; etcdctl auth enable; } >log 2>&1
+		curl -s localhost:2379/v3/auth/authenticate -d '{"name":"root","password":"x"}' | jq -j .token`
+	own, err := served.Execute(setUp)
+	if err != nil {
 		t.Fatal(err)
 	}
-	for _, token := range []string{foreign, "Bearer " + foreign + ".j.wt", "Basic " + foreign, foreign + ".1", foreign + ".9999"} {
+	// The last two have the form of a simple token, as another etcd's have.
+	tokens := []string{
+		own.Output, foreign, "Bearer " + foreign + ".j.wt", "Basic " + foreign, foreign + ".1", foreign + ".9999",
+		foreign + "AbcdefghI.12", "Bearer " + foreign + "AbcdefghI.12",
+	}
+	for _, token := range tokens {
 		for _, field := range []string{"Authorization", "Grpc-Metadata-Token"} {
 			request := external.Request{Client: "app", Member: "m1", Method: "POST", Target: "/v3/kv/range", Body: `{"key":"YQ=="}`}
 			request.Header.Add(field, token)
@@ -27,7 +34,7 @@ func TestSavedProgramsHoldNoForeignCredentialOfEtcd(t *testing.T) {
 	end := served.Now() + time.Second
 	served.Terminal().Advance(end, false)
 	lines := served.SavedPrograms()
-	if strings.Contains(lines, foreign) || strings.Count(lines, "\n") != 10 {
+	if strings.Contains(lines, foreign) || strings.Count(lines, own.Output) != 2 || strings.Count(lines, "\n") != 2*len(tokens) {
 		t.Errorf("the lines are:\n%s", lines)
 	}
 

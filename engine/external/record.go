@@ -22,6 +22,8 @@ type recording struct {
 	commands []string
 	// passwords are those in the inputs, in order.
 	passwords []string
+	// ownTokens has the random part of each token that the run's own etcd has made.
+	ownTokens map[string]bool
 	// fullAt is the time of the first input that did not fit, or 0.
 	fullAt time.Duration
 }
@@ -46,6 +48,17 @@ func (r *recording) add(in input) {
 func (r *recording) end(at time.Duration) {
 	r.fullAt = at
 	r.lines.close()
+}
+
+// NoteToken is given the random part of a token that etcd has made in this run. Only such a token is saved as it was sent.
+func (r *recording) NoteToken(prefix string) {
+	if r.ownTokens == nil {
+		r.ownTokens = map[string]bool{}
+	}
+	// No recorded input can hold a later token.
+	if r.fullAt == 0 {
+		r.ownTokens[prefix] = true
+	}
 }
 
 // EndRecord records no more inputs, as if the next had not fitted.
@@ -113,7 +126,7 @@ func (r *recording) Lines(standIns map[string]string, commands []string) (lines 
 		if strings.HasPrefix(in.request.Target, "/v1/") {
 			in.request = in.request.withoutForeignTokens(shown)
 		} else {
-			in.request.Header = withoutForeignEtcdTokens(in.request.Header)
+			in.request.Header = r.withoutForeignEtcdTokens(in.request.Header)
 		}
 		lines = append(lines, Line{in.at, in.String()})
 	}
@@ -123,17 +136,23 @@ func (r *recording) Lines(standIns map[string]string, commands []string) (lines 
 const unknownToken = "an-unknown-token"
 
 var (
-	simpleTokenPattern = regexp.MustCompile(`^(Bearer )?([A-Za-z]{16}\.\d+)?$`)
+	simpleTokenPattern = regexp.MustCompile(`^(?:Bearer )?(?:([A-Za-z]+)\.\d+)?$`)
 	// A member waits until it has applied the entry that a token names, so the stand-in names the same one.
 	tokenIndexPattern = regexp.MustCompile(`^[^.]*(\.\d+)$`)
 )
 
-// withoutForeignEtcdTokens replaces what no member here can have given out, such as a JWT or a proxy's password.
-func withoutForeignEtcdTokens(header Header) Header {
+// isHarmless reports whether a credential is empty, or a token of the run's own.
+func (r *recording) isHarmless(credential string) bool {
+	match := simpleTokenPattern.FindStringSubmatch(credential)
+	return match != nil && (match[1] == "" || r.ownTokens[match[1]])
+}
+
+// withoutForeignEtcdTokens replaces what no member here has given out, such as another etcd's token or a proxy's password.
+func (r *recording) withoutForeignEtcdTokens(header Header) Header {
 	header = slices.Clone(header)
 	for i, field := range header {
 		isToken := strings.EqualFold(field.Name, "Authorization") || strings.HasSuffix(strings.ToLower(field.Name), "token")
-		if !isToken || simpleTokenPattern.MatchString(field.Value) {
+		if !isToken || r.isHarmless(field.Value) {
 			continue
 		}
 		header[i].Value = unknownToken

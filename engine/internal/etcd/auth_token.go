@@ -173,6 +173,9 @@ func (s *server) proposeLogin(call *member.Call) {
 	for i := range prefix {
 		prefix[i] = tokenLetters[random.Below(len(tokenLetters))]
 	}
+	if tell := s.cluster.fleet.OnToken; tell != nil {
+		tell(string(prefix))
+	}
 	s.propose(call, command{Login: &login{User: r.User, Prefix: string(prefix), Revision: s.auth.Revision()}})
 }
 

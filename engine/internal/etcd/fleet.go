@@ -25,6 +25,8 @@ type Fleet struct {
 	Launched bool
 	// Passwords are those of all clusters, since a backup can take a hash from one to another.
 	Passwords password.Registry
+	// OnToken, if set, is told the random part of each token that a member makes.
+	OnToken func(prefix string)
 
 	world *member.World
 	seats []*seat
