@@ -95,15 +95,21 @@ usage: sim trap MEMBER [POINT]
       --release      with no point: let what is held go on, and keep the traps
       --run string   start this verb or shell line at the next millisecond
 points:
-  before-sync      new entries or a vote are in memory, and not yet on disk
-  after-sync       they are on disk, and no peer has been told so
-  before-apply     a committed entry is about to be applied
-  after-apply      it has been applied to the store in memory
-  before-commit    the store is about to be written to disk
-  after-commit     the store is on disk
-  before-answer    an answer is about to leave for a client
-  before-snapshot  a snapshot has been received, and is not yet on disk
-  after-snapshot   it has replaced the log and the store
+  before-sync            new entries or a vote are in memory, and not yet on disk
+  after-sync             they are on disk, and no peer has been told so
+  before-apply           a committed entry is about to be applied
+  after-apply            it has been applied to the store in memory
+  before-commit          the store is about to be written to disk
+  after-commit           the store is on disk
+  before-answer          an answer is about to leave for a client
+  before-snapshot        a snapshot has been received, and is not yet on disk
+  after-snapshot         it has replaced the log and the store
+  before-open-snapshot   a received snapshot's file is about to be renamed over the database
+  after-open-snapshot    it has been, and the member still uses the old database
+  after-compact-batch    a compaction has committed a full batch
+  before-compact-finish  it has removed its last rows, and is not yet marked as finished
+  before-defrag-copy     a defragmentation has committed and locked the database
+  before-defrag-rename   its copy is about to be renamed over the database
 $ sim trap m1 2>&1 | head -1
 sim trap: wrong arguments
 $ sim trap m1 nowhere

@@ -13,7 +13,7 @@ import (
 func (s *Store) Reopen(bugs bug.Set) *Store {
 	opened := New()
 	opened.byRevision, opened.size, opened.leases = s.rowsFrom(0), s.size, maps.Clone(s.leases)
-	opened.marks, opened.compacted = s.marks, s.marks.Finished
+	opened.marks, opened.compacted, opened.shared = s.marks, s.marks.Finished, s.shared
 
 	byKey := map[Bytes]rows{}
 	for _, r := range opened.byRevision {
