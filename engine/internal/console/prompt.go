@@ -240,6 +240,9 @@ var innerPromptPattern = regexp.MustCompile(`[$#%❯➜](?:[\s'"]|$)|\S>`)
 
 // Saw records a command, so that a prompt which it quotes and then prints is not taken for a new command.
 func (r *SessionReader) Saw(command string) {
+	if strings.HasPrefix(command, inputsStart) {
+		return // It can be megabytes long, and prints nothing.
+	}
 	if r.quoting.Len() < maxQuotingBytes && innerPromptPattern.MatchString(command) {
 		r.quoting.WriteString(command + "\n")
 	}

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"runtime"
 	"slices"
 	"strings"
 	"unicode"
@@ -16,9 +15,7 @@ import (
 // The parser's own limits are far too deep for that.
 const (
 	maxTreeDepth     = 200
-	maxParserFrames  = 2000
 	maxBracesPerWord = 64
-	bytesPerRead     = 32
 )
 
 // Script is parsed shell text.
@@ -44,7 +41,7 @@ var errTooDeep = fmt.Errorf("the command is nested too deeply: the limit is %d l
 
 // Parse reads shell text, and refuses by name whatever syntax is not supported.
 func Parse(text string) (*Script, *SyntaxError) {
-	reader := &depthLimitedReader{parser: syntax.NewParser(), text: strings.NewReader(text + "\n")}
+	reader := newDepthLimitedReader(text + "\n")
 	file, err := reader.parser.Parse(reader, "")
 	var parseError syntax.ParseError
 	var languageError syntax.LangError
@@ -155,28 +152,6 @@ func Quote(text string) string {
 		return "'" + text + "'"
 	}
 	return quoted
-}
-
-// depthLimitedReader gives the parser a little text at a time, and stops it when its stack has grown deep.
-type depthLimitedReader struct {
-	parser *syntax.Parser
-	text   *strings.Reader
-	base   int // stack frames at the first read
-	// wantedMore says that the text ran out in the middle of a command.
-	wantedMore, ranOut bool
-}
-
-func (r *depthLimitedReader) Read(buffer []byte) (int, error) {
-	if r.text.Len() == 0 && !r.ranOut {
-		r.ranOut, r.wantedMore = true, r.parser.Incomplete()
-	}
-	if r.base == 0 {
-		r.base = runtime.Callers(0, make([]uintptr, maxParserFrames))
-	}
-	if runtime.Callers(r.base+maxParserFrames, make([]uintptr, 1)) > 0 {
-		return 0, errTooDeep
-	}
-	return r.text.Read(buffer[:min(len(buffer), bytesPerRead)])
 }
 
 func vet(file *syntax.File) (problem *SyntaxError) {

@@ -114,6 +114,13 @@ type Host struct {
 	shrinker *hunt.Shrinker
 	// bare holds, by a run's number, the same run without the cluster that was put on show in it.
 	bare map[int]*engine.Run
+	// file is the last that a run was held against. A page asks about the same one after each of its steps.
+	file parsedFile
+}
+
+type parsedFile struct {
+	name, text string
+	scenario   *scenario.Scenario
 }
 
 // maxTraceBytes bounds the page's memory, which grows with the trace.
@@ -178,6 +185,9 @@ func (h *Host) serve(request Request, response *Response) (err error) {
 	}
 	if h.runs[request.Run] == nil {
 		return fmt.Errorf("%q needs a run; send \"new\" first", request.Op)
+	}
+	if request.Op == "compare" || request.Op == "judge" {
+		return h.holdAgainst(request, response)
 	}
 	if err := drive(h.runs[request.Run], request, response); err != nil {
 		return err
@@ -252,8 +262,6 @@ func drive(run *engine.Run, request Request, response *Response) error {
 		response.Digest = run.Digest()
 	case "digest":
 		response.Digest = run.Digest()
-	case "compare", "judge":
-		return holdAgainst(run, request, response)
 	default:
 		return fmt.Errorf("no request is named %q", request.Op)
 	}
@@ -265,11 +273,15 @@ func duration(microseconds int64) time.Duration {
 }
 
 // holdAgainst sets a run against what a file expects.
-func holdAgainst(run *engine.Run, request Request, response *Response) error {
-	parsed, err := scenario.Parse(request.Name, []byte(request.Text))
-	if err != nil {
-		return err
+func (h *Host) holdAgainst(request Request, response *Response) error {
+	if h.file.scenario == nil || h.file.name != request.Name || h.file.text != request.Text {
+		parsed, err := scenario.Parse(request.Name, []byte(request.Text))
+		if err != nil {
+			return err
+		}
+		h.file = parsedFile{request.Name, request.Text, parsed}
 	}
+	run, parsed := h.runs[request.Run], h.file.scenario
 	if request.Op == "judge" {
 		response.Judgement = new(recording.Judgement(parsed.Judge(run, request.Step)))
 		return nil
