@@ -58,8 +58,11 @@ func pageFiles() http.Handler {
 	})
 }
 
+// embeddedSite is a variable so that a test can stand for a binary that has none.
+var embeddedSite = static.Site
+
 func builtSite() (fs.FS, error) {
-	files, built := static.Site()
+	files, built := embeddedSite()
 	if !built {
 		return nil, errors.New("this binary was built without the site; build it with `make build`")
 	}

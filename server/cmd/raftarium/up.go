@@ -87,20 +87,14 @@ func checkWritable(name string) error {
 
 // setUp takes no real time to speak of, since the clock is not yet the real one.
 func (u *upper) setUp(run *engine.Run, names []string) error {
+	defer func() {
+		for _, notice := range run.Notices() {
+			u.cmd.PrintErrln("raftarium:", notice)
+		}
+	}()
 	for _, name := range names {
-		source, _, err := load(name)
-		if err != nil {
+		if err := u.play(run, name); err != nil {
 			return err
-		}
-		parsed, err := scenario.Parse(source.Path, source.Content)
-		if err != nil {
-			return err
-		}
-		result, err := parsed.PlayCopied(run)
-		if err != nil {
-			return err
-		} else if diff := result.Diff(); diff != "" {
-			return fmt.Errorf("%s did not run as it expects:\n%s", name, strings.TrimSuffix(diff, "\n"))
 		}
 	}
 	if u.commands != "" {
@@ -110,6 +104,30 @@ func (u *upper) setUp(run *engine.Run, names []string) error {
 	}
 	if len(run.External().Ports()) == 0 {
 		return u.execute(run, "sim cluster etcd")
+	}
+	return nil
+}
+
+// play says what it has skipped, as `raftarium run` does, since the cluster may then not be the one that was meant.
+func (u *upper) play(run *engine.Run, name string) error {
+	source, _, err := load(name)
+	if err != nil {
+		return err
+	}
+	parts, err := scenario.ParsePage(source.Path, source.Content)
+	if err != nil {
+		return err
+	} else if len(parts) > 1 {
+		return fmt.Errorf("%s has %d scenarios, and up takes one", name, len(parts))
+	}
+	u.cmd.PrintErr(parts[0].NotesText())
+	result, err := parts[0].PlayCopied(run)
+	if err != nil {
+		return err
+	}
+	u.cmd.PrintErr(result.Warnings())
+	if diff := result.Diff(); diff != "" {
+		return fmt.Errorf("%s did not run as it expects:\n%s", name, strings.TrimSuffix(diff, "\n"))
 	}
 	return nil
 }

@@ -6,8 +6,10 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"io/fs"
 	"net"
 	"net/http"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -202,6 +204,45 @@ func TestExec(t *testing.T) {
 	expectRefusal(strings.Split(url, "#")[0], "is not one that")
 	run.stop()
 	expectRefusal(url, "is `raftarium up` still running?")
+}
+
+func TestABinaryWithNoSiteSaysSoAndStillServes(t *testing.T) {
+	built := embeddedSite
+	defer func() { embeddedSite = built }()
+	embeddedSite = func() (fs.FS, bool) { return nil, false }
+	run := startUp(t)
+	defer run.stop()
+	status, body := fetch(t, "GET", run.variables["RAFTARIUM_URL"], "")
+	if status != http.StatusNotFound || !strings.Contains(body, "make build") {
+		t.Errorf("the page gave %d %s", status, body)
+	}
+	mustExec(t, "etcdctl put a 1")
+	if _, body := fetch(t, "POST", run.endpoints()[0]+"/v3/kv/range", `{"key":"YQ=="}`); !strings.Contains(body, "MQ==") {
+		t.Errorf("a member gave %s", body)
+	}
+}
+
+func TestUpSaysWhatItsSetUpSkippedOrAssumed(t *testing.T) {
+	const player = "```raftarium\n$ sim cluster etcd\n```\n\n"
+	for _, test := range []struct {
+		name, content string
+		status        int
+		stderr        string
+	}{
+		{"a.md", "```console\n$ sim cluster etcd\n```\n\n```\netcdctl put a 1\n```\n", 0, "a.md:5: skipped"},
+		{"a.sh", "sim cluster etcd\netcdctl lease revoke 1\n", 0, "a.sh:2: Error:"},
+		{"a.sh", "sim cluster consul --version 1.9.16\n", 0, "is modelled as 1.7.3"},
+		{"a.md", player + player, statusUnusable, "has 2 scenarios"},
+	} {
+		file := filepath.Join(t.TempDir(), test.name)
+		if err := os.WriteFile(file, []byte(test.content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		status, _, stderr := raftarium(t, "up", "--free-ports", file, "--", "true")
+		if status != test.status || !strings.Contains(stderr, test.stderr) {
+			t.Errorf("%q: status %d: %s", test.content, status, stderr)
+		}
+	}
 }
 
 func TestUpWithAProgram(t *testing.T) {
