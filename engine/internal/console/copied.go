@@ -48,7 +48,7 @@ func (c *Console) adopt(command string, readsKeyboard bool) string {
 func (c *Console) bindIDs() {
 	ended := &c.history.entries[len(c.history.entries)-1]
 	learnt, notices := c.IDs.learn(c.copied.output, ended.OwnOutput())
-	ended.Written, ended.Bound = c.copied.written, learnt
+	ended.Written, ended.Copied, ended.Bound = c.copied.written, c.copied.output, learnt
 	for _, text := range notices {
 		c.First().shell.OnNotice(trace.Notice{Kind: "assumed", Text: text})
 	}

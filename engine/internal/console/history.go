@@ -30,8 +30,9 @@ type Exchange struct {
 	Failure shell.Failure
 	// Written is the command as it was given, if Command has our IDs in the place of copied ones.
 	Written string
-	// Bound has the IDs that its output showed to stand for ours.
-	Bound []Binding
+	// Copied is the output that came with the command, and Bound has the IDs that this showed to stand for ours.
+	Copied string
+	Bound  []Binding
 }
 
 var labelledLinePattern = regexp.MustCompile(`(?m)^\[terminal \d+\] .*\n?`)

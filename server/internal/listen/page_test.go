@@ -17,12 +17,13 @@ import (
 	"raftarium/engine"
 	"raftarium/engine/external"
 	"raftarium/engine/scenario"
+	"raftarium/scenarios"
 	"raftarium/server/internal/live"
 	"raftarium/server/internal/loopback/loopbacktest"
 	"raftarium/server/wire/up"
 )
 
-// controlled is a run of the default cluster behind its control port.
+// controlled is a run behind its control port.
 type controlled struct {
 	*Control
 	t    *testing.T
@@ -31,10 +32,18 @@ type controlled struct {
 }
 
 func serveControl(t *testing.T) *controlled {
+	return serveControlAfter(t, "set-up.sh", []byte("sim cluster etcd"))
+}
+
+func serveControlAfter(t *testing.T, name string, content []byte) *controlled {
 	t.Parallel()
-	run := engine.New(engine.Options{})
-	if _, err := run.Execute("sim cluster etcd"); err != nil {
+	setUp, err := scenario.Parse(name, content)
+	if err != nil {
 		t.Fatal(err)
+	}
+	run := engine.New(engine.Options{})
+	if result, err := setUp.PlayCopied(run); err != nil || result.Diff() != "" {
+		t.Fatal(err, result.Diff())
 	}
 	running := live.Start(run, live.Options{})
 	files := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.Header().Set("Access-Control-Allow-Origin", "*") })
@@ -117,8 +126,9 @@ func (p *testPage) followUntil(isDone func(up.Batch) bool) up.Batch {
 		if err := p.run.FollowPrograms(batch.Lines, false); err != nil {
 			p.t.Fatal(err)
 		}
-		for _, command := range batch.SetUp {
+		for i, command := range batch.SetUp {
 			p.run.Terminal().Submit(command)
+			p.run.Terminal().AddCopiedOutput(batch.Copied[i])
 		}
 		for _, input := range batch.Inputs {
 			p.advance(input.T)
@@ -220,6 +230,31 @@ func TestEveryPageMakesTheSameRun(t *testing.T) {
 	}
 	if late.batches < 5 {
 		t.Errorf("400 KiB came in only %d batches", late.batches)
+	}
+}
+
+func TestAPageBindsTheIDsThatTheSetUpDid(t *testing.T) {
+	const theirs = "694d5765fc71500b"
+	c := serveControlAfter(t, "runbook.t", []byte("$ etcdctl lease grant 600\nlease "+theirs+" granted with TTL(600s)\n"+
+		"$ etcdctl put a 1 --lease "+theirs+"\nOK\n"))
+	page := c.dial(c.hello())
+	page.send(`{"op":"type","text":"etcdctl lease revoke ` + theirs + `"}`)
+	page.followUntil(func(up.Batch) bool { return len(page.run.Terminal().Commands()) == 3 })
+	if last := page.run.Terminal().Commands()[2]; !strings.HasSuffix(last.Output, " revoked\n") {
+		t.Errorf("the page shows %q", last.Output)
+	}
+}
+
+func TestAPageMakesTheSameRunAfterEveryStory(t *testing.T) {
+	for _, story := range scenarios.Catalogue() {
+		t.Run(story.Name, func(t *testing.T) {
+			c := serveControlAfter(t, story.Path, story.Content)
+			page := c.dial(c.hello())
+			page.send(`{"op":"type","text":"echo $?"}`)
+			page.followUntil(func(batch up.Batch) bool { return len(batch.Inputs) > 0 })
+			c.stop()
+			page.followUntil(hasEnded)
+		})
 	}
 }
 

@@ -1,6 +1,7 @@
 package live
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -21,6 +22,7 @@ const (
 // feed is what pages need to make the run again. They pull it at their own pace, so nothing is queued for any.
 type feed struct {
 	setUp      []string
+	copied     []string
 	typed      []up.Input
 	typedBytes int
 	// last is where the feed has ended. It is nil until then.
@@ -36,7 +38,8 @@ type position struct {
 func (r *Run) openFeed() {
 	r.run.KeepClockRunning()
 	for _, exchange := range r.run.Terminal().Commands() {
-		r.feed.setUp = append(r.feed.setUp, exchange.Command)
+		r.feed.setUp = append(r.feed.setUp, cmp.Or(exchange.Written, exchange.Command))
+		r.feed.copied = append(r.feed.copied, exchange.Copied)
 	}
 }
 
@@ -159,7 +162,7 @@ func (f *Follower) next() up.Batch {
 	feed, at := &f.run.feed, f.run.position()
 	batch := up.Batch{Now: at.now.Microseconds(), Clock: at.now.Microseconds(), Digest: at.digest, End: at.end}
 	if !f.hasSetUp {
-		batch.SetUp, f.hasSetUp = feed.setUp, true
+		batch.SetUp, batch.Copied, f.hasSetUp = feed.setUp, feed.copied, true
 	}
 	part := f.run.run.External().Since(f.lines, at.now+time.Millisecond, batchBytes)
 	batch.Lines, f.lines = part.Text, f.lines+part.Count

@@ -24,6 +24,8 @@ type Input struct {
 type Batch struct {
 	// SetUp is in the first batch only. It has the commands that ran before the clock became the real one.
 	SetUp []string `json:"setUp,omitempty"`
+	// Copied has, for each of those, the output that its file shows, from which the IDs of another cluster are bound.
+	Copied []string `json:"copied,omitempty"`
 	// Lines are what programs have done, as in `sim inputs`, but with their passwords. All land after the last Now.
 	Lines  string  `json:"lines,omitempty"`
 	Inputs []Input `json:"inputs,omitempty"`
