@@ -120,16 +120,30 @@ function stepPerCommand({ steps: [whole] }: Story): Step[] {
   const commands = whole?.commands ?? [];
   const setUp = countSetUp(commands);
   return [
-    read({ title: "", prose: whole?.prose ?? "", commands: commands.slice(0, setUp) }),
+    read({
+      title: "",
+      prose: commands.some(loadsInputs) ? aboutInputs : (whole?.prose ?? ""),
+      commands: commands.slice(0, setUp),
+    }),
     ...commands.slice(setUp).map((command, offset) => {
       const output = whole?.copied?.[setUp + offset];
-      return read({ title: titleOf(command), prose: "", commands: [command], copied: output ? [output] : undefined });
+      const title = titleOf(command, commands[setUp + offset - 1]);
+      return read({ title, prose: "", commands: [command], copied: output ? [output] : undefined });
     }),
   ];
 }
 
-function titleOf(command: string): string {
-  return command.startsWith("sim inputs <<") ? "Load what real programs do during the next step" : asCode(command);
+const aboutInputs =
+  "`raftarium up` saved this run, and it replays with no program present. **Run all** plays it. **Events** then tells what each connection asked, and what it was told.";
+
+function loadsInputs(command: string): boolean {
+  return command.startsWith("sim inputs <<");
+}
+
+function titleOf(command: string, previous = ""): string {
+  if (loadsInputs(command)) return "Load what the programs did";
+  const [, seconds] = /^sleep ([\d.]+)$/.exec(command) ?? [];
+  return seconds && loadsInputs(previous) ? `Replay it, for ${seconds} s` : asCode(command);
 }
 
 /** How many of a file's first commands only set the stage. */

@@ -30,6 +30,7 @@ import { tellGossip, tellLog, tellPeers, tellProcess, tellRole, tellStore, tellU
 import { tellCatch, tellLink, tellMessage, topicOfMessage } from "./tell-messages";
 import { tellLease, tellMirror, tellReplicator, tellReply, tellRequest, tellWatcher } from "./tell-programs";
 import type { Traffic } from "./traffic";
+import { WatchGaps } from "./watch-gaps";
 import { briefError, count, requoted } from "./words";
 import { isLeader, type World } from "./world";
 
@@ -75,6 +76,7 @@ export class Narrator {
   private readonly findings = new Map<number, FindingEvent>();
   private readonly leases = new Map<string, LeaseEvent>();
   private readonly watchers = new Map<number, WatcherEvent>();
+  private readonly watchGaps = new WatchGaps();
   private readonly mirrorRoutes = new Set<string>();
   private readonly passes = new Map<number, PassEvent>();
   /** When each member's election timer last ran out, and how long it had run. */
@@ -153,6 +155,7 @@ export class Narrator {
         );
       }
       case "request":
+        this.watchGaps.note(event);
         return about(tellRequest(event), { request: event.id });
       case "reply": {
         const exchange = history.exchange(event.id);
@@ -243,7 +246,7 @@ export class Narrator {
       case "watcher": {
         const before = this.watchers.get(event.id);
         this.watchers.set(event.id, event);
-        return tellWatcher(event, before);
+        return this.watchGaps.extend(tellWatcher(event, before), event, before);
       }
       case "replicator": {
         const [verb, more] = [event.running ? "starts" : "stops", { subject: { route: event.route } }];
