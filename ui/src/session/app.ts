@@ -182,7 +182,9 @@ export class App {
     }
     const copy = this.workspace;
     if (!copy || copy === original || opening !== this.latestOpening) return;
-    this.notice.value ??= { text: "This is a private copy. No program is connected, and the real run is not changed." };
+    this.notice.value ??= {
+      text: "This is a private copy. No program is connected, and the real run is not changed. To keep it after raftarium up has ended, use Share.",
+    };
     await deed?.(copy.player.simulation);
   }
 

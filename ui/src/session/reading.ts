@@ -71,7 +71,9 @@ export class Reading implements StorySteps {
     effect(() => {
       const atRest = !player.terminal.value.busy && player.onFirstBranch && !player.busyAtEnd;
       const started = lastOf(player.inputs.value);
-      if (atRest && started > this.compared) void this.review(started);
+      // A review takes in the whole file, so the steps on the way to a later one do without.
+      const hasArrived = started >= this.current.value - Number(this.asking.value);
+      if (atRest && hasArrived && started > this.compared) void this.review(started);
     });
   }
 

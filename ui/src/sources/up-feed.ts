@@ -16,6 +16,8 @@ const margin = 10_000;
 const mostJoined = 64 << 10;
 /** The server takes no longer message. */
 const maxRequestBytes = 1 << 20;
+/** The page waits this many milliseconds before each try to connect again, and then gives up. */
+const retryDelays = [250, 500, 1000, 2000, 4000, 8000];
 
 /** The part of a WebSocket that the feed uses. */
 export type Socket = Pick<WebSocket, "send" | "close" | "onopen" | "onmessage" | "onclose">;
@@ -24,6 +26,8 @@ export type Socket = Pick<WebSocket, "send" | "close" | "onopen" | "onmessage" |
 export class UpFeed {
   readonly isHeard = signal(false);
   readonly end = signal<FeedEnd | undefined>(undefined);
+  /** The socket has dropped, and the page is trying to connect again. */
+  readonly isReconnecting = signal(false);
   /** The real run's time, when it was last heard from. */
   clock = 0;
   private marks: Mark[] = [];
@@ -33,16 +37,18 @@ export class UpFeed {
   /** The run is known up to this time. */
   private known = 0;
   private checkedAt = Number.NEGATIVE_INFINITY;
+  private socket: Socket;
+  private retries = 0;
+  private retryTimer?: ReturnType<typeof setTimeout>;
+  /** Each socket brings the run from its start. These count what all have brought, and what the present one has. */
+  private readonly had = { characters: 0, inputs: 0 };
+  private brought = { ...this.had };
 
   constructor(
-    private readonly socket: Socket,
-    token: string,
+    private readonly dial: () => Socket,
+    private readonly token: string,
   ) {
-    socket.onopen = () => socket.send(JSON.stringify({ op: "hello", text: token } satisfies UpRequest));
-    socket.onmessage = ({ data }: MessageEvent<string>) => this.add(JSON.parse(data) as UpBatch);
-    socket.onclose = () => {
-      this.end.value ??= this.isHeard.value ? "lost" : "absent";
-    };
+    this.socket = this.connect();
   }
 
   /** The page's run may go on to this time. */
@@ -64,7 +70,8 @@ export class UpFeed {
 
   /** Sends what the reader has done, which comes back as an input. It returns the reason if it cannot. */
   send(action: Action): string | undefined {
-    if (!this.isHeard.peek() || this.end.peek()) return "the page is not connected to the run";
+    const isConnected = this.isHeard.peek() && !this.isReconnecting.peek() && !this.end.peek();
+    if (!isConnected) return "the page is not connected to the run";
     if (action.op === "step" || action.op === "program") return "a live run takes only what is typed or clicked";
     const request: UpRequest = {
       op: action.op,
@@ -78,8 +85,48 @@ export class UpFeed {
   }
 
   close(): void {
+    clearTimeout(this.retryTimer);
+    this.isReconnecting.value = false;
     this.socket.onopen = this.socket.onmessage = this.socket.onclose = null;
     this.socket.close();
+  }
+
+  private connect(): Socket {
+    const socket = this.dial();
+    this.brought = { characters: 0, inputs: 0 };
+    socket.onopen = () => socket.send(JSON.stringify({ op: "hello", text: this.token } satisfies UpRequest));
+    socket.onmessage = ({ data }: MessageEvent<string>) => {
+      const batch = JSON.parse(data) as UpBatch;
+      // The place that this page needs may still be held by its own dead socket.
+      if (batch.end === "crowded" && this.isHeard.peek()) return;
+      this.retries = 0;
+      this.isReconnecting.value = false;
+      this.add(this.withoutRepeats(batch));
+    };
+    socket.onclose = () => this.retry();
+    return socket;
+  }
+
+  private retry(): void {
+    const delay = this.isHeard.peek() ? retryDelays[this.retries++] : undefined;
+    this.isReconnecting.value = delay !== undefined;
+    if (delay === undefined) this.end.value = this.isHeard.peek() ? "lost" : "absent";
+    else this.retryTimer = setTimeout(() => (this.socket = this.connect()), delay);
+  }
+
+  /** Leaves out of a batch what an earlier socket has brought. */
+  private withoutRepeats({ setUp, lines = "", inputs = [], ...rest }: UpBatch): UpBatch {
+    const { had, brought } = this;
+    const fresh = {
+      setUp: this.isHeard.peek() ? undefined : setUp,
+      lines: lines.slice(had.characters - brought.characters),
+      inputs: inputs.slice(had.inputs - brought.inputs),
+    };
+    brought.characters += lines.length;
+    brought.inputs += inputs.length;
+    had.characters += fresh.lines.length;
+    had.inputs += fresh.inputs.length;
+    return { ...rest, ...fresh };
   }
 
   /** Lines may be given early. Joining them to some that still wait lets a page that is behind take longer strides. */
@@ -92,11 +139,12 @@ export class UpFeed {
     this.marks.push(this.waiting);
   }
 
-  private add({ setUp, lines, inputs = [], now, clock, digest, end }: UpBatch): void {
+  private add({ setUp, copied, lines, inputs = [], now, clock, digest, end }: UpBatch): void {
     const { marks } = this;
     if (setUp) {
       // Even with no lines, this tells the engine that the clock does not wait for the keyboard.
-      marks.push({ op: "program", t: 0, lines: "", isRaw: true }, { op: "step", t: 0, step: 0, commands: setUp });
+      marks.push({ op: "program", t: 0, lines: "", isRaw: true });
+      marks.push({ op: "step", t: 0, step: 0, commands: setUp, copied });
       this.isHeard.value = true;
     }
     if (lines) this.addLines(lines);

@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { library, loadEngine } from "../../testing/engine";
 import { App } from "../app";
 import { fromLink, toLink } from "../link";
@@ -16,7 +16,12 @@ function connect() {
   const sent = [];
   const complaints = [];
   const socket = { send: (message) => sent.push(JSON.parse(message)), close() {} };
-  const workspace = new LiveWorkspace(engine, (text) => complaints.push(text), "TOKEN", socket);
+  const workspace = new LiveWorkspace(
+    engine,
+    (text) => complaints.push(text),
+    "TOKEN",
+    () => socket,
+  );
   socket.onopen();
   const tell = async (batch) => {
     socket.onmessage({ data: JSON.stringify({ clock: batch.now, ...batch }) });
@@ -57,12 +62,83 @@ test("the clock is the server's, and a pause holds only the cursor", async () =>
   expect(player.simulation.lag.value).toBe(12);
 });
 
-test("a digest that differs is told, and so is a lost socket", async () => {
-  const { live, player, socket, tell } = connect();
-  await tell({ setUp, now: 6e6, digest: "other" });
+test("a digest that differs is told", async () => {
+  const { live, tell } = connect();
+  await tell({ setUp, now: 6e6, digest: "other", end: "stopped" });
+  expect(live.differsAt.value).toBe(6e6);
+});
+
+test("an ID that the set-up has bound stands for ours in what is typed later", async () => {
+  const { workspace, tell } = connect();
+  const theirs = "694d5765fc71500b";
+  await tell({
+    setUp: ["etcdctl lease grant 600"],
+    copied: [`lease ${theirs} granted with TTL(600s)`],
+    inputs: [{ t: 5e6, request: { op: "type", text: `etcdctl lease revoke ${theirs}` } }],
+    now: 6e6,
+  });
+  expect(shown(workspace)).toMatch(/lease \w+ revoked/);
+});
+
+/** Drops the socket, and lets the wait before the next try go by. */
+function drop(socket) {
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+  onTestFinished(() => void vi.useRealTimers());
   socket.onclose();
+  vi.runOnlyPendingTimers();
+  vi.useRealTimers();
+}
+
+test("after its socket drops, a page makes the run that it would have made", async () => {
+  const lines = [put("5.000", 1, "a"), put("6.500", 2, "b"), put("7.500", 3, "c")];
+  const inputs = [5.5e6, 7e6].map((t) => ({ t, request: { op: "type", text: `etcdctl put typed ${t}` } }));
+  const steady = connect();
+  await steady.tell({ setUp, lines: lines.join(""), inputs, now: 8e6, end: "stopped" });
+
+  const { live, player, socket, sent, complaints, tell } = connect();
+  await tell({ setUp, lines: lines[0], inputs: [inputs[0]], now: 6e6 });
+  drop(socket);
+  await player.input({ op: "type", text: "echo lost" });
+  expect(complaints).toEqual(["That was not sent: the page is not connected to the run."]);
+  socket.onopen();
+  await tell({ now: 0, end: "crowded" });
+  expect([live.feed.isReconnecting.value, live.end.value]).toEqual([true, undefined]);
+  drop(socket);
+  await tell({ setUp, lines: lines[0] + lines[1], inputs, now: 7e6 });
+  expect(live.feed.isReconnecting.value).toBe(false);
+  drop(socket);
+  await tell({ setUp, lines: lines[0], inputs: [inputs[0]], now: 6e6 });
+  await tell({ lines: lines[1] + lines[2], inputs: [inputs[1]], now: 8e6, end: "stopped" });
+  expect(sent.map(({ op }) => op)).toEqual(["hello", "hello"]);
+  expect(live.digest).toMatch(/^\w{64}$/);
+  expect(live.digest).toBe(steady.live.digest);
+});
+
+test("a page gives up on a run that stays away", async () => {
+  const { live, player, socket, tell } = connect();
+  await tell({ setUp, now: 6e6 });
+  for (let count = 0; count < 7; count++) {
+    expect(live.feed.end.value).toBeUndefined();
+    drop(socket);
+  }
   await player.frame(16);
-  expect([live.differsAt.value, live.end.value]).toEqual([6e6, "lost"]);
+  expect([live.end.value, live.feed.isReconnecting.value]).toEqual(["lost", false]);
+});
+
+test("a saved file is held against its run once, however many steps lead to its end", async () => {
+  let comparisons = 0;
+  const app = new App((request) => {
+    comparisons += Number(request.op === "compare");
+    return engine(request);
+  }, library);
+  const steps = [1, 2, 3, 4].map((n) => `$ sim inputs <<'EOF'\n> ${put(`${n}.000`, n, "k")}> EOF\n$ sleep 1\n`);
+  await app.openFile("run.t", new Blob(["$ sim cluster etcd\n", ...steps]));
+  const { reading } = app.workspace;
+  await vi.waitFor(() => expect(comparisons).toBe(1));
+  await reading.goTo(reading.last, { instantly: true });
+  await vi.waitFor(() => expect(reading.digest.value).toBeDefined());
+  expect([comparisons, reading.mismatches.value]).toEqual([2, []]);
+  expect(reading.steps.at(-1).title).toBe("Replay it, for 1 s");
 });
 
 test("a link replays the programs, has its own format, and holds none of their secrets", async () => {

@@ -17,9 +17,9 @@ export class LiveWorkspace extends RunWorkspace {
     engine: Engine,
     onFailure: OnFailure,
     token: string,
-    socket: Socket = new WebSocket(location.origin.replace(/^http/, "ws") + upPath),
+    dial = (): Socket => new WebSocket(location.origin.replace(/^http/, "ws") + upPath),
   ) {
-    const live = new Following(engine, onFailure, new UpFeed(socket, token));
+    const live = new Following(engine, onFailure, new UpFeed(dial, token));
     super(engine, onFailure, {}, live);
     this.live = live;
   }

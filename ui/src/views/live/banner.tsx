@@ -26,22 +26,28 @@ export const endings: Record<End, [string, string]> = {
   crowded: ["Too many pages follow this run", "Close one of them, and reload."],
 };
 
+/** The same for a run that is still followed. */
+const states = {
+  live: ["Live", "What you type or click acts on the real run."],
+  behind: ["Catching up", "The page is slower than the real run, which does not wait for it."],
+  past: ["Not the present", "The real run goes on. A command or a fault acts on its present."],
+  reconnecting: ["Reconnecting", "The connection to raftarium up has dropped. The page will catch up once it is back."],
+};
+
 /** Says whether what is on show is the real run's present, and where the reader's input goes. */
 export function Banner({ app, live, player }: { app: App; live: Following; player: Player }): JSX.Element {
   const end = live.end.value;
   const lag = live.lag.value;
   const differsAt = live.differsAt.value;
   const isInPast = !useComputed(() => player.following.value).value;
+  const isReconnecting = live.feed.isReconnecting.value;
+  const state = isReconnecting ? "reconnecting" : isInPast ? "past" : lag >= noticeableLag ? "behind" : "live";
   const [headline, explanation] = end
     ? [endings[end][0], `${endings[end][1]} Acting here opens a private copy.`]
-    : isInPast
-      ? ["Not the present", "The real run goes on. A command or a fault acts on its present."]
-      : lag >= noticeableLag
-        ? ["Catching up", "The page is slower than the real run, which does not wait for it."]
-        : ["Live", "What you type or click acts on the real run."];
+    : states[state];
   return (
     <section class="up-status" aria-label="Live run">
-      <div class="notice up-banner" data-state={end ? "ended" : isInPast || lag >= noticeableLag ? "past" : "live"}>
+      <div class="notice up-banner" data-state={end ? "ended" : state}>
         <p>
           <span role="status">
             <strong>{headline}.</strong> {explanation}

@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
 import type { App } from "../../session/app";
+import { noteServedByUp } from "../../session/live/address";
 import type { Following } from "../../session/live/following";
 import type { RunWorkspace } from "../../session/workspace";
 import { Console } from "../console";
@@ -20,7 +21,11 @@ export function LivePage({ app, workspace, live }: LivePageProps): JSX.Element {
   const { player, views } = workspace;
   // The page's files come from `raftarium up`, which may end before the reader asks for Share.
   useEffect(() => void fetchAllParts(), []);
-  if (!live.feed.isHeard.value) {
+  const isHeard = live.feed.isHeard.value;
+  useEffect(() => {
+    if (isHeard) noteServedByUp();
+  }, [isHeard]);
+  if (!isHeard) {
     const end = live.feed.end.value;
     return (
       <main class="up-waiting" aria-live="polite">

@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { toLink } from "../../session/link";
+import { lastingLink } from "../../session/live/address";
 import type { RunWorkspace } from "../../session/workspace";
 import { reasonOf } from "../../sources/engine";
 import { clockTime } from "../../state/words";
@@ -13,6 +14,7 @@ export function Share({ workspace }: { workspace: RunWorkspace }): JSX.Element {
   const [link, setLink] = useState<{ url: string; digest?: string; hasStandIns: boolean }>();
   const [status, setStatus] = useState("");
   const selection = workspace.player.selection.value;
+  const lasting = link && lastingLink(link.url);
   const copy = async (url: string): Promise<void> => {
     try {
       await navigator.clipboard.writeText(url);
@@ -44,8 +46,6 @@ export function Share({ workspace }: { workspace: RunWorkspace }): JSX.Element {
       {workspace.live && (
         <p>
           It replays your program’s requests with no program present. Their passwords and unknown tokens have stand-ins.
-          This address works only while <code>raftarium up</code> runs. After that, put the part from <code>#</code> on
-          after the address of any Raftarium page, such as that of <code>raftarium serve</code>.
         </p>
       )}
       {link?.hasStandIns && (
@@ -54,12 +54,16 @@ export function Share({ workspace }: { workspace: RunWorkspace }): JSX.Element {
           that when it next asks.
         </p>
       )}
-      <div class="share-link">
-        <input readOnly aria-label="Link" value={link?.url} onFocus={({ currentTarget }) => currentTarget.select()} />
-        <button type="button" class="primary" disabled={!link} onClick={() => link && void copy(link.url)}>
-          Copy
-        </button>
-      </div>
+      <LinkField label="Link" url={link?.url} onCopy={copy} isPrimary />
+      {lasting && (
+        <>
+          <p>
+            That address ends with <code>raftarium up</code>. This one opens later, on any machine that runs{" "}
+            <code>raftarium serve</code>:
+          </p>
+          <LinkField label="Lasting address" url={lasting} onCopy={copy} />
+        </>
+      )}
       <p aria-live="polite">{status}</p>
       {link && link.url.length > longLink && (
         <p>It has {link.url.length} characters, and some programs would cut it. A saved run has no such limit.</p>
@@ -67,6 +71,30 @@ export function Share({ workspace }: { workspace: RunWorkspace }): JSX.Element {
       <p class="muted share-digest">
         Digest: <code>{link?.digest}</code>
       </p>
+    </div>
+  );
+}
+
+interface LinkFieldProps {
+  label: string;
+  url?: string;
+  isPrimary?: boolean;
+  onCopy(url: string): Promise<void>;
+}
+
+function LinkField({ label, url, isPrimary, onCopy }: LinkFieldProps): JSX.Element {
+  return (
+    <div class="share-link">
+      <input readOnly aria-label={label} value={url} onFocus={({ currentTarget }) => currentTarget.select()} />
+      <button
+        type="button"
+        class={isPrimary ? "primary" : undefined}
+        aria-label={isPrimary ? undefined : `Copy the ${label.toLowerCase()}`}
+        disabled={!url}
+        onClick={() => url && void onCopy(url)}
+      >
+        Copy
+      </button>
     </div>
   );
 }
