@@ -106,20 +106,23 @@ type clue struct {
 	alias                        identity
 }
 
-// clues are the cluster's, the most telling first. One that names several members is a cluster of its own unless it
-// shares one, and so has no weaker clues for looking up.
+// clues are strong if they name a member, and weak if they only say where lines came from. Size counts the members.
 func (c *cluster) clues() (strong, weak []clue, size int) {
-	members := map[identity]bool{}
+	const enough = 3 * maxMembers
+	seen := map[identity]bool{}
 	for _, s := range c.segments {
 		for _, alias := range s.aliases(true) {
-			strong = append(strong, clue{product: c.Product, alias: alias})
+			if seen[alias] || len(strong) == enough {
+				continue
+			}
+			seen[alias], strong = true, append(strong, clue{product: c.Product, alias: alias})
 			if alias.name != "" || c.Product == etcd {
-				members[alias] = true
+				size++
 			}
 		}
 		weak = append(weak, clue{product: c.Product, cluster: c.ID, stem: s.stem, host: s.host})
 	}
-	return strong, append(weak, clue{product: c.Product, cluster: c.ID}), len(members)
+	return strong, append(slices.Compact(weak), clue{product: c.Product, cluster: c.ID}), size
 }
 
 // absorbFragments gives the segments of groups that lack an ID, or all but one member, to the clusters that they fit.
@@ -132,6 +135,7 @@ func absorbFragments(groups []*cluster) (clusters []*cluster) {
 			owners[clue] = cmp.Or(owners[clue], c)
 		}
 	}
+	slices.SortStableFunc(groups, func(a, b *cluster) int { return min(len(b.ID), 1) - min(len(a.ID), 1) })
 	// Each round is less sure than the one before: whole clusters, groups with several members, and scraps.
 	for round := range 3 {
 		groups = slices.DeleteFunc(groups, func(c *cluster) bool {

@@ -86,6 +86,7 @@ func nodeID(text string) string {
 
 // readBanner reads a line of what an agent prints before its log, and reports whether it is one.
 func (s *segment) readBanner(line string) bool {
+	const longestLabel = 25
 	label, value, _ := strings.Cut(skipSpaces(line), ": ")
 	quoted := between(value, "'", "'")
 	switch label {
@@ -104,7 +105,7 @@ func (s *segment) readBanner(line string) bool {
 	case "Server":
 		s.client = strings.HasPrefix(value, "false")
 	default:
-		return value != "" && len(label) < len("Metrics Collector Enabled") && strings.HasPrefix(line, " ")
+		return value != "" && label != "" && len(label) < longestLabel && 'A' <= label[0] && label[0] <= 'Z'
 	}
 	return true
 }

@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,7 +20,7 @@ var etcdRules = newRuleSet(slices.Concat(raftRules, zapRules, capnslogRules))
 var raftRules = []rule{
 	{pattern: "{self} became follower at term {term}", kind: Follower},
 	{pattern: "{self} became pre-candidate at term {term}", kind: PreCandidate},
-	{pattern: "{self} became candidate at term {term}", kind: Candidate},
+	{pattern: "{self} became candidate at term {term}", kind: Candidate, then: readCandidacy},
 	{pattern: "{self} became leader at term {term}", kind: Leader},
 	{pattern: "{self} is starting a new election at term {term}", then: leaveTerm},
 	{pattern: "{self} [term: {term}] received a {_} message with higher term from {peer} [term: {n}]", then: leaveTerm},
@@ -32,6 +33,7 @@ var raftRules = []rule{
 	{pattern: "{self} received MsgPreVoteResp from {peer} at term {term}", kind: GotVote, detail: preVote, then: dropOwn},
 	{pattern: "{self} stepped down to follower since quorum is not active", kind: SteppedDown, then: inTerm},
 	{pattern: "{self} [term {term}] starts to transfer leadership to {peer}", kind: Transfer},
+	{pattern: "{self} [term {term}] received MsgTimeoutNow from {peer} {_}", then: readInvitation},
 	{pattern: "{self} no leader at term {term}; dropping {_}", kind: NoLeader},
 	{pattern: "{self} switched to configuration {configuration}", kind: Configuration, then: readEtcdConfiguration},
 	{pattern: "raft.node: {self} elected leader {peer} at term {term}", kind: Follows, then: findLeader},
@@ -42,7 +44,8 @@ var raftRules = []rule{
 
 // zapRules are for etcd 3.5 and later, and for 3.4 with --logger=zap.
 var zapRules = []rule{
-	{pattern: "Running{_}", boots: true},
+	{pattern: "Running:{_}", boots: true},
+	{pattern: "Running http and grpc server on single port{_}", boots: true},
 	{pattern: "recognized and used environment variable{_}", boots: true},
 	{pattern: "starting an etcd server", boots: true, then: readEtcdSettings},
 	{pattern: "starting local member", kind: Started, detail: "new"},
@@ -58,7 +61,7 @@ var zapRules = []rule{
 	{pattern: "promote member", kind: Promoted, peer: "promoted-member-id"},
 	{pattern: "removed member", kind: Removed, peer: "removed-remote-peer-id"},
 	{pattern: "peer became active", kind: PeerBack, peer: "peer-id"},
-	{pattern: "peer became inactive (message send to peer failed)", kind: PeerLost, peer: "peer-id", then: readError},
+	{pattern: "peer became inactive (message send to peer failed)", kind: PeerLost, peer: "peer-id", then: readLoss},
 	{pattern: "lost TCP streaming connection with remote peer", peer: "remote-peer-id"},
 	{pattern: "prober detected unhealthy status", kind: PeerUnhealthy, peer: "remote-peer-id", then: readError},
 	{pattern: "prober found high clock drift", kind: ClockDrift, peer: "remote-peer-id", took: "clock-drift"},
@@ -101,7 +104,10 @@ var capnslogRules = []rule{
 	{pattern: "promote member {peer} in cluster {cluster}", kind: Promoted},
 	{pattern: "removed member {peer} from cluster {cluster}", kind: Removed},
 	{pattern: "peer {peer} became active", kind: PeerBack},
-	{pattern: "peer {peer} became inactive (message send to peer failed)", kind: PeerLost},
+	{pattern: "peer {peer} became inactive (message send to peer failed)", kind: PeerLost, then: readLoss},
+	{pattern: "failed to read {peer} on {error}", then: noteError},
+	{pattern: "failed to write {peer} on {error}", then: noteError},
+	{pattern: "failed to dial {peer} on {error}", then: noteError},
 	{pattern: "lost the TCP streaming connection with peer {peer} {_}"},
 	{pattern: "stopping peer {peer}..."},
 	{pattern: "health check for peer {peer} could not connect: {error}", kind: PeerUnhealthy, then: readError},
@@ -126,7 +132,21 @@ var capnslogRules = []rule{
 	},
 }
 
-const wrongCluster = "cluster ID mismatch"
+// etcdPackages are those of etcd's that log most, as zap's field "caller" gives them.
+var etcdPackages = setOf(strings.Fields(`etcdserver etcdmain embed rafthttp membership mvcc backend wal snap v3rpc etcdhttp
+	v3compactor lease auth txn apply traceutil fileutil osutil netutil schema version flags`))
+
+// isEtcds tells a line of etcd's from one of another program that logs with zap.
+func isEtcds(rec *record) bool {
+	caller := rec.fields.text("caller")
+	if rec.format == zapConsole {
+		words := strings.Fields(rec.head)
+		caller = words[len(words)-1]
+	}
+	pkg, _, _ := strings.Cut(caller, "/")
+	return rec.format == capnslog || etcdPackages[pkg] || rec.fields.text("local-member-id") != "" ||
+		strings.Contains(caller, "raft.go:")
+}
 
 // etcdAuthor is the member that a line says it is from, and its cluster.
 func etcdAuthor(rec *record) (self identity, cluster string) {
@@ -158,6 +178,16 @@ func findLeader(s *segment, _ *record, f *fact) { s.leaderTerm = f.term }
 func loseLeader(s *segment, rec *record, f *fact) {
 	f.term, s.leaderTerm = s.leaderTerm, 0
 	dropOwn(s, rec, f)
+}
+
+func readInvitation(s *segment, _ *record, f *fact) {
+	s.invitedBy, s.invitedIn = f.peer.clone(), f.term
+}
+
+func readCandidacy(s *segment, _ *record, f *fact) {
+	if s.invitedIn != 0 && f.term == s.invitedIn+1 {
+		f.peer = s.invitedBy
+	}
 }
 
 func inTerm(s *segment, _ *record, f *fact) { f.term = s.term }
@@ -231,6 +261,17 @@ func readAdded(urls string) func(*segment, *record, *fact) {
 }
 
 func readError(_ *segment, rec *record, f *fact) { f.detail = knownError(rec.fields.text("error")) }
+
+// noteError keeps the error that etcd 3.4 logs just before a peer becomes inactive.
+func noteError(s *segment, rec *record, _ *fact) { s.lastError = knownError(rec.fields.text("error")) }
+
+// readLoss passes over a connection that the member closed itself, as it does to install a snapshot.
+func readLoss(s *segment, rec *record, f *fact) {
+	f.detail, s.lastError = cmp.Or(knownError(rec.fields.text("error")), s.lastError), ""
+	if f.detail == "context canceled" {
+		f.kind = ""
+	}
+}
 
 // readCertificateError passes over the other rejections, most of which are only a load balancer's probes.
 func readCertificateError(s *segment, rec *record, f *fact) {

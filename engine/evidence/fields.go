@@ -157,6 +157,9 @@ func endOfValue(text string) int {
 func (all fields) appendPairs(text string) fields {
 	for len(all) < maxFields {
 		length := pairKeyLength(text)
+		if strings.HasPrefix(text, "backoff time=") { // It is Raft's only key with a space in it.
+			length = len("backoff time")
+		}
 		if length == 0 {
 			break
 		}

@@ -47,6 +47,7 @@ func (c *cluster) joinSegments() {
 	for _, m := range append(slices.Clip(c.members), nobody) {
 		m.dropCopies()
 		c.undoSteps(m)
+		m.carryOver()
 		m.collect(c, nobody)
 	}
 	c.authors = append(slices.Clip(c.members), nobody)
@@ -124,6 +125,28 @@ func (s *segment) continues(before *segment) bool {
 		slices.ContainsFunc(before.facts, func(f *fact) bool { return s.first.time+second < f.time && f.time < s.last.time })
 }
 
+// carryOver tells each piece of a rotated log what the piece before had begun: a start, a shutdown or a campaign.
+func (m *member) carryOver() {
+	const longestShutdown, longestCampaign = minute, 15 * second
+	for i := 1; i < len(m.segments) && m.Name != ""; i++ {
+		before, s := m.segments[i-1], m.segments[i]
+		if before.booting && s.first.time-before.last.time < maxStepBack {
+			s.booted, s.booting = false, len(s.facts) == 0
+		}
+		if s.booted || s.run.mixed {
+			continue
+		}
+		if before.endedAt != 0 && s.first.time-before.endedAt < longestShutdown {
+			s.endedAt = before.endedAt
+			s.facts = slices.DeleteFunc(s.facts, func(f *fact) bool { return f.time >= s.endedAt && f.isPartOfEnding() })
+		}
+		at := slices.IndexFunc(s.facts, func(f *fact) bool { return f.kind == Leader || f.kind == Candidate || f.kind == Follower })
+		if at >= 0 && s.facts[at].kind == Leader && s.facts[at].term == 0 && s.facts[at].time-before.last.time < longestCampaign {
+			s.facts[at].term = before.leaderTerm
+		}
+	}
+}
+
 // collect takes the facts of the member's segments, but for those that could be another's.
 func (m *member) collect(c *cluster, nobody *member) {
 	var floor int64
@@ -137,8 +160,9 @@ func (m *member) collect(c *cluster, nobody *member) {
 		m.Inputs = append(m.Inputs, s.input)
 		for _, f := range s.facts {
 			f.time, f.until = f.time+s.shift, f.until+s.shift
-			// A line with whole seconds comes after the last of the piece before, if that is within its second.
-			if f.time < floor && floor < f.logged+s.shift+f.precision {
+			// A line comes after those of the piece before, though it has only whole seconds or lost a race to be written.
+			const race = 10 * millisecond
+			if f.time < floor && floor < f.logged+s.shift+f.precision+race {
 				f.time = floor
 			}
 			if f.member, f.other = m, c.find(f.peer); s.run.mixed && !f.signed {

@@ -16,6 +16,9 @@ import (
 // incidents are recordings of real clusters in testdata, each with what is known to have happened in its truth.json.
 var incidents = []string{"etcd-leader-killed-then-paused", "etcd-18667", "consul-leader-killed-then-leave"}
 
+// operations are recordings of handovers, pauses, lost quorums, learners, snapshots, alarms and restarts.
+var operations = []string{"etcd-3.4-operations", "etcd-console-operations", "consul-json-and-text"}
+
 type file struct{ name, content string }
 
 func load(t testing.TB, folder string) (files []file) {

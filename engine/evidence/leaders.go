@@ -15,6 +15,8 @@ type leadership struct {
 	to       int64
 	end      string
 	ending   *fact
+	// beforeOmission says that the leaderships right after it may have been left out.
+	beforeOmission bool
 }
 
 func (l *leadership) won() bool { return l.first.kind == Leader }
@@ -33,8 +35,12 @@ func (c *cluster) findLeaders() {
 			continue
 		}
 		if c.termsRestart != nil && l.won() && l.term != 0 && l.term <= highest {
+			// With no causes to order them, the news of this election may have come just before it.
+			news := known[key{l.term, l.leader}]
 			clear(known)
-			highest = 0
+			if highest = l.term; news != nil && !news.won() && f.time-news.first.time < minute {
+				known[key{l.term, l.leader}] = news
+			}
 		}
 		switch earlier := known[key{l.term, l.leader}]; {
 		case earlier == nil || l.term == 0:
@@ -100,7 +106,7 @@ func (c *cluster) findEnd(l, next *leadership, facts []*fact, silences map[*fact
 		horizon = next.first.time
 	}
 	if c.omitted.Count > 0 && l.first.time <= c.omitted.From && c.omitted.To <= horizon {
-		horizon, next = c.omitted.From, nil
+		horizon, next, l.beforeOmission = c.omitted.From, nil, true
 	}
 	var doubt *fact
 	for _, f := range facts {

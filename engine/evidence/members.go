@@ -139,7 +139,9 @@ func (c *cluster) placeAnonymous() {
 	type origin struct{ stem, host string }
 	authors, byName := map[origin][]*member{}, map[string]*member{}
 	for _, m := range c.members {
-		byName[m.Name] = m
+		if m.Name != "" {
+			byName[m.Name] = m
+		}
 	}
 	copies := map[copyKey]*member{}
 	for _, s := range c.segments {
@@ -194,6 +196,9 @@ func (m *member) couldWrite(s *segment, copies map[copyKey]*member) bool {
 func (c *cluster) nameByOrigin() {
 	byName := map[string]*member{}
 	for _, s := range c.segments {
+		if s.client {
+			continue
+		}
 		name := cmp.Or(s.self.name, s.host, printable(path.Base(s.stem), maxName))
 		if byName[name] == nil && len(c.members) < maxMembers {
 			byName[name] = &member{Member: Member{Name: name}}

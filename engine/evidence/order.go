@@ -5,12 +5,6 @@ import (
 	"slices"
 )
 
-// disagreement is an effect that was logged with an earlier time than its cause.
-type disagreement struct {
-	cause, effect *fact
-	atLeast       int64
-}
-
 // order puts the members' facts on one clock and in one list, with each cause before its effects.
 func (c *cluster) order() {
 	c.termsRestart = c.findTermsRestart()
@@ -36,6 +30,11 @@ func (c *cluster) order() {
 	if len(c.facts) > 0 {
 		c.start, c.end = min(c.start, c.facts[0].time), max(c.end, c.facts[len(c.facts)-1].time)
 	}
+}
+
+// latest is the last time at which the line can have been written.
+func (f *fact) latest() int64 {
+	return max(f.time, f.logged+f.segment.shift+f.member.Shift+f.precision)
 }
 
 // leaderShown is the member that a line shows to have led its term, or nil.
@@ -128,7 +127,11 @@ func (c *cluster) linkCauses() {
 	var wins []*fact
 	for _, m := range c.members {
 		for _, f := range m.facts {
-			if a := (act{f.kind, m, f.other, f.term}); f.term != 0 && f.detail != preVote && firsts[a] == nil {
+			a := act{f.kind, m, f.other, f.term}
+			if f.kind == Candidate {
+				a.toward = nil
+			}
+			if f.term != 0 && f.detail != preVote && firsts[a] == nil {
 				firsts[a] = f
 			}
 			if f.kind == Leader && f.term != 0 {
@@ -140,6 +143,8 @@ func (c *cluster) linkCauses() {
 		for _, f := range m.facts {
 			switch {
 			case f.detail == preVote || c.Product == consul:
+			case f.kind == Candidate && f.other != nil:
+				f.cause = firsts[act{Transfer, f.other, m, f.term - 1}]
 			case f.kind == Voted:
 				f.cause = firsts[act{Candidate, f.other, nil, f.term}]
 			case f.kind == GotVote:
@@ -166,108 +171,6 @@ func (c *cluster) dropOwnAnnouncements() {
 			}
 			return f.kind == Follows && f.other == m && won != nil && won.term == f.term
 		})
-	}
-}
-
-// bound says that the clock of member to must be moved on by at least so much more than that of from. Both are indexes.
-type bound struct {
-	from, to int
-	disagreement
-}
-
-// findDisagreements notes the worst case for each pair of members, and returns that pair's bound even if it is met.
-func (c *cluster) findDisagreements() (bounds []bound) {
-	indexes, pairs := map[*member]int{}, map[[2]int]int{}
-	for i, m := range c.members {
-		indexes[m] = i
-	}
-	for to, m := range c.members {
-		for _, f := range m.facts {
-			if f.cause == nil || f.cause.member == m {
-				continue
-			}
-			latest := max(f.time, f.logged+f.segment.shift+f.precision)
-			b := bound{indexes[f.cause.member], to, disagreement{f.cause, f, f.cause.time - latest}}
-			if at, seen := pairs[[2]int{b.from, to}]; !seen {
-				pairs[[2]int{b.from, to}], bounds = len(bounds), append(bounds, b)
-			} else if b.atLeast > bounds[at].atLeast {
-				bounds[at] = b
-			}
-		}
-	}
-	for _, b := range bounds {
-		if b.atLeast >= millisecond {
-			c.clocks = append(c.clocks, b.disagreement)
-		}
-	}
-	slices.SortStableFunc(c.clocks, func(a, b disagreement) int { return cmp.Compare(b.atLeast, a.atLeast) })
-	return bounds
-}
-
-// shiftClocks moves the clocks as little as meets the bounds, and the most members' not at all. If no constant shifts do,
-// as when a clock drifts, merge is left to delay each effect by itself.
-func (c *cluster) shiftClocks(bounds []bound) {
-	if !slices.ContainsFunc(bounds, func(b bound) bool { return b.atLeast >= millisecond }) {
-		return
-	}
-	shifts := make([]int64, len(c.members))
-	for round, moved := 0, true; moved; round++ { // This is Bellman and Ford's algorithm.
-		if round > len(c.members) {
-			return
-		}
-		moved = false
-		for _, b := range bounds {
-			if needed := shifts[b.from] + b.atLeast; needed > shifts[b.to] {
-				shifts[b.to], moved = needed, true
-			}
-		}
-	}
-	var bounded []int64
-	for i := range shifts {
-		if slices.ContainsFunc(bounds, func(b bound) bool { return b.from == i || b.to == i }) {
-			bounded = append(bounded, shifts[i])
-		}
-	}
-	slices.Sort(bounded)
-	for i := range shifts {
-		shifts[i] -= bounded[(len(bounded)-1)/2]
-	}
-	for range 2 { // One member's move may free another.
-		for i := range shifts {
-			shifts[i] = leastShift(i, shifts, bounds)
-		}
-	}
-	for i, m := range c.members {
-		m.moveBy(shifts[i])
-	}
-}
-
-// leastShift is the member's shift nearest to none, or to a difference of zones, that the others' shifts allow.
-func leastShift(member int, shifts []int64, bounds []bound) int64 {
-	nearest := func(wanted int64) int64 {
-		for _, b := range bounds {
-			if b.to == member {
-				wanted = max(wanted, shifts[b.from]+b.atLeast)
-			} else if b.from == member {
-				wanted = min(wanted, shifts[b.to]-b.atLeast)
-			}
-		}
-		return wanted
-	}
-	shift := nearest(0)
-	if zone, ok := asZone(shift); ok {
-		return nearest(zone)
-	}
-	return shift
-}
-
-func (m *member) moveBy(shift int64) {
-	if len(m.segments) == 0 {
-		return
-	}
-	m.Shift, m.First, m.Last = shift, m.First+shift, m.Last+shift
-	for _, f := range m.facts {
-		f.time, f.until = f.time+shift, f.until+shift
 	}
 }
 

@@ -16,37 +16,44 @@ func (in *inputReader) interpretPlain(e *envelope) bool {
 	if e.program == "systemd" || e.program == "init.scope" {
 		return in.interpretSystemd(e)
 	}
-	st := in.streamOf(e)
-	s := st.segment
-	switch {
-	case strings.HasPrefix(e.text, "==> Starting Consul agent"):
-		in.segmentFor(st, consul, stamp{}, identity{}, true)
+	if strings.HasPrefix(e.text, "==> Starting Consul agent") {
+		in.segmentFor(in.streamOf(e), consul, stamp{}, identity{}, true)
 		return true
-	case s != nil && s.product == consul && s.booting && s.readBanner(e.text):
+	}
+	if slices.ContainsFunc(notices, func(notice string) bool { return strings.HasPrefix(e.text, notice) }) {
 		return true
-	case slices.ContainsFunc(notices, func(notice string) bool { return strings.HasPrefix(e.text, notice) }):
+	}
+	switch st := in.knownStream(e); {
+	case st == nil:
+	case st.segment.product == consul && st.segment.booting && st.segment.readBanner(e.text):
 		return true
-	case s != nil && (strings.HasPrefix(e.text, "panic: ") || strings.HasPrefix(e.text, "fatal error: ")):
+	case strings.HasPrefix(e.text, "panic: ") || strings.HasPrefix(e.text, "fatal error: "):
 		label, cause, _ := strings.Cut(e.text, ": ")
 		in.crash(st, e, knownError(cause), label+": "+safeError(cause))
 		st.continues = true
 		return true
 	case st.continues && isContinuation(e.text):
 		return true
+	case st.segment.product != etcd:
+		return false
 	}
-	// Under systemd, etcd 3.4 leaves the time, the level and the package to the journal. The start of a line that was cut
-	// off must not pass for an ID.
+	return in.interpretMessage(e)
+}
+
+// interpretMessage reads a bare message. Under systemd, etcd 3.4 leaves the time, the level and the package to the journal.
+func (in *inputReader) interpretMessage(e *envelope) bool {
+	isEtcd := e.process != "" && productOf(e.program) == etcd
+	if strings.HasPrefix(e.text, "{") || !isEtcd && e.process != "" {
+		return false
+	}
 	rec := &in.record
 	*rec = record{format: capnslog, message: e.text, fields: rec.fields[:0]}
 	r := etcdRules.match(rec)
-	isEtcd := e.process != "" && productOf(e.program) == etcd && !strings.HasPrefix(e.text, "{")
-	if !isEtcd && (r == nil || r.pattern[0] == '{' || strings.HasPrefix(r.pattern, "Running") || e.line == 1) {
+	// With no word from the journal, only a known message will do. What is left of a line that was cut will not.
+	if !isEtcd && (r == nil || r.pattern[0] == '{' || e.line == 1) {
 		return false
 	}
-	if !isEtcd && (e.program != "" && e.process != "" || s != nil && s.product != etcd) {
-		return false
-	}
-	in.take(st, e, rec, r)
+	in.take(in.streamOf(e), e, rec, r)
 	return true
 }
 
@@ -71,12 +78,12 @@ func (in *inputReader) interpretSystemd(e *envelope) bool {
 	if product == "" {
 		return false
 	}
-	unit, how, exited := strings.Cut(e.text, ": Main process exited, code=")
+	const report = ": Main process exited, code="
+	unit, how, exited := strings.Cut(e.text, report)
 	h := in.hosts[source{host: e.host, program: product}]
 	if !exited || productOf(unit) == "" || h == nil || h.several || h.stream.segment.product != product {
 		return true
 	}
-	const report = ": Main process exited, code="
 	switch {
 	case strings.HasPrefix(how, "killed, status=9/KILL"):
 		in.crash(h.stream, e, "killed by SIGKILL", hidden+report+"killed, status=9/KILL")

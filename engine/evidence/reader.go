@@ -242,11 +242,16 @@ func describeBinary(head []byte) string {
 func (in *inputReader) readLines(content io.Reader) error {
 	lines := bufio.NewReaderSize(content, MaxLine+len("\r\n"))
 	overlong := false
+	var start []byte // of a line that came after zeros, at the end of a full buffer
 	for {
 		line, err := lines.ReadSlice('\n')
 		if errors.Is(err, bufio.ErrBufferFull) {
-			overlong = overlong || line[len(line)-1] != 0
+			zero := bytes.LastIndexByte(line, 0)
+			start, overlong = append(start[:0], line[zero+1:]...), zero < 0
 			continue
+		}
+		if len(start) > 0 {
+			line, start = append(start, line...), nil
 		}
 		// A crash can leave zeros in the middle of a file, after a line that was never finished.
 		if bytes.IndexByte(line, 0) >= 0 {

@@ -59,7 +59,8 @@ func (r *record) parse(text string) bool {
 		if pkg, after := cutWord(rest); strings.HasSuffix(pkg, ":") {
 			rest = after
 		}
-	case level == "[core]" || level == "grpc:" || level == "http:": // The libraries of etcd 3.4 log by themselves.
+	case level == "[core]" || level == "grpc:" || level == "http:" || strings.HasPrefix(rest, "[core] "):
+		// gRPC and net/http log by themselves.
 	default:
 		return false
 	}

@@ -181,7 +181,7 @@ const (
 const (
 	Follower     Kind = "follower"
 	PreCandidate Kind = "pre-candidate" // Term is still the old one.
-	Candidate    Kind = "candidate"
+	Candidate    Kind = "candidate"     // Peer is the leader that asked it to take over, if one did.
 	Leader       Kind = "leader"
 	Follows      Kind = "follows"      // It has learnt that Peer leads.
 	LostLeader   Kind = "lost-leader"  // It no longer takes Peer for the leader. Term is the one that Peer led.

@@ -28,7 +28,7 @@ var safeFields = setOf(strings.Fields(`
 	current-db-size-bytes current-db-size current-db-size-in-use-bytes current-db-size-in-use quota-size-bytes quota-size
 	expected-duration exceeded-duration heartbeat-interval prefix
 	servers follower leader leader-address leader-id last-leader last-leader-addr last-leader-id payload candidate
-	last-term last-candidate-term last-index last-candidate-index command server-id server-addr target time backoff method
+	last-term last-candidate-term last-index last-candidate-index command server-id server-addr target time method
 `))
 
 func setOf(words []string) map[string]bool {
@@ -39,6 +39,12 @@ func setOf(words []string) map[string]bool {
 	return set
 }
 
+const (
+	wrongCluster     = "cluster ID mismatch"
+	unknownNodeError = "failed to find local node"
+	removedError     = "the member has been permanently removed from the cluster"
+)
+
 // knownErrors are the phrases that are shown of an error. The first that it contains is taken.
 var knownErrors = []string{
 	"required revision has been compacted", "required revision is a future revision", "database space exceeded",
@@ -46,8 +52,7 @@ var knownErrors = []string{
 	"user name is empty", "revision in header is old", "root user does not have root role", "key not found",
 	"certificate has expired or is not yet valid", "certificate signed by unknown authority", "bad certificate",
 	"certificate is valid for", "expired certificate", "didn't provide a certificate", "incompatible key usage",
-	"No cluster leader", "no leader", "leader changed", "cluster ID mismatch", "failed to find local node",
-	"the member has been permanently removed from the cluster", "has already been bootstrapped",
+	"No cluster leader", "no leader", "leader changed", wrongCluster, unknownNodeError, removedError, "has already been bootstrapped",
 	"member count is unequal", "found data inconsistency with peers", "Was the raft log corrupted, truncated, or lost?",
 	"crc mismatch", "snapshot file doesn't exist", "failed to find database snapshot file", "max entry size limit exceeded",
 	"freepages: failed to get all reachable pages", "invalid database", "wal: file not found", "file already locked",

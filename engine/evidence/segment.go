@@ -75,6 +75,10 @@ type segment struct {
 	// term is the highest that a line has given. leaderTerm is, for etcd, the term in which it last had a leader, and for
 	// Consul that of its candidacy.
 	term, leaderTerm uint64
+	// invitedBy is the leader that asked an etcd member to take over, in the term invitedIn.
+	invitedBy identity
+	invitedIn uint64
+	lastError string
 	// wonAt is when a Consul server won an election that it has yet to announce.
 	wonAt            int64
 	awaitsOwnJoin    bool

@@ -3,6 +3,7 @@ package evidence
 import (
 	"cmp"
 	"slices"
+	"strings"
 )
 
 // reaction is how long a running member takes to log that it was missed. One that says nothing for longer is silent.
@@ -23,6 +24,9 @@ type quiet struct {
 
 // findSilences adds an event for each silence, and for each end of one that is no restart.
 func (c *cluster) findSilences() {
+	for i, f := range c.facts {
+		f.rank = 2 * i
+	}
 	witnesses := c.findWitnesses()
 	for _, m := range c.members {
 		if m.mixed {
@@ -34,7 +38,7 @@ func (c *cluster) findSilences() {
 			}
 		}
 	}
-	slices.SortStableFunc(c.facts, byTime)
+	slices.SortStableFunc(c.facts, func(a, b *fact) int { return cmp.Or(byTime(a, b), a.rank-b.rank) })
 	slices.SortStableFunc(c.silences, func(a, b *silence) int { return byTime(a.fact, b.fact) })
 }
 
@@ -54,6 +58,8 @@ func (c *cluster) findWitnesses() map[*member][]*fact {
 			if missed, leader, term = leader, f.leaderShown(), max(term, f.term); missed == leader {
 				continue
 			}
+		case f.kind == PeerLost && isAnswer(f.detail):
+			continue
 		case f.kind == PeerLost, f.kind == LostLeader, f.kind == Gossip && (f.detail == "suspect" || f.detail == "failed"):
 		default:
 			continue
@@ -65,11 +71,18 @@ func (c *cluster) findWitnesses() map[*member][]*fact {
 	return witnesses
 }
 
+// isAnswer reports whether an error came from the peer, which was therefore running.
+func isAnswer(err string) bool {
+	return err == removedError || err == unknownNodeError || err == wrongCluster || strings.Contains(err, "certificate")
+}
+
 // quietSpans are the gaps in the member's segments, between them, and after the last. None follows a logged ending.
 func (m *member) quietSpans(end int64) (spans []quiet) {
 	at := func(s *segment, line mark) mark { return mark{line.time + s.shift + m.Shift, line.line} }
 	for _, g := range m.gaps {
-		spans = append(spans, quiet{g.segment, g.segment, at(g.segment, g.from), at(g.segment, g.to)})
+		if s := g.segment; s.endedAt == 0 || g.from.time < s.endedAt {
+			spans = append(spans, quiet{s, s, at(s, g.from), at(s, g.to)})
+		}
 	}
 	var latest *segment
 	for _, s := range m.segments {
@@ -98,10 +111,9 @@ func (c *cluster) judge(m *member, q quiet, witnesses []*fact) {
 	if restarted || q.after == nil {
 		latest = q.to.time
 	}
-	// A line with whole seconds may be later than its time, and so may be an answer to the witness.
 	at, _ := slices.BinarySearchFunc(witnesses, q.from.time+1, func(f *fact, t int64) int { return cmp.Compare(f.time, t) })
 	for ; at < len(witnesses) && witnesses[at].time <= latest && s.witness == nil; at++ {
-		if w := witnesses[at]; restarted || !m.answers(w) {
+		if w := witnesses[at]; restarted || !m.answers(w) && (q.after == nil || w.latest() <= q.to.time) {
 			s.witness = w
 		}
 	}
@@ -109,8 +121,8 @@ func (c *cluster) judge(m *member, q quiet, witnesses []*fact) {
 		return
 	}
 	s.fact = &fact{kind: Silent, member: m, segment: q.before, input: q.before.input, line: q.from.line, time: s.from, logged: s.from}
-	if s.witness != nil {
-		s.fact.time = s.witness.time
+	if s.fact.rank = 2 * len(c.facts); s.witness != nil {
+		s.fact.time, s.fact.precision, s.fact.rank = s.witness.time, s.witness.precision, s.witness.rank-1
 	}
 	c.facts, c.silences = append(c.facts, s.fact), append(c.silences, s)
 	switch {
@@ -122,6 +134,7 @@ func (c *cluster) judge(m *member, q quiet, witnesses []*fact) {
 	case q.after != nil:
 		s.ended = "resumed"
 		s.next = &fact{kind: Resumed, member: m, segment: q.after, input: q.after.input, line: q.to.line, time: s.to, logged: s.to}
+		s.next.rank = -1
 		c.facts = append(c.facts, s.next)
 	}
 }

@@ -46,8 +46,8 @@ type fact struct {
 	member, other    *member
 	cause            *fact
 	replayed, placed bool
-	// event is its index in the report.
-	event int
+	// rank orders the facts of one instant, and event is its index in the report.
+	rank, event int
 }
 
 // fold makes f stand for another fact too.

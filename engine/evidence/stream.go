@@ -9,6 +9,7 @@ import (
 const (
 	// maxStreams is how many an input follows at once. Past it they all begin new segments.
 	maxStreams = 1000
+	maxSource  = 255
 	// A time may be this much before the last in one segment: some lines have whole seconds, and threads race to write.
 	maxStepBack = 2 * second
 )
@@ -93,12 +94,21 @@ func (in *inputReader) notUnderstood(line int) {
 	}
 }
 
-func (in *inputReader) streamOf(e *envelope) *stream {
+// knownStream is the stream of a line, or nil if no line of a member's has come from its source.
+func (in *inputReader) knownStream(e *envelope) *stream {
 	from := source{e.host, e.program, e.process}
 	if in.latest != nil && in.latest.source == from {
 		return in.latest
 	}
-	from = source{printable(from.host, maxName), printable(from.program, maxName), printable(from.process, maxName)}
+	return in.streams[from]
+}
+
+func (in *inputReader) streamOf(e *envelope) *stream {
+	if st := in.knownStream(e); st != nil {
+		in.latest = st
+		return st
+	}
+	from := source{printable(e.host, maxSource), printable(e.program, maxSource), printable(e.process, maxSource)}
 	if in.streams[from] == nil {
 		if len(in.streams) == maxStreams {
 			clear(in.streams)
@@ -127,24 +137,22 @@ func (in *inputReader) interpret(e *envelope) {
 		rules = consulRules
 	}
 	r := rules.match(rec)
-	// In a machine's whole journal, other programs use zap too.
-	st := in.streamOf(e)
-	if e.program != "" && productOf(e.program) == "" && st.segment == nil && r == nil && rec.format.product == etcd {
+	if r == nil && rec.format.product == etcd && in.knownStream(e) == nil && !isEtcds(rec) {
 		in.notUnderstood(e.line)
 		return
 	}
-	in.take(st, e, rec, r)
+	in.take(in.streamOf(e), e, rec, r)
 }
 
 // take applies a record, and its rule if it has one, to its stream.
 func (in *inputReader) take(st *stream, e *envelope, rec *record, r *rule) {
-	in.found(rec.format.name)
-	in.hasProduct = true
-	st.continues = rec.format != zapJSON && rec.format != hclogJSON
 	if in.unterminated && r != nil && st.mayBeCut(e, rec) {
 		in.notUnderstood(e.line)
 		return
 	}
+	in.found(rec.format.name)
+	in.hasProduct = true
+	st.continues = rec.format != zapJSON && rec.format != hclogJSON
 	author, cluster := consulAuthor(rec), ""
 	if rec.format.product == etcd {
 		author, cluster = etcdAuthor(rec)
@@ -204,20 +212,13 @@ func (r *rule) apply(s *segment, rec *record, f *fact) {
 // keep stores a fact if it tells an event.
 func (in *inputReader) keep(f *fact, e *envelope, safe func() string) {
 	s := f.segment
-	switch f.kind {
-	case "":
+	if f.kind == "" || s.endedAt != 0 && !s.run.mixed && f.isPartOfEnding() {
 		return
+	}
+	switch f.kind {
 	case Started, Recovered:
 		s.booting = s.product == consul && f.kind == Recovered
-	case PeerLost, PeerUnhealthy:
-		if s.endedAt != 0 && !s.run.mixed { // A member loses all its peers as it shuts down.
-			return
-		}
 	case Stopping, Crashed:
-		// One ending has many lines, but a shutdown's first may not say that it is a leave.
-		if s.endedAt != 0 && !s.run.mixed && (f.kind == Crashed || f.detail != "leave") {
-			return
-		}
 		s.booting, s.endedAt = false, f.time
 	}
 	if kept := in.reader.facts.add(f); kept != nil {
@@ -227,6 +228,12 @@ func (in *inputReader) keep(f *fact, e *envelope, safe func() string) {
 		}
 		kept.text = printable(text, MaxText)
 	}
+}
+
+// isPartOfEnding reports whether a fact is no news from a member that is already ending. Such a member says so several
+// times, and loses all its peers. But the first line of a shutdown does not say that it is a leave.
+func (f *fact) isPartOfEnding() bool {
+	return f.kind == PeerLost || f.kind == PeerUnhealthy || f.kind == Crashed || f.kind == Stopping && f.detail != "leave"
 }
 
 // mayBeCut reports whether an input's unfinished last line ends in a value that is unlike those before it. Half of an ID

@@ -96,7 +96,7 @@ func (n *narrator) say(topic, story, text string, proofs ...*fact) {
 	n.sentences = append(n.sentences, sentence)
 }
 
-// who names the author of a fact, at the start of a sentence or in one.
+// who names the author of a fact.
 func who(f *fact) string { return cmp.Or(f.member.Name, "an unknown member") }
 
 func (n *narrator) tellOverview() {
@@ -145,7 +145,11 @@ func (n *narrator) tellCaveats() {
 			listOf(namesOf(missing)), pronoun(len(missing))))
 	}
 	if len(unnamed) > 0 {
-		n.say("caveat", "", fmt.Sprintf("No line gives a name for %s. A member logs its name when it starts.", listOf(namesOf(unnamed))))
+		advice := "A member logs its name when it starts."
+		if n.Product == consul && len(n.members) > 1 {
+			advice = "So one server may be counted twice."
+		}
+		n.say("caveat", "", fmt.Sprintf("No line gives a name for %s. %s", listOf(namesOf(unnamed)), advice))
 	}
 	if nobody := n.authors[len(n.authors)-1]; len(nobody.facts) > 0 {
 		n.say("caveat", "", fmt.Sprintf("For %s, the lines do not say which member logged %s.",

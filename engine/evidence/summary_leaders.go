@@ -54,28 +54,35 @@ func (n *narrator) tellChurn(leaders []*leadership) {
 		{"stopped", "in a shutdown"}, {"transferred", "in a handover"},
 	} {
 		if ends[how[0]] > 0 {
-			hows = append(hows, fmt.Sprintf("%d %s", ends[how[0]], how[1]))
+			hows = append(hows, fmt.Sprintf("%d ended %s", ends[how[0]], how[1]))
 		}
 	}
 	story, length := "election", last.to-first.first.time
 	if length/int64(len(leaders)) < 5*minute && ends["replaced"] > len(leaders)/2 {
 		story = "cloudflare-2020"
 	}
-	n.say("leader", story, fmt.Sprintf("Then %s had a leader, in the %s from %s.%s",
-		count(len(leaders), "more term"), span(length), n.at(first.first), optional(" Of those leads, these ended: %s.", listOf(hows))),
-		first.first, last.first)
+	terms := count(len(leaders), "more term")
+	if n.omitted.Count > 0 {
+		terms = "at least " + terms
+	}
+	text := fmt.Sprintf("Then %s had a leader, in the %s from %s.", terms, span(length), n.at(first.first))
+	n.say("leader", story, text+optional(" Of those, %s.", listOf(hows)), first.first, last.first)
 }
 
 // tellLeadership says how long a leader led, how that ended, and who came next.
 func (n *narrator) tellLeadership(l *leadership, later []*leadership) {
 	led := l.leader.Name + " led" + optional(" term %d", l.term)
+	if l.beforeOmission {
+		n.say("leader", "", fmt.Sprintf("%s from %s on.", led, n.at(l.first)), l.first)
+		return
+	}
 	length := " for " + span(l.to-l.first.time)
 	if !l.won() {
 		length = " for at least " + span(l.to-l.first.time)
 	}
 	// Without its own log, only consecutive terms prove that nobody led in between.
-	unwatched := l.end == "replaced" && l.ending == later[0].first && (l.term == 0 || later[0].term != l.term+1)
-	if unwatched || l.end == "" || l.to-l.first.time < second && (!l.won() || l.first.precision >= second) {
+	unwatched := l.end == "replaced" && len(l.leader.segments) == 0 && (l.term == 0 || later[0].term != l.term+1)
+	if unwatched || l.to-l.first.time < second && (!l.won() || l.first.precision >= second) {
 		length = ""
 	}
 	if l.end == "" {
@@ -138,8 +145,8 @@ func (n *narrator) describeEnding(l *leadership) (text, story string, proofs []*
 	case "removed":
 		return "It was removed at " + at, "membership", proofs
 	}
-	if f.kind == LostLeader {
-		return fmt.Sprintf("%s lost it as its leader at %s, and ", who(f), at), "election", proofs
+	if f.kind == LostLeader && len(l.leader.segments) == 0 {
+		return fmt.Sprintf("%s missed it at %s, and ", who(f), at), "election", proofs
 	}
 	return "Then ", "election", proofs
 }
@@ -163,7 +170,7 @@ func (n *narrator) describeWin(l *leadership, after *fact) string {
 	}
 	wait := l.first.time - after.time
 	if max(l.first.precision, after.precision) >= second {
-		return text + " after about " + fmt.Sprintf("%d s", max(1, (wait+second/2)/second))
+		return text + " within " + span((wait/second+1)*second)
 	}
 	return text + " after " + span(wait)
 }
@@ -177,7 +184,7 @@ func (n *narrator) describeReturn(f *fact) string {
 	case s.ended == "restarted":
 		return fmt.Sprintf(" %s started again at %s, with no shutdown in its log.", who(f), n.report.clock(s.to))
 	case s.ended == "resumed":
-		return fmt.Sprintf(" %s logged again at %s, with no restart.", who(f), n.report.clock(s.to))
+		return fmt.Sprintf(" %s has no line from %s to %s, and no restart.", who(f), n.report.clock(s.from), n.report.clock(s.to))
 	}
 	return fmt.Sprintf(" The log of %s ends at %s, with no shutdown.", who(f), n.report.clock(s.from))
 }
@@ -215,11 +222,11 @@ func (n *narrator) describeFailedElections(l *leadership, later []*leadership) (
 	case len(terms) == 0:
 		return "", "", nil
 	case len(terms) > 1:
-		return fmt.Sprintf(" No line shows a winner of the %d terms before it.", len(terms)), "", proofs[:1]
+		return fmt.Sprintf(" In between, %d terms had candidates, and no line shows a winner.", len(terms)), "", proofs[:1]
 	case len(authorsOf(proofs)) > 1:
 		story = "split-vote"
 	}
-	return fmt.Sprintf(" Before that, %s stood in term %d, and no line shows a winner.", listOf(authorsOf(proofs)), terms[0]), story, proofs
+	return fmt.Sprintf(" In between, %s stood in term %d, and no line shows a winner.", listOf(authorsOf(proofs)), terms[0]), story, proofs
 }
 
 // describeSlowness counts the signs of a slow leader shortly before its lead ended.
@@ -231,7 +238,8 @@ func (n *narrator) describeSlowness(l *leadership) (text string, proofs []*fact)
 	}{{SlowSync, "slow sync"}, {LateHeartbeat, "late heartbeat"}} {
 		var signs []*fact
 		for _, f := range n.byKind[sign.kind] {
-			if f.member == l.leader && max(l.first.time, l.to-slowBefore) <= f.time && max(f.time, f.until) <= l.to {
+			// A delay is logged when it is over, which may be after the lead has gone.
+			if f.member == l.leader && max(l.first.time, l.to-slowBefore) <= f.time && max(f.time, f.until)-f.took <= l.to {
 				signs = append(signs, f)
 			}
 		}
@@ -242,7 +250,7 @@ func (n *narrator) describeSlowness(l *leadership) (text string, proofs []*fact)
 	if len(counts) == 0 {
 		return "", nil
 	}
-	return fmt.Sprintf(" Shortly before its lead ended, %s logged %s.", l.leader.Name, strings.Join(counts, " and ")), proofs
+	return fmt.Sprintf(" Near the end of its lead, %s logged %s.", l.leader.Name, strings.Join(counts, " and ")), proofs
 }
 
 func linesOf(facts []*fact) (lines int) {

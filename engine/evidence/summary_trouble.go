@@ -94,7 +94,7 @@ func (n *narrator) tellFailedApplies() {
 // tellLostPeers tells of the losses of contact that no silence, shutdown or removal of the peer explains.
 func (n *narrator) tellLostPeers() {
 	// A peer is missed until a little after it is back.
-	const lag = 15 * second
+	const lag, enough = 15 * second, 100
 	absent, backAt := map[*member]bool{}, map[*member]int64{}
 	losses := map[*member][]*fact{}
 	var peers []*member
@@ -102,17 +102,15 @@ func (n *narrator) tellLostPeers() {
 		switch f.kind {
 		case Silent, Stopping, Crashed:
 			absent[f.member] = true
-			// The witness of a silence comes just before it.
-			losses[f.member] = slices.DeleteFunc(losses[f.member], func(loss *fact) bool { return f.time-loss.time < second })
 		case Removed, Added:
 			absent[f.other] = true
 		case Started, Resumed:
 			absent[f.member], backAt[f.member] = false, f.time
 		case PeerBack:
-			absent[f.other] = absent[f.other] && len(f.other.segments) > 0
+			absent[f.other] = absent[f.other] && f.other != nil && len(f.other.segments) > 0
 		case PeerLost, PeerUnhealthy:
 			m := f.other
-			if m == nil || absent[m] || f.time-backAt[m] < lag || len(m.segments) > 0 && f.time < m.First || len(losses[m]) > MaxText {
+			if m == nil || absent[m] || absent[f.member] || f.detail == removedError || f.time-backAt[m] < lag || len(m.segments) > 0 && f.time < m.First || len(losses[m]) == enough {
 				continue
 			}
 			if f.kind == PeerUnhealthy && f.until-f.time < lag {
@@ -123,7 +121,6 @@ func (n *narrator) tellLostPeers() {
 			}
 		}
 	}
-	peers = slices.DeleteFunc(peers, func(m *member) bool { return len(losses[m]) == 0 })
 	for _, m := range peers[:min(len(peers), toldOfAKind)] {
 		facts := losses[m]
 		when := "at " + n.at(facts[0])
@@ -153,19 +150,23 @@ func (n *narrator) tellAlarms() {
 
 func (n *narrator) tellSlowness() {
 	var clauses []string
-	var proofs, all []*fact
+	var proofs []*fact
 	for _, sign := range []struct {
 		kind Kind
 		noun string
 	}{{SlowSync, "slow sync"}, {LateHeartbeat, "late heartbeat"}, {SlowRequest, "slow request"}} {
 		if facts := n.byKind[sign.kind]; len(facts) > 0 {
 			worst := slices.MaxFunc(facts, byTook)
-			clauses = append(clauses, fmt.Sprintf("%s (the worst %s, on %s)", count(linesOf(facts), sign.noun), span(worst.took), who(worst)))
-			proofs, all = append(proofs, worst), append(all, facts...)
+			measure := span(worst.took)
+			if linesOf(facts) > 1 {
+				measure = "the worst " + measure
+			}
+			clauses = append(clauses, fmt.Sprintf("%s (%s, on %s at %s)", count(linesOf(facts), sign.noun), measure, who(worst), n.at(worst)))
+			proofs = append(proofs, worst)
 		}
 	}
 	if len(clauses) > 0 {
-		n.say("trouble", "", fmt.Sprintf("In all, %s logged %s.", listOf(authorsOf(all)), listOf(clauses)), proofs...)
+		n.say("trouble", "", "In all, the logs tell of "+listOf(clauses)+".", proofs...)
 	}
 }
 

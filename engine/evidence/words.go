@@ -179,10 +179,10 @@ func span(micros int64) string {
 		return "under 1 ms"
 	case micros < second:
 		return fmt.Sprintf("%d ms", micros/millisecond)
-	case micros < 10*second:
+	case micros < 10*second && micros%second != 0:
 		return fmt.Sprintf("%.1f s", float64(micros)/float64(second))
 	case micros < 2*minute:
-		return fmt.Sprintf("%d s", micros/second)
+		return fmt.Sprintf("%d s", (micros+second/2)/second)
 	case micros < 2*hour:
 		return fmt.Sprintf("%d min", micros/minute)
 	case micros < 2*day:

@@ -159,21 +159,22 @@ func peelJournal(e *envelope) bool {
 		return false
 	}
 	host := e.host
-	tag, rest := cutWord(rest[1:])
+	tag, rest, _ := strings.Cut(rest[1:], " ")
 	if !strings.HasSuffix(tag, ":") {
 		host = tag
 		tag, rest, _ = strings.Cut(rest, " ")
 	}
 	tag, ok = strings.CutSuffix(tag, ":")
 	// Raft's "INFO:" and Consul's "[INFO] agent:" follow a time too, as may a whole line under `docker logs -t`.
-	if !ok || tag == "" || isRaftLevel(tag) || strings.ContainsAny(host, `[{"=`) || strings.ContainsAny(tag, `{"`) {
+	if !ok || tag == "" || isRaftLevel(tag) || strings.ContainsAny(host, "[{\"=\t") || strings.ContainsAny(tag, "{\"\t") {
 		return false
 	}
-	program, process, hasProcess := strings.Cut(tag, "[")
-	if !hasProcess && time.micros > 0 && productOf(program) == "" {
+	program, process, _ := strings.Cut(tag, "[")
+	process, hasProcess := strings.CutSuffix(process, "]")
+	if program == "" || !hasProcess && time.micros > 0 && productOf(program) == "" {
 		return false
 	}
-	e.time, e.host, e.program, e.process = time, host, program, strings.TrimSuffix(process, "]")
+	e.time, e.host, e.program, e.process = time, host, program, process
 	e.text = strings.ReplaceAll(rest, "#011", "\t") // That is how rsyslog writes a tab.
 	return true
 }
