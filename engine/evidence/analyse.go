@@ -52,13 +52,21 @@ func (r *Reader) analyse() *Report {
 		report.End = max(report.End, c.end)
 	}
 	if len(clusters) > 1 {
-		report.Problems = append(report.Problems, Problem{Input: -1, Cause: "clusters", Text: describeClusters(clusters)})
+		report.Problems = append(report.Problems, Problem{
+			Input: -1, Cause: "clusters", Text: describeClusters(clusters),
+		})
 	}
 	report.Summary = summarise(report, clusters)
 	return report
 }
 
 func byTime(a, b *fact) int { return cmp.Compare(a.time, b.time) }
+
+// firstFrom is the index of the first of the facts that is at a time or later.
+func firstFrom(facts []*fact, time int64) int {
+	at, _ := slices.BinarySearchFunc(facts, time, func(f *fact, t int64) int { return cmp.Compare(f.time, t) })
+	return at
+}
 
 // gather gives each segment its facts, and every time a year. It returns the segments in order of time.
 func (r *Reader) gather(report *Report) []*segment {
@@ -171,7 +179,8 @@ func (c *cluster) export() Cluster {
 	}
 	for _, l := range c.leaders {
 		leadership := Leadership{
-			Term: l.term, Leader: l.leader.Name, Event: l.first.event, From: l.first.time, Won: l.won(), To: l.to, End: l.end,
+			Term: l.term, Leader: l.leader.Name, Event: l.first.event, From: l.first.time, Won: l.won(), To: l.to,
+			End: l.end,
 		}
 		if l.end != "" {
 			leadership.EndEvent = l.ending.event
@@ -179,7 +188,9 @@ func (c *cluster) export() Cluster {
 		out.Leaders = append(out.Leaders, leadership)
 	}
 	for _, s := range c.silences {
-		silence := Silence{Member: s.fact.member.Name, From: s.from, To: s.to, Event: s.fact.event, Witness: -1, Ended: s.ended}
+		silence := Silence{
+			Member: s.fact.member.Name, From: s.from, To: s.to, Event: s.fact.event, Witness: -1, Ended: s.ended,
+		}
 		if s.witness != nil {
 			silence.Witness = s.witness.event
 		}

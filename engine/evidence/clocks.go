@@ -45,8 +45,8 @@ func (c *cluster) findDisagreements() (bounds []bound) {
 	return bounds
 }
 
-// shiftClocks moves clocks as little as meets the bounds. If no constant shifts do, as when a clock drifts, merge is left
-// to delay each effect by itself.
+// shiftClocks moves clocks as little as meets the bounds. If no constant shifts do, as when a clock drifts, merge is
+// left to delay each effect by itself.
 func (c *cluster) shiftClocks(bounds []bound) {
 	if !slices.ContainsFunc(bounds, func(b bound) bool { return b.atLeast >= millisecond }) {
 		return
@@ -60,8 +60,8 @@ func (c *cluster) shiftClocks(bounds []bound) {
 	}
 }
 
-// shiftOne looks for one wrong clock that explains everything. Most effects follow their causes closely, so of several it
-// takes the one that leaves the least slack.
+// shiftOne looks for one wrong clock that explains everything. Most effects follow their causes closely, so of several
+// it takes the one that leaves the least slack.
 func shiftOne(members int, bounds []bound) (best []int64) {
 	var least float64
 	for member := range members {

@@ -9,7 +9,10 @@ const learner = "learner"
 
 // consulRules are for Consul 1.7 and later. Its Raft names a server by ID or by address, and the rest of it by name.
 var consulRules = newRuleSet([]rule{
-	{pattern: "found peers.json file, recovering Raft configuration...", kind: Recovered, detail: "peers.json", boots: true},
+	{
+		pattern: "found peers.json file, recovering Raft configuration...", kind: Recovered, detail: "peers.json",
+		boots: true,
+	},
 	{pattern: "starting restore from snapshot", boots: true},
 	{pattern: "restored from snapshot", boots: true},
 	{pattern: "initial configuration", kind: Started, boots: true, then: readConsulStart},
@@ -47,7 +50,10 @@ var consulRules = newRuleSet([]rule{
 	{pattern: "serf: EventMemberFailed: {node} {word}", kind: Gossip, detail: "failed", then: readGossip},
 	{pattern: "serf: EventMemberLeave: {node} {word}", kind: Gossip, detail: "left", then: readGossip},
 	{pattern: "serf: EventMemberLeave (forced): {node} {word}", kind: Gossip, detail: "forced out", then: readGossip},
-	{pattern: "memberlist: Suspect {node} has failed, no acks received", kind: Gossip, detail: "suspect", then: readGossip},
+	{
+		pattern: "memberlist: Suspect {node} has failed, no acks received", kind: Gossip, detail: "suspect",
+		then: readGossip,
+	},
 
 	{pattern: "snapshot complete up to", kind: SnapshotSaved},
 	{pattern: "Installed remote snapshot", kind: SnapshotInstalled},
@@ -216,7 +222,8 @@ func readAutopilot(s *segment, rec *record, _ *fact) {
 func readServer(s *segment, rec *record, _ *fact) {
 	text := rec.fields.text("server")
 	name, _, found := strings.Cut(text, " (Addr: ")
-	if found && strings.Contains(text, "(DC: ") && strings.HasSuffix(text, ")") && (s.client || rec.logger == "agent.server") {
+	isWhole := found && strings.Contains(text, "(DC: ") && strings.HasSuffix(text, ")")
+	if isWhole && (s.client || rec.logger == "agent.server") {
 		s.learn(identity{name: name, address: address(between(text, "(Addr: tcp/", ")"))})
 		if s.cluster == "" {
 			s.cluster = printable(between(text, "(DC: ", ")"), maxName)
@@ -228,7 +235,8 @@ func readFallback(s *segment, rec *record, _ *fact) {
 	s.learn(identity{id: nodeID(rec.fields.text("id")), address: address(rec.fields.text("fallback"))})
 }
 
-// readGossip reads news of a node in the datacenter, which may be a client agent. The first to join is the agent itself.
+// readGossip reads news of a node in the datacenter, which may be a client agent. The first to join is the agent
+// itself.
 func readGossip(s *segment, rec *record, f *fact) {
 	f.peer = identity{name: rec.fields.text("node")}
 	switch {

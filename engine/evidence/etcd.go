@@ -28,9 +28,15 @@ var raftRules = []rule{
 	{pattern: voter + "cast MsgVote for {peer} " + logPosition + " at term {term}", kind: Voted},
 	{pattern: voter + "cast MsgPreVote for {peer} " + logPosition + " at term {term}", kind: Voted, detail: preVote},
 	{pattern: voter + "rejected MsgVote from {peer} " + logPosition + " at term {term}", kind: RefusedVote},
-	{pattern: voter + "rejected MsgPreVote from {peer} " + logPosition + " at term {term}", kind: RefusedVote, detail: preVote},
+	{
+		pattern: voter + "rejected MsgPreVote from {peer} " + logPosition + " at term {term}", kind: RefusedVote,
+		detail: preVote,
+	},
 	{pattern: "{self} received MsgVoteResp from {peer} at term {term}", kind: GotVote, then: dropOwn},
-	{pattern: "{self} received MsgPreVoteResp from {peer} at term {term}", kind: GotVote, detail: preVote, then: dropOwn},
+	{
+		pattern: "{self} received MsgPreVoteResp from {peer} at term {term}", kind: GotVote, detail: preVote,
+		then: dropOwn,
+	},
 	{pattern: "{self} stepped down to follower since quorum is not active", kind: SteppedDown, then: inTerm},
 	{pattern: "{self} [term {term}] starts to transfer leadership to {peer}", kind: Transfer},
 	{pattern: "{self} [term {term}] received MsgTimeoutNow from {peer} {_}", then: readInvitation},
@@ -56,7 +62,10 @@ var zapRules = []rule{
 	{pattern: "closing etcd server", kind: Stopping, then: readName},
 	{pattern: "data-dir used by this member must be removed", kind: Stopping, detail: "removed"},
 	{pattern: "added member", kind: Added, peer: "added-peer-id", then: readAdded("added-peer-peer-urls")},
-	{pattern: "recovered/added member from store", peer: "recovered-remote-peer-id", then: readAdded("recovered-remote-peer-urls")},
+	{
+		pattern: "recovered/added member from store", peer: "recovered-remote-peer-id",
+		then: readAdded("recovered-remote-peer-urls"),
+	},
 	{pattern: "added remote peer", peer: "remote-peer-id", then: readAdded("remote-peer-urls")},
 	{pattern: "promote member", kind: Promoted, peer: "promoted-member-id"},
 	{pattern: "removed member", kind: Removed, peer: "removed-remote-peer-id"},
@@ -67,7 +76,10 @@ var zapRules = []rule{
 	{pattern: "prober found high clock drift", kind: ClockDrift, peer: "remote-peer-id", took: "clock-drift"},
 	{pattern: "request cluster ID mismatch", kind: Rejected, detail: wrongCluster},
 	{pattern: "request sent was ignored due to cluster ID mismatch", kind: Rejected, detail: wrongCluster},
-	{pattern: "request sent was ignored by remote peer due to cluster ID mismatch", kind: Rejected, detail: wrongCluster},
+	{
+		pattern: "request sent was ignored by remote peer due to cluster ID mismatch", kind: Rejected,
+		detail: wrongCluster,
+	},
 	{pattern: "rejected connection", kind: Rejected, then: readCertificateError},
 	{pattern: "rejected connection on {word} endpoint", kind: Rejected, then: readCertificateError},
 	{pattern: "saved snapshot", kind: SnapshotSaved, index: "snapshot-index"},
@@ -82,8 +94,9 @@ var zapRules = []rule{
 	{pattern: "slow fdatasync", kind: SlowSync},
 	{pattern: "apply request took too long", kind: SlowRequest},
 	{
-		pattern: "leader failed to send out heartbeat on time; took too long, leader is overloaded likely from slow disk",
-		kind:    LateHeartbeat, peer: "to", took: "exceeded-duration",
+		pattern: "leader failed to send out heartbeat on time; " +
+			"took too long, leader is overloaded likely from slow disk",
+		kind: LateHeartbeat, peer: "to", took: "exceeded-duration",
 	},
 	{pattern: "failed to apply request", kind: ApplyFailed, then: readFailure},
 }
@@ -95,7 +108,10 @@ var capnslogRules = []rule{
 	{pattern: "initial cluster = {initial-cluster}", then: readEtcdSettings},
 	{pattern: "starting member {self} in cluster {cluster}", kind: Started, detail: "new"},
 	{pattern: "restarting member {self} in cluster {cluster} at commit index {index}", kind: Started},
-	{pattern: "forcing restart of member {self} in cluster {cluster} at commit index {index}", kind: Recovered, detail: "--force-new-cluster"},
+	{
+		pattern: "forcing restart of member {self} in cluster {cluster} at commit index {index}", kind: Recovered,
+		detail: "--force-new-cluster",
+	},
 	{pattern: "published {local-member-attributes} to cluster {cluster}", kind: Ready, then: readPublished},
 	{pattern: "received {word} signal, shutting down...", kind: Stopping, detail: "signal"},
 	{pattern: "the data-dir used by this member must be removed.", kind: Stopping, detail: "removed"},
@@ -124,17 +140,26 @@ var capnslogRules = []rule{
 	{pattern: "alarm disarmed {alarm}", kind: AlarmCleared, then: readAlarm},
 	{pattern: "sync duration of {took}, expected less than {word}", kind: SlowSync},
 	{pattern: "request {quoted-request} with result {quoted} took too long ({took}) to execute", kind: SlowRequest},
-	{pattern: "read-only {word} request {quoted-request} with result {quoted} took too long ({took}) to execute", kind: SlowRequest},
-	{pattern: "failed to send out heartbeat on time (exceeded the {word} timeout for {took}, to {peer})", kind: LateHeartbeat},
 	{
-		pattern: "failed to apply request {quoted-request} with response {quoted} took ({took}) to execute, err is {error}",
-		kind:    ApplyFailed, then: readFailure,
+		pattern: "read-only {word} request {quoted-request} with result {quoted} took too long ({took}) to execute",
+		kind:    SlowRequest,
+	},
+	{
+		pattern: "failed to send out heartbeat on time (exceeded the {word} timeout for {took}, to {peer})",
+		kind:    LateHeartbeat,
+	},
+	{
+		pattern: "failed to apply request {quoted-request} with response {quoted} " +
+			"took ({took}) to execute, err is {error}",
+		kind: ApplyFailed, then: readFailure,
 	},
 }
 
 // etcdPackages are those of etcd's that log most, as zap's field "caller" gives them.
-var etcdPackages = setOf(strings.Fields(`etcdserver etcdmain embed rafthttp membership mvcc backend wal snap v3rpc etcdhttp
-	v3compactor lease auth txn apply traceutil fileutil osutil netutil schema version flags`))
+var etcdPackages = setOf(strings.Fields(`
+	etcdserver etcdmain embed rafthttp membership mvcc backend wal snap v3rpc etcdhttp v3compactor lease auth txn apply
+	traceutil fileutil osutil netutil schema version flags
+`))
 
 // isEtcds tells a line of etcd's from one of another program that logs with zap.
 func isEtcds(rec *record) bool {
@@ -275,7 +300,8 @@ func readLoss(s *segment, rec *record, f *fact) {
 
 // readCertificateError passes over the other rejections, most of which are only a load balancer's probes.
 func readCertificateError(s *segment, rec *record, f *fact) {
-	if readError(s, rec, f); !strings.Contains(f.detail, "certificate") {
+	readError(s, rec, f)
+	if !strings.Contains(f.detail, "certificate") {
 		f.kind = ""
 	}
 }

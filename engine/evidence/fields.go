@@ -21,11 +21,17 @@ type field struct {
 }
 
 func (f field) text() string {
-	var text string
-	if f.escaped && json.Unmarshal([]byte(`"`+f.raw+`"`), &text) == nil {
+	if !f.escaped {
+		return f.raw
+	}
+	// Go's escapes are nearly all of JSON's, and much quicker to undo.
+	quoted := `"` + f.raw + `"`
+	if text, err := strconv.Unquote(quoted); err == nil {
 		return text
 	}
-	return f.raw
+	text := f.raw
+	_ = json.Unmarshal([]byte(quoted), &text) // It leaves a string that is not JSON as it was.
+	return text
 }
 
 type fields []field
@@ -77,7 +83,8 @@ func (all fields) duration(key string) int64 {
 func (all fields) appendObject(text string) (_ fields, ok bool) {
 	rest, ok := strings.CutPrefix(text, "{")
 	for ok && len(all) < maxFields {
-		if rest = skipSpaces(rest); strings.HasPrefix(rest, "}") {
+		rest = skipSpaces(rest)
+		if strings.HasPrefix(rest, "}") {
 			return all, skipSpaces(rest[1:]) == ""
 		}
 		var member field

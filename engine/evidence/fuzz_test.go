@@ -37,7 +37,8 @@ func requireSound(t *testing.T, report *Report) {
 	}
 	for i, e := range report.Events {
 		texts = append(texts, e.Text, e.Says)
-		if !members[e.Member] || !members[e.Peer] || len(e.Text) > MaxText || i > 0 && e.Time < report.Events[i-1].Time {
+		if !members[e.Member] || !members[e.Peer] || len(e.Text) > MaxText ||
+			i > 0 && e.Time < report.Events[i-1].Time {
 			t.Fatalf("%+v", e)
 		}
 	}
@@ -108,7 +109,8 @@ func FuzzObject(f *testing.F) {
 		}
 		slices.Reverse(all) // Of two members with one key, encoding/json takes the last.
 		for key, value := range want {
-			if f, found := all.find(key); ok && found && f.quoted && f.text() != value && !strings.Contains(text, `\u`) {
+			if f, found := all.find(key); ok && found && f.quoted && f.text() != value &&
+				!strings.Contains(text, `\u`) {
 				t.Fatalf("%q is %q, want %q", key, f.text(), value)
 			}
 		}

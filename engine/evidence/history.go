@@ -90,7 +90,8 @@ func (m *member) dropCopies() {
 	}
 }
 
-// undoSteps moves on the times of a log that goes back, unless it is only rotated files put together in the wrong order.
+// undoSteps moves on the times of a log that goes back, unless it is only rotated files put together in the wrong
+// order.
 func (c *cluster) undoSteps(m *member) {
 	if m.Name == "" || len(m.segments) < 2 {
 		return
@@ -109,7 +110,9 @@ func (c *cluster) undoSteps(m *member) {
 			c.clocks = append(c.clocks, disagreement{before.facts[len(before.facts)-1], s.facts[0], step})
 		}
 	}
-	slices.SortStableFunc(m.segments, func(a, b *segment) int { return cmp.Compare(a.begins()+a.shift, b.begins()+b.shift) })
+	slices.SortStableFunc(m.segments, func(a, b *segment) int {
+		return cmp.Compare(a.begins()+a.shift, b.begins()+b.shift)
+	})
 }
 
 // continues reports whether a segment must have been written after the one before it, whatever their times say.
@@ -122,7 +125,9 @@ func (s *segment) continues(before *segment) bool {
 	}
 	// A copy would have the same lines where they overlap.
 	return !s.booted && s.first.time > before.first.time && s.term >= before.term &&
-		slices.ContainsFunc(before.facts, func(f *fact) bool { return s.first.time+second < f.time && f.time < s.last.time })
+		slices.ContainsFunc(before.facts, func(f *fact) bool {
+			return s.first.time+second < f.time && f.time < s.last.time
+		})
 }
 
 // carryOver tells each piece of a rotated log what the piece before had begun: a start, a shutdown or a campaign.
@@ -138,11 +143,15 @@ func (m *member) carryOver() {
 		}
 		if before.endedAt != 0 && s.first.time-before.endedAt < longestShutdown {
 			s.endedAt = before.endedAt
-			s.facts = slices.DeleteFunc(s.facts, func(f *fact) bool { return f.time >= s.endedAt && f.isPartOfEnding() })
+			s.facts = slices.DeleteFunc(s.facts, func(f *fact) bool {
+				return f.time >= s.endedAt && f.isPartOfEnding()
+			})
 		}
-		at := slices.IndexFunc(s.facts, func(f *fact) bool { return f.kind == Leader || f.kind == Candidate || f.kind == Follower })
-		if at >= 0 && s.facts[at].kind == Leader && s.facts[at].term == 0 && s.facts[at].time-before.last.time < longestCampaign {
-			s.facts[at].term = before.leaderTerm
+		at := slices.IndexFunc(s.facts, func(f *fact) bool {
+			return f.kind == Leader || f.kind == Candidate || f.kind == Follower
+		})
+		if at >= 0 && s.facts[at].kind == Leader && s.facts[at].time-before.last.time < longestCampaign {
+			s.facts[at].term = cmp.Or(s.facts[at].term, before.leaderTerm)
 		}
 	}
 }
@@ -160,12 +169,14 @@ func (m *member) collect(c *cluster, nobody *member) {
 		m.Inputs = append(m.Inputs, s.input)
 		for _, f := range s.facts {
 			f.time, f.until = f.time+s.shift, f.until+s.shift
-			// A line comes after those of the piece before, though it has only whole seconds or lost a race to be written.
+			// A line comes after those of the piece before, though it has only whole seconds or lost a race to be
+			// written.
 			const race = 10 * millisecond
 			if f.time < floor && floor < f.logged+s.shift+f.precision+race {
 				f.time = floor
 			}
-			if f.member, f.other = m, c.find(f.peer); s.run.mixed && !f.signed {
+			f.member, f.other = m, c.find(f.peer)
+			if s.run.mixed && !f.signed {
 				f.member = nobody
 			}
 			// Gossip about client agents is no part of the story, and neither is a member's news of itself.
@@ -225,7 +236,8 @@ func (m *member) foldComplaints() {
 			delete(runs, subject{kind: PeerLost, peer: f.other})
 			return false
 		case Gossip, Rejected, Alarm:
-			if about.detail = f.detail; f.kind == Gossip && f.detail != "suspect" {
+			about.detail = f.detail
+			if f.kind == Gossip && f.detail != "suspect" {
 				return false
 			}
 		case PeerLost, PeerUnhealthy, NoLeader, ClockDrift:

@@ -38,7 +38,8 @@ func (c *cluster) findLeaders() {
 			// With no causes to order them, the news of this election may have come just before it.
 			news := known[key{l.term, l.leader}]
 			clear(known)
-			if highest = l.term; news != nil && !news.won() && f.time-news.first.time < minute {
+			highest = l.term
+			if news != nil && !news.won() && f.time-news.first.time < minute {
 				known[key{l.term, l.leader}] = news
 			}
 		}
@@ -78,14 +79,16 @@ func (c *cluster) isNews(l *leadership) bool {
 	}
 	// Its own log would say if it had won then.
 	m, time := l.leader, l.first.time
-	if l.first.cause != nil || l.first.member != m && len(m.segments) > 0 && !m.mixed && m.First+minute < time && time < m.Last {
+	isLogging := len(m.segments) > 0 && !m.mixed && m.First+minute < time && time < m.Last
+	if l.first.cause != nil || l.first.member != m && isLogging {
 		return false
 	}
 	if len(c.leaders) == 0 {
 		return true
 	}
 	last := c.leaders[len(c.leaders)-1]
-	return last.leader != m || time-last.first.time > foldWithin || last.first.member == l.first.member && !last.won() && last.first.member.Name != ""
+	heardTwice := last.first.member == l.first.member && !last.won() && last.first.member.Name != ""
+	return last.leader != m || time-last.first.time > foldWithin || heardTwice
 }
 
 // sortByTerm leaves each leadership of an unknown term where its time put it.

@@ -44,7 +44,8 @@ func (c *cluster) keyOf(i identity) identity {
 	if c.Product == etcd {
 		return identity{id: i.id}
 	}
-	switch i = c.directory.complete(i); {
+	i = c.directory.complete(i)
+	switch {
 	case i.name != "":
 		return identity{name: i.name}
 	case i.address != "":
@@ -98,7 +99,8 @@ func (c *cluster) identifyMembers(names map[string]string) {
 		}
 	}
 	for _, s := range c.segments {
-		if s.member = c.enrol(s.complete(s.self)); s.member != nil {
+		s.member = c.enrol(s.complete(s.self))
+		if s.member != nil {
 			s.member.offerName(s.self.name, namedInOwnLog)
 			if s.nameSigned {
 				s.member.offerName(s.self.name, namedWithID)
@@ -170,11 +172,14 @@ func (c *cluster) placeAnonymous() {
 		if s.member != nil || s.client || s.run.mixed {
 			continue
 		}
-		candidates := []*member{only(origin{s.stem, s.host}), only(origin{"", s.host}), byName[s.host], byName[path.Base(s.stem)]}
+		candidates := []*member{
+			only(origin{s.stem, s.host}), only(origin{"", s.host}), byName[s.host], byName[path.Base(s.stem)],
+		}
 		if s.self.name != "" {
 			candidates = []*member{byName[s.self.name]}
 		}
-		if at := slices.IndexFunc(candidates, func(m *member) bool { return m != nil && m.couldWrite(s, copies) }); at >= 0 {
+		at := slices.IndexFunc(candidates, func(m *member) bool { return m != nil && m.couldWrite(s, copies) })
+		if at >= 0 {
 			s.member = candidates[at]
 		}
 	}

@@ -127,7 +127,9 @@ func TestInterleavedBareLogs(t *testing.T) {
 			t.Errorf("the summary claims too much:\n%s", summaryOf(got))
 		}
 		for _, m := range c.Members {
-			if !m.Unnamed && !slices.ContainsFunc(whole.Members, func(w Member) bool { return w.Name == m.Name && w.Address == m.Address }) {
+			if !m.Unnamed && !slices.ContainsFunc(whole.Members, func(w Member) bool {
+				return w.Name == m.Name && w.Address == m.Address
+			}) {
 				t.Errorf("%s is given the name %s", m.Address, m.Name)
 			}
 		}
@@ -170,10 +172,13 @@ func TestCutLogsTellNothingFalse(t *testing.T) {
 func TestLogsWithoutTheirStart(t *testing.T) {
 	var cut []file
 	for i, f := range load(t, "etcd-leader-killed-then-paused") {
-		lines := slices.DeleteFunc(linesIn(f), func(l logLine) bool { return l.time.Format("04:05") < "45:53" || l.time.Format("04:05") > "46:05" })
+		lines := slices.DeleteFunc(linesIn(f), func(l logLine) bool {
+			return l.time.Format("04:05") < "45:53" || l.time.Format("04:05") > "46:05"
+		})
 		cut = append(cut, file{fmt.Sprint(i), join(lines, bare)})
 	}
-	if got, want := outline(onlyCluster(t, read(cut...))), "[6b2fd7ba a1d65b94 m3] [[2 m3] [3 a1d65b94] [4 6b2fd7ba]]"; got != want {
+	if got, want := outline(onlyCluster(t, read(cut...))),
+		"[6b2fd7ba a1d65b94 m3] [[2 m3] [3 a1d65b94] [4 6b2fd7ba]]"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 	reader := NewReader(Options{})
@@ -182,7 +187,8 @@ func TestLogsWithoutTheirStart(t *testing.T) {
 	}
 	reader.Name("6b2fd7bafc82fe61", "m1")
 	reader.Name("a1d65b9486497773", "m2")
-	if got, want := outline(onlyCluster(t, reader.Report())), truthOf(t, "etcd-leader-killed-then-paused"); got != want {
+	if got, want := outline(onlyCluster(t, reader.Report())),
+		truthOf(t, "etcd-leader-killed-then-paused"); got != want {
 		t.Errorf("with names from the data, got %s, want %s", got, want)
 	}
 }
@@ -268,10 +274,13 @@ func TestZonesAreNoSkew(t *testing.T) {
 	files := load(t, "etcd-leader-killed-then-paused")
 	want := read(files...)
 	inZone := func(f file, hours int) file {
-		return retimed(f, func(t time.Time, layout string) string { return t.In(time.FixedZone("", hours*3600)).Format(layout) })
+		return retimed(f, func(t time.Time, layout string) string {
+			return t.In(time.FixedZone("", hours*3600)).Format(layout)
+		})
 	}
 	requireSameStory(t, read(inZone(files[0], 8), inZone(files[1], -5), files[2]), want)
-	if got := summaryOf(read(inZone(files[0], 8), inZone(files[1], 8), inZone(files[2], 8))); !strings.Contains(got, "Dec 30, 2026, at 02:45:50 UTC+08:00") {
+	if got := summaryOf(read(inZone(files[0], 8), inZone(files[1], 8), inZone(files[2], 8))); !strings.Contains(got,
+		"Dec 30, 2026, at 02:45:50 UTC+08:00") {
 		t.Errorf("the logs' own zone is not used:\n%s", got)
 	}
 }
@@ -282,13 +291,17 @@ func TestClockSetBack(t *testing.T) {
 	files[0].content = files[0].content[:at] + shifted(file{content: files[0].content[at:]}, -time.Hour).content
 	report := read(files...)
 	requireCausalOrder(t, report)
-	if got := outline(onlyCluster(t, report)); got != truthOf(t, incidents[0]) || !strings.Contains(summaryOf(report), "log of m1 go back by 59 min") {
+	if got := outline(onlyCluster(t, report)); got != truthOf(t, incidents[0]) ||
+		!strings.Contains(summaryOf(report), "log of m1 go back by 59 min") {
 		t.Errorf("got %s:\n%s", got, summaryOf(report))
 	}
 }
 
 func TestSeveralClusters(t *testing.T) {
-	folders := []string{"etcd-leader-killed-then-paused", "etcd-3.4-operations", "consul-leader-killed-then-leave", "consul-json-and-text"}
+	folders := []string{
+		"etcd-leader-killed-then-paused", "etcd-3.4-operations", "consul-leader-killed-then-leave",
+		"consul-json-and-text",
+	}
 	var all []file
 	var want []string
 	for _, folder := range folders {

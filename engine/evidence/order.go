@@ -60,7 +60,8 @@ func (c *cluster) findTermsRestart() *fact {
 				continue
 			}
 			earlier := shown[f.term]
-			if f.term < highest || f.kind == Leader && f.term == highest || earlier != nil && earlier.leaderShown() != f.leaderShown() {
+			goesBack := f.term < highest || f.kind == Leader && f.term == highest
+			if goesBack || earlier != nil && earlier.leaderShown() != f.leaderShown() {
 				return f
 			}
 			highest, shown[f.term] = f.term, f
@@ -109,7 +110,7 @@ func matchWins(wins, heard []*fact, whole bool) {
 			f.term, f.cause = wins[i].term, wins[i]
 			continue
 		}
-		after, _ := slices.BinarySearchFunc(wins, f.time+maxStepBack, func(win *fact, t int64) int { return cmp.Compare(win.time, t) })
+		after := firstFrom(wins, f.time+maxStepBack)
 		if after > 0 && f.time-wins[after-1].time < minute {
 			f.term = wins[after-1].term
 		}
@@ -196,7 +197,8 @@ func (c *cluster) merge() {
 			f.time = max(f.time, c.facts[len(c.facts)-1].time)
 		}
 		f.placed, c.facts = true, append(c.facts, f)
-		if queues[next] = queues[next][1:]; len(queues[next]) == 0 {
+		queues[next] = queues[next][1:]
+		if len(queues[next]) == 0 {
 			queues = slices.Delete(queues, next, next+1)
 		}
 	}

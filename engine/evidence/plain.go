@@ -5,7 +5,8 @@ import (
 	"strings"
 )
 
-// notices start lines that have no format and no news: those of journalctl, and what etcd and Consul print around their logs.
+// notices start lines that have no format and no news: those of journalctl, and what etcd and Consul print around their
+// logs.
 var notices = []string{
 	"-- Logs begin", "-- Journal begins", "-- Boot ", "-- Reboot --", "-- No entries --", "Attaching to ",
 	"[WARNING] Deprecated", "WARNING: ", "==> ", "bootstrap_expect ", "bootstrap = true", "BootstrapExpect ",
@@ -40,7 +41,8 @@ func (in *inputReader) interpretPlain(e *envelope) bool {
 	return in.interpretMessage(e)
 }
 
-// interpretMessage reads a bare message. Under systemd, etcd 3.4 leaves the time, the level and the package to the journal.
+// interpretMessage reads a bare message. Under systemd, etcd 3.4 leaves the time, the level and the package to the
+// journal.
 func (in *inputReader) interpretMessage(e *envelope) bool {
 	isEtcd := e.process != "" && productOf(e.program) == etcd
 	if strings.HasPrefix(e.text, "{") || !isEtcd && e.process != "" {

@@ -19,7 +19,8 @@ const (
 	MaxLine = 256 << 10
 	// MaxText is the most bytes that an Event keeps of its line.
 	MaxText = 600
-	// Past its first freeUnpacked bytes, gzip may expand maxExpansion times. A log of one repeated line stays under that.
+	// Past its first freeUnpacked bytes, gzip may expand maxExpansion times. A log of one repeated line stays under
+	// that.
 	freeUnpacked = 64 << 20
 	maxExpansion = 500
 	// maxNotUnderstood is how many numbers of such lines an Input lists.
@@ -64,11 +65,13 @@ func (r *Reader) Read(name string, content io.Reader) {
 	foreign, isForeign := errors.AsType[foreignError](err)
 	switch {
 	case counted.err != nil:
-		in.problem("unreadable", "could not be read past line %d: %s", in.Lines.Read, printable(counted.err.Error(), MaxText))
+		in.problem("unreadable", "could not be read past line %d: %s", in.Lines.Read,
+			printable(counted.err.Error(), MaxText))
 	case isForeign:
 		in.problem("foreign", "is %s", string(foreign))
 	case errors.Is(err, errExpansion):
-		in.problem("limit", "unpacks to over %d times its size, and was read up to line %d", maxExpansion, in.Lines.Read)
+		in.problem("limit", "unpacks to over %d times its size, and was read up to line %d", maxExpansion,
+			in.Lines.Read)
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		in.problem("damaged", "is a gzip file that is cut off, and was read up to line %d", in.Lines.Read)
 	case err != nil:
@@ -79,7 +82,8 @@ func (r *Reader) Read(name string, content io.Reader) {
 		in.problem("foreign", "has no line of etcd's (3.4 or later) or Consul's (1.7 or later)")
 	}
 	if in.overlong > 0 {
-		in.problem("limit", "has %s over %d KiB, which could not be understood", count(in.overlong, "line"), MaxLine>>10)
+		in.problem("limit", "has %s over %d KiB, which could not be understood", count(in.overlong, "line"),
+			MaxLine>>10)
 	}
 }
 
@@ -225,7 +229,8 @@ var binaryFormats = []struct {
 	{16, "\xed\xda\x0c\xed", "a bbolt database, and not a log"},
 }
 
-// describeBinary says what a file is, unless it starts as text. Rotation by truncating leaves zeros before a log's text.
+// describeBinary says what a file is, unless it starts as text. Rotation by truncating leaves zeros before a log's
+// text.
 func describeBinary(head []byte) string {
 	for _, format := range binaryFormats {
 		if len(head) > format.offset && bytes.HasPrefix(head[format.offset:], []byte(format.magic)) {

@@ -138,7 +138,8 @@ type Event struct {
 	Time   int64 `json:"time"`
 	Logged int64 `json:"logged,omitempty"`
 	Coarse bool  `json:"coarse,omitempty"`
-	// Count is how many lines it stands for, if more than one. Until is the time of the last, and the rest is the first's.
+	// Count is how many lines it stands for, if more than one. Until is the time of the last, and the rest is the
+	// first's.
 	Count   int    `json:"count,omitempty"`
 	Until   int64  `json:"until,omitempty"`
 	Cluster string `json:"cluster"`

@@ -19,16 +19,16 @@ const (
 
 // safeFields are those that hold only times, numbers, IDs, names, addresses or fixed words.
 var safeFields = setOf(strings.Fields(`
-	self peer cluster id term index n took word node name alarm reason configuration etcd-version
-	level ts logger caller @level @module @timestamp signal cluster-id local-member-id commit-index wal-commit-index
-	publish-timeout added-peer-id added-peer-is-learner promoted-member-id removed-remote-peer-id
-	removed-remote-peer-is-learner peer-id remote-peer-id remote-peer-cluster-id local-member-cluster-id from to
-	round-tripper-name rtt clock-drift remote-addr snapshot-index bytes size current-snapshot-index current-applied-index
-	incoming-leader-snapshot-index incoming-leader-snapshot-term compact-revision hash number-of-keys-compacted
-	current-db-size-bytes current-db-size current-db-size-in-use-bytes current-db-size-in-use quota-size-bytes quota-size
-	expected-duration exceeded-duration heartbeat-interval prefix
-	servers follower leader leader-address leader-id last-leader last-leader-addr last-leader-id payload candidate
-	last-term last-candidate-term last-index last-candidate-index command server-id server-addr target time method
+	self peer cluster id term index n took word node name alarm reason configuration etcd-version level ts logger
+	caller @level @module @timestamp signal cluster-id local-member-id commit-index wal-commit-index publish-timeout
+	added-peer-id added-peer-is-learner promoted-member-id removed-remote-peer-id removed-remote-peer-is-learner
+	peer-id remote-peer-id remote-peer-cluster-id local-member-cluster-id from to round-tripper-name rtt clock-drift
+	remote-addr snapshot-index bytes size current-snapshot-index current-applied-index incoming-leader-snapshot-index
+	incoming-leader-snapshot-term compact-revision hash number-of-keys-compacted current-db-size-bytes current-db-size
+	current-db-size-in-use-bytes current-db-size-in-use quota-size-bytes quota-size expected-duration
+	exceeded-duration heartbeat-interval prefix servers follower leader leader-address leader-id last-leader
+	last-leader-addr last-leader-id payload candidate last-term last-candidate-term last-index last-candidate-index
+	command server-id server-addr target time method
 `))
 
 func setOf(words []string) map[string]bool {
@@ -52,9 +52,10 @@ var knownErrors = []string{
 	"user name is empty", "revision in header is old", "root user does not have root role", "key not found",
 	"certificate has expired or is not yet valid", "certificate signed by unknown authority", "bad certificate",
 	"certificate is valid for", "expired certificate", "didn't provide a certificate", "incompatible key usage",
-	"No cluster leader", "no leader", "leader changed", wrongCluster, unknownNodeError, removedError, "has already been bootstrapped",
-	"member count is unequal", "found data inconsistency with peers", "Was the raft log corrupted, truncated, or lost?",
-	"crc mismatch", "snapshot file doesn't exist", "failed to find database snapshot file", "max entry size limit exceeded",
+	"No cluster leader", "no leader", "leader changed", wrongCluster, unknownNodeError, removedError,
+	"has already been bootstrapped", "member count is unequal", "found data inconsistency with peers",
+	"Was the raft log corrupted, truncated, or lost?", "crc mismatch", "snapshot file doesn't exist",
+	"failed to find database snapshot file", "max entry size limit exceeded",
 	"freepages: failed to get all reachable pages", "invalid database", "wal: file not found", "file already locked",
 	"no space left on device", "input/output error", "read-only file system", "too many open files", "out of memory",
 	"address already in use", "cannot assign requested address", "no such file or directory",
@@ -99,7 +100,7 @@ func safeValue(f field) string {
 		return safeRequest(text)
 	case f.key == "quoted-request":
 		request, _ := strconv.Unquote(text)
-		return strconv.Quote(safeRequest(request))
+		return string(appendQuoted(nil, safeRequest(request)))
 	case f.key == "local-member-attributes" && strings.HasPrefix(text, "{Name:"):
 		return "{Name:" + between(text, "{Name:", " ") + " " + hidden + "}"
 	case safeFields[f.key] && !strings.ContainsAny(text, "@?"):
@@ -110,9 +111,11 @@ func safeValue(f field) string {
 
 // safeText writes a record again in its own format, with only what is safe. With no rule its message is unknown.
 func safeText(rec *record, r *rule) string {
-	message := safeError(rec.message)
+	var message string
 	if r != nil {
 		message = r.safeMessage(rec.fields[rec.own:])
+	} else {
+		message = safeError(rec.message)
 	}
 	own := rec.fields[:rec.own]
 	switch {
@@ -151,21 +154,30 @@ func safeObject(all fields, message string) string {
 		if i > 0 {
 			text = append(text, ',')
 		}
-		text = append(append(append(text, '"'), f.key...), `":`...)
+		text = append(appendQuoted(text, f.key), ':')
 		value := message
 		if f.key != "msg" && f.key != "@message" {
 			value = safeValue(f)
 		}
-		switch {
-		case value != f.raw:
-			text = strconv.AppendQuote(text, value)
-		case f.quoted:
-			text = append(append(append(text, '"'), value...), '"')
-		default:
+		if f.quoted || value != f.raw {
+			text = appendQuoted(text, value)
+		} else {
 			text = append(text, value...)
 		}
 	}
 	return string(append(text, '}'))
+}
+
+// appendQuoted escapes only quotes and backslashes, since printable sees to the rest.
+func appendQuoted(to []byte, text string) []byte {
+	to = append(to, '"')
+	for i := range len(text) {
+		if text[i] == '"' || text[i] == '\\' {
+			to = append(to, '\\')
+		}
+		to = append(to, text[i])
+	}
+	return append(to, '"')
 }
 
 // eachString calls visit with each quoted string of a request in protobuf's text, and the text since the last. A string
@@ -251,16 +263,12 @@ func printable(text string, length int) string {
 		}
 		text, ending = text[:cut], hidden
 	}
-	for i := range len(text) {
-		if text[i] < ' ' || text[i] > '~' {
-			return strings.Clone(strings.Map(printableRune, text) + ending)
-		}
-	}
-	return strings.Clone(text + ending)
+	return strings.Clone(strings.Map(printableRune, text) + ending)
 }
 
 func printableRune(r rune) rune {
 	switch {
+	case ' ' <= r && r <= '~':
 	case unicode.IsSpace(r):
 		return ' '
 	case r == utf8.RuneError || !unicode.IsPrint(r):

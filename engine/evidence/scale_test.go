@@ -22,16 +22,19 @@ var loads = []struct {
 			`"stream-reader-type":"stream Message","local-member-id":"`+idA+`","remote-peer-id":"`+idB+`"`)
 	}},
 	{"warnings", func(n int, at time.Duration) string {
-		return zapLine(at, "apply request took too long", fmt.Sprintf(`"took":"%dms","request":"key:\"/registry/pods/%d\""`, 100+n%900, n))
+		return zapLine(at, "apply request took too long",
+			fmt.Sprintf(`"took":"%dms","request":"key:\"/registry/pods/%d\""`, 100+n%900, n))
 	}},
 	{"elections", election},
 	{"restarts", func(n int, at time.Duration) string {
-		return zapLine(at, "starting an etcd server", `"name":"a","initial-cluster":"a=http://h:1,b=http://h:2,c=http://h:3"`) +
+		return zapLine(at, "starting an etcd server",
+			`"name":"a","initial-cluster":"a=http://h:1,b=http://h:2,c=http://h:3"`) +
 			zapLine(at, "restarting local member", `"local-member-id":"`+idA+`","cluster-id":"1"`) + election(2*n, at)
 	}},
 	{"strangers", func(n int, at time.Duration) string {
 		return fmt.Sprintf("[pod/p%d/etcd] ", n) + zapLine(-at, "failed to apply request",
-			fmt.Sprintf(`"local-member-id":"%x","cluster-id":"%x","request":"put:<key:\"%s\">"`, n+1, n+1, strings.Repeat("k", 600)))
+			fmt.Sprintf(`"local-member-id":"%x","cluster-id":"%x","request":"put:<key:\"%s\">"`, n+1, n+1,
+				strings.Repeat("k", 600)))
 	}},
 }
 
@@ -68,7 +71,8 @@ func TestAThousandElectionsAreToldBriefly(t *testing.T) {
 	}
 	report := read(file{"all", log.String()})
 	got := summaryOf(report)
-	if len(onlyCluster(t, report).Leaders) != 1000 || len(report.Summary) > 12 || !strings.Contains(got, "Then 994 more terms had a leader") {
+	if len(onlyCluster(t, report).Leaders) != 1000 || len(report.Summary) > 12 ||
+		!strings.Contains(got, "Then 994 more terms had a leader") {
 		t.Error(got)
 	}
 }
@@ -76,10 +80,16 @@ func TestAThousandElectionsAreToldBriefly(t *testing.T) {
 func TestWarningsAreFoldedAndStillCounted(t *testing.T) {
 	var log strings.Builder
 	for n := range 3 * MaxEvents {
-		log.WriteString(zapLine(time.Duration(n)*time.Second, "slow fdatasync", fmt.Sprintf(`"took":"%dms"`, 1001+n%7000)))
+		log.WriteString(zapLine(time.Duration(n)*time.Second, "slow fdatasync",
+			fmt.Sprintf(`"took":"%dms"`, 1001+n%7000)))
 	}
-	for _, report := range []*Report{read(file{"a", etcdOpening + log.String()}), read(file{"a", etcdOpening + log.String()}, file{"b", etcdOpening + log.String()})} {
-		if got := summaryOf(report); len(report.Events) > MaxEvents || !strings.Contains(got, "60,000 slow syncs (the worst 8 s") {
+	for _, report := range []*Report{
+		read(file{"a", etcdOpening + log.String()}), read(file{"a", etcdOpening + log.String()}, file{
+			"b", etcdOpening + log.String(),
+		}),
+	} {
+		if got := summaryOf(report); len(report.Events) > MaxEvents ||
+			!strings.Contains(got, "60,000 slow syncs (the worst 8 s") {
 			t.Errorf("%d events:\n%s", len(report.Events), got)
 		}
 	}
@@ -95,7 +105,8 @@ func TestTheMiddleOfTooManyElectionsIsLeftOut(t *testing.T) {
 	for _, omitted := range report.Omitted {
 		kept += omitted.Count
 	}
-	if first, last := c.Leaders[0], c.Leaders[len(c.Leaders)-1]; first.Term != 2 || last.Term != MaxEvents+1 || kept != 4*MaxEvents {
+	if first, last := c.Leaders[0], c.Leaders[len(c.Leaders)-1]; first.Term != 2 || last.Term != MaxEvents+1 ||
+		kept != 4*MaxEvents {
 		t.Errorf("terms %d to %d, and %d lines are kept or counted", first.Term, last.Term, kept)
 	}
 	for _, l := range c.Leaders {
@@ -103,13 +114,14 @@ func TestTheMiddleOfTooManyElectionsIsLeftOut(t *testing.T) {
 			t.Fatalf("the omission is taken for a long lead or a silence: %+v, %d silences", l, len(c.Silences))
 		}
 	}
-	if got := summaryOf(report); len(report.Events) > 2*MaxEvents || !strings.Contains(got, "too many leaders and changes to show") {
+	if got := summaryOf(report); len(report.Events) > 2*MaxEvents ||
+		!strings.Contains(got, "too many leaders and changes to show") {
 		t.Errorf("%d events:\n%s", len(report.Events), got)
 	}
 }
 
-// BenchmarkGrowth reads each load at two sizes, of which one is four times the other. The ratio of their times is at most
-// about 4, and the heap stays far below the limit, on any machine.
+// BenchmarkGrowth reads each load at two sizes, of which one is four times the other. The ratio of their times is at
+// most about 4, and the heap stays far below the limit, on any machine.
 func BenchmarkGrowth(b *testing.B) {
 	const ratioLimit, heapLimit = 6, 250 << 20
 	for _, load := range loads {

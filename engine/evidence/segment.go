@@ -72,8 +72,8 @@ type segment struct {
 	// endedAt is when it logged a shutdown or a crash.
 	endedAt int64
 
-	// term is the highest that a line has given. leaderTerm is, for etcd, the term in which it last had a leader, and for
-	// Consul that of its candidacy.
+	// term is the highest that a line has given. leaderTerm is, for etcd, the term in which it last had a leader, and
+	// for Consul that of its candidacy.
 	term, leaderTerm uint64
 	// invitedBy is the leader that asked an etcd member to take over, in the term invitedIn.
 	invitedBy identity
@@ -105,7 +105,8 @@ func (r *Reader) newSegment(template segment) *segment {
 		return &template
 	}
 	if len(r.overflow) == 0 {
-		text := "The logs have over " + count(maxSegments, "stretch") + " by different processes. Later lines count as no member's."
+		text := "The logs have over " + count(maxSegments, "stretch") + " by different processes. " +
+			"Later lines count as no member's."
 		r.problems = append(r.problems, Problem{Input: -1, Cause: "limit", Text: text})
 	}
 	if r.overflow[template.product] == nil {

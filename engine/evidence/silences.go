@@ -16,7 +16,8 @@ type silence struct {
 	ended               string
 }
 
-// quiet is a span with no line from a member. Its times are on the cluster's clock, and after is nil at the end of a log.
+// quiet is a span with no line from a member. Its times are on the cluster's clock, and after is nil at the end of a
+// log.
 type quiet struct {
 	before, after *segment
 	from, to      mark
@@ -55,12 +56,15 @@ func (c *cluster) findWitnesses() map[*member][]*fact {
 				continue
 			}
 			// A leader that is running logs the loss of its lead.
-			if missed, leader, term = leader, f.leaderShown(), max(term, f.term); missed == leader {
+			missed = leader
+			leader, term = f.leaderShown(), max(term, f.term)
+			if missed == leader {
 				continue
 			}
 		case f.kind == PeerLost && isAnswer(f.detail):
 			continue
-		case f.kind == PeerLost, f.kind == LostLeader, f.kind == Gossip && (f.detail == "suspect" || f.detail == "failed"):
+		case f.kind == PeerLost, f.kind == LostLeader,
+			f.kind == Gossip && (f.detail == "suspect" || f.detail == "failed"):
 		default:
 			continue
 		}
@@ -100,7 +104,9 @@ func (m *member) quietSpans(end int64) (spans []quiet) {
 	slices.SortStableFunc(spans, func(a, b quiet) int {
 		return cmp.Or(cmp.Compare(a.from.time, b.from.time), cmp.Compare(a.to.time, b.to.time))
 	})
-	return slices.CompactFunc(spans, func(a, b quiet) bool { return a.from.time == b.from.time && a.to.time == b.to.time })
+	return slices.CompactFunc(spans, func(a, b quiet) bool {
+		return a.from.time == b.from.time && a.to.time == b.to.time
+	})
 }
 
 // judge makes a silence of a quiet span, if another member missed this one in it or it ends with a restart.
@@ -111,7 +117,7 @@ func (c *cluster) judge(m *member, q quiet, witnesses []*fact) {
 	if restarted || q.after == nil {
 		latest = q.to.time
 	}
-	at, _ := slices.BinarySearchFunc(witnesses, q.from.time+1, func(f *fact, t int64) int { return cmp.Compare(f.time, t) })
+	at := firstFrom(witnesses, q.from.time+1)
 	for ; at < len(witnesses) && witnesses[at].time <= latest && s.witness == nil; at++ {
 		if w := witnesses[at]; restarted || !m.answers(w) && (q.after == nil || w.latest() <= q.to.time) {
 			s.witness = w
@@ -120,8 +126,9 @@ func (c *cluster) judge(m *member, q quiet, witnesses []*fact) {
 	if s.witness == nil && !restarted {
 		return
 	}
-	s.fact = &fact{kind: Silent, member: m, segment: q.before, input: q.before.input, line: q.from.line, time: s.from, logged: s.from}
-	if s.fact.rank = 2 * len(c.facts); s.witness != nil {
+	s.fact = m.factAt(Silent, q.before, q.from)
+	s.fact.rank = 2 * len(c.facts)
+	if s.witness != nil {
 		s.fact.time, s.fact.precision, s.fact.rank = s.witness.time, s.witness.precision, s.witness.rank-1
 	}
 	c.facts, c.silences = append(c.facts, s.fact), append(c.silences, s)
@@ -133,16 +140,23 @@ func (c *cluster) judge(m *member, q quiet, witnesses []*fact) {
 		}
 	case q.after != nil:
 		s.ended = "resumed"
-		s.next = &fact{kind: Resumed, member: m, segment: q.after, input: q.after.input, line: q.to.line, time: s.to, logged: s.to}
+		s.next = m.factAt(Resumed, q.after, q.to)
 		s.next.rank = -1
 		c.facts = append(c.facts, s.next)
 	}
 }
 
+func (m *member) factAt(kind Kind, s *segment, at mark) *fact {
+	return &fact{kind: kind, member: m, segment: s, input: s.input, line: at.line, time: at.time, logged: at.time}
+}
+
 // answers reports whether the member has a line of Raft's so near to a witness's that it was running then. Its reaction
 // may be logged first, since the witness's line is not its cause.
 func (m *member) answers(witness *fact) bool {
-	at, _ := slices.BinarySearchFunc(m.facts, witness.time-maxStepBack, func(f *fact, t int64) int { return cmp.Compare(f.time, t) })
+	if witness.kind == PeerLost || witness.kind == Gossip {
+		return false
+	}
+	at := firstFrom(m.facts, witness.time-maxStepBack)
 	const enough = 64
 	for _, f := range m.facts[at:min(at+enough, len(m.facts))] {
 		if f.time > witness.time {
@@ -150,7 +164,7 @@ func (m *member) answers(witness *fact) bool {
 		}
 		switch f.kind {
 		case Follower, Voted, SteppedDown, Transfer:
-			if witness.kind != PeerLost && witness.kind != Gossip && witness.time-f.time <= reaction+min(f.precision, second) {
+			if witness.time-f.time <= reaction+min(f.precision, second) {
 				return true
 			}
 		}

@@ -34,7 +34,8 @@ func (s stamp) known() bool { return s.precision > 0 }
 // space, and the fraction and the zone are optional.
 func cutStamp(text string) (s stamp, rest string, ok bool) {
 	const date = len("2026-12-29T")
-	if len(text) < date || text[4] != '-' && text[4] != '/' || text[7] != text[4] || text[10] != 'T' && text[10] != ' ' {
+	if len(text) < date || text[4] != '-' && text[4] != '/' || text[7] != text[4] ||
+		text[10] != 'T' && text[10] != ' ' {
 		return stamp{}, text, false
 	}
 	year := digits(text[:4])
@@ -80,7 +81,8 @@ func cutClock(text string, year, month, monthDay int) (s stamp, rest string, ok 
 		return stamp{}, text, false
 	}
 	hours, minutes, seconds := digits(text[:2]), digits(text[3:5]), digits(text[6:8])
-	if min(month-1, monthDay-1, hours, minutes, seconds) < 0 || month > 12 || monthDay > 31 || hours > 23 || minutes > 59 {
+	if min(month-1, monthDay-1, hours, minutes, seconds) < 0 || month > 12 || monthDay > 31 || hours > 23 ||
+		minutes > 59 {
 		return stamp{}, text, false
 	}
 	s.micros = time.Date(year, time.Month(month), monthDay, hours, minutes, seconds, 0, time.UTC).UnixMicro()

@@ -27,8 +27,8 @@ type fact struct {
 	input, line int
 	// signed says that the line itself says whose it is.
 	signed bool
-	// time is the estimate, which is no earlier than the line before. logged is the line's own time, and written is that
-	// before any change of zone, which is the same in every copy of the line.
+	// time is the estimate, which is no earlier than the line before. logged is the line's own time, and written is
+	// that before any change of zone, which is the same in every copy of the line.
 	time, logged, written, precision int64
 	count                            int
 	until                            int64
@@ -77,7 +77,8 @@ func classOf(kind Kind) class {
 	return changes
 }
 
-// factStore keeps a bounded number of facts. What it leaves out goes by time, so the order of the inputs matters little.
+// factStore keeps a bounded number of facts. What it leaves out goes by time, so the order of the inputs matters
+// little.
 type factStore struct {
 	kept    [len(classNames)][]*fact
 	omitted [len(classNames)]Omission

@@ -77,7 +77,8 @@ func newInputReader(r *Reader, name string) *inputReader {
 }
 
 // rotationSuffix matches what logrotate, lumberjack, the kubelet and Consul add to a rotated file's name.
-var rotationSuffix = regexp.MustCompile(`(-\d{4}-\d\d-\d\dT[\d.-]+|-\d{19})?(\.log|\.json)([.-][\d.-]+)?(\.gz)?$|(\.\d+)?\.gz$`)
+var rotationSuffix = regexp.MustCompile(
+	`(-\d{4}-\d\d-\d\dT[\d.-]+|-\d{19})?(\.log|\.json)([.-][\d.-]+)?(\.gz)?$|(\.\d+)?\.gz$`)
 
 func rotationStem(name string) string { return rotationSuffix.ReplaceAllString(name, "") }
 
@@ -233,11 +234,12 @@ func (in *inputReader) keep(f *fact, e *envelope, safe func() string) {
 // isPartOfEnding reports whether a fact is no news from a member that is already ending. Such a member says so several
 // times, and loses all its peers. But the first line of a shutdown does not say that it is a leave.
 func (f *fact) isPartOfEnding() bool {
-	return f.kind == PeerLost || f.kind == PeerUnhealthy || f.kind == Crashed || f.kind == Stopping && f.detail != "leave"
+	return f.kind == PeerLost || f.kind == PeerUnhealthy || f.kind == Crashed ||
+		f.kind == Stopping && f.detail != "leave"
 }
 
-// mayBeCut reports whether an input's unfinished last line ends in a value that is unlike those before it. Half of an ID
-// would pass for another member, and half of a term for an earlier one.
+// mayBeCut reports whether an input's unfinished last line ends in a value that is unlike those before it. Half of an
+// ID would pass for another member, and half of a term for an earlier one.
 func (st *stream) mayBeCut(e *envelope, rec *record) bool {
 	if len(rec.fields) == 0 || st.segment == nil {
 		return false
@@ -335,7 +337,8 @@ func (in *inputReader) segmentOfAuthor(st *stream, s *segment, author identity) 
 			st.run.mixed = true
 			return earlier
 		}
-		if s = in.beginSegment(st, s.product); s.overflows() {
+		s = in.beginSegment(st, s.product)
+		if s.overflows() {
 			return s
 		}
 	}

@@ -62,7 +62,8 @@ func caveats(report *Report) (texts []string) {
 		}
 	}
 	for _, omitted := range report.Omitted {
-		texts = append(texts, fmt.Sprintf("There are too many %s to show. %s from %s to %s are left out, and count in nothing above.",
+		texts = append(texts, fmt.Sprintf("There are too many %s to show. "+
+			"%s from %s to %s are left out, and count in nothing above.",
 			omitted.What, count(omitted.Count, "line"), report.clock(omitted.From), report.clock(omitted.To)))
 	}
 	if lines := report.Lines; lines.NotUnderstood > 0 {
@@ -137,8 +138,10 @@ func (n *narrator) tellCaveats() {
 	}
 	n.tellClocks()
 	if f := n.termsRestart; f != nil {
-		n.say("caveat", "drill-restore", fmt.Sprintf("The terms begin again: the lines on term %d cannot all be of one history. "+
-			"The cluster was restored or made anew, or these are two with the same IDs. So events are ordered by time alone.", f.term), f)
+		text := fmt.Sprintf("The terms begin again: the lines on term %d cannot all be of one history. ", f.term) +
+			"The cluster was restored or made anew, or these are two with the same IDs. " +
+			"So events are ordered by time alone."
+		n.say("caveat", "drill-restore", text, f)
 	}
 	if len(missing) > 0 {
 		n.say("caveat", "", fmt.Sprintf("No log is known to be from %s, so only the others' lines tell of %s.",
@@ -173,7 +176,8 @@ func (n *narrator) tellClocks() {
 		return
 	}
 	d := n.clocks[0]
-	text := fmt.Sprintf("Clocks disagree: that of %s is at least %s ahead of that of %s, which logged an effect before its cause.",
+	text := fmt.Sprintf("Clocks disagree: that of %s is at least %s ahead of that of %s, "+
+		"which logged an effect before its cause.",
 		who(d.cause), span(d.atLeast), who(d.effect))
 	if d.cause.member == d.effect.member {
 		text = fmt.Sprintf("Clocks disagree: the times in the log of %s go back by %s.", who(d.cause), span(d.atLeast))

@@ -22,7 +22,7 @@ func (n *narrator) tellLeaders() {
 	}
 	first := n.leaders[0]
 	if first.won() {
-		n.say("leader", "election", fmt.Sprintf("%s won %s at %s.", first.leader.Name, termName(first.term), n.at(first.first)), first.first)
+		n.say("leader", "election", n.describeWin(first, nil)+".", first.first)
 	}
 	skipped := n.leaders[:0]
 	if len(n.leaders) > toldFirstLeaders+toldLastLeaders+1 {
@@ -146,7 +146,7 @@ func (n *narrator) describeEnding(l *leadership) (text, story string, proofs []*
 		return "It was removed at " + at, "membership", proofs
 	}
 	if f.kind == LostLeader && len(l.leader.segments) == 0 {
-		return fmt.Sprintf("%s missed it at %s, and ", who(f), at), "election", proofs
+		return fmt.Sprintf("%s lost contact with it at %s, and ", who(f), at), "election", proofs
 	}
 	return "Then ", "election", proofs
 }
@@ -155,7 +155,10 @@ func (n *narrator) describeSilence(s *silence) string {
 	if s.witness == nil {
 		return "logged nothing after " + n.report.clock(s.from)
 	}
-	return fmt.Sprintf("went silent by %s, when %s missed it", n.at(s.fact), who(s.witness))
+	if s.witness.other != s.fact.member { // The witness only tells of a new leader.
+		return "went silent by " + n.at(s.fact)
+	}
+	return fmt.Sprintf("went silent by %s, when %s lost contact with it", n.at(s.fact), who(s.witness))
 }
 
 // describeWin says when a leadership began: after some event if there is one, and otherwise by the clock.
@@ -184,7 +187,14 @@ func (n *narrator) describeReturn(f *fact) string {
 	case s.ended == "restarted":
 		return fmt.Sprintf(" %s started again at %s, with no shutdown in its log.", who(f), n.report.clock(s.to))
 	case s.ended == "resumed":
-		return fmt.Sprintf(" %s has no line from %s to %s, and no restart.", who(f), n.report.clock(s.from), n.report.clock(s.to))
+		text := fmt.Sprintf(" %s has no line from %s to %s, and logs no restart.", who(f), n.report.clock(s.from),
+			n.report.clock(s.to))
+		if slices.ContainsFunc(n.byKind[SteppedDown], func(down *fact) bool {
+			return down.member == f.member && s.to <= down.time && down.time < s.to+2*second
+		}) {
+			text += " It then stepped down, for want of a quorum."
+		}
+		return text
 	}
 	return fmt.Sprintf(" The log of %s ends at %s, with no shutdown.", who(f), n.report.clock(s.from))
 }
@@ -213,20 +223,24 @@ func (n *narrator) describeFailedElections(l *leadership, later []*leadership) (
 	}
 	var terms []uint64
 	for _, f := range n.byKind[Candidate] {
-		if l.term != 0 && l.term < f.term && f.term < later[0].term && l.first.time <= f.time && f.time <= later[0].first.time {
+		if l.term != 0 && l.term < f.term && f.term < later[0].term && l.first.time <= f.time &&
+			f.time <= later[0].first.time {
 			proofs, terms = append(proofs, f), append(terms, f.term)
 		}
 	}
 	slices.Sort(terms)
-	switch terms = slices.Compact(terms); {
+	terms = slices.Compact(terms)
+	switch {
 	case len(terms) == 0:
 		return "", "", nil
 	case len(terms) > 1:
-		return fmt.Sprintf(" In between, %d terms had candidates, and no line shows a winner.", len(terms)), "", proofs[:1]
+		return fmt.Sprintf(" In between, %d terms had candidates, and no line shows a winner.", len(terms)), "",
+			proofs[:1]
 	case len(authorsOf(proofs)) > 1:
 		story = "split-vote"
 	}
-	return fmt.Sprintf(" In between, %s stood in term %d, and no line shows a winner.", listOf(authorsOf(proofs)), terms[0]), story, proofs
+	return fmt.Sprintf(" In between, %s stood in term %d, and no line shows a winner.", listOf(authorsOf(proofs)),
+		terms[0]), story, proofs
 }
 
 // describeSlowness counts the signs of a slow leader shortly before its lead ended.
@@ -239,12 +253,14 @@ func (n *narrator) describeSlowness(l *leadership) (text string, proofs []*fact)
 		var signs []*fact
 		for _, f := range n.byKind[sign.kind] {
 			// A delay is logged when it is over, which may be after the lead has gone.
-			if f.member == l.leader && max(l.first.time, l.to-slowBefore) <= f.time && max(f.time, f.until)-f.took <= l.to {
+			if f.member == l.leader && max(l.first.time, l.to-slowBefore) <= f.time &&
+				max(f.time, f.until)-f.took <= l.to {
 				signs = append(signs, f)
 			}
 		}
 		if len(signs) > 0 {
-			counts, proofs = append(counts, count(linesOf(signs), sign.noun)), append(proofs, slices.MaxFunc(signs, byTook))
+			counts = append(counts, count(linesOf(signs), sign.noun))
+			proofs = append(proofs, slices.MaxFunc(signs, byTook))
 		}
 	}
 	if len(counts) == 0 {

@@ -10,7 +10,8 @@ import (
 func (n *narrator) tellTrouble() {
 	n.tellFailedApplies()
 	n.tellEach(n.byKind[Crashed], "crash", func(f *fact) {
-		n.say("trouble", "drill-dead-member", fmt.Sprintf("%s crashed at %s%s.", who(f), n.at(f), optional(" (%s)", f.detail)), f)
+		n.say("trouble", "drill-dead-member",
+			fmt.Sprintf("%s crashed at %s%s.", who(f), n.at(f), optional(" (%s)", f.detail)), f)
 	})
 	n.tellEach(n.byKind[Silent], "silence", func(f *fact) {
 		s, story := n.silenceOf(f), ""
@@ -69,7 +70,8 @@ func (n *narrator) tellFailedApplies() {
 	failures := n.byKind[ApplyFailed]
 	for i, f := range failures {
 		const neighbours = 16
-		shared := slices.ContainsFunc(failures[max(0, i-neighbours):min(len(failures), i+neighbours)], func(other *fact) bool {
+		near := failures[max(0, i-neighbours):min(len(failures), i+neighbours)]
+		shared := slices.ContainsFunc(near, func(other *fact) bool {
 			return other.member != f.member && abs(other.time-f.time) < sameEntry && other.detail == f.detail &&
 				slices.Equal(other.keys, f.keys)
 		})
@@ -87,7 +89,8 @@ func (n *narrator) tellFailedApplies() {
 	if len(ordinary) > 0 {
 		errors := slices.DeleteFunc(detailsOf(ordinary), func(detail string) bool { return detail == "" })
 		n.say("trouble", "", fmt.Sprintf("%s logged %s to apply a request, from %s on%s.", listOf(authorsOf(ordinary)),
-			count(linesOf(ordinary), "failure"), n.at(ordinary[0]), optional(" (%s)", strings.Join(errors, "; "))), ordinary...)
+			count(linesOf(ordinary), "failure"), n.at(ordinary[0]), optional(" (%s)", strings.Join(errors, "; "))),
+			ordinary...)
 	}
 }
 
@@ -110,13 +113,15 @@ func (n *narrator) tellLostPeers() {
 			absent[f.other] = absent[f.other] && f.other != nil && len(f.other.segments) > 0
 		case PeerLost, PeerUnhealthy:
 			m := f.other
-			if m == nil || absent[m] || absent[f.member] || f.detail == removedError || f.time-backAt[m] < lag || len(m.segments) > 0 && f.time < m.First || len(losses[m]) == enough {
+			if m == nil || absent[f.member] || f.detail == removedError || len(losses[m]) == enough {
 				continue
 			}
-			if f.kind == PeerUnhealthy && f.until-f.time < lag {
+			isExplained := absent[m] || f.time-backAt[m] < lag || f.time < m.First
+			if isExplained || f.kind == PeerUnhealthy && f.until-f.time < lag {
 				continue
 			}
-			if losses[m] = append(losses[m], f); !slices.Contains(peers, m) {
+			losses[m] = append(losses[m], f)
+			if !slices.Contains(peers, m) {
 				peers = append(peers, m)
 			}
 		}
@@ -127,7 +132,8 @@ func (n *narrator) tellLostPeers() {
 		if last := facts[len(facts)-1]; n.at(last) != n.at(facts[0]) {
 			when = "more than once, first " + when
 		}
-		n.say("trouble", "quorum", fmt.Sprintf("%s lost contact with %s %s.", listOf(authorsOf(facts)), m.Name, when), facts...)
+		n.say("trouble", "quorum", fmt.Sprintf("%s lost contact with %s %s.", listOf(authorsOf(facts)), m.Name, when),
+			facts...)
 	}
 }
 
@@ -161,7 +167,8 @@ func (n *narrator) tellSlowness() {
 			if linesOf(facts) > 1 {
 				measure = "the worst " + measure
 			}
-			clauses = append(clauses, fmt.Sprintf("%s (%s, on %s at %s)", count(linesOf(facts), sign.noun), measure, who(worst), n.at(worst)))
+			clauses = append(clauses,
+				fmt.Sprintf("%s (%s, on %s at %s)", count(linesOf(facts), sign.noun), measure, who(worst), n.at(worst)))
 			proofs = append(proofs, worst)
 		}
 	}
@@ -189,16 +196,19 @@ func (n *narrator) tellChanges() {
 		if n.Product == consul {
 			story = "drill-outage"
 		}
-		n.say("change", story, fmt.Sprintf("%s was given a new set of members by %s at %s.", who(f), f.detail, n.at(f)), f)
+		n.say("change", story, fmt.Sprintf("%s was given a new set of members by %s at %s.", who(f), f.detail, n.at(f)),
+			f)
 	})
 	if facts := n.byKind[Restored]; len(facts) > 0 {
 		last := facts[len(facts)-1]
 		n.say("change", "drill-restore", fmt.Sprintf("%s restored a backup at %s.", who(last), n.at(last)), last)
 	}
 	if facts := n.byKind[SnapshotInstalled]; len(facts) > 0 {
-		text, story := fmt.Sprintf("%s installed a snapshot from the leader at %s.", who(facts[0]), n.at(facts[0])), "snapshots"
+		text, story := fmt.Sprintf("%s installed a snapshot from the leader at %s.", who(facts[0]), n.at(facts[0])),
+			"snapshots"
 		if len(facts) > 1 {
-			text = fmt.Sprintf("%s installed %s from the leader, from %s on.", listOf(authorsOf(facts)), count(len(facts), "snapshot"), n.at(facts[0]))
+			text = fmt.Sprintf("%s installed %s from the leader, from %s on.", listOf(authorsOf(facts)),
+				count(len(facts), "snapshot"), n.at(facts[0]))
 		}
 		if n.Product == consul && len(facts) > toldOfAKind*len(authorsOf(facts)) {
 			story = "consul-9609"
@@ -222,7 +232,8 @@ func (n *narrator) tellMembership() {
 		if f.kind == Stopping && f.detail == "leave" {
 			leaving[f.member] = f
 		}
-		if f.kind != Added && f.kind != Promoted && f.kind != Removed || f.other == nil || seen[change{f.kind, f.other}] {
+		isChange := f.kind == Added || f.kind == Promoted || f.kind == Removed
+		if !isChange || f.other == nil || seen[change{f.kind, f.other}] {
 			continue
 		}
 		seen[change{f.kind, f.other}] = n.Product == etcd
@@ -273,7 +284,8 @@ func (n *narrator) tellStops() {
 	}
 	switch {
 	case len(restarts) == 1:
-		n.say("change", "", fmt.Sprintf("%s started again at %s, after a clean shutdown.", who(restarts[0]), n.at(restarts[0])), restarts...)
+		n.say("change", "", fmt.Sprintf("%s started again at %s, after a clean shutdown.", who(restarts[0]),
+			n.at(restarts[0])), restarts...)
 	case len(restarts) > 1:
 		n.say("change", "", fmt.Sprintf("%s started again after a clean shutdown, %s in all, from %s on.",
 			listOf(authorsOf(restarts)), count(len(restarts), "time"), n.at(restarts[0])), restarts...)

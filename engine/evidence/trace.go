@@ -30,7 +30,9 @@ func (r *Report) Trace() []trace.Stamped {
 		for _, m := range c.Members {
 			s := &shown{
 				Member: m, cluster: roster.Members, role: trace.Role{Member: m.Name, Role: "follower"},
-				process: trace.Member{Member: m.Name, Cluster: c.Name, ID: m.ID, Address: m.Address, Version: m.Version},
+				process: trace.Member{
+					Member: m.Name, Cluster: c.Name, ID: m.ID, Address: m.Address, Version: m.Version,
+				},
 			}
 			p.members[m.Name] = s
 			if len(m.Inputs) == 0 {
@@ -82,7 +84,9 @@ type shown struct {
 }
 
 func (p *player) emit(time int64, event trace.Event) {
-	p.events = append(p.events, trace.Stamped{T: max(time-p.report.Start, 0), Repeat: trace.Repeat{Count: 1}, Event: event})
+	p.events = append(p.events, trace.Stamped{
+		T: max(time-p.report.Start, 0), Repeat: trace.Repeat{Count: 1}, Event: event,
+	})
 }
 
 func (p *player) setStatus(time int64, s *shown, status, why string) {
@@ -120,7 +124,8 @@ func (p *player) endSlowness(now int64) {
 }
 
 func (p *player) setRole(time int64, s *shown, role trace.Role) {
-	if role.Member = s.Name; role.Term == s.role.Term && role.Term != 0 {
+	role.Member = s.Name
+	if role.Term == s.role.Term && role.Term != 0 {
 		role.Vote = cmp.Or(role.Vote, s.role.Vote)
 	}
 	s.role = role
@@ -209,7 +214,8 @@ func (p *player) playRole(e *Event, s *shown) {
 		return
 	case Follower:
 		// Consul does not say in which term a follower is.
-		if role.Term = e.Term; s.role.Role == "leader" && (s.deposed != "" || e.Term > s.role.Term) {
+		role.Term = e.Term
+		if s.role.Role == "leader" && (s.deposed != "" || e.Term > s.role.Term) {
 			role.Deposed = cmp.Or(s.deposed, "newer-term")
 		}
 		s.deposed = ""
@@ -220,7 +226,8 @@ func (p *player) playRole(e *Event, s *shown) {
 	case Leader:
 		role.Role, role.Term, role.Leader = "leader", e.Term, s.Name
 	case Follows:
-		if role.Term, role.Leader = e.Term, e.Peer; e.Peer == s.Name {
+		role.Term, role.Leader = e.Term, e.Peer
+		if e.Peer == s.Name {
 			role.Role = "leader"
 		}
 	case LostLeader:
@@ -243,7 +250,8 @@ func (p *player) playMessage(e *Event) {
 	switch e.Kind {
 	case Voted, RefusedVote:
 		p.emit(e.Time, trace.Message{
-			From: e.Member, To: e.Peer, Kind: cmp.Or(e.Detail, "vote"), Answer: true, Refused: e.Kind == RefusedVote, Term: e.Term,
+			From: e.Member, To: e.Peer, Kind: cmp.Or(e.Detail, "vote"), Answer: true, Refused: e.Kind == RefusedVote,
+			Term: e.Term,
 		})
 	case SnapshotSent:
 		p.emit(e.Time, trace.Message{From: e.Member, To: e.Peer, Kind: "snapshot", Index: e.Index, LogIndex: e.Index})

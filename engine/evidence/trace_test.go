@@ -66,7 +66,9 @@ func TestTraceShowsWhatIsKnown(t *testing.T) {
 }
 
 func TestSlowDiskIsShownForAWhile(t *testing.T) {
-	report := read(file{"a", etcdOpening + zapLine(5e9, "slow fdatasync", `"took":"2s"`) + zapLine(60e9, "saved snapshot", "")})
+	report := read(file{
+		"a", etcdOpening + zapLine(5e9, "slow fdatasync", `"took":"2s"`) + zapLine(60e9, "saved snapshot", ""),
+	})
 	var got []string
 	for _, stamped := range report.Trace() {
 		if health, ok := stamped.Event.(trace.Health); ok && stamped.T > 0 {

@@ -75,7 +75,8 @@ func tidy(line string) string {
 		var before string
 		before, line, found = strings.Cut(line, "\x1b[")
 		plain.WriteString(before)
-		if line = strings.TrimLeft(line, "0123456789;?"); line != "" {
+		line = strings.TrimLeft(line, "0123456789;?")
+		if line != "" {
 			line = line[1:]
 		}
 	}
@@ -152,7 +153,8 @@ func peelSyslog5424(e *envelope) bool {
 	return true
 }
 
-// peelJournal reads "TIME HOST PROGRAM[PID]: ", as syslog and journalctl's short formats write it. The host is optional.
+// peelJournal reads "TIME HOST PROGRAM[PID]: ", as syslog and journalctl's short formats write it. The host is
+// optional.
 func peelJournal(e *envelope) bool {
 	time, rest, ok := cutJournalStamp(cutPriority(e.text))
 	if !ok || !strings.HasPrefix(rest, " ") {
@@ -166,7 +168,8 @@ func peelJournal(e *envelope) bool {
 	}
 	tag, ok = strings.CutSuffix(tag, ":")
 	// Raft's "INFO:" and Consul's "[INFO] agent:" follow a time too, as may a whole line under `docker logs -t`.
-	if !ok || tag == "" || isRaftLevel(tag) || strings.ContainsAny(host, "[{\"=\t") || strings.ContainsAny(tag, "{\"\t") {
+	if !ok || tag == "" || isRaftLevel(tag) || strings.ContainsAny(host, "[{\"=\t") ||
+		strings.ContainsAny(tag, "{\"\t") {
 		return false
 	}
 	program, process, _ := strings.Cut(tag, "[")

@@ -67,30 +67,40 @@ var wrappings = []struct {
 	{"journalctl short-iso-precise", true, journalLine("2006-01-02T15:04:05.000000-07:00")},
 	{"journalctl short-full", true, journalLine("Mon 2006-01-02 15:04:05 MST")},
 	{"journalctl short-unix", true, func(l logLine) string {
-		return fmt.Sprintf("%d.%06d %s %s[9]: %s", l.time.Unix(), l.time.Nanosecond()/1000, l.member, programOf(l), l.text)
+		return fmt.Sprintf("%d.%06d %s %s[9]: %s", l.time.Unix(), l.time.Nanosecond()/1000, l.member, programOf(l),
+			l.text)
 	}},
 	{"journalctl short-monotonic", true, func(l logLine) string {
 		return fmt.Sprintf("[  123.456789] %s %s[9]: %s", l.member, programOf(l), l.text)
 	}},
-	{"journalctl --no-hostname", false, func(l logLine) string { return l.time.Format(time.Stamp) + " " + programOf(l) + "[9]: " + l.text }},
+	{"journalctl --no-hostname", false, func(l logLine) string {
+		return l.time.Format(time.Stamp) + " " + programOf(l) + "[9]: " + l.text
+	}},
 	{"journalctl json", true, func(l logLine) string {
 		return fmt.Sprintf(`{"__CURSOR":"s=1","MESSAGE":%s,"_HOSTNAME":%q,"_PID":"9","SYSLOG_IDENTIFIER":%q,"__REALTIME_TIMESTAMP":"%d"}`,
 			quote(l.text), l.member, programOf(l), l.time.UnixMicro())
 	}},
 	{"journalctl json-pretty", true, func(l logLine) string {
-		return fmt.Sprintf("{\n\t\"MESSAGE\" : %s,\n\t\"__REALTIME_TIMESTAMP\" : \"%d\",\n\t\"_HOSTNAME\" : %q\n}", quote(l.text), l.time.UnixMicro(), l.member)
+		return fmt.Sprintf("{\n\t\"MESSAGE\" : %s,\n\t\"__REALTIME_TIMESTAMP\" : \"%d\",\n\t\"_HOSTNAME\" : %q\n}",
+			quote(l.text), l.time.UnixMicro(), l.member)
 	}},
 	{"journalctl verbose", true, func(l logLine) string {
-		return fmt.Sprintf("%s [s=1;i=2]\n    PRIORITY=6\n    MESSAGE=%s\n    _HOSTNAME=%s", l.time.Format("Mon 2006-01-02 15:04:05.000000 MST"), l.text, l.member)
+		return fmt.Sprintf("%s [s=1;i=2]\n    PRIORITY=6\n    MESSAGE=%s\n    _HOSTNAME=%s",
+			l.time.Format("Mon 2006-01-02 15:04:05.000000 MST"), l.text, l.member)
 	}},
 	{"journalctl export", true, func(l logLine) string {
-		return fmt.Sprintf("__CURSOR=s=1\n__REALTIME_TIMESTAMP=%d\n_HOSTNAME=%s\nMESSAGE=%s\n", l.time.UnixMicro(), l.member, l.text)
+		return fmt.Sprintf("__CURSOR=s=1\n__REALTIME_TIMESTAMP=%d\n_HOSTNAME=%s\nMESSAGE=%s\n", l.time.UnixMicro(),
+			l.member, l.text)
 	}},
-	{"rsyslog", true, func(l logLine) string { return "<30>" + strings.ReplaceAll(journalLine(time.Stamp)(l), "\t", "#011") }},
+	{"rsyslog", true, func(l logLine) string {
+		return "<30>" + strings.ReplaceAll(journalLine(time.Stamp)(l), "\t", "#011")
+	}},
 	{"RFC 5424", true, func(l logLine) string {
 		return fmt.Sprintf("<30>1 %s %s %s 9 - - %s", l.time.Format(time.RFC3339Nano), l.member, programOf(l), l.text)
 	}},
-	{"docker logs -t", false, func(l logLine) string { return l.time.Format("2006-01-02T15:04:05.000000000Z ") + l.text }},
+	{"docker logs -t", false, func(l logLine) string {
+		return l.time.Format("2006-01-02T15:04:05.000000000Z ") + l.text
+	}},
 	{"kubectl logs --prefix", true, func(l logLine) string { return "[pod/" + l.member + "/main] " + l.text }},
 	{"kubectl logs --prefix --timestamps", true, func(l logLine) string {
 		return "[pod/" + l.member + "/main] " + l.time.Format(time.RFC3339Nano) + " " + l.text
@@ -106,7 +116,9 @@ var wrappings = []struct {
 		return fmt.Sprintf(entry+"\n"+entry, quote(l.text[:half]), at, quote(l.text[half:]+"\n"), at)
 	}},
 	{"compose in colour", true, func(l logLine) string { return "\x1b[36m" + l.member + "-1  |\x1b[0m " + l.text }},
-	{"compose -t", true, func(l logLine) string { return l.member + "_1  | " + l.time.Format(time.RFC3339Nano) + " " + l.text }},
+	{"compose -t", true, func(l logLine) string {
+		return l.member + "_1  | " + l.time.Format(time.RFC3339Nano) + " " + l.text
+	}},
 	{"goreman", true, func(l logLine) string { return l.time.Format("15:04:05 ") + l.member + " | " + l.text }},
 	{"CRLF", false, func(l logLine) string { return l.text + "\r" }},
 }
@@ -190,7 +202,8 @@ func gzipped(content string) string {
 
 func utf16(order unicode.Endianness) func(string) string {
 	return func(content string) string {
-		encoded, _ := unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(content, "\n", "\r\n"))
+		encoded, _ := unicode.UTF16(order,
+			unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(content, "\n", "\r\n"))
 		return encoded
 	}
 }
