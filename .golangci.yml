@@ -52,6 +52,11 @@ linters:
           list-mode: lax
           allow: [raftarium/engine/trace]
           deny: [{ pkg: raftarium, desc: imports point down }]
+        evidence:
+          files: ["**/engine/evidence/*.go", "!$test"]
+          list-mode: lax
+          allow: [raftarium/engine/trace]
+          deny: [{ pkg: raftarium, desc: the page reads logs without loading the simulator }]
         machine:
           files: ["**/engine/internal/{files,machine,pki}/*.go", "!$test"]
           list-mode: lax

@@ -227,7 +227,7 @@ func dropOwn(s *segment, _ *record, f *fact) {
 func readEtcdConfiguration(s *segment, rec *record, f *fact) {
 	text := rec.fields.text("configuration")
 	voters := strings.Fields(between(text, "voters=(", ")"))
-	all := append(voters, strings.Fields(between(text, "learners=(", ")"))...)
+	all := slices.Concat(voters, strings.Fields(between(text, "learners=(", ")")))
 	if len(voters) == 0 || len(all) > maxConfiguration || !strings.Contains(text, ")") {
 		f.kind = ""
 		return

@@ -21,11 +21,12 @@ type copyKey struct {
 func (f *fact) copyKey() copyKey {
 	key := copyKey{kind: f.kind, written: f.written, term: f.term, index: f.index, detail: f.detail, voters: f.voters}
 	// A copy that was cut elsewhere may know less of the peer, and of the term that a line leaves unsaid.
-	if f.segment.product == etcd {
+	switch {
+	case f.segment.product == etcd:
 		key.peer = f.peer
-	} else if f.kind == Gossip {
+	case f.kind == Gossip:
 		key.peer.name = f.peer.name
-	} else {
+	default:
 		key.term, key.detail = 0, ""
 	}
 	if f.kind == LostLeader || f.kind == SteppedDown {

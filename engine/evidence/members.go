@@ -145,7 +145,7 @@ func (c *cluster) placeAnonymous() {
 			byName[m.Name] = m
 		}
 	}
-	copies := map[copyKey]*member{}
+	copies, isListed := map[copyKey]*member{}, false
 	for _, s := range c.segments {
 		if s.member == nil {
 			continue
@@ -157,6 +157,7 @@ func (c *cluster) placeAnonymous() {
 			}
 		}
 		for _, f := range s.facts {
+			isListed = isListed || f.voters != ""
 			if f.precision < second {
 				copies[f.copyKey()] = s.member
 			}
@@ -181,11 +182,37 @@ func (c *cluster) placeAnonymous() {
 		at := slices.IndexFunc(candidates, func(m *member) bool { return m != nil && m.couldWrite(s, copies) })
 		if at >= 0 {
 			s.member = candidates[at]
+		} else if s.self.name == "" && isListed {
+			s.member = c.onlyPossibleAuthor(s, copies)
 		}
 	}
 	if len(c.members) == 0 {
 		c.nameByOrigin()
 	}
+}
+
+// onlyPossibleAuthor rules out the members that were writing another log at the time, and those that the segment has
+// for peers. The caller makes sure that some line lists all the members.
+func (c *cluster) onlyPossibleAuthor(s *segment, copies map[copyKey]*member) (author *member) {
+	if len(s.facts) == 0 || len(c.members) > maxConfiguration {
+		return nil
+	}
+	others := map[*member]bool{}
+	for _, f := range s.facts {
+		if f.misses() || f.kind == PeerBack || f.detail == "forced out" {
+			others[c.find(f.peer)] = true
+		}
+	}
+	for _, m := range c.members {
+		if others[m] || !m.couldWrite(s, copies) {
+			continue
+		}
+		if author != nil {
+			return nil
+		}
+		author = m
+	}
+	return author
 }
 
 // couldWrite reports whether a segment is free of the member's own in time, or else a copy of one.

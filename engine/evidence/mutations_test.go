@@ -193,6 +193,19 @@ func TestLogsWithoutTheirStart(t *testing.T) {
 	}
 }
 
+// A follower of Consul's logs nothing that says whose log it is, for as long as it stays one.
+func TestPieceThatNamesNobody(t *testing.T) {
+	files := load(t, "consul-leader-killed-then-leave")
+	want := read(files...)
+	at := strings.Index(files[2].content, "    2026-12-29T18:47:31.377Z")
+	start, end := file{"a", files[2].content[:at]}, file{"b", files[2].content[at:]}
+	requireSameStory(t, read(end, files[0], files[1], start), want)
+	// Without the others' logs, it could be theirs.
+	if got := summaryOf(read(start, end)); !strings.Contains(got, "do not say which member") {
+		t.Error(got)
+	}
+}
+
 func TestOneLogTellsOfTheOthers(t *testing.T) {
 	for _, test := range []struct{ incident, want string }{
 		{"etcd-leader-killed-then-paused", "[m1 m2 m3] [[2 m3] [3 m2] [4 m1]]"},

@@ -61,11 +61,7 @@ func (c *cluster) findWitnesses() map[*member][]*fact {
 			if missed == leader {
 				continue
 			}
-		case f.kind == PeerLost && isAnswer(f.detail):
-			continue
-		case f.kind == PeerLost, f.kind == LostLeader,
-			f.kind == Gossip && (f.detail == "suspect" || f.detail == "failed"):
-		default:
+		case !f.misses() || isAnswer(f.detail):
 			continue
 		}
 		if missed != nil && missed != f.member {
@@ -73,6 +69,14 @@ func (c *cluster) findWitnesses() map[*member][]*fact {
 		}
 	}
 	return witnesses
+}
+
+// misses reports whether a line says that its author cannot reach its peer.
+func (f *fact) misses() bool {
+	if f.kind == Gossip {
+		return f.detail == "suspect" || f.detail == "failed"
+	}
+	return f.kind == PeerLost || f.kind == LostLeader
 }
 
 // isAnswer reports whether an error came from the peer, which was therefore running.

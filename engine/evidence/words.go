@@ -118,10 +118,10 @@ var gossipNews = map[string]string{
 }
 
 func membershipChange(kind Kind, peer, detail string) string {
-	switch {
-	case kind == Promoted:
+	switch kind {
+	case Promoted:
 		return peer + " was promoted to a voter"
-	case kind == Removed:
+	case Removed:
 		return peer + " was removed" + optional(" by %s", detail)
 	}
 	return peer + " was added" + optional(" as a %s", detail)
