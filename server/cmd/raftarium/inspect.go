@@ -72,9 +72,7 @@ func (i *inspector) run(paths []string) error {
 	case err != nil:
 		return err
 	}
-	for _, problem := range inspect.Problems(document) {
-		i.cmd.PrintErrln("raftarium:", problem)
-	}
+	i.printProblems(inspect.Problems(document))
 	if inspect.IsEmpty(document) {
 		return errors.New("no input is a log of etcd or Consul that shows a member, or data of etcd that can be read")
 	}
@@ -108,6 +106,16 @@ func (i *inspector) checkOutput() error {
 		return err
 	}
 	return nil
+}
+
+func (i *inspector) printProblems(problems []string) {
+	const most = 20
+	for _, problem := range problems[:min(len(problems), most)] {
+		i.cmd.PrintErrln("raftarium:", problem)
+	}
+	if len(problems) > most {
+		i.cmd.PrintErrf("raftarium: %d more inputs had problems, which --json lists.\n", len(problems)-most)
+	}
 }
 
 func (i *inspector) print(document *inspection.Document) error {

@@ -37,26 +37,49 @@ func hex(id uint64) string { return strconv.FormatUint(id, 16) }
 // shortID stands for a member that has no name, and tells apart two that share one.
 func shortID(id uint64) string { return fmt.Sprintf("%.8s", hex(id)) }
 
-// groupSources goes by the cluster ID of each WAL, and by the members that a database with no WAL lists.
+// groupSources goes by the cluster ID and the history of each WAL, and by the members of a database that has no WAL.
 func groupSources(sources []*source) (clusters []*cluster) {
-	join := func(s *source, id uint64, isHome func(*cluster) bool) {
-		at := slices.IndexFunc(clusters, isHome)
+	for _, s := range sources {
+		if s.wal == nil {
+			continue
+		}
+		at := slices.IndexFunc(clusters, func(c *cluster) bool {
+			return !slices.ContainsFunc(c.sources, func(other *source) bool { return datadir.AreStrangers(s.wal, other.wal) })
+		})
 		if at < 0 {
-			at, clusters = len(clusters), append(clusters, &cluster{id: id})
+			at, clusters = len(clusters), append(clusters, &cluster{id: s.wal.ClusterID})
 		}
 		clusters[at].sources = append(clusters[at].sources, s)
 	}
 	for _, s := range sources {
 		if s.wal != nil {
-			join(s, s.wal.ClusterID, func(c *cluster) bool { return c.id == s.wal.ClusterID })
+			continue
 		}
-	}
-	for _, s := range sources {
-		if s.wal == nil {
-			join(s, 0, func(c *cluster) bool { return slices.ContainsFunc(s.memberIDs(), c.knows) })
+		home := homeOf(s, clusters)
+		if home == nil {
+			home = &cluster{}
+			clusters = append(clusters, home)
 		}
+		home.sources = append(home.sources, s)
 	}
 	return clusters
+}
+
+// homeOf is the cluster of a database that has no WAL. It is nil if there is none, or if several are as likely.
+func homeOf(s *source, clusters []*cluster) *cluster {
+	homes := slices.DeleteFunc(slices.Clone(clusters), func(c *cluster) bool {
+		return !slices.ContainsFunc(s.memberIDs(), c.knows)
+	})
+	if len(homes) > 1 {
+		homes = slices.DeleteFunc(homes, func(c *cluster) bool {
+			db := c.newestDatabase()
+			return db != nil && db.ClusterVersion != s.db.ClusterVersion
+		})
+	}
+	if len(homes) != 1 {
+		return nil
+	}
+	return homes[0]
 }
 
 func (c *cluster) knows(id uint64) bool {

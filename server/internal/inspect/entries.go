@@ -10,6 +10,7 @@ import (
 	"go.etcd.io/raft/v3/raftpb"
 
 	"raftarium/engine/trace"
+	"raftarium/server/internal/inspect/datadir"
 	"raftarium/server/wire/inspection"
 )
 
@@ -73,10 +74,16 @@ func mergeSpans(spans []inspection.Span) (merged []inspection.Span) {
 type entryID struct{ index, term uint64 }
 
 // shownEntries are those that the trace describes.
-type shownEntries map[entryID]trace.Entry
+type shownEntries map[entryID]shownEntry
 
-func (e shownEntries) inOrder() []trace.Entry {
-	return slices.SortedFunc(maps.Values(e), func(a, b trace.Entry) int {
+type shownEntry struct {
+	trace.Entry
+	// requestID is etcd's, which is of no use to the page.
+	requestID uint64
+}
+
+func (e shownEntries) inOrder() []shownEntry {
+	return slices.SortedFunc(maps.Values(e), func(a, b shownEntry) int {
 		return cmp.Or(cmp.Compare(a.Index, b.Index), cmp.Compare(a.Term, b.Term))
 	})
 }
@@ -100,7 +107,7 @@ func (c *cluster) describeShown(ctx context.Context, facts inspection.Cluster, v
 			if _, isKnown := entries[id]; !isKnown && spans[0].From <= id.index {
 				event := words.describe(entry)
 				event.Cluster, event.Leader = c.name, leaders[id.term]
-				entries[id] = event
+				entries[id] = shownEntry{event, datadir.Decode(entry).ID()}
 			}
 		})
 		if err != nil {

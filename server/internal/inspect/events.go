@@ -22,7 +22,7 @@ const (
 func (b *builder) emitCluster(c *cluster, story narrator) error {
 	b.emitMembers(c, story.facts)
 	for _, entry := range story.entries.inOrder() {
-		b.emit(entry)
+		b.emit(entry.Entry)
 	}
 	table := c.tableKeys()
 	for _, s := range c.sources {

@@ -69,7 +69,17 @@ func TestTheTransactionsOf18667AreBlamedAndDrawn(t *testing.T) {
 	if k1, k2 := values["k1"], values["k2"]; len(slices.Compact(k1)) != 1 || k2[0] == k2[1] || k2[1] != k2[2] {
 		t.Errorf("the key table has %q for k1 and %q for k2", k1, k2)
 	}
-	expectSaid(t, document, "m1 logged that it failed to apply such a request", "run --print etcd-18667")
+	expectSaid(t, document, "m1 logged that it failed to apply the entry", "run --print etcd-18667")
+}
+
+// These two were recorded at the same URLs, and so have the same IDs.
+func TestClustersWithTheSameIDsAreToldApartByTheirHistories(t *testing.T) {
+	document := read(t, filepath.Join(incidents, "etcd-18667", "data.tar.gz"),
+		filepath.Join(incidents, "etcd-leader-killed-then-paused", "data.tar.gz"),
+		filepath.Join(incidents, "etcd-leader-killed-then-paused", "snapshot.db"))
+	expectProblems(t, document, "2 clusters.*the same cluster ID.*share no history")
+	expect(t, "diverged keys", inspect.FactsOf(document).DivergedKeys, "[k2 k4]")
+	expect(t, "stores of the second", len(document.Data.Clusters[1].Stores), "4")
 }
 
 func TestASnapshotAloneNamesItsMembersAndShowsItsKeys(t *testing.T) {

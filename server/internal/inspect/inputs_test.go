@@ -103,7 +103,7 @@ func TestADataFolderIsFoundFromAnyOfItsLevels(t *testing.T) {
 
 func TestAnOlderFolderOfAMemberIsACopy(t *testing.T) {
 	document := read(t, puts(3).write(t, t.TempDir(), 1), puts(5).write(t, t.TempDir(), 1))
-	expectSaid(t, document, "Read the data of m1 and copy of m1.", "copy of m1 is behind", "agree on every key")
+	expectSaid(t, document, "Read the data of m1 and copy of m1.", "copy of m1 is behind", "agree, as far as each has got")
 	expect(t, "leaders, of which one vote counted twice would be proof", leadersOf(document), "[]")
 }
 
@@ -113,7 +113,7 @@ func TestMembersOfTwoClustersAreNotCompared(t *testing.T) {
 	stranger.writeWAL(t, filepath.Join(root, "stranger"), 0xbeef, 2)
 	must(t, stranger.store().Save(inspecttest.DatabaseIn(filepath.Join(root, "stranger"))))
 	document := read(t, root)
-	expectProblems(t, document, `2 clusters with different IDs, here called etcd and etcd \(beef\)`)
+	expectProblems(t, document, `2 clusters, here called etcd and etcd \(beef\)\. They have different IDs`)
 	expect(t, "diverged keys", inspect.FactsOf(document).DivergedKeys, "[]")
 	expectSaid(t, document, "Read the data of m1.", "Read the data of m2 (2).")
 }
@@ -142,13 +142,13 @@ func TestABadDatabaseIsNamedAndTheRestIsRead(t *testing.T) {
 	check := func(problem string) {
 		t.Helper()
 		document := read(t, root)
-		expectProblems(t, document, `disk8.member.snap.db: the `+problem)
+		expectProblems(t, document, `disk8.member.snap.db: .*`+problem)
 		expectSaid(t, document, "m1 1-1003 1003 2 - - - -", "1 key differs by value: k3.")
 	}
 	for problem, damage := range map[string]func([]byte) []byte{
 		"database is empty":                    func([]byte) []byte { return nil },
 		"database is cut short":                func(c []byte) []byte { return c[:branch] },
-		"database is corrupt: invalid":         func(c []byte) []byte { clear(c[:2*os.Getpagesize()]); return c },
+		"its first pages are corrupt":          func(c []byte) []byte { clear(c[:2*os.Getpagesize()]); return c },
 		"database is corrupt.*overwritten":     func(c []byte) []byte { clear(c[branch:][:16]); return c },
 		"database is corrupt.*in use twice":    func(c []byte) []byte { binary.NativeEndian.PutUint64(c[branch+24:], page); return c },
 		"database is corrupt.*refers to page":  func(c []byte) []byte { c[branch+29] = 1; return c },

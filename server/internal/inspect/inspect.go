@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 
 	"raftarium/engine/evidence"
 	"raftarium/engine/outside"
@@ -62,6 +63,11 @@ func Read(ctx context.Context, paths []string, options Options) (document *inspe
 	noteSeveralClusters(clusters, report, g.problems)
 
 	b := newBuilder(report, options.Values)
+	for _, s := range sources {
+		if err := s.passFailures(ctx, b.failures); err != nil {
+			return nil, err
+		}
+	}
 	for _, c := range clusters {
 		if err := c.compare(ctx, b.values.checksums, scratch); err != nil {
 			return nil, err
@@ -93,21 +99,29 @@ func noteSeveralClusters(clusters []*cluster, report *evidence.Report, problems 
 			names = append(names, c.name)
 		}
 	}
-	if len(names) > max(logged, 1) {
-		const text = "The inputs are of %d clusters with different IDs, here called %s. Each is read on its own"
-		problems.add("", fmt.Errorf(text, len(names), outside.List(names)))
+	if len(names) <= max(logged, 1) {
+		return
 	}
+	proof := "They have different IDs"
+	for i, c := range clusters {
+		if c.id != 0 && slices.ContainsFunc(clusters[:i], func(other *cluster) bool { return other.id == c.id }) {
+			proof = "Some have the same cluster ID, as after a restore or a rebuild, but their WALs share no history"
+		}
+	}
+	const text = "The inputs are of %d clusters, here called %s. %s. The data of each is read on its own"
+	problems.add("", fmt.Errorf(text, len(names), outside.List(names), proof))
 }
 
 // builder puts the document together.
 type builder struct {
 	document *inspection.Document
 	values   valueStyle
+	failures loggedFailures
 	findings int
 }
 
 func newBuilder(report *evidence.Report, showsValues bool) *builder {
-	b := &builder{values: valueStyle{showsValues, agreement.NewChecksums()}}
+	b := &builder{values: valueStyle{showsValues, agreement.NewChecksums()}, failures: findFailures(report)}
 	b.document = &inspection.Document{
 		Raftarium: inspection.Kind, Format: inspection.Format, Values: showsValues, Report: *report,
 		Data: inspection.Data{Summary: []inspection.Sentence{}, Clusters: []inspection.Cluster{}},
@@ -141,7 +155,7 @@ func (b *builder) addCluster(ctx context.Context, c *cluster) error {
 		return err
 	}
 	explainBlames(facts.Blamed, entries)
-	story := narrator{cluster: c, facts: facts, report: &b.document.Report, entries: entries}
+	story := narrator{cluster: c, facts: facts, failures: b.failures, entries: entries}
 	sentences := story.tell()
 	data := &b.document.Data
 	data.Clusters, data.Summary = append(data.Clusters, facts), append(data.Summary, sentences...)

@@ -89,10 +89,10 @@ func IsEmpty(document *inspection.Document) bool {
 
 // Problems has a sentence for each input that was not read, or not to its end.
 func Problems(document *inspection.Document) (texts []string) {
-	for _, problem := range document.Report.Problems {
+	for _, problem := range document.Data.Problems {
 		texts = append(texts, problem.Text)
 	}
-	for _, problem := range document.Data.Problems {
+	for _, problem := range document.Report.Problems {
 		texts = append(texts, problem.Text)
 	}
 	return texts

@@ -144,28 +144,47 @@ func expectNoSecretOrUnknownEntry(t *testing.T, document *inspection.Document) {
 	}
 }
 
+// loseWrite uses a bug of 3.4. Only the member with a waiting client runs the read, and so only that one fails.
+func loseWrite(t *testing.T, server *realtest.Server, key string) {
+	t.Helper()
+	ask(t, server, func(ctx context.Context, c *clientv3.Client) (any, error) {
+		_, err := c.Txn(ctx).If(clientv3.Compare(clientv3.Value("k1"), "=", "secret-1")).
+			Then(clientv3.OpPut(key, "secret-lost"), clientv3.OpGet("k1", clientv3.WithRev(9999))).Commit()
+		if errors.Is(err, rpctypes.ErrFutureRev) {
+			return nil, nil
+		}
+		return nil, errors.Join(err, errors.New("the transaction did not fail as it should"))
+	})
+}
+
+func TestRealEtcd34LosesItsLastWriteWhichOnlyItsLogProves(t *testing.T) {
+	servers := realtest.StartEtcd(t, realtest.Etcd34, 2)
+	do(t, servers[0], putOps("k", 3)...)
+	loseWrite(t, servers[0], "k2")
+	for _, server := range servers {
+		settle(t, server)
+	}
+	logs := t.TempDir()
+	data := collect(t, servers, logs)
+	alone, logged := read(t, data...), read(t, append(data, logs)...)
+	expect(t, "diverged keys", []any{inspect.FactsOf(alone).DivergedKeys, inspect.FactsOf(logged).DivergedKeys}, "[[] [k2]]")
+	expectSaid(t, alone, "m1 is behind", "cannot tell whether it stopped first")
+	expectSaid(t, logged, "m1 logged that it failed to apply the entry", "a restart would apply it again")
+}
+
 func TestRealEtcd34DivergesWhileAnotherMemberFallsBehind(t *testing.T) {
 	servers := realtest.StartEtcd(t, realtest.Etcd34, 3, "--logger", "capnslog")
 	m1, m2, m3 := servers[0], servers[1], servers[2]
 	do(t, m1, putOps("k", 10)...)
 	addUser(t, m1)
 	_, leader := etcdLeader(t, servers)
-	// Only the member with a waiting client runs the read, and so only that one fails the transaction.
-	ask(t, m1, func(ctx context.Context, c *clientv3.Client) (any, error) {
-		_, err := c.Txn(ctx).If(clientv3.Compare(clientv3.Value("k1"), "=", "secret-1")).
-			Then(clientv3.OpPut("k5", "secret-lost"), clientv3.OpGet("k1", clientv3.WithRev(9999))).Commit()
-		if errors.Is(err, rpctypes.ErrFutureRev) {
-			return nil, nil
-		}
-		return nil, errors.Join(err, errors.New("the transaction did not fail as it should"))
-	})
+	loseWrite(t, m1, "k5")
 	do(t, m1, putOps("later", 3)...)
 	held := map[string][]string{"m3": settle(t, m3)}
 	m3.Kill()
 	etcdLeader(t, without(servers, m3))
 	do(t, m2, append(putOps("k", 3), clientv3.OpDelete("later", clientv3.WithPrefix()))...)
 	held["m1"], held["m2"] = settle(t, m1), settle(t, m2)
-	expectSaid(t, read(t, m1.DataDir), "Read the data of m1.")
 	if problems := inspect.Problems(read(t, m1.DataDir)); !strings.Contains(fmt.Sprint(problems), "is locked") {
 		t.Errorf("of a running member: %v", problems)
 	}

@@ -26,6 +26,8 @@ type source struct {
 	// name and isMember are set once its cluster is known. Of several folders of one member, one is the member.
 	name     string
 	isMember bool
+	// hasPassedFailure says that its applied index comes from its log, and is past the one that its database records.
+	hasPassedFailure bool
 }
 
 // progress is how far it has got in the log.

@@ -21,9 +21,9 @@ const (
 // narrator tells one cluster's data in plain words.
 type narrator struct {
 	*cluster
-	facts   inspection.Cluster
-	report  *evidence.Report
-	entries shownEntries
+	facts    inspection.Cluster
+	failures loggedFailures
+	entries  shownEntries
 }
 
 func (n narrator) tell() (sentences []inspection.Sentence) {
@@ -49,6 +49,7 @@ func (n narrator) tell() (sentences []inspection.Sentence) {
 		sentences = append(sentences, n.blame(blame))
 	}
 	say("caveat", n.unblamed(), n.shifted())
+	say("caveat", n.passedFailures()...)
 	say("caveat", n.lags()...)
 	say("caveat", n.unprovedKeys()...)
 	for i := range sentences {
@@ -169,6 +170,8 @@ func (n narrator) verdict() string {
 		return "No keys were compared, since that takes two databases."
 	case n.facts.Verdict == undecided:
 		return "No key is proved to differ, but not all could be compared."
+	case slices.ContainsFunc(pairs, func(pair *agreement.Pair) bool { return !pair.IsLevel }):
+		return "The databases agree, as far as each has got."
 	default:
 		return "The databases agree on every key" + n.commonIndex() + "."
 	}
@@ -199,16 +202,14 @@ func (n narrator) blame(blame inspection.Blame) inspection.Sentence {
 	text := fmt.Sprintf("Entry %d, a %s, changed %s, and %s %s that change.", blame.Entry, blame.Kind,
 		list(blame.Keys), list(blame.Lacking), verb(len(blame.Lacking), "lacks", "lack"))
 	sentence := inspection.Sentence{Topic: "trouble", Index: blame.Entry, Term: blame.Term}
-	for at, event := range n.report.Events {
-		isBlamed := func(key string) bool { return slices.Contains(blame.Keys, key) }
-		if event.Kind == evidence.ApplyFailed && slices.Contains(blame.Lacking, event.Member) &&
-			slices.ContainsFunc(event.Keys, isBlamed) {
-			text += fmt.Sprintf(" %s logged that it failed to apply such a request.", event.Member)
-			sentence.Events = []int{at}
-			break
+	entry := n.entries[entryID{blame.Entry, blame.Term}]
+	for _, member := range blame.Lacking {
+		if event, isLogged := n.failures[failure{member, entry.requestID}]; isLogged {
+			text += " " + member + " logged that it failed to apply the entry."
+			sentence.Events = append(sentence.Events, event)
 		}
 	}
-	if slices.ContainsFunc(n.entries[entryID{blame.Entry, blame.Term}].Steps, readsOldRevision) && blame.Kind == "transaction" {
+	if blame.Kind == "transaction" && slices.ContainsFunc(entry.Steps, readsOldRevision) {
 		sentence.Story = "etcd-18667"
 	}
 	sentence.Text = text
@@ -257,16 +258,33 @@ func (n narrator) lags() (texts []string) {
 		if widest == nil {
 			continue
 		}
-		ahead := n.compared[widest.Ahead]
-		if widest.Basis == agreement.ByLog {
-			texts = append(texts, fmt.Sprintf("%s is behind, which is no divergence: it has applied entry %d, and %s entry %d. "+
-				"Keys that the entries between may write were compared with the history of %[3]s.",
-				s.name, s.db.Index, ahead.name, ahead.db.Index))
-			continue
-		}
-		texts = append(texts, fmt.Sprintf("%s is at revision %d, and %s at %d. No WAL has all the entries between, "+
+		texts = append(texts, lag(s, n.compared[widest.Ahead], widest.Basis))
+	}
+	return texts
+}
+
+func lag(behind, ahead *source, basis agreement.Basis) string {
+	if basis == agreement.ByRevision {
+		return fmt.Sprintf("%s is at revision %d, and %s at %d. No WAL has all the entries between, "+
 			"so they were compared at revision %[2]d, and not at an applied index.",
-			s.name, s.db.Revision, ahead.name, ahead.db.Revision))
+			behind.name, behind.db.Revision, ahead.name, ahead.db.Revision)
+	}
+	text := fmt.Sprintf("%s is behind, which alone is no divergence: it has applied entry %d, and %s entry %d. "+
+		"Keys that the entries between may write were compared with the history of %[3]s.",
+		behind.name, behind.db.Index, ahead.name, ahead.db.Index)
+	if behind.wal != nil && behind.wal.Log.Last() >= ahead.db.Index {
+		text += " The WAL of " + behind.name + " has those entries. " +
+			"Its data cannot tell whether it stopped first, or applied them and wrote nothing."
+	}
+	return text
+}
+
+func (n narrator) passedFailures() (texts []string) {
+	for _, s := range n.compared {
+		if s.hasPassedFailure {
+			texts = append(texts, fmt.Sprintf("%s counts as having applied entry %d, because its log says that the entry "+
+				"failed there. Its database does not record that, so a restart would apply it again.", s.name, s.db.Index))
+		}
 	}
 	return texts
 }

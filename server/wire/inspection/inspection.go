@@ -124,7 +124,7 @@ type WAL struct {
 
 // Database sums up a store.
 type Database struct {
-	// Applied is its consistent index. etcd 3.4 records that only when it writes.
+	// Applied is its consistent index, or else a later entry that its member has logged as failed.
 	Applied        uint64 `json:"applied"`
 	Revision       int64  `json:"revision"`
 	Compacted      int64  `json:"compacted,omitempty"`

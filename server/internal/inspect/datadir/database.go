@@ -139,6 +139,9 @@ func open(path string) (db *bolt.DB, err error) {
 		return nil, errors.New("the database is locked, as by a running etcd; " +
 			"stop that member, or inspect what `etcdctl snapshot save` writes")
 	}
+	if errors.Is(err, bolterrors.ErrInvalid) {
+		return nil, errors.New("it is not a bbolt database, or its first pages are corrupt")
+	}
 	if err != nil && !isUnreadable(err) {
 		return nil, corruption("%w", err)
 	}

@@ -15,6 +15,8 @@ type Log struct {
 	Runs []Run
 	// Changes are its changes of membership, in order.
 	Changes []Change
+	// firstRequest is the index of the first entry that is neither empty nor a change of membership, or 0.
+	firstRequest uint64
 }
 
 // Run is consecutive entries of one term.
@@ -83,6 +85,9 @@ func (l *Log) add(entry *raftpb.Entry) {
 	}
 	run := &l.Runs[len(l.Runs)-1]
 	run.checksums = append(run.checksums, crc32.ChecksumIEEE(entry.Data))
+	if l.firstRequest == 0 && entry.GetType() == raftpb.EntryNormal && len(entry.Data) > 0 {
+		l.firstRequest = index
+	}
 	if entry.GetType() == raftpb.EntryConfChange {
 		var change raftpb.ConfChange
 		if proto.Unmarshal(entry.Data, &change) == nil {
@@ -93,6 +98,9 @@ func (l *Log) add(entry *raftpb.Entry) {
 
 // truncate drops the entries from an index on.
 func (l *Log) truncate(index uint64) {
+	if l.firstRequest >= index {
+		l.firstRequest = 0
+	}
 	for len(l.Runs) > 0 && l.Last() >= index {
 		if run := &l.Runs[len(l.Runs)-1]; run.From < index {
 			run.checksums = run.checksums[:index-run.From]
@@ -160,6 +168,17 @@ func (c *Committed) piecesOf(w *WAL) (pieces []piece) {
 		pieces[len(pieces)-1].to = min(run.To(), end)
 	}
 	return pieces
+}
+
+// AreStrangers reports whether two WALs are of different clusters. A cluster's ID comes from its founders' URLs, so
+// one that is made anew or restored can have the old ID. Its log still differs by the first request, which has a time in it.
+func AreStrangers(a, b *WAL) bool {
+	if a.ClusterID != b.ClusterID {
+		return true
+	}
+	fork := findFork(a, b)
+	isAtStart := func(log *Log) bool { return log.TermAt(1) != 0 && (log.firstRequest == 0 || fork <= log.firstRequest) }
+	return fork != 0 && isAtStart(&a.Log) && isAtStart(&b.Log)
 }
 
 func findFork(a, b *WAL) uint64 {

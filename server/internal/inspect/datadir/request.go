@@ -70,6 +70,9 @@ func bytesField(message []byte, wanted protowire.Number) []byte {
 	}
 }
 
+// ID is the one that its proposer gave to a client's request, or 0.
+func (r Request) ID() uint64 { return r.V3.GetHeader().GetID() }
+
 // NamedMember is the member that the request is about, with its name if the request has that.
 func (r Request) NamedMember() (id uint64, name string) {
 	var member Member
