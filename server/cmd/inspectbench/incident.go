@@ -75,7 +75,8 @@ func writeWAL(folder string, member uint64, entries []*raftpb.Entry) error {
 // The lines are as etcd 3.7 words them. Every one tells an event, which is the hard case for a reader of logs.
 const (
 	publishLine = `"caller":"etcdserver/server.go:1804","msg":"published local member to cluster through raft",` +
-		`"local-member-id":"%d","local-member-attributes":"{Name:m%[1]d ClientURLs:[http://127.0.0.1:2379]}","cluster-id":"c1"`
+		`"local-member-id":"%d","local-member-attributes":"{Name:m%[1]d ClientURLs:[http://127.0.0.1:2379]}",` +
+		`"cluster-id":"c1"`
 	roleLine    = `"logger":"raft","caller":"v3@v3.7.0/raft.go:970","msg":"%d became %s at term %d"`
 	syncLine    = `"caller":"wal/wal.go:845","msg":"slow fdatasync","took":"1.%03ds","expected-duration":"1s"`
 	requestLine = `"caller":"txn/util.go:93","msg":"apply request took too long","took":"1%02d.5ms",` +
@@ -86,7 +87,7 @@ const (
 )
 
 func writeLog(folder string, member int, share float64) error {
-	file, err := os.Create(filepath.Join(filepath.Clean(folder), fmt.Sprintf("m%d.log", member)))
+	file, err := os.Create(filepath.Join(folder, fmt.Sprintf("m%d.log", member))) //nolint:gosec // The caller names it.
 	if err != nil {
 		return err
 	}

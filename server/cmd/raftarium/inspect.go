@@ -63,7 +63,8 @@ func (i *inspector) run(paths []string) error {
 	}
 	ctx, stop := signal.NotifyContext(i.cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	document, err := inspect.Read(ctx, paths, inspect.Options{Values: i.withValues, Stdin: i.cmd.InOrStdin(), Output: i.out})
+	options := inspect.Options{Values: i.withValues, Stdin: i.cmd.InOrStdin(), Output: i.out}
+	document, err := inspect.Read(ctx, paths, options)
 	switch {
 	case ctx.Err() != nil:
 		return exitStatus(statusInterrupted)

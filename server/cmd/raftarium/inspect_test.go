@@ -111,7 +111,7 @@ func inspectAndServe(t *testing.T, args ...string) (summary, url string) {
 func TestInspectServesTheDocumentBehindItsToken(t *testing.T) {
 	_, url := inspectAndServe(t, "inspect", filepath.Join(incidents, "etcd-18667"))
 	address, token, _ := strings.Cut(url, "/#inspect=")
-	for given, want := range map[string]string{token: `{"raftarium":"inspection"`, "guess": "the token is not"} {
+	for given, want := range map[string]int{token: http.StatusOK, "guess": http.StatusForbidden} {
 		request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, address+inspection.Path, nil)
 		if err != nil {
 			t.Fatal(err)
@@ -123,7 +123,8 @@ func TestInspectServesTheDocumentBehindItsToken(t *testing.T) {
 		}
 		body, _ := io.ReadAll(response.Body)
 		_ = response.Body.Close()
-		if !strings.HasPrefix(string(body), want) {
+		isDocument := bytes.HasPrefix(body, []byte(`{"raftarium":"inspection"`))
+		if response.StatusCode != want || isDocument != (want == http.StatusOK) {
 			t.Errorf("with the token %s: %.100s", given, body)
 		}
 	}

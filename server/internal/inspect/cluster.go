@@ -159,12 +159,13 @@ func nameClusters(clusters []*cluster, report *evidence.Report) {
 	isTaken := map[string]bool{}
 	for _, c := range clusters {
 		at := slices.IndexFunc(report.Clusters, func(l evidence.Cluster) bool { return !isTaken[l.Name] && c.is(l) })
-		if at >= 0 {
+		switch {
+		case at >= 0:
 			c.logged, c.name = &report.Clusters[at], report.Clusters[at].Name
 			isTaken[c.name] = true
-		} else if c.id != 0 {
+		case c.id != 0:
 			c.name = clusterNames.claim("etcd", shortID(c.id))
-		} else {
+		default:
 			c.name = clusterNames.claim("etcd", "")
 		}
 		c.nameMembers(memberNames)

@@ -68,14 +68,12 @@ func differingKeys(a, b *inspecttest.Store) (keys []string) {
 
 // The model knows what both members held at the index of the one that is behind.
 func TestNoKeyIsAccusedUnlessItDiffersAtEqualIndex(t *testing.T) {
-	scratch := t.TempDir()
 	rapid.Check(t, func(rt *rapid.T) {
 		whole := history(rapid.SliceOfN(rapid.Custom(drawRequest), 1, 25).Draw(rt, "history"))
 		part := whole[:rapid.IntRange(1, len(whole)).Draw(rt, "behind")]
 		losses := rapid.SliceOfN(rapid.IntRange(0, len(part)-1), 0, 1)
 		lostBehind, lostAhead := losses.Draw(rt, "lost behind"), losses.Draw(rt, "lost ahead")
-		root, err := os.MkdirTemp(scratch, "")
-		must(rt, err)
+		root := t.TempDir()
 		defer os.RemoveAll(root)
 		behind, ahead := part.write(rt, root, 1, lostBehind...), whole.write(rt, root, 2, lostAhead...)
 		isHealthy := len(lostBehind)+len(lostAhead) == 0

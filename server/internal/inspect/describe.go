@@ -157,9 +157,11 @@ func (d describer) describeV3(r *pb.InternalRaftRequest) trace.Entry {
 		}
 		return event
 	case r.Compaction != nil:
-		return newEntry("compaction", "compact", fmt.Sprintf("Forget the history before revision %d.", r.Compaction.Revision))
+		text := fmt.Sprintf("Forget the history before revision %d.", r.Compaction.Revision)
+		return newEntry("compaction", "compact", text)
 	case r.LeaseGrant != nil:
-		return newEntry("lease grant", "grant", fmt.Sprintf("Grant lease %016x for %d s.", r.LeaseGrant.ID, r.LeaseGrant.TTL))
+		text := fmt.Sprintf("Grant lease %016x for %d s.", r.LeaseGrant.ID, r.LeaseGrant.TTL)
+		return newEntry("lease grant", "grant", text)
 	case r.LeaseRevoke != nil:
 		const text = "End lease %016x, and delete its keys. It has run out, or a client has revoked it."
 		return newEntry("lease end", "end lease", fmt.Sprintf(text, r.LeaseRevoke.ID))
@@ -190,7 +192,8 @@ func oneStep(kind, label, text string) trace.Entry {
 func (d describer) describeAlarm(alarm *pb.AlarmRequest) trace.Entry {
 	switch alarm.Action {
 	case pb.AlarmRequest_ACTIVATE:
-		return newEntry("alarm", alarm.Alarm.String(), fmt.Sprintf("Raise %v against %s.", alarm.Alarm, d.nameOf(alarm.MemberID)))
+		text := fmt.Sprintf("Raise %v against %s.", alarm.Alarm, d.nameOf(alarm.MemberID))
+		return newEntry("alarm", alarm.Alarm.String(), text)
 	case pb.AlarmRequest_DEACTIVATE:
 		return newEntry("alarm", "disarm", fmt.Sprintf("Clear the alarm %v.", alarm.Alarm))
 	default:

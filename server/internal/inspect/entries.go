@@ -15,7 +15,8 @@ import (
 )
 
 // The trace describes the end of the longest log, the entries around each place that matters, and the writers of
-// the first differences. Those places are a blamed entry, a fork, the start of a term, and where each member has got to.
+// the first differences. Those places are a blamed entry, a fork, the start of a term, and where each member has
+// got to.
 const (
 	tailEntries     = 1000
 	contextEntries  = 20
@@ -89,8 +90,8 @@ func (e shownEntries) inOrder() []shownEntry {
 }
 
 // describeShown reads every WAL, since members can hold different entries at one index.
-func (c *cluster) describeShown(ctx context.Context, facts inspection.Cluster, values valueStyle) (shownEntries, error) {
-	entries, words, leaders := shownEntries{}, describer{values, c.nameOf}, map[uint64]string{}
+func (c *cluster) describeShown(ctx context.Context, facts inspection.Cluster, style valueStyle) (shownEntries, error) {
+	entries, words, leaders := shownEntries{}, describer{style, c.nameOf}, map[uint64]string{}
 	for _, election := range facts.Elections {
 		leaders[election.Term] = election.Leader
 	}

@@ -124,7 +124,8 @@ func (c *cluster) tableKeys() []agreement.Key {
 
 func (b *builder) emitKeys(c *cluster, place int, table []agreement.Key) error {
 	store, name := c.stores[place], c.compared[place].name
-	event := trace.Keys{Member: name, Index: store.Index, Store: trace.Store{Revision: store.Revision, Compacted: store.Compacted}}
+	event := trace.Keys{Member: name, Index: store.Index}
+	event.Store = trace.Store{Revision: store.Revision, Compacted: store.Compacted}
 	for _, key := range table {
 		holding, err := c.holdingFacts(key, place, b.values)
 		if err != nil {

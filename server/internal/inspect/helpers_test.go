@@ -56,7 +56,7 @@ func readFile(t *testing.T, name string) []byte {
 func writeFile(t *testing.T, name string, content []byte) string {
 	t.Helper()
 	must(t, os.MkdirAll(filepath.Dir(name), 0o700))
-	must(t, os.WriteFile(name, content, 0o600)) //nolint:gosec // The folder is the test's.
+	must(t, os.WriteFile(name, content, 0o600))
 	return name
 }
 

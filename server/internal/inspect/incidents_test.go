@@ -36,7 +36,7 @@ func TestEachIncidentMatchesItsTruth(t *testing.T) {
 				expect(t, "leaders", leadersOf(document), fmt.Sprint(leaders))
 				expect(t, "diverged keys", facts.DivergedKeys, fmt.Sprint(truth.DivergedKeys))
 				if path == folder {
-					expectProblems(t, document, `truth\.json`)
+					expectProblems(t, document, `truth\.json`, `summary\.txt`)
 				} else {
 					expectProblems(t, document)
 				}

@@ -277,3 +277,13 @@ func TestAnInterruptRemovesWhatWasUnpacked(t *testing.T) {
 		t.Errorf("the error is %v", err)
 	}
 }
+
+func TestThereIsALimitOnDatabases(t *testing.T) {
+	root := t.TempDir()
+	for i := range 21 {
+		must(t, puts(i).store().Save(filepath.Join(root, fmt.Sprintf("%02d.db", i))))
+	}
+	document := read(t, root)
+	expectProblems(t, document, `20\.db: it was not read, since the limit is 20 databases`)
+	expect(t, "verdict", document.Data.Clusters[0].Verdict, "agree")
+}

@@ -108,8 +108,8 @@ func noteSeveralClusters(clusters []*cluster, report *evidence.Report, problems 
 			proof = "Some have the same cluster ID, as after a restore or a rebuild, but their WALs share no history"
 		}
 	}
-	const text = "The inputs are of %d clusters, here called %s. %s. The data of each is read on its own"
-	problems.add("", fmt.Errorf(text, len(names), outside.List(names), proof))
+	const text = "The inputs are of %d clusters, here called %s. %s. The data of each is read on its own."
+	problems.addText(fmt.Sprintf(text, len(names), outside.List(names), proof))
 }
 
 // builder puts the document together.

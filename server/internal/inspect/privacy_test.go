@@ -42,7 +42,7 @@ func TestValuesNeedTheFlagAndPasswordsAreNeverShown(t *testing.T) {
 		}},
 		{AuthUserAdd: &pb.AuthUserAddRequest{Name: "alice", Password: "password-added", HashedPassword: "password-hashed"}},
 		{AuthUserChangePassword: &pb.AuthUserChangePasswordRequest{Name: "alice", Password: "password-changed"}},
-		{Authenticate: &pb.InternalAuthenticateRequest{Name: "alice", Password: "password-given", SimpleToken: "password-token"}}, //nolint:gosec // It is made up.
+		{Authenticate: &pb.InternalAuthenticateRequest{Name: "alice", Password: "password-given", SimpleToken: "password-token"}},
 	}
 	root := t.TempDir()
 	h.write(t, root, 1, 1)

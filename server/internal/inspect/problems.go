@@ -21,19 +21,17 @@ type problems struct {
 	leftOut int
 }
 
-// add takes no file for a problem with several.
 func (p *problems) add(file string, cause error) {
-	if len(p.kept) == maxProblems {
+	if len(p.kept) >= maxProblems {
 		p.leftOut++
 		return
 	}
 	text := outside.Display(strings.TrimSuffix(causeOf(cause).Error(), ".") + ".")
-	if file != "" {
-		file = showName(file)
-		text = file + ": " + text
-	}
-	p.kept = append(p.kept, inspection.Problem{File: file, Text: text})
+	p.kept = append(p.kept, inspection.Problem{File: showName(file), Text: showName(file) + ": " + text})
 }
+
+// addText is for a problem with several files.
+func (p *problems) addText(text string) { p.kept = append(p.kept, inspection.Problem{Text: text}) }
 
 func (p *problems) list() []inspection.Problem {
 	list := append([]inspection.Problem{}, p.kept...)

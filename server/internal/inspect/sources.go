@@ -14,8 +14,10 @@ import (
 	"raftarium/server/internal/inspect/datadir"
 )
 
-// Every two databases of a cluster are compared.
-const maxDatabases = 20
+// This is the limit on databases, and also on WALs, since every two of a cluster are compared.
+const maxSources = 20
+
+var errTooManySources = fmt.Errorf("it was not read, since the limit is %d databases and %[1]d WALs", maxSources)
 
 // source is a member's data folder, a snapshot, or a WAL or a database on its own.
 type source struct {
@@ -66,20 +68,25 @@ func openSources(ctx context.Context, walFiles, databases []dataFile, problems *
 	var sources []*source
 	homes := map[string][]*source{}
 	for _, files := range groupByFolder(walFiles) {
+		origin := filepath.Dir(files.files[0].Name)
+		if len(sources) >= maxSources {
+			problems.add(origin, errTooManySources)
+			continue
+		}
 		wals, damage := datadir.ReadWALs(ctx, files.files)
 		for _, d := range damage {
 			problems.add(d.File, d.Cause)
 		}
 		for _, w := range wals {
-			s := &source{origin: filepath.Dir(files.files[0].Name), wal: w}
+			s := &source{origin: origin, wal: w}
 			home := strings.TrimSuffix(files.folder, "/wal")
 			sources, homes[home] = append(sources, s), append(homes[home], s)
 		}
 	}
 	opened := 0
 	for _, file := range databases {
-		if opened == maxDatabases {
-			problems.add(file.Name, fmt.Errorf("it was not read, since the limit is %d databases at once", maxDatabases))
+		if opened == maxSources {
+			problems.add(file.Name, errTooManySources)
 			continue
 		}
 		db, err := datadir.OpenDatabase(ctx, file.File)

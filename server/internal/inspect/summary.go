@@ -195,7 +195,8 @@ func (n narrator) forked() (names []string) {
 }
 
 func (n narrator) fork() string {
-	return fmt.Sprintf("The log has forked: %s have committed different entries at index %d.", list(n.forked()), n.log.Fork)
+	const text = "The log has forked: %s have committed different entries at index %d."
+	return fmt.Sprintf(text, list(n.forked()), n.log.Fork)
 }
 
 func (n narrator) blame(blame inspection.Blame) inspection.Sentence {
@@ -292,8 +293,9 @@ func (n narrator) passedFailures() (texts []string) {
 func (n narrator) unprovedKeys() (texts []string) {
 	for _, pair := range n.result.Pairs {
 		if pair.Unproved > 0 {
-			texts = append(texts, fmt.Sprintf("%s of %s could not be compared with %s, which has compacted the history "+
-				"that would tell.", outside.Count(pair.Unproved, "key"), n.compared[pair.Behind].name, n.compared[pair.Ahead].name))
+			const text = "%s of %s could not be compared with %s, which has compacted the history that would tell."
+			behind, ahead := n.compared[pair.Behind].name, n.compared[pair.Ahead].name
+			texts = append(texts, fmt.Sprintf(text, outside.Count(pair.Unproved, "key"), behind, ahead))
 		}
 	}
 	return texts

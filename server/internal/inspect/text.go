@@ -23,35 +23,35 @@ func Text(document *inspection.Document) string {
 	p := &printer{report: &document.Report}
 	problems := Problems(document)
 	if len(p.report.Clusters) > 0 {
-		p.WriteString("The logs\n\n")
+		p.text.WriteString("The logs\n\n")
 		for _, sentence := range p.report.Summary {
 			if !slices.Contains(problems, sentence.Text) {
 				p.sentence(sentence.Text, sentence.Events, sentence.Story)
 			}
 		}
-		p.WriteString("\n")
+		p.text.WriteString("\n")
 	}
 	for _, c := range document.Data.Clusters {
 		if len(document.Data.Clusters) > 1 {
-			fmt.Fprintf(p, "The data of %s\n\n", c.Name)
+			fmt.Fprintf(&p.text, "The data of %s\n\n", c.Name)
 		} else {
-			p.WriteString("The data\n\n")
+			p.text.WriteString("The data\n\n")
 		}
 		for _, sentence := range document.Data.Summary {
 			if sentence.Cluster == c.Name {
 				p.sentence(sentence.Text, sentence.Events, sentence.Story)
 			}
 		}
-		p.WriteString("\n")
+		p.text.WriteString("\n")
 		p.stores(c.Stores)
 		p.differences(c)
 		p.blames(c.Blamed)
 	}
-	return strings.TrimSuffix(p.String(), "\n")
+	return strings.TrimSuffix(p.text.String(), "\n")
 }
 
 type printer struct {
-	strings.Builder
+	text   strings.Builder
 	report *evidence.Report
 }
 
@@ -67,14 +67,14 @@ func (p *printer) sentence(text string, events []int, story string) {
 	line := "-"
 	for word := range strings.SplitSeq(text, " ") {
 		if len(line) > len("- ") && len([]rune(line+" "+word)) > lineWidth {
-			p.WriteString(line + "\n")
+			p.text.WriteString(line + "\n")
 			line = " "
 		}
 		line += " " + word
 	}
-	p.WriteString(line + "\n")
+	p.text.WriteString(line + "\n")
 	if len(notes) > 0 {
-		p.WriteString("    " + strings.Join(slices.Compact(notes), ", ") + "\n")
+		p.text.WriteString("    " + strings.Join(slices.Compact(notes), ", ") + "\n")
 	}
 }
 
@@ -88,9 +88,9 @@ func (p *printer) table(rows [][]string) {
 	}
 	_ = writer.Flush()
 	for line := range strings.Lines(aligned.String()) {
-		p.WriteString("  " + strings.TrimRight(line, " \n") + "\n")
+		p.text.WriteString("  " + strings.TrimRight(line, " \n") + "\n")
 	}
-	p.WriteString("\n")
+	p.text.WriteString("\n")
 }
 
 func (p *printer) stores(stores []inspection.Store) {
@@ -137,7 +137,8 @@ func (p *printer) differences(c inspection.Cluster) {
 func (p *printer) blames(blames []inspection.Blame) {
 	for _, blame := range blames[:min(len(blames), maxSentences)] {
 		if len(blame.Steps) > 0 {
-			fmt.Fprintf(p, "  Entry %d, in term %d:\n    %s\n\n", blame.Entry, blame.Term, strings.Join(blame.Steps, "\n    "))
+			steps := strings.Join(blame.Steps, "\n    ")
+			fmt.Fprintf(&p.text, "  Entry %d, in term %d:\n    %s\n\n", blame.Entry, blame.Term, steps)
 		}
 	}
 }

@@ -11,8 +11,9 @@ import (
 )
 
 const (
-	// Kind and Format mark a stored document. A new field does not change Format.
-	Kind   = "inspection"
+	// Kind marks a stored document.
+	Kind = "inspection"
+	// Format is the document's version. A new field does not change it.
 	Format = 1
 
 	// Path answers a GET with the document. The request must have the header "Authorization: Bearer TOKEN".

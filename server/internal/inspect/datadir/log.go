@@ -171,7 +171,8 @@ func (c *Committed) piecesOf(w *WAL) (pieces []piece) {
 }
 
 // AreStrangers reports whether two WALs are of different clusters. A cluster's ID comes from its founders' URLs, so
-// one that is made anew or restored can have the old ID. Its log still differs by the first request, which has a time in it.
+// one that is made anew or restored can have the old ID. Its log still differs by the first request, whose ID holds
+// the time.
 func AreStrangers(a, b *WAL) bool {
 	if a.ClusterID != b.ClusterID {
 		return true
