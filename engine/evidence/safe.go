@@ -204,17 +204,43 @@ func labels(text, name string) bool {
 }
 
 // safeRequest keeps the shape of a request, its numbers and its keys. etcd hides most values itself, but not those of a
-// nested transaction or a v2 request, nor every password.
+// v2 request, and what else it hides depends on the release.
 func safeRequest(request string) string {
 	var text strings.Builder
 	rest := eachString(request, func(before, quoted string) {
 		if !labels(before, "key") && !labels(before, "range_end") {
 			quoted = `"` + hidden + `"`
 		}
-		text.WriteString(before)
+		writeShape(&text, before)
 		text.WriteString(quoted)
 	})
-	return text.String() + rest
+	writeShape(&text, rest)
+	return text.String()
+}
+
+// requestWords are the values of a request that are neither quoted nor numbers.
+var requestWords = setOf(strings.Fields(`
+	true false VERSION CREATE MOD VALUE LEASE KEY EQUAL GREATER LESS NOT_EQUAL ASCEND DESCEND
+	ACTIVATE DEACTIVATE NOSPACE CORRUPT
+`))
+
+// writeShape writes the labels, numbers and brackets between a request's strings. A login's token is there, with no
+// quotes around it.
+func writeShape(to *strings.Builder, text string) {
+	for text != "" {
+		end := strings.IndexAny(text, " :<>{}")
+		if end < 0 {
+			end = len(text)
+		}
+		word, next := text[:end], text[end:min(end+1, len(text))]
+		isLabel := next == ":" && pairKeyLength(word+"=") == len(word)
+		if !isLabel && !requestWords[word] && strings.Trim(word, "-0123456789") != "" {
+			word = hidden
+		}
+		to.WriteString(word)
+		to.WriteString(next)
+		text = text[end+len(next):]
+	}
 }
 
 // writtenKeys lists the first keys that a request puts or deletes, in either branch.

@@ -272,6 +272,8 @@ func TestSecretsAreLeftOut(t *testing.T) {
 			strings.Replace(zapLine(1e9, "bad flag SECRET", `"error":"SECRET","stacktrace":"SECRET"`), "info", "fatal",
 				1)},
 		{"text", textLine("starting member "+idB+" in cluster 1") +
+			textLine(`request "header:<ID:7 > authenticate:<name:root simple_token:SECRETabcdefghij>" `+
+				`with result "size:27" took too long (1s) to execute`) +
 			textLine(`request "ID:1 Method:\"PUT\" Path:\"/1/k\" Val:\"SECRET\" " with result "SECRET" took too long (1s) to execute`) +
 			textLine(`failed to apply request "`+nested+`" with response "SECRET" took (1s) to execute, err is SECRET`) +
 			textLine("added member "+idA+" [https://root:SECRET@10.0.0.1:2380] to cluster 1") +
