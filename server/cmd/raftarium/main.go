@@ -7,12 +7,8 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
-
-	"raftarium/engine/scenario"
-	"raftarium/scenarios"
 )
 
 // Exit statuses.
@@ -50,23 +46,4 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		return statusUnusable
 	}
 	return int(status)
-}
-
-func listCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:   "list",
-		Short: "List the built-in stories",
-		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
-			for _, entry := range scenarios.Catalogue() {
-				story, err := scenario.Parse(entry.Path, entry.Content)
-				if err != nil {
-					return err
-				}
-				_, _ = fmt.Fprintf(table, "%s\t%s\n", entry.Name, story.Title) // Flush reports any failure
-			}
-			return table.Flush()
-		},
-	}
 }

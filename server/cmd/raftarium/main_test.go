@@ -38,6 +38,14 @@ func TestCommands(t *testing.T) {
 		stdout, stderr string // patterns
 	}{
 		{[]string{"list"}, 0, `(?m)^etcd-18667 +One transaction, two answers\n(.*\n)*etcd-18667.fixed +`, `^$`},
+		{
+			[]string{"list", "--version", "v3.5.2"}, 0, `(?m)^etcd-13766@3.5.2 +the store's .*\(since 3.5.0; fixed in 3.5.3\)$`,
+			`^etcd 3.5.2 has \d+ of the bugs that Raftarium knows. It may have others.\n$`,
+		},
+		{[]string{"list", "--version", "0.6"}, 0, `^consul-leave-0.5@0.6.0 .*\nconsul-4554@0.6.0 .*\n$`, `^Consul 0.6.0 has 2 `},
+		{[]string{"list", "--version", "3.3.27"}, 2, `^$`, `"3.3.27" is not modelled`},
+		{[]string{"run", "--checks", "etcd-18089@3.5.9"}, 0, `^broken: watch: `, `on a model of etcd 3.5.9`},
+		{[]string{"run", "etcd-18089@3.5.16"}, 2, `^$`, `etcd 3.5.16 does not have the bug etcd-18089`},
 		{[]string{"run", "etcd-18667", "etcd-18667.fixed", good}, 0, `^(ok .*\n){3}$`, `^$`},
 		{[]string{"run", differs, good}, 1, `a.t:1: not as expected(.*\n)+- b\n\+ a\nFAIL .*\nok `, `^$`},
 		{[]string{"run", malformed, differs}, 2, `FAIL`, `^raftarium: .*a.t:2: syntax error`},

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"raftarium/engine"
+	"raftarium/engine/release"
 	"raftarium/engine/scenario"
 	"raftarium/scenarios"
 	"raftarium/server/internal/userfile"
@@ -32,6 +33,7 @@ func runCommand() *cobra.Command {
 		Long: "Run scenarios and compare their output with what they expect.\n\n" +
 			"In a page of documentation, each <raftarium-player> is a scenario of its own. Among several\n" +
 			"files, a page with nothing to run is skipped.\n\n" +
+			"NAME@VERSION runs an incident on a release that has its bug; `raftarium list --version` gives those.\n\n" +
 			"A plain script expects no output. It fails if a command is not understood, a limit trips, `sim check`\n" +
 			"finds something, or it ends by `exit N` or `set -e`.\n\n" +
 			"A bug report is run as far as it can be. Each block is listed with what came of it, and the report fails\n" +
@@ -114,6 +116,9 @@ func (r *runner) run(name string) (exitStatus, error) {
 	}
 	if builtIn && r.update {
 		return 0, fmt.Errorf("%s is built in, so --update has no file to rewrite; give a file's path", name)
+	}
+	if source.note != "" {
+		r.cmd.PrintErrf("%s: %s\n", name, source.note)
 	}
 	parts, err := scenario.ParsePage(source.Path, source.Content)
 	if err != nil {
@@ -218,16 +223,29 @@ func (r *runner) judge(name string, content []byte, results []*scenario.Result) 
 	return 0, nil
 }
 
-// load prefers a file to a story of the same name.
-func load(name string) (source scenarios.Entry, builtIn bool, err error) {
+// loaded is a file or a built-in story.
+type loaded struct {
+	scenarios.Entry
+	// note says how an incident's run on another release differs from its own.
+	note string
+}
+
+// load prefers a file to a story of the same name. NAME@VERSION is an incident on a release that has its bug.
+func load(name string) (source loaded, builtIn bool, err error) {
 	content, err := userfile.Read(name)
 	if err == nil {
-		return scenarios.Entry{Path: name, Content: content}, false, nil
+		return loaded{Entry: scenarios.Entry{Path: name, Content: content}}, false, nil
 	}
+	story, version, isMoved := strings.Cut(name, release.Separator)
 	for _, entry := range scenarios.Catalogue() {
-		if entry.Name == name {
-			return entry, true, nil
+		if entry.Name != story {
+			continue
 		}
+		if !isMoved {
+			return loaded{Entry: entry}, true, nil
+		}
+		moved, err := release.Move(story, string(entry.Content), version)
+		return loaded{scenarios.Entry{Name: name, Path: moved.Path, Content: []byte(moved.Source)}, moved.Note}, true, err
 	}
 	if errors.Is(err, fs.ErrNotExist) {
 		err = fmt.Errorf("%s is neither a file nor a name from `raftarium list`", name)

@@ -9,6 +9,7 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -19,6 +20,8 @@ import (
 // The page opens on the last series with the founding bug, so that the report's steps work as typed.
 // It shows the sleep as idle time, so that heartbeats pass before any engine loads.
 const playground = "sim cluster etcd --version 3.6.17\nsleep 60\n"
+
+var mark = regexp.MustCompile(`(?m)^<!-- .* -->$`)
 
 func main() {
 	if len(os.Args) != 2 {
@@ -39,16 +42,17 @@ func recordAll(folder string) error {
 		index = append(index, outline(story))
 	}
 	_, err := record(folder, scenarios.Entry{Name: "playground", Path: "playground", Content: []byte(playground)})
-	return errors.Join(err, write(filepath.Join(folder, "catalogue.gz"), index))
+	return errors.Join(err, writeIncidents(folder), write(filepath.Join(folder, "catalogue.gz"), index))
 }
 
-// outline keeps what the gallery needs of a story: its introduction, its headings, and the commands that build or
-// break its clusters, from which its card's picture is drawn. Every visit downloads the catalogue, and the other
-// commands would add 3.7 KB gzip.
+// outline keeps what the gallery needs of a story: its introduction without the marks, its headings, and the commands
+// that build or break its clusters, from which its card's picture is drawn. Every visit downloads the catalogue, and
+// the other commands would add 3.7 KB gzip.
 func outline(story recording.Story) recording.Story {
 	story.Source = ""
 	for i := range story.Steps {
 		step := &story.Steps[i]
+		step.Prose = strings.TrimSpace(mark.ReplaceAllString(step.Prose, ""))
 		if i > 0 {
 			step.Prose = ""
 		}

@@ -1,9 +1,9 @@
 import { batch, computed, signal } from "@preact/signals";
 import type { QuizExercise, Story } from "../generated/protocol";
 import { type Engine, failureOf, reasonOf, Unavailable } from "../sources/engine";
-import { type Library, twinSuffix } from "../sources/library";
+import { type Library, twinSuffix, versionSeparator } from "../sources/library";
 import { Comparison } from "./comparison";
-import { findProblems, type Problem, parse, readOrigin, type ScenarioFile } from "./files";
+import { findProblems, moveOnto, type Problem, parse, readOrigin, type ScenarioFile } from "./files";
 import { fromLink, isLink } from "./link";
 import type { Deed } from "./live/following";
 import { fromFile, isRunFile } from "./my-runs/file";
@@ -122,6 +122,12 @@ export class App {
   /** Whether a workspace's story is one of the catalogue's. */
   isListed({ origin: { story, recording } }: RunWorkspace): boolean {
     return recording !== undefined && this.catalogue.value.some(({ path }) => path === story?.path);
+  }
+
+  /** Whether the story on show opens by its name, as the catalogue's do, and an incident on a release. */
+  get showsNamedStory(): boolean {
+    const name = this.workspace?.origin.story?.name;
+    return name !== undefined && name === this.visit.value?.home;
   }
 
   /** Opens what a URL's fragment names. If that cannot be opened, it says why, and what is on show stays. */
@@ -297,10 +303,11 @@ export class App {
   private async openNamed(fragment: string, opening: Opening): Promise<void> {
     const id = idIn(fragment);
     const compared = fragment.startsWith(comparePrefix) ? fragment.slice(comparePrefix.length) : undefined;
+    const [storyName = ""] = fragment.split(versionSeparator);
     const playground = playgrounds.find(({ version }) => fragment === playgroundPrefix + version);
     if (takeBridgeFragment(fragment)) this.present(undefined, opening, { home: "bridge" });
     else if (fragment.startsWith(livePrefix)) await this.openLive(fragment, opening);
-    else if (this.library.has(fragment)) await this.openListed(fragment, opening);
+    else if (this.library.has(storyName)) await this.openListed(fragment, opening);
     else if (compared && this.library.has(compared + twinSuffix)) await this.compare(compared, opening);
     else if (isLink(fragment))
       await this.restore(opening.place?.run ?? (await fromLink(fragment)), opening, { home: fragment });
@@ -318,10 +325,15 @@ export class App {
     this.present(workspace, opening, { home: fragment });
   }
 
-  private async openListed(name: string, opening: Opening): Promise<void> {
-    const origin = await this.recorded(name);
+  /** Opens a story of the catalogue: as it was recorded, or for NAME@VERSION on that release. */
+  private async openListed(address: string, opening: Opening): Promise<void> {
+    const [listedName = "", ...version] = address.split(versionSeparator);
+    const listed = await this.recorded(listedName);
+    const move = (): Promise<Story> => moveOnto(this.engine, version.join(versionSeparator), listed.story);
+    const origin = version.length > 0 ? { story: await this.prepare(`Running ${address}`, move) } : listed;
+    const { name } = origin.story;
     const left = opening.place?.run;
-    if (left && left.story?.source === origin.story?.source) return this.restore(left, opening, { home: name });
+    if (left && left.story?.source === origin.story.source) return this.restore(left, opening, { home: name });
     const workspace = this.newWorkspace(origin);
     if (this.present(workspace, opening, { home: name })) await workspace.reading?.goTo(0, { instantly: true });
   }
@@ -363,9 +375,8 @@ export class App {
     onReplace?: () => void,
   ): Promise<RunWorkspace | undefined> {
     const workspace = this.newWorkspace(origin);
-    const source = this.isListed(workspace)
-      ? { home: origin.story?.name }
-      : { record: await this.myRuns.find(workspace.save()) };
+    const hasAddress = this.isListed(workspace) || (origin === this.workspace?.origin && this.showsNamedStory);
+    const source = hasAddress ? { home: origin.story?.name } : { record: await this.myRuns.find(workspace.save()) };
     if (opening === this.latestOpening) onReplace?.();
     return this.present(workspace, opening, source) ? workspace : undefined;
   }
@@ -388,7 +399,7 @@ export class App {
     this.notice.value ??= notice;
   }
 
-  private async recorded(name: string): Promise<Origin> {
+  private async recorded(name: string): Promise<Origin & { story: Story }> {
     const recording = await this.library.recording(name);
     return { story: recording.data.story, recording };
   }

@@ -35,6 +35,13 @@ export async function parse(engine: Engine, name: string, content: Blob): Promis
   return stories[0];
 }
 
+/** The engine plays an incident on a release, and writes the story of that run. It throws the cause of a refusal. */
+export async function moveOnto(engine: Engine, version: string, { name, source }: Story): Promise<Story> {
+  const { stories, error } = await engine({ op: "move", name, text: source, version });
+  if (!stories?.[0]) throw new Error(`This incident cannot be run on that version: ${error}.`);
+  return stories[0];
+}
+
 /** Reads a scenario file, or an exported recording, which needs no engine. */
 export async function readOrigin(engine: Engine, name: string, content: Blob): Promise<Origin> {
   const recording = /\.json(\.gz)?$/i.test(name) ? await readRecordingFile(name, content) : undefined;

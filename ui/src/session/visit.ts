@@ -30,6 +30,11 @@ export class Visit {
     return keeper?.address ?? this.source.home ?? "";
   }
 
+  /** The fragment that opens what is on show without the reader's work, if one does. */
+  get home(): string | undefined {
+    return this.source.home ?? this.source.record?.home;
+  }
+
   /** The ID of the record of My runs that holds the work on show, if there is any. */
   get recordId(): string | undefined {
     return this.keepers.map(({ id }) => id.value).find((id) => id !== undefined);

@@ -32,3 +32,6 @@ export class Library {
 
 /** An incident’s name with this after it names the same story on the release that fixed it. */
 export const twinSuffix = ".fixed";
+
+/** NAME@VERSION names an incident on a release that has its bug. */
+export const versionSeparator = "@";

@@ -14,6 +14,7 @@ import (
 	"raftarium/engine/hunt"
 	"raftarium/engine/quiz"
 	"raftarium/engine/recording"
+	"raftarium/engine/release"
 	"raftarium/engine/scenario"
 	"raftarium/engine/still"
 	"raftarium/wasm/internal/packed"
@@ -21,7 +22,7 @@ import (
 
 // Request is one thing for the engine to do.
 type Request struct {
-	Op string `json:"op" enum:"new,close,type,submit,act,interrupt,endInput,hangUp,program,savePrograms,advance,cut,digest,save,complete,compare,judge,parse,record,still,switches,hunt,shrink,quiz,exercise"`
+	Op string `json:"op" enum:"new,close,type,submit,act,interrupt,endInput,hangUp,program,savePrograms,advance,cut,digest,save,complete,compare,judge,parse,move,record,still,switches,hunt,shrink,quiz,exercise"`
 	// Run is the page's name for a run. Several can be open at once.
 	Run int `json:"run,omitempty"`
 	// Terminal is the number of the terminal that is typed in, completed for or hung up, if not the first.
@@ -29,7 +30,7 @@ type Request struct {
 	// Untraced makes a new run that is not to be drawn.
 	Untraced bool `json:"untraced,omitempty"`
 	// Text is a command or typed input. For parse it is a file's content in base64, and for compare,
-	// judge, record and still a file's text. For exercise it is the seed. For program it is the lines of
+	// judge, move, record and still a file's text. For exercise it is the seed. For program it is the lines of
 	// real programs' inputs, which have StandIns if they were saved.
 	Text string `json:"text,omitempty"`
 	// ID, Hidden and StandIns go with typed input, as in engine.Typed.
@@ -46,6 +47,8 @@ type Request struct {
 	// Name is the name of that file, and Step the one to judge or to draw.
 	Name string `json:"name,omitempty"`
 	Step int    `json:"step,omitempty"`
+	// Version is the release that an incident, which Name names, is to be moved onto.
+	Version string `json:"version,omitempty"`
 	// Bugs are the switches on in a hunt, and Seed the one to try.
 	Bugs []string `json:"bugs,omitempty"`
 	Seed uint64   `json:"seed,omitempty"`
@@ -176,6 +179,12 @@ func (h *Host) serve(request Request, response *Response) (err error) {
 		return listSwitches(response)
 	case "record", "still":
 		return export(request, response)
+	case "move":
+		moved, err := release.Move(request.Name, request.Text, request.Version)
+		if err != nil {
+			return err
+		}
+		return response.addStory(moved.Path, []byte(moved.Source))
 	case "parse":
 		content, err := base64.StdEncoding.DecodeString(request.Text)
 		if err != nil {

@@ -1,24 +1,22 @@
-import type { ComponentChildren, JSX } from "preact";
-import { useRef, useState } from "preact/hooks";
+import type { JSX } from "preact";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Story } from "../../generated/protocol";
 import type { App } from "../../session/app";
-import { courseTitle, finished, firstUnfinished, forgetProgress, isDrill } from "../../session/course";
+import { courseTitle, finished, firstUnfinished, forgetProgress } from "../../session/course";
 import { glossaryEntries } from "../../session/glossary";
+import { versionSeparator } from "../../sources/library";
 import { Dialog } from "../shared/dialog";
 import { identityOf, useCached } from "../shared/use-cached";
-import { InlineMarkdown } from "../story/markdown";
+import { Card, Shelf } from "./card";
 import { GlossaryShelf } from "./glossary";
-import { Glyph } from "./glyph";
+import { IncidentShelf } from "./incident-shelf";
+import { incidentsAmong } from "./incidents";
 import { MyRunsShelf, Outcome } from "./my-runs";
+import { ReleaseShelf, ReleaseShortcut, VersionField } from "./release-shelf";
 import { matchesRun } from "./run-facts";
-import { hasEveryWord, matches, shelve, sketchOf, sourceOf, summaryOf, twinOf } from "./shelves";
+import { hasEveryWord, matches, shelve } from "./shelves";
 import { useMyRuns } from "./use-my-runs";
 import "./gallery.css";
-
-const sections = [
-  { shelf: "drills", title: "Drills", about: "A broken cluster for you to repair." },
-  { shelf: "incidents", title: "Incidents", about: "Public bug reports, replayed." },
-] as const;
 
 /** The playground has a card like any story's. */
 const playground: Story = {
@@ -29,69 +27,104 @@ const playground: Story = {
   steps: [{ title: "", prose: "A running cluster with no script. Type commands, crash members and cut links." }],
 };
 
+type Place = "incidents" | "glossary";
+
 export function Gallery({ app, onClose }: { app: App; onClose(): void }): JSX.Element {
   const stories = app.catalogue.value;
   const own = useMyRuns(app);
   const [filter, setFilter] = useState("");
-  const shelves = useCached(() => shelve(stories), [identityOf(stories)]);
+  const [version, setVersion] = useState(() => versionOnShow(app));
+  const [wantedPlace, setWantedPlace] = useState<{ place: Place }>();
+  const { lessons, drills } = useCached(() => shelve(stories), [identityOf(stories)]);
+  const incidents = useCached(() => incidentsAmong(stories), [identityOf(stories)]);
   const wanted = (story: Story): boolean => matches(story, filter);
+  const wantedIncidents = incidents.filter(({ story, symptom }) => matches(story, filter, symptom));
   const records = own.listing?.records.filter((record) => matchesRun(record, filter)) ?? [];
   const terms = glossaryEntries().filter(({ forms }) => hasEveryWord(forms, filter));
-  const count = [playground, ...Object.values(shelves).flat()].filter(wanted).length + records.length + terms.length;
+  const count =
+    [playground, ...lessons, ...drills].filter(wanted).length + wantedIncidents.length + records.length + terms.length;
+  const hasVersion = version.trim() !== "";
   const list = useRef<HTMLDivElement>(null);
-  const glossary = useRef<HTMLHeadingElement>(null);
+  const headings = { incidents: useRef<HTMLHeadingElement>(null), glossary: useRef<HTMLHeadingElement>(null) };
+  useLayoutEffect(() => list.current?.scrollTo(0, 0), [version]);
+  // A heading is there only once the answer for a version has made way.
+  useLayoutEffect(() => {
+    const heading = wantedPlace && headings[wantedPlace.place].current;
+    heading?.scrollIntoView();
+    heading?.focus();
+  }, [wantedPlace]);
+  const goTo = (place: Place): void => {
+    setVersion("");
+    setWantedPlace({ place });
+  };
+  const changeFilter = (text: string): void => {
+    setVersion("");
+    setFilter(text);
+  };
+  const changeVersion = (text: string): void => {
+    setFilter("");
+    setVersion(text);
+  };
   const openFirstMatch = (): void => {
     if (filter.trim()) list.current?.querySelector<HTMLElement>("a.gallery-title")?.click();
-  };
-  const showGlossary = (): void => {
-    glossary.current?.scrollIntoView();
-    glossary.current?.focus();
   };
   // A click with a modifier opens another tab, and leaves this one as it is.
   const follow = (event: MouseEvent): void => {
     if (!(event.ctrlKey || event.metaKey || event.shiftKey)) onClose();
   };
-  const card = (story: Story): JSX.Element => (
-    <Card
-      key={story.name}
-      story={story}
-      number={shelves.lessons.indexOf(story) + 1}
-      isNext={story === firstUnfinished(shelves.lessons)}
-      twin={twinOf(story, stories)}
-      onFollow={follow}
-    />
-  );
+  const cards = (shelved: Story[]): JSX.Element[] =>
+    shelved
+      .filter(wanted)
+      .map((story) => (
+        <Card
+          key={story.name}
+          story={story}
+          number={lessons.indexOf(story) + 1}
+          isNext={story === firstUnfinished(lessons)}
+          onFollow={follow}
+        />
+      ));
   return (
     <Dialog title="Gallery" class="gallery" onClose={onClose}>
       <div class="gallery-filter">
-        <FilterField filter={filter} onChange={setFilter} onEnter={openFirstMatch} />
-        <span class="muted" role="status">
+        <FilterField filter={filter} onChange={changeFilter} onEnter={openFirstMatch} />
+        <span class="muted gallery-count" role="status">
           {filter.trim() && `${count} found`}
         </span>
-        <button type="button" disabled={terms.length === 0} onClick={showGlossary}>
+        <VersionField text={version} onChange={changeVersion} />
+        <button type="button" disabled={wantedIncidents.length === 0} onClick={() => goTo("incidents")}>
+          Incidents
+        </button>
+        <button type="button" disabled={terms.length === 0} onClick={() => goTo("glossary")}>
           Glossary
         </button>
       </div>
       <div ref={list} class="gallery-shelves">
-        {(records.length > 0 || !filter.trim()) && (
-          <MyRunsShelf app={app} own={own} records={records} onFollow={follow} />
+        {hasVersion ? (
+          <ReleaseShelf text={version} incidents={incidents} onFollow={follow} onLeave={() => goTo("incidents")} />
+        ) : (
+          <>
+            <ReleaseShortcut filter={filter} onTake={() => changeVersion(filter)} />
+            {(records.length > 0 || !filter.trim()) && (
+              <MyRunsShelf app={app} own={own} records={records} onFollow={follow} />
+            )}
+            <Shelf kind="lessons" title={courseTitle} about={<Progress lessons={lessons} />} cards={cards(lessons)} />
+            <Shelf kind="drills" title="Drills" about="A broken cluster for you to repair." cards={cards(drills)} />
+            <IncidentShelf incidents={wantedIncidents} headingRef={headings.incidents} onFollow={follow} />
+            <Shelf kind="own" title="On your own" cards={cards([playground])} />
+            <GlossaryShelf entries={terms} headingRef={headings.glossary} />
+            {count === 0 && <p class="gallery-none muted">Nothing matches “{filter.trim()}”.</p>}
+          </>
         )}
-        <Shelf
-          kind="lessons"
-          title={courseTitle}
-          about={<Progress lessons={shelves.lessons} />}
-          cards={shelves.lessons.filter(wanted).map(card)}
-        />
-        {sections.map(({ shelf, title, about }) => (
-          <Shelf key={shelf} kind={shelf} title={title} about={about} cards={shelves[shelf].filter(wanted).map(card)} />
-        ))}
-        <Shelf kind="own" title="On your own" cards={[playground].filter(wanted).map(card)} />
-        <GlossaryShelf entries={terms} headingRef={glossary} />
-        {count === 0 && <p class="gallery-none muted">Nothing matches “{filter.trim()}”.</p>}
       </div>
       <Outcome own={own} />
     </Dialog>
   );
+}
+
+/** A reader who has run one bug of a release comes back to the list of the others. */
+function versionOnShow(app: App): string {
+  return (app.showsNamedStory && app.visit.value?.home?.split(versionSeparator)[1]) || "";
 }
 
 interface FilterFieldProps {
@@ -132,69 +165,5 @@ function Progress({ lessons }: { lessons: readonly Story[] }): JSX.Element {
         Forget my progress
       </button>
     </span>
-  );
-}
-
-interface ShelfProps {
-  kind: string;
-  title: string;
-  about?: ComponentChildren;
-  cards: ComponentChildren[];
-}
-
-function Shelf({ kind, title, about, cards }: ShelfProps): JSX.Element | null {
-  if (cards.length === 0) return null;
-  return (
-    <section class={`gallery-shelf gallery-${kind}`} aria-label={title}>
-      <div class="gallery-heading">
-        <h3>{title}</h3>
-        <span class="muted">{about}</span>
-      </div>
-      <ul>{cards}</ul>
-    </section>
-  );
-}
-
-interface CardProps {
-  story: Story;
-  /** Its place in the course, or 0. */
-  number: number;
-  /** Whether it is the first lesson that the reader has not finished. */
-  isNext: boolean;
-  twin?: Story;
-  onFollow(event: MouseEvent): void;
-}
-
-function Card({ story, number, isNext, twin, onFollow }: CardProps): JSX.Element {
-  const sketch = sketchOf(story);
-  // The first step is the introduction.
-  const steps = story.steps.length - 1;
-  const products = new Set(sketch.clusters.map(({ product }) => (product === "consul" ? "Consul model" : product)));
-  // A drill's headings are its hints and goals, and not steps to go through.
-  const length = isDrill(story) ? "with hints" : `${steps} ${steps === 1 ? "step" : "steps"}`;
-  const facts = [sourceOf(story) ?? [...products].join(", "), length];
-  return (
-    <li class={isNext ? "gallery-card gallery-next" : "gallery-card"}>
-      <Glyph sketch={sketch} />
-      <a class="gallery-title" href={`#${story.name}`} onClick={onFollow}>
-        {number > 0 && <span class="gallery-number">{number}. </span>}
-        <InlineMarkdown text={story.title} />
-      </a>
-      <p class="gallery-summary">
-        <InlineMarkdown text={summaryOf(story)} />
-      </p>
-      {steps > 0 && (
-        <p class="gallery-facts">
-          {facts.join(" · ")}
-          {finished.value.has(story.name) && <span class="gallery-finished">✓ Finished</span>}
-          {isNext && <span class="gallery-next-label">{number > 1 ? "Go on here" : "Start here"}</span>}
-          {twin && (
-            <a href={`#${twin.name}`} aria-label={`Fixed: ${story.title}`} onClick={onFollow}>
-              Fixed →
-            </a>
-          )}
-        </p>
-      )}
-    </li>
   );
 }

@@ -47,10 +47,10 @@ export function summaryOf(story: Story): string {
   return ((first + second).length > longestSummary ? first : first + second).trim();
 }
 
-/** Whether every word of a filter is somewhere in a story's name, headings or introduction. */
-export function matches(story: Story, filter: string): boolean {
+/** Whether every word of a filter is somewhere in a story's name, headings, introduction or symptom. */
+export function matches(story: Story, filter: string, symptom = ""): boolean {
   const prose = introduction(story).map((text) => text.replace(/\]\(\S+\)|<!--.*?-->/g, ""));
-  return hasEveryWord([story.path, story.title, ...prose, ...story.steps.map(({ title }) => title)], filter);
+  return hasEveryWord([story.path, story.title, symptom, ...prose, ...story.steps.map(({ title }) => title)], filter);
 }
 
 export function hasEveryWord(texts: readonly string[], filter: string): boolean {

@@ -101,7 +101,9 @@ function Chooser({ app, shown }: { app: App; shown: RunWorkspace | Comparison })
             ))}
           </optgroup>
         ))}
-        {story && !listed && <option value={openedFile}>File: {story.path}</option>}
+        {story && !listed && (
+          <option value={openedFile}>{app.showsNamedStory ? story.title : `File: ${story.path}`}</option>
+        )}
         {workspace.live && <option value={openedFile}>raftarium up</option>}
         {exercise && <option value={openedFile}>Exercise {exercise.seed}</option>}
       </select>
