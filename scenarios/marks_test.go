@@ -15,7 +15,8 @@ var (
 	markPattern = regexp.MustCompile(`(?m)^<!-- ([a-z]+)(?:: (.*))? -->\n?`)
 
 	panels = []string{
-		"logs", "keys", "entry", "member", "messages", "clients", "events", "watchers", "leases", "locks", "replicator",
+		"logs", "keys", "entry", "member", "database", "messages", "clients", "events", "watchers", "leases", "locks",
+		"replicator",
 	}
 	details = []string{"progress", "revisions", "hashes", "legend", "timers", "no-terms"}
 )

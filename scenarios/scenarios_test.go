@@ -59,6 +59,7 @@ func TestIncidentsBreakACheckAndTheirTwinsAndTheLessonsDoNot(t *testing.T) {
 		"etcd-18667": "agreement", "etcd-18667-repair": "agreement",
 		"consul-8351": "replica", "consul-8351-restore": "durability",
 		"consul-leave": "availability", "consul-leave-0.5": "availability",
+		"etcd-14685": "agreement", "etcd-17780": "agreement", "etcd-19179": "watch", "etcd-18055": "panic", "etcd-20271": "agreement",
 		"etcd-13766": "agreement", "etcd-15247": "lease", "etcd-14370": "durability", "consul-4554": "replica",
 		"cloudflare-2020": "availability", "etcd-6103": "availability", "consul-9609": "catch-up",
 		"consul-two-holders": "lock", "etcd-11456": "lock", "etcd-14303": "watch", "etcd-18089": "watch", "etcd-15271": "watch",

@@ -45,9 +45,11 @@ type Watcher struct {
 	Changes []Key  `json:"changes,omitempty" page:"-"`
 }
 
-// Database is what the file with the name of an etcd member's database holds. Its Revision is 0 while it is empty.
+// Database is what the file holds that an etcd member would restart with. That is a leader's snapshot from the moment
+// that it is saved.
 type Database struct {
 	Member   string `json:"member"`
+	// Revision is that of its newest row or its finished compaction, and 0 if there is no file.
 	Revision int64  `json:"revision"`
 	Rows     int    `json:"rows"`
 	// Scheduled and Finished are the revisions in its two marks of compaction.

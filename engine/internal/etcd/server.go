@@ -42,7 +42,8 @@ func (d data) clone() data {
 func (d data) Describe() trace.Database {
 	marks := d.store.Marks()
 	return trace.Database{
-		Revision: d.store.Revision(), Rows: d.store.Rows(), Scheduled: max(marks.Scheduled, 0), Finished: max(marks.Finished, 0),
+		Revision: d.store.StoredRevision(), Rows: d.store.Rows(),
+		Scheduled: max(marks.Scheduled, 0), Finished: max(marks.Finished, 0),
 	}
 }
 

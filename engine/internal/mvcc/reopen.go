@@ -17,7 +17,6 @@ func (s *Store) Reopen(bugs bug.Set) *Store {
 
 	byKey := map[Bytes]rows{}
 	for _, r := range opened.byRevision {
-		opened.revision = r.ModRevision
 		if r.deleted && byKey[r.Key] == nil && bugs[bug.SkipLoneTombstone] {
 			continue
 		}
@@ -29,10 +28,21 @@ func (s *Store) Reopen(bugs bug.Set) *Store {
 		opened.liveSum += all[len(all)-1].print
 	}
 
-	// A compaction may have removed the newest rows, so the marks count too.
-	opened.revision = max(opened.revision, s.marks.Finished)
+	opened.revision = s.StoredRevision()
 	if !bugs[bug.IgnoreScheduledMark] {
 		opened.revision = max(opened.revision, s.marks.Scheduled)
 	}
 	return opened
+}
+
+// StoredRevision is that of the newest row, or of the last finished compaction if that has removed the newest.
+// A compaction that is under way may have removed more.
+func (s *Store) StoredRevision() int64 {
+	revision := max(1, s.marks.Finished)
+	for _, part := range []rows{s.swept, s.byRevision} {
+		if len(part) > 0 {
+			revision = max(revision, part[len(part)-1].ModRevision)
+		}
+	}
+	return revision
 }

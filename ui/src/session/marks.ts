@@ -8,6 +8,7 @@ export const panels = [
   "keys",
   "entry",
   "member",
+  "database",
   "messages",
   "clients",
   "events",
@@ -127,8 +128,10 @@ export function conflictsIn(marks: Marks): string[] {
   if (shown.includes("entry") && !marks.subject?.entries) {
     problems.push("The panel “entry” needs an entry in the step's subject, such as “entry 15”.");
   }
-  if (shown.includes("member") && !marks.subject?.members.length) {
-    problems.push("The panel “member” needs a member in the step's subject, such as “m1”.");
+  for (const panel of ["member", "database"] as const) {
+    if (shown.includes(panel) && !marks.subject?.members.length) {
+      problems.push(`The panel “${panel}” needs a member in the step's subject, such as “m1”.`);
+    }
   }
   return problems;
 }

@@ -1,6 +1,8 @@
 import type {
   AgentEvent,
   ClusterEvent,
+  CompactionEvent,
+  DatabaseEvent,
   DiskEvent,
   DiskFaultEvent,
   GateEvent,
@@ -13,6 +15,7 @@ import type {
   ProgressEvent,
   QuorumEvent,
   RoleEvent,
+  SideFilesEvent,
   Store,
   TimerEvent,
   TraceEvent,
@@ -31,6 +34,10 @@ export interface MemberState {
   timer?: TimerEvent;
   log?: LogEvent;
   disk?: DiskEvent;
+  database?: DatabaseEvent;
+  sideFiles?: SideFilesEvent;
+  /** The latest of its present store. It says nothing once the process has ended. */
+  compaction?: CompactionEvent;
   diskFault?: DiskFaultEvent;
   traps?: TrapsEvent;
   /** While it leads, what it knows of each follower. */
@@ -67,7 +74,7 @@ export class World {
     if (this.delayEnds.size > 0) this.passDelayEnds(event.t);
     if (!isIdle(event)) {
       // A store commits by itself, long after the write. That is not worth slowing down for.
-      if (event.type !== "disk") this.lastActivity = event.t;
+      if (event.type !== "disk" && event.type !== "database") this.lastActivity = event.t;
       this.changes++;
     }
   }
@@ -167,6 +174,15 @@ function foldMember(member: MemberState, event: TraceEvent): void {
     case "disk":
       member.disk = event;
       break;
+    case "database":
+      member.database = event;
+      break;
+    case "sideFiles":
+      member.sideFiles = event;
+      break;
+    case "compaction":
+      member.compaction = event;
+      break;
     case "peers":
       member.peers = event;
       break;
@@ -177,6 +193,7 @@ function foldMember(member: MemberState, event: TraceEvent): void {
       member.log = event;
       break;
     case "keys":
+      member.compaction = undefined;
       member.store = event.store;
       member.keys = new Map(event.keys?.map((key) => [key.key, key]));
       break;

@@ -239,30 +239,34 @@ func switchBug(c *call) error {
 	if err != nil {
 		return err
 	}
-	on, members := c.args[0] == "on", c.World.Members()
-	names := []bug.Name{name}
-	if needed := name.Needs(); on && needed != "" {
-		names = append(names, needed)
-		c.Printf("%s is on too, since %s cannot show without it\n", needed, name)
-	}
-	if len(c.args) == 2 {
-		for _, name := range names {
-			c.World.Bugs[name] = on
-		}
-	} else {
+	on, members, isForAll := c.args[0] == "on", c.World.Members(), len(c.args) == 2
+	if !isForAll {
 		members, err = c.members(c.args[2:]...)
 		if err != nil {
 			return err
 		}
 	}
 	for _, m := range members {
-		if m.Group.Product == name.Product() {
-			for _, name := range names {
-				m.SetBug(name, on)
-			}
-		} else if len(c.args) > 2 {
+		if m.Group.Product != name.Product() && !isForAll {
 			return fmt.Errorf("%s runs %s, which does not have %s", m.Name, m.Group.Product, name)
 		}
+	}
+	set := func(name bug.Name) {
+		if isForAll {
+			c.World.Bugs[name] = on
+		}
+		for _, m := range members {
+			if m.Group.Product == name.Product() {
+				m.SetBug(name, on)
+			}
+		}
+	}
+	set(name)
+	if needed := name.Needs(); on && needed != "" {
+		if !c.World.Bugs[needed] {
+			c.Printf("%s is on too, since %s cannot show without it\n", needed, name)
+		}
+		set(needed)
 	}
 	return nil
 }

@@ -25,7 +25,7 @@ export function memoryAndDisk({ process, role, log, disk }: MemberState): Durabi
   return hasMemory(process) ? facts : facts.map(({ label, disk }) => ({ label, disk }));
 }
 
-function hasMemory({ status }: MemberState["process"]): boolean {
+export function hasMemory({ status }: MemberState["process"]): boolean {
   return status === "running" || status === "paused";
 }
 

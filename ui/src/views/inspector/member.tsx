@@ -4,6 +4,7 @@ import { releaseOf, switchesOf } from "../../state/release";
 import { capitalised, learnerOf } from "../../state/words";
 import { isUp, type MemberState } from "../../state/world";
 import { type Fact, FactsTable } from "../shared/tables";
+import { Database } from "./database";
 import { Followers, MemoryAndDisk } from "./durability";
 
 const downWords: Record<string, string> = { paused: "is paused", stopped: "is stopped", crashed: "has crashed" };
@@ -38,6 +39,7 @@ export function MemberDetails({ scene, member }: { scene: Scene; member: MemberS
         </p>
       ))}
       <MemoryAndDisk member={member} />
+      <Database member={member} />
       <Followers member={member} />
       <h3 class="eyebrow">Facts</h3>
       <FactsTable label={`Facts about ${name}`} facts={facts} />

@@ -2,6 +2,7 @@ import type { JSX } from "preact";
 import type { Panel } from "../../session/steps";
 import { termAt } from "../../state/world";
 import { shows } from "../framing";
+import { Database } from "../inspector/database";
 import { memoryAndDisk, restartInWords } from "../inspector/durability";
 import { EntryResults } from "../inspector/entry";
 import { Finding } from "../inspector/finding";
@@ -33,6 +34,7 @@ const kinds: Record<Name, Kind> = {
   keys: { label: "Keys", whenEmpty: "No keys yet.", Content: KeysPanel },
   entry: { label: "Entry", whenEmpty: "The entry has not been made yet.", Content: EntryPanel },
   member: { label: "Memory and disk", whenEmpty: "The member has not started.", Content: MemberPanel },
+  database: { label: "Database", whenEmpty: "The member has no database file yet.", Content: DatabasePanel },
   messages: { label: "Messages", whenEmpty: "No messages in this step but heartbeats.", Content: MessagesPanel },
   clients: { label: "Client history", whenEmpty: "No requests yet.", Content: ClientsPanel },
   events: { label: "Events", whenEmpty: "Nothing has happened in this step.", Content: EventsPanel },
@@ -116,6 +118,11 @@ function MemberPanel({ player, framing }: ContentProps): JSX.Element | null {
       <p class="footnote">{restartInWords(member)}</p>
     </>
   );
+}
+
+function DatabasePanel({ player, framing }: ContentProps): JSX.Element | null {
+  const member = player.scene.value.world.members.get(framing.subject.members[0] ?? "");
+  return member ? <Database member={member} isAlone={true} /> : null;
 }
 
 function ReplicatorPanel({ player, framing }: ContentProps): JSX.Element | null {
