@@ -63,6 +63,8 @@ func TestIncidentsBreakACheckAndTheirTwinsAndTheLessonsDoNot(t *testing.T) {
 		"etcd-13766": "agreement", "etcd-15247": "lease", "etcd-14370": "durability", "consul-4554": "replica",
 		"cloudflare-2020": "availability", "etcd-6103": "availability", "consul-9609": "catch-up",
 		"consul-two-holders": "lock", "etcd-11456": "lock", "etcd-14303": "watch", "etcd-18089": "watch", "etcd-15271": "watch",
+		"etcd-15220": "watch", "etcd-17529": "watch", "etcd-20221": "watch", "etcd-20221-snapshot": "watch",
+		"etcd-14571": "agreement",
 	} {
 		want[name], want[name+".fixed"] = "broken: "+check+": ", "ok\n"
 	}

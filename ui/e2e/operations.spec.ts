@@ -27,15 +27,29 @@ test("a watcher shows its position, moves to another member, and keeps out of th
   await site.run("sim elect m3; sim pause m2; etcdctl --endpoints=m1,m2 watch --prefix app/ & sleep 0.1");
   await site.run("sim resume m2; sleep 1; etcdctl put app/a 1; sleep 1");
   const row = page.getByRole("table", { name: "Watchers" }).getByRole("row", { name: /^app\/\*/ });
-  await expect(row.getByRole("cell")).toHaveText(["m1", "revision 3"]);
+  await expect(row.locator("th, td")).toHaveText(["app/* on m1", "revision 3", "3, synced", "0 of 128"]);
   await expect(page.locator(".client")).toHaveText("app/a = 1✓ OK from m1");
   await site.run("sim crash m1; sleep 2");
-  await expect(row.getByRole("cell")).toHaveText(["m2", "revision 3"]);
+  await expect(row).toContainText("on m2revision 3");
   await site.run("kill $!; sleep 40");
   await expect(row).toHaveCount(0);
 
   await site.goBackTo("moves to m2");
-  await expect(row.getByRole("cell")).toHaveText(["m2", "revision 3"]);
+  await expect(row).toContainText("on m2revision 3");
+});
+
+test("a member's menu slows its watches, and the channel fills until it is mended", async ({ site, page }) => {
+  await site.open();
+  await site.run("sim cache --prefix app/ --endpoints=m1 --progress 5s; sleep 1");
+  await site.button(/^m1:/).click();
+  await page.getByRole("menuitem", { name: /^Slow its watches/ }).click();
+  await site.run("for i in {1..140}; do etcdctl put app/a $i; done >/dev/null");
+  const watchers = page.getByRole("table", { name: "Watchers" });
+  await expect(watchers).toContainText("victim128 of 128, full");
+  await expect(watchers).toContainText("Each response takes 1 s to send.");
+  await site.run("sim watches m1 --restore; sleep 6");
+  await expect(watchers).toContainText("revision 142142, synced0 of 128");
+  await expect(watchers).toContainText("The last change given was 141. A progress notice promised all up to 141.");
 });
 
 test("a key's history has a compaction line, and outlives a restart", async ({ site, page }) => {

@@ -62,19 +62,18 @@ func (s *server) checkKeys(who auth.Identity, access auth.Access, span mvcc.Span
 	if err == nil {
 		return nil
 	}
-	lack := "has no role that may "
-	if s.auth.CheckKeys(new(s.auth.BuildCache()), who, access, span) == nil {
-		lack = "is not known to " + s.node.Name + "'s outdated permission cache as one who may "
-	}
+	wanted := "read "
 	if access == auth.Write {
-		lack += "write "
-	} else {
-		lack += "read "
+		wanted = "write "
 	}
 	if span.End != "" {
-		lack += "all of "
+		wanted += "all of "
 	}
-	return s.deny(err, who, lack+showSpan(span)+because)
+	wanted += showSpan(span)
+	if s.auth.CheckKeys(new(s.auth.BuildCache()), who, access, span) == nil {
+		return s.deny(err, who, "may "+wanted+", but "+s.node.Name+"'s permission cache is out of date")
+	}
+	return s.deny(err, who, "has no role that may "+wanted+because)
 }
 
 // checkLease checks an access to every key that is on a lease, since a lease itself belongs to nobody.

@@ -132,6 +132,12 @@ func (s *Server) start() {
 	}()
 }
 
+// HasLogged reports whether some words are in its log since its last start.
+func (s *Server) HasLogged(words string) bool {
+	log, _ := os.ReadFile(s.log) // A log that cannot be read has no words.
+	return strings.Contains(string(log), words)
+}
+
 // awaitLog waits on the log, not the port, so that no request can reach a stranger's server.
 func (s *Server) awaitLog(words ...string) {
 	s.t.Helper()

@@ -25,7 +25,7 @@ import { tellRefusals } from "./refusals";
 import { isMirror } from "./replication";
 import type { Sessions } from "./sessions";
 import { ConsulNarrator } from "./tell-consul";
-import { tellDiskFault, tellSprung } from "./tell-faults";
+import { tellDiskFault, tellSprung, tellWatchFault } from "./tell-faults";
 import { tellGossip, tellLog, tellPeers, tellProcess, tellRole, tellStore, tellUncommitted } from "./tell-members";
 import { tellCatch, tellLink, tellMessage, topicOfMessage } from "./tell-messages";
 import { tellLease, tellMirror, tellReplicator, tellReply, tellRequest, tellWatcher } from "./tell-programs";
@@ -166,6 +166,8 @@ export class Narrator {
         return this.consul.tellAgent(event);
       case "diskFault":
         return tellDiskFault(event);
+      case "watchFault":
+        return tellWatchFault(event);
       case "sprung":
         return tellSprung(event);
       case "gossip":

@@ -1,4 +1,4 @@
-import type { DiskFaultEvent, SprungEvent } from "../generated/protocol";
+import type { DiskFaultEvent, SprungEvent, WatchFaultEvent } from "../generated/protocol";
 import { fault, news, type Telling } from "./moments";
 import { duration } from "./words";
 
@@ -7,6 +7,12 @@ export function tellDiskFault({ t, member, latency, stalledUntil }: DiskFaultEve
   return latency
     ? fault(`${member}’s disk takes ${duration(latency)} to sync.`)
     : news(`${member}’s disk is well again.`);
+}
+
+export function tellWatchFault({ member, delay }: WatchFaultEvent): Telling {
+  return delay
+    ? fault(`${member}’s watch streams take ${duration(delay)} to send each response.`)
+    : news(`${member}’s watch streams send at full speed again.`);
 }
 
 export function tellSprung({ member, point, action, index }: SprungEvent): Telling {

@@ -50,21 +50,30 @@ export function tellLease({ t, id, ttl, remaining, gone }: LeaseEvent, before: L
 const groupChanges = {
   synced: "is synced: its member sends each change as it is applied",
   unsynced: "is unsynced: its member will catch it up from the stored history",
-  victim: "is blocked: its client has not read what was sent, and the stream's channel is full",
+  victim: "is a victim: its stream’s channel is full, so it holds a response until there is room",
 };
 
-export function tellWatcher(
-  { span, member, next, ended, compacted, group, told }: WatcherEvent,
-  before: WatcherEvent | undefined,
-): Telling {
+export function tellWatcher(event: WatcherEvent, before: WatcherEvent | undefined): Telling {
+  const { span, member, next, ended, compacted, told, progress } = event;
   if (compacted) return news(`The watch on ${span} is told that history up to revision ${compacted} is compacted.`);
   if (ended) return news(`The watch on ${span} ends.`);
   if (!before) return news(`A watch on ${span} starts at ${member}.`);
-  if (member === before.member && next < before.next)
-    return news(`The watch on ${span} goes back to revision ${next}.`);
   if (member !== before.member) return news(`The watch on ${span} moves to ${member}, from revision ${before.next}.`);
-  if (group && group !== before.group && !told) return detail(`The watch on ${span} ${groupChanges[group]}.`);
-  return detail(`${member} has told the watch on ${span} of every change up to revision ${next - 1}.`);
+  if (next < before.next) return news(`The watch on ${span} goes back to revision ${next}.`);
+  if (progress) return detail(`${member} promises the watch on ${span} that all up to revision ${progress} is sent.`);
+  if (told || !event.group)
+    return detail(`${member} has told the watch on ${span} of changes up to revision ${next - 1}.`);
+  if (event.stream !== before.stream) return news(`The watch on ${span} resumes at ${member}, from revision ${next}.`);
+  return tellServing(event, before);
+}
+
+/** What a member has done with a watcher, of which its client has not heard. */
+function tellServing({ span, member, group, cursor = 0, queued }: WatcherEvent, before: WatcherEvent): Telling {
+  if (cursor < (before.cursor ?? 0))
+    return news(`${member} moves the cursor of the watch on ${span} back from ${before.cursor} to ${cursor}.`);
+  if (group && group !== before.group)
+    return detail(`The watch on ${span} ${groupChanges[group]}. Its cursor is at ${cursor}.`);
+  return queued ? detail(`The channel of the watch on ${span} holds ${count(queued, "response")}.`) : undefined;
 }
 
 /** make-mirror compares nothing, and keeps its position only in memory. */

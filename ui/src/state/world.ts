@@ -20,6 +20,7 @@ import type {
   TimerEvent,
   TraceEvent,
   TrapsEvent,
+  WatchFaultEvent,
 } from "../generated/protocol";
 
 /** A message is kept this long after it lands, so that a view can draw it for longer than it flew. */
@@ -39,6 +40,7 @@ export interface MemberState {
   /** The latest of its present store. It says nothing once the process has ended. */
   compaction?: CompactionEvent;
   diskFault?: DiskFaultEvent;
+  watchFault?: WatchFaultEvent;
   traps?: TrapsEvent;
   /** While it leads, what it knows of each follower. */
   progress?: Map<string, ProgressEvent>;
@@ -168,6 +170,9 @@ function foldMember(member: MemberState, event: TraceEvent): void {
     case "diskFault":
       member.diskFault = event;
       break;
+    case "watchFault":
+      member.watchFault = event;
+      break;
     case "traps":
       member.traps = event;
       break;
@@ -232,9 +237,11 @@ export function isUnstarted({ process, product, role }: MemberState): boolean {
 }
 
 /** What is holding up a member that runs, if anything is. */
-export function hindranceOf({ traps, diskFault }: MemberState): string | undefined {
+export function hindranceOf({ traps, diskFault, watchFault }: MemberState): string | undefined {
   if (traps?.held?.length) return "held";
-  return diskFault?.stalledUntil ? "disk stalled" : diskFault?.latency ? "slow disk" : undefined;
+  if (diskFault?.stalledUntil) return "disk stalled";
+  if (diskFault?.latency) return "slow disk";
+  return watchFault?.delay ? "slow watches" : undefined;
 }
 
 export function isLeader(member: MemberState): boolean {

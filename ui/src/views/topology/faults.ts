@@ -21,6 +21,7 @@ export function memberFaults(world: World, member: MemberState): Fault[] {
   const { name, process } = member;
   const up = isUp(member);
   const isDiskFaulty = !!(member.diskFault?.latency || member.diskFault?.stalledUntil);
+  const hasSlowWatches = !!member.watchFault?.delay;
   const paused = process.status === "paused";
   const offers: [offered: boolean, label: string, verb: string, flags?: string][] = [
     [!up && !paused, "Start", "start"],
@@ -33,6 +34,8 @@ export function memberFaults(world: World, member: MemberState): Fault[] {
     [up && !isLeader(member), "Make it the leader", "elect"],
     [up && !isLeader(member), "Fire its election timer", "timeout"],
     [!!member.traps?.held?.length, "Let it go on", "trap", " --release"],
+    [up && member.product === "etcd" && !hasSlowWatches, "Slow its watches", "watches", " --delay 1s"],
+    [hasSlowWatches, "Mend its watches", "watches", " --restore"],
     [up && !isDiskFaulty, "Stall its disk", "disk", " --stall 30"],
     [isDiskFaulty, "Mend its disk", "disk", " --restore"],
     [!process.wiped, "Wipe its disk", "wipe"],

@@ -34,6 +34,7 @@ const badges: Record<string, string> = {
 };
 
 const shorterStandings: Record<string, string> = {
+  "slow watches": "slow",
   "old leader": "old",
   "pre-candidate": "pre-vote",
   "not a peer": "no peer",
@@ -72,6 +73,7 @@ export function wordsFor({ member, cluster, broken, framing, seen }: Facts, styl
     downLearner,
     showsDetail && detail && `${title} · ${detail}`,
     trouble,
+    trouble && shorterStandings[trouble],
     title,
     shorterStandings[title],
   ];
