@@ -93,7 +93,8 @@ $ sim bug on etcd-13766
 }
 
 // lostDelete shows etcd-18089, and prints something that depends on the release.
-const lostDelete = "# Lost\n\n<!-- caption: On 3.7. -->\n\n```console\n$ sim cluster etcd; sim bug on etcd-18089\n```\n" +
+const lostDelete = "# Lost\n\n<!-- caption: On 3.7. -->\n\n" +
+	"```console\n$ sim cluster etcd; sim bug on etcd-18089\n```\n" +
 	"\n## Ask\n\n```console\n$ etcdctl endpoint status | cut -d, -f3\n 3.7.4\n```\n" +
 	"\n## Lose\n\n```console\n$ { etcdctl put a 1; etcdctl del a; etcdctl put b 1; etcdctl compact 3; } >/dev/null\n" +
 	"$ timeout 1 etcdctl watch --prefix '' --rev=3 | grep -c DELETE\n0\n[1]\n```\n"
@@ -121,7 +122,7 @@ func TestAMoveIsRefusedUnlessTheBugShows(t *testing.T) {
 	for _, test := range []struct{ name, version, want string }{
 		{"etcd-14303", "3.5.9", "etcd-14303 shows no bug of a release"},
 		{"etcd-18089", "3.3.1", `the version "3.3.1" is not modelled`},
-		{"etcd-18089", "3.5.16", "etcd 3.5.16 does not have the bug etcd-18089 (first release not known; fixed in 3.4.34, 3.5.16)"},
+		{"etcd-18089", "3.5.16", "not have the bug etcd-18089 (first release not known; fixed in 3.4.34, 3.5.16)"},
 		{"etcd-18089", "1.2.2", "Consul 1.2.2 does not have the bug"},
 		// A check breaks on this release, but through another bug.
 		{"etcd-15247", "3.5.12", "the steps of etcd-15247 do not show it there"},

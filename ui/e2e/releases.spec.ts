@@ -23,7 +23,7 @@ test("the gallery orders the incidents, and answers for a version with no engine
   const group = (name: string) => gallery.getByRole("list", { name });
   await site.button("Incidents").click();
   await expect(group("Members disagree")).toBeInViewport();
-  await site.button(/^My watch missed an event \d+$/).click();
+  await site.button(/^My watch missed an event \(\d+\)$/).click();
   await expect(group("My watch missed an event")).toBeInViewport();
   await expect(group("My watch missed an event")).toContainText("The delete that compaction swallowed");
   await site.button("By release").click();

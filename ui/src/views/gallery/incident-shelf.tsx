@@ -52,7 +52,7 @@ export function IncidentShelf({ incidents, headingRef, onFollow }: IncidentShelf
         <nav class="gallery-contents" aria-label={`Incidents ${order.value.label.toLowerCase()}`}>
           {groups.map((group, index) => (
             <button key={group.title} type="button" onClick={() => goTo(index)}>
-              {group.title} <span class="muted">{group.incidents.length}</span>
+              {group.title} <span class="muted">({group.incidents.length})</span>
             </button>
           ))}
         </nav>
