@@ -10,7 +10,6 @@ import (
 	"os/signal"
 	"path/filepath"
 	"runtime/debug"
-	"strconv"
 	"strings"
 	"time"
 
@@ -28,9 +27,9 @@ const (
 
 // hunter holds the flags of `raftarium hunt`.
 type hunter struct {
-	cmd                          *cobra.Command
-	bugs                         []string
-	product, seeds, output, page string
+	cmd                                 *cobra.Command
+	bugs                                []string
+	product, seeds, shard, output, page string
 }
 
 func huntCommand() *cobra.Command {
@@ -52,6 +51,7 @@ func huntCommand() *cobra.Command {
 	flags.StringSliceVar(&h.bugs, "bug", nil, "turn on the switch with this `name`; may be repeated")
 	flags.StringVar(&h.product, "product", "", "try only the seeds of this `product`: etcd or consul")
 	flags.StringVar(&h.seeds, "seeds", "1..3000", "the seeds to try, as `A..B` or one number")
+	flags.StringVar(&h.shard, "shard", "", "try only part `I/N` of the seeds, from 1/N to N/N")
 	flags.StringVarP(&h.output, "output", "o", "", "write the find to this `file` (default: a new hunt-CHECK-SEED.t)")
 	flags.StringVar(&h.page, "url", "http://127.0.0.1:8642/", "the `address` of the page that the link opens")
 	return h.cmd
@@ -59,6 +59,9 @@ func huntCommand() *cobra.Command {
 
 func (h *hunter) hunt(ctx context.Context) error {
 	seeds, err := parseSeeds(h.seeds)
+	if err == nil && h.cmd.Flags().Changed("shard") {
+		seeds, err = seeds.shard(h.shard)
+	}
 	if err != nil {
 		return err
 	}
@@ -87,22 +90,6 @@ func (h *hunter) hunt(ctx context.Context) error {
 	}
 	h.cmd.Printf("ok: nothing broke in seeds %d..%d (%.1fs)\n", seeds.first, seeds.last, time.Since(began).Seconds())
 	return nil
-}
-
-func parseSeeds(text string) (seedRange, error) {
-	firstText, lastText, isRange := strings.Cut(text, "..")
-	if !isRange {
-		lastText = firstText
-	}
-	first, firstErr := strconv.ParseUint(firstText, 10, 63)
-	last, lastErr := strconv.ParseUint(lastText, 10, 63)
-	switch {
-	case firstErr != nil || lastErr != nil:
-		return seedRange{}, fmt.Errorf("--seeds %q is not A..B, two whole numbers below 2^63 such as 1..1000", text)
-	case first > last:
-		return seedRange{}, fmt.Errorf("--seeds %s is empty, since %d is above %d", text, first, last)
-	}
-	return seedRange{first, last}, nil
 }
 
 // vetDestinations refuses now what would otherwise fail after a long search.

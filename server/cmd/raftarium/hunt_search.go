@@ -13,11 +13,6 @@ import (
 	"raftarium/engine/hunt"
 )
 
-// seedRange includes both ends.
-type seedRange struct{ first, last uint64 }
-
-func (r seedRange) count() float64 { return float64(r.last-r.first) + 1 }
-
 // search tries seeds on every core. Seeds are handed out in order and each one begun is finished, so
 // the find is that of the lowest failing seed, however the threads ran.
 func search(ctx context.Context, try func(uint64) *hunt.Find, seeds seedRange, progress func(tried uint64)) (lowest *hunt.Find, tried uint64) {

@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/base64"
 	"encoding/json"
+	"fmt"
 	"os"
 	"runtime"
 	"strings"
@@ -63,19 +64,44 @@ func TestHuntWithoutAFind(t *testing.T) {
 		status int
 		says   string
 	}{
-		"--seeds 1..4":          {0, "ok: nothing broke in seeds 1..4"},
-		"--seeds 7":             {0, "ok: nothing broke in seeds 7..7"},
-		"--seeds 9..3":          {statusUnusable, "9 is above 3"},
-		"--seeds 1-9":           {statusUnusable, `--seeds "1-9" is not A..B`},
-		"--bug etcd-1":          {statusUnusable, `no switch is named "etcd-1"; there are etcd-18667, `},
-		"--product zk":          {statusUnusable, `no product is named "zk"`},
-		"-o .":                  {statusUnusable, "is not the name of a file"},
-		"-o no/such/find.t":     {statusUnusable, "there is no folder no/such"},
-		"--url 127.0.0.1:8642/": {statusUnusable, "is not the address of a page"},
+		"--seeds 1..4":               {0, "ok: nothing broke in seeds 1..4"},
+		"--seeds 7":                  {0, "ok: nothing broke in seeds 7..7"},
+		"--seeds 11..20 --shard 2/3": {0, "ok: nothing broke in seeds 15..17"},
+		"--shard 0/4":                {statusUnusable, "the parts count from 1"},
+		"--shard 5/4":                {statusUnusable, "the last part is 4/4"},
+		"--shard 1/0":                {statusUnusable, "into no parts"},
+		"--shard 2":                  {statusUnusable, `--shard "2" is not I/N`},
+		"--shard=":                   {statusUnusable, `--shard "" is not I/N`},
+		"--seeds 1..3 --shard 1/4":   {statusUnusable, "more parts than there are seeds in 1..3"},
+		"--seeds 9..3":               {statusUnusable, "9 is above 3"},
+		"--seeds 1-9":                {statusUnusable, `--seeds "1-9" is not A..B`},
+		"--bug etcd-1":               {statusUnusable, `no switch is named "etcd-1"; there are etcd-18667, `},
+		"--product zk":               {statusUnusable, `no product is named "zk"`},
+		"-o .":                       {statusUnusable, "is not the name of a file"},
+		"-o no/such/find.t":          {statusUnusable, "there is no folder no/such"},
+		"--url 127.0.0.1:8642/":      {statusUnusable, "is not the address of a page"},
 	} {
 		status, stdout, stderr := raftarium(t, strings.Fields("hunt "+args)...)
 		if status != want.status || !strings.Contains(stdout+stderr, want.says) {
 			t.Errorf("%s: status %d\n%s%s", args, status, stdout, stderr)
+		}
+	}
+}
+
+func TestShardsCoverEachSeedOnceAndEvenly(t *testing.T) {
+	for _, all := range []seedRange{{1, 7}, {5, 104}, {0, 1<<63 - 1}} {
+		for parts := uint64(1); parts <= 7; parts++ {
+			next, smallest := all.first, (all.last-all.first+1)/parts
+			for part := uint64(1); part <= parts; part++ {
+				got, err := all.shard(fmt.Sprintf("%d/%d", part, parts))
+				if size := got.last - got.first + 1; err != nil || got.first != next || size-smallest > 1 {
+					t.Fatalf("part %d/%d of %v is %v: %v", part, parts, all, got, err)
+				}
+				next = got.last + 1
+			}
+			if next != all.last+1 {
+				t.Errorf("%d parts of %v end before %d", parts, all, next)
+			}
 		}
 	}
 }
