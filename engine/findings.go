@@ -35,3 +35,7 @@ func (r *Run) Down() (names []string) {
 	}
 	return names
 }
+
+// Observe has a function called with each event that the checks are given, as it happens. The commonest
+// events are pointers to memory that is used again, so the function copies what it keeps.
+func (r *Run) Observe(observer func(trace.Event)) { r.world.Bus.Observe(observer) }

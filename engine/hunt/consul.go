@@ -7,16 +7,17 @@ import (
 
 // foundConsul starts one datacenter, or two with a replicator, and returns what can be done to the first.
 func (g *generator) foundConsul() []move {
-	g.product = "consul"
-	g.clusters = "dc1"
 	g.electionMillis = 5000
 	g.write = (*generator).consulWrite
-	found := fmt.Sprintf("sim cluster consul dc1 --members=%d", g.name("s"))
-	g.setUp = append(g.setUp, found+g.nameClientAgents()+g.logSettings())
+	g.readBack = func(g *generator, member string) {
+		g.say("timeout 1 consul kv get -http-addr=%s -consistent -recurse k", member)
+	}
+	g.say("sim cluster consul dc1 --members=%d%s%s", g.name("s"), g.nameClientAgents(), g.logSettings(2))
+	g.endSetUp()
 	moves := []move{
-		(*generator).consulWrite, (*generator).consulWrite, (*generator).consulGet, (*generator).consulGet,
-		(*generator).load, (*generator).changeConsulServers, (*generator).useSessions, (*generator).useSessions,
-		(*generator).consulTxn, (*generator).consulHolder, (*generator).consulLock, (*generator).longOutage,
+		(*generator).consulGet, (*generator).consulGet, (*generator).load, (*generator).changeConsulServers,
+		(*generator).useSessions, (*generator).useSessions, (*generator).consulTxn, (*generator).consulHolder,
+		(*generator).consulLock,
 	}
 	if len(g.clientAgents) > 0 {
 		moves = append(moves, (*generator).disturbClientAgent, (*generator).disturbClientAgent)
@@ -24,10 +25,9 @@ func (g *generator) foundConsul() []move {
 	if g.oneIn(3) {
 		return moves
 	}
-	g.clusters += " dc2"
-	g.setUp = append(g.setUp, "sim cluster consul dc2 --members=t1")
+	g.say("sim cluster consul dc2 --members=t1")
 	g.consulWrite()
-	g.say("consul-replicate -consul-addr t1 -prefix k@dc1%s &", g.maybe(3, "-max-stale=0s"))
+	g.say("consul-replicate -consul-addr t1 -prefix k@dc1%s &", g.maybe(4, "-max-stale=0s"))
 	return append(moves, func(g *generator) { g.fault("sim partition dc1 dc2", "sim heal") })
 }
 
@@ -87,18 +87,31 @@ func (g *generator) consulGet() {
 // longOutage cuts the power, and brings one server back well before the rest. Sessions, lock delays and blocking
 // queries all have time to run out.
 func (g *generator) longOutage() {
-	// The first call comes before there is anything to lose.
-	if g.limited("outages", 1) || !g.limited("long outages", 1) {
-		g.consulWrite()
+	if !g.limited("long outages", 1) {
+		g.restart()
 		return
 	}
-	members := g.shuffled()
+	g.say("timeout 1 consul kv put -http-addr=%s %s %s", g.leader(), g.key(), g.next("v"))
+	members := shuffled(g, g.members)
 	g.say("sim crash %s", strings.Join(members, " "))
 	g.say("sim start %s", members[0])
-	g.say("sleep %s", pick(g, "25s", "75s"))
+	g.say("sleep %s", pick(g, "25s", "75s", "75s"))
 	if len(members) > 1 {
 		g.say("sim start %s", strings.Join(members[1:], " "))
 	}
+}
+
+// everyServerLeaves stops the servers one by one with `consul leave`, and then starts them all again.
+func (g *generator) everyServerLeaves() {
+	if !g.limited("departures", 1) {
+		g.restart()
+		return
+	}
+	members := shuffled(g, g.members)
+	for _, member := range members {
+		g.say("timeout 20 consul leave -http-addr=%s", member)
+	}
+	g.say("sim start %s", strings.Join(members, " "))
 }
 
 // changeConsulServers adds a server, or has one leave a cluster that can spare it.

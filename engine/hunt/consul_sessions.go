@@ -6,6 +6,9 @@ import (
 	"strings"
 )
 
+// A session lasts twice its TTL, and most here have one of 10 s.
+const sessionMillis = 20_000
+
 // put is a PUT to the HTTP API, with a body if there is one.
 func (g *generator) put(path, body string) string {
 	if body != "" {
@@ -19,6 +22,7 @@ func (g *generator) createSession() {
 	fields := fmt.Sprintf(`'{"TTL":"%s","LockDelay":"%s","Behavior":"%s"%s}'`,
 		pick(g, "10s", "10s", "30s", ""), pick(g, "0s", "5s", "15s"), pick(g, "release", "delete"),
 		pick(g, "", "", `,"Checks":[]`))
+	g.timersMillis = append(g.timersMillis, sessionMillis)
 	g.say("%s=$(timeout 1 %s | jq -Rr 'fromjson? | .ID')", g.next("S"), g.put("session/create", fields))
 }
 
@@ -69,6 +73,7 @@ func (g *generator) consulHolder() {
 		g.pauseClient()
 		return
 	}
+	g.timersMillis = append(g.timersMillis, sessionMillis)
 	g.client("holder", fmt.Sprintf("%s --lock klock --rounds=0 --work=%s --lock-delay=%s%s",
 		g.endpoints(), g.span(), pick(g, "0s", "5s", "15s"), g.maybe(2, "--fence")))
 }
@@ -80,6 +85,7 @@ func (g *generator) consulLock() {
 	case g.counts["L"] < 2 || g.oneIn(2):
 		const format = "consul lock -http-addr=%s -timeout=60s %s sleep %s &"
 		g.say(format, g.agent(), pick(g, "kjob", "kjob", "-n 2 kpool"), g.span())
+		g.timersMillis = append(g.timersMillis, sessionMillis)
 		g.say("%s=$!", g.next("L"))
 	case g.oneIn(2):
 		g.fault("kill -STOP "+last, "kill -CONT "+last)

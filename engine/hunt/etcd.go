@@ -7,114 +7,115 @@ import (
 
 // foundEtcd starts a cluster, and returns what its clients and its operator can do.
 func (g *generator) foundEtcd() []move {
-	g.product = "etcd"
-	g.clusters = "etcd"
 	g.electionMillis = 1000
-	g.write = (*generator).etcdPut
-	g.setUp = append(g.setUp, fmt.Sprintf("sim cluster etcd --members=%d", g.name("m"))+g.logSettings()+g.maybe(4, "--pre-vote=false"))
+	g.write = (*generator).etcdWrite
+	g.readBack = (*generator).readHistory
+	g.say("sim cluster etcd --members=%d%s%s%s",
+		g.name("m"), g.logSettings(5), g.compactionSettings(), g.maybe(4, "--pre-vote=false"))
+	g.endSetUp()
 	return []move{
-		(*generator).etcdPut, (*generator).etcdWrite, (*generator).etcdWrite, (*generator).etcdGet, (*generator).etcdTxn, (*generator).compact,
-		(*generator).watch, (*generator).cache, (*generator).lease, (*generator).lock, (*generator).load, (*generator).changeEtcdMembers,
+		(*generator).etcdGet, (*generator).etcdTxn, (*generator).compact, (*generator).defrag, (*generator).load,
+		(*generator).watch, (*generator).watch, (*generator).useStream, (*generator).useStream, (*generator).cache,
+		(*generator).lease, (*generator).lease, (*generator).lease,
+		(*generator).lock, (*generator).useAuth, (*generator).changeEtcdMembers,
 	}
+}
+
+// compactionSettings gives a compaction of a few rows several batches.
+func (g *generator) compactionSettings() string {
+	if g.oneIn(5) {
+		return ""
+	}
+	return fmt.Sprint(" --compaction-batch-limit=", pick(g, 1, 1, 2, 3))
 }
 
 func (g *generator) etcdctl(format string, args ...any) {
-	g.request("", "etcdctl --endpoints=%s %s", g.member(), fmt.Sprintf(format, args...))
+	g.request(g.login(), "etcdctl --endpoints=%s %s", g.server(), fmt.Sprintf(format, args...))
 }
 
-// pastRevision picks a revision that is usually recent, and sometimes too old or too new.
-func (g *generator) pastRevision() int {
-	return max(1, pick(g, g.revision, g.revision-1, g.between(1, g.revision+2)))
+// anyRevision is at or beside a boundary: the present, the last compaction or the last delete.
+func (g *generator) anyRevision() string {
+	return pick(g, "{revision}", "{revision-1}", "{revision+1}", "{revision+3}",
+		"{compacted}", "{compacted}", "{compacted-1}", "{compacted+1}", "{deleted}")
 }
 
-func (g *generator) etcdPut() {
-	g.revision++
-	g.etcdctl("put %s %s", g.key(), g.next("v"))
-}
+func (g *generator) etcdPut() { g.etcdctl("put %s %s", g.key(), g.next("v")) }
 
 func (g *generator) etcdWrite() {
-	if g.revision == 1 || !g.oneIn(3) {
+	if g.seen.revision > max(1, g.seen.deleted) && g.oneIn(2) {
+		g.etcdctl("del %s", pick(g, g.key(), "k --prefix"))
+	} else {
 		g.etcdPut()
-		return
 	}
-	g.revision++
-	g.etcdctl("del %s", pick(g, g.key(), g.key(), "k --prefix"))
 }
 
 func (g *generator) etcdGet() {
-	g.etcdctl("get %s%s", pick(g, g.key(), g.key(), "k --prefix"), g.maybe(4, "--rev=%d", g.pastRevision()))
+	g.request("", "etcdctl --endpoints=%s get %s%s",
+		g.member(), pick(g, g.key(), g.key(), "k --prefix"), g.maybe(4, "--rev=%s", g.anyRevision()))
 }
 
 func (g *generator) etcdTxn() {
-	value := fmt.Sprint("v", g.counts["v"])
-	compare := pick(g, "", fmt.Sprintf(`value("%s") = "%s"\n`, g.key(), value), fmt.Sprintf(`create("%s") = "0"\n`, g.key()), fmt.Sprintf(`version("%s") > "1"\n`, g.key()))
+	compare := pick(g, "", fmt.Sprintf(`value("%s") = "v%d"\n`, g.key(), g.counts["v"]),
+		fmt.Sprintf(`create("%s") = "0"\n`, g.key()), fmt.Sprintf(`version("%s") > "1"\n`, g.key()))
 	branch := func() string {
-		write := pick(g, "", `del `+g.key()+`\n`, `put `+g.key()+" "+g.next("v")+`\n`, `put `+g.key()+" "+g.next("v")+`\n`)
-		return write + pick(g, "", `get `+g.key()+`\n`, fmt.Sprintf(`get %s --rev=%d\n`, g.key(), g.pastRevision()))
+		put := `put ` + g.key() + " " + g.next("v") + `\n`
+		write := pick(g, "", `del `+g.key()+`\n`, put, put)
+		return write + pick(g, "", `get `+g.key()+`\n`, fmt.Sprintf(`get %s --rev=%s\n`, g.key(), g.anyRevision()))
 	}
 	lines := strings.Join([]string{compare, branch(), branch(), ""}, `\n`)
-	g.revision++
-	g.request("printf '"+lines+"' | ", "etcdctl --endpoints=%s txn", g.member())
+	g.request("printf '"+lines+"' | "+g.login(), "etcdctl --endpoints=%s txn", g.server())
 }
 
-// bookmark is a revision that a client has noted, or else a guess.
-func (g *generator) bookmark() string {
-	if g.counts["bookmarks"] > 0 && !g.oneIn(4) {
-		return "$rev"
+// maintain runs an operator's command. A write goes first, so that it has fresh rows to deal with, and now and
+// then the focus restarts before it has committed anything more.
+func (g *generator) maintain(member, command string) {
+	if !g.oneIn(4) {
+		g.etcdWrite()
 	}
-	return fmt.Sprint(g.pastRevision())
+	g.request("", "etcdctl --endpoints=%s %s", member, command)
+	if g.depth == 0 && g.oneIn(4) {
+		g.restartThese(g.focus)
+	}
 }
 
 // compact usually goes up to the present, as etcd's manual has it.
 func (g *generator) compact() {
-	if !g.oneIn(4) {
-		g.counts["bookmarks"]++
-		g.say(`rev=$(timeout 1 etcdctl --endpoints=%s get k -w fields | awk '/"Revision"/ {print $3}')`, g.member())
-	}
-	g.etcdctl("compact %s", g.bookmark())
+	g.maintain(g.server(), "compact "+pick(g, "{revision}", "{revision}", "{revision}", "{deleted}", g.anyRevision()))
 }
 
-func (g *generator) watch() {
-	if !g.limited("watches", 6) {
-		g.etcdPut()
-		return
-	}
-	g.say("etcdctl%s watch %s%s &", g.endpoints(), pick(g, g.key(), "k --prefix"), pick(g, "", " --rev="+g.bookmark(), " --rev="+g.bookmark()))
-}
-
-func (g *generator) cache() {
-	if !g.limited("caches", 2) {
-		g.etcdPut()
-		return
-	}
-	g.client("cache", g.endpoints())
-}
+func (g *generator) defrag() { g.maintain(g.focus, "defrag") }
 
 func (g *generator) lease() {
 	if !g.limited("leases", 3) {
 		g.sleep()
 		return
 	}
-	lease := g.next("lease")
-	g.say("%s=$(timeout 1 etcdctl --endpoints=%s lease grant %d | cut -d' ' -f2)", lease, g.member(), pick(g, 2, 5, 7))
+	lease, ttl := g.next("lease"), pick(g, 2, 3, 5)
+	g.timersMillis = append(g.timersMillis, 1000*ttl)
+	g.say("%s=$(timeout 1 etcdctl --endpoints=%s lease grant %d | grep -Eo '[0-9a-f]{16}')", lease, g.server(), ttl)
+	if g.trial.lastFailed() {
+		return
+	}
 	if !g.oneIn(4) {
 		g.say("etcdctl%s lease keep-alive $%s >/dev/null &", g.endpoints(), lease)
 	}
-	g.revision++
 	g.etcdctl("put %s %s --lease=$%s", g.key(), g.next("v"), lease)
 	if g.oneIn(4) {
-		g.repairs = append(g.repairs, fmt.Sprintf("timeout 1 etcdctl --endpoints=%s lease revoke $%s", g.member(), lease))
+		g.owe(fmt.Sprintf("timeout 1 etcdctl --endpoints=%s lease revoke $%s", g.member(), lease))
 	}
 }
 
-// lock starts a few clients that contend for one lock.
+// lock starts a few clients that contend for one lock. Later, it pauses one of them.
 func (g *generator) lock() {
 	if !g.limited("locks", 1) {
-		g.sleep()
+		g.pauseClient()
 		return
 	}
+	ttl := pick(g, 2, 3)
+	g.timersMillis = append(g.timersMillis, 1000*ttl)
 	for range g.between(2, 3) {
-		g.client("holder", fmt.Sprintf("%s --ttl=%d --work=%s --rounds=%d%s", g.endpoints(), pick(g, 2, 3, 5), g.span(), pick(g, 1, 3, 10), g.maybe(4, "--fence")))
+		g.client("holder", fmt.Sprintf("%s --ttl=%d --work=%s --rounds=%d%s",
+			g.endpoints(), ttl, g.span(), pick(g, 1, 3, 10), g.maybe(4, "--fence")))
 	}
 }
 
@@ -124,16 +125,20 @@ func (g *generator) changeEtcdMembers() {
 		g.etcdPut()
 		return
 	}
-	g.say("sleep 5s") // etcd refuses a change until its peers have been connected for this long
-	via := "timeout 1 etcdctl --endpoints=" + g.member() + " member"
+	g.say("sleep 5s") // etcd refuses a change until its peers have been connected for this long.
+	via := "timeout 1 etcdctl --endpoints=" + g.server() + " member"
 	if len(g.members) >= 3 && g.oneIn(2) {
-		members := g.shuffled()
-		g.members = members[1:]
-		g.say("%s remove $(%[1]s list | grep %s | cut -d, -f1)", via, members[0])
+		removed := pick(g, g.others(g.focus)...)
+		g.members = g.others(removed)
+		g.say("%s remove $(%[1]s list | grep %s | cut -d, -f1)", via, removed)
 		return
 	}
 	name := g.next("m")
-	g.say("%s=$(%s add %[1]s --learner --peer-urls=http://127.0.0.1:%[3]d2380 | awk '/^Member/ {print $2}')", name, via, min(g.counts["m"], 6))
+	g.say("%s=$(%s add %[1]s --learner --peer-urls=http://127.0.0.1:%[3]d2380 | awk '/^Member/ {print $2}' | grep .)",
+		name, via, min(g.counts["m"], 6))
+	if g.trial.lastFailed() {
+		return
+	}
 	g.say("sim start %s", name)
-	g.repairs = append(g.repairs, via+" promote $"+name)
+	g.owe(via + " promote $" + name)
 }

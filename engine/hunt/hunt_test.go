@@ -3,13 +3,20 @@ package hunt
 import (
 	"fmt"
 	"regexp"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
 
 	"raftarium/engine"
+	"raftarium/engine/internal/bug"
 	"raftarium/engine/scenario"
 )
+
+func TestMain(m *testing.M) {
+	debug.SetGCPercent(800) // This is what the command does.
+	m.Run()
+}
 
 func TestNothingBreaksWithEverySwitchOff(t *testing.T) {
 	const parts, seedsEach = 4, 75
@@ -25,40 +32,55 @@ func TestNothingBreaksWithEverySwitchOff(t *testing.T) {
 	}
 }
 
-// Each search starts at the seed in docs/hunting.md. It goes on from there, since a change to the
-// engine or the generator can move a find.
 func TestEachSwitchIsFoundAndShrunk(t *testing.T) {
-	for name, known := range map[string]struct {
-		seed   uint64
-		checks string
-	}{
-		"etcd-18667": {6, "agreement"}, "etcd-13766": {68, "agreement durability linearizability"}, "etcd-14370": {8, "log durability"},
-		"etcd-15247": {99, "lease"}, "etcd-11456": {1, "lock"}, "etcd-18089": {416, "watch"}, "etcd-15271": {344, "watch"},
-		"consul-4554": {166, "replica"},
-	} {
+	const damage = "agreement durability linearizability"
+	checks := map[bug.Name]string{
+		"etcd-18667": damage, "etcd-13766": damage, "etcd-14370": "log durability", "etcd-15247": "lease",
+		"etcd-11456": "lock", "etcd-18089": "watch", "etcd-15271": "watch", "etcd-15220": "watch", "etcd-17529": "watch",
+		"etcd-20221": "watch", "etcd-20221-snapshot": "watch", "etcd-14571": damage, "etcd-14685": damage,
+		"etcd-17780": damage, "etcd-19179": "watch", "etcd-18055": "panic", "etcd-20271": damage + " convergence",
+		"consul-4554": "replica", "consul-750": "availability",
+	}
+	for _, known := range bug.All() {
+		name := string(known.Name)
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			find := findAndShrink(t, name, known.seed)
+			find := findAndShrink(t, name)
 			transcript := find.Transcript()
-			if !slices.Contains(strings.Fields(known.checks), find.Check) || len(find.Commands) > 25 {
+			if !slices.Contains(strings.Fields(checks[known.Name]), find.Check) || len(find.Commands) > 25 {
 				t.Errorf("%s, in %d commands:\n%s", find.Check, len(find.Commands), transcript)
 			}
-			if diff, verdict := replay(t, transcript); diff != "" || !strings.Contains(verdict, "broken: "+find.Check+": ") {
+			diff, verdict := replay(t, transcript)
+			if diff != "" || find.Check != convergence && !strings.Contains(verdict, "broken: "+find.Check+": ") {
 				t.Errorf("its transcript does not replay:\n%s%s", diff, verdict)
 			}
-			if _, verdict := replay(t, strings.Replace(transcript, "sim bug on", "sim bug off", 1)); verdict != "ok\n" {
+			without := strings.Replace(transcript, "$ sim seed", "$ sim bug off "+name+"\n$ sim seed", 1)
+			if _, verdict := replay(t, without); verdict != "ok\n" {
 				t.Errorf("it breaks without the switch too:\n%s%s", transcript, verdict)
 			}
 		})
 	}
 }
 
-func findAndShrink(t *testing.T, name string, from uint64) *Find {
+func TestTheDamageOfASwitchThatWasOnlyBroughtAlongIsPassedOver(t *testing.T) {
+	lostDelete := script{setUp: []string{"sim cluster etcd"}, body: []string{
+		"etcdctl put k v", "etcdctl del k", "etcdctl compact {deleted}", "sleep 1",
+		"timeout 1 etcdctl watch k --rev={compacted}",
+	}}
+	for name, isOwn := range map[bug.Name]bool{bug.DropBoundaryTombstone: true, bug.IgnoreScheduledMark: false} {
+		lostDelete.switches = []bug.Name{name}
+		if find := lostDelete.play(); find == nil || find.needsItsSwitches() != isOwn {
+			t.Errorf("%s: found %+v", name, find)
+		}
+	}
+}
+
+func findAndShrink(t *testing.T, name string) *Find {
 	hunter, err := New(name)
 	if err != nil {
 		t.Fatal(err)
 	}
-	for seed := from; seed < from+3000; seed++ {
+	for seed := uint64(1); seed <= 3000; seed++ {
 		if find := hunter.Try(seed); find != nil {
 			shrinker := Shrink(find)
 			for shrinker.Step() {
@@ -88,19 +110,52 @@ func replay(t *testing.T, transcript string) (diff, verdict string) {
 	return result.Diff(), verdict
 }
 
-func TestASwitchAddsOnlyItsOwnLineToAScenarioThatIsSafeByDesign(t *testing.T) {
+// generate plays a seed up to its healing.
+func generate(t *testing.T, seed uint64, switches ...bug.Name) (script, *trial) {
+	played := newTrial(switches)
+	t.Cleanup(played.run.Close)
+	return newGenerator(seed).play(played), played
+}
+
+func TestASeedIsSafeByDesignAndItsScriptReplaysIt(t *testing.T) {
+	t.Parallel()
 	unsafe := regexp.MustCompile(`wipe|snapshot restore|force|peers\.json|remove-peer|sim bug|kill (-[A-Z]+ )?[^-$]|;`)
-	hunter, _ := New("etcd-18667", "consul-4554")
-	for seed := range uint64(500) {
-		plain, _ := Hunter{}.script(seed)
-		switched, _ := hunter.script(seed)
-		commands := slices.Concat(plain.setUp, plain.body, plain.stop)
-		if !strings.HasPrefix(switched.setUp[0], "sim bug on "+plain.product) || !slices.Equal(slices.Concat(switched.setUp[1:], switched.body, switched.stop), commands) {
-			t.Fatalf("seed %d: %q became %q", seed, plain.setUp, switched.setUp)
-		}
-		if text := strings.Join(commands, "\n"); unsafe.MatchString(text) || strings.Count(text, "consul-replicate") > 1 {
+	for seed := range uint64(100) {
+		s, played := generate(t, seed)
+		text := strings.Join(played.given, "\n")
+		if unsafe.MatchString(text) || strings.Count(text, "consul-replicate") > 1 {
 			t.Fatalf("seed %d:\n%s", seed, text)
 		}
+		for _, command := range played.commands {
+			if command.Failure.Cause != "" {
+				t.Errorf("seed %d: %+v", seed, command.Failure)
+			}
+		}
+		again := newTrial(nil)
+		again.do(slices.Concat(s.setUp, s.body)...)
+		if again.run.Digest() != played.run.Digest() {
+			t.Errorf("seed %d replays as another run", seed)
+		}
+		again.run.Close()
+	}
+}
+
+func TestASwitchThatDoesNothingChangesNoCommand(t *testing.T) {
+	t.Parallel()
+	for seed := range uint64(40) {
+		_, plain := generate(t, seed)
+		takesLocks := strings.Contains(strings.Join(plain.given, "\n"), "sim holder")
+		if _, switched := generate(t, seed, bug.SkipLockRecheck); !takesLocks && !slices.Equal(plain.given, switched.given) {
+			t.Errorf("seed %d: %q became %q", seed, plain.given, switched.given)
+		}
+	}
+}
+
+func TestMarksBecomeRevisions(t *testing.T) {
+	seen := observer{revision: 9, compacted: 4}
+	const command = `{revision} {revision+3} {compacted-1} {deleted} {print $2}`
+	if got := seen.resolve(command); got != "9 12 3 1 {print $2}" {
+		t.Error(got)
 	}
 }
 
@@ -110,7 +165,7 @@ func TestAClusterThatStaysUnwellAfterHealingIsAFind(t *testing.T) {
 		"panic":     {"sim elect m1", "sim wipe m3", "sim start m3", "sleep 1s"},
 		convergence: {"sim crash m3", "etcdctl snapshot save b.db", "rm -r /data/m3", "etcdutl snapshot restore b.db --name m3", "echo damaged >/data/m3/member/snap/db"},
 	} {
-		s := script{clusters: "etcd", setUp: []string{"sim cluster etcd --snapshot-count 5 --snapshot-catchup-entries 1"}, body: body}
+		s := script{setUp: []string{"sim cluster etcd --snapshot-count 5 --snapshot-catchup-entries 1"}, body: body}
 		if find := s.play(); find == nil || find.Check != check {
 			t.Errorf("%s: found %+v", check, find)
 		}
@@ -120,8 +175,8 @@ func TestAClusterThatStaysUnwellAfterHealingIsAFind(t *testing.T) {
 func TestAHunterCanKeepToOneProduct(t *testing.T) {
 	hunter, _ := Hunter{}.Only("consul")
 	for seed := range uint64(50) {
-		if _, wanted := hunter.script(seed); wanted != (generate(seed).product == "consul") {
-			t.Errorf("seed %d is tried: %v", seed, wanted)
+		if product := newGenerator(seed).product; hunter.wants(product) != (product == "consul") {
+			t.Errorf("seed %d is of %s", seed, product)
 		}
 	}
 	if _, err := hunter.Only("zookeeper"); err == nil {

@@ -42,11 +42,8 @@ func (s *Shrinker) Step() bool {
 	}
 	s.runs++
 	s.next %= len(s.edits)
-	play := script.play
-	if isSafety(s.best.Check) {
-		play = script.playUnhealed
-	}
-	if find := play(s.best.script.with(s.edits[s.next])); find != nil && find.Check == s.best.Check {
+	find := s.best.script.with(s.edits[s.next]).replay(s.best.Check)
+	if find != nil && find.Check == s.best.Check && find.needsItsSwitches() {
 		s.best = find
 		s.edits = editsOf(find)
 		s.failed = 0
@@ -77,37 +74,39 @@ func editsOf(find *Find) (edits []edit) {
 			edits = append(edits, edit{from: from, to: from + size})
 		}
 	}
+	ran := find.Commands[len(s.switches):]
 	for i, command := range all {
 		// A command may matter only for the time that it takes.
 		if i >= first && !strings.HasPrefix(command, "sleep ") {
-			if took := (find.Commands[i+1].Start - find.Commands[i].Start).Milliseconds(); took > 1 {
+			if took := (ran[i+1].Start - ran[i].Start).Milliseconds(); took > 1 {
 				edits = append(edits, edit{i, i + 1, []string{"sleep " + showTime(int(took))}})
 			}
 		}
 		for _, simpler := range simplify(command) {
 			edits = append(edits, edit{i, i + 1, []string{simpler}})
 		}
-		if i > first {
-			edits = append(edits, joinSleeps(i-1, all[i-1], command)...)
+		if i <= first {
+			continue
+		}
+		if joined, ok := joinSleeps(all[i-1], command); ok {
+			edits = append(edits, edit{i - 1, i + 1, []string{joined}})
 		}
 	}
 	return edits
 }
 
-func joinSleeps(at int, first, second string) []edit {
+// joinSleeps is one `sleep` as long as two, if both commands are that.
+func joinSleeps(first, second string) (joined string, ok bool) {
 	a, errA := time.ParseDuration(strings.TrimPrefix(first, "sleep "))
 	b, errB := time.ParseDuration(strings.TrimPrefix(second, "sleep "))
-	if errA != nil || errB != nil {
-		return nil
-	}
-	return []edit{{at, at + 2, []string{"sleep " + showTime(int((a + b).Milliseconds()))}}}
+	return "sleep " + showTime(int((a + b).Milliseconds())), errA == nil && errB == nil
 }
 
 var (
 	// optional matches what a command makes sense without: a flag, a line of a transaction, or one of
 	// several members. A flag that keeps a scenario safe is written with a space, so that it stays.
 	optional = regexp.MustCompile(` --?[a-z-]+=[\w,./%$]+| --(fence|prefix)\b|(get|put|del|value|create|version)(\(| k)[^\\']*\\n|,[msc]\d|( [msc]\d)\b`)
-	amount   = regexp.MustCompile(`(?:^sleep |--(?:rate|keys|rounds|after|count|duration|stall|for|work)=)(\d+)(ms|s)?`)
+	amount   = regexp.MustCompile(`(?:^sleep |--(?:rate|keys|rounds|after|count|duration|stall|for|work)[= ])(\d+)(ms|s)?`)
 )
 
 // simplify lists the command with one part left out, or one amount lowered.
