@@ -2,10 +2,13 @@ package evidence
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
 )
+
+const maxClusters = 50
 
 // analyse turns what was read into the report. Each step needs the one before.
 func (r *Reader) analyse() *Report {
@@ -20,6 +23,11 @@ func (r *Reader) analyse() *Report {
 	}
 	segments := r.gather(report)
 	clusters := groupSegments(segments)
+	if len(clusters) > maxClusters {
+		text := fmt.Sprintf("The logs are of over %d clusters. The rest are left out.", maxClusters)
+		report.Problems = append(report.Problems, Problem{Input: -1, Cause: "limit", Text: text})
+		clusters = clusters[:maxClusters]
+	}
 	for _, c := range clusters {
 		c.identifyMembers(r.names)
 	}

@@ -7,10 +7,10 @@ import (
 )
 
 const (
-	maxSegments = 50_000
+	maxSegments = 20_000
 	// A segment knows at most maxKnown identities, and all of them together maxIdentities.
 	maxKnown      = 100
-	maxIdentities = 250_000
+	maxIdentities = 150_000
 	// maxConfiguration is the most members that a configuration may list.
 	maxConfiguration = 40
 )
