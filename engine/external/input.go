@@ -97,16 +97,17 @@ func (in input) appendTo(text []byte) []byte {
 
 // appendQuoted is strconv.AppendQuoteToASCII. It is several times quicker for printable ASCII, such as JSON.
 func appendQuoted(text []byte, argument string) []byte {
-	quoted := append(text, '"')
+	start := len(text)
+	text = append(text, '"')
 	for _, b := range []byte(argument) {
 		if b < ' ' || b > '~' {
-			return strconv.AppendQuoteToASCII(text, argument)
+			return strconv.AppendQuoteToASCII(text[:start], argument)
 		} else if b == '"' || b == '\\' {
-			quoted = append(quoted, '\\')
+			text = append(text, '\\')
 		}
-		quoted = append(quoted, b)
+		text = append(text, b)
 	}
-	return append(quoted, '"')
+	return append(text, '"')
 }
 
 var errNoInput = errors.New("it is not TIME CALL VERB, followed by that verb's quoted arguments")

@@ -5,33 +5,46 @@ import (
 	"raftarium/engine/internal/mvcc"
 )
 
-// These requests of etcd's can be the Message of a Request. A transaction must hold no other, since only the reading
-// of JSON limits their depth.
+// Each of these requests of etcd's can be the Message of a Request, and its response is then that of the Event.
 type (
-	RangeRequest  = gateway.RangeRequest
-	PutRequest    = gateway.PutRequest
+	// RangeRequest is for /v3/kv/range.
+	RangeRequest = gateway.RangeRequest
+	// RangeResponse answers a RangeRequest.
+	RangeResponse = gateway.RangeResponse
+	// PutRequest is for /v3/kv/put.
+	PutRequest = gateway.PutRequest
+	// PutResponse answers a PutRequest.
+	PutResponse = gateway.PutResponse
+	// DeleteRequest is for /v3/kv/deleterange.
 	DeleteRequest = gateway.DeleteRequest
-	TxnRequest    = gateway.TxnRequest
-)
-
-// These responses are the Message of the Event that answers them.
-type (
-	RangeResponse  = gateway.RangeResponse
-	PutResponse    = gateway.PutResponse
+	// DeleteResponse answers a DeleteRequest.
 	DeleteResponse = gateway.DeleteResponse
-	TxnResponse    = gateway.TxnResponse
+	// TxnRequest is for /v3/kv/txn. It must hold no other transaction, since only the reading of JSON limits depth.
+	TxnRequest = gateway.TxnRequest
+	// TxnResponse answers a TxnRequest.
+	TxnResponse = gateway.TxnResponse
 )
 
 // These types are the parts of those messages.
 type (
-	Bytes          = mvcc.Bytes
-	SortOrder      = gateway.SortOrder
-	SortTarget     = gateway.SortTarget
-	Compare        = gateway.Compare
-	CompareResult  = gateway.CompareResult
-	CompareTarget  = gateway.CompareTarget
-	RequestOp      = gateway.RequestOp
-	ResponseOp     = gateway.ResponseOp
+	// Bytes is a key or a value.
+	Bytes = mvcc.Bytes
+	// SortOrder is the direction in which a range is sorted.
+	SortOrder = gateway.SortOrder
+	// SortTarget is the field by which a range is sorted.
+	SortTarget = gateway.SortTarget
+	// Compare is one condition of a transaction.
+	Compare = gateway.Compare
+	// CompareResult is the operator of a Compare.
+	CompareResult = gateway.CompareResult
+	// CompareTarget is the field that a Compare tests.
+	CompareTarget = gateway.CompareTarget
+	// RequestOp is one step of a transaction.
+	RequestOp = gateway.RequestOp
+	// ResponseOp answers a RequestOp.
+	ResponseOp = gateway.ResponseOp
+	// ResponseHeader opens every response.
 	ResponseHeader = gateway.ResponseHeader
-	KeyValue       = gateway.KeyValue
+	// KeyValue is a key at one revision.
+	KeyValue = gateway.KeyValue
 )

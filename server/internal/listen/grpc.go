@@ -213,7 +213,8 @@ func (c rpc) watch() error {
 	call := c.run.Call(c.template)
 	defer call.Close()
 	go func() {
-		for c.forwardNext(call) == nil {
+		for err := error(nil); err == nil; {
+			err = c.forwardNext(call)
 		}
 	}()
 	return c.relay(call)
