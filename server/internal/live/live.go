@@ -68,6 +68,7 @@ func Start(run *engine.Run, options Options) *Run {
 	r.openFeed()
 	r.reportPorts()
 	go r.follow()
+	go paceCollector(r.done)
 	return r
 }
 
