@@ -194,7 +194,21 @@ test("the page shows what the guide says of the cache's mistake", async ({ page,
   await page.getByRole("tab", { name: "Events" }).click();
   await page.getByLabel("Find in events").fill("revision 4");
   expect(quoted).toHaveLength(2);
-  await expect(page.locator(".dock [data-item]")).toContainText(quoted);
+  const events = page.locator(".dock [data-item]");
+  await expect(events).toContainText(quoted);
+  await events.last().click();
+  await expect(page.getByRole("tab", { name: "Events" })).toBeInViewport({ ratio: 1 });
+  await site.button("Enlarge").click();
+  for (const event of await events.all()) await expect(event).toBeInViewport({ ratio: 1 });
+});
+
+test("the page offers no command until it has the run's cluster", async ({ page, up }) => {
+  const site = drive(page, up.url);
+  const release = await site.holdEngine();
+  await page.goto(up.url);
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText("Catching up with raftarium up…");
+  release();
+  await expect(site.button(/^m3:/)).toBeVisible();
 });
 
 test("an address with another token is turned away", async ({ page, up }) => {

@@ -1,3 +1,4 @@
+import { useComputed } from "@preact/signals";
 import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
 import type { App } from "../../session/app";
@@ -25,11 +26,14 @@ export function LivePage({ app, workspace, live }: LivePageProps): JSX.Element {
   useEffect(() => {
     if (isHeard) noteServedByUp();
   }, [isHeard]);
-  if (!isHeard) {
-    const end = live.feed.end.value;
+  const hasBegun = useComputed(() => player.end.value > 0).value;
+  // Until the page has made the set-up it would show no cluster, and offer to start one in the real run.
+  if (!hasBegun) {
+    const end = isHeard ? undefined : live.feed.end.value;
+    const doing = isHeard ? "Catching up with raftarium up…" : "Connecting to raftarium up…";
     return (
       <main class="up-waiting" aria-live="polite">
-        <h1>{end ? endings[end][0] : "Connecting to raftarium up…"}</h1>
+        <h1>{end ? endings[end][0] : doing}</h1>
         {end && <p>{endings[end][1]}</p>}
       </main>
     );

@@ -58,7 +58,7 @@ export function Share({ workspace }: { workspace: RunWorkspace }): JSX.Element {
       {lasting && (
         <>
           <p>
-            That address ends with <code>raftarium up</code>. This one opens later, on any machine that runs{" "}
+            That link works only while <code>raftarium up</code> runs. This one opens later, on any machine that runs{" "}
             <code>raftarium serve</code>:
           </p>
           <LinkField label="Lasting address" url={lasting} onCopy={copy} />
