@@ -39,10 +39,13 @@ func (g *generator) useStream() {
 		g.typeLine(fmt.Sprintf("%setcdctl%s watch -i >/dev/null",
 			g.rootLogin(), g.watchEndpoints()))
 	}
-	if (isNew || g.oneIn(2)) && g.limited("watches", 6) {
+	// etcd 3.7.4 itself can give a queued notice to a watcher that joined after it, and so break the check.
+	mayJoin := g.counts["progress requests"] == 0
+	if mayJoin && (isNew || g.oneIn(2)) && g.limited("watches", 6) {
 		g.typeLine("watch " + g.watched())
 	}
 	if g.oneIn(2) {
+		g.counts["progress requests"]++
 		g.typeLine("progress")
 	}
 }
