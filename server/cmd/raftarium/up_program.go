@@ -26,7 +26,11 @@ func (u *upper) supervise(program, variables []string, signals <-chan os.Signal)
 	for {
 		select {
 		case received := <-signals:
-			_ = child.Process.Signal(received) // It may just have ended.
+			// The terminal has sent these to the program already, and many programs take a second one as "quit at once".
+			isFromKeys := (received == os.Interrupt || received == syscall.SIGQUIT) && sharesKeysWith(child.Process)
+			if !isFromKeys {
+				_ = child.Process.Signal(received) // It may just have ended.
+			}
 		case err := <-ended:
 			exit, hasStatus := errors.AsType[*exec.ExitError](err)
 			if !hasStatus {
