@@ -43,7 +43,7 @@ linters:
             - { pkg: github.com/hashicorp/consul, desc: only the server talks to real clusters }
             - { pkg: nhooyr.io/websocket, desc: only the server opens sockets }
         safejs-only-in-wasm:
-          files: ["!**/wasm/*.go"]
+          files: ["!**/wasm/*.go", "!**/wasm/logs/*.go"]
           deny:
             - { pkg: github.com/hack-pad/safejs, desc: only the adapter talks to JavaScript }
             - { pkg: syscall/js, desc: only the adapter talks to JavaScript }

@@ -1,7 +1,7 @@
 GO_SOURCES := go.mod go.sum $(shell find engine wasm scenarios server/cmd/record server/wire -type f -not -name '*_test.go')
 UI_SOURCES := $(wildcard ui/*.json ui/*.ts static/*.html static/*.js static/*.svg) $(shell find ui/src -type f -not -path 'ui/src/generated/*')
 GENERATED  := ui/src/generated/protocol.ts ui/src/generated/readers.ts ui/src/generated/wasm_exec.js ui/src/generated/engine.wasm \
-              ui/src/generated/recordings/catalogue.gz
+              ui/src/generated/logs.wasm ui/src/generated/recordings/catalogue.gz
 PACKAGES   := ui/node_modules/.package-lock.json
 SITE       := static/site/index.html
 LINTER     := .tools/golangci-lint-2.15.0/golangci-lint
@@ -35,7 +35,7 @@ lint: $(LINTER) $(PACKAGES) $(GENERATED)
 	go vet ./...
 	GOOS=js GOARCH=wasm go vet ./wasm/... ./engine/...
 	$(LINTER) run
-	GOOS=js GOARCH=wasm $(LINTER) run ./wasm
+	GOOS=js GOARCH=wasm $(LINTER) run ./wasm ./wasm/logs
 	cd tools/clients && ../../$(LINTER) run
 	cd ui && npx biome ci --error-on-warnings && npx tsc
 
@@ -53,7 +53,7 @@ clean:
 # The type check is part of the build, so that the page cannot drift from the engine's types.
 $(SITE): $(PACKAGES) $(GENERATED) $(UI_SOURCES)
 	rm -rf $(@D)
-	cd ui && npx tsc && for part in offline player page; do npx vite build --mode $$part --logLevel warn || exit; done
+	cd ui && npx tsc && for part in offline inspection player page; do npx vite build --mode $$part --logLevel warn || exit; done
 
 $(PACKAGES): ui/package.json ui/package-lock.json
 	cd ui && npm ci --no-audit --no-fund
@@ -65,6 +65,11 @@ ui/src/generated/protocol.ts ui/src/generated/readers.ts: $(GO_SOURCES)
 ui/src/generated/engine.wasm: $(GO_SOURCES) Makefile
 	@echo building $@
 	@$(WASM_BUILD) -o $@ ./wasm
+	touch $@
+
+ui/src/generated/logs.wasm: $(GO_SOURCES) Makefile
+	@echo building $@
+	@$(WASM_BUILD) -o $@ ./wasm/logs
 	touch $@
 
 bin/%.wasm: $(GO_SOURCES) Makefile $(wildcard tools/baseline/*.go tools/speed/*.go)

@@ -54,7 +54,7 @@ export function emitLoader(...templates: string[]): Plugin {
   };
 }
 
-/** Puts the whole script inside a page, which an export completes with a recording and the engine. */
+/** Puts the whole script inside a page, which an export completes with what it is to show. */
 export function emitOfflinePage(template: string): Plugin {
   return {
     name: "emit-offline-page",
@@ -64,7 +64,7 @@ export function emitOfflinePage(template: string): Plugin {
       const script = chunksOf(bundle)[0]?.code.replaceAll(/<(?=\/script|!--)/gi, "\\x3c") ?? this.error("no script");
       for (const name of Object.keys(bundle)) delete bundle[name];
       const source = readFileSync(template, "utf8").replace("/* @@SCRIPT@@ */", () => script);
-      this.emitFile({ type: "asset", name: "offline.html", source });
+      this.emitFile({ type: "asset", name: basename(template), source });
     },
   };
 }

@@ -4,19 +4,27 @@ import { defineConfig, type UserConfig } from "vite";
 import { emitLoader, emitOfflinePage, inlineStyles, keepOnlyLexer, plainImports } from "./plugins.ts";
 
 const assets = "../static/site/assets";
-const offlinePage = existsSync(assets) ? readdirSync(assets).find((name) => name.startsWith("offline-")) : "";
+/** The template of an offline page, which an earlier part has built. */
+const template = (page: string): string => {
+  const names = existsSync(assets) ? readdirSync(assets) : [];
+  return JSON.stringify(`assets/${names.find((name) => name.startsWith(`${page}-`) && name.endsWith(".html"))}`);
+};
 const source = (file: string): string => fileURLToPath(new URL(`src/embed/${file}`, import.meta.url));
 
-/** The site is three builds into one folder, made in this order. Files that they share get the same hashed name. */
-const parts: Record<string, UserConfig> = {
-  offline: {
-    plugins: [inlineStyles(), emitOfflinePage("../static/offline.html")],
-    build: {
-      cssCodeSplit: false,
-      modulePreload: false,
-      rolldownOptions: { input: source("offline.ts"), output: { format: "iife" }, checks: { emptyImportMeta: false } },
-    },
+/** A page that holds its whole script. */
+const offlinePart = (page: string, script: string): UserConfig => ({
+  plugins: [inlineStyles(), emitOfflinePage(`../static/${page}.html`)],
+  build: {
+    cssCodeSplit: false,
+    modulePreload: false,
+    rolldownOptions: { input: source(script), output: { format: "iife" }, checks: { emptyImportMeta: false } },
   },
+});
+
+/** The site is four builds into one folder, made in this order. Files that they share get the same hashed name. */
+const parts: Record<string, UserConfig> = {
+  offline: offlinePart("offline", "offline.ts"),
+  inspection: offlinePart("inspection", "inspection.tsx"),
   player: {
     plugins: [plainImports(), inlineStyles(), emitLoader("../static/embed.js", "../static/embed.html")],
     build: {
@@ -38,7 +46,8 @@ export default defineConfig(({ mode }) => ({
   plugins: [keepOnlyLexer(), parts[mode]?.plugins],
   define: {
     ENGINE_BYTES: statSync("src/generated/engine.wasm").size,
-    OFFLINE_PAGE: JSON.stringify(`assets/${offlinePage}`),
+    OFFLINE_PAGE: template("offline"),
+    INSPECTION_PAGE: template("inspection"),
   },
   // A strict policy refuses data: URLs.
   build: { outDir: "site", emptyOutDir: false, assetsInlineLimit: 0, ...parts[mode]?.build },

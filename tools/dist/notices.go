@@ -26,8 +26,10 @@ func printNotices(out io.Writer, npmFolders io.Reader, platforms []string) error
 	if err := browser.addNPM(npmFolders); err != nil {
 		return err
 	}
-	if err := browser.addGo("./wasm", "js/wasm"); err != nil {
-		return err
+	for _, command := range []string{"./wasm", "./wasm/logs"} {
+		if err := browser.addGo(command, "js/wasm"); err != nil {
+			return err
+		}
 	}
 	for _, platform := range platforms {
 		if err := program.addGo("./server/cmd/raftarium", platform); err != nil {

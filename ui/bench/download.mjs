@@ -13,6 +13,8 @@ export function size() {
   report("Engine's download, brotli", megabytes(brotli.length), "at most 4.0 MB");
   report("  gzip", megabytes(gzipSync(engine, { level: 9 }).length));
   report("  unpacked", megabytes(engine.length));
+  const reader = readFileSync(`${repository}ui/src/generated/logs.wasm`);
+  report("Download of the reader of logs, brotli", megabytes(brotliCompressSync(reader).length));
 }
 
 export async function picture(site) {

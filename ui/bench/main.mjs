@@ -5,11 +5,12 @@ import { picture, size } from "./download.mjs";
 import { engine } from "./engine.mjs";
 import { inspect } from "./inspect.mjs";
 import { loaded } from "./loaded.mjs";
+import { logs } from "./logs.mjs";
 import { withSite } from "./site.mjs";
 import { tables } from "./tables.mjs";
 import { up } from "./up.mjs";
 
-const benchmarks = { engine, loaded, acting, crowd, tables, picture, size, up, inspect };
+const benchmarks = { engine, loaded, acting, crowd, tables, picture, size, up, inspect, logs };
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(benchmarks);
 const unknown = names.find((name) => !Object.hasOwn(benchmarks, name));
 if (unknown) {

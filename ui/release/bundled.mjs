@@ -12,7 +12,7 @@ const watch = () => ({
   },
 });
 
-for (const mode of ["offline", "player", "page"]) {
+for (const mode of ["offline", "inspection", "player", "page"]) {
   await build({
     mode,
     logLevel: "error",

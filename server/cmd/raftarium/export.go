@@ -136,19 +136,22 @@ func sameFile(a, b string) bool {
 	return errFirst == nil && errSecond == nil && os.SameFile(first, second)
 }
 
-const offlineTemplate = "assets/offline-*.html"
+const (
+	offlineTemplate    = "assets/offline-*.html"
+	inspectionTemplate = "assets/inspection-*.html"
+)
 
 func offlinePage(site fs.FS, recorded *recording.Recording) ([]byte, error) {
 	engine, err := readAsset(site, "assets/engine-*.wasm")
 	if err != nil {
 		return nil, err
 	}
-	return fillOfflinePage(site, recorded.Story.Title, recorded.JSON(), engine)
+	return fillOfflinePage(site, offlineTemplate, recorded.Story.Title, recorded.JSON(), engine)
 }
 
-// fillOfflinePage fills the site's template in one pass, so that a title cannot bring in a placeholder.
-func fillOfflinePage(site fs.FS, title string, content, engine []byte) ([]byte, error) {
-	template, err := readAsset(site, offlineTemplate)
+// fillOfflinePage fills one of the site's templates in one pass, so that a title cannot bring in a placeholder.
+func fillOfflinePage(site fs.FS, pattern, title string, content, engine []byte) ([]byte, error) {
+	template, err := readAsset(site, pattern)
 	if err != nil {
 		return nil, err
 	}

@@ -103,7 +103,7 @@ func (i *inspector) checkOutput() error {
 		return fmt.Errorf("%s cannot be written: there is no folder %s", i.out, filepath.Dir(i.out))
 	}
 	if i.isPage() {
-		_, err := readAsset(i.site, offlineTemplate)
+		_, err := readAsset(i.site, inspectionTemplate)
 		return err
 	}
 	return nil
@@ -134,7 +134,7 @@ func (i *inspector) write(document *inspection.Document) error {
 	content, err := json.Marshal(document)
 	if err == nil && i.isPage() {
 		// An inspection is not played, so its page needs no engine.
-		content, err = fillOfflinePage(i.site, "An inspection", content, nil)
+		content, err = fillOfflinePage(i.site, inspectionTemplate, "An inspection", content, nil)
 	}
 	if err == nil {
 		err = replaceFile(i.out, content, nil)

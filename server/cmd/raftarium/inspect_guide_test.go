@@ -41,7 +41,7 @@ func runExample(t *testing.T, args []string) string {
 		return printed
 	}
 	var printed bytes.Buffer
-	cmd := inspectWith(fstest.MapFS{"assets/offline-1.html": {}})
+	cmd := inspectWith(fstest.MapFS{"assets/inspection-1.html": {}})
 	cmd.SetArgs(args[1:])
 	cmd.SetOut(&printed)
 	cmd.SetErr(&printed)

@@ -57,7 +57,7 @@ func TestInspectRefusesWhatItCannotDo(t *testing.T) {
 
 func TestInspectPrintsFactsAndWritesFiles(t *testing.T) {
 	enterIncident(t, "etcd-18667")
-	site := fstest.MapFS{"assets/offline-1.html": {Data: []byte("<title>@@TITLE@@</title>@@RECORDING@@")}}
+	site := fstest.MapFS{"assets/inspection-1.html": {Data: []byte("<title>@@TITLE@@</title>@@RECORDING@@")}}
 	for _, out := range []string{"out.json", "out.html"} {
 		var stdout, stderr bytes.Buffer
 		cmd := inspectWith(site)

@@ -4,7 +4,6 @@ package inspect
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -121,20 +120,10 @@ type builder struct {
 }
 
 func newBuilder(report *evidence.Report, showsValues bool) *builder {
-	b := &builder{values: valueStyle{showsValues, agreement.NewChecksums()}, failures: findFailures(report)}
-	b.document = &inspection.Document{
-		Raftarium: inspection.Kind, Format: inspection.Format, Values: showsValues, Report: *report,
-		Data: inspection.Data{Summary: []inspection.Sentence{}, Clusters: []inspection.Cluster{}},
-		Trace: trace.Chunk{
-			Format: trace.Format, Edition: trace.Edition, Events: []json.RawMessage{trace.EncodeKeyframe(nil).At(0)},
-		},
+	return &builder{
+		document: inspection.OfLogs(report), values: valueStyle{showsValues, agreement.NewChecksums()},
+		failures: findFailures(report),
 	}
-	for _, stamped := range report.Trace() {
-		b.document.End = stamped.T
-		b.emit(stamped.Event)
-	}
-	b.document.End = max(b.document.End, report.End-report.Start)
-	return b
 }
 
 // emit adds an event at the end of the trace.

@@ -1,9 +1,10 @@
 import { batch, computed, signal } from "@preact/signals";
-import type { QuizExercise, Story } from "../generated/protocol";
+import { inspectionTokenPrefix, type QuizExercise, type Story } from "../generated/protocol";
 import { type Engine, failureOf, reasonOf, Unavailable } from "../sources/engine";
 import { type Library, twinSuffix, versionSeparator } from "../sources/library";
 import { Comparison } from "./comparison";
 import { findProblems, moveOnto, type Problem, parse, readOrigin, type ScenarioFile } from "./files";
+import type { Intake } from "./inspection/intake";
 import { fromLink, isLink } from "./link";
 import type { Deed } from "./live/following";
 import { fromFile, isRunFile } from "./my-runs/file";
@@ -40,6 +41,7 @@ export const playgrounds = [
 export const comparePrefix = "compare=";
 const playgroundPrefix = "playground=";
 const livePrefix = "up=";
+const inspectionAddress = "inspect";
 
 /** A request to show something. A slow one gives way to a later one. */
 interface Opening {
@@ -65,7 +67,9 @@ export class App {
   /** What is on show: one run, or two side by side. */
   readonly shown = computed(() => this.visit.value?.shown);
   /** Set while real clusters are on show, to the visit that shows them. There is then no workspace to save or share. */
-  readonly bridged = computed(() => (this.shown.value ? undefined : this.visit.value));
+  readonly bridged = computed(() => (this.shown.value || this.inspection.value ? undefined : this.visit.value));
+  /** Set while a real incident's logs are on show, or the way to give them. There is then no workspace either. */
+  readonly inspection = signal<Intake | undefined>(undefined);
   /** A saved run that is being replayed, and is not yet on show. */
   readonly arriving = signal<RunWorkspace | undefined>(undefined);
   /** A quiz about the run on show. That run stands still meanwhile, and the quiz's copy of it is drawn. */
@@ -81,6 +85,8 @@ export class App {
   readonly wantsConsole = signal(false);
   readonly myRuns = new MyRuns();
   private latestOpening?: Opening;
+  /** It outlasts its time on show, so that Back from a lesson finds the logs again. */
+  private intake?: Intake;
 
   constructor(
     readonly engine: Engine,
@@ -192,6 +198,17 @@ export class App {
       text: "This is a private copy. No program is connected, and the real run is not changed. To keep it after raftarium up has ended, use Share.",
     };
     await deed?.(copy.player.simulation);
+  }
+
+  /** Shows the page for a real incident's logs, with whatever it had last. */
+  async openInspection(home = inspectionAddress, opening = this.begin()): Promise<Intake> {
+    const { Intake } = await import("./inspection/intake");
+    this.intake ??= new Intake();
+    if (home.startsWith(inspectionTokenPrefix)) void this.intake.fetch(home.slice(inspectionTokenPrefix.length));
+    batch(() => {
+      if (this.present(undefined, opening, { home })) this.inspection.value = this.intake;
+    });
+    return this.intake;
   }
 
   /** Opens a story at its start. */
@@ -306,6 +323,7 @@ export class App {
     const [storyName = ""] = fragment.split(versionSeparator);
     const playground = playgrounds.find(({ version }) => fragment === playgroundPrefix + version);
     if (takeBridgeFragment(fragment)) this.present(undefined, opening, { home: "bridge" });
+    else if (fragment.split("=")[0] === inspectionAddress) await this.openInspection(fragment, opening);
     else if (fragment.startsWith(livePrefix)) await this.openLive(fragment, opening);
     else if (this.library.has(storyName)) await this.openListed(fragment, opening);
     else if (compared && this.library.has(compared + twinSuffix)) await this.compare(compared, opening);
@@ -440,7 +458,7 @@ export class App {
     return workspace;
   }
 
-  /** With nothing, it makes way for the bridge. */
+  /** With nothing, it makes way for the bridge or an inspection. */
   private present(next: RunWorkspace | Comparison | undefined, opening: Opening, source: Source): boolean {
     if (opening !== this.latestOpening) {
       for (const player of playersOf(next)) player.close();
@@ -454,6 +472,7 @@ export class App {
     const leftId = left?.recordId;
     batch(() => {
       this.visit.value = visit;
+      this.inspection.value = undefined;
       this.notice.value = leftId && leftId !== visit.recordId ? this.leavingNotice(leftId) : undefined;
     });
     return true;

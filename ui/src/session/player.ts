@@ -39,7 +39,6 @@ export class Player<Simulated extends Simulation | undefined = Simulation | unde
   /** The cursor keeps up with the source's end. */
   readonly following = computed(() => this.playing.value && this.cursor.value === this.end.value);
   readonly speed = signal<Speed>("auto");
-  readonly selection = signal<Subject | undefined>(undefined);
   /** Real milliseconds since a source with no simulation was last drawn. */
   private undrawnFor = 0;
   /** Real milliseconds for which the picture has yet to stand still. */
@@ -54,15 +53,16 @@ export class Player<Simulated extends Simulation | undefined = Simulation | unde
     return new Player(simulation.playhead, simulation, onFailure);
   }
 
-  /** Makes a player of a source that cannot branch. */
-  static watching(source: TraceSource, onFailure: OnFailure): Player<undefined> {
-    return new Player(new Playhead(source), undefined, onFailure);
+  /** Makes a player of a source that cannot branch. It may share another player's selection. */
+  static watching(source: TraceSource, onFailure: OnFailure, selection?: Player["selection"]): Player<undefined> {
+    return new Player(new Playhead(source), undefined, onFailure, selection);
   }
 
   private constructor(
     private readonly playhead: Playhead,
     readonly simulation: Simulated,
     private readonly onFailure: OnFailure,
+    readonly selection: Signal<Subject | undefined> = signal(undefined),
   ) {
     this.scene = playhead.scene;
     this.cursor = playhead.cursor;

@@ -14,7 +14,7 @@ export class Visit {
   constructor(
     /** The history's entry holds this key. */
     readonly key: string,
-    /** It is undefined for real clusters. */
+    /** It is undefined for real clusters, and for their logs. */
     readonly shown: RunWorkspace | Comparison | undefined,
     private readonly source: Source,
     myRuns: MyRuns,
@@ -43,8 +43,8 @@ export class Visit {
   get place(): Place {
     const { shown, address } = this;
     if (shown instanceof Comparison) return { address, row: shown.current.value };
-    // The address of a live run holds its token.
-    if (shown?.live) return { address: "" };
+    // The address of a live run or of an inspection holds its token.
+    if (!shown || shown.live) return { address: "" };
     // A record holds its own place, and an untouched playground is better started afresh than replayed.
     const isPlayground = !shown?.reading && !isLink(address);
     const run = this.recordId || isPlayground ? undefined : shown?.save();

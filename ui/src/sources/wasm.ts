@@ -14,6 +14,12 @@ export async function loadWasm(
   wasm: string | Blob,
   onBytes: (count: number) => void,
 ): Promise<(request: string) => Reply> {
+  await startGo(wasm, onBytes);
+  return (request) => call(raftarium, request);
+}
+
+/** Runs a Go program until it waits for calls. */
+export async function startGo(wasm: string | Blob, onBytes: (count: number) => void): Promise<void> {
   try {
     await WebAssembly.compile(emptyModule);
   } catch {
@@ -39,7 +45,6 @@ export async function loadWasm(
     const { message } = error as Error;
     throw new Undelivered(count > 0 ? `its download broke off or is damaged (${message})` : message);
   }
-  return (request) => call(raftarium, request);
 }
 
 /** For a page that may start no worker. */

@@ -12,7 +12,8 @@ export type Topic = "elections" | "replication" | "clients" | "replicas" | "faul
 /** What a moment is about. The reader can select one such thing, and every view then follows it. */
 export type Subject =
   | { entry: EntryId }
-  | { member: string }
+  /** With `logEvent`, it is one line of a real member's log, by its position in the report. */
+  | { member: string; logEvent?: number }
   | { route: string; pass?: number }
   | { message: MessageEvent }
   | { request: number };
@@ -32,6 +33,8 @@ export interface Moment {
   subject?: Subject;
   /** The entries that it concerns. */
   span?: Span;
+  /** The line of a real log that tells of it. */
+  quote?: { place: string; text: string };
   event: TraceEvent;
 }
 

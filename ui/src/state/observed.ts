@@ -26,8 +26,22 @@ export function timeOf({ at }: DiagnosisEvent): string {
   return `${time} on ${date.toLocaleDateString("en-GB", { day: "numeric", month: "short" })}`;
 }
 
-/** Real clusters at one moment, with what only the bridge reports. */
+/** How a cluster stands, from the fullest wording to the shortest. */
+export interface Standing {
+  tone: string;
+  wordings: string[];
+}
+
+/** The words for how members and clusters stand, which depend on how that is known. */
+export interface Account {
+  standingOf(member: MemberState): [standing: string, detail?: string];
+  clusterStanding(name: string, members: MemberState[]): Standing;
+}
+
+/** Real clusters at one moment, with what only an observer reports. */
 export class Observed extends World {
+  /** Without one, the views use the bridge's words. */
+  readonly account?: Account;
   readonly health = new Map<string, HealthEvent>();
   readonly coverage = new Map<string, CoverageEvent>();
   readonly lags = new Map<string, LagEvent>();

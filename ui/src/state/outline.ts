@@ -30,11 +30,7 @@ export class Outline {
 
   add(event: TraceEvent): void {
     if (isIdle(event) || event.type === "keyframe") return;
-    const gap = event.t - (this.times.at(-1) ?? 0);
-    if (gap >= finestGap) {
-      this.positions.push((this.positions.at(-1) ?? 0) + gap ** squeeze);
-      this.times.push(event.t);
-    }
+    this.addKnot(event.t);
     if (event.type === "member") this.clusterOf.set(event.member, event.cluster);
     else if (event.type === "exit" && !event.terminal)
       this.activity.push({ t: event.t, busy: false, status: event.status });
@@ -48,6 +44,14 @@ export class Outline {
       if (role === "leader") reigns.push({ t, leader: member, term });
       else if (reigns.at(-1)?.leader === member) reigns.push({ t, term });
     }
+  }
+
+  /** Gives a time its own place on the scale. Times must come in order. */
+  addKnot(time: number): void {
+    const gap = time - (this.times.at(-1) ?? 0);
+    if (gap < finestGap) return;
+    this.positions.push((this.positions.at(-1) ?? 0) + gap ** squeeze);
+    this.times.push(time);
   }
 
   isBusyAt(time: number): boolean {

@@ -19,17 +19,33 @@ interface ConsoleProps {
   sideLabel: string;
   /** The only clusters to draw, if a story does not say. */
   clusters?: string[];
+  /** Views that take the place of the usual ones. Null leaves one out. */
+  parts?: Partial<Record<"logs" | "dock" | "inspector" | "timeline", JSX.Element | null>>;
   /** The side panel. */
   children: ComponentChildren;
 }
 
 /** The layout with every view at once, for any source. A phone shows one pane at a time. */
-export function Console({ workspace, sideLabel, clusters, children }: ConsoleProps): JSX.Element {
+export function Console({ workspace, sideLabel, clusters, parts, children }: ConsoleProps): JSX.Element {
   const { player, views, reading } = workspace;
   const pane = paneOf(views.current.value);
   const focus = reading?.asking.value ? undefined : reading?.steps[reading.current.value]?.focus?.view;
   const isInspecting = focus === "inspector" || player.selection.value !== undefined;
-  const tabs = { story: sideLabel, topology: "Cluster", logs: "Logs", dock: "Terminal", inspector: "Inspector" };
+  const {
+    logs = <Logs player={player} />,
+    dock = <Dock workspace={workspace} />,
+    inspector = <Inspector player={player} />,
+    timeline = <Timeline player={player} />,
+  } = parts ?? {};
+  const { takesInput } = player.capabilities;
+  const tabs = {
+    story: sideLabel,
+    topology: "Cluster",
+    // Beside the logs of real members, "Logs" would be taken for those.
+    ...(logs && { logs: takesInput ? "Logs" : "Entries" }),
+    ...(dock && { dock: takesInput ? "Terminal" : "Events" }),
+    inspector: "Inspector",
+  };
   return (
     <main
       class="panes"
@@ -41,12 +57,12 @@ export function Console({ workspace, sideLabel, clusters, children }: ConsolePro
       {children}
       <div class="centre">
         <Topology player={player} only={clusters ?? (player.onFirstBranch ? reading?.clusters : undefined)} />
-        <Logs player={player} />
-        <Dock workspace={workspace} />
+        {logs}
+        {dock}
       </div>
-      <Inspector player={player} />
-      {onPhone.value && pane !== "topology" && pane !== "story" && <Caption player={player} />}
-      <Timeline player={player} />
+      {inspector}
+      {onPhone.value && takesInput && pane !== "topology" && pane !== "story" && <Caption player={player} />}
+      {timeline}
       <Tabs
         label="Views"
         class="phone-tabs"

@@ -21,6 +21,7 @@ const SideBySide = lazy(async () => (await import("./compare/compare")).SideBySi
 const StoryPage = lazy(async () => (await import("./story-layout/page")).StoryPage);
 const QuizPage = lazy(async () => (await import("./quiz/page")).QuizPage);
 const LivePage = lazy(async () => (await import("./live/page")).LivePage);
+const InspectionPage = lazy(async () => (await import("./inspection/page")).InspectionPage);
 const BridgePage = lazy(async () => (await import("./bridge/page")).BridgePage);
 
 const passingTime = 7000;
@@ -30,6 +31,7 @@ export function Page({ app }: { app: App }): JSX.Element {
   const memory = useContext(SharedMemory);
   const replayer = app.arriving.value?.player ?? app.quiz.value?.copy.player ?? app.workspace?.player;
   const bar = notice && <NoticeBar notice={notice} onDismiss={() => (app.notice.value = undefined)} />;
+  if (app.inspection.value) return <InspectionPage app={app} intake={app.inspection.value} notice={bar} />;
   if (app.bridged.value) return <BridgePage key={app.bridged.value} app={app} notice={bar} />;
   return (
     <div class={presenting.value ? "page presenting" : "page"}>

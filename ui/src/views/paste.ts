@@ -1,9 +1,11 @@
-// Where text goes that is pasted outside the terminal or before there is one, and where a bug report goes.
+// Where text goes that is pasted outside the terminal or before there is one, and where a report or a log goes.
 import { batch, effect, untracked } from "@preact/signals";
 import type { App } from "../session/app";
 import { nameFor } from "../session/files";
 import { isReport, pastedName } from "../session/pasted";
 import { hasRealMark } from "../session/real";
+import { isServerLog } from "../session/server-log";
+import { filesOf, openFiles, pastedLog } from "./files";
 import { isTextField } from "./keys";
 import { forPrompt } from "./terminal/prompt";
 
@@ -23,6 +25,10 @@ function isScenario(text: string): boolean {
 function acceptText(app: App, text: string, entered: boolean): void {
   const workspace = app.drawn;
   const commands = unfenced(text);
+  if (app.inspection.value || isServerLog(commands)) {
+    void openFiles(app, [pastedLog(commands)]);
+    return;
+  }
   if (!workspace || isScenario(commands) || isReport(commands)) {
     void app.openFile(pastedName(text), new Blob([text]));
     return;
@@ -33,18 +39,19 @@ function acceptText(app: App, text: string, entered: boolean): void {
   });
 }
 
-/** A field keeps what is pasted into it, but a bug report is nothing to enter at an empty prompt. */
+/** A field keeps what is pasted into it, but a bug report or a server's log is nothing to enter at an empty prompt. */
 function staysInField(app: App, field: EventTarget | null, text: string): boolean {
   const isEmptyPrompt = field instanceof HTMLTextAreaElement && field.matches(".prompt *") && field.value === "";
   const isReading = app.drawn?.player.terminal.value.waiting;
-  return isTextField(field) && (!isEmptyPrompt || isReading || !isReport(unfenced(text)));
+  const isForPage = (): boolean => isServerLog(unfenced(text)) || isReport(unfenced(text));
+  return isTextField(field) && (!isEmptyPrompt || isReading || !isForPage());
 }
 
 export function acceptPastes(app: App): void {
   // The HTML has a field with the focus, which takes input from before any script has run until a run is on show.
   const early = document.querySelector<HTMLTextAreaElement>("#early-input");
   effect(() => {
-    const isReady = app.shown.value !== undefined || app.bridged.value !== undefined;
+    const isReady = app.visit.value !== undefined;
     if (!isReady || !early?.isConnected) return;
     early.remove();
     const text = early.value;
@@ -53,12 +60,12 @@ export function acceptPastes(app: App): void {
     if (isWanted) untracked(() => acceptText(app, text, text.endsWith("\n")));
   });
   addEventListener("paste", (event) => {
-    const file = event.clipboardData?.files[0];
+    const files = filesOf(event.clipboardData?.files);
     const text = event.clipboardData?.getData("text") ?? "";
     if (app.dialog.value || app.bridged.value) return;
-    if (!file && (!text.trim() || staysInField(app, event.target, text))) return;
+    if (files.length === 0 && (!text.trim() || staysInField(app, event.target, text))) return;
     event.preventDefault();
-    if (file) void app.openFile(file.name, file);
+    if (files.length > 0) void openFiles(app, files);
     else if (early?.isConnected) {
       early.value += text;
       early.focus();

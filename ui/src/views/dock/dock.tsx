@@ -20,7 +20,7 @@ function tabsFor({ takesInput, hasMessages, isReal }: Capabilities): Partial<Rec
     ...(takesInput && { terminal: isReal ? "Real terminal" : "Terminal" }),
     events: "Events",
     // Without messages, this tab says why there are none.
-    messages: "Messages",
+    ...(takesInput && { messages: "Messages" }),
     ...(hasMessages && { clients: "Client history" }),
   };
 }
@@ -46,7 +46,7 @@ export function Dock({ workspace }: { workspace: Workspace }): JSX.Element {
   return (
     <section
       class={large ? "card dock large" : "card dock"}
-      aria-label="Shell and histories"
+      aria-label={takesInput ? "Shell and histories" : "Histories"}
       data-theme={inTerminal ? "dark" : undefined}
     >
       <div class="dock-bar">

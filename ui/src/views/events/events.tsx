@@ -33,13 +33,16 @@ export function Events({ player }: { player: Player }): JSX.Element {
     view.lookAt();
   };
   const trail = chosenTrail(scene, selection);
+  const matches = matcher(filter, trail);
   const { shown, hasEarlier, hasLater } = around(
     scene.history.moments,
     view.centre,
-    matcher(filter, trail),
+    (moment) => matches(moment) || (moment.quote !== undefined && moment.subject === selection),
     rowsEachSide,
   );
-  const current = shown.findLast(({ t }) => t <= view.now);
+  // Lines of real logs can share an instant, and a detail is listed while it is chosen.
+  const chosen = shown.find(({ quote, subject }) => quote && subject === selection);
+  const current = chosen ?? shown.findLast(({ t }) => t <= view.now);
   const anchor = shown.findLast(({ t }) => t <= view.centre) ?? shown[0];
 
   const body = useRef<HTMLDivElement>(null);
@@ -76,7 +79,7 @@ export function Events({ player }: { player: Player }): JSX.Element {
       <Filters
         filter={filter}
         members={[...scene.world.members.keys(), ...scene.world.agents.keys()]}
-        canChoose={player.capabilities.hasEntries}
+        canChoose={player.capabilities.hasEntries && player.capabilities.hasMessages}
         hasChoice={!!trail}
         onChange={change}
       />
@@ -108,7 +111,11 @@ export function Events({ player }: { player: Player }): JSX.Element {
                     {moment.text}
                     {followed && <span class="unseen"> Part of the selection.</span>}
                   </span>
+                  {moment.quote && <span class="event-place">{moment.quote.place}</span>}
                 </button>
+                {moment.quote?.text && moment.subject === selection && (
+                  <pre class="event-quote narrow-only">{moment.quote.text}</pre>
+                )}
               </li>
             );
           })}

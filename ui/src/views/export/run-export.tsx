@@ -1,8 +1,9 @@
 import type { JSX } from "preact";
 import type { RunWorkspace } from "../../session/workspace";
-import { fetchOk, toBase64 } from "../../sources/bytes";
+import { fetchOk } from "../../sources/bytes";
 import { wasmUrl } from "../../sources/site";
 import { ExportPanel } from "./export";
+import { fillTemplate, packed } from "./template";
 
 /** Exports the story on show, or if there is none or it has been changed, the run as a transcript. */
 export function RunExport({ workspace }: { workspace: RunWorkspace }): JSX.Element {
@@ -27,10 +28,5 @@ async function offlinePage(title: string, recording: string): Promise<Blob> {
     "@@RECORDING@@": await packed(new Blob([recording])),
     "@@ENGINE@@": await packed(await engine.blob()),
   };
-  return new Blob((await template.text()).split(/(@@\w+@@)/).map((piece) => parts[piece] ?? piece));
-}
-
-async function packed(content: Blob): Promise<string> {
-  const stream = content.stream().pipeThrough(new CompressionStream("gzip"));
-  return toBase64(new Uint8Array(await new Response(stream).arrayBuffer()));
+  return fillTemplate(await template.text(), parts);
 }

@@ -27,6 +27,17 @@ const playground: Story = {
   steps: [{ title: "", prose: "A running cluster with no script. Type commands, crash members and cut links." }],
 };
 
+/** So has the page for real logs. */
+const inspection: Story = {
+  name: "inspect",
+  path: "inspect",
+  title: "Inspect real logs",
+  source: "",
+  steps: [
+    { title: "", prose: "Drop the logs of your own etcd or Consul members, and see what happened in an outage." },
+  ],
+};
+
 type Place = "incidents" | "glossary";
 
 export function Gallery({ app, onClose }: { app: App; onClose(): void }): JSX.Element {
@@ -42,7 +53,10 @@ export function Gallery({ app, onClose }: { app: App; onClose(): void }): JSX.El
   const records = own.listing?.records.filter((record) => matchesRun(record, filter)) ?? [];
   const terms = glossaryEntries().filter(({ forms }) => hasEveryWord(forms, filter));
   const count =
-    [playground, ...lessons, ...drills].filter(wanted).length + wantedIncidents.length + records.length + terms.length;
+    [playground, inspection, ...lessons, ...drills].filter(wanted).length +
+    wantedIncidents.length +
+    records.length +
+    terms.length;
   const hasVersion = version.trim() !== "";
   const list = useRef<HTMLDivElement>(null);
   const headings = { incidents: useRef<HTMLHeadingElement>(null), glossary: useRef<HTMLHeadingElement>(null) };
@@ -111,7 +125,7 @@ export function Gallery({ app, onClose }: { app: App; onClose(): void }): JSX.El
             <Shelf kind="lessons" title={courseTitle} about={<Progress lessons={lessons} />} cards={cards(lessons)} />
             <Shelf kind="drills" title="Drills" about="A broken cluster for you to repair." cards={cards(drills)} />
             <IncidentShelf incidents={wantedIncidents} headingRef={headings.incidents} onFollow={follow} />
-            <Shelf kind="own" title="On your own" cards={cards([playground])} />
+            <Shelf kind="own" title="On your own" cards={cards([playground, inspection])} />
             <GlossaryShelf entries={terms} headingRef={headings.glossary} />
             {count === 0 && <p class="gallery-none muted">Nothing matches “{filter.trim()}”.</p>}
           </>

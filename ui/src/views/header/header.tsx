@@ -41,6 +41,11 @@ export function Header({ app }: { app: App }): JSX.Element {
           )}
           <Chooser app={app} shown={shown} />
           {!(isReading && onPhone.value) && <Twins app={app} />}
+          {workspace && !workspace.reading && !workspace.live && !app.quiz.value && (
+            <button type="button" class="backstage roomy-only" onClick={() => (location.hash = "inspect")}>
+              Inspect real logs
+            </button>
+          )}
           <div class="actions">
             {drawn && !isReading && <Verdict player={drawn.player} onShow={() => drawn.views.show("inspector")} />}
             {workspace && !onPhone.value && <QuizButton app={app} />}

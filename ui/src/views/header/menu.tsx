@@ -4,7 +4,7 @@ import type { App } from "../../session/app";
 import { onPhone } from "../../session/media";
 import { chooseTheme, present, presenting, theme, themes } from "../../session/preferences";
 import { capitalised } from "../../state/words";
-import { saveRun } from "../files";
+import { filesOf, openFiles, saveRun } from "../files";
 import { openNewExercise, QuizButton } from "../quiz/button";
 import { SpeedPicker } from "../timeline/timeline";
 import { Twins } from "./twins";
@@ -33,8 +33,8 @@ export function Menu({ app }: { app: App }): JSX.Element {
     if (target instanceof HTMLAnchorElement) menu.current?.hidePopover();
   };
   const open = async (input: HTMLInputElement): Promise<void> => {
-    const file = input.files?.[0];
-    if (file) await app.openFile(file.name, file);
+    const files = filesOf(input.files);
+    if (files.length > 0) await openFiles(app, files);
     input.value = "";
   };
   return (
@@ -52,6 +52,7 @@ export function Menu({ app }: { app: App }): JSX.Element {
         {(phone || isReading) && workspace && item("Edit", () => (app.dialog.value = "editor"))}
         {item("Build a cluster…", () => (app.dialog.value = "sandbox"))}
         {item("Find a bug…", () => (app.dialog.value = "hunt"))}
+        {!app.inspection.value && item("Inspect real logs…", () => (location.hash = "inspect"))}
         {item("New exercise", openNewExercise)}
         {item("Open…", () => picker.current?.click())}
         {workspace && item("Export…", () => (app.dialog.value = "export"))}
@@ -68,7 +69,7 @@ export function Menu({ app }: { app: App }): JSX.Element {
           ))}
         </fieldset>
       </div>
-      <input ref={picker} type="file" hidden onChange={({ currentTarget }) => void open(currentTarget)} />
+      <input ref={picker} type="file" multiple hidden onChange={({ currentTarget }) => void open(currentTarget)} />
     </>
   );
 }

@@ -23,11 +23,13 @@ interface KeysProps {
   entry?: EntryEvent;
   /** Those known to lag, where the members were not all read in one instant. */
   behind?: string[];
+  /** What a comparison of stored data has found of each key. Such data has no history to show. */
+  found?: { isOdd(key: string, member: string): boolean; noteOn(key: string): JSX.Element | undefined };
 }
 
-export function Keys({ scene, members, findings, entry, behind }: KeysProps): JSX.Element {
+export function Keys({ scene, members, findings, entry, behind, found }: KeysProps): JSX.Element {
   const [chosen, setChosen] = useState<string>();
-  const keepsHistory = members[0]?.product === "etcd";
+  const keepsHistory = members[0]?.product === "etcd" && !found;
   const varies = (read: Reading): boolean => new Set(members.map(read)).size > 1;
   const readerOf =
     (key: string): Reading =>
@@ -60,13 +62,17 @@ export function Keys({ scene, members, findings, entry, behind }: KeysProps): JS
         <code>{clip(key, 80)}</code>
       </button>
     ) : (
-      <code>{clip(key, 80)}</code>
+      <>
+        <code>{clip(key, 80)}</code>
+        {found?.noteOn(key)}
+      </>
     );
 
   const { isBehind, toneOf } = comparerOf(members, findings, behind);
   const row = (title: JSX.Element | string, read: Reading, key?: string): JSX.Element => {
     const isWritten = key !== undefined && written.has(key);
     const marked = varies(read);
+    const isOdd = ({ name }: MemberState): boolean => key !== undefined && Boolean(found?.isOdd(key, name));
     return (
       <tr class={`${key !== undefined && key === chosen ? "chosen" : ""} ${isWritten ? "written" : ""}`}>
         <th scope="row">{title}</th>
@@ -80,7 +86,7 @@ export function Keys({ scene, members, findings, entry, behind }: KeysProps): JS
           </td>
         ) : (
           members.map((member) => (
-            <td key={member.name} class={toneOf(member, read)}>
+            <td key={member.name} class={isOdd(member) ? "odd" : toneOf(member, read)}>
               <code>{clip(String(read(member) ?? "—"), 80)}</code>
             </td>
           ))

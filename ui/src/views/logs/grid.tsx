@@ -176,7 +176,7 @@ function Row(props: RowProps): JSX.Element | null {
   };
   const isInSight = props.isInSight?.(row) ?? true;
   return (
-    <tr class={classes(!isUp(member) && "down", lightsMember(framing, name) && "lit")}>
+    <tr class={classes(!isUp(member) && !player.capabilities.isReal && "down", lightsMember(framing, name) && "lit")}>
       <th scope="row">
         {fittingName(name, nameWidth - nameEdges, nameFont)}
         {isLeader(member) && (

@@ -75,6 +75,7 @@ function Framed({ player, label, framing }: Required<LogsProps>): JSX.Element {
 type Meaning = [words: string, state: EntryState];
 
 const allMeanings = entryStates.map((state): Meaning => [state, state]);
+const storedMeanings = allMeanings.filter(([, state]) => state !== "in memory");
 
 /** Where there is no room for notes, one line explains each kind of cell that is in a range. */
 function meaningsIn({ scene, members }: ClusterLogs, { from, to }: { from: number; to: number }): Meaning[] {
@@ -107,6 +108,7 @@ function Legend({ meanings, hasProgress }: { meanings: Meaning[]; hasProgress: b
 function Paged({ player, label }: { player: Player; label: string }): JSX.Element {
   const scene = player.scene.value;
   const { clusters } = scene.world;
+  const { isReal, hasMessages } = player.capabilities;
   const [frame, { width, height }] = useSize<HTMLDivElement>();
   const [topRow, setTopRow] = useState(0);
   const selection = player.selection.value;
@@ -126,7 +128,7 @@ function Paged({ player, label }: { player: Player; label: string }): JSX.Elemen
       style={{ "--least": `${(clusters.length > 1 ? 94 : 70) + rows * rowHeight}px` }}
     >
       <div class="logs-heading">
-        <h2 class="eyebrow">Raft logs</h2>
+        <h2 class="eyebrow">{isReal ? "Entries on disk" : "Raft logs"}</h2>
         {clusters.length > 1 && (
           <div class="cluster-tabs">
             {clusters.map(({ name }) => (
@@ -141,7 +143,7 @@ function Paged({ player, label }: { player: Player; label: string }): JSX.Elemen
             ))}
           </div>
         )}
-        <Legend meanings={allMeanings} hasProgress />
+        <Legend meanings={isReal ? storedMeanings : allMeanings} hasProgress={hasMessages} />
       </div>
       <div
         class="grids"
@@ -176,7 +178,7 @@ function Pages({ player, whole, width, isInSight }: PagesProps): JSX.Element {
   const [isUnfolded, setUnfolded] = useState(false);
   const logs = isUnfolded ? { ...whole, startUp: 0 } : whole;
   const nameWidth = Math.max(nameWidthOf(members, width * 0.4), pagerWidth);
-  const progressWidth = progressWidthOf(logs);
+  const progressWidth = player.capabilities.hasMessages ? progressWidthOf(logs) : 0;
   const columns = columnsUpTo(logs, Math.min(pinned ?? newest, newest), width - nameWidth - progressWidth);
   const first = columns[0]?.from ?? 1;
   const last = columns.at(-1)?.to ?? 1;

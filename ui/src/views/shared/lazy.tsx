@@ -10,6 +10,12 @@ export function fetchStylesWith(load: () => Promise<unknown>): void {
 
 const loaders: (() => Promise<unknown>)[] = [];
 
+/** Marks a module that is fetched on demand, and has no view, as one of the lazy parts. */
+export function lazyModule<Module>(load: () => Promise<Module>): () => Promise<Module> {
+  loaders.push(load);
+  return load;
+}
+
 /** Fetches every lazy part, for a page whose server may soon be gone. A part that fails says so when it is shown. */
 export async function fetchAllParts(): Promise<void> {
   // A part may bring more parts, which this loop reaches too.

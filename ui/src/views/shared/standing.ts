@@ -1,20 +1,15 @@
 // What may be said of real members and clusters. Silence is never taken for a crash, or for a lost quorum.
 import type { LagEvent } from "../../generated/protocol";
-import { isHearsay, type Observed } from "../../state/observed";
+import { isHearsay, type Observed, type Standing } from "../../state/observed";
 import { learnerOf } from "../../state/words";
 import { isUp, type MemberState } from "../../state/world";
-
-/** How a cluster stands, from the fullest wording to the shortest. */
-export interface Standing {
-  tone: string;
-  wordings: string[];
-}
 
 export function productName(product: string): string {
   return product === "consul" ? "Consul" : product;
 }
 
 export function standingOf(world: Observed, member: MemberState): [standing: string, detail?: string] {
+  if (world.account) return world.account.standingOf(member);
   const { name, process, product, role, peers, store } = member;
   if (process.status === "unreachable") return [isHearsay(member) ? "unreachable" : "no answer"];
   if (!isUp(member)) return world.leaderOf(process.cluster) === member ? ["leader", "not dialled"] : ["not dialled"];
@@ -30,6 +25,7 @@ export function standingOf(world: Observed, member: MemberState): [standing: str
 }
 
 export function clusterStanding(world: Observed, name: string, members: MemberState[]): Standing {
+  if (world.account) return world.account.clusterStanding(name, members);
   const dialled = members.filter(({ process }) => process.status !== "unknown").length;
   const up = members.filter(isUp).length;
   const alarm = members.flatMap((member) => world.health.get(member.name)?.alarms ?? [])[0];

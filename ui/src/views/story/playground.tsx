@@ -52,6 +52,9 @@ export function Playground({ player, views, stories, onGallery, onSandbox, onHun
         <button type="button" class="playground-wide" onClick={onHunt}>
           Find a bug…
         </button>
+        <button type="button" class="playground-wide" onClick={() => (location.hash = "inspect")}>
+          Inspect your own cluster’s logs…
+        </button>
       </div>
     </section>
   );

@@ -85,7 +85,7 @@ export function Track({ player }: { player: Player }): JSX.Element {
       <input
         type="range"
         aria-label="Time"
-        aria-valuetext={clockTime(now)}
+        aria-valuetext={player.source.timeOfDay?.(now) ?? clockTime(now)}
         min={0}
         max={notches}
         value={end ? Math.round(notches * share(now)) : notches}

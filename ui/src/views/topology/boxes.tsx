@@ -1,10 +1,10 @@
 import type { JSX } from "preact";
+import type { Standing } from "../../state/observed";
 import { lacksQuorum } from "../../state/quorum";
 import { releaseOf, switchesInBrief, switchesOf } from "../../state/release";
 import { isLeader, isUp, type MemberState } from "../../state/world";
 import { type Framing, shows } from "../framing";
 import { classes } from "../shared/classes";
-import type { Standing } from "../shared/standing";
 import { fitting, fittingName, textWidth } from "../shared/text";
 import type { Headed, Region } from "./layout";
 import { majorityOf } from "./split";

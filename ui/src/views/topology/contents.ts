@@ -18,6 +18,8 @@ export interface Scope {
   isChanged: boolean;
   /** The member or client agent that the reader has selected. */
   selected?: string;
+  /** The trace has no client, so the picture keeps no room for one. */
+  isClientless?: boolean;
 }
 
 /** The console has cards for this many senders, and this much room on one for a connection's name and its request. */
@@ -60,7 +62,8 @@ export function choicesOf(
     textWidth(requestWordings(exchange.request)[0] ?? "", { size: smallestFont }),
   );
   // The room for a card is kept from the step's start, so that nothing moves when its request is sent.
-  const count = Math.max(requests.length, framing ? Math.min(framing.subject.requests.length, 4) : 1);
+  const expected = framing ? Math.min(framing.subject.requests.length, 4) : Number(!scope.isClientless);
+  const count = Math.max(requests.length, expected);
   const leastWidth = requests.some(({ exchange }) => exchange.request.external) ? connectionWidth : 0;
   const clients = { count, width: Math.max(framing ? Math.ceil(Math.max(76, ...widths)) + 8 : 0, leastWidth) };
   const hasDetail = framing !== undefined && (shows(framing, "revisions") || shows(framing, "hashes"));

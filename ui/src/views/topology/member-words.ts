@@ -64,7 +64,9 @@ export function wordsFor({ member, cluster, broken, framing, seen }: Facts, styl
   const trouble = isUp(member) && (hindranceOf(member) ?? (cluster.outvoted.has(name) && "no majority"));
   // A revision is shown for all the members or for none, so it waits for the roomiest labels.
   const showsDetail = trouble || !isUp(member) || (!framing && style.labelWidth > 100);
-  const difference = isUp(member) && broken.includes("agreement") && "differs";
+  // Of a real member that has stopped, or has no log, the data may still have been read.
+  const isCompared = isUp(member) || (seen && process.status !== "unreachable");
+  const difference = isCompared && broken.includes("agreement") && "differs";
   const isLearner = cluster.peers?.learners?.includes(name);
   const downLearner =
     ["stopped", "not started"].includes(standing) && isLearner && `${learnerOf(member.product)}, down`;

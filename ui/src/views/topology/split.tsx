@@ -1,8 +1,8 @@
 // The sides of a split cluster, and the cuts between them.
 import type { JSX } from "preact";
 import type { Group, QuorumEvent } from "../../generated/protocol";
+import type { Standing } from "../../state/observed";
 import { describeRefusal } from "../../state/refusals";
-import type { Standing } from "../shared/standing";
 import { fitting } from "../shared/text";
 import { type Cut, centreOf, cutLabelBox, type Layout, type Point } from "./layout";
 import { asButton, type Target } from "./picking";

@@ -33,11 +33,17 @@ interface TopologyProps {
  */
 export function Topology({ player, label = "Topology", only = [], framing }: TopologyProps): JSX.Element {
   const scene = player.scene.value;
-  const { hasMessages, isReal } = player.capabilities;
+  const { hasMessages, isReal, takesInput } = player.capabilities;
   const [frame, size] = useSize<HTMLDivElement>();
   const [target, setTarget] = useState<Target>();
 
-  const scope = { only, framing, isChanged: !player.onFirstBranch, selected: selectedMember(player) };
+  const scope = {
+    only,
+    framing,
+    isChanged: !player.onFirstBranch,
+    selected: selectedMember(player),
+    isClientless: !takesInput,
+  };
   const requests = hasMessages ? requestsToDraw(scene, scope) : [];
   const replicas = replicasIn(scene);
   const choices = choicesOf(scene, scope, replicas, requests);

@@ -1,0 +1,182 @@
+import type { ComponentChildren, JSX } from "preact";
+import { useState } from "preact/hooks";
+import type { EvidenceInput, EvidenceSentence, InspectionSentence, Story } from "../../generated/protocol";
+import type { InspectionWorkspace } from "../../session/inspection/workspace";
+import { onPhone } from "../../session/media";
+import { placeOf } from "../../state/tell-logged";
+import { classes } from "../shared/classes";
+import { isSameEntry } from "./entries";
+import { amount } from "./figures";
+import { Quote } from "./line";
+import "../story/story.css";
+
+type Sentence = EvidenceSentence | InspectionSentence;
+
+interface SummaryProps {
+  workspace: InspectionWorkspace;
+  stories: readonly Story[];
+  children?: ComponentChildren;
+}
+
+const mostInputsListed = 50;
+/** A sentence links to this many of its lines, the most telling, until the reader asks for the rest. */
+const linesAtFirst = 2;
+
+/** What the logs and the data prove, in plain words, and then what was read. */
+export function Summary({ workspace, stories, children }: SummaryProps): JSX.Element {
+  const { report, data } = workspace.document;
+  const [opened, setOpened] = useState<Sentence>();
+  const parts: [string, Sentence[]][] = [
+    ["The logs", workspace.hasLogs ? report.summary : []],
+    ["The data", data.summary],
+  ];
+  // Diverged data is graver than anything in the logs.
+  if (data.clusters.some(({ verdict }) => verdict === "diverged")) parts.reverse();
+  const told = parts.filter(([, sentences]) => sentences.length > 0);
+  return (
+    <section class="side story findings" aria-label="Summary">
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it */}
+      <div class="story-text" tabIndex={0}>
+        <h1>What happened</h1>
+        {told.map(([title, sentences]) => (
+          <>
+            {told.length > 1 && <h2 class="eyebrow">{title}</h2>}
+            <ul class="sentences">
+              {sentences.map((sentence) => (
+                <Told
+                  key={sentence}
+                  {...{ workspace, stories, sentence }}
+                  isOpened={sentence === opened}
+                  onOpen={() => setOpened(sentence)}
+                />
+              ))}
+            </ul>
+          </>
+        ))}
+        <Inputs workspace={workspace} />
+        {children}
+      </div>
+    </section>
+  );
+}
+
+interface ToldProps extends SummaryProps {
+  sentence: Sentence;
+  /** Its line is quoted under it, on a screen that has no room for the inspector. */
+  isOpened: boolean;
+  onOpen(): void;
+}
+
+const topicSigns: Record<string, string> = { leader: "★", trouble: "▲", change: "±", caveat: "?" };
+
+function Told({ workspace, stories, sentence, isOpened, onOpen }: ToldProps): JSX.Element {
+  const { text, topic, cluster = "", events = [], story } = sentence;
+  const { report } = workspace.document;
+  const entry = "index" in sentence && sentence.index && { cluster, index: sentence.index, term: sentence.term ?? 0 };
+  const lines = [...new Set(events)].flatMap((position) => {
+    const event = report.events[position];
+    return event ? { position, event } : [];
+  });
+  const [isUnfolded, setUnfolded] = useState(false);
+  const listed = isUnfolded || lines.length <= linesAtFirst + 1 ? lines : lines.slice(0, linesAtFirst);
+  const chosen = lines.find(({ position }) => position === workspace.chosenLine);
+  return (
+    <li class={classes("sentence", `sentence-${topic}`)}>
+      <span class="sentence-sign" aria-hidden="true">
+        {topicSigns[topic] ?? "•"}
+      </span>
+      <p>{text}</p>
+      <div class="proofs">
+        {entry && workspace.trace.history.entry(entry) && (
+          <button
+            type="button"
+            aria-pressed={isSameEntry(workspace.player.selection.value, entry)}
+            onClick={() => {
+              workspace.chooseEntry(entry);
+              if (onPhone.value) workspace.views.show("inspector");
+            }}
+          >
+            entry {entry.index}
+          </button>
+        )}
+        {listed.map(({ position, event }) => (
+          <button
+            key={position}
+            type="button"
+            aria-pressed={position === chosen?.position}
+            onClick={() => {
+              onOpen();
+              void workspace.chooseLine(position);
+            }}
+          >
+            {placeOf(report, event)}
+          </button>
+        ))}
+        {lines.length > linesAtFirst + 1 && (
+          <button type="button" aria-expanded={isUnfolded} onClick={() => setUnfolded(!isUnfolded)}>
+            {isUnfolded ? "fewer" : `${lines.length - listed.length} more`}
+          </button>
+        )}
+        {story && <StoryLink name={story} stories={stories} />}
+      </div>
+      {isOpened && chosen && onPhone.value && <Quote event={chosen.event} />}
+    </li>
+  );
+}
+
+function StoryLink({ name, stories }: { name: string; stories: readonly Story[] }): JSX.Element {
+  const story = stories.find((listed) => listed.name === name);
+  return (
+    <span class="pattern">
+      Same pattern: {story ? <a href={`#${name}`}>{story.title.replaceAll("`", "")}</a> : `the story “${name}”`}
+    </span>
+  );
+}
+
+function Inputs({ workspace }: { workspace: InspectionWorkspace }): JSX.Element {
+  const { report, data } = workspace.document;
+  const { read, notUnderstood } = report.lines;
+  const isTold = (text: string): boolean =>
+    workspace.hasLogs && report.summary.some((told) => told.text.includes(text));
+  const problems = [...report.problems, ...data.problems].filter(({ text }) => !isTold(text));
+  const stores = data.clusters.flatMap((cluster) => cluster.stores);
+  const unlisted = report.inputs.length - mostInputsListed;
+  return (
+    <>
+      <h2 class="eyebrow">What was read</h2>
+      {read > 0 && (
+        <p class="read-total">
+          {amount(read, "line")}.{" "}
+          {notUnderstood === 0 ? "All were understood." : `Not understood: ${notUnderstood.toLocaleString("en")}.`}
+        </p>
+      )}
+      <ul class="inputs">
+        {report.inputs.slice(0, mostInputsListed).map((input) => (
+          <li key={input}>
+            <code>{input.name}</code> <span class="muted">{describeInput(input)}</span>
+          </li>
+        ))}
+        {unlisted > 0 && <li class="muted">and {amount(unlisted, "more file")}</li>}
+        {stores.map((store) => (
+          <li key={store}>
+            <code>{store.source}</code>{" "}
+            <span class="muted">
+              {[store.wal && "WAL", store.database && "database"].filter(Boolean).join(" and ")}
+            </span>
+          </li>
+        ))}
+      </ul>
+      {problems.slice(0, mostInputsListed).map((problem) => (
+        <p key={problem} class="callout repaired">
+          {problem.text}
+        </p>
+      ))}
+    </>
+  );
+}
+
+function describeInput({ lines, formats = [], notUnderstood: numbers = [] }: EvidenceInput): string {
+  const more = lines.notUnderstood > numbers.length ? ", …" : "";
+  const missed = `${lines.notUnderstood.toLocaleString("en")} not understood (at ${numbers.join(", ")}${more})`;
+  return [...formats, amount(lines.read, "line"), ...(lines.notUnderstood > 0 ? [missed] : [])].join(" · ");
+}
