@@ -107,7 +107,7 @@ points:
   before-open-snapshot   a received snapshot's file is about to be renamed over the database
   after-open-snapshot    it has been, and the member still uses the old database
   after-compact-batch    a compaction has committed a full batch
-  before-compact-finish  it has removed its last rows, and is not yet marked as finished
+  before-compact-finish  its full batches are done, and it is not yet marked as finished
   before-defrag-copy     a defragmentation has committed and locked the database
   before-defrag-rename   its copy is about to be renamed over the database
 $ sim trap m1 2>&1 | head -1

@@ -91,17 +91,22 @@ func (s *server) sweep(sweep *mvcc.Sweep) {
 		s.reportSweep(sweep, false)
 		backend.AwaitCommit(job)
 	}
-	for backend.AwaitUnlocked(job); store == s.store; backend.AwaitUnlocked(job) {
-		if sweep.Batch(limit) {
-			s.node.Await(job, trap.BeforeCompactFinish)
-			break
-		}
+	mayGoOn := func() bool {
+		backend.AwaitUnlocked(job)
+		return store == s.store
+	}
+	// Only a batch that is short of the limit is known to be the last, so the last may be empty.
+	for mayGoOn() && sweep.Left() >= limit {
+		sweep.Batch(limit)
 		s.reportSweep(sweep, false)
 		backend.AwaitCommit(job)
 		s.node.Await(job, trap.AfterCompactBatch)
 		job.Sleep(pause)
 	}
-	if store != s.store {
+	if store == s.store {
+		s.node.Await(job, trap.BeforeCompactFinish)
+	}
+	if !mayGoOn() {
 		return
 	}
 	sweep.Finish()

@@ -1,7 +1,6 @@
 package mvcc
 
 import (
-	"math"
 	"slices"
 
 	"raftarium/engine/internal/bug"
@@ -42,7 +41,6 @@ func (s *Store) ScheduleCompaction(revision int64) error {
 func (s *Store) Compact(revision int64) error {
 	err := s.ScheduleCompaction(revision)
 	for sweep := s.NextSweep(nil); sweep != nil; sweep = s.NextSweep(nil) {
-		sweep.Batch(math.MaxInt)
 		sweep.Finish()
 	}
 	return err
@@ -97,10 +95,12 @@ func (s *Store) pruneIndex(revision int64, kept map[*row]bool) {
 	s.running = runningHash{}
 }
 
-// Batch looks at the next rows, and removes those that the index has not kept. Only a batch that is short
-// of the limit is known to be the last, so the last may be empty.
-func (w *Sweep) Batch(limit int) (isLast bool) {
-	s, count := w.store, min(limit, w.Rows-w.Scanned)
+// Left is how many rows it has yet to look at.
+func (w *Sweep) Left() int { return w.Rows - w.Scanned }
+
+// Batch looks at the next rows, and removes those that the index has not kept. So many must be left.
+func (w *Sweep) Batch(count int) {
+	s := w.store
 	for _, r := range s.byRevision[:count] {
 		if w.kept[r] {
 			s.swept = s.swept.with(r)
@@ -111,11 +111,12 @@ func (w *Sweep) Batch(limit int) (isLast bool) {
 	}
 	s.byRevision, s.running = s.byRevision[count:], runningHash{}
 	w.Scanned += count
-	return count < limit
 }
 
-// Finish follows the last batch, and sets the finished mark.
+// Finish takes the rows that are left as the last batch, and sets the finished mark. etcd does both under one lock,
+// so no commit has the one without the other.
 func (w *Sweep) Finish() {
+	w.Batch(w.Left())
 	s := w.store
 	s.byRevision, s.swept, s.running = slices.Concat(s.swept, s.byRevision), nil, runningHash{}
 	s.marks.Finished = w.Revision

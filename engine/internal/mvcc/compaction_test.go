@@ -20,7 +20,9 @@ func TestACompactionInBatchesSurvivesAnyRestart(t *testing.T) {
 				sweep = batched.NextSweep(nil)
 				return sweep == nil
 			}
-			if sweep.Batch(limit) {
+			if sweep.Left() >= limit {
+				sweep.Batch(limit)
+			} else {
 				sweep.Finish()
 				sweep = nil
 			}

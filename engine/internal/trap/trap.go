@@ -46,7 +46,7 @@ func EtcdPoints() []Place {
 		{BeforeOpenSnapshot, "a received snapshot's file is about to be renamed over the database", false},
 		{AfterOpenSnapshot, "it has been, and the member still uses the old database", false},
 		{AfterCompactBatch, "a compaction has committed a full batch", false},
-		{BeforeCompactFinish, "it has removed its last rows, and is not yet marked as finished", false},
+		{BeforeCompactFinish, "its full batches are done, and it is not yet marked as finished", false},
 		{BeforeDefragCopy, "a defragmentation has committed and locked the database", false},
 		{BeforeDefragRename, "its copy is about to be renamed over the database", false},
 	}
