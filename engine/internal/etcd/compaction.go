@@ -21,27 +21,49 @@ const (
 type compaction struct {
 	// job is made when it is first needed.
 	job *sim.Routine
-	// physical has the IDs of the requests that are answered only once the rows are gone.
-	physical map[uint64]bool
+	// physical has the requests that are answered only once the rows are gone, by ID.
+	physical map[uint64]physicalStage
 }
+
+// physicalStage is how far such a request has got.
+type physicalStage uint8
+
+const (
+	awaitsEntry physicalStage = iota + 1
+	awaitsSweep
+)
 
 func (s *server) requestCompaction(call *member.Call, from credentials, r client.CompactRequest) {
 	if r.Physical {
-		s.compaction.physical[call.ID] = true
+		s.compaction.physical[call.ID] = awaitsEntry
 		call.WhenDone(func() { delete(s.compaction.physical, call.ID) })
 	}
 	s.proposeFor(call, from, command{Compact: new(r.Revision)})
 }
 
-// answerWhenSwept answers a physical compaction that has been applied.
+// answerWhenSwept answers a physical compaction that has been applied. As in etcd, the member's timeout no longer
+// holds for it, and a crash after the answer cannot bring an unfinished compaction back.
 func (s *server) answerWhenSwept(call *member.Call, revision int64) {
 	call.Acknowledge(s.node.Applier.Receipt())
+	s.compaction.physical[call.ID] = awaitsSweep
+	answer := func() { call.Answer(s.header(), nil) }
+	isSwept := func() bool { return s.store.Marks().Finished >= revision }
+	if isSwept() {
+		// It took one batch, and a restart would do it again from the log.
+		answer()
+		return
+	}
 	s.await(func() bool {
-		if s.store.Marks().Finished >= revision {
-			call.Answer(s.header(), nil)
+		if isSwept() {
+			s.node.Backend.Commit(answer)
 		}
-		return !call.Open()
+		return isSwept() || !call.Open()
 	})
+}
+
+// isSweepingFor reports whether a call waits only for a compaction's rows to go.
+func (s *server) isSweepingFor(call *member.Call) bool {
+	return s.compaction.physical[call.ID] == awaitsSweep
 }
 
 func (s *server) compact(revision int64) error {

@@ -218,6 +218,9 @@ func (s *server) endInTime(call *member.Call, request client.EtcdRequest) {
 		return
 	}
 	timer := s.node.After(s.timeout(), func() {
+		if s.isSweepingFor(call) {
+			return
+		}
 		err := errTimeout
 		switch request.(type) {
 		case client.KeepAliveRequest, client.TimeToLiveRequest:

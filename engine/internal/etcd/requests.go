@@ -208,9 +208,11 @@ func (s *server) propose(call *member.Call, c command) {
 	}
 	start := s.node.Now()
 	timer := s.node.After(s.timeout(), func() {
-		if start < s.leaderElected && start > s.leaderElected-2*s.node.Settings.ElectionTimeout {
+		switch {
+		case s.isSweepingFor(call):
+		case start < s.leaderElected && start > s.leaderElected-2*s.node.Settings.ElectionTimeout:
 			call.Answer(nil, errTimeoutLeader)
-		} else {
+		default:
 			call.Answer(nil, errTimeout)
 		}
 	})

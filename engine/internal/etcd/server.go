@@ -84,7 +84,7 @@ func newServer(node *member.Node, seat *seat) *server {
 		node:  node, cluster: seat.cluster, launch: l, log: l.log, options: l.options, publishDue: true,
 		self:   publisher{node.ID, l.options.Name, l.options.AdvertiseClient.String(), node.Now()},
 		tokens: tokens{known: map[string]token{}}, authRules: authRulesOf(node.Version),
-		logins: map[uint64]client.AuthenticateRequest{}, compaction: compaction{physical: map[uint64]bool{}},
+		logins: map[uint64]client.AuthenticateRequest{}, compaction: compaction{physical: map[uint64]physicalStage{}},
 	}
 	l.server = s
 	s.store.Share(&s.cluster.rows)
@@ -185,7 +185,7 @@ func (s *server) Apply(entry []byte, report *trace.Applied) bool {
 		s.runOutOfSpace(call, errNoSpaceAfterWrite)
 	case c.Login != nil && done.err == nil:
 		// The login has been answered, or proposed again.
-	case call != nil && done.err == nil && c.Compact != nil && s.compaction.physical[call.ID]:
+	case call != nil && done.err == nil && c.Compact != nil && s.compaction.physical[call.ID] == awaitsEntry:
 		s.answerWhenSwept(call, *c.Compact)
 	case call != nil:
 		if done.changed {
