@@ -150,7 +150,7 @@ func (s *server) do(call *member.Call, from credentials, op mvcc.Op) {
 }
 
 func (s *server) answerRead(call *member.Call, who auth.Identity, op mvcc.Op) {
-	if s.node.Backend.Locked() && call.Open() {
+	if s.node.Backend.Locked() {
 		s.whenUnlocked(call, func() { s.answerRead(call, who, op) })
 		return
 	}

@@ -62,11 +62,11 @@ func (s *server) dispatch(call *member.Call, from credentials, request client.Et
 	case client.StatusRequest:
 		call.Answer(s.status(), nil)
 	case client.HashKVRequest:
-		call.Answer(s.hashKV(r.Revision))
+		s.whenUnlocked(call, func() { call.Answer(s.hashKV(r.Revision)) })
 	case client.DefragmentRequest:
 		s.defragment(call)
 	case client.SnapshotRequest:
-		call.Answer(s.snapshot(), nil)
+		s.whenUnlocked(call, func() { call.Answer(s.snapshot(), nil) })
 	case client.MemberListRequest:
 		s.listMembers(call, r.Serializable)
 	case client.MemberChangeRequest:

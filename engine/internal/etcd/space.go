@@ -165,13 +165,17 @@ func (d data) packed() data {
 	return d
 }
 
-// whenUnlocked goes on with a call once no defragmentation locks the store.
+// whenUnlocked goes on with a call once no defragmentation locks the store, unless its client gives up meanwhile.
 func (s *server) whenUnlocked(call *member.Call, next func()) {
-	s.await(func() bool {
-		if call.Open() && s.node.Backend.Locked() {
-			return false
-		}
+	if !s.node.Backend.Locked() {
 		next()
-		return true
+		return
+	}
+	s.await(func() bool {
+		isDue := call.Open() && !s.node.Backend.Locked()
+		if isDue {
+			next()
+		}
+		return isDue || !call.Open()
 	})
 }

@@ -95,8 +95,9 @@ func (w *watchServer) startTimers() {
 }
 
 // syncWatchers goes on without a pause for as long as each pass leaves fewer watchers unsynced, as etcd does.
+// It reads the file's rows, so it waits out a defragmentation.
 func (w *watchServer) syncWatchers() {
-	for {
+	for !w.server.node.Backend.Locked() {
 		before := w.watchable.Count(mvcc.Unsynced)
 		w.watchable.SyncWatchers()
 		w.flush()

@@ -30,8 +30,14 @@ OK
 1
 $ timeout 1 etcdctl --endpoints=m3 get k --consistency=s
 [124]
-$ sim trap m3 --release; wait; etcdctl --endpoints=m3 get k --consistency=s --print-value-only
+$ timeout 1 etcdctl --endpoints=m3 endpoint hashkv
+[124]
+$ timeout 1 etcdctl --endpoints=m3 snapshot save locked.db >/dev/null 2>&1
+[124]
+$ timeout 2 etcdctl --endpoints=m3 watch k --rev=10 >seen & sleep 1; cat seen
+$ sim trap m3 --release; wait; etcdctl --endpoints=m3 get k --consistency=s --print-value-only; grep -c PUT seen
 locked
+2
 # A crash leaves its copy behind, and the next start deletes that.
 $ sim trap m3 before-defrag-rename --crash; etcdctl --endpoints=m3 defrag 2>/dev/null
 [1]
