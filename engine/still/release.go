@@ -47,7 +47,8 @@ func noteReleases(c *canvas, members []*member) {
 			add(m, "Release "+m.process.Version+" is modelled as "+m.process.ModelledAs)
 		}
 		for _, name := range m.process.BugsAdded {
-			add(m, "Bug "+name+", which the release did not have, is switched on")
+			// The release may have it all the same, since a cluster that names no version has every switch off.
+			add(m, "Bug "+name+", which is off by default, is switched on")
 		}
 		for _, name := range m.process.BugsRemoved {
 			add(m, "Bug "+name+", which the release had, is switched off")
