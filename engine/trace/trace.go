@@ -75,7 +75,7 @@ type Member struct {
 	// ClusterID is that of its data. A member with another than the rest has a history of its own.
 	ClusterID uint64 `json:"clusterId,omitempty,string" page:"-"`
 	Version   string `json:"version"`
-	// Bugs are all the switches that are on. BugsAdded are those that its release did not have, and
+	// Bugs are all the switches that are on. BugsAdded are those that its release does not turn on, and
 	// BugsRemoved those of its release that are off.
 	Bugs        []string `json:"bugs,omitempty"`
 	BugsAdded   []string `json:"bugsAdded,omitempty"`
