@@ -34,7 +34,8 @@ func (r *Reader) analyse() *Report {
 	clusters = slices.DeleteFunc(clusters, func(c *cluster) bool { return len(c.members) == 0 })
 	nameClusters(clusters)
 	for _, g := range r.gaps.kept {
-		if m := g.segment.member; m != nil {
+		// A gap before a preamble has become one between two segments.
+		if m := g.segment.member; m != nil && g.to.line <= g.segment.last.line {
 			m.gaps = append(m.gaps, g)
 		}
 	}

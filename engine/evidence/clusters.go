@@ -193,11 +193,29 @@ func nameClusters(clusters []*cluster) {
 	}
 	clear(taken)
 	for _, c := range clusters {
-		for _, m := range c.members {
-			m.Name = unique(m.Name, shortID(m.ID))
+		// A member that has replaced another of the same name gets the plain one.
+		removed := c.findRemoved()
+		for _, isRemoved := range []bool{false, true} {
+			for _, m := range c.members {
+				if removed[m] == isRemoved {
+					m.Name = unique(m.Name, shortID(m.ID))
+				}
+			}
 		}
 		slices.SortStableFunc(c.members, func(a, b *member) int { return cmp.Compare(a.Name, b.Name) })
 	}
+}
+
+func (c *cluster) findRemoved() map[*member]bool {
+	removed := map[*member]bool{}
+	for _, s := range c.segments {
+		for _, f := range s.facts {
+			if f.kind == Removed {
+				removed[c.find(f.peer)] = true
+			}
+		}
+	}
+	return removed
 }
 
 func shortID(id string) string { return id[:min(len(id), 8)] }

@@ -52,7 +52,10 @@ var raftRules = []rule{
 var zapRules = []rule{
 	{pattern: "Running:{_}", boots: true},
 	{pattern: "Running http and grpc server on single port{_}", boots: true},
-	{pattern: "recognized and used environment variable{_}", boots: true},
+	{pattern: "recognized and used environment variable{_}", boots: true, early: true},
+	{pattern: "unrecognized environment variable{_}", boots: true, early: true},
+	{pattern: "server has been already initialized", boots: true},
+	{pattern: "configuring peer listeners", boots: true},
 	{pattern: "starting an etcd server", boots: true, then: readEtcdSettings},
 	{pattern: "starting local member", kind: Started, detail: "new"},
 	{pattern: "restarting local member", kind: Started},

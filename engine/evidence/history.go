@@ -160,12 +160,12 @@ func (m *member) carryOver() {
 // collect takes the facts of the member's segments, but for those that could be another's.
 func (m *member) collect(c *cluster, nobody *member) {
 	var floor int64
-	for i, s := range m.segments {
-		first, last := s.first.time+s.shift, s.last.time+s.shift
-		if i == 0 {
-			m.First = first
+	hasTimes := slices.ContainsFunc(m.segments, func(s *segment) bool { return s.first.line != 0 })
+	for _, s := range m.segments {
+		if s.first.line != 0 || !hasTimes {
+			first, last := s.first.time+s.shift, s.last.time+s.shift
+			m.First, m.Last = min(cmp.Or(m.First, first), first), max(m.Last, last)
 		}
-		m.First, m.Last = min(m.First, first), max(m.Last, last)
 		m.Version, m.mixed = cmp.Or(s.version, m.Version), m.mixed || s.run.mixed
 		m.Inputs = append(m.Inputs, s.input)
 		for _, f := range s.facts {

@@ -17,7 +17,10 @@ import (
 var incidents = []string{"etcd-leader-killed-then-paused", "etcd-18667", "consul-leader-killed-then-leave"}
 
 // operations are recordings of handovers, pauses, lost quorums, learners, snapshots, alarms and restarts.
-var operations = []string{"etcd-3.4-operations", "etcd-console-operations", "consul-json-and-text"}
+var operations = []string{
+	"etcd-3.4-operations", "etcd-console-operations", "consul-json-and-text", "etcd-3.4-zap",
+	"etcd-member-replaced", "consul-five-servers",
+}
 
 type file struct{ name, content string }
 

@@ -298,6 +298,45 @@ func TestZonesAreNoSkew(t *testing.T) {
 	}
 }
 
+// What a process logs before its first known line depends on its release and flags. None of that is the last words of
+// the process before it.
+func TestUnknownFirstLinesBelongToTheNewProcess(t *testing.T) {
+	files := load(t, "etcd-3.4-zap")
+	want := read(files...)
+	if got := summaryOf(want); strings.Count(got, "started again") != 1 || strings.Contains(got, "cafe has no line") {
+		t.Errorf("only cafe was killed, and only once:\n%s", got)
+	}
+	reword := strings.NewReplacer("server has been already initialized", "found data", "configuring peer", "on peer")
+	for i := range files {
+		files[i].content = reword.Replace(files[i].content)
+	}
+	requireSameStory(t, read(files...), want)
+}
+
+// gRPC and etcd 3.4's flags write the local time with no zone, between lines that have one.
+func TestLinesThatBypassTheLoggerMoveNoClock(t *testing.T) {
+	for _, hours := range []int{-5, 0, 8} {
+		zone := time.FixedZone("", hours*3600)
+		var plain, noisy []file
+		for _, f := range load(t, "etcd-3.4-zap") {
+			f = retimed(f, func(t time.Time, layout string) string { return t.In(zone).Format(layout) })
+			isFirst := true
+			plain, noisy = append(plain, f), append(noisy, file{f.name, join(linesIn(f), func(l logLine) string {
+				at := l.time.In(zone).Format("2006-01-02 15:04:05.000000")
+				if isFirst || strings.Contains(l.text, "already initialized") {
+					isFirst = false
+					return at + " I | pkg/flags: recognized and used environment variable ETCD_LOGGER=zap\n" + l.text
+				}
+				return l.text + "\n" + at + " grpc: Server.Serve failed to create ServerTransport"
+			})})
+		}
+		got, want := read(noisy...), read(plain...)
+		if requireSameStory(t, got, want); got.Start != want.Start || got.End != want.End {
+			t.Errorf("at UTC%+d: %s", hours, got.Summary[0].Text)
+		}
+	}
+}
+
 func TestClockSetBack(t *testing.T) {
 	files := load(t, "etcd-leader-killed-then-paused")
 	at := strings.Index(files[0].content, `{"level":"info","ts":"2026-12-29T18:45:59`)

@@ -14,6 +14,7 @@ var notices = []string{
 
 // interpretPlain reads a line that is in none of the formats, and reports whether it is understood all the same.
 func (in *inputReader) interpretPlain(e *envelope) bool {
+	e.text = strings.TrimRight(e.text, " \t")
 	if e.program == "systemd" || e.program == "init.scope" {
 		return in.interpretSystemd(e)
 	}

@@ -9,6 +9,7 @@ import (
 	"io"
 	"iter"
 	"slices"
+	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -23,6 +24,8 @@ const (
 	// that.
 	freeUnpacked = 64 << 20
 	maxExpansion = 500
+	// headBytes is how much of an input shows how its lines end. The first lines of etcd's are long.
+	headBytes = 16 << 10
 	// maxNotUnderstood is how many numbers of such lines an Input lists.
 	maxNotUnderstood = 5
 )
@@ -186,28 +189,37 @@ func (e foreignError) Error() string { return string(e) }
 
 // decode undoes gzip and UTF-16, and reads the lines.
 func (in *inputReader) decode(counted *countingReader) error {
-	content := bufio.NewReader(counted)
+	content := bufio.NewReaderSize(counted, headBytes)
 	if startsWith(content, "\x1f\x8b") {
 		unzipped, err := gzip.NewReader(content)
 		if err != nil {
 			return err
 		}
 		in.found("gzip")
-		content = bufio.NewReader(&unpacker{from: unzipped, packed: counted})
+		content = bufio.NewReaderSize(&unpacker{from: unzipped, packed: counted}, headBytes)
 	}
 	if startsWith(content, "\xff\xfe") || startsWith(content, "\xfe\xff") {
 		in.found("UTF-16")
-		content = bufio.NewReader(transform.NewReader(content, unicode.BOMOverride(transform.Nop)))
+		content = bufio.NewReaderSize(transform.NewReader(content, unicode.BOMOverride(transform.Nop)), headBytes)
 	}
 	// Peek hands over an error only once, so it is kept for after the lines that came before it.
-	head, err := content.Peek(512)
-	if what := describeBinary(head); what != "" {
+	head, err := content.Peek(headBytes)
+	if what := describeBinary(head[:min(len(head), 512)]); what != "" {
 		return foreignError(what)
 	}
 	if err != nil && !errors.Is(err, io.EOF) {
-		return errors.Join(in.readLines(bytes.NewReader(head)), err)
+		return errors.Join(in.readLines(bytes.NewReader(head), lineEnding(head)), err)
 	}
-	return in.readLines(content)
+	return in.readLines(content, lineEnding(head))
+}
+
+// lineEnding is a carriage return for a file that has no line feed, or only one that an editor added at its end.
+func lineEnding(head []byte) byte {
+	head = bytes.TrimRight(head, "\r\n")
+	if bytes.Contains(head, []byte("\r")) && !bytes.Contains(head, []byte("\n")) {
+		return '\r'
+	}
+	return '\n'
 }
 
 func startsWith(content *bufio.Reader, magic string) bool {
@@ -238,40 +250,41 @@ func describeBinary(head []byte) string {
 		}
 	}
 	first, _, _ := bytes.Cut(bytes.Trim(head, "\x00"), []byte("\n"))
-	if slices.ContainsFunc(first, func(b byte) bool { return b < '\a' || b > '\r' && b < '\x1b' }) {
+	if slices.ContainsFunc(first, func(b byte) bool { return 0 < b && b < '\a' || b > '\r' && b < '\x1b' }) {
 		return "binary data, and not a log"
+	}
+	if len(first) > 8 && first[1]|first[3]|first[5]|first[7] == 0 {
+		return "binary data, or UTF-16 with no byte order mark: save a log as UTF-8"
 	}
 	return ""
 }
 
-func (in *inputReader) readLines(content io.Reader) error {
+func (in *inputReader) readLines(content io.Reader, ending byte) error {
 	lines := bufio.NewReaderSize(content, MaxLine+len("\r\n"))
 	overlong := false
-	var start []byte // of a line that came after zeros, at the end of a full buffer
+	var start []byte // of a line with zeros in it, which filled the buffer
 	for {
-		line, err := lines.ReadSlice('\n')
+		line, err := lines.ReadSlice(ending)
 		if errors.Is(err, bufio.ErrBufferFull) {
+			// The line's first byte tells whether any text came before the zeros.
+			if len(start) == 0 {
+				start = []byte{line[0]}
+			}
 			zero := bytes.LastIndexByte(line, 0)
-			start, overlong = append(start[:0], line[zero+1:]...), zero < 0
+			start, overlong = append(start[:1], line[max(zero, 0):]...), zero < 0
 			continue
 		}
 		if len(start) > 0 {
 			line, start = append(start, line...), nil
 		}
-		// A crash can leave zeros in the middle of a file, after a line that was never finished.
-		if bytes.IndexByte(line, 0) >= 0 {
-			line = bytes.TrimRight(line, "\x00")
-			line = line[bytes.LastIndexByte(line, 0)+1:]
-		}
-		switch {
-		case overlong:
+		in.unterminated = err != nil
+		if overlong {
 			in.Lines.Read++
 			in.overlong++
 			in.notUnderstood(in.Lines.Read)
-		case len(line) > 0:
+		} else if line = bytes.Trim(line, "\x00"); len(line) > 0 {
 			in.Lines.Read++
-			in.unterminated = err != nil
-			in.readLine(string(line))
+			in.readPastZeros(string(line))
 		}
 		overlong = false
 		if errors.Is(err, io.EOF) {
@@ -280,6 +293,21 @@ func (in *inputReader) readLines(content io.Reader) error {
 		if err != nil {
 			return err
 		}
+	}
+}
+
+// readPastZeros reads what follows the last zero in a line. A crash can leave zeros after a line that was never
+// finished, and then the next line. Text before them is not understood.
+func (in *inputReader) readPastZeros(line string) {
+	line = strings.TrimRight(line, "\x00\r\n")
+	if !strings.Contains(line, "\x00") {
+		in.readLine(line)
+		return
+	}
+	before := in.Lines.NotUnderstood
+	in.readLine(line[strings.LastIndexByte(line, 0)+1:])
+	if in.Lines.NotUnderstood == before {
+		in.notUnderstood(in.Lines.Read)
 	}
 }
 

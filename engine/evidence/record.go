@@ -27,7 +27,9 @@ type record struct {
 	logger  string
 	message string
 	fatal   bool
-	fields  fields
+	// byLibrary says that gRPC or net/http wrote it, and not the program's logger.
+	byLibrary bool
+	fields    fields
 	// own is how many of the fields are the line's. The rest were captured from its message by a rule.
 	own int
 }
@@ -35,7 +37,7 @@ type record struct {
 // parse reports whether the text is in one of the formats.
 func (r *record) parse(text string) bool {
 	*r = record{fields: r.fields[:0]}
-	text = strings.TrimRight(skipSpaces(text), " ")
+	text = strings.TrimRight(skipSpaces(text), " \t")
 	if strings.HasPrefix(text, "{") {
 		return r.parseJSON(text)
 	}
@@ -60,7 +62,7 @@ func (r *record) parse(text string) bool {
 			rest = after
 		}
 	case level == "[core]" || level == "grpc:" || level == "http:" || strings.HasPrefix(rest, "[core] "):
-		// gRPC and net/http log by themselves.
+		r.byLibrary = true
 	default:
 		return false
 	}

@@ -72,7 +72,8 @@ type Cluster struct {
 // Member is an etcd member or a Consul server.
 type Member struct {
 	// Name is unique in the report. If Unnamed, no line gives the member's name, and Name is the start of its ID, its
-	// address, or the name of its input. Of members that share a name, all but the first have a suffix in brackets.
+	// address, or the name of its input. Of members that share a name, all but one have a suffix in brackets.
+	// A member that has replaced another has the plain name.
 	Name    string `json:"name"`
 	Unnamed bool   `json:"unnamed,omitempty"`
 	// ID is etcd's member ID in hex, as etcd prints it, or Consul's node ID. Address is the host and port for peers.

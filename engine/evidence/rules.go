@@ -16,6 +16,8 @@ type rule struct {
 	peer, index, took string
 	// boots marks a message that is among the first of a process.
 	boots bool
+	// early marks one that etcd 3.4 writes before it has chosen its logger.
+	early bool
 	// then notes whatever else the line tells. It may change the fact, or take its kind away.
 	then func(*segment, *record, *fact)
 

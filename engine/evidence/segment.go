@@ -63,6 +63,7 @@ type segment struct {
 	known []identity
 
 	first, last mark
+	preamble    preamble
 	// firstExact is the first time that has a fraction of a second.
 	firstExact int64
 	zone       int
@@ -91,6 +92,20 @@ type segment struct {
 	shift  int64
 	// hasCopies says that some of its lines were left out, as copies of those in another segment.
 	hasCopies bool
+}
+
+// preamble is the last few lines of a segment, if they came at once and tell nothing. Should a line that boots come
+// next, they are the first of that new process. Which lines those are depends on the release, the flags and the logger.
+type preamble struct {
+	// before is the line before them, if there is one.
+	before, first mark
+}
+
+// longestPreamble is short, because a process that was killed may have had such lines for its last.
+const longestPreamble = 500 * millisecond
+
+func (p preamble) reaches(time int64) bool {
+	return p.first.line != 0 && time-p.first.time <= longestPreamble
 }
 
 // run is a stretch of a stream with times that do not go back.

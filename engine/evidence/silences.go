@@ -94,6 +94,9 @@ func (m *member) quietSpans(end int64) (spans []quiet) {
 	}
 	var latest *segment
 	for _, s := range m.segments {
+		if s.first.line == 0 { // It has no time, as Consul's banner has none.
+			continue
+		}
 		if latest != nil && latest.endedAt == 0 && at(s, s.first).time >= at(latest, latest.last).time {
 			spans = append(spans, quiet{latest, s, at(latest, latest.last), at(s, s.first)})
 		}

@@ -138,12 +138,16 @@ func (in *inputReader) interpret(e *envelope) {
 		rules = consulRules
 	}
 	r := rules.match(rec)
-	if r == nil && rec.format.product == etcd && in.knownStream(e) == nil && !isEtcds(rec) {
+	if r == nil && (isRetyped(rec) || rec.format.product == etcd && in.knownStream(e) == nil && !isEtcds(rec)) {
 		in.notUnderstood(e.line)
 		return
 	}
 	in.take(in.streamOf(e), e, rec, r)
 }
+
+// isRetyped reports whether an editor or a chat has put its own quotes, dashes or dots into a message, which may
+// therefore have missed its rule. They are all in Unicode's block of general punctuation.
+func isRetyped(rec *record) bool { return strings.Contains(rec.message, "\xe2\x80") }
 
 // take applies a record, and its rule if it has one, to its stream.
 func (in *inputReader) take(st *stream, e *envelope, rec *record, r *rule) {
@@ -159,12 +163,23 @@ func (in *inputReader) take(st *stream, e *envelope, rec *record, r *rule) {
 		author, cluster = etcdAuthor(rec)
 	}
 	time := st.timeOf(rec.time, e.time)
+	// A line that bypasses the logger has no zone, though the log's other lines may. Its time could be hours off.
+	if bypasses := rec.byLibrary || r != nil && r.early; bypasses && !time.zoned && !st.isInUTC() {
+		time = stamp{}
+	}
 	s := in.segmentFor(st, rec.format.product, time, author, r != nil && r.boots)
 	if cluster != "" && s.cluster == "" && (author.id != "" || !s.run.mixed) {
 		s.cluster = strings.Clone(cluster)
 	}
 	s.client = s.client || strings.HasPrefix(rec.logger, "agent.client")
+	before := s.last
 	now := s.advance(time, e.line)
+	switch {
+	case r != nil || rec.fatal || author != identity{}:
+		s.preamble = preamble{}
+	case time.known() && !s.preamble.reaches(now):
+		s.preamble = preamble{before, s.last}
+	}
 	if r == nil && !rec.fatal {
 		return
 	}
@@ -261,6 +276,9 @@ func (st *stream) mayBeCut(e *envelope, rec *record) bool {
 	})
 }
 
+// isInUTC reports whether the stream has shown that its times need no zone.
+func (st *stream) isInUTC() bool { return st.last != 0 && st.segment != nil && st.segment.zone == 0 }
+
 // timeOf prefers a line's own time. Its wrapper may supply the zone, or the whole time.
 func (st *stream) timeOf(own, wrapper stamp) stamp {
 	if wrapper.known() && wrapper.micros < 0 {
@@ -304,14 +322,33 @@ func (in *inputReader) segmentFor(st *stream, product string, time stamp, author
 			st.last = time.micros
 		}
 	}
-	if s == nil || s.product != product || boots && !s.booting {
+	switch {
+	case s == nil || s.product != product:
 		s = in.beginSegment(st, product)
 		s.booted, s.booting = boots, boots
+	case boots && !s.booting:
+		s = in.beginProcess(st, s, time)
+		s.booted, s.booting = true, true
 	}
 	if author != (identity{}) && !s.overflows() {
 		s = in.segmentOfAuthor(st, s, author)
 	}
 	st.segment = s
+	return s
+}
+
+// beginProcess returns the segment of a process that has just started, which takes over the last one's preamble.
+func (in *inputReader) beginProcess(st *stream, last *segment, time stamp) *segment {
+	p := last.preamble
+	hasPreamble := time.known() && p.reaches(time.micros) && !last.overflows()
+	isBlank := last.first.line == 0 || hasPreamble && p.before.line == 0
+	if isBlank && last.self == (identity{}) && len(last.known) == 0 {
+		return last
+	}
+	s := in.beginSegment(st, last.product)
+	if hasPreamble && p.before.line != 0 && !s.overflows() {
+		s.first, s.last, last.last = p.first, last.last, p.before
+	}
 	return s
 }
 

@@ -15,6 +15,8 @@ import (
 	"testing/iotest"
 	"time"
 
+	"golang.org/x/text/encoding/unicode"
+
 	"raftarium/scenarios"
 )
 
@@ -332,6 +334,7 @@ func TestBadInputIsNamedAndTheRestIsRead(t *testing.T) {
 			"foreign", "bad has no line",
 		},
 		{strings.NewReader("\x89PNG\x00\x00\x01"), "foreign", "bad is binary data"},
+		{strings.NewReader(utf16(unicode.LittleEndian)(files[0].content)[2:]), "foreign", "UTF-16 with no byte order"},
 		{strings.NewReader("\x28\xb5\x2f\xfd..."), "foreign", "bad is packed with zstd"},
 		{strings.NewReader(gzipped(strings.Repeat("\x00", 257) + "ustar")), "foreign", "bad is a tar archive"},
 		{strings.NewReader(strings.Repeat("\x00", 16) + "\xed\xda\x0c\xed"), "foreign", "bad is a bbolt database"},

@@ -39,6 +39,12 @@ func (in *inputReader) readLine(line string) {
 	if in.readJournalField(e.text) || in.readHeading(e.text) {
 		return
 	}
+	// A line that was pasted may be indented. The lines of a stack are known by their indent, so they keep it.
+	if indented := e.text; skipSpaces(indented) != indented {
+		if e.text = skipSpaces(indented); !in.peel(e) {
+			e.text = indented
+		}
+	}
 	// A collector may have wrapped a wrapper, as syslog does the lines of docker's.
 	const maxNesting = 3
 	for range maxNesting {
@@ -64,9 +70,19 @@ func (in *inputReader) peel(e *envelope) (peeled bool) {
 	return peeled
 }
 
-// tidy takes away a line's ending, its colours, and the byte order mark that a file's first line may have.
+// invisibles undoes the spaces and marks that a web page, a chat or an editor puts into a text.
+var invisibles = strings.NewReplacer(
+	"\u00a0", " ", "\u2007", " ", "\u2009", " ", "\u202f", " ",
+	"\u00ad", "", "\u200b", "", "\u200e", "", "\u2060", "", "\ufeff", "",
+)
+
+// tidy takes away a line's ending, its colours, and what is invisible in it.
 func tidy(line string) string {
-	line = strings.TrimPrefix(strings.TrimRight(line, "\r\n"), "\ufeff")
+	line = strings.TrimRight(line, "\r\n")
+	// In UTF-8 they all start with one of these bytes, which are quick to look for.
+	if strings.Contains(line, "\xc2") || strings.Contains(line, "\xe2") || strings.Contains(line, "\xef") {
+		line = invisibles.Replace(line)
+	}
 	if !strings.Contains(line, "\x1b[") {
 		return line
 	}

@@ -27,7 +27,8 @@ func linesIn(f file) (lines []logLine) {
 		if text = strings.TrimSuffix(text, "\n"); rec.parse(text) && rec.time.known() {
 			last = max(last, rec.time.micros)
 		}
-		lines = append(lines, logLine{text, strings.TrimSuffix(f.name, ".log"), time.UnixMicro(last).UTC()})
+		host := strings.ReplaceAll(strings.TrimSuffix(f.name, ".log"), " ", "")
+		lines = append(lines, logLine{text, host, time.UnixMicro(last).UTC()})
 	}
 	for i := len(lines) - 2; i >= 0; i-- {
 		if lines[i].time.Unix() == 0 {
@@ -49,7 +50,8 @@ func journalLine(layout string) func(logLine) string {
 }
 
 func programOf(l logLine) string {
-	if slices.Contains([]string{"s1", "s2", "s3", "ash", "birch", "cedar"}, l.member) {
+	if slices.Contains([]string{"s1", "s2", "s3", "ash", "birch", "cedar"}, l.member) ||
+		strings.HasPrefix(l.member, "consul-") || strings.HasPrefix(l.member, "vm") {
 		return consul
 	}
 	return etcd
@@ -120,6 +122,7 @@ var wrappings = []struct {
 		return l.member + "_1  | " + l.time.Format(time.RFC3339Nano) + " " + l.text
 	}},
 	{"goreman", true, func(l logLine) string { return l.time.Format("15:04:05 ") + l.member + " | " + l.text }},
+	{"indented journalctl", true, func(l logLine) string { return "    " + journalLine(time.Stamp)(l) + " \t" }},
 	{"CRLF", false, func(l logLine) string { return l.text + "\r" }},
 }
 
@@ -215,6 +218,11 @@ var encodings = map[string]func(string) string{
 	"UTF-16 LE":         utf16(unicode.LittleEndian),
 	"UTF-16 BE gzipped": func(c string) string { return gzipped(utf16(unicode.BigEndian)(c)) },
 	"after zeros":       func(c string) string { return strings.Repeat("\x00", 3*MaxLine) + c },
+	"CR":                func(c string) string { return strings.ReplaceAll(c, "\n", "\r") },
+	"CR, and a last LF": func(c string) string { return strings.ReplaceAll(c, "\n", "\r") + "\n" },
+	"zeros at the ends": func(c string) string { return strings.ReplaceAll(c, "\n", "\x00\n\x00") },
+	"no-break spaces":   func(c string) string { return strings.ReplaceAll(c, " ", "\u00a0") },
+	"zero-width spaces": func(c string) string { return strings.ReplaceAll(c, "-", "-\u200b") },
 	"no last ending":    func(c string) string { return strings.TrimSuffix(c, "\n") },
 }
 
@@ -233,6 +241,27 @@ func TestEncodingsChangeNothing(t *testing.T) {
 			})
 		}
 	})
+}
+
+// An event may be lost to damage, but never in silence.
+func TestADamagedLineIsCounted(t *testing.T) {
+	const failure = `failed to apply request "put:<>" with response "" took (1s) to execute, err is no`
+	whole := textLine(failure)
+	for name, test := range map[string]struct {
+		line   string
+		events int
+	}{
+		"a zero":               {textLine(strings.Replace(failure, "apply", "ap\x00ply", 1)), 0},
+		"a zero in its date":   {"20\x00" + whole[2:], 0},
+		"curly quotes":         {textLine(strings.Replace(failure, `"put:<>"`, "“put:<>”", 1)), 0},
+		"a crash":              {whole[:40] + "\x00\x00" + whole, 1},
+		"a crash, and a block": {whole[:40] + strings.Repeat("\x00", 3*MaxLine) + whole, 1},
+	} {
+		report := read(file{"log", test.line + textLine("starting member "+idA+" in cluster 1")})
+		if got := report.Inputs[0].NotUnderstood; !slices.Equal(got, []int{1}) || len(report.Events) != test.events+1 {
+			t.Errorf("with %s, lines %v are not understood, and there are %d events", name, got, len(report.Events))
+		}
+	}
 }
 
 func TestPiecesMayBeCutAnywhere(t *testing.T) {
