@@ -66,6 +66,28 @@ func differingKeys(a, b *inspecttest.Store) (keys []string) {
 	return keys
 }
 
+// withoutLastCompactions is a store that, like etcd 3.4's, has applied the compactions at the end of a history and has
+// not recorded their indexes. It does record those of the first few requests.
+func withoutLastCompactions(h history, first int, lost ...int) *inspecttest.Store {
+	store := h.store(lost...)
+	for end := len(h); end > first && h[end-1].Compaction != nil; end-- {
+		store.Index--
+	}
+	return store
+}
+
+func TestACompactionAfterTheAppliedIndexAccusesNoKey(t *testing.T) {
+	root := t.TempDir()
+	whole := history{inspecttest.Put("a", "1"), inspecttest.Put("a", "2"), compaction(3)}
+	whole[:1].write(t, root, 1)
+	for member := uint64(2); member <= 3; member++ {
+		must(t, withoutLastCompactions(whole, 1).Save(inspecttest.DatabaseIn(whole.write(t, root, member))))
+	}
+	document := read(t, root)
+	expect(t, "diverged keys", inspect.FactsOf(document).DivergedKeys, "[]")
+	expectSaid(t, document, "1 key of m1 could not be compared with m2 and m3, which have compacted")
+}
+
 // The model knows what both members held at the index of the one that is behind.
 func TestNoKeyIsAccusedUnlessItDiffersAtEqualIndex(t *testing.T) {
 	rapid.Check(t, func(rt *rapid.T) {
@@ -76,6 +98,7 @@ func TestNoKeyIsAccusedUnlessItDiffersAtEqualIndex(t *testing.T) {
 		root := t.TempDir()
 		defer os.RemoveAll(root)
 		behind, ahead := part.write(rt, root, 1, lostBehind...), whole.write(rt, root, 2, lostAhead...)
+		must(rt, withoutLastCompactions(whole, len(part), lostAhead...).Save(inspecttest.DatabaseIn(ahead)))
 		isHealthy := len(lostBehind)+len(lostAhead) == 0
 		if isHealthy && rapid.Bool().Draw(rt, "without WALs") {
 			must(rt, os.RemoveAll(filepath.Join(behind, "member", "wal")))
@@ -84,8 +107,13 @@ func TestNoKeyIsAccusedUnlessItDiffersAtEqualIndex(t *testing.T) {
 		document, err := inspect.Read(t.Context(), []string{root}, inspect.Options{})
 		must(rt, err)
 
-		got, truth := inspect.FactsOf(document).DivergedKeys, differingKeys(part.store(lostBehind...), part.store(lostAhead...))
-		isFalse := slices.ContainsFunc(got, func(key string) bool { return !slices.Contains(truth, key) })
+		ours, theirs := part.store(lostBehind...), part.store(lostAhead...)
+		got, truth := inspect.FactsOf(document).DivergedKeys, differingKeys(ours, theirs)
+		// A key that had one value and two leases has diverged too, which shows once either lease has ended.
+		isFalse := slices.ContainsFunc(got, func(key string) bool {
+			hasOneLease := ours.Live[key].GetLease() == theirs.Live[key].GetLease()
+			return !slices.Contains(truth, key) && hasOneLease
+		})
 		isDiverged := document.Data.Clusters[0].Verdict == "diverged"
 		if isFalse || len(part) == len(whole) && len(got) != len(truth) || isHealthy && isDiverged {
 			rt.Fatalf("the keys that differ are %v:\n%s", truth, inspect.Text(document))
@@ -152,6 +180,12 @@ func TestDatabasesWithNoWALAreComparedAtARevision(t *testing.T) {
 	document := read(t, root)
 	expect(t, "diverged keys", inspect.FactsOf(document).DivergedKeys, "[k2]")
 	expectSaid(t, document, "monday.db is at revision 6, and tuesday.db at 11. No WAL has all the entries between")
+}
+
+func TestAMemberAndItsReplacementGoByOneName(t *testing.T) {
+	document := read(t, filepath.Join(incidents, "etcd-member-replaced"))
+	expect(t, "members", inspect.FactsOf(document).Members, "[kube-a kube-b kube-c kube-d kube-e]")
+	expectSaid(t, document, "kube-a (dff5e034) was removed at 05:01:25; kube-a was added at 05:01:28.")
 }
 
 func TestAForkOfTheLogIsNamed(t *testing.T) {

@@ -2,7 +2,10 @@ package inspect
 
 import (
 	"cmp"
+	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	"raftarium/engine/evidence"
 	"raftarium/server/wire/inspection"
@@ -30,11 +33,14 @@ type Leader struct {
 func FactsOf(document *inspection.Document) Facts {
 	facts := Facts{inspection.Format, []string{}, []Leader{}, []string{}, document.Report, document.Data}
 	var clusters []string
-	leaders := map[string][]Leader{}
+	leaders, given := map[string][]Leader{}, map[string]string{}
+	addMember := func(name, id string) {
+		given[name] = strings.TrimSuffix(name, fmt.Sprintf(" (%.8s)", id))
+	}
 	for _, c := range document.Report.Clusters {
 		clusters = append(clusters, c.Name)
 		for _, member := range c.Members {
-			facts.Members = append(facts.Members, member.Name)
+			addMember(member.Name, member.ID)
 		}
 		for _, leadership := range c.Leaders {
 			leaders[c.Name] = append(leaders[c.Name], Leader{Term: leadership.Term, Member: leadership.Leader})
@@ -45,19 +51,27 @@ func FactsOf(document *inspection.Document) Facts {
 			clusters = append(clusters, c.Name)
 		}
 		for _, member := range c.Members {
-			facts.Members = append(facts.Members, member.Name)
+			addMember(member.Name, member.ID)
 		}
 		for _, difference := range c.Differences {
 			facts.DivergedKeys = append(facts.DivergedKeys, difference.Key)
 		}
 		leaders[c.Name] = addElected(leaders[c.Name], c.Elections)
 	}
+	// In one cluster, a member and its replacement go by the one name that the operator gave them.
+	names := maps.Keys(given)
+	if len(clusters) == 1 {
+		names = maps.Values(given)
+	}
+	facts.Members = slices.AppendSeq(facts.Members, names)
 	slices.Sort(facts.Members)
 	facts.Members = slices.Compact(facts.Members)
 	for _, name := range clusters {
 		for _, leader := range leaders[name] {
 			if len(clusters) > 1 {
 				leader.Cluster = name
+			} else {
+				leader.Member = cmp.Or(given[leader.Member], leader.Member)
 			}
 			facts.Leaders = append(facts.Leaders, leader)
 		}

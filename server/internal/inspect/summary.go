@@ -290,13 +290,25 @@ func (n narrator) passedFailures() (texts []string) {
 	return texts
 }
 
+// unprovedKeys has one sentence for each store that is behind, however many are ahead of it.
 func (n narrator) unprovedKeys() (texts []string) {
-	for _, pair := range n.result.Pairs {
-		if pair.Unproved > 0 {
-			const text = "%s of %s could not be compared with %s, which has compacted the history that would tell."
-			behind, ahead := n.compared[pair.Behind].name, n.compared[pair.Ahead].name
-			texts = append(texts, fmt.Sprintf(text, outside.Count(pair.Unproved, "key"), behind, ahead))
+	for place, s := range n.compared {
+		var aheads []string
+		var counts []int
+		for _, pair := range n.result.Pairs {
+			if pair.Behind == place && pair.Unproved > 0 {
+				aheads, counts = append(aheads, n.compared[pair.Ahead].name), append(counts, pair.Unproved)
+			}
 		}
+		if len(aheads) == 0 {
+			continue
+		}
+		keys := outside.Count(slices.Max(counts), "key")
+		if slices.Min(counts) < slices.Max(counts) {
+			keys = "Up to " + keys
+		}
+		const text = "%s of %s could not be compared with %s, which %s compacted the history that would tell."
+		texts = append(texts, fmt.Sprintf(text, keys, s.name, list(aheads), verb(len(aheads), "has", "have")))
 	}
 	return texts
 }

@@ -35,9 +35,10 @@ type Pair struct {
 	Diverged, Unproved, Shifted int
 
 	behind, ahead *Store
-	// The lead deletes these ranges, revokes these leases, and perhaps compacts.
-	deleted  spans
-	revoked  map[int64]bool
+	// The lead deletes these ranges, and revokes these leases.
+	deleted spans
+	revoked map[int64]bool
+	// compacts says that the store ahead may have compacted since it was where the other is.
 	compacts bool
 }
 
@@ -61,6 +62,8 @@ func pairUp(stores []*Store, log *datadir.Committed) (pairs []*Pair) {
 			if isSwapped {
 				pair.Behind, pair.Ahead, pair.behind, pair.ahead = second, first, b, a
 			}
+			// etcd 3.4 records its index only along with a write, so a compaction may come after the lead.
+			pair.compacts = pair.ahead.Compacted > pair.behind.Compacted
 			pairs = append(pairs, pair)
 		}
 	}

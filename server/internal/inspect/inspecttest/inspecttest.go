@@ -119,7 +119,9 @@ func (s *Store) Apply(request *pb.InternalRaftRequest) {
 	if deletion := request.GetDeleteRange(); deletion != nil {
 		from, to := string(deletion.Key), string(deletion.RangeEnd)
 		deleteIf(func(kv *mvccpb.KeyValue) bool {
-			return string(kv.Key) == from || from < string(kv.Key) && string(kv.Key) < to
+			// A range that ends at or before its start is empty.
+			key := string(kv.Key)
+			return to == "" && key == from || from <= key && key < to
 		})
 	}
 	if revoke := request.GetLeaseRevoke(); revoke != nil {
