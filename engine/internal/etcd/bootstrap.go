@@ -65,11 +65,22 @@ func (l *launch) bootstrap() error {
 	return nil
 }
 
+// reportUnusableDisk counts a start's panic as the member's own, if the member itself left its disk in that state.
+// One that comes of an operator's moving the files is only that process's failure.
+func (l *launch) reportUnusableDisk(err error) {
+	failure, isWorded := errors.AsType[startError](err)
+	m := l.origin.cluster.group.ByID(l.origin.memberID)
+	if isWorded && m != nil && m.Durable().LacksSnapshot() {
+		m.PanicAtStart(failure.message)
+	}
+}
+
 // restart is for a member that has a log. The --initial flags count for nothing.
 func (l *launch) restart(found folder) (err error) {
 	l.origin = origin{identity: found.log.identity, hadLog: true}
 	l.origin.disk, err = found.disk()
 	if err != nil {
+		l.reportUnusableDisk(err)
 		return err
 	}
 	if _, last := l.origin.disk.Copy().Span(); last == 0 && l.options.ForceNewCluster {

@@ -38,6 +38,14 @@ func (m *Member) die(cause sim.Panic) {
 	m.halt(Crashed, string(text))
 }
 
+// PanicAtStart reports a real panic that came before the member had a process.
+func (m *Member) PanicAtStart(text string) {
+	if m.node == nil {
+		m.status, m.panic = Crashed, text
+		m.Report()
+	}
+}
+
 // Fail ends the run with an engine fault. Only the first is kept, because the others may follow from it.
 func (w *World) Fail(where string, cause sim.Panic) {
 	if w.Fault == nil {

@@ -65,6 +65,9 @@ $ sim trap m3 after-open-snapshot; sim link m1 m3 --reconnect; sleep 1; etcdctl 
 $ sim crash m3; sim start m3
 sim start: m3 did not start: failed to find database snapshot file (snap: snapshot file doesn't exist)
 [1]
+$ sim check
+broken: panic: m3 died of a panic, "failed to recover v3 backend from snapshot", in cluster etcd, at * (glob)
+[1]
 # The default cluster has every switch off. Naming its version turns on what that release has.
 $ sim bug list | grep etcd-18055 | cut -d' ' -f1-3
 etcd-18055  off
