@@ -38,7 +38,7 @@ func TestEachSwitchIsFoundAndShrunk(t *testing.T) {
 		"etcd-18667": damage, "etcd-13766": damage, "etcd-14370": "log durability", "etcd-15247": "lease",
 		"etcd-11456": "lock", "etcd-18089": "watch", "etcd-15271": "watch", "etcd-15220": "watch", "etcd-17529": "watch",
 		"etcd-20221": "watch", "etcd-20221-snapshot": "watch", "etcd-14571": damage, "etcd-14685": damage,
-		"etcd-17780": damage, "etcd-19179": "watch", "etcd-18055": "panic", "etcd-20271": damage + " convergence",
+		"etcd-17780": damage, "etcd-19179": "watch", "etcd-18055": "panic", "etcd-20271": damage + " panic",
 		"consul-4554": "replica", "consul-750": "availability",
 	}
 	for _, known := range bug.All() {
@@ -51,7 +51,7 @@ func TestEachSwitchIsFoundAndShrunk(t *testing.T) {
 				t.Errorf("%s, in %d commands:\n%s", find.Check, len(find.Commands), transcript)
 			}
 			diff, verdict := replay(t, transcript)
-			if diff != "" || find.Check != convergence && !strings.Contains(verdict, "broken: "+find.Check+": ") {
+			if diff != "" || !strings.Contains(verdict, "broken: "+find.Check+": ") {
 				t.Errorf("its transcript does not replay:\n%s%s", diff, verdict)
 			}
 			without := strings.Replace(transcript, "$ sim seed", "$ sim bug off "+name+"\n$ sim seed", 1)

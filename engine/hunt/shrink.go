@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 )
 
 // Shrinking stops after this many runs, however far it has got.
@@ -61,52 +60,72 @@ func (s script) with(e edit) script {
 }
 
 // editsOf lists ways to make a find smaller or plainer, with the largest cuts first.
-func editsOf(find *Find) (edits []edit) {
+func editsOf(find *Find) []edit {
 	s := find.script
 	all, first := slices.Concat(s.setUp, s.body), len(s.setUp)
-	for size := len(s.body) / 2; size > 2; size /= 2 {
-		for from := first; from < len(all); from += size {
-			edits = append(edits, edit{from: from, to: min(from+size, len(all))})
+	return slices.Concat(
+		cuts(first, len(all)), waits(first, all, find.Commands[len(s.switches):]), rewordings(all),
+		pairCuts(first, all),
+	)
+}
+
+// cuts remove runs of commands from the body, which begins at first.
+func cuts(first, end int) (edits []edit) {
+	for size := (end - first) / 2; size > 2; size /= 2 {
+		for from := first; from < end; from += size {
+			edits = append(edits, edit{from: from, to: min(from+size, end)})
 		}
 	}
 	for size := 2; size > 0; size-- {
-		for from := first; from+size <= len(all); from++ {
+		for from := first; from+size <= end; from++ {
 			edits = append(edits, edit{from: from, to: from + size})
-		}
-	}
-	ran := find.Commands[len(s.switches):]
-	for i, command := range all {
-		// A command may matter only for the time that it takes.
-		if i >= first && !strings.HasPrefix(command, "sleep ") {
-			if took := (ran[i+1].Start - ran[i].Start).Milliseconds(); took > 1 {
-				edits = append(edits, edit{i, i + 1, []string{"sleep " + showTime(int(took))}})
-			}
-		}
-		for _, simpler := range simplify(command) {
-			edits = append(edits, edit{i, i + 1, []string{simpler}})
-		}
-		if i <= first {
-			continue
-		}
-		if joined, ok := joinSleeps(all[i-1], command); ok {
-			edits = append(edits, edit{i - 1, i + 1, []string{joined}})
 		}
 	}
 	return edits
 }
 
-// joinSleeps is one `sleep` as long as two, if both commands are that.
-func joinSleeps(first, second string) (joined string, ok bool) {
-	a, errA := time.ParseDuration(strings.TrimPrefix(first, "sleep "))
-	b, errB := time.ParseDuration(strings.TrimPrefix(second, "sleep "))
-	return "sleep " + showTime(int((a + b).Milliseconds())), errA == nil && errB == nil
+// waits put a sleep in place of up to three commands, which may matter only for the time that they took.
+func waits(first int, all []string, ran []Command) (edits []edit) {
+	for size := 3; size > 0; size-- {
+		for from := first; from+size <= len(all); from++ {
+			took := (ran[from+size].Start - ran[from].Start).Milliseconds()
+			if took > 1 && (size > 1 || !strings.HasPrefix(all[from], "sleep ")) {
+				edits = append(edits, edit{from, from + size, []string{"sleep " + showTime(int(took))}})
+			}
+		}
+	}
+	return edits
+}
+
+// rewordings simplify one command, of the set-up too.
+func rewordings(all []string) (edits []edit) {
+	for i, command := range all {
+		for _, simpler := range simplify(command) {
+			edits = append(edits, edit{i, i + 1, []string{simpler}})
+		}
+	}
+	return edits
+}
+
+// pairCuts remove two `sim` commands that are near each other, such as a fault and its repair.
+func pairCuts(first int, all []string) (edits []edit) {
+	const farthest = 8
+	for from := first; from < len(all); from++ {
+		for last := from + 2; last < min(from+farthest, len(all)); last++ {
+			if strings.HasPrefix(all[from], "sim ") && strings.HasPrefix(all[last], "sim ") {
+				edits = append(edits, edit{from, last + 1, all[from+1 : last]})
+			}
+		}
+	}
+	return edits
 }
 
 var (
 	// optional matches what a command makes sense without: a flag, a line of a transaction, or one of
 	// several members. A flag that keeps a scenario safe is written with a space, so that it stays.
-	optional = regexp.MustCompile(` --?[a-z-]+=[\w,./%$]+| --(fence|prefix)\b|(get|put|del|value|create|version)(\(| k)[^\\']*\\n|,[msc]\d|( [msc]\d)\b`)
-	amount   = regexp.MustCompile(`(?:^sleep |--(?:rate|keys|rounds|after|count|duration|stall|for|work)[= ])(\d+)(ms|s)?`)
+	optional = regexp.MustCompile(` --?[a-z-]+=[\w,./%$]+| --(fence|prefix)\b|` +
+		`(get|put|del|value|create|version)(\(| k)[^\\']*\\n|,[msc]\d|( [msc]\d)\b`)
+	amount = regexp.MustCompile(`(?:^sleep |--(?:rate|keys|rounds|after|count|duration|stall|for|work)[= ])(\d+)(ms|s)?`)
 )
 
 // simplify lists the command with one part left out, or one amount lowered.

@@ -117,7 +117,10 @@ var startsClient = regexp.MustCompile(`^sim (?:load|holder|cache) (\w+)`)
 // heal ends every fault, and the clients that would never let the log stand still. Then it waits until the clusters
 // are whole.
 func (t *trial) heal() {
-	t.do("sim heal", "sim resume "+strings.Join(t.seen.clusters, " "))
+	t.do("sim heal")
+	if slices.ContainsFunc(t.given, func(command string) bool { return strings.HasPrefix(command, "sim pause ") }) {
+		t.do("sim resume " + strings.Join(t.seen.clusters, " "))
+	}
 	for _, command := range t.commands {
 		if parts := startsClient.FindStringSubmatch(command.Command); parts != nil && command.Status == 0 {
 			t.do("sim crash " + parts[1])
@@ -142,12 +145,15 @@ func (t *trial) heal() {
 
 // joinWaits makes one command of each run of sleeps in the healing, which begins at a place among the commands.
 func (t *trial) joinWaits(healing int) {
+	end := t.run.Now() // of the command at hand
 	for at := len(t.commands) - 1; at > healing; at-- {
 		first, second := &t.commands[at-1], t.commands[at]
-		if joined, ok := joinSleeps(first.Command, second.Command); ok {
-			first.Command = joined
+		if strings.HasPrefix(first.Command, "sleep ") && strings.HasPrefix(second.Command, "sleep ") {
+			first.Command = "sleep " + showTime(int((end - first.Start).Milliseconds()))
 			first.Output += second.Output
 			t.commands = slices.Delete(t.commands, at, at+1)
+		} else {
+			end = second.Start
 		}
 	}
 }
