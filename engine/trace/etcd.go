@@ -48,10 +48,10 @@ type Watcher struct {
 // Database is what the file holds that an etcd member would restart with. That is a leader's snapshot from the moment
 // that it is saved.
 type Database struct {
-	Member   string `json:"member"`
+	Member string `json:"member"`
 	// Revision is that of its newest row or its finished compaction, and 0 if there is no file.
-	Revision int64  `json:"revision"`
-	Rows     int    `json:"rows"`
+	Revision int64 `json:"revision"`
+	Rows     int   `json:"rows"`
 	// Scheduled and Finished are the revisions in its two marks of compaction.
 	Scheduled int64 `json:"scheduled,omitempty"`
 	Finished  int64 `json:"finished,omitempty"`
