@@ -126,6 +126,9 @@ func TestInterleavedBareLogs(t *testing.T) {
 		if !strings.Contains(summaryOf(got), "do not say which member") || len(c.Silences) > 0 {
 			t.Errorf("the summary claims too much:\n%s", summaryOf(got))
 		}
+		if strings.Contains(summaryOf(got), "A member logs its name when it starts") {
+			t.Errorf("the lines with the names are there:\n%s", summaryOf(got))
+		}
 		for _, m := range c.Members {
 			if !m.Unnamed && !slices.ContainsFunc(whole.Members, func(w Member) bool {
 				return w.Name == m.Name && w.Address == m.Address
@@ -334,6 +337,19 @@ func TestLinesThatBypassTheLoggerMoveNoClock(t *testing.T) {
 		if requireSameStory(t, got, want); got.Start != want.Start || got.End != want.End {
 			t.Errorf("at UTC%+d: %s", hours, got.Summary[0].Text)
 		}
+	}
+}
+
+func TestAMemberThatWakesFromAPauseProvesNoSilence(t *testing.T) {
+	lost := func(at time.Duration, peer string) string {
+		return zapLine(at, "peer became inactive (message send to peer failed)", `"peer-id":"`+peer+`"`)
+	}
+	paused := etcdOpening + lost(10*time.Second, idB) + zapLine(20*time.Second, "idle", "")
+	running := strings.NewReplacer(idA, idB, "Name:a", "Name:b").Replace(etcdOpening) + lost(5*time.Second, idA) +
+		zapLine(20*time.Second, "idle", "")
+	report := read(file{"1", paused}, file{"2", running})
+	if got := onlyCluster(t, report).Silences; len(got) != 1 || got[0].Member != "a" {
+		t.Errorf("only a was silent:\n%s", summaryOf(report))
 	}
 }
 

@@ -28,15 +28,16 @@ func (c *cluster) findSilences() {
 	for i, f := range c.facts {
 		f.rank = 2 * i
 	}
-	witnesses := c.findWitnesses()
+	witnesses, spans := c.findWitnesses(), map[*member][]quiet{}
 	for _, m := range c.members {
-		if m.mixed {
-			continue
+		if !m.mixed {
+			spans[m] = slices.DeleteFunc(m.quietSpans(c.end), func(q quiet) bool { return c.omitted.covers(q.from.time) })
 		}
-		for _, q := range m.quietSpans(c.end) {
-			if !c.omitted.covers(q.from.time) {
-				c.judge(m, q, witnesses[m])
-			}
+	}
+	c.dropWakingWitnesses(spans, witnesses)
+	for _, m := range c.members {
+		for _, q := range spans[m] {
+			c.judge(m, q, witnesses[m])
 		}
 	}
 	slices.SortStableFunc(c.facts, func(a, b *fact) int { return cmp.Or(byTime(a, b), a.rank-b.rank) })
@@ -69,6 +70,28 @@ func (c *cluster) findWitnesses() map[*member][]*fact {
 		}
 	}
 	return witnesses
+}
+
+// dropWakingWitnesses leaves out what a member says just after a silence of its own. One that was paused finds its
+// connections broken, which says nothing of its peers.
+func (c *cluster) dropWakingWitnesses(spans map[*member][]quiet, witnesses map[*member][]*fact) {
+	const waking = 2 * second
+	wakes := map[*member][]int64{}
+	for _, m := range c.members {
+		for _, q := range spans[m] {
+			if q.after != nil && !q.endsInRestart() && m.witnessOf(q, witnesses[m]) != nil {
+				wakes[m] = append(wakes[m], q.to.time)
+			}
+		}
+		slices.Sort(wakes[m])
+	}
+	for _, m := range c.members {
+		witnesses[m] = slices.DeleteFunc(witnesses[m], func(w *fact) bool {
+			times := wakes[w.member]
+			at, _ := slices.BinarySearch(times, w.time-waking)
+			return w.kind == PeerLost && at < len(times) && times[at] <= w.time
+		})
+	}
 }
 
 // misses reports whether a line says that its author cannot reach its peer.
@@ -116,20 +139,26 @@ func (m *member) quietSpans(end int64) (spans []quiet) {
 	})
 }
 
-// judge makes a silence of a quiet span, if another member missed this one in it or it ends with a restart.
-func (c *cluster) judge(m *member, q quiet, witnesses []*fact) {
-	s := &silence{from: q.from.time, to: q.to.time}
-	restarted := q.after != nil && q.after != q.before && q.after.booted
-	latest := q.to.time - reaction
+func (q quiet) endsInRestart() bool { return q.after != nil && q.after != q.before && q.after.booted }
+
+// witnessOf is the first line in which another member missed this one in a quiet span, or nil.
+func (m *member) witnessOf(q quiet, witnesses []*fact) *fact {
+	restarted, latest := q.endsInRestart(), q.to.time-reaction
 	if restarted || q.after == nil {
 		latest = q.to.time
 	}
-	at := firstFrom(witnesses, q.from.time+1)
-	for ; at < len(witnesses) && witnesses[at].time <= latest && s.witness == nil; at++ {
+	for at := firstFrom(witnesses, q.from.time+1); at < len(witnesses) && witnesses[at].time <= latest; at++ {
 		if w := witnesses[at]; restarted || !m.answers(w) && (q.after == nil || w.latest() <= q.to.time) {
-			s.witness = w
+			return w
 		}
 	}
+	return nil
+}
+
+// judge makes a silence of a quiet span, if another member missed this one in it or it ends with a restart.
+func (c *cluster) judge(m *member, q quiet, witnesses []*fact) {
+	s := &silence{from: q.from.time, to: q.to.time, witness: m.witnessOf(q, witnesses)}
+	restarted := q.endsInRestart()
 	if s.witness == nil && !restarted {
 		return
 	}

@@ -152,7 +152,12 @@ func (n *narrator) tellCaveats() {
 		if n.Product == consul && len(n.members) > 1 {
 			advice = "So one server may be counted twice."
 		}
-		n.say("caveat", "", fmt.Sprintf("No line gives a name for %s. %s", listOf(namesOf(unnamed)), advice))
+		text := "No line gives a name for %s. %s"
+		if slices.ContainsFunc(unnamed, func(m *member) bool { return m.mixed }) {
+			text = "No name can be matched to %s, since several members' lines alternate in one file. %s"
+			advice = "Give each member's log as a file of its own."
+		}
+		n.say("caveat", "", fmt.Sprintf(text, listOf(namesOf(unnamed)), advice))
 	}
 	if nobody := n.authors[len(n.authors)-1]; len(nobody.facts) > 0 {
 		n.say("caveat", "", fmt.Sprintf("For %s, the lines do not say which member logged %s.",
