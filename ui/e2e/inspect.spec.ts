@@ -47,7 +47,7 @@ async function expectDivergence(page: Page) {
   ]);
   await expect(inspector.getByRole("row", { name: /^k2 / }).locator(".odd")).toHaveText([/2 bytes/]);
   // The data stays on show while the cursor is in the logs.
-  await summaryOf(page).getByRole("button", { name: "m1.log:74" }).first().click();
+  await summaryOf(page).getByRole("button", { name: "m1.log:74", exact: true }).first().click();
   await expect(inspector.locator(".quote")).toContainText("required revision has been compacted");
   await expect(page.getByRole("button", { name: /^m3, entry 36/ })).toBeVisible();
   expect(await page.locator("body").innerText()).not.toMatch(/\bfoo\b/);
@@ -111,8 +111,10 @@ test("own logs are added one by one, stay text, and are neither sent nor stored"
     "data.tar.gz": readFileSync(evidence("etcd-18667/data.tar.gz")),
   });
   await expect(page.getByRole("alert")).toContainText(/backup, data\.tar\.gz.*raftarium inspect/);
-  for (const words of ["m2 led term 3", "<b>second.gz", "Not understood: 1", "notes.bin is binary data", /clock/i])
+  for (const words of ["m2 led term 3", "<b>second.gz", "Not understood: 1", "notes.bin is binary data"])
     await expect(summaryOf(page)).toContainText(words);
+  await site.button(/^Clocks disagree · 1 line not understood · 1 problem/).click();
+  await expect(page.getByText("Clocks disagree:")).toBeInViewport();
   await expect(page.locator("main img, main b:not([class])")).toHaveCount(0);
 
   const save = async (what: string) => {
@@ -155,6 +157,18 @@ test("long logs show their progress and can be cancelled, and bad input is named
   await expect(page.getByRole("alert")).toContainText("shopping.txt has no line of etcd");
   await drop(page, { "cut.json": '{"raftarium":"inspection","format":1,"rep' });
   await expect(page.getByRole("alert")).toContainText("cut.json cannot be opened: it is cut short");
+
+  // Only the browser itself can make the drop of a folder.
+  mkdirSync(`${folder}/dropped/m1.etcd/member/wal`, { recursive: true });
+  writeFileSync(`${folder}/dropped/m1.etcd/member/wal/0.wal`, "");
+  writeFileSync(`${folder}/dropped/m2.log`, paused("m2.log"));
+  const browser = await page.context().newCDPSession(page);
+  const data = { items: [], files: [`${folder}/dropped`], dragOperationsMask: 1 };
+  for (const type of ["dragEnter", "dragOver", "drop"])
+    await browser.send("Input.dispatchDragEvent", { type, x: 50, y: 400, data });
+  await expect(page.getByRole("alert")).toContainText("Not read here: dropped/m1.etcd. ");
+  await expect(summaryOf(page)).toContainText("m2 led term 3");
+  await site.button("Close").click();
 
   await page.setViewportSize({ width: 390, height: 844 });
   await site.button(/a server leaves/).click();

@@ -2,10 +2,11 @@
 import type { EvidenceEvent, EvidenceReport } from "../generated/protocol";
 import type { Moment, Topic } from "./moments";
 import { sentence } from "./tell-observed";
+import { clip } from "./words";
 
 /** The signs on a member's lane, from the slightest to the gravest. */
 export const signs = {
-  snapshot: { glyph: "■", words: "snapshot" },
+  snapshot: { glyph: "▪", words: "snapshot" },
   vote: { glyph: "✓", words: "vote" },
   peer: { glyph: "×", words: "lost a peer" },
   slow: { glyph: "◆", words: "slow" },
@@ -66,13 +67,45 @@ function kindOf({ kind, detail }: EvidenceEvent): Kind {
   return kinds.get(kind) ?? ["detail", "faults"];
 }
 
+/** A healthy cluster logs these all day, so they must not take the timeline's room from an outage. */
+export function isRoutine({ kind }: EvidenceEvent): boolean {
+  return kind === "snapshot-saved" || kind === "compacted" || kind === "slow-request";
+}
+
 export function signOf(event: EvidenceEvent): Sign | undefined {
   return kindOf(event)[2];
 }
 
-/** The file and the line of an event, such as "m1.log:74". */
-export function placeOf({ inputs }: EvidenceReport, { input, line }: EvidenceEvent): string {
+const longestName = 24;
+const briefNames = new WeakMap<EvidenceReport, string[]>();
+
+/** The file and the line of an event. */
+export function fullPlaceOf({ inputs }: EvidenceReport, { input, line }: EvidenceEvent): string {
   return `${inputs[input]?.name ?? "?"}:${line}`;
+}
+
+/** The same in brief, such as "m1.log:74". */
+export function placeOf(report: EvidenceReport, { input, line }: EvidenceEvent): string {
+  const names = briefNames.get(report) ?? abbreviated(report.inputs.map(({ name }) => name));
+  briefNames.set(report, names);
+  return `${names[input] ?? "?"}:${line}`;
+}
+
+/** Of each path, the first short form that still tells all of them apart. */
+export function abbreviated(paths: string[]): string[] {
+  const [first = ""] = paths;
+  let shared = first.length;
+  for (const path of paths) while (!path.startsWith(first.slice(0, shared))) shared--;
+  const folder = first.slice(0, shared).replace(/[^/\\]*$/, "").length;
+  const leafOf = (path: string): string => path.replace(/^.*[/\\]/, "");
+  const forms: ((path: string) => string)[] = [
+    (path) => clip(leafOf(path), longestName),
+    (path) => clip(path.slice(folder), longestName),
+    (path) => `…${clip(path.slice(Math.max(shared - longestName / 3, folder)), longestName)}`,
+    (path) => `…${path.slice(-longestName)}`,
+  ];
+  const isDistinct = (names: string[]): boolean => new Set(names).size === new Set(paths).size;
+  return forms.map((form) => paths.map(form)).find(isDistinct) ?? paths.map((path) => path.slice(folder));
 }
 
 /** The moment of the event at a position of the report. */

@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
+import { abbreviated } from "../../state/tell-logged";
 import { isServerLog } from "../server-log";
 import { readDocument } from "./document";
 import { classify, pointToCommand } from "./inputs";
@@ -80,6 +81,23 @@ test("no story, report or session is taken for a log, even if it quotes one", ()
   for (const name of readdirSync(inRepository("scenarios"), { recursive: true }))
     if (/\.(md|t)$/.test(name))
       expect(isServerLog(readFileSync(inRepository(`scenarios/${name}`), "utf8")), name).toBe(false);
+});
+
+test.each([
+  [
+    ["/var/log/a/m1.log", "/var/log/b/m2.log"],
+    ["m1.log", "m2.log"],
+  ],
+  [
+    ["/var/log/a/etcd.log", "/var/log/b/etcd.log"],
+    ["a/etcd.log", "b/etcd.log"],
+  ],
+  [
+    [1, 2].map((node) => `pods/kube-system_etcd-ip-10-0-0-${node}/etcd/0.log`),
+    ["…-10-0-0-1/etcd/0.log", "…-10-0-0-2/etcd/0.log"],
+  ],
+])("the paths %j are cited in brief, and stay distinct", (paths, brief) => {
+  expect(abbreviated(paths)).toEqual(brief);
 });
 
 test("the files of a data folder are named once, by the folder", async () => {

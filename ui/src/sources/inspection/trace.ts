@@ -2,7 +2,7 @@ import type { EntryEvent, EvidenceCluster, InspectionDocument, TraceEvent } from
 import { History } from "../../state/history";
 import type { Moment } from "../../state/moments";
 import { Outline } from "../../state/outline";
-import { type Sign, signOf, tellLogged } from "../../state/tell-logged";
+import { isRoutine, type Sign, signOf, tellLogged } from "../../state/tell-logged";
 import { listIn } from "../../state/timed";
 
 /** The events that change what the views show. Votes and lost peers are told by the report's own events. */
@@ -62,6 +62,7 @@ export class InspectionTrace {
     await inTurns(report.events, signal, (event, position) => {
       const [moment, sign] = [tellLogged(report, event, position), signOf(event)];
       trace.addMoment(moment);
+      if (!isRoutine(event)) trace.outline.addKnot(moment.t);
       if (sign) trace.lanes.get(event.member ?? "")?.signs.push({ t: moment.t, sign, logEvent: position });
     });
     return trace;
@@ -104,7 +105,6 @@ export class InspectionTrace {
   private addMoment(moment: Moment): void {
     const { t, weight } = moment;
     this.history.moments.push(moment);
-    this.outline.addKnot(t);
     if (weight === "fault" || weight === "broken") this.history.landmarks.push({ t, kind: weight });
   }
 }

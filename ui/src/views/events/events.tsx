@@ -80,6 +80,7 @@ export function Events({ player }: { player: Player }): JSX.Element {
         filter={filter}
         members={[...scene.world.members.keys(), ...scene.world.agents.keys()]}
         canChoose={player.capabilities.hasEntries && player.capabilities.hasMessages}
+        hasReplicators={player.capabilities.takesInput}
         hasChoice={!!trail}
         onChange={change}
       />
@@ -138,11 +139,13 @@ interface FiltersProps {
   members: string[];
   /** The trace has writes that can be selected. */
   canChoose: boolean;
+  hasReplicators: boolean;
   hasChoice: boolean;
   onChange: (part: Partial<Filter>) => void;
 }
 
-function Filters({ filter, members, canChoose, hasChoice, onChange }: FiltersProps): JSX.Element {
+function Filters({ filter, members, canChoose, hasReplicators, hasChoice, onChange }: FiltersProps): JSX.Element {
+  const offered = Object.entries(topics).filter(([topic]) => hasReplicators || topic !== "replicas");
   return (
     <div class="view-tools">
       <select
@@ -151,7 +154,7 @@ function Filters({ filter, members, canChoose, hasChoice, onChange }: FiltersPro
         onChange={({ currentTarget }) => onChange({ topic: currentTarget.value as Filter["topic"] })}
       >
         <option value="">All topics</option>
-        {Object.entries(topics).map(([topic, label]) => (
+        {offered.map(([topic, label]) => (
           <option key={topic} value={topic}>
             {label}
           </option>

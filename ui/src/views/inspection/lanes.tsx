@@ -1,11 +1,13 @@
 import type { JSX } from "preact";
 import type { InspectionWorkspace } from "../../session/inspection/workspace";
+import { onPhone } from "../../session/media";
 import type { Lane, Phase } from "../../sources/inspection/trace";
 import type { Outline } from "../../state/outline";
 import { type Sign, signs } from "../../state/tell-logged";
 import { countUpTo } from "../../state/timed";
 import { pixels } from "../shared/pixels";
 import { focusedCluster } from "../shared/selection";
+import { fittingName } from "../shared/text";
 import { identityOf, useCached } from "../shared/use-cached";
 import { useSize } from "../shared/use-size";
 import { Transport } from "../timeline/timeline";
@@ -15,11 +17,12 @@ import "./lanes.css";
 const mostLanes = 7;
 /** The room for one sign, and for one character of a time on the axis, in pixels. */
 const [signRoom, tickRoom] = [12, 13];
+const nameFont = { size: 12, bold: true };
 const gravity = Object.keys(signs);
 const phaseWords: Partial<Record<Phase, string>> = {
-  leader: "leads",
-  running: "runs",
-  candidate: "stands",
+  leader: "leader",
+  running: "running",
+  candidate: "candidate",
   silent: "silent",
   unknown: "unknown",
 };
@@ -52,10 +55,11 @@ export function LogTimeline({ workspace }: { workspace: InspectionWorkspace }): 
       <div class="log-controls">
         <Transport player={player} />
         <LogClock workspace={workspace} />
+        <small class="muted wide-only">Quiet time is squeezed</small>
       </div>
       <div class="lane-names" aria-hidden="true">
         {lanes.map(({ name }) => (
-          <span key={name}>{name}</span>
+          <span key={name}>{fittingName(name, onPhone.value ? 70 : 130, nameFont)}</span>
         ))}
       </div>
       <div class="log-tracks">
@@ -108,7 +112,6 @@ export function LogTimeline({ workspace }: { workspace: InspectionWorkspace }): 
             </li>
           ))}
         {hidden > 0 && <li>{hidden} more members have no lane</li>}
-        <li class="wide-only lane-scale">Quiet time is squeezed</li>
       </ul>
     </footer>
   );

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import type { EvidenceEvent } from "../../generated/protocol";
 import type { InspectionWorkspace } from "../../session/inspection/workspace";
-import { placeOf } from "../../state/tell-logged";
+import { fullPlaceOf } from "../../state/tell-logged";
 import { duration } from "../../state/words";
 import { amount } from "./figures";
 
@@ -28,14 +28,14 @@ export function Line({ workspace, event }: { workspace: InspectionWorkspace; eve
   return (
     <div class="inspector-part">
       <p class="eyebrow">
-        Log line · <code>{placeOf(report, event)}</code> · {clock(silence?.from ?? time)}
+        Log line · <code>{fullPlaceOf(report, event)}</code> · {clock(silence?.from ?? time)}
       </p>
       <h2>{event.says}</h2>
       <Quote event={event} />
       {witness && (
         <>
           <h3 class="eyebrow">
-            First missed by {witness.member} · <code>{placeOf(report, witness)}</code>
+            First missed by {witness.member} · <code>{fullPlaceOf(report, witness)}</code>
           </h3>
           <Quote event={witness} />
         </>

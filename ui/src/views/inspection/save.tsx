@@ -32,7 +32,7 @@ export function SaveQuestion(props: { document: InspectionDocument; onClose(): v
           "Values and passwords are left out."
         )}
       </p>
-      <p class="muted">The page works offline by itself. The trace opens here.</p>
+      <p class="muted">A saved page is one HTML file that works offline. A trace is JSON, and opens here.</p>
       {failure && <p role="alert">It was not saved: {failure}.</p>}
       <div class="real-answers">
         <button type="button" class="primary" onClick={onClose}>

@@ -1,9 +1,16 @@
 import type { ComponentChildren, JSX } from "preact";
-import { useState } from "preact/hooks";
-import type { EvidenceInput, EvidenceSentence, InspectionSentence, Story } from "../../generated/protocol";
+import { useEffect, useRef, useState } from "preact/hooks";
+import type {
+  EvidenceInput,
+  EvidenceSentence,
+  InspectionDocument,
+  InspectionSentence,
+  Story,
+} from "../../generated/protocol";
 import type { InspectionWorkspace } from "../../session/inspection/workspace";
 import { onPhone } from "../../session/media";
 import { placeOf } from "../../state/tell-logged";
+import { capitalised } from "../../state/words";
 import { classes } from "../shared/classes";
 import { isSameEntry } from "./entries";
 import { amount } from "./figures";
@@ -32,16 +39,29 @@ export function Summary({ workspace, stories, children }: SummaryProps): JSX.Ele
   ];
   // Diverged data is graver than anything in the logs.
   if (data.clusters.some(({ verdict }) => verdict === "diverged")) parts.reverse();
+  const frame = useRef<HTMLDivElement>(null);
+  // Whatever had the focus has made way for this.
+  useEffect(() => {
+    if (document.activeElement === document.body) frame.current?.focus({ focusVisible: false });
+  }, []);
+  const caveats = caveatsOf(workspace.document);
+  const showCaveats = (): void =>
+    frame.current?.querySelector(".of-logs .sentence-caveat, .read-heading")?.scrollIntoView();
   const told = parts.filter(([, sentences]) => sentences.length > 0);
   return (
     <section class="side story findings" aria-label="Summary">
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it */}
-      <div class="story-text" tabIndex={0}>
+      <div class="story-text" tabIndex={0} ref={frame}>
         <h1>What happened</h1>
+        {caveats.length > 0 && (
+          <button type="button" class="caveats" onClick={showCaveats}>
+            {capitalised(caveats.join(" · "))} ↓
+          </button>
+        )}
         {told.map(([title, sentences]) => (
           <>
             {told.length > 1 && <h2 class="eyebrow">{title}</h2>}
-            <ul class="sentences">
+            <ul class={classes("sentences", sentences === report.summary && "of-logs")}>
               {sentences.map((sentence) => (
                 <Told
                   key={sentence}
@@ -58,6 +78,17 @@ export function Summary({ workspace, stories, children }: SummaryProps): JSX.Ele
       </div>
     </section>
   );
+}
+
+/** What limits the summary. Its last sentences say that too, but they are often out of sight. */
+function caveatsOf({ report, data }: InspectionDocument): string[] {
+  const problems = report.problems.length + data.problems.length;
+  return [
+    report.clusters.some(({ clocks }) => clocks.length > 0) && "clocks disagree",
+    report.omitted.length > 0 && "some events are left out",
+    report.lines.notUnderstood > 0 && `${amount(report.lines.notUnderstood, "line")} not understood`,
+    problems > 0 && `${amount(problems, "problem")} with the files`,
+  ].filter((caveat) => caveat !== false);
 }
 
 interface ToldProps extends SummaryProps {
@@ -128,7 +159,7 @@ function StoryLink({ name, stories }: { name: string; stories: readonly Story[] 
   const story = stories.find((listed) => listed.name === name);
   return (
     <span class="pattern">
-      Same pattern: {story ? <a href={`#${name}`}>{story.title.replaceAll("`", "")}</a> : `the story “${name}”`}
+      Same pattern: {story ? <a href={`#${name}`}>{story.title.replaceAll("`", "")}</a> : `Raftarium’s story “${name}”`}
     </span>
   );
 }
@@ -143,7 +174,7 @@ function Inputs({ workspace }: { workspace: InspectionWorkspace }): JSX.Element 
   const unlisted = report.inputs.length - mostInputsListed;
   return (
     <>
-      <h2 class="eyebrow">What was read</h2>
+      <h2 class="eyebrow read-heading">What was read</h2>
       {read > 0 && (
         <p class="read-total">
           {amount(read, "line")}.{" "}
