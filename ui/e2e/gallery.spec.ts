@@ -9,7 +9,7 @@ test("the gallery links to every story, filters them, and opens one", async ({ s
   await expect(gallery.getByRole("searchbox")).toBeFocused();
   const listed = raftarium("list").match(/^\S+/gm);
   const targets = await links.evaluateAll((all) => all.map((link) => link.getAttribute("href")));
-  expect(targets.sort()).toEqual(["", ...listed].map((name) => `#${name}`).sort());
+  expect(targets.sort()).toEqual(["", "inspect", ...listed].map((name) => `#${name}`).sort());
 
   await page.setViewportSize({ width: 360, height: 740 });
   for (const colorScheme of ["light", "dark"] as const) {
