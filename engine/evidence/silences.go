@@ -29,9 +29,10 @@ func (c *cluster) findSilences() {
 		f.rank = 2 * i
 	}
 	witnesses, spans := c.findWitnesses(), map[*member][]quiet{}
+	isOmitted := func(q quiet) bool { return c.omitted.covers(q.from.time) }
 	for _, m := range c.members {
 		if !m.mixed {
-			spans[m] = slices.DeleteFunc(m.quietSpans(c.end), func(q quiet) bool { return c.omitted.covers(q.from.time) })
+			spans[m] = slices.DeleteFunc(m.quietSpans(c.end), isOmitted)
 		}
 	}
 	c.dropWakingWitnesses(spans, witnesses)
