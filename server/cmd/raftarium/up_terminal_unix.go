@@ -18,7 +18,7 @@ func sharesKeysWith(child *os.Process) bool {
 	if err != nil {
 		return false
 	}
-	defer terminal.Close() //nolint:errcheck // Nothing was written.
+	defer terminal.Close()
 	group, err := unix.IoctlGetInt(int(terminal.Fd()), unix.TIOCGPGRP)
 	return err == nil && group == os.Getpid()
 }
