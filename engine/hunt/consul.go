@@ -81,7 +81,8 @@ func (g *generator) consulWrite() {
 }
 
 func (g *generator) consulGet() {
-	g.consul("kv get", "%s%s", pick(g, "-consistent ", "-consistent ", "-stale ", ""), pick(g, g.key(), g.key(), "-recurse k"))
+	mode := pick(g, "-consistent ", "-consistent ", "-stale ", "")
+	g.consul("kv get", "%s%s", mode, pick(g, g.key(), g.key(), "-recurse k"))
 }
 
 // longOutage cuts the power, and brings one server back well before the rest. Sessions, lock delays and blocking
