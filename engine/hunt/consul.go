@@ -27,7 +27,9 @@ func (g *generator) foundConsul() []move {
 	}
 	g.say("sim cluster consul dc2 --members=t1")
 	g.consulWrite()
-	g.say("consul-replicate -consul-addr t1 -prefix k@dc1%s &", g.maybe(4, "-max-stale=0s"))
+	fromLeader := g.maybe(4, "-max-stale=0s")
+	g.replicatesStale = fromLeader == ""
+	g.say("consul-replicate -consul-addr t1 -prefix k@dc1%s &", fromLeader)
 	return append(moves, func(g *generator) { g.fault("sim partition dc1 dc2", "sim heal") })
 }
 
@@ -123,6 +125,9 @@ func (g *generator) changeConsulServers() {
 	case len(g.members) >= 3 && g.oneIn(2):
 		leaver := g.member()
 		g.fault("consul leave -http-addr="+leaver+" &", "sim start "+leaver)
+	case g.replicatesStale:
+		// By Consul's design a new server answers stale reads from its empty store, and the replicator would copy that.
+		g.consulWrite()
 	default:
 		name := g.next("s")
 		g.members = append(g.members, name)

@@ -42,6 +42,8 @@ type generator struct {
 	clients []string // in the background
 	// clientAgents are those of Consul's first datacenter.
 	clientAgents []string
+	// replicatesStale is true if consul-replicate reads from any server, and not only from the leader.
+	replicatesStale bool
 	// granted is the keys that etcd's one user has a right to, if any.
 	granted string
 	counts  map[string]int

@@ -151,6 +151,30 @@ func TestASwitchThatDoesNothingChangesNoCommand(t *testing.T) {
 	}
 }
 
+// Consul allows this, which is why the generator adds no server beside a replicator that reads stale.
+func TestAReplicatorCopiesTheEmptyStoreOfANewServer(t *testing.T) {
+	s := script{setUp: []string{"sim seed 73721", "sim cluster consul dc1 --members=1"}, body: []string{
+		"sim cluster consul dc2 --members=t1",
+		"consul-replicate -consul-addr t1 -prefix k@dc1 &",
+		"sim start s2 --cluster dc1 --bootstrap-expect 0",
+		"sim holder holder1 --lock klock --rounds=0",
+		"sim start s3 --cluster dc1 --bootstrap-expect 0",
+		"sim disk s2 --stall=50s",
+		"timeout 1 consul kv put k1 v5",
+		"sleep 2500ms",
+		"sim crash s1",
+		"sim start s1",
+		"sleep 30s",
+		"sim pause s1",
+		"sleep 31s",
+		"sim resume s1",
+		"sleep 500ms",
+	}}
+	if find := s.play(); find == nil || find.Check != "replica" {
+		t.Errorf("found %+v", find)
+	}
+}
+
 func TestMarksBecomeRevisions(t *testing.T) {
 	seen := observer{revision: 9, compacted: 4}
 	const command = `{revision} {revision+3} {compacted-1} {deleted} {print $2}`
