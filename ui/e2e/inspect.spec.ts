@@ -128,8 +128,11 @@ test("own logs are added one by one, stay text, and are neither sent nor stored"
   expect(trace).not.toContain(secret);
   const offline = test.info().outputPath("saved.html");
   writeFileSync(offline, await save("Save a page"));
+  await page.getByRole("button", { name: /won term 4/ }).click();
   await site.button("Quote lines whole").click();
   await expect(site.button("Leave them out")).toBeVisible();
+  await expect(site.inspector.locator(".quote")).toContainText("became leader at term 4");
+  await expect(summaryOf(page).getByRole("link", { name: "Electing a leader" })).toHaveCount(1);
   expect(await save("Save the trace")).toContain(secret);
 
   await page.reload();
@@ -141,6 +144,7 @@ test("own logs are added one by one, stay text, and are neither sent nor stored"
   const other = await page.context().newPage();
   await other.goto(pathToFileURL(offline).href);
   await expect(summaryOf(other)).toContainText(`${markup} led term 4`);
+  await expect(summaryOf(other)).toContainText("#election in the page of raftarium serve");
 });
 
 test("long logs show their progress and can be cancelled, and bad input is named", async ({ page, site, url }) => {
@@ -168,6 +172,10 @@ test("long logs show their progress and can be cancelled, and bad input is named
     await browser.send("Input.dispatchDragEvent", { type, x: 50, y: 400, data });
   await expect(page.getByRole("alert")).toContainText("Not read here: dropped/m1.etcd. ");
   await expect(summaryOf(page)).toContainText("m2 led term 3");
+  await drop(page, { "s2.log": readFileSync(evidence("consul-leader-killed-then-leave/s2.log")) });
+  await expect(site.button(/^Logs of 2 clusters/)).toBeVisible();
+  await page.getByRole("button", { name: /^s2: / }).click();
+  await expect(page.locator(".lane-legend")).toContainText("These are the lanes of dc1");
   await site.button("Close").click();
 
   await page.setViewportSize({ width: 390, height: 844 });

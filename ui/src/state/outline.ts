@@ -3,7 +3,7 @@ import { countUpTo, countWhile } from "./timed";
 import { isIdle } from "./world";
 
 /** From this time on, a cluster's newest leader is this member, or it has none. */
-interface Reign {
+export interface Reign {
   t: number;
   leader?: string;
   term: number;
@@ -24,7 +24,11 @@ export class Outline {
   private readonly positions = [0];
   private readonly clusterOf = new Map<string, string>();
 
-  constructor(start = 0) {
+  /** @param longestGap is the most microseconds for which a gap gets room, however long it is. */
+  constructor(
+    start = 0,
+    private readonly longestGap = Number.POSITIVE_INFINITY,
+  ) {
     this.times = [start];
   }
 
@@ -50,7 +54,7 @@ export class Outline {
   addKnot(time: number): void {
     const gap = time - (this.times.at(-1) ?? 0);
     if (gap < finestGap) return;
-    this.positions.push((this.positions.at(-1) ?? 0) + gap ** squeeze);
+    this.positions.push((this.positions.at(-1) ?? 0) + Math.min(gap, this.longestGap) ** squeeze);
     this.times.push(time);
   }
 
@@ -70,5 +74,9 @@ export class Outline {
 
 function convert(value: number, from: number[], to: number[], power: number): number {
   const knot = countWhile(from.length, (position) => (from[position] ?? 0) <= value) - 1;
-  return (to[knot] ?? 0) + Math.max(value - (from[knot] ?? 0), 0) ** power;
+  const [fromKnot = 0, fromNext] = [from[knot], from[knot + 1]];
+  const [toKnot = 0, toNext] = [to[knot], to[knot + 1]];
+  const past = Math.max(value - fromKnot, 0);
+  if (knot < 0 || fromNext === undefined || toNext === undefined) return toKnot + past ** power;
+  return toKnot + (toNext - toKnot) * (past / (fromNext - fromKnot)) ** power;
 }

@@ -84,6 +84,40 @@ test("no story, report or session is taken for a log, even if it quotes one", ()
 });
 
 test.each([
+  "### What happened?\n\nA member died.\n\nLOG",
+  "My put is lost. The log says:\nLOG\nSteps:\n1. etcdctl put a b",
+  "It broke after this.\nETCDCTL_API=3 ./bin/etcdctl put a b\nLOG",
+])("a report without fences stays a report, though it is mostly a log: %j", (report) => {
+  expect(isServerLog(report.replace("LOG", String(evidence("etcd-18667/m1.log"))))).toBe(false);
+});
+
+test("a log is no report for a greeting, the command that printed it, or other programs' lines", () => {
+  const consul = String(evidence("consul-leader-killed-then-leave/s2.log"));
+  for (const head of ["Here is the log of s2:", "$ consul agent -server", "$ consul monitor"])
+    expect(isServerLog(`${head}\n${consul}`), head).toBe(true);
+  const others = "Dec 29 18:46:19 host kubelet[7]: Probe of etcd failed\n".repeat(100);
+  expect(isServerLog(`${others}Dec 29 18:46:20 host consul[12]: ${consul}`)).toBe(true);
+});
+
+test("a quiet week leaves most of the timeline to the incident, and can still be sought in", async () => {
+  const document = JSON.parse(fixture);
+  const incidentEnd = document.end;
+  document.end += 7 * 86_400_000_000;
+  const { outline, end } = (await open(JSON.stringify(document))).source;
+  expect(outline.positionOf(incidentEnd) / outline.positionOf(end)).toBeGreaterThan(0.5);
+  for (const time of [0, incidentEnd, end / 2, end])
+    expect(outline.timeAt(outline.positionOf(time))).toBeCloseTo(time, -1);
+});
+
+test("logs that are read again open where the reader was", async () => {
+  const [earlier, later] = [await open(fixture), await open(fixture)];
+  await earlier.chooseLine(20);
+  await later.resume(earlier);
+  expect(later.chosenLine).toBe(20);
+  expect(later.player.cursor.value).toBe(earlier.player.cursor.value);
+});
+
+test.each([
   [
     ["/var/log/a/m1.log", "/var/log/b/m2.log"],
     ["m1.log", "m2.log"],

@@ -64,10 +64,11 @@ export class Intake {
 
   /** Reads the logs on show again, to quote their lines whole or only in their safe parts. */
   async setValues(values: boolean): Promise<void> {
-    const { files, isExample } = this.shown.value ?? {};
-    if (!files) return;
+    const { files, isExample, workspace } = this.shown.value ?? {};
+    if (!files || !workspace) return;
     await this.run("The logs could not be read", [], async (signal) => {
       const shown = await this.read(files, values, signal, isExample);
+      await shown?.workspace.resume(workspace);
       return shown && { ...shown, isExample };
     });
   }

@@ -67,6 +67,17 @@ export class InspectionWorkspace implements Workspace {
     await this.player.seek(moment.t);
   }
 
+  /** Goes to where the reader was in an earlier reading of the same logs. */
+  async resume(earlier: InspectionWorkspace): Promise<void> {
+    const chosen = earlier.document.report.events[earlier.chosenLine ?? -1];
+    const position = this.document.report.events.findIndex(
+      ({ input, line, kind }) => input === chosen?.input && line === chosen.line && kind === chosen.kind,
+    );
+    if (position >= 0) return this.chooseLine(position);
+    this.player.selection.value = undefined;
+    await this.player.seek(earlier.player.cursor.value);
+  }
+
   chooseEntry(entry: EntryId): void {
     this.player.selection.value = { entry };
   }

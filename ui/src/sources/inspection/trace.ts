@@ -21,6 +21,8 @@ export const drawnTypes = new Set([
 ]);
 /** The page gets a turn after this many events. */
 const eventsPerTurn = 2000;
+/** A quiet week before an outage gets only the room of a minute, in microseconds. */
+const longestGap = 60_000_000;
 
 export type Phase = "leader" | "candidate" | "running" | "silent" | "down" | "unknown";
 
@@ -40,7 +42,7 @@ class QuietHistory extends History {
 /** All that the views need of an inspection, which is complete and never changes. */
 export class InspectionTrace {
   readonly history: History = new QuietHistory();
-  readonly outline = new Outline();
+  readonly outline = new Outline(0, longestGap);
   readonly events: TraceEvent[] = [];
   readonly lanes = new Map<string, Lane>();
   /** The members whose own logs were read. */
@@ -65,6 +67,7 @@ export class InspectionTrace {
       if (!isRoutine(event)) trace.outline.addKnot(moment.t);
       if (sign) trace.lanes.get(event.member ?? "")?.signs.push({ t: moment.t, sign, logEvent: position });
     });
+    trace.outline.addKnot(document.end);
     return trace;
   }
 

@@ -20,7 +20,9 @@ interface BoardProps {
   children?: ComponentChildren;
 }
 
-const keys = workspaceKeys.filter(({ keys: [key = ""] }) => "nbklj".includes(key));
+/** The shortcuts that move the cursor. An inspection has no questions, violations or terminal. */
+const movingKeys = new Set(["n", "b", "k", "l", "j"]);
+const keys = workspaceKeys.filter((shortcut) => shortcut.keys.some((key) => movingKeys.has(key)));
 
 /** An inspection in the console's views, with its summary as the side panel. */
 export function Board({ workspace, stories, children }: BoardProps): JSX.Element {

@@ -1,10 +1,9 @@
 import type { JSX } from "preact";
 import type { InspectionWorkspace } from "../../session/inspection/workspace";
 import { onPhone } from "../../session/media";
-import type { Lane, Phase } from "../../sources/inspection/trace";
-import type { Outline } from "../../state/outline";
-import { type Sign, signs } from "../../state/tell-logged";
-import { countUpTo } from "../../state/timed";
+import type { Phase } from "../../sources/inspection/trace";
+import { signs } from "../../state/tell-logged";
+import { classes } from "../shared/classes";
 import { pixels } from "../shared/pixels";
 import { focusedCluster } from "../shared/selection";
 import { fittingName } from "../shared/text";
@@ -12,13 +11,15 @@ import { identityOf, useCached } from "../shared/use-cached";
 import { useSize } from "../shared/use-size";
 import { Transport } from "../timeline/timeline";
 import { Track } from "../timeline/track";
+import { amount } from "./figures";
+import { barsOf, laneMembers, marksOf, type Scale, timeAt, withoutDomains, xOf } from "./lane-layout";
 import "./lanes.css";
 
-const mostLanes = 7;
-/** The room for one sign, and for one character of a time on the axis, in pixels. */
-const [signRoom, tickRoom] = [12, 13];
+/** More lanes than this are drawn thinner. */
+const mostWideLanes = 7;
+/** The room for one character of a time on the axis, in pixels. */
+const tickRoom = 13;
 const nameFont = { size: 12, bold: true };
-const gravity = Object.keys(signs);
 const phaseWords: Partial<Record<Phase, string>> = {
   leader: "leader",
   running: "running",
@@ -36,12 +37,13 @@ export function LogTimeline({ workspace }: { workspace: InspectionWorkspace }): 
   const cluster = report.clusters.find(({ name }) => name === focused) ?? report.clusters[0];
   const scale = { outline: source.outline, width, length: source.outline.positionOf(source.end) || 1 };
   const lanes = useCached(() => {
-    const names = cluster?.members.map(({ name }) => name) ?? [];
-    const withLogs = names.filter((name) => trace.withLogs.has(name));
-    return (names.length > mostLanes ? withLogs.slice(0, mostLanes) : names).map((name) => ({
-      name,
-      ...drawLane(trace.lanes.get(name), scale),
-    }));
+    const names = cluster ? laneMembers(cluster) : [];
+    const labels = withoutDomains(names);
+    return names.map((name, place) => {
+      const lane = trace.lanes.get(name);
+      const bars = barsOf(lane?.phases ?? [], scale);
+      return { name, label: labels[place] ?? name, bars, ...marksOf(lane?.signs ?? [], scale) };
+    });
   }, [identityOf(trace), cluster?.name, width]);
   const hidden = (cluster?.members.length ?? 0) - lanes.length;
 
@@ -51,15 +53,15 @@ export function LogTimeline({ workspace }: { workspace: InspectionWorkspace }): 
   const seek = ({ clientX, currentTarget }: MouseEvent): void =>
     void player.seek(timeAt(clientX - (currentTarget as Element).getBoundingClientRect().left, scale));
   return (
-    <footer class="timeline log-timeline">
+    <footer class={classes("timeline log-timeline", lanes.length > mostWideLanes && "thin-lanes")}>
       <div class="log-controls">
         <Transport player={player} />
         <LogClock workspace={workspace} />
         <small class="muted wide-only">Quiet time is squeezed</small>
       </div>
       <div class="lane-names" aria-hidden="true">
-        {lanes.map(({ name }) => (
-          <span key={name}>{fittingName(name, onPhone.value ? 70 : 130, nameFont)}</span>
+        {lanes.map(({ name, label }) => (
+          <span key={name}>{fittingName(label, onPhone.value ? 70 : 130, nameFont)}</span>
         ))}
       </div>
       <div class="log-tracks">
@@ -111,7 +113,11 @@ export function LogTimeline({ workspace }: { workspace: InspectionWorkspace }): 
               <b class={`lane-${sign}`}>{glyph}</b> {words}
             </li>
           ))}
-        {hidden > 0 && <li>{hidden} more members have no lane</li>}
+        {lanes.some(({ isThinned }) => isThinned) && <li>Only some signs fit. Events has them all.</li>}
+        {hidden > 0 && <li>No lane for {amount(hidden, "more member")}.</li>}
+        {report.clusters.length > 1 && (
+          <li>These are the lanes of {cluster?.name}. Choose a member to see its cluster’s.</li>
+        )}
       </ul>
     </footer>
   );
@@ -128,34 +134,6 @@ function LogClock({ workspace: { player, source, document } }: { workspace: Insp
   );
 }
 
-interface Scale {
-  outline: Outline;
-  /** The timeline's length in pixels, and in the outline's units. */
-  width: number;
-  length: number;
-}
-
-const xOf = (time: number, { outline, width, length }: Scale): number => (outline.positionOf(time) / length) * width;
-const timeAt = (x: number, { outline, width, length }: Scale): number => outline.timeAt((x / (width || 1)) * length);
-
 function Needle({ workspace, scale }: { workspace: InspectionWorkspace; scale: Scale }): JSX.Element {
   return <i class="lane-needle" style={pixels({ left: xOf(workspace.player.cursor.value, scale) })} />;
-}
-
-/** What fits of a lane: at most one bar for every two pixels, and of signs that would overlap, the gravest. */
-function drawLane({ phases, signs: all }: Lane = { phases: [], signs: [] }, scale: Scale) {
-  const bars: { phase: Phase; x: number; length: number }[] = [];
-  for (let x = 0; x < scale.width; x += 2) {
-    const phase = phases[countUpTo(phases, timeAt(x + 1, scale)) - 1]?.phase ?? "unknown";
-    const [last, length] = [bars.at(-1), Math.min(2, scale.width - x)];
-    if (last?.phase === phase) last.length += length;
-    else bars.push({ phase, x, length });
-  }
-  const marks: { sign: Sign; x: number; logEvent: number }[] = [];
-  for (const { t, sign, logEvent } of all) {
-    const [last, mark] = [marks.at(-1), { sign, x: xOf(t, scale), logEvent }];
-    if (!last || mark.x - last.x >= signRoom) marks.push(mark);
-    else if (gravity.indexOf(sign) > gravity.indexOf(last.sign)) marks[marks.length - 1] = mark;
-  }
-  return { bars, marks };
 }

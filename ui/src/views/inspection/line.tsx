@@ -7,8 +7,8 @@ import { amount } from "./figures";
 
 const unquoted: Record<string, string> = {
   silent:
-    "This is its last line before the silence. It may have been killed, paused or cut off, or lines may be missing.",
-  resumed: "This is its first line after the silence.",
+    "Its last line before the silence is known only by number. It may have been killed, paused or cut off, or lines may be missing.",
+  resumed: "Its first line after the silence is known only by number.",
 };
 
 /** The text of an event's line. The lines at the two ends of a silence are known only by their numbers. */

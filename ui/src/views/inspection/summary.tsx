@@ -48,6 +48,9 @@ export function Summary({ workspace, stories, children }: SummaryProps): JSX.Ele
   const showCaveats = (): void =>
     frame.current?.querySelector(".of-logs .sentence-caveat, .read-heading")?.scrollIntoView();
   const told = parts.filter(([, sentences]) => sentences.length > 0);
+  const all = told.flatMap(([, sentences]) => sentences);
+  const isFirstOfPattern = (sentence: Sentence): boolean =>
+    all.find(({ story }) => story === sentence.story) === sentence;
   return (
     <section class="side story findings" aria-label="Summary">
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it */}
@@ -66,6 +69,7 @@ export function Summary({ workspace, stories, children }: SummaryProps): JSX.Ele
                 <Told
                   key={sentence}
                   {...{ workspace, stories, sentence }}
+                  namesPattern={isFirstOfPattern(sentence)}
                   isOpened={sentence === opened}
                   onOpen={() => setOpened(sentence)}
                 />
@@ -84,6 +88,7 @@ export function Summary({ workspace, stories, children }: SummaryProps): JSX.Ele
 function caveatsOf({ report, data }: InspectionDocument): string[] {
   const problems = report.problems.length + data.problems.length;
   return [
+    report.clusters.length > 1 && `logs of ${report.clusters.length} clusters`,
     report.clusters.some(({ clocks }) => clocks.length > 0) && "clocks disagree",
     report.omitted.length > 0 && "some events are left out",
     report.lines.notUnderstood > 0 && `${amount(report.lines.notUnderstood, "line")} not understood`,
@@ -93,6 +98,8 @@ function caveatsOf({ report, data }: InspectionDocument): string[] {
 
 interface ToldProps extends SummaryProps {
   sentence: Sentence;
+  /** Only the first sentence with a pattern names it. */
+  namesPattern: boolean;
   /** Its line is quoted under it, on a screen that has no room for the inspector. */
   isOpened: boolean;
   onOpen(): void;
@@ -100,7 +107,7 @@ interface ToldProps extends SummaryProps {
 
 const topicSigns: Record<string, string> = { leader: "★", trouble: "▲", change: "±", caveat: "?" };
 
-function Told({ workspace, stories, sentence, isOpened, onOpen }: ToldProps): JSX.Element {
+function Told({ workspace, stories, sentence, namesPattern, isOpened, onOpen }: ToldProps): JSX.Element {
   const { text, topic, cluster = "", events = [], story } = sentence;
   const { report } = workspace.document;
   const entry = "index" in sentence && sentence.index && { cluster, index: sentence.index, term: sentence.term ?? 0 };
@@ -148,7 +155,7 @@ function Told({ workspace, stories, sentence, isOpened, onOpen }: ToldProps): JS
             {isUnfolded ? "fewer" : `${lines.length - listed.length} more`}
           </button>
         )}
-        {story && <StoryLink name={story} stories={stories} />}
+        {story && namesPattern && <StoryLink name={story} stories={stories} />}
       </div>
       {isOpened && chosen && onPhone.value && <Quote event={chosen.event} />}
     </li>
@@ -159,7 +166,14 @@ function StoryLink({ name, stories }: { name: string; stories: readonly Story[] 
   const story = stories.find((listed) => listed.name === name);
   return (
     <span class="pattern">
-      Same pattern: {story ? <a href={`#${name}`}>{story.title.replaceAll("`", "")}</a> : `Raftarium’s story “${name}”`}
+      Same pattern:{" "}
+      {story ? (
+        <a href={`#${name}`}>{story.title.replaceAll("`", "")}</a>
+      ) : (
+        <>
+          <code>#{name}</code> in the page of <code>raftarium serve</code>
+        </>
+      )}
     </span>
   );
 }
@@ -202,6 +216,9 @@ function Inputs({ workspace }: { workspace: InspectionWorkspace }): JSX.Element 
           {problem.text}
         </p>
       ))}
+      {problems.length > mostInputsListed && (
+        <p class="footnote">And {amount(problems.length - mostInputsListed, "more problem")}.</p>
+      )}
     </>
   );
 }

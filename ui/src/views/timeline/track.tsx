@@ -5,12 +5,12 @@ import { clockTime } from "../../state/words";
 import { focusedCluster } from "../shared/selection";
 import { identityOf, useCached } from "../shared/use-cached";
 import { useSize } from "../shared/use-size";
+import { crowdRoom, type Stretch, stretchesOf } from "./stretches";
 
 const notches = 2000;
 /** Marks of one kind are drawn no closer than this many pixels, and a drag snaps to one this near. */
 const markRoom = 4;
 const kinds = ["command", "fault", "broken"] as const;
-const mostReigns = 300;
 
 /** The whole run on one line. Quiet time is squeezed, so that a write can be found beside a long wait. */
 export function Track({ player }: { player: Player }): JSX.Element {
@@ -36,7 +36,15 @@ export function Track({ player }: { player: Player }): JSX.Element {
   });
   const candidates = [focusedCluster(scene, player.selection.value) ?? "", ...outline.reigns.keys()];
   const cluster = candidates.find((name) => outline.reigns.has(name)) ?? "";
-  const reigns = outline.reigns.get(cluster)?.slice(-mostReigns) ?? [];
+  const stretches = stretchesOf(outline.reigns.get(cluster) ?? [], outline, (crowdRoom / (width || 1)) * length);
+  /** The wordings of a stretch, the longest first. */
+  const labelsOf = ({ term, lastTerm, leader }: Stretch): string[] => {
+    if (lastTerm !== undefined) return term ? [`terms ${term}–${lastTerm}`, `t${term}–${lastTerm}`] : ["many terms"];
+    if (!leader) return [player.capabilities.isReal ? "no leader seen" : "no leader"];
+    if (!term) return [leader];
+    const prefix = world.clusters.length > 1 ? `${cluster} · ` : "";
+    return [`${prefix}term ${term} · ${leader}`, `t${term} ${leader}`, `t${term}`];
+  };
   const branches = player.simulation?.branches;
   const fork = branches?.all.value[branches.current.value]?.fork;
 
@@ -54,24 +62,16 @@ export function Track({ player }: { player: Player }): JSX.Element {
   return (
     <div class="track" ref={frame}>
       <div class="terms" aria-hidden="true">
-        {reigns.map(({ t, term, leader }, position) => {
-          const part = share(reigns[position + 1]?.t ?? end) - share(t);
-          const label = !leader
-            ? [player.capabilities.isReal ? "no leader seen" : "no leader"]
-            : !term
-              ? [leader]
-              : [
-                  `${world.clusters.length > 1 ? `${cluster} · ` : ""}term ${term} · ${leader}`,
-                  `t${term} ${leader}`,
-                  `t${term}`,
-                ];
+        {stretches.map((stretch, position) => {
+          const { t, leader, lastTerm } = stretch;
+          const part = share(stretches[position + 1]?.t ?? end) - share(t);
           return (
             <span
               key={t}
-              class={leader ? "led" : "leaderless"}
+              class={lastTerm !== undefined ? "crowded" : leader ? "led" : "leaderless"}
               style={{ left: percent(share(t)), width: percent(part) }}
             >
-              {label.find((text) => 7 * text.length + 8 < part * width)}
+              {labelsOf(stretch).find((text) => 7 * text.length + 8 < part * width)}
             </span>
           );
         })}
