@@ -3,6 +3,7 @@ package evidence
 import (
 	"cmp"
 	"slices"
+	"strings"
 )
 
 // foldWithin is the longest pause in a run of one complaint that is shown as one event.
@@ -209,6 +210,11 @@ func (m *member) markReplay() {
 			replaying = false
 		case Added, Promoted, Removed:
 			f.replayed = replaying
+			// Only the configuration, which comes just before, tells that etcd 3.4 has added a learner.
+			if f.kind == Added && configuration != nil &&
+				slices.Contains(strings.Fields(configuration.learners), f.peer.id) {
+				f.detail = learner
+			}
 		case Configuration:
 			if configuration != nil && configuration.voters == f.voters && configuration.learners == f.learners {
 				f.replayed = true

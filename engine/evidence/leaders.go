@@ -15,6 +15,8 @@ type leadership struct {
 	to       int64
 	end      string
 	ending   *fact
+	// campaigned is the highest term in which anyone had stood by its first line.
+	campaigned uint64
 	// beforeOmission says that the leaderships right after it may have been left out.
 	beforeOmission bool
 }
@@ -28,9 +30,12 @@ func (c *cluster) findLeaders() {
 		leader *member
 	}
 	known := map[key]*leadership{}
-	var highest uint64
+	var highest, campaigned uint64
 	for position, f := range c.facts {
-		l := &leadership{term: f.term, leader: f.leaderShown(), first: f, position: position}
+		if f.kind == Candidate {
+			campaigned = max(campaigned, f.term)
+		}
+		l := &leadership{term: f.term, leader: f.leaderShown(), first: f, position: position, campaigned: campaigned}
 		if l.leader == nil || l.term == 0 && !c.isNews(l) {
 			continue
 		}
@@ -41,6 +46,16 @@ func (c *cluster) findLeaders() {
 			highest = l.term
 			if news != nil && !news.won() && f.time-news.first.time < minute {
 				known[key{l.term, l.leader}] = news
+			}
+		}
+		if f.kind == LostLeader && known[key{l.term, l.leader}] == nil {
+			if termless := c.termlessOf(l); termless != nil {
+				// If a later term had begun by then, the line may be about an earlier lead of the same server.
+				if termless.campaigned <= l.term {
+					termless.term, termless.first.term = l.term, l.term
+					known[key{l.term, l.leader}], highest = termless, max(highest, l.term)
+				}
+				continue
 			}
 		}
 		switch earlier := known[key{l.term, l.leader}]; {
@@ -70,6 +85,21 @@ func (c *cluster) findLeaders() {
 		reached = max(from, until)
 		c.findEnd(l, next, c.facts[from:reached], silences)
 	}
+}
+
+// termlessOf finds the leadership of an unknown term that the loss of a leader is about, or nil. A server times out
+// within seconds, so only the last few can be meant.
+func (c *cluster) termlessOf(lost *leadership) *leadership {
+	const recent = 4
+	for _, l := range slices.Backward(c.leaders[max(len(c.leaders)-recent, 0):]) {
+		if l.term != 0 && l.term < lost.term {
+			break
+		}
+		if l.term == 0 && l.leader == lost.leader {
+			return l
+		}
+	}
+	return nil
 }
 
 // isNews reports whether a line that gives no term tells of a leadership that no other line does.

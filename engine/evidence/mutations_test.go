@@ -212,7 +212,7 @@ func TestPieceThatNamesNobody(t *testing.T) {
 func TestOneLogTellsOfTheOthers(t *testing.T) {
 	for _, test := range []struct{ incident, want string }{
 		{"etcd-leader-killed-then-paused", "[m1 m2 m3] [[2 m3] [3 m2] [4 m1]]"},
-		{"consul-leader-killed-then-leave", "[s1 s2 s3] [[0 s1] [0 s2]]"},
+		{"consul-leader-killed-then-leave", "[s1 s2 s3] [[2 s1] [0 s2]]"},
 	} {
 		report := read(load(t, test.incident)[2])
 		c := onlyCluster(t, report)

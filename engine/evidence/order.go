@@ -10,6 +10,7 @@ func (c *cluster) order() {
 	c.termsRestart = c.findTermsRestart()
 	if c.Product == consul {
 		c.matchAnnouncements()
+		c.inferLostTerms()
 	}
 	if c.termsRestart == nil {
 		c.linkCauses()
@@ -89,6 +90,27 @@ func (c *cluster) matchAnnouncements() {
 		}
 		for _, leader := range c.members {
 			matchWins(wins[leader], heard[leader], m.isWhole() && leader.isWhole())
+		}
+	}
+}
+
+// inferLostTerms works out the term of a leader that a Consul server timed out on. A server forgets its leader whenever
+// its term rises, so one that still names a leader is in that leader's term, and it stands in the next.
+func (c *cluster) inferLostTerms() {
+	for _, m := range c.members {
+		var lost *fact
+		for _, f := range m.facts {
+			switch f.kind {
+			case LostLeader:
+				lost = f
+			case Candidate:
+				if lost != nil && f.term > 1 && f.time-lost.time < reaction {
+					lost.term = f.term - 1
+				}
+				lost = nil
+			case Started, Follower, Leader:
+				lost = nil
+			}
 		}
 	}
 }

@@ -91,7 +91,7 @@ type Member struct {
 
 // Leadership is one member leading one term.
 type Leadership struct {
-	// Term is 0 if no line gives it, as for a Consul leader whose own log is missing.
+	// Term is 0 if it is unknown, as it can be for a Consul leader whose own log is missing or cut off.
 	Term   uint64 `json:"term"`
 	Leader string `json:"leader"`
 	// Event is the line that first shows it, and From that line's time. Won says that this is when it began. Otherwise

@@ -16,6 +16,15 @@ type silence struct {
 	ended               string
 }
 
+// wasNoticedLate reports whether the witness had to wait for a timeout. Only a broken connection is noticed at once.
+// It is false for a nil silence.
+func (s *silence) wasNoticedLate() bool {
+	if s == nil || s.witness == nil {
+		return false
+	}
+	return s.witness.kind != PeerLost || strings.Contains(s.witness.detail, "timeout")
+}
+
 // quiet is a span with no line from a member. Its times are on the cluster's clock, and after is nil at the end of a
 // log.
 type quiet struct {

@@ -71,18 +71,19 @@ func (n *narrator) tellChurn(leaders []*leadership) {
 
 // tellLeadership says how long a leader led, how that ended, and who came next.
 func (n *narrator) tellLeadership(l *leadership, later []*leadership) {
-	led := l.leader.Name + " led" + optional(" term %d", l.term)
+	led := l.leader.Name + " led " + ledTerm(l.term)
 	if l.beforeOmission {
 		n.say("leader", "", fmt.Sprintf("%s from %s on.", led, n.at(l.first)), l.first)
 		return
 	}
 	length := " for " + span(l.to-l.first.time)
-	if !l.won() {
+	isOpenEnded := !l.won() || l.end == "silent" && n.silenceOf(l.ending).witness == nil
+	if isOpenEnded {
 		length = " for at least " + span(l.to-l.first.time)
 	}
 	// Without its own log, only consecutive terms prove that nobody led in between.
 	unwatched := l.end == "replaced" && len(l.leader.segments) == 0 && (l.term == 0 || later[0].term != l.term+1)
-	if unwatched || l.to-l.first.time < second && (!l.won() || l.first.precision >= second) {
+	if unwatched || l.to-l.first.time < second && (isOpenEnded || l.first.precision >= second) {
 		length = ""
 	}
 	if l.end == "" {
@@ -101,6 +102,7 @@ func (n *narrator) tellLeadership(l *leadership, later []*leadership) {
 	}
 	text += "."
 	if len(later) > 0 {
+		text += n.describeLateNotice(l.ending, later[0])
 		proofs = slices.Insert(proofs, min(1, len(proofs)), later[0].first)
 	}
 	failures, failureStory, campaigns := n.describeFailedElections(l, later)
@@ -164,18 +166,37 @@ func (n *narrator) describeSilence(s *silence) string {
 // describeWin says when a leadership began: after some event if there is one, and otherwise by the clock.
 func (n *narrator) describeWin(l *leadership, after *fact) string {
 	if !l.won() {
-		return fmt.Sprintf("%s led%s by %s", l.leader.Name, optional(" term %d", l.term), n.at(l.first))
+		return fmt.Sprintf("%s led %s by %s", l.leader.Name, ledTerm(l.term), n.at(l.first))
 	}
 	text := l.leader.Name + " won " + termName(l.term)
 	// A silence that nobody noticed began at no known time.
 	if after == nil || after.kind == Silent && n.silenceOf(after).witness == nil {
 		return text + " at " + n.at(l.first)
 	}
-	wait := l.first.time - after.time
-	if max(l.first.precision, after.precision) >= second {
-		return text + " within " + span((wait/second+1)*second)
+	another := ""
+	if n.silenceOf(after).wasNoticedLate() {
+		another = "another "
 	}
-	return text + " after " + span(wait)
+	if max(l.first.precision, after.precision) >= second {
+		// A line with whole seconds may have been written at the very end of its second.
+		longest := max(l.first.latest()-after.time, 1)
+		return text + " within " + another + span((longest+second-1)/second*second)
+	}
+	return text + " after " + another + span(l.first.time-after.time)
+}
+
+// describeLateNotice keeps the length of an election from being taken for the length of the outage.
+func (n *narrator) describeLateNotice(ending *fact, next *leadership) string {
+	s := n.silenceOf(ending)
+	if !next.won() || !s.wasNoticedLate() {
+		return ""
+	}
+	text := " The outage began earlier, since it takes a timeout to notice"
+	// An idle leader logs nothing, so a last line that is long ago tells nothing about the outage.
+	if gap := next.first.time - s.from; second <= gap && gap < minute {
+		text += fmt.Sprintf(": %s last logged %s before the win", who(ending), span(gap))
+	}
+	return text + "."
 }
 
 // describeReturn says what came of a silence, if the fact begins one.

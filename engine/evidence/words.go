@@ -136,6 +136,8 @@ func describeRequest(keys []string) string {
 
 func termName(term uint64) string { return cmp.Or(optional("term %d", term), "an election") }
 
+func ledTerm(term uint64) string { return cmp.Or(optional("term %d", term), "an unknown term") }
+
 // optional formats a value, unless it is zero.
 func optional[T comparable](format string, value T) string {
 	var zero T
