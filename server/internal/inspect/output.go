@@ -2,6 +2,7 @@ package inspect
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -22,11 +23,24 @@ type Facts struct {
 	Data         inspection.Data `json:"data"`
 }
 
-// Leader is one member leading one term. Cluster is set if there are several.
+// Leader is one member leading one term. Term is 0 if it is unknown. Cluster is set if there are several.
 type Leader struct {
 	Term    uint64 `json:"term"`
 	Member  string `json:"member"`
 	Cluster string `json:"cluster,omitempty"`
+}
+
+// MarshalJSON writes an unknown term as null, so that no script takes it for a term.
+func (l Leader) MarshalJSON() ([]byte, error) {
+	type plain Leader
+	var term *uint64
+	if l.Term != 0 {
+		term = &l.Term
+	}
+	return json.Marshal(struct {
+		Term *uint64 `json:"term"`
+		plain
+	}{term, plain(l)})
 }
 
 // FactsOf sums up a document.
