@@ -147,6 +147,22 @@ func TestWhatCanBeProvedOfAMemberThatIsBehind(t *testing.T) {
 	}
 }
 
+func TestMembersThatAreBehindShareASentence(t *testing.T) {
+	root := t.TempDir()
+	for member := range uint64(founders) {
+		puts(3+int(member)).write(t, root, member+1)
+	}
+	expectSaid(t, read(t, root), "m1 and m2 are behind, which alone is no divergence: "+
+		"they have applied up to entries between 6 and 7, and m3 entry 8.")
+}
+
+func TestDatabasesAloneBlameNoEntry(t *testing.T) {
+	first, second := inspecttest.DatabaseIn(t.TempDir()), inspecttest.DatabaseIn(t.TempDir())
+	must(t, puts(3).store().Save(first))
+	must(t, puts(3).store(2).Save(second))
+	expectSaid(t, read(t, first, second), "1 key differs by value: k2.", "Only a WAL can name the entries to blame.")
+}
+
 func TestTheEntryToBlame(t *testing.T) {
 	put := inspecttest.Put
 	for name, test := range map[string]struct {

@@ -231,6 +231,9 @@ func (n narrator) unblamed() string {
 	if len(keys) == 0 {
 		return ""
 	}
+	if !slices.ContainsFunc(n.sources, func(s *source) bool { return s.wal != nil }) {
+		return "Only a WAL can name the entries to blame. Give a member's data folder too."
+	}
 	return "No entry in these WALs accounts for " + list(keys) + "."
 }
 
@@ -246,8 +249,10 @@ func (n narrator) shifted() string {
 		outside.Count(most, "other key"), verb(most, "differs", "differ"))
 }
 
-// lags has a sentence for each store that is behind, which sets it against the one that is furthest on.
+// lags sets each store that is behind against the one that is furthest on. Members that were compared with the same
+// store by its entries share a sentence, since all but one may be behind after a kill under writes.
 func (n narrator) lags() (texts []string) {
+	behinds := map[*source][]*source{}
 	for place, s := range n.compared {
 		var widest *agreement.Pair
 		for _, pair := range n.result.Pairs {
@@ -259,23 +264,55 @@ func (n narrator) lags() (texts []string) {
 		if widest == nil {
 			continue
 		}
-		texts = append(texts, lag(s, n.compared[widest.Ahead], widest.Basis))
+		ahead := n.compared[widest.Ahead]
+		switch {
+		case widest.Basis == agreement.ByRevision:
+			texts = append(texts, lagByRevision(s, ahead))
+		case s.isMember:
+			behinds[ahead] = append(behinds[ahead], s)
+		default:
+			texts = append(texts, lagByEntries([]*source{s}, ahead))
+		}
+	}
+	for _, ahead := range n.compared {
+		if len(behinds[ahead]) > 0 {
+			texts = append(texts, lagByEntries(behinds[ahead], ahead))
+		}
 	}
 	return texts
 }
 
-func lag(behind, ahead *source, basis agreement.Basis) string {
-	if basis == agreement.ByRevision {
-		return fmt.Sprintf("%s is at revision %d, and %s at %d. No WAL has all the entries between, "+
-			"so they were compared at revision %[2]d, and not at an applied index.",
-			behind.name, behind.db.Revision, ahead.name, ahead.db.Revision)
+func lagByRevision(behind, ahead *source) string {
+	return fmt.Sprintf("%s is at revision %d, and %s at %d. No WAL has all the entries between, "+
+		"so they were compared at revision %[2]d, and not at an applied index.",
+		behind.name, behind.db.Revision, ahead.name, ahead.db.Revision)
+}
+
+func lagByEntries(behinds []*source, ahead *source) string {
+	var names, withEntries []string
+	least, most := behinds[0].db.Index, behinds[0].db.Index
+	for _, s := range behinds {
+		names = append(names, s.name)
+		least, most = min(least, s.db.Index), max(most, s.db.Index)
+		if s.wal != nil && s.wal.Log.Last() >= ahead.db.Index {
+			withEntries = append(withEntries, s.name)
+		}
 	}
-	text := fmt.Sprintf("%s is behind, which alone is no divergence: it has applied entry %d, and %s entry %d. "+
-		"Keys that the entries between may write were compared with the history of %[3]s.",
-		behind.name, behind.db.Index, ahead.name, ahead.db.Index)
-	if behind.wal != nil && behind.wal.Log.Last() >= ahead.db.Index {
-		text += " The WAL of " + behind.name + " has those entries. " +
+	applied := fmt.Sprint("entry ", least)
+	if least < most {
+		applied = fmt.Sprintf("up to entries between %d and %d", least, most)
+	}
+	text := fmt.Sprintf("%s %s behind, which alone is no divergence: %s applied %s, and %s entry %d. "+
+		"Keys that the entries between may write were compared with the history of %[5]s.",
+		list(names), verb(len(names), "is", "are"), verb(len(names), "it has", "they have"), applied,
+		ahead.name, ahead.db.Index)
+	switch {
+	case len(withEntries) == 1:
+		text += " The WAL of " + withEntries[0] + " has those entries. " +
 			"Its data cannot tell whether it stopped first, or applied them and wrote nothing."
+	case len(withEntries) > 1:
+		text += " The WALs of " + list(withEntries) + " have those entries. " +
+			"The data cannot tell whether each stopped first, or applied them and wrote nothing."
 	}
 	return text
 }
