@@ -400,7 +400,7 @@ func TestClusterMadeAnew(t *testing.T) {
 	if got, want := outline(c), "[m1 m2 m3] [[2 m3] [3 m2] [4 m1] [2 m2]]"; got != want || len(c.Clocks) > 0 {
 		t.Errorf("got %s, want %s, and clocks %v", got, want, c.Clocks)
 	}
-	if !strings.Contains(summaryOf(report), "The terms begin again") {
+	if !strings.HasPrefix(report.Summary[1].Text, "The terms begin again") {
 		t.Error(summaryOf(report))
 	}
 }

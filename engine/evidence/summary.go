@@ -36,6 +36,7 @@ func summarise(report *Report, clusters []*cluster) []Sentence {
 			n.byKind[f.kind] = append(n.byKind[f.kind], f)
 		}
 		n.tellOverview()
+		n.tellTermsRestart()
 		n.tellLeaders()
 		n.tellTrouble()
 		n.tellChanges()
@@ -100,6 +101,16 @@ func (n *narrator) say(topic, story, text string, proofs ...*fact) {
 // who names the author of a fact.
 func who(f *fact) string { return cmp.Or(f.member.Name, "an unknown member") }
 
+// tellTermsRestart comes before the story, since that may then be two stories.
+func (n *narrator) tellTermsRestart() {
+	if f := n.termsRestart; f != nil {
+		text := fmt.Sprintf("The terms begin again: the lines on term %d cannot all be of one history. ", f.term) +
+			"The cluster was restored or made anew, or these are two with the same IDs. " +
+			"So events are ordered by time alone."
+		n.say("caveat", "drill-restore", text, f)
+	}
+}
+
 func (n *narrator) tellOverview() {
 	var versions []string
 	for _, m := range n.members {
@@ -137,12 +148,6 @@ func (n *narrator) tellCaveats() {
 		}
 	}
 	n.tellClocks()
-	if f := n.termsRestart; f != nil {
-		text := fmt.Sprintf("The terms begin again: the lines on term %d cannot all be of one history. ", f.term) +
-			"The cluster was restored or made anew, or these are two with the same IDs. " +
-			"So events are ordered by time alone."
-		n.say("caveat", "drill-restore", text, f)
-	}
 	if len(missing) > 0 {
 		n.say("caveat", "", fmt.Sprintf("No log is known to be from %s, so only the others' lines tell of %s.",
 			listOf(namesOf(missing)), pronoun(len(missing))))

@@ -13,8 +13,8 @@ const slowFor = 10 * second
 // Trace returns the report as a run's events, in order, with times that count from Report.Start. They follow the rules
 // for a real cluster in package trace, with these differences:
 //
-//   - A Member is "unknown" before its first line and if it has no log, and "unreachable" in a Silence. It is "stopped"
-//     or "crashed" only if a line says so.
+//   - A Member is "unknown" before its first line, after its cluster's last, and if it has no log. It is
+//     "unreachable" in a Silence, and "stopped" or "crashed" only if a line says so.
 //   - Health is never "healthy", which no log proves. It is "unhealthy" under an alarm and after a slow sync.
 //   - A Role has a Vote if a line tells of one. A Message is a vote or a snapshot, and a Drop is a loss of contact.
 //   - There is no Log, and there are no Keys.
@@ -55,6 +55,9 @@ func (r *Report) Trace() []trace.Stamped {
 		p.setStatus(s.First, s, "running", "")
 	}
 	p.endSlowness(r.End)
+	for _, c := range r.Clusters {
+		p.endLogs(c)
+	}
 	slices.SortStableFunc(p.events, func(a, b trace.Stamped) int { return cmp.Compare(a.T, b.T) })
 	return p.events
 }
@@ -110,6 +113,19 @@ func (p *player) showHealth(time int64, s *shown) {
 		health.State, health.Why = "unknown", "a log tells of trouble, but never of health"
 	}
 	p.emit(time, health)
+}
+
+// endLogs makes a cluster's members unknown after its last line, if another cluster's logs go on.
+func (p *player) endLogs(c Cluster) {
+	end := p.report.Start
+	for _, m := range c.Members {
+		end = max(end, m.Last)
+	}
+	for _, m := range c.Members {
+		if s := p.members[m.Name]; end < p.report.End && s.process.Status == "running" {
+			p.setStatus(end, s, "unknown", "the logs of its cluster have ended")
+		}
+	}
 }
 
 func (p *player) endSlowness(now int64) {

@@ -48,6 +48,7 @@ func statesOf(t *testing.T, events []trace.Stamped, member string) string {
 
 func TestTraceShowsWhatIsKnown(t *testing.T) {
 	files := load(t, "etcd-leader-killed-then-paused")
+	cut := []file{{"m1.log", strings.Join(strings.SplitAfter(files[0].content, "\n")[:80], "")}}
 	for _, test := range []struct {
 		files        []file
 		member, want string
@@ -55,6 +56,7 @@ func TestTraceShowsWhatIsKnown(t *testing.T) {
 		{files, "m3", "unknown, running, leads 2, unreachable, running, stopped"},
 		{files, "m2", "unknown, running, leads 3, unreachable, running, stopped"},
 		{files, "m1", "unknown, running, leads 4, stopped"},
+		{slices.Concat(cut, load(t, "consul-leader-killed-then-leave")), "m1", "unknown, running, unknown"},
 		{files[:1], "m3", "unknown, leads 2"},
 		{load(t, "consul-leader-killed-then-leave"), "s1", "unknown, running, leads 2, unreachable"},
 		{load(t, "etcd-3.4-operations"), "delta", "unknown, running, NOSPACE, stopped"},
