@@ -27,9 +27,13 @@ func (g *generator) foundConsul() []move {
 	}
 	g.say("sim cluster consul dc2 --members=t1")
 	g.consulWrite()
-	fromLeader := g.maybe(4, "-max-stale=0s")
-	g.replicatesStale = fromLeader == ""
-	g.say("consul-replicate -consul-addr t1 -prefix k@dc1%s &", fromLeader)
+	// By Consul's design a stale read can go back in time, at a server that is catching up from a snapshot.
+	g.replicatesStale = !g.oneIn(4) && g.keptEntries == 0
+	flags := " -max-stale=0s"
+	if g.replicatesStale {
+		flags = ""
+	}
+	g.say("consul-replicate -consul-addr t1 -prefix k@dc1%s &", flags)
 	return append(moves, func(g *generator) { g.fault("sim partition dc1 dc2", "sim heal") })
 }
 
