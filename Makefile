@@ -1,4 +1,4 @@
-GO_SOURCES := go.mod go.sum $(shell find engine wasm scenarios server/cmd/record server/wire -type f -not -name '*_test.go')
+GO_SOURCES := go.mod go.sum $(shell find engine wasm scenarios server/cmd/record server/wire -type f -not -name '*_test.go' -not -path '*/testdata/*')
 UI_SOURCES := $(wildcard ui/*.json ui/*.ts static/*.html static/*.js static/*.svg) $(shell find ui/src -type f -not -path 'ui/src/generated/*')
 GENERATED  := ui/src/generated/protocol.ts ui/src/generated/readers.ts ui/src/generated/wasm_exec.js ui/src/generated/engine.wasm \
               ui/src/generated/logs.wasm ui/src/generated/recordings/catalogue.gz
