@@ -88,7 +88,8 @@ func (all fields) appendObject(text string) (_ fields, ok bool) {
 			return all, skipSpaces(rest[1:]) == ""
 		}
 		var member field
-		if member, rest, ok = cutMember(rest); ok {
+		member, rest, ok = cutMember(rest)
+		if ok {
 			all = append(all, member)
 			rest = strings.TrimPrefix(skipSpaces(rest), ",")
 		}
@@ -102,15 +103,18 @@ func cutMember(text string) (member field, rest string, ok bool) {
 		return field{}, "", false
 	}
 	member.key = text[1 : end-1]
-	if rest, ok = strings.CutPrefix(skipSpaces(text[end:]), ":"); !ok {
+	rest, ok = strings.CutPrefix(skipSpaces(text[end:]), ":")
+	if !ok {
 		return field{}, "", false
 	}
 	rest = skipSpaces(rest)
-	if end, member.escaped = endOfString(rest); end > 0 {
+	end, member.escaped = endOfString(rest)
+	if end > 0 {
 		member.raw, member.quoted = rest[1:end-1], true
 		return member, rest[end:], true
 	}
-	if end = endOfValue(rest); end <= 0 {
+	end = endOfValue(rest)
+	if end <= 0 {
 		return field{}, "", false
 	}
 	member.raw = strings.TrimRight(rest[:end], " ")
@@ -172,7 +176,8 @@ func (all fields) appendPairs(text string) fields {
 		}
 		pair := field{key: text[:length]}
 		text = text[length+1:]
-		if text, pair.quoted = strings.CutPrefix(text, `"`); pair.quoted {
+		text, pair.quoted = strings.CutPrefix(text, `"`)
+		if pair.quoted {
 			pair.raw, text, _ = strings.Cut(text, `" `)
 			pair.raw = strings.TrimSuffix(pair.raw, `"`)
 		} else {

@@ -278,11 +278,12 @@ func (in *inputReader) readLines(content io.Reader, ending byte) error {
 			line, start = append(start, line...), nil
 		}
 		in.unterminated = err != nil
+		line = bytes.Trim(line, "\x00")
 		if overlong {
 			in.Lines.Read++
 			in.overlong++
 			in.notUnderstood(in.Lines.Read)
-		} else if line = bytes.Trim(line, "\x00"); len(line) > 0 {
+		} else if len(line) > 0 {
 			in.Lines.Read++
 			in.readPastZeros(string(line))
 		}

@@ -71,7 +71,8 @@ func (r *record) parse(text string) bool {
 }
 
 func (r *record) parseJSON(text string) (ok bool) {
-	if r.fields, ok = r.fields.appendObject(text); !ok {
+	r.fields, ok = r.fields.appendObject(text)
+	if !ok {
 		return false
 	}
 	if message, ok := r.fields.find("@message"); ok {
@@ -82,7 +83,8 @@ func (r *record) parseJSON(text string) (ok bool) {
 	message, ok := r.fields.find("msg")
 	level, time := r.fields.text("level"), r.fields.text("ts")
 	r.format, r.message, r.fatal = zapJSON, message.text(), level == "panic" || level == "fatal"
-	if r.time, _, _ = cutStamp(time); !r.time.known() {
+	r.time, _, _ = cutStamp(time)
+	if !r.time.known() {
 		r.time, _, _ = cutUnixStamp(time)
 	}
 	return ok && isZapLevel(level) && r.time.known()
@@ -110,7 +112,8 @@ func (r *record) parseHclog(text, rest string) bool {
 	r.format, r.head, r.logger = hclogText, text[:len(text)-len(rest)], strings.TrimSuffix(logger, ":")
 	r.message = rest
 	for after, found := rest, true; found; {
-		if _, after, found = strings.Cut(after, ": "); pairKeyLength(after) > 0 {
+		_, after, found = strings.Cut(after, ": ")
+		if pairKeyLength(after) > 0 {
 			r.message = rest[:len(rest)-len(after)-len(": ")]
 			r.fields = r.fields.appendPairs(after)
 			break

@@ -76,7 +76,8 @@ func (r *rule) matches(rec *record) bool {
 	rest := rec.message
 	for i, p := range r.parts {
 		var ok bool
-		if rest, ok = strings.CutPrefix(rest, p.literal); !ok {
+		rest, ok = strings.CutPrefix(rest, p.literal)
+		if !ok {
 			return false
 		}
 		if p.capture == "" {

@@ -42,7 +42,8 @@ func cutStamp(text string) (s stamp, rest string, ok bool) {
 	if year < 1970 || year > 2200 {
 		return stamp{}, text, false
 	}
-	if s, rest, ok = cutClock(text[date:], year, digits(text[5:7]), digits(text[8:10])); !ok {
+	s, rest, ok = cutClock(text[date:], year, digits(text[5:7]), digits(text[8:10]))
+	if !ok {
 		return stamp{}, text, false
 	}
 	return s, s.cutZone(rest), true
@@ -104,7 +105,8 @@ func (s *stamp) cutFraction(text string) (rest string) {
 }
 
 func (s *stamp) cutZone(text string) (rest string) {
-	if rest, s.zoned = strings.CutPrefix(text, "Z"); s.zoned {
+	rest, s.zoned = strings.CutPrefix(text, "Z")
+	if s.zoned {
 		return rest
 	}
 	if len(text) < len("+0800") || text[0] != '+' && text[0] != '-' {

@@ -41,7 +41,8 @@ func (in *inputReader) readLine(line string) {
 	}
 	// A line that was pasted may be indented. The lines of a stack are known by their indent, so they keep it.
 	if indented := e.text; skipSpaces(indented) != indented {
-		if e.text = skipSpaces(indented); !in.peel(e) {
+		e.text = skipSpaces(indented)
+		if !in.peel(e) {
 			e.text = indented
 		}
 	}
@@ -163,7 +164,8 @@ func peelSyslog5424(e *envelope) bool {
 	e.program, rest = cutWord(rest)
 	e.process, rest = cutWord(rest)
 	_, rest = cutWord(rest)
-	if e.text, ok = strings.CutPrefix(rest, "- "); !ok {
+	e.text, ok = strings.CutPrefix(rest, "- ")
+	if !ok {
 		_, e.text, _ = strings.Cut(rest, "] ")
 	}
 	return true
@@ -199,13 +201,16 @@ func peelJournal(e *envelope) bool {
 }
 
 func cutJournalStamp(text string) (s stamp, rest string, ok bool) {
-	if s, rest, ok = cutSyslogStamp(text); ok {
+	s, rest, ok = cutSyslogStamp(text)
+	if ok {
 		return s, rest, true
 	}
-	if s, rest, ok = cutStamp(text); ok {
+	s, rest, ok = cutStamp(text)
+	if ok {
 		return s, rest, true
 	}
-	if s, rest, ok = cutUnixStamp(text); ok {
+	s, rest, ok = cutUnixStamp(text)
+	if ok {
 		return s, rest, true
 	}
 	// The format short-monotonic counts from the machine's start, which tells no time of day.
@@ -221,7 +226,8 @@ func cutFullStamp(text string) (s stamp, rest string, ok bool) {
 	if len(text) < len("Tue ") || text[3] != ' ' {
 		return stamp{}, text, false
 	}
-	if s, rest, ok = cutStamp(text[4:]); !ok {
+	s, rest, ok = cutStamp(text[4:])
+	if !ok {
 		return stamp{}, text, false
 	}
 	rest = skipSpaces(rest)

@@ -29,7 +29,8 @@ func main() {
 		err = measure(os.Args[2], os.Args[3])
 	} else if len(os.Args) == 4 && os.Args[1] == "write" {
 		var share float64
-		if share, err = strconv.ParseFloat(os.Args[3], 64); err == nil {
+		share, err = strconv.ParseFloat(os.Args[3], 64)
+		if err == nil {
 			err = writeIncident(os.Args[2], share)
 		}
 	}

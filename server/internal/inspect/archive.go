@@ -41,7 +41,8 @@ type budget struct {
 
 func (b *budget) check() error {
 	limit := min(unpackedAllowance+unpackedRatio*b.packed, maxUnpackedBytes)
-	if b.isSpent = b.isSpent || max(b.inflated, b.extracted) > limit; b.isSpent {
+	b.isSpent = b.isSpent || max(b.inflated, b.extracted) > limit
+	if b.isSpent {
 		return errOverLimit
 	}
 	return b.ctx.Err()

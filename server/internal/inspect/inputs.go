@@ -238,7 +238,8 @@ func (g *gatherer) take(in input) {
 func (g *gatherer) keep(list []dataFile, in input) []dataFile {
 	if in.path == "" {
 		var err error
-		if in.path, err = spool(g.scratch, in.content); err != nil {
+		in.path, err = spool(g.scratch, in.content)
+		if err != nil {
 			if !in.budget.isSpent {
 				g.problems.add(in.name, err)
 			}

@@ -144,7 +144,8 @@ func (n narrator) alarms() string {
 		}
 	}
 	slices.Sort(alarms)
-	if alarms = slices.Compact(alarms); len(alarms) == 0 {
+	alarms = slices.Compact(alarms)
+	if len(alarms) == 0 {
 		return ""
 	}
 	return verb(len(alarms), "An alarm is", "Alarms are") + " still raised: " + list(alarms) + "."

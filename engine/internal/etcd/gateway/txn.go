@@ -97,10 +97,12 @@ type TxnRequest struct {
 
 func (r TxnRequest) op() (op mvcc.Op, err error) {
 	txn := &mvcc.Txn{}
-	if txn.If, err = eachOrError(r.Compare, Compare.condition); err != nil {
+	txn.If, err = eachOrError(r.Compare, Compare.condition)
+	if err != nil {
 		return op, err
 	}
-	if txn.Then, err = eachOrError(r.Success, RequestOp.op); err != nil {
+	txn.Then, err = eachOrError(r.Success, RequestOp.op)
+	if err != nil {
 		return op, err
 	}
 	txn.Else, err = eachOrError(r.Failure, RequestOp.op)

@@ -85,7 +85,8 @@ func OpenDatabase(ctx context.Context, file File) (*Database, error) {
 	if err := d.checkSize(raw); err != nil {
 		return nil, err
 	}
-	if d.lock, err = open(file.Path); err != nil {
+	d.lock, err = open(file.Path)
+	if err != nil {
 		return nil, err
 	}
 	err = view(d.lock, func(tx *bolt.Tx) error {
@@ -117,7 +118,8 @@ func (d *Database) checkSize(file *os.File) error {
 	if d.Bytes == 0 {
 		return errors.New("the database is empty")
 	}
-	if d.IsSnapshot = d.Bytes%512 == sha256.Size; !d.IsSnapshot {
+	d.IsSnapshot = d.Bytes%512 == sha256.Size
+	if !d.IsSnapshot {
 		return nil
 	}
 	hash := sha256.New()
