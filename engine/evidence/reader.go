@@ -198,10 +198,7 @@ func (in *inputReader) decode(counted *countingReader) error {
 		in.found("gzip")
 		content = bufio.NewReaderSize(&unpacker{from: unzipped, packed: counted}, headBytes)
 	}
-	if startsWith(content, "\xff\xfe") || startsWith(content, "\xfe\xff") {
-		in.found("UTF-16")
-		content = bufio.NewReaderSize(transform.NewReader(content, unicode.BOMOverride(transform.Nop)), headBytes)
-	}
+	content = bufio.NewReaderSize(transform.NewReader(content, unicode.BOMOverride(transform.Nop)), headBytes)
 	// Peek hands over an error only once, so it is kept for after the lines that came before it.
 	head, err := content.Peek(headBytes)
 	if what := describeBinary(head[:min(len(head), 512)]); what != "" {

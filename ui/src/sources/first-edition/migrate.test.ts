@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { isDeepStrictEqual } from "node:util";
 import { expect, test } from "vitest";
 import { traceEdition } from "../../generated/protocol";
 import { readRecording } from "../../session/recording";
@@ -31,14 +32,20 @@ function withoutFacts(events) {
     });
 }
 
-/** The facts of a trace. Of the quorums in one instant only the last can be seen. */
+/** The facts of a trace. Of the quorums in one instant only the last can be seen, and only if it is a change. */
 function factsOf(chunks) {
   const events = chunks.flatMap((chunk) => chunk.events);
   const lastOfInstant = new Map(events.flatMap((e) => (e.type === "quorum" ? [[`${e.cluster} ${e.t}`, e]] : [])));
+  const shown = new Map();
+  const changes = [...lastOfInstant].filter(([, quorum]) => {
+    const before = shown.get(quorum.cluster);
+    shown.set(quorum.cluster, quorum);
+    return !isDeepStrictEqual({ ...before, t: quorum.t }, quorum);
+  });
   const answeredAt = new Map(events.toReversed().flatMap((e) => (e.type === "reply" ? [[e.id, e.t]] : [])));
   const servesClient = ({ t, request }) => request !== undefined && !(answeredAt.get(request) <= t);
   return {
-    quorums: Object.fromEntries(lastOfInstant),
+    quorums: Object.fromEntries(changes),
     // Which of several like requests a message belongs to is the one thing that cannot be worked out.
     serving: events.filter((event) => event.type === "message" && servesClient(event)).map(({ t }) => t),
     others: events.filter(({ type }) => ["entry", "log", "peers", "role", "uncommitted"].includes(type)),
@@ -53,6 +60,8 @@ test("the facts that are worked out for each story are those that the engine sta
     if (chunks.some(({ events }) => events.some(({ refusals }) => refusals))) continue;
     // Nor had it sessions, whose holders keep consistent blocking reads open.
     if (chunks.some(({ events }) => events.some(({ type }) => type === "session"))) continue;
+    // Nor had it users.
+    if (chunks.some(({ events }) => events.some(({ user }) => user))) continue;
     const stripped = chunks.map(({ events }) => ({ format: 1, events: withoutFacts(events) }));
     addMissingFacts({ chunks: stripped });
     expect.soft(factsOf(JSON.parse(JSON.stringify(stripped))), name).toEqual(factsOf(chunks));
