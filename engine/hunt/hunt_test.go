@@ -62,6 +62,26 @@ func TestEachSwitchIsFoundAndShrunk(t *testing.T) {
 	}
 }
 
+// These finds need many entries in the log, so no one of their writes can go.
+func TestAFindThatNeedsAFullLogIsShrunkToo(t *testing.T) {
+	hunter, err := New("etcd-18055")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, seed := range []uint64{700047, 855646} {
+		find := hunter.Try(seed)
+		if find == nil {
+			t.Fatalf("seed %d finds nothing: choose another whose find is long", seed)
+		}
+		shrinker := Shrink(find)
+		for shrinker.Step() {
+		}
+		if best := shrinker.Best(); len(best.Commands) > 22 {
+			t.Errorf("%d commands are left:\n%s", len(best.Commands), best.Transcript())
+		}
+	}
+}
+
 func TestTheDamageOfASwitchThatWasOnlyBroughtAlongIsPassedOver(t *testing.T) {
 	lostDelete := script{setUp: []string{"sim cluster etcd"}, body: []string{
 		"etcdctl put k v", "etcdctl del k", "etcdctl compact {deleted}", "sleep 1",

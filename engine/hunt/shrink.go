@@ -1,6 +1,7 @@
 package hunt
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
@@ -65,7 +66,7 @@ func editsOf(find *Find) []edit {
 	all, first := slices.Concat(s.setUp, s.body), len(s.setUp)
 	return slices.Concat(
 		cuts(first, len(all)), waits(first, all, find.Commands[len(s.switches):]), rewordings(all),
-		pairCuts(first, all),
+		pairCuts(first, all), fillers(first, all),
 	)
 }
 
@@ -120,12 +121,29 @@ func pairCuts(first int, all []string) (edits []edit) {
 	return edits
 }
 
+// fillers put a loop of like writes in place of several requests, which may matter only for the entries that they add.
+func fillers(first int, all []string) (edits []edit) {
+	const fewest, most = 3, 8
+	isOther := func(command string) bool { return !strings.Contains(command, "etcdctl") || strings.HasPrefix(command, "for ") }
+	for size := most; size >= fewest; size-- {
+		for from := first; from+size <= len(all); from++ {
+			if !slices.ContainsFunc(all[from:from+size], isOther) {
+				loop := fmt.Sprintf("for i in $(seq %d); do timeout 1 etcdctl put filler $i; done", size)
+				edits = append(edits, edit{from, from + size, []string{loop}})
+			}
+		}
+	}
+	return edits
+}
+
 var (
 	// optional matches what a command makes sense without: a flag, a line of a transaction, or one of
 	// several members. A flag that keeps a scenario safe is written with a space, so that it stays.
 	optional = regexp.MustCompile(` --?[a-z-]+=[\w,./%$]+| --(fence|prefix)\b|` +
 		`(get|put|del|value|create|version)(\(| k)[^\\']*\\n|,[msc]\d|( [msc]\d)\b`)
-	amount = regexp.MustCompile(`(?:^sleep |--(?:rate|keys|rounds|after|count|duration|stall|for|work)[= ])(\d+)(ms|s)?`)
+	// amount matches a number that can be lowered. With a lower limit in the cluster, fewer commands reach it.
+	amount = regexp.MustCompile(`(?:^sleep |--(?:rate|keys|rounds|after|count|duration|stall|for|work|` +
+		`snapshot-count|snapshot-catchup-entries|compaction-batch-limit)[= ])(\d+)(ms|s)?`)
 )
 
 // simplify lists the command with one part left out, or one amount lowered.
