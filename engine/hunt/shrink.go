@@ -124,7 +124,9 @@ func pairCuts(first int, all []string) (edits []edit) {
 // fillers put a loop of like writes in place of several requests, which may matter only for the entries that they add.
 func fillers(first int, all []string) (edits []edit) {
 	const fewest, most = 3, 8
-	isOther := func(command string) bool { return !strings.Contains(command, "etcdctl") || strings.HasPrefix(command, "for ") }
+	isOther := func(command string) bool {
+		return !strings.Contains(command, "etcdctl") || strings.HasPrefix(command, "for ")
+	}
 	for size := most; size >= fewest; size-- {
 		for from := first; from+size <= len(all); from++ {
 			if !slices.ContainsFunc(all[from:from+size], isOther) {
