@@ -74,7 +74,7 @@ func (p product) history() History {
 	for _, s := range bug.All() {
 		if s.Name.Product() == p.name {
 			h.Bugs = append(h.Bugs, describe(s))
-			changes = slices.Concat(changes, s.Since, s.FixedIn)
+			changes = slices.Concat(changes, s.Since, s.Fixes())
 		}
 	}
 	// The bugs can change at a release that the table names, and at either end of that release's series.

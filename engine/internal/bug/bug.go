@@ -49,6 +49,8 @@ type Switch struct {
 	// Both are oldest first.
 	Since   []string
 	FixedIn []string
+	// Carried is the first prerelease of the next series with the fix, if that series had begun without it.
+	Carried string
 	// Needs is another fault, without which this one cannot show. Every release that had this one had that too.
 	Needs Name
 }
@@ -72,6 +74,7 @@ func All() []Switch {
 		Name:    RevokeWithoutLeading,
 		Summary: "a member revokes expired leases without making sure that it still leads",
 		FixedIn: []string{"3.4.31", "3.5.13"},
+		Carried: "3.6.0-rc.0",
 	}, {
 		Name:    SkipLockRecheck,
 		Summary: "a waiter is given a lock without a check that its own key is still there",
@@ -80,30 +83,37 @@ func All() []Switch {
 		Name:    AnswerBeforeSync,
 		Summary: "a sole voter applies and answers a write before its log is synced",
 		FixedIn: []string{"3.4.21", "3.5.5"},
+		Carried: "3.6.0-rc.0",
 	}, {
 		Name:    DropBoundaryTombstone,
 		Summary: "compaction discards a delete at the very revision that it keeps, so a watch from there misses it",
 		FixedIn: []string{"3.4.34", "3.5.16"},
+		Carried: "3.6.0-rc.0",
 	}, {
 		Name:    KeepWatchCursor,
 		Summary: "a watcher's position does not advance while it keeps up, so a snapshot replays its past",
 		FixedIn: []string{"3.4.25", "3.5.8"},
+		Carried: "3.6.0-rc.0",
 	}, {
 		Name:    AnswerProgressAtOnce,
 		Summary: "a request for progress is answered at once, so the notice overtakes changes that are still to be sent",
 		FixedIn: []string{"3.4.25", "3.5.8"},
+		Carried: "3.6.0-rc.0",
 	}, {
 		Name:    SkipCompactedNotice,
 		Summary: "a slow watcher that has no room for the news of a compaction is moved past the lost changes in silence",
 		FixedIn: []string{"3.4.31", "3.5.13"},
+		Carried: "3.6.0-rc.0",
 	}, {
 		Name:    ProgressBeforeStart,
 		Summary: "a watcher of a future revision is sent progress notices, so its client resumes too early",
 		FixedIn: []string{"3.4.38", "3.5.22", "3.6.2"},
+		Carried: "3.7.0-beta.0",
 	}, {
 		Name:    LowerFutureCursor,
 		Summary: "a snapshot moves a watcher of a future revision back to the present",
 		FixedIn: []string{"3.4.38", "3.5.22", "3.6.2"},
+		Carried: "3.7.0-beta.0",
 	}, {
 		Name:    KeepPermissionCache,
 		Summary: "a member that installs a snapshot keeps its old permissions, so it alone refuses or allows a write",
@@ -114,15 +124,18 @@ func All() []Switch {
 		Summary: "defragmentation commits new rows under the old index, so after a crash their entries are applied again",
 		Since:   []string{"3.5.0"},
 		FixedIn: []string{"3.5.6"},
+		Carried: "3.6.0-rc.0",
 	}, {
 		Name:    IgnoreScheduledMark,
 		Summary: "a restart ignores an unfinished compaction's revision, so the revision falls if its rows are gone",
 		FixedIn: []string{"3.4.32", "3.5.14"},
+		Carried: "3.6.0-rc.0",
 		Needs:   DropBoundaryTombstone,
 	}, {
 		Name:    SkipLoneTombstone,
 		Summary: "a restart leaves out of the index a key that has only its delete, so the resumed compaction drops that",
 		FixedIn: []string{"3.4.36", "3.5.18"},
+		Carried: "3.6.0-rc.0",
 	}, {
 		Name:    DeletePendingSnapshot,
 		Summary: "saving a leader's snapshot deletes an older one that is still to be opened, and the member panics",
@@ -131,6 +144,7 @@ func All() []Switch {
 		Name:    DefragDuringInstall,
 		Summary: "defragmentation can rename a copy of the old database over a snapshot that is being installed",
 		FixedIn: []string{"3.4.38", "3.5.23", "3.6.5"},
+		Carried: "3.7.0-beta.0",
 	}, {
 		Name:    ServeStaleAtOnce,
 		Summary: "a server answers stale reads before it has ever heard from a leader",

@@ -30,8 +30,16 @@ func (s Switch) Versions() string {
 	return text + " before " + strings.Join(s.FixedIn, " and ")
 }
 
+// Fixes is FixedIn, with the prerelease that the fix was Carried to.
+func (s Switch) Fixes() []string {
+	if s.Carried == "" {
+		return s.FixedIn
+	}
+	return append(slices.Clip(s.FixedIn), s.Carried)
+}
+
 func (s Switch) affects(release string) bool {
-	return !Before(release, s.Since...) && (len(s.FixedIn) == 0 || Before(release, s.FixedIn...))
+	return !Before(release, s.Since...) && (len(s.FixedIn) == 0 || Before(release, s.Fixes()...))
 }
 
 // Before reports whether a release lacks a change, given the first release that has the change in
