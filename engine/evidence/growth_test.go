@@ -54,7 +54,8 @@ func processorTime() time.Duration {
 func generate(to io.Writer, step func(int, time.Duration) string, bytes int, each func()) (spent time.Duration) {
 	var piece []byte
 	for n := 0; bytes > 0; bytes -= len(piece) {
-		for piece = piece[:0]; len(piece) < min(bytes, 1<<20); n++ {
+		piece = piece[:0]
+		for ; len(piece) < min(bytes, 1<<20); n++ {
 			piece = append(piece, step(n, time.Duration(n)*3*time.Second)...)
 		}
 		start := processorTime()

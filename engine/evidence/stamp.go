@@ -95,7 +95,8 @@ func (s *stamp) cutFraction(text string) (rest string) {
 	if len(text) < 2 || text[0] != '.' && text[0] != ',' || !isDigit(text[1]) {
 		return text
 	}
-	for rest = text[1:]; rest != "" && isDigit(rest[0]); rest = rest[1:] {
+	rest = text[1:]
+	for ; rest != "" && isDigit(rest[0]); rest = rest[1:] {
 		if s.precision > 1 {
 			s.precision /= 10
 			s.micros += int64(rest[0]-'0') * s.precision

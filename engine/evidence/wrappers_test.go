@@ -24,7 +24,8 @@ func linesIn(f file) (lines []logLine) {
 	var last int64
 	for text := range strings.Lines(f.content) {
 		var rec record
-		if text = strings.TrimSuffix(text, "\n"); rec.parse(text) && rec.time.known() {
+		text = strings.TrimSuffix(text, "\n")
+		if rec.parse(text) && rec.time.known() {
 			last = max(last, rec.time.micros)
 		}
 		host := strings.ReplaceAll(strings.TrimSuffix(f.name, ".log"), " ", "")
