@@ -70,6 +70,7 @@ func All() []Switch {
 		Summary: "the store's index advances before an entry is applied, so a commit and a crash in between lose it",
 		Since:   []string{"3.5.0"},
 		FixedIn: []string{"3.5.3"},
+		Carried: "3.6.0-rc.0",
 	}, {
 		Name:    RevokeWithoutLeading,
 		Summary: "a member revokes expired leases without making sure that it still leads",
